@@ -1,1 +1,70 @@
-fn main(){}
+//! `cargo xtask`: takes a machine that has only Rust to a built, tested and running addon.
+//!
+//! Results go to stdout and progress to stderr, so that `$(cargo xtask godot)` is a path.
+
+mod addon;
+mod demo;
+mod engine;
+mod prerequisites;
+mod process;
+mod project;
+mod suite;
+mod workspace;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::engine::Engine;
+use crate::project::Project;
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  demo [--png [PATH]]   Open the sample scene; with --png or no display, render it to a file
+  build                 Build the optimised addon into addons/geodesic/
+  test [FILTER]         Run every check, or only the Godot test files whose name contains FILTER
+  bench [NAME] [ARGS]   Run benches/NAME.gd (default: film)
+  godot                 Print the engine's path: $GODOT, then PATH, else a copy fetched into the cache";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    run(&arguments).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run(arguments: &[&str]) -> Result<ExitCode> {
+    match arguments {
+        [] | ["help"] | ["-h" | "--help"] | [_, "-h" | "--help"] => println!("{USAGE}"),
+        ["godot"] => println!("{}", Engine::find()?.path().display()),
+        ["build"] => println!("{}", addon::build()?.display()),
+        ["demo"] => demo::show()?,
+        ["demo", "--png"] => demo::save(None)?,
+        ["demo", "--png", path] => demo::save(Some(Path::new(path)))?,
+        ["bench", name, rest @ ..] if !name.starts_with('-') => bench(name, rest)?,
+        ["bench", rest @ ..] => bench("film", rest)?,
+        ["test"] => return Ok(suite::run(None)),
+        ["test", filter] => return Ok(suite::run(Some(filter))),
+        _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn bench(name: &str, arguments: &[&str]) -> Result<()> {
+    let project = Project::in_workspace(project::BENCHES);
+    let script = format!("{name}.gd");
+    ensure!(
+        project.path().join(&script).is_file(),
+        "there is no benches/{script}; name one of the scripts in benches/"
+    );
+    let engine = Engine::find()?;
+    addon::build()?;
+    let arguments = arguments.strip_prefix(&["--"]).unwrap_or(arguments);
+    let mut command = engine.command();
+    command.args(["--headless", "--no-header", "--path"]).arg(project.path());
+    process::run(command.args(["--script", &format!("res://{script}"), "--"]).args(arguments))
+}

@@ -1,0 +1,121 @@
+//! Running Godot with nobody watching, and judging the run.
+//!
+//! The exit code says little: a script error still exits with 0, and one in `_init` hangs. Hence the time limit and
+//! the reading of the log.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::Engine;
+use crate::process::{self, Ending, Transcript};
+use crate::project::Project;
+
+const TIME_LIMIT: Duration = Duration::from_secs(180);
+
+/// Signs of a script error, a panic, a crash or a leak. Plain errors and warnings are not among them, because tests
+/// of bad input cause those on purpose.
+const FATAL_SIGNS: [&str; 10] = [
+    "SCRIPT ERROR",
+    "[panic",
+    "panicked at",
+    "handle_crash",
+    "Program crashed",
+    "leaked at exit",
+    "still in use at exit",
+    "in use exist at exit",
+    "were leaked",
+    "was leaked",
+];
+
+/// Where Godot draws.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Screen {
+    Headless,
+    Xvfb,
+    Desktop,
+}
+
+impl Engine {
+    /// Runs a project under the time limit, away from the user's own Godot data.
+    pub fn run(&self, project: &Project, screen: Screen, arguments: &[&str]) -> Result<Transcript> {
+        let (mut command, mut limit) = (Command::new(&self.path), TIME_LIMIT);
+        if screen == Screen::Xvfb {
+            // Killing xvfb-run would orphan Godot and the X server, so the limit is applied inside it.
+            command = Command::new("xvfb-run");
+            command.args(["-a", "timeout", "--foreground", "--signal=KILL"]).arg(TIME_LIMIT.as_secs().to_string());
+            command.arg(&self.path).env_remove("WAYLAND_DISPLAY");
+            limit += Duration::from_secs(20);
+        }
+        match screen {
+            Screen::Headless => command.arg("--headless"),
+            Screen::Xvfb | Screen::Desktop => {
+                command.args(["--audio-driver", "Dummy", "--rendering-method", "gl_compatibility"])
+            }
+        };
+        let data = tempfile::tempdir()?;
+        command.env("GODOT_SILENCE_ROOT_WARNING", "1").env("XDG_DATA_HOME", data.path());
+        command.args(["--no-header", "--fixed-fps", "60", "--path"]).arg(project.path()).args(arguments);
+        let started = Instant::now();
+        let mut transcript = process::record(&mut command, limit)?;
+        if transcript.ending != Ending::Success && started.elapsed() >= TIME_LIMIT {
+            transcript.ending = Ending::OutOfTime(TIME_LIMIT);
+        }
+        Ok(transcript)
+    }
+}
+
+/// What went wrong with a run, if anything did.
+pub fn fault(transcript: &Transcript) -> Option<String> {
+    breakdown(transcript).or_else(|| match transcript.ending {
+        Ending::Failure(status) => Some(format!("Godot ended with {status}")),
+        Ending::Success | Ending::OutOfTime(_) => None,
+    })
+}
+
+/// Like [`fault`], but allows exit code 1, by which a script reports failed tests.
+pub fn breakdown(transcript: &Transcript) -> Option<String> {
+    let sign = transcript.log.lines().find(|line| FATAL_SIGNS.iter().any(|sign| line.contains(sign)));
+    sign.map(|line| line.trim().to_owned()).or_else(|| match transcript.ending {
+        Ending::OutOfTime(limit) => Some(format!("Godot was still running after {} s", limit.as_secs())),
+        Ending::Failure(status) if status.code() != Some(1) => Some(format!("Godot ended with {status}")),
+        Ending::Success | Ending::Failure(_) => None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fault_in(log: &str) -> Option<String> {
+        fault(&Transcript { ending: Ending::Success, log: log.to_owned() })
+    }
+
+    #[test]
+    fn script_errors_panics_crashes_and_leaks_fail_a_run_that_exits_with_zero() {
+        for line in [
+            "SCRIPT ERROR: Invalid call. Nonexistent function 'x' in base 'Nil'.",
+            "ERROR: [panic src/lib.rs:10] index out of bounds",
+            "thread '<unnamed>' panicked at src/lib.rs:10:5:",
+            "handle_crash: Program crashed with signal 11",
+            "WARNING: ObjectDB instances leaked at exit (run with --verbose for details).",
+            "ERROR: 2 resources still in use at exit (run with --verbose for details).",
+            "WARNING: 1 RID of type \"CanvasItem\" was leaked.",
+        ] {
+            assert_eq!(fault_in(&format!("ok first\n{line}\n   at: somewhere\n")).as_deref(), Some(line));
+        }
+    }
+
+    #[test]
+    fn plain_errors_and_tests_named_for_leaks_or_crashes_are_not_faults() {
+        let log = "ERROR: /root/Hole: mass is negative\nWARNING: empty mesh\nok no_ray_leaks\nok does_not_crash\n";
+        assert_eq!(fault_in(log), None);
+    }
+
+    #[test]
+    fn a_hang_is_a_fault() {
+        let transcript = Transcript { ending: Ending::OutOfTime(TIME_LIMIT), log: String::new() };
+        assert_eq!(fault(&transcript).as_deref(), Some("Godot was still running after 180 s"));
+    }
+}

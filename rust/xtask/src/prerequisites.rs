@@ -1,0 +1,76 @@
+//! The tools that the checks need beyond Rust and Godot.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::engine::{self, Screen, debian};
+use crate::{process, workspace};
+
+/// Pinned, because the formatter's output changes between versions.
+const GDTOOLKIT_VERSION: &str = "4.5.0";
+
+/// A program of gdtoolkit (`gdlint` or `gdformat`): from `PATH`, else from a Python environment in the cache.
+pub fn gdtoolkit(program: &str) -> Result<PathBuf> {
+    let is_pinned = |path: &PathBuf| {
+        process::answer(Command::new(path).arg("--version")).is_some_and(|reply| reply.ends_with(GDTOOLKIT_VERSION))
+    };
+    if let Some(path) = process::on_path(program).filter(is_pinned) {
+        return Ok(path);
+    }
+    let cache = workspace::cache()?;
+    let _lock = workspace::lock(&cache)?;
+    let environment = cache.join(format!("gdtoolkit-{GDTOOLKIT_VERSION}"));
+    let programs = environment.join(if cfg!(windows) { "Scripts" } else { "bin" });
+    let path = programs.join(format!("{program}{EXE_SUFFIX}"));
+    if !is_pinned(&path) {
+        eprintln!("Installing gdtoolkit {GDTOOLKIT_VERSION} into {}", environment.display());
+        process::run_as_progress(Command::new(python()?).args(["-m", "venv", "--clear"]).arg(&environment))?;
+        let requirement = format!("gdtoolkit=={GDTOOLKIT_VERSION}");
+        let mut pip = Command::new(programs.join(format!("python{EXE_SUFFIX}")));
+        process::run_as_progress(pip.args(["-m", "pip", "install", "--disable-pip-version-check", &requirement]))
+            .with_context(|| format!("install {requirement} yourself and put {program} on PATH"))?;
+    }
+    Ok(path)
+}
+
+/// Somewhere to open a window. Xvfb comes first, because it is the same on every machine and steals no focus.
+pub fn window() -> Result<Screen> {
+    if cfg!(target_os = "linux") && ["xvfb-run", "xauth"].into_iter().all(|name| process::on_path(name).is_some()) {
+        return Ok(Screen::Xvfb);
+    }
+    if engine::has_display() {
+        return Ok(Screen::Desktop);
+    }
+    // After Xvfb come the libraries that Godot loads to draw on it, which a server usually lacks as well.
+    let packages = "xvfb xauth libgl1 libgl1-mesa-dri libxcursor1 libxi6 libxinerama1 libxkbcommon0 libxrandr2";
+    install("Xvfb and xauth", packages).context("there is no display")?;
+    Ok(Screen::Xvfb)
+}
+
+/// A Python that can make virtual environments.
+fn python() -> Result<&'static str> {
+    let find = || {
+        let works = |name: &&str| process::answer(Command::new(name).args(["-c", "import ensurepip, venv"])).is_some();
+        ["python3", "python"].into_iter().find(works)
+    };
+    if find().is_none() {
+        install("Python 3 with its venv module", "python3 python3-venv")?;
+    }
+    find().context("the python3 on PATH cannot make a virtual environment; install its venv module")
+}
+
+/// Installs Debian packages when that takes no password, and otherwise says what to install.
+fn install(what: &str, packages: &str) -> Result<()> {
+    let advice = format!("install {what} (on Debian or Ubuntu: sudo apt-get install {packages})");
+    let is_root = process::answer(Command::new("id").arg("-u")).is_some_and(|user| user == "0");
+    ensure!(is_root && debian::is_this_system(), advice);
+    eprintln!("Installing {packages}");
+    let mut apt = Command::new("apt-get");
+    apt.env("DEBIAN_FRONTEND", "noninteractive").args(["-q", "install", "-y", "--no-install-recommends"]);
+    process::run_as_progress(Command::new("apt-get").args(["-q", "update"]))
+        .and_then(|()| process::run_as_progress(apt.args(packages.split(' '))))
+        .context(advice)
+}

@@ -1,0 +1,145 @@
+//! The GDScript tests: one engine process for each file, so that a crash or a hang costs only that file.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::tally::Tally;
+use crate::engine::{self, Engine, Screen};
+use crate::prerequisites;
+use crate::process::Transcript;
+use crate::project::{self, Project};
+
+/// The last line of `tests/runner.gd`. Without it, the runner died part of the way through.
+const FINISHED: &str = "runner finished";
+
+pub fn run(tally: &mut Tally, engine: &Engine, filter: Option<&str>) -> Result<()> {
+    let project = Project::in_workspace(project::TESTS);
+    let filter = filter.unwrap_or_default();
+    let scripts = project::scripts(project.path())?;
+    let files_in = |folder| -> Vec<&PathBuf> {
+        scripts.iter().filter(|script| script.starts_with(folder) && is_selected(script, filter)).collect()
+    };
+    let (headless, windowed) = (files_in("headless"), files_in("windowed"));
+    ensure!(
+        !headless.is_empty() || !windowed.is_empty(),
+        "no *_test.gd in tests/headless or tests/windowed has \"{filter}\" in its name"
+    );
+
+    for file in headless {
+        run_file(tally, engine, &project, file, Screen::Headless)?;
+    }
+    if !windowed.is_empty() {
+        let window = prerequisites::window();
+        for file in windowed {
+            match &window {
+                Ok(screen) => run_file(tally, engine, &project, file, *screen)?,
+                Err(reason) => tally.skip(&format!("{}: {reason:#}", file.display())),
+            }
+        }
+    }
+    Ok(())
+}
+
+fn is_selected(script: &Path, filter: &str) -> bool {
+    let name = script.file_name().unwrap_or_default().to_string_lossy();
+    name.ends_with("_test.gd") && name.contains(filter)
+}
+
+fn run_file(tally: &mut Tally, engine: &Engine, project: &Project, file: &Path, screen: Screen) -> Result<()> {
+    let transcript =
+        engine.run(project, screen, &["--script", "res://runner.gd", "--", &project::resource_path(file)])?;
+    let failures_before = tally.failures().len();
+    judge(tally, &file.display().to_string(), &transcript);
+    if tally.failures().len() > failures_before {
+        println!("The log of {}:", file.display());
+        transcript.log.lines().for_each(|line| println!("  | {line}"));
+    }
+    Ok(())
+}
+
+/// Counts the runner's verdicts, and one failure more if the run itself was unsound.
+fn judge(tally: &mut Tally, file: &str, transcript: &Transcript) {
+    let (mut any_verdict, mut any_failure) = (false, false);
+    for (verdict, test) in transcript.log.lines().filter_map(|line| line.split_once(' ')) {
+        let test = format!("{file} {test}");
+        match verdict {
+            "ok" => tally.pass(&test),
+            "skip" => tally.skip(&test),
+            "FAIL" => tally.fail(&test),
+            _ => continue,
+        }
+        any_verdict = true;
+        any_failure |= verdict == "FAIL";
+    }
+    let fault = if any_failure { engine::breakdown(transcript) } else { engine::fault(transcript) };
+    if let Some(fault) = fault {
+        tally.fail(&format!("{file}: {fault}"));
+    } else if !transcript.log.lines().any(|line| line.trim_end() == FINISHED) {
+        tally.fail(&format!("{file}: Godot quit before the runner finished"));
+    } else if !any_verdict {
+        tally.fail(&format!("{file}: it holds no tests"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::ExitStatus;
+    use std::time::Duration;
+
+    use super::*;
+    use crate::process::Ending;
+
+    fn exit_code(code: u8) -> Ending {
+        #[cfg(unix)]
+        let status: ExitStatus = std::os::unix::process::ExitStatusExt::from_raw(i32::from(code) << 8);
+        #[cfg(windows)]
+        let status: ExitStatus = std::os::windows::process::ExitStatusExt::from_raw(code.into());
+        Ending::Failure(status)
+    }
+
+    fn count(ending: Ending, log: &str) -> String {
+        let mut tally = Tally::default();
+        judge(&mut tally, "a_test.gd", &Transcript { ending, log: log.to_owned() });
+        tally.to_string()
+    }
+
+    #[test]
+    fn verdicts_are_counted_among_expected_errors() {
+        let log = "ok a\r\nERROR: Hole: mass is negative\r\nok b\r\nskip c: no GPU\r\nrunner finished\r\n";
+        assert_eq!(count(Ending::Success, log), "2 passed, 0 failed, 1 skipped");
+    }
+
+    #[test]
+    fn a_failed_test_counts_once_whatever_the_runner_exits_with() {
+        for ending in [Ending::Success, exit_code(1)] {
+            assert_eq!(count(ending, "ok a\nFAIL b: 1 is not 2\nrunner finished\n"), "1 passed, 1 failed");
+        }
+    }
+
+    #[test]
+    fn a_bad_ending_fails_a_file_whose_tests_passed() {
+        for ending in [exit_code(1), exit_code(134), Ending::OutOfTime(Duration::from_secs(180))] {
+            assert_eq!(count(ending, "ok a\nrunner finished\n"), "1 passed, 1 failed");
+        }
+    }
+
+    #[test]
+    fn a_leak_after_the_marker_fails_the_file() {
+        let log = "ok a\nrunner finished\nWARNING: ObjectDB instances leaked at exit\n";
+        assert_eq!(count(Ending::Success, log), "1 passed, 1 failed");
+    }
+
+    #[test]
+    fn an_unfinished_or_empty_run_fails() {
+        assert_eq!(count(Ending::Success, "ok a\n"), "1 passed, 1 failed");
+        assert_eq!(count(Ending::Success, "runner finished\n"), "0 passed, 1 failed");
+    }
+
+    #[test]
+    fn the_filter_matches_only_the_names_of_test_files() {
+        assert!(is_selected(Path::new("headless/film_test.gd"), "film"));
+        assert!(!is_selected(Path::new("headless/film_test.gd"), "head"));
+        assert!(!is_selected(Path::new("headless/film_scenes.gd"), "film"));
+    }
+}
