@@ -1,0 +1,134 @@
+//! Regions that bend light. With unit direction `d` and path length `s`, a ray obeys `dd/ds = a − (a·d) d`,
+//! where `a` is the sum of every field's bend.
+
+mod curve;
+mod law;
+
+pub use curve::{CurveTable, CurveType};
+use glam::{Affine3A, Vec3};
+pub use law::black_hole_pull;
+
+use crate::digest::Digester;
+use crate::{Aabb3, Placement};
+
+/// Floats a field in the packed parameters.
+pub const PARAM_COUNT: usize = 8;
+
+pub const FLAG_INVERT_SIGN: u32 = 1;
+/// No bend where `r < r_inner`.
+pub const FLAG_HOLLOW: u32 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MetricModel {
+    Repel = 0,
+    Attract = 1,
+    /// Schwarzschild in isotropic coordinates: `n = (1 + M/2r)³ / (1 − M/2r)`.
+    BlackHole = 2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShapeType {
+    Sphere = 0,
+    Box = 1,
+}
+
+/// A field's settings, in its own space.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FieldSettings {
+    pub model: MetricModel,
+    pub shape: ShapeType,
+    pub curve: CurveType,
+    pub r_inner: f32,
+    pub r_outer: f32,
+    /// In radians a metre.
+    pub amp: f32,
+    /// The curve's `a`, `b` and `c`.
+    pub coefficients: [f32; 3],
+    /// Read by [`CurveType::Custom`], which is zero without it.
+    pub custom_curve: Option<CurveTable>,
+    pub flags: u32,
+    /// In metres.
+    pub mass: f32,
+}
+
+impl Default for FieldSettings {
+    fn default() -> Self {
+        Self {
+            model: MetricModel::Repel,
+            shape: ShapeType::Sphere,
+            curve: CurveType::Linear,
+            r_inner: 0.0,
+            r_outer: 5.0,
+            amp: 0.1,
+            coefficients: [1.0, 0.0, 0.0],
+            custom_curve: None,
+            flags: 0,
+            mass: 0.25,
+        }
+    }
+}
+
+impl FieldSettings {
+    /// `r_inner, r_outer, amp, a, b, c`, then two reserved.
+    pub(crate) fn packed(&self) -> [f32; PARAM_COUNT] {
+        let [a, b, c] = self.coefficients;
+        [self.r_inner, self.r_outer, self.amp, a, b, c, 0.0, 0.0]
+    }
+
+    /// The radius inside which the field is switched off.
+    pub fn hollow_radius(&self) -> Option<f32> {
+        (self.model != MetricModel::BlackHole && self.flags & FLAG_HOLLOW != 0).then_some(self.r_inner)
+    }
+
+    /// `amp`, positive when the bend points away from the centre.
+    pub fn outward_amp(&self) -> f32 {
+        let inward = (self.model == MetricModel::Attract) != (self.flags & FLAG_INVERT_SIGN != 0);
+        if inward { -self.amp } else { self.amp }
+    }
+
+    /// `du/dr` along the curve. Where `r_inner` leaves the curve no room, `u` stays at 0.
+    pub fn ramp(&self) -> f32 {
+        if self.r_outer > self.r_inner { (self.r_outer - self.r_inner).recip().min(f32::MAX) } else { 0.0 }
+    }
+}
+
+/// A field placed in the world: one row of the snapshot's field table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub settings: FieldSettings,
+    pub placement: Placement,
+    /// The least and greatest world length of a local metre.
+    pub stretch: (f32, f32),
+}
+
+impl Field {
+    pub fn new(settings: FieldSettings, placement: Placement) -> Self {
+        Self { settings, placement, stretch: placement.stretch() }
+    }
+
+    pub fn center(&self) -> Vec3 {
+        self.placement.world_from_local().translation.into()
+    }
+
+    pub fn world_bounds(&self) -> Aabb3 {
+        let radius = self.settings.r_outer;
+        let transform = self.placement.world_from_local();
+        match self.settings.shape {
+            ShapeType::Box => Aabb3::around(Vec3::ZERO, Vec3::splat(radius)).transformed(transform),
+            ShapeType::Sphere => {
+                let extents = Vec3::from_array([0, 1, 2].map(|axis| transform.matrix3.row(axis).length())) * radius;
+                Aabb3::around(self.center(), extents).transformed(&Affine3A::IDENTITY)
+            }
+        }
+    }
+
+    pub(crate) fn hash_into(&self, digester: &mut Digester) {
+        let settings = &self.settings;
+        digester
+            .slice(&[settings.model as u32, settings.shape as u32, settings.curve as u32, settings.flags])
+            .floats(&settings.packed())
+            .floats(&[settings.mass])
+            .floats(settings.custom_curve.as_ref().map_or(&[][..], |table| table.samples()))
+            .floats(&self.placement.world_from_local().to_cols_array());
+    }
+}

@@ -1,0 +1,207 @@
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock, Weak};
+
+use glam::{Vec2, Vec3};
+
+use crate::bvh::Blas;
+use crate::digest::{Digest, Digester};
+use crate::{Aabb3, Placement};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Topology {
+    #[default]
+    Triangles,
+    Strip,
+}
+
+/// One surface's arrays. Those other than `positions` may be empty.
+#[derive(Clone, Copy, Default)]
+pub struct Surface<'a> {
+    pub topology: Topology,
+    pub positions: &'a [Vec3],
+    pub normals: &'a [Vec3],
+    pub uvs: &'a [Vec2],
+    pub indices: &'a [u32],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum MeshError {
+    #[error("surface {surface} of its mesh uses vertex {index}, but has only {count}")]
+    Index { surface: usize, index: u32, count: usize },
+    #[error("its mesh has more than {} triangles or vertices", Mesh::LIMIT)]
+    TooLarge,
+}
+
+/// Triangles in their own space, addressed by content.
+pub struct Mesh {
+    pub positions: Vec<Vec3>,
+    /// Zero where the surface gave none.
+    pub normals: Vec<Vec3>,
+    pub uvs: Vec<Vec2>,
+    pub triangles: Vec<[u32; 3]>,
+    /// One past each surface's last triangle.
+    surface_ends: Vec<u32>,
+    bounds: Aabb3,
+    digest: Digest,
+    blas: OnceLock<Blas>,
+}
+
+impl Mesh {
+    pub const LIMIT: usize = 1 << 27;
+
+    pub fn digest(&self) -> Digest {
+        self.digest
+    }
+
+    pub fn bounds(&self) -> Aabb3 {
+        self.bounds
+    }
+
+    pub fn surface_count(&self) -> usize {
+        self.surface_ends.len()
+    }
+
+    #[inline]
+    pub fn surface_of(&self, triangle: u32) -> usize {
+        if self.surface_ends.len() == 1 { 0 } else { self.surface_ends.partition_point(|&end| end <= triangle) }
+    }
+
+    #[inline]
+    pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
+        self.triangles[triangle as usize].map(|vertex| self.positions[vertex as usize])
+    }
+
+    /// Built by the first thread that needs it, so that a capture never waits for one.
+    #[inline]
+    pub fn blas(&self) -> &Blas {
+        self.blas.get_or_init(|| Blas::build(self))
+    }
+}
+
+#[derive(Default)]
+pub struct MeshBuilder {
+    positions: Vec<Vec3>,
+    normals: Vec<Vec3>,
+    uvs: Vec<Vec2>,
+    triangles: Vec<[u32; 3]>,
+    surface_ends: Vec<u32>,
+}
+
+impl MeshBuilder {
+    /// Triangles with a corner that is not finite are dropped, as a rasteriser drops them.
+    pub fn add_surface(&mut self, surface: Surface<'_>) -> Result<(), MeshError> {
+        let count = surface.positions.len();
+        let corners = if surface.indices.is_empty() { count } else { surface.indices.len() };
+        let triangles = match surface.topology {
+            Topology::Triangles => corners / 3,
+            Topology::Strip => corners.saturating_sub(2),
+        };
+        if self.triangles.len() + triangles > Mesh::LIMIT || self.positions.len() + count > Mesh::LIMIT {
+            return Err(MeshError::TooLarge);
+        }
+        if let Some(&index) = surface.indices.iter().find(|&&index| index as usize >= count) {
+            return Err(MeshError::Index { surface: self.surface_ends.len(), index, count });
+        }
+
+        let first = self.positions.len();
+        for triangle in 0..triangles {
+            let slots = match surface.topology {
+                Topology::Triangles => [3 * triangle, 3 * triangle + 1, 3 * triangle + 2],
+                // Every other triangle of a strip is wound the other way.
+                Topology::Strip => [triangle + triangle % 2, triangle + 1 - triangle % 2, triangle + 2],
+            };
+            let vertices = slots.map(|slot| surface.indices.get(slot).map_or(slot, |&index| index as usize));
+            let [a, b, c] = vertices.map(|vertex| surface.positions[vertex]);
+            let in_range = [a, b, c].iter().all(|corner| corner.abs().cmple(Vec3::splat(Placement::LIMIT)).all());
+            if in_range && a != b && b != c && c != a {
+                self.triangles.push(vertices.map(|vertex| (first + vertex) as u32));
+            }
+        }
+        self.positions.extend_from_slice(surface.positions);
+        self.normals.extend(surface.normals.iter().take(count).map(|normal| normal.normalize_or_zero()));
+        self.normals.resize(first + count, Vec3::ZERO);
+        self.uvs.extend(surface.uvs.iter().take(count));
+        self.uvs.resize(first + count, Vec2::ZERO);
+        self.surface_ends.push(self.triangles.len() as u32);
+        Ok(())
+    }
+
+    /// `None` when there is no triangle.
+    pub fn finish(self) -> Option<Mesh> {
+        let Self { positions, normals, uvs, triangles, surface_ends } = self;
+        let used = triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
+        let bounds = used.fold(Aabb3::EMPTY, |bounds, corner| bounds.encapsulate(corner));
+        let mut digester = Digester::new("mesh");
+        let digest =
+            digester.slice(&positions).slice(&normals).slice(&uvs).slice(&triangles).slice(&surface_ends).finish();
+        let mesh = Mesh { positions, normals, uvs, triangles, surface_ends, bounds, digest, blas: OnceLock::new() };
+        (!bounds.is_empty()).then_some(mesh)
+    }
+}
+
+/// Makes meshes of equal content share one copy, and so one BVH, for as long as anything holds it.
+#[derive(Default)]
+pub struct MeshLibrary(HashMap<Digest, Weak<Mesh>>);
+
+impl MeshLibrary {
+    pub fn share(&mut self, mesh: Mesh) -> Arc<Mesh> {
+        if let Some(known) = self.0.get(&mesh.digest).and_then(Weak::upgrade) {
+            return known;
+        }
+        if self.0.len() == self.0.capacity() {
+            self.0.retain(|_, mesh| mesh.strong_count() > 0);
+        }
+        let mesh = Arc::new(mesh);
+        self.0.insert(mesh.digest, Arc::downgrade(&mesh));
+        mesh
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SQUARE: [Vec3; 4] = [Vec3::ZERO, Vec3::Y, Vec3::X, Vec3::new(1.0, 1.0, 0.0)];
+
+    fn mesh(surfaces: &[Surface<'_>]) -> Option<Mesh> {
+        let mut builder = MeshBuilder::default();
+        surfaces.iter().for_each(|surface| builder.add_surface(*surface).unwrap());
+        builder.finish()
+    }
+
+    fn strip(positions: &[Vec3]) -> Surface<'_> {
+        Surface { topology: Topology::Strip, positions, ..Surface::default() }
+    }
+
+    #[test]
+    fn a_strips_triangles_all_face_one_way() {
+        let mesh = mesh(&[strip(&SQUARE)]).unwrap();
+        let normals = [0, 1].map(|triangle| mesh.corners(triangle)).map(|[a, b, c]| (c - a).cross(b - a));
+        assert_eq!(normals, [Vec3::Z, Vec3::Z]);
+    }
+
+    #[test]
+    fn an_empty_surface_keeps_its_number() {
+        let mesh = mesh(&[strip(&SQUARE), Surface::default(), strip(&SQUARE)]).unwrap();
+        assert_eq!([0, 1, 2, 3].map(|triangle| mesh.surface_of(triangle)), [0, 0, 2, 2]);
+    }
+
+    #[test]
+    fn triangles_that_cannot_be_drawn_are_dropped() {
+        assert!(mesh(&[strip(&[Vec3::X, Vec3::NAN, Vec3::Y]), strip(&[Vec3::X, Vec3::X, Vec3::Y])]).is_none());
+    }
+
+    #[test]
+    fn an_index_past_the_vertices_is_named() {
+        let surface = Surface { positions: &SQUARE, indices: &[0, 1, 4], ..Surface::default() };
+        let error = MeshBuilder::default().add_surface(surface);
+        assert_eq!(error, Err(MeshError::Index { surface: 0, index: 4, count: 4 }));
+    }
+
+    #[test]
+    fn equal_meshes_share_one_copy() {
+        let mut library = MeshLibrary::default();
+        let [a, b, other] = [4, 4, 3].map(|count| library.share(mesh(&[strip(&SQUARE[..count])]).unwrap()));
+        assert!(Arc::ptr_eq(&a, &b) && !Arc::ptr_eq(&a, &other));
+    }
+}
