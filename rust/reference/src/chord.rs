@@ -1,0 +1,63 @@
+//! The first triangle on a straight piece of a path.
+
+use std::ops::RangeInclusive;
+
+use geodesic_scene::SceneSnapshot;
+use geodesic_scene::bvh::Leaf;
+use glam::DVec3;
+
+use crate::Query;
+
+/// Triangles and chords overlap their neighbours by this share, far above rounding, so that nothing slips between.
+const OVERLAP: f64 = 1e-9;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub instance: usize,
+    pub triangle: u32,
+    /// The triangle's unit normal, on the side that the ray came from.
+    pub normal: DVec3,
+}
+
+/// The nearest hit on `origin + t · along` with `t` in `range`, and its `t`.
+pub fn first_hit(
+    scene: &SceneSnapshot,
+    query: &Query<'_>,
+    origin: DVec3,
+    along: DVec3,
+    range: RangeInclusive<f64>,
+) -> Option<(f64, Hit)> {
+    let (start, mut reach) = (range.start() - OVERLAP, range.end() + OVERLAP);
+    let margin = |origin: DVec3| 1e-8 * (1.0 + origin.abs().max_element());
+    let mut nearest = None;
+    scene.instance_tlas().query_ray(origin, along, reach, margin(origin), &mut |instance| {
+        if !scene.is_seen(instance, query.layer_mask) || query.exclude.contains(&scene.node_of(instance)) {
+            return;
+        }
+        let mesh = scene.mesh_of(instance);
+        let object_from_world = scene.instances.world_from_object[instance].as_daffine3().inverse();
+        let (origin, along) = (object_from_world.transform_point3(origin), object_from_world.transform_vector3(along));
+        mesh.blas().tree.query_ray(origin, along, reach, margin(origin), &mut |leaf| {
+            for &triangle in mesh.blas().leaves[leaf].triangles.iter().filter(|&&triangle| triangle != Leaf::UNUSED) {
+                let Some((t, normal)) = cross(mesh.corners(triangle).map(DVec3::from), origin, along) else { continue };
+                let front_face = normal.dot(along) < 0.0;
+                if (start..reach).contains(&t) && !scene.material_of(instance, triangle).cull.hides(front_face) {
+                    let normal = (object_from_world.matrix3.transpose() * normal).normalize();
+                    reach = t;
+                    nearest = Some((t, Hit { instance, triangle, normal: if front_face { normal } else { -normal } }));
+                }
+            }
+        });
+    });
+    nearest
+}
+
+/// Where a line crosses a triangle, by Cramer's rule, and the normal of the triangle's front.
+fn cross([a, b, c]: [DVec3; 3], origin: DVec3, along: DVec3) -> Option<(f64, DVec3)> {
+    let (ab, ac, to_a) = (b - a, c - a, a - origin);
+    let normal = ac.cross(ab);
+    let approach = normal.dot(along);
+    let moment = along.cross(to_a);
+    let (u, v) = (moment.dot(ac) / approach, -moment.dot(ab) / approach);
+    (u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP).then(|| (normal.dot(to_a) / approach, normal))
+}
