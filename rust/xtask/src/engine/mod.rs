@@ -104,19 +104,37 @@ fn fetch(cache: &Path) -> Result<PathBuf> {
 /// Fills a folder beside `destination` and renames it, so that an interrupted install is never taken for a whole one.
 fn install_atomically(destination: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let parent = destination.parent().context("an engine cannot be installed at the top of a file system")?;
-    let staging = tempfile::Builder::new().prefix("partial-").tempdir_in(parent)?;
-    let content = staging.path().join("content");
-    fs::create_dir(&content)?;
-    fill(&content)?;
-    if destination.exists() {
-        fs::remove_dir_all(destination)?;
+    // The cache is locked, so a folder of this name can only be what an interrupted run left.
+    let staging = parent.join("partial");
+    remove_folder(&staging)?;
+    fs::create_dir(&staging)?;
+    let outcome = fill(&staging).and_then(|()| {
+        remove_folder(destination)?;
+        fs::rename(&staging, destination).with_context(|| format!("cannot create {}", destination.display()))
+    });
+    outcome.and(remove_folder(&staging))
+}
+
+fn remove_folder(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        fs::remove_dir_all(folder).with_context(|| format!("cannot delete {}", folder.display()))?;
     }
-    fs::rename(&content, destination).with_context(|| format!("cannot create {}", destination.display()))
+    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_install_clears_away_an_interrupted_one() {
+        let cache = tempfile::tempdir().unwrap();
+        let folder = cache.path().join("godot");
+        fs::create_dir_all(cache.path().join("partial/stale")).unwrap();
+        install_atomically(&folder, |staging| Ok(fs::write(staging.join("engine"), "")?)).unwrap();
+        assert_eq!(workspace::entries(&folder).unwrap(), [folder.join("engine")]);
+        assert_eq!(workspace::entries(cache.path()).unwrap(), [folder]);
+    }
 
     #[test]
     fn versions_from_4_4_on_are_accepted() {
