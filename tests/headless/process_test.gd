@@ -1,0 +1,70 @@
+extends "res://support/scene_case.gd"
+## What only a second Godot process can show.
+
+const Picture = preload("res://support/picture.gd")
+const SampleScene = preload("res://processes/sample_scene.gd")
+
+const SIMD_VARIABLE = "GEODESIC_SIMD"
+
+var _folder = DirAccess.create_temp("geodesic-process")
+
+
+func test_another_process_gets_the_same_hash_and_picture():
+	# Whatever this process has captured before must not matter.
+	add_mesh(TorusMesh.new(), {material_override = paint(Color.RED)}, add_world())
+	SceneSnapshot.capture(get_child(0))
+	var scene = add(SampleScene.new())
+	var report = _report()
+	check_equal(report.hash, scene.capture().get_hash(), "the hash")
+	check(report.pixels == scene.film.render_now().get_data(), "the same bytes")
+
+
+func test_the_baseline_vector_level_gives_an_agreeing_picture():
+	var scene = add(SampleScene.new())
+	var widest = scene.film.render_now()
+	var previous = OS.get_environment(SIMD_VARIABLE)
+	OS.set_environment(SIMD_VARIABLE, "baseline")
+	var report = _report()
+	if previous.is_empty():
+		OS.unset_environment(SIMD_VARIABLE)
+	else:
+		OS.set_environment(SIMD_VARIABLE, previous)
+
+	check(not "avx" in report.simd.to_lower(), "a baseline level, not " + report.simd)
+	check_equal(report.hash, scene.capture().get_hash(), "the hash")
+	var size = widest.get_size()
+	var baseline = Image.create_from_data(size.x, size.y, false, Image.FORMAT_RGBAF, report.pixels)
+	var agreeing = []
+	for pixel in Picture.pixels(widest):
+		agreeing.append(
+			Picture.same_ending(widest.get_pixelv(pixel), baseline.get_pixelv(pixel), 0.01)
+		)
+	check_share(agreeing, 0.995, "of pixels in agreement")
+
+
+func test_quitting_in_mid_render_exits_cleanly():
+	var output = _run_godot("res://processes/quit_in_mid_render.gd")
+	check("quitting" in output, "the process to reach its end")
+	if "frame finished" in output:
+		skip("the frame was finished before the process could quit")
+
+
+func _report():
+	var path = _folder.get_current_dir().path_join("report")
+	_run_godot("res://processes/report.gd", [path])
+	return FileAccess.open(path, FileAccess.READ).get_var()
+
+
+## Runs a script to its end, checks that it ended well, and returns what it printed.
+func _run_godot(script_path, arguments = []):
+	var project = ProjectSettings.globalize_path("res://")
+	# A script error would otherwise leave the process running for ever.
+	var options = ["--headless", "--fixed-fps", "60", "--quit-after", "100", "--path", project]
+	var command = options + ["--script", script_path, "--"] + arguments
+	var chunks = []
+	var status = OS.execute(OS.get_executable_path(), command, chunks, true)
+	var output = "".join(chunks)
+	check_equal(status, 0, "the exit status")
+	for symptom in ["ERROR", "WARNING", "panicked", "leaked"]:
+		check(not symptom in output, "no %s in: %s" % [symptom, output])
+	return output

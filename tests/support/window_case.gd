@@ -1,0 +1,21 @@
+extends "res://support/scene_case.gd"
+## A test that looks at what Godot draws, and so needs a display.
+
+
+func run(method):
+	if DisplayServer.get_name() == "headless":
+		skip("needs a display")
+		finished = true
+	else:
+		await super(method)
+
+
+## A world of its own that is drawn every frame.
+func add_screen(size):
+	return add_world({size = size, render_target_update_mode = SubViewport.UPDATE_ALWAYS})
+
+
+func screenshot(viewport):
+	await frames(2)
+	await RenderingServer.frame_post_draw
+	return viewport.get_texture().get_image()
