@@ -28,4 +28,4 @@ pub use mesh::{Mesh, MeshBuilder, MeshError, MeshLibrary, Surface, Topology};
 pub use placement::{Placement, PlacementError};
 pub use snapshot::{Fields, Geometry, Instances, MaterialId, MeshId, NodeId, SceneId, SceneSnapshot, Shadows};
 pub use status::Status;
-pub use texture::{Sampler, Texels, Texture, TextureError, linear_to_srgb};
+pub use texture::{Sampler, Texels, Texture, TextureError, linear_to_srgb, srgb_to_linear};

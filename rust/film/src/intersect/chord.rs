@@ -1,0 +1,43 @@
+use fearless_simd::prelude::*;
+
+use crate::lanes::{F, LANES, Lanes, Lanes3};
+
+/// One straight piece of each of sixteen paths.
+#[derive(Clone, Copy, Default)]
+pub struct Chords {
+    pub from: Lanes3,
+    pub to: Lanes3,
+    /// The path lengths at the two ends.
+    pub start: Lanes,
+    pub end: Lanes,
+}
+
+/// The chords of a bundle's samples, from which a packet's are worked out when it first needs them.
+pub struct Interpolation<'a> {
+    pub samples: &'a Chords,
+    /// For each packet of the tile, the weights of the first nine samples.
+    pub weights: &'a [[Lanes; 9]; LANES],
+}
+
+impl Interpolation<'_> {
+    /// One chord's end and the next one's start come out the same to the bit, so no gap opens between them.
+    #[inline(always)]
+    pub(super) fn fill<S: Simd>(&self, simd: S, packet: usize, chords: &mut Chords) {
+        let weights = &self.weights[packet];
+        for axis in 0..3 {
+            chords.from.0[axis].set(interpolate(simd, weights, &self.samples.from.0[axis].0));
+            chords.to.0[axis].set(interpolate(simd, weights, &self.samples.to.0[axis].0));
+        }
+        chords.start.set(interpolate(simd, weights, &self.samples.start.0));
+        chords.end.set(interpolate(simd, weights, &self.samples.end.0));
+    }
+}
+
+#[inline(always)]
+pub fn interpolate<S: Simd>(simd: S, weights: &[Lanes; 9], samples: &[f32; LANES]) -> F<S> {
+    let mut sum = weights[0].get(simd) * samples[0];
+    for (weight, &sample) in weights.iter().zip(samples).skip(1) {
+        sum = weight.get(simd).mul_add(sample, sum);
+    }
+    sum
+}

@@ -1,0 +1,145 @@
+//! Finds what a chord of each ray in a tile hits, with one walk of the hierarchies for all of them.
+//!
+//! A tile is sixteen packets of sixteen rays. Their chords are enclosed in a [`beam`], the hierarchies are culled
+//! against that ([`cull`]), and each triangle left is tested against the packets that it overlaps ([`packet`]).
+//! Where one beam would be too loose, each packet gets its own, and in the end each ray.
+
+mod beam;
+mod chord;
+mod cull;
+mod packet;
+mod walk;
+
+use beam::Beam;
+pub use beam::Grid;
+pub use chord::{Chords, Interpolation, interpolate};
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use geodesic_scene::{SceneSnapshot, Shadows};
+use glam::Vec3A;
+pub use packet::Hits;
+use packet::Packet;
+
+use crate::lanes::{Bits, LANES, each};
+
+/// For each packet of a tile, some of its rays.
+pub type RaySet = [Bits; LANES];
+
+/// The packets that have a ray in the set.
+#[inline(always)]
+pub fn packets_of(rays: &RaySet) -> Bits {
+    rays.iter().enumerate().fold(0, |packets, (packet, &lanes)| packets | Bits::from(lanes != 0) << packet)
+}
+
+/// What chords can hit.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub scene: &'a SceneSnapshot,
+    pub eye: Vec3A,
+    pub cull_mask: u32,
+    /// The path lengths between which geometry is there.
+    pub near: f32,
+    pub far: f32,
+    /// Any hit will do, on either face, of what casts shadows.
+    pub for_shadows: bool,
+}
+
+impl Target<'_> {
+    #[inline(always)]
+    fn includes(&self, instance: usize) -> bool {
+        let instances = &self.scene.instances;
+        if self.for_shadows {
+            instances.layers[instance] & self.cull_mask != 0 && instances.shadows[instance] != Shadows::Off
+        } else {
+            self.scene.is_seen(instance, self.cull_mask)
+        }
+    }
+
+    /// The centre and radius of a sphere that holds all geometry.
+    #[inline(always)]
+    pub fn extent(&self) -> Option<(Vec3A, f32)> {
+        let bounds = self.scene.instance_tlas().bounds;
+        (!bounds.is_empty()).then(|| (Vec3A::from(bounds.center()) - self.eye, bounds.extents().length() * 1.001))
+    }
+}
+
+/// A tile's chords, and what they hit.
+#[derive(Default)]
+pub struct Caster {
+    pub chords: [Chords; LANES],
+    /// The rays that hit something. Only these have valid `hits`, and only their packets surely have `chords`.
+    pub found: RaySet,
+    pub hits: [Hits; LANES],
+    packets: [Packet; LANES],
+    /// The packets whose `chords` are filled in, and those whose `packets` entry is in the present beam's frame.
+    filled: Bits,
+    framed: Bits,
+    stack: Vec<cull::Pending>,
+    projected: cull::Projected,
+}
+
+/// The leaves and triangles that a beam may test for each of its rays before narrower beams would be quicker.
+const PACKET_WORK: u32 = 24;
+const TILE_WORK: u32 = 6;
+
+impl Caster {
+    /// Casts the chords of `live`, which come from `interpolation` or are already in `self.chords`.
+    /// `grid` says where in the picture they are, if they are neighbours there.
+    #[simd]
+    pub fn cast<S: Simd>(
+        &mut self,
+        simd: S,
+        target: &Target<'_>,
+        live: &RaySet,
+        grid: Option<&Grid<'_>>,
+        interpolation: Option<&Interpolation<'_>>,
+    ) {
+        let packets = packets_of(live);
+        let ray_count: u32 = live.iter().map(|lanes| lanes.count_ones()).sum();
+        self.found = [0; LANES];
+        self.filled = if interpolation.is_some() { 0 } else { packets };
+        if let Some(grid) = grid
+            && let Some(beam) = Beam::along_grid(simd, grid, packets)
+            && self.walk(simd, target, &beam, live, interpolation, ray_count * PACKET_WORK + 32)
+        {
+            return;
+        }
+
+        for packet in each(packets) {
+            self.fill(simd, packet, interpolation);
+        }
+        if packets.count_ones() > 1 && self.cast_in_box(simd, target, live, ray_count * TILE_WORK) {
+            return;
+        }
+        for packet in each(packets) {
+            let mut part = [0; LANES];
+            part[packet] = live[packet];
+            let count = live[packet].count_ones();
+            if count > 1 && self.cast_in_box(simd, target, &part, count * PACKET_WORK) {
+                continue;
+            }
+            for lane in each(live[packet]) {
+                part[packet] = 1 << lane;
+                self.cast_in_box(simd, target, &part, u32::MAX);
+            }
+        }
+    }
+
+    #[simd]
+    fn cast_in_box<S: Simd>(&mut self, simd: S, target: &Target<'_>, live: &RaySet, budget: u32) -> bool {
+        match Beam::around(simd, &self.chords, live) {
+            Some(beam) => self.walk(simd, target, &beam, live, None, budget),
+            None => false,
+        }
+    }
+
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, packet: usize, interpolation: Option<&Interpolation<'_>>) {
+        if self.filled & 1 << packet == 0
+            && let Some(interpolation) = interpolation
+        {
+            interpolation.fill(simd, packet, &mut self.chords[packet]);
+            self.filled |= 1 << packet;
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! One beam's walk through the instances and their meshes, from front to back.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use geodesic_scene::Cull;
+use geodesic_scene::bvh::Child;
+use glam::Affine3A;
+
+use super::beam::Beam;
+use super::cull::{LocalBeam, Pending, Projected};
+use super::packet::Triangle;
+use super::{Caster, Interpolation, RaySet, Target, packets_of};
+use crate::lanes::{Bits, Lanes, bits, each, mask, splat};
+
+const ROOT: Pending = Pending { child: Child::ROOT, depth: f32::NEG_INFINITY };
+
+struct Walk<'a> {
+    target: &'a Target<'a>,
+    beam: &'a Beam,
+    live: &'a RaySet,
+    interpolation: Option<&'a Interpolation<'a>>,
+    /// For each packet, the Z beyond which none of its rays can be hit; and the greatest of those.
+    reach: Lanes,
+    far: f32,
+    /// The packets whose reach has fallen since it was last worked out.
+    covered: Bits,
+    budget: u32,
+}
+
+impl Caster {
+    /// Returns false, with the hits unfinished, if the beam holds more than `budget` leaves and triangles.
+    #[simd]
+    pub(super) fn walk<S: Simd>(
+        &mut self,
+        simd: S,
+        target: &Target<'_>,
+        beam: &Beam,
+        live: &RaySet,
+        interpolation: Option<&Interpolation<'_>>,
+        budget: u32,
+    ) -> bool {
+        let far = beam.depth.1;
+        let reach = mask(simd, packets_of(live)).select(splat(simd, far), splat(simd, f32::NEG_INFINITY));
+        let mut walk =
+            Walk { target, beam, live, interpolation, reach: Lanes(reach.to_array()), far, covered: 0, budget };
+        let tlas = target.scene.instance_tlas();
+        let local = LocalBeam::new(beam, target.eye, &Affine3A::IDENTITY, &tlas.bounds);
+        self.framed = 0;
+        self.stack.clear();
+        self.stack.push(ROOT);
+        while let Some(Pending { child, depth }) = self.stack.pop() {
+            if depth > walk.far {
+                continue;
+            }
+            if !child.is_leaf() {
+                local.push_children(simd, &tlas.nodes[child.index()], beam.depth.0, walk.far, &mut self.stack);
+            } else if target.includes(child.index()) && !self.walk_instance(simd, &mut walk, child.index()) {
+                for (found, live) in self.found.iter_mut().zip(live) {
+                    *found &= !live;
+                }
+                return false;
+            }
+        }
+        true
+    }
+
+    #[simd]
+    fn walk_instance<S: Simd>(&mut self, simd: S, walk: &mut Walk<'_>, instance: usize) -> bool {
+        let (target, beam, scene) = (walk.target, walk.beam, walk.target.scene);
+        let blas = scene.mesh_of(instance).blas();
+        let local = LocalBeam::new(beam, target.eye, &scene.instances.world_from_object[instance], &blas.tree.bounds);
+        let shared_cull = match scene.material_ids_of(instance) {
+            _ if target.for_shadows => Some(Cull::Disabled),
+            [only] => Some(scene.materials[only.0 as usize].cull),
+            _ => None,
+        };
+
+        let floor = self.stack.len();
+        self.stack.push(ROOT);
+        while self.stack.len() > floor
+            && let Some(Pending { child, depth }) = self.stack.pop()
+        {
+            if depth > walk.far {
+                continue;
+            }
+            if !child.is_leaf() {
+                local.push_children(simd, &blas.tree.nodes[child.index()], beam.depth.0, walk.far, &mut self.stack);
+                continue;
+            }
+            let leaf = &blas.leaves[child.index()];
+            let candidates = local.project(simd, beam, leaf, walk.far, &mut self.projected);
+            let Some(budget) = walk.budget.checked_sub(1 + candidates.count_ones()) else { return false };
+            walk.budget = budget;
+            for lane in each(candidates) {
+                let [a, b, c] = &self.projected.corners;
+                let index = leaf.triangles[lane];
+                let triangle = Triangle {
+                    corners: [a.lane(lane), b.lane(lane), c.lane(lane)],
+                    instance: instance as u32,
+                    index,
+                    cull: shared_cull.unwrap_or_else(|| scene.material_of(instance, index).cull),
+                    is_mirrored: local.is_mirrored,
+                    overlap: local.depth_error,
+                };
+                self.test_packets(simd, walk, &triangle, lane);
+            }
+            self.shorten(simd, walk);
+        }
+        true
+    }
+
+    /// Tests the triangle in a lane of the projected leaf against the packets that it overlaps.
+    #[inline(always)]
+    fn test_packets<S: Simd>(&mut self, simd: S, walk: &mut Walk<'_>, triangle: &Triangle, lane: usize) {
+        let Projected { min, max, depth, .. } = &self.projected;
+        let mut overlaps = walk.reach.get(simd).simd_ge(depth.0[lane]);
+        for axis in 0..2 {
+            overlaps &= walk.beam.packet_min[axis].get(simd).simd_le(max[axis].0[lane])
+                & walk.beam.packet_max[axis].get(simd).simd_ge(min[axis].0[lane]);
+        }
+        for packet in each(bits(overlaps)) {
+            if self.framed & 1 << packet == 0 {
+                self.fill(simd, packet, walk.interpolation);
+                self.packets[packet].frame(simd, walk.beam, walk.target, &self.chords[packet], walk.live[packet]);
+                self.framed |= 1 << packet;
+            }
+            let hits = if walk.target.for_shadows { None } else { Some(&mut self.hits[packet]) };
+            let found = self.packets[packet].test(simd, triangle, hits);
+            self.found[packet] |= found;
+            walk.covered |= Bits::from(found != 0 && walk.live[packet] & !self.found[packet] == 0) << packet;
+        }
+    }
+
+    /// Once all of a packet's rays have a hit, nothing behind the furthest of them matters to it.
+    #[inline(always)]
+    fn shorten<S: Simd>(&self, simd: S, walk: &mut Walk<'_>) {
+        if walk.covered != 0 {
+            for packet in each(std::mem::take(&mut walk.covered)) {
+                walk.reach.0[packet] = self.packets[packet].far.get(simd).reduce_max();
+            }
+            walk.far = walk.reach.get(simd).reduce_max();
+        }
+    }
+}

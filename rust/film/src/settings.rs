@@ -1,0 +1,57 @@
+use std::ops::RangeInclusive;
+
+use glam::UVec2;
+
+use crate::SimdLevel;
+
+/// What each pixel holds. The numbers are part of the script API.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    /// Linear HDR colour.
+    Beauty = 0,
+    /// The hit position or the exit direction, then the status.
+    Position = 1,
+    Normal = 2,
+    Albedo = 3,
+    /// The instance, or −1, then the scene id.
+    Instance = 4,
+    Length = 5,
+    Steps = 6,
+}
+
+impl View {
+    /// Whether the mean of several samples means anything.
+    pub fn is_averaged(self) -> bool {
+        matches!(self, Self::Beauty | Self::Normal | Self::Albedo)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub size: UVec2,
+    pub view: View,
+    /// The error aimed for: radians for an escape, and a share of the path length for a hit.
+    pub tolerance: f32,
+    /// Rays a pixel.
+    pub samples: u32,
+    pub simd: SimdLevel,
+}
+
+impl Settings {
+    pub const MAX_SIDE: u32 = 16384;
+    /// Below this range `f32` rounding outweighs the integrator's error.
+    pub const TOLERANCES: RangeInclusive<f32> = 1e-5..=0.1;
+    pub const SAMPLES: RangeInclusive<u32> = 1..=256;
+
+    pub fn new(size: UVec2) -> Self {
+        Self { size, view: View::Beauty, tolerance: 0.002, samples: 1, simd: SimdLevel::chosen() }
+    }
+
+    pub fn pixel_count(&self) -> usize {
+        self.size.x as usize * self.size.y as usize
+    }
+
+    pub(crate) fn passes(&self) -> u32 {
+        if self.view.is_averaged() { self.samples } else { 1 }
+    }
+}

@@ -1,0 +1,113 @@
+//! The surfaces at which a field starts or stops: its shape at `r_outer`, and at `r_inner` if it is hollow.
+
+use fearless_simd::prelude::*;
+use geodesic_scene::field::ShapeType;
+
+use super::Rays;
+use super::medium::Source;
+use crate::lanes::{ALL, Bits, F, Mask, V3, bits, splat};
+
+/// Where lines enter and leave a shape. A line that misses leaves before it enters.
+struct Span<S: Simd> {
+    enter: F<S>,
+    leave: F<S>,
+}
+
+impl Source {
+    #[inline(always)]
+    pub fn radius<S: Simd>(&self, local: V3<S>) -> F<S> {
+        match self.settings.shape {
+            ShapeType::Sphere => local.length(),
+            ShapeType::Box => local.magnitude(),
+        }
+    }
+
+    /// The slack, and never less than positions can resolve.
+    #[inline(always)]
+    fn slack_at<S: Simd>(&self, point: V3<S>) -> F<S> {
+        point.magnitude().mul_add(2e-6, self.slack)
+    }
+
+    /// The radius a slack ahead of each ray, which decides the side of a surface that it is on.
+    #[inline(always)]
+    fn radius_ahead<S: Simd>(&self, rays: &Rays<S>) -> F<S> {
+        self.radius(self.local(rays.position.toward(rays.direction, self.slack_at(rays.position))))
+    }
+
+    #[inline(always)]
+    pub fn acts_on<S: Simd>(&self, rays: &Rays<S>) -> Mask<S> {
+        let radius = self.radius_ahead(rays);
+        radius.simd_le(self.settings.r_outer) & radius.simd_gt(self.settings.hollow_radius().unwrap_or(-1.0))
+    }
+
+    /// How far along `heading` each ray's next surface is. Surfaces beyond `reach` may read as infinitely far.
+    #[inline(always)]
+    pub fn next_surface<S: Simd>(&self, rays: &Rays<S>, heading: V3<S>, reach: F<S>, live: Bits) -> F<S> {
+        let never = splat(reach.simd, f32::INFINITY);
+        let (ahead, slack) = (self.radius_ahead(rays), self.slack_at(rays.position));
+        let mut nearest = never;
+        for radius in [Some(self.settings.r_outer), self.settings.hollow_radius()].into_iter().flatten() {
+            if bits(((ahead - radius).abs() * self.stretch.0).simd_le(reach + slack)) & live == 0 {
+                continue;
+            }
+            let Span { enter, leave } =
+                self.span(self.local(rays.position), heading.transformed(&self.to_local), radius);
+            let from_outside = (enter.simd_le(leave) & leave.simd_gt(slack)).select(enter, never);
+            nearest = nearest.min(ahead.simd_le(radius).select(leave, from_outside).max(slack));
+        }
+        nearest
+    }
+
+    /// Whether a bundle's rays may graze this field's outline, or pass its centre, in a way that its samples miss.
+    ///
+    /// Shapes are convex, so if every sample's line meets one, so does every line between them. Otherwise the bundle
+    /// is safe only if its samples clear the shape by more than the gaps between them.
+    #[inline(always)]
+    pub fn may_hide_in<S: Simd>(&self, from: V3<S>, heading: V3<S>, length: F<S>, middle_lane: usize) -> bool {
+        let simd = length.simd;
+        let (origin, along) = (self.local(from), heading.transformed(&self.to_local));
+        let far_side = (origin.lane(middle_lane).length() + 2.0 * self.settings.r_outer) * self.stretch.1;
+        let end = origin.toward(along, length.min(far_side));
+        let (start_spread, end_spread) =
+            (origin - V3::splat(simd, origin.lane(middle_lane)), end - V3::splat(simd, end.lane(middle_lane)));
+        let gap = 0.6 * start_spread.dot(start_spread).max(end_spread.dot(end_spread)).reduce_max().sqrt();
+
+        let now = self.radius(origin);
+        for radius in [self.settings.r_outer, self.settings.hollow_radius().unwrap_or(0.0)] {
+            if (((now - radius).abs() - gap) * self.stretch.0).simd_gt(length).all_true() {
+                continue;
+            }
+            let (exact, grown) = (self.span(origin, along, radius), self.span(origin, along, radius + gap));
+            let is_near = grown.enter.max(0.0).simd_le(grown.leave.min(length));
+            if bits(exact.enter.simd_lt(exact.leave)) != ALL && is_near.any_true() {
+                return true;
+            }
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn span<S: Simd>(&self, origin: V3<S>, along: V3<S>, radius: f32) -> Span<S> {
+        let simd = origin.x.simd;
+        match self.settings.shape {
+            ShapeType::Sphere => {
+                // Measured from the closest approach: the quadratic formula cancels badly for a small, far sphere.
+                let inverse = along.dot(along).recip();
+                let closest = -origin.dot(along) * inverse;
+                let miss = origin.toward(along, closest);
+                let squared = (-miss.dot(miss) + radius * radius) * inverse;
+                let half = squared.simd_ge(0.0).select(squared.sqrt(), splat(simd, f32::NEG_INFINITY));
+                Span { enter: closest - half, leave: closest + half }
+            }
+            ShapeType::Box => {
+                let mut span = Span { enter: splat(simd, f32::NEG_INFINITY), leave: splat(simd, f32::INFINITY) };
+                for (origin, along) in [(origin.x, along.x), (origin.y, along.y), (origin.z, along.z)] {
+                    let inverse = along.abs().max(1e-20).copysign(along).recip();
+                    let (a, b) = ((-origin - radius) * inverse, (-origin + radius) * inverse);
+                    span = Span { enter: span.enter.max(a.min(b)), leave: span.leave.min(a.max(b)) };
+                }
+                span
+            }
+        }
+    }
+}

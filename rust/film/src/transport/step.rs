@@ -1,0 +1,176 @@
+//! Chooses each step's length, and takes it by classical Runge–Kutta.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use geodesic_scene::SceneSnapshot;
+
+use super::{Medium, Rays, Surroundings};
+use crate::lanes::{ALL, Bits, F, V3, bits, least, mask, splat};
+
+/// A step is cut to a fifth at most each time, so this many tries span any range of lengths that matters.
+const MAX_TRIES: u32 = 12;
+
+/// A bundle's samples may each stretch their step by this factor, to land on a field's surface together.
+const LANDING_STRETCH: f32 = 1.3;
+
+/// The rays that did not move, because they are finished.
+#[derive(Clone, Copy, Default)]
+pub struct Ended {
+    /// No field lies ahead.
+    pub escaped: Bits,
+    pub absorbed: Bits,
+}
+
+/// Moves the live rays by one step.
+///
+/// With `bundle`, the lane of its middle ray, the rays are the samples of a bundle. They must then move alike, for the
+/// rays between them to be interpolated, and the result is `None` when they cannot.
+#[simd]
+pub fn advance<S: Simd>(
+    simd: S,
+    scene: &SceneSnapshot,
+    medium: &Medium,
+    around: &mut Surroundings,
+    rays: &mut Rays<S>,
+    live: Bits,
+    bundle: Option<usize>,
+) -> Option<Ended> {
+    if medium.sources.is_empty() {
+        return Some(Ended { escaped: live, absorbed: 0 });
+    }
+    let clear = (rays.position - V3::splat(simd, medium.extent.0)).length() + medium.extent.1;
+    let survey = around.survey(scene, medium, rays, clear, live);
+    if survey.captured == live {
+        return Some(Ended { escaped: 0, absorbed: live });
+    }
+    if bundle.is_some() && (survey.captured != 0 || around.acting.iter().any(|&(_, acted_on)| acted_on != ALL)) {
+        return None;
+    }
+    let live = live & !survey.captured;
+    let bent = mask(simd, survey.bent & live);
+
+    // A chord of length h sags by K·h²/8. Solve for the h at which that is the allowed share of the path so far.
+    let turn = around.turn(medium, rays.position, rays.direction);
+    let curvature = turn.length().max(1e-20);
+    let sag = medium.accuracy.sag;
+    let by_sag = ((curvature * rays.length).mul_add(8.0 * sag, 16.0 * sag * sag).sqrt() + 4.0 * sag) / curvature;
+    let shortest = rays.position.magnitude().mul_add(1e-6, 1e-12);
+    let mut wanted = survey.longest_step.min(by_sag);
+
+    let mut tries = 0;
+    loop {
+        // Rays that could step about as far do so exactly, which keeps their chords side by side.
+        let common = least(bent, wanted);
+        let shares = if bundle.is_some() { bent } else { wanted.simd_lt(2.0 * common) };
+        wanted = bent.select(shares.select(splat(simd, common), wanted).max(shortest), clear);
+
+        let surface = surface_distance(medium, around, rays, turn, curvature, &mut wanted, live);
+        let escaped = live & !bits(bent | surface.is_finite());
+        let length = if bundle.is_some() { land_together(surface, wanted, escaped)? } else { wanted.min(surface) };
+        let moving = mask(simd, live & !escaped);
+
+        let step = Step::take(medium, around, rays, turn, moving.select(length, splat(simd, 0.0)));
+        let is_too_long = bent & !step.excess.simd_le(1.5) & length.simd_gt(shortest);
+        tries += 1;
+        if is_too_long.any_true() && tries < MAX_TRIES {
+            let factor = (step.excess.sqrt().recip() * 0.85).max_precise(0.2);
+            wanted = is_too_long.select(length * factor, wanted);
+            continue;
+        }
+
+        if let Some(middle) = bundle {
+            let heading = if escaped == 0 { (step.position - rays.position).normalize() } else { rays.direction };
+            for &field in &around.nearby {
+                if medium.sources[field].may_hide_in(rays.position, heading, length, middle) {
+                    return None;
+                }
+            }
+        }
+        let growth = (step.excess.sqrt().sqrt().recip() * 0.95).min_precise(3.0);
+        let stride = length.simd_lt(wanted).select(wanted, length * growth);
+        *rays = Rays {
+            position: V3::select(moving, step.position, rays.position),
+            direction: V3::select(moving, step.direction, rays.direction),
+            length: moving.select(rays.length + length, rays.length),
+            stride: bent.select(stride, splat(simd, f32::INFINITY)),
+        };
+        return Some(Ended { escaped, absorbed: survey.captured });
+    }
+}
+
+/// The path length to each ray's next field surface, if it is near. Shortens `wanted` to approach one gently.
+#[inline(always)]
+fn surface_distance<S: Simd>(
+    medium: &Medium,
+    around: &Surroundings,
+    rays: &Rays<S>,
+    turn: V3<S>,
+    curvature: F<S>,
+    wanted: &mut F<S>,
+    live: Bits,
+) -> F<S> {
+    let reach = *wanted * LANDING_STRETCH;
+    let mut surface = reach;
+    // The chord's heading depends on its length, so aim again once that is roughly known.
+    for pass in 0..2 {
+        let heading = rays.direction.toward(turn, surface.min(*wanted) * 0.5).normalize();
+        let found = around.next_surface(medium, rays, heading, reach, live);
+        if pass == 1 {
+            return (found.simd_lt(surface * 2.0) | surface.simd_gt(reach)).select(found, surface);
+        }
+        surface = found;
+        let lands = mask(reach.simd, live) & surface.simd_lt(reach);
+        if lands.all_false() || around.acting.is_empty() {
+            break;
+        }
+        let gentle = curvature.recip() * medium.accuracy.landing_turn;
+        *wanted = lands.select(wanted.min(gentle), *wanted);
+    }
+    surface
+}
+
+/// Step lengths by which a bundle's samples all reach the next surface, or all stop short of it.
+#[inline(always)]
+fn land_together<S: Simd>(surface: F<S>, wanted: F<S>, escaped: Bits) -> Option<F<S>> {
+    if escaped != 0 {
+        return (escaped == ALL).then_some(wanted);
+    }
+    let (wanted, first) = (wanted.reduce_min(), surface.reduce_min());
+    if surface.simd_lt(wanted * LANDING_STRETCH).all_true() {
+        return Some(surface);
+    }
+    if first > 0.25 * wanted { Some(splat(surface.simd, wanted.min(0.85 * first))) } else { None }
+}
+
+struct Step<S: Simd> {
+    position: V3<S>,
+    direction: V3<S>,
+    /// The step's error or sag over what is allowed, whichever is worse.
+    excess: F<S>,
+}
+
+impl<S: Simd> Step<S> {
+    #[inline(always)]
+    fn take(medium: &Medium, around: &Surroundings, rays: &Rays<S>, k1: V3<S>, h: F<S>) -> Self {
+        let (p, d1) = (rays.position, rays.direction);
+        if around.acting.is_empty() {
+            return Self { position: p.toward(d1, h), direction: d1, excess: splat(h.simd, 0.0) };
+        }
+        let (half, sixth) = (h * 0.5, h * (1.0 / 6.0));
+        let d2 = d1.toward(k1, half);
+        let k2 = around.turn(medium, p.toward(d1, half), d2);
+        let d3 = d1.toward(k2, half);
+        let k3 = around.turn(medium, p.toward(d2, half), d3);
+        let k4 = around.turn(medium, p.toward(d3, h), d1.toward(k3, h));
+        let (ends, middles) = (k1 + k4, k2 + k3);
+
+        // Simpson's rule less the midpoint rule: far above the true error in a smooth field, and near it at a kink.
+        let error = (ends - middles).length() * sixth * medium.accuracy.step_error.recip();
+        let sag = middles.length() * h * h / ((rays.length + h).max(1e-20) * (16.0 * medium.accuracy.sag));
+        Self {
+            position: p.toward(d1.toward(k1 + middles, sixth), h),
+            direction: d1.toward(ends + middles + middles, sixth).normalize(),
+            excess: sag.max(error),
+        }
+    }
+}

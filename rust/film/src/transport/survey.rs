@@ -1,0 +1,133 @@
+//! Which fields act on each ray, and which it may meet next.
+
+use fearless_simd::prelude::*;
+use geodesic_scene::SceneSnapshot;
+
+use super::{Medium, Rays};
+use crate::lanes::{ALL, Bits, F, V3, bits, greatest, mask, splat};
+
+/// Up to this many fields, testing them all is quicker than asking the TLAS.
+const FEW_FIELDS: usize = 6;
+
+/// The fields round sixteen rays.
+#[derive(Default)]
+pub struct Surroundings {
+    /// The fields that the next step may touch.
+    pub(super) nearby: Vec<usize>,
+    /// Those that act now, each with the rays it acts on.
+    pub(super) acting: Vec<(usize, Bits)>,
+}
+
+pub(super) struct Survey<S: Simd> {
+    /// Rays in at least one field.
+    pub bent: Bits,
+    /// Rays that can only end on a horizon.
+    pub captured: Bits,
+    pub longest_step: F<S>,
+}
+
+impl Surroundings {
+    /// `clear` is a distance that takes each ray past every field.
+    #[inline(always)]
+    pub(super) fn survey<S: Simd>(
+        &mut self,
+        scene: &SceneSnapshot,
+        medium: &Medium,
+        rays: &Rays<S>,
+        clear: F<S>,
+        live: Bits,
+    ) -> Survey<S> {
+        let simd = clear.simd;
+        let has_few = medium.sources.len() <= FEW_FIELDS;
+        let mut reach = rays.stride.min(clear);
+        loop {
+            self.nearby.clear();
+            if has_few {
+                self.nearby.extend(0..medium.sources.len());
+            } else {
+                self.gather(scene, medium, rays, reach, live);
+            }
+            let survey = self.classify(medium, rays, live);
+            // A ray that has just left its last field goes further than its stride.
+            let freed = bits(reach.simd_lt(clear)) & live & !survey.bent;
+            if has_few || freed == 0 {
+                return Survey { longest_step: survey.longest_step.min(reach), ..survey };
+            }
+            reach = mask(simd, freed).select(clear, reach);
+        }
+    }
+
+    /// Sweeps one ray through the TLAS, thickened to hold the others.
+    #[inline(always)]
+    fn gather<S: Simd>(&mut self, scene: &SceneSnapshot, medium: &Medium, rays: &Rays<S>, reach: F<S>, live: Bits) {
+        let simd = reach.simd;
+        let lane = live.trailing_zeros() as usize;
+        let end = rays.position.toward(rays.direction, reach);
+        let (from, to) = (rays.position.lane(lane), end.lane(lane));
+        let spread = (rays.position - V3::splat(simd, from)).magnitude().max((end - V3::splat(simd, to)).magnitude());
+        // Generous for the sag of a step, which the error control keeps far smaller.
+        let sag = (rays.length + reach) * (8.0 * medium.accuracy.sag + 1e-5);
+        let margin = greatest(mask(simd, live), spread.mul_add(1.5, sag));
+        let origin = from.as_dvec3() + medium.eye.as_dvec3();
+        let nearby = &mut self.nearby;
+        scene
+            .field_tlas()
+            .query_ray(origin, (to - from).as_dvec3(), 1.4, margin.into(), &mut |field| nearby.push(field));
+    }
+
+    #[inline(always)]
+    fn classify<S: Simd>(&mut self, medium: &Medium, rays: &Rays<S>, live: Bits) -> Survey<S> {
+        let simd = rays.length.simd;
+        let mut survey = Survey { bent: 0, captured: 0, longest_step: splat(simd, f32::INFINITY) };
+        self.acting.clear();
+        for &field in &self.nearby {
+            let source = &medium.sources[field];
+            let inside = source.acts_on(rays);
+            let acted_on = bits(inside) & live;
+            if acted_on == 0 {
+                continue;
+            }
+            self.acting.push((field, acted_on));
+            let local = source.local(rays.position);
+            let distance = local.length();
+            survey.bent |= acted_on;
+            survey.longest_step =
+                inside.select(source.longest_step(distance).min(survey.longest_step), survey.longest_step);
+            if let Some(hole) = source.hole {
+                let is_falling = local.dot(rays.direction.transformed(&source.to_local)).simd_lt(0.0);
+                let is_lost = distance.simd_le(hole.horizon) | (is_falling & distance.simd_lt(hole.capture));
+                survey.captured |= bits(is_lost) & acted_on;
+            }
+        }
+        survey
+    }
+
+    /// `dd/ds = a − (a·d) d`
+    #[inline(always)]
+    pub(super) fn turn<S: Simd>(&self, medium: &Medium, position: V3<S>, direction: V3<S>) -> V3<S> {
+        let simd = position.x.simd;
+        let mut sum = V3::splat(simd, glam::Vec3A::ZERO);
+        for &(field, acted_on) in &self.acting {
+            let with_field = sum + medium.sources[field].bend(position);
+            sum = if acted_on == ALL { with_field } else { V3::select(mask(simd, acted_on), with_field, sum) };
+        }
+        sum.toward(direction, -sum.dot(direction))
+    }
+
+    /// How far along `heading` each ray's next field surface is, if that is within `reach`.
+    #[inline(always)]
+    pub(super) fn next_surface<S: Simd>(
+        &self,
+        medium: &Medium,
+        rays: &Rays<S>,
+        heading: V3<S>,
+        reach: F<S>,
+        live: Bits,
+    ) -> F<S> {
+        let mut nearest = splat(reach.simd, f32::INFINITY);
+        for &field in &self.nearby {
+            nearest = nearest.min(medium.sources[field].next_surface(rays, heading, reach, live));
+        }
+        nearest
+    }
+}
