@@ -44,9 +44,10 @@ func test_a_layer_mask_and_exclusions_let_a_ray_pass():
 	var trace = capture()
 	var start = Vector3(0.1, 0.2, 0)
 	check_equal(trace.trace_ray(start, Vector3.FORWARD, INF, 6).node, walls[1], "the masked hit")
-	var ray = trace.trace_ray(start, Vector3.FORWARD, INF, 7, [walls[0], walls[1]])
+	var ids = walls.map(func(wall): return wall.get_instance_id())
+	var ray = trace.trace_ray(start, Vector3.FORWARD, INF, 7, [ids[0], ids[1]])
 	check_equal(ray.node, walls[2], "the hit past the exclusions")
-	ray = trace.trace_ray(start, Vector3.FORWARD, INF, 1, [walls[0]])
+	ray = trace.trace_ray(start, Vector3.FORWARD, INF, 1, [ids[0]])
 	check_equal(ray.status, SceneSnapshot.STATUS_ESCAPED, "the status with both")
 
 

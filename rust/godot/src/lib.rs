@@ -1,1 +1,35 @@
+//! The Godot classes. They check their input, convert it, and call the crates that know nothing of the engine.
 
+#![allow(unsafe_code, reason = "the entry point is an unsafe trait")]
+
+mod bus;
+mod capture;
+mod convert;
+mod field_probe;
+mod field_source;
+mod film_camera;
+mod log;
+mod property;
+mod snapshot;
+mod ticker;
+
+use godot::prelude::*;
+
+struct Geodesic;
+
+// SAFETY: the engine is only called as the binding allows; no rendering thread can call it at all.
+#[gdextension]
+unsafe impl ExtensionLibrary for Geodesic {
+    fn on_stage_init(stage: InitStage) {
+        if stage == InitStage::Scene {
+            log::install();
+        }
+    }
+
+    fn on_stage_deinit(stage: InitStage) {
+        if stage == InitStage::Scene {
+            capture::release();
+            log::flush();
+        }
+    }
+}

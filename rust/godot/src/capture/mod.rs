@@ -1,0 +1,147 @@
+//! Turns the scene tree into snapshots, on the main thread. Nothing else reads the scene.
+
+mod environment;
+mod listing;
+mod materials;
+mod meshes;
+mod reader;
+mod shapes;
+mod watch;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::mem::ManuallyDrop;
+use std::sync::{Arc, Weak};
+use std::time::Instant;
+
+use geodesic_scene::{self as scene, Lighting, WorldId};
+use glam::Vec3;
+use godot::classes::{Engine, Environment, World3D};
+use godot::prelude::*;
+use listing::Listing;
+use reader::Reader;
+use watch::Watch;
+
+use crate::bus::FrameSnapshotBus;
+use crate::log;
+use crate::snapshot::SceneSnapshot;
+
+/// `tree_changed` covers every change of a path, but comes only after a new branch's `_ready`.
+const TREE_SIGNALS: &[&str] = &["tree_changed", "node_added", "node_removed"];
+
+/// Why there is no snapshot.
+pub type Refusal = &'static str;
+
+/// A whole world's snapshot, as it was published.
+#[derive(Clone)]
+pub struct Capture {
+    pub scene: Arc<scene::SceneSnapshot>,
+    pub frame_id: i64,
+    pub milliseconds: f64,
+}
+
+#[derive(Default)]
+struct Capturer {
+    reader: Reader,
+    /// The whole tree's listing, and the signals that outdate it.
+    tree: Option<(Watch, Listing)>,
+    /// Each world's capture for the live films and probes of one frame: the snapshot, frame id and time taken.
+    shared: HashMap<WorldId, (Weak<scene::SceneSnapshot>, i64, f64)>,
+}
+
+thread_local! {
+    // With no destructor: one registered for the main thread would keep the library from being unloaded.
+    static CAPTURER: ManuallyDrop<RefCell<Option<Capturer>>> = const { ManuallyDrop::new(RefCell::new(None)) };
+}
+
+pub fn world_id(world: &Gd<World3D>) -> WorldId {
+    WorldId(world.instance_id().to_i64())
+}
+
+/// Disconnects from the engine, which must happen before the library is unloaded.
+pub fn release() {
+    CAPTURER.with(|capturer| capturer.take());
+}
+
+/// The nodes at and under `root`.
+pub fn subtree(root: Option<Gd<Node>>, center: Vec3) -> Result<SceneSnapshot, Refusal> {
+    with_capturer(|capturer| {
+        let root = root.ok_or("the root is null")?;
+        let world = world_of(&root)?;
+        let scene = capturer.reader.read(&Listing::walk(&root), &world, center, None);
+        Ok(SceneSnapshot { scene: Arc::new(scene), world: world_id(&world) })
+    })
+}
+
+/// The whole of a node's world as it is now, with paths from the tree's root.
+pub fn whole_world(node: &Gd<Node3D>, center: Vec3) -> Result<SceneSnapshot, Refusal> {
+    with_capturer(|capturer| {
+        let world = world_of(node.upcast_ref())?;
+        let tree = node.get_tree();
+        let walk = || tree.get_root().map(|root| Listing::walk(&root.upcast())).ok_or("the tree has no root");
+        let listing = match &mut capturer.tree {
+            Some((watch, listing)) if watch.is_of(tree.instance_id()) => {
+                if watch.take() {
+                    *listing = walk()?;
+                }
+                listing
+            }
+            stale => &mut stale.insert((Watch::new(tree.clone().upcast(), TREE_SIGNALS), walk()?)).1,
+        };
+        let previous = FrameSnapshotBus::singleton().bind().bus.of_world(world_id(&world));
+        let scene =
+            capturer.reader.read(listing, &world, center, previous.as_ref().map(|previous| &*previous.snapshot));
+        Ok(SceneSnapshot { scene: Arc::new(scene), world: world_id(&world) })
+    })
+}
+
+/// Captures a node's world, and publishes it. Scripts run meanwhile, so the caller must hold no borrow.
+pub fn publish_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
+    let started = Instant::now();
+    let snapshot = whole_world(node, center)?;
+    let milliseconds = started.elapsed().as_secs_f64() * 1e3;
+    let capture = Capture { scene: snapshot.scene.clone(), frame_id: frame_id(), milliseconds };
+    FrameSnapshotBus::publish(FrameSnapshotBus::singleton(), Some(Gd::from_object(snapshot)), capture.frame_id);
+    Ok(capture)
+}
+
+/// As [`publish_world`], but once a frame for each world, however many ask.
+pub fn shared_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
+    let (world, frame_id) = (world_id(&world_of(node.upcast_ref())?), frame_id());
+    let known = with_capturer(|capturer| {
+        capturer.shared.retain(|_, (_, frame, _)| *frame == frame_id);
+        Ok(capturer.shared.get(&world).and_then(|(scene, _, time)| Some((scene.upgrade()?, *time))))
+    })?;
+    if let Some((scene, milliseconds)) = known {
+        return Ok(Capture { scene, frame_id, milliseconds });
+    }
+    let capture = publish_world(node, center)?;
+    let shared = (Arc::downgrade(&capture.scene), frame_id, capture.milliseconds);
+    with_capturer(|capturer| Ok(capturer.shared.insert(world, shared)))?;
+    Ok(capture)
+}
+
+pub fn lighting(environment: Gd<Environment>) -> Result<Lighting, Refusal> {
+    with_capturer(|capturer| Ok(capturer.reader.lighting(Some(environment))))
+}
+
+fn frame_id() -> i64 {
+    Engine::singleton().get_process_frames() as i64
+}
+
+fn world_of(node: &Node) -> Result<Gd<World3D>, Refusal> {
+    let viewport = node.is_inside_tree().then(|| node.get_viewport()).flatten();
+    viewport.ok_or("the node is not in the scene tree")?.find_world_3d().ok_or("the node has no 3D world")
+}
+
+fn with_capturer<T>(work: impl FnOnce(&mut Capturer) -> Result<T, Refusal>) -> Result<T, Refusal> {
+    if !godot::sys::is_main_thread() {
+        return Err("the scene can be captured only on the main thread");
+    }
+    let result = CAPTURER.with(|capturer| {
+        let mut capturer = capturer.try_borrow_mut().map_err(|_| "a capture cannot start inside another")?;
+        work(capturer.get_or_insert_default())
+    });
+    log::flush();
+    result
+}

@@ -1,0 +1,161 @@
+//! Reads the nodes of a listing into a snapshot.
+
+use std::collections::{HashMap, HashSet};
+use std::error::Error;
+
+use geodesic_scene::field::{CurveTable, Field};
+use geodesic_scene::{self as scene, Aabb3, InstanceDesc, Lighting, MaterialId, MeshId, Shadows, SnapshotBuilder};
+use glam::Vec3;
+use godot::classes::geometry_instance_3d::ShadowCastingSetting;
+use godot::classes::{BaseMaterial3D, CollisionShape3D, Environment, Material, MeshInstance3D, World3D};
+use godot::prelude::*;
+
+use super::listing::{Entry, Kind, Listing};
+use super::materials::{self, Textures};
+use super::meshes::Meshes;
+use super::watch::ResourceCache;
+use super::{environment, shapes};
+use crate::convert::placement;
+use crate::property::describe;
+
+/// What has been read from resources, kept from one capture to the next.
+#[derive(Default)]
+pub struct Reader {
+    meshes: Meshes,
+    textures: Textures,
+    curves: ResourceCache<CurveTable>,
+    shapes: ResourceCache<Aabb3>,
+    /// What has been said of each object, so that it is said once.
+    reported: HashSet<(InstanceId, String)>,
+}
+
+/// One capture under way. It looks at each resource once, however many nodes use it.
+#[derive(Default)]
+struct Pass {
+    builder: SnapshotBuilder,
+    /// With the number of surfaces.
+    meshes: HashMap<InstanceId, Option<(MeshId, usize)>>,
+    materials: HashMap<Option<InstanceId>, MaterialId>,
+    surface_materials: Vec<MaterialId>,
+}
+
+type Fault = Box<dyn Error>;
+
+impl Reader {
+    pub fn read(
+        &mut self,
+        listing: &Listing,
+        world: &Gd<World3D>,
+        center: Vec3,
+        previous: Option<&scene::SceneSnapshot>,
+    ) -> scene::SceneSnapshot {
+        let _span = tracing::info_span!("capture").entered();
+        self.forget_freed();
+        let in_world: Vec<bool> =
+            listing.viewports.iter().map(|view| view.find_world_3d().as_ref() == Some(world)).collect();
+        let mut pass = Pass::default();
+        for entry in listing.entries.iter().filter(|entry| in_world[entry.viewport]) {
+            // A scripted mesh runs the game's code while it is read, and that may free a node.
+            if entry.node.is_instance_valid()
+                && entry.node.is_visible_in_tree()
+                && let Err(fault) = self.read_entry(&mut pass, entry)
+                && self.reported.insert((entry.node.instance_id_unchecked(), fault.to_string()))
+            {
+                tracing::error!("{} is left out of the snapshot: {fault}.", describe(&entry.node.clone().upcast()));
+            }
+        }
+        let lighting = self.lighting(world.get_environment().or_else(|| world.get_fallback_environment()));
+        pass.builder.finish(lighting, center, previous)
+    }
+
+    pub fn lighting(&mut self, environment: Option<Gd<Environment>>) -> Lighting {
+        environment::lighting(environment, &mut self.textures)
+    }
+
+    fn forget_freed(&mut self) {
+        self.meshes.forget_freed();
+        self.textures.forget_freed();
+        self.curves.forget_freed();
+        self.shapes.forget_freed();
+        self.reported.retain(|(id, _)| id.lookup_validity());
+    }
+
+    fn read_entry(&mut self, pass: &mut Pass, entry: &Entry) -> Result<(), Fault> {
+        let placement = placement(entry.node.get_global_transform())?;
+        match &entry.kind {
+            Kind::Mesh(node) => self.read_mesh_instance(pass, entry, node, placement)?,
+            Kind::Collider(node) => {
+                if let Some(bounds) = self.collider_bounds(node) {
+                    pass.builder.add_geometry(&entry.entity, bounds.transformed(placement.world_from_local()));
+                }
+            }
+            Kind::Field(node) => {
+                let node = node.bind();
+                let curve = node.custom_curve.as_ref();
+                let table = curve.map(|curve| self.curves.get(curve, || CurveTable::sampling(|u| curve.sample(u))));
+                pass.builder.add_field(&entry.entity.path, Field::new(node.settings(table), placement));
+            }
+            Kind::Sun(light) => pass.builder.add_sun(environment::sun(light, &placement)),
+        }
+        Ok(())
+    }
+
+    fn collider_bounds(&mut self, node: &Gd<CollisionShape3D>) -> Option<Aabb3> {
+        let shape = node.get_shape().filter(|_| !node.is_disabled())?;
+        Some(self.shapes.get(&shape, || shapes::local_bounds(&shape))).filter(|bounds| bounds.extents().is_finite())
+    }
+
+    fn read_mesh_instance(
+        &mut self,
+        pass: &mut Pass,
+        entry: &Entry,
+        node: &Gd<MeshInstance3D>,
+        placement: scene::Placement,
+    ) -> Result<(), Fault> {
+        let Some(resource) = node.get_mesh() else { return Ok(()) };
+        let known = match pass.meshes.get(&resource.instance_id()) {
+            Some(&known) => known,
+            None => {
+                let read = self.meshes.get(&resource)?.map(|mesh| (pass.builder.mesh_id(&mesh), mesh.surface_count()));
+                *pass.meshes.entry(resource.instance_id()).or_insert(read)
+            }
+        };
+        let Some((mesh, surfaces)) = known else { return Ok(()) };
+
+        pass.surface_materials.clear();
+        for surface in 0..surfaces {
+            let id = self.material_id(pass, node, node.get_active_material(surface as i32));
+            pass.surface_materials.push(id);
+        }
+        let shadows = match node.get_cast_shadows_setting() {
+            ShadowCastingSetting::OFF => Shadows::Off,
+            ShadowCastingSetting::SHADOWS_ONLY => Shadows::Only,
+            _ => Shadows::On,
+        };
+        let (materials, layers) = (&pass.surface_materials, node.get_layer_mask());
+        pass.builder.add_instance(&entry.entity, InstanceDesc { mesh, materials, placement, layers, shadows });
+        Ok(())
+    }
+
+    fn material_id(
+        &mut self,
+        pass: &mut Pass,
+        user: &Gd<MeshInstance3D>,
+        material: Option<Gd<Material>>,
+    ) -> MaterialId {
+        *pass.materials.entry(material.as_ref().map(Gd::instance_id)).or_insert_with(|| {
+            let read = match material.map(Gd::try_cast::<BaseMaterial3D>) {
+                Some(Ok(material)) => materials::material(&material, &mut self.textures),
+                Some(Err(other)) => {
+                    if self.reported.insert((other.instance_id(), String::new())) {
+                        let (user, class) = (describe(&user.clone().upcast()), other.get_class());
+                        tracing::warn!("{user} has a {class}, which the film cannot run. It is drawn plain grey.");
+                    }
+                    scene::Material::default()
+                }
+                None => scene::Material::default(),
+            };
+            pass.builder.material_id(read)
+        })
+    }
+}

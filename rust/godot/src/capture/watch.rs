@@ -1,0 +1,87 @@
+//! Notices that something in the engine has changed, by its signals.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use godot::prelude::*;
+
+/// Listens to an object without keeping it alive.
+pub struct Watch {
+    object: InstanceId,
+    signals: &'static [&'static str],
+    listener: Callable,
+    fired: Arc<AtomicBool>,
+}
+
+impl Watch {
+    pub fn new(mut object: Gd<Object>, signals: &'static [&'static str]) -> Self {
+        let fired = Arc::new(AtomicBool::new(false));
+        let flag = fired.clone();
+        // Resources may be edited on any thread.
+        let listener = Callable::from_sync_fn("geodesic_watch", move |_| flag.store(true, Ordering::Relaxed));
+        for signal in signals {
+            object.connect(*signal, &listener);
+        }
+        Self { object: object.instance_id(), signals, listener, fired }
+    }
+
+    /// Whether a signal has come since this was last asked.
+    pub fn take(&self) -> bool {
+        self.fired.swap(false, Ordering::Relaxed)
+    }
+
+    pub fn is_of(&self, object: InstanceId) -> bool {
+        self.object == object
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        if let Ok(mut object) = Gd::<Object>::try_from_instance_id(self.object) {
+            for signal in self.signals {
+                if object.is_connected(*signal, &self.listener) {
+                    object.disconnect(*signal, &self.listener);
+                }
+            }
+        }
+    }
+}
+
+/// What was read from each resource, kept until the resource changes or is freed.
+pub struct ResourceCache<T>(HashMap<InstanceId, (Watch, T)>);
+
+impl<T> Default for ResourceCache<T> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<T: Clone> ResourceCache<T> {
+    pub fn get<R: Inherits<Object>>(&mut self, resource: &Gd<R>, read: impl FnOnce() -> T) -> T {
+        self.get_if(resource, |_| true, read)
+    }
+
+    /// `is_current` catches the changes for which Godot emits no signal.
+    pub fn get_if<R: Inherits<Object>>(
+        &mut self,
+        resource: &Gd<R>,
+        is_current: impl FnOnce(&T) -> bool,
+        read: impl FnOnce() -> T,
+    ) -> T {
+        let id = resource.instance_id();
+        if let Some((watch, value)) = self.0.get_mut(&id) {
+            if watch.take() || !is_current(value) {
+                *value = read();
+            }
+            return value.clone();
+        }
+        let value = read();
+        self.0.insert(id, (Watch::new(resource.clone().upcast(), &["changed"]), value.clone()));
+        value
+    }
+
+    pub fn forget_freed(&mut self) {
+        self.0.retain(|id, _| id.lookup_validity());
+    }
+}

@@ -1,0 +1,229 @@
+//! The camera's script API.
+
+mod darkroom;
+mod frames;
+mod lens;
+mod picture;
+mod screen;
+
+use darkroom::Darkroom;
+use geodesic_film::{Pool, Settings, View};
+use glam::UVec2;
+use godot::classes::node::InternalMode;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Camera3D, ICamera3D, Image, Texture2D};
+use godot::prelude::*;
+use screen::Screen;
+
+use crate::property::accepts;
+use crate::ticker::{Ticker, Turn};
+
+/// By their numbers in the script API.
+const VIEWS: [View; 7] =
+    [View::Beauty, View::Position, View::Normal, View::Albedo, View::Instance, View::Length, View::Steps];
+
+/// Why there is no picture.
+type Fault = Box<dyn std::error::Error>;
+
+/// A camera that ray-traces its world along curved light, on the CPU.
+///
+/// Use it in place of a [Camera3D]. Its `near` and `far` count along each ray's path, and hide geometry only.
+#[derive(GodotClass)]
+#[class(init, base = Camera3D)]
+pub struct FilmCamera3D {
+    /// The picture's size in pixels, up to 16384 a side. A side of 0 follows the viewport.
+    #[export]
+    #[var(set)]
+    film_size: Vector2i,
+
+    /// Renders every frame in the background, and shows the picture while this camera is current.
+    #[export]
+    #[init(val = true)]
+    live: bool,
+
+    /// What each pixel holds.
+    #[export(enum = (Beauty = 0, Position = 1, Normal = 2, Albedo = 3, Instance = 4, Length = 5, Steps = 6))]
+    #[var(set)]
+    view: i64,
+
+    /// The error aimed for: radians for a ray that escapes, and a share of the path length for one that hits.
+    #[export(range = (0.00001, 0.1, 0.00001, exp))]
+    #[var(set)]
+    #[init(val = 0.002)]
+    tolerance: f64,
+
+    /// Rays for each pixel of the beauty, normal and albedo views. The others take one, through the pixel's centre.
+    #[export(range = (1.0, 256.0))]
+    #[var(set)]
+    #[init(val = 1)]
+    samples: i64,
+
+    /// Rendering threads; 0 picks for the machine. The picture does not depend on it.
+    #[export(range = (0.0, 256.0))]
+    #[var(set)]
+    thread_count: i64,
+
+    darkroom: Darkroom,
+    ticker: Option<Gd<Node>>,
+    screen: Option<Screen>,
+    /// The fault last reported, which is not reported again until a frame has worked.
+    last_fault: Option<String>,
+    base: Base<Camera3D>,
+}
+
+#[godot_api]
+impl ICamera3D for FilmCamera3D {
+    // Unlike the virtual methods, notifications still arrive when a script on the node overrides those.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE if self.ticker.is_none() => {
+                let ticker = Ticker::create(Turn::Films, |camera| Self::tick(camera.cast())).upcast::<Node>();
+                self.base_mut().add_child_ex(&ticker).internal(InternalMode::BACK).done();
+                self.ticker = Some(ticker);
+            }
+            Node3DNotification::EXIT_TREE => {
+                self.darkroom.close();
+                self.screen.iter_mut().for_each(Screen::hide);
+            }
+            _ => {}
+        }
+    }
+}
+
+#[godot_api]
+impl FilmCamera3D {
+    /// Linear HDR colour.
+    #[constant]
+    const VIEW_BEAUTY: i32 = View::Beauty as i32;
+    /// The hit position or the exit direction in RGB, and the [SceneSnapshot] status in alpha.
+    #[constant]
+    const VIEW_POSITION: i32 = View::Position as i32;
+    /// The shading normal in world space, on the side that the ray came from.
+    #[constant]
+    const VIEW_NORMAL: i32 = View::Normal as i32;
+    /// The surface's linear colour.
+    #[constant]
+    const VIEW_ALBEDO: i32 = View::Albedo as i32;
+    /// An index into [method SceneSnapshot.get_instance_paths], or -1, in red; the scene id in green.
+    #[constant]
+    const VIEW_INSTANCE: i32 = View::Instance as i32;
+    /// The path length in red.
+    #[constant]
+    const VIEW_LENGTH: i32 = View::Length as i32;
+    /// The number of steps along the path in red.
+    #[constant]
+    const VIEW_STEPS: i32 = View::Steps as i32;
+
+    /// Emitted when [method get_texture] has a new picture. `frame_id` is the process frame that it shows.
+    #[signal]
+    fn frame_rendered(frame_id: i64);
+
+    /// Captures this camera's world as it is now, publishes it, and renders it whole, as [constant Image.FORMAT_RGBAF].
+    /// Works headless. Returns null, with an error, when there can be no picture.
+    #[func(gd_self)]
+    fn render_now(this: Gd<Self>) -> Option<Gd<Image>> {
+        Self::reporting(&this, Self::render_still(this.clone()))
+    }
+
+    /// What is seen at a point of the picture, in film pixels, in the form of [method SceneSnapshot.trace_ray].
+    #[func(gd_self)]
+    fn pick(this: Gd<Self>, screen_position: Vector2) -> VarDictionary {
+        Self::reporting(&this, Self::trace_pixel(&this, screen_position)).unwrap_or_default()
+    }
+
+    /// The film pixel that is shown at a position in the viewport, such as the mouse's.
+    #[func]
+    fn viewport_to_film(&self, position: Vector2) -> Vector2 {
+        let (viewport, film) = (self.viewport_size(), self.size().as_vec2());
+        let film = Vector2::new(film.x, film.y);
+        let zoom = (viewport.x / film.x).max(viewport.y / film.y);
+        (position - viewport / 2.0) / zoom + film / 2.0
+    }
+
+    /// The latest live picture, or null before the first. Later frames arrive in the same texture.
+    #[func]
+    fn get_texture(&self) -> Option<Gd<Texture2D>> {
+        self.darkroom.latest.as_ref().map(|(texture, _)| texture.clone().upcast())
+    }
+
+    /// Of the latest frame: `snapshot_ms`, `render_ms`, `rays`, `steps`, `simd` and `threads`. Of the last 32:
+    /// `mean_render_ms`.
+    #[func]
+    fn get_stats(&self) -> VarDictionary {
+        self.darkroom.stats()
+    }
+
+    /// A picture from [method render_now] as 8-bit sRGB, ready to be saved as a PNG.
+    #[func]
+    fn to_srgb(image: Option<Gd<Image>>) -> Option<Gd<Image>> {
+        let converted = image.as_ref().and_then(picture::to_srgb);
+        if converted.is_none() {
+            godot_error!("FilmCamera3D.to_srgb: the image must be in FORMAT_RGBAF, with no mipmaps.");
+        }
+        converted
+    }
+
+    #[func]
+    fn set_film_size(&mut self, value: Vector2i) {
+        let side = |length| accepts(self.node(), "each side of film_size", length, 0..=Settings::MAX_SIDE as i32);
+        if side(value.x) && side(value.y) {
+            self.film_size = value;
+        }
+    }
+
+    #[func]
+    fn set_view(&mut self, value: i64) {
+        if accepts(self.node(), "view", value, 0..=VIEWS.len() as i64 - 1) {
+            self.view = value;
+        }
+    }
+
+    #[func]
+    fn set_tolerance(&mut self, value: f64) {
+        if accepts(self.node(), "tolerance", value as f32, Settings::TOLERANCES) {
+            self.tolerance = value;
+        }
+    }
+
+    #[func]
+    fn set_samples(&mut self, value: i64) {
+        if accepts(self.node(), "samples", value, 1..=i64::from(*Settings::SAMPLES.end())) {
+            self.samples = value;
+        }
+    }
+
+    #[func]
+    fn set_thread_count(&mut self, value: i64) {
+        if accepts(self.node(), "thread_count", value, 0..=Pool::MAX_THREADS as i64) {
+            self.thread_count = value;
+        }
+    }
+}
+
+impl FilmCamera3D {
+    fn node(&self) -> Gd<Node> {
+        self.to_gd().upcast()
+    }
+
+    fn viewport_size(&self) -> Vector2 {
+        self.base()
+            .get_viewport()
+            .map_or(Vector2::ZERO, |viewport| viewport.get_visible_rect().size)
+            .coord_max(Vector2::ONE)
+    }
+
+    fn size(&self) -> UVec2 {
+        let viewport = self.viewport_size();
+        let side = |chosen: i32, of_viewport: f32| if chosen > 0 { chosen as u32 } else { of_viewport.round() as u32 };
+        UVec2::new(side(self.film_size.x, viewport.x), side(self.film_size.y, viewport.y))
+    }
+
+    fn settings(&self) -> Settings {
+        Settings {
+            view: VIEWS[self.view as usize],
+            tolerance: self.tolerance as f32,
+            samples: self.samples as u32,
+            ..Settings::new(self.size())
+        }
+    }
+}

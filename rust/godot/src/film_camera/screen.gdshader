@@ -1,0 +1,29 @@
+// Shows a film: colour as it is, and the other views in false colour. The numbers are FilmCamera3D's.
+shader_type canvas_item;
+render_mode unshaded, blend_disabled;
+
+uniform int view;
+uniform bool linear_target;
+
+vec3 ramp(float t) {
+	return pow(0.5 + 0.5 * cos(TAU * (0.8 * t + vec3(0.5, 0.65, 0.85))), vec3(2.2));
+}
+
+void fragment() {
+	vec4 film = texture(TEXTURE, UV);
+	vec3 color = film.rgb;
+	if (view == 1) {
+		color = film.a < 0.5 ? fract(film.xyz + 0.001) : film.a < 1.5 ? 0.5 + 0.5 * film.xyz : vec3(0.0);
+	} else if (view == 2) {
+		color = pow(max(0.5 + 0.5 * film.xyz, 0.0), vec3(2.2));
+	} else if (view == 4) {
+		color = film.x < 0.0 ? vec3(0.0) : ramp(fract(film.x * 0.618034));
+	} else if (view >= 5) {
+		color = ramp(log2(1.0 + film.x) / 8.0);
+	}
+	color = max(color, 0.0);
+	if (!linear_target) {
+		color = mix(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, 12.92 * color, lessThan(color, vec3(0.0031308)));
+	}
+	COLOR = vec4(color, 1.0);
+}

@@ -1,0 +1,59 @@
+//! Shows the live picture in a viewport, in place of what Godot would draw.
+
+use geodesic_film::View;
+use godot::classes::canvas_item::TextureFilter;
+use godot::classes::control::{LayoutPreset, MouseFilter};
+use godot::classes::texture_rect::{ExpandMode, StretchMode};
+use godot::classes::{CanvasLayer, ImageTexture, RenderingServer, Shader, ShaderMaterial, TextureRect, Viewport};
+use godot::prelude::*;
+
+/// Below a game's own canvas layers, as the 3D picture is.
+const LAYER: i32 = -100;
+
+pub struct Screen {
+    rect: Gd<TextureRect>,
+    material: Gd<ShaderMaterial>,
+    /// The viewport whose 3D rendering is switched off, since it would only be covered.
+    covered: Option<Gd<Viewport>>,
+}
+
+impl Screen {
+    /// Its nodes belong to `parent`.
+    pub fn new(parent: &mut Gd<Node>) -> Self {
+        let mut shader = Shader::new_gd();
+        shader.set_code(include_str!("screen.gdshader"));
+        let mut material = ShaderMaterial::new_gd();
+        material.set_shader(&shader);
+
+        let mut rect = TextureRect::new_alloc();
+        rect.set_material(&material);
+        rect.set_expand_mode(ExpandMode::IGNORE_SIZE);
+        rect.set_stretch_mode(StretchMode::KEEP_ASPECT_COVERED);
+        rect.set_mouse_filter(MouseFilter::IGNORE);
+        rect.set_anchors_preset(LayoutPreset::FULL_RECT);
+        let mut layer = CanvasLayer::new_alloc();
+        layer.set_layer(LAYER);
+        layer.add_child(&rect);
+        parent.add_child(&layer);
+        Self { rect, material, covered: None }
+    }
+
+    pub fn show(&mut self, viewport: Gd<Viewport>, texture: &Gd<ImageTexture>, view: View) {
+        self.material.set_shader_parameter("view", &(view as i32).to_variant());
+        self.material.set_shader_parameter("linear_target", &viewport.is_using_hdr_2d().to_variant());
+        self.rect.set_texture_filter(if view.is_averaged() { TextureFilter::LINEAR } else { TextureFilter::NEAREST });
+        self.rect.set_texture(texture);
+        self.rect.show();
+        // On the server alone, so that the viewport's own property stays the user's.
+        RenderingServer::singleton().viewport_set_disable_3d(viewport.get_viewport_rid(), true);
+        self.covered = Some(viewport);
+    }
+
+    pub fn hide(&mut self) {
+        if let Some(viewport) = self.covered.take().filter(Gd::is_instance_valid) {
+            RenderingServer::singleton()
+                .viewport_set_disable_3d(viewport.get_viewport_rid(), viewport.is_3d_disabled());
+            self.rect.hide();
+        }
+    }
+}
