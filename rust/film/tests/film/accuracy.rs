@@ -1,0 +1,100 @@
+use geodesic_film::{Pixel, Shot, SimdLevel};
+use geodesic_reference::{Query, trace};
+use geodesic_scene::field::{CurveType, FieldSettings, MetricModel};
+use geodesic_scene::{Projection, Status};
+use glam::{Affine3A, UVec2, Vec3};
+
+use crate::set::{Dice, Set, render};
+
+/// A pixel's distance from the reference, in the tolerance's units. Infinite if it ended another way.
+fn error(shot: &Shot, pixels: &[Pixel], index: usize) -> f64 {
+    let size = shot.settings.size;
+    let pixel = UVec2::new(index as u32 % size.x, index as u32 / size.x);
+    let (origin, direction) = shot.camera.ray((pixel.as_vec2() + 0.5) / size.as_vec2());
+    let visible = shot.camera.near.into()..=shot.camera.far.into();
+    let ray = trace(&shot.scene, &Query { visible, ..Query::new(origin.as_dvec3(), direction.as_dvec3()) });
+    let [x, y, z, status] = pixels[index];
+    let got = Vec3::new(x, y, z).as_dvec3();
+    match ray.status {
+        _ if status != ray.status as u8 as f32 => f64::INFINITY,
+        Status::Hit => got.distance(ray.position) / ray.length,
+        Status::Escaped => got.distance(ray.direction),
+        _ => 0.0,
+    }
+}
+
+/// The share of every `stride`th pixel that is within tolerance.
+fn agreement(shot: &Shot, stride: usize) -> f64 {
+    let pixels = render(shot, 2);
+    let sampled = (0..pixels.len()).step_by(stride);
+    let agreeing = sampled.clone().filter(|&index| error(shot, &pixels, index) <= shot.settings.tolerance.into());
+    agreeing.count() as f64 / sampled.count() as f64
+}
+
+fn landscape(seed: u8, fields: usize) -> Shot {
+    let (projection, window) =
+        if seed % 3 == 2 { (Projection::Orthogonal, 16.0) } else { (Projection::Perspective, 0.9) };
+    Dice::new(seed).landscape(fields).shot(Vec3::new(0.0, 1.0, 18.0), projection, window, UVec2::new(411, 307))
+}
+
+#[test]
+fn straight_rays_match_the_reference() {
+    for seed in 0..6 {
+        let share = agreement(&landscape(seed, 0), 7);
+        assert!(share >= 0.999, "seed {seed}: {share}");
+    }
+}
+
+#[test]
+fn curved_rays_match_the_reference_in_any_mixture_of_fields() {
+    let shares: Vec<f64> =
+        (0..24).map(|seed| agreement(&landscape(seed, [1, 2, 4, 12][usize::from(seed % 4)]), 149)).collect();
+    assert!(shares.iter().all(|&share| share >= 0.98), "{shares:.3?}");
+    assert!(shares.iter().sum::<f64>() / 24.0 >= 0.995, "{shares:.3?}");
+}
+
+#[test]
+fn every_vector_level_matches_the_reference() {
+    for simd in SimdLevel::available() {
+        let mut shot = landscape(30, 3);
+        shot.settings.simd = simd;
+        let share = agreement(&shot, 149);
+        assert!(share >= 0.99, "{}: {share}", simd.name());
+    }
+}
+
+#[test]
+fn near_and_far_count_along_the_path() {
+    let mut shot = landscape(31, 2);
+    (shot.camera.near, shot.camera.far) = (14.0, 24.0);
+    assert!(agreement(&shot, 149) >= 0.99);
+}
+
+#[test]
+fn a_tighter_tolerance_gives_a_smaller_error() {
+    let mut shot = landscape(32, 3);
+    let typical_errors = [0.02, 0.002, 0.0002].map(|tolerance| {
+        shot.settings.tolerance = tolerance;
+        let pixels = render(&shot, 2);
+        let mut errors: Vec<f64> = (0..pixels.len()).step_by(307).map(|index| error(&shot, &pixels, index)).collect();
+        errors.sort_by(f64::total_cmp);
+        errors[errors.len() * 95 / 100]
+    });
+    assert!(typical_errors.is_sorted_by(|coarse, fine| *fine < coarse / 2.0), "{typical_errors:?}");
+}
+
+#[test]
+fn a_field_smaller_than_the_gaps_between_samples_still_bends_its_pixels() {
+    let mut dice = Dice::new(33);
+    for trial in 0..24 {
+        // Three pixels across, 200 m away. A wide black hole has only its core that small.
+        let small = FieldSettings { r_outer: 0.6, amp: 0.3, curve: CurveType::Polynomial, ..FieldSettings::default() };
+        let wide = FieldSettings { model: MetricModel::BlackHole, mass: 5e-4, r_outer: 400.0, ..small.clone() };
+        let mut set = Set::default();
+        set.bend(if trial % 2 == 0 { small } else { wide }, Affine3A::from_translation(dice.vector(-4.0, 4.0)));
+        let shot = set.shot(Vec3::Z * 200.0, Projection::Perspective, 0.064, UVec2::splat(32));
+        let pixels = render(&shot, 1);
+        let wrong = (0..pixels.len()).filter(|&index| error(&shot, &pixels, index) > 0.002).count();
+        assert_eq!(wrong, 0, "trial {trial}");
+    }
+}

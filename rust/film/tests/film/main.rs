@@ -1,0 +1,6 @@
+//! The film, judged by the reference tracer and by geometry.
+
+mod accuracy;
+mod frames;
+mod set;
+mod watertight;

@@ -1,0 +1,59 @@
+use geodesic_film::{Shot, SimdLevel, View};
+use geodesic_scene::{Cull, Projection, Status, Sun};
+use glam::{Affine3A, UVec2, Vec3};
+
+use crate::set::{Dice, Set, ball, render, sheet};
+
+fn escapes(shot: &Shot) -> usize {
+    render(shot, 2).iter().filter(|pixel| pixel[3] == Status::Escaped as u8 as f32).count()
+}
+
+#[test]
+fn no_ray_leaves_a_closed_room() {
+    let rooms = [ball(3), ball(24), ball(150)];
+    for seed in 0..36 {
+        let mut dice = Dice::new(seed);
+        let mut set = Set::default();
+        let center = Affine3A::from_translation(Vec3::splat(dice.one_of(&[0.0, 1000.0])));
+        let scale = dice.vector(9.0, 14.0);
+        set.place(&rooms[usize::from(seed % 3)], center * dice.transform(scale, 0.5), Cull::Disabled);
+        for _ in 0..seed % 4 {
+            let radius = dice.one_of(&[3.0, 12.0, 40.0]);
+            set.bend(dice.field(radius), center * dice.transform(Vec3::ONE, 5.0));
+        }
+        let shot = set.shot(center.translation.into(), Projection::Perspective, 1.5, UVec2::new(400, 300));
+        assert_eq!(escapes(&shot), 0, "seed {seed}");
+    }
+}
+
+#[test]
+fn rays_aimed_exactly_at_shared_edges_and_corners_hit() {
+    let wall = sheet(128, |x, y| Vec3::new(x as f32 - 64.0, y as f32 - 64.0, 0.0) / 2.0);
+    for simd in SimdLevel::available() {
+        for (projection, window) in [(Projection::Orthogonal, 48.0), (Projection::Perspective, 3.0)] {
+            let mut set = Set::default();
+            set.place(&wall, Affine3A::IDENTITY, Cull::Back);
+            let mut shot = set.shot(Vec3::Z * 16.0, projection, window, UVec2::splat(48));
+            shot.settings.simd = simd;
+            assert_eq!(escapes(&shot), 0, "{projection:?} on {}", simd.name());
+        }
+    }
+}
+
+#[test]
+fn sunlight_neither_leaks_into_a_closed_room_nor_misses_open_ground() {
+    let beauty = |mesh, transform| {
+        let mut set = Set::default();
+        set.place(&mesh, transform, Cull::Disabled);
+        let toward = Vec3::new(0.6, 0.0, 0.8);
+        set.0.add_sun(Sun { toward, color: Vec3::ONE, layers: 1, shadows: true, disc: None });
+        let mut shot = set.shot(Vec3::Z * 5.0, Projection::Perspective, 2.0, UVec2::splat(200));
+        shot.settings.view = View::Beauty;
+        render(&shot, 2)
+    };
+    // The albedo is 0.6 and the ambient light 0.2.
+    let room = beauty(ball(40), Affine3A::from_scale(Vec3::splat(8.0)));
+    assert!(room.iter().all(|pixel| (pixel[0] - 0.6 * 0.2).abs() < 1e-5));
+    let ground = beauty(sheet(9, |x, y| Vec3::new(x as f32 - 4.5, y as f32 - 4.5, 0.0) * 30.0), Affine3A::IDENTITY);
+    assert!(ground.iter().all(|pixel| (pixel[0] - 0.6 * (0.2 + 0.8)).abs() < 1e-5));
+}
