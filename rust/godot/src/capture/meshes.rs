@@ -3,6 +3,7 @@ use std::sync::Arc;
 use geodesic_scene::{self as scene, MeshBuilder, MeshError, MeshLibrary, Surface, Topology};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, ImmediateMesh, Mesh, PointMesh, PrimitiveMesh, RenderingServer};
+use godot::meta::PackedElement;
 use godot::prelude::*;
 
 use super::watch::ResourceCache;
@@ -43,19 +44,26 @@ fn read(mesh: &Gd<Mesh>, surfaces: i32) -> Result<Option<scene::Mesh>, MeshError
             continue;
         };
         let arrays = mesh.surface_get_arrays(surface);
-        let array = |kind: ArrayType| arrays.get(kind.ord() as usize).unwrap_or_default();
-        let points = |kind| array(kind).try_to::<PackedVector3Array>().unwrap_or_default();
-        let flat_points = |kind| array(kind).try_to::<PackedVector2Array>().unwrap_or_default();
-
-        let mut positions: Vec<_> = points(ArrayType::VERTEX).as_slice().iter().copied().map(vec3).collect();
-        positions.extend(flat_points(ArrayType::VERTEX).as_slice().iter().map(|&point| vec2(point).extend(0.0)));
-        let normals: Vec<_> = points(ArrayType::NORMAL).as_slice().iter().copied().map(vec3).collect();
-        let uvs: Vec<_> = flat_points(ArrayType::TEX_UV).as_slice().iter().copied().map(vec2).collect();
-        let indices = array(ArrayType::INDEX).try_to::<PackedInt32Array>().unwrap_or_default();
+        let mut positions = points(&arrays, ArrayType::VERTEX, vec3);
+        positions.extend(points(&arrays, ArrayType::VERTEX, |flat| vec2(flat).extend(0.0)));
+        let normals = points(&arrays, ArrayType::NORMAL, vec3);
+        let uvs = points(&arrays, ArrayType::TEX_UV, vec2);
+        let indices = packed::<i32>(&arrays, ArrayType::INDEX);
         let indices = bytemuck::cast_slice(indices.as_slice());
         builder.add_surface(Surface { topology, positions: &positions, normals: &normals, uvs: &uvs, indices })?;
     }
     Ok(builder.finish())
+}
+
+/// Empty unless the array is there with this very type: left to itself, Godot converts between packed arrays.
+fn packed<T: PackedElement>(arrays: &VarArray, kind: ArrayType) -> PackedArray<T> {
+    let wanted = PackedArray::<T>::new().to_variant().get_type();
+    let array = arrays.get(kind.ord() as usize).filter(|array| array.get_type() == wanted);
+    array.and_then(|array| array.try_to().ok()).unwrap_or_default()
+}
+
+fn points<T: PackedElement + Copy, U>(arrays: &VarArray, kind: ArrayType, convert: fn(T) -> U) -> Vec<U> {
+    packed(arrays, kind).as_slice().iter().copied().map(convert).collect()
 }
 
 /// `None` for points and lines, which have no area for a ray to hit.
