@@ -21,6 +21,8 @@ impl SimdLevel {
         ];
         #[cfg(target_arch = "aarch64")]
         let levels = [(best.as_neon().map(Simd::level), "neon")];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+        let levels = [(Some(best), "portable")];
         let levels = levels.into_iter().chain([(Some(Level::baseline()), "baseline")]);
         levels.filter_map(|(level, name)| Some(Self { level: level?, name })).collect()
     }

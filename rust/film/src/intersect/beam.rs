@@ -10,7 +10,10 @@ use super::{Chords, RaySet, packets_of};
 use crate::lanes::{Bits, F, Lanes, Lanes3, V3, each, greatest, least, mask};
 
 /// Interpolated rays can stray further than the samples: biquadratic weights sum to at most 1.57 in magnitude.
-const OVERSHOOT: f32 = 1.6;
+pub const OVERSHOOT: f32 = 1.6;
+
+/// The most pixels of padding at which projecting still beats a box.
+const WIDEST_PAD: f32 = 8.0;
 
 /// Sixteen sample rays' chords, and where they and the tile's packets are, in pixels from the samples' middle.
 pub struct Grid<'a> {
@@ -102,7 +105,7 @@ impl Beam {
             // Past a focus the pitch is negative, and the beam's sides swap.
             *pad += 0.01 * pitch.abs() + 2.0 * half * (-pitch).max(Vec2::ZERO);
         }
-        if !pads[0].midpoint(pads[1]).cmple(Vec2::splat(1.5)).all() {
+        if !pads[0].midpoint(pads[1]).cmple(Vec2::splat(WIDEST_PAD)).all() {
             return None;
         }
         let slope = (pads[1] - pads[0]) / (depth.1 - depth.0);

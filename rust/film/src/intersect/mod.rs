@@ -10,17 +10,17 @@ mod cull;
 mod packet;
 mod walk;
 
-use beam::Beam;
 pub use beam::Grid;
+use beam::{Beam, OVERSHOOT};
 pub use chord::{Chords, Interpolation, interpolate};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::{SceneSnapshot, Shadows};
+use geodesic_scene::{Aabb3, SceneSnapshot, Shadows};
 use glam::Vec3A;
 pub use packet::Hits;
 use packet::Packet;
 
-use crate::lanes::{Bits, LANES, each};
+use crate::lanes::{Bits, LANES, V3, each, greatest, mask};
 
 /// For each packet of a tile, some of its rays.
 pub type RaySet = [Bits; LANES];
@@ -55,6 +55,19 @@ impl Target<'_> {
         }
     }
 
+    /// Whether these chords, and any interpolated between them, lie wholly to one side of all geometry.
+    #[inline(always)]
+    pub fn is_missed_by<S: Simd>(&self, from: V3<S>, to: V3<S>, lanes: Bits) -> bool {
+        let (simd, bounds) = (from.x.simd, self.scene.instance_tlas().bounds);
+        let lane = lanes.trailing_zeros() as usize;
+        let spread = (from - V3::splat(simd, from.lane(lane)))
+            .magnitude()
+            .max((to - V3::splat(simd, to.lane(lane))).magnitude());
+        let middle = Aabb3::from_segment((from.lane(lane) + self.eye).into(), (to.lane(lane) + self.eye).into());
+        let margin = OVERSHOOT * greatest(mask(simd, lanes), spread) + 1e-5 * middle.magnitude().max_element();
+        !middle.expand(margin).overlaps(&bounds)
+    }
+
     /// The centre and radius of a sphere that holds all geometry.
     #[inline(always)]
     pub fn extent(&self) -> Option<(Vec3A, f32)> {
@@ -79,6 +92,7 @@ pub struct Caster {
 }
 
 /// The leaves and triangles that a beam may test for each of its rays before narrower beams would be quicker.
+const GRID_WORK: u32 = 200;
 const PACKET_WORK: u32 = 24;
 const TILE_WORK: u32 = 6;
 
@@ -100,7 +114,7 @@ impl Caster {
         self.filled = if interpolation.is_some() { 0 } else { packets };
         if let Some(grid) = grid
             && let Some(beam) = Beam::along_grid(simd, grid, packets)
-            && self.walk(simd, target, &beam, live, interpolation, ray_count * PACKET_WORK + 32)
+            && self.walk(simd, target, &beam, live, interpolation, ray_count * GRID_WORK)
         {
             return;
         }

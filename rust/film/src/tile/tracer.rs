@@ -255,5 +255,5 @@ fn set_chords<S: Simd>(chords: &mut Chords, target: &Target<'_>, from: &Rays<S>,
     chords.end.set(to.length);
     // With a margin, since interpolated rays may be a little ahead of the samples or behind them.
     let in_range = from.length.simd_le(target.far * 1.01) & to.length.simd_ge(target.near * 0.99);
-    bits(in_range) & lanes != 0 && !target.scene.instances.mesh.is_empty()
+    bits(in_range) & lanes != 0 && !target.is_missed_by(from.position, to.position, lanes)
 }

@@ -20,13 +20,12 @@ impl Source {
         let simd = point.x.simd;
         let settings = &self.settings;
         let offset = point - V3::splat(simd, self.center);
+        if let Some(mass) = self.round_mass {
+            return offset * hole_slope(offset, mass);
+        }
         let local = offset.transformed(&self.to_local);
         if settings.model == MetricModel::BlackHole {
-            // With m = M/2r, d ln n / dr = −(M / r²) (2 − m) / (1 − m²).
-            let inverse_r = local.length().max(0.501 * settings.mass + 1e-12).recip();
-            let m = inverse_r * (0.5 * settings.mass);
-            let slope = m * inverse_r * inverse_r * m.mul_add(2.0, -4.0) / (-m).mul_add(m, 1.0);
-            return local.transformed(&self.to_local.transpose()) * slope;
+            return local.transformed(&self.to_local.transpose()) * hole_slope(local, settings.mass);
         }
         let u = ((self.radius(local) - settings.r_inner) * settings.ramp()).max(0.0).min(1.0);
         offset * (self.curve(u) * settings.outward_amp() / offset.length().max(1e-18))
@@ -59,4 +58,12 @@ impl Source {
         };
         local * self.stretch.0
     }
+}
+
+/// `(d ln n / dr) / r = −M (2r − M/2) / (r² (r² − M²/4))`, a form whose root and division do not wait for each other.
+#[inline(always)]
+fn hole_slope<S: Simd>(offset: V3<S>, mass: f32) -> F<S> {
+    let horizon_squared = 0.25 * mass * mass;
+    let squared = offset.dot(offset).max(1.004 * horizon_squared + 1e-18);
+    squared.sqrt().mul_add(-2.0 * mass, 2.0 * horizon_squared) * (squared * (squared - horizon_squared)).recip()
 }

@@ -41,6 +41,8 @@ pub struct Source {
     /// A ray this close to the surface counts as having crossed it.
     pub slack: f32,
     pub hole: Option<Hole>,
+    /// The mass in world metres of a black hole that is scaled evenly, whose bend then needs no transform.
+    pub round_mass: Option<f32>,
 }
 
 /// Local radii.
@@ -68,14 +70,19 @@ impl Medium {
         self.eye = eye;
         self.extent = ((bounds.center() - eye).into(), bounds.extents().length());
         self.sources.clear();
-        self.sources.extend(scene.fields.rows.iter().enumerate().map(|(index, field)| Source {
-            settings: field.settings.clone(),
-            center: (field.center() - eye).into(),
-            to_local: field.placement.local_from_world().matrix3,
-            stretch: field.stretch,
-            slack: slack(field, tolerance),
-            hole:
-                field.horizon().map(|horizon| Hole { horizon: horizon as f32, capture: capture_radius(scene, index) }),
+        self.sources.extend(scene.fields.rows.iter().enumerate().map(|(index, field)| {
+            Source {
+                settings: field.settings.clone(),
+                center: (field.center() - eye).into(),
+                to_local: field.placement.local_from_world().matrix3,
+                stretch: field.stretch,
+                round_mass: (field.horizon().is_some() && field.stretch.1 < field.stretch.0 * (1.0 + 1e-6))
+                    .then_some(field.settings.mass * field.stretch.0),
+                slack: slack(field, tolerance),
+                hole: field
+                    .horizon()
+                    .map(|horizon| Hole { horizon: horizon as f32, capture: capture_radius(scene, index) }),
+            }
         }));
     }
 }

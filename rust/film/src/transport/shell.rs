@@ -40,6 +40,14 @@ impl Source {
         radius.simd_le(self.settings.r_outer) & radius.simd_gt(self.settings.hollow_radius().unwrap_or(-1.0))
     }
 
+    /// A distance that each ray can go before it meets a surface of the field, or its centre.
+    #[inline(always)]
+    pub fn clearance<S: Simd>(&self, local: V3<S>) -> F<S> {
+        let radius = self.radius(local);
+        let inner = self.settings.hollow_radius().unwrap_or(0.0);
+        (radius - self.settings.r_outer).abs().min((radius - inner).abs()) * self.stretch.0 - self.slack
+    }
+
     /// How far along `heading` each ray's next surface is. Surfaces beyond `reach` may read as infinitely far.
     #[inline(always)]
     pub fn next_surface<S: Simd>(&self, rays: &Rays<S>, heading: V3<S>, reach: F<S>, live: Bits) -> F<S> {

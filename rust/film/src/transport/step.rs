@@ -64,9 +64,19 @@ pub fn advance<S: Simd>(
         let shares = if bundle.is_some() { bent } else { wanted.simd_lt(2.0 * common) };
         wanted = bent.select(shares.select(splat(simd, common), wanted).max(shortest), clear);
 
-        let surface = surface_distance(medium, around, rays, turn, curvature, &mut wanted, live);
+        // Most steps are deep inside their fields.
+        let is_in_open = bits(survey.clearance.simd_gt(wanted * LANDING_STRETCH) & bent) == live;
+        let surface = if is_in_open {
+            splat(simd, f32::INFINITY)
+        } else {
+            surface_distance(medium, around, rays, turn, curvature, &mut wanted, live)
+        };
         let escaped = live & !bits(bent | surface.is_finite());
-        let length = if bundle.is_some() { land_together(surface, wanted, escaped)? } else { wanted.min(surface) };
+        let length = if bundle.is_some() && !is_in_open {
+            land_together(surface, wanted, escaped)?
+        } else {
+            wanted.min(surface)
+        };
         let moving = mask(simd, live & !escaped);
 
         let step = Step::take(medium, around, rays, turn, moving.select(length, splat(simd, 0.0)));
@@ -78,7 +88,9 @@ pub fn advance<S: Simd>(
             continue;
         }
 
-        if let Some(middle) = bundle {
+        if let Some(middle) = bundle
+            && !(is_in_open && is_narrow(step.position, middle, survey.clearance - length))
+        {
             let heading = if escaped == 0 { (step.position - rays.position).normalize() } else { rays.direction };
             for &field in &around.nearby {
                 if medium.sources[field].may_hide_in(rays.position, heading, length, middle) {
@@ -127,6 +139,13 @@ fn surface_distance<S: Simd>(
         *wanted = lands.select(wanted.min(gentle), *wanted);
     }
     surface
+}
+
+/// Whether a bundle's samples are all within `room` of its middle one.
+#[inline(always)]
+fn is_narrow<S: Simd>(positions: V3<S>, middle: usize, room: F<S>) -> bool {
+    let spread = (positions - V3::splat(room.simd, positions.lane(middle))).magnitude();
+    2.0 * spread.reduce_max() < room.reduce_min()
 }
 
 /// Step lengths by which a bundle's samples all reach the next surface, or all stop short of it.

@@ -24,6 +24,8 @@ pub(super) struct Survey<S: Simd> {
     /// Rays that can only end on a horizon.
     pub captured: Bits,
     pub longest_step: F<S>,
+    /// How far each ray can go before it could meet a nearby field's surface or centre.
+    pub clearance: F<S>,
 }
 
 impl Surroundings {
@@ -78,17 +80,19 @@ impl Surroundings {
     #[inline(always)]
     fn classify<S: Simd>(&mut self, medium: &Medium, rays: &Rays<S>, live: Bits) -> Survey<S> {
         let simd = rays.length.simd;
-        let mut survey = Survey { bent: 0, captured: 0, longest_step: splat(simd, f32::INFINITY) };
+        let far = splat(simd, f32::INFINITY);
+        let mut survey = Survey { bent: 0, captured: 0, longest_step: far, clearance: far };
         self.acting.clear();
         for &field in &self.nearby {
             let source = &medium.sources[field];
+            let local = source.local(rays.position);
+            survey.clearance = survey.clearance.min(source.clearance(local));
             let inside = source.acts_on(rays);
             let acted_on = bits(inside) & live;
             if acted_on == 0 {
                 continue;
             }
             self.acting.push((field, acted_on));
-            let local = source.local(rays.position);
             let distance = local.length();
             survey.bent |= acted_on;
             survey.longest_step =
