@@ -8,6 +8,7 @@ mod medium;
 mod shell;
 mod step;
 mod survey;
+mod sweep;
 
 use fearless_simd::prelude::*;
 pub use medium::Medium;

@@ -39,7 +39,7 @@ pub fn advance<S: Simd>(
         return Some(Ended { escaped: live, absorbed: 0 });
     }
     let clear = (rays.position - V3::splat(simd, medium.extent.0)).length() + medium.extent.1;
-    let survey = around.survey(scene, medium, rays, clear, live);
+    let survey = around.survey(scene, medium, rays, clear, live, bundle.is_some());
     if survey.captured == live {
         return Some(Ended { escaped: 0, absorbed: live });
     }

@@ -3,8 +3,9 @@
 use fearless_simd::prelude::*;
 use geodesic_scene::SceneSnapshot;
 
+use super::sweep::{Paths, Sweeper};
 use super::{Medium, Rays};
-use crate::lanes::{ALL, Bits, F, V3, bits, greatest, mask, splat};
+use crate::lanes::{ALL, Bits, F, V3, bits, mask, splat};
 
 /// Up to this many fields, testing them all is quicker than asking the TLAS.
 const FEW_FIELDS: usize = 6;
@@ -16,6 +17,7 @@ pub struct Surroundings {
     pub(super) nearby: Vec<usize>,
     /// Those that act now, each with the rays it acts on.
     pub(super) acting: Vec<(usize, Bits)>,
+    sweeper: Sweeper,
 }
 
 pub(super) struct Survey<S: Simd> {
@@ -38,6 +40,7 @@ impl Surroundings {
         rays: &Rays<S>,
         clear: F<S>,
         live: Bits,
+        is_bundle: bool,
     ) -> Survey<S> {
         let simd = clear.simd;
         let has_few = medium.sources.len() <= FEW_FIELDS;
@@ -47,7 +50,13 @@ impl Surroundings {
             if has_few {
                 self.nearby.extend(0..medium.sources.len());
             } else {
-                self.gather(scene, medium, rays, reach, live);
+                self.sweeper.gather(
+                    simd,
+                    scene.field_tlas(),
+                    medium,
+                    Paths { rays, reach, live, is_bundle },
+                    &mut self.nearby,
+                );
             }
             let survey = self.classify(medium, rays, live);
             // A ray that has just left its last field goes further than its stride.
@@ -57,24 +66,6 @@ impl Surroundings {
             }
             reach = mask(simd, freed).select(clear, reach);
         }
-    }
-
-    /// Sweeps one ray through the TLAS, thickened to hold the others.
-    #[inline(always)]
-    fn gather<S: Simd>(&mut self, scene: &SceneSnapshot, medium: &Medium, rays: &Rays<S>, reach: F<S>, live: Bits) {
-        let simd = reach.simd;
-        let lane = live.trailing_zeros() as usize;
-        let end = rays.position.toward(rays.direction, reach);
-        let (from, to) = (rays.position.lane(lane), end.lane(lane));
-        let spread = (rays.position - V3::splat(simd, from)).magnitude().max((end - V3::splat(simd, to)).magnitude());
-        // Generous for the sag of a step, which the error control keeps far smaller.
-        let sag = (rays.length + reach) * (8.0 * medium.accuracy.sag + 1e-5);
-        let margin = greatest(mask(simd, live), spread.mul_add(1.5, sag));
-        let origin = from.as_dvec3() + medium.eye.as_dvec3();
-        let nearby = &mut self.nearby;
-        scene
-            .field_tlas()
-            .query_ray(origin, (to - from).as_dvec3(), 1.4, margin.into(), &mut |field| nearby.push(field));
     }
 
     #[inline(always)]
