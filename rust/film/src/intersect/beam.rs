@@ -34,13 +34,15 @@ pub struct Ramp {
 
 impl Ramp {
     #[inline(always)]
-    fn at(&self, z: f32) -> Vec2 {
+    pub fn at(&self, z: f32) -> Vec2 {
         self.base + self.slope * z
     }
 }
 
 pub struct Beam {
     pub origin: Vec3A,
+    /// The frame's axes in the world, and their inverse, which takes a world offset into the frame.
+    pub axes: Mat3A,
     pub basis: Mat3A,
     pub pitch: Ramp,
     pub pad: Ramp,
@@ -114,6 +116,7 @@ impl Beam {
         let [left, top] = [grid.packet_places[0].get(simd), grid.packet_places[1].get(simd)];
         Some(Self {
             origin,
+            axes,
             basis,
             pitch,
             pad: Ramp { base: pads[0] - slope * depth.0, slope },
@@ -138,10 +141,12 @@ impl Beam {
         let spread = chords[last].to.lane(last_lane) - chords[first].to.lane(first_lane);
         let (a, b) = forward.any_orthonormal_pair();
         let lean = Vec2::new(spread.dot(a), spread.dot(b)).normalize_or(Vec2::X);
-        let basis = Mat3A::from_cols(a * lean.x + b * lean.y, b * lean.x - a * lean.y, forward).transpose();
+        let axes = Mat3A::from_cols(a * lean.x + b * lean.y, b * lean.x - a * lean.y, forward);
+        let basis = axes.transpose();
 
         let mut beam = Self {
             origin,
+            axes,
             basis,
             pitch: Ramp { base: Vec2::ONE, slope: Vec2::ZERO },
             pad: Ramp { base: Vec2::ZERO, slope: Vec2::ZERO },

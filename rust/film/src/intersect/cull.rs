@@ -1,11 +1,13 @@
 //! A beam carried into one object's space, where it rejects sixteen boxes or triangles at a time.
 
 use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
 use geodesic_scene::Aabb3;
 use geodesic_scene::bvh::{Child, Leaf, Node};
 use glam::{Affine3A, Vec3A, Vec4};
 
 use super::beam::{Beam, Ramp};
+use super::frustum::Frustum;
 use crate::lanes::{Bits, F, Lanes, Lanes3, Mask, V3, bits, each, load, splat};
 
 /// A bound on the rounding of a transformed point, as a share of the magnitudes that went into it.
@@ -23,6 +25,9 @@ pub struct LocalBeam {
     rows: [Vec4; 3],
     /// Likewise, four values that are negative outside the beam's sides.
     sides: [Vec4; 4],
+    frustum: Frustum,
+    /// The least and greatest corners of a box round the beam. The sides alone let through large boxes beside it.
+    bounds: [Vec3A; 2],
     pad: Ramp,
     /// How far Z may be out by rounding.
     pub depth_error: f32,
@@ -41,7 +46,12 @@ pub struct Projected {
 
 impl LocalBeam {
     #[inline(always)]
-    pub fn new(beam: &Beam, eye: Vec3A, world_from_object: &Affine3A, bounds: &Aabb3) -> Self {
+    pub fn new(
+        beam: &Beam,
+        eye: Vec3A,
+        [world_from_object, object_from_world]: [&Affine3A; 2],
+        bounds: &Aabb3,
+    ) -> Self {
         let matrix = beam.basis * world_from_object.matrix3;
         let position = world_from_object.translation - eye;
         let offset = beam.basis * (position - beam.origin);
@@ -66,19 +76,42 @@ impl LocalBeam {
             y - z * low.slope.y - Vec4::W * low.base.y,
             z * high.slope.y + Vec4::W * high.base.y - y,
         ];
+        let (frustum, depth_error) = (Frustum::between(low, high), OVERLAP * error.z);
+        let to_object = object_from_world.matrix3;
+        let (center, extents) =
+            frustum.bounds(&(to_object * beam.axes), [beam.depth.0 - 2.0 * depth_error, beam.depth.1 + depth_error]);
+        let center = center + to_object * (beam.origin - position);
+        let extents = extents * 1.001 + to_object.abs() * (position.abs() + beam.origin.abs()) * (4.0 * ROUNDING);
         let is_mirrored = (beam.basis.determinant() < 0.0) != (world_from_object.matrix3.determinant() < 0.0);
-        Self { rows: [x, y, z], sides, pad, depth_error: OVERLAP * error.z, is_mirrored }
+        Self {
+            rows: [x, y, z],
+            sides,
+            frustum,
+            bounds: [center - extents, center + extents],
+            pad,
+            depth_error,
+            is_mirrored,
+        }
     }
 
     /// Pushes the children that the beam may touch before Z reaches `far`, the nearest last.
     #[inline(always)]
     pub fn push_children<S: Simd>(&self, simd: S, node: &Node, near: f32, far: f32, stack: &mut Vec<Pending>) {
+        let mut overlap = splat(simd, f32::INFINITY);
+        for axis in 0..3 {
+            let (min, max) = (load(simd, &node.bounds[0][axis]), load(simd, &node.bounds[1][axis]));
+            overlap = overlap.min((max - self.bounds[0][axis]).min(-min + self.bounds[1][axis]));
+        }
+        let nearby = bits(overlap.simd_ge(0.0)) & node.occupied as Bits;
+        if nearby == 0 {
+            return;
+        }
         let mut clearance = highest(simd, node, self.rows[2]) - (near - 2.0 * self.depth_error);
         for side in self.sides {
             clearance = clearance.min(highest(simd, node, side));
         }
         let depth = -highest(simd, node, -self.rows[2]) - self.depth_error;
-        let touched = bits(clearance.simd_ge(0.0) & depth.simd_le(far)) & node.occupied as Bits;
+        let touched = bits(clearance.simd_ge(0.0) & depth.simd_le(far)) & nearby;
         let depths = depth.to_array();
         let floor = stack.len();
         for slot in each(touched) {
@@ -119,7 +152,10 @@ impl LocalBeam {
             }
         }
 
-        let mut covers = nearest.simd_le(far) & furthest.simd_ge(beam.depth.0 - self.depth_error);
+        let near = beam.depth.0 - self.depth_error;
+        let is_used = u32x16::load_array_ref(simd, &leaf.triangles).simd_ne(Leaf::UNUSED);
+        let mut covers = is_used & nearest.simd_le(far) & furthest.simd_ge(near);
+        let mut is_large = Mask::splat(simd, false);
         for axis in 0..2 {
             let mut low = unprojectable.select(-everywhere, min[axis]).max(beam.min[axis]);
             let high = unprojectable.select(everywhere, max[axis]).min(beam.max[axis]);
@@ -127,15 +163,18 @@ impl LocalBeam {
                 low = (low - 0.5).ceil() + 0.5;
             }
             covers &= low.simd_le(high);
+            is_large |= (high - low).simd_ge(0.6 * (beam.max[axis] - beam.min[axis]));
             out.min[axis].set(low);
             out.max[axis].set(high);
         }
         if (covers & unprojectable).any_true() {
             covers &= self.inside_sides(simd, leaf);
         }
+        if (covers & is_large).any_true() {
+            covers &= !self.frustum.misses(simd, &out.corners, [near, far]);
+        }
         out.depth.set(nearest);
-        let used = fearless_simd::u32x16::load_array_ref(simd, &leaf.triangles).simd_ne(Leaf::UNUSED);
-        bits(covers & used)
+        bits(covers)
     }
 
     /// The triangles that are not wholly outside one of the beam's sides.

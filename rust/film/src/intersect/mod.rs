@@ -7,6 +7,7 @@
 mod beam;
 mod chord;
 mod cull;
+mod frustum;
 mod packet;
 mod walk;
 

@@ -44,7 +44,7 @@ impl Caster {
         let mut walk =
             Walk { target, beam, live, interpolation, reach: Lanes(reach.to_array()), far, covered: 0, budget };
         let tlas = target.scene.instance_tlas();
-        let local = LocalBeam::new(beam, target.eye, &Affine3A::IDENTITY, &tlas.bounds);
+        let local = LocalBeam::new(beam, target.eye, [&Affine3A::IDENTITY; 2], &tlas.bounds);
         self.framed = 0;
         self.stack.clear();
         self.stack.push(ROOT);
@@ -67,8 +67,9 @@ impl Caster {
     #[simd]
     fn walk_instance<S: Simd>(&mut self, simd: S, walk: &mut Walk<'_>, instance: usize) -> bool {
         let (target, beam, scene) = (walk.target, walk.beam, walk.target.scene);
+        let transforms = [&scene.instances.world_from_object[instance], &scene.instances.object_from_world[instance]];
         let blas = scene.mesh_of(instance).blas();
-        let local = LocalBeam::new(beam, target.eye, &scene.instances.world_from_object[instance], &blas.tree.bounds);
+        let local = LocalBeam::new(beam, target.eye, transforms, &blas.tree.bounds);
         let shared_cull = match scene.material_ids_of(instance) {
             _ if target.for_shadows => Some(Cull::Disabled),
             [only] => Some(scene.materials[only.0 as usize].cull),
