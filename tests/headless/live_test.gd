@@ -98,6 +98,14 @@ func test_a_node_may_be_freed_as_its_snapshot_is_published():
 	check(ray.node == null, "no node")
 
 
+func test_a_film_may_be_freed_as_its_own_snapshot_is_published():
+	var film = add_film({live = true})
+	var id = film.get_instance_id()
+	FrameSnapshotBus.published.connect(func(): film.free(), CONNECT_ONE_SHOT)
+	await frames(3)
+	check(not is_instance_id_valid(id), "the film to be gone")
+
+
 func test_a_film_may_be_freed_in_mid_render():
 	_add_busy_scene()
 	for _attempt in 4:

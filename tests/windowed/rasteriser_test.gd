@@ -25,6 +25,13 @@ func test_the_orthogonal_outline_agrees_when_the_width_is_kept():
 	await _check_outline({projection = projection, size = 13.0, keep_aspect = Camera3D.KEEP_WIDTH})
 
 
+func test_the_outline_agrees_for_an_offset_frustum():
+	var lens = {projection = Camera3D.PROJECTION_FRUSTUM, near = 1.0, size = 0.8}
+	await _check_outline(
+		lens.merged({frustum_offset = Vector2(0.1, -0.05), h_offset = -0.7, v_offset = 0.4})
+	)
+
+
 func test_mirrored_one_sided_walls_are_culled_alike():
 	var screen = add_screen(SIZE)
 	var stretches = [Vector3.ONE, Vector3(-1, 1, 1), Vector3(1, 1, -1), Vector3(-1, 1, -1)]
@@ -54,6 +61,28 @@ func test_a_panorama_faces_the_same_way():
 			var drawn = Picture.center(await screenshot(screen))
 			var traced = Picture.center(film.render_now()).linear_to_srgb()
 			check_near(traced, drawn, 0.05, "the sky toward %s" % camera.rotation)
+
+
+func test_a_procedural_sky_has_the_same_colours():
+	var screen = add_screen(Vector2i(17, 17))
+	var colors = {
+		sky_top_color = Color.BLUE,
+		sky_horizon_color = Color.WHITE,
+		ground_horizon_color = Color.YELLOW,
+		ground_bottom_color = Color.RED,
+	}
+	var sky = sky_of(configure(ProceduralSkyMaterial.new(), colors.merged({sky_curve = 0.3})))
+	sky.sky_rotation = Vector3(0.3, 0.0, 0.2)
+	var camera = add(Camera3D.new(), {environment = sky, current = true, fov = 5.0}, screen)
+	var film = add_film({environment = sky, fov = 5.0}, camera)
+	for pitch in [-1.0, -0.1, 0.1, 0.45, 0.7, 1.3]:
+		camera.rotation = Vector3(pitch, 0.4, 0)
+		var drawn = Picture.center(await screenshot(screen))
+		var traced = Picture.center(film.render_now())
+		# Compatibility blends the gradient in sRGB. With pure colours, its shares read the same.
+		if RenderingServer.get_current_rendering_method() != "gl_compatibility":
+			traced = traced.linear_to_srgb()
+		check_near(traced, drawn, 0.03, "the sky toward %s" % camera.rotation)
 
 
 func test_an_edit_to_a_texture_shows_in_the_next_picture():

@@ -49,8 +49,8 @@ fn straight_rays_match_the_reference() {
 fn curved_rays_match_the_reference_in_any_mixture_of_fields() {
     let shares: Vec<f64> =
         (0..24).map(|seed| agreement(&landscape(seed, [1, 2, 4, 12][usize::from(seed % 4)]), 149)).collect();
-    assert!(shares.iter().all(|&share| share >= 0.98), "{shares:.3?}");
-    assert!(shares.iter().sum::<f64>() / 24.0 >= 0.995, "{shares:.3?}");
+    assert!(shares.iter().all(|&share| share >= 0.99), "{shares:.3?}");
+    assert!(shares.iter().sum::<f64>() / 24.0 >= 0.998, "{shares:.3?}");
 }
 
 #[test]

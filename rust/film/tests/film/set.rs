@@ -126,7 +126,7 @@ impl Dice {
         for _ in 0..fields {
             let radius = self.one_of(&[0.4, 2.0, 6.0, if fields > 4 { 1.0 } else { 30.0 }]);
             let (scale, is_round) = (self.vector(0.7, 1.4), self.one_of(&[true, false]));
-            set.bend(self.field(radius), self.transform(if is_round { Vec3::ONE } else { scale }, 6.0));
+            set.bend(self.field(radius), self.transform(if is_round { Vec3::splat(scale.x) } else { scale }, 6.0));
         }
         set
     }

@@ -1,6 +1,6 @@
 use geodesic_film::{Shot, SimdLevel, View};
 use geodesic_scene::{Cull, Projection, Status, Sun};
-use glam::{Affine3A, UVec2, Vec3};
+use glam::{Affine3A, Quat, UVec2, Vec3};
 
 use crate::set::{Dice, Set, ball, render, sheet};
 
@@ -23,6 +23,29 @@ fn no_ray_leaves_a_closed_room() {
         }
         let shot = set.shot(center.translation.into(), Projection::Perspective, 1.5, UVec2::new(400, 300));
         assert_eq!(escapes(&shot), 0, "seed {seed}");
+    }
+}
+
+#[test]
+fn no_ray_slips_through_a_vast_floor_of_two_triangles() {
+    let floor = sheet(1, |x, z| Vec3::new(x as f32 - 0.5, 0.0, z as f32 - 0.5) * 2e4);
+    for seed in 0..12 {
+        let mut dice = Dice::new(seed);
+        let mut set = Set::default();
+        // A floor and a ceiling, and walls that are just as large.
+        for axis in [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z] {
+            let side = Affine3A::from_rotation_translation(
+                Quat::from_rotation_arc(Vec3::Y, axis),
+                axis * dice.between(1.0, 9.0),
+            );
+            set.place(&floor, side, Cull::Disabled);
+        }
+        set.bend(dice.field(12.0), dice.transform(Vec3::ONE, 3.0));
+        assert_eq!(
+            escapes(&set.shot(Vec3::ZERO, Projection::Perspective, 2.0, UVec2::new(400, 300))),
+            0,
+            "seed {seed}"
+        );
     }
 }
 
