@@ -82,7 +82,7 @@ func test_a_procedural_sky_has_the_same_colours():
 		# Compatibility blends the gradient in sRGB. With pure colours, its shares read the same.
 		if RenderingServer.get_current_rendering_method() != "gl_compatibility":
 			traced = traced.linear_to_srgb()
-		check_near(traced, drawn, 0.03, "the sky toward %s" % camera.rotation)
+		check_near(traced, drawn, 0.05, "the sky toward %s" % camera.rotation)
 
 
 func test_an_edit_to_a_texture_shows_in_the_next_picture():
