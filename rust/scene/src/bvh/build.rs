@@ -67,6 +67,9 @@ impl<F: FnMut(&[Item]) -> u32> Builder<F> {
 
     /// Splits the largest group until a node is full.
     fn divide(&mut self, all: Group, depth: usize) -> Vec<Group> {
+        if self.leaf_size == 1 && all.range.len() <= WIDTH {
+            return all.range.map(|item| self.group(item..item + 1)).collect();
+        }
         // A group that one node can hold stays whole, unless this is that node: splitting it would leave two thin ones.
         let one_node = self.leaf_size * WIDTH;
         let keep_whole = if all.range.len() > one_node { one_node * 3 / 4 } else { self.leaf_size };
