@@ -4,8 +4,6 @@ extends "res://support/scene_case.gd"
 const Picture = preload("res://support/picture.gd")
 const SampleScene = preload("res://processes/sample_scene.gd")
 
-const SIMD_VARIABLE = "GEODESIC_SIMD"
-
 var _folder = DirAccess.create_temp("geodesic-process")
 
 
@@ -22,13 +20,7 @@ func test_another_process_gets_the_same_hash_and_picture():
 func test_the_baseline_vector_level_gives_an_agreeing_picture():
 	var scene = add(SampleScene.new())
 	var widest = scene.film.render_now()
-	var previous = OS.get_environment(SIMD_VARIABLE)
-	OS.set_environment(SIMD_VARIABLE, "baseline")
-	var report = _report()
-	if previous.is_empty():
-		OS.unset_environment(SIMD_VARIABLE)
-	else:
-		OS.set_environment(SIMD_VARIABLE, previous)
+	var report = _with_variable("GEODESIC_SIMD", "baseline", _report)
 
 	check(not "avx" in report.simd.to_lower(), "a baseline level, not " + report.simd)
 	check_equal(report.hash, scene.capture().get_hash(), "the hash")
@@ -47,6 +39,27 @@ func test_quitting_in_mid_render_exits_cleanly():
 	check("quitting" in output, "the process to reach its end")
 	if "frame finished" in output:
 		skip("the frame was finished before the process could quit")
+
+
+func test_the_trace_shows_each_stage_and_that_meshes_are_built_only_when_they_change():
+	var run_script = _run_godot.bind("res://processes/edit_between_frames.gd")
+	var frames_traced = _with_variable("GEODESIC_TRACE", "1", run_script).split("next frame")
+	var count = func(stage): return Array(frames_traced).map(func(text): return text.count(stage))
+	for stage in ["capture took", "prepare took", "render took"]:
+		check_equal(count.call(stage), [1, 1, 1], "the spans of " + stage)
+	check_equal(count.call("read_mesh took"), [2, 0, 1], "the meshes read")
+	check_equal(count.call("build_blas took"), [1, 0, 1], "the hierarchies built")
+
+
+func _with_variable(variable, value, work):
+	var previous = OS.get_environment(variable)
+	OS.set_environment(variable, value)
+	var result = work.call()
+	if previous.is_empty():
+		OS.unset_environment(variable)
+	else:
+		OS.set_environment(variable, previous)
+	return result
 
 
 func _report():
