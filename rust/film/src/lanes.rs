@@ -129,6 +129,17 @@ impl<S: Simd> V3<S> {
     }
 
     #[inline(always)]
+    pub fn load(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> Self {
+        Self { x: load(simd, x), y: load(simd, y), z: load(simd, z) }
+    }
+
+    /// Each vector less the one in `lane`.
+    #[inline(always)]
+    pub fn relative_to(self, lane: usize) -> Self {
+        self - Self::splat(self.x.simd, self.lane(lane))
+    }
+
+    #[inline(always)]
     pub fn select(chosen: Mask<S>, a: Self, b: Self) -> Self {
         Self { x: chosen.select(a.x, b.x), y: chosen.select(a.y, b.y), z: chosen.select(a.z, b.z) }
     }

@@ -134,7 +134,7 @@ impl LocalBeam {
         let (mut nearest, mut furthest) = (everywhere, -everywhere);
         let mut unprojectable = Mask::splat(simd, false);
         for (corner, stored) in leaf.corners.iter().zip(&mut out.corners) {
-            let point = V3 { x: load(simd, &corner[0]), y: load(simd, &corner[1]), z: load(simd, &corner[2]) };
+            let point = V3::load(simd, corner);
             let point =
                 V3 { x: apply(self.rows[0], point), y: apply(self.rows[1], point), z: apply(self.rows[2], point) };
             stored.set(point);
@@ -183,8 +183,8 @@ impl LocalBeam {
         let mut inside = Mask::splat(simd, true);
         for side in self.sides {
             let mut clearance = splat(simd, f32::NEG_INFINITY);
-            for [x, y, z] in &leaf.corners {
-                clearance = clearance.max(apply(side, V3 { x: load(simd, x), y: load(simd, y), z: load(simd, z) }));
+            for corner in &leaf.corners {
+                clearance = clearance.max(apply(side, V3::load(simd, corner)));
             }
             inside &= clearance.simd_ge(0.0);
         }

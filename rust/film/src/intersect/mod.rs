@@ -61,9 +61,7 @@ impl Target<'_> {
     pub fn is_missed_by<S: Simd>(&self, from: V3<S>, to: V3<S>, lanes: Bits) -> bool {
         let (simd, bounds) = (from.x.simd, self.scene.instance_tlas().bounds);
         let lane = lanes.trailing_zeros() as usize;
-        let spread = (from - V3::splat(simd, from.lane(lane)))
-            .magnitude()
-            .max((to - V3::splat(simd, to.lane(lane))).magnitude());
+        let spread = from.relative_to(lane).magnitude().max(to.relative_to(lane).magnitude());
         let middle = Aabb3::from_segment((from.lane(lane) + self.eye).into(), (to.lane(lane) + self.eye).into());
         let margin = OVERSHOOT * greatest(mask(simd, lanes), spread) + 1e-5 * middle.magnitude().max_element();
         !middle.expand(margin).overlaps(&bounds)

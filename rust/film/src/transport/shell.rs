@@ -72,12 +72,10 @@ impl Source {
     /// is safe only if its samples clear the shape by more than the gaps between them.
     #[inline(always)]
     pub fn may_hide_in<S: Simd>(&self, from: V3<S>, heading: V3<S>, length: F<S>, middle_lane: usize) -> bool {
-        let simd = length.simd;
         let (origin, along) = (self.local(from), heading.transformed(&self.to_local));
         let far_side = (origin.lane(middle_lane).length() + 2.0 * self.settings.r_outer) * self.stretch.1;
         let end = origin.toward(along, length.min(far_side));
-        let (start_spread, end_spread) =
-            (origin - V3::splat(simd, origin.lane(middle_lane)), end - V3::splat(simd, end.lane(middle_lane)));
+        let (start_spread, end_spread) = (origin.relative_to(middle_lane), end.relative_to(middle_lane));
         let gap = 0.6 * start_spread.dot(start_spread).max(end_spread.dot(end_spread)).reduce_max().sqrt();
 
         let now = self.radius(origin);

@@ -144,7 +144,7 @@ fn surface_distance<S: Simd>(
 /// Whether a bundle's samples are all within `room` of its middle one.
 #[inline(always)]
 fn is_narrow<S: Simd>(positions: V3<S>, middle: usize, room: F<S>) -> bool {
-    let spread = (positions - V3::splat(room.simd, positions.lane(middle))).magnitude();
+    let spread = positions.relative_to(middle).magnitude();
     2.0 * spread.reduce_max() < room.reduce_min()
 }
 

@@ -45,8 +45,8 @@ impl Sweeper {
         let margin = (rays.length + reach).mul_add(8.0 * medium.accuracy.sag, from.magnitude() * 1e-6);
 
         let first = live.trailing_zeros() as usize;
-        let start_offset = from - V3::splat(simd, from.lane(first));
-        let end_offset = start_offset + along - V3::splat(simd, along.lane(first));
+        let start_offset = from.relative_to(first);
+        let end_offset = start_offset + along.relative_to(first);
         let lanes = mask(simd, live);
         let spread = greatest(lanes, start_offset.magnitude().max(end_offset.magnitude()));
         if is_bundle || spread < DIVERGENCE * reach[first] {
