@@ -1,6 +1,7 @@
 //! What a snapshot shares with the one before it, and what its hash covers.
 
-use geodesic_scene::{Aabb3, Entity, Lighting, NodeId, SceneSnapshot, SnapshotBuilder};
+use geodesic_scene::field::{Field, FieldSettings};
+use geodesic_scene::{Aabb3, Entity, Fields, Lighting, NodeId, Placement, SceneSnapshot, SnapshotBuilder};
 use glam::Vec3;
 
 /// Unit boxes along X.
@@ -26,6 +27,17 @@ fn a_hierarchy_is_kept_until_something_moves() {
     assert!(std::ptr::eq(first.geometry_tlas(), still.geometry_tlas()));
     let moved = boxes(&[("A", 0.0), ("B", 9.0)], Some(&still));
     assert_eq!([rows_at(&still, 5.0), rows_at(&moved, 5.0), rows_at(&moved, 9.0)], [vec![1], vec![], vec![1]]);
+}
+
+#[test]
+fn a_fields_range_finds_its_own_parameters() {
+    let mut builder = SnapshotBuilder::default();
+    for amp in [0.25, 0.5] {
+        builder
+            .add_field(&"Field".into(), Field::new(FieldSettings { amp, ..Default::default() }, Placement::IDENTITY));
+    }
+    let scene = builder.finish(Lighting::default(), Vec3::ZERO, None);
+    assert_eq!(scene.fields.params[Fields::param_range(1)], [0.0, 5.0, 0.5, 1.0, 0.0, 0.0, 0.0, 0.0]);
 }
 
 #[test]
