@@ -1,0 +1,117 @@
+//! The keys before the heights.
+
+use super::numbers::{Numbers, is_not_finite};
+use super::words::{Word, Words};
+use crate::grid::{HOLE, height};
+use crate::{Error, Size, globe, signature};
+
+#[derive(Clone, Copy)]
+enum Key {
+    Columns,
+    Rows,
+    West,
+    South,
+    CellSize,
+    CellWidth,
+    CellHeight,
+    NoData,
+    /// Left over from the header of a binary grid.
+    ByteOrder,
+}
+
+impl Key {
+    const COUNT: usize = Self::ByteOrder as usize + 1;
+
+    /// Corners and centres are alike here: half a cell of latitude makes no difference to a cell's size.
+    fn parse(text: &str) -> Option<Self> {
+        Some(match text.to_ascii_lowercase().as_str() {
+            "ncols" => Self::Columns,
+            "nrows" => Self::Rows,
+            "xllcorner" | "xllcenter" | "xllcentre" => Self::West,
+            "yllcorner" | "yllcenter" | "yllcentre" => Self::South,
+            "cellsize" => Self::CellSize,
+            "dx" | "xdim" | "xcellsize" => Self::CellWidth,
+            "dy" | "ydim" | "ycellsize" => Self::CellHeight,
+            "nodata_value" | "nodata" => Self::NoData,
+            "byteorder" => Self::ByteOrder,
+            _ => return None,
+        })
+    }
+}
+
+pub struct Header<'a> {
+    pub size: Size,
+    /// NaN where there is none.
+    pub no_data: f32,
+    /// The marker as it is written, which need not be a number.
+    pub no_data_word: Option<&'a str>,
+    cell: Option<[f64; 2]>,
+    corner: [f64; 2],
+}
+
+impl<'a> Header<'a> {
+    /// Leaves `words` at the first height.
+    pub fn read(words: &mut Words<'a>, numbers: &mut Numbers<'a>) -> Result<Self, Error> {
+        let values = read_values(words)?;
+        let mut number = |key: Key, is_valid: fn(f64) -> bool, fault: &str| {
+            let Some(word) = values[key as usize] else { return Ok(None) };
+            let value = numbers.read(word)?;
+            if is_valid(value) { Ok(Some(value)) } else { Err(word.error(fault)) }
+        };
+        let mut count = |key, name: &str| {
+            let fault = format!("is not a whole number, as {name} must be");
+            number(key, |value| value.fract() == 0.0, &fault)?.ok_or_else(|| match words.clone().next() {
+                Some(_) => Error::Corrupt(format!("its header has no {name}")),
+                None => Error::ends_in("header"),
+            })
+        };
+        let size = Size::new(count(Key::Columns, "ncols")? as i64, count(Key::Rows, "nrows")? as i64)?;
+
+        let mut side = |key| number(key, |value| value > 0.0 && value.is_finite(), "is not a positive cell size");
+        let both = side(Key::CellSize)?;
+        let cell = side(Key::CellWidth)?.or(both).zip(side(Key::CellHeight)?.or(both)).map(<[f64; 2]>::from);
+        let mut edge = |key| number(key, f64::is_finite, "is not a finite coordinate");
+        let corner = [edge(Key::West)?.unwrap_or(0.0), edge(Key::South)?.unwrap_or(0.0)];
+
+        let marker = values[Key::NoData as usize];
+        let no_data = marker.and_then(|word| numbers.read(word).ok()).map_or(HOLE, height);
+        Ok(Self { size, no_data, no_data_word: marker.map(|word| word.text), cell, corner })
+    }
+
+    /// Metres.
+    pub fn cell_size(&self) -> Option<[f64; 2]> {
+        globe::metres_from_unknown_units(self.cell?, self.corner, self.size)
+    }
+}
+
+/// The value of each key that is there.
+fn read_values<'a>(words: &mut Words<'a>) -> Result<[Option<Word<'a>>; Key::COUNT], Error> {
+    let mut values = [None::<Word>; Key::COUNT];
+    loop {
+        let is_first = values.iter().all(Option::is_none);
+        let mut ahead = words.clone();
+        let Some(name) = ahead.next() else { return if is_first { Err(Error::Empty) } else { Ok(values) } };
+        let value = ahead.next();
+        let Some(key) = Key::parse(name.text) else {
+            let is_marker = values[Key::NoData as usize].is_some_and(|marker| marker.text == name.text);
+            let is_height = !name.text.starts_with(char::is_alphabetic) || is_not_finite(name.text) || is_marker;
+            return if is_first && name.text.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER) {
+                Err(signature::ASC.mislabelled("binary data, or UTF-16 with no byte order mark"))
+            } else if is_height && !is_first {
+                Ok(values)
+            } else if !is_height && ahead.rest().is_empty() && value.is_none() {
+                Err(Error::ends_in("header"))
+            } else {
+                Err(name.error("is not a header key of an ESRI ASCII grid, such as ncols, nrows or cellsize"))
+            };
+        };
+        let value = value.ok_or_else(|| Error::ends_in("header"))?;
+        if value.line != name.line {
+            return Err(name.error("has no value"));
+        }
+        if values[key as usize].replace(value).is_some_and(|earlier| earlier.text != value.text) {
+            return Err(name.error("is given twice, with different values"));
+        }
+        *words = ahead;
+    }
+}

@@ -1,0 +1,75 @@
+//! ESRI ASCII grids: a few `key value` lines, then the heights from the north-west corner, wrapped anywhere.
+
+mod header;
+mod numbers;
+mod words;
+
+use std::io::Read;
+
+use self::header::Header;
+use self::numbers::Numbers;
+use self::words::Words;
+use crate::grid::{HOLE, height};
+use crate::{Error, Grid, Size};
+
+/// Far more than any header takes.
+const HEADER_BYTES: u64 = 64 * 1024;
+
+pub fn inspect(file: impl Read) -> Result<Size, Error> {
+    let mut start = Vec::new();
+    file.take(HEADER_BYTES).read_to_end(&mut start)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&start);
+    Ok(Header::read(&mut Words::new(&text), &mut Numbers::default())?.size)
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Grid, Error> {
+    // A byte order mark is dropped, and overrides UTF-8.
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let mut words = Words::new(&text);
+    let mut numbers = Numbers::default();
+    let header = Header::read(&mut words, &mut numbers)?;
+    let body = words.clone();
+    // Every value but the last takes a digit and a space.
+    if header.size.count() > body.rest().len().div_ceil(2) {
+        return Err(wrong_count(body, header.size));
+    }
+
+    let mut grid = Grid::zeroed(header.size)?;
+    for sample in &mut grid.samples {
+        let word = words.next().ok_or_else(|| wrong_count(body.clone(), header.size))?;
+        *sample = if Some(word.text) == header.no_data_word {
+            HOLE
+        } else {
+            // Writers print the marker to different lengths in the header and in the rows.
+            let value = height(numbers.height(word)?);
+            if value == header.no_data { HOLE } else { value }
+        };
+    }
+    if let Some(extra) = words.next() {
+        numbers.height(extra)?;
+        return Err(wrong_count(body, header.size));
+    }
+    numbers.check_commas(body.rest())?;
+    Ok(grid.with_cell_size(header.cell_size()))
+}
+
+/// Says how many values there are and, if the file keeps a row to a line, which line does not.
+fn wrong_count(body: Words, size: Size) -> Error {
+    let mut lines: Vec<(usize, usize)> = Vec::new();
+    for word in body {
+        match lines.last_mut() {
+            Some((line, values)) if *line == word.line => *values += 1,
+            _ => lines.push((word.line, 1)),
+        }
+    }
+    let (columns, rows, needed) = (size.columns() as usize, size.rows(), size.count());
+    let found: usize = lines.iter().map(|&(_, values)| values).sum();
+    let mut cause = format!("it has {found} values, and {columns} columns by {rows} rows need {needed}");
+    let is_row = |(_, values): &&(usize, usize)| *values == columns;
+    if lines.iter().filter(is_row).count() * 2 >= lines.len()
+        && let Some((line, values)) = lines.iter().find(|line| !is_row(line))
+    {
+        cause += &format!("; line {line} has {values}");
+    }
+    if found < needed { Error::Truncated(cause) } else { Error::Corrupt(format!("too many values: {cause}")) }
+}
