@@ -1,10 +1,8 @@
-extends "res://support/scene_case.gd"
+extends "res://support/process_case.gd"
 ## What only a second Godot process can show.
 
 const Picture = preload("res://support/picture.gd")
 const SampleScene = preload("res://processes/sample_scene.gd")
-
-var _folder = DirAccess.create_temp("geodesic-process")
 
 
 func test_another_process_gets_the_same_hash_and_picture():
@@ -35,14 +33,14 @@ func test_the_baseline_vector_level_gives_an_agreeing_picture():
 
 
 func test_quitting_in_mid_render_exits_cleanly():
-	var output = _run_godot("res://processes/quit_in_mid_render.gd")
+	var output = run_godot("res://processes/quit_in_mid_render.gd")
 	check("quitting" in output, "the process to reach its end")
 	if "frame finished" in output:
 		skip("the frame was finished before the process could quit")
 
 
 func test_the_trace_shows_each_stage_and_that_meshes_are_built_only_when_they_change():
-	var run_script = _run_godot.bind("res://processes/edit_between_frames.gd")
+	var run_script = run_godot.bind("res://processes/edit_between_frames.gd")
 	var frames_traced = _with_variable("GEODESIC_TRACE", "1", run_script).split("next frame")
 	var count = func(stage): return Array(frames_traced).map(func(text): return text.count(stage))
 	for stage in ["capture took", "prepare took", "render took"]:
@@ -63,21 +61,6 @@ func _with_variable(variable, value, work):
 
 
 func _report():
-	var path = _folder.get_current_dir().path_join("report")
-	_run_godot("res://processes/report.gd", [path])
+	var path = temp_path("report")
+	run_godot("res://processes/report.gd", [path])
 	return FileAccess.open(path, FileAccess.READ).get_var()
-
-
-## Runs a script to its end, checks that it ended well, and returns what it printed.
-func _run_godot(script_path, arguments = []):
-	var project = ProjectSettings.globalize_path("res://")
-	# A script error would otherwise leave the process running for ever.
-	var options = ["--headless", "--fixed-fps", "60", "--quit-after", "100", "--path", project]
-	var command = options + ["--script", script_path, "--"] + arguments
-	var chunks = []
-	var status = OS.execute(OS.get_executable_path(), command, chunks, true)
-	var output = "".join(chunks)
-	check_equal(status, 0, "the exit status")
-	for symptom in ["ERROR", "WARNING", "panicked", "leaked"]:
-		check(not symptom in output, "no %s in: %s" % [symptom, output])
-	return output
