@@ -1,9 +1,11 @@
 //! OpenEXR images: one channel of one part, a block at a time.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 
 use exr::block::UncompressedBlock;
-use exr::block::chunk::Chunk;
+use exr::block::chunk::{Chunk, CompressedBlock};
+use exr::compression::Compression;
 use exr::math::Vec2;
 use exr::meta::MetaData;
 use exr::meta::attribute::SampleType;
@@ -16,13 +18,18 @@ use crate::{Error, Grid, Size};
 /// A block is unpacked whole, with every channel. This allows the largest map as one tile of floats.
 const MAX_BLOCK_BYTES: u64 = Size::MAX_SAMPLES as u64 * 4;
 
+/// The library tells these cases apart only by its words.
 fn explain(error: exr::error::Error) -> Error {
     use exr::error::Error::{Invalid, Io, NotSupported};
+    let unknown_compression =
+        || Error::Unsupported("HTJ2K, Zstandard or another recent compression; save it with ZIP or PIZ".to_owned());
     match error {
         Io(error) => error.into(),
-        // The library's words for an early end of file.
         Invalid(what) if what == "reference to missing bytes" => Error::ends_in("data"),
+        Invalid(what) if what.ends_with("compression attribute") => unknown_compression(),
+        NotSupported(what) if what.contains("compression method") => unknown_compression(),
         NotSupported(what) => Error::Unsupported(what.into_owned()),
+        Invalid(what) => Error::Corrupt(format!("invalid EXR data ({what})")),
         error => Error::Corrupt(error.to_string()),
     }
 }
@@ -38,7 +45,7 @@ enum Role {
 }
 
 /// Lower is better. `names` are those of the whole part, in lower case.
-fn rank(name: &str, names: &[String], part: usize) -> impl Ord + use<> {
+fn rank(name: &str, names: &BTreeSet<&String>, part: usize) -> impl Ord + use<> {
     let (layer, channel) = name.rsplit_once('.').unwrap_or(("", name));
     let is_vector = || !layer.is_empty() && names.contains(&format!("{layer}.x"));
     let role = match channel {
@@ -69,7 +76,8 @@ impl Source {
         for (part, header) in meta.headers.iter().enumerate() {
             let channels = header.channels.list.iter();
             let names: Vec<String> = channels.map(|channel| channel.name.to_string().to_lowercase()).collect();
-            let ranks = names.iter().map(|name| (header.deep, rank(name, &names, part)));
+            let siblings = names.iter().collect();
+            let ranks = names.iter().map(|name| (header.deep, rank(name, &siblings, part)));
             candidates.extend(ranks.enumerate().map(|(channel, rank)| (rank, part, channel)));
         }
         let (_, part, channel) =
@@ -106,6 +114,29 @@ impl Source {
         }
         let own = &offsets[count(&self.meta.headers[..self.part])..][..self.header().chunk_count];
         Ok(own.iter().map(move |&offset| &bytes[u64::from_le_bytes(offset) as usize..]))
+    }
+
+    /// The library allocates whatever a DWA block's counters claim, and a failed allocation cannot be caught.
+    fn check_dwa_counters(&self, chunk: &Chunk) -> Result<(), Error> {
+        let header = self.header();
+        let data = match &chunk.compressed_block {
+            _ if !matches!(header.compression, Compression::DWAA(_) | Compression::DWAB(_)) => return Ok(()),
+            CompressedBlock::ScanLine(block) => &block.compressed_pixels_le,
+            CompressedBlock::Tile(block) => &block.compressed_pixels_le,
+            _ => return Ok(()),
+        };
+        let tile = header.get_block_data_indices(&chunk.compressed_block).map_err(explain)?;
+        let Vec2(columns, rows) = header.get_absolute_block_pixel_coordinates(tile).map_err(explain)?.size;
+        let is_stored_plain = data.len() == columns * rows * header.channels.bytes_per_pixel;
+        // The transform pads to 8×8, and run-length coding can swell its input.
+        let most = 2 * (columns + 8) * (rows + 8) * header.channels.bytes_per_pixel;
+        let counters = data.as_chunks().0.get(..11);
+        let fits = |&counter: &[u8; 8]| u64::from_le_bytes(counter) <= most as u64;
+        if is_stored_plain || counters.is_some_and(|counters| counters.iter().all(fits)) {
+            Ok(())
+        } else {
+            Err(Error::Corrupt("a block of DWA data has a damaged header".to_owned()))
+        }
     }
 
     fn copy(&self, block: &UncompressedBlock, grid: &mut Grid) {
@@ -147,6 +178,7 @@ pub fn decode(bytes: &[u8]) -> Result<Grid, Error> {
             if chunk.layer_index != source.part {
                 return Err(misplaced());
             }
+            source.check_dwa_counters(&chunk)?;
             let block = UncompressedBlock::decompress_chunk(chunk, &source.meta, false).map_err(explain)?;
             if (block.index.level, block.index.pixel_position) != (Vec2(0, 0), Vec2(column, row)) {
                 return Err(misplaced());

@@ -5,6 +5,7 @@ use std::io::{Read, Seek};
 
 use super::compression::Compression;
 use super::directory::{Directory, Tag};
+use super::lerc;
 use super::samples::{Predictor, Samples};
 use crate::{Error, Size};
 
@@ -27,6 +28,7 @@ pub struct Blocks<'a> {
     size: Size,
     samples: Samples,
     compression: Compression,
+    is_lerc: bool,
     predictor: Predictor,
     /// Of one block, with any padding beyond the image.
     columns: usize,
@@ -46,8 +48,8 @@ impl<'a> Blocks<'a> {
         size: Size,
         samples: Samples,
     ) -> Result<Self, Error> {
-        let compression = Compression::from_code(directory.integer(Tag::Compression)?.unwrap_or(1))?;
-        let predictor = directory.integer(Tag::Predictor)?.filter(|_| compression.takes_predictor());
+        let (compression, is_lerc) = Compression::read(directory)?;
+        let predictor = directory.integer(Tag::Predictor)?.filter(|_| compression.takes_predictor() && !is_lerc);
         let predictor = samples.predictor(predictor.unwrap_or(1))?;
         if directory.integer(Tag::FillOrder)? == Some(2) {
             return Err(Error::Unsupported("bytes with their bits reversed".to_owned()));
@@ -73,7 +75,19 @@ impl<'a> Blocks<'a> {
         let planes = samples.bands / stride;
         let data = locate(directory, file, blocks_per_plane * planes)?;
         let (columns, rows, row_bytes) = (columns as usize, rows as usize, row_bytes as usize);
-        Ok(Self { size, samples, compression, predictor, columns, rows, row_bytes, stride, blocks_per_plane, data })
+        Ok(Self {
+            size,
+            samples,
+            compression,
+            is_lerc,
+            predictor,
+            columns,
+            rows,
+            row_bytes,
+            stride,
+            blocks_per_plane,
+            data,
+        })
     }
 
     pub fn areas(&self) -> impl Iterator<Item = Area> {
@@ -90,21 +104,27 @@ impl<'a> Blocks<'a> {
     pub fn unpack(&self, area: Area, bands: usize) -> Result<Block<'_>, Error> {
         let planes = (0..bands.div_ceil(self.stride)).map(|plane| {
             let data = self.data[plane * self.blocks_per_plane + area.index];
-            if data.is_empty() {
-                return Ok(None);
-            }
-            // Rows of padding below the image are optional.
-            let (needed, whole) = (area.rows * self.row_bytes, self.rows * self.row_bytes);
-            // Only deflate gains by going on to the end, where its checksum is.
-            let bytes =
-                self.compression.expand(data, if self.compression == Compression::Deflate { whole } else { needed })?;
-            if bytes.len() < needed {
-                let found = bytes.len();
-                return Err(Error::Truncated(format!("a strip or tile holds {found} of its {needed} bytes")));
-            }
-            Ok(Some(bytes))
+            (!data.is_empty()).then(|| self.expand(data, area.rows)).transpose()
         });
         Ok(Block { blocks: self, columns: area.columns, planes: planes.collect::<Result<_, _>>()? })
+    }
+
+    /// At least `rows` of a block. Its padding below the image is optional.
+    fn expand(&self, data: &'a [u8], rows: usize) -> Result<Cow<'a, [u8]>, Error> {
+        let (needed, whole) = (rows * self.row_bytes, self.rows * self.row_bytes);
+        let bytes = if self.is_lerc {
+            let blob = self.compression.expand(data, lerc::max_length(whole))?;
+            Cow::Owned(lerc::expand(&blob, self.columns, self.rows, self.stride, self.samples)?)
+        } else if self.compression == Compression::Lzw {
+            self.compression.expand(data, needed)?
+        } else {
+            // A checksum comes after the padding.
+            self.compression.expand(data, whole)?
+        };
+        if bytes.len() < needed {
+            return Err(Error::Truncated(format!("a strip or tile holds {} of its {needed} bytes", bytes.len())));
+        }
+        Ok(bytes)
     }
 }
 

@@ -1,10 +1,11 @@
 //! The codecs of strips and tiles.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 
 use weezl::{BitOrder, LzwStatus};
 
+use super::directory::{Directory, Tag};
 use crate::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +18,21 @@ pub enum Compression {
 }
 
 impl Compression {
-    pub fn from_code(code: u64) -> Result<Self, Error> {
+    /// The codec, and whether what it unpacks is LERC rather than samples.
+    pub fn read(directory: &mut Directory<impl Read + Seek>) -> Result<(Self, bool), Error> {
+        const LERC: u64 = 34887;
+        match directory.integer(Tag::Compression)?.unwrap_or(1) {
+            LERC => match directory.integers(Tag::LercParameters)?.get(1) {
+                None | Some(0) => Ok((Self::None, true)),
+                Some(1) => Ok((Self::Deflate, true)),
+                Some(2) => Ok((Self::Zstandard, true)),
+                Some(code) => Err(Error::Unsupported(format!("LERC inside compression of type {code}"))),
+            },
+            code => Ok((Self::from_code(code)?, false)),
+        }
+    }
+
+    fn from_code(code: u64) -> Result<Self, Error> {
         let name = match code {
             1 => return Ok(Self::None),
             5 => return Ok(Self::Lzw),
@@ -27,7 +42,6 @@ impl Compression {
             2..=4 => "fax".to_owned(),
             6 | 7 => "JPEG".to_owned(),
             34712 | 33003 | 33005 => "JPEG 2000".to_owned(),
-            34887 => "LERC".to_owned(),
             34925 => "LZMA".to_owned(),
             50001 => "WebP".to_owned(),
             50002 | 52546 => "JPEG XL".to_owned(),

@@ -33,6 +33,7 @@ pub enum Tag {
     GeoAsciiParams = 34737,
     GdalMetadata = 42112,
     GdalNoData = 42113,
+    LercParameters = 50674,
 }
 
 /// More overviews and masks than any file has. It also ends a chain that loops.

@@ -7,6 +7,7 @@ mod blocks;
 mod compression;
 mod directory;
 mod georeference;
+mod lerc;
 mod samples;
 mod values;
 

@@ -46,6 +46,8 @@ impl Samples {
             return Err(Error::Unsupported("bands of different depths".to_owned()));
         }
         let number = match (directory.integer(Tag::SampleFormat)?.unwrap_or(1), bits) {
+            // GDAL and libtiff disagree on the order of their bytes, and a file does not say which wrote it.
+            (1 | 2 | 4, 24) => return Err(Error::Unsupported("24-bit integers".to_owned())),
             (1 | 4, 1..=32 | 64) => Number::Unsigned,
             (2, 1..=32 | 64) => Number::Signed,
             (3, 16) => Number::Float { mantissa: 10 },
