@@ -120,7 +120,7 @@ impl Decoder {
     }
 }
 
-/// Some of the codecs assert on damaged data. They keep nothing from one file to the next.
+/// The codecs do not promise never to panic on damaged data. They keep nothing from one file to the next.
 fn without_panics<T>(read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     panic::catch_unwind(AssertUnwindSafe(read))
         .unwrap_or_else(|_| Err(Error::Corrupt("its data made the decoder fail".to_owned())))

@@ -71,7 +71,8 @@ impl Layout {
                 side / 2
             ))),
             None => Err(Error::AmbiguousSize(format!(
-                "{length} bytes are not a square of {}-bit samples; set the `size` option, unless the file is truncated",
+                "{length} bytes are not a square of {}-bit samples; \
+                 set the `size` option, unless the file is truncated",
                 width * 8
             ))),
         }

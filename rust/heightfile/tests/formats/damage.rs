@@ -98,8 +98,8 @@ fn assert_edits_give_an_error_or_a_valid_grid(name: &str, mut file: Vec<u8>, edi
             assert!(grid.samples.iter().all(|height| height.is_nan() || height.abs() <= MAX_HEIGHT));
             assert!(grid.cell_size.iter().flatten().all(|side| side.is_finite() && *side > 0.0));
         }
-        // Only the `exr` crate is known to rely on its panics being caught.
-        Err(error) => assert!(name == "a.exr" || !error.to_string().contains("made the decoder fail")),
+        // These are the words for a panic that was caught.
+        Err(error) => assert!(!error.to_string().contains("made the decoder fail")),
     }
 }
 

@@ -15,7 +15,8 @@ proptest! {
 
     #[test]
     fn sixteen_bits_are_a_fraction_in_either_byte_order(values in vec(any::<u16>(), 15), big_endian: bool) {
-        let bytes: Vec<u8> = values.iter().flat_map(|v| if big_endian { v.to_be_bytes() } else { v.to_le_bytes() }).collect();
+        let stored = values.iter().flat_map(|v| if big_endian { v.to_be_bytes() } else { v.to_le_bytes() });
+        let bytes: Vec<u8> = stored.collect();
         let expected: Vec<f32> = values.iter().map(|&value| (f64::from(value) / 65535.0) as f32).collect();
         for name in ["a.r16", "a.raw"] {
             assert_heights(&try_read(name, Options { big_endian, ..sized(5, 3) }, &bytes).unwrap(), &expected);
@@ -24,7 +25,8 @@ proptest! {
 
     #[test]
     fn floats_keep_their_values_in_either_byte_order(values in vec(-1e9..1e9f32, 9), big_endian: bool) {
-        let bytes: Vec<u8> = values.iter().flat_map(|v| if big_endian { v.to_be_bytes() } else { v.to_le_bytes() }).collect();
+        let stored = values.iter().flat_map(|v| if big_endian { v.to_be_bytes() } else { v.to_le_bytes() });
+        let bytes: Vec<u8> = stored.collect();
         assert_heights(&try_read("a.r32", Options { big_endian, ..Options::default() }, &bytes).unwrap(), &values);
     }
 }

@@ -82,7 +82,8 @@ proptest! {
         for (colour, channels) in [(GREY, 1), (GREY_ALPHA, 2), (RGB, 3), (RGBA, 4)] {
             for bits in [1, 2, 4, 8, 16].into_iter().filter(|&bits| bits >= 8 || colour == GREY) {
                 let full = u16::MAX >> (16 - bits);
-                let values: Vec<u16> = noise[..(size[0] * size[1]) as usize * channels].iter().map(|v| v & full).collect();
+                let count = (size[0] * size[1]) as usize * channels;
+                let values: Vec<u16> = noise[..count].iter().map(|value| value & full).collect();
                 let png = Png { size, colour, bits, interlaced, chunks: &[(b"gAMA", &45455u32.to_be_bytes())] };
                 let fractions = values.iter().step_by(channels).map(|&v| (f64::from(v) / f64::from(full)) as f32);
                 assert_heights(&read("a.png", &png.write(&values)), &fractions.collect::<Vec<_>>());
