@@ -1,0 +1,22 @@
+//! Immutable data that is stored once, by id, and freed with its last handle.
+//!
+//! A handle is a [`Blob<T>`], and `T` is one of four ways of holding the data: any [`Payload`] as a shared value, an
+//! [`Inline`] value, a [`Packed`] allocation, or a [`ReadOnly`] view. Those that are [`Stored`] can outlast the process.
+
+mod cache;
+mod digest;
+mod disk;
+mod entry;
+mod handle;
+mod packed;
+mod payload;
+
+pub use cache::{BlobCache, BlobError, Stats};
+pub use digest::{BlobId, Digest, Digester};
+pub use disk::Disk;
+pub use entry::{Entry, Stored};
+pub use handle::{Anchor, AnchorWindow, Blob};
+pub use packed::{Draft, Layout, Packed, Span};
+pub use payload::{Inline, Payload, ReadOnly};
+
+const _: () = assert!(cfg!(target_endian = "little"), "ids and files are made from the bytes of values in memory");

@@ -6,15 +6,16 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use fearless_simd::dispatch;
-use geodesic_scene::{Camera, Lighting, SceneSnapshot};
+use geodesic_pool::{Pool, PoolError};
+use geodesic_scene::{Camera, Lighting, SceneSnapshot, Shape};
 use glam::UVec2;
 use rayon::prelude::*;
 use tracing::info_span;
 
+use crate::Settings;
 use crate::shade::SkyLight;
 use crate::tile::{Stage, TILE, Tile};
 use crate::transport::Medium;
-use crate::{Pool, Settings};
 
 /// Tiles that a thread takes at once, side by side.
 const RUN: u32 = 4;
@@ -49,8 +50,8 @@ pub enum RenderError {
     Quality,
     #[error("its field of view, size or offset is not a finite number")]
     Camera,
-    #[error("its threads could not be started: {0}")]
-    Threads(String),
+    #[error(transparent)]
+    Threads(#[from] PoolError),
     #[error("a rendering thread panicked: {0}")]
     Panicked(String),
     #[error("the frame was cancelled")]
@@ -87,7 +88,7 @@ impl Film {
     /// Renders rows from the top into `pixels`, which must have the size in the shot's settings.
     pub fn render(&mut self, pool: &Pool, shot: &Shot, pixels: &mut [Pixel]) -> Result<Stats, RenderError> {
         shot.check()?;
-        pool.threads.install(|| self.render_in_pool(shot, pixels, &AtomicBool::new(false)))
+        pool.install(|| self.render_in_pool(shot, pixels, &AtomicBool::new(false)))
     }
 
     pub(crate) fn render_in_pool(
@@ -119,7 +120,7 @@ impl Film {
         assert_eq!(pixels.len(), settings.pixel_count(), "the picture must have the film's size");
         let level = settings.simd.level;
         let sky = info_span!("prepare").in_scope(|| {
-            rayon::join(|| scene.instance_tlas(), || scene.meshes.par_iter().for_each(|mesh| _ = mesh.blas()));
+            rayon::join(|| scene.instance_tlas(), || scene.meshes.par_iter().for_each(Shape::prepare));
             self.medium.prepare(scene, camera.eye, settings.tolerance);
             self.tiles.resize_with(rayon::current_num_threads(), Mutex::default);
             dispatch!(level, simd => SkyLight::gather(simd, lighting))

@@ -2,7 +2,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, sync_channel};
 
-use crate::{Film, Pixel, Pool, RenderError, Shot, Stats};
+use geodesic_pool::Pool;
+
+use crate::{Film, Pixel, RenderError, Shot, Stats};
 
 /// Renders one frame at a time in the background. Dropping it abandons that frame within a tile's time.
 pub struct LiveFilm {
@@ -48,7 +50,7 @@ impl LiveFilm {
         let (sender, receiver) = sync_channel(1);
         let mut buffers = self.buffers.take().unwrap_or_default();
         let cancelled = self.cancelled.clone();
-        self.pool.threads.spawn(move || {
+        self.pool.spawn(move || {
             let result = shot.check().and_then(|()| {
                 buffers.pixels.resize(shot.settings.pixel_count(), [0.0; 4]);
                 buffers.film.render_in_pool(&shot, &mut buffers.pixels, &cancelled)

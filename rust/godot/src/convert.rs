@@ -1,11 +1,19 @@
 //! Between Godot's maths types and `glam`'s.
 
 use geodesic_scene::{Aabb3, Placement, PlacementError};
-use glam::{Affine3A, Mat3, Vec2, Vec3};
+use glam::{Affine3A, Mat3, UVec2, Vec2, Vec3};
 use godot::prelude::*;
 
 pub fn vec2(vector: Vector2) -> Vec2 {
     Vec2::new(vector.x, vector.y)
+}
+
+pub fn vector2(vector: Vec2) -> Vector2 {
+    Vector2::new(vector.x, vector.y)
+}
+
+pub fn vector2i(vector: UVec2) -> Vector2i {
+    Vector2i::new(vector.x as i32, vector.y as i32)
 }
 
 pub fn vec3(vector: Vector3) -> Vec3 {
@@ -20,8 +28,17 @@ pub fn mat3(basis: Basis) -> Mat3 {
     Mat3::from_cols(vec3(basis.col_a()), vec3(basis.col_b()), vec3(basis.col_c()))
 }
 
+pub fn affine(transform: Transform3D) -> Affine3A {
+    Affine3A::from_mat3_translation(mat3(transform.basis), vec3(transform.origin))
+}
+
+pub fn transform(affine: &Affine3A) -> Transform3D {
+    let [x, y, z, origin] = affine.to_cols_array_2d().map(Vector3::from_array);
+    Transform3D::from_cols(x, y, z, origin)
+}
+
 pub fn placement(transform: Transform3D) -> Result<Placement, PlacementError> {
-    Placement::new(Affine3A::from_mat3_translation(mat3(transform.basis), vec3(transform.origin)))
+    Placement::new(affine(transform))
 }
 
 pub fn aabb(bounds: &Aabb3) -> Aabb {
@@ -35,4 +52,17 @@ pub fn linear(color: Color) -> Vec3 {
 
 pub fn strings<'a>(paths: impl IntoIterator<Item = &'a std::sync::Arc<str>>) -> PackedStringArray {
     paths.into_iter().map(|path| GString::from(&**path)).collect()
+}
+
+/// With no copy, which would take as long as a batch of queries.
+pub fn as_vec2s(vectors: &[Vector2]) -> &[Vec2] {
+    const { assert!(size_of::<Vector2>() == size_of::<Vec2>() && align_of::<Vector2>() == align_of::<Vec2>()) };
+    // SAFETY: both are `repr(C)` structs of `f32`s in the same order.
+    unsafe { std::slice::from_raw_parts(vectors.as_ptr().cast(), vectors.len()) }
+}
+
+pub fn as_vec3s_mut(vectors: &mut [Vector3]) -> &mut [Vec3] {
+    const { assert!(size_of::<Vector3>() == size_of::<Vec3>() && align_of::<Vector3>() == align_of::<Vec3>()) };
+    // SAFETY: as above.
+    unsafe { std::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), vectors.len()) }
 }

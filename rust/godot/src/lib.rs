@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "the entry point is an unsafe trait")]
 
+mod blobs;
 mod bus;
 mod capture;
 mod convert;
@@ -11,7 +12,9 @@ mod film_camera;
 mod log;
 mod property;
 mod snapshot;
+mod terrain;
 mod ticker;
+mod watch;
 
 use godot::prelude::*;
 
@@ -23,11 +26,13 @@ unsafe impl ExtensionLibrary for Geodesic {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
             log::install();
+            blobs::use_default_directory();
         }
     }
 
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
+            terrain::release();
             capture::release();
             log::flush();
         }

@@ -3,7 +3,7 @@
 //! Messages wait in a queue until [`flush`], so that no rendering thread calls the engine, and no script's logger runs
 //! while a node is borrowed. With the environment variable `GEODESIC_TRACE` set, each stage's time is printed too.
 
-use std::fmt::{Debug, Write};
+use std::fmt::{Debug, Display, Write};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
@@ -67,4 +67,11 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for ToGodot {
             );
         }
     }
+}
+
+/// Says why `subject` failed, if it did. It flushes, so the caller must hold no borrow that a logger could need.
+pub fn reported<T, E: Display>(subject: impl Display, result: Result<T, E>) -> Option<T> {
+    let value = result.inspect_err(|error| tracing::error!("{subject}: {error}.")).ok();
+    flush();
+    value
 }

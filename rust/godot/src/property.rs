@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use godot::obj::EngineBitfield;
 use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
 
 /// How messages name a node: its class, and its path or name.
 pub fn describe(node: &Gd<Node>) -> String {
@@ -11,12 +13,40 @@ pub fn describe(node: &Gd<Node>) -> String {
     format!("{} \"{name}\"", node.get_class())
 }
 
+/// As [`describe`], for a resource too: its class, and its path if it has one.
+pub fn describe_object(object: Gd<Object>) -> String {
+    match object.try_cast::<Node>().map_err(Gd::try_cast::<Resource>) {
+        Ok(node) => describe(&node),
+        Err(Ok(saved)) if !saved.get_path().is_empty() => format!("{} \"{}\"", saved.get_class(), saved.get_path()),
+        Err(Ok(unsaved)) => unsaved.get_class().to_string(),
+        Err(Err(other)) => other.get_class().to_string(),
+    }
+}
+
+/// The names and values of what a resource saves, in order of name.
+pub fn stored(resource: &Gd<Resource>) -> Vec<(String, Variant)> {
+    let is_stored = |property: &VarDictionary| {
+        let usage = property.get("usage").and_then(|usage| usage.try_to::<i64>().ok());
+        usage.is_some_and(|usage| usage as u64 & PropertyUsageFlags::STORAGE.ord() != 0)
+    };
+    let list = resource.get_property_list();
+    let names = list.iter_shared().filter(is_stored).filter_map(|property| property.get("name"));
+    let mut stored: Vec<_> = names.map(|name| (name.to_string(), resource.get(&name.to_string()))).collect();
+    stored.sort_by(|a, b| a.0.cmp(&b.0));
+    stored
+}
+
 /// Whether `value` is in `allowed`. If not, says so in Godot's output.
-pub fn accepts<T: PartialOrd + Display>(node: Gd<Node>, property: &str, value: T, allowed: RangeInclusive<T>) -> bool {
+pub fn accepts<T: PartialOrd + Display>(
+    owner: Gd<Object>,
+    property: &str,
+    value: T,
+    allowed: RangeInclusive<T>,
+) -> bool {
     let is_allowed = allowed.contains(&value);
     if !is_allowed {
-        let (node, least, greatest) = (describe(&node), allowed.start(), allowed.end());
-        godot_error!("{node}: {property} must be from {least} to {greatest}, not {value}. It keeps its old value.");
+        let (owner, least, greatest) = (describe_object(owner), allowed.start(), allowed.end());
+        godot_error!("{owner}: {property} must be from {least} to {greatest}, not {value}. It keeps its old value.");
     }
     is_allowed
 }

@@ -1,10 +1,11 @@
 use godot::classes::node::ProcessMode;
 use godot::prelude::*;
 
-/// When in a frame a ticker runs. Both come after the game's scripts, so a capture sees what they did.
+/// When in a frame a ticker runs. All come after the game's scripts, so they see what those did.
 #[derive(Clone, Copy)]
 pub enum Turn {
-    /// First, so that the frame's shared capture is centred on a film.
+    Terrains = 999_999,
+    /// Before probes, so that the frame's shared capture is centred on a film.
     Films = 1_000_000,
     Probes = 1_000_001,
 }
@@ -14,7 +15,7 @@ pub enum Turn {
 /// The parent's own processing would not do: a script's `_process` replaces it, and Camera3D switches its internal
 /// processing off at will.
 #[derive(GodotClass)]
-#[class(init, internal, base = Node, rename = GeodesicTicker)]
+#[class(init, internal, tool, base = Node, rename = GeodesicTicker)]
 pub struct Ticker {
     tick: Option<fn(Gd<Node>)>,
     base: Base<Node>,
@@ -24,7 +25,7 @@ impl Ticker {
     pub fn create(turn: Turn, tick: fn(Gd<Node>)) -> Gd<Self> {
         let mut ticker = Gd::from_init_fn(|base| Self { tick: Some(tick), base });
         ticker.set_process_priority(turn as i32);
-        if matches!(turn, Turn::Films) {
+        if !matches!(turn, Turn::Probes) {
             // Godot's own cameras keep drawing while the game is paused.
             ticker.set_process_mode(ProcessMode::ALWAYS);
         }

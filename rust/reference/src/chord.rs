@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use geodesic_scene::SceneSnapshot;
-use geodesic_scene::bvh::Leaf;
+use geodesic_scene::bvh::Nodes;
 use glam::DVec3;
 
 use crate::Query;
@@ -34,18 +34,15 @@ pub fn first_hit(
         if !scene.is_seen(instance, query.layer_mask) || query.exclude.contains(&scene.node_of(instance)) {
             return;
         }
-        let mesh = scene.mesh_of(instance);
         let object_from_world = scene.instances.world_from_object[instance].as_daffine3().inverse();
         let (origin, along) = (object_from_world.transform_point3(origin), object_from_world.transform_vector3(along));
-        mesh.blas().tree.query_ray(origin, along, reach, margin(origin), &mut |leaf| {
-            for &triangle in mesh.blas().leaves[leaf].triangles.iter().filter(|&&triangle| triangle != Leaf::UNUSED) {
-                let Some((t, normal)) = cross(mesh.corners(triangle).map(DVec3::from), origin, along) else { continue };
-                let front_face = normal.dot(along) < 0.0;
-                if (start..reach).contains(&t) && !scene.material_of(instance, triangle).cull.hides(front_face) {
-                    let normal = (object_from_world.matrix3.transpose() * normal).normalize();
-                    reach = t;
-                    nearest = Some((t, Hit { instance, triangle, normal: if front_face { normal } else { -normal } }));
-                }
+        scene.mesh_of(instance).triangles_near_ray(origin, along, reach, margin(origin), |triangle, corners| {
+            let Some((t, normal)) = cross(corners.map(DVec3::from), origin, along) else { return };
+            let front_face = normal.dot(along) < 0.0;
+            if (start..reach).contains(&t) && !scene.material_of(instance, triangle).cull.hides(front_face) {
+                let normal = (object_from_world.matrix3.transpose() * normal).normalize();
+                reach = t;
+                nearest = Some((t, Hit { instance, triangle, normal: if front_face { normal } else { -normal } }));
             }
         });
     });

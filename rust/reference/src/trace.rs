@@ -1,5 +1,6 @@
 use std::ops::RangeInclusive;
 
+use geodesic_scene::bvh::Nodes;
 use geodesic_scene::field::{Field, MetricModel};
 use geodesic_scene::{NodeId, SceneSnapshot, Status};
 use glam::DVec3;

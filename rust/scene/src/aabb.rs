@@ -1,7 +1,9 @@
+use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat3A, Vec3};
 
 /// An axis-aligned box that includes its faces.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Aabb3 {
     pub min: Vec3,
     pub max: Vec3,

@@ -1,14 +1,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use geodesic_blob::Digest;
 use glam::Vec3;
 
 use crate::field::Field;
 use crate::snapshot::Derived;
 use crate::texture::finite_color;
 use crate::{
-    Aabb3, Digest, Fields, Geometry, Instances, Lighting, Material, MaterialId, Mesh, MeshId, NodeId, Placement,
-    SceneId, SceneSnapshot, Shadows, Sun,
+    Aabb3, Fields, Geometry, Instances, Lighting, Material, MaterialId, MeshId, NodeId, Placement, SceneId,
+    SceneSnapshot, Shadows, Shape, Sun,
 };
 
 /// A node: its path from the captured root, and its id.
@@ -33,7 +34,7 @@ pub struct SnapshotBuilder {
     instances: Instances,
     geometry: Geometry,
     fields: Fields,
-    meshes: Vec<Arc<Mesh>>,
+    meshes: Vec<Shape>,
     mesh_ids: HashMap<Digest, MeshId>,
     materials: Vec<Material>,
     material_ids: HashMap<Digest, MaterialId>,
@@ -42,9 +43,10 @@ pub struct SnapshotBuilder {
 
 impl SnapshotBuilder {
     /// Equal meshes get one id.
-    pub fn mesh_id(&mut self, mesh: &Arc<Mesh>) -> MeshId {
+    pub fn mesh_id(&mut self, mesh: impl Into<Shape>) -> MeshId {
+        let mesh = mesh.into();
         *self.mesh_ids.entry(mesh.digest()).or_insert_with(|| {
-            self.meshes.push(mesh.clone());
+            self.meshes.push(mesh);
             MeshId(self.meshes.len() as u32 - 1)
         })
     }

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
+use geodesic_blob::{Digest, Digester};
 use glam::{Mat3, Vec3};
 
-use crate::digest::{Digest, Digester};
 use crate::texture::{Texture, finite_color};
 
 /// A directional light.

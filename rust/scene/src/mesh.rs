@@ -1,10 +1,9 @@
-use std::collections::HashMap;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::OnceLock;
 
+use geodesic_blob::{Blob, BlobCache, BlobError, BlobId, Digest, Digester, Payload};
 use glam::{Vec2, Vec3};
 
 use crate::bvh::Blas;
-use crate::digest::{Digest, Digester};
 use crate::{Aabb3, Placement};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,6 +31,13 @@ pub enum MeshError {
     TooLarge,
 }
 
+/// Whether a mesh is likely to be seen again in a later run, and so its BVH worth keeping on disk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifespan {
+    Lasting,
+    Fleeting,
+}
+
 /// Triangles in their own space, addressed by content.
 pub struct Mesh {
     pub positions: Vec<Vec3>,
@@ -43,7 +49,15 @@ pub struct Mesh {
     surface_ends: Vec<u32>,
     bounds: Aabb3,
     digest: Digest,
-    blas: OnceLock<Blas>,
+    cache: BlobCache,
+    lifespan: Lifespan,
+    blas: OnceLock<Blob<Blas>>,
+}
+
+impl Payload for Mesh {
+    fn heap_bytes(&self) -> usize {
+        self.positions.heap_bytes() + self.normals.heap_bytes() + self.uvs.heap_bytes() + self.triangles.heap_bytes()
+    }
 }
 
 impl Mesh {
@@ -74,7 +88,15 @@ impl Mesh {
     /// Built by the first thread that needs it, so that a capture never waits for one.
     #[inline]
     pub fn blas(&self) -> &Blas {
-        self.blas.get_or_init(|| Blas::build(self))
+        self.blas.get_or_init(|| {
+            let id = Digester::recipe("mesh BVH", Blas::BUILDER).slice(&self.positions).slice(&self.triangles).id();
+            let build = || Ok::<_, BlobError>(Blas::build(self));
+            let found = match self.lifespan {
+                Lifespan::Lasting => self.cache.get_or_build(id, build),
+                Lifespan::Fleeting => self.cache.get_or_build_in_memory(id, build),
+            };
+            found.unwrap_or_else(|_| self.cache.share(id, || Blas::build(self)))
+        })
     }
 }
 
@@ -126,34 +148,28 @@ impl MeshBuilder {
         Ok(())
     }
 
-    /// `None` when there is no triangle.
-    pub fn finish(self) -> Option<Mesh> {
+    /// `None` when there is no triangle. Meshes of equal content share one copy.
+    pub fn finish(self, cache: &BlobCache, lifespan: Lifespan) -> Option<Blob<Mesh>> {
         let Self { positions, normals, uvs, triangles, surface_ends } = self;
         let used = triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
         let bounds = used.fold(Aabb3::EMPTY, |bounds, corner| bounds.encapsulate(corner));
         let mut digester = Digester::new("mesh");
         let digest =
             digester.slice(&positions).slice(&normals).slice(&uvs).slice(&triangles).slice(&surface_ends).finish();
-        let mesh = Mesh { positions, normals, uvs, triangles, surface_ends, bounds, digest, blas: OnceLock::new() };
-        (!bounds.is_empty()).then_some(mesh)
-    }
-}
-
-/// Makes meshes of equal content share one copy, and so one BVH, for as long as anything holds it.
-#[derive(Default)]
-pub struct MeshLibrary(HashMap<Digest, Weak<Mesh>>);
-
-impl MeshLibrary {
-    pub fn share(&mut self, mesh: Mesh) -> Arc<Mesh> {
-        if let Some(known) = self.0.get(&mesh.digest).and_then(Weak::upgrade) {
-            return known;
-        }
-        if self.0.len() == self.0.capacity() {
-            self.0.retain(|_, mesh| mesh.strong_count() > 0);
-        }
-        let mesh = Arc::new(mesh);
-        self.0.insert(mesh.digest, Arc::downgrade(&mesh));
-        mesh
+        let blas = OnceLock::new();
+        let mesh = Mesh {
+            positions,
+            normals,
+            uvs,
+            triangles,
+            surface_ends,
+            bounds,
+            digest,
+            cache: cache.clone(),
+            lifespan,
+            blas,
+        };
+        (!bounds.is_empty()).then(|| cache.share(BlobId(digest), || mesh))
     }
 }
 
@@ -163,10 +179,14 @@ mod tests {
 
     const SQUARE: [Vec3; 4] = [Vec3::ZERO, Vec3::Y, Vec3::X, Vec3::new(1.0, 1.0, 0.0)];
 
-    fn mesh(surfaces: &[Surface<'_>]) -> Option<Mesh> {
+    fn mesh(surfaces: &[Surface<'_>]) -> Option<Blob<Mesh>> {
+        mesh_in(&BlobCache::default(), Lifespan::Lasting, surfaces)
+    }
+
+    fn mesh_in(cache: &BlobCache, lifespan: Lifespan, surfaces: &[Surface<'_>]) -> Option<Blob<Mesh>> {
         let mut builder = MeshBuilder::default();
         surfaces.iter().for_each(|surface| builder.add_surface(*surface).unwrap());
-        builder.finish()
+        builder.finish(cache, lifespan)
     }
 
     fn strip(positions: &[Vec3]) -> Surface<'_> {
@@ -200,8 +220,21 @@ mod tests {
 
     #[test]
     fn equal_meshes_share_one_copy() {
-        let mut library = MeshLibrary::default();
-        let [a, b, other] = [4, 4, 3].map(|count| library.share(mesh(&[strip(&SQUARE[..count])]).unwrap()));
-        assert!(Arc::ptr_eq(&a, &b) && !Arc::ptr_eq(&a, &other));
+        let cache = BlobCache::default();
+        let [a, b, other] = [4, 4, 3].map(|count| mesh_in(&cache, Lifespan::Lasting, &[strip(&SQUARE[..count])]));
+        assert!(a == b && a != other);
+    }
+
+    #[test]
+    fn a_later_run_reads_the_bvh_of_a_lasting_mesh_from_disk() {
+        let folder = tempfile::tempdir().unwrap();
+        let run = |lifespan| {
+            let cache = BlobCache::default();
+            cache.set_disk(Some(geodesic_blob::Disk::new(folder.path().into(), 1 << 20)));
+            let mesh = mesh_in(&cache, lifespan, &[strip(&SQUARE)]).unwrap();
+            assert_eq!(mesh.blas().view().leaves[0].triangles[..3], [0, 1, u32::MAX]);
+            cache.stats().builds
+        };
+        assert_eq!([Lifespan::Fleeting, Lifespan::Lasting, Lifespan::Lasting].map(run), [1, 1, 0]);
     }
 }

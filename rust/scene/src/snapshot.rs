@@ -1,12 +1,12 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use geodesic_blob::{Digest, Digester};
 use glam::{Affine3A, DVec3, Vec3};
 
 use crate::bvh::Tlas;
-use crate::digest::{Digest, Digester};
 use crate::field::{Field, PARAM_COUNT};
-use crate::{Aabb3, CurvatureGrid, Lighting, Material, Mesh, Sun};
+use crate::{Aabb3, CurvatureGrid, Lighting, Material, Shape, Sun};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MeshId(pub u32);
@@ -76,7 +76,7 @@ pub struct SceneSnapshot {
     pub instances: Instances,
     pub geometry: Geometry,
     pub fields: Fields,
-    pub meshes: Vec<Arc<Mesh>>,
+    pub meshes: Vec<Shape>,
     pub materials: Vec<Material>,
     pub suns: Vec<Sun>,
     pub lighting: Lighting,
@@ -113,7 +113,7 @@ impl SceneSnapshot {
     }
 
     #[inline]
-    pub fn mesh_of(&self, instance: usize) -> &Mesh {
+    pub fn mesh_of(&self, instance: usize) -> &Shape {
         &self.meshes[self.instances.mesh[instance].0 as usize]
     }
 

@@ -1,8 +1,7 @@
 use std::sync::LazyLock;
 
+use geodesic_blob::{Digest, Digester};
 use glam::{Vec2, Vec3, Vec3A};
-
-use crate::digest::{Digest, Digester};
 
 /// Rows from the top.
 pub enum Texels {

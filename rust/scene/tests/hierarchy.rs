@@ -1,7 +1,8 @@
 //! The hierarchies find exactly what a search of everything finds.
 
-use geodesic_scene::bvh::{Leaf, Tlas};
-use geodesic_scene::{Aabb3, MeshBuilder, Surface};
+use geodesic_blob::BlobCache;
+use geodesic_scene::bvh::{Leaf, Nodes, Tlas};
+use geodesic_scene::{Aabb3, Lifespan, MeshBuilder, Surface};
 use glam::Vec3;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -43,15 +44,15 @@ proptest! {
     fn a_blas_holds_each_triangle_once_inside_its_boxes(positions in vec(point(), 30..3000)) {
         let mut builder = MeshBuilder::default();
         builder.add_surface(Surface { positions: &positions, ..Surface::default() }).unwrap();
-        let mesh = builder.finish().unwrap();
-        let blas = mesh.blas();
+        let mesh = builder.finish(&BlobCache::default(), Lifespan::Fleeting).unwrap();
+        let blas = mesh.blas().view();
         let stored = blas.leaves.iter().flat_map(|leaf| leaf.triangles).filter(|&id| id != Leaf::UNUSED);
         prop_assert_eq!(stored.count(), mesh.triangles.len());
         prop_assert_eq!(blas.leaves.len(), mesh.triangles.len().div_ceil(16));
         for triangle in 0..mesh.triangles.len() as u32 {
             let mut copies = 0;
             let holds_it = |bounds: &Aabb3| mesh.corners(triangle).iter().all(|&corner| bounds.contains(corner));
-            blas.tree.query(&holds_it, &mut |leaf| copies += usize::from(blas.leaves[leaf].triangles.contains(&triangle)));
+            blas.query(&holds_it, &mut |leaf| copies += usize::from(blas.leaves[leaf].triangles.contains(&triangle)));
             prop_assert_eq!(copies, 1);
         }
     }

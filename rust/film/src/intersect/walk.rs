@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::Cull;
-use geodesic_scene::bvh::Child;
+use geodesic_scene::bvh::{Child, Triangles};
+use geodesic_scene::{Cull, Shape};
 use glam::Affine3A;
 
 use super::beam::Beam;
@@ -64,18 +64,32 @@ impl Caster {
         true
     }
 
-    #[simd]
+    #[inline(always)]
     fn walk_instance<S: Simd>(&mut self, simd: S, walk: &mut Walk<'_>, instance: usize) -> bool {
+        match walk.target.scene.mesh_of(instance) {
+            Shape::Mesh(mesh) => self.walk_triangles(simd, walk, instance, &mesh.blas().view()),
+            Shape::Heightfield(heightfield) => self.walk_triangles(simd, walk, instance, heightfield),
+        }
+    }
+
+    #[simd]
+    fn walk_triangles<S: Simd, T: Triangles>(
+        &mut self,
+        simd: S,
+        walk: &mut Walk<'_>,
+        instance: usize,
+        shape: &T,
+    ) -> bool {
         let (target, beam, scene) = (walk.target, walk.beam, walk.target.scene);
         let transforms = [&scene.instances.world_from_object[instance], &scene.instances.object_from_world[instance]];
-        let blas = scene.mesh_of(instance).blas();
-        let local = LocalBeam::new(beam, target.eye, transforms, &blas.tree.bounds);
+        let local = LocalBeam::new(beam, target.eye, transforms, &shape.bounds());
         let shared_cull = match scene.material_ids_of(instance) {
             _ if target.for_shadows => Some(Cull::Disabled),
             [only] => Some(scene.materials[only.0 as usize].cull),
             _ => None,
         };
 
+        let (mut node_room, mut leaf_room) = (None, None);
         let floor = self.stack.len();
         self.stack.push(ROOT);
         while self.stack.len() > floor
@@ -85,27 +99,29 @@ impl Caster {
                 continue;
             }
             if !child.is_leaf() {
-                local.push_children(simd, &blas.tree.nodes[child.index()], beam.depth.0, walk.far, &mut self.stack);
+                local.push_children(simd, shape.node(child, &mut node_room), beam.depth.0, walk.far, &mut self.stack);
                 continue;
             }
-            let leaf = &blas.leaves[child.index()];
-            let candidates = local.project(simd, beam, leaf, walk.far, &mut self.projected);
-            let Some(budget) = walk.budget.checked_sub(1 + candidates.count_ones()) else { return false };
-            walk.budget = budget;
-            for lane in each(candidates) {
-                let [a, b, c] = &self.projected.corners;
-                let index = leaf.triangles[lane];
-                let triangle = Triangle {
-                    corners: [a.lane(lane), b.lane(lane), c.lane(lane)],
-                    instance: instance as u32,
-                    index,
-                    cull: shared_cull.unwrap_or_else(|| scene.material_of(instance, index).cull),
-                    is_mirrored: local.is_mirrored,
-                    overlap: local.depth_error,
-                };
-                self.test_packets(simd, walk, &triangle, lane);
+            for part in 0..T::PARTS {
+                let leaf = shape.leaf(child.index(), part, &mut leaf_room);
+                let candidates = local.project(simd, beam, leaf, walk.far, &mut self.projected);
+                let Some(budget) = walk.budget.checked_sub(1 + candidates.count_ones()) else { return false };
+                walk.budget = budget;
+                for lane in each(candidates) {
+                    let [a, b, c] = &self.projected.corners;
+                    let index = leaf.triangles[lane];
+                    let triangle = Triangle {
+                        corners: [a.lane(lane), b.lane(lane), c.lane(lane)],
+                        instance: instance as u32,
+                        index,
+                        cull: shared_cull.unwrap_or_else(|| scene.material_of(instance, index).cull),
+                        is_mirrored: local.is_mirrored,
+                        overlap: local.depth_error,
+                    };
+                    self.test_packets(simd, walk, &triangle, lane);
+                }
+                self.shorten(simd, walk);
             }
-            self.shorten(simd, walk);
         }
         true
     }

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::{Material, SceneSnapshot};
+use geodesic_scene::{Mapping, Material, SceneSnapshot};
 use glam::{Mat3A, Vec2, Vec3A};
 
 use crate::lanes::{Bits, LANES, Lanes3, each};
@@ -43,18 +43,23 @@ impl<'a> Face<'a> {
         let side = if is_front { 1.0 } else { -1.0 };
         let to_world: Mat3A = scene.instances.object_from_world[instance].matrix3.transpose() * side;
 
-        let vertices = mesh.triangles[triangle as usize].map(|vertex| vertex as usize);
-        let [a, b, c] = vertices.map(|vertex| Vec3A::from(mesh.positions[vertex]));
+        let vertices = mesh.vertices(triangle);
+        let [a, b, c] = vertices.map(|vertex| Vec3A::from(vertex.position));
         let flat = (to_world * (c - a).cross(b - a)).normalize_or(Vec3A::Y);
         let extent = world_from_object.matrix3.abs() * a.abs().max(b.abs()).max(c.abs());
         let magnitude = (extent + (world_from_object.translation - eye).abs()).max_element();
+        let normals = vertices.map(|vertex| (to_world * Vec3A::from(vertex.normal)).normalize_or(flat));
+        let uv = |corner: usize| match material.mapping {
+            Mapping::Uv => vertices[corner].uv,
+            Mapping::HeightAndSlope => Vec2::new(vertices[corner].position.y, 1.0 - normals[corner].y.abs()),
+        };
         Self {
             key,
             material,
             layers: scene.instances.layers[instance],
             edges: [Vec3A::ZERO, world_from_object.matrix3 * (b - a), world_from_object.matrix3 * (c - a)],
-            normals: vertices.map(|vertex| (to_world * Vec3A::from(mesh.normals[vertex])).normalize_or(flat)),
-            uvs: vertices.map(|vertex| mesh.uvs[vertex] * material.uv_scale + material.uv_offset),
+            normals,
+            uvs: [0, 1, 2].map(|corner| uv(corner) * material.uv_scale + material.uv_offset),
             clearance: flat * (magnitude * 4e-6),
         }
     }

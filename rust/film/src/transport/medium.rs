@@ -112,11 +112,7 @@ fn capture_radius(scene: &SceneSnapshot, index: usize) -> f32 {
         });
         scene.instance_tlas().overlapping(&region, |instance| {
             let local = region.transformed(&scene.instances.object_from_world[instance]);
-            scene
-                .mesh_of(instance)
-                .blas()
-                .tree
-                .query(&|bounds| bounds.overlaps(&local), &mut |_| holds_geometry = true);
+            holds_geometry |= scene.mesh_of(instance).may_touch(&local);
         });
         let pull = black_hole_pull(mass.into(), (*radius).into()) as f32;
         !holds_geometry && (pull - other_bends * greatest) * radius > (greatest / least).powi(2)

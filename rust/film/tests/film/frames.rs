@@ -1,6 +1,7 @@
 use std::time::Duration;
 
-use geodesic_film::{Film, LiveFilm, Pool, RenderError, Shot, View};
+use geodesic_film::{Film, LiveFilm, RenderError, Shot, View};
+use geodesic_pool::Pool;
 use geodesic_scene::field::FieldSettings;
 use geodesic_scene::{Projection, Sun};
 use glam::{Affine3A, UVec2, Vec3};

@@ -3,7 +3,9 @@
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
-use geodesic_film::{Film, Pixel, Pool, Settings, Shot, View};
+use geodesic_blob::BlobCache;
+use geodesic_film::{Film, Pixel, Settings, Shot, View};
+use geodesic_pool::Pool;
 use geodesic_scene::field::{CurveTable, CurveType, Field, FieldSettings, MetricModel, ShapeType};
 use geodesic_scene::*;
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
@@ -14,8 +16,8 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 pub struct Set(pub SnapshotBuilder);
 
 impl Set {
-    pub fn place(&mut self, mesh: &Arc<Mesh>, transform: Affine3A, cull: Cull) {
-        let mesh = self.0.mesh_id(mesh);
+    pub fn place(&mut self, mesh: &Shape, transform: Affine3A, cull: Cull) {
+        let mesh = self.0.mesh_id(mesh.clone());
         let materials = &[self.0.material_id(Material { cull, ..Material::default() })];
         let placement = Placement::new(transform).unwrap();
         let instance = InstanceDesc { mesh, materials, placement, layers: 1, shadows: Shadows::On };
@@ -46,18 +48,18 @@ pub fn render(shot: &Shot, threads: usize) -> Vec<Pixel> {
 }
 
 /// A sheet of `cells` squared quads, whose corners are `point(column, row)`.
-pub fn sheet(cells: u32, point: impl Fn(u32, u32) -> Vec3) -> Arc<Mesh> {
+pub fn sheet(cells: u32, point: impl Fn(u32, u32) -> Vec3) -> Shape {
     let side = cells + 1;
     let positions: Vec<Vec3> = (0..side * side).map(|i| point(i % side, i / side)).collect();
     let corners = (0..cells * cells).map(|i| i / cells * side + i % cells);
     let indices: Vec<u32> = corners.flat_map(|i| [i, i + side, i + 1, i + 1, i + side, i + side + 1]).collect();
     let mut builder = MeshBuilder::default();
     builder.add_surface(Surface { positions: &positions, indices: &indices, ..Surface::default() }).unwrap();
-    Arc::new(builder.finish().unwrap())
+    builder.finish(&BlobCache::default(), Lifespan::Fleeting).unwrap().into()
 }
 
 /// Closed to the bit, with a radius of one.
-pub fn ball(cells: u32) -> Arc<Mesh> {
+pub fn ball(cells: u32) -> Shape {
     sheet(cells, |column, row| {
         let (around, down) = ((column % cells) as f32 / cells as f32 * TAU, row as f32 / cells as f32 * PI);
         let ring = Vec2::from_angle(around) * if row % cells == 0 { 0.0 } else { down.sin() };

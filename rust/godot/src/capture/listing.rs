@@ -5,11 +5,13 @@ use godot::classes::{CollisionShape3D, DirectionalLight3D, MeshInstance3D, Viewp
 use godot::prelude::*;
 
 use crate::field_source::FieldSource3D;
+use crate::terrain::TerrainProvider3D;
 
 pub enum Kind {
     Mesh(Gd<MeshInstance3D>),
     Collider(Gd<CollisionShape3D>),
     Field(Gd<FieldSource3D>),
+    Terrain(Gd<TerrainProvider3D>),
     Sun(Gd<DirectionalLight3D>),
 }
 
@@ -67,6 +69,7 @@ impl Kind {
         let kind = node.try_cast().map(Self::Mesh);
         let kind = kind.or_else(|node| node.try_cast().map(Self::Collider));
         let kind = kind.or_else(|node| node.try_cast().map(Self::Field));
+        let kind = kind.or_else(|node| node.try_cast().map(Self::Terrain));
         kind.or_else(|node| node.try_cast().map(Self::Sun)).ok()
     }
 }

@@ -1,14 +1,14 @@
 use std::sync::Arc;
 
-use geodesic_scene::{Cull, Material, Sampler, Texels, Texture};
+use geodesic_scene::{Cull, Mapping, Material, Sampler, Texels, Texture};
 use glam::Vec3;
 use godot::classes::base_material_3d::{CullMode, Feature, Flags, ShadingMode, TextureFilter, TextureParam};
 use godot::classes::image::Format;
 use godot::classes::{BaseMaterial3D, Image, Texture2D};
 use godot::prelude::*;
 
-use super::watch::ResourceCache;
 use crate::convert::{linear, vec3};
+use crate::watch::ResourceCache;
 
 /// `None` for a texture that has no picture yet.
 pub type Textures = ResourceCache<Option<Arc<Texture>>>;
@@ -24,6 +24,7 @@ pub fn material(material: &Gd<BaseMaterial3D>, textures: &mut Textures) -> Mater
         albedo: linear(material.get_albedo()),
         albedo_texture: texture(material.get_texture(TextureParam::ALBEDO), textures),
         sampler: Sampler { repeat: material.get_flag(Flags::USE_TEXTURE_REPEAT), smooth: !is_blocky },
+        mapping: Mapping::Uv,
         uv_scale: vec3(material.get_uv1_scale()).truncate(),
         uv_offset: vec3(material.get_uv1_offset()).truncate(),
         emission: if is_emissive {

@@ -1,22 +1,21 @@
-use std::sync::Arc;
-
-use geodesic_scene::{self as scene, MeshBuilder, MeshError, MeshLibrary, Surface, Topology};
+use geodesic_blob::Blob;
+use geodesic_scene::{self as scene, Lifespan, MeshBuilder, MeshError, Surface, Topology};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, ImmediateMesh, Mesh, PointMesh, PrimitiveMesh, RenderingServer};
 use godot::meta::PackedElement;
 use godot::prelude::*;
 
-use super::watch::ResourceCache;
+use crate::blobs;
 use crate::convert::{vec2, vec3};
+use crate::watch::ResourceCache;
 
 /// `None` for a mesh with no triangles.
-pub type MeshRead = Result<Option<Arc<scene::Mesh>>, MeshError>;
+pub type MeshRead = Result<Option<Blob<scene::Mesh>>, MeshError>;
 
 #[derive(Default)]
 pub struct Meshes {
     /// With the number of surfaces that each had.
     cache: ResourceCache<(i32, MeshRead)>,
-    library: MeshLibrary,
 }
 
 impl Meshes {
@@ -26,8 +25,9 @@ impl Meshes {
         // Clearing a mesh emits nothing, and an ImmediateMesh may be drawn again without a signal.
         let is_immediate = mesh.clone().try_cast::<ImmediateMesh>().is_ok();
         let is_current = |(known, _): &(i32, MeshRead)| *known == surfaces && !is_immediate;
-        let read = || (surfaces, read(mesh, surfaces).map(|mesh| mesh.map(|mesh| self.library.share(mesh))));
-        self.cache.get_if(mesh, is_current, read).1
+        // A mesh that has changed once may do so every frame.
+        let lifespan = if is_immediate || self.cache.has(mesh) { Lifespan::Fleeting } else { Lifespan::Lasting };
+        self.cache.get_if(mesh, is_current, || (surfaces, read(mesh, surfaces, lifespan))).1
     }
 
     pub fn forget_freed(&mut self) {
@@ -35,7 +35,7 @@ impl Meshes {
     }
 }
 
-fn read(mesh: &Gd<Mesh>, surfaces: i32) -> Result<Option<scene::Mesh>, MeshError> {
+fn read(mesh: &Gd<Mesh>, surfaces: i32, lifespan: Lifespan) -> MeshRead {
     let _span = tracing::info_span!("read_mesh").entered();
     let mut builder = MeshBuilder::default();
     for surface in 0..surfaces {
@@ -52,7 +52,7 @@ fn read(mesh: &Gd<Mesh>, surfaces: i32) -> Result<Option<scene::Mesh>, MeshError
         let indices = bytemuck::cast_slice(indices.as_slice());
         builder.add_surface(Surface { topology, positions: &positions, normals: &normals, uvs: &uvs, indices })?;
     }
-    Ok(builder.finish())
+    Ok(builder.finish(&blobs::CACHE, lifespan))
 }
 
 /// Empty unless the array is there with this very type: left to itself, Godot converts between packed arrays.

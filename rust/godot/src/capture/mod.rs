@@ -6,7 +6,6 @@ mod materials;
 mod meshes;
 mod reader;
 mod shapes;
-mod watch;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -20,11 +19,12 @@ use godot::classes::{Engine, Environment, World3D};
 use godot::prelude::*;
 use listing::Listing;
 use reader::Reader;
-use watch::Watch;
 
 use crate::bus::FrameSnapshotBus;
 use crate::log;
 use crate::snapshot::SceneSnapshot;
+use crate::terrain::Patience;
+use crate::watch::Watch;
 
 /// `tree_changed` covers every change of a path, but comes only after a new branch's `_ready`.
 const TREE_SIGNALS: &[&str] = &["tree_changed", "node_added", "node_removed"];
@@ -68,13 +68,13 @@ pub fn subtree(root: Option<Gd<Node>>, center: Vec3) -> Result<SceneSnapshot, Re
     with_capturer(|capturer| {
         let root = root.ok_or("the root is null")?;
         let world = world_of(&root)?;
-        let scene = capturer.reader.read(&Listing::walk(&root), &world, center, None);
+        let scene = capturer.reader.read(&Listing::walk(&root), &world, center, None, Patience::Wait);
         Ok(SceneSnapshot { scene: Arc::new(scene), world: world_id(&world) })
     })
 }
 
 /// The whole of a node's world as it is now, with paths from the tree's root.
-pub fn whole_world(node: &Gd<Node3D>, center: Vec3) -> Result<SceneSnapshot, Refusal> {
+pub fn whole_world(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Result<SceneSnapshot, Refusal> {
     with_capturer(|capturer| {
         let world = world_of(node.upcast_ref())?;
         let tree = node.get_tree();
@@ -89,23 +89,27 @@ pub fn whole_world(node: &Gd<Node3D>, center: Vec3) -> Result<SceneSnapshot, Ref
             stale => &mut stale.insert((Watch::new(tree.clone().upcast(), TREE_SIGNALS), walk()?)).1,
         };
         let previous = FrameSnapshotBus::singleton().bind().bus.of_world(world_id(&world));
-        let scene =
-            capturer.reader.read(listing, &world, center, previous.as_ref().map(|previous| &*previous.snapshot));
+        let previous = previous.as_ref().map(|previous| &*previous.snapshot);
+        let scene = capturer.reader.read(listing, &world, center, previous, patience);
         Ok(SceneSnapshot { scene: Arc::new(scene), world: world_id(&world) })
     })
 }
 
 /// Captures a node's world, and publishes it. Scripts run meanwhile, so the caller must hold no borrow.
 pub fn publish_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
+    publish(node, center, Patience::Wait)
+}
+
+fn publish(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Result<Capture, Refusal> {
     let started = Instant::now();
-    let snapshot = whole_world(node, center)?;
+    let snapshot = whole_world(node, center, patience)?;
     let milliseconds = started.elapsed().as_secs_f64() * 1e3;
     let capture = Capture { scene: snapshot.scene.clone(), frame_id: frame_id(), milliseconds };
     FrameSnapshotBus::publish(FrameSnapshotBus::singleton(), Some(Gd::from_object(snapshot)), capture.frame_id);
     Ok(capture)
 }
 
-/// As [`publish_world`], but once a frame for each world, however many ask.
+/// As [`publish_world`], but once a frame for each world, however many ask, and with no wait for terrain.
 pub fn shared_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
     let (world, frame_id) = (world_id(&world_of(node.upcast_ref())?), frame_id());
     let known = with_capturer(|capturer| {
@@ -115,7 +119,7 @@ pub fn shared_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal>
     if let Some((scene, milliseconds)) = known {
         return Ok(Capture { scene, frame_id, milliseconds });
     }
-    let capture = publish_world(node, center)?;
+    let capture = publish(node, center, Patience::GoOn)?;
     let shared = (Arc::downgrade(&capture.scene), frame_id, capture.milliseconds);
     with_capturer(|capturer| Ok(capturer.shared.insert(world, shared)))?;
     Ok(capture)

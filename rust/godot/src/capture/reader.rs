@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::error::Error;
 
+use geodesic_scene::bvh::{Heightfield, Nodes};
 use geodesic_scene::field::{CurveTable, Field};
 use geodesic_scene::{self as scene, Aabb3, InstanceDesc, Lighting, MaterialId, MeshId, Shadows, SnapshotBuilder};
 use glam::Vec3;
@@ -13,10 +14,11 @@ use godot::prelude::*;
 use super::listing::{Entry, Kind, Listing};
 use super::materials::{self, Textures};
 use super::meshes::Meshes;
-use super::watch::ResourceCache;
 use super::{environment, shapes};
 use crate::convert::placement;
 use crate::property::describe;
+use crate::terrain::{Patience, TerrainProvider3D};
+use crate::watch::ResourceCache;
 
 /// What has been read from resources, kept from one capture to the next.
 #[derive(Default)]
@@ -48,11 +50,20 @@ impl Reader {
         world: &Gd<World3D>,
         center: Vec3,
         previous: Option<&scene::SceneSnapshot>,
+        patience: Patience,
     ) -> scene::SceneSnapshot {
         let _span = tracing::info_span!("capture").entered();
         self.forget_freed();
         let in_world: Vec<bool> =
             listing.viewports.iter().map(|view| view.find_world_3d().as_ref() == Some(world)).collect();
+        // All terrains first, since each is shaded with its neighbours' heights.
+        for entry in listing.entries.iter().filter(|entry| in_world[entry.viewport]) {
+            if let Kind::Terrain(terrain) = &entry.kind
+                && terrain.is_instance_valid()
+            {
+                TerrainProvider3D::refresh(terrain, patience);
+            }
+        }
         let mut pass = Pass::default();
         for entry in listing.entries.iter().filter(|entry| in_world[entry.viewport]) {
             // A scripted mesh runs the game's code while it is read, and that may free a node.
@@ -81,21 +92,22 @@ impl Reader {
     }
 
     fn read_entry(&mut self, pass: &mut Pass, entry: &Entry) -> Result<(), Fault> {
-        let placement = placement(entry.node.get_global_transform())?;
+        let placement = || placement(entry.node.get_global_transform());
         match &entry.kind {
-            Kind::Mesh(node) => self.read_mesh_instance(pass, entry, node, placement)?,
+            Kind::Mesh(node) => self.read_mesh_instance(pass, entry, node, placement()?)?,
             Kind::Collider(node) => {
                 if let Some(bounds) = self.collider_bounds(node) {
-                    pass.builder.add_geometry(&entry.entity, bounds.transformed(placement.world_from_local()));
+                    pass.builder.add_geometry(&entry.entity, bounds.transformed(placement()?.world_from_local()));
                 }
             }
             Kind::Field(node) => {
                 let node = node.bind();
                 let curve = node.custom_curve.as_ref();
                 let table = curve.map(|curve| self.curves.get(curve, || CurveTable::sampling(|u| curve.sample(u))));
-                pass.builder.add_field(&entry.entity.path, Field::new(node.settings(table), placement));
+                pass.builder.add_field(&entry.entity.path, Field::new(node.settings(table), placement()?));
             }
-            Kind::Sun(light) => pass.builder.add_sun(environment::sun(light, &placement)),
+            Kind::Terrain(node) => self.read_terrain(pass, entry, node)?,
+            Kind::Sun(light) => pass.builder.add_sun(environment::sun(light, &placement()?)),
         }
         Ok(())
     }
@@ -116,7 +128,8 @@ impl Reader {
         let known = match pass.meshes.get(&resource.instance_id()) {
             Some(&known) => known,
             None => {
-                let read = self.meshes.get(&resource)?.map(|mesh| (pass.builder.mesh_id(&mesh), mesh.surface_count()));
+                let read =
+                    self.meshes.get(&resource)?.map(|mesh| (pass.builder.mesh_id(mesh.clone()), mesh.surface_count()));
                 *pass.meshes.entry(resource.instance_id()).or_insert(read)
             }
         };
@@ -124,7 +137,7 @@ impl Reader {
 
         pass.surface_materials.clear();
         for surface in 0..surfaces {
-            let id = self.material_id(pass, node, node.get_active_material(surface as i32));
+            let id = self.material_id(pass, &entry.node, node.get_active_material(surface as i32));
             pass.surface_materials.push(id);
         }
         let shadows = match node.get_cast_shadows_setting() {
@@ -137,12 +150,25 @@ impl Reader {
         Ok(())
     }
 
-    fn material_id(
-        &mut self,
-        pass: &mut Pass,
-        user: &Gd<MeshInstance3D>,
-        material: Option<Gd<Material>>,
-    ) -> MaterialId {
+    fn read_terrain(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<TerrainProvider3D>) -> Result<(), Fault> {
+        let Some(look) = node.bind().look() else { return Ok(()) };
+        let Some(heightfield) = Heightfield::new(look.relief) else { return Ok(()) };
+        let placement = scene::Placement::new(*look.pose.world_from_local())?;
+        let bounds = heightfield.bounds();
+        if bounds.magnitude().max_element() > scene::Placement::LIMIT {
+            return Err(format!("it reaches beyond {:e} m", scene::Placement::LIMIT).into());
+        }
+        let materials = &[match look.material {
+            Some(material) => self.material_id(pass, &entry.node, Some(material)),
+            None => pass.builder.material_id(scene::Material::of_terrain(bounds.min.y, bounds.max.y)),
+        }];
+        let (mesh, layers) = (pass.builder.mesh_id(heightfield), look.layers);
+        let shadows = if look.casts_shadows { Shadows::On } else { Shadows::Off };
+        pass.builder.add_instance(&entry.entity, InstanceDesc { mesh, materials, placement, layers, shadows });
+        Ok(())
+    }
+
+    fn material_id(&mut self, pass: &mut Pass, user: &Gd<Node3D>, material: Option<Gd<Material>>) -> MaterialId {
         *pass.materials.entry(material.as_ref().map(Gd::instance_id)).or_insert_with(|| {
             let read = match material.map(Gd::try_cast::<BaseMaterial3D>) {
                 Some(Ok(material)) => materials::material(&material, &mut self.textures),

@@ -1,6 +1,7 @@
 //! One camera's renderers, their buffers, and what they last measured.
 
-use geodesic_film::{Film, LiveFilm, Pool, Shot, SimdLevel, Stats, TimingWindow, View};
+use geodesic_film::{Film, LiveFilm, Shot, SimdLevel, Stats, TimingWindow, View};
+use geodesic_pool::Pool;
 use godot::classes::{Image, ImageTexture};
 use godot::prelude::*;
 

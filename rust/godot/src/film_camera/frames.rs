@@ -15,6 +15,7 @@ use crate::convert::vec2;
 use crate::log;
 use crate::property::describe;
 use crate::snapshot::ray_result;
+use crate::terrain::Patience;
 
 type Capturing = fn(&Gd<Node3D>, Vec3) -> Result<Capture, Refusal>;
 
@@ -33,7 +34,7 @@ impl FilmCamera3D {
         if !(origin.is_finite() && direction.is_normalized()) {
             return Err(format!("no ray goes through the position {pixel}").into());
         }
-        let snapshot = capture::whole_world(&this.clone().upcast(), camera.eye)?;
+        let snapshot = capture::whole_world(&this.clone().upcast(), camera.eye, Patience::GoOn)?;
         let query = Query {
             visible: camera.near.into()..=camera.far.into(),
             layer_mask: camera.cull_mask,

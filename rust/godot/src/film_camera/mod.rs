@@ -7,7 +7,8 @@ mod picture;
 mod screen;
 
 use darkroom::Darkroom;
-use geodesic_film::{Pool, Settings, View};
+use geodesic_film::{Settings, View};
+use geodesic_pool::Pool;
 use glam::UVec2;
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
@@ -201,7 +202,7 @@ impl FilmCamera3D {
 }
 
 impl FilmCamera3D {
-    fn node(&self) -> Gd<Node> {
+    fn node(&self) -> Gd<Object> {
         self.to_gd().upcast()
     }
 

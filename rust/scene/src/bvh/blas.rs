@@ -1,14 +1,19 @@
+use std::borrow::Cow;
+
+use bytemuck::{Pod, Zeroable};
+use geodesic_blob::{BlobCache, Entry, Layout, Packed, Payload, Span, Stored};
+
 use super::build::{Item, build};
-use super::{Tree, WIDTH};
+use super::{Child, Node, Nodes, Triangles, WIDTH};
 use crate::{Aabb3, Mesh};
 
 /// Up to sixteen triangles, one a lane.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct Leaf {
     /// By corner, then by axis.
     pub corners: [[[f32; WIDTH]; 3]; 3],
-    /// Indices into the mesh's triangles, or [`Leaf::UNUSED`].
+    /// The numbers of the triangles in their shape, or [`Leaf::UNUSED`].
     pub triangles: [u32; WIDTH],
 }
 
@@ -17,13 +22,27 @@ impl Leaf {
 }
 
 /// The hierarchy over one mesh's triangles, in the mesh's own space.
-#[derive(Clone, Debug)]
-pub struct Blas {
-    pub tree: Tree,
-    pub leaves: Vec<Leaf>,
+pub struct Blas(Packed<Header>);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    nodes: Span<Node>,
+    leaves: Span<Leaf>,
+    bounds: Aabb3,
+}
+
+#[derive(Clone, Copy)]
+pub struct BlasView<'a> {
+    pub nodes: &'a [Node],
+    pub leaves: &'a [Leaf],
+    bounds: &'a Aabb3,
 }
 
 impl Blas {
+    /// Raise this whenever a mesh would get another hierarchy, or its bytes another layout.
+    pub(crate) const BUILDER: u32 = 1;
+
     pub(crate) fn build(mesh: &Mesh) -> Self {
         let count = mesh.triangles.len();
         let _span = tracing::info_span!("build_blas").entered();
@@ -31,18 +50,70 @@ impl Blas {
             let [a, b, c] = mesh.corners(id);
             Item { bounds: Aabb3::from_segment(a, b).encapsulate(c), id }
         };
-        let mut leaves = Vec::with_capacity(count.div_ceil(WIDTH));
+        let mut groups: Vec<[u32; WIDTH]> = Vec::with_capacity(count.div_ceil(WIDTH));
         let tree = build((0..count as u32).map(item).collect(), WIDTH, |items| {
-            let mut leaf = Leaf { corners: [[[0.0; WIDTH]; 3]; 3], triangles: [Leaf::UNUSED; WIDTH] };
-            for (lane, item) in items.iter().enumerate() {
-                leaf.triangles[lane] = item.id;
-                for ([x, y, z], corner) in leaf.corners.iter_mut().zip(mesh.corners(item.id)) {
+            groups.push(std::array::from_fn(|lane| items.get(lane).map_or(Leaf::UNUSED, |item| item.id)));
+            groups.len() as u32 - 1
+        });
+
+        let mut layout = Layout::default();
+        let header =
+            Header { nodes: layout.array(tree.nodes.len()), leaves: layout.array(groups.len()), bounds: tree.bounds };
+        let mut draft = layout.allocate(header);
+        draft.array_mut(header.nodes).copy_from_slice(&tree.nodes);
+        for (leaf, triangles) in draft.array_mut(header.leaves).iter_mut().zip(groups) {
+            leaf.triangles = triangles;
+            for (lane, triangle) in triangles.into_iter().take_while(|&id| id != Leaf::UNUSED).enumerate() {
+                for ([x, y, z], corner) in leaf.corners.iter_mut().zip(mesh.corners(triangle)) {
                     (x[lane], y[lane], z[lane]) = corner.into();
                 }
             }
-            leaves.push(leaf);
-            leaves.len() as u32 - 1
-        });
-        Self { tree, leaves }
+        }
+        Self(draft.finish())
+    }
+
+    #[inline]
+    pub fn view(&self) -> BlasView<'_> {
+        let Header { nodes, leaves, bounds } = self.0.header();
+        BlasView { nodes: self.0.array(*nodes), leaves: self.0.array(*leaves), bounds }
+    }
+}
+
+impl Payload for Blas {
+    fn heap_bytes(&self) -> usize {
+        self.0.heap_bytes()
+    }
+}
+
+impl Stored for Blas {
+    const KIND: &str = "mesh BVH 1";
+
+    fn part(&self, _: usize) -> Cow<'_, [u8]> {
+        self.0.bytes().into()
+    }
+
+    fn read(entry: &Entry, _: &BlobCache) -> Option<Self> {
+        Packed::read(entry, 0).map(Self)
+    }
+}
+
+impl Nodes for BlasView<'_> {
+    #[inline(always)]
+    fn bounds(&self) -> Aabb3 {
+        *self.bounds
+    }
+
+    #[inline(always)]
+    fn node<'a>(&'a self, child: Child, _: &'a mut Option<Node>) -> &'a Node {
+        &self.nodes[child.index()]
+    }
+}
+
+impl Triangles for BlasView<'_> {
+    const PARTS: usize = 1;
+
+    #[inline(always)]
+    fn leaf<'a>(&'a self, index: usize, _: usize, _: &'a mut Option<Leaf>) -> &'a Leaf {
+        &self.leaves[index]
     }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
+
 use super::{Child, Node, Tree, WIDTH};
 use crate::Aabb3;
 
@@ -46,7 +48,7 @@ impl<F: FnMut(&[Item]) -> u32> Builder<F> {
 
     fn node(&mut self, all: Group, depth: usize) -> Child {
         let index = self.nodes.len();
-        self.nodes.push(Node { bounds: [[[0.0; WIDTH]; 3]; 2], children: [Child::ROOT; WIDTH], occupied: 0 });
+        self.nodes.push(Node::zeroed());
         for (slot, group) in self.divide(all, depth).into_iter().enumerate() {
             let bounds = group.bounds;
             let child = if group.range.len() <= self.leaf_size {

@@ -2,10 +2,13 @@
 
 mod blas;
 mod build;
+mod heightfield;
 mod tlas;
 
-pub use blas::{Blas, Leaf};
+pub use blas::{Blas, BlasView, Leaf};
+use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
+pub use heightfield::Heightfield;
 pub use tlas::Tlas;
 
 use crate::Aabb3;
@@ -13,7 +16,8 @@ use crate::Aabb3;
 pub const WIDTH: usize = 16;
 
 /// What a node's slot refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Child(u32);
 
 impl Child {
@@ -32,7 +36,7 @@ impl Child {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct Node {
     /// `[0]` holds the children's least corners and `[1]` their greatest, by axis.
@@ -40,6 +44,7 @@ pub struct Node {
     pub children: [Child; WIDTH],
     /// One bit for each slot in use.
     pub occupied: u32,
+    padding: [u32; WIDTH - 1],
 }
 
 impl Node {
@@ -49,21 +54,20 @@ impl Node {
     }
 }
 
-/// The nodes of a hierarchy. The root is always there, with no children if there are no items.
-#[derive(Clone, Debug)]
-pub struct Tree {
-    pub nodes: Vec<Node>,
-    pub bounds: Aabb3,
-}
+/// A hierarchy's nodes, which may be stored or made when they are asked for.
+pub trait Nodes {
+    fn bounds(&self) -> Aabb3;
 
-impl Tree {
+    /// The root is always there, with no children if there are no items. A node that is made goes in `room`.
+    fn node<'a>(&'a self, child: Child, room: &'a mut Option<Node>) -> &'a Node;
+
     /// Visits every leaf whose box, like all the boxes above it, passes `accept`.
-    pub fn query(&self, accept: &impl Fn(&Aabb3) -> bool, visit: &mut impl FnMut(usize)) {
-        self.query_below(Child::ROOT, accept, visit);
+    fn query(&self, accept: &impl Fn(&Aabb3) -> bool, visit: &mut impl FnMut(usize)) {
+        query_below(self, Child::ROOT, accept, visit);
     }
 
     /// Visits every leaf whose box, grown by `margin`, is met by `origin + t · along` for some `t` in `0..=reach`.
-    pub fn query_ray(&self, origin: DVec3, along: DVec3, reach: f64, margin: f64, visit: &mut impl FnMut(usize)) {
+    fn query_ray(&self, origin: DVec3, along: DVec3, reach: f64, margin: f64, visit: &mut impl FnMut(usize)) {
         // Finite even along an axis, so that a ray in a box's face gives 0 and not NaN.
         let inverse = along.recip().clamp(DVec3::splat(-1e200), DVec3::splat(1e200));
         let is_met = |bounds: &Aabb3| {
@@ -71,18 +75,58 @@ impl Tree {
             let b = (bounds.max.as_dvec3() + margin - origin) * inverse;
             a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(reach)
         };
-        if !self.bounds.is_empty() && is_met(&self.bounds) {
+        if !self.bounds().is_empty() && is_met(&self.bounds()) {
             self.query(&is_met, visit);
         }
     }
+}
 
-    fn query_below(&self, parent: Child, accept: &impl Fn(&Aabb3) -> bool, visit: &mut impl FnMut(usize)) {
-        let node = &self.nodes[parent.index()];
-        for (slot, child) in node.children.iter().enumerate().take(node.occupied.count_ones() as usize) {
-            if !accept(&node.child_bounds(slot)) {
-                continue;
+/// A hierarchy whose leaves are triangles, in their own space.
+pub trait Triangles: Nodes {
+    /// How many [`Leaf`]s make up each of the hierarchy's leaves.
+    const PARTS: usize;
+
+    fn leaf<'a>(&'a self, index: usize, part: usize, room: &'a mut Option<Leaf>) -> &'a Leaf;
+
+    /// Visits the triangles of one of the hierarchy's leaves.
+    fn each_triangle(&self, index: usize, mut visit: impl FnMut(u32, [Vec3; 3])) {
+        for part in 0..Self::PARTS {
+            let mut room = None;
+            let leaf = self.leaf(index, part, &mut room);
+            for (lane, &triangle) in leaf.triangles.iter().enumerate().filter(|(_, id)| **id != Leaf::UNUSED) {
+                visit(triangle, leaf.corners.each_ref().map(|[x, y, z]| Vec3::new(x[lane], y[lane], z[lane])));
             }
-            if child.is_leaf() { visit(child.index()) } else { self.query_below(*child, accept, visit) }
         }
+    }
+}
+
+fn query_below<N: Nodes + ?Sized>(
+    nodes: &N,
+    parent: Child,
+    accept: &impl Fn(&Aabb3) -> bool,
+    visit: &mut impl FnMut(usize),
+) {
+    let mut room = None;
+    let node = nodes.node(parent, &mut room);
+    for (slot, &child) in node.children.iter().enumerate() {
+        if node.occupied & 1 << slot != 0 && accept(&node.child_bounds(slot)) {
+            if child.is_leaf() { visit(child.index()) } else { query_below(nodes, child, accept, visit) }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Tree {
+    pub nodes: Vec<Node>,
+    pub bounds: Aabb3,
+}
+
+impl Nodes for Tree {
+    fn bounds(&self) -> Aabb3 {
+        self.bounds
+    }
+
+    fn node<'a>(&'a self, child: Child, _: &'a mut Option<Node>) -> &'a Node {
+        &self.nodes[child.index()]
     }
 }

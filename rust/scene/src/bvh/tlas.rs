@@ -1,7 +1,7 @@
 use std::ops::Deref;
 
-use super::Tree;
 use super::build::{Item, build};
+use super::{Nodes, Tree};
 use crate::Aabb3;
 
 /// The hierarchy over a column of world bounds. A leaf's index is a row of that column.

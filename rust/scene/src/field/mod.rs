@@ -5,10 +5,10 @@ mod curve;
 mod law;
 
 pub use curve::{CurveTable, CurveType};
+use geodesic_blob::Digester;
 use glam::{Affine3A, Vec3};
 pub use law::black_hole_pull;
 
-use crate::digest::Digester;
 use crate::{Aabb3, Placement};
 
 /// Floats a field in the packed parameters.

@@ -58,6 +58,10 @@ impl<T> Default for ResourceCache<T> {
 }
 
 impl<T: Clone> ResourceCache<T> {
+    pub fn has<R: Inherits<Object>>(&self, resource: &Gd<R>) -> bool {
+        self.0.contains_key(&resource.instance_id())
+    }
+
     pub fn get<R: Inherits<Object>>(&mut self, resource: &Gd<R>, read: impl FnOnce() -> T) -> T {
         self.get_if(resource, |_| true, read)
     }

@@ -1,0 +1,145 @@
+//! The process's one blob cache, and its face in scripts.
+
+mod recipe;
+mod shared_blob;
+
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use geodesic_blob::{self as blob, BlobError, BlobId, Digester, Disk};
+use geodesic_terrain::Heightmap;
+use godot::classes::ProjectSettings;
+use godot::prelude::*;
+pub use recipe::{RecipeError, digest_value};
+pub use shared_blob::SharedBlob;
+
+use crate::log;
+use crate::property::accepts;
+
+pub static CACHE: LazyLock<blob::BlobCache> = LazyLock::new(blob::BlobCache::default);
+
+static FOLDER: Mutex<Folder> = Mutex::new(Folder { directory: String::new(), limit: Disk::DEFAULT_LIMIT });
+
+/// As scripts set it.
+struct Folder {
+    directory: String,
+    limit: u64,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error(transparent)]
+    Recipe(#[from] RecipeError),
+    #[error(transparent)]
+    Blob(#[from] BlobError),
+    #[error("the factory is not a valid Callable")]
+    Factory,
+    #[error("the factory returned {0}, and must return a PackedByteArray")]
+    Product(GString),
+    #[error("the id is empty")]
+    Id,
+}
+
+pub fn use_default_directory() {
+    change_folder(|folder| folder.directory = "user://geodesic/blobs".into());
+}
+
+fn folder() -> MutexGuard<'static, Folder> {
+    FOLDER.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn change_folder(change: impl FnOnce(&mut Folder)) {
+    let mut folder = folder();
+    change(&mut folder);
+    let path = || ProjectSettings::singleton().globalize_path(&folder.directory).to_string().into();
+    CACHE.set_disk((!folder.directory.is_empty()).then(|| Disk::new(path(), folder.limit)));
+}
+
+/// Stores immutable data once, by the hash of its recipe, in memory and on disk. It may be used from any thread.
+#[derive(GodotClass)]
+#[class(init, singleton, tool, base = Object)]
+pub struct BlobCache {
+    /// Where blobs are kept between runs. Empty turns the disk off.
+    #[var(get, set)]
+    directory: PhantomVar<GString>,
+
+    /// Once [member directory] holds more than this, the files that were used longest ago are deleted.
+    #[var(get, set)]
+    max_disk_bytes: PhantomVar<i64>,
+
+    base: Base<Object>,
+}
+
+#[godot_api]
+impl BlobCache {
+    /// The blob whose id is the hash of `recipe`. If it is neither in memory nor on disk, `factory` is called, once
+    /// however many threads ask, and must return a [PackedByteArray].
+    #[func(gd_self)]
+    fn get_or_build(_this: Gd<Self>, recipe: Variant, factory: Callable) -> Option<Gd<SharedBlob>> {
+        let build = || {
+            if !factory.is_valid() {
+                return Err(Fault::Factory);
+            }
+            let product = factory.call(&[]);
+            match product.get_type() {
+                VariantType::PACKED_BYTE_ARRAY => Ok(product.to::<PackedByteArray>().to_vec()),
+                other => Err(Fault::Product(godot::global::type_string(other.ord().into()))),
+            }
+        };
+        let id = digest_value(&recipe).map(|digest| Digester::recipe("script", 1).digest(Some(digest)).id());
+        let blob = id.map_err(Fault::from).and_then(|id| CACHE.get_or_build(id, build));
+        log::reported("BlobCache.get_or_build", blob).map(|blob| SharedBlob::of(&blob))
+    }
+
+    /// The blob with this id if it is in memory or on disk, and otherwise null.
+    #[func(gd_self)]
+    fn try_get(_this: Gd<Self>, id: GString) -> Option<Gd<SharedBlob>> {
+        let key = BlobId::named(&id.to_string());
+        let bytes = CACHE.try_get::<Vec<u8>>(key).map(|blob| blob.anchor());
+        let anchor = bytes.or_else(|| CACHE.try_get::<Heightmap>(key).map(|blob| blob.anchor()))?;
+        Some(SharedBlob::named(id, anchor))
+    }
+
+    /// Stores `bytes` under an id chosen by hand. Null, with an error, while a live blob has that id and other content.
+    #[func(gd_self)]
+    fn put(_this: Gd<Self>, id: GString, bytes: PackedByteArray) -> Option<Gd<SharedBlob>> {
+        let put = || Ok(CACHE.put(BlobId::named(&id.to_string()), bytes.to_vec())?);
+        let blob =
+            log::reported(format_args!("BlobCache.put(\"{id}\")"), if id.is_empty() { Err(Fault::Id) } else { put() });
+        blob.map(|blob| SharedBlob::named(id, blob.anchor()))
+    }
+
+    /// `builds`, `memory_hits` and `disk_hits` so far, and `live_blobs` and `live_bytes` now.
+    #[func]
+    fn get_stats(&self) -> VarDictionary {
+        let stats = CACHE.stats();
+        vdict! {
+            "builds" => stats.builds as i64,
+            "memory_hits" => stats.memory_hits as i64,
+            "disk_hits" => stats.disk_hits as i64,
+            "live_blobs" => stats.live_blobs as i64,
+            "live_bytes" => stats.live_bytes as i64,
+        }
+    }
+
+    #[func]
+    fn get_directory(&self) -> GString {
+        GString::from(&folder().directory)
+    }
+
+    #[func]
+    fn set_directory(&mut self, value: GString) {
+        change_folder(|folder| folder.directory = value.to_string());
+    }
+
+    #[func]
+    fn get_max_disk_bytes(&self) -> i64 {
+        folder().limit as i64
+    }
+
+    #[func]
+    fn set_max_disk_bytes(&mut self, value: i64) {
+        if accepts(self.to_gd().upcast(), "max_disk_bytes", value, 1..=i64::MAX) {
+            change_folder(|folder| folder.limit = value as u64);
+        }
+    }
+}

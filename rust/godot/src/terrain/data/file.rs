@@ -1,0 +1,143 @@
+//! Opens height files through the engine, which knows `res://`, `uid://` and packs.
+
+use std::io::{self, Read, Seek, SeekFrom};
+
+use geodesic_terrain::{Encoding, Error, HeightFile, Options, Size};
+use godot::classes::file_access::ModeFlags;
+use godot::classes::{FileAccess, ResourceUid};
+use godot::meta::GodotImmutable;
+use godot::meta::conv::ByValue;
+use godot::meta::shape::GodotShape;
+use godot::prelude::*;
+use godot::tools::GFile;
+
+/// By their numbers in the script API.
+pub const ENCODINGS: [(&str, Encoding); 3] =
+    [("plain", Encoding::Plain), ("terrarium", Encoding::Terrarium), ("terrain_rgb", Encoding::TerrainRgb)];
+
+/// A file, and what it cannot say of itself.
+pub struct Request {
+    pub path: GString,
+    /// Into [`ENCODINGS`].
+    pub encoding: usize,
+    /// Zero to take it from the length.
+    pub raw_size: Vector2i,
+    pub big_endian: bool,
+}
+
+/// The options of `load_file`, as a type that can have a default.
+#[derive(Clone, Debug)]
+pub struct OptionsArgument(AnyDictionary);
+
+impl Default for OptionsArgument {
+    fn default() -> Self {
+        Self(VarDictionary::new().into_read_only().upcast_any_dictionary())
+    }
+}
+
+impl GodotConvert for OptionsArgument {
+    type Via = AnyDictionary;
+
+    fn godot_shape() -> GodotShape {
+        AnyDictionary::godot_shape()
+    }
+}
+
+impl ToGodot for OptionsArgument {
+    type Pass = ByValue;
+
+    fn to_godot(&self) -> AnyDictionary {
+        self.0.clone()
+    }
+}
+
+impl FromGodot for OptionsArgument {
+    fn try_from_godot(options: AnyDictionary) -> Result<Self, ConvertError> {
+        Ok(Self(options))
+    }
+}
+
+// SAFETY: the default is empty and read-only.
+unsafe impl GodotImmutable for OptionsArgument {}
+
+impl Request {
+    pub fn from_options(path: GString, options: &OptionsArgument) -> Result<Self, Error> {
+        let mut request = Self { path, encoding: 0, raw_size: Vector2i::ZERO, big_endian: false };
+        for (key, value) in options.0.iter_shared() {
+            let refuse = |wanted: &str| {
+                HeightFile::fault(&request.path.to_string(), format!("the option {key} must be {wanted}, not {value}"))
+            };
+            match key.to_string().as_str() {
+                "encoding" => {
+                    let known = ENCODINGS.iter().position(|(name, _)| *name == value.to_string());
+                    request.encoding = known.ok_or_else(|| refuse("\"plain\", \"terrarium\" or \"terrain_rgb\""))?;
+                }
+                "size" => {
+                    let whole =
+                        value.try_to::<Vector2>().ok().filter(|size| size.floor() == *size).map(Vector2::to_vector2i);
+                    request.raw_size = value.try_to().ok().or(whole).ok_or_else(|| refuse("a Vector2i"))?;
+                }
+                "big_endian" => request.big_endian = value.try_to().map_err(|_| refuse("true or false"))?,
+                _ => {
+                    let cause = format!("{key} is not an option; there are encoding, size and big_endian");
+                    return Err(HeightFile::fault(&request.path.to_string(), cause));
+                }
+            }
+        }
+        Ok(request)
+    }
+
+    /// Reads only the header.
+    pub fn open(&self) -> Result<HeightFile, Error> {
+        let path = resolve(&self.path);
+        let name = path.to_string();
+        let size = Some(self.raw_size).filter(|size| *size != Vector2i::ZERO);
+        let size = size.map(|size| Size::new(size.x.into(), size.y.into())).transpose();
+        let size = size.map_err(|cause| HeightFile::fault(&name, cause))?;
+        if !FileAccess::file_exists(&path) {
+            let is_import = FileAccess::file_exists(&format!("{name}.import"));
+            let hint = "; only its imported texture is there, so set its import to \"Keep File\"";
+            return Err(HeightFile::fault(
+                &name,
+                format!("the file does not exist{}", if is_import { hint } else { "" }),
+            ));
+        }
+        let file = GFile::open(&path, ModeFlags::READ).map_err(|cause| HeightFile::fault(&name, cause))?;
+        let options = Options { encoding: ENCODINGS[self.encoding].1, size, big_endian: self.big_endian };
+        HeightFile::open(&name, EngineFile(file), options)
+    }
+}
+
+/// The inspector stores a `uid://` for a file that has one.
+pub fn resolve(path: &GString) -> GString {
+    let uids = ResourceUid::singleton();
+    let id = path.begins_with("uid://").then(|| uids.text_to_id(path)).filter(|&id| uids.has_id(id));
+    id.map_or_else(|| path.clone(), |id| uids.get_id_path(id))
+}
+
+struct EngineFile(GFile);
+
+// SAFETY: this is the only reference to its FileAccess, which any one thread at a time may use.
+unsafe impl Send for EngineFile {}
+
+impl Read for EngineFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // The engine reads into a copy, which this keeps small.
+        let left = self.0.length().saturating_sub(self.0.position());
+        let length = left.min(1 << 20).min(buffer.len() as u64) as usize;
+        self.0.read(&mut buffer[..length])
+    }
+}
+
+impl Seek for EngineFile {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::Current(step) => self.0.position().checked_add_signed(step),
+            SeekFrom::End(step) => self.0.length().checked_add_signed(step),
+        };
+        // A damaged file may point far past its end, where there is as little to read as at the end.
+        let position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        self.0.seek(SeekFrom::Start(position.min(self.0.length()))).map(|_| position)
+    }
+}

@@ -1,0 +1,304 @@
+//! The resource that holds a heightmap, and remembers where it came from so that scenes can save that instead.
+
+pub mod file;
+
+use std::sync::Arc;
+
+use file::{ENCODINGS, OptionsArgument, Request};
+use geodesic_blob::Blob;
+use geodesic_terrain::{Error, Heightmap, Job, Size, embedded};
+use glam::{UVec2, Vec2};
+use godot::classes::FileAccess;
+use godot::prelude::*;
+
+use super::descriptor::HeightmapDescriptor;
+use super::{JOBS, Patience};
+use crate::blobs::CACHE;
+use crate::convert::{vector2, vector2i};
+use crate::log;
+use crate::property::{accepts, describe_object};
+
+/// A handle to one immutable heightmap. Row 0 lies at −Z, column 0 at −X, and NaN is a hole.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct HeightmapData {
+    /// The height file. It is saved by reference, and goes into exported games. If it cannot be read, the last good
+    /// heights stay.
+    #[export(file = "*.png,*.exr,*.tif,*.tiff,*.asc,*.hgt,*.r16,*.raw,*.r32")]
+    #[var(set)]
+    pub file: GString,
+
+    /// How the colours of an image give heights.
+    #[export(enum = (Plain = 0, Terrarium = 1, TerrainRgb = 2))]
+    #[var(set)]
+    encoding: i64,
+
+    /// The columns and rows of a raw file. Zero takes it to be square.
+    #[export]
+    #[var(set)]
+    raw_size: Vector2i,
+
+    /// The byte order of a raw file.
+    #[export]
+    #[var(set)]
+    big_endian: bool,
+
+    /// What is saved of heights that come from a descriptor.
+    #[var(get = _get_recipe, set = _set_recipe, usage_flags = [STORAGE, INTERNAL])]
+    _recipe: Option<Gd<HeightmapDescriptor>>,
+
+    /// What is saved of heights that come from no file or descriptor.
+    #[var(get = _get_samples, set = _set_samples, usage_flags = [STORAGE, INTERNAL])]
+    _samples: PhantomVar<PackedByteArray>,
+
+    heights: Option<Blob<Heightmap>>,
+    /// The heights could not be had again from the file or the recipe.
+    is_original: bool,
+    /// Saved samples that could not be read, kept so that saving again loses nothing.
+    unread: PackedByteArray,
+    /// The file or recipe has changed. Its job starts on first use, since scenes set one property at a time.
+    is_stale: bool,
+    job: Option<Arc<Job>>,
+    /// Why the file or recipe gave no heights.
+    pub fault: Option<String>,
+    file_time: u64,
+
+    base: Base<Resource>,
+}
+
+#[godot_api]
+impl HeightmapData {
+    /// A PNG's red or grey as 0 to 1, and other files' own numbers.
+    #[constant]
+    const ENCODING_PLAIN: i32 = 0;
+    /// `R × 256 + G + B / 256 - 32768` metres.
+    #[constant]
+    const ENCODING_TERRARIUM: i32 = 1;
+    /// `(R × 65536 + G × 256 + B) / 10 - 10000` metres.
+    #[constant]
+    const ENCODING_TERRAIN_RGB: i32 = 2;
+
+    /// The descriptor's heights, which are built only if [BlobCache] does not have them.
+    #[func]
+    fn from_descriptor(descriptor: Option<Gd<HeightmapDescriptor>>) -> Option<Gd<Self>> {
+        let descriptor = log::reported("HeightmapData.from_descriptor", descriptor.ok_or("the descriptor is null"))?;
+        let data = Self::of_descriptor(&descriptor);
+        Self::waited(&data).map(|_| data)
+    }
+
+    /// `samples` are by rows.
+    #[func]
+    fn from_samples(size: Vector2i, samples: PackedFloat32Array) -> Option<Gd<Self>> {
+        let size = Size::new(size.x.into(), size.y.into()).map_err(Error::from);
+        let heights = size.and_then(|size| Heightmap::from_samples(&CACHE, size, Vec2::ONE, samples.as_slice()));
+        log::reported("HeightmapData.from_samples", heights).map(Self::of_heights)
+    }
+
+    /// Reads a PNG, EXR, GeoTIFF, `.asc`, `.hgt`, `.r16`, `.raw` or `.r32` file, or gives null and an error. The options
+    /// are `encoding` ("plain", "terrarium" or "terrain_rgb"), and for raw files `size` and `big_endian`.
+    #[func]
+    fn load_file(
+        path: GString,
+        #[opt(default = OptionsArgument::default())] options: OptionsArgument,
+    ) -> Option<Gd<Self>> {
+        let named = if path.is_empty() { Err("the path is empty".into()) } else { Ok(path) };
+        let request = named.and_then(|path| Request::from_options(path, &options).map_err(|error| error.to_string()));
+        let Request { path, encoding, raw_size, big_endian } = log::reported("HeightmapData.load_file", request)?;
+        let data = Self::new_with(|data| {
+            (data.file, data.encoding, data.raw_size, data.big_endian) = (path, encoding as i64, raw_size, big_endian);
+            data.is_stale = true;
+        });
+        Self::waited(&data).map(|_| data)
+    }
+
+    /// Columns and rows of samples, or zero while it has none.
+    #[func(gd_self)]
+    fn get_size(this: Gd<Self>) -> Vector2i {
+        Self::waited(&this).map_or(Vector2i::ZERO, |heights| vector2i(heights.size()))
+    }
+
+    /// NaN for a hole.
+    #[func(gd_self)]
+    fn get_sample(this: Gd<Self>, column: i64, row: i64) -> f32 {
+        let heights = Self::waited(&this);
+        let size = heights.as_ref().map_or(UVec2::ZERO, |heights| heights.size());
+        match heights.filter(|_| (0..size.x.into()).contains(&column) && (0..size.y.into()).contains(&row)) {
+            Some(heights) => heights.sample(UVec2::new(column as u32, row as u32)),
+            None => {
+                let (data, UVec2 { x, y }) = (describe_object(this.upcast()), size);
+                godot_error!("{data}: get_sample({column}, {row}) is outside its {x}×{y} samples.");
+                f32::NAN
+            }
+        }
+    }
+
+    /// A copy of all the samples, by rows.
+    #[func(gd_self)]
+    fn get_samples(this: Gd<Self>) -> PackedFloat32Array {
+        Self::waited(&this).map(|heights| heights.samples().into()).unwrap_or_default()
+    }
+
+    /// Metres between columns and between rows, or (1, 1) where the source does not say.
+    #[func(gd_self)]
+    fn get_cell_size(this: Gd<Self>) -> Vector2 {
+        Self::waited(&this).map_or(Vector2::ONE, |heights| vector2(heights.cell_size()))
+    }
+
+    /// The least and the greatest sample, or NaN if there are only holes.
+    #[func(gd_self)]
+    fn get_height_range(this: Gd<Self>) -> Vector2 {
+        vector2(Self::waited(&this).and_then(|heights| heights.range()).map_or(Vec2::NAN, Vec2::from))
+    }
+
+    /// Its id in [BlobCache].
+    #[func(gd_self)]
+    fn get_blob_id(this: Gd<Self>) -> GString {
+        Self::waited(&this).map(|heights| GString::from(&heights.id().to_string())).unwrap_or_default()
+    }
+
+    /// Reads [member file] again.
+    #[func]
+    fn reload(&mut self) {
+        self.is_stale = true;
+        self.base_mut().emit_changed();
+    }
+
+    #[func]
+    fn set_file(&mut self, value: GString) {
+        if std::mem::replace(&mut self.file, value) != self.file {
+            self.reload();
+        }
+    }
+
+    #[func]
+    fn set_encoding(&mut self, value: i64) {
+        if accepts(self.to_gd().upcast(), "encoding", value, 0..=ENCODINGS.len() as i64 - 1) {
+            self.encoding = value;
+            self.reload();
+        }
+    }
+
+    #[func]
+    fn set_raw_size(&mut self, value: Vector2i) {
+        let allowed = 0..=Size::MAX_SIDE as i32;
+        if [value.x, value.y].into_iter().all(|side| accepts(self.to_gd().upcast(), "raw_size", side, allowed.clone()))
+        {
+            self.raw_size = value;
+            self.reload();
+        }
+    }
+
+    #[func]
+    fn set_big_endian(&mut self, value: bool) {
+        self.big_endian = value;
+        self.reload();
+    }
+
+    #[func]
+    fn _get_recipe(&self) -> Option<Gd<HeightmapDescriptor>> {
+        self._recipe.clone()
+    }
+
+    #[func]
+    fn _set_recipe(&mut self, value: Option<Gd<HeightmapDescriptor>>) {
+        self._recipe = value;
+        self.reload();
+    }
+
+    #[func]
+    fn _get_samples(&self) -> PackedByteArray {
+        let original = self.heights.as_ref().filter(|_| self.is_original);
+        original.map_or_else(|| self.unread.clone(), |heights| embedded::heights_to_bytes(heights).into())
+    }
+
+    #[func]
+    fn _set_samples(&mut self, bytes: PackedByteArray) {
+        if bytes.is_empty() {
+            return;
+        }
+        match embedded::heights_from_bytes(&CACHE, bytes.as_slice()) {
+            Ok(heights) => (self.heights, self.is_original) = (Some(heights), true),
+            Err(error) => {
+                godot_error!("{}: its saved samples cannot be read: {error}.", describe_object(self.to_gd().upcast()));
+                self.unread = bytes;
+            }
+        }
+        self.base_mut().emit_changed();
+    }
+}
+
+impl HeightmapData {
+    pub fn of_heights(heights: Blob<Heightmap>) -> Gd<Self> {
+        Self::new_with(|data| (data.heights, data.is_original) = (Some(heights), true))
+    }
+
+    /// Nothing is built until it is used.
+    pub fn of_descriptor(descriptor: &Gd<HeightmapDescriptor>) -> Gd<Self> {
+        Self::new_with(|data| (data._recipe, data.is_stale) = (Some(descriptor.bind().frozen()), true))
+    }
+
+    /// The last good heights. Errors wait in the log's queue.
+    pub fn heights(&mut self, patience: Patience) -> Option<Blob<Heightmap>> {
+        if let Some(job) = self.job()
+            && let Some(outcome) = if patience == Patience::Wait { Some(job.wait()) } else { job.outcome() }
+        {
+            self.job = None;
+            self.fault = outcome.as_ref().err().map(Error::to_string);
+            match outcome {
+                Ok(heights) => (self.heights, self.is_original) = (Some(heights.clone()), false),
+                Err(error) => tracing::error!("{}: {error}.", describe_object(self.to_gd().upcast())),
+            }
+        }
+        self.heights.clone()
+    }
+
+    /// The job whose outcome [`heights`](Self::heights) has yet to take.
+    pub fn job(&mut self) -> Option<Arc<Job>> {
+        if std::mem::take(&mut self.is_stale) {
+            self.fault = None;
+            // With the file taken away, its heights have to be saved themselves.
+            self.job = self.start().map(|started| started.unwrap_or_else(|error| Job::finished(Err(error))));
+            self.is_original |= self.job.is_none();
+        }
+        self.job.clone()
+    }
+
+    /// For the editor, when it comes back from another program.
+    pub fn reload_if_modified(&mut self) {
+        if !self.file.is_empty() && self.file_time != self.current_file_time() {
+            self.reload();
+        }
+    }
+
+    fn start(&mut self) -> Option<Result<Arc<Job>, Error>> {
+        if self.file.is_empty() {
+            let recipe = self._recipe.as_ref()?.bind().recipe();
+            return Some(
+                recipe
+                    .map(|recipe| JOBS.build(recipe))
+                    .map_err(|error| Error::Stopped(format!("in its noise, {error}"))),
+            );
+        }
+        self.file_time = self.current_file_time();
+        let Self { raw_size, big_endian, .. } = *self;
+        let request = Request { path: self.file.clone(), encoding: self.encoding as usize, raw_size, big_endian };
+        Some(request.open().map(|file| JOBS.load(file)))
+    }
+
+    fn current_file_time(&self) -> u64 {
+        let path = file::resolve(&self.file);
+        if FileAccess::file_exists(&path) { FileAccess::get_modified_time(&path) } else { 0 }
+    }
+
+    fn waited(this: &Gd<Self>) -> Option<Blob<Heightmap>> {
+        let heights = this.clone().bind_mut().heights(Patience::Wait);
+        log::flush();
+        heights
+    }
+
+    fn new_with(fill: impl FnOnce(&mut Self)) -> Gd<Self> {
+        let mut data = Self::new_gd();
+        fill(&mut data.bind_mut());
+        data
+    }
+}

@@ -1,0 +1,211 @@
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use geodesic_terrain::{self as terrain, Perlin, Recipe, Storage};
+use godot::classes::Noise;
+use godot::prelude::*;
+
+use super::noise::EngineNoise;
+use crate::blobs::RecipeError;
+use crate::convert::vec2;
+use crate::log;
+use crate::property::{accepts, describe_object};
+
+/// A recipe for a heightmap. Equal recipes give the same bits on every machine, and are built only once.
+#[derive(GodotClass)]
+#[class(init, tool, base = Resource)]
+pub struct HeightmapDescriptor {
+    /// Samples a side. One more than a multiple of 64 fills its tiles exactly.
+    #[export(range = (2.0, 16385.0, 1.0))]
+    #[var(set)]
+    #[init(val = 257)]
+    resolution: i64,
+
+    /// The length of a side.
+    #[export(range = (1.0, 8192.0, 0.001, or_greater, or_less, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 256.0)]
+    world_size: f64,
+
+    /// Heights lie from 0 to this.
+    #[export(range = (0.0, 1000.0, 0.001, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 32.0)]
+    max_height: f64,
+
+    /// Where in the endless landscape its centre is. Recipes whose offsets differ by [member world_size] join exactly.
+    #[export]
+    #[var(set)]
+    offset: Vector2,
+
+    /// Picks the landscape.
+    #[export]
+    #[var(set)]
+    seed: i64,
+
+    /// Cycles a metre, of the first octave.
+    #[export(range = (0.0, 0.2, 0.00001, or_greater))]
+    #[var(set)]
+    #[init(val = 0.01)]
+    frequency: f64,
+
+    /// How many layers of Perlin noise are added.
+    #[export(range = (1.0, 16.0, 1.0))]
+    #[var(set)]
+    #[init(val = 4)]
+    octaves: i64,
+
+    /// Each octave's frequency over that of the one before.
+    #[export(range = (1.0, 4.0, 0.001))]
+    #[var(set)]
+    #[init(val = 2.0)]
+    lacunarity: f64,
+
+    /// Each octave's strength over that of the one before.
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[var(set)]
+    #[init(val = 0.5)]
+    gain: f64,
+
+    /// Is read at (x, z) in metres, in place of the Perlin noise.
+    #[export]
+    #[var(set)]
+    noise: Option<Gd<Noise>>,
+
+    /// The way in which [BlobCache] holds the tiles. It does not change the heights.
+    #[export(enum = (Inline = 0, Shared = 1, Packed = 2, ReadOnly = 3))]
+    #[var(set)]
+    storage: i64,
+
+    base: Base<Resource>,
+}
+
+#[godot_api]
+impl HeightmapDescriptor {
+    /// A fixed-size value, in the same allocation as its count. The quickest to query.
+    #[constant]
+    const STORAGE_INLINE: i32 = Storage::Inline as i32;
+    /// A shared value that owns its arrays.
+    #[constant]
+    const STORAGE_SHARED: i32 = Storage::Shared as i32;
+    /// A header and its arrays in one relocatable allocation.
+    #[constant]
+    const STORAGE_PACKED: i32 = Storage::Packed as i32;
+    /// A mutable type that is seen only through a read-only trait.
+    #[constant]
+    const STORAGE_READ_ONLY: i32 = Storage::ReadOnly as i32;
+
+    /// The id of its heightmap in [BlobCache], which is the hash of the recipe. Nothing is built.
+    #[func(gd_self)]
+    fn get_blob_id(this: Gd<Self>) -> GString {
+        let recipe = this.bind().recipe();
+        let recipe = log::reported(format_args!("{}: noise", describe_object(this.upcast())), recipe);
+        recipe.map(|recipe| GString::from(&recipe.id().to_string())).unwrap_or_default()
+    }
+
+    #[func]
+    fn set_resolution(&mut self, value: i64) {
+        let allowed = i64::from(*Recipe::RESOLUTIONS.start())..=i64::from(*Recipe::RESOLUTIONS.end());
+        self.assign("resolution", value, allowed, |it| &mut it.resolution);
+    }
+
+    #[func]
+    fn set_world_size(&mut self, value: f64) {
+        self.assign("world_size", value, 1e-3..=1e9, |it| &mut it.world_size);
+    }
+
+    #[func]
+    fn set_max_height(&mut self, value: f64) {
+        self.assign("max_height", value, 0.0..=terrain::MAX_HEIGHT.into(), |it| &mut it.max_height);
+    }
+
+    #[func]
+    fn set_offset(&mut self, value: Vector2) {
+        if [value.x, value.y].into_iter().all(|part| accepts(self.to_gd().upcast(), "offset", part, -1e9..=1e9)) {
+            self.offset = value;
+            self.base_mut().emit_changed();
+        }
+    }
+
+    #[func]
+    fn set_seed(&mut self, value: i64) {
+        self.assign("seed", value, i64::MIN..=i64::MAX, |it| &mut it.seed);
+    }
+
+    #[func]
+    fn set_frequency(&mut self, value: f64) {
+        self.assign("frequency", value, 0.0..=1e6, |it| &mut it.frequency);
+    }
+
+    #[func]
+    fn set_octaves(&mut self, value: i64) {
+        self.assign("octaves", value, 1..=16, |it| &mut it.octaves);
+    }
+
+    #[func]
+    fn set_lacunarity(&mut self, value: f64) {
+        self.assign("lacunarity", value, 1.0..=4.0, |it| &mut it.lacunarity);
+    }
+
+    #[func]
+    fn set_gain(&mut self, value: f64) {
+        self.assign("gain", value, 0.0..=1.0, |it| &mut it.gain);
+    }
+
+    #[func]
+    fn set_storage(&mut self, value: i64) {
+        self.assign("storage", value, 0..=Storage::ALL.len() as i64 - 1, |it| &mut it.storage);
+    }
+
+    #[func]
+    fn set_noise(&mut self, value: Option<Gd<Noise>>) {
+        let relay = self.base().callable("emit_changed");
+        if let Some(mut old) = std::mem::replace(&mut self.noise, value) {
+            old.disconnect("changed", &relay);
+        }
+        if let Some(new) = &mut self.noise {
+            new.connect("changed", &relay);
+        }
+        self.base_mut().emit_changed();
+    }
+}
+
+impl HeightmapDescriptor {
+    pub fn recipe(&self) -> Result<Recipe, RecipeError> {
+        let noise = match &self.noise {
+            Some(noise) => terrain::Noise::Foreign(Arc::new(EngineNoise::new(noise)?)),
+            None => terrain::Noise::Perlin(Perlin {
+                seed: self.seed,
+                frequency: self.frequency as f32,
+                octaves: self.octaves as u32,
+                lacunarity: self.lacunarity as f32,
+                gain: self.gain as f32,
+            }),
+        };
+        Ok(Recipe {
+            resolution: self.resolution as u32,
+            world_size: self.world_size as f32,
+            max_height: self.max_height as f32,
+            offset: vec2(self.offset),
+            noise,
+            storage: Storage::ALL[self.storage as usize],
+        })
+    }
+
+    /// The recipe as it is now, which later changes to this one or its noise leave alone.
+    pub fn frozen(&self) -> Gd<Self> {
+        let mut copy = Gd::from_init_fn(|base| Self { noise: None, base, ..*self });
+        copy.bind_mut().set_noise(self.noise.as_ref().map(Gd::duplicate_resource));
+        copy
+    }
+
+    fn assign<T>(&mut self, property: &str, value: T, allowed: RangeInclusive<T>, slot: fn(&mut Self) -> &mut T)
+    where
+        T: Copy + PartialOrd + Display,
+    {
+        if accepts(self.to_gd().upcast(), property, value, allowed) && std::mem::replace(slot(self), value) != value {
+            self.base_mut().emit_changed();
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Changes to the heights and the walkability, and rolling them back.
+
+use std::error::Error;
+
+use geodesic_blob::{Blob, BlobId, Stored};
+use geodesic_terrain::{Heightmap, Region, State, Walkability};
+use glam::UVec2;
+use godot::classes::Image;
+use godot::classes::image::Format;
+use godot::prelude::*;
+
+use super::TerrainProvider3D;
+use crate::blobs::{CACHE, SharedBlob};
+use crate::convert::vector2;
+use crate::terrain::data::HeightmapData;
+
+/// Scripts give a grid as bytes and get no handle back, so the provider itself keeps this many for rollback.
+const SAVED_GRIDS: usize = 16;
+
+type Fault = Box<dyn Error>;
+
+#[godot_api(secondary)]
+impl TerrainProvider3D {
+    /// Replaces a rectangle of samples, given by rows, and puts the result in [member heightmap]. Only the tiles that it
+    /// touches are copied, and other holders keep the old heights.
+    #[func(gd_self)]
+    fn set_heights(mut this: Gd<Self>, region: Rect2i, samples: PackedFloat32Array) {
+        Self::wait_for_heights(&this);
+        let result = this.bind_mut().edit(region, samples.as_slice());
+        Self::reported(&this, "set_heights", result);
+    }
+
+    /// Lays a row-major grid over the whole terrain, in which 0 is walkable.
+    #[func(gd_self)]
+    fn set_walkability(mut this: Gd<Self>, size: Vector2i, cells: PackedByteArray) {
+        let grid = Walkability::new(&CACHE, size.x.into(), size.y.into(), cells.as_slice());
+        if let Some(grid) = Self::reported(&this, "set_walkability", grid) {
+            this.bind_mut().use_walkability(Some(grid));
+        }
+    }
+
+    /// As [method set_walkability], with a cell for each pixel. One whose red is below a half is walkable.
+    #[func(gd_self)]
+    fn set_walkability_image(mut this: Gd<Self>, image: Option<Gd<Image>>) {
+        if let Some(grid) = Self::reported(&this, "set_walkability_image", walkability_of(image)) {
+            this.bind_mut().use_walkability(Some(grid));
+        }
+    }
+
+    /// Takes the walkability grid away.
+    #[func]
+    fn clear_walkability(&mut self) {
+        self.use_walkability(None);
+    }
+
+    /// The cells of the walkability grid, or null. Holding them anchors them.
+    #[func]
+    fn get_walkability(&self) -> Option<Gd<SharedBlob>> {
+        self.walkability.as_ref().map(|grid| SharedBlob::of(grid.cells()))
+    }
+
+    /// The ids of the heights and the walkability, and their scale. Its size does not depend on theirs.
+    #[func(gd_self)]
+    fn save_state(mut this: Gd<Self>) -> PackedByteArray {
+        Self::wait_for_heights(&this);
+        this.bind_mut().save().to_bytes().into()
+    }
+
+    /// Goes back to a saved state. If one of its blobs is gone it returns false, and nothing changes.
+    #[func(gd_self)]
+    fn load_state(mut this: Gd<Self>, bytes: PackedByteArray) -> bool {
+        let result =
+            State::from_bytes(bytes.as_slice()).map_err(Fault::from).and_then(|state| this.bind_mut().load(state));
+        Self::reported(&this, "load_state", result).is_some()
+    }
+}
+
+impl TerrainProvider3D {
+    fn edit(&mut self, region: Rect2i, samples: &[f32]) -> Result<(), Fault> {
+        let held = self.feed.held.clone().ok_or("there are no heights to edit; set heightmap or descriptor first")?;
+        let Rect2i { position, size } = region;
+        if position.x.min(position.y) < 0 || size.x.min(size.y) < 1 {
+            return Err(format!("the region {region} must start within the heightmap, and hold a sample").into());
+        }
+        let [first, size] = [position, size].map(|vector| UVec2::new(vector.x as u32, vector.y as u32));
+        let edited = Heightmap::edited(&CACHE, &held.heights, Region { first, last: first + size - 1 }, samples)?;
+        if edited != held.heights {
+            let is_from_descriptor = held.is_descriptor || self.edits_descriptor;
+            self.adopt(Some(edited), self.scale(), is_from_descriptor);
+        }
+        Ok(())
+    }
+
+    pub(super) fn use_walkability(&mut self, grid: Option<Walkability>) {
+        (self.walkability, self.unread_walkability) = (grid, PackedByteArray::new());
+        self.ground_changed();
+    }
+
+    fn save(&mut self) -> State {
+        let (held, grid) = (self.feed.held.as_ref(), self.walkability.as_ref());
+        let (heights, cells) = (held.map(|held| held.heights.anchor()), grid.map(|grid| grid.cells().anchor()));
+        self.saved_blobs.push(heights.into_iter().chain(cells.clone()), self.rollback_window as usize);
+        cells.into_iter().for_each(|cells| self.saved_grids.push_distinct(cells, SAVED_GRIDS));
+        let (cell_size, height_scale) = self.scale();
+        State {
+            heightmap: held.map(|held| held.heights.id()),
+            is_from_descriptor: self.edits_descriptor || held.is_some_and(|held| held.is_descriptor),
+            walkability: grid.map(|grid| (grid.size(), grid.cells().id())),
+            cell_size,
+            height_scale,
+        }
+    }
+
+    fn load(&mut self, state: State) -> Result<(), Fault> {
+        let heights = state.heightmap.map(|id| find::<Heightmap>(id, "heightmap")).transpose()?;
+        let grid = |(size, id)| Ok::<_, Fault>(Walkability::of_blob(size, find(id, "walkability grid")?)?);
+        self.walkability = state.walkability.map(grid).transpose()?;
+        self.ground().ok();
+        let scale = (state.cell_size, state.height_scale);
+        let is_held = self.feed.held.as_ref().map(|held| &held.heights) == heights.as_ref() && !self.feed.is_waiting();
+        if is_held && self.scale() == scale {
+            self.ground_changed();
+        } else {
+            self.adopt(heights, scale, state.is_from_descriptor);
+        }
+        Ok(())
+    }
+
+    /// Sets the properties so that they give these heights at this scale.
+    fn adopt(&mut self, heights: Option<Blob<Heightmap>>, scale: (glam::Vec2, f64), is_from_descriptor: bool) {
+        (self.cell_size, self.height_scale) = (vector2(scale.0), scale.1);
+        let descriptor = self.descriptor.as_ref().filter(|_| is_from_descriptor);
+        let unedited = descriptor.and_then(|descriptor| descriptor.bind().recipe().ok()).map(|recipe| recipe.id());
+        let edits_descriptor = unedited.is_some() && heights.as_ref().map(Blob::id) != unedited;
+        let held = self.feed.held.as_ref().filter(|held| Some(&held.heights) == heights.as_ref());
+        self.heightmap = match &heights {
+            Some(heights) if Some(heights.id()) == unedited => None,
+            Some(heights) => {
+                Some(held.map_or_else(|| HeightmapData::of_heights(heights.clone()), |held| held.data.clone()))
+            }
+            None => {
+                (self.descriptor, self.descriptor_watch) = (None, None);
+                None
+            }
+        };
+        // `heights` is still alive here, so a descriptor finds its blob without building.
+        self.edits_descriptor = false;
+        self.follow_source();
+        self.edits_descriptor = edits_descriptor;
+    }
+}
+
+fn find<T: Stored>(id: BlobId, what: &str) -> Result<Blob<T>, String> {
+    let advice = "hold its HeightmapData or SharedBlob, or raise rollback_window";
+    CACHE.try_get(id).ok_or_else(|| format!("the state's {what}, blob {id}, is gone; to keep it, {advice}"))
+}
+
+fn walkability_of(original: Option<Gd<Image>>) -> Result<Walkability, Fault> {
+    let original = original.filter(|image| !image.is_empty()).ok_or("the image is null or empty")?;
+    let mut image = Image::new_gd();
+    image.copy_from(&original);
+    if image.is_compressed() && image.decompress() != godot::global::Error::OK {
+        return Err("the image cannot be decompressed".into());
+    }
+    image.clear_mipmaps();
+    image.convert(Format::RGB8);
+    let cells: Vec<u8> = image.get_data().as_slice().iter().step_by(3).map(|&red| u8::from(red >= 128)).collect();
+    Ok(Walkability::new(&CACHE, image.get_width().into(), image.get_height().into(), &cells)?)
+}

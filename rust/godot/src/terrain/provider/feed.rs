@@ -1,0 +1,81 @@
+//! Follows a provider's source, and holds the last good heights that it gave.
+
+use std::sync::Arc;
+
+use geodesic_blob::Blob;
+use geodesic_terrain::{Heightmap, Job};
+use godot::prelude::*;
+
+use crate::terrain::Patience;
+use crate::terrain::data::HeightmapData;
+use crate::terrain::descriptor::HeightmapDescriptor;
+use crate::watch::Watch;
+
+#[derive(Default)]
+pub struct Feed {
+    /// The provider's heightmap, or one made from its descriptor.
+    wanted: Option<Gd<HeightmapData>>,
+    wants_descriptor: bool,
+    /// Of `wanted`, until its heights have been taken.
+    job: Option<Arc<Job>>,
+    is_waiting: bool,
+    watch: Option<Watch>,
+    pub held: Option<Held>,
+}
+
+#[derive(Clone)]
+pub struct Held {
+    pub data: Gd<HeightmapData>,
+    pub heights: Blob<Heightmap>,
+    /// It brings its own scale.
+    pub is_descriptor: bool,
+}
+
+impl Feed {
+    pub fn follow(&mut self, heightmap: Option<&Gd<HeightmapData>>, descriptor: Option<&Gd<HeightmapDescriptor>>) {
+        self.wanted = heightmap.cloned().or_else(|| descriptor.map(HeightmapData::of_descriptor));
+        self.wants_descriptor = heightmap.is_none();
+        self.watch = heightmap.map(|data| Watch::new(data.clone().upcast(), &["changed"]));
+        self.ask();
+        if self.wanted.is_none() {
+            self.held = None;
+        }
+    }
+
+    /// Takes the wanted heights if they are ready. Returns whether it stopped waiting.
+    pub fn poll(&mut self) -> bool {
+        if self.watch.as_ref().is_some_and(Watch::take) {
+            self.ask();
+        }
+        if !self.is_waiting || self.running().is_some() {
+            return false;
+        }
+        (self.is_waiting, self.job) = (false, None);
+        if let Some(data) = &mut self.wanted
+            && let Some(heights) = { data.bind_mut().heights(Patience::GoOn) }
+        {
+            self.held = Some(Held { data: data.clone(), heights, is_descriptor: self.wants_descriptor });
+        }
+        true
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.is_waiting
+    }
+
+    pub fn running(&self) -> Option<&Arc<Job>> {
+        self.job.as_ref().filter(|job| job.outcome().is_none())
+    }
+
+    /// Why the wanted heights are not the ones held.
+    pub fn fault(&self) -> Option<String> {
+        let wanted = self.wanted.as_ref().filter(|_| !self.is_waiting)?;
+        let is_empty = self.held.as_ref().is_none_or(|held| held.data != *wanted);
+        wanted.bind().fault.clone().or_else(|| is_empty.then(|| "it has no file or samples".into()))
+    }
+
+    fn ask(&mut self) {
+        self.job = self.wanted.as_mut().and_then(|data| data.bind_mut().job());
+        self.is_waiting = true;
+    }
+}

@@ -1,0 +1,289 @@
+//! The terrain node: its properties here, and its other jobs in a file each.
+
+mod edits;
+mod feed;
+mod placing;
+mod presence;
+mod queries;
+mod scripting;
+
+use feed::Feed;
+use geodesic_blob::AnchorWindow;
+use geodesic_terrain::{Interpolation, LOD_DISTANCES, Walkability, embedded};
+use godot::classes::node::InternalMode;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Engine, Material, PhysicsMaterial};
+use godot::prelude::*;
+use placing::Placed;
+use presence::Presence;
+
+use super::data::HeightmapData;
+use super::descriptor::HeightmapDescriptor;
+use crate::blobs::CACHE;
+use crate::property::{accepts, describe};
+use crate::ticker::{Ticker, Turn};
+use crate::watch::Watch;
+
+// By their numbers in the script API.
+const INTERPOLATIONS: [Interpolation; 2] = [Interpolation::Triangles, Interpolation::Bilinear];
+
+/// Ground that is drawn, queried, collided with and hit by curved light, from one copy of its heights.
+///
+/// It is centred on the node, under any translation, yaw and scale. With no [member descriptor] or [member heightmap] it
+/// is flat, endless and not drawn.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct TerrainProvider3D {
+    /// The heights. They are used in place of [member descriptor]'s.
+    #[export]
+    #[var(set)]
+    heightmap: Option<Gd<HeightmapData>>,
+
+    /// A recipe for the heights, which brings its own size.
+    #[export]
+    #[var(set)]
+    descriptor: Option<Gd<HeightmapDescriptor>>,
+
+    /// Metres between the columns and between the rows of [member heightmap]. Zero takes the heightmap's own.
+    #[export]
+    #[var(set)]
+    cell_size: Vector2,
+
+    /// Metres for each unit of [member heightmap]'s samples.
+    #[export]
+    #[var(set)]
+    #[init(val = 1.0)]
+    height_scale: f64,
+
+    /// How queries find the height between samples.
+    #[export(enum = (Triangles = 0, Bilinear = 1))]
+    #[var(set)]
+    interpolation: i64,
+
+    /// For how many of the latest calls of [method save_state] the blobs are kept alive.
+    #[export(range = (0.0, 600.0, 1.0, or_greater))]
+    #[var(set)]
+    rollback_window: i64,
+
+    /// With none, the ground is coloured by height and slope. UVs run from 0 to 1 over the whole of it.
+    #[export_group(name = "Drawing")]
+    #[export]
+    material: Option<Gd<Material>>,
+
+    /// The render layers that it is drawn on.
+    #[export(flags_3d_render)]
+    #[init(val = 1)]
+    layers: u32,
+
+    /// Whether it casts shadows.
+    #[export]
+    #[init(val = true)]
+    cast_shadows: bool,
+
+    /// A chunk is drawn finer while a viewer is within this many times its width.
+    #[export(range = (1.5, 16.0, 0.1))]
+    #[var(set)]
+    #[init(val = 2.0)]
+    lod_distance: f32,
+
+    /// Nodes near which it is drawn finely, besides the viewport's camera: the other cameras of a split screen.
+    #[export]
+    lod_viewers: Array<NodePath>,
+
+    /// Gives Godot's physics a matching static body, which holds a second copy of the heights.
+    #[export_group(name = "Collision")]
+    #[export]
+    #[var(set)]
+    collision_enabled: bool,
+
+    /// The physics layers that the body is on.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    collision_layer: u32,
+
+    /// The physics layers that the body scans.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    collision_mask: u32,
+
+    /// The body's friction and bounce.
+    #[export]
+    physics_material: Option<Gd<PhysicsMaterial>>,
+
+    /// What is saved of the walkability grid.
+    #[var(get = _get_walkability, set = _set_walkability, usage_flags = [STORAGE, INTERNAL])]
+    _walkability: PhantomVar<PackedByteArray>,
+
+    walkability: Option<Walkability>,
+    /// A saved grid that could not be read, kept so that saving again loses nothing.
+    unread_walkability: PackedByteArray,
+    feed: Feed,
+    descriptor_watch: Option<Watch>,
+    /// `heightmap` is an edit of the descriptor's heights, and goes when the descriptor changes.
+    edits_descriptor: bool,
+    placed: Placed,
+    presence: Presence,
+    saved_blobs: AnchorWindow,
+    saved_grids: AnchorWindow,
+    has_ticker: bool,
+
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for TerrainProvider3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE if !std::mem::replace(&mut self.has_ticker, true) => {
+                let ticker = Ticker::create(Turn::Terrains, |terrain| Self::tick(terrain.cast()));
+                self.base_mut().add_child_ex(&ticker).internal(InternalMode::BACK).done();
+                self.base_mut().set_notify_transform(true);
+            }
+            Node3DNotification::ENTER_WORLD => self.enter_world(),
+            Node3DNotification::EXIT_WORLD => self.presence.leave_world(),
+            Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::VISIBILITY_CHANGED => {
+                self.update_world();
+                self.update_look();
+            }
+            Node3DNotification::APPLICATION_FOCUS_IN if Engine::singleton().is_editor_hint() => {
+                self.heightmap.iter_mut().for_each(|data| data.bind_mut().reload_if_modified());
+            }
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+}
+
+#[godot_api]
+impl TerrainProvider3D {
+    /// The triangles that are drawn, traced and collided with.
+    #[constant]
+    const INTERPOLATION_TRIANGLES: i32 = Interpolation::Triangles as i32;
+    /// Smoother inside each cell, and so off the drawn surface.
+    #[constant]
+    const INTERPOLATION_BILINEAR: i32 = Interpolation::Bilinear as i32;
+
+    /// Emitted every frame while a heightmap is built off the main thread, and last with 1.0.
+    #[signal]
+    fn build_progress(fraction: f64);
+
+    /// Emitted in the frame's processing after the heights, their scale or the walkability have changed.
+    #[signal]
+    fn terrain_changed();
+
+    /// Supplies [method get_height]. Normals and holes follow from it unless they are overridden too.
+    #[func(virtual, gd_self, rename = "_get_height")]
+    fn built_in_height(this: Gd<Self>, x: f64, z: f64) -> f64 {
+        Self::get_height(this, x, z)
+    }
+
+    /// Supplies [method get_normal].
+    #[func(virtual, gd_self, rename = "_get_normal")]
+    fn built_in_normal(this: Gd<Self>, x: f64, z: f64) -> Vector3 {
+        Self::get_normal(this, x, z)
+    }
+
+    /// Supplies [method is_walkable].
+    #[func(virtual, gd_self, rename = "_is_walkable")]
+    fn built_in_walkable(this: Gd<Self>, x: f64, y: f64, z: f64) -> bool {
+        Self::is_walkable(this, x, y, z)
+    }
+
+    #[func]
+    fn set_heightmap(&mut self, value: Option<Gd<HeightmapData>>) {
+        (self.heightmap, self.edits_descriptor) = (value, false);
+        self.follow_source();
+    }
+
+    #[func]
+    fn set_descriptor(&mut self, value: Option<Gd<HeightmapDescriptor>>) {
+        self.descriptor_watch = value.as_ref().map(|descriptor| Watch::new(descriptor.clone().upcast(), &["changed"]));
+        self.edits_descriptor &= value.is_some();
+        self.descriptor = value;
+        self.follow_source();
+    }
+
+    #[func]
+    fn set_cell_size(&mut self, value: Vector2) {
+        let is_allowed =
+            |side: f32| side == 0.0 || accepts(self.to_gd().upcast(), "cell_size, unless zero,", side, 1e-6..=1e9);
+        if is_allowed(value.x) && is_allowed(value.y) {
+            self.cell_size = value;
+            self.ground_changed();
+        }
+    }
+
+    #[func]
+    fn set_height_scale(&mut self, value: f64) {
+        if accepts(self.to_gd().upcast(), "height_scale", value, -1e9..=1e9) {
+            self.height_scale = value;
+            self.ground_changed();
+        }
+    }
+
+    #[func]
+    fn set_interpolation(&mut self, value: i64) {
+        if accepts(self.to_gd().upcast(), "interpolation", value, 0..=INTERPOLATIONS.len() as i64 - 1) {
+            self.interpolation = value;
+            self.ground_changed();
+        }
+    }
+
+    #[func]
+    fn set_rollback_window(&mut self, value: i64) {
+        if accepts(self.to_gd().upcast(), "rollback_window", value, 0..=1_000_000) {
+            self.rollback_window = value;
+            self.saved_blobs.truncate(value as usize);
+        }
+    }
+
+    #[func]
+    fn set_lod_distance(&mut self, value: f32) {
+        if accepts(self.to_gd().upcast(), "lod_distance", value, LOD_DISTANCES) {
+            self.lod_distance = value;
+        }
+    }
+
+    #[func]
+    fn set_collision_enabled(&mut self, value: bool) {
+        self.collision_enabled = value;
+        self.update_world();
+    }
+
+    #[func]
+    fn set_collision_layer(&mut self, value: u32) {
+        self.collision_layer = value;
+        self.update_world();
+    }
+
+    #[func]
+    fn set_collision_mask(&mut self, value: u32) {
+        self.collision_mask = value;
+        self.update_world();
+    }
+
+    #[func]
+    fn _get_walkability(&self) -> PackedByteArray {
+        let grid = self.walkability.as_ref();
+        grid.map_or_else(|| self.unread_walkability.clone(), |grid| embedded::walkability_to_bytes(grid).into())
+    }
+
+    #[func]
+    fn _set_walkability(&mut self, bytes: PackedByteArray) {
+        match (!bytes.is_empty()).then(|| embedded::walkability_from_bytes(&CACHE, bytes.as_slice())).transpose() {
+            Ok(grid) => self.use_walkability(grid),
+            Err(error) => {
+                godot_error!(
+                    "{}: its saved walkability cells cannot be read: {error}.",
+                    describe(&self.to_gd().upcast())
+                );
+                self.unread_walkability = bytes;
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! From the provider's properties and transform to the ground that they describe.
+
+use std::sync::Arc;
+
+use geodesic_terrain::{Ground, Pose, PoseError, Relief};
+use glam::Vec2;
+use godot::prelude::*;
+
+use super::{INTERPOLATIONS, TerrainProvider3D};
+use crate::convert::{affine, vec2};
+use crate::terrain::Patience;
+
+pub type Placing = Result<Arc<Ground>, PoseError>;
+
+#[derive(Default)]
+pub struct Placed {
+    /// As the main thread last saw it: no other may ask the scene tree.
+    transform: Transform3D,
+    /// `None` once anything that it was made from has changed.
+    ground: Option<Placing>,
+}
+
+impl TerrainProvider3D {
+    /// The ground as it is now. Errors wait in the log's queue.
+    pub(super) fn current_ground(this: &Gd<Self>, patience: Patience) -> Placing {
+        let mut this = this.clone();
+        loop {
+            let mut terrain = this.bind_mut();
+            let ground = terrain.ground();
+            let Some(job) = terrain.feed.running().filter(|_| patience == Patience::Wait).cloned() else {
+                // The job may have ended since the ground was made.
+                return if terrain.feed.is_waiting() { terrain.ground() } else { ground };
+            };
+            drop(terrain);
+            job.wait();
+        }
+    }
+
+    /// With the last good heights.
+    pub(super) fn ground(&mut self) -> Placing {
+        if self.descriptor_watch.as_ref().is_some_and(|watch| watch.take())
+            && (self.heightmap.is_none() || self.edits_descriptor)
+        {
+            self.restart_feed();
+        }
+        if self.feed.poll() {
+            self.placed.ground = None;
+        }
+        if godot::sys::is_main_thread() || !self.presence.is_in_world() {
+            let transform = world_transform(&self.base());
+            if std::mem::replace(&mut self.placed.transform, transform) != transform {
+                self.placed.ground = None;
+            }
+        }
+        match &self.placed.ground {
+            Some(known) => known.clone(),
+            None => self.placed.ground.insert(self.place()).clone(),
+        }
+    }
+
+    /// After `heightmap` or `descriptor` is set.
+    pub(super) fn follow_source(&mut self) {
+        self.restart_feed();
+        self.ground_changed();
+    }
+
+    pub(super) fn ground_changed(&mut self) {
+        self.placed.ground = None;
+        self.update_world();
+    }
+
+    /// The cell size and height scale in force.
+    pub(super) fn scale(&self) -> (Vec2, f64) {
+        if self.feed.held.as_ref().is_some_and(|held| held.is_descriptor) {
+            (Vec2::ZERO, 1.0)
+        } else {
+            (vec2(self.cell_size), self.height_scale)
+        }
+    }
+
+    pub(super) fn warnings(&self) -> PackedStringArray {
+        let mut warnings = Vec::new();
+        if self.heightmap.is_some() && self.descriptor.is_some() && !self.edits_descriptor {
+            warnings.push("Both heightmap and descriptor are set, and heightmap is used. Clear one of them.".into());
+        }
+        warnings.extend(self.feed.fault().map(|fault| format!("Its source gives no heights: {fault}.")));
+        match Pose::new(affine(world_transform(&self.base()))) {
+            Ok(pose) if pose.is_tilted() => warnings.push("Its tilt is ignored. Rotate it only about Y.".into()),
+            Ok(_) => {}
+            Err(error) => warnings.push(format!("It has no ground: {error}.")),
+        }
+        warnings.iter().map(GString::from).collect()
+    }
+
+    fn restart_feed(&mut self) {
+        if std::mem::take(&mut self.edits_descriptor) {
+            self.heightmap = None;
+        }
+        self.feed.follow(self.heightmap.as_ref(), self.descriptor.as_ref());
+        self.note_build();
+    }
+
+    fn place(&self) -> Placing {
+        let pose = Pose::new(affine(self.placed.transform))?;
+        let (cell_size, height_scale) = self.scale();
+        let cell_size_or = |own: Vec2| Vec2::select(cell_size.cmpeq(Vec2::ZERO), own, cell_size);
+        let relief = self.feed.held.as_ref().map(|held| Relief {
+            map: held.heights.clone(),
+            cell_size: cell_size_or(held.heights.cell_size()),
+            height_scale: height_scale as f32 * pose.height_factor(),
+            apron: None,
+        });
+        let interpolation = INTERPOLATIONS[self.interpolation as usize];
+        Ok(Arc::new(Ground::new(pose, relief, interpolation, self.walkability.clone(), cell_size_or(Vec2::ONE))))
+    }
+}
+
+/// Outside the tree Godot has no global transform, and the parents' are put together instead.
+fn world_transform(node: &Node3D) -> Transform3D {
+    if node.is_inside_tree() {
+        return node.get_global_transform();
+    }
+    let parent =
+        node.get_parent().and_then(|parent| parent.try_cast::<Node3D>().ok()).filter(|_| !node.is_set_as_top_level());
+    parent.map_or_else(|| node.get_transform(), |parent| world_transform(&parent) * node.get_transform())
+}

@@ -1,0 +1,178 @@
+//! Heights, normals and walkability for scripts. Nothing is borrowed while an override or a logger runs.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use geodesic_scene::Aabb3;
+use geodesic_terrain::Ground;
+use glam::{DVec2, DVec3, Vec2, Vec3};
+use godot::prelude::*;
+
+use super::TerrainProvider3D;
+use super::scripting::Override;
+use crate::convert::{aabb, as_vec2s, as_vec3s_mut, vec3, vector3};
+use crate::log;
+use crate::property::describe;
+use crate::terrain::data::HeightmapData;
+use crate::terrain::{Patience, query_pool};
+
+/// How far to each side a script's heights are read for a normal, in metres.
+const SLOPE_STEP: f64 = 0.01;
+
+#[godot_api(secondary)]
+impl TerrainProvider3D {
+    /// The ground's world height: NaN over a hole, and the edge's height off the terrain.
+    #[func(gd_self)]
+    pub fn get_height(this: Gd<Self>, x: f64, z: f64) -> f64 {
+        if !Self::are_finite(&this, "get_height", &[x, z]) {
+            f64::NAN
+        } else if Override::Height.is_on(&node(&this)) {
+            Override::Height.call(&node(&this), vslice![x, z]).unwrap_or(f64::NAN)
+        } else {
+            Self::ground_for(&this, "get_height").map_or(f64::NAN, |ground| ground.height(DVec2::new(x, z)).into())
+        }
+    }
+
+    /// The ground's unit normal in the world: up over a hole, and the edge's normal off the terrain.
+    #[func(gd_self)]
+    pub fn get_normal(this: Gd<Self>, x: f64, z: f64) -> Vector3 {
+        let node = node(&this);
+        if !Self::are_finite(&this, "get_normal", &[x, z]) {
+            Vector3::UP
+        } else if Override::Normal.is_on(&node) {
+            Override::Normal.call(&node, vslice![x, z]).unwrap_or(Vector3::UP)
+        } else if Override::Height.is_on(&node) {
+            let height = |dx: f64, dz: f64| Override::Height.call(&node, vslice![x + dx, z + dz]).unwrap_or(f64::NAN);
+            let fall = |dx: f64, dz: f64| height(-dx, -dz) - height(dx, dz);
+            let normal = DVec3::new(fall(SLOPE_STEP, 0.0), 2.0 * SLOPE_STEP, fall(0.0, SLOPE_STEP));
+            vector3(normal.normalize_or(DVec3::Y).as_vec3())
+        } else {
+            Self::ground_for(&this, "get_normal").map_or(Vector3::UP, |ground| vector3(ground.normal(DVec2::new(x, z))))
+        }
+    }
+
+    /// False off the terrain, over a hole and in a blocked cell. Only an override looks at `y`.
+    #[func(gd_self)]
+    pub fn is_walkable(this: Gd<Self>, x: f64, y: f64, z: f64) -> bool {
+        let (node, place) = (node(&this), DVec2::new(x, z));
+        if !Self::are_finite(&this, "is_walkable", &[x, y, z]) {
+            false
+        } else if Override::Walkable.is_on(&node) {
+            Override::Walkable.call(&node, vslice![x, y, z]).unwrap_or(false)
+        } else if Override::Height.is_on(&node) {
+            let is_open = Self::ground_for(&this, "is_walkable").is_some_and(|ground| ground.is_open(place));
+            is_open && Override::Height.call(&node, vslice![x, z]).is_some_and(f64::is_finite)
+        } else {
+            Self::ground_for(&this, "is_walkable").is_some_and(|ground| ground.is_walkable(place))
+        }
+    }
+
+    /// [method get_height] at each (x, z), in parallel.
+    #[func(gd_self)]
+    fn get_heights(this: Gd<Self>, points: PackedVector2Array) -> PackedFloat32Array {
+        let mut heights = PackedFloat32Array::new();
+        heights.resize(points.len());
+        let (places, out) = (as_vec2s(points.as_slice()), heights.as_mut_slice());
+        if Override::Height.is_on(&node(&this)) {
+            Self::ask_each(&this, places, out, f32::NAN, |this, x, z| Self::get_height(this, x, z) as f32);
+        } else if let Some(ground) = Self::ground_for(&this, "get_heights") {
+            if ground.heights(places, out, query_pool) {
+                return heights;
+            }
+        } else {
+            out.fill(f32::NAN);
+        }
+        Self::check_batch(&this, "get_heights", places);
+        heights
+    }
+
+    /// [method get_normal] at each (x, z), in parallel.
+    #[func(gd_self)]
+    fn get_normals(this: Gd<Self>, points: PackedVector2Array) -> PackedVector3Array {
+        let mut normals = PackedVector3Array::new();
+        normals.resize(points.len());
+        let (places, out) = (as_vec2s(points.as_slice()), as_vec3s_mut(normals.as_mut_slice()));
+        if Override::Normal.is_on(&node(&this)) || Override::Height.is_on(&node(&this)) {
+            Self::ask_each(&this, places, out, Vec3::Y, |this, x, z| vec3(Self::get_normal(this, x, z)));
+        } else if let Some(ground) = Self::ground_for(&this, "get_normals") {
+            if ground.normals(places, out, query_pool) {
+                return normals;
+            }
+        } else {
+            out.fill(Vec3::Y);
+        }
+        Self::check_batch(&this, "get_normals", places);
+        normals
+    }
+
+    /// The corners of the triangles that touch no blocked cell, in the world. With `bounds`, only those that meet it.
+    #[func(gd_self)]
+    pub fn get_faces(this: Gd<Self>, #[opt(default = Aabb::default())] bounds: Aabb) -> PackedVector3Array {
+        let (min, max) = (vec3(bounds.abs().position), vec3(bounds.abs().end()));
+        if !Self::are_finite(&this, "get_faces", [min, max].map(|corner| corner.as_dvec3().to_array()).as_flattened()) {
+            return PackedVector3Array::new();
+        }
+        let faces = Self::ground_for(&this, "get_faces").and_then(|ground| {
+            let faces = ground.faces((bounds != Aabb::default()).then_some((min, max)));
+            let advice = "give smaller bounds, or for a bake set the NavigationMesh's filter_baking_aabb";
+            Self::reported(&this, "get_faces", faces.map_err(|error| format!("{error}; {advice}")))
+        });
+        faces.into_iter().flatten().map(vector3).collect()
+    }
+
+    /// The ground's bounds in the world, which are empty where it is flat or all holes.
+    #[func(gd_self)]
+    fn get_aabb(this: Gd<Self>) -> Aabb {
+        let bounds = Self::ground_for(&this, "get_aabb").and_then(|ground| {
+            let (min, max) = ground.relief()?.bounds()?;
+            Some(Aabb3 { min, max }.transformed(ground.pose().world_from_local()))
+        });
+        bounds.as_ref().map(aabb).unwrap_or_default()
+    }
+
+    /// The heights in use, whether they are [member heightmap]'s or [member descriptor]'s. Holding them anchors them.
+    #[func(gd_self)]
+    fn get_heightmap_data(this: Gd<Self>) -> Option<Gd<HeightmapData>> {
+        Self::wait_for_heights(&this);
+        this.bind().feed.held.as_ref().map(|held| held.data.clone())
+    }
+}
+
+impl TerrainProvider3D {
+    pub(super) fn wait_for_heights(this: &Gd<Self>) {
+        Self::current_ground(this, Patience::Wait).ok();
+        log::flush();
+    }
+
+    pub(super) fn reported<T, E: Display>(this: &Gd<Self>, method: &str, result: Result<T, E>) -> Option<T> {
+        let subject = std::fmt::from_fn(|f| write!(f, "{}: {method}", describe(&this.clone().upcast())));
+        log::reported(subject, result)
+    }
+
+    fn ground_for(this: &Gd<Self>, method: &str) -> Option<Arc<Ground>> {
+        Self::reported(this, method, Self::current_ground(this, Patience::Wait))
+    }
+
+    fn are_finite(this: &Gd<Self>, method: &str, numbers: &[f64]) -> bool {
+        let Some(bad) = numbers.iter().find(|number| !number.is_finite()) else { return true };
+        Self::reported(this, method, Err::<(), _>(format!("its coordinates must be finite, not {bad}"))).is_some()
+    }
+
+    /// One error for the whole batch.
+    fn check_batch(this: &Gd<Self>, method: &str, places: &[Vec2]) {
+        if let Some(index) = places.iter().position(|place| !place.is_finite()).filter(|_| this.is_instance_valid()) {
+            Self::reported(this, method, Err::<(), _>(format!("point {index} must be finite, not {}", places[index])));
+        }
+    }
+
+    fn ask_each<T: Copy>(this: &Gd<Self>, places: &[Vec2], out: &mut [T], bad: T, ask: fn(Gd<Self>, f64, f64) -> T) {
+        for (place, out) in places.iter().zip(out) {
+            let is_good = place.is_finite() && this.is_instance_valid();
+            *out = if is_good { ask(this.clone(), place.x.into(), place.y.into()) } else { bad };
+        }
+    }
+}
+
+fn node(this: &Gd<TerrainProvider3D>) -> Gd<Node3D> {
+    this.clone().upcast()
+}

@@ -1,0 +1,61 @@
+//! Calls a script's own ground.
+//!
+//! The binding's own dispatch would panic at a result of the wrong type, and could not let an override ask for the
+//! built-in answer.
+
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
+
+use godot::classes::Engine;
+use godot::prelude::*;
+
+use crate::property::describe;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Override {
+    Height,
+    Normal,
+    Walkable,
+}
+
+thread_local! {
+    // With no destructor: one registered for the main thread would keep the library from being unloaded.
+    static RUNNING: ManuallyDrop<RefCell<Vec<(InstanceId, Override)>>> =
+        const { ManuallyDrop::new(RefCell::new(Vec::new())) };
+}
+
+impl Override {
+    fn method(self) -> &'static str {
+        match self {
+            Self::Height => "_get_height",
+            Self::Normal => "_get_normal",
+            Self::Walkable => "_is_walkable",
+        }
+    }
+
+    /// False inside the override itself, where its query gives the built-in answer.
+    pub fn is_on(self, terrain: &Gd<Node3D>) -> bool {
+        let runs = terrain.get_script().is_some_and(|script| script.is_tool() || !Engine::singleton().is_editor_hint());
+        runs && terrain.has_method(self.method())
+            && !RUNNING.with(|running| running.borrow().contains(&(terrain.instance_id(), self)))
+    }
+
+    /// `None`, with an error, if it fails or returns another type.
+    pub fn call<T: FromGodot>(self, terrain: &Gd<Node3D>, arguments: &[Variant]) -> Option<T> {
+        if !terrain.is_instance_valid() {
+            return None;
+        }
+        RUNNING.with(|running| running.borrow_mut().push((terrain.instance_id(), self)));
+        let result = terrain.clone().try_call(self.method(), arguments);
+        RUNNING.with(|running| running.borrow_mut().pop());
+        let value = result.as_ref().ok().filter(|value| !value.is_nil()).and_then(|value| value.try_to_relaxed().ok());
+        if value.is_none() && terrain.is_instance_valid() {
+            let (terrain, method) = (describe(&terrain.clone().upcast()), self.method());
+            match result {
+                Ok(value) => godot_error!("{terrain}: {method} returned {value}, which is of the wrong type."),
+                Err(error) => godot_error!("{terrain}: {method} could not be called: {error}"),
+            }
+        }
+        value
+    }
+}

@@ -1,0 +1,157 @@
+//! A terrain's chunks on the rendering server. They are not nodes, since each new one would outdate the tree's listing.
+//!
+//! Chunks fit only the neighbours that they were chosen with. So a new choice is prepared a little each frame, and then
+//! shown all at once.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use geodesic_terrain::{Chunk, select_chunks};
+use glam::Vec3;
+use godot::classes::rendering_server::ShadowCastingSetting;
+use godot::classes::{ArrayMesh, RenderingServer, ShaderMaterial};
+use godot::prelude::*;
+
+use super::{Look, material, meshes};
+use crate::convert::{transform, vector2i};
+use crate::terrain::Patience;
+
+/// What a terrain may spend in a frame on preparing chunks.
+const BUDGET: Duration = Duration::from_millis(3);
+/// New ground that needs no more chunks than this is shown in its first frame. Larger ground starts as one chunk.
+const AT_ONCE: usize = 96;
+
+pub struct Drawing {
+    scenario: Rid,
+    look: Look,
+    default_material: Gd<ShaderMaterial>,
+    /// True to the look's relief. `None` for a chunk that is all holes.
+    meshes: HashMap<Chunk, Option<Gd<ArrayMesh>>>,
+    shown: HashMap<Chunk, Option<Instance>>,
+    /// The choice that is being prepared.
+    next: Option<Vec<Chunk>>,
+    /// The viewers and `lod_distance` of the latest choice.
+    chosen_for: Option<(Vec<Vec3>, f32)>,
+}
+
+struct Instance {
+    rid: Rid,
+    mesh: Gd<ArrayMesh>,
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        RenderingServer::singleton().free_rid(self.rid);
+    }
+}
+
+impl Drawing {
+    pub fn new(scenario: Rid, look: Look) -> Self {
+        let mut default_material = material::create();
+        material::fit(&mut default_material, &look.relief);
+        let (meshes, shown) = Default::default();
+        Self { scenario, look, default_material, meshes, shown, next: None, chosen_for: None }
+    }
+
+    /// Follows a change of anything but the viewers.
+    pub fn set_look(&mut self, look: Look) {
+        if look == self.look {
+            return;
+        }
+        let old = std::mem::replace(&mut self.look, look);
+        let relief = &self.look.relief;
+        self.chosen_for = None;
+        if *relief != old.relief {
+            material::fit(&mut self.default_material, relief);
+            let changes = relief.reshaded_from(&old.relief);
+            self.meshes.retain(|chunk, _| !changes.iter().any(|change| change.overlaps(&chunk.region(relief))));
+            let shown: Vec<Chunk> = self.shown.keys().copied().collect();
+            if relief.map.cells() == old.relief.map.cells() && self.missing(&shown) <= AT_ONCE {
+                self.show(&shown);
+            } else {
+                (self.meshes, self.shown, self.next) = Default::default();
+            }
+        }
+        if (Look { relief: self.look.relief.clone(), ..old }) != self.look {
+            self.shown.values().flatten().for_each(|instance| self.dress(instance.rid));
+        }
+    }
+
+    /// Does a frame's share of following the viewers, or with patience, all of it.
+    pub fn follow(&mut self, viewers: Vec<Vec3>, lod_distance: f32, patience: Patience) {
+        let wish = (viewers, lod_distance);
+        let choose = |look: &Look, viewers: &[Vec3]| select_chunks(&look.relief, &look.pose, viewers, lod_distance);
+        // A choice is seen through, or a camera that never rests would never get one.
+        if (self.next.is_none() || patience == Patience::Wait) && self.chosen_for.as_ref() != Some(&wish) {
+            self.next = Some(choose(&self.look, &wish.0));
+            self.chosen_for = Some(wish);
+        }
+        let Some(next) = self.next.take() else { return };
+        if patience == Patience::GoOn && !(self.shown.is_empty() && self.missing(&next) <= AT_ONCE) {
+            if self.shown.is_empty() {
+                self.show(&choose(&self.look, &[]));
+            }
+            let started = Instant::now();
+            for &chunk in &next {
+                if !self.meshes.contains_key(&chunk) && started.elapsed() > BUDGET {
+                    self.next = Some(next);
+                    return;
+                }
+                self.mesh(chunk);
+            }
+        }
+        self.show(&next);
+        self.meshes.retain(|chunk, _| self.shown.contains_key(chunk));
+    }
+
+    /// What is drawn, finest first.
+    pub fn describe(&self) -> Array<VarDictionary> {
+        let mut shown: Vec<_> = self.shown.iter().filter_map(|(chunk, it)| Some((chunk, it.as_ref()?))).collect();
+        shown.sort_by_key(|(chunk, _)| (chunk.level, chunk.square.y, chunk.square.x));
+        let entry = |(chunk, instance): (&Chunk, &Instance)| {
+            let region = chunk.region(&self.look.relief);
+            vdict! {
+                "mesh" => &instance.mesh,
+                "transform" => transform(self.look.pose.world_from_local()),
+                "level" => chunk.level,
+                "region" => Rect2i::new(vector2i(region.first), vector2i(region.last - region.first)),
+            }
+        };
+        shown.into_iter().map(entry).collect()
+    }
+
+    fn missing(&self, chunks: &[Chunk]) -> usize {
+        chunks.iter().filter(|chunk| !self.meshes.contains_key(chunk)).count()
+    }
+
+    fn mesh(&mut self, chunk: Chunk) -> Option<Gd<ArrayMesh>> {
+        self.meshes.entry(chunk).or_insert_with(|| meshes::mesh_of(&self.look.relief, chunk)).clone()
+    }
+
+    /// Shows these chunks and no others.
+    fn show(&mut self, chunks: &[Chunk]) {
+        let wanted: HashSet<&Chunk> = chunks.iter().collect();
+        self.shown.retain(|chunk, _| wanted.contains(chunk));
+        for &chunk in chunks {
+            let mesh = self.mesh(chunk);
+            if self.shown.get(&chunk).is_none_or(|shown| shown.as_ref().map(|shown| &shown.mesh) != mesh.as_ref()) {
+                let instance = mesh.map(|mesh| {
+                    let rid = RenderingServer::singleton().instance_create2(mesh.get_rid(), self.scenario);
+                    self.dress(rid);
+                    Instance { rid, mesh }
+                });
+                self.shown.insert(chunk, instance);
+            }
+        }
+    }
+
+    fn dress(&self, instance: Rid) {
+        let (mut server, look) = (RenderingServer::singleton(), &self.look);
+        let material = look.material.as_ref().map_or_else(|| self.default_material.get_rid(), |own| own.get_rid());
+        let shadows = if look.casts_shadows { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF };
+        server.instance_set_transform(instance, transform(look.pose.world_from_local()));
+        server.instance_set_layer_mask(instance, look.layers);
+        server.instance_geometry_set_material_override(instance, material);
+        server.instance_geometry_set_cast_shadows_setting(instance, shadows);
+    }
+}

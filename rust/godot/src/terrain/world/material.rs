@@ -1,0 +1,39 @@
+//! The default material, which colours terrain by height and slope.
+
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use geodesic_terrain::{Relief, palette};
+use godot::classes::image::Format;
+use godot::classes::{Image, ImageTexture, Shader, ShaderMaterial};
+use godot::prelude::*;
+
+/// The instance id of the shader, which terrains share for as long as any holds it.
+static SHADER: AtomicI64 = AtomicI64::new(0);
+
+pub fn create() -> Gd<ShaderMaterial> {
+    let known =
+        InstanceId::try_from_i64(SHADER.load(Ordering::Relaxed)).and_then(|id| Gd::try_from_instance_id(id).ok());
+    let shader = known.unwrap_or_else(compile);
+    SHADER.store(shader.instance_id().to_i64(), Ordering::Relaxed);
+    let mut material = ShaderMaterial::new_gd();
+    material.set_shader(&shader);
+    material.set_shader_parameter("palette", &shader.get_meta("palette"));
+    material
+}
+
+/// Spreads the colours over a relief's heights.
+pub fn fit(material: &mut Gd<ShaderMaterial>, relief: &Relief) {
+    if let Some((min, max)) = relief.bounds() {
+        let (scale, offset) = palette::across(min.y, max.y);
+        material.set_shader_parameter("across", &Vector2::new(scale, offset).to_variant());
+    }
+}
+
+fn compile() -> Gd<Shader> {
+    let (side, texels) = (palette::SIDE as i32, PackedByteArray::from(palette::texels().as_flattened()));
+    let image = Image::create_from_data(side, side, false, Format::RGBA8, &texels);
+    let mut shader = Shader::new_gd();
+    shader.set_code(include_str!("terrain.gdshader"));
+    shader.set_meta("palette", &ImageTexture::create_from_image(image.as_ref()).to_variant());
+    shader
+}

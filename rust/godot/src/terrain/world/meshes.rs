@@ -1,0 +1,49 @@
+//! Chunks as Godot meshes, which terrains with equal reliefs share.
+
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use geodesic_blob::Digest;
+use geodesic_terrain::{Chunk, ChunkMesh, Relief};
+use godot::classes::ArrayMesh;
+use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::prelude::*;
+
+use crate::convert::{vector2, vector3};
+
+/// Keeps no mesh alive.
+static KNOWN: LazyLock<Mutex<HashMap<(Digest, Chunk), InstanceId>>> = LazyLock::new(Mutex::default);
+
+/// `None` where it is all holes.
+pub fn mesh_of(relief: &Relief, chunk: Chunk) -> Option<Gd<ArrayMesh>> {
+    let (mut known, key) = (KNOWN.lock().unwrap_or_else(PoisonError::into_inner), (relief.digest(), chunk));
+    if let Some(mesh) = known.get(&key).and_then(|&id| Gd::try_from_instance_id(id).ok()) {
+        return Some(mesh);
+    }
+    if known.len() == known.capacity() {
+        known.retain(|_, id| id.lookup_validity());
+    }
+    let _span = tracing::info_span!("build_chunk").entered();
+    upload(&chunk.mesh(relief)).inspect(|mesh| _ = known.insert(key, mesh.instance_id()))
+}
+
+fn upload(chunk: &ChunkMesh) -> Option<Gd<ArrayMesh>> {
+    if chunk.indices.is_empty() {
+        return None;
+    }
+    let vectors = |vectors: &[glam::Vec3]| vectors.iter().copied().map(vector3).collect::<PackedVector3Array>();
+    let mut arrays = VarArray::new();
+    arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
+    for (slot, array) in [
+        (ArrayType::VERTEX, vectors(&chunk.positions).to_variant()),
+        (ArrayType::NORMAL, vectors(&chunk.normals).to_variant()),
+        (ArrayType::TANGENT, PackedFloat32Array::from(bytemuck::cast_slice(&chunk.tangents)).to_variant()),
+        (ArrayType::TEX_UV, chunk.uvs.iter().copied().map(vector2).collect::<PackedVector2Array>().to_variant()),
+        (ArrayType::INDEX, PackedInt32Array::from(bytemuck::cast_slice(&chunk.indices)).to_variant()),
+    ] {
+        arrays.set(slot.ord() as usize, &array);
+    }
+    let mut mesh = ArrayMesh::new_gd();
+    mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
+    Some(mesh)
+}

@@ -1,0 +1,23 @@
+//! What a terrain puts into its world while it is in the scene tree.
+
+pub mod collider;
+pub mod drawing;
+mod material;
+mod meshes;
+pub mod navigation;
+pub mod neighbours;
+pub mod viewers;
+
+use geodesic_terrain::{Pose, Relief};
+use godot::classes::Material;
+use godot::prelude::*;
+
+/// All that decides how a terrain looks, to Godot's renderer and to the film.
+#[derive(Clone, PartialEq)]
+pub struct Look {
+    pub relief: Relief,
+    pub pose: Pose,
+    pub material: Option<Gd<Material>>,
+    pub layers: u32,
+    pub casts_shadows: bool,
+}

@@ -1,0 +1,111 @@
+use geodesic_blob::{Blob, Digest};
+use geodesic_terrain::Relief;
+use glam::{DVec3, Vec2, Vec3};
+
+use crate::bvh::{Heightfield, Nodes, Triangles};
+use crate::{Aabb3, Mesh};
+
+/// A row of the mesh table: numbered triangles in their own space.
+#[derive(Clone)]
+pub enum Shape {
+    Mesh(Blob<Mesh>),
+    Heightfield(Heightfield),
+}
+
+#[derive(Clone, Copy)]
+pub struct Vertex {
+    pub position: Vec3,
+    /// Zero where the shape has none.
+    pub normal: Vec3,
+    pub uv: Vec2,
+}
+
+impl From<Blob<Mesh>> for Shape {
+    fn from(mesh: Blob<Mesh>) -> Self {
+        Self::Mesh(mesh)
+    }
+}
+
+impl From<Heightfield> for Shape {
+    fn from(heightfield: Heightfield) -> Self {
+        Self::Heightfield(heightfield)
+    }
+}
+
+impl Shape {
+    pub fn digest(&self) -> Digest {
+        match self {
+            Self::Mesh(mesh) => mesh.digest(),
+            Self::Heightfield(heightfield) => heightfield.relief().digest(),
+        }
+    }
+
+    pub fn bounds(&self) -> Aabb3 {
+        match self {
+            Self::Mesh(mesh) => mesh.bounds(),
+            Self::Heightfield(heightfield) => heightfield.bounds(),
+        }
+    }
+
+    #[inline]
+    pub fn surface_count(&self) -> usize {
+        if let Self::Mesh(mesh) = self { mesh.surface_count() } else { 1 }
+    }
+
+    #[inline]
+    pub fn surface_of(&self, triangle: u32) -> usize {
+        if let Self::Mesh(mesh) = self { mesh.surface_of(triangle) } else { 0 }
+    }
+
+    /// Builds what tracing it needs.
+    pub fn prepare(&self) {
+        if let Self::Mesh(mesh) = self {
+            mesh.blas();
+        }
+    }
+
+    #[inline(always)]
+    pub fn vertices(&self, triangle: u32) -> [Vertex; 3] {
+        match self {
+            Self::Mesh(mesh) => mesh.triangles[triangle as usize].map(|vertex| {
+                let vertex = vertex as usize;
+                Vertex { position: mesh.positions[vertex], normal: mesh.normals[vertex], uv: mesh.uvs[vertex] }
+            }),
+            Self::Heightfield(heightfield) => heightfield.corners(triangle).map(|at| {
+                let relief = heightfield.relief();
+                Vertex { position: relief.position(at), normal: Relief::normal(relief.slope(at)), uv: relief.uv(at) }
+            }),
+        }
+    }
+
+    /// False only if no triangle is in `region`.
+    pub fn may_touch(&self, region: &Aabb3) -> bool {
+        let is_touched = std::cell::Cell::new(false);
+        let accept = |bounds: &Aabb3| !is_touched.get() && bounds.overlaps(region);
+        match self {
+            Self::Mesh(mesh) => mesh.blas().view().query(&accept, &mut |_| is_touched.set(true)),
+            Self::Heightfield(heightfield) => heightfield.query(&accept, &mut |_| is_touched.set(true)),
+        }
+        is_touched.get()
+    }
+
+    /// Visits the number and corners of every triangle in the leaves that [`Nodes::query_ray`] finds.
+    pub fn triangles_near_ray(
+        &self,
+        origin: DVec3,
+        along: DVec3,
+        reach: f64,
+        margin: f64,
+        mut visit: impl FnMut(u32, [Vec3; 3]),
+    ) {
+        match self {
+            Self::Mesh(mesh) => {
+                let blas = mesh.blas().view();
+                blas.query_ray(origin, along, reach, margin, &mut |leaf| blas.each_triangle(leaf, &mut visit));
+            }
+            Self::Heightfield(field) => {
+                field.query_ray(origin, along, reach, margin, &mut |leaf| field.each_triangle(leaf, &mut visit));
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Heights and walkability as the bytes that a scene embeds, for those that come from no file or recipe.
+//!
+//! Little-endian: a tag of four bytes, a version, the columns, the rows, and the rest. For heights that is the cell size
+//! and the samples, as 32-bit floats; for walkability, a byte a cell.
+
+use geodesic_blob::{Blob, BlobCache};
+use geodesic_heightfile::Size;
+use glam::{UVec2, Vec2};
+
+use crate::{Heightmap, Walkability};
+
+const HEIGHTS: &[u8; 4] = b"GHTS";
+const WALKABILITY: &[u8; 4] = b"GWLK";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("they have format version {0}, and this release reads only up to {VERSION}")]
+    Version(u32),
+    #[error("they are truncated or damaged")]
+    Damaged,
+}
+
+pub fn heights_to_bytes(heights: &Heightmap) -> Vec<u8> {
+    let (cell_size, samples) = (heights.cell_size(), heights.samples());
+    [&front(HEIGHTS, heights.size()), bytemuck::bytes_of(&cell_size), bytemuck::cast_slice(&samples)].concat()
+}
+
+pub fn heights_from_bytes(cache: &BlobCache, bytes: &[u8]) -> Result<Blob<Heightmap>, Error> {
+    let (columns, rows, rest) = split(HEIGHTS, bytes)?;
+    let (words, []) = rest.as_chunks() else { return Err(Error::Damaged) };
+    let floats: Vec<f32> = words.iter().map(|word| f32::from_le_bytes(*word)).collect();
+    let (cell_size, samples) = floats.split_first_chunk().ok_or(Error::Damaged)?;
+    let cell_size = Some(Vec2::from(*cell_size)).filter(|size| size.is_finite() && size.min_element() > 0.0);
+    let heights = |(size, cell_size)| Heightmap::from_samples(cache, size, cell_size, samples).ok();
+    Size::new(columns, rows).ok().zip(cell_size).and_then(heights).ok_or(Error::Damaged)
+}
+
+pub fn walkability_to_bytes(grid: &Walkability) -> Vec<u8> {
+    [&front(WALKABILITY, grid.size()), grid.cells().as_slice()].concat()
+}
+
+pub fn walkability_from_bytes(cache: &BlobCache, bytes: &[u8]) -> Result<Walkability, Error> {
+    let (columns, rows, cells) = split(WALKABILITY, bytes)?;
+    Walkability::new(cache, columns, rows, cells).map_err(|_| Error::Damaged)
+}
+
+fn front(tag: &[u8; 4], size: UVec2) -> [u8; 16] {
+    bytemuck::cast([u32::from_le_bytes(*tag), VERSION, size.x, size.y])
+}
+
+fn split<'a>(tag: &[u8; 4], bytes: &'a [u8]) -> Result<(i64, i64, &'a [u8]), Error> {
+    let (front, rest) = bytes.strip_prefix(tag).and_then(<[u8]>::split_first_chunk::<12>).ok_or(Error::Damaged)?;
+    let [version, columns, rows]: [u32; 3] = bytemuck::cast(*front);
+    if version == VERSION { Ok((columns.into(), rows.into(), rest)) } else { Err(Error::Version(version)) }
+}

@@ -1,0 +1,48 @@
+//! The walkable triangles, for a navigation bake.
+
+use glam::{DVec2, UVec2, Vec3, Vec3Swizzles};
+
+use crate::{Ground, Region, Relief};
+
+pub const MAX_FACES: u64 = 1 << 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0} triangles are more than the limit of {MAX_FACES}")]
+pub struct TooManyFaces(u64);
+
+impl Ground {
+    /// The corners, in the world and clockwise from above, of the triangles whose cells overlap no blocked cell.
+    /// With `bounds`, a box's least and greatest corners, only those whose own boxes overlap it.
+    pub fn faces(&self, bounds: Option<(Vec3, Vec3)>) -> Result<Vec<Vec3>, TooManyFaces> {
+        let Some(relief) = self.relief() else { return Ok(Vec::new()) };
+        let cells = relief.map.cells();
+        let mut region = Region { first: UVec2::ZERO, last: cells - 1 };
+        if let Some((min, max)) = bounds {
+            let corners = [min, min.with_x(max.x), max.with_x(min.x), max];
+            let corners = corners.map(|corner| self.grid_from_world(corner.xz().as_dvec2(), cells.as_dvec2()));
+            let [first, last] =
+                [DVec2::min, DVec2::max].map(|pick| corners.into_iter().fold(corners[0], pick).as_uvec2());
+            let Some(common) = region.intersection(&Region { first, last }) else { return Ok(Vec::new()) };
+            region = common;
+        }
+        let count = 2 * region.size().as_u64vec2().element_product();
+        if count > MAX_FACES {
+            return Err(TooManyFaces(count));
+        }
+
+        let (transform, is_mirrored) = (self.pose().world_from_local(), self.pose().is_mirrored());
+        let mut faces = Vec::new();
+        for cell in
+            region.points().filter(|&cell| self.walkability().is_none_or(|grid| grid.allows_all_of(cell, cells)))
+        {
+            for corners in Relief::TRIANGLES {
+                let [a, b, c] = corners.map(|corner| transform.transform_point3(relief.position(cell + corner)));
+                let overlaps = |(min, max)| a.min(b).min(c).cmple(max).all() && a.max(b).max(c).cmpge(min).all();
+                if !(a + b + c).is_nan() && bounds.is_none_or(overlaps) {
+                    faces.extend(if is_mirrored { [a, c, b] } else { [a, b, c] });
+                }
+            }
+        }
+        Ok(faces)
+    }
+}

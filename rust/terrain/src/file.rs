@@ -1,0 +1,65 @@
+//! Heightmaps from files. The id follows a file's bytes, and not its path.
+
+use std::fmt::Display;
+use std::io::{BufReader, Read, Seek, SeekFrom};
+
+use geodesic_blob::{Blob, BlobCache, Digester};
+use geodesic_heightfile::{Decoder, Options, Size};
+use glam::Vec2;
+
+use crate::heightmap::About;
+use crate::{Error, Heightmap, Progress, Storage};
+
+trait Source: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Source for T {}
+
+/// A file whose header has been accepted.
+pub struct HeightFile {
+    name: String,
+    source: Box<dyn Source>,
+    length: u64,
+    decoder: Decoder,
+    size: Size,
+}
+
+impl HeightFile {
+    /// No heightmap within the limit on samples needs more, even as text.
+    const MAX_BYTES: u64 = 8 << 30;
+
+    /// `name` gives the format, and is what errors call the file.
+    pub fn open(name: &str, mut source: impl Read + Seek + Send + 'static, options: Options) -> Result<Self, Error> {
+        let decoder = Decoder::new(name, options).map_err(|cause| Self::fault(name, cause))?;
+        let length = source.seek(SeekFrom::End(0)).and_then(|length| source.rewind().map(|()| length));
+        let length = length.map_err(|cause| Self::fault(name, cause))?;
+        if length > Self::MAX_BYTES {
+            return Err(Self::fault(name, "it is longer than the limit of 8 GiB"));
+        }
+        let size = decoder.inspect(&mut BufReader::new(&mut source)).map_err(|cause| Self::fault(name, cause))?;
+        Ok(Self { name: name.into(), source: Box::new(source), length, decoder, size })
+    }
+
+    pub fn fault(name: &str, cause: impl Display) -> Error {
+        Error::File { name: name.into(), cause: cause.to_string() }
+    }
+
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Decodes only on a miss.
+    pub fn heightmap(self, cache: &BlobCache, progress: &Progress) -> Result<Blob<Heightmap>, Error> {
+        let Self { name, mut source, length, decoder, .. } = self;
+        // Read once, so that the bytes that are hashed are the ones decoded.
+        let mut bytes = vec![0; length as usize];
+        source.rewind().and_then(|()| source.read_exact(&mut bytes)).map_err(|cause| Self::fault(&name, cause))?;
+        let mut recipe = Digester::recipe("heightmap file", geodesic_heightfile::VERSION);
+        cache.get_or_build(recipe.slice(&decoder.fingerprint()).slice(&bytes).id(), move || {
+            let grid = tracing::info_span!("decode_heights").in_scope(|| decoder.decode(&bytes));
+            drop(bytes);
+            let grid = grid.map_err(|cause| Self::fault(&name, cause))?;
+            let about = About::new(grid.size, grid.cell_size.map_or(Vec2::ONE, Vec2::from), Storage::default());
+            Heightmap::copy(cache, about, &grid.samples, progress)
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! Builds large heightmaps on threads of their own.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::thread::{self, JoinHandle};
+
+use geodesic_blob::{Blob, BlobCache, BlobId};
+use geodesic_heightfile::Size;
+
+use crate::{Error, HeightFile, Heightmap, Recipe};
+
+/// Up to this many samples take a few milliseconds, and are built by the caller.
+const SMALL: usize = 513 * 513;
+
+pub type Outcome = Result<Blob<Heightmap>, Error>;
+
+#[derive(Default)]
+pub struct Progress {
+    begun: AtomicUsize,
+    total: AtomicUsize,
+    is_cancelled: AtomicBool,
+}
+
+impl Progress {
+    /// Called before each of `total` pieces of work.
+    pub(crate) fn advance(&self, total: usize) -> Result<(), Error> {
+        if self.is_cancelled.load(Ordering::Relaxed) {
+            return Err(Error::Stopped("it was cancelled".into()));
+        }
+        self.total.store(total, Ordering::Relaxed);
+        self.begun.fetch_add(1, Ordering::Relaxed);
+        Ok(())
+    }
+
+    fn cancel(&self) {
+        self.is_cancelled.store(true, Ordering::Relaxed);
+    }
+}
+
+/// A heightmap that may be on its way. Dropping this cancels the build.
+#[derive(Default)]
+pub struct Job {
+    progress: Arc<Progress>,
+    outcome: Arc<OnceLock<Outcome>>,
+}
+
+impl Job {
+    pub fn finished(outcome: Outcome) -> Arc<Self> {
+        Arc::new(Self { progress: Arc::default(), outcome: Arc::new(outcome.into()) })
+    }
+
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.outcome.get()
+    }
+
+    pub fn wait(&self) -> &Outcome {
+        self.outcome.wait()
+    }
+
+    /// The share that is done, which is 1 only once there is an outcome.
+    pub fn fraction(&self) -> f32 {
+        let Progress { begun, total, .. } = &*self.progress;
+        let share = begun.load(Ordering::Relaxed) as f32 / (total.load(Ordering::Relaxed) + 1) as f32;
+        if self.outcome().is_some() { 1.0 } else { share.min(0.99) }
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.progress.cancel();
+    }
+}
+
+/// Starts jobs, and owns their threads.
+pub struct Jobs {
+    cache: BlobCache,
+    running: Mutex<Vec<Running>>,
+}
+
+struct Running {
+    id: Option<BlobId>,
+    job: Weak<Job>,
+    thread: JoinHandle<()>,
+}
+
+impl Jobs {
+    pub fn new(cache: BlobCache) -> Self {
+        Self { cache, running: Mutex::default() }
+    }
+
+    /// Those who ask for one recipe share one job.
+    pub fn build(&self, recipe: Recipe) -> Arc<Job> {
+        match recipe.size() {
+            Ok(size) => self.start(Some(recipe.id()), size, move |cache, progress| recipe.heightmap(cache, progress)),
+            Err(error) => Job::finished(Err(error)),
+        }
+    }
+
+    pub fn load(&self, file: HeightFile) -> Arc<Job> {
+        self.start(None, file.size(), move |cache, progress| file.heightmap(cache, progress))
+    }
+
+    /// Cancels every job, and waits for the threads to end.
+    pub fn stop(&self) {
+        let running = std::mem::take(&mut *self.running());
+        running.iter().filter_map(|running| running.job.upgrade()).for_each(|job| job.progress.cancel());
+        running.into_iter().for_each(|running| _ = running.thread.join());
+    }
+
+    fn start<W>(&self, id: Option<BlobId>, size: Size, work: W) -> Arc<Job>
+    where
+        W: FnOnce(&BlobCache, &Progress) -> Outcome + Send + 'static,
+    {
+        let live = id.and_then(|id| self.cache.anchor(id));
+        if size.count() <= SMALL || live.is_some() {
+            return Job::finished(work(&self.cache, &Progress::default()));
+        }
+        let mut running = self.running();
+        running.extract_if(.., |running| running.thread.is_finished()).for_each(|ended| _ = ended.thread.join());
+        let mut same = running.iter().filter(|running| id.is_some() && running.id == id);
+        if let Some(job) = same.find_map(|running| running.job.upgrade()) {
+            return job;
+        }
+
+        let job = Arc::new(Job::default());
+        let (cache, progress, outcome) = (self.cache.clone(), job.progress.clone(), job.outcome.clone());
+        let spawned = thread::Builder::new().name("geodesic-terrain".into()).spawn(move || {
+            let result = catch_unwind(AssertUnwindSafe(|| work(&cache, &progress)));
+            outcome.get_or_init(|| result.unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into()))));
+        });
+        match spawned {
+            Ok(thread) => running.push(Running { id, job: Arc::downgrade(&job), thread }),
+            Err(error) => return Job::finished(Err(Error::Stopped(format!("no thread could be started: {error}")))),
+        }
+        job
+    }
+
+    fn running(&self) -> MutexGuard<'_, Vec<Running>> {
+        self.running.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Jobs {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

@@ -1,0 +1,83 @@
+//! The terrain cut into square heightmaps for a physics engine, so that an edit remakes only those that it touches.
+
+use glam::{Affine3A, Mat3, UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+
+use crate::pyramid::{NO_HEIGHTS, enclose};
+use crate::tile::TILE;
+use crate::{Pose, Region, Relief};
+
+/// A body's cost of changing one shape grows with the number that it has.
+const MOST_PATCHES: u32 = 1024;
+
+/// How a relief is cut up. Patches made by equal grids from equal heights are equal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PatchGrid {
+    cells: UVec2,
+    /// Cells a side.
+    side: u32,
+    /// The node's scale, which goes into the shapes because a body can have none.
+    scale: Vec3,
+    /// A shape cannot be mirrored. Swapping its rows and columns mirrors it, and keeps the diagonal that splits a cell.
+    is_transposed: bool,
+}
+
+/// A square heightmap with cells of one unit, centred on its origin.
+pub struct Patch {
+    /// Samples a side.
+    pub side: u32,
+    /// By rows. NaN is a hole, and pads a patch to the square that Jolt needs to make a heightfield of it.
+    pub heights: Vec<f32>,
+    pub range: (f32, f32),
+    pub body_from_patch: Affine3A,
+}
+
+impl PatchGrid {
+    pub fn new(relief: &Relief, pose: &Pose) -> Self {
+        let (cells, basis) = (relief.map.cells(), pose.world_from_local().matrix3);
+        let mut side = TILE;
+        while ((cells + side - 1) / side).element_product() > MOST_PATCHES {
+            side *= 2;
+        }
+        let scale = Vec3::new(basis.x_axis.length(), basis.y_axis.y, basis.z_axis.length());
+        Self { cells, side, scale, is_transposed: pose.is_mirrored() }
+    }
+
+    /// Whether patches made by this grid serve for `other`. Turning a node rounds its scale a little differently.
+    pub fn serves_for(&self, other: &Self) -> bool {
+        Self { scale: other.scale, ..*self } == *other && (self.scale / other.scale).abs_diff_eq(Vec3::ONE, 5e-7)
+    }
+
+    /// Without scale or mirroring.
+    pub fn world_from_body(pose: &Pose) -> Affine3A {
+        let transform = pose.world_from_local();
+        let across = if pose.is_mirrored() { transform.matrix3.z_axis } else { transform.matrix3.x_axis };
+        let across = Vec3::from(across).normalize_or(Vec3::X);
+        Affine3A::from_mat3_translation(
+            Mat3::from_cols(across, Vec3::Y, across.cross(Vec3::Y)),
+            transform.translation.into(),
+        )
+    }
+
+    pub fn regions(self) -> impl Iterator<Item = Region> {
+        let squares = Region { first: UVec2::ZERO, last: (self.cells - 1) / self.side };
+        squares.points().map(move |square| Region::of_square(square, self.side, self.cells))
+    }
+
+    /// `None` where it is all holes.
+    pub fn patch(&self, relief: &Relief, region: Region) -> Option<Patch> {
+        let side = region.size().max_element();
+        let orient = |place: Vec2| if self.is_transposed { place.yx() } else { place };
+        let cell_size = orient(relief.cell_size * self.scale.xz());
+        let mut heights = vec![f32::NAN; (side * side) as usize];
+        for at in region.points() {
+            let slot = if self.is_transposed { (at - region.first).yx() } else { at - region.first };
+            // Heights are in cell widths, so that square cells give a uniform scale, which every engine handles best.
+            heights[(slot.y * side + slot.x) as usize] = relief.height(at) * self.scale.y / cell_size.x;
+        }
+        let range = heights.iter().map(|&height| (height, height)).fold(NO_HEIGHTS, enclose);
+        let middle = orient(region.first.as_vec2() + ((side - 1) as f32 - self.cells.as_vec2()) * 0.5) * cell_size;
+        let scale = Mat3::from_diagonal(cell_size.xxy());
+        let body_from_patch = Affine3A::from_mat3_translation(scale, Vec3::new(middle.x, 0.0, middle.y));
+        (range.0 <= range.1).then_some(Patch { side, heights, range, body_from_patch })
+    }
+}

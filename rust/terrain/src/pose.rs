@@ -1,0 +1,72 @@
+use glam::{Affine3A, DMat2, DMat3, DQuat, DVec2, DVec3, Vec3, Vec3Swizzles};
+
+/// A node's transform without its tilt: ground has one height at each place only while its Y axis is the world's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    /// Its Y axis points up.
+    world_from_local: Affine3A,
+    /// What is left of a Y scale that is zero or negative, to be applied to the heights.
+    height_factor: f32,
+    is_tilted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PoseError {
+    #[error("its transform holds a NaN or an infinite value")]
+    NotFinite,
+    #[error("its transform has a scale of zero along X or Z")]
+    Flat,
+}
+
+impl Pose {
+    pub const IDENTITY: Self = Self { world_from_local: Affine3A::IDENTITY, height_factor: 1.0, is_tilted: false };
+
+    pub fn new(transform: Affine3A) -> Result<Self, PoseError> {
+        if !transform.is_finite() {
+            return Err(PoseError::NotFinite);
+        }
+        let mut basis = transform.as_daffine3().matrix3;
+        let leans = |lean: f64, axis: DVec3| lean.abs() > 1e-5 * axis.abs().max_element();
+        let DMat3 { x_axis, y_axis, z_axis } = basis;
+        let is_tilted = leans(x_axis.y, x_axis) || leans(z_axis.y, z_axis) || leans(y_axis.xz().length(), y_axis);
+        if is_tilted && let Some(up) = z_axis.cross(x_axis).try_normalize() {
+            basis = DMat3::from_quat(DQuat::from_rotation_arc(up, DVec3::Y.copysign(up))) * basis;
+        }
+        let (across, along, rise) =
+            (basis.x_axis.as_vec3().with_y(0.0), basis.z_axis.as_vec3().with_y(0.0), basis.y_axis.y as f32);
+        let (rise, height_factor) = if rise > 0.0 { (rise, 1.0) } else { (1.0, rise) };
+        let world_from_local =
+            Affine3A::from_cols(across.into(), (Vec3::Y * rise).into(), along.into(), transform.translation);
+        let pose = Self { world_from_local, height_factor, is_tilted };
+        let plan = pose.plan();
+        let is_flat = plan.determinant().abs() <= 1e-7 * plan.x_axis.length() * plan.y_axis.length();
+        if is_flat { Err(PoseError::Flat) } else { Ok(pose) }
+    }
+
+    pub fn world_from_local(&self) -> &Affine3A {
+        &self.world_from_local
+    }
+
+    pub fn height_factor(&self) -> f32 {
+        self.height_factor
+    }
+
+    /// Whether the transform that it was made from was.
+    pub fn is_tilted(&self) -> bool {
+        self.is_tilted
+    }
+
+    pub fn is_mirrored(&self) -> bool {
+        self.plan().determinant() < 0.0
+    }
+
+    /// From local (x, z) to the world's, without the translation.
+    pub(crate) fn plan(&self) -> DMat2 {
+        let basis = self.world_from_local.matrix3;
+        DMat2::from_cols(basis.x_axis.xz().as_dvec2(), basis.z_axis.xz().as_dvec2())
+    }
+
+    pub(crate) fn origin(&self) -> DVec2 {
+        self.world_from_local.translation.xz().as_dvec2()
+    }
+}

@@ -1,0 +1,39 @@
+use glam::UVec2;
+
+/// A rectangle of samples, with both corners in it. X is the column and Y the row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    pub first: UVec2,
+    pub last: UVec2,
+}
+
+impl Region {
+    /// The samples of a square of `side` cells in a grid of such squares, as far as the sample `last`.
+    pub(crate) fn of_square(square: UVec2, side: u32, last: UVec2) -> Self {
+        Self { first: square * side, last: ((square + 1) * side).min(last) }
+    }
+
+    /// Samples across and down.
+    pub fn size(&self) -> UVec2 {
+        self.last - self.first + 1
+    }
+
+    pub fn intersection(&self, other: &Self) -> Option<Self> {
+        let (first, last) = (self.first.max(other.first), self.last.min(other.last));
+        first.cmple(last).all().then_some(Self { first, last })
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.intersection(other).is_some()
+    }
+
+    #[must_use]
+    pub fn grown(&self) -> Self {
+        Self { first: self.first.saturating_sub(UVec2::ONE), last: self.last + 1 }
+    }
+
+    /// By rows.
+    pub fn points(self) -> impl Iterator<Item = UVec2> {
+        (self.first.y..=self.last.y).flat_map(move |y| (self.first.x..=self.last.x).map(move |x| UVec2::new(x, y)))
+    }
+}

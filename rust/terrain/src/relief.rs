@@ -1,0 +1,100 @@
+use std::sync::Arc;
+
+use geodesic_blob::{Blob, Digest, Digester};
+use glam::{UVec2, Vec2, Vec3};
+
+use crate::{Apron, Heightmap, Region};
+
+/// A heightmap as triangles in its node's space, centred on the origin.
+///
+/// A cell is split from its corner (1, 0) to (0, 1), as HeightMapShape3D splits it. A triangle with a NaN is a hole.
+#[derive(Clone, PartialEq)]
+pub struct Relief {
+    pub map: Blob<Heightmap>,
+    pub cell_size: Vec2,
+    pub height_scale: f32,
+    pub apron: Option<Arc<Apron>>,
+}
+
+impl Relief {
+    /// The corners of a cell's two triangles, clockwise from above.
+    pub const TRIANGLES: [[UVec2; 3]; 2] = [[UVec2::ZERO, UVec2::X, UVec2::Y], [UVec2::X, UVec2::ONE, UVec2::Y]];
+
+    /// A sample's local X and Z. Everything that makes triangles uses this, so that their corners agree to the bit.
+    #[inline(always)]
+    pub fn place(&self, at: UVec2) -> Vec2 {
+        (at.as_vec2() - self.map.cells().as_vec2() * 0.5) * self.cell_size
+    }
+
+    #[inline]
+    pub fn height(&self, at: UVec2) -> f32 {
+        self.map.sample(at) * self.height_scale
+    }
+
+    #[inline]
+    pub fn position(&self, at: UVec2) -> Vec3 {
+        let place = self.place(at);
+        Vec3::new(place.x, self.height(at), place.y)
+    }
+
+    #[inline]
+    pub fn uv(&self, at: UVec2) -> Vec2 {
+        at.as_vec2() / self.map.cells().as_vec2()
+    }
+
+    /// The smooth slope at a sample, along X and along Z, from those of its neighbours that are there.
+    #[inline]
+    pub fn slope(&self, at: UVec2) -> Vec2 {
+        let (here, cells) = (self.height(at), self.map.cells());
+        let along = |axis: usize| {
+            let step = UVec2::AXES[axis];
+            let beyond =
+                |is_far| self.apron.as_ref().map_or(f32::NAN, |apron| apron.beyond(axis, is_far, at[1 - axis]));
+            let before = if at[axis] > 0 { self.height(at - step) } else { beyond(false) };
+            let after = if at[axis] < cells[axis] { self.height(at + step) } else { beyond(true) };
+            [(after - before) * 0.5, after - here, here - before].into_iter().find(|rise| !rise.is_nan()).unwrap_or(0.0)
+        };
+        Vec2::new(along(0), along(1)) / self.cell_size
+    }
+
+    /// The unit normal for shading.
+    #[inline]
+    pub fn normal(slope: Vec2) -> Vec3 {
+        Vec3::new(-slope.x, 1.0, -slope.y).normalize_or(Vec3::Y)
+    }
+
+    /// The least and greatest corners, unless it is all holes.
+    pub fn bounds(&self) -> Option<(Vec3, Vec3)> {
+        let (min, max) = self.map.range()?;
+        let (low, high, half) = (min * self.height_scale, max * self.height_scale, self.place(self.map.cells()));
+        Some((Vec3::new(-half.x, low.min(high), -half.y), Vec3::new(half.x, low.max(high), half.y)))
+    }
+
+    /// Regions that hold every sample whose position differs from that in `old`.
+    pub fn moved_from(&self, old: &Self) -> Vec<Region> {
+        if (self.cell_size, self.height_scale) != (old.cell_size, old.height_scale) {
+            vec![self.map.whole()]
+        } else if self.map == old.map {
+            Vec::new()
+        } else {
+            self.map.changes_from(&old.map)
+        }
+    }
+
+    /// Regions that hold every sample whose position or slope differs from that in `old`.
+    pub fn reshaded_from(&self, old: &Self) -> Vec<Region> {
+        let mut regions: Vec<Region> = self.moved_from(old).iter().map(Region::grown).collect();
+        if self.apron != old.apron && self.map.cells() == old.map.cells() {
+            regions.extend(Apron::changes(self.apron.as_deref(), old.apron.as_deref(), self.map.cells()));
+        }
+        regions
+    }
+
+    pub fn digest(&self) -> Digest {
+        Digester::new("relief")
+            .digest(Some(self.map.id().0))
+            .floats(&[self.cell_size.x, self.cell_size.y, self.height_scale])
+            .digest(self.apron.as_ref().map(|apron| apron.digest()))
+            .finish()
+    }
+}
