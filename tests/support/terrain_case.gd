@@ -1,0 +1,99 @@
+extends "res://support/blob_case.gd"
+## A test that compares a terrain with a `Ground`.
+
+const Ground = preload("res://support/ground.gd")
+
+const MILLIMETRE = 0.001
+## The signs of the scale: upright, mirrored once each way, and twice, which is a half turn.
+const MIRRORS = [Vector3(1, 1, 1), Vector3(-1, 1, 1), Vector3(1, 1, -1), Vector3(-1, 1, -1)]
+
+
+## By default three tiles by two, the last ones partly filled.
+func hills(size = Vector2i(150, 91)):
+	return Ground.new(size, Ground.rough_hills(random))
+
+
+func add_terrain(ground, properties = {}, parent = self):
+	return add(ground.to_provider(), properties, parent)
+
+
+func recipe(properties = {}):
+	return configure(HeightmapDescriptor.new(), properties.merged({resolution = 65}))
+
+
+## The ground that a provider should make of a descriptor.
+func ground_of(descriptor):
+	var data = HeightmapData.from_descriptor(descriptor)
+	var ground = Ground.new(data.get_size(), data.get_sample)
+	ground.cell_size = Vector2.ONE * descriptor.world_size / (descriptor.resolution - 1)
+	return ground
+
+
+func height_at(terrain, place):
+	return terrain.get_height(place.x, place.y)
+
+
+func is_walkable_at(terrain, place):
+	return terrain.is_walkable(place.x, 0.0, place.y)
+
+
+## Compares two lists, where NaN matches only NaN, and reports the first pair that differs.
+func check_all_near(actual, expected, tolerance, subject):
+	if not check(actual.size() == expected.size() and actual.size() > 0, "all of " + subject):
+		return false
+	var wrong = range(actual.size()).filter(
+		func(index): return not _agree(actual[index], expected[index], tolerance)
+	)
+	if wrong.is_empty():
+		return true
+	var first = wrong[0]
+	var count = "%d of %d wrong" % [wrong.size(), actual.size()]
+	return check_near(
+		actual[first], expected[first], tolerance, "%s (%s) at %d" % [subject, count, first]
+	)
+
+
+func check_heights(terrain, ground, subject, spots = []):
+	if spots.is_empty():
+		spots = ground.random_spots(300, random)
+	var heights = spots.map(func(spot): return height_at(terrain, ground.place(spot)))
+	return check_all_near(heights, spots.map(ground.height), MILLIMETRE, subject)
+
+
+## Spots in both triangles of every cell of a rectangle.
+func spots_over(cells):
+	var spots = []
+	for row in range(cells.position.y, cells.end.y):
+		for column in range(cells.position.x, cells.end.x):
+			spots += [Vector2(column + 0.3, row + 0.2), Vector2(column + 0.6, row + 0.8)]
+	return spots
+
+
+func physics_frames(count):
+	for _frame in count:
+		await get_tree().process_frame
+		await get_tree().physics_frame
+
+
+func physics_ray(origin, direction, length = 100.0, mask = 0xFFFFFFFF):
+	var query = PhysicsRayQueryParameters3D.create(origin, origin + direction * length, mask)
+	return get_world_3d().direct_space_state.intersect_ray(query)
+
+
+## A direction that is steeper than any slope of `hills`, so a ray along it meets them once.
+func steep_direction():
+	return (Vector3.DOWN + random_vector(0.1)).normalized()
+
+
+func check_refused(object, property, values, fragments = []):
+	var old = object.get(property)
+	for value in values:
+		object.set(property, value)
+		check_logged_once([property] + fragments)
+		check_equal(object.get(property), old, "%s after %s" % [property, value])
+
+
+func _agree(a, b, tolerance):
+	if a is float and is_nan(a):
+		return is_nan(b)
+	return _distance(a, b) <= tolerance
