@@ -150,6 +150,7 @@ func test_a_second_process_builds_nothing():
 	check_equal(report.digest, digest, "the digest")
 	check_equal(int(report.stats.builds), 0, "the second process's builds")
 	check(report.stats.disk_hits > BlobWork.RECIPE_COUNT, "it to read the disk")
+	check_equal(report.directory, "user://geodesic/blobs", "the directory that it started with")
 
 
 func test_processes_may_fill_one_folder_at_once():
@@ -161,6 +162,16 @@ func test_processes_may_fill_one_folder_at_once():
 		check_equal(_report(check_clean_exit(ending)).digest, digest, "the digest")
 	var litter = files_on_disk().filter(func(file): return not file.ends_with(".blob"))
 	check_equal(litter, [], "the temporary files left")
+
+
+func test_a_process_that_is_killed_while_it_writes_leaves_nothing_wrong():
+	var options = godot_options("res://processes/blob_work.gd", [BlobCache.directory])
+	var child = OS.execute_with_pipe(OS.get_executable_path(), options)
+	await until(func(): return not files_on_disk().is_empty(), "the first file")
+	OS.kill(child.pid)
+	var digest = BlobWork.work(self)
+	BlobCache.directory = ""
+	check_equal(digest, BlobWork.work(self), "the digest")
 
 
 func _report(output):

@@ -6,11 +6,12 @@ const RECIPE_COUNT = 40
 
 func _initialize():
 	await process_frame
+	var usual_directory = BlobCache.directory
 	BlobCache.directory = OS.get_cmdline_user_args()[0]
 	var scene = Node3D.new()
 	root.add_child(scene)
-	var digest = work(scene)
-	print("report ", JSON.stringify({digest = digest, stats = BlobCache.get_stats()}))
+	var report = {digest = work(scene), stats = BlobCache.get_stats(), directory = usual_directory}
+	print("report ", JSON.stringify(report))
 	quit()
 
 
