@@ -1,0 +1,66 @@
+extends "res://terrain/part.gd"
+## What a large terrain holds while it is drawn, by the cache's count and by the system's.
+
+const RESOLUTION := 8193
+const LIMIT := 1.5
+const STATUS := "/proc/self/status"
+
+
+func _measure() -> void:
+	print("Memory of a drawn %d² terrain with no collider" % RESOLUTION)
+	use_disk(true)
+	var before := _status_bytes("VmRSS")
+	var terrain := add_terrain(new_recipe(RESOLUTION))
+	add_viewer(terrain)
+	terrain.update_chunks()
+	for _frame in 10:
+		await process_frame
+	var resident := _status_bytes("VmRSS") - before
+	var peak := _status_bytes("VmHWM") - before
+	var chunks: Array = terrain.get_chunks()
+	require(chunks.any(func(chunk: Dictionary) -> bool: return chunk.level == 0), "fine chunks")
+	var meshes := _mesh_bytes(chunks)
+
+	figure("Samples", "%.1f MiB" % (_sample_bytes() / MIB))
+	_hold_to_limit("The cache's live bytes", BlobCache.get_stats().live_bytes)
+	figure("Meshes of %d chunks, in memory only when headless" % chunks.size(), _size(meshes))
+	if before == 0:
+		figure("Resident memory", "not measured: there is no " + STATUS)
+		return
+	figure("Growth of resident memory, at its peak", _size(peak))
+	figure("Growth of resident memory", _size(resident))
+	_hold_to_limit("Growth of resident memory, less the meshes", resident - meshes)
+
+
+func _sample_bytes() -> float:
+	return RESOLUTION * RESOLUTION * SAMPLE_BYTES
+
+
+func _size(bytes: int) -> String:
+	return "%.1f MiB, %.2f of the samples" % [bytes / MIB, bytes / _sample_bytes()]
+
+
+func _hold_to_limit(label: String, bytes: int) -> void:
+	target(label, _size(bytes) + "  ", "at most %s" % LIMIT, bytes <= LIMIT * _sample_bytes())
+
+
+## The buffers that a real renderer would move to the GPU.
+func _mesh_bytes(chunks: Array) -> int:
+	var bytes := 0
+	for chunk: Dictionary in chunks:
+		var mesh: Mesh = chunk.mesh
+		var surface := RenderingServer.mesh_get_surface(mesh.get_rid(), 0)
+		for buffer: String in ["vertex_data", "attribute_data", "index_data"]:
+			bytes += len(surface.get(buffer, PackedByteArray()))
+	return bytes
+
+
+## Zero where the system does not say.
+func _status_bytes(key: String) -> int:
+	var file := FileAccess.open(STATUS, FileAccess.READ)
+	# The file claims to be empty, so it cannot be read whole.
+	while file != null and not file.eof_reached():
+		var line := file.get_line()
+		if line.begins_with(key + ":"):
+			return line.to_int() * 1024
+	return 0
