@@ -1,4 +1,4 @@
-//! The sample scene, in a window or as a picture.
+//! The sample scenes, in a window or as pictures.
 
 use std::fs;
 use std::path::Path;
@@ -7,50 +7,93 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::engine::{self, Engine, Screen};
 use crate::project::{self, Project};
-use crate::{addon, process, workspace};
+use crate::{addon, prerequisites, process, workspace};
 
 const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 
-/// Opens the scene, or saves a picture of it where there is no display.
-pub fn show() -> Result<()> {
-    if !engine::has_display() {
-        eprintln!("There is no display, so the scene goes to a PNG");
-        return save(None);
-    }
-    let engine = Engine::find()?;
-    addon::build()?;
-    process::run(engine.command().arg("--path").arg(Project::in_workspace(project::SAMPLE).path()))
+/// A scene of the sample project.
+pub struct Sample {
+    name: &'static str,
+    scene: &'static str,
+    /// Saves the scene as the PNG that its argument names.
+    still_script: &'static str,
+    default_png: &'static str,
+    /// Whether Godot draws it, which takes a window, rather than the film.
+    is_rasterised: bool,
 }
 
-/// Renders the scene to a PNG and prints its path.
-pub fn save(path: Option<&Path>) -> Result<()> {
-    let path = path.map_or_else(|| Ok(workspace::target().join("demo.png")), std::path::absolute)?;
-    let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-    ensure!(is_png, "{} must end in .png", path.display());
-    let engine = Engine::find()?;
-    addon::build()?;
-    eprintln!("Rendering the sample scene");
-    render_still(&engine, &path)?;
-    println!("{}", path.display());
-    Ok(())
-}
+pub const COURTYARD: Sample = Sample {
+    name: "courtyard",
+    scene: "res://main.tscn",
+    still_script: "res://render_still.gd",
+    default_png: "demo.png",
+    is_rasterised: false,
+};
 
-/// Writes the picture to `destination`, which a failed render leaves as it was.
-pub fn render_still(engine: &Engine, destination: &Path) -> Result<()> {
-    // Rendering to a new file keeps an earlier picture from passing for this one.
-    let scratch = tempfile::tempdir()?;
-    let still = scratch.path().join("still.png");
-    let arguments = ["--script", "res://render_still.gd", "--", &still.to_string_lossy()];
-    let transcript = engine.run(&Project::in_workspace(project::SAMPLE), Screen::Headless, &arguments)?;
-    eprint!("{}", transcript.log);
-    if let Some(fault) = engine::fault(&transcript) {
-        bail!("render_still.gd failed: {fault}");
+pub const TERRAIN: Sample = Sample {
+    name: "terrain",
+    scene: "res://terrain/terrain.tscn",
+    still_script: "res://terrain/screenshot.gd",
+    default_png: "terrain.png",
+    is_rasterised: true,
+};
+
+impl Sample {
+    pub fn named(name: &str) -> Result<Self> {
+        let samples = [COURTYARD, TERRAIN];
+        let names = samples.each_ref().map(|sample| sample.name).join(", ");
+        let found = samples.into_iter().find(|sample| sample.name == name);
+        found.with_context(|| format!("there is no sample called `{name}`; name one of {names}"))
     }
-    let picture = fs::read(&still).unwrap_or_default();
-    ensure!(picture.starts_with(PNG_SIGNATURE), "render_still.gd wrote no PNG; see its messages above");
-    destination
-        .parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| fs::write(destination, picture))
-        .with_context(|| format!("cannot write {}; give --png another path", destination.display()))
+
+    /// Opens the scene, or saves a picture of it where there is no display.
+    pub fn show(&self) -> Result<()> {
+        if !engine::has_display() {
+            eprintln!("There is no display, so the scene goes to a PNG");
+            return self.save(None);
+        }
+        let engine = Engine::find()?;
+        addon::build()?;
+        process::run(engine.command().arg("--path").arg(Project::in_workspace(project::SAMPLE).path()).arg(self.scene))
+    }
+
+    /// Renders the scene to a PNG and prints its path.
+    pub fn save(&self, path: Option<&Path>) -> Result<()> {
+        let path = path.map_or_else(|| Ok(workspace::target().join(self.default_png)), std::path::absolute)?;
+        let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+        ensure!(is_png, "{} must end in .png", path.display());
+        let engine = Engine::find()?;
+        let screen = self.screen()?;
+        addon::build()?;
+        eprintln!("Rendering the {} sample", self.name);
+        self.render_still(&engine, screen, &path)?;
+        println!("{}", path.display());
+        Ok(())
+    }
+
+    /// Where its picture can be made.
+    pub fn screen(&self) -> Result<Screen> {
+        if self.is_rasterised { prerequisites::window() } else { Ok(Screen::Headless) }
+    }
+
+    /// Writes the picture to `destination`, which a failed render leaves as it was.
+    pub fn render_still(&self, engine: &Engine, screen: Screen, destination: &Path) -> Result<()> {
+        // Rendering to a new file keeps an earlier picture from passing for this one.
+        let scratch = tempfile::tempdir()?;
+        let still = scratch.path().join("still.png");
+        let script = self.still_script;
+        let arguments = ["--script", script, "--", &still.to_string_lossy()];
+        let transcript = engine.run(&Project::in_workspace(project::SAMPLE), screen, &arguments)?;
+        eprint!("{}", transcript.log);
+        if let Some(fault) = engine::fault(&transcript) {
+            bail!("{script} failed: {fault}");
+        }
+        let picture = fs::read(&still).unwrap_or_default();
+        ensure!(picture.starts_with(PNG_SIGNATURE), "{script} wrote no PNG; see its messages above");
+        destination
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| fs::write(destination, picture))
+            .with_context(|| format!("cannot write {}; give --png another path", destination.display()))
+    }
 }

@@ -16,17 +16,20 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 
+use crate::demo::Sample;
 use crate::engine::Engine;
 use crate::project::Project;
+use crate::suite::Selection;
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  demo [--png [PATH]]   Open the sample scene; with --png or no display, render it to a file
-  build                 Build the optimised addon into addons/geodesic/
-  test [FILTER]         Run every check, or only the Godot test files whose name contains FILTER
-  bench [NAME] [ARGS]   Run benches/NAME.gd (default: film)
-  godot                 Print the engine's path: $GODOT, then PATH, else a copy fetched into the cache";
+  demo [NAME] [--png [PATH]]   Open a sample, courtyard (default) or terrain; with --png or no display, save a picture
+  build                        Build the optimised addon into addons/geodesic/
+  test [FILTER]                Run every check, or only the Godot test files whose name contains FILTER
+  test --samples | --export    Check only the samples, or only an exported game
+  bench [NAME] [ARGS]          Run benches/NAME.gd (default: film)
+  godot                        Print the engine's path: $GODOT, then PATH, else a copy fetched into the cache";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -42,16 +45,26 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         [] | ["help"] | ["-h" | "--help"] | [_, "-h" | "--help"] => println!("{USAGE}"),
         ["godot"] => println!("{}", Engine::find()?.path().display()),
         ["build"] => println!("{}", addon::build()?.display()),
-        ["demo"] => demo::show()?,
-        ["demo", "--png"] => demo::save(None)?,
-        ["demo", "--png", path] => demo::save(Some(Path::new(path)))?,
+        ["demo", name, rest @ ..] if !name.starts_with('-') => demo(&Sample::named(name)?, rest)?,
+        ["demo", rest @ ..] => demo(&demo::COURTYARD, rest)?,
         ["bench", name, rest @ ..] if !name.starts_with('-') => bench(name, rest)?,
         ["bench", rest @ ..] => bench("film", rest)?,
-        ["test"] => return Ok(suite::run(None)),
-        ["test", filter] => return Ok(suite::run(Some(filter))),
+        ["test"] => return Ok(suite::run(Selection::Everything)),
+        ["test", "--samples"] => return Ok(suite::run(Selection::Samples)),
+        ["test", "--export"] => return Ok(suite::run(Selection::Export)),
+        ["test", filter] => return Ok(suite::run(Selection::Files(filter))),
         _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn demo(sample: &Sample, options: &[&str]) -> Result<()> {
+    match options {
+        [] => sample.show(),
+        ["--png"] => sample.save(None),
+        ["--png", path] => sample.save(Some(Path::new(path))),
+        _ => bail!("`{}` is not an option of demo\n\n{USAGE}", options.join(" ")),
+    }
 }
 
 fn bench(name: &str, arguments: &[&str]) -> Result<()> {

@@ -34,7 +34,7 @@ impl Project {
         let path = scratch.path().to_path_buf();
         copy_files(original, &sources(original)?, &path)?;
         let project = Self { path, _scratch: Some(scratch) };
-        project.copy_addons()?;
+        copy_addons(&project.path)?;
         project.list_extension()?;
         Ok(project)
     }
@@ -51,14 +51,9 @@ impl Project {
             fs::remove_file(&link).with_context(|| format!("delete the broken link {}", link.display()))?;
         }
         if !link.is_symlink() && link_folder(&Path::new("..").join(ADDONS), &link).is_err() {
-            self.copy_addons()?;
+            copy_addons(&self.path)?;
         }
         self.list_extension()
-    }
-
-    fn copy_addons(&self) -> Result<()> {
-        let addons = workspace::root().join(ADDONS);
-        copy_files(&addons, &sources(&addons)?, &self.path.join(ADDONS))
     }
 
     /// Godot loads only the extensions in this list, which otherwise takes a run of the editor to write.
@@ -72,6 +67,12 @@ impl Project {
         }
         Ok(())
     }
+}
+
+/// Copies the workspace's `addons` folder into `folder`.
+pub fn copy_addons(folder: &Path) -> Result<()> {
+    let addons = workspace::root().join(ADDONS);
+    copy_files(&addons, &sources(&addons)?, &folder.join(ADDONS))
 }
 
 /// The GDScript files of a folder, relative to it.

@@ -15,8 +15,9 @@ use crate::{process, workspace};
 /// The first Debian release that has Godot 4.6.
 const SUITE: &str = "forky";
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
+pub const RELEASE_TEMPLATE: &str = "godot-template-release";
 /// The editor and export templates; each is also the name of its package.
-const PROGRAMS: [&str; 3] = ["godot", "godot-template-debug", "godot-template-release"];
+const PROGRAMS: [&str; 3] = ["godot", "godot-template-debug", RELEASE_TEMPLATE];
 /// Godot loads these at run time, and the system's own would not match the private C library.
 const DRIVERS: [&str; 6] = ["libgl1", "libegl1", "libgles2", "libglx-mesa0", "libgl1-mesa-dri", "mesa-vulkan-drivers"];
 

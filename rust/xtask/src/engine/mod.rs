@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use self::official::{ChecksumMismatch, Release};
-pub use self::unattended::{Screen, breakdown, fault};
+pub use self::unattended::{Screen, breakdown, ensure_clean, fault, run_game};
 use crate::process::{self, Ending};
 use crate::workspace;
 
@@ -54,6 +54,11 @@ impl Engine {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The template from which this engine makes a game's executable, if it lies beside it as Debian's does.
+    pub fn release_template(&self) -> Option<PathBuf> {
+        Some(self.path.canonicalize().ok()?.with_file_name(debian::RELEASE_TEMPLATE)).filter(|path| path.is_file())
     }
 
     pub fn command(&self) -> Command {

@@ -3,10 +3,11 @@
 //! The exit code says little: a script error still exits with 0, and one in `_init` hangs. Hence the time limit and
 //! the reading of the log.
 
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::Engine;
 use crate::process::{self, Ending, Transcript};
@@ -54,16 +55,36 @@ impl Engine {
                 command.args(["--audio-driver", "Dummy", "--rendering-method", "gl_compatibility"])
             }
         };
-        let data = tempfile::tempdir()?;
-        command.env("GODOT_SILENCE_ROOT_WARNING", "1").env("XDG_DATA_HOME", data.path());
-        command.args(["--no-header", "--fixed-fps", "60", "--path"]).arg(project.path()).args(arguments);
-        let started = Instant::now();
-        let mut transcript = process::record(&mut command, limit)?;
-        if transcript.ending != Ending::Success && started.elapsed() >= TIME_LIMIT {
-            transcript.ending = Ending::OutOfTime(TIME_LIMIT);
-        }
-        Ok(transcript)
+        command.arg("--path").arg(project.path());
+        record(&mut command, arguments, limit)
     }
+}
+
+/// Runs an exported game headless in `folder`, as [`Engine::run`] does a project.
+pub fn run_game(program: &Path, folder: &Path, arguments: &[&str]) -> Result<Transcript> {
+    record(Command::new(program).current_dir(folder).arg("--headless"), arguments, TIME_LIMIT)
+}
+
+fn record(command: &mut Command, arguments: &[&str], limit: Duration) -> Result<Transcript> {
+    let home = tempfile::tempdir()?;
+    command.env("XDG_DATA_HOME", home.path().join("data")).env("XDG_CONFIG_HOME", home.path().join("config"));
+    command.env("GODOT_SILENCE_ROOT_WARNING", "1").args(["--no-header", "--fixed-fps", "60"]).args(arguments);
+    let started = Instant::now();
+    let mut transcript = process::record(command, limit)?;
+    if transcript.ending != Ending::Success && started.elapsed() >= TIME_LIMIT {
+        transcript.ending = Ending::OutOfTime(TIME_LIMIT);
+    }
+    Ok(transcript)
+}
+
+/// For a run that is given no bad input: fails, showing the log, on a [`fault`] or on any error or warning.
+pub fn ensure_clean(transcript: &Transcript) -> Result<()> {
+    let is_complaint = |line: &&str| line.contains("ERROR:") || line.contains("WARNING:");
+    if let Some(problem) = transcript.log.lines().find(is_complaint).map(str::to_owned).or_else(|| fault(transcript)) {
+        transcript.log.lines().for_each(|line| println!("  | {line}"));
+        bail!(problem);
+    }
+    Ok(())
 }
 
 /// What went wrong with a run, if anything did.
@@ -111,6 +132,15 @@ mod tests {
     fn plain_errors_and_tests_named_for_leaks_or_crashes_are_not_faults() {
         let log = "ERROR: /root/Hole: mass is negative\nWARNING: empty mesh\nok no_ray_leaks\nok does_not_crash\n";
         assert_eq!(fault_in(log), None);
+    }
+
+    #[test]
+    fn a_clean_run_has_no_error_or_warning_at_all() {
+        let is_clean = |log: &str| ensure_clean(&Transcript { ending: Ending::Success, log: log.to_owned() }).is_ok();
+        assert!(is_clean("ok first\n"));
+        for log in ["ERROR: no such file\n", "ok\nWARNING: empty mesh\n", "SHADER ERROR: bad\n", "Program crashed\n"] {
+            assert!(!is_clean(log), "{log}");
+        }
     }
 
     #[test]

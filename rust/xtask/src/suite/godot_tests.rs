@@ -59,7 +59,7 @@ fn run_file(tally: &mut Tally, engine: &Engine, project: &Project, file: &Path, 
 }
 
 /// Counts the runner's verdicts, and one failure more if the run itself was unsound.
-fn judge(tally: &mut Tally, file: &str, transcript: &Transcript) {
+pub fn judge(tally: &mut Tally, file: &str, transcript: &Transcript) {
     let (mut any_verdict, mut any_failure) = (false, false);
     for (verdict, test) in transcript.log.lines().filter_map(|line| line.split_once(' ')) {
         let test = format!("{file} {test}");

@@ -1,9 +1,11 @@
 //! `cargo xtask test`: every check, carried on past failures, ending in one count.
 
+mod export;
 mod godot_tests;
 mod lints;
 mod optics;
 mod rust_tests;
+mod samples;
 mod tally;
 mod type_check;
 
@@ -12,17 +14,26 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use self::tally::Tally;
+use crate::addon;
 use crate::engine::Engine;
-use crate::{addon, demo};
 
-/// Runs everything, or with a filter only the Godot test files whose name contains it.
-pub fn run(filter: Option<&str>) -> ExitCode {
+/// Which checks to run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Selection<'a> {
+    Everything,
+    /// The Godot test files whose name contains this.
+    Files(&'a str),
+    Samples,
+    Export,
+}
+
+pub fn run(selection: Selection) -> ExitCode {
     let mut tally = Tally::default();
-    if filter.is_none() {
+    if selection == Selection::Everything {
         lints::run(&mut tally);
         tally.section("Rust tests", rust_tests::run);
     }
-    tally.section("The engine and the addon", |tally| in_godot(tally, filter));
+    tally.section("The engine and the addon", |tally| in_godot(tally, selection));
 
     println!();
     for failure in tally.failures() {
@@ -33,18 +44,22 @@ pub fn run(filter: Option<&str>) -> ExitCode {
 }
 
 /// The checks that need the engine. If the addon does not build they are left out, lest an old library pass them.
-fn in_godot(tally: &mut Tally, filter: Option<&str>) -> Result<()> {
+fn in_godot(tally: &mut Tally, selection: Selection) -> Result<()> {
     let engine = Engine::find()?;
     addon::build()?;
-    tally.section("Godot tests", |tally| godot_tests::run(tally, &engine, filter));
-    if filter.is_none() {
+    if let Selection::Files(filter) = selection {
+        tally.section("Godot tests", |tally| godot_tests::run(tally, &engine, Some(filter)));
+    }
+    if selection == Selection::Everything {
+        tally.section("Godot tests", |tally| godot_tests::run(tally, &engine, None));
         tally.section("GDScript types", |tally| type_check::run(tally, &engine));
         tally.section("Optics reference", |tally| optics::run(tally, &engine));
-        tally.section("Sample scene", |tally| {
-            let scratch = tempfile::tempdir()?;
-            tally.check("render_still.gd", demo::render_still(&engine, &scratch.path().join("demo.png")));
-            Ok(())
-        });
+    }
+    if matches!(selection, Selection::Everything | Selection::Samples) {
+        tally.section("Samples", |tally| samples::run(tally, &engine));
+    }
+    if matches!(selection, Selection::Everything | Selection::Export) {
+        tally.section("Exported game", |tally| export::run(tally, &engine));
     }
     Ok(())
 }

@@ -1,0 +1,46 @@
+extends Node3D
+## Checks, from inside the exported game, that each height file came along and no other original.
+## Prints what tests/runner.gd prints.
+##
+## Each file is named in one place only, so that no way of finding it can cover for another. Hence
+## the other paths here are put together at run time.
+
+const Levels = preload("res://levels.gd")
+const ROOT = "res://"
+
+
+func _ready():
+	$Literal.heightmap = HeightmapData.load_file("res://heights/LITERAL.ASC")
+	_check_heights("a_png_in_a_scene", $ByPath, Levels.File.BY_PATH, Levels.GREATEST)
+	_check_heights("a_png_in_a_scene_by_uid", $ByUid, Levels.File.BY_UID, Levels.GREATEST)
+	_check_heights("an_exr_in_a_resource", $Separate, Levels.File.SEPARATE, 1)
+	_check_heights("an_r16_in_a_binary_scene", $Binary, Levels.File.BINARY, Levels.GREATEST)
+	_check_heights("an_asc_in_a_script", $Literal, Levels.File.LITERAL, 1)
+
+	var texture = load(ROOT + "heights/by_path.png")
+	_report("a_height_png_is_still_a_texture", "" if texture is Texture2D else "it does not load")
+	_check_absent("a_texture_s_original_is_left_out", "grass.png")
+	_check_absent("an_unused_height_file_is_left_out", "heights/unused.r16")
+	_check_absent("the_project_is_out_of_reach", "project.godot")
+	print("runner finished")
+	get_tree().quit()
+
+
+## `unit` is the level that stands for a height of 1.
+func _check_heights(test, terrain, file, unit):
+	var levels = Levels.of(file)
+	var expected = PackedFloat32Array(levels.map(func(level): return float(level) / unit))
+	var corner = -Vector2(Levels.SIZE - Vector2i.ONE) / 2.0
+	var heights = PackedFloat32Array()
+	for row in Levels.SIZE.y:
+		for column in Levels.SIZE.x:
+			heights.append(terrain.get_height(corner.x + column, corner.y + row))
+	_report(test, "" if heights == expected else "expected %s, not %s" % [expected, heights])
+
+
+func _check_absent(test, path):
+	_report(test, path + " is there" if FileAccess.file_exists(ROOT + path) else "")
+
+
+func _report(test, problem):
+	print("ok " + test if problem.is_empty() else "FAIL %s: %s" % [test, problem])

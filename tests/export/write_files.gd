@@ -1,0 +1,77 @@
+extends SceneTree
+## Writes the game's binary files into a scratch copy of this project, before it is exported.
+
+const Levels = preload("res://levels.gd")
+const SIZE = Levels.SIZE
+
+
+func _initialize():
+	_store("res://heights/by_path.png", _png(Levels.of(Levels.File.BY_PATH)))
+	_store("res://heights/by_uid.png", _png(Levels.of(Levels.File.BY_UID)))
+	_exr(Levels.of(Levels.File.SEPARATE)).save_exr("res://heights/separate.exr", true)
+	_store("res://heights/BINARY.R16", _big_endian(Levels.of(Levels.File.BINARY), 2))
+	_store("res://heights/LITERAL.ASC", _asc(Levels.of(Levels.File.LITERAL)))
+	_store("res://heights/unused.r16", _big_endian(range(16), 2))
+	Image.create_empty(4, 4, false, Image.FORMAT_RGB8).save_png("res://grass.png")
+	_save_binary_scene()
+	quit()
+
+
+func _save_binary_scene():
+	var data = HeightmapData.new()
+	data.raw_size = SIZE
+	data.big_endian = true
+	data.file = "res://heights/BINARY.R16"
+	var terrain = TerrainProvider3D.new()
+	terrain.name = "Binary"
+	terrain.heightmap = data
+	var scene = PackedScene.new()
+	scene.pack(terrain)
+	# Compressed, so that the path cannot be found by searching the file's bytes.
+	ResourceSaver.save(scene, "res://binary.scn", ResourceSaver.FLAG_COMPRESS)
+	terrain.free()
+
+
+func _store(path, bytes):
+	FileAccess.open(path, FileAccess.WRITE).store_buffer(bytes)
+
+
+## 16-bit grey, which Godot cannot save.
+func _png(levels):
+	var rows = PackedByteArray()
+	for row in SIZE.y:
+		rows += (
+			PackedByteArray([0]) + _big_endian(levels.slice(row * SIZE.x, (row + 1) * SIZE.x), 2)
+		)
+	var header = _big_endian([SIZE.x, SIZE.y], 4) + PackedByteArray([16, 0, 0, 0, 0])
+	var png = "89504e470d0a1a0a".hex_decode() + _chunk("IHDR", header)
+	png += _chunk("IDAT", rows.compress(FileAccess.COMPRESSION_DEFLATE))
+	return png + _chunk("IEND", PackedByteArray())
+
+
+func _chunk(kind, content):
+	var body = kind.to_ascii_buffer() + content
+	# A gzip stream ends with the same CRC-32, and then a length.
+	var gzip = body.compress(FileAccess.COMPRESSION_GZIP)
+	var crc = gzip.decode_u32(gzip.size() - 8)
+	return _big_endian([content.size()], 4) + body + _big_endian([crc], 4)
+
+
+func _exr(levels):
+	var floats = PackedFloat32Array(levels).to_byte_array()
+	return Image.create_from_data(SIZE.x, SIZE.y, false, Image.FORMAT_RF, floats)
+
+
+func _asc(levels):
+	var text = "ncols %d\nnrows %d\nxllcorner 0\nyllcorner 0\ncellsize 1\n" % [SIZE.x, SIZE.y]
+	for row in SIZE.y:
+		text += " ".join(levels.slice(row * SIZE.x, (row + 1) * SIZE.x).map(str)) + "\n"
+	return text.to_ascii_buffer()
+
+
+func _big_endian(numbers, width):
+	var bytes = PackedByteArray()
+	for number in numbers:
+		for place in range(width - 1, -1, -1):
+			bytes.append((number >> (8 * place)) & 255)
+	return bytes
