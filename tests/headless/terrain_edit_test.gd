@@ -44,6 +44,7 @@ func test_an_edit_copies_only_the_tiles_that_it_touches():
 
 func test_edits_that_nobody_holds_are_freed():
 	var terrain = add_terrain(hills())
+	terrain.set_heights(Rect2i(5, 5, 1, 1), [-1])
 	mark_stats()
 	for level in 50:
 		terrain.set_heights(Rect2i(5, 5, 1, 1), [level])
