@@ -14,7 +14,6 @@ mod property;
 mod snapshot;
 mod terrain;
 mod ticker;
-mod watch;
 
 use godot::prelude::*;
 

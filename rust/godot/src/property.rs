@@ -10,7 +10,7 @@ use godot::register::info::PropertyUsageFlags;
 /// How messages name a node: its class, and its path or name.
 pub fn describe(node: &Gd<Node>) -> String {
     let name = if node.is_inside_tree() { node.get_path().to_string() } else { node.get_name().to_string() };
-    format!("{} \"{name}\"", node.get_class())
+    if name.is_empty() { node.get_class().to_string() } else { format!("{} \"{name}\"", node.get_class()) }
 }
 
 /// As [`describe`], for a resource too: its class, and its path if it has one.

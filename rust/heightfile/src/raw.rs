@@ -63,12 +63,10 @@ impl Layout {
         }
         let eight_bit_side = square_side(length, 1).filter(|_| self.depth == Depth::EightOrSixteen);
         match eight_bit_side {
-            // An odd length cannot be 16-bit samples of any shape.
-            Some(side) if side % 2 == 1 => Ok(Size::new(side, side)?),
             _ if length / width > Size::MAX_SAMPLES as u64 => Err(too_long(length)),
             Some(side) => Err(Error::AmbiguousSize(format!(
-                "{length} bytes could be {side}×{side} samples of 8 bits or {side}×{} of 16; set the `size` option",
-                side / 2
+                "{length} bytes could be {side}×{side} samples of 8 bits, or 16-bit samples that are truncated or not square; \
+                 set the `size` option"
             ))),
             None => Err(Error::AmbiguousSize(format!(
                 "{length} bytes are not a square of {}-bit samples; \

@@ -60,12 +60,12 @@ impl Default for Material {
 }
 
 impl Material {
-    /// Terrain's default colours, for local heights from `lowest` to `highest`.
-    pub fn of_terrain(lowest: f32, highest: f32) -> Self {
+    /// Terrain's default colours, spread over a range of local heights.
+    pub fn of_terrain(range: (f32, f32)) -> Self {
         static PALETTE: LazyLock<Option<Arc<Texture>>> = LazyLock::new(|| {
             Texture::new(palette::SIDE, palette::SIDE, Texels::Srgb(palette::texels())).ok().map(Arc::new)
         });
-        let (scale, offset) = palette::across(lowest, highest);
+        let (scale, offset) = palette::across(range);
         Self {
             albedo: Vec3::ONE,
             albedo_texture: PALETTE.clone(),

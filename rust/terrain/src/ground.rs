@@ -1,15 +1,9 @@
 //! Heights, normals and walkability at places in the world. A place is an (x, z).
 
-use std::sync::Arc;
-
-use geodesic_pool::Pool;
 use glam::{DMat2, DVec2, DVec3, UVec2, Vec2, Vec3};
-use rayon::prelude::*;
 
 use crate::{Heightmap, Pose, Relief, Walkability};
 
-/// Places that a thread takes at once. A batch of less than two such runs stays on its caller's thread.
-const RUN: usize = 8192;
 /// A corner with less weight than this is no part of a place, which is then on an edge or a sample but for rounding.
 const NO_WEIGHT: f64 = 1e-4;
 
@@ -43,10 +37,10 @@ pub struct Ground {
 }
 
 /// Where a place is in the cell that it is in, or else nearest to.
-struct Spot {
+pub(crate) struct Spot {
     /// At (0, 0), (1, 0), (0, 1) and (1, 1).
-    corners: [f64; 4],
-    within: DVec2,
+    pub corners: [f64; 4],
+    pub within: DVec2,
 }
 
 impl Ground {
@@ -136,16 +130,6 @@ impl Ground {
         place.is_finite() && self.cells.is_none_or(is_within)
     }
 
-    /// [`height`](Self::height) at each place. A large batch goes to the pool, if `pool` gives one.
-    /// Returns whether every place was finite.
-    pub fn heights(&self, places: &[Vec2], out: &mut [f32], pool: impl FnOnce() -> Option<Arc<Pool>>) -> bool {
-        batch(places, out, pool, |place| self.height(place))
-    }
-
-    pub fn normals(&self, places: &[Vec2], out: &mut [Vec3], pool: impl FnOnce() -> Option<Arc<Pool>>) -> bool {
-        batch(places, out, pool, |place| self.normal(place))
-    }
-
     /// False if their reliefs are too far apart to meet, or each lies over the other's centre.
     pub fn may_be_beside(&self, other: &Self) -> bool {
         let is_near = self.origin.distance_squared(other.origin) <= (1.001 * (self.radius + other.radius)).powi(2);
@@ -165,41 +149,59 @@ impl Ground {
         self.to_grid * (place - self.origin) + cells * 0.5
     }
 
+    /// The lowest and highest points of the relief, in the world.
+    pub fn height_range(&self) -> Option<(f32, f32)> {
+        let (min, max) = self.relief.as_ref()?.map.range()?;
+        let [a, b] = [min, max].map(|sample| self.world_height(sample.into()));
+        Some((a.min(b), a.max(b)))
+    }
+
     /// A world height in the node's space.
-    pub(crate) fn local_height(&self, height: f32) -> f32 {
+    pub fn local_height(&self, height: f32) -> f32 {
         ((f64::from(height) - self.base) / f64::from(self.pose.world_from_local().matrix3.y_axis.y)) as f32
+    }
+
+    pub(crate) fn interpolation(&self) -> Interpolation {
+        self.interpolation
+    }
+
+    /// The cell that a place is in or else nearest to, and where in it. Any place at all gives a cell that exists.
+    #[inline(always)]
+    pub(crate) fn locate(&self, map: &Heightmap, place: DVec2) -> (UVec2, DVec2) {
+        /// Adding this rounds to a whole number, which is then the low bits. Unlike `as`, that has a vector form.
+        const ROUNDER: f64 = (3u64 << 51) as f64;
+        let cells = map.cells().as_dvec2();
+        let at = self.grid_from_world(place, cells);
+        let along = |at: f64, cells: f64| {
+            let at = lesser(if at > 0.0 { at } else { 0.0 }, cells);
+            let cell = lesser(at.floor(), cells - 1.0);
+            ((cell + ROUNDER).to_bits() as u32, at - cell)
+        };
+        let ((column, across), (row, down)) = (along(at.x, cells.x), along(at.y, cells.y));
+        (UVec2::new(column, row), DVec2::new(across, down))
+    }
+
+    #[inline(always)]
+    pub(crate) fn world_height(&self, sample: f64) -> f32 {
+        (self.base + self.rise * sample) as f32
     }
 
     #[inline(always)]
     fn spot(&self, map: &Heightmap, place: DVec2) -> Spot {
-        let cells = map.cells().as_dvec2();
-        let at = self.grid_from_world(place, cells).max(DVec2::ZERO).min(cells);
-        let cell = at.as_ivec2().as_uvec2().min(map.cells() - UVec2::ONE);
-        let (samples, stride) = map.samples_from(cell);
-        let samples = &samples[..stride + 2];
-        Spot { corners: [0, 1, stride, stride + 1].map(|i| samples[i].into()), within: at - cell.as_dvec2() }
+        let (cell, within) = self.locate(map, place);
+        Spot { corners: map.cell(cell).corners().map(f64::from), within }
     }
 
     #[inline(always)]
     fn height_on(&self, map: &Heightmap, place: DVec2) -> f32 {
         let spot = self.spot(map, place);
-        let Spot { corners: [a, b, c, d], within } = spot;
-        let sample = match self.interpolation {
-            Interpolation::Triangles => {
-                let (corner, weights) = spot.triangle();
-                corner + (b - corner) * weights.x + (c - corner) * weights.y
-            }
-            Interpolation::Bilinear => {
-                let (near, far) = (a + (b - a) * within.x, c + (d - c) * within.x);
-                near + (far - near) * within.y
-            }
-        };
-        (self.base + self.rise * if sample.is_nan() { self.beside_hole(map, place) } else { sample }) as f32
+        let sample = if self.interpolation == Interpolation::Triangles { spot.on_triangle() } else { spot.bilinear() };
+        if sample.is_nan() { self.beside_hole(map, place) } else { self.world_height(sample) }
     }
 
     /// On the rim of a hole the corners that are missing have no weight, and the ground is there.
     #[cold]
-    fn beside_hole(&self, map: &Heightmap, place: DVec2) -> f64 {
+    fn beside_hole(&self, map: &Heightmap, place: DVec2) -> f32 {
         let spot = self.spot(map, place);
         let (corner, weights) = spot.triangle();
         let terms = [(corner, 1.0 - weights.x - weights.y), (spot.corners[1], weights.x), (spot.corners[2], weights.y)];
@@ -207,38 +209,34 @@ impl Ground {
         let (sum, total) =
             terms.fold((0.0, 0.0), |(sum, total), (sample, weight)| (sum + sample * weight, total + weight));
         // Which NaN arithmetic gives differs between CPUs.
-        if sum.is_nan() { f64::NAN } else { sum / total }
+        if sum.is_nan() { f32::NAN } else { self.world_height(sum / total) }
     }
 }
 
 impl Spot {
+    #[inline(always)]
+    pub fn on_triangle(&self) -> f64 {
+        let (corner, weights) = self.triangle();
+        corner + (self.corners[1] - corner) * weights.x + (self.corners[2] - corner) * weights.y
+    }
+
+    #[inline(always)]
+    pub fn bilinear(&self) -> f64 {
+        let Self { corners: [a, b, c, d], within } = *self;
+        let (near, far) = (a + (b - a) * within.x, c + (d - c) * within.x);
+        near + (far - near) * within.y
+    }
+
     /// Of the triangle that it is in: the corner off the diagonal, and the weights of (1, 0) and (0, 1).
-    /// There is no branch, which random places would mispredict half the time.
     #[inline(always)]
     fn triangle(&self) -> (f64, DVec2) {
-        let opposite = DVec2::new(1.0 - self.within.y, 1.0 - self.within.x);
-        (self.corners[3 * usize::from(self.within.x > opposite.x)], self.within.min(opposite))
+        let Self { corners: [a, .., d], within: DVec2 { x, y } } = *self;
+        (if x > 1.0 - y { d } else { a }, DVec2::new(lesser(x, 1.0 - y), lesser(y, 1.0 - x)))
     }
 }
 
+/// One instruction, where `min` takes several to look after NaN.
 #[inline(always)]
-fn batch<T: Send>(
-    places: &[Vec2],
-    out: &mut [T],
-    pool: impl FnOnce() -> Option<Arc<Pool>>,
-    query: impl Fn(DVec2) -> T + Sync,
-) -> bool {
-    assert_eq!(places.len(), out.len(), "each place needs room for its answer");
-    let run = |(places, out): (&[Vec2], &mut [T])| {
-        for (place, out) in places.iter().zip(out) {
-            *out = query(place.as_dvec2());
-        }
-        places.iter().fold(true, |all, place| all & place.x.is_finite() & place.y.is_finite())
-    };
-    match (places.len() >= 2 * RUN).then(pool).flatten() {
-        Some(pool) => {
-            pool.install(|| places.par_chunks(RUN).zip(out.par_chunks_mut(RUN)).map(run).reduce(|| true, |a, b| a & b))
-        }
-        None => run((places, out)),
-    }
+fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
 }

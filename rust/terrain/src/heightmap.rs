@@ -1,14 +1,15 @@
 //! A grid of heights, as a blob of tile blobs.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use geodesic_blob::{Blob, BlobCache, BlobError, Digester, Entry, Payload, Stored};
+use geodesic_blob::{Blob, BlobCache, BlobError, Digest, Digester, Entry, Payload, Stored};
 use geodesic_heightfile::{MAX_HEIGHT, Size, SizeError};
 use glam::{UVec2, Vec2};
 
-use crate::pyramid::{Level, Ranges};
-use crate::tile::{STRIDE, Samples, Storage, TILE, Tile, TileData, index};
+use crate::pyramid::{Pyramid, Ranges};
+use crate::tile::{Cell, STRIDE, Samples, Storage, TILE, Tile, TileData, index};
 use crate::{Progress, Region};
 
 /// The fewest tiles that are worth starting a thread for.
@@ -37,10 +38,25 @@ pub struct Heightmap {
     about: About,
     /// The last sample's column and row, which are also the numbers of cells.
     last: UVec2,
-    tiles_across: u32,
-    tiles: Vec<Tile>,
-    levels: Vec<Level>,
+    rows: Vec<Row>,
+    pyramid: Pyramid,
     range: (f32, f32),
+}
+
+/// A row of tiles. An edit shares those that it does not touch, so that its cost hardly grows with the heightmap.
+#[derive(Clone)]
+struct Row {
+    tiles: Arc<[Tile]>,
+    digest: Digest,
+}
+
+impl Row {
+    fn new(tiles: Arc<[Tile]>) -> Self {
+        Self {
+            digest: Digester::new("tile row").slice(&tiles.iter().map(Tile::id).collect::<Vec<_>>()).finish(),
+            tiles,
+        }
+    }
 }
 
 /// All of a heightmap but its samples, and the first part of its file.
@@ -61,9 +77,12 @@ impl About {
         (self.size + TILE - 2) / TILE
     }
 
-    fn region_of(&self, tile: usize) -> Region {
-        let across = self.tile_counts().x;
-        Region::of_square(UVec2::new(tile as u32 % across, tile as u32 / across), TILE, self.size - 1)
+    fn all_tiles(&self) -> Region {
+        Region { first: UVec2::ZERO, last: self.tile_counts() - 1 }
+    }
+
+    fn region_of(&self, tile: UVec2) -> Region {
+        Region::of_square(tile, TILE, self.size - 1)
     }
 
     fn hold(&self, cache: &BlobCache, data: &TileData) -> Tile {
@@ -90,20 +109,23 @@ impl Heightmap {
             first: region.first.saturating_sub(UVec2::ONE) / TILE,
             last: (region.last / TILE).min(counts - 1),
         };
-        let touched: Vec<usize> = touched.points().map(|tile| (tile.y * counts.x + tile.x) as usize).collect();
-        let remade = geodesic_pool::try_map(touched.len(), TILES_A_THREAD, |which| {
+        let remade = geodesic_pool::try_map(touched.size().element_product() as usize, TILES_A_THREAD, |which| {
+            let tile = touched.point(which);
             let data = TileData::new(|out| {
-                *out = *old.tiles[touched[which]].samples();
-                paste(out, old.about.region_of(touched[which]), samples, region);
+                *out = *old.tile(tile).samples();
+                paste(out, old.about.region_of(tile), samples, region);
             });
             Ok::<_, Error>(old.about.hold(cache, &data))
         })?;
-        if touched.iter().zip(&remade).all(|(&tile, new)| old.tiles[tile] == *new) {
+        if touched.points().zip(&remade).all(|(tile, new)| old.tile(tile) == new) {
             return Ok(old.clone());
         }
-        let mut tiles = old.tiles.clone();
-        touched.into_iter().zip(remade).for_each(|(tile, new)| tiles[tile] = new);
-        Ok(Self::assemble(old.about, tiles).share(cache))
+        let mut rows = old.rows.clone();
+        for (row, remade) in rows[touched.first.y as usize..].iter_mut().zip(remade.chunks(touched.size().x as usize)) {
+            Arc::make_mut(&mut row.tiles)[touched.first.x as usize..][..remade.len()].clone_from_slice(remade);
+            *row = Row::new(row.tiles.clone());
+        }
+        Ok(Self::of_rows(old.about, rows, old.pyramid.clone(), touched).share(cache))
     }
 
     /// Makes the tiles in parallel. `fill` gets each one's region, and writes its samples [`STRIDE`] to a row.
@@ -117,7 +139,9 @@ impl Heightmap {
         let count = about.tile_counts().element_product() as usize;
         let tiles = geodesic_pool::try_map(count, TILES_A_THREAD, |tile| {
             progress.advance(count)?;
-            Ok::<_, Error>(about.hold(cache, &TileData::new(|out| fill(about.region_of(tile), out))))
+            Ok::<_, Error>(
+                about.hold(cache, &TileData::new(|out| fill(about.region_of(about.all_tiles().point(tile)), out))),
+            )
         })?;
         Ok(Self::assemble(about, tiles))
     }
@@ -128,16 +152,19 @@ impl Heightmap {
     }
 
     fn assemble(about: About, tiles: Vec<Tile>) -> Self {
-        let counts = about.tile_counts();
-        let range_of = |tile: UVec2| tiles[(tile.y * counts.x + tile.x) as usize].ranges(None).whole();
-        let levels = Level::all_above(counts, range_of);
-        let range = levels.last().map_or_else(|| range_of(UVec2::ZERO), |top| top.at(UVec2::ZERO).whole());
-        Self { about, last: about.size - 1, tiles_across: counts.x, tiles, levels, range }
+        let rows = tiles.chunks(about.tile_counts().x as usize).map(|tiles| Row::new(tiles.into())).collect();
+        Self::of_rows(about, rows, Pyramid::new(about.tile_counts()), about.all_tiles())
+    }
+
+    /// `pyramid` is right for all but the `changed` tiles.
+    fn of_rows(about: About, rows: Vec<Row>, mut pyramid: Pyramid, changed: Region) -> Self {
+        let range = pyramid.update(changed, |tile| rows[tile.y as usize].tiles[tile.x as usize].ranges(None).whole());
+        Self { about, last: about.size - 1, rows, pyramid, range }
     }
 
     fn share(self, cache: &BlobCache) -> Blob<Self> {
-        let tiles: Vec<_> = self.tiles.iter().map(Tile::id).collect();
-        cache.share(Digester::recipe("heights", 1).slice(&[self.about]).slice(&tiles).id(), || self)
+        let rows: Vec<Digest> = self.rows.iter().map(|row| row.digest).collect();
+        cache.share(Digester::recipe("heights", 1).slice(&[self.about]).slice(&rows).id(), || self)
     }
 
     /// Columns and rows of samples.
@@ -177,8 +204,8 @@ impl Heightmap {
     pub fn samples(&self) -> Vec<f32> {
         let width = self.size().x as usize;
         let mut all = vec![0.0; width * self.size().y as usize];
-        for (which, tile) in self.tiles.iter().enumerate() {
-            let region = self.about.region_of(which);
+        for place in self.about.all_tiles().points() {
+            let (tile, region) = (self.tile(place), self.about.region_of(place));
             let count = region.size().x as usize;
             for (row, samples) in (region.first.y..=region.last.y).zip(tile.samples().chunks(STRIDE)) {
                 all[row as usize * width + region.first.x as usize..][..count].copy_from_slice(&samples[..count]);
@@ -187,17 +214,16 @@ impl Heightmap {
         all
     }
 
-    /// The samples of a cell's tile from the cell's first on, and how many make a row. They reach at least to the end
-    /// of the cell's [block](crate::BLOCK), and are NaN beyond the heightmap.
+    /// It reads no sample yet.
     #[inline(always)]
-    pub fn samples_from(&self, cell: UVec2) -> (&[f32], usize) {
-        (&self.tile(cell / TILE).samples()[index(cell % TILE)..], STRIDE)
+    pub fn cell(&self, cell: UVec2) -> Cell<'_> {
+        Cell::of(self.tile(cell / TILE).samples(), cell % TILE)
     }
 
     /// The level of the pyramid that has one square. A square of level 0 is 4×4 blocks.
     #[inline]
     pub fn top_level(&self) -> u32 {
-        self.levels.len() as u32 + 1
+        self.pyramid.height() + 1
     }
 
     /// The heights in the parts of a square.
@@ -206,7 +232,7 @@ impl Heightmap {
         match level {
             0 => self.tile(square / 4).ranges(Some(square % 4)),
             1 => self.tile(square).ranges(None),
-            _ => self.levels[level as usize - 2].at(square),
+            _ => self.pyramid.at(level - 2, square),
         }
     }
 
@@ -217,13 +243,16 @@ impl Heightmap {
         if self.last != old.last {
             return vec![self.whole()];
         }
-        let changed: Vec<usize> = (0..self.tiles.len()).filter(|&tile| self.tiles[tile] != old.tiles[tile]).collect();
-        let within = |&tile: &usize| {
+        let all = self.about.all_tiles();
+        let rows = (0..=all.last.y).filter(|&y| self.rows[y as usize].digest != old.rows[y as usize].digest);
+        let tiles = rows.flat_map(|y| (0..=all.last.x).map(move |x| UVec2::new(x, y)));
+        let changed: Vec<UVec2> = tiles.filter(|&tile| self.tile(tile) != old.tile(tile)).collect();
+        let within = |&tile: &UVec2| {
             let region = self.about.region_of(tile);
             if changed.len() > FEW {
                 return Some(region);
             }
-            let (new, old) = (self.tiles[tile].samples(), old.tiles[tile].samples());
+            let (new, old) = (self.tile(tile).samples(), old.tile(tile).samples());
             let differs =
                 |at: &UVec2| new[index(at - region.first)].to_bits() != old[index(at - region.first)].to_bits();
             let points = region.points().filter(differs).map(|at| Region { first: at, last: at });
@@ -234,13 +263,14 @@ impl Heightmap {
 
     #[inline(always)]
     fn tile(&self, tile: UVec2) -> &Tile {
-        &self.tiles[(tile.y * self.tiles_across + tile.x) as usize]
+        &self.rows[tile.y as usize].tiles[tile.x as usize]
     }
 }
 
 impl Payload for Heightmap {
     fn heap_bytes(&self) -> usize {
-        size_of_val(&self.tiles[..]) + self.levels.iter().map(Level::bytes).sum::<usize>()
+        let own_rows = self.rows.iter().filter(|row| Arc::strong_count(&row.tiles) == 1);
+        size_of_val(&self.rows[..]) + own_rows.map(|row| size_of_val(&*row.tiles)).sum::<usize>() + self.pyramid.bytes()
     }
 }
 
@@ -249,11 +279,14 @@ impl Stored for Heightmap {
     const KIND: &str = "heightmap 1";
 
     fn part_count(&self) -> usize {
-        1 + self.tiles.len()
+        1 + self.about.tile_counts().element_product() as usize
     }
 
     fn part(&self, index: usize) -> Cow<'_, [u8]> {
-        index.checked_sub(1).map_or_else(|| bytemuck::bytes_of(&self.about).into(), |tile| self.tiles[tile].bytes())
+        index.checked_sub(1).map_or_else(
+            || bytemuck::bytes_of(&self.about).into(),
+            |tile| self.tile(self.about.all_tiles().point(tile)).bytes(),
+        )
     }
 
     fn read(entry: &Entry, cache: &BlobCache) -> Option<Self> {

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::{self, JoinHandle};
 
 use geodesic_blob::{Blob, BlobCache, BlobId};
@@ -40,36 +40,52 @@ impl Progress {
 
 /// A heightmap that may be on its way. Dropping this cancels the build.
 #[derive(Default)]
-pub struct Job {
-    progress: Arc<Progress>,
-    outcome: Arc<OnceLock<Outcome>>,
+pub struct Job(Arc<Desk>);
+
+/// What a job and its thread share.
+#[derive(Default)]
+struct Desk {
+    progress: Progress,
+    outcome: Mutex<Option<Outcome>>,
+    finished: Condvar,
 }
 
 impl Job {
     pub fn finished(outcome: Outcome) -> Arc<Self> {
-        Arc::new(Self { progress: Arc::default(), outcome: Arc::new(outcome.into()) })
+        Arc::new(Self(Arc::new(Desk { outcome: Some(outcome).into(), ..Desk::default() })))
     }
 
-    pub fn outcome(&self) -> Option<&Outcome> {
-        self.outcome.get()
+    pub fn is_finished(&self) -> bool {
+        lock(&self.0.outcome).is_some()
     }
 
-    pub fn wait(&self) -> &Outcome {
-        self.outcome.wait()
+    pub fn wait(&self) -> Outcome {
+        let mut outcome = lock(&self.0.outcome);
+        loop {
+            match &*outcome {
+                Some(outcome) => return outcome.clone(),
+                None => outcome = self.0.finished.wait(outcome).unwrap_or_else(PoisonError::into_inner),
+            }
+        }
     }
 
-    /// The share that is done, which is 1 only once there is an outcome.
-    pub fn fraction(&self) -> f32 {
-        let Progress { begun, total, .. } = &*self.progress;
-        let share = begun.load(Ordering::Relaxed) as f32 / (total.load(Ordering::Relaxed) + 1) as f32;
-        if self.outcome().is_some() { 1.0 } else { share.min(0.99) }
+    /// The share of the tiles that are made, which stays below 1.
+    pub fn fraction(&self) -> f64 {
+        let Progress { begun, total, .. } = &self.0.progress;
+        (begun.load(Ordering::Relaxed) as f64 / (total.load(Ordering::Relaxed) + 1) as f64).min(0.999)
     }
 }
 
 impl Drop for Job {
+    /// The thread may hold the desk a moment longer, and must not be what keeps a finished heightmap alive.
     fn drop(&mut self) {
-        self.progress.cancel();
+        self.0.progress.cancel();
+        lock(&self.0.outcome).take();
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Starts jobs, and owns their threads.
@@ -103,8 +119,8 @@ impl Jobs {
 
     /// Cancels every job, and waits for the threads to end.
     pub fn stop(&self) {
-        let running = std::mem::take(&mut *self.running());
-        running.iter().filter_map(|running| running.job.upgrade()).for_each(|job| job.progress.cancel());
+        let running = std::mem::take(&mut *lock(&self.running));
+        running.iter().filter_map(|running| running.job.upgrade()).for_each(|job| job.0.progress.cancel());
         running.into_iter().for_each(|running| _ = running.thread.join());
     }
 
@@ -116,7 +132,7 @@ impl Jobs {
         if size.count() <= SMALL || live.is_some() {
             return Job::finished(work(&self.cache, &Progress::default()));
         }
-        let mut running = self.running();
+        let mut running = lock(&self.running);
         running.extract_if(.., |running| running.thread.is_finished()).for_each(|ended| _ = ended.thread.join());
         let mut same = running.iter().filter(|running| id.is_some() && running.id == id);
         if let Some(job) = same.find_map(|running| running.job.upgrade()) {
@@ -124,20 +140,17 @@ impl Jobs {
         }
 
         let job = Arc::new(Job::default());
-        let (cache, progress, outcome) = (self.cache.clone(), job.progress.clone(), job.outcome.clone());
+        let (cache, desk) = (self.cache.clone(), job.0.clone());
         let spawned = thread::Builder::new().name("geodesic-terrain".into()).spawn(move || {
-            let result = catch_unwind(AssertUnwindSafe(|| work(&cache, &progress)));
-            outcome.get_or_init(|| result.unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into()))));
+            let result = catch_unwind(AssertUnwindSafe(|| work(&cache, &desk.progress)));
+            *lock(&desk.outcome) = Some(result.unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into()))));
+            desk.finished.notify_all();
         });
         match spawned {
             Ok(thread) => running.push(Running { id, job: Arc::downgrade(&job), thread }),
             Err(error) => return Job::finished(Err(Error::Stopped(format!("no thread could be started: {error}")))),
         }
         job
-    }
-
-    fn running(&self) -> MutexGuard<'_, Vec<Running>> {
-        self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

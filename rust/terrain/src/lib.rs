@@ -6,6 +6,7 @@
 //! Generation and queries use no fused multiply-add and no platform `libm`, so their bits are the same on every CPU.
 
 mod apron;
+mod batch;
 mod chunk;
 pub mod embedded;
 mod faces;
@@ -41,5 +42,5 @@ pub use recipe::{ForeignNoise, Noise, Perlin, Recipe};
 pub use region::Region;
 pub use relief::Relief;
 pub use state::{State, StateError};
-pub use tile::{BLOCK, Storage};
+pub use tile::{BLOCK, Cell, Storage};
 pub use walkability::{Walkability, WalkabilityError};

@@ -34,7 +34,7 @@ pub fn texels() -> Vec<[u8; 4]> {
 }
 
 /// The scale and offset that take a local height to its place across the picture. Level ground is meadow.
-pub fn across(lowest: f32, highest: f32) -> (f32, f32) {
+pub fn across((lowest, highest): (f32, f32)) -> (f32, f32) {
     let scale = (highest - lowest).recip();
-    if scale < 1e6 { (scale, -lowest * scale) } else { (0.0, 0.2) }
+    if scale.abs() < 1e6 { (scale, -lowest * scale) } else { (0.0, 0.2) }
 }

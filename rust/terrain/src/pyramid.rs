@@ -3,6 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
 
+use crate::Region;
+
 /// The heights in each of a square's 4×4 parts, by rows. A part with none has `min` above `max`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -39,38 +41,62 @@ impl Ranges {
     }
 }
 
-/// One level above the tiles.
-pub(crate) struct Level {
+/// The levels above the tiles, up to one with a single square.
+#[derive(Clone)]
+pub(crate) struct Pyramid {
+    levels: Vec<Level>,
+}
+
+#[derive(Clone)]
+struct Level {
     squares: UVec2,
     ranges: Vec<Ranges>,
 }
 
-impl Level {
-    /// The levels over a grid of tiles, up to one with a single square.
-    pub fn all_above(tiles: UVec2, range_of_tile: impl Fn(UVec2) -> (f32, f32)) -> Vec<Self> {
-        let mut levels: Vec<Self> = Vec::new();
-        let mut below = tiles;
-        while below != UVec2::ONE {
-            let squares = (below + 3) / 4;
-            let range = |part: UVec2| match levels.last() {
-                _ if part.cmpge(below).any() => NO_HEIGHTS,
-                Some(level) => level.at(part).whole(),
-                None => range_of_tile(part),
-            };
-            let corners = (0..squares.element_product()).map(|i| UVec2::new(i % squares.x, i / squares.x) * 4);
-            let ranges = corners.map(|corner| Ranges::from_fn(|part| range(corner + part))).collect();
-            levels.push(Self { squares, ranges });
-            below = squares;
+impl Pyramid {
+    /// Over a grid of tiles that have no heights yet.
+    pub fn new(tiles: UVec2) -> Self {
+        let above = |below: &UVec2| (*below != UVec2::ONE).then(|| (below + 3) / 4);
+        let empty = Ranges::from_fn(|_| NO_HEIGHTS);
+        let level = |squares: UVec2| Level { squares, ranges: vec![empty; squares.element_product() as usize] };
+        Self { levels: std::iter::successors(above(&tiles), above).map(level).collect() }
+    }
+
+    /// Takes in the ranges of a rectangle of tiles, and returns the range of the whole.
+    pub fn update(&mut self, mut changed: Region, range_of_tile: impl Fn(UVec2) -> (f32, f32)) -> (f32, f32) {
+        let mut below: Option<&Level> = None;
+        for level in &mut self.levels {
+            for part in changed.points() {
+                let (square, slot) = (part / 4, (part.y % 4 * 4 + part.x % 4) as usize);
+                let ranges = &mut level.ranges[(square.y * level.squares.x + square.x) as usize];
+                (ranges.min[slot], ranges.max[slot]) =
+                    below.map_or_else(|| range_of_tile(part), |it| it.at(part).whole());
+            }
+            changed = Region { first: changed.first / 4, last: changed.last / 4 };
+            below = Some(level);
         }
-        levels
+        below.map_or_else(|| range_of_tile(UVec2::ZERO), |top| top.at(UVec2::ZERO).whole())
     }
 
     #[inline]
-    pub fn at(&self, square: UVec2) -> &Ranges {
-        &self.ranges[(square.y * self.squares.x + square.x) as usize]
+    pub fn height(&self) -> u32 {
+        self.levels.len() as u32
+    }
+
+    /// Level 0 is the one just above the tiles.
+    #[inline]
+    pub fn at(&self, level: u32, square: UVec2) -> &Ranges {
+        self.levels[level as usize].at(square)
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.ranges[..])
+        self.levels.iter().map(|level| size_of_val(&level.ranges[..])).sum()
+    }
+}
+
+impl Level {
+    #[inline]
+    fn at(&self, square: UVec2) -> &Ranges {
+        &self.ranges[(square.y * self.squares.x + square.x) as usize]
     }
 }

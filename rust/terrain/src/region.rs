@@ -18,6 +18,10 @@ impl Region {
         self.last - self.first + 1
     }
 
+    pub fn contains(&self, at: UVec2) -> bool {
+        self.first.cmple(at).all() && at.cmple(self.last).all()
+    }
+
     pub fn intersection(&self, other: &Self) -> Option<Self> {
         let (first, last) = (self.first.max(other.first), self.last.min(other.last));
         first.cmple(last).all().then_some(Self { first, last })
@@ -30,6 +34,11 @@ impl Region {
     #[must_use]
     pub fn grown(&self) -> Self {
         Self { first: self.first.saturating_sub(UVec2::ONE), last: self.last + 1 }
+    }
+
+    /// One of [`points`](Self::points), by its number.
+    pub(crate) fn point(&self, index: usize) -> UVec2 {
+        self.first + UVec2::new(index as u32 % self.size().x, index as u32 / self.size().x)
     }
 
     /// By rows.

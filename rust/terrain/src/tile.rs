@@ -19,7 +19,7 @@ pub(crate) const STRIDE: usize = TILE as usize + 1;
 /// By rows. Those beyond the heightmap's edge are NaN.
 pub(crate) type Samples = [f32; STRIDE * STRIDE];
 /// Of the blocks in each of the tile's sixteen parts, and last of those parts.
-type Pyramid = [Ranges; 17];
+type TileRanges = [Ranges; 17];
 
 /// The way in which a heightmap's tiles are held.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,14 +40,14 @@ impl Storage {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct TileData {
-    pyramid: Pyramid,
+    pyramid: TileRanges,
     samples: Samples,
 }
 
 impl TileData {
     /// `fill` gets samples that are all holes.
     pub fn new(fill: impl FnOnce(&mut Samples)) -> Self {
-        let mut tile = Self { pyramid: Pyramid::zeroed(), samples: [f32::NAN; STRIDE * STRIDE] };
+        let mut tile = Self { pyramid: TileRanges::zeroed(), samples: [f32::NAN; STRIDE * STRIDE] };
         fill(&mut tile.samples);
         // One pattern of bits for each value, so that equal heights have equal ids.
         tile.samples.iter_mut().for_each(|sample| *sample = if sample.is_nan() { f32::NAN } else { *sample + 0.0 });
@@ -81,12 +81,12 @@ impl TileData {
 /// What can be done with a tile once it is in the cache.
 pub(crate) trait ReadTile: Payload {
     fn samples(&self) -> &Samples;
-    fn pyramid(&self) -> &Pyramid;
+    fn pyramid(&self) -> &TileRanges;
 }
 
 /// A tile as an ordinary Rust value, which its owner could change.
 pub(crate) struct OwnedTile {
-    pyramid: Box<Pyramid>,
+    pyramid: Box<TileRanges>,
     samples: Box<Samples>,
 }
 
@@ -101,7 +101,7 @@ impl ReadTile for OwnedTile {
         &self.samples
     }
 
-    fn pyramid(&self) -> &Pyramid {
+    fn pyramid(&self) -> &TileRanges {
         &self.pyramid
     }
 }
@@ -109,7 +109,7 @@ impl ReadTile for OwnedTile {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct PackedTile {
-    pyramid: Span<Pyramid>,
+    pyramid: Span<TileRanges>,
     samples: Span<Samples>,
 }
 
@@ -169,7 +169,7 @@ impl Tile {
         bytemuck::bytes_of(&TileData { pyramid: *pyramid, samples: *samples }).to_vec().into()
     }
 
-    fn parts(&self) -> (&Samples, &Pyramid) {
+    fn parts(&self) -> (&Samples, &TileRanges) {
         match self {
             Self::Inline(tile) => (&tile.samples, &tile.pyramid),
             Self::Shared(tile) => (tile.samples(), tile.pyramid()),
@@ -183,4 +183,28 @@ impl Tile {
 #[inline(always)]
 pub(crate) fn index(offset: UVec2) -> usize {
     offset.y as usize * STRIDE + offset.x as usize
+}
+
+/// A tile's samples, from the first corner of one cell on.
+#[derive(Clone, Copy)]
+pub struct Cell<'a>(&'a [f32]);
+
+impl<'a> Cell<'a> {
+    #[inline(always)]
+    pub(crate) fn of(samples: &'a Samples, offset: UVec2) -> Self {
+        Self(&samples[index(offset)..])
+    }
+
+    /// At (0, 0), (1, 0), (0, 1) and (1, 1).
+    #[inline(always)]
+    pub fn corners(self) -> [f32; 4] {
+        let samples = &self.0[..STRIDE + 2];
+        [samples[0], samples[1], samples[STRIDE], samples[STRIDE + 1]]
+    }
+
+    /// Four samples of a row, from an offset. They must be in the cell's block, and are NaN beyond the heightmap.
+    #[inline(always)]
+    pub fn four(self, offset: UVec2) -> &'a [f32] {
+        &self.0[index(offset)..][..4]
+    }
 }

@@ -24,7 +24,7 @@ fn error(shot: &Shot, pixels: &[Pixel], index: usize) -> f64 {
 }
 
 /// The share of every `stride`th pixel that is within tolerance.
-fn agreement(shot: &Shot, stride: usize) -> f64 {
+pub fn agreement(shot: &Shot, stride: usize) -> f64 {
     let pixels = render(shot, 2);
     let sampled = (0..pixels.len()).step_by(stride);
     let agreeing = sampled.clone().filter(|&index| error(shot, &pixels, index) <= shot.settings.tolerance.into());

@@ -2,5 +2,6 @@
 
 mod accuracy;
 mod frames;
+mod heightfield;
 mod set;
 mod watertight;

@@ -14,11 +14,11 @@ use godot::prelude::*;
 use super::listing::{Entry, Kind, Listing};
 use super::materials::{self, Textures};
 use super::meshes::Meshes;
+use super::watch::ResourceCache;
 use super::{environment, shapes};
 use crate::convert::placement;
 use crate::property::describe;
 use crate::terrain::{Patience, TerrainProvider3D};
-use crate::watch::ResourceCache;
 
 /// What has been read from resources, kept from one capture to the next.
 #[derive(Default)]
@@ -160,7 +160,7 @@ impl Reader {
         }
         let materials = &[match look.material {
             Some(material) => self.material_id(pass, &entry.node, Some(material)),
-            None => pass.builder.material_id(scene::Material::of_terrain(bounds.min.y, bounds.max.y)),
+            None => pass.builder.material_id(scene::Material::of_terrain(look.color_range)),
         }];
         let (mesh, layers) = (pass.builder.mesh_id(heightfield), look.layers);
         let shadows = if look.casts_shadows { Shadows::On } else { Shadows::Off };

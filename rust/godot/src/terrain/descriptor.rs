@@ -7,6 +7,7 @@ use godot::classes::Noise;
 use godot::prelude::*;
 
 use super::noise::EngineNoise;
+use super::revision::Revision;
 use crate::blobs::RecipeError;
 use crate::convert::vec2;
 use crate::log;
@@ -78,6 +79,7 @@ pub struct HeightmapDescriptor {
     #[var(set)]
     storage: i64,
 
+    pub revision: Revision,
     base: Base<Resource>,
 }
 
@@ -124,7 +126,7 @@ impl HeightmapDescriptor {
     fn set_offset(&mut self, value: Vector2) {
         if [value.x, value.y].into_iter().all(|part| accepts(self.to_gd().upcast(), "offset", part, -1e9..=1e9)) {
             self.offset = value;
-            self.base_mut().emit_changed();
+            self._changed();
         }
     }
 
@@ -159,15 +161,21 @@ impl HeightmapDescriptor {
     }
 
     #[func]
+    fn _changed(&mut self) {
+        self.revision.advance();
+        self.base_mut().emit_changed();
+    }
+
+    #[func]
     fn set_noise(&mut self, value: Option<Gd<Noise>>) {
-        let relay = self.base().callable("emit_changed");
+        let relay = self.base().callable("_changed");
         if let Some(mut old) = std::mem::replace(&mut self.noise, value) {
             old.disconnect("changed", &relay);
         }
         if let Some(new) = &mut self.noise {
             new.connect("changed", &relay);
         }
-        self.base_mut().emit_changed();
+        self._changed();
     }
 }
 
@@ -195,7 +203,7 @@ impl HeightmapDescriptor {
 
     /// The recipe as it is now, which later changes to this one or its noise leave alone.
     pub fn frozen(&self) -> Gd<Self> {
-        let mut copy = Gd::from_init_fn(|base| Self { noise: None, base, ..*self });
+        let mut copy = Gd::from_init_fn(|base| Self { noise: None, revision: Revision::default(), base, ..*self });
         copy.bind_mut().set_noise(self.noise.as_ref().map(Gd::duplicate_resource));
         copy
     }
@@ -205,7 +213,7 @@ impl HeightmapDescriptor {
         T: Copy + PartialOrd + Display,
     {
         if accepts(self.to_gd().upcast(), property, value, allowed) && std::mem::replace(slot(self), value) != value {
-            self.base_mut().emit_changed();
+            self._changed();
         }
     }
 }

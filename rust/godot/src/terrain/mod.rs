@@ -5,6 +5,8 @@ mod descriptor;
 mod export;
 mod noise;
 mod provider;
+mod revision;
+mod shortcut;
 mod world;
 
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};

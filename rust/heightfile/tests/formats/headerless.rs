@@ -40,16 +40,16 @@ fn floats_that_are_no_heights_are_holes_with_the_same_bits() {
 }
 
 #[test]
-fn a_raw_file_has_eight_bits_where_its_length_allows_nothing_else() {
+fn a_raw_file_has_eight_bits_only_where_its_size_and_length_say_so() {
     assert_heights(&try_read("a.raw", sized(2, 2), &[0, 51, 102, 255]).unwrap(), &[0.0, 0.2, 0.4, 1.0]);
-    assert_heights(&read("a.raw", &[51; 9]), &[0.2; 9]);
+    assert_refused("a.raw", &[51; 9], &["ambiguous", "3×3", "truncated"]);
     assert_refused("a.r16", &[51; 9], &["ambiguous"]);
     assert_refused_with("a.r16", sized(2, 2), &[0; 4], &["truncated"]);
 }
 
 #[test]
 fn a_length_that_does_not_tell_the_size_is_ambiguous() {
-    assert_refused("a.raw", &[0; 64], &["ambiguous", "8×8", "8×4", "`size`"]);
+    assert_refused("a.raw", &[0; 64], &["ambiguous", "8×8", "`size`"]);
     assert_refused("a.r16", &[0; 30], &["ambiguous", "`size`"]);
     assert_refused("a.r32", &[0; 32], &["ambiguous", "`size`"]);
     assert_refused("a.r16", &[0; 2], &["at least 2"]);

@@ -96,7 +96,7 @@ impl Triangles for Heightfield {
     fn leaf<'a>(&'a self, index: usize, part: usize, room: &'a mut Option<Leaf>) -> &'a Leaf {
         let Self { relief, column_bits, .. } = self;
         let first = unpack(index as u32, *column_bits) * BLOCK + UVec2::Y * (2 * part as u32);
-        let (samples, stride) = relief.map.samples_from(first);
+        let samples = relief.map.cell(first);
         let mut lines = [[0.0; 5]; 2];
         for line in 0..5 {
             (lines[0][line], lines[1][line]) = relief.place(first + line as u32).into();
@@ -109,7 +109,7 @@ impl Triangles for Heightfield {
                 for ([x, y, z], corner) in leaf.corners.iter_mut().zip(corners) {
                     let (across, down) = (corner.x as usize, corner.y as usize + row);
                     x[lanes.clone()].copy_from_slice(&lines[0][across..across + 4]);
-                    y[lanes.clone()].copy_from_slice(&samples[down * stride + across..][..4]);
+                    y[lanes.clone()].copy_from_slice(samples.four(corner + UVec2::Y * row as u32));
                     z[lanes.clone()].fill(lines[1][down]);
                 }
             }

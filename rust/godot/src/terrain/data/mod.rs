@@ -12,6 +12,7 @@ use godot::classes::FileAccess;
 use godot::prelude::*;
 
 use super::descriptor::HeightmapDescriptor;
+use super::revision::Revision;
 use super::{JOBS, Patience};
 use crate::blobs::CACHE;
 use crate::convert::{vector2, vector2i};
@@ -62,6 +63,7 @@ pub struct HeightmapData {
     /// Why the file or recipe gave no heights.
     pub fault: Option<String>,
     file_time: u64,
+    pub revision: Revision,
 
     base: Base<Resource>,
 }
@@ -160,6 +162,7 @@ impl HeightmapData {
     #[func]
     fn reload(&mut self) {
         self.is_stale = true;
+        self.revision.advance();
         self.base_mut().emit_changed();
     }
 
@@ -223,6 +226,7 @@ impl HeightmapData {
                 self.unread = bytes;
             }
         }
+        self.revision.advance();
         self.base_mut().emit_changed();
     }
 }
@@ -240,12 +244,13 @@ impl HeightmapData {
     /// The last good heights. Errors wait in the log's queue.
     pub fn heights(&mut self, patience: Patience) -> Option<Blob<Heightmap>> {
         if let Some(job) = self.job()
-            && let Some(outcome) = if patience == Patience::Wait { Some(job.wait()) } else { job.outcome() }
+            && (patience == Patience::Wait || job.is_finished())
         {
+            let outcome = job.wait();
             self.job = None;
             self.fault = outcome.as_ref().err().map(Error::to_string);
             match outcome {
-                Ok(heights) => (self.heights, self.is_original) = (Some(heights.clone()), false),
+                Ok(heights) => (self.heights, self.is_original) = (Some(heights), false),
                 Err(error) => tracing::error!("{}: {error}.", describe_object(self.to_gd().upcast())),
             }
         }

@@ -139,7 +139,7 @@ impl TerrainProvider3D {
                 Some(held.map_or_else(|| HeightmapData::of_heights(heights.clone()), |held| held.data.clone()))
             }
             None => {
-                (self.descriptor, self.descriptor_watch) = (None, None);
+                (self.descriptor, self.descriptor_changes) = (None, None);
                 None
             }
         };
@@ -163,7 +163,8 @@ fn walkability_of(original: Option<Gd<Image>>) -> Result<Walkability, Fault> {
         return Err("the image cannot be decompressed".into());
     }
     image.clear_mipmaps();
-    image.convert(Format::RGB8);
-    let cells: Vec<u8> = image.get_data().as_slice().iter().step_by(3).map(|&red| u8::from(red >= 128)).collect();
+    image.convert(Format::RF);
+    let cells: Vec<u8> =
+        image.get_data().as_slice().as_chunks().0.iter().map(|&red| u8::from(f32::from_le_bytes(red) >= 0.5)).collect();
     Ok(Walkability::new(&CACHE, image.get_width().into(), image.get_height().into(), &cells)?)
 }

@@ -9,7 +9,7 @@ use godot::prelude::*;
 use crate::terrain::Patience;
 use crate::terrain::data::HeightmapData;
 use crate::terrain::descriptor::HeightmapDescriptor;
-use crate::watch::Watch;
+use crate::terrain::revision::Follower;
 
 #[derive(Default)]
 pub struct Feed {
@@ -19,7 +19,7 @@ pub struct Feed {
     /// Of `wanted`, until its heights have been taken.
     job: Option<Arc<Job>>,
     is_waiting: bool,
-    watch: Option<Watch>,
+    changes: Option<Follower>,
     pub held: Option<Held>,
 }
 
@@ -35,7 +35,7 @@ impl Feed {
     pub fn follow(&mut self, heightmap: Option<&Gd<HeightmapData>>, descriptor: Option<&Gd<HeightmapDescriptor>>) {
         self.wanted = heightmap.cloned().or_else(|| descriptor.map(HeightmapData::of_descriptor));
         self.wants_descriptor = heightmap.is_none();
-        self.watch = heightmap.map(|data| Watch::new(data.clone().upcast(), &["changed"]));
+        self.changes = heightmap.map(|data| data.bind().revision.follow());
         self.ask();
         if self.wanted.is_none() {
             self.held = None;
@@ -44,7 +44,7 @@ impl Feed {
 
     /// Takes the wanted heights if they are ready. Returns whether it stopped waiting.
     pub fn poll(&mut self) -> bool {
-        if self.watch.as_ref().is_some_and(Watch::take) {
+        if self.changes.as_mut().is_some_and(Follower::take) {
             self.ask();
         }
         if !self.is_waiting || self.running().is_some() {
@@ -64,7 +64,7 @@ impl Feed {
     }
 
     pub fn running(&self) -> Option<&Arc<Job>> {
-        self.job.as_ref().filter(|job| job.outcome().is_none())
+        self.job.as_ref().filter(|job| !job.is_finished())
     }
 
     /// Why the wanted heights are not the ones held.

@@ -19,10 +19,10 @@ use presence::Presence;
 
 use super::data::HeightmapData;
 use super::descriptor::HeightmapDescriptor;
+use super::revision::Follower;
 use crate::blobs::CACHE;
 use crate::property::{accepts, describe};
 use crate::ticker::{Ticker, Turn};
-use crate::watch::Watch;
 
 // By their numbers in the script API.
 const INTERPOLATIONS: [Interpolation; 2] = [Interpolation::Triangles, Interpolation::Bilinear];
@@ -69,6 +69,12 @@ pub struct TerrainProvider3D {
     #[export_group(name = "Drawing")]
     #[export]
     material: Option<Gd<Material>>,
+
+    /// The world heights of the default colours' sand and snow. If they are equal it takes its own lowest and highest
+    /// points, or if it joins another terrain, those of all that are joined.
+    #[export]
+    #[var(set)]
+    color_range: Vector2,
 
     /// The render layers that it is drawn on.
     #[export(flags_3d_render)]
@@ -120,7 +126,7 @@ pub struct TerrainProvider3D {
     /// A saved grid that could not be read, kept so that saving again loses nothing.
     unread_walkability: PackedByteArray,
     feed: Feed,
-    descriptor_watch: Option<Watch>,
+    descriptor_changes: Option<Follower>,
     /// `heightmap` is an edit of the descriptor's heights, and goes when the descriptor changes.
     edits_descriptor: bool,
     placed: Placed,
@@ -202,7 +208,7 @@ impl TerrainProvider3D {
 
     #[func]
     fn set_descriptor(&mut self, value: Option<Gd<HeightmapDescriptor>>) {
-        self.descriptor_watch = value.as_ref().map(|descriptor| Watch::new(descriptor.clone().upcast(), &["changed"]));
+        self.descriptor_changes = value.as_ref().map(|descriptor| descriptor.bind().revision.follow());
         self.edits_descriptor &= value.is_some();
         self.descriptor = value;
         self.follow_source();
@@ -239,6 +245,13 @@ impl TerrainProvider3D {
         if accepts(self.to_gd().upcast(), "rollback_window", value, 0..=1_000_000) {
             self.rollback_window = value;
             self.saved_blobs.truncate(value as usize);
+        }
+    }
+
+    #[func]
+    fn set_color_range(&mut self, value: Vector2) {
+        if [value.x, value.y].into_iter().all(|end| accepts(self.to_gd().upcast(), "color_range", end, -1e9..=1e9)) {
+            self.color_range = value;
         }
     }
 

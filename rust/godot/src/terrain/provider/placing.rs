@@ -8,7 +8,8 @@ use godot::prelude::*;
 
 use super::{INTERPOLATIONS, TerrainProvider3D};
 use crate::convert::{affine, vec2};
-use crate::terrain::Patience;
+use crate::terrain::revision::Follower;
+use crate::terrain::{Patience, shortcut};
 
 pub type Placing = Result<Arc<Ground>, PoseError>;
 
@@ -27,18 +28,19 @@ impl TerrainProvider3D {
         loop {
             let mut terrain = this.bind_mut();
             let ground = terrain.ground();
-            let Some(job) = terrain.feed.running().filter(|_| patience == Patience::Wait).cloned() else {
-                // The job may have ended since the ground was made.
-                return if terrain.feed.is_waiting() { terrain.ground() } else { ground };
-            };
+            if patience == Patience::GoOn || !terrain.feed.is_waiting() {
+                return ground;
+            }
+            let job = terrain.feed.running().cloned();
             drop(terrain);
-            job.wait();
+            // The next turn takes its outcome.
+            job.and_then(|job| job.wait().ok());
         }
     }
 
     /// With the last good heights.
     pub(super) fn ground(&mut self) -> Placing {
-        if self.descriptor_watch.as_ref().is_some_and(|watch| watch.take())
+        if self.descriptor_changes.as_mut().is_some_and(Follower::take)
             && (self.heightmap.is_none() || self.edits_descriptor)
         {
             self.restart_feed();
@@ -65,6 +67,7 @@ impl TerrainProvider3D {
     }
 
     pub(super) fn ground_changed(&mut self) {
+        shortcut::forget_all();
         self.placed.ground = None;
         self.update_world();
     }

@@ -9,11 +9,11 @@ use super::TerrainProvider3D;
 use super::scripting::Override;
 use crate::capture::world_id;
 use crate::log;
-use crate::terrain::Patience;
 use crate::terrain::world::collider::{Collider, Surface};
 use crate::terrain::world::drawing::Drawing;
 use crate::terrain::world::neighbours::Post;
 use crate::terrain::world::{Look, navigation, viewers};
+use crate::terrain::{Patience, shortcut};
 
 #[derive(Default)]
 pub struct Presence {
@@ -41,6 +41,7 @@ impl Presence {
     }
 
     pub fn leave_world(&mut self) {
+        shortcut::forget_all();
         (self.drawing, self.collider, self.post, self.world) = (None, None, None, None);
     }
 }
@@ -90,7 +91,13 @@ impl TerrainProvider3D {
         let mut relief = post.ground().relief()?.clone();
         relief.apron = post.apron();
         let (material, layers, casts_shadows) = (self.material.clone(), self.layers, self.cast_shadows);
-        Some(Look { relief, pose: *post.ground().pose(), material, layers, casts_shadows })
+        let chosen = Some(self.color_range.to_tuple()).filter(|(lowest, highest)| lowest != highest);
+        let in_world = chosen.or_else(|| relief.apron.as_ref().and_then(|_| post.range_of_joined()));
+        let color_range = match in_world {
+            Some((lowest, highest)) => (post.ground().local_height(lowest), post.ground().local_height(highest)),
+            None => relief.bounds().map(|(min, max)| (min.y, max.y))?,
+        };
+        Some(Look { relief, pose: *post.ground().pose(), material, color_range, layers, casts_shadows })
     }
 
     pub fn collides_on(&self, mask: u32) -> bool {
@@ -183,7 +190,7 @@ impl TerrainProvider3D {
         }
         self.note_build();
         let progress = match self.feed.is_waiting() {
-            true => self.feed.running().map(|job| f64::from(job.fraction().min(0.99))),
+            true => self.feed.running().map(|job| job.fraction()),
             false => std::mem::take(&mut self.presence.was_building).then_some(1.0),
         };
         let content = Content {

@@ -14,7 +14,7 @@ use crate::convert::{aabb, as_vec2s, as_vec3s_mut, vec3, vector3};
 use crate::log;
 use crate::property::describe;
 use crate::terrain::data::HeightmapData;
-use crate::terrain::{Patience, query_pool};
+use crate::terrain::{Patience, query_pool, shortcut};
 
 /// How far to each side a script's heights are read for a normal, in metres.
 const SLOPE_STEP: f64 = 0.01;
@@ -26,8 +26,8 @@ impl TerrainProvider3D {
     pub fn get_height(this: Gd<Self>, x: f64, z: f64) -> f64 {
         if !Self::are_finite(&this, "get_height", &[x, z]) {
             f64::NAN
-        } else if Override::Height.is_on(&node(&this)) {
-            Override::Height.call(&node(&this), vslice![x, z]).unwrap_or(f64::NAN)
+        } else if Override::Height.is_on(&this) {
+            Override::Height.call(&this, vslice![x, z]).unwrap_or(f64::NAN)
         } else {
             Self::ground_for(&this, "get_height").map_or(f64::NAN, |ground| ground.height(DVec2::new(x, z)).into())
         }
@@ -36,13 +36,12 @@ impl TerrainProvider3D {
     /// The ground's unit normal in the world: up over a hole, and the edge's normal off the terrain.
     #[func(gd_self)]
     pub fn get_normal(this: Gd<Self>, x: f64, z: f64) -> Vector3 {
-        let node = node(&this);
         if !Self::are_finite(&this, "get_normal", &[x, z]) {
             Vector3::UP
-        } else if Override::Normal.is_on(&node) {
-            Override::Normal.call(&node, vslice![x, z]).unwrap_or(Vector3::UP)
-        } else if Override::Height.is_on(&node) {
-            let height = |dx: f64, dz: f64| Override::Height.call(&node, vslice![x + dx, z + dz]).unwrap_or(f64::NAN);
+        } else if Override::Normal.is_on(&this) {
+            Override::Normal.call(&this, vslice![x, z]).unwrap_or(Vector3::UP)
+        } else if Override::Height.is_on(&this) {
+            let height = |dx: f64, dz: f64| Override::Height.call(&this, vslice![x + dx, z + dz]).unwrap_or(f64::NAN);
             let fall = |dx: f64, dz: f64| height(-dx, -dz) - height(dx, dz);
             let normal = DVec3::new(fall(SLOPE_STEP, 0.0), 2.0 * SLOPE_STEP, fall(0.0, SLOPE_STEP));
             vector3(normal.normalize_or(DVec3::Y).as_vec3())
@@ -54,14 +53,14 @@ impl TerrainProvider3D {
     /// False off the terrain, over a hole and in a blocked cell. Only an override looks at `y`.
     #[func(gd_self)]
     pub fn is_walkable(this: Gd<Self>, x: f64, y: f64, z: f64) -> bool {
-        let (node, place) = (node(&this), DVec2::new(x, z));
+        let place = DVec2::new(x, z);
         if !Self::are_finite(&this, "is_walkable", &[x, y, z]) {
             false
-        } else if Override::Walkable.is_on(&node) {
-            Override::Walkable.call(&node, vslice![x, y, z]).unwrap_or(false)
-        } else if Override::Height.is_on(&node) {
+        } else if Override::Walkable.is_on(&this) {
+            Override::Walkable.call(&this, vslice![x, y, z]).unwrap_or(false)
+        } else if Override::Height.is_on(&this) {
             let is_open = Self::ground_for(&this, "is_walkable").is_some_and(|ground| ground.is_open(place));
-            is_open && Override::Height.call(&node, vslice![x, z]).is_some_and(f64::is_finite)
+            is_open && Override::Height.call(&this, vslice![x, z]).is_some_and(f64::is_finite)
         } else {
             Self::ground_for(&this, "is_walkable").is_some_and(|ground| ground.is_walkable(place))
         }
@@ -73,7 +72,7 @@ impl TerrainProvider3D {
         let mut heights = PackedFloat32Array::new();
         heights.resize(points.len());
         let (places, out) = (as_vec2s(points.as_slice()), heights.as_mut_slice());
-        if Override::Height.is_on(&node(&this)) {
+        if Override::Height.is_on(&this) {
             Self::ask_each(&this, places, out, f32::NAN, |this, x, z| Self::get_height(this, x, z) as f32);
         } else if let Some(ground) = Self::ground_for(&this, "get_heights") {
             if ground.heights(places, out, query_pool) {
@@ -92,7 +91,7 @@ impl TerrainProvider3D {
         let mut normals = PackedVector3Array::new();
         normals.resize(points.len());
         let (places, out) = (as_vec2s(points.as_slice()), as_vec3s_mut(normals.as_mut_slice()));
-        if Override::Normal.is_on(&node(&this)) || Override::Height.is_on(&node(&this)) {
+        if Override::Normal.is_on(&this) || Override::Height.is_on(&this) {
             Self::ask_each(&this, places, out, Vec3::Y, |this, x, z| vec3(Self::get_normal(this, x, z)));
         } else if let Some(ground) = Self::ground_for(&this, "get_normals") {
             if ground.normals(places, out, query_pool) {
@@ -150,7 +149,8 @@ impl TerrainProvider3D {
     }
 
     fn ground_for(this: &Gd<Self>, method: &str) -> Option<Arc<Ground>> {
-        Self::reported(this, method, Self::current_ground(this, Patience::Wait))
+        let find = || Self::reported(this, method, Self::current_ground(this, Patience::Wait));
+        shortcut::ground_of(this.instance_id_unchecked(), this.upcast_ref(), find)
     }
 
     fn are_finite(this: &Gd<Self>, method: &str, numbers: &[f64]) -> bool {
@@ -171,8 +171,4 @@ impl TerrainProvider3D {
             *out = if is_good { ask(this.clone(), place.x.into(), place.y.into()) } else { bad };
         }
     }
-}
-
-fn node(this: &Gd<TerrainProvider3D>) -> Gd<Node3D> {
-    this.clone().upcast()
 }

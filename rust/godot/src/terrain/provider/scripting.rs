@@ -6,9 +6,10 @@
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 
-use godot::classes::Engine;
+use godot::classes::{Engine, Script};
 use godot::prelude::*;
 
+use super::TerrainProvider3D;
 use crate::property::describe;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,14 +35,17 @@ impl Override {
     }
 
     /// False inside the override itself, where its query gives the built-in answer.
-    pub fn is_on(self, terrain: &Gd<Node3D>) -> bool {
-        let runs = terrain.get_script().is_some_and(|script| script.is_tool() || !Engine::singleton().is_editor_hint());
-        runs && terrain.has_method(self.method())
+    pub fn is_on<N: Inherits<Object>>(self, terrain: &Gd<N>) -> bool {
+        let object = terrain.upcast_ref::<Object>();
+        let runs = |script: Gd<Script>| script.is_tool() || !Engine::singleton().is_editor_hint();
+        // Only the main thread may ask a node for its script.
+        (!godot::sys::is_main_thread() || object.get_script().is_some_and(runs))
+            && object.has_method(self.method())
             && !RUNNING.with(|running| running.borrow().contains(&(terrain.instance_id(), self)))
     }
 
     /// `None`, with an error, if it fails or returns another type.
-    pub fn call<T: FromGodot>(self, terrain: &Gd<Node3D>, arguments: &[Variant]) -> Option<T> {
+    pub fn call<T: FromGodot>(self, terrain: &Gd<TerrainProvider3D>, arguments: &[Variant]) -> Option<T> {
         if !terrain.is_instance_valid() {
             return None;
         }

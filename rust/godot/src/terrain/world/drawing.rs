@@ -22,12 +22,13 @@ const BUDGET: Duration = Duration::from_millis(3);
 const AT_ONCE: usize = 96;
 
 pub struct Drawing {
+    /// First, so that instances are freed before their materials.
+    shown: HashMap<Chunk, Option<Instance>>,
     scenario: Rid,
     look: Look,
     default_material: Gd<ShaderMaterial>,
     /// True to the look's relief. `None` for a chunk that is all holes.
     meshes: HashMap<Chunk, Option<Gd<ArrayMesh>>>,
-    shown: HashMap<Chunk, Option<Instance>>,
     /// The choice that is being prepared.
     next: Option<Vec<Chunk>>,
     /// The viewers and `lod_distance` of the latest choice.
@@ -48,7 +49,7 @@ impl Drop for Instance {
 impl Drawing {
     pub fn new(scenario: Rid, look: Look) -> Self {
         let mut default_material = material::create();
-        material::fit(&mut default_material, &look.relief);
+        material::fit(&mut default_material, look.color_range);
         let (meshes, shown) = Default::default();
         Self { scenario, look, default_material, meshes, shown, next: None, chosen_for: None }
     }
@@ -61,8 +62,11 @@ impl Drawing {
         let old = std::mem::replace(&mut self.look, look);
         let relief = &self.look.relief;
         self.chosen_for = None;
+        material::fit(&mut self.default_material, self.look.color_range);
+        if (Look { relief: relief.clone(), color_range: self.look.color_range, ..old.clone() }) != self.look {
+            self.shown.values().flatten().for_each(|instance| self.dress(instance.rid));
+        }
         if *relief != old.relief {
-            material::fit(&mut self.default_material, relief);
             let changes = relief.reshaded_from(&old.relief);
             self.meshes.retain(|chunk, _| !changes.iter().any(|change| change.overlaps(&chunk.region(relief))));
             let shown: Vec<Chunk> = self.shown.keys().copied().collect();
@@ -71,9 +75,6 @@ impl Drawing {
             } else {
                 (self.meshes, self.shown, self.next) = Default::default();
             }
-        }
-        if (Look { relief: self.look.relief.clone(), ..old }) != self.look {
-            self.shown.values().flatten().for_each(|instance| self.dress(instance.rid));
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicI64, Ordering};
 
-use geodesic_terrain::{Relief, palette};
+use geodesic_terrain::palette;
 use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture, Shader, ShaderMaterial};
 use godot::prelude::*;
@@ -21,12 +21,9 @@ pub fn create() -> Gd<ShaderMaterial> {
     material
 }
 
-/// Spreads the colours over a relief's heights.
-pub fn fit(material: &mut Gd<ShaderMaterial>, relief: &Relief) {
-    if let Some((min, max)) = relief.bounds() {
-        let (scale, offset) = palette::across(min.y, max.y);
-        material.set_shader_parameter("across", &Vector2::new(scale, offset).to_variant());
-    }
+/// Spreads the colours over a range of local heights.
+pub fn fit(material: &mut Gd<ShaderMaterial>, range: (f32, f32)) {
+    material.set_shader_parameter("across", &Vector2::from_tuple(palette::across(range)).to_variant());
 }
 
 fn compile() -> Gd<Shader> {

@@ -18,6 +18,8 @@ pub struct Look {
     pub relief: Relief,
     pub pose: Pose,
     pub material: Option<Gd<Material>>,
+    /// The local heights over which the default colours are spread.
+    pub color_range: (f32, f32),
     pub layers: u32,
     pub casts_shadows: bool,
 }

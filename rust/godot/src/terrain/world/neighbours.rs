@@ -1,5 +1,6 @@
-//! The terrains that are drawn in each world, so that each can be shaded with the heights of those beside it.
+//! The terrains that are drawn in each world, so that those side by side can be lit and coloured alike.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -7,28 +8,34 @@ use geodesic_scene::WorldId;
 use geodesic_terrain::{Apron, Ground};
 use godot::prelude::*;
 
-static POSTED: Mutex<BTreeMap<InstanceId, Entry>> = Mutex::new(BTreeMap::new());
+static WORLDS: Mutex<BTreeMap<i64, World>> = Mutex::new(BTreeMap::new());
+
+/// The cells are emptied by a change, and filled again when they are asked for.
+#[derive(Default)]
+struct World {
+    terrains: BTreeMap<InstanceId, Entry>,
+    range_of_joined: OnceCell<Option<(f32, f32)>>,
+}
 
 struct Entry {
-    world: WorldId,
     ground: Arc<Ground>,
-    /// `None` while it has to be worked out again.
-    apron: Option<Option<Arc<Apron>>>,
+    apron: OnceCell<Option<Arc<Apron>>>,
 }
 
 /// A terrain's place among the others, which it keeps until this is dropped.
 pub struct Post {
     terrain: InstanceId,
+    world: WorldId,
     ground: Arc<Ground>,
 }
 
 impl Post {
     pub fn new(terrain: InstanceId, world: WorldId, ground: Arc<Ground>) -> Self {
-        let entry = Entry { world, ground: ground.clone(), apron: None };
-        let mut posted = posted();
-        disturb(&mut posted, &entry);
-        posted.insert(terrain, entry);
-        Self { terrain, ground }
+        let mut worlds = worlds();
+        let place = worlds.entry(world.0).or_default();
+        place.disturb(&ground);
+        place.terrains.insert(terrain, Entry { ground: ground.clone(), apron: OnceCell::new() });
+        Self { terrain, world, ground }
     }
 
     pub fn ground(&self) -> &Arc<Ground> {
@@ -36,31 +43,48 @@ impl Post {
     }
 
     pub fn apron(&self) -> Option<Arc<Apron>> {
-        let mut posted = posted();
-        let own = posted.get(&self.terrain)?;
-        if let Some(known) = &own.apron {
-            return known.clone();
-        }
-        let others = posted.values().filter(|other| other.world == own.world).map(|other| &*other.ground);
-        let apron = Apron::new(&self.ground, others).map(Arc::new);
-        posted.get_mut(&self.terrain)?.apron.insert(apron).clone()
+        let worlds = worlds();
+        let world = worlds.get(&self.world.0)?;
+        world.apron_of(world.terrains.get(&self.terrain)?).cloned()
+    }
+
+    /// The lowest and highest points of all the world's terrains that join another.
+    pub fn range_of_joined(&self) -> Option<(f32, f32)> {
+        let worlds = worlds();
+        let world = worlds.get(&self.world.0)?;
+        *world.range_of_joined.get_or_init(|| {
+            let joined = world.terrains.values().filter(|entry| world.apron_of(entry).is_some());
+            joined.filter_map(|entry| entry.ground.height_range()).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        })
     }
 }
 
 impl Drop for Post {
     fn drop(&mut self) {
-        let mut posted = posted();
-        if let Some(entry) = posted.remove(&self.terrain) {
-            disturb(&mut posted, &entry);
+        let mut worlds = worlds();
+        if let Some(world) = worlds.get_mut(&self.world.0) {
+            world.terrains.remove(&self.terrain);
+            world.disturb(&self.ground);
+        }
+        worlds.retain(|_, world| !world.terrains.is_empty());
+    }
+}
+
+impl World {
+    fn apron_of<'a>(&self, entry: &'a Entry) -> Option<&'a Arc<Apron>> {
+        let others = self.terrains.values().map(|other| &*other.ground);
+        entry.apron.get_or_init(|| Apron::new(&entry.ground, others).map(Arc::new)).as_ref()
+    }
+
+    /// For ground that has come or gone.
+    fn disturb(&mut self, ground: &Ground) {
+        self.range_of_joined.take();
+        for entry in self.terrains.values_mut().filter(|entry| entry.ground.may_be_beside(ground)) {
+            entry.apron.take();
         }
     }
 }
 
-fn disturb(posted: &mut BTreeMap<InstanceId, Entry>, changed: &Entry) {
-    let is_beside = |other: &&mut Entry| other.world == changed.world && other.ground.may_be_beside(&changed.ground);
-    posted.values_mut().filter(is_beside).for_each(|other| other.apron = None);
-}
-
-fn posted() -> MutexGuard<'static, BTreeMap<InstanceId, Entry>> {
-    POSTED.lock().unwrap_or_else(PoisonError::into_inner)
+fn worlds() -> MutexGuard<'static, BTreeMap<i64, World>> {
+    WORLDS.lock().unwrap_or_else(PoisonError::into_inner)
 }

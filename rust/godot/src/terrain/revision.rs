@@ -1,0 +1,31 @@
+//! Tells providers that one of our own resources has changed. A signal would do, but the editor drops connections to
+//! Rust closures, with a warning, whenever it unloads the library.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+#[derive(Default)]
+pub struct Revision(Arc<AtomicU64>);
+
+pub struct Follower {
+    latest: Arc<AtomicU64>,
+    seen: u64,
+}
+
+impl Revision {
+    pub fn advance(&self) {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        super::shortcut::forget_all();
+    }
+
+    pub fn follow(&self) -> Follower {
+        Follower { latest: self.0.clone(), seen: self.0.load(Ordering::Relaxed) }
+    }
+}
+
+impl Follower {
+    /// Whether there has been a change since this was last asked.
+    pub fn take(&mut self) -> bool {
+        std::mem::replace(&mut self.seen, self.latest.load(Ordering::Relaxed)) != self.seen
+    }
+}

@@ -1,0 +1,89 @@
+//! Chunks fit each other, wherever they are seen from.
+
+use std::collections::HashMap;
+
+use geodesic_blob::BlobCache;
+use geodesic_terrain::*;
+use glam::{Affine3A, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
+use proptest::prelude::*;
+
+use crate::land::*;
+
+/// Each triangle's samples.
+fn triangles(relief: &Relief, chunks: &[Chunk]) -> Vec<[IVec2; 3]> {
+    let mut all = Vec::new();
+    for mesh in chunks.iter().map(|chunk| chunk.mesh(relief)) {
+        let sample = |vertex: u32| {
+            let position = mesh.positions[vertex as usize];
+            let at = (position.xz() / relief.cell_size + relief.map.cells().as_vec2() / 2.0).round().as_ivec2();
+            assert_eq!(position.y, relief.map.sample(at.as_uvec2()));
+            at
+        };
+        all.extend(mesh.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(sample)));
+    }
+    all
+}
+
+#[test]
+fn the_finest_chunks_are_the_terrains_own_triangles() {
+    let land =
+        Land::of(UVec2::new(70, 130), |at| if (at.x * 7 + at.y) % 31 == 0 { f32::NAN } else { at.x as f32 / 64.0 });
+    let ground = land.ground(Vec2::ONE, Affine3A::IDENTITY, Interpolation::Triangles);
+    let chunks = select_chunks(ground.relief().unwrap(), ground.pose(), &[Vec3::ZERO], 2.0);
+    let sorted = |corners: Vec<Vec3>| {
+        let mut faces: Vec<Vec<u32>> = corners.chunks(3).map(|face| bits(bytemuck::cast_slice(face))).collect();
+        faces.sort();
+        faces
+    };
+    let meshes = chunks.iter().map(|chunk| chunk.mesh(ground.relief().unwrap()));
+    let drawn = meshes.flat_map(|mesh| mesh.indices.iter().map(|&i| mesh.positions[i as usize]).collect::<Vec<_>>());
+    assert!(sorted(drawn.collect()) == sorted(ground.faces(None).unwrap()));
+}
+
+#[test]
+fn a_chunk_that_no_change_overlaps_is_unchanged() {
+    let old = Land::of(UVec2::splat(200), |at| (at.x * at.y % 7) as f32).relief(Vec2::ONE);
+    let chunks = select_chunks(&old, &Pose::IDENTITY, &[Vec3::ZERO], 16.0);
+    for (column, remade) in [(62, 1), (63, 2), (64, 2), (65, 2), (66, 1)] {
+        let at = UVec2::new(column, 10);
+        let map = Heightmap::edited(&BlobCache::default(), &old.map, Region { first: at, last: at }, &[99.0]).unwrap();
+        let new = Relief { map, ..old.clone() };
+        let changes = new.reshaded_from(&old);
+        let is_touched = |chunk: &&Chunk| changes.iter().any(|change| change.overlaps(&chunk.region(&new)));
+        let differs = |chunk: &&Chunk| {
+            let (new, old) = (chunk.mesh(&new), chunk.mesh(&old));
+            new.positions != old.positions || new.normals != old.normals
+        };
+        assert!(chunks.iter().filter(is_touched).eq(chunks.iter().filter(differs)));
+        assert_eq!(chunks.iter().filter(is_touched).count(), remade);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, ..config() })]
+
+    /// Every edge inside is run both ways, and the outline is at full detail, where it can meet any other terrain's.
+    #[test]
+    fn the_chunks_are_one_sheet_with_no_crack(
+        land in land(1100, 0),
+        transform in transform(),
+        viewers in proptest::collection::vec([-1500.0..1500f32, -50.0..200f32, -1500.0..1500f32], 0..3),
+    ) {
+        let (relief, cells) = (land.relief(Vec2::new(0.7, 1.3)), (land.size - 1).as_ivec2());
+        let viewers: Vec<Vec3> = viewers.into_iter().map(Vec3::from).collect();
+        let chunks = select_chunks(&relief, &Pose::new(transform).unwrap(), &viewers, *LOD_DISTANCES.start());
+        let (mut edges, mut area) = (HashMap::<_, i32>::new(), 0);
+        for [a, b, c] in triangles(&relief, &chunks) {
+            prop_assert!((b - a).perp_dot(c - a) >= 0);
+            area += (b - a).perp_dot(c - a);
+            for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {
+                let is_forward = from.to_array() < to.to_array();
+                *edges.entry(if is_forward { (from, to) } else { (to, from) }).or_default() += if is_forward { 1 } else { -1 };
+            }
+        }
+        prop_assert_eq!(area, 2 * cells.element_product());
+        edges.retain(|_, balance| *balance != 0);
+        prop_assert_eq!(edges.len() as i32, 2 * cells.element_sum());
+        prop_assert!(edges.keys().all(|(from, to)| from.distance_squared(*to) == 1));
+    }
+}

@@ -1,0 +1,6 @@
+mod chunks;
+mod formats;
+mod heightmaps;
+mod land;
+mod queries;
+mod recipes;
