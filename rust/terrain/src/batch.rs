@@ -1,22 +1,24 @@
 //! Many queries at once.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use fearless_simd::{Level, dispatch};
 use geodesic_pool::Pool;
 use glam::{UVec2, Vec2, Vec3};
-use rayon::prelude::*;
 
 use crate::ground::Spot;
 use crate::{Ground, Heightmap, Interpolation};
 
-/// Places that a thread takes at once. A batch of less than two such runs stays on its caller's thread.
-const RUN: usize = 8192;
+/// The fewest places that are worth waking a thread for.
+const PLACES_A_THREAD: usize = 8192;
+/// Places that a thread takes at once.
+const RUN: usize = 2048;
 /// Places that go through each stage together.
 const GROUP: usize = 64;
 
 impl Ground {
-    /// [`height`](Self::height) at each place, to the bit. A large batch goes to the pool, if `pool` gives one.
+    /// [`height`](Self::height) at each place, to the bit. A pool helps with a large batch, if `pool` gives one.
     /// Returns whether every place was finite.
     pub fn heights(&self, places: &[Vec2], out: &mut [f32], pool: impl FnOnce() -> Option<Arc<Pool>>) -> bool {
         let level = Level::new();
@@ -78,14 +80,23 @@ fn in_runs<T: Send>(
     answer: impl Fn(&[Vec2], &mut [T]) + Sync,
 ) -> bool {
     assert_eq!(places.len(), out.len(), "each place needs room for its answer");
-    let run = |(places, out): (&[Vec2], &mut [T])| {
-        answer(places, out);
-        bytemuck::cast_slice(places).iter().fold(true, |all, number: &f32| all & number.is_finite())
-    };
-    match (places.len() >= 2 * RUN).then(pool).flatten() {
-        Some(pool) => {
-            pool.install(|| places.par_chunks(RUN).zip(out.par_chunks_mut(RUN)).map(run).reduce(|| true, |a, b| a & b))
+    let (runs, are_finite) = (Mutex::new(places.chunks(RUN).zip(out.chunks_mut(RUN))), AtomicBool::new(true));
+    let next_run = || runs.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let work = || {
+        while let Some((places, out)) = next_run() {
+            answer(places, out);
+            let numbers: &[f32] = bytemuck::cast_slice(places);
+            are_finite.fetch_and(numbers.iter().fold(true, |all, number| all & number.is_finite()), Ordering::Relaxed);
         }
-        None => run((places, out)),
+    };
+    let helpers = (places.len() / PLACES_A_THREAD).saturating_sub(1);
+    match (helpers > 0).then(pool).flatten() {
+        // The caller works too, and so loses no time while the others wake.
+        Some(pool) => pool.in_place_scope(|scope| {
+            (0..helpers.min(pool.thread_count())).for_each(|_| scope.spawn(|_| work()));
+            work();
+        }),
+        None => work(),
     }
+    are_finite.into_inner()
 }

@@ -28,11 +28,11 @@ pub enum Patience {
     GoOn,
 }
 
-/// The threads that answer large batches of queries, started by the first.
+/// The threads that help with large batches of queries, started by the first.
 fn query_pool() -> Option<Arc<Pool>> {
     let mut pool = QUERY_POOL.lock().unwrap_or_else(PoisonError::into_inner);
     if pool.is_none() {
-        *pool = Pool::new(Pool::machine_threads()).ok().map(Arc::new);
+        *pool = Pool::new(Pool::machine_threads() - 1).ok().map(Arc::new);
     }
     pool.clone()
 }
