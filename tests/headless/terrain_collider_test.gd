@@ -119,6 +119,25 @@ func test_the_collider_is_there_only_while_enabled_in_the_tree_and_in_the_mask()
 	await _check_solid(false, "in another world")
 
 
+func test_an_edit_remakes_only_the_patch_that_it_is_in():
+	var terrain = await _add_solid(hills())
+	var body = physics_ray(Vector3(0.3, 50, 0.2), Vector3.DOWN).rid
+	var shapes = func():
+		var indices = range(PhysicsServer3D.body_get_shape_count(body))
+		return indices.map(func(index): return PhysicsServer3D.body_get_shape(body, index))
+	var before = shapes.call()
+	terrain.set_heights(Rect2i(70, 10, 1, 1), [9.0])
+	var kept = shapes.call().map(func(shape): return shape in before)
+	check_equal([kept.count(true), kept.count(false)], [5, 1], "the patches kept and remade")
+
+
+func test_a_corner_patch_that_a_hole_leaves_no_triangle_is_no_error():
+	var height = func(column, row): return NAN if Vector2i(column, row) == Vector2i(65, 64) else 1.0
+	await _add_solid(Ground.new(Vector2i(66, 66), height))
+	check(physics_ray(Vector3(32, 50, 32.1), Vector3.DOWN).is_empty(), "a hole in the corner")
+	check(not physics_ray(Vector3(31, 50, 32.1), Vector3.DOWN).is_empty(), "ground beside it")
+
+
 func test_bodies_come_to_rest_on_the_ground():
 	var terraces = func(column, _row): return 2.0 if column < 30 else 5.0
 	var ground = Ground.new(Vector2i(100, 70), terraces).scatter(random, MIRRORS[1])

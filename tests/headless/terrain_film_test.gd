@@ -226,6 +226,17 @@ func test_providers_side_by_side_have_no_seam_in_their_default_colours():
 	_check_seamless(FilmCamera3D.VIEW_ALBEDO)
 
 
+func test_color_range_says_at_what_world_heights_sand_and_snow_lie():
+	var level = Ground.new(Vector2i(9, 9), func(_column, _row): return 1.0)
+	var terrain = add_terrain(level, {position = Vector3(0, 4, 0)})
+	var film = add_film(FROM_ABOVE.merged({film_size = Vector2i.ONE}))
+	var color_in = func(heights):
+		terrain.color_range = heights
+		return Picture.center(render(film, FilmCamera3D.VIEW_ALBEDO)).linear_to_srgb()
+	check_near(color_in.call(Vector2(0, 5)), Color(0.9, 0.92, 0.95), 0.02, "snow")
+	check_near(color_in.call(Vector2(5, 9)), Color(0.6, 0.56, 0.4), 0.02, "sand")
+
+
 func test_a_ridge_shades_the_plain_unless_told_not_to():
 	var ridge = func(column, _row): return 10.0 if column == 70 else 0.0
 	var terrain = add_terrain(Ground.new(Vector2i(101, 9), ridge), {material = paint(Color.WHITE)})

@@ -216,6 +216,23 @@ func test_a_provider_with_no_width_gives_no_infinities_and_recovers():
 	check_heights(terrain, ground, "the heights when mended")
 
 
+func test_ground_that_reaches_too_far_is_refused_by_queries_and_snapshots():
+	var terrain = add_terrain(hills(), {cell_size = Vector2(1, 1e9), collision_enabled = true})
+	check(is_nan(terrain.get_height(0, 0)), "no height")
+	check_logged_once(["get_height", "beyond"])
+	check(capture().get_instance_paths().is_empty(), "no instance")
+	check_logged_once(["left out", "beyond"])
+	check("beyond" in "".join(terrain.get_warnings()), "a warning")
+
+
+func test_another_thread_gets_the_same_answers():
+	var ground = hills().scatter(random)
+	var terrain = add_terrain(ground)
+	var thread = Thread.new()
+	thread.start(check_heights.bind(terrain, ground, "the heights on a thread"))
+	thread.wait_to_finish()
+
+
 func test_neighbouring_recipes_meet_at_the_same_heights():
 	var terrains = [Vector3(100, 0, 30), Vector3(356, 0, 30)].map(
 		func(place):

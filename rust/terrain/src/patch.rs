@@ -9,6 +9,9 @@ use crate::{Pose, Region, Relief};
 /// A body's cost of changing one shape grows with the number that it has.
 const MOST_PATCHES: u32 = 1024;
 
+/// Jolt makes a mesh of a smaller heightmap, and reports an error if holes leave that with no triangle.
+const LEAST_SIDE: u32 = 4;
+
 /// How a relief is cut up. Patches made by equal grids from equal heights are equal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PatchGrid {
@@ -65,7 +68,7 @@ impl PatchGrid {
 
     /// `None` where it is all holes.
     pub fn patch(&self, relief: &Relief, region: Region) -> Option<Patch> {
-        let side = region.size().max_element();
+        let side = region.size().max_element().max(LEAST_SIDE);
         let orient = |place: Vec2| if self.is_transposed { place.yx() } else { place };
         let cell_size = orient(relief.cell_size * self.scale.xz());
         let mut heights = vec![f32::NAN; (side * side) as usize];

@@ -1,4 +1,7 @@
+use geodesic_heightfile::MAX_HEIGHT;
 use glam::{Affine3A, DMat2, DMat3, DQuat, DVec2, DVec3, Vec3, Vec3Swizzles};
+
+use crate::Relief;
 
 /// A node's transform without its tilt: ground has one height at each place only while its Y axis is the world's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +19,8 @@ pub enum PoseError {
     NotFinite,
     #[error("its transform has a scale of zero along X or Z")]
     Flat,
+    #[error("its position, size or heights reach beyond {MAX_HEIGHT:e} m")]
+    TooLarge,
 }
 
 impl Pose {
@@ -45,6 +50,14 @@ impl Pose {
 
     pub fn world_from_local(&self) -> &Affine3A {
         &self.world_from_local
+    }
+
+    /// Refuses a relief that would reach further than renderers and physics engines can work with, in either space.
+    pub fn check(&self, relief: &Relief) -> Result<(), PoseError> {
+        let local = relief.bounds().map_or(Vec3::ZERO, |(min, max)| min.abs().max(max.abs()));
+        let world = self.world_from_local.matrix3.abs() * local + Vec3::from(self.world_from_local.translation).abs();
+        let is_within = |reach: Vec3| reach.cmple(Vec3::splat(MAX_HEIGHT)).all();
+        if is_within(local) && is_within(world) { Ok(()) } else { Err(PoseError::TooLarge) }
     }
 
     pub fn height_factor(&self) -> f32 {

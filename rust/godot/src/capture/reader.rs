@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::error::Error;
 
-use geodesic_scene::bvh::{Heightfield, Nodes};
+use geodesic_scene::bvh::Heightfield;
 use geodesic_scene::field::{CurveTable, Field};
 use geodesic_scene::{self as scene, Aabb3, InstanceDesc, Lighting, MaterialId, MeshId, Shadows, SnapshotBuilder};
 use glam::Vec3;
@@ -151,13 +151,10 @@ impl Reader {
     }
 
     fn read_terrain(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<TerrainProvider3D>) -> Result<(), Fault> {
-        let Some(look) = node.bind().look() else { return Ok(()) };
+        let look = node.bind().look();
+        let Some(look) = look else { return node.bind().fault().map_or(Ok(()), |fault| Err(fault.into())) };
         let Some(heightfield) = Heightfield::new(look.relief) else { return Ok(()) };
         let placement = scene::Placement::new(*look.pose.world_from_local())?;
-        let bounds = heightfield.bounds();
-        if bounds.magnitude().max_element() > scene::Placement::LIMIT {
-            return Err(format!("it reaches beyond {:e} m", scene::Placement::LIMIT).into());
-        }
         let materials = &[match look.material {
             Some(material) => self.material_id(pass, &entry.node, Some(material)),
             None => pass.builder.material_id(scene::Material::of_terrain(look.color_range)),

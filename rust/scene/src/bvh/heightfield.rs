@@ -30,6 +30,13 @@ impl Heightfield {
         &self.relief
     }
 
+    /// The X of five columns, and the Z of five rows.
+    #[inline(always)]
+    fn lines(&self, sample: impl Fn(u32) -> UVec2) -> [[f32; 5]; 2] {
+        let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(|line| self.relief.place(sample(line)));
+        [[a.x, b.x, c.x, d.x, e.x], [a.y, b.y, c.y, d.y, e.y]]
+    }
+
     /// The samples at a triangle's corners.
     #[inline]
     pub fn corners(&self, triangle: u32) -> [UVec2; 3] {
@@ -64,11 +71,7 @@ impl Nodes for Heightfield {
         let (first, side) = (square * 4, BLOCK << (2 * level));
         let tag = if level == 0 { Child::LEAF } else { (depth + 1) << SQUARE_BITS };
 
-        let mut lines = [[0.0; 5]; 2];
-        for line in 0..5 {
-            (lines[0][line], lines[1][line]) =
-                relief.place(((first + line as u32) * side).min(relief.map.cells())).into();
-        }
+        let lines = self.lines(|line| ((first + line) * side).min(relief.map.cells()));
         let node = room.get_or_insert_with(Node::zeroed);
         node.occupied = 0;
         for slot in 0..WIDTH {
@@ -97,10 +100,7 @@ impl Triangles for Heightfield {
         let Self { relief, column_bits, .. } = self;
         let first = unpack(index as u32, *column_bits) * BLOCK + UVec2::Y * (2 * part as u32);
         let samples = relief.map.cell(first);
-        let mut lines = [[0.0; 5]; 2];
-        for line in 0..5 {
-            (lines[0][line], lines[1][line]) = relief.place(first + line as u32).into();
-        }
+        let lines = self.lines(|line| first + line);
 
         let leaf = room.get_or_insert_with(Leaf::zeroed);
         for row in 0..2 {

@@ -81,16 +81,20 @@ impl TerrainProvider3D {
         }
     }
 
+    /// Why there was no ground when it was last asked for.
+    pub fn fault(&self) -> Option<PoseError> {
+        self.placed.ground.as_ref()?.as_ref().err().copied()
+    }
+
     pub(super) fn warnings(&self) -> PackedStringArray {
         let mut warnings = Vec::new();
         if self.heightmap.is_some() && self.descriptor.is_some() && !self.edits_descriptor {
             warnings.push("Both heightmap and descriptor are set, and heightmap is used. Clear one of them.".into());
         }
         warnings.extend(self.feed.fault().map(|fault| format!("Its source gives no heights: {fault}.")));
-        match Pose::new(affine(world_transform(&self.base()))) {
-            Ok(pose) if pose.is_tilted() => warnings.push("Its tilt is ignored. Rotate it only about Y.".into()),
-            Ok(_) => {}
-            Err(error) => warnings.push(format!("It has no ground: {error}.")),
+        warnings.extend(self.fault().map(|fault| format!("It has no ground: {fault}.")));
+        if Pose::new(affine(world_transform(&self.base()))).is_ok_and(|pose| pose.is_tilted()) {
+            warnings.push("Its tilt is ignored. Rotate it only about Y.".into());
         }
         warnings.iter().map(GString::from).collect()
     }
@@ -113,6 +117,7 @@ impl TerrainProvider3D {
             height_scale: height_scale as f32 * pose.height_factor(),
             apron: None,
         });
+        relief.iter().try_for_each(|relief| pose.check(relief))?;
         let interpolation = INTERPOLATIONS[self.interpolation as usize];
         Ok(Arc::new(Ground::new(pose, relief, interpolation, self.walkability.clone(), cell_size_or(Vec2::ONE))))
     }
