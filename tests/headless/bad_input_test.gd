@@ -12,6 +12,13 @@ func test_a_field_with_a_bad_transform_is_left_out_with_one_error():
 	await _check_left_out(add_black_hole)
 
 
+func test_a_collider_with_a_bad_transform_is_named_even_with_no_shape():
+	messages.tolerate_engine()
+	add(CollisionShape3D.new(), {name = "Collider", basis = Basis.from_scale(Vector3.ZERO)})
+	capture()
+	check_logged_once(["Collider", "scale of zero"])
+
+
 func test_a_node_returns_when_its_transform_is_mended():
 	messages.tolerate_engine()
 	var box = add_box({name = "Box", basis = Basis.from_scale(Vector3.ZERO)})

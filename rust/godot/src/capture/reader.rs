@@ -92,12 +92,14 @@ impl Reader {
     }
 
     fn read_entry(&mut self, pass: &mut Pass, entry: &Entry) -> Result<(), Fault> {
+        // Terrain has its own rule: it ignores a tilt, and allows a Y scale of zero.
         let placement = || placement(entry.node.get_global_transform());
         match &entry.kind {
             Kind::Mesh(node) => self.read_mesh_instance(pass, entry, node, placement()?)?,
             Kind::Collider(node) => {
+                let placement = placement()?;
                 if let Some(bounds) = self.collider_bounds(node) {
-                    pass.builder.add_geometry(&entry.entity, bounds.transformed(placement()?.world_from_local()));
+                    pass.builder.add_geometry(&entry.entity, bounds.transformed(placement.world_from_local()));
                 }
             }
             Kind::Field(node) => {
