@@ -1,4 +1,4 @@
-extends SceneTree
+extends "res://still_script.gd"
 ## Renders the main scene to a PNG, with no window needed.
 ##
 ##     godot --headless --path godot-project --script res://render_still.gd -- ABSOLUTE_PNG_PATH
@@ -8,18 +8,9 @@ const SAMPLES := 8
 const TEXTURE_PATIENCE_MS := 30_000
 
 
-func _initialize() -> void:
-	var problem := await _render(OS.get_cmdline_user_args())
-	if not problem.is_empty():
-		printerr("render_still.gd: ", problem)
-	quit(0 if problem.is_empty() else 1)
-
-
 ## Returns what went wrong, or an empty string.
 ## The addon's classes are not named as types, so that a missing addon is reported here.
-func _render(args: PackedStringArray) -> String:
-	if args.size() != 1 or not args[0].is_absolute_path() or args[0].get_extension() != "png":
-		return "expected one argument after `--`: an absolute path that ends in .png"
+func _render(path: String) -> String:
 	if not ClassDB.class_exists(&"FilmCamera3D"):
 		return "the Geodesic addon is not loaded; `cargo xtask demo` builds and installs it"
 	var camera := _open_main_scene()
@@ -33,7 +24,10 @@ func _render(args: PackedStringArray) -> String:
 	var linear: Image = camera.call(&"render_now")
 	if linear == null or linear.is_empty():
 		return "the film gave no picture; see the errors above"
-	return _save(ClassDB.class_call_static(&"FilmCamera3D", &"to_srgb", linear), args[0])
+	var picture: Image = ClassDB.class_call_static(&"FilmCamera3D", &"to_srgb", linear)
+	if picture == null:
+		return "the picture could not be converted to sRGB; see the errors above"
+	return _save(picture, path)
 
 
 ## Returns the scene's film camera, or null.
@@ -63,10 +57,3 @@ func _wait_for_noise_textures() -> bool:
 					return false
 				await process_frame
 	return true
-
-
-func _save(image: Image, path: String) -> String:
-	if image == null:
-		return "the picture could not be converted to sRGB; see the errors above"
-	var error := image.save_png(path)
-	return "" if error == OK else "cannot write %s: %s" % [path, error_string(error)]

@@ -2,6 +2,7 @@
 
 use geodesic_scene::{Aabb3, Placement, PlacementError};
 use glam::{Affine3A, Mat3, UVec2, Vec2, Vec3};
+use godot::classes::Image;
 use godot::prelude::*;
 
 pub fn vec2(vector: Vector2) -> Vec2 {
@@ -48,6 +49,17 @@ pub fn aabb(bounds: &Aabb3) -> Aabb {
 /// Godot's colour properties are in sRGB.
 pub fn linear(color: Color) -> Vec3 {
     Vec3::new(color.r, color.g, color.b).map(geodesic_scene::srgb_to_linear)
+}
+
+/// A copy with no compression or mipmaps, which can be converted and leave its owner's image alone.
+pub fn plain_copy(original: &Gd<Image>) -> Option<Gd<Image>> {
+    let mut image = Image::new_gd();
+    image.copy_from(original);
+    if image.is_compressed() && image.decompress() != godot::global::Error::OK {
+        return None;
+    }
+    image.clear_mipmaps();
+    Some(image)
 }
 
 pub fn strings<'a>(paths: impl IntoIterator<Item = &'a std::sync::Arc<str>>) -> PackedStringArray {

@@ -12,7 +12,11 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    pub(crate) fn name(self) -> &'static str {
+    /// By their numbers in the script API.
+    pub const ALL: [Self; 3] = [Self::Plain, Self::Terrarium, Self::TerrainRgb];
+
+    /// As the `encoding` option spells it.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Plain => "plain",
             Self::Terrarium => "terrarium",

@@ -89,7 +89,7 @@ impl Mesh {
     #[inline]
     pub fn blas(&self) -> &Blas {
         self.blas.get_or_init(|| {
-            let id = Digester::recipe("mesh BVH", Blas::BUILDER).slice(&self.positions).slice(&self.triangles).id();
+            let id = Digester::recipe("mesh BVH", Blas::BUILDER).digest(Some(self.digest)).id();
             let build = || Ok::<_, BlobError>(Blas::build(self));
             let found = match self.lifespan {
                 Lifespan::Lasting => self.cache.get_or_build(id, build),

@@ -8,7 +8,7 @@ use godot::classes::{BaseMaterial3D, Image, Texture2D};
 use godot::prelude::*;
 
 use super::watch::ResourceCache;
-use crate::convert::{linear, vec3};
+use crate::convert::{linear, plain_copy, vec3};
 
 /// `None` for a texture that has no picture yet.
 pub type Textures = ResourceCache<Option<Arc<Texture>>>;
@@ -54,13 +54,7 @@ pub fn texture(texture: Option<Gd<Texture2D>>, textures: &mut Textures) -> Optio
 }
 
 fn read_image(original: &Gd<Image>) -> Option<Texture> {
-    // The texture may have handed over its own image.
-    let mut image = Image::new_gd();
-    image.copy_from(original);
-    if image.is_compressed() && image.decompress() != godot::global::Error::OK {
-        return None;
-    }
-    image.clear_mipmaps();
+    let mut image = plain_copy(original)?;
     let is_hdr = (Format::RF.ord()..=Format::RGBE9995.ord()).contains(&image.get_format().ord());
     image.convert(if is_hdr { Format::RGBAF } else { Format::RGBA8 });
     let data = image.get_data();

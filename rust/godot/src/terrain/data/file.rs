@@ -11,14 +11,10 @@ use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::tools::GFile;
 
-/// By their numbers in the script API.
-pub const ENCODINGS: [(&str, Encoding); 3] =
-    [("plain", Encoding::Plain), ("terrarium", Encoding::Terrarium), ("terrain_rgb", Encoding::TerrainRgb)];
-
 /// A file, and what it cannot say of itself.
 pub struct Request {
     pub path: GString,
-    /// Into [`ENCODINGS`].
+    /// Into [`Encoding::ALL`].
     pub encoding: usize,
     /// Zero to take it from the length.
     pub raw_size: Vector2i,
@@ -69,7 +65,7 @@ impl Request {
             };
             match key.to_string().as_str() {
                 "encoding" => {
-                    let known = ENCODINGS.iter().position(|(name, _)| *name == value.to_string());
+                    let known = Encoding::ALL.iter().position(|encoding| encoding.name() == value.to_string());
                     request.encoding = known.ok_or_else(|| refuse("\"plain\", \"terrarium\" or \"terrain_rgb\""))?;
                 }
                 "size" => {
@@ -103,7 +99,7 @@ impl Request {
             ));
         }
         let file = GFile::open(&path, ModeFlags::READ).map_err(|cause| HeightFile::fault(&name, cause))?;
-        let options = Options { encoding: ENCODINGS[self.encoding].1, size, big_endian: self.big_endian };
+        let options = Options { encoding: Encoding::ALL[self.encoding], size, big_endian: self.big_endian };
         HeightFile::open(&name, EngineFile(file), options)
     }
 }

@@ -4,9 +4,9 @@ pub mod file;
 
 use std::sync::Arc;
 
-use file::{ENCODINGS, OptionsArgument, Request};
+use file::{OptionsArgument, Request};
 use geodesic_blob::Blob;
-use geodesic_terrain::{Error, Heightmap, Job, Size, embedded};
+use geodesic_terrain::{Encoding, Error, Heightmap, Job, Size, embedded};
 use glam::{UVec2, Vec2};
 use godot::classes::FileAccess;
 use godot::prelude::*;
@@ -72,13 +72,13 @@ pub struct HeightmapData {
 impl HeightmapData {
     /// A PNG's red or grey as 0 to 1, and other files' own numbers.
     #[constant]
-    const ENCODING_PLAIN: i32 = 0;
+    const ENCODING_PLAIN: i32 = Encoding::Plain as i32;
     /// `R × 256 + G + B / 256 - 32768` metres.
     #[constant]
-    const ENCODING_TERRARIUM: i32 = 1;
+    const ENCODING_TERRARIUM: i32 = Encoding::Terrarium as i32;
     /// `(R × 65536 + G × 256 + B) / 10 - 10000` metres.
     #[constant]
-    const ENCODING_TERRAIN_RGB: i32 = 2;
+    const ENCODING_TERRAIN_RGB: i32 = Encoding::TerrainRgb as i32;
 
     /// The descriptor's heights, which are built only if [BlobCache] does not have them.
     #[func]
@@ -175,7 +175,7 @@ impl HeightmapData {
 
     #[func]
     fn set_encoding(&mut self, value: i64) {
-        if accepts(self.to_gd().upcast(), "encoding", value, 0..=ENCODINGS.len() as i64 - 1) {
+        if accepts(self.to_gd().upcast(), "encoding", value, 0..=Encoding::ALL.len() as i64 - 1) {
             self.encoding = value;
             self.reload();
         }

@@ -11,7 +11,7 @@ use godot::prelude::*;
 
 use super::TerrainProvider3D;
 use crate::blobs::{CACHE, SharedBlob};
-use crate::convert::vector2;
+use crate::convert::{plain_copy, vector2};
 use crate::terrain::data::HeightmapData;
 
 /// Scripts give a grid as bytes and get no handle back, so the provider itself keeps this many for rollback.
@@ -157,12 +157,7 @@ fn find<T: Stored>(id: BlobId, what: &str) -> Result<Blob<T>, String> {
 
 fn walkability_of(original: Option<Gd<Image>>) -> Result<Walkability, Fault> {
     let original = original.filter(|image| !image.is_empty()).ok_or("the image is null or empty")?;
-    let mut image = Image::new_gd();
-    image.copy_from(&original);
-    if image.is_compressed() && image.decompress() != godot::global::Error::OK {
-        return Err("the image cannot be decompressed".into());
-    }
-    image.clear_mipmaps();
+    let mut image = plain_copy(&original).ok_or("the image cannot be decompressed")?;
     image.convert(Format::RF);
     let cells: Vec<u8> =
         image.get_data().as_slice().as_chunks().0.iter().map(|&red| u8::from(f32::from_le_bytes(red) >= 0.5)).collect();

@@ -9,7 +9,7 @@ use godot::prelude::*;
 use super::{INTERPOLATIONS, TerrainProvider3D};
 use crate::convert::{affine, vec2};
 use crate::terrain::revision::Follower;
-use crate::terrain::{Patience, shortcut};
+use crate::terrain::shortcut;
 
 pub type Placing = Result<Arc<Ground>, PoseError>;
 
@@ -22,13 +22,13 @@ pub struct Placed {
 }
 
 impl TerrainProvider3D {
-    /// The ground as it is now. Errors wait in the log's queue.
-    pub(super) fn current_ground(this: &Gd<Self>, patience: Patience) -> Placing {
+    /// The ground once any build is over. Errors wait in the log's queue.
+    pub(super) fn awaited_ground(this: &Gd<Self>) -> Placing {
         let mut this = this.clone();
         loop {
             let mut terrain = this.bind_mut();
             let ground = terrain.ground();
-            if patience == Patience::GoOn || !terrain.feed.is_waiting() {
+            if !terrain.feed.is_waiting() {
                 return ground;
             }
             let job = terrain.feed.running().cloned();

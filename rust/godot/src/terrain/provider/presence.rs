@@ -1,5 +1,7 @@
 //! Keeps the servers in step with the provider's ground, and tells scripts of its changes.
 
+use std::sync::Arc;
+
 use geodesic_blob::BlobId;
 use glam::{UVec2, Vec2};
 use godot::classes::{Engine, World3D};
@@ -71,8 +73,8 @@ impl TerrainProvider3D {
 
     /// What is wrong with its settings, as the editor shows it.
     #[func(gd_self)]
-    fn get_warnings(this: Gd<Self>) -> PackedStringArray {
-        Self::current_ground(&this, Patience::GoOn).ok();
+    fn get_warnings(mut this: Gd<Self>) -> PackedStringArray {
+        this.bind_mut().ground().ok();
         log::flush();
         this.bind().warnings()
     }
@@ -81,7 +83,9 @@ impl TerrainProvider3D {
 impl TerrainProvider3D {
     /// Brings the ground, and the neighbours' view of it, up to date. Errors wait in the log's queue.
     pub fn refresh(this: &Gd<Self>, patience: Patience) {
-        Self::current_ground(this, patience).ok();
+        if patience == Patience::Wait {
+            Self::awaited_ground(this).ok();
+        }
         this.clone().bind_mut().update_world();
     }
 
@@ -116,13 +120,7 @@ impl TerrainProvider3D {
         let (id, ground) = (self.base().instance_id(), self.ground().ok());
 
         let seen = ground.as_ref().filter(|ground| ground.relief().is_some() && self.base().is_visible_in_tree());
-        if !self
-            .presence
-            .post
-            .as_ref()
-            .zip(seen)
-            .is_some_and(|(post, ground)| std::sync::Arc::ptr_eq(post.ground(), ground))
-        {
+        if self.presence.post.as_ref().map(|post| Arc::as_ptr(post.ground())) != seen.map(Arc::as_ptr) {
             // The old one goes first, since both have the same key.
             self.presence.post = None;
             self.presence.post = seen.map(|ground| Post::new(id, world_id(&world), ground.clone()));

@@ -14,7 +14,7 @@ use crate::convert::{aabb, as_vec2s, as_vec3s_mut, vec3, vector3};
 use crate::log;
 use crate::property::describe;
 use crate::terrain::data::HeightmapData;
-use crate::terrain::{Patience, query_pool, shortcut};
+use crate::terrain::{query_pool, shortcut};
 
 /// How far to each side a script's heights are read for a normal, in metres.
 const SLOPE_STEP: f64 = 0.01;
@@ -71,17 +71,14 @@ impl TerrainProvider3D {
     fn get_heights(this: Gd<Self>, points: PackedVector2Array) -> PackedFloat32Array {
         let mut heights = PackedFloat32Array::new();
         heights.resize(points.len());
-        let (places, out) = (as_vec2s(points.as_slice()), heights.as_mut_slice());
-        if Override::Height.is_on(&this) {
-            Self::ask_each(&this, places, out, f32::NAN, |this, x, z| Self::get_height(this, x, z) as f32);
-        } else if let Some(ground) = Self::ground_for(&this, "get_heights") {
-            if ground.heights(places, out, query_pool) {
-                return heights;
-            }
-        } else {
-            out.fill(f32::NAN);
-        }
-        Self::check_batch(&this, "get_heights", places);
+        let single: Single<f32> = |this, x, z| Self::get_height(this, x, z) as f32;
+        let query = Batch {
+            method: "get_heights",
+            scripted: Override::Height.is_on(&this).then_some(single),
+            built_in: |ground, places, out| ground.heights(places, out, query_pool),
+            fallback: f32::NAN,
+        };
+        query.answer(&this, as_vec2s(points.as_slice()), heights.as_mut_slice());
         heights
     }
 
@@ -90,17 +87,14 @@ impl TerrainProvider3D {
     fn get_normals(this: Gd<Self>, points: PackedVector2Array) -> PackedVector3Array {
         let mut normals = PackedVector3Array::new();
         normals.resize(points.len());
-        let (places, out) = (as_vec2s(points.as_slice()), as_vec3s_mut(normals.as_mut_slice()));
-        if Override::Normal.is_on(&this) || Override::Height.is_on(&this) {
-            Self::ask_each(&this, places, out, Vec3::Y, |this, x, z| vec3(Self::get_normal(this, x, z)));
-        } else if let Some(ground) = Self::ground_for(&this, "get_normals") {
-            if ground.normals(places, out, query_pool) {
-                return normals;
-            }
-        } else {
-            out.fill(Vec3::Y);
-        }
-        Self::check_batch(&this, "get_normals", places);
+        let single: Single<Vec3> = |this, x, z| vec3(Self::get_normal(this, x, z));
+        let query = Batch {
+            method: "get_normals",
+            scripted: (Override::Normal.is_on(&this) || Override::Height.is_on(&this)).then_some(single),
+            built_in: |ground, places, out| ground.normals(places, out, query_pool),
+            fallback: Vec3::Y,
+        };
+        query.answer(&this, as_vec2s(points.as_slice()), as_vec3s_mut(normals.as_mut_slice()));
         normals
     }
 
@@ -139,7 +133,7 @@ impl TerrainProvider3D {
 
 impl TerrainProvider3D {
     pub(super) fn wait_for_heights(this: &Gd<Self>) {
-        Self::current_ground(this, Patience::Wait).ok();
+        Self::awaited_ground(this).ok();
         log::flush();
     }
 
@@ -149,7 +143,7 @@ impl TerrainProvider3D {
     }
 
     fn ground_for(this: &Gd<Self>, method: &str) -> Option<Arc<Ground>> {
-        let find = || Self::reported(this, method, Self::current_ground(this, Patience::Wait));
+        let find = || Self::reported(this, method, Self::awaited_ground(this));
         shortcut::ground_of(this.instance_id_unchecked(), this.upcast_ref(), find)
     }
 
@@ -157,18 +151,39 @@ impl TerrainProvider3D {
         let Some(bad) = numbers.iter().find(|number| !number.is_finite()) else { return true };
         Self::reported(this, method, Err::<(), _>(format!("its coordinates must be finite, not {bad}"))).is_some()
     }
+}
 
-    /// One error for the whole batch.
-    fn check_batch(this: &Gd<Self>, method: &str, places: &[Vec2]) {
-        if let Some(index) = places.iter().position(|place| !place.is_finite()).filter(|_| this.is_instance_valid()) {
-            Self::reported(this, method, Err::<(), _>(format!("point {index} must be finite, not {}", places[index])));
+type Single<T> = fn(Gd<TerrainProvider3D>, f64, f64) -> T;
+
+/// A query of many places.
+struct Batch<T> {
+    method: &'static str,
+    /// Asks for one place, where a script supplies the answers.
+    scripted: Option<Single<T>>,
+    /// Returns whether every place was finite.
+    built_in: fn(&Ground, &[Vec2], &mut [T]) -> bool,
+    /// For a place that is not finite, or where there is no ground.
+    fallback: T,
+}
+
+impl<T: Copy> Batch<T> {
+    /// Places that are not finite get one error between them.
+    fn answer(&self, this: &Gd<TerrainProvider3D>, places: &[Vec2], out: &mut [T]) {
+        if let Some(ask) = self.scripted {
+            for (place, out) in places.iter().zip(out) {
+                let is_good = place.is_finite() && this.is_instance_valid();
+                *out = if is_good { ask(this.clone(), place.x.into(), place.y.into()) } else { self.fallback };
+            }
+        } else if let Some(ground) = TerrainProvider3D::ground_for(this, self.method) {
+            if (self.built_in)(&ground, places, out) {
+                return;
+            }
+        } else {
+            out.fill(self.fallback);
         }
-    }
-
-    fn ask_each<T: Copy>(this: &Gd<Self>, places: &[Vec2], out: &mut [T], bad: T, ask: fn(Gd<Self>, f64, f64) -> T) {
-        for (place, out) in places.iter().zip(out) {
-            let is_good = place.is_finite() && this.is_instance_valid();
-            *out = if is_good { ask(this.clone(), place.x.into(), place.y.into()) } else { bad };
+        if let Some(index) = places.iter().position(|place| !place.is_finite()).filter(|_| this.is_instance_valid()) {
+            let error = format!("point {index} must be finite, not {}", places[index]);
+            TerrainProvider3D::reported(this, self.method, Err::<(), _>(error));
         }
     }
 }
