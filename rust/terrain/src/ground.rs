@@ -1,6 +1,6 @@
 //! Heights, normals and walkability at places in the world. A place is an (x, z).
 
-use glam::{DMat2, DVec2, DVec3, UVec2, Vec2, Vec3};
+use glam::{DAffine3, DMat2, DVec2, DVec3, UVec2, Vec2, Vec3};
 
 use crate::{Heightmap, Pose, Relief, Walkability};
 
@@ -139,6 +139,24 @@ impl Ground {
             && !(self.covers(other.origin) && other.covers(self.origin))
     }
 
+    /// Columns and rows of cells, unless it is endless.
+    pub fn cells(&self) -> Option<DVec2> {
+        self.cells
+    }
+
+    /// From a column, a height in metres above the node, and a row, to the world.
+    pub fn grid_frame(&self) -> DAffine3 {
+        let (plan, first) =
+            (self.pose.plan() * DMat2::from_diagonal(self.cell_size), self.world_from_grid(DVec2::ZERO));
+        let at = |place: DVec2, height: f64| DVec3::new(place.x, height, place.y);
+        DAffine3::from_cols(at(plan.x_axis, 0.0), DVec3::Y, at(plan.y_axis, 0.0), at(first, self.base))
+    }
+
+    /// Metres for each unit of a sample.
+    pub fn rise(&self) -> f64 {
+        self.rise
+    }
+
     /// The place of a column and row.
     pub(crate) fn world_from_grid(&self, at: DVec2) -> DVec2 {
         self.origin + self.pose.plan() * ((at - self.cells.unwrap_or_default() * 0.5) * self.cell_size)
@@ -161,7 +179,7 @@ impl Ground {
         ((f64::from(height) - self.base) / f64::from(self.pose.world_from_local().matrix3.y_axis.y)) as f32
     }
 
-    pub(crate) fn interpolation(&self) -> Interpolation {
+    pub fn interpolation(&self) -> Interpolation {
         self.interpolation
     }
 

@@ -8,8 +8,8 @@ use geodesic_blob::{Blob, BlobCache, BlobError, Digest, Digester, Entry, Payload
 use geodesic_heightfile::{MAX_HEIGHT, Size, SizeError};
 use glam::{UVec2, Vec2};
 
-use crate::pyramid::{Pyramid, Ranges};
-use crate::tile::{Cell, STRIDE, Samples, Storage, TILE, Tile, TileData, index};
+use crate::pyramid::{NO_HEIGHTS, Pyramid, Ranges, enclose};
+use crate::tile::{BLOCK, Cell, STRIDE, Samples, Storage, TILE, Tile, TileData, index};
 use crate::{Progress, Region};
 
 /// The fewest tiles that are worth starting a thread for.
@@ -234,6 +234,20 @@ impl Heightmap {
             1 => self.tile(square).ranges(None),
             _ => self.pyramid.at(level - 2, square),
         }
+    }
+
+    /// A range that holds the heights of a region of cells, from a few parts of the pyramid. It is reversed if there
+    /// are none.
+    pub fn range_around(&self, cells: Region) -> (f32, f32) {
+        let side = |level: u32| BLOCK << (2 * level);
+        let is_coarse_enough = |&level: &u32| cells.size().max_element() <= 3 * side(level);
+        let level = (0..self.top_level()).find(is_coarse_enough).unwrap_or(self.top_level());
+        let range_of = |part: UVec2| {
+            let (ranges, slot) = (self.ranges(level, part / 4), (part.y % 4 * 4 + part.x % 4) as usize);
+            (ranges.min[slot], ranges.max[slot])
+        };
+        let parts = Region { first: cells.first / side(level), last: cells.last / side(level) };
+        parts.points().map(range_of).fold(NO_HEIGHTS, enclose)
     }
 
     /// Regions that hold every sample that differs from `old`'s, found from the tiles that the two do not share.

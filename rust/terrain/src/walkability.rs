@@ -61,7 +61,7 @@ impl Walkability {
         Region { first, last }.points().all(|cell| self.is_open(cell))
     }
 
-    fn is_open(&self, cell: UVec2) -> bool {
+    pub fn is_open(&self, cell: UVec2) -> bool {
         self.cells[cell.y as usize * self.size.x as usize + cell.x as usize] == 0
     }
 }

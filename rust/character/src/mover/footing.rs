@@ -1,0 +1,101 @@
+//! What counts as a floor.
+//!
+//! A capsule on the edge of a step touches it at a steep angle, as it would a cliff. What tells them apart is the ground
+//! just beyond the contact, so that is probed with rays.
+
+use arrayvec::ArrayVec;
+use geodesic_collision::{Hit, Key, SpatialQueries, at_height};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::{Mover, UPRIGHT};
+use crate::Number;
+use crate::planes::{MAX_PLANES, clip};
+
+/// How far beyond an edge its tread is looked for, in metres. The further ones pass a bevel, a log or a rail.
+const PROBES: [f64; 3] = [0.02, 0.1, 0.25];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Floor {
+    pub normal: DVec3,
+    /// The height that steps are measured from.
+    pub level: f64,
+    pub body: Key,
+}
+
+impl<Q: SpatialQueries> Mover<'_, Q> {
+    /// Goes down by at most `reach` if there is a floor there, and stands on it. `level` is that of its last floor, and
+    /// `heading` is the way that it was going.
+    #[inline]
+    pub(super) fn snap(&mut self, level: f64, reach: f64, heading: DVec2) {
+        let motion = DVec3::NEG_Y * (reach + 2.0 * self.skin);
+        self.floor = self.sweep_solids(self.feet, motion).and_then(|hit| {
+            let feet = self.feet + motion * hit.fraction;
+            let is_leaving = || heading.dot(hit.normal.xz()) > 0.1 * heading.length();
+            let floor = self.footing(feet, &hit, level, is_leaving)?;
+            self.feet = feet;
+            Some(floor)
+        });
+    }
+
+    /// The floor that a hit gives to feet that have come down to it.
+    #[inline]
+    pub(super) fn footing(
+        &mut self,
+        feet: DVec3,
+        hit: &Hit,
+        level: f64,
+        is_leaving: impl Fn() -> bool,
+    ) -> Option<Floor> {
+        if self.is_walkable(hit.normal) {
+            Some(Floor { normal: hit.normal, level: hit.point.y, body: hit.body })
+        } else if hit.normal.y < UPRIGHT {
+            None
+        } else {
+            // It clings to an edge that it is leaving only on its way down to another floor.
+            let tread = self.tread(feet, hit, level).filter(|_| !is_leaving() || self.has_floor_within_snap(feet));
+            tread.or_else(|| self.cradle(feet))
+        }
+    }
+
+    /// The top of a steep obstacle, if it can be stood on and is within a step of `level`.
+    pub(super) fn tread(&mut self, feet: DVec3, hit: &Hit, level: f64) -> Option<Floor> {
+        let step = self.setting(Number::StepHeight);
+        let top = level + step + self.skin;
+        if step == 0.0 || hit.normal.y < -UPRIGHT || self.height_of(feet, hit) > top {
+            return None;
+        }
+        let (inwards, from) = (-hit.normal.xz().try_normalize()?, feet.with_y(top));
+        let drop = DVec3::NEG_Y * (2.0 * (step + self.skin));
+        for beyond in PROBES {
+            let above = at_height(hit.point.xz() + inwards * beyond, top);
+            if self.queries.cast_ray(from, above - from).is_some() {
+                return None;
+            }
+            if let Some(ground) = self.queries.cast_ray(above, drop).filter(|ground| self.is_walkable(ground.normal)) {
+                return Some(Floor { normal: ground.normal, level: ground.point.y, body: hit.body });
+            }
+        }
+        None
+    }
+
+    /// Of a contact. The capsule's side touches at its lowest.
+    pub(super) fn height_of(&self, feet: DVec3, hit: &Hit) -> f64 {
+        hit.point.y.min(self.capsule(feet).low.y)
+    }
+
+    fn has_floor_within_snap(&mut self, feet: DVec3) -> bool {
+        let reach = self.shape.radius + self.setting(Number::FloorSnapLength) + self.skin;
+        let below = self.queries.cast_ray(self.shape.moved(feet).low, DVec3::NEG_Y * reach);
+        below.is_some_and(|hit| self.is_walkable(hit.normal))
+    }
+
+    /// All that it rests on, as one floor, if together they hold it up as well as a walkable slope would: the foot of a
+    /// cliff, or a groove between two.
+    fn cradle(&mut self, feet: DVec3) -> Option<Floor> {
+        let contacts = self.contacts(feet, 2.0 * self.skin);
+        let normals: ArrayVec<DVec3, MAX_PLANES> = contacts.iter().map(|contact| contact.normal).collect();
+        let normal = (clip(DVec3::NEG_Y, &normals) + DVec3::Y).try_normalize().filter(|&it| self.is_walkable(it))?;
+        let flattest = contacts.iter().min_by(|a, b| b.normal.y.total_cmp(&a.normal.y))?;
+        Some(Floor { normal, level: feet.y, body: flattest.body })
+    }
+}

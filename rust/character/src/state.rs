@@ -1,0 +1,81 @@
+//! Saved states. One is, little-endian: four bytes of magic, a `u32` version, the [`Settings`], each [`Character`],
+//! and the first eight bytes of the BLAKE3 hash of all that.
+
+use bytemuck::{bytes_of, cast_slice, pod_read_unaligned};
+use geodesic_blob::Digest;
+
+use crate::{Character, MAX_MEMBERS, Settings};
+
+const VERSION: u32 = 1;
+const HEAD: usize = 8 + size_of::<Settings>();
+const CHECK: usize = 8;
+
+const _: () = assert!(HEAD + size_of::<Character>() + CHECK <= 256 && cfg!(target_endian = "little"));
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum StateError {
+    #[error("the bytes are not a {0}'s saved state")]
+    Foreign(&'static str),
+    #[error("the state has format version {0}, and this release reads only up to {VERSION}")]
+    Version(u32),
+    #[error("the state is truncated or damaged")]
+    Damaged,
+    #[error("the state's {0} is out of range")]
+    Value(&'static str),
+}
+
+pub(crate) struct Format {
+    magic: [u8; 4],
+    owner: &'static str,
+    members: std::ops::RangeInclusive<usize>,
+}
+
+pub(crate) const CHARACTER: Format = Format { magic: *b"GCHR", owner: "character", members: 1..=1 };
+pub(crate) const CROWD: Format = Format { magic: *b"GCRD", owner: "crowd", members: 0..=MAX_MEMBERS };
+
+impl Format {
+    pub fn write(&self, settings: &Settings, members: &[Character]) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(HEAD + size_of_val(members) + CHECK);
+        for part in [&self.magic, &VERSION.to_le_bytes(), bytes_of(settings), cast_slice(members)] {
+            bytes.extend_from_slice(part);
+        }
+        bytes.extend(check_of(&bytes));
+        bytes
+    }
+
+    /// Checks the whole of it first, and allocates nothing.
+    pub fn read<'a>(&self, bytes: &'a [u8]) -> Result<(Settings, impl Iterator<Item = Character> + 'a), StateError> {
+        let rest = bytes.strip_prefix(&self.magic).ok_or(StateError::Foreign(self.owner))?;
+        match u32::from_le_bytes(*rest.first_chunk().ok_or(StateError::Damaged)?) {
+            VERSION => {}
+            other => return Err(StateError::Version(other)),
+        }
+        let (content, check) = bytes.split_last_chunk::<CHECK>().ok_or(StateError::Damaged)?;
+        let (head, members) = content.split_at_checked(HEAD).ok_or(StateError::Damaged)?;
+        let members = members.chunks_exact(size_of::<Character>());
+        if !members.remainder().is_empty() || !self.members.contains(&members.len()) || *check != check_of(content) {
+            return Err(StateError::Damaged);
+        }
+        let (settings, members) = (pod_read_unaligned::<Settings>(&head[8..]), members.map(pod_read_unaligned));
+        match settings.fault().or_else(|| members.clone().find_map(|member: Character| member.fault())) {
+            Some(name) => Err(StateError::Value(name)),
+            None => Ok((settings, members)),
+        }
+    }
+}
+
+fn check_of(content: &[u8]) -> [u8; CHECK] {
+    let [check, ..]: [[u8; CHECK]; 4] = bytemuck::cast(Digest::of(content));
+    check
+}
+
+impl Character {
+    pub fn to_bytes(&self, settings: &Settings) -> Vec<u8> {
+        CHARACTER.write(settings, std::slice::from_ref(self))
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<(Self, Settings), StateError> {
+        let (settings, mut members) = CHARACTER.read(bytes)?;
+        Ok((members.next().ok_or(StateError::Damaged)?, settings))
+    }
+}

@@ -1,0 +1,162 @@
+//! The pieces in one region, which a step's queries share.
+
+use geodesic_scene::bvh::{Nodes, Triangles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use crate::field::Crowded;
+use crate::land::Surface;
+use crate::piece::{Solid, Triangle};
+use crate::shape::{Placed, PlacedMesh};
+use crate::world::Part;
+use crate::{Bounds, Key, Land, Terrain, World, at_height};
+
+/// The most pieces that a long cast takes before it would rather be cut in two.
+const FEW_PIECES: usize = 96;
+/// The most samples a side that are read of a surface that has no triangles.
+const MOST_SAMPLES: usize = 16;
+
+/// What may make a region [`Crowded`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct MayCut {
+    pub for_pieces: bool,
+    pub for_samples: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum SolidAt {
+    Part(usize),
+    Terrain(usize),
+    DefaultGround,
+}
+
+/// Room for one thread's queries. It grows to hold the densest region met, and then never allocates.
+pub struct Nearby {
+    /// Every piece that meets this is here.
+    pub(crate) region: Bounds,
+    pub(crate) triangles: Vec<Triangle>,
+    pub(crate) solids: Vec<SolidAt>,
+}
+
+impl Default for Nearby {
+    fn default() -> Self {
+        Self { region: Bounds::EMPTY, triangles: Vec::with_capacity(512), solids: Vec::with_capacity(128) }
+    }
+}
+
+impl SolidAt {
+    #[inline]
+    pub fn get(self, world: &World) -> Option<(&Solid, Key)> {
+        static DEFAULT_GROUND: Solid = Solid::HalfSpace { normal: DVec3::Y, offset: 0.0 };
+        match self {
+            Self::Part(slot) => match &world.parts[slot] {
+                Part { placed: Some(Placed::Solid(solid)), body, .. } => Some((solid, *body)),
+                _ => None,
+            },
+            Self::Terrain(index) => match &world.terrains[index] {
+                Terrain { surface: Surface::Endless(solid), key, .. } => Some((solid, *key)),
+                _ => None,
+            },
+            Self::DefaultGround => Some((&DEFAULT_GROUND, Key::NONE)),
+        }
+    }
+}
+
+impl Nearby {
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.region = Bounds::EMPTY;
+        self.triangles.clear();
+        self.solids.clear();
+    }
+
+    pub(crate) fn add_part(&mut self, slot: usize, part: &Part, region: &Bounds, cut: MayCut) -> Result<(), Crowded> {
+        match &part.placed {
+            Some(Placed::Solid(_)) => self.solids.push(SolidAt::Part(slot)),
+            Some(Placed::Field(field)) => field.cells(region, cut.for_pieces, |cell| self.add_cell(cell, part.body))?,
+            Some(Placed::Mesh(mesh)) => self.add_mesh(mesh, part.body, region, cut),
+            None => {}
+        }
+        if self.is_crowded(cut) { Err(Crowded) } else { Ok(()) }
+    }
+
+    /// `pitch` is how far apart a surface that has no triangles is sampled.
+    #[inline]
+    pub(crate) fn add_land(&mut self, land: Land<'_>, region: &Bounds, pitch: f64, cut: MayCut) -> Result<(), Crowded> {
+        for (index, terrain) in land.world.terrains.iter().enumerate().filter(|(_, it)| it.bounds.overlaps(region)) {
+            match &terrain.surface {
+                Surface::Triangles(field) => {
+                    field.cells(region, cut.for_pieces, |cell| self.add_cell(cell, terrain.key))?;
+                }
+                Surface::Endless(_) => self.solids.push(SolidAt::Terrain(index)),
+                Surface::Cell(corners) => self.add_cell(*corners, terrain.key),
+                Surface::Sampled => self.add_samples(land, terrain, region, pitch, cut)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn is_crowded(&self, cut: MayCut) -> bool {
+        cut.for_pieces && self.triangles.len() + self.solids.len() > FEW_PIECES
+    }
+
+    /// Split as `Relief` splits it.
+    #[inline(always)]
+    fn add_cell(&mut self, [a, b, c, d]: [DVec3; 4], body: Key) {
+        self.triangles.extend(Triangle::new([a, b, c], true, body));
+        self.triangles.extend(Triangle::new([b, d, c], true, body));
+    }
+
+    fn add_mesh(&mut self, placed: &PlacedMesh, body: Key, region: &Bounds, cut: MayCut) {
+        let (blas, within) = (placed.mesh.blas().view(), region.transformed(&placed.local_from_world).rounded());
+        let is_full = std::cell::Cell::new(false);
+        blas.query(&|bounds| bounds.overlaps(&within) && !is_full.get(), &mut |leaf| {
+            blas.each_triangle(leaf, |_, [a, b, c]| {
+                if a.min(b).min(c).cmple(within.max).all() && a.max(b).max(c).cmpge(within.min).all() {
+                    let corners = if placed.is_mirrored { [a, c, b] } else { [a, b, c] };
+                    let corners = corners.map(|corner| placed.world_from_local.transform_point3(corner.as_dvec3()));
+                    if Triangle::bounds(corners).overlaps(region) {
+                        self.triangles.extend(Triangle::new(corners, placed.is_two_sided, body));
+                    }
+                }
+            });
+            is_full.set(self.is_crowded(cut));
+        });
+    }
+
+    /// On a grid that is fixed in the world, so that every step sees the same surface.
+    fn add_samples(
+        &mut self,
+        land: Land<'_>,
+        terrain: &Terrain,
+        region: &Bounds,
+        mut pitch: f64,
+        cut: MayCut,
+    ) -> Result<(), Crowded> {
+        let width = (region.max.xz() - region.min.xz()).max_element();
+        while width > pitch * (MOST_SAMPLES - 3) as f64 {
+            if cut.for_samples {
+                return Err(Crowded);
+            }
+            pitch *= 2.0;
+        }
+        let first = (region.min.xz() / pitch).floor();
+        let count = ((region.max.xz() / pitch).floor() - first).as_usizevec2() + 2;
+        let mut above = [DVec3::NAN; MOST_SAMPLES];
+        for row in 0..count.y {
+            let mut here = above;
+            for (column, point) in here.iter_mut().enumerate().take(count.x) {
+                let place = (first + DVec2::new(column as f64, row as f64)) * pitch;
+                *point = at_height(place, land.height(terrain, place));
+            }
+            for column in (1..count.x).filter(|_| row > 0) {
+                let cell = [above[column - 1], above[column], here[column - 1], here[column]];
+                // The ground goes on to the next sample, so that it is there right up to the rim of a hole.
+                let known = || cell.iter().map(|corner| corner.y).filter(|height| !height.is_nan());
+                let mean = known().sum::<f64>() / known().count() as f64;
+                self.add_cell(cell.map(|at| if at.y.is_nan() { at.with_y(mean) } else { at }), terrain.key);
+            }
+            above = here;
+        }
+        Ok(())
+    }
+}

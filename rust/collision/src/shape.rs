@@ -1,0 +1,158 @@
+//! Collision shapes in their own space, and in the world.
+
+use geodesic_blob::{Blob, BlobCache};
+use geodesic_scene::{Lifespan, Mesh, MeshBuilder, Surface};
+use geodesic_terrain::{Heightmap, Size};
+use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
+
+use crate::field::Field;
+use crate::piece::{Form, Posed, Solid};
+use crate::{Bounds, at_height};
+
+/// How far from the origin a shape may reach, in metres.
+const REACH: f64 = 1e12;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ShapeError {
+    #[error("its size or points must be finite, and its size not negative")]
+    Size,
+    #[error("its transform is not finite, scales it to nothing, or takes it beyond {REACH:e} m")]
+    Transform,
+    #[error("{0}")]
+    Data(String),
+}
+
+/// Centred on the origin, with any axis along Y. A copy shares the points or triangles.
+#[derive(Clone)]
+pub struct Shape(Kind);
+
+#[derive(Clone)]
+enum Kind {
+    Nothing,
+    Convex { form: Form, scale: DVec3 },
+    HalfSpace { normal: DVec3, offset: f64 },
+    Mesh { mesh: Blob<Mesh>, is_two_sided: bool },
+    Heights(Blob<Heightmap>),
+}
+
+/// A shape in the world.
+pub(crate) enum Placed {
+    Solid(Solid),
+    Mesh(PlacedMesh),
+    Field(Field),
+}
+
+pub(crate) struct PlacedMesh {
+    pub mesh: Blob<Mesh>,
+    pub is_two_sided: bool,
+    pub is_mirrored: bool,
+    pub world_from_local: DAffine3,
+    pub local_from_world: DAffine3,
+}
+
+impl Shape {
+    /// What a shape with no points or faces is.
+    pub const NOTHING: Self = Self(Kind::Nothing);
+
+    pub fn cuboid(size: DVec3) -> Result<Self, ShapeError> {
+        Self::convex(Form::Cube, size * 0.5)
+    }
+
+    pub fn sphere(radius: f64) -> Result<Self, ShapeError> {
+        Self::convex(Form::Capsule { reach: 0.0 }, DVec3::splat(radius))
+    }
+
+    /// `height` includes the round ends.
+    pub fn capsule(radius: f64, height: f64) -> Result<Self, ShapeError> {
+        Self::cylinder(radius, height)?;
+        let radius = radius.max(1e-9);
+        Self::convex(Form::Capsule { reach: (height * 0.5 / radius - 1.0).max(0.0) }, DVec3::splat(radius))
+    }
+
+    pub fn cylinder(radius: f64, height: f64) -> Result<Self, ShapeError> {
+        Self::convex(Form::Cylinder, DVec3::new(radius, height * 0.5, radius))
+    }
+
+    /// The convex hull of some points.
+    pub fn hull(points: &[Vec3]) -> Result<Self, ShapeError> {
+        match points {
+            [] => Ok(Self::NOTHING),
+            _ if !points.iter().all(|point| point.is_finite()) => Err(ShapeError::Size),
+            _ => Self::convex(Form::Hull(points.iter().map(|point| point.as_dvec3()).collect()), DVec3::ONE),
+        }
+    }
+
+    /// The points for which `normal · point ≤ offset`.
+    pub fn half_space(normal: DVec3, offset: f64) -> Result<Self, ShapeError> {
+        let offset = offset / normal.length();
+        let normal = normal.try_normalize().filter(|_| offset.is_finite()).ok_or(ShapeError::Size)?;
+        Ok(Self(Kind::HalfSpace { normal, offset }))
+    }
+
+    /// Three corners a triangle, clockwise from the front.
+    pub fn mesh(cache: &BlobCache, corners: &[Vec3], is_two_sided: bool) -> Result<Self, ShapeError> {
+        if !corners.iter().all(|corner| corner.is_finite()) {
+            return Err(ShapeError::Size);
+        }
+        let mut builder = MeshBuilder::default();
+        builder.add_surface(Surface { positions: corners, ..Surface::default() }).map_err(ShapeError::data)?;
+        let Some(mesh) = builder.finish(cache, Lifespan::Fleeting) else { return Ok(Self::NOTHING) };
+        // Now, and not in the middle of a step.
+        mesh.blas();
+        Ok(Self(Kind::Mesh { mesh, is_two_sided }))
+    }
+
+    /// Samples by rows, a metre apart. NaN is a hole.
+    pub fn heights(cache: &BlobCache, columns: i64, rows: i64, samples: &[f32]) -> Result<Self, ShapeError> {
+        let size = Size::new(columns, rows).map_err(ShapeError::data)?;
+        Ok(Self(Kind::Heights(Heightmap::from_samples(cache, size, Vec2::ONE, samples).map_err(ShapeError::data)?)))
+    }
+
+    fn convex(form: Form, scale: DVec3) -> Result<Self, ShapeError> {
+        let is_sound = scale.is_finite() && scale.min_element() >= 0.0;
+        is_sound.then_some(Self(Kind::Convex { form, scale })).ok_or(ShapeError::Size)
+    }
+
+    /// `None` if there is nothing to touch.
+    pub(crate) fn place(&self, world_from_local: DAffine3) -> Result<Option<(Placed, Bounds)>, ShapeError> {
+        let local_from_world = world_from_local.inverse();
+        if !(world_from_local.is_finite() && local_from_world.is_finite()) {
+            return Err(ShapeError::Transform);
+        }
+        let (bounds, placed) = match self.0.clone() {
+            Kind::Nothing => return Ok(None),
+            Kind::Heights(map) if map.range().is_none() => return Ok(None),
+            Kind::HalfSpace { normal, offset } => {
+                let point = world_from_local.transform_point3(normal * offset);
+                let normal = (local_from_world.matrix3.transpose() * normal).try_normalize();
+                let solid = normal.map(|normal| Solid::HalfSpace { normal, offset: normal.dot(point) });
+                return Ok(Some((Placed::Solid(solid.ok_or(ShapeError::Transform)?), Bounds::EVERYTHING)));
+            }
+            Kind::Convex { form, scale } => {
+                let posed = Posed { form, frame: world_from_local * DAffine3::from_scale(scale) };
+                (posed.bounds(), Placed::Solid(posed.into()))
+            }
+            Kind::Mesh { mesh, is_two_sided } => {
+                let bounds = Bounds::from(mesh.bounds()).transformed(&world_from_local);
+                let is_mirrored = world_from_local.matrix3.determinant() < 0.0;
+                (
+                    bounds,
+                    Placed::Mesh(PlacedMesh { mesh, is_two_sided, is_mirrored, world_from_local, local_from_world }),
+                )
+            }
+            Kind::Heights(map) => {
+                let first = at_height(map.cells().as_dvec2() * DVec2::splat(-0.5), 0.0);
+                let field = Field::new(map, 1.0, world_from_local * DAffine3::from_translation(first));
+                (field.bounds(), Placed::Field(field))
+            }
+        };
+        let is_within = Bounds { min: DVec3::ZERO, max: DVec3::ZERO }.expand(REACH).contains(&bounds);
+        is_within.then_some(Some((placed, bounds))).ok_or(ShapeError::Transform)
+    }
+}
+
+impl ShapeError {
+    fn data(cause: impl ToString) -> Self {
+        Self::Data(cause.to_string())
+    }
+}
