@@ -1,7 +1,7 @@
 //! Between Godot's maths types and `glam`'s.
 
 use geodesic_scene::{Aabb3, Placement, PlacementError};
-use glam::{Affine3A, Mat3, UVec2, Vec2, Vec3};
+use glam::{Affine3A, DAffine3, DVec3, Mat3, UVec2, Vec2, Vec3};
 use godot::classes::Image;
 use godot::prelude::*;
 
@@ -25,12 +25,24 @@ pub fn vector3(vector: Vec3) -> Vector3 {
     Vector3::new(vector.x, vector.y, vector.z)
 }
 
+pub fn dvec3(vector: Vector3) -> DVec3 {
+    vec3(vector).as_dvec3()
+}
+
+pub fn rounded(vector: DVec3) -> Vector3 {
+    vector3(vector.as_vec3())
+}
+
 pub fn mat3(basis: Basis) -> Mat3 {
     Mat3::from_cols(vec3(basis.col_a()), vec3(basis.col_b()), vec3(basis.col_c()))
 }
 
 pub fn affine(transform: Transform3D) -> Affine3A {
     Affine3A::from_mat3_translation(mat3(transform.basis), vec3(transform.origin))
+}
+
+pub fn daffine(transform: Transform3D) -> DAffine3 {
+    affine(transform).as_daffine3()
 }
 
 pub fn transform(affine: &Affine3A) -> Transform3D {
@@ -70,6 +82,12 @@ pub fn strings<'a>(paths: impl IntoIterator<Item = &'a std::sync::Arc<str>>) -> 
 pub fn as_vec2s(vectors: &[Vector2]) -> &[Vec2] {
     const { assert!(size_of::<Vector2>() == size_of::<Vec2>() && align_of::<Vector2>() == align_of::<Vec2>()) };
     // SAFETY: both are `repr(C)` structs of `f32`s in the same order.
+    unsafe { std::slice::from_raw_parts(vectors.as_ptr().cast(), vectors.len()) }
+}
+
+pub fn as_vec3s(vectors: &[Vector3]) -> &[Vec3] {
+    const { assert!(size_of::<Vector3>() == size_of::<Vec3>() && align_of::<Vector3>() == align_of::<Vec3>()) };
+    // SAFETY: as above.
     unsafe { std::slice::from_raw_parts(vectors.as_ptr().cast(), vectors.len()) }
 }
 

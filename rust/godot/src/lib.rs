@@ -5,6 +5,7 @@
 mod blobs;
 mod bus;
 mod capture;
+mod character;
 mod convert;
 mod field_probe;
 mod field_source;
@@ -14,6 +15,7 @@ mod property;
 mod snapshot;
 mod terrain;
 mod ticker;
+mod watch;
 
 use godot::prelude::*;
 
@@ -26,6 +28,7 @@ unsafe impl ExtensionLibrary for Geodesic {
         if stage == InitStage::Scene {
             log::install();
             blobs::use_default_directory();
+            character::add_project_setting();
         }
     }
 

@@ -51,7 +51,8 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
                 break;
             }
             let path = at_height(across, -slope.xz().dot(across) / slope.y) + std::mem::take(&mut nudge);
-            let hit = self.sweep(self.feet, path);
+            let solid = self.sweep_solids(self.feet, path);
+            let hit = self.barriers.before(solid, self.queries, self.feet, path);
             let share = hit.map_or(1.0, |hit| hit.fraction);
             self.feet += path * share;
             let Some(hit) = hit else { break };
@@ -59,7 +60,10 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
             if self.is_walkable(hit.normal) {
                 nudge = self.nudge(hit.normal, [slope].into_iter());
                 (slope, level) = (hit.normal, level.max(hit.point.y));
-            } else if may_step && let Some(tread) = self.step_up(&hit, level) {
+            } else if may_step
+                && solid == Some(hit)
+                && let Some(tread) = self.step_up(&hit, level)
+            {
                 (slope, level, has_stepped) = (DVec3::Y, level.max(tread), true);
             } else {
                 nudge = self.nudge(hit.normal, walls.iter().map(|wall| wall.normal)).with_y(0.0);

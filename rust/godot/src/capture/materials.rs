@@ -7,8 +7,8 @@ use godot::classes::image::Format;
 use godot::classes::{BaseMaterial3D, Image, Texture2D};
 use godot::prelude::*;
 
-use super::watch::ResourceCache;
 use crate::convert::{linear, plain_copy, vec3};
+use crate::watch::ResourceCache;
 
 /// `None` for a texture that has no picture yet.
 pub type Textures = ResourceCache<Option<Arc<Texture>>>;

@@ -5,9 +5,9 @@ use godot::classes::{ArrayMesh, ImmediateMesh, Mesh, PointMesh, PrimitiveMesh, R
 use godot::meta::PackedElement;
 use godot::prelude::*;
 
-use super::watch::ResourceCache;
 use crate::blobs;
 use crate::convert::{vec2, vec3};
+use crate::watch::ResourceCache;
 
 /// `None` for a mesh with no triangles.
 pub type MeshRead = Result<Option<Blob<scene::Mesh>>, MeshError>;

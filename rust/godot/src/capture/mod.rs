@@ -6,7 +6,6 @@ mod materials;
 mod meshes;
 mod reader;
 mod shapes;
-mod watch;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -25,7 +24,7 @@ use crate::bus::FrameSnapshotBus;
 use crate::log;
 use crate::snapshot::SceneSnapshot;
 use crate::terrain::Patience;
-use watch::Watch;
+use crate::watch::Watch;
 
 /// `tree_changed` covers every change of a path, but comes only after a new branch's `_ready`.
 const TREE_SIGNALS: &[&str] = &["tree_changed", "node_added", "node_removed"];

@@ -14,11 +14,11 @@ use godot::prelude::*;
 use super::listing::{Entry, Kind, Listing};
 use super::materials::{self, Textures};
 use super::meshes::Meshes;
-use super::watch::ResourceCache;
 use super::{environment, shapes};
 use crate::convert::placement;
 use crate::property::describe;
 use crate::terrain::{Patience, TerrainProvider3D};
+use crate::watch::ResourceCache;
 
 /// What has been read from resources, kept from one capture to the next.
 #[derive(Default)]

@@ -14,6 +14,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use geodesic_pool::Pool;
 use geodesic_terrain::Jobs;
 pub use provider::TerrainProvider3D;
+pub use shortcut::era;
 
 use crate::blobs::CACHE;
 

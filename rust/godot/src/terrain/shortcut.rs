@@ -22,12 +22,17 @@ pub fn forget_all() {
     ERA.fetch_add(1, Ordering::AcqRel);
 }
 
+/// Changes with [`forget_all`].
+pub fn era() -> u64 {
+    ERA.load(Ordering::Acquire)
+}
+
 /// The ground that `find` last gave for this node, if nothing has changed since.
 pub fn ground_of(id: InstanceId, node: &Node3D, find: impl FnOnce() -> Option<Arc<Ground>>) -> Option<Arc<Ground>> {
     if !godot::sys::is_main_thread() {
         return find();
     }
-    let (era, known) = (ERA.load(Ordering::Acquire), || KNOWN.lock().unwrap_or_else(PoisonError::into_inner));
+    let (era, known) = (era(), || KNOWN.lock().unwrap_or_else(PoisonError::into_inner));
     let mut entries = known();
     if std::mem::replace(&mut entries.0, era) != era {
         entries.1.clear();
@@ -38,7 +43,7 @@ pub fn ground_of(id: InstanceId, node: &Node3D, find: impl FnOnce() -> Option<Ar
     }
     drop(entries);
     let ground = find()?;
-    if id.lookup_validity() && node.is_inside_tree() && ERA.load(Ordering::Acquire) == era {
+    if id.lookup_validity() && node.is_inside_tree() && self::era() == era {
         known().1.insert(id, Entry { transform: node.get_global_transform(), ground: Arc::downgrade(&ground) });
     }
     Some(ground)

@@ -38,6 +38,11 @@ impl TerrainProvider3D {
         }
     }
 
+    /// The ground once any build is over, or `None` if it has a [`fault`](Self::fault).
+    pub fn finished_ground(this: &Gd<Self>) -> Option<Arc<Ground>> {
+        shortcut::ground_of(this.instance_id_unchecked(), this.upcast_ref(), || Self::awaited_ground(this).ok())
+    }
+
     /// With the last good heights.
     pub(super) fn ground(&mut self) -> Placing {
         if self.descriptor_changes.as_mut().is_some_and(Follower::take)

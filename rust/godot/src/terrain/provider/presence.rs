@@ -108,6 +108,11 @@ impl TerrainProvider3D {
         self.collision_enabled && self.collision_layer & mask != 0
     }
 
+    /// Its body on the physics server.
+    pub fn collider(&self) -> Option<Rid> {
+        self.presence.collider.as_ref().map(Collider::body)
+    }
+
     pub(super) fn enter_world(&mut self) {
         navigation::install();
         self.presence.world = self.base().get_world_3d();

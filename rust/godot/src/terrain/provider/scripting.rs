@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 
+use geodesic_collision::Overrides;
 use godot::classes::{Engine, Script};
 use godot::prelude::*;
 
@@ -23,6 +24,15 @@ thread_local! {
     // With no destructor: one registered for the main thread would keep the library from being unloaded.
     static RUNNING: ManuallyDrop<RefCell<Vec<(InstanceId, Override)>>> =
         const { ManuallyDrop::new(RefCell::new(Vec::new())) };
+}
+
+impl TerrainProvider3D {
+    /// Which of its queries a script supplies.
+    pub fn overrides(this: &Gd<Self>) -> Overrides {
+        let [height, normal, walkable] =
+            [Override::Height, Override::Normal, Override::Walkable].map(|it| it.is_on(this));
+        Overrides { height, normal, walkable }
+    }
 }
 
 impl Override {

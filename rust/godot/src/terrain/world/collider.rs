@@ -65,6 +65,10 @@ impl Collider {
         Self { body, space, shapes: Vec::new(), made_from: None, pose: None, surface: None }
     }
 
+    pub fn body(&self) -> Rid {
+        self.body
+    }
+
     /// With no relief the ground is a plane.
     pub fn update(&mut self, relief: Option<&Relief>, pose: &Pose, surface: Surface) {
         let mut server = PhysicsServer3D::singleton();

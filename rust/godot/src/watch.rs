@@ -85,6 +85,10 @@ impl<T: Clone> ResourceCache<T> {
         value
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn forget_freed(&mut self) {
         self.0.retain(|id, _| id.lookup_validity());
     }

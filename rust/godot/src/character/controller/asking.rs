@@ -1,0 +1,145 @@
+//! Puts a question to whichever back end a controller has, and opens its casts to scripts.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use geodesic_character::{Character, Settings, check_position};
+use geodesic_collision::{BuiltIn, Filter, Hit, Key, Land, SpatialQueries};
+use glam::DVec3;
+use godot::prelude::*;
+
+use super::{KinematicCharacterController3D, SharedCore};
+use crate::character::engine::{EngineQueries, Probes};
+use crate::character::level::Level;
+use crate::character::presence::{Refusal, SharedLevel};
+use crate::character::reported;
+use crate::convert::{rounded, vec3};
+use crate::log;
+
+/// Work for a back end of any type.
+pub trait Question {
+    type Answer;
+
+    fn ask(self, queries: &mut impl SpatialQueries, land: Land<'_>) -> Self::Answer;
+}
+
+/// All that a controller needs to ask its world, with no borrow of its node.
+pub struct Asker {
+    pub node: Gd<Node3D>,
+    pub core: SharedCore,
+    pub level: SharedLevel,
+    /// With the physics back end, and its own body there.
+    probes: Option<(Rc<RefCell<Probes>>, Rid)>,
+}
+
+impl Asker {
+    #[inline]
+    pub fn of(this: &Gd<KinematicCharacterController3D>) -> Result<Self, Refusal> {
+        let (node, mut this) = (this.clone().upcast::<Node3D>(), this.clone());
+        let mut controller = this.bind_mut();
+        let level = controller.presence.level(&node)?;
+        let probes = controller.probes.clone().map(|probes| (probes, controller.presence.body()));
+        Ok(Self { node, core: controller.core.clone(), level, probes })
+    }
+
+    /// The layers that the level must read. The physics back end needs none.
+    fn mask(&self, settings: &Settings) -> u32 {
+        if self.probes.is_some() { 0 } else { settings.collision_mask }
+    }
+
+    /// A terrain's script may run meanwhile, and free anything.
+    #[inline]
+    pub fn ask<Q: Question>(
+        &self,
+        level: &mut Level,
+        settings: &Settings,
+        floor: Option<Key>,
+        question: Q,
+    ) -> Result<Q::Answer, Refusal> {
+        level.update(self.mask(settings));
+        level.follow_floors(floor);
+        let excluded = self.probes.as_ref().map(|(_, own)| level.terrain_colliders().chain([*own]).collect());
+        let Level { world, names, nearby, .. } = level;
+        let land = Land::new(world, Some(names));
+        let own = (settings.collision_layer != 0).then(|| names.key(self.node.instance_id_unchecked())).flatten();
+        let filter = settings.filter(own.unwrap_or(Key::NONE));
+        let Some(((probes, _), excluded)) = self.probes.as_ref().zip(excluded) else {
+            return Ok(question.ask(&mut BuiltIn::new(land, filter, nearby), land));
+        };
+        let space = self.node.get_world_3d().and_then(|world| world.get_direct_space_state());
+        let space = space.ok_or("the physics engine cannot be asked now; call it from _physics_process")?;
+        let (terrain, mut probes) = (BuiltIn::new(land, Filter { mask: 0, ..filter }, nearby), probes.borrow_mut());
+        Ok(question.ask(&mut EngineQueries::new(terrain, space, (&mut probes, names), filter.mask, excluded), land))
+    }
+}
+
+struct Cast {
+    from: DVec3,
+    motion: DVec3,
+    /// Whose capsule is cast. With none it is a ray.
+    capsule: Option<(Character, Settings)>,
+}
+
+impl Question for &Cast {
+    type Answer = Option<Hit>;
+
+    fn ask(self, queries: &mut impl SpatialQueries, land: Land<'_>) -> Option<Hit> {
+        match &self.capsule {
+            Some((character, settings)) => character.cast(settings, queries, land, self.from, self.motion),
+            None => queries.cast_ray(self.from, self.motion),
+        }
+    }
+}
+
+#[godot_api(secondary)]
+impl KinematicCharacterController3D {
+    /// The first solid or terrain on a line: `position`, `normal`, `collider` and `fraction`, or an empty dictionary.
+    #[func(gd_self)]
+    fn cast_ray(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
+        Self::cast(&this, "cast_ray", [from, to], false).unwrap_or_default()
+    }
+
+    /// As [method cast_ray] for its own capsule, with the feet going from `from` to `to`. `position` is the point
+    /// touched, and `feet` is where it stops. Blocked ground stops it too.
+    #[func(gd_self)]
+    fn cast_capsule(this: Gd<Self>, from: Vector3, to: Vector3) -> VarDictionary {
+        Self::cast(&this, "cast_capsule", [from, to], true).unwrap_or_default()
+    }
+
+    /// Reads the world's colliders again now. Most changes are otherwise seen by the next physics frame.
+    #[func(gd_self)]
+    fn refresh_world(this: Gd<Self>) {
+        let result = Asker::of(&this).and_then(|asker| {
+            let mask = asker.mask(&asker.core.lock().settings);
+            asker.level.open().map(|mut level| level.refresh(mask))
+        });
+        reported(&this, "refresh_world", result);
+        log::flush();
+    }
+}
+
+impl KinematicCharacterController3D {
+    fn cast(this: &Gd<Self>, method: &str, ends: [Vector3; 2], is_capsule: bool) -> Option<VarDictionary> {
+        let [from, to] = ends.map(|end| check_position(vec3(end)));
+        let (from, to) = reported(this, method, from.and_then(|from| Ok((from, to?))))?;
+        let found = Asker::of(this).and_then(|asker| {
+            let (character, settings) = asker.core.read();
+            let cast = Cast { from, motion: to - from, capsule: is_capsule.then_some((character, settings)) };
+            let mut level = asker.level.open()?;
+            let hit = asker.ask(&mut level, &settings, character.floor(), &cast)?;
+            Ok(hit.map(|hit| (hit, level.names.node::<Node3D>(hit.body))))
+        });
+        log::flush();
+        let (hit, collider) = reported(this, method, found)??;
+        let mut found = vdict! {
+            "position" => rounded(hit.point),
+            "normal" => rounded(hit.normal),
+            "collider" => &collider.filter(Gd::is_instance_valid).to_variant(),
+            "fraction" => hit.fraction,
+        };
+        if is_capsule {
+            found.set("feet", rounded(from + (to - from) * hit.fraction));
+        }
+        Some(found)
+    }
+}

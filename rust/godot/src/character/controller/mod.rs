@@ -1,0 +1,280 @@
+//! The controller node: its properties and getters here, and its other jobs in a file each.
+
+mod asking;
+mod pose;
+mod stepping;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use geodesic_character::{Character, Settings, Triggers};
+use geodesic_collision::Key;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Area3D, Engine};
+use godot::prelude::*;
+use pose::Pose;
+
+use super::engine::Probes;
+use super::presence::Presence;
+use super::settings::{Configured, class_with_settings};
+use super::{is_physics_chosen, reported, unborrowed};
+use crate::convert::{vec3, vector3};
+
+/// What a step reads and writes. It is apart from the node, so that a step borrows that only once: each borrow makes
+/// system calls, and none may be held while a script runs.
+#[derive(Default)]
+struct Core {
+    character: Character,
+    settings: Settings,
+    pose: Pose,
+    triggers: Triggers,
+    /// The nodes of the triggers that it touches, which may have left the level by the time that it leaves them.
+    areas: Vec<(Key, InstanceId)>,
+    floor: Option<InstanceId>,
+}
+
+#[derive(Clone, Default)]
+struct SharedCore(Arc<Mutex<Core>>);
+
+impl SharedCore {
+    fn lock(&self) -> MutexGuard<'_, Core> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+class_with_settings! {
+    /// An upright capsule, with its feet at its origin, that walks on terrain and ordinary bodies.
+    ///
+    /// It needs no physics engine, and replays exactly. Nothing moves until a script calls [method step].
+    pub struct KinematicCharacterController3D {
+        /// The horizontal velocity wanted. It is reached at once unless [member acceleration] is above 0.
+        #[var(get = get_move_velocity, set = set_move_velocity)]
+        move_velocity: PhantomVar<Vector3>,
+
+        /// The velocity that it has. On the floor its Y is 0, and it leaves out the platform's.
+        #[var(get = get_velocity, set = set_velocity)]
+        velocity: PhantomVar<Vector3>,
+
+        /// Whether [member move_velocity] is scaled by [member sprint_multiplier].
+        #[var(get = is_sprinting, set = set_sprinting)]
+        sprinting: PhantomVar<bool>,
+
+        /// [method save_state] and [method load_state] as a property, for tools that roll back properties.
+        #[var(get = save_state, set = set_state)]
+        state: PhantomVar<PackedByteArray>,
+
+        core: SharedCore,
+        presence: Presence,
+        /// With the physics back end.
+        probes: Option<Rc<RefCell<Probes>>>,
+    }
+
+    impl {
+        /// It came down on a floor, at this downward speed.
+        #[signal]
+        fn landed(speed: f64);
+
+        /// A wall, a ceiling or the floor that it landed on stopped some of a step's motion. The default ground is null.
+        #[signal]
+        fn collided(collider: Option<Gd<Node3D>>, normal: Vector3);
+
+        /// The capsule began to touch an area on one of the layers of [member collision_mask].
+        #[signal]
+        fn trigger_entered(area: Gd<Area3D>);
+
+        /// The capsule ceased to touch an area.
+        #[signal]
+        fn trigger_exited(area: Gd<Area3D>);
+
+        /// Solids pressed on it from opposite sides, and it was put in the nearest free place.
+        #[signal]
+        fn crushed();
+
+        #[func]
+        fn get_move_velocity(&self) -> Vector3 {
+            vector3(self.character().move_velocity())
+        }
+
+        #[func]
+        fn set_move_velocity(&mut self, value: Vector3) {
+            let result = self.core.lock().character.set_move_velocity(vec3(value));
+            if result.is_err() {
+                unborrowed(self, |this| reported(&this, "move_velocity", result));
+            }
+        }
+
+        #[func]
+        fn get_velocity(&self) -> Vector3 {
+            vector3(self.character().velocity())
+        }
+
+        #[func]
+        fn set_velocity(&mut self, value: Vector3) {
+            let result = self.core.lock().character.set_velocity(vec3(value));
+            if result.is_err() {
+                unborrowed(self, |this| reported(&this, "velocity", result));
+            }
+        }
+
+        #[func]
+        fn is_sprinting(&self) -> bool {
+            self.character().is_sprinting()
+        }
+
+        #[func]
+        fn set_sprinting(&self, value: bool) {
+            self.core.lock().character.set_sprinting(value);
+        }
+
+        /// All that [method step] depends on, in at most 256 bytes that are valid on another machine.
+        #[func]
+        fn save_state(&self) -> PackedByteArray {
+            let mut core = self.core.lock();
+            // From a place that a step would refuse, it saves the last that was good.
+            core.follow(&self.base()).ok();
+            core.character.to_bytes(&core.settings).into()
+        }
+
+        #[func]
+        fn set_state(&mut self, bytes: PackedByteArray) {
+            unborrowed(self, |this| Self::load_state(this, bytes));
+        }
+    }
+}
+
+#[godot_api(secondary)]
+impl KinematicCharacterController3D {
+    /// Jumps in the next step, if it is on the floor.
+    #[func]
+    fn jump(&self) {
+        self.core.lock().character.jump();
+    }
+
+    /// Knock-back. Its horizontal part adds to the walking velocity until the floor has worn it away.
+    #[func(gd_self)]
+    fn apply_impulse(this: Gd<Self>, velocity_change: Vector3) {
+        let result = this.bind().core.lock().character.apply_impulse(vec3(velocity_change));
+        reported(&this, "apply_impulse", result);
+    }
+
+    /// After the last step.
+    #[func]
+    fn is_on_floor(&self) -> bool {
+        self.character().is_on_floor()
+    }
+
+    /// Whether a wall, or ground too steep to stand on, stopped some of the last step's motion.
+    #[func]
+    fn is_on_wall(&self) -> bool {
+        self.get_wall_normal() != Vector3::ZERO
+    }
+
+    /// Whether a ceiling stopped some of the last step's motion.
+    #[func]
+    fn is_on_ceiling(&self) -> bool {
+        self.character().is_on_ceiling()
+    }
+
+    /// Zero in the air.
+    #[func]
+    fn get_floor_normal(&self) -> Vector3 {
+        vector3(self.character().floor_normal())
+    }
+
+    /// Zero unless [method is_on_wall].
+    #[func]
+    fn get_wall_normal(&self) -> Vector3 {
+        vector3(self.character().wall_normal())
+    }
+
+    /// The node that it stands on. Null in the air and on the default ground.
+    #[func]
+    fn get_floor_collider(&self) -> Option<Gd<Node3D>> {
+        Gd::try_from_instance_id(self.core.lock().floor?).ok()
+    }
+
+    /// How fast its floor carried it in the last step.
+    #[func]
+    fn get_platform_velocity(&self) -> Vector3 {
+        vector3(self.character().platform_velocity())
+    }
+
+    /// Less than [member height] while a ceiling keeps it crouched.
+    #[func]
+    fn get_current_height(&self) -> f64 {
+        let (height, wanted) = (self.character().height(&self.settings()), self.get_height());
+        if height as f32 == wanted as f32 { wanted } else { height }
+    }
+
+    /// The areas that it touches.
+    #[func]
+    fn get_triggers(&self) -> Array<Gd<Area3D>> {
+        self.core.lock().areas.iter().filter_map(|(_, area)| Gd::try_from_instance_id(*area).ok()).collect()
+    }
+
+    /// Its body on the physics server while [member collision_layer] is set, to exclude from your own queries.
+    #[func]
+    fn get_rid(&self) -> Rid {
+        self.presence.body()
+    }
+
+    /// What is wrong with its settings, as the editor shows it.
+    #[func]
+    fn get_warnings(&self) -> PackedStringArray {
+        self.settings().warning().into_iter().map(GString::from).collect()
+    }
+}
+
+#[godot_api]
+impl INode3D for KinematicCharacterController3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_WORLD => {
+                self.presence.enter(&self.to_gd().upcast::<Node3D>());
+                self.probes = is_physics_chosen().then(Rc::default);
+                self.stand_in();
+            }
+            Node3DNotification::EXIT_WORLD => self.presence.leave(self.to_gd().instance_id()),
+            Node3DNotification::TRANSFORM_CHANGED => self.stand_in(),
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.get_warnings()
+    }
+}
+
+impl Configured for KinematicCharacterController3D {
+    fn settings(&self) -> Settings {
+        self.core.lock().settings
+    }
+
+    fn use_settings(&mut self, settings: Settings) {
+        self.core.lock().settings = settings;
+        self.stand_in();
+        if Engine::singleton().is_editor_hint() {
+            self.base_mut().update_configuration_warnings();
+        }
+    }
+}
+
+impl KinematicCharacterController3D {
+    fn character(&self) -> Character {
+        self.core.lock().character
+    }
+
+    /// Brings the body that others meet up to date, and has Godot say when a script moves the node.
+    fn stand_in(&mut self) {
+        let (mut node, mut core) = (self.to_gd().upcast::<Node3D>(), self.core.lock());
+        let layer = core.settings.collision_layer;
+        if layer != 0 {
+            core.follow(&node).ok();
+            node.set_notify_transform(true);
+        }
+        let capsule = core.character.capsule(&core.settings);
+        drop(core);
+        self.presence.stand_in(&node, layer, std::iter::once(capsule));
+    }
+}

@@ -1,0 +1,64 @@
+//! Keeps a character and its node's transform the same. The character's position is the finer, so the node's is taken
+//! only when something else has changed it.
+
+use geodesic_character::BadInput;
+use glam::{Vec2, Vec3Swizzles};
+use godot::prelude::*;
+
+use super::Core;
+use crate::character::transform_of;
+use crate::convert::{rounded, vec3};
+
+/// As it was when the two last agreed.
+#[derive(Clone, Copy, Default)]
+pub struct Pose {
+    transform: Option<Transform3D>,
+    facing: Vec2,
+}
+
+impl Core {
+    /// Takes a move or a turn that a script or a parent has made.
+    #[inline]
+    pub(super) fn follow(&mut self, node: &Node3D) -> Result<(), BadInput> {
+        self.follow_transform(transform_of(node))
+    }
+
+    #[inline]
+    pub(super) fn follow_transform(&mut self, now: Transform3D) -> Result<(), BadInput> {
+        let known = self.pose.transform;
+        if known.is_none_or(|known| known.origin != now.origin) {
+            self.character.teleport(vec3(now.origin))?;
+        }
+        if known.is_none_or(|known| known.basis != now.basis) {
+            self.character.set_facing(-vec3(now.basis.col_c()).xz());
+        }
+        self.pose = Pose { transform: Some(now), facing: self.character.facing() };
+        Ok(())
+    }
+
+    /// Where the node should now be, given where it is.
+    #[inline]
+    pub(super) fn wanted_transform(&self, now: Transform3D) -> Transform3D {
+        let facing = self.character.facing();
+        let basis = if facing == self.pose.facing { now.basis } else { upright(facing, now.basis) };
+        Transform3D::new(basis, rounded(self.character.position()))
+    }
+
+    /// Notes where the node went. Under a parent, rounding makes that differ from where it was sent.
+    #[inline]
+    pub(super) fn note_transform(&mut self, now: Transform3D) {
+        self.pose = Pose { transform: Some(now), facing: self.character.facing() };
+    }
+}
+
+/// A basis with the same scale whose −Z points that way. A length near 1 is taken as 1, so that no error builds up and
+/// a facing that came from a basis gives that basis again.
+fn upright(facing: Vec2, old: Basis) -> Basis {
+    let length = |length: f32| if (length - 1.0).abs() < 1e-4 || !length.is_normal() { 1.0 } else { length };
+    let (facing, [x, y, z]) = (facing / length(facing.length()), old.to_cols().map(|axis| length(axis.length())));
+    Basis::from_cols(
+        Vector3::new(-facing.y, 0.0, facing.x) * x,
+        Vector3::UP * y,
+        Vector3::new(-facing.x, 0.0, -facing.y) * z,
+    )
+}

@@ -1,0 +1,186 @@
+//! A step, and going back to a saved state. Nothing is borrowed while a script runs.
+
+use geodesic_character::{Character, Events, Settings, Tick, Triggers};
+use geodesic_collision::{Capsule, Key, Land, SpatialQueries};
+use godot::classes::Area3D;
+use godot::prelude::*;
+
+use super::asking::{Asker, Question};
+use super::{Core, KinematicCharacterController3D, SharedCore};
+use crate::character::level::Names;
+use crate::character::{Fault, reported, transform_of};
+use crate::convert::rounded;
+use crate::log;
+
+struct Step<'a>(&'a Tick, &'a mut Character, &'a mut Triggers);
+
+impl Question for Step<'_> {
+    type Answer = Events;
+
+    #[inline]
+    fn ask(self, queries: &mut impl SpatialQueries, land: Land<'_>) -> Events {
+        self.0.step(self.1, queries, land, self.2)
+    }
+}
+
+struct FindTriggers<'a>(Capsule, &'a mut Triggers);
+
+impl Question for FindTriggers<'_> {
+    type Answer = ();
+
+    fn ask(self, queries: &mut impl SpatialQueries, _: Land<'_>) {
+        self.1.restore(queries, &self.0);
+    }
+}
+
+/// What a step has to tell scripts. The nodes go by id, since any handler may free any of them.
+struct Report {
+    events: Events,
+    colliders: [Option<InstanceId>; Events::MOST_COLLISIONS],
+    /// True for an area that was entered. It allocates only in a step that enters or leaves one.
+    areas: Vec<(InstanceId, bool)>,
+}
+
+#[godot_api(secondary)]
+impl KinematicCharacterController3D {
+    /// Moves it by one tick, of 0 to 1 s. It may be called many times in a frame.
+    #[func(gd_self)]
+    fn step(this: Gd<Self>, delta: f64) {
+        let result = Self::advance(&this, delta);
+        log::flush();
+        if let Some(Some(report)) = reported(&this, "step", result) {
+            Self::announce(&this, &report);
+        }
+    }
+
+    /// Goes back to a saved state: moves the node at once, works out its triggers again, and emits no signal. A state
+    /// that is not sound gives false and an error, and changes nothing.
+    #[func(gd_self)]
+    pub(super) fn load_state(this: Gd<Self>, bytes: PackedByteArray) -> bool {
+        let result =
+            Character::from_bytes(bytes.as_slice()).map_err(Fault::from).and_then(|it| Self::restore(&this, it));
+        log::flush();
+        reported(&this, "load_state", result).is_some()
+    }
+}
+
+impl KinematicCharacterController3D {
+    #[inline]
+    fn advance(this: &Gd<Self>, delta: f64) -> Result<Option<Report>, Fault> {
+        let mut asker = Asker::of(this)?;
+        let (mut level, before) = (asker.level.open()?, asker.node.get_global_transform());
+        let mut core = asker.core.lock();
+        let (tick, settings) = (Tick::new(&core.settings, delta)?, core.settings);
+        core.follow_transform(before)?;
+        let (mut character, mut triggers) = (core.character, std::mem::take(&mut core.triggers));
+        drop(core);
+
+        let events = asker.ask(&mut level, &settings, character.floor(), Step(&tick, &mut character, &mut triggers));
+        let mut core = asker.core.lock();
+        (core.character, core.triggers) = (character, triggers);
+        let (events, areas) = (events?, core.name_contacts(&level.names));
+        let colliders = std::array::from_fn(|index| events.collisions.get(index).and_then(|it| level.names.id(it.0)));
+        let (wanted, has_run_scripts) = (core.wanted_transform(before), level.world.has_scripts());
+        drop((core, level));
+        if has_run_scripts && !(this.is_instance_valid() && asker.node.is_inside_tree()) {
+            return Ok(None);
+        }
+
+        if wanted != before {
+            asker.node.set_global_transform(wanted);
+            let now = asker.node.get_global_transform();
+            asker.core.lock().note_transform(now);
+            asker.level.open()?.follow_carried(this.instance_id_unchecked());
+        }
+        if settings.collision_layer != 0 {
+            this.clone().bind_mut().stand_in();
+        }
+        Ok(Some(Report { events, colliders, areas }))
+    }
+
+    fn restore(this: &Gd<Self>, (character, settings): (Character, Settings)) -> Result<(), Fault> {
+        let mut node = this.clone().upcast::<Node3D>();
+        let asker = node.is_inside_tree().then(|| Asker::of(this)).transpose()?;
+        asker.as_ref().map(|asker| asker.level.open()).transpose()?;
+
+        let (shared, before) = (this.bind().core.clone(), transform_of(&node));
+        let mut core = shared.lock();
+        // Only to learn which way the node faces.
+        core.follow_transform(Transform3D { origin: Vector3::ZERO, ..before })?;
+        (core.character, core.settings) = (character, settings);
+        let wanted = core.wanted_transform(if before.is_finite() { before } else { Transform3D::IDENTITY });
+        drop(core);
+        if asker.is_some() {
+            node.set_global_transform(wanted)
+        } else {
+            node.set_transform(wanted)
+        }
+        shared.lock().note_transform(transform_of(&node));
+        this.clone().bind_mut().stand_in();
+
+        let Some(asker) = asker else { return Ok(()) };
+        let (mut level, mut triggers) = (asker.level.open()?, std::mem::take(&mut shared.lock().triggers));
+        level.follow_carried(node.instance_id());
+        // Where the physics engine cannot be asked, the next step finds them.
+        asker
+            .ask(&mut level, &settings, character.floor(), FindTriggers(character.capsule(&settings), &mut triggers))
+            .ok();
+        let mut core = shared.lock();
+        core.triggers = triggers;
+        core.name_contacts(&level.names);
+        Ok(())
+    }
+
+    #[inline]
+    fn announce(this: &Gd<Self>, Report { events, colliders, areas }: &Report) {
+        let is_alive = || this.is_instance_valid();
+        for (&(_, normal), collider) in events.collisions.iter().zip(colliders).take_while(|_| is_alive()) {
+            let collider = collider.and_then(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
+            this.signals().collided().emit(collider.as_ref(), rounded(normal));
+        }
+        if let Some(speed) = events.landed.filter(|_| is_alive()) {
+            this.signals().landed().emit(speed);
+        }
+        if events.was_crushed && is_alive() {
+            this.signals().crushed().emit();
+        }
+        for &(area, is_entered) in areas.iter().take_while(|_| is_alive()) {
+            match Gd::<Area3D>::try_from_instance_id(area) {
+                Ok(area) if is_entered => this.signals().trigger_entered().emit(&area),
+                Ok(area) => this.signals().trigger_exited().emit(&area),
+                Err(_) => {}
+            }
+        }
+    }
+}
+
+impl Core {
+    /// Finds the nodes of its floor and its triggers. Returns the areas that the last step entered and left.
+    #[inline]
+    fn name_contacts(&mut self, names: &Names) -> Vec<(InstanceId, bool)> {
+        self.floor = self.character.floor().and_then(|key| names.id(key));
+        let named = |key: Key| Some((key, names.id(key)?));
+        let now = || self.triggers.touched().iter().copied().filter_map(named);
+        let passed = || self.triggers.passed().iter().copied().filter_map(named);
+        if passed().chain(now()).eq(self.areas.iter().chain(&self.areas).copied()) {
+            return Vec::new();
+        }
+        // By node and not by key, which a renamed area changes.
+        let was_in = |area: InstanceId| self.areas.iter().any(|(_, known)| *known == area);
+        let is_in = |area: InstanceId| now().any(|(_, known)| known == area);
+        let mut changes: Vec<_> = self.areas.iter().filter(|it| !is_in(it.1)).map(|it| (it.1, false)).collect();
+        for (_, area) in passed().filter(|it| !was_in(it.1)) {
+            changes.push((area, true));
+            changes.extend((!is_in(area)).then_some((area, false)));
+        }
+        self.areas = now().collect();
+        changes
+    }
+}
+
+impl SharedCore {
+    pub(super) fn read(&self) -> (Character, Settings) {
+        let core = self.lock();
+        (core.character, core.settings)
+    }
+}

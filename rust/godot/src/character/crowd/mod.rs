@@ -1,0 +1,268 @@
+//! The crowd node.
+
+mod multimesh;
+mod stepping;
+
+use geodesic_character::{BadInput, Character, Crowd, MAX_MEMBERS, Settings, Switch, check_velocity};
+use geodesic_pool::Pool;
+use glam::Vec3;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Engine, MultiMesh};
+use godot::prelude::*;
+use multimesh::Buffers;
+
+use super::presence::{IN_MID_STEP, Presence};
+use super::settings::{Configured, class_with_settings};
+use super::{Fault, refuse, transform_of, unborrowed};
+use crate::convert::{as_vec3s, daffine, vec3, vector3};
+use crate::property::accepts;
+
+class_with_settings! {
+    /// Many capsules that move as a [KinematicCharacterController3D] does, in one call and in parallel.
+    pub struct CharacterCrowd3D {
+        /// The members' feet in the world. Setting it sizes the crowd; a member that it moves starts from rest.
+        #[export_group(name = "Crowd")]
+        #[export]
+        #[var(get = get_positions, set = set_positions)]
+        positions: PhantomVar<PackedVector3Array>,
+
+        /// The horizontal velocity that each member wants.
+        #[var(get = get_move_velocities, set = set_move_velocities)]
+        move_velocities: PhantomVar<PackedVector3Array>,
+
+        /// Whether members keep out of each other's capsules, and step round those that they meet.
+        #[export]
+        #[var(get = get_avoid_each_other, set = set_avoid_each_other)]
+        avoid_each_other: PhantomVar<bool>,
+
+        /// Zero picks for the machine. The result does not depend on it.
+        #[export(range = (0.0, 64.0, 1.0, or_greater))]
+        #[var(set)]
+        thread_count: i64,
+
+        /// Given one instance for each member, in this node's space, with its origin at the feet.
+        #[export]
+        #[var(set)]
+        multimesh: Option<Gd<MultiMesh>>,
+
+        /// [method save_state] and [method load_state] as a property, for tools that roll back properties.
+        #[var(get = save_state, set = set_state)]
+        state: PhantomVar<PackedByteArray>,
+
+        /// `None` while a terrain's script runs in its step.
+        #[init(val = Some(Crowd::default()))]
+        crowd: Option<Crowd>,
+        shared_settings: Settings,
+        /// The velocities as they were given, while there are more or fewer of them than members.
+        unmatched: Option<PackedVector3Array>,
+        has_warned: bool,
+        pool: Option<Pool>,
+        buffers: Buffers,
+        presence: Presence,
+    }
+
+    impl {
+        #[func]
+        fn get_positions(&self) -> PackedVector3Array {
+            self.column(|member| member.position().as_vec3())
+        }
+
+        #[func]
+        fn set_positions(&mut self, value: PackedVector3Array) {
+            self.edit("positions", |crowd, unmatched| {
+                crowd.set_positions(as_vec3s(value.as_slice()))?;
+                unmatched.take().map_or(Ok(()), |velocities| steer(crowd, &velocities))
+            });
+            self.show();
+        }
+
+        #[func]
+        fn get_move_velocities(&self) -> PackedVector3Array {
+            self.unmatched.clone().unwrap_or_else(|| self.column(Character::move_velocity))
+        }
+
+        #[func]
+        fn set_move_velocities(&mut self, value: PackedVector3Array) {
+            self.edit("move_velocities", |crowd, unmatched| {
+                steer(crowd, &value)?;
+                *unmatched = (value.len() != crowd.members().len()).then_some(value);
+                Ok(())
+            });
+        }
+
+        #[func]
+        fn get_avoid_each_other(&self) -> bool {
+            self.shared_settings.is_on(Switch::AvoidEachOther)
+        }
+
+        #[func]
+        fn set_avoid_each_other(&mut self, value: bool) {
+            self.shared_settings.turn(Switch::AvoidEachOther, value);
+        }
+
+        #[func]
+        fn set_thread_count(&mut self, value: i64) {
+            if accepts(self.to_gd().upcast(), "thread_count", value, 0..=Pool::MAX_THREADS as i64) {
+                self.pool.take_if(|_| value != self.thread_count);
+                self.thread_count = value;
+            }
+        }
+
+        #[func]
+        fn set_multimesh(&mut self, value: Option<Gd<MultiMesh>>) {
+            self.multimesh = value;
+            self.show();
+        }
+
+        /// The settings and every member, valid on another machine.
+        #[func]
+        fn save_state(&self) -> PackedByteArray {
+            self.crowd.as_ref().map(|crowd| crowd.to_bytes(&self.shared_settings).into()).unwrap_or_default()
+        }
+
+        #[func]
+        fn set_state(&mut self, bytes: PackedByteArray) {
+            self.load_state(bytes);
+        }
+    }
+}
+
+#[godot_api(secondary)]
+impl CharacterCrowd3D {
+    /// Goes back to a saved state, which sizes the crowd. One that is not sound gives false and an error, and changes
+    /// nothing.
+    #[func]
+    fn load_state(&mut self, bytes: PackedByteArray) -> bool {
+        let settings = self.edit("load_state", |crowd, _| Ok(crowd.load(bytes.as_slice())?));
+        if let Some(settings) = settings {
+            self.unmatched = None;
+            self.use_settings(settings);
+        }
+        settings.is_some()
+    }
+
+    /// One member jumps in the next step, if it is on the floor.
+    #[func]
+    fn jump(&mut self, index: i64) {
+        self.edit("jump", |crowd, _| member(crowd, index).map(Character::jump));
+    }
+
+    /// Knock-back for one member, which dies away on the floor.
+    #[func]
+    fn apply_impulse(&mut self, index: i64, velocity_change: Vector3) {
+        self.edit("apply_impulse", |crowd, _| Ok(member(crowd, index)?.apply_impulse(vec3(velocity_change))?));
+    }
+
+    /// Whether one member's velocity wanted is scaled by [member sprint_multiplier].
+    #[func]
+    fn set_sprinting(&mut self, index: i64, is_sprinting: bool) {
+        self.edit("set_sprinting", |crowd, _| member(crowd, index).map(|member| member.set_sprinting(is_sprinting)));
+    }
+
+    /// For each member, 1 on the floor and otherwise 0.
+    #[func]
+    fn get_floor_flags(&self) -> PackedByteArray {
+        self.members().iter().map(|member| u8::from(member.is_on_floor())).collect()
+    }
+
+    /// The velocity that each member has.
+    #[func]
+    fn get_velocities(&self) -> PackedVector3Array {
+        self.column(Character::velocity)
+    }
+
+    /// What is wrong with its settings, as the editor shows it.
+    #[func]
+    fn get_warnings(&self) -> PackedStringArray {
+        let warnings = self.shared_settings.warning().map(String::from).into_iter().chain(self.mismatch());
+        warnings.map(|warning| GString::from(&warning)).collect()
+    }
+}
+
+#[godot_api]
+impl INode3D for CharacterCrowd3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_WORLD => {
+                self.presence.enter(&self.to_gd().upcast::<Node3D>());
+                self.base_mut().set_notify_transform(true);
+                self.show();
+            }
+            Node3DNotification::EXIT_WORLD => self.presence.leave(self.to_gd().instance_id()),
+            Node3DNotification::TRANSFORM_CHANGED => self.show(),
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.get_warnings()
+    }
+}
+
+impl Configured for CharacterCrowd3D {
+    fn settings(&self) -> Settings {
+        self.shared_settings
+    }
+
+    fn use_settings(&mut self, settings: Settings) {
+        self.shared_settings = settings;
+        self.show();
+        if Engine::singleton().is_editor_hint() {
+            self.base_mut().update_configuration_warnings();
+        }
+    }
+}
+
+impl CharacterCrowd3D {
+    fn members(&self) -> &[Character] {
+        self.crowd.as_ref().map_or(&[], Crowd::members)
+    }
+
+    fn column(&self, read: impl Fn(&Character) -> Vec3) -> PackedVector3Array {
+        self.members().iter().map(|member| vector3(read(member))).collect()
+    }
+
+    /// Says why, if it fails. `edit` gets the crowd and its unmatched velocities.
+    fn edit<T>(
+        &mut self,
+        name: &str,
+        edit: impl FnOnce(&mut Crowd, &mut Option<PackedVector3Array>) -> Result<T, Fault>,
+    ) -> Option<T> {
+        let result =
+            self.crowd.as_mut().ok_or_else(|| IN_MID_STEP.into()).and_then(|crowd| edit(crowd, &mut self.unmatched));
+        result.map_err(|error| unborrowed(self, |this| refuse(&this, name, error))).ok()
+    }
+
+    fn mismatch(&self) -> Option<String> {
+        let (given, members) = (self.unmatched.as_ref()?.len(), self.members().len());
+        Some(format!("move_velocities has {given} values for {members} positions. Members that have none stand still."))
+    }
+
+    /// Brings the multimesh, and the bodies that others meet, to where the members are.
+    fn show(&mut self) {
+        let (node, Some(crowd)) = (self.to_gd().upcast::<Node3D>(), &self.crowd) else { return };
+        let capsules = crowd.members().iter().map(|member| member.capsule(&self.shared_settings));
+        self.presence.stand_in(&node, self.shared_settings.collision_layer, capsules);
+        if let Some(multimesh) = &mut self.multimesh {
+            let local_from_world = Some(daffine(transform_of(&node)).inverse()).filter(|inverse| inverse.is_finite());
+            self.buffers.place(multimesh, crowd.members(), local_from_world.unwrap_or_default());
+        }
+    }
+}
+
+fn member(crowd: &mut Crowd, index: i64) -> Result<&mut Character, Fault> {
+    let count = crowd.members().len();
+    let found = usize::try_from(index).ok().and_then(|index| crowd.members_mut().get_mut(index));
+    found.ok_or_else(|| format!("index must be that of one of its {count} members, not {index}").into())
+}
+
+/// All of them, or if one is refused, none.
+fn steer(crowd: &mut Crowd, velocities: &PackedVector3Array) -> Result<(), Fault> {
+    let velocities = as_vec3s(velocities.as_slice());
+    if velocities.len() > MAX_MEMBERS {
+        return Err(BadInput::Count(velocities.len()).into());
+    }
+    velocities.iter().try_for_each(|&velocity| check_velocity(velocity).map(drop))?;
+    let mut pairs = crowd.members_mut().iter_mut().zip(velocities.iter().chain(std::iter::repeat(&Vec3::ZERO)));
+    Ok(pairs.try_for_each(|(member, &velocity)| member.set_move_velocity(velocity))?)
+}

@@ -1,0 +1,210 @@
+//! The physics back end: Godot's engine answers for bodies and areas, and the built-in one for terrain.
+
+use geodesic_collision::{Bounds, BuiltIn, Capsule, Contact, Hit, Key, LeaveOut, Platform, SpatialQueries};
+use glam::DVec3;
+use godot::classes::physics_server_3d::BodyState;
+use godot::classes::{
+    PhysicsBody3D, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsServer3D,
+    PhysicsShapeQueryParameters3D, StaticBody3D,
+};
+use godot::prelude::*;
+
+use super::level::Names;
+use super::presence::ServerCapsule;
+use crate::convert::{daffine, dvec3, rounded};
+
+/// How finely a cast's end is found, in metres.
+const PRECISION: f64 = 2e-4;
+/// How many sizes of capsule are kept. A step uses a few, and resizing one makes Jolt build it again.
+const KEPT_SHAPES: usize = 16;
+const MOST_TRIGGERS: i32 = 256;
+
+/// What queries are made with, kept from step to step.
+pub struct Probes {
+    shape_query: Gd<PhysicsShapeQueryParameters3D>,
+    ray_query: Gd<PhysicsRayQueryParameters3D>,
+    shapes: Vec<ServerCapsule>,
+}
+
+impl Default for Probes {
+    fn default() -> Self {
+        Self { shape_query: Gd::default(), ray_query: Gd::default(), shapes: Vec::new() }
+    }
+}
+
+pub struct EngineQueries<'a> {
+    terrain: BuiltIn<'a>,
+    space: Gd<PhysicsDirectSpaceState3D>,
+    probes: &'a mut Probes,
+    names: &'a Names,
+    /// Its own body, and the terrains'.
+    excluded: Array<Rid>,
+}
+
+impl<'a> EngineQueries<'a> {
+    /// `terrain` must meet no bodies.
+    pub fn new(
+        terrain: BuiltIn<'a>,
+        space: Gd<PhysicsDirectSpaceState3D>,
+        (probes, names): (&'a mut Probes, &'a Names),
+        mask: u32,
+        excluded: Array<Rid>,
+    ) -> Self {
+        probes.shape_query.set_collision_mask(mask);
+        probes.ray_query.set_collision_mask(mask);
+        probes.ray_query.set_hit_back_faces(false);
+        let mut queries = Self { terrain, space, probes, names, excluded };
+        queries.leave_out(LeaveOut::Nothing);
+        queries
+    }
+
+    fn aim(&mut self, capsule: &Capsule, motion: DVec3) -> Gd<PhysicsShapeQueryParameters3D> {
+        let Probes { shape_query: query, shapes, .. } = self.probes;
+        // The latest is last.
+        let known =
+            shapes.iter().position(|shape| shape.is_sized_as(capsule)).or((shapes.len() == KEPT_SHAPES).then_some(0));
+        let mut shape = known.map_or_else(ServerCapsule::new, |index| shapes.remove(index));
+        shape.size_as(capsule);
+        query.set_shape_rid(shape.rid);
+        shapes.push(shape);
+        query.set_transform(ServerCapsule::transform(capsule));
+        query.set_motion(rounded(motion));
+        query.clone()
+    }
+
+    fn key_of(&self, found: &VarDictionary) -> Key {
+        let id = found.get("collider_id").and_then(|id| InstanceId::try_from_i64(id.try_to().ok()?));
+        id.and_then(|id| self.names.key(id)).unwrap_or(Key::NONE)
+    }
+
+    /// The deepest overlap.
+    fn touch(&mut self, capsule: &Capsule) -> Option<Hit> {
+        let query = self.aim(capsule, DVec3::ZERO);
+        let found = self.space.get_rest_info(&query);
+        let normal = vector_in(&found, "normal")?.try_normalize()?;
+        Some(Hit { fraction: 0.0, normal, point: vector_in(&found, "point")?, body: self.key_of(&found) })
+    }
+
+    fn cast_at_bodies(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
+        // The engines' casts pass through whatever they start in.
+        if let Some(hit) = self.touch(capsule).filter(|hit| hit.normal.dot(motion) < -1e-3 * motion.length()) {
+            return Some(hit);
+        }
+        // They halve the motion a fixed number of times, so a long one is cast again over what is left in doubt.
+        let (mut free, mut blocked) = (0.0, 1.0);
+        for round in 0..4 {
+            let (start, span) = (free, blocked - free);
+            let query = self.aim(&capsule.moved(motion * start), motion * span);
+            match *self.space.cast_motion(&query).as_slice() {
+                [safe, touching] if safe < 1.0 => {
+                    [free, blocked] = [safe, touching].map(|it| start + span * f64::from(it))
+                }
+                _ if round == 0 => return None,
+                _ => break,
+            }
+            if (blocked - free) * motion.length() < PRECISION {
+                break;
+            }
+        }
+        let there = capsule.moved(motion * blocked);
+        let hit = [0.001, 0.003, 0.01].into_iter().find_map(|margin| self.touch(&there.grown(margin)));
+        let head_on = || {
+            let normal = -motion.normalize();
+            Hit { fraction: 0.0, normal, point: there.end_towards(motion) - normal * there.radius, body: Key::NONE }
+        };
+        Some(Hit { fraction: free, ..hit.unwrap_or_else(head_on) })
+    }
+
+    fn physics_body(&self, body: Key) -> Option<Gd<PhysicsBody3D>> {
+        self.names.node(body)
+    }
+}
+
+impl SpatialQueries for EngineQueries<'_> {
+    fn skin(&self) -> f64 {
+        0.01
+    }
+
+    fn focus(&mut self, region: &Bounds) {
+        self.terrain.focus(region);
+    }
+
+    fn leave_out(&mut self, what: LeaveOut) {
+        self.terrain.leave_out(what);
+        let mut excluded = self.excluded.duplicate_shallow();
+        if let LeaveOut::Body(body) = what {
+            excluded.extend(self.physics_body(body).map(|body| body.get_rid()));
+        }
+        self.probes.shape_query.set_exclude(&excluded);
+        self.probes.ray_query.set_exclude(&excluded);
+    }
+
+    fn cast_capsule(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
+        let on_bodies = (motion.length() > 1e-7).then(|| self.cast_at_bodies(capsule, motion)).flatten();
+        first(self.terrain.cast_capsule(capsule, motion), on_bodies)
+    }
+
+    fn cast_ray(&mut self, from: DVec3, motion: DVec3) -> Option<Hit> {
+        let (start, end) = (rounded(from), rounded(from + motion));
+        self.probes.ray_query.set_from(start);
+        self.probes.ray_query.set_to(end);
+        let found = (start != end).then(|| self.space.intersect_ray(&self.probes.ray_query));
+        let on_bodies = found.and_then(|found| {
+            let (point, normal) = (vector_in(&found, "position")?, vector_in(&found, "normal")?.try_normalize()?);
+            let fraction = (point.distance(from) / motion.length()).min(1.0);
+            Some(Hit { fraction, normal, point, body: self.key_of(&found) })
+        });
+        first(self.terrain.cast_ray(from, motion), on_bodies)
+    }
+
+    fn overlap(&mut self, capsule: &Capsule, mut visit: impl FnMut(Contact)) {
+        self.terrain.overlap(capsule, &mut visit);
+        // Only the deepest comes with its body.
+        let Some(Hit { body, .. }) = self.touch(capsule) else { return };
+        let query = self.aim(capsule, DVec3::ZERO);
+        let points: Vec<DVec3> = self.space.collide_shape(&query).iter_shared().map(dvec3).collect();
+        for [on_capsule, on_body] in points.as_chunks().0 {
+            let way = *on_body - *on_capsule;
+            // The points are rounded, so a very short way between them has no direction.
+            if way.length() > PRECISION {
+                visit(Contact { depth: way.length(), normal: way.normalize(), body });
+            }
+        }
+    }
+
+    /// The engines give no way to tell a face's back from its front.
+    fn way_out_of_mesh(&mut self, _point: DVec3) -> Option<DVec3> {
+        None
+    }
+
+    fn triggers(&mut self, capsule: &Capsule, visit: impl FnMut(Key)) {
+        let mut query = self.aim(capsule, DVec3::ZERO);
+        let mut look_for_areas = |is_for_areas: bool| {
+            query.set_collide_with_areas(is_for_areas);
+            query.set_collide_with_bodies(!is_for_areas);
+        };
+        look_for_areas(true);
+        let found = self.space.intersect_shape_ex(&self.probes.shape_query).max_results(MOST_TRIGGERS).done();
+        look_for_areas(false);
+        found.iter_shared().map(|area| self.key_of(&area)).filter(|&key| key != Key::NONE).for_each(visit);
+    }
+
+    /// Where the engine has it, which may be a frame behind its node.
+    fn platform(&mut self, body: Key) -> Option<Platform> {
+        let Some(object) = self.physics_body(body) else {
+            let node: Gd<Node3D> = self.names.node(body).filter(|node: &Gd<Node3D>| node.is_inside_tree())?;
+            return Platform::new(daffine(node.get_global_transform()), DVec3::ZERO);
+        };
+        let transform = PhysicsServer3D::singleton().body_get_state(object.get_rid(), BodyState::TRANSFORM);
+        let belt = object.try_cast::<StaticBody3D>().map(|body| body.get_constant_linear_velocity());
+        Platform::new(daffine(transform.try_to().ok()?), dvec3(belt.unwrap_or_default()))
+    }
+}
+
+fn vector_in(found: &VarDictionary, key: &str) -> Option<DVec3> {
+    found.get(key)?.try_to().ok().map(dvec3).filter(|vector| vector.is_finite())
+}
+
+fn first(a: Option<Hit>, b: Option<Hit>) -> Option<Hit> {
+    a.into_iter().chain(b).min_by(|a, b| a.fraction.total_cmp(&b.fraction))
+}

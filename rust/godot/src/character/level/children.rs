@@ -1,0 +1,116 @@
+//! The shapes of a body or an area: its CollisionShape3D and CollisionPolygon3D children.
+
+use geodesic_collision::{Key, Shape, ShapeError, World};
+use glam::Vec3;
+use godot::classes::{CollisionPolygon3D, CollisionShape3D, Geometry2D};
+use godot::prelude::*;
+
+use super::shapes::{Reading, Shapes, Warning};
+use crate::convert::daffine;
+
+#[derive(Default)]
+pub struct Children {
+    children: Vec<Child>,
+    next_number: u64,
+}
+
+struct Child {
+    node: Gd<Node3D>,
+    kind: Kind,
+    /// Its parts are numbered from this.
+    first_part: u64,
+    part_count: u64,
+    /// `None` while it is disabled or has no shape.
+    seen: Option<(Content, Transform3D)>,
+    warning: Warning,
+}
+
+enum Kind {
+    Shape(Gd<CollisionShape3D>),
+    Polygon(Gd<CollisionPolygon3D>),
+}
+
+#[derive(PartialEq)]
+enum Content {
+    Shape(Reading),
+    Polygon(PackedVector2Array, f32),
+}
+
+impl Children {
+    /// Returns false if it is not a kind of child that has a shape.
+    pub fn add(&mut self, node: Gd<Node3D>) -> bool {
+        let kind = node.clone().try_cast().map(Kind::Shape).or_else(|node| node.try_cast().map(Kind::Polygon));
+        let Ok(kind) = kind else { return false };
+        self.next_number += 1;
+        let first_part = self.next_number << 32;
+        self.children.push(Child { node, kind, first_part, part_count: 0, seen: None, warning: Warning::default() });
+        true
+    }
+
+    pub fn remove(&mut self, node: InstanceId, body: Key, world: &mut World) {
+        // Godot takes a node's children out of the tree last first.
+        if let Some(index) = self.children.iter().rposition(|child| child.node.instance_id_unchecked() == node) {
+            self.children.swap_remove(index).use_shapes(&[], Transform3D::IDENTITY, body, world).ok();
+        }
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = InstanceId> {
+        self.children.iter().map(|child| child.node.instance_id_unchecked())
+    }
+
+    pub fn read(&mut self, body: Key, world: &mut World, shapes: &mut Shapes) {
+        for child in &mut self.children {
+            let content = match &child.kind {
+                Kind::Shape(node) if node.is_disabled() => None,
+                Kind::Polygon(node) if node.is_disabled() => None,
+                Kind::Shape(node) => node.get_shape().map(|shape| Content::Shape(shapes.read(&shape))),
+                Kind::Polygon(node) => Some(Content::Polygon(node.get_polygon(), node.get_depth())),
+            };
+            // A NaN equals nothing, and would be placed again in every frame.
+            let transform = Some(child.node.get_transform()).filter(Transform3D::is_finite).unwrap_or(super::NOWHERE);
+            let now = content.map(|content| (content, transform));
+            if now != child.seen {
+                let (made, fault) = match now.as_ref().map(|(content, _)| content.shapes()).transpose() {
+                    Ok(made) => (made.unwrap_or_default(), Ok(())),
+                    Err(fault) => (Vec::new(), Err(fault)),
+                };
+                let result = fault.and(child.use_shapes(&made, transform, body, world));
+                child.warning.unless(&child.node, result);
+                child.seen = now;
+            }
+        }
+    }
+}
+
+impl Child {
+    fn use_shapes(
+        &mut self,
+        shapes: &[Shape],
+        place: Transform3D,
+        body: Key,
+        world: &mut World,
+    ) -> Result<(), ShapeError> {
+        let count = std::mem::replace(&mut self.part_count, shapes.len() as u64);
+        (self.part_count..count).for_each(|part| world.remove_part(body, self.first_part + part));
+        let results =
+            shapes.iter().zip(self.first_part..).map(|(shape, part)| world.set_part(body, part, shape, daffine(place)));
+        results.fold(Ok(()), Result::and)
+    }
+}
+
+impl Content {
+    fn shapes(&self) -> Result<Vec<Shape>, ShapeError> {
+        match self {
+            Self::Shape(reading) => Ok(vec![(*reading.0).clone()?]),
+            Self::Polygon(outline, _) if outline.len() < 3 => Ok(Vec::new()),
+            Self::Polygon(outline, _) if !outline.as_slice().iter().all(|at| at.is_finite()) => Err(ShapeError::Size),
+            Self::Polygon(outline, depth) => {
+                let prism = |piece: PackedVector2Array| {
+                    let ends = |at: &Vector2| [-0.5, 0.5].map(|side| Vec3::new(at.x, at.y, side * depth));
+                    Shape::hull(&piece.as_slice().iter().flat_map(ends).collect::<Vec<_>>())
+                };
+                Geometry2D::singleton().decompose_polygon_in_convex(outline).iter_shared().map(prism).collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The shapes in a GridMap's cells.
+
+use geodesic_collision::{Key, ShapeError, World};
+use godot::classes::{GridMap, MeshLibrary, Shape3D};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::shapes::{Reading, Shapes};
+use crate::convert::daffine;
+
+type ItemShapes = Vec<(Reading, Transform3D)>;
+
+#[derive(Default)]
+pub struct Cells {
+    /// Godot says nothing when a cell is set, so they are compared in the form in which a scene saves them: for each,
+    /// two numbers that hold its place, and one that holds its item and orientation.
+    saved: PackedInt32Array,
+    /// The centres of two cells, and the scale of all.
+    layout: (Vector3, Vector3, f32),
+    /// Of the items in use.
+    items: FxHashMap<i32, ItemShapes>,
+    /// By place: the saved item and orientation, and how many parts it has.
+    cells: FxHashMap<u64, (i32, u64)>,
+}
+
+impl Cells {
+    /// Places again only the cells that changed.
+    pub fn read(
+        &mut self,
+        map: &Gd<GridMap>,
+        body: Key,
+        world: &mut World,
+        shapes: &mut Shapes,
+    ) -> Result<(), ShapeError> {
+        let library = map.get_mesh_library();
+        let layout = (map.map_to_local(Vector3i::ZERO), map.map_to_local(Vector3i::ONE), map.get_cell_scale());
+        let is_all_stale = std::mem::replace(&mut self.layout, layout) != layout
+            || self.items.iter().any(|(&item, known)| *known != shapes_of(library.as_ref(), item, shapes));
+        let saved = map.get("data").try_to::<VarDictionary>().ok().and_then(|data| data.get("cells")?.try_to().ok());
+        let saved: PackedInt32Array = saved.unwrap_or_default();
+        if !is_all_stale && saved.as_slice() == self.saved.as_slice() {
+            return Ok(());
+        }
+        if is_all_stale {
+            self.items.clear();
+        }
+
+        let (mut old, mut result) = (std::mem::take(&mut self.cells), Ok(()));
+        for &[low, high, content] in saved.as_slice().as_chunks().0 {
+            let at = Vector3i::new((low as i16).into(), low >> 16, (high as i16).into());
+            let place = u64::from(low as u32) | u64::from(high as u16) << 32;
+            let before = old.remove(&place);
+            if let Some(same) = before.filter(|before| before.0 == content && !is_all_stale) {
+                self.cells.insert(place, same);
+                continue;
+            }
+            remove_parts(place, before.map_or(0, |before| before.1), body, world);
+            let item = map.get_cell_item(at);
+            let parts = self.items.entry(item).or_insert_with(|| shapes_of(library.as_ref(), item, shapes));
+            let frame = Transform3D::new(map.get_cell_item_basis(at) * layout.2, map.map_to_local(at));
+            for ((reading, offset), part) in parts.iter().zip(place << 16..) {
+                let placed =
+                    (*reading.0).clone().and_then(|it| world.set_part(body, part, &it, daffine(frame * *offset)));
+                result = result.and(placed);
+            }
+            self.cells.insert(place, (content, parts.len() as u64));
+        }
+        old.into_iter().for_each(|(place, (_, count))| remove_parts(place, count, body, world));
+        self.saved = saved;
+        result
+    }
+}
+
+fn remove_parts(place: u64, count: u64, body: Key, world: &mut World) {
+    (0..count).for_each(|part| world.remove_part(body, (place << 16) + part));
+}
+
+fn shapes_of(library: Option<&Gd<MeshLibrary>>, item: i32, shapes: &mut Shapes) -> ItemShapes {
+    let library = library.filter(|library| library.get_item_list().as_slice().contains(&item));
+    let list: Vec<Variant> = library.map(|it| it.get_item_shapes(item).iter_shared().collect()).unwrap_or_default();
+    let read = |[shape, offset]: &[Variant; 2]| {
+        Some((shapes.read(&shape.try_to::<Gd<Shape3D>>().ok()?), offset.try_to().ok()?))
+    };
+    list.as_chunks().0.iter().filter_map(read).take(1 << 16).collect()
+}

@@ -1,0 +1,221 @@
+//! Mirrors the colliders and terrains of one world for the built-in back end, reading the nodes and never the physics
+//! server.
+
+mod children;
+mod grid_map;
+mod names;
+mod news;
+mod roster;
+mod shapes;
+mod source;
+
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
+use std::rc::{Rc, Weak};
+
+use geodesic_collision::{Key, Nearby, Script, World};
+use glam::{DVec2, DVec3};
+use godot::classes::{Engine, World3D};
+use godot::prelude::*;
+pub use names::Names;
+use news::News;
+use rustc_hash::{FxHashMap, FxHashSet};
+use shapes::Shapes;
+use source::{Motion, Source};
+
+use crate::convert::dvec3;
+use crate::terrain::{self, TerrainProvider3D};
+
+/// For how many physics frames a node that has moved is read at every step.
+const WATCHED_FRAMES: u64 = 600;
+/// Stands for a transform that is not finite. It has no volume, so nothing can be placed by it either.
+const NOWHERE: Transform3D = Transform3D::new(Basis::from_diagonal(0.0, 0.0, 0.0), Vector3::ZERO);
+
+thread_local! {
+    // With no destructor: one registered for the main thread would keep the library from being unloaded.
+    static LEVELS: ManuallyDrop<RefCell<Vec<(InstanceId, Weak<RefCell<Level>>)>>> =
+        const { ManuallyDrop::new(RefCell::new(Vec::new())) };
+}
+
+pub struct Level {
+    pub world: World,
+    pub names: Names,
+    pub nearby: Nearby,
+    world_id: InstanceId,
+    engine: Gd<Engine>,
+    news: News,
+    shapes: Shapes,
+    sources: FxHashMap<Key, Source>,
+    /// The source of each shape node.
+    owners: FxHashMap<InstanceId, Key>,
+    /// The layer and the number of capsules of each controller or crowd that has a layer.
+    stand_ins: FxHashMap<Key, (u32, u64)>,
+    /// Sources whose place is read at every step.
+    movers: FxHashSet<Key>,
+    /// The sources under each controller.
+    carried: FxHashMap<InstanceId, Vec<Key>>,
+    terrains: Vec<Key>,
+    unread: FxHashSet<Key>,
+    has_new_terrain: bool,
+    has_lost_nodes: bool,
+    /// The physics frames in which the terrains, and everything else, were last read.
+    frames: [Option<u64>; 2],
+    terrain_era: u64,
+    updates: u64,
+}
+
+impl Level {
+    /// The one level of a world, which lasts while anything holds it.
+    pub fn of(world: &Gd<World3D>, tree: &Gd<SceneTree>) -> Rc<RefCell<Self>> {
+        LEVELS.with(|levels| {
+            let mut levels = levels.borrow_mut();
+            levels.retain(|(_, level)| level.strong_count() > 0);
+            let known = levels.iter().find(|(id, _)| *id == world.instance_id()).and_then(|(_, level)| level.upgrade());
+            known.unwrap_or_else(|| {
+                let level = Rc::new(RefCell::new(Self::new(world.instance_id(), tree)));
+                levels.push((world.instance_id(), Rc::downgrade(&level)));
+                level
+            })
+        })
+    }
+
+    /// Reads whatever may have changed and is due. With no `mask` that is the terrains alone. Warnings wait in the log's queue.
+    pub fn update(&mut self, mask: u32) {
+        self.take_news();
+        self.updates += 1;
+        let frame = self.engine.get_physics_frames();
+        let is_new_frame = self.frames[0].replace(frame) != Some(frame);
+        let era = terrain::era();
+        if std::mem::replace(&mut self.terrain_era, era) != era
+            || is_new_frame
+            || std::mem::take(&mut self.has_new_terrain)
+        {
+            (0..self.terrains.len()).for_each(|index| self.read(self.terrains[index], frame));
+        }
+        if mask != 0 {
+            self.read_colliders(frame);
+        }
+        for key in &self.movers {
+            if let Some(source) = self.sources.get_mut(key).filter(|it| it.layer & mask != 0 || it.is_terrain())
+                && source.follow(*key, &mut self.world)
+            {
+                source.moved_in = Some(frame);
+            }
+        }
+    }
+
+    /// After an update, reads the places of what characters stand on.
+    #[inline]
+    pub fn follow_floors(&mut self, floors: impl IntoIterator<Item = Key>) {
+        let mut last = Key::NONE;
+        for key in floors.into_iter().filter(|&key| std::mem::replace(&mut last, key) != key) {
+            if let Some(source) = self.sources.get_mut(&key)
+                && std::mem::replace(&mut source.followed_in, self.updates) != self.updates
+                && source.follow(key, &mut self.world)
+            {
+                note_move(source, key, self.frames[0].unwrap_or_default(), &mut self.movers);
+            }
+        }
+    }
+
+    /// Reads everything now, even what is marked as static.
+    pub fn refresh(&mut self, mask: u32) {
+        self.take_news();
+        self.unread.extend(self.sources.keys());
+        self.frames[0] = None;
+        self.update(mask);
+    }
+
+    /// Reads the places of what is under a controller, after that has moved.
+    #[inline]
+    pub fn follow_carried(&mut self, carrier: InstanceId) {
+        if !self.carried.is_empty() {
+            self.take_news();
+            for key in self.carried.get(&carrier).into_iter().flatten() {
+                self.sources.get_mut(key).map(|source| source.follow(*key, &mut self.world));
+            }
+        }
+    }
+
+    /// The bodies that the terrains have on the physics server.
+    pub fn terrain_colliders(&self) -> impl Iterator<Item = Rid> {
+        self.terrains.iter().filter_map(|&key| self.names.node::<TerrainProvider3D>(key)?.bind().collider())
+    }
+
+    fn new(world_id: InstanceId, tree: &Gd<SceneTree>) -> Self {
+        Self {
+            world: World::default(),
+            names: Names::default(),
+            nearby: Nearby::default(),
+            world_id,
+            engine: Engine::singleton(),
+            news: News::of(tree),
+            shapes: Shapes::default(),
+            sources: FxHashMap::default(),
+            owners: FxHashMap::default(),
+            stand_ins: FxHashMap::default(),
+            movers: FxHashSet::default(),
+            carried: FxHashMap::default(),
+            terrains: Vec::new(),
+            unread: FxHashSet::default(),
+            has_new_terrain: false,
+            has_lost_nodes: false,
+            frames: [None; 2],
+            terrain_era: 0,
+            updates: 0,
+        }
+    }
+
+    fn read_colliders(&mut self, frame: u64) {
+        if !self.unread.is_empty() {
+            for key in std::mem::take(&mut self.unread) {
+                self.sources.get_mut(&key).map(Source::finish_csg);
+                self.read(key, frame);
+            }
+        }
+        if self.frames[1].replace(frame) == Some(frame) {
+            return;
+        }
+        for (&key, source) in self.sources.iter_mut().filter(|(_, it)| !it.is_marked_static && !it.is_terrain()) {
+            if source.read(key, &mut self.world, &mut self.shapes) {
+                note_move(source, key, frame, &mut self.movers);
+            }
+        }
+        let is_watched =
+            |it: &Source| it.motion == Motion::Mobile || it.moved_in.is_some_and(|then| frame < then + WATCHED_FRAMES);
+        self.movers.retain(|key| self.sources.get(key).is_some_and(is_watched));
+        if std::mem::take(&mut self.has_lost_nodes) {
+            self.shapes.forget_freed();
+        }
+    }
+
+    fn read(&mut self, key: Key, frame: u64) {
+        if let Some(source) = self.sources.get_mut(&key)
+            && source.read(key, &mut self.world, &mut self.shapes)
+        {
+            note_move(source, key, frame, &mut self.movers);
+        }
+    }
+}
+
+fn note_move(source: &mut Source, key: Key, frame: u64, movers: &mut FxHashSet<Key>) {
+    if !matches!(source.motion, Motion::Carried(_)) {
+        source.moved_in = Some(frame);
+        movers.insert(key);
+    }
+}
+
+/// Asks terrains' scripts, any of which may have freed any terrain.
+impl Script for Names {
+    fn height(&self, terrain: Key, place: DVec2) -> f64 {
+        self.node(terrain).map_or(f64::NAN, |terrain| TerrainProvider3D::get_height(terrain, place.x, place.y))
+    }
+
+    fn normal(&self, terrain: Key, place: DVec2) -> DVec3 {
+        self.node(terrain).map_or(DVec3::Y, |terrain| dvec3(TerrainProvider3D::get_normal(terrain, place.x, place.y)))
+    }
+
+    fn is_walkable(&self, terrain: Key, point: DVec3) -> bool {
+        self.node(terrain).is_none_or(|terrain| TerrainProvider3D::is_walkable(terrain, point.x, point.y, point.z))
+    }
+}

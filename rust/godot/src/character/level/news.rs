@@ -1,0 +1,83 @@
+//! Hears of nodes that enter, leave or are renamed.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use godot::prelude::*;
+
+/// With this many unread, as when nothing steps for a long time, the tree is walked again instead.
+const MOST_ITEMS: usize = 1 << 18;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Change {
+    Added,
+    Removed,
+    Renamed,
+    /// Some were missed. It is of the tree's root.
+    Anything,
+}
+
+#[derive(Default)]
+struct Inbox {
+    items: Mutex<Vec<(Change, InstanceId)>>,
+    has_items: AtomicBool,
+}
+
+pub struct News {
+    tree: InstanceId,
+    listeners: [(&'static str, Callable); 3],
+    inbox: Arc<Inbox>,
+}
+
+impl News {
+    /// Its first item is [`Change::Anything`].
+    pub fn of(tree: &Gd<SceneTree>) -> Self {
+        let (inbox, root) = (Arc::new(Inbox::default()), tree.get_root().map(|root| root.instance_id()));
+        let anything = root.map(|root| (Change::Anything, root));
+        inbox.post(anything, anything);
+        let signals =
+            [("node_added", Change::Added), ("node_removed", Change::Removed), ("node_renamed", Change::Renamed)];
+        let listeners = signals.map(|(signal, change)| {
+            let inbox = inbox.clone();
+            let listener = Callable::from_sync_fn("geodesic_level", move |arguments| {
+                inbox.post(arguments.first().and_then(|node| node.object_id()).map(|node| (change, node)), anything);
+            });
+            tree.clone().connect(signal, &listener);
+            (signal, listener)
+        });
+        Self { tree: tree.instance_id(), listeners, inbox }
+    }
+
+    /// In the order in which they came.
+    #[inline]
+    pub fn take(&self) -> Vec<(Change, InstanceId)> {
+        if !self.inbox.has_items.load(Ordering::Acquire) {
+            return Vec::new();
+        }
+        let mut items = self.inbox.items.lock().unwrap_or_else(PoisonError::into_inner);
+        self.inbox.has_items.store(false, Ordering::Release);
+        std::mem::take(&mut *items)
+    }
+}
+
+impl Inbox {
+    fn post(&self, item: Option<(Change, InstanceId)>, on_overflow: Option<(Change, InstanceId)>) {
+        let mut items = self.items.lock().unwrap_or_else(PoisonError::into_inner);
+        if items.len() == MOST_ITEMS {
+            *items = on_overflow.into_iter().collect();
+        }
+        items.extend(item);
+        self.has_items.store(true, Ordering::Release);
+    }
+}
+
+impl Drop for News {
+    fn drop(&mut self) {
+        let Ok(mut tree) = Gd::<Object>::try_from_instance_id(self.tree) else { return };
+        for (signal, listener) in &self.listeners {
+            if tree.is_connected(*signal, listener) {
+                tree.disconnect(*signal, listener);
+            }
+        }
+    }
+}

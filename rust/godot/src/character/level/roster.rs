@@ -1,0 +1,125 @@
+//! Keeps a level's list of nodes the same as the tree's.
+
+use geodesic_collision::{Capsule, Role, Shape};
+use glam::DAffine3;
+use godot::prelude::*;
+
+use super::Level;
+use super::news::Change;
+use super::source::{Kind, Motion, Source};
+
+impl Level {
+    /// Takes in the nodes that came and went. They are read later.
+    #[inline]
+    pub(super) fn take_news(&mut self) {
+        for (change, id) in self.news.take() {
+            let node = || Gd::<Node>::try_from_instance_id(id).ok();
+            match change {
+                Change::Added => node().into_iter().for_each(|node| self.add(node)),
+                Change::Removed => self.remove(id),
+                Change::Renamed => node().into_iter().for_each(|node| self.add_again(node)),
+                Change::Anything => {
+                    let known: Vec<_> = self.sources.values().map(|it| it.node.instance_id_unchecked()).collect();
+                    known.into_iter().for_each(|id| self.remove(id));
+                    node().into_iter().for_each(|node| self.add_again(node));
+                }
+            }
+        }
+    }
+
+    /// Takes out a source, one of its shapes, or a stand-in.
+    pub fn remove(&mut self, id: InstanceId) {
+        if let Some(key) = self.owners.remove(&id)
+            && let Some(Source { kind: Kind::Object { children, .. }, .. }) = self.sources.get_mut(&key)
+        {
+            children.remove(id, key, &mut self.world);
+        }
+        let Some(key) = self.names.remove(id) else { return };
+        self.world.remove(key);
+        self.stand_ins.remove(&key);
+        self.has_lost_nodes = true;
+        let Some(source) = self.sources.remove(&key) else { return };
+        if let Kind::Object { children, .. } = &source.kind {
+            children.ids().for_each(|child| _ = self.owners.remove(&child));
+        }
+        self.movers.remove(&key);
+        self.unread.remove(&key);
+        self.terrains.retain(|&other| other != key);
+        if let Motion::Carried(carrier) = source.motion
+            && let Some(mut rest) = self.carried.remove(&carrier)
+        {
+            rest.retain(|&other| other != key);
+            self.carried.extend((!rest.is_empty()).then_some((carrier, rest)));
+        }
+    }
+
+    /// Puts a controller's or crowd's capsules in the world.
+    pub fn stand_in(&mut self, node: &Gd<Node3D>, layer: u32, capsules: impl ExactSizeIterator<Item = Capsule>) {
+        self.take_news();
+        let key = self.names.key(node.instance_id()).unwrap_or_else(|| {
+            let key = self.names.add(node);
+            self.world.add_body(key, Role::Solid);
+            key
+        });
+        let now = (layer, capsules.len() as u64);
+        let before = self.stand_ins.insert(key, now).unwrap_or_default();
+        (now.1..before.1).for_each(|part| self.world.remove_part(key, part));
+        if before.0 != layer {
+            self.world.set_layer(key, layer);
+        }
+        for (capsule, part) in capsules.zip(0..) {
+            let shape = Shape::capsule(capsule.radius, capsule.length + 2.0 * capsule.radius);
+            // A character's size and position are always within a shape's limits.
+            shape.and_then(|it| self.world.set_part(key, part, &it, DAffine3::from_translation(capsule.center()))).ok();
+        }
+    }
+
+    /// Adds a branch anew, in the tree's order.
+    fn add_again(&mut self, root: Gd<Node>) {
+        let (mut branch, mut pending) = (Vec::new(), vec![root]);
+        while let Some(node) = pending.pop() {
+            let first = pending.len();
+            pending.extend(node.get_children_ex().include_internal(true).done().iter_shared());
+            pending[first..].reverse();
+            branch.push(node);
+        }
+        for id in branch.iter().map(Gd::instance_id) {
+            if self.names.key(id).is_some_and(|key| self.sources.contains_key(&key)) {
+                self.remove(id);
+            }
+        }
+        branch.into_iter().for_each(|node| self.add(node));
+    }
+
+    fn add(&mut self, node: Gd<Node>) {
+        let Some(node) = node.try_cast::<Node3D>().ok().filter(|node| node.is_inside_tree()) else { return };
+        let id = node.instance_id();
+        if self.owners.contains_key(&id) || self.names.key(id).is_some() {
+            return;
+        }
+        if let Some(key) = node.get_parent().and_then(|parent| self.names.key(parent.instance_id()))
+            && let Some(Source { kind: Kind::Object { children, .. }, .. }) = self.sources.get_mut(&key)
+            && children.add(node.clone())
+        {
+            self.owners.insert(id, key);
+            self.unread.insert(key);
+        } else if let Some(source) = Source::of(node).filter(|source| self.holds(&source.node)) {
+            let key = self.names.add(&source.node);
+            self.world.add_body(key, source.role());
+            self.has_new_terrain |= source.is_terrain();
+            self.terrains.extend(source.is_terrain().then_some(key));
+            match source.motion {
+                Motion::Mobile => _ = self.movers.insert(key),
+                Motion::Carried(carrier) => self.carried.entry(carrier).or_default().push(key),
+                Motion::Still => {}
+            }
+            self.sources.insert(key, source);
+            self.unread.insert(key);
+        }
+    }
+
+    fn holds(&self, node: &Node3D) -> bool {
+        let world = node.get_viewport().and_then(|viewport| viewport.find_world_3d());
+        world.is_some_and(|world| world.instance_id() == self.world_id)
+    }
+}

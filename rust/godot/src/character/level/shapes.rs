@@ -1,0 +1,86 @@
+//! From Godot's shape resources to the built-in back end's.
+
+use std::fmt::Display;
+use std::rc::Rc;
+
+use geodesic_collision::{Shape, ShapeError};
+use godot::classes::{
+    BoxShape3D, CapsuleShape3D, ConcavePolygonShape3D, ConvexPolygonShape3D, CylinderShape3D, HeightMapShape3D,
+    Shape3D, SphereShape3D, WorldBoundaryShape3D,
+};
+use godot::prelude::*;
+
+use crate::blobs::CACHE;
+use crate::convert::{as_vec3s, dvec3};
+use crate::property::describe;
+use crate::watch::ResourceCache;
+
+/// What a resource gave. Two are equal only if they are one reading.
+#[derive(Clone)]
+pub struct Reading(pub Rc<Result<Shape, ShapeError>>);
+
+impl PartialEq for Reading {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+#[derive(Default)]
+pub struct Shapes {
+    cache: ResourceCache<Reading>,
+    /// Readings made since the freed resources were last forgotten, and how many may be.
+    fresh: usize,
+    allowance: usize,
+}
+
+impl Shapes {
+    pub fn read(&mut self, shape: &Gd<Shape3D>) -> Reading {
+        if self.fresh > self.allowance {
+            self.forget_freed();
+        }
+        self.cache.get(shape, || {
+            self.fresh += 1;
+            Reading(Rc::new(convert(shape.clone())))
+        })
+    }
+
+    pub fn forget_freed(&mut self) {
+        self.cache.forget_freed();
+        (self.fresh, self.allowance) = (0, self.cache.len());
+    }
+}
+
+pub fn convert(shape: Gd<Shape3D>) -> Result<Shape, ShapeError> {
+    match_class! { shape,
+        it @ BoxShape3D => Shape::cuboid(dvec3(it.get_size())),
+        it @ SphereShape3D => Shape::sphere(it.get_radius().into()),
+        it @ CapsuleShape3D => Shape::capsule(it.get_radius().into(), it.get_height().into()),
+        it @ CylinderShape3D => Shape::cylinder(it.get_radius().into(), it.get_height().into()),
+        it @ ConvexPolygonShape3D => Shape::hull(as_vec3s(it.get_points().as_slice())),
+        it @ ConcavePolygonShape3D => {
+            Shape::mesh(&CACHE, as_vec3s(it.get_faces().as_slice()), it.is_backface_collision_enabled())
+        },
+        it @ HeightMapShape3D => {
+            Shape::heights(&CACHE, it.get_map_width().into(), it.get_map_depth().into(), it.get_map_data().as_slice())
+        },
+        it @ WorldBoundaryShape3D => Shape::half_space(dvec3(it.get_plane().normal), it.get_plane().d.into()),
+        other => Err(ShapeError::Data(format!("a {} is not supported", other.get_class()))),
+    }
+}
+
+/// Says once that characters leave a node out.
+#[derive(Default)]
+pub struct Warning {
+    is_given: bool,
+}
+
+impl Warning {
+    /// The message waits in the log's queue.
+    pub fn unless(&mut self, node: &Gd<impl Inherits<Node>>, result: Result<(), impl Display>) {
+        if let Err(cause) = result
+            && !std::mem::replace(&mut self.is_given, true)
+        {
+            tracing::warn!("{}: characters pass through it: {cause}.", describe(&node.clone().upcast()));
+        }
+    }
+}

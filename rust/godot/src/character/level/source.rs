@@ -1,0 +1,216 @@
+//! One node that characters can meet, and what was last read from it.
+
+use std::sync::Arc;
+
+use geodesic_collision::{Key, Overrides, Role, Shape, ShapeError, Terrain, World};
+use geodesic_terrain::Ground;
+use glam::DAffine3;
+use godot::classes::collision_object_3d::DisableMode;
+use godot::classes::node::ProcessMode;
+use godot::classes::{AnimatableBody3D, Area3D, CollisionObject3D, CsgShape3D, GridMap, PhysicsBody3D, StaticBody3D};
+use godot::prelude::*;
+
+use super::children::Children;
+use super::grid_map::Cells;
+use super::shapes::{self, Shapes, Warning};
+use crate::character::controller::KinematicCharacterController3D;
+use crate::convert::{daffine, dvec3};
+use crate::terrain::TerrainProvider3D;
+
+/// Nodes at and under one in this group are read only when they are added, and on request.
+const STATIC_GROUP: &str = "geodesic_static";
+
+pub enum Kind {
+    /// A body or an area.
+    Object {
+        node: Gd<CollisionObject3D>,
+        belt: Option<Gd<StaticBody3D>>,
+        children: Children,
+    },
+    /// With the mesh that its shape was made from.
+    Csg(Gd<CsgShape3D>, Option<InstanceId>),
+    Grid(Gd<GridMap>, Cells),
+    Terrain(Gd<TerrainProvider3D>, Option<(Arc<Ground>, Overrides)>),
+}
+
+/// When a source's place is read, besides once a frame.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Motion {
+    Still,
+    /// At every step. It, or a body above it, is made to move.
+    Mobile,
+    /// When this controller, which is above it, has moved. A thousand characters' hit boxes are then not each read at
+    /// a thousand steps.
+    Carried(InstanceId),
+}
+
+pub struct Source {
+    pub node: Gd<Node3D>,
+    pub kind: Kind,
+    pub motion: Motion,
+    pub is_marked_static: bool,
+    pub layer: u32,
+    /// The physics frame in which it was last seen to move.
+    pub moved_in: Option<u64>,
+    /// The update in which it was last read as a floor.
+    pub followed_in: u64,
+    /// Its transform and its belt's velocity, once read.
+    seen: Option<(Transform3D, Vector3)>,
+    warning: Warning,
+}
+
+impl Source {
+    /// `None` for a node that characters cannot meet.
+    pub fn of(node: Gd<Node3D>) -> Option<Self> {
+        let kind = match_class! { node.clone(),
+            node @ CollisionObject3D => {
+                Kind::Object { belt: node.clone().try_cast().ok(), node, children: Children::default() }
+            },
+            csg @ CsgShape3D => Kind::Csg(csg, None),
+            map @ GridMap => Kind::Grid(map, Cells::default()),
+            terrain @ TerrainProvider3D => Kind::Terrain(terrain, None),
+            _ => return None,
+        };
+        let lineage = || std::iter::successors(Some(node.clone().upcast::<Node>()), |node| node.get_parent());
+        let motion = lineage().find_map(|node| {
+            match_class! { node,
+                carrier @ KinematicCharacterController3D => Some(Motion::Carried(carrier.instance_id())),
+                _ @ AnimatableBody3D => Some(Motion::Mobile),
+                _ @ StaticBody3D => None,
+                _ @ PhysicsBody3D => Some(Motion::Mobile),
+                _ => None,
+            }
+        });
+        let (motion, is_marked_static) =
+            (motion.unwrap_or(Motion::Still), lineage().any(|it| it.is_in_group(STATIC_GROUP)));
+        Some(Self {
+            node,
+            kind,
+            motion,
+            is_marked_static,
+            layer: 0,
+            moved_in: None,
+            followed_in: 0,
+            seen: None,
+            warning: Warning::default(),
+        })
+    }
+
+    pub fn role(&self) -> Role {
+        if self.node.clone().try_cast::<Area3D>().is_ok() { Role::Trigger } else { Role::Solid }
+    }
+
+    pub fn is_terrain(&self) -> bool {
+        matches!(self.kind, Kind::Terrain(..))
+    }
+
+    /// Reads its place. Returns whether that has changed since it was last read.
+    #[inline]
+    pub fn follow(&mut self, key: Key, world: &mut World) -> bool {
+        let Some((old, belt)) = self.seen else { return false };
+        let transform = self.transform();
+        if transform != old {
+            self.place(key, world, (transform, belt));
+            self.read_terrain(key, world);
+        }
+        transform != old
+    }
+
+    /// Reads all of it. Returns whether it has moved since it was last read.
+    pub fn read(&mut self, key: Key, world: &mut World, shapes: &mut Shapes) -> bool {
+        let (layer, belt) = match &self.kind {
+            Kind::Object { node, .. } if is_taken_out(node) => (0, None),
+            Kind::Object { node, belt, .. } => (node.get_collision_layer(), belt.as_ref()),
+            Kind::Csg(csg, _) if csg.is_using_collision() && csg.is_root_shape() => (csg.get_collision_layer(), None),
+            Kind::Csg(..) => (0, None),
+            Kind::Grid(map, _) => (map.get_collision_layer(), None),
+            Kind::Terrain(..) => (u32::MAX, None),
+        };
+        let belt = belt.map(|body| body.get_constant_linear_velocity()).filter(|belt| belt.is_finite());
+        let (old, now) = (self.seen, (self.transform(), belt.unwrap_or_default()));
+        if old != Some(now) {
+            self.place(key, world, now);
+        }
+        if std::mem::replace(&mut self.layer, layer) != layer {
+            world.set_layer(key, layer);
+        }
+        let result = match &mut self.kind {
+            _ if layer == 0 => Ok(()),
+            Kind::Object { children, .. } => {
+                children.read(key, world, shapes);
+                Ok(())
+            }
+            Kind::Csg(csg, mesh) => read_csg(csg, mesh, key, world),
+            Kind::Grid(map, cells) => cells.read(map, key, world, shapes),
+            Kind::Terrain(..) => {
+                self.read_terrain(key, world);
+                Ok(())
+            }
+        };
+        self.warning.unless(&self.node, result);
+        old.is_some_and(|old| old.0 != now.0)
+    }
+
+    /// Has Godot make a CSG root's mesh now, and not at the end of the frame.
+    pub fn finish_csg(&mut self) {
+        const UPDATE: &str = "_update_shape";
+        if let Kind::Csg(csg, _) = &mut self.kind
+            && csg.is_using_collision()
+            && csg.is_root_shape()
+            && csg.has_method(UPDATE)
+        {
+            csg.call(UPDATE, &[]);
+        }
+    }
+
+    /// Waits for heights that are being built.
+    fn read_terrain(&mut self, key: Key, world: &mut World) {
+        let Kind::Terrain(terrain, seen) = &mut self.kind else { return };
+        let now = TerrainProvider3D::finished_ground(terrain).map(|it| (it, TerrainProvider3D::overrides(terrain)));
+        let identity = |(ground, overrides): &(Arc<Ground>, Overrides)| (Arc::as_ptr(ground), *overrides);
+        if now.as_ref().map(identity) != seen.as_ref().map(identity) {
+            world.set_terrain(key, now.clone().map(|(ground, overrides)| Terrain::new(ground, overrides)));
+        }
+        if let Some(fault) = now.is_none().then(|| terrain.bind().fault()).flatten() {
+            self.warning.unless(&self.node, Err(fault));
+        }
+        *seen = now;
+    }
+
+    #[inline]
+    fn transform(&self) -> Transform3D {
+        Some(self.node.get_global_transform()).filter(Transform3D::is_finite).unwrap_or(super::NOWHERE)
+    }
+
+    fn place(&mut self, key: Key, world: &mut World, (transform, belt): (Transform3D, Vector3)) {
+        self.seen = Some((transform, belt));
+        self.warning.unless(&self.node, world.place_body(key, daffine(transform), dvec3(belt)));
+    }
+}
+
+/// Whether Godot has taken it out of physics because its processing is disabled. A pause does not.
+fn is_taken_out(object: &Gd<CollisionObject3D>) -> bool {
+    let modes = || {
+        std::iter::successors(Some(object.clone().upcast::<Node>()), |node| node.get_parent())
+            .map(|it| it.get_process_mode())
+    };
+    !object.can_process()
+        && object.get_disable_mode() == DisableMode::REMOVE
+        && modes().find(|&mode| mode != ProcessMode::INHERIT) == Some(ProcessMode::DISABLED)
+}
+
+/// Godot makes a new mesh for each change, at the end of the frame.
+fn read_csg(
+    csg: &mut Gd<CsgShape3D>,
+    seen: &mut Option<InstanceId>,
+    key: Key,
+    world: &mut World,
+) -> Result<(), ShapeError> {
+    let mesh = csg.get_meshes().get(1).and_then(|mesh| mesh.object_id());
+    if std::mem::replace(seen, mesh) == mesh {
+        return Ok(());
+    }
+    let shape =
+        mesh.and_then(|_| csg.bake_collision_shape()).map_or(Ok(Shape::NOTHING), |it| shapes::convert(it.upcast()));
+    world.set_part(key, 0, shape.as_ref().unwrap_or(&Shape::NOTHING), DAffine3::IDENTITY).and(shape.map(drop))
+}

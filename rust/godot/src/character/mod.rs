@@ -1,0 +1,60 @@
+//! The character classes, the colliders that they read from the scene, and the physics back end.
+
+mod controller;
+mod crowd;
+mod engine;
+mod level;
+mod presence;
+mod settings;
+
+use std::fmt::Display;
+
+use godot::classes::ProjectSettings;
+use godot::obj::WithBaseField;
+use godot::prelude::*;
+
+use crate::log;
+use crate::property::describe;
+
+type Fault = Box<dyn std::error::Error>;
+
+const USE_PHYSICS: &str = "geodesic/physics/enabled";
+
+/// Lists the choice of back end in the project's settings.
+pub fn add_project_setting() {
+    let mut settings = ProjectSettings::singleton();
+    if !settings.has_setting(USE_PHYSICS) {
+        settings.set_setting(USE_PHYSICS, &false.to_variant());
+    }
+    settings.set_initial_value(USE_PHYSICS, &false.to_variant());
+    settings.set_as_basic(USE_PHYSICS, true);
+}
+
+fn is_physics_chosen() -> bool {
+    ProjectSettings::singleton().get_setting_with_override(USE_PHYSICS).booleanize()
+}
+
+/// Outside the tree a node has no global transform.
+#[inline]
+fn transform_of(node: &Node3D) -> Transform3D {
+    if node.is_inside_tree() { node.get_global_transform() } else { node.get_transform() }
+}
+
+/// For a setter, which the binding always calls with the node borrowed: lets `work`, and any script that it runs, borrow
+/// the node again.
+fn unborrowed<T: WithBaseField, R>(node: &mut T, work: impl FnOnce(Gd<T>) -> R) -> R {
+    let (this, _released) = (node.to_gd(), node.base_mut());
+    work(this)
+}
+
+/// Says why a node's method or property failed, if it did.
+fn reported<T, E: Display>(node: &Gd<impl Inherits<Node>>, member: &str, result: Result<T, E>) -> Option<T> {
+    result.map_err(|error| refuse(node, member, error)).ok()
+}
+
+#[cold]
+fn refuse(node: &Gd<impl Inherits<Node>>, member: &str, error: impl Display) {
+    if node.is_instance_valid() {
+        log::reported(format!("{}: {member}", describe(&node.clone().upcast())), Err::<(), _>(error));
+    }
+}

@@ -1,0 +1,186 @@
+//! A controller's or crowd's place in its world: the level that it reads, and the bodies that stand in for it.
+
+use std::cell::{RefCell, RefMut};
+use std::rc::Rc;
+
+use geodesic_collision::Capsule;
+use godot::classes::physics_server_3d::{BodyMode, BodyState};
+use godot::classes::{Engine, PhysicsServer3D, World3D};
+use godot::prelude::*;
+
+use super::level::Level;
+use crate::convert::rounded;
+
+/// Why a node cannot ask its world anything.
+pub type Refusal = &'static str;
+
+pub const IN_MID_STEP: Refusal = "it cannot be called from a terrain's script, in the middle of a step";
+
+/// A level, which is shared by the nodes of one world.
+#[derive(Clone)]
+pub struct SharedLevel(Rc<RefCell<Level>>);
+
+impl SharedLevel {
+    pub fn open(&self) -> Result<RefMut<'_, Level>, Refusal> {
+        self.0.try_borrow_mut().map_err(|_| IN_MID_STEP)
+    }
+}
+
+#[derive(Default)]
+pub struct Presence {
+    /// While it is in the tree.
+    world: Option<Gd<World3D>>,
+    /// Kept out of the tree too, so that moving the only character to another parent does not read the level again.
+    level: Option<(InstanceId, SharedLevel)>,
+    bodies: Option<Bodies>,
+}
+
+impl Presence {
+    pub fn enter(&mut self, node: &Node3D) {
+        self.world = node.get_world_3d();
+        self.level.take_if(|(world, _)| Some(*world) != self.world.as_ref().map(Gd::instance_id));
+    }
+
+    pub fn leave(&mut self, node: InstanceId) {
+        self.withdraw(node);
+        self.world = None;
+    }
+
+    pub fn level(&mut self, node: &Node3D) -> Result<SharedLevel, Refusal> {
+        if !godot::sys::is_main_thread() {
+            return Err("it can be called only on the main thread");
+        }
+        let world = self.world.as_ref().ok_or("the node is not in the scene tree")?;
+        let find = || (world.instance_id(), SharedLevel(Level::of(world, &node.get_tree())));
+        Ok(self.level.get_or_insert_with(find).1.clone())
+    }
+
+    /// The first of its bodies on the physics server.
+    pub fn body(&self) -> Rid {
+        self.bodies.as_ref().and_then(|bodies| bodies.rids.first().copied()).unwrap_or(Rid::Invalid)
+    }
+
+    /// Puts capsules where other characters and the physics engine meet them, or with no layer takes them away.
+    pub fn stand_in(
+        &mut self,
+        node: &Gd<Node3D>,
+        layer: u32,
+        capsules: impl ExactSizeIterator<Item = Capsule> + Clone,
+    ) {
+        if layer == 0 || capsules.len() == 0 || Engine::singleton().is_editor_hint() {
+            return self.withdraw(node.instance_id());
+        }
+        let (Ok(level), Some(world)) = (self.level(node), &self.world) else { return };
+        if let Ok(mut level) = level.open() {
+            level.stand_in(node, layer, capsules.clone());
+        }
+        self.bodies.get_or_insert_with(Bodies::new).update(node.instance_id(), world, layer, capsules);
+    }
+
+    fn withdraw(&mut self, node: InstanceId) {
+        if self.bodies.take().is_some()
+            && let Some(Ok(mut level)) = self.level.as_ref().map(|(_, level)| level.open())
+        {
+            level.remove(node);
+        }
+    }
+}
+
+impl Drop for Presence {
+    /// Only the main thread may count the level's users.
+    fn drop(&mut self) {
+        if !godot::sys::is_main_thread() {
+            std::mem::forget(self.level.take());
+        }
+    }
+}
+
+/// A capsule on the physics server.
+pub struct ServerCapsule {
+    pub rid: Rid,
+    /// Its radius, and its axis's length.
+    size: (f64, f64),
+}
+
+impl ServerCapsule {
+    pub fn new() -> Self {
+        Self { rid: PhysicsServer3D::singleton().capsule_shape_create(), size: (0.0, 0.0) }
+    }
+
+    pub fn is_sized_as(&self, capsule: &Capsule) -> bool {
+        self.size == (capsule.radius, capsule.length)
+    }
+
+    pub fn size_as(&mut self, capsule: &Capsule) {
+        if !self.is_sized_as(capsule) {
+            self.size = (capsule.radius, capsule.length);
+            let radius = capsule.radius as f32;
+            let data = vdict! { "radius" => radius, "height" => capsule.length as f32 + 2.0 * radius };
+            PhysicsServer3D::singleton().shape_set_data(self.rid, &data.to_variant());
+        }
+    }
+
+    /// A server's capsule is centred on its origin.
+    pub fn transform(capsule: &Capsule) -> Transform3D {
+        Transform3D::new(Basis::IDENTITY, rounded(capsule.center()))
+    }
+}
+
+impl Drop for ServerCapsule {
+    fn drop(&mut self) {
+        PhysicsServer3D::singleton().free_rid(self.rid);
+    }
+}
+
+/// Kinematic bodies on the physics server, all of the first capsule's size.
+struct Bodies {
+    rids: Vec<Rid>,
+    shape: ServerCapsule,
+    layer: u32,
+}
+
+impl Bodies {
+    fn new() -> Self {
+        Self { rids: Vec::new(), shape: ServerCapsule::new(), layer: 0 }
+    }
+
+    /// Queries name `owner` as what they hit.
+    fn update(
+        &mut self,
+        owner: InstanceId,
+        world: &World3D,
+        layer: u32,
+        capsules: impl ExactSizeIterator<Item = Capsule>,
+    ) {
+        let mut server = PhysicsServer3D::singleton();
+        self.rids.drain(capsules.len().min(self.rids.len())..).for_each(|body| server.free_rid(body));
+        if std::mem::replace(&mut self.layer, layer) != layer {
+            self.rids.iter().for_each(|&body| server.body_set_collision_layer(body, layer));
+        }
+        for (index, capsule) in capsules.enumerate() {
+            if index == 0 {
+                self.shape.size_as(&capsule);
+            }
+            let place = ServerCapsule::transform(&capsule).to_variant();
+            if let Some(&body) = self.rids.get(index) {
+                server.body_set_state(body, BodyState::TRANSFORM, &place);
+                continue;
+            }
+            let body = server.body_create();
+            server.body_set_mode(body, BodyMode::KINEMATIC);
+            server.body_attach_object_instance_id(body, owner.to_i64() as u64);
+            server.body_set_collision_layer(body, layer);
+            server.body_set_collision_mask(body, 0);
+            server.body_add_shape(body, self.shape.rid);
+            server.body_set_state(body, BodyState::TRANSFORM, &place);
+            server.body_set_space(body, world.get_space());
+            self.rids.push(body);
+        }
+    }
+}
+
+impl Drop for Bodies {
+    fn drop(&mut self) {
+        self.rids.iter().for_each(|&body| PhysicsServer3D::singleton().free_rid(body));
+    }
+}
