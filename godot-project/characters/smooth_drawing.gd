@@ -1,0 +1,8 @@
+extends Node3D
+## Draws between ticks, in this scene alone. A game would turn physics interpolation on in its
+## project settings.
+
+
+## Before the children enter the tree: a node that is already in it would be drawn out of place.
+func _enter_tree() -> void:
+	get_tree().physics_interpolation = true
