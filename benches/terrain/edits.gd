@@ -39,11 +39,6 @@ func _edit(terrain: TerrainProvider3D, resolution: int) -> void:
 		require(terrain.get_heightmap_data().get_blob_id() != old.get_blob_id(), "a new blob")
 		old = null
 		await process_frame
-	var medians := [_median(edit_ms), _median(redraw_ms), _median(added_kib)]
+	var medians := [median(edit_ms), median(redraw_ms), median(added_kib)]
 	var label := "%d²: set_heights, update_chunks, new bytes" % resolution
 	figure(label, "%.3f ms, %.3f ms, %.0f KiB" % medians)
-
-
-func _median(values: Array[float]) -> float:
-	values.sort()
-	return values[values.size() >> 1]

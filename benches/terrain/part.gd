@@ -1,33 +1,8 @@
-extends SceneTree
-## What the parts of terrain.gd share. It starts each with a seed and an empty scratch folder.
+extends "res://harness/part.gd"
+## What the parts of terrain.gd share.
 
-const MET := "[met]"
-const MISSED := "[MISSED]"
 const SAMPLE_BYTES := 4
 const MIB := 1024.0 * 1024.0
-
-var random := RandomNumberGenerator.new()
-var scratch: String
-
-
-func _initialize() -> void:
-	var args := OS.get_cmdline_user_args()
-	random.seed = args[0].to_int()
-	scratch = args[1]
-	use_disk(false)
-	# The root enters the tree only after this method returns.
-	await process_frame
-	@warning_ignore("redundant_await")
-	await _measure()
-	quit()
-
-
-func _measure() -> void:
-	pass
-
-
-func use_disk(on: bool) -> void:
-	BlobCache.directory = scratch.path_join("blobs") if on else ""
 
 
 ## A recipe of one-metre cells that no cache has seen.
@@ -74,21 +49,3 @@ func open_ms(open: Callable, counter: String) -> float:
 
 func recipe_ms(recipe: HeightmapDescriptor, counter: String) -> float:
 	return open_ms(func() -> HeightmapData: return HeightmapData.from_descriptor(recipe), counter)
-
-
-func ms_since(start_usec: int) -> float:
-	return (Time.get_ticks_usec() - start_usec) / 1000.0
-
-
-func figure(label: String, value: String) -> void:
-	print("  ", label.rpad(52), value)
-
-
-func target(label: String, value: String, goal: String, is_met: bool) -> void:
-	figure(label, "%s%s %s" % [value.rpad(14), MET if is_met else MISSED, goal])
-
-
-## Fails the run if a figure would not mean what it says.
-func require(condition: bool, expectation: String) -> void:
-	if not condition:
-		push_error("expected " + expectation)

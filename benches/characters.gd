@@ -1,0 +1,14 @@
+extends "res://harness/runner.gd"
+## Measures controllers and crowds beside CharacterBody3D, and says which targets are met.
+##
+##     godot --headless --path benches --script res://characters.gd -- [SEED [PART]]
+
+
+func _parts() -> Dictionary:
+	return {
+		jolt = ["peers.gd", "jolt"],
+		godot_physics = ["peers.gd", ""],
+		crowds = ["crowds.gd", ""],
+		states = ["states.gd", ""],
+		bodies = ["bodies.gd", ""],
+	}

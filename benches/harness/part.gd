@@ -1,0 +1,51 @@
+extends SceneTree
+## One part of a benchmark. runner.gd starts it with a seed and an empty scratch folder.
+
+const MET := "[met]"
+const MISSED := "[MISSED]"
+
+var random := RandomNumberGenerator.new()
+var scratch: String
+
+
+func _initialize() -> void:
+	var args := OS.get_cmdline_user_args()
+	random.seed = args[0].to_int()
+	scratch = args[1]
+	use_disk(false)
+	# The root enters the tree only after this method returns.
+	await process_frame
+	@warning_ignore("redundant_await")
+	await _measure()
+	quit()
+
+
+func _measure() -> void:
+	pass
+
+
+func use_disk(on: bool) -> void:
+	BlobCache.directory = scratch.path_join("blobs") if on else ""
+
+
+func ms_since(start_usec: int) -> float:
+	return (Time.get_ticks_usec() - start_usec) / 1000.0
+
+
+func median(values: Array[float]) -> float:
+	values.sort()
+	return values[values.size() >> 1]
+
+
+func figure(label: String, value: String) -> void:
+	print("  ", label.rpad(52), value)
+
+
+func target(label: String, value: String, goal: String, is_met: bool) -> void:
+	figure(label, "%s%s %s" % [value.rpad(14), MET if is_met else MISSED, goal])
+
+
+## Fails the run if a figure would not mean what it says.
+func require(condition: bool, expectation: String) -> void:
+	if not condition:
+		push_error("expected " + expectation)
