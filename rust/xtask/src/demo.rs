@@ -13,7 +13,7 @@ const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 
 /// A scene of the sample project.
 pub struct Sample {
-    name: &'static str,
+    pub name: &'static str,
     scene: &'static str,
     /// Saves the scene as the PNG that its argument names.
     still_script: &'static str,
@@ -38,11 +38,20 @@ pub const TERRAIN: Sample = Sample {
     is_rasterised: true,
 };
 
+pub const CHARACTERS: Sample = Sample {
+    name: "characters",
+    scene: "res://characters/characters.tscn",
+    still_script: "res://characters/screenshot.gd",
+    default_png: "characters.png",
+    is_rasterised: true,
+};
+
+pub const SAMPLES: [Sample; 3] = [COURTYARD, TERRAIN, CHARACTERS];
+
 impl Sample {
     pub fn named(name: &str) -> Result<Self> {
-        let samples = [COURTYARD, TERRAIN];
-        let names = samples.each_ref().map(|sample| sample.name).join(", ");
-        let found = samples.into_iter().find(|sample| sample.name == name);
+        let names = SAMPLES.map(|sample| sample.name).join(", ");
+        let found = SAMPLES.into_iter().find(|sample| sample.name == name);
         found.with_context(|| format!("there is no sample called `{name}`; name one of {names}"))
     }
 

@@ -3,6 +3,7 @@
 //! Results go to stdout and progress to stderr, so that `$(cargo xtask godot)` is a path.
 
 mod addon;
+mod cross;
 mod demo;
 mod engine;
 mod prerequisites;
@@ -24,10 +25,12 @@ use crate::suite::Selection;
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  demo [NAME] [--png [PATH]]   Open a sample, courtyard (default) or terrain; with --png or no display, save a picture
+  demo [NAME] [--png [PATH]]   Open a sample: courtyard (default), terrain or characters;
+                               with --png or no display, save a picture
   build                        Build the optimised addon into addons/geodesic/
   test [FILTER]                Run every check, or only the Godot test files whose name contains FILTER
   test --samples | --export    Check only the samples, or only an exported game
+  test --aarch64               Check only that characters replay to the same bits on ARM, under qemu-user
   bench [NAME] [ARGS]          Run benches/NAME.gd (default: film)
   godot                        Print the engine's path: $GODOT, then PATH, else a copy fetched into the cache";
 
@@ -52,6 +55,7 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         ["test"] => return Ok(suite::run(Selection::Everything)),
         ["test", "--samples"] => return Ok(suite::run(Selection::Samples)),
         ["test", "--export"] => return Ok(suite::run(Selection::Export)),
+        ["test", "--aarch64"] => return Ok(suite::run(Selection::Aarch64)),
         ["test", filter] => return Ok(suite::run(Selection::Files(filter))),
         _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
     }

@@ -63,7 +63,7 @@ fn python() -> Result<&'static str> {
 }
 
 /// Installs Debian packages when that takes no password, and otherwise says what to install.
-fn install(what: &str, packages: &str) -> Result<()> {
+pub fn install(what: &str, packages: &str) -> Result<()> {
     let advice = format!("install {what} (on Debian or Ubuntu: sudo apt-get install {packages})");
     let is_root = process::answer(Command::new("id").arg("-u")).is_some_and(|user| user == "0");
     ensure!(is_root && debian::is_this_system(), advice);

@@ -23,7 +23,12 @@ pub fn target() -> PathBuf {
 
 /// Cargo, set to run at the top of the checkout.
 pub fn cargo() -> Command {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo_at(path_variable("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
+/// Like [`cargo`], for another toolchain's.
+pub fn cargo_at(program: PathBuf) -> Command {
+    let mut command = Command::new(program);
     command.current_dir(root()).env("CARGO_TARGET_DIR", target());
     // `cargo run` describes xtask in these. Build scripts that watch them would rerun on every call.
     for (name, _) in env::vars_os() {
@@ -75,4 +80,12 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = listing.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
+}
+
+/// Deletes a folder and all in it, if it is there.
+pub fn remove_folder(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        fs::remove_dir_all(folder).with_context(|| format!("cannot delete {}", folder.display()))?;
+    }
+    Ok(())
 }

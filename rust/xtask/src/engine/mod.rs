@@ -111,20 +111,13 @@ fn install_atomically(destination: &Path, fill: impl FnOnce(&Path) -> Result<()>
     let parent = destination.parent().context("an engine cannot be installed at the top of a file system")?;
     // The cache is locked, so a folder of this name can only be what an interrupted run left.
     let staging = parent.join("partial");
-    remove_folder(&staging)?;
+    workspace::remove_folder(&staging)?;
     fs::create_dir(&staging)?;
     let outcome = fill(&staging).and_then(|()| {
-        remove_folder(destination)?;
+        workspace::remove_folder(destination)?;
         fs::rename(&staging, destination).with_context(|| format!("cannot create {}", destination.display()))
     });
-    outcome.and(remove_folder(&staging))
-}
-
-fn remove_folder(folder: &Path) -> Result<()> {
-    if folder.exists() {
-        fs::remove_dir_all(folder).with_context(|| format!("cannot delete {}", folder.display()))?;
-    }
-    Ok(())
+    outcome.and(workspace::remove_folder(&staging))
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! `cargo xtask test`: every check, carried on past failures, ending in one count.
 
+mod aarch64;
+mod controller;
 mod export;
 mod godot_tests;
 mod lints;
@@ -25,6 +27,7 @@ pub enum Selection<'a> {
     Files(&'a str),
     Samples,
     Export,
+    Aarch64,
 }
 
 pub fn run(selection: Selection) -> ExitCode {
@@ -33,7 +36,12 @@ pub fn run(selection: Selection) -> ExitCode {
         lints::run(&mut tally);
         tally.section("Rust tests", rust_tests::run);
     }
-    tally.section("The engine and the addon", |tally| in_godot(tally, selection));
+    if matches!(selection, Selection::Everything | Selection::Aarch64) {
+        tally.section("Replay on aarch64", aarch64::run);
+    }
+    if selection != Selection::Aarch64 {
+        tally.section("The engine and the addon", |tally| in_godot(tally, selection));
+    }
 
     println!();
     for failure in tally.failures() {
@@ -54,6 +62,7 @@ fn in_godot(tally: &mut Tally, selection: Selection) -> Result<()> {
         tally.section("Godot tests", |tally| godot_tests::run(tally, &engine, None));
         tally.section("GDScript types", |tally| type_check::run(tally, &engine));
         tally.section("Optics reference", |tally| optics::run(tally, &engine));
+        tally.section("Controller reference", |tally| controller::run(tally, &engine));
     }
     if matches!(selection, Selection::Everything | Selection::Samples) {
         tally.section("Samples", |tally| samples::run(tally, &engine));

@@ -1,0 +1,81 @@
+//! Character scenarios on each back end, from an optional reference project beside the checkout.
+
+use std::fs;
+
+use anyhow::Result;
+
+use super::tally::{Counts, Tally};
+use crate::engine::{self, Engine, Screen};
+use crate::process::Transcript;
+use crate::project::Project;
+use crate::workspace;
+
+const REFERENCE: &str = "../shared/reference/controller";
+/// Seed 0 is the nominal set-up. The others vary its sizes, speeds, place and yaw.
+const SEEDS: [&str; 3] = ["0", "1", "2"];
+/// The scenarios' name for a back end, Godot's physics engine, and whether the controller uses that engine.
+const BACK_ENDS: [(&str, &str, bool); 3] =
+    [("builtin", "Jolt Physics", false), ("jolt", "Jolt Physics", true), ("godot", "GodotPhysics3D", true)];
+
+pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
+    let reference = workspace::root().join(REFERENCE);
+    if !reference.is_dir() {
+        tally.skip(&format!("controller reference: there is no {REFERENCE}"));
+        return Ok(());
+    }
+    let project = Project::scratch_copy(&reference)?;
+    for (subject, physics, is_used) in BACK_ENDS {
+        let settings = format!("[physics]\n3d/physics_engine={physics:?}\n[geodesic]\nphysics/enabled={is_used}\n");
+        fs::write(project.path().join("override.cfg"), settings)?;
+        for seed in SEEDS {
+            let arguments = ["--script", "res://scenarios.gd", "--", subject, seed];
+            judge(tally, &format!("{subject} seed {seed}"), &engine.run(&project, Screen::Headless, &arguments)?);
+        }
+    }
+    Ok(())
+}
+
+/// Counts each scenario's verdict, and one failure more if the run itself was unsound.
+fn judge(tally: &mut Tally, run: &str, transcript: &Transcript) {
+    let mut any_failure = false;
+    for (verdict, scenario) in transcript.log.lines().filter_map(|line| line.split_once(' ')) {
+        let scenario = format!("{run} {scenario}");
+        match verdict {
+            "pass" => tally.pass(&scenario),
+            "skip" => tally.skip(&scenario),
+            "FAIL" => tally.fail(&scenario),
+            _ => {}
+        }
+        any_failure |= verdict == "FAIL";
+    }
+    let has_finished = transcript.log.lines().any(|line| Counts::from_summary(line).is_some());
+    let fault = if any_failure { engine::breakdown(transcript) } else { engine::fault(transcript) };
+    if let Some(fault) = fault.or_else(|| (!has_finished).then(|| "Godot quit before the last scenario".to_owned())) {
+        tally.fail(&format!("{run}: {fault}"));
+        transcript.log.lines().for_each(|line| println!("  | {line}"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::process::Ending;
+
+    fn count(log: &str) -> String {
+        let mut tally = Tally::default();
+        judge(&mut tally, "jolt seed 0", &Transcript { ending: Ending::Success, log: log.to_owned() });
+        tally.to_string()
+    }
+
+    #[test]
+    fn each_scenario_counts_once() {
+        let log = "pass jump 1.28 m\nFAIL lift gap 9 cm\nskip replay not promised\n1 passed, 1 failed\n";
+        assert_eq!(count(log), "1 passed, 1 failed, 1 skipped");
+    }
+
+    #[test]
+    fn a_run_that_stops_early_or_panics_fails() {
+        assert_eq!(count("pass jump 1.28 m\n"), "1 passed, 1 failed");
+        assert_eq!(count("pass jump 1.28 m\nERROR: [panic a.rs:1] x\n1 passed, 0 failed\n"), "1 passed, 1 failed");
+    }
+}
