@@ -104,7 +104,7 @@ impl<'a> BuiltIn<'a> {
             }
             fraction
         };
-        for triangle in &self.nearby.triangles {
+        for triangle in self.nearby.triangles(capsule, *motion) {
             if let Some(found) = triangle.sweep(capsule, *motion, limit, *inside) {
                 limit = offer(found, triangle.body, triangle as &dyn Piece);
             }
@@ -129,7 +129,7 @@ impl<'a> BuiltIn<'a> {
         let cast =
             Cast { capsule: Capsule::ball(from, RAY_RADIUS), motion: direction * MESH_SEARCH, inside: Inside::Passes };
         let (fraction, is_back, body) = self.along(&cast, (0.0, 1.0), &|this, limit| {
-            let hits = this.nearby.triangles.iter().filter_map(|triangle| {
+            let hits = this.nearby.triangles(&cast.capsule, cast.motion).filter_map(|triangle| {
                 let is_back = triangle.front()?.dot(direction) > 0.0;
                 Some((
                     triangle.two_sided().sweep(&cast.capsule, cast.motion, limit, cast.inside)?.0,
@@ -153,9 +153,11 @@ impl SpatialQueries for BuiltIn<'_> {
     }
 
     #[inline]
-    fn focus(&mut self, region: &Bounds) {
+    fn focus(&mut self, capsule: &Capsule, region: &Bounds) {
         // If it is crowded, each query gathers its own smaller region.
-        self.gather(region, MayCut { for_pieces: true, for_samples: true }).ok();
+        if self.gather_anew(region, MayCut { for_pieces: true, for_samples: true }).is_ok() {
+            self.nearby.put_up_fences(capsule.low);
+        }
     }
 
     fn leave_out(&mut self, what: LeaveOut) {
@@ -173,7 +175,7 @@ impl SpatialQueries for BuiltIn<'_> {
 
     fn overlap(&mut self, capsule: &Capsule, mut visit: impl FnMut(Contact)) {
         self.gather(&capsule.bounds(), MayCut::default()).ok();
-        for triangle in &self.nearby.triangles {
+        for triangle in self.nearby.triangles(capsule, DVec3::ZERO) {
             if let Some((depth, normal)) = triangle.contact(capsule) {
                 visit(Contact { depth, normal, body: triangle.body });
             }
@@ -209,7 +211,9 @@ impl SpatialQueries for BuiltIn<'_> {
                 nearby.clear();
                 nearby.add_part(slot, part, &region, MayCut::default())?;
                 let mut solids = nearby.solids.iter().filter_map(|solid| solid.get(world));
-                if solids.any(|(solid, _)| touches(solid)) || nearby.triangles.iter().any(|it| touches(it)) {
+                if solids.any(|(solid, _)| touches(solid))
+                    || nearby.triangles(capsule, DVec3::ZERO).any(|it| touches(it))
+                {
                     visit(part.body);
                 }
             }

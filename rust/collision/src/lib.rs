@@ -10,6 +10,7 @@ mod blocked;
 mod bounds;
 mod built_in;
 mod capsule;
+mod fence;
 mod field;
 mod land;
 mod nearby;

@@ -3,12 +3,13 @@
 use geodesic_scene::bvh::{Nodes, Triangles};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use crate::fence::Fence;
 use crate::field::Crowded;
 use crate::land::Surface;
 use crate::piece::{Solid, Triangle};
 use crate::shape::{Placed, PlacedMesh};
 use crate::world::Part;
-use crate::{Bounds, Key, Land, Terrain, World, at_height};
+use crate::{Bounds, Capsule, Key, Land, Terrain, World, at_height};
 
 /// The most pieces that a long cast takes before it would rather be cut in two.
 const FEW_PIECES: usize = 96;
@@ -33,13 +34,20 @@ pub(crate) enum SolidAt {
 pub struct Nearby {
     /// Every piece that meets this is here.
     pub(crate) region: Bounds,
-    pub(crate) triangles: Vec<Triangle>,
+    triangles: Vec<Triangle>,
+    /// One for each triangle, or none.
+    fences: Vec<Fence>,
     pub(crate) solids: Vec<SolidAt>,
 }
 
 impl Default for Nearby {
     fn default() -> Self {
-        Self { region: Bounds::EMPTY, triangles: Vec::with_capacity(512), solids: Vec::with_capacity(128) }
+        Self {
+            region: Bounds::EMPTY,
+            fences: Vec::with_capacity(512),
+            triangles: Vec::with_capacity(512),
+            solids: Vec::with_capacity(128),
+        }
     }
 }
 
@@ -65,8 +73,23 @@ impl Nearby {
     #[inline]
     pub(crate) fn clear(&mut self) {
         self.region = Bounds::EMPTY;
+        self.fences.clear();
         self.triangles.clear();
         self.solids.clear();
+    }
+
+    /// Those that a capsule may touch in a motion.
+    #[inline]
+    pub(crate) fn triangles<'a>(&'a self, capsule: &'a Capsule, motion: DVec3) -> impl Iterator<Item = &'a Triangle> {
+        let is_kept_off =
+            move |index: usize| self.fences.get(index).is_some_and(|fence| fence.keeps_off(capsule, motion));
+        self.triangles.iter().enumerate().filter(move |(index, _)| !is_kept_off(*index)).map(|(_, triangle)| triangle)
+    }
+
+    /// Makes the queries near a point quicker.
+    #[inline]
+    pub(crate) fn put_up_fences(&mut self, viewpoint: DVec3) {
+        self.fences.extend(self.triangles.iter().map(|triangle| Fence::of_triangle(triangle.corners(), viewpoint)));
     }
 
     pub(crate) fn add_part(&mut self, slot: usize, part: &Part, region: &Bounds, cut: MayCut) -> Result<(), Crowded> {

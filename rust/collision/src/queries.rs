@@ -67,8 +67,8 @@ pub trait SpatialQueries {
     /// How far a character should keep from solids for the answers to be sound, in metres.
     fn skin(&self) -> f64;
 
-    /// A hint that the next queries lie in this region. It changes no answer.
-    fn focus(&mut self, region: &Bounds);
+    /// A hint that the next queries are of about this capsule, and lie in this region. It changes no answer.
+    fn focus(&mut self, capsule: &Capsule, region: &Bounds);
 
     /// Applies to every query until it is called again.
     fn leave_out(&mut self, what: LeaveOut);

@@ -1,10 +1,10 @@
 //! Notices that something in the engine has changed, by its signals.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
 /// Listens to an object without keeping it alive.
 pub struct Watch {
@@ -15,11 +15,19 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn new(mut object: Gd<Object>, signals: &'static [&'static str]) -> Self {
+    pub fn new(object: Gd<Object>, signals: &'static [&'static str]) -> Self {
+        Self::counted(object, signals, Arc::default())
+    }
+
+    /// Each signal also adds one to `count`.
+    fn counted(mut object: Gd<Object>, signals: &'static [&'static str], count: Arc<AtomicU64>) -> Self {
         let fired = Arc::new(AtomicBool::new(false));
         let flag = fired.clone();
         // Resources may be edited on any thread.
-        let listener = Callable::from_sync_fn("geodesic_watch", move |_| flag.store(true, Ordering::Relaxed));
+        let listener = Callable::from_sync_fn("geodesic_watch", move |_| {
+            flag.store(true, Ordering::Relaxed);
+            count.fetch_add(1, Ordering::Release);
+        });
         for signal in signals {
             object.connect(*signal, &listener);
         }
@@ -49,17 +57,20 @@ impl Drop for Watch {
 }
 
 /// What was read from each resource, kept until the resource changes or is freed.
-pub struct ResourceCache<T>(HashMap<InstanceId, (Watch, T)>);
+pub struct ResourceCache<T> {
+    entries: FxHashMap<InstanceId, (Watch, T)>,
+    changes: Arc<AtomicU64>,
+}
 
 impl<T> Default for ResourceCache<T> {
     fn default() -> Self {
-        Self(HashMap::new())
+        Self { entries: FxHashMap::default(), changes: Arc::default() }
     }
 }
 
 impl<T: Clone> ResourceCache<T> {
     pub fn has<R: Inherits<Object>>(&self, resource: &Gd<R>) -> bool {
-        self.0.contains_key(&resource.instance_id())
+        self.entries.contains_key(&resource.instance_id())
     }
 
     pub fn get<R: Inherits<Object>>(&mut self, resource: &Gd<R>, read: impl FnOnce() -> T) -> T {
@@ -74,22 +85,28 @@ impl<T: Clone> ResourceCache<T> {
         read: impl FnOnce() -> T,
     ) -> T {
         let id = resource.instance_id();
-        if let Some((watch, value)) = self.0.get_mut(&id) {
+        if let Some((watch, value)) = self.entries.get_mut(&id) {
             if watch.take() || !is_current(value) {
                 *value = read();
             }
             return value.clone();
         }
         let value = read();
-        self.0.insert(id, (Watch::new(resource.clone().upcast(), &["changed"]), value.clone()));
+        self.entries
+            .insert(id, (Watch::counted(resource.clone().upcast(), &["changed"], self.changes.clone()), value.clone()));
         value
     }
 
+    /// How often any of its resources has said that it changed.
+    pub fn changes(&self) -> u64 {
+        self.changes.load(Ordering::Acquire)
+    }
+
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.entries.len()
     }
 
     pub fn forget_freed(&mut self) {
-        self.0.retain(|id, _| id.lookup_validity());
+        self.entries.retain(|id, _| id.lookup_validity());
     }
 }

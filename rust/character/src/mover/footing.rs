@@ -27,14 +27,23 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
     /// `heading` is the way that it was going.
     #[inline]
     pub(super) fn snap(&mut self, level: f64, reach: f64, heading: DVec2) {
-        let motion = DVec3::NEG_Y * (reach + 2.0 * self.skin);
-        self.floor = self.sweep_solids(self.feet, motion).and_then(|hit| {
-            let feet = self.feet + motion * hit.fraction;
+        // The floor is nearly always just below, and a short sweep has far less to look at.
+        let (near, far) = (self.near_floor().min(reach + 2.0 * self.skin), reach + 2.0 * self.skin);
+        let mut drop = |depth: f64| self.sweep_solids(self.feet, DVec3::NEG_Y * depth).map(|hit| (depth, hit));
+        let found = drop(near).or_else(|| (far > near).then(|| drop(far)).flatten());
+        self.floor = found.and_then(|(depth, hit)| {
+            let feet = self.feet + DVec3::NEG_Y * (depth * hit.fraction);
             let is_leaving = || heading.dot(hit.normal.xz()) > 0.1 * heading.length();
             let floor = self.footing(feet, &hit, level, is_leaving)?;
             self.feet = feet;
             Some(floor)
         });
+    }
+
+    /// How far down a floor is looked for first.
+    #[inline]
+    pub(super) fn near_floor(&self) -> f64 {
+        3.0 * self.skin
     }
 
     /// The floor that a hit gives to feet that have come down to it.

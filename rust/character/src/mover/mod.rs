@@ -121,9 +121,9 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
         let reach = now.abs().max(wanted.abs()).max_element();
         if reach < self.shape.radius {
             let climb = 2.0 * reach + self.rise.abs() * delta;
-            let below = climb + self.setting(Number::FloorSnapLength).min(1.0);
+            let below = climb + self.near_floor();
             let region = own.swept(at_height(now, climb)).swept(at_height(DVec2::ZERO, -below));
-            self.queries.focus(&region.union(&own.swept(at_height(wanted, 0.0))));
+            self.queries.focus(&self.shape.moved(self.feet), &region.union(&own.swept(at_height(wanted, 0.0))));
         }
     }
 

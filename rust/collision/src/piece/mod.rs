@@ -114,17 +114,24 @@ pub trait Piece {
 
     /// Where a capsule touches it, given the normal there.
     fn touch_point(&self, capsule: &Capsule, normal: DVec3) -> DVec3 {
-        let mut on_axis = capsule.end_towards(-normal);
-        if normal.y.abs() < 1e-6 && capsule.length > 0.0 {
-            // The side touches, at any height: go between the nearest points of the two.
-            for _ in 0..4 {
-                let Some(gap) = self.gap(&Capsule::ball(on_axis, 0.0)).filter(|gap| gap.normal.y.abs() > 1e-6) else {
-                    break;
-                };
-                on_axis.y = (on_axis.y - gap.normal.y * gap.distance).clamp(capsule.low.y, capsule.high().y);
-            }
+        if normal.y.abs() >= 1e-6 || capsule.length == 0.0 {
+            return capsule.end_towards(-normal) - normal * capsule.radius;
         }
-        on_axis - normal * capsule.radius
+        // The side touches. Newton's method finds the lowest point of it that does.
+        let mut point = capsule.low - normal * capsule.radius;
+        let (mut best, mut nearest) = (point, f64::INFINITY);
+        for _ in 0..16 {
+            let Some(gap) = self.gap(&Capsule::ball(point, 0.0)) else { return point };
+            if gap.distance >= nearest {
+                break;
+            }
+            (best, nearest) = (point, gap.distance);
+            if gap.distance < 1e-6 || gap.normal.y > -1e-6 {
+                break;
+            }
+            point.y = (point.y - gap.distance / gap.normal.y).min(capsule.high().y);
+        }
+        best
     }
 }
 

@@ -29,6 +29,11 @@ impl Triangle {
         Bounds { min: a.min(b).min(c), max: a.max(b).max(c) }
     }
 
+    #[inline(always)]
+    pub fn corners(&self) -> [DVec3; 3] {
+        [self.corner, self.corner + self.sides[0], self.corner + self.sides[1]]
+    }
+
     /// For a one-sided triangle, the normal of its front.
     pub fn front(&self) -> Option<DVec3> {
         (!self.is_two_sided).then_some(self.normal)

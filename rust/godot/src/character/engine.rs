@@ -17,6 +17,8 @@ use crate::convert::{daffine, dvec3, rounded};
 const PRECISION: f64 = 2e-4;
 /// How many sizes of capsule are kept. A step uses a few, and resizing one makes Jolt build it again.
 const KEPT_SHAPES: usize = 16;
+/// How often a cast goes on past a stop at which nothing is found, before it takes that as a wall.
+const MOST_RETRIES: usize = 8;
 const MOST_TRIGGERS: i32 = 256;
 
 /// What queries are made with, kept from step to step.
@@ -85,34 +87,65 @@ impl<'a> EngineQueries<'a> {
         Some(Hit { fraction: 0.0, normal, point: vector_in(&found, "point")?, body: self.key_of(&found) })
     }
 
+    /// The deepest overlap, if a motion goes further into it.
+    fn obstacle(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
+        self.touch(capsule).filter(|hit| hit.normal.dot(motion) < -1e-3 * motion.length())
+    }
+
+    /// The engines' sweeps pass through whatever they start in, and Godot Physics' now and then stop short or go too
+    /// far. Their overlaps are sound, so those confirm each answer.
     fn cast_at_bodies(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
-        // The engines' casts pass through whatever they start in.
-        if let Some(hit) = self.touch(capsule).filter(|hit| hit.normal.dot(motion) < -1e-3 * motion.length()) {
+        let (mut start, length) = (0.0, motion.length());
+        // After a short motion it would still overlap what it started in, and that is checked anyway.
+        if let Some(hit) = (length > capsule.radius * 0.5).then(|| self.obstacle(capsule, motion)).flatten() {
             return Some(hit);
         }
-        // They halve the motion a fixed number of times, so a long one is cast again over what is left in doubt.
-        let (mut free, mut blocked) = (0.0, 1.0);
-        for round in 0..4 {
-            let (start, span) = (free, blocked - free);
-            let query = self.aim(&capsule.moved(motion * start), motion * span);
-            match *self.space.cast_motion(&query).as_slice() {
-                [safe, touching] if safe < 1.0 => {
-                    [free, blocked] = [safe, touching].map(|it| start + span * f64::from(it))
-                }
-                _ if round == 0 => return None,
-                _ => break,
+        for _ in 0..MOST_RETRIES {
+            let stop = self.sweep(capsule, motion, start);
+            let (free, blocked) = stop.unwrap_or((1.0, 1.0));
+            if let Some(hit) = self.obstacle(&capsule.moved(motion * free), motion) {
+                return Some(self.bisect(capsule, motion, start, Hit { fraction: free, ..hit }));
             }
+            stop?;
+            let there = capsule.moved(motion * blocked);
+            if let Some(hit) = [0.001, 0.003].into_iter().find_map(|it| self.obstacle(&there.grown(it), motion)) {
+                return Some(Hit { fraction: free, ..hit });
+            }
+            start = (blocked + 0.003 / length).min(1.0);
+        }
+        let (normal, there) = (-motion / length, capsule.moved(motion * start));
+        Some(Hit { fraction: start, normal, point: there.end_towards(motion) - normal * there.radius, body: Key::NONE })
+    }
+
+    /// From a share of the motion on: the last share that the engine finds free, and the first that it does not.
+    /// It halves the motion a fixed number of times, so a long one is swept again over what is left in doubt.
+    fn sweep(&mut self, capsule: &Capsule, motion: DVec3, start: f64) -> Option<(f64, f64)> {
+        let mut found = None;
+        for _ in 0..4 {
+            let (free, blocked) = found.unwrap_or((start, 1.0));
             if (blocked - free) * motion.length() < PRECISION {
                 break;
             }
+            let query = self.aim(&capsule.moved(motion * free), motion * (blocked - free));
+            let share = |of_rest: f32| free + (blocked - free) * f64::from(of_rest);
+            match *self.space.cast_motion(&query).as_slice() {
+                [safe, touching] if safe < 1.0 => found = Some((share(safe), share(touching))),
+                _ => break,
+            }
         }
-        let there = capsule.moved(motion * blocked);
-        let hit = [0.001, 0.003, 0.01].into_iter().find_map(|margin| self.touch(&there.grown(margin)));
-        let head_on = || {
-            let normal = -motion.normalize();
-            Hit { fraction: 0.0, normal, point: there.end_towards(motion) - normal * there.radius, body: Key::NONE }
-        };
-        Some(Hit { fraction: free, ..hit.unwrap_or_else(head_on) })
+        found
+    }
+
+    /// By overlaps alone, between a share of the motion that is free and a hit that is too far along it.
+    fn bisect(&mut self, capsule: &Capsule, motion: DVec3, mut free: f64, mut hit: Hit) -> Hit {
+        while (hit.fraction - free) * motion.length() > PRECISION {
+            let fraction = (free + hit.fraction) * 0.5;
+            match self.obstacle(&capsule.moved(motion * fraction), motion) {
+                Some(sooner) => hit = Hit { fraction, ..sooner },
+                None => free = fraction,
+            }
+        }
+        Hit { fraction: free, ..hit }
     }
 
     fn physics_body(&self, body: Key) -> Option<Gd<PhysicsBody3D>> {
@@ -125,8 +158,8 @@ impl SpatialQueries for EngineQueries<'_> {
         0.01
     }
 
-    fn focus(&mut self, region: &Bounds) {
-        self.terrain.focus(region);
+    fn focus(&mut self, capsule: &Capsule, region: &Bounds) {
+        self.terrain.focus(capsule, region);
     }
 
     fn leave_out(&mut self, what: LeaveOut) {

@@ -1,12 +1,14 @@
 //! Puts a question to whichever back end a controller has, and opens its casts to scripts.
 
 use std::cell::RefCell;
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use geodesic_character::{Character, Settings, check_position};
 use geodesic_collision::{BuiltIn, Filter, Hit, Key, Land, SpatialQueries};
 use glam::DVec3;
 use godot::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{KinematicCharacterController3D, SharedCore};
 use crate::character::engine::{EngineQueries, Probes};
@@ -32,14 +34,34 @@ pub struct Asker {
     probes: Option<(Rc<RefCell<Probes>>, Rid)>,
 }
 
+thread_local! {
+    /// Those of the controllers in the tree that have asked before, on the built-in back end. With the binding's support
+    /// for threads, borrowing a node makes system calls that take as long as the rest of a step.
+    // With no destructor: one registered for the main thread would keep the library from being unloaded.
+    static KNOWN: ManuallyDrop<RefCell<FxHashMap<InstanceId, (SharedCore, SharedLevel)>>> =
+        const { ManuallyDrop::new(RefCell::new(FxHashMap::with_hasher(FxBuildHasher))) };
+}
+
 impl Asker {
     #[inline]
     pub fn of(this: &Gd<KinematicCharacterController3D>) -> Result<Self, Refusal> {
-        let (node, mut this) = (this.clone().upcast::<Node3D>(), this.clone());
+        let (id, node) = (this.instance_id_unchecked(), this.clone().upcast::<Node3D>());
+        if let Some((core, level)) = KNOWN.with(|known| known.borrow().get(&id).cloned()) {
+            return Ok(Self { node, core, level, probes: None });
+        }
+        let mut this = this.clone();
         let mut controller = this.bind_mut();
-        let level = controller.presence.level(&node)?;
+        let (core, level) = (controller.core.clone(), controller.presence.level(&node)?);
         let probes = controller.probes.clone().map(|probes| (probes, controller.presence.body()));
-        Ok(Self { node, core: controller.core.clone(), level, probes })
+        if probes.is_none() {
+            KNOWN.with(|known| known.borrow_mut().insert(id, (core.clone(), level.clone())));
+        }
+        Ok(Self { node, core, level, probes })
+    }
+
+    /// Must follow a controller's leaving its world.
+    pub fn forget(controller: InstanceId) {
+        KNOWN.with(|known| known.borrow_mut().remove(&controller));
     }
 
     /// The layers that the level must read. The physics back end needs none.

@@ -8,6 +8,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use asking::Asker;
 use geodesic_character::{Character, Settings, Triggers};
 use geodesic_collision::Key;
 use godot::classes::notify::Node3DNotification;
@@ -21,8 +22,7 @@ use super::settings::{Configured, class_with_settings};
 use super::{is_physics_chosen, reported, unborrowed};
 use crate::convert::{vec3, vector3};
 
-/// What a step reads and writes. It is apart from the node, so that a step borrows that only once: each borrow makes
-/// system calls, and none may be held while a script runs.
+/// What a step reads and writes. It is apart from the node, so that a step need not borrow that.
 #[derive(Default)]
 struct Core {
     character: Character,
@@ -235,7 +235,11 @@ impl INode3D for KinematicCharacterController3D {
                 self.probes = is_physics_chosen().then(Rc::default);
                 self.stand_in();
             }
-            Node3DNotification::EXIT_WORLD => self.presence.leave(self.to_gd().instance_id()),
+            Node3DNotification::EXIT_WORLD => {
+                let id = self.to_gd().instance_id();
+                Asker::forget(id);
+                self.presence.leave(id);
+            }
             Node3DNotification::TRANSFORM_CHANGED => self.stand_in(),
             _ => {}
         }

@@ -245,7 +245,8 @@ impl CharacterCrowd3D {
         self.presence.stand_in(&node, self.shared_settings.collision_layer, capsules);
         if let Some(multimesh) = &mut self.multimesh {
             let local_from_world = Some(daffine(transform_of(&node)).inverse()).filter(|inverse| inverse.is_finite());
-            self.buffers.place(multimesh, crowd.members(), local_from_world.unwrap_or_default());
+            let is_interpolated = node.is_inside_tree() && node.get_tree().is_physics_interpolation_enabled();
+            self.buffers.place(multimesh, crowd.members(), local_from_world.unwrap_or_default(), is_interpolated);
         }
     }
 }

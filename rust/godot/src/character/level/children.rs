@@ -22,6 +22,8 @@ struct Child {
     part_count: u64,
     /// `None` while it is disabled or has no shape.
     seen: Option<(Content, Transform3D)>,
+    /// Its shape resource, and the count of changes to any, when it was last read. They spare most look-ups.
+    resource: (Option<InstanceId>, u64),
     warning: Warning,
 }
 
@@ -43,7 +45,15 @@ impl Children {
         let Ok(kind) = kind else { return false };
         self.next_number += 1;
         let first_part = self.next_number << 32;
-        self.children.push(Child { node, kind, first_part, part_count: 0, seen: None, warning: Warning::default() });
+        self.children.push(Child {
+            node,
+            kind,
+            first_part,
+            part_count: 0,
+            seen: None,
+            resource: (None, 0),
+            warning: Warning::default(),
+        });
         true
     }
 
@@ -60,14 +70,21 @@ impl Children {
 
     pub fn read(&mut self, body: Key, world: &mut World, shapes: &mut Shapes) {
         for child in &mut self.children {
-            let content = match &child.kind {
-                Kind::Shape(node) if node.is_disabled() => None,
-                Kind::Polygon(node) if node.is_disabled() => None,
-                Kind::Shape(node) => node.get_shape().map(|shape| Content::Shape(shapes.read(&shape))),
-                Kind::Polygon(node) => Some(Content::Polygon(node.get_polygon(), node.get_depth())),
-            };
             // A NaN equals nothing, and would be placed again in every frame.
             let transform = Some(child.node.get_transform()).filter(Transform3D::is_finite).unwrap_or(super::NOWHERE);
+            let content = match &child.kind {
+                Kind::Shape(node) => {
+                    let shape = (!node.is_disabled()).then(|| node.get_shape()).flatten();
+                    let resource = (shape.as_ref().map(Gd::instance_id_unchecked), shapes.changes());
+                    let is_in_place = child.seen.as_ref().is_none_or(|seen| seen.1 == transform);
+                    if std::mem::replace(&mut child.resource, resource) == resource && is_in_place {
+                        continue;
+                    }
+                    shape.map(|shape| Content::Shape(shapes.read(&shape)))
+                }
+                Kind::Polygon(node) if node.is_disabled() => None,
+                Kind::Polygon(node) => Some(Content::Polygon(node.get_polygon(), node.get_depth())),
+            };
             let now = content.map(|content| (content, transform));
             if now != child.seen {
                 let (made, fault) = match now.as_ref().map(|(content, _)| content.shapes()).transpose() {

@@ -17,9 +17,10 @@ use geodesic_collision::{Key, Nearby, Script, World};
 use glam::{DVec2, DVec3};
 use godot::classes::{Engine, World3D};
 use godot::prelude::*;
+use indexmap::IndexMap;
 pub use names::Names;
 use news::News;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use shapes::Shapes;
 use source::{Motion, Source};
 
@@ -45,7 +46,8 @@ pub struct Level {
     engine: Gd<Engine>,
     news: News,
     shapes: Shapes,
-    sources: FxHashMap<Key, Source>,
+    /// In about the order of the nodes in memory, which makes reading them all several times as fast.
+    sources: IndexMap<Key, Source, FxBuildHasher>,
     /// The source of each shape node.
     owners: FxHashMap<InstanceId, Key>,
     /// The layer and the number of capsules of each controller or crowd that has a layer.
@@ -111,9 +113,11 @@ impl Level {
         for key in floors.into_iter().filter(|&key| std::mem::replace(&mut last, key) != key) {
             if let Some(source) = self.sources.get_mut(&key)
                 && std::mem::replace(&mut source.followed_in, self.updates) != self.updates
-                && source.follow(key, &mut self.world)
             {
-                note_move(source, key, self.frames[0].unwrap_or_default(), &mut self.movers);
+                source.read_belt(key, &mut self.world);
+                if source.follow(key, &mut self.world) {
+                    note_move(source, key, self.frames[0].unwrap_or_default(), &mut self.movers);
+                }
             }
         }
     }
@@ -151,7 +155,7 @@ impl Level {
             engine: Engine::singleton(),
             news: News::of(tree),
             shapes: Shapes::default(),
-            sources: FxHashMap::default(),
+            sources: IndexMap::default(),
             owners: FxHashMap::default(),
             stand_ins: FxHashMap::default(),
             movers: FxHashSet::default(),

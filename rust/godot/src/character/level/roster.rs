@@ -38,7 +38,7 @@ impl Level {
         self.world.remove(key);
         self.stand_ins.remove(&key);
         self.has_lost_nodes = true;
-        let Some(source) = self.sources.remove(&key) else { return };
+        let Some(source) = self.sources.swap_remove(&key) else { return };
         if let Kind::Object { children, .. } = &source.kind {
             children.ids().for_each(|child| _ = self.owners.remove(&child));
         }

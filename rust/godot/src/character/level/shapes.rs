@@ -44,6 +44,11 @@ impl Shapes {
         })
     }
 
+    /// While this stays the same, so does the reading of every resource.
+    pub fn changes(&self) -> u64 {
+        self.cache.changes()
+    }
+
     pub fn forget_freed(&mut self) {
         self.cache.forget_freed();
         (self.fresh, self.allowance) = (0, self.cache.len());

@@ -116,20 +116,30 @@ impl Source {
         transform != old
     }
 
-    /// Reads all of it. Returns whether it has moved since it was last read.
+    /// Reads its `constant_linear_velocity`, which matters only while it is underfoot.
+    #[inline]
+    pub fn read_belt(&mut self, key: Key, world: &mut World) {
+        if let (Kind::Object { belt: Some(body), .. }, Some((transform, old))) = (&self.kind, self.seen) {
+            let belt = Some(body.get_constant_linear_velocity()).filter(|belt| belt.is_finite()).unwrap_or_default();
+            if belt != old {
+                self.place(key, world, (transform, belt));
+            }
+        }
+    }
+
+    /// Reads its place, layers and shapes. Returns whether it has moved since it was last read.
     pub fn read(&mut self, key: Key, world: &mut World, shapes: &mut Shapes) -> bool {
-        let (layer, belt) = match &self.kind {
-            Kind::Object { node, .. } if is_taken_out(node) => (0, None),
-            Kind::Object { node, belt, .. } => (node.get_collision_layer(), belt.as_ref()),
-            Kind::Csg(csg, _) if csg.is_using_collision() && csg.is_root_shape() => (csg.get_collision_layer(), None),
-            Kind::Csg(..) => (0, None),
-            Kind::Grid(map, _) => (map.get_collision_layer(), None),
-            Kind::Terrain(..) => (u32::MAX, None),
+        let layer = match &self.kind {
+            Kind::Object { node, .. } if is_taken_out(node) => 0,
+            Kind::Object { node, .. } => node.get_collision_layer(),
+            Kind::Csg(csg, _) if csg.is_using_collision() && csg.is_root_shape() => csg.get_collision_layer(),
+            Kind::Csg(..) => 0,
+            Kind::Grid(map, _) => map.get_collision_layer(),
+            Kind::Terrain(..) => u32::MAX,
         };
-        let belt = belt.map(|body| body.get_constant_linear_velocity()).filter(|belt| belt.is_finite());
-        let (old, now) = (self.seen, (self.transform(), belt.unwrap_or_default()));
-        if old != Some(now) {
-            self.place(key, world, now);
+        let (old, transform) = (self.seen, self.transform());
+        if old.is_none_or(|old| old.0 != transform) {
+            self.place(key, world, (transform, old.unwrap_or_default().1));
         }
         if std::mem::replace(&mut self.layer, layer) != layer {
             world.set_layer(key, layer);
@@ -148,7 +158,7 @@ impl Source {
             }
         };
         self.warning.unless(&self.node, result);
-        old.is_some_and(|old| old.0 != now.0)
+        old.is_some_and(|old| old.0 != transform)
     }
 
     /// Has Godot make a CSG root's mesh now, and not at the end of the frame.
