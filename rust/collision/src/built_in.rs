@@ -1,11 +1,14 @@
 //! The back end that needs no physics engine.
 
+use std::convert::Infallible;
+
 use glam::DVec3;
 
 use crate::field::Crowded;
 use crate::nearby::{MayCut, SolidAt};
 use crate::piece::{Inside, Piece};
 use crate::shape::Placed;
+use crate::world::Part;
 use crate::{Bounds, Capsule, Contact, Hit, Key, Land, LeaveOut, Nearby, Platform, Role, SpatialQueries};
 
 /// A ray is a ball this small, which no crack between triangles lets through.
@@ -14,8 +17,6 @@ const RAY_RADIUS: f64 = 1e-5;
 const SHORTEST_CUT: f64 = 0.5;
 /// Nor, for the sake of a surface that must be sampled, into shares below this.
 const LEAST_SAMPLED_SHARE: f64 = 1.0 / 256.0;
-/// How far the inside of a mesh is searched for its faces, in metres.
-const MESH_SEARCH: f64 = 1000.0;
 
 /// What one character meets.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +29,13 @@ pub struct Filter {
     pub default_ground: bool,
     /// Its radius, which sets how finely a surface with no triangles is sampled.
     pub radius: f64,
+}
+
+impl Filter {
+    #[inline]
+    fn meets(&self, part: &Part, left_out: LeaveOut) -> bool {
+        part.layer & self.mask != 0 && part.body != self.own && left_out != LeaveOut::Body(part.body)
+    }
 }
 
 pub struct BuiltIn<'a> {
@@ -69,9 +77,7 @@ impl<'a> BuiltIn<'a> {
             }
         }
         land.world.parts_in(Role::Solid, region, |slot, part| {
-            let is_met =
-                part.layer & filter.mask != 0 && part.body != filter.own && left_out != LeaveOut::Body(part.body);
-            if is_met { nearby.add_part(slot, part, region, cut) } else { Ok(()) }
+            if filter.meets(part, left_out) { nearby.add_part(slot, part, region, cut) } else { Ok(()) }
         })?;
         nearby.region = *region;
         Ok(())
@@ -123,27 +129,6 @@ impl<'a> BuiltIn<'a> {
     fn cast(&mut self, cast: Cast) -> Option<Hit> {
         self.along(&cast, (0.0, 1.0), &|this, limit| this.first_hit(&cast, limit))
     }
-
-    /// The distance to the first face in a direction, from the front or the back. `None` unless it is a back.
-    fn distance_to_back(&mut self, from: DVec3, direction: DVec3) -> Option<(f64, Key)> {
-        let cast =
-            Cast { capsule: Capsule::ball(from, RAY_RADIUS), motion: direction * MESH_SEARCH, inside: Inside::Passes };
-        let (fraction, is_back, body) = self.along(&cast, (0.0, 1.0), &|this, limit| {
-            let hits = this.nearby.triangles(&cast.capsule, cast.motion).filter_map(|triangle| {
-                let is_back = triangle.front()?.dot(direction) > 0.0;
-                Some((
-                    triangle.two_sided().sweep(&cast.capsule, cast.motion, limit, cast.inside)?.0,
-                    is_back,
-                    triangle.body,
-                ))
-            });
-            // Where a mesh rests on another, its back is as near as the other's front.
-            let rank =
-                |&(fraction, is_back, body): &(f64, bool, Key)| (fraction - if is_back { 1e-6 } else { 0.0 }, body);
-            hits.reduce(|first, hit| if rank(&hit) < rank(&first) { hit } else { first })
-        })?;
-        is_back.then_some((fraction * MESH_SEARCH, body))
-    }
 }
 
 impl SpatialQueries for BuiltIn<'_> {
@@ -187,20 +172,25 @@ impl SpatialQueries for BuiltIn<'_> {
         }
     }
 
-    /// It is inside if it sees the back of one body's faces along all six axes.
+    /// Never downwards, where a mesh rests on the floor.
     fn way_out_of_mesh(&mut self, point: DVec3) -> Option<DVec3> {
-        let is_near_a_mesh = self.land.world.parts_in(Role::Solid, &Capsule::ball(point, 0.0).bounds(), |_, part| {
-            if matches!(part.placed, Some(Placed::Mesh(_))) { Err(()) } else { Ok(()) }
-        });
-        is_near_a_mesh.err()?;
-        let (mut shortest, body) = self.distance_to_back(point, DVec3::Y).map(|(far, body)| (DVec3::Y * far, body))?;
-        for direction in [DVec3::NEG_Y, DVec3::X, DVec3::NEG_X, DVec3::Z, DVec3::NEG_Z] {
-            let (distance, _) = self.distance_to_back(point, direction).filter(|found| found.1 == body)?;
-            if direction != DVec3::NEG_Y && distance < shortest.length() {
-                shortest = direction * distance;
-            }
+        let region = Capsule::ball(point, 0.0).bounds();
+        if self.nearby.region.contains(&region) && !self.nearby.has_meshes {
+            return None;
         }
-        Some(shortest)
+        let (rank, mut shortest) = (|way: DVec3| (way.length_squared(), way.to_array()), None);
+        let Ok(()) = self.land.world.parts_in(Role::Solid, &region, |_, part| {
+            if let Some(Placed::Mesh(mesh)) = &part.placed
+                && self.filter.meets(part, self.left_out)
+            {
+                shortest = mesh.ways_out(point).into_iter().flatten().chain(shortest).fold(None, |best, way| {
+                    let is_down = way.y < -0.7 * way.length();
+                    if is_down || best.is_some_and(|best| rank(best) <= rank(way)) { best } else { Some(way) }
+                });
+            }
+            Ok::<_, Infallible>(())
+        });
+        shortest
     }
 
     fn triggers(&mut self, capsule: &Capsule, mut visit: impl FnMut(Key)) {

@@ -13,6 +13,7 @@ mod capsule;
 mod fence;
 mod field;
 mod land;
+mod mesh;
 mod nearby;
 mod piece;
 mod queries;

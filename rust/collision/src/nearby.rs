@@ -1,13 +1,12 @@
 //! The pieces in one region, which a step's queries share.
 
-use geodesic_scene::bvh::{Nodes, Triangles};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::fence::Fence;
 use crate::field::Crowded;
 use crate::land::Surface;
 use crate::piece::{Solid, Triangle};
-use crate::shape::{Placed, PlacedMesh};
+use crate::shape::Placed;
 use crate::world::Part;
 use crate::{Bounds, Capsule, Key, Land, Terrain, World, at_height};
 
@@ -38,6 +37,8 @@ pub struct Nearby {
     /// One for each triangle, or none.
     fences: Vec<Fence>,
     pub(crate) solids: Vec<SolidAt>,
+    /// Whether the region meets any mesh's bounds.
+    pub(crate) has_meshes: bool,
 }
 
 impl Default for Nearby {
@@ -47,6 +48,7 @@ impl Default for Nearby {
             fences: Vec::with_capacity(512),
             triangles: Vec::with_capacity(512),
             solids: Vec::with_capacity(128),
+            has_meshes: false,
         }
     }
 }
@@ -72,7 +74,7 @@ impl SolidAt {
 impl Nearby {
     #[inline]
     pub(crate) fn clear(&mut self) {
-        self.region = Bounds::EMPTY;
+        (self.region, self.has_meshes) = (Bounds::EMPTY, false);
         self.fences.clear();
         self.triangles.clear();
         self.solids.clear();
@@ -96,7 +98,13 @@ impl Nearby {
         match &part.placed {
             Some(Placed::Solid(_)) => self.solids.push(SolidAt::Part(slot)),
             Some(Placed::Field(field)) => field.cells(region, cut.for_pieces, |cell| self.add_cell(cell, part.body))?,
-            Some(Placed::Mesh(mesh)) => self.add_mesh(mesh, part.body, region, cut),
+            Some(Placed::Mesh(mesh)) => {
+                self.has_meshes = true;
+                mesh.triangles(region, part.body, |triangle| {
+                    self.triangles.push(triangle);
+                    !self.is_crowded(cut)
+                });
+            }
             None => {}
         }
         if self.is_crowded(cut) { Err(Crowded) } else { Ok(()) }
@@ -127,23 +135,6 @@ impl Nearby {
     fn add_cell(&mut self, [a, b, c, d]: [DVec3; 4], body: Key) {
         self.triangles.extend(Triangle::new([a, b, c], true, body));
         self.triangles.extend(Triangle::new([b, d, c], true, body));
-    }
-
-    fn add_mesh(&mut self, placed: &PlacedMesh, body: Key, region: &Bounds, cut: MayCut) {
-        let (blas, within) = (placed.mesh.blas().view(), region.transformed(&placed.local_from_world).rounded());
-        let is_full = std::cell::Cell::new(false);
-        blas.query(&|bounds| bounds.overlaps(&within) && !is_full.get(), &mut |leaf| {
-            blas.each_triangle(leaf, |_, [a, b, c]| {
-                if a.min(b).min(c).cmple(within.max).all() && a.max(b).max(c).cmpge(within.min).all() {
-                    let corners = if placed.is_mirrored { [a, c, b] } else { [a, b, c] };
-                    let corners = corners.map(|corner| placed.world_from_local.transform_point3(corner.as_dvec3()));
-                    if Triangle::bounds(corners).overlaps(region) {
-                        self.triangles.extend(Triangle::new(corners, placed.is_two_sided, body));
-                    }
-                }
-            });
-            is_full.set(self.is_crowded(cut));
-        });
     }
 
     /// On a grid that is fixed in the world, so that every step sees the same surface.

@@ -6,6 +6,7 @@ use geodesic_terrain::{Heightmap, Size};
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 
 use crate::field::Field;
+use crate::mesh::PlacedMesh;
 use crate::piece::{Form, Posed, Solid};
 use crate::{Bounds, at_height};
 
@@ -40,14 +41,6 @@ pub(crate) enum Placed {
     Solid(Solid),
     Mesh(PlacedMesh),
     Field(Field),
-}
-
-pub(crate) struct PlacedMesh {
-    pub mesh: Blob<Mesh>,
-    pub is_two_sided: bool,
-    pub is_mirrored: bool,
-    pub world_from_local: DAffine3,
-    pub local_from_world: DAffine3,
 }
 
 impl Shape {
@@ -134,11 +127,7 @@ impl Shape {
             }
             Kind::Mesh { mesh, is_two_sided } => {
                 let bounds = Bounds::from(mesh.bounds()).transformed(&world_from_local);
-                let is_mirrored = world_from_local.matrix3.determinant() < 0.0;
-                (
-                    bounds,
-                    Placed::Mesh(PlacedMesh { mesh, is_two_sided, is_mirrored, world_from_local, local_from_world }),
-                )
+                (bounds, Placed::Mesh(PlacedMesh::new(mesh, is_two_sided, world_from_local)))
             }
             Kind::Heights(map) => {
                 let first = at_height(map.cells().as_dvec2() * DVec2::splat(-0.5), 0.0);

@@ -21,14 +21,17 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         let was_placed = !self.character.has(Flag::Settled);
         let before = self.feet;
         self.come_to_surface(was_placed);
-        if was_placed && let Some(way) = self.queries.way_out_of_mesh(self.capsule(self.feet).center()) {
-            self.feet += way + way.normalize_or_zero() * self.shape.radius * 0.5;
+        let way_out = self.queries.way_out_of_mesh(self.capsule(self.feet).center());
+        if let Some(way) = way_out {
+            let motion = way + way.normalize_or_zero() * self.shape.radius * 0.5;
+            if was_placed { self.feet += motion } else { self.shift(motion, Self::sweep) }
         }
         if self.barriers.land.is_blocked(self.feet.as_vec3().as_dvec3()) {
             self.escape();
         }
         let start = self.feet;
-        if !self.push_out() {
+        let is_in_mesh = |this: &mut Self| this.queries.way_out_of_mesh(this.capsule(this.feet).center()).is_some();
+        if !self.push_out() || ((way_out.is_some() || self.feet != start) && is_in_mesh(self)) {
             self.feet = start;
             self.escape();
             self.events.was_crushed = !was_placed;

@@ -34,16 +34,6 @@ impl Triangle {
         [self.corner, self.corner + self.sides[0], self.corner + self.sides[1]]
     }
 
-    /// For a one-sided triangle, the normal of its front.
-    pub fn front(&self) -> Option<DVec3> {
-        (!self.is_two_sided).then_some(self.normal)
-    }
-
-    #[must_use]
-    pub fn two_sided(&self) -> Self {
-        Self { is_two_sided: true, ..*self }
-    }
-
     /// The least and greatest height of the axis over its plane.
     #[inline(always)]
     fn heights(&self, capsule: &Capsule) -> (f64, f64) {
