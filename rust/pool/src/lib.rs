@@ -1,10 +1,13 @@
 //! Worker threads that have all ended by the time their owner is dropped: one that outlived the library would crash.
 //! Nothing uses rayon's global pool, whose threads never end.
 
+mod crew;
+
 use std::num::NonZero;
 use std::ops::Deref;
 use std::thread::{self, JoinHandle};
 
+pub use crew::Crew;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -19,6 +22,13 @@ pub struct Pool {
 }
 
 struct Joiner(Vec<JoinHandle<()>>);
+
+impl Joiner {
+    fn spawn(&mut self, index: usize, run: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+        self.0.push(thread::Builder::new().name(format!("geodesic-{index}")).spawn(run)?);
+        Ok(())
+    }
+}
 
 impl Drop for Joiner {
     fn drop(&mut self) {
@@ -36,11 +46,7 @@ impl Pool {
         let mut joiner = Joiner(Vec::new());
         let threads = ThreadPoolBuilder::new()
             .num_threads(count.clamp(1, Self::MAX_THREADS))
-            .spawn_handler(|worker| {
-                let name = format!("geodesic-{}", worker.index());
-                joiner.0.push(thread::Builder::new().name(name).spawn(|| worker.run())?);
-                Ok(())
-            })
+            .spawn_handler(|worker| joiner.spawn(worker.index(), || worker.run()))
             .build()
             .map_err(|error| PoolError(error.to_string()))?;
         Ok(Self { threads, _joiner: joiner })

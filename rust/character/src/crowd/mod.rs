@@ -5,25 +5,28 @@ mod neighbours;
 use std::sync::{Mutex, PoisonError};
 
 use geodesic_collision::{BuiltIn, Key, Land, Nearby, Script, World};
-use geodesic_pool::Pool;
+use geodesic_pool::Crew;
 use glam::Vec3;
 use neighbours::Neighbours;
-use rayon::prelude::*;
 
 use crate::mover::Mover;
 use crate::state::CROWD;
 use crate::{BadInput, Character, MAX_MEMBERS, Settings, StateError, Switch, Tick, check_position};
 
 /// How many members a thread takes at a time.
-const BATCH: usize = 64;
+const BATCH: usize = 32;
 
 #[derive(Default)]
 pub struct Crowd {
     members: Vec<Character>,
     neighbours: Neighbours,
-    /// One for each thread.
-    rooms: Vec<Mutex<Nearby>>,
+    rooms: Vec<Room>,
 }
+
+/// One thread's. It has cache lines of its own, since every query writes to it.
+#[derive(Default)]
+#[repr(align(128))]
+struct Room(Mutex<Nearby>);
 
 impl Crowd {
     pub fn members(&self) -> &[Character] {
@@ -53,16 +56,18 @@ impl Crowd {
 
     /// Whether more than one thread would have work.
     pub fn is_worth_sharing(&self) -> bool {
-        self.members.len() > 2 * BATCH
+        self.members.len() > 4 * BATCH
     }
 
     /// `own` is the body that stands for the crowd in the world, if it has one.
-    pub fn step_in_parallel(&mut self, tick: &Tick, world: &World, own: Key, pool: &Pool) {
-        let Some((members, task)) = self.prepare(tick, own, pool.thread_count()) else { return };
-        pool.install(|| {
-            members.par_chunks_mut(BATCH).with_max_len(1).enumerate().for_each(|(batch, members)| {
-                task.run(members, batch * BATCH, Land::new(world, None), pool.current_thread_index().unwrap_or(0));
-            });
+    pub fn step_in_parallel(&mut self, tick: &Tick, world: &World, own: Key, crew: &mut Crew) {
+        let Some((members, task)) = self.prepare(tick, own, crew.thread_count()) else { return };
+        let batches = Mutex::new(members.chunks_mut(BATCH).enumerate());
+        let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
+        crew.run(&|thread| {
+            while let Some((batch, members)) = next() {
+                task.run(members, batch * BATCH, Land::new(world, None), thread);
+            }
         });
     }
 
@@ -88,7 +93,7 @@ impl Crowd {
         if tick.is_empty() {
             return None;
         }
-        self.rooms.resize_with(threads.max(self.rooms.len()), Mutex::default);
+        self.rooms.resize_with(threads.max(self.rooms.len()), Room::default);
         let neighbours = tick.settings.is_on(Switch::AvoidEachOther).then(|| {
             self.neighbours.sort(&self.members, tick);
             &self.neighbours
@@ -102,12 +107,12 @@ struct Task<'a> {
     tick: &'a Tick,
     own: Key,
     neighbours: Option<&'a Neighbours>,
-    rooms: &'a [Mutex<Nearby>],
+    rooms: &'a [Room],
 }
 
 impl Task<'_> {
     fn run(&self, members: &mut [Character], first: usize, land: Land<'_>, thread: usize) {
-        let mut room = self.rooms[thread].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut room = self.rooms[thread].0.lock().unwrap_or_else(PoisonError::into_inner);
         let filter = self.tick.settings.filter(self.own);
         for (member, index) in members.iter_mut().zip(first..) {
             let demands = self.neighbours.map(|all| all.demands_on(index, member, self.tick)).unwrap_or_default();

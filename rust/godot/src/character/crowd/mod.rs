@@ -4,7 +4,7 @@ mod multimesh;
 mod stepping;
 
 use geodesic_character::{BadInput, Character, Crowd, MAX_MEMBERS, Settings, Switch, check_velocity};
-use geodesic_pool::Pool;
+use geodesic_pool::{Crew, Pool};
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, MultiMesh};
@@ -56,7 +56,7 @@ class_with_settings! {
         /// The velocities as they were given, while there are more or fewer of them than members.
         unmatched: Option<PackedVector3Array>,
         has_warned: bool,
-        pool: Option<Pool>,
+        crew: Option<Crew>,
         buffers: Buffers,
         presence: Presence,
     }
@@ -103,7 +103,7 @@ class_with_settings! {
         #[func]
         fn set_thread_count(&mut self, value: i64) {
             if accepts(self.to_gd().upcast(), "thread_count", value, 0..=Pool::MAX_THREADS as i64) {
-                self.pool.take_if(|_| value != self.thread_count);
+                self.crew.take_if(|_| value != self.thread_count);
                 self.thread_count = value;
             }
         }

@@ -2,7 +2,7 @@
 
 use geodesic_character::Tick;
 use geodesic_collision::Key;
-use geodesic_pool::Pool;
+use geodesic_pool::{Crew, Pool};
 use godot::prelude::*;
 
 use super::CharacterCrowd3D;
@@ -56,14 +56,14 @@ impl CharacterCrowd3D {
             bound = this.bind_mut();
             bound.crowd = Some(crowd);
         } else {
-            let Self { crowd, pool, thread_count, .. } = &mut *bound;
+            let Self { crowd, crew, thread_count, .. } = &mut *bound;
             let crowd = crowd.as_mut().ok_or(IN_MID_STEP)?;
-            if pool.is_none() && *thread_count != 1 && crowd.is_worth_sharing() {
-                *pool =
-                    Some(Pool::new(if *thread_count > 0 { *thread_count as usize } else { Pool::machine_threads() })?);
+            if crew.is_none() && crowd.is_worth_sharing() {
+                *crew =
+                    Some(Crew::new(if *thread_count > 0 { *thread_count as usize } else { Pool::machine_threads() })?);
             }
-            match pool.as_ref().filter(|pool| pool.thread_count() > 1 && crowd.is_worth_sharing()) {
-                Some(pool) => crowd.step_in_parallel(&tick, &level.world, own, pool),
+            match crew.as_mut().filter(|_| crowd.is_worth_sharing()) {
+                Some(crew) => crowd.step_in_parallel(&tick, &level.world, own, crew),
                 None => crowd.step(&tick, &level.world, own, None),
             }
         }
