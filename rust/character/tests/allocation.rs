@@ -1,0 +1,104 @@
+//! Once its buffers have grown, a step allocates nothing.
+#![allow(unsafe_code, reason = "an allocator cannot be written without it")]
+
+mod playground;
+#[path = "../../collision/tests/scenery/mod.rs"]
+mod scenery;
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::Barrier;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use geodesic_character::Tick;
+use geodesic_collision::Key;
+use geodesic_pool::Crew;
+use playground::*;
+
+thread_local! {
+    /// By thread, so that tests which run side by side do not count each other's.
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: every call is passed on to the system's allocator, and the counter itself needs no memory from it.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: `alloc` had the pointer from `System`.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// On this thread.
+fn allocations_in(work: impl FnOnce()) -> usize {
+    let before = ALLOCATIONS.get();
+    work();
+    ALLOCATIONS.get() - before
+}
+
+#[test]
+fn allocations_are_counted() {
+    assert_eq!(allocations_in(|| drop(std::hint::black_box(Box::new(1)))), 1);
+}
+
+#[test]
+fn a_character_and_the_bodies_that_move_allocate_nothing() {
+    for provider in [Provider::Triangles, Provider::Bilinear, Provider::Scripted] {
+        let (mut stage, mut actor) = (playground(provider), Actor { settings: lively(), ..Actor::default() });
+        let mut run = |member: usize| {
+            actor.character.teleport(start(member)).unwrap();
+            for tick in 0..1500 {
+                stage.set_time(tick as f64 * TICK);
+                give_input(&mut actor.character, member, tick);
+                actor.step(&stage, if tick % 100 == 0 { 1.0 } else { TICK });
+            }
+        };
+        // The lists of triggers get their room when the first is touched.
+        (0..2).for_each(&mut run);
+        assert_eq!(allocations_in(|| (2..5).for_each(run)), 0);
+    }
+}
+
+#[test]
+fn a_crowd_allocates_nothing_after_its_first_step() {
+    let (mut stage, mut crowd, settings) = (playground(Provider::Triangles), crowd(100), lively());
+    let mut step = |tick| {
+        prepare(&mut stage, crowd.members_mut(), tick);
+        crowd.step(&Tick::new(&settings, TICK).unwrap(), &stage.world, Key::NONE, None);
+    };
+    step(0);
+    assert_eq!(allocations_in(|| (1..300).for_each(step)), 0);
+}
+
+#[test]
+fn a_crowd_in_parallel_allocates_nothing_on_any_thread() {
+    const THREADS: usize = 3;
+    let of_all_threads = |crew: &mut Crew| {
+        let (all, total) = (Barrier::new(THREADS), AtomicUsize::new(0));
+        crew.run(&|_| {
+            all.wait();
+            total.fetch_add(ALLOCATIONS.get(), Ordering::Relaxed);
+        });
+        total.into_inner()
+    };
+    let (mut stage, mut crowd, settings) = (playground(Provider::Triangles), crowd(200), lively());
+    let mut crew = Crew::new(THREADS).unwrap();
+    let mut step = |tick, crew: &mut Crew| {
+        prepare(&mut stage, crowd.members_mut(), tick);
+        crowd.step_in_parallel(&Tick::new(&settings, TICK).unwrap(), &stage.world, Key::NONE, crew);
+    };
+    step(0, &mut crew);
+    let before = of_all_threads(&mut crew);
+    (1..200).for_each(|tick| step(tick, &mut crew));
+    assert_eq!(of_all_threads(&mut crew), before);
+}

@@ -1,0 +1,9 @@
+mod crowds;
+#[path = "../playground/mod.rs"]
+mod playground;
+mod random_worlds;
+mod replay;
+#[path = "../../../collision/tests/scenery/mod.rs"]
+mod scenery;
+mod snags;
+mod states;

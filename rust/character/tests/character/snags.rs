@@ -1,0 +1,248 @@
+//! Where a character should walk or slide on, it does not stall, shake or leave the floor.
+
+use geodesic_character::Number;
+use geodesic_collision::Overrides;
+use geodesic_terrain::Interpolation;
+use glam::{DAffine3, DVec2, DVec3, Vec3, Vec3Swizzles, dvec3};
+
+use crate::ensure;
+use crate::playground::{Actor, TICK};
+use crate::scenery::*;
+
+/// Standing on whatever is below a point.
+fn dropped(stage: &Stage, from: DVec3) -> Actor {
+    let mut actor = Actor::at(from);
+    (0..4).for_each(|_| drop(actor.step(stage, 0.5)));
+    assert!(actor.character.is_on_floor());
+    actor
+}
+
+/// Walks for a distance. Every step ends on the floor, and makes at least `share` of the wish's part along `way`.
+fn stroll(stage: &Stage, actor: &mut Actor, wish: DVec3, way: DVec3, share: f64, distance: f64) -> Result<(), String> {
+    actor.want(wish);
+    let pace = wish.dot(way) * TICK;
+    for step in 0..(distance / pace) as usize {
+        let before = actor.feet();
+        actor.step(stage, TICK);
+        let made = (actor.feet() - before).dot(way) / pace;
+        let is_on_floor = actor.character.is_on_floor();
+        let case = || format!("in step {step} from {before:.4} to {:.4}, wanting {wish:.3}", actor.feet());
+        ensure!(is_on_floor, "it left the floor {}", case());
+        ensure!(made >= share, "it made {made:.3} of its way {}", case());
+    }
+    Ok(())
+}
+
+/// A box, as any of the shapes that can make one.
+fn block(kind: usize, min: [f64; 3], max: [f64; 3]) -> Prop {
+    let (block, size) = (Prop::block(min, max), DVec3::from(max) - DVec3::from(min));
+    let figure = match (kind, Figure::box_mesh(size)) {
+        (0, _) => Figure::Cuboid(size),
+        (1, Figure::Mesh { faces, .. }) => Figure::Hull(faces.concat()),
+        (_, mesh) => mesh,
+    };
+    Prop { figure, ..block }
+}
+
+/// Turns and moves a level as a parent node would, in single precision.
+fn posed(pose: DAffine3, props: impl IntoIterator<Item = Prop>) -> Stage {
+    let posed = |prop: Prop| Prop { rest: (pose * prop.rest).as_affine3a().as_daffine3(), ..prop };
+    Stage::new(props.into_iter().map(posed).collect(), None)
+}
+
+fn any_yaw(dice: &mut Dice) -> DAffine3 {
+    if dice.one_in(4) { DAffine3::IDENTITY } else { DAffine3::from_quat(dice.yaw()) }
+}
+
+fn speed(dice: &mut Dice) -> f64 {
+    dice.pick(&[0.5, 2.0, 5.0, 12.0])
+}
+
+#[test]
+fn it_slides_over_the_seams_of_a_tiled_floor_and_wall() {
+    for_seeds(40, |dice| {
+        let (kind, pose) = (dice.below(3), any_yaw(dice));
+        let tiles = (-2..12).map(f64::from).flat_map(|x| {
+            [block(kind, [x, 0.0, -2.0], [x + 1.0, 1.0, 1.0]), block(kind, [x, 1.0, 1.0], [x + 1.0, 4.0, 2.0])]
+        });
+        let stage = posed(pose, tiles);
+        let mut actor = dropped(&stage, pose.transform_point3(dvec3(0.0, 1.1, 0.55)));
+        let wish = pose.transform_vector3(dvec3(1.0, 0.0, dice.between(0.0, 2.0)).normalize()) * speed(dice);
+        stroll(&stage, &mut actor, wish, pose.x_axis, 0.95, 6.0)
+    });
+}
+
+#[test]
+fn it_keeps_its_pace_up_and_down_stairs_at_any_angle() {
+    for_seeds(90, |dice| {
+        let (kind, pose) = (dice.below(3), any_yaw(dice));
+        let (rise, run) = (dice.between(0.05, 0.3), dice.between(0.25, 0.6));
+        let stair = |at: f64| block(kind, [at * run, 0.0, -30.0], [20.0, (at + 1.0) * rise, 30.0]);
+        let stage = posed(pose, (0..8).map(f64::from).map(stair));
+        let mut actor = dropped(&stage, pose.transform_point3(dvec3(-1.0, 0.1, 0.0)));
+        let wish = pose.transform_vector3(dvec3(1.0, 0.0, dice.between(-2.0, 2.0)).normalize()) * speed(dice);
+        for sign in [1.0, -1.0] {
+            stroll(&stage, &mut actor, wish * sign, pose.x_axis * sign, 0.5, 8.0 * run + 2.0)
+                .map_err(|fault| format!("kind {kind}, {rise:.3} by {run:.3}: {fault}"))?;
+            let expected = if sign > 0.0 { 8.0 * rise } else { 0.0 };
+            ensure!((actor.feet().y - expected).abs() < 0.005, "it ended at {}", actor.feet());
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn it_steps_onto_a_bevelled_kerb_and_over_a_log() {
+    for_seeds(60, |dice| {
+        let (top, pose) = (dice.between(0.1, 0.29) as f32, any_yaw(dice));
+        let bevel = dice.between(0.01, 0.09) as f32;
+        let section = [(0.0, 0.0), (0.0, top - bevel), (bevel * 0.7, top), (2.0, top), (2.0, 0.0)];
+        let kerb = section.iter().flat_map(|&(x, y)| [Vec3::new(x, y, -20.0), Vec3::new(x, y, 20.0)]).collect();
+        let radius = f64::from(top) * 0.5;
+        let lying = DAffine3::from_rotation_translation(turn(DVec3::X), DVec3::Y * radius);
+        let props = [
+            Prop::at(Figure::Hull(kerb), DVec3::ZERO),
+            Prop::new(Figure::Cylinder { radius, height: 40.0 }, lying),
+            Prop::new(Figure::Capsule { radius, height: 40.0 }, lying),
+        ];
+        let stage = posed(pose, [props[dice.below(3)].clone()]);
+        let mut actor = dropped(&stage, pose.transform_point3(dvec3(-1.0, 0.1, 0.0)));
+        let wish = pose.transform_vector3(dvec3(1.0, 0.0, dice.between(-1.5, 1.5)).normalize()) * speed(dice);
+        stroll(&stage, &mut actor, wish, pose.x_axis, 0.5, 4.0)
+            .map_err(|fault| format!("{} of {top}: {fault}", stage.props[0].name()))
+    });
+}
+
+fn any_provider(dice: &mut Dice, plan: Plan) -> Stage {
+    let is_scripted = dice.one_in(3);
+    let overrides = Overrides { height: is_scripted, normal: false, walkable: is_scripted };
+    let interpolation = dice.pick(&[Interpolation::Triangles, Interpolation::Triangles, Interpolation::Bilinear]);
+    Stage::new(Vec::new(), Some(Plan { overrides, interpolation, ..plan }.build()))
+}
+
+#[test]
+fn it_keeps_its_pace_over_walkable_hills() {
+    for_seeds(40, |dice| {
+        let plan = Plan::of(33, |at| 0.7 * wave(at.x / 13.0) * wave(at.y / 17.0) + dice.between(-0.12, 0.12));
+        let plan = Plan { pose: any_yaw(dice), ..plan };
+        let (stage, way) = (any_provider(dice, plan), dice.heading());
+        stroll(&stage, &mut dropped(&stage, way * -5.0 + DVec3::Y * 2.0), way * speed(dice), way, 0.99, 10.0)
+    });
+}
+
+#[test]
+fn it_slides_along_blocked_cells_the_rim_of_a_hole_and_the_edge() {
+    for_seeds(60, |dice| {
+        let (kind, pose, slope) = (dice.below(4), any_yaw(dice), dice.pick(&[0.0, 0.3, -0.3]));
+        let is_hole = |at: DVec2| (kind == 1 && at.y > 0.0) || (kind == 2 && at.x + at.y > 0.0);
+        let mut plan = Plan { pose, ..Plan::of(25, |at| if is_hole(at) { f64::NAN } else { slope * at.x }) };
+        plan.blocked = grid(24, |at| u8::from(kind == 0 && at.y > 0.0));
+        let (way, out) = if kind == 2 { (dvec3(1.0, 0.0, -1.0), dvec3(1.0, 0.0, 1.0)) } else { (DVec3::X, DVec3::Z) };
+        let [way, out] = [way, out].map(|own| pose.transform_vector3(own.normalize()));
+        let stage = any_provider(dice, plan);
+        let mut actor = dropped(&stage, way * -4.0 + out * if kind == 3 { 11.9 } else { -0.1 } + DVec3::Y * 2.0);
+        let wish = (way + out * dice.between(0.1, 2.0)).normalize() * speed(dice);
+        stroll(&stage, &mut actor, wish, way, 0.8, 6.0).map_err(|fault| format!("kind {kind}: {fault}"))
+    });
+}
+
+#[test]
+fn it_follows_a_jagged_line_of_blocked_cells() {
+    for_seeds(40, |dice| {
+        let (side, pose) = (dice.pick(&[24, 96, 240]), any_yaw(dice));
+        let plan = Plan { pose, blocked: grid(side, |at| u8::from(at.y > at.x * 0.5)), ..Plan::of(25, |_| 0.0) };
+        let stage = any_provider(dice, plan);
+        let mut actor = dropped(&stage, pose.transform_point3(dvec3(-4.0, 0.1, -3.0)));
+        let wish = pose.transform_vector3(dvec3(1.0, 0.0, dice.between(0.6, 2.0)).normalize()) * speed(dice);
+        stroll(&stage, &mut actor, wish, pose.x_axis, 0.8, 6.0)
+    });
+}
+
+/// Flat up to X = 0, and then too steep to stand on.
+fn cliff(dice: &mut Dice, pose: DAffine3) -> Stage {
+    let steepness = 1.0 + dice.between(0.2, 1.0) * dice.pick(&[0.2, 5.0]);
+    if dice.one_in(2) {
+        return Stage::new(Vec::new(), Some(Plan { pose, ..Plan::of(41, |at| at.x.max(0.0) * steepness) }.build()));
+    }
+    posed(
+        pose,
+        [Prop::at(Figure::HalfSpace { normal: dvec3(-steepness, 1.0, 0.0).normalize(), offset: 0.0 }, DVec3::ZERO)],
+    )
+}
+
+#[test]
+fn it_slides_along_the_foot_of_a_steep_slope_without_climbing_it() {
+    for_seeds(40, |dice| {
+        let pose = any_yaw(dice);
+        let stage = cliff(dice, pose);
+        let mut actor = dropped(&stage, pose.transform_point3(dvec3(-0.2, 0.1, -4.0)));
+        let inwards = dice.between(0.2, 2.0) * dice.pick(&[1.0, 0.1, 0.02]);
+        let wish = pose.transform_vector3(dvec3(inwards, 0.0, 1.0).normalize()) * speed(dice);
+        stroll(&stage, &mut actor, wish, pose.z_axis, 0.95, 6.0)?;
+        ensure!(actor.feet().y < 0.01, "it climbed to {}", actor.feet());
+        Ok(())
+    });
+}
+
+#[test]
+fn it_slides_down_a_steep_slope_however_it_steers() {
+    for_seeds(40, |dice| {
+        let pose = any_yaw(dice);
+        let (stage, mut actor) = (cliff(dice, pose), Actor::at(pose.transform_point3(dvec3(1.0, 8.5, 0.0))));
+        actor.want(dice.heading() * dice.pick(&[0.0, 2.0, 5.0]));
+        let delta = dice.pick(&[0.002, TICK, 0.1]);
+        for _ in 0..(3.0 / delta) as usize {
+            let before = actor.feet();
+            actor.step(&stage, delta);
+            let is_down = actor.feet().y < 0.01;
+            ensure!(is_down || (actor.feet().y < before.y && !actor.character.is_on_floor()), "it hung at {before}");
+        }
+        ensure!(actor.character.is_on_floor(), "it is still at {}", actor.feet());
+        Ok(())
+    });
+}
+
+#[test]
+fn pressed_into_a_corner_it_keeps_still() {
+    for_seeds(60, |dice| {
+        let (kind, opening, lean) = (dice.below(3), dice.between(0.1, 0.9), dice.pick(&[0.0, 0.0, 0.15, -0.15]));
+        let wall = |side: f64| {
+            let wall = block(kind, [-9.0, -2.0, side.min(0.0)], [2.0, 4.0, side.max(0.0)]);
+            let pose = DAffine3::from_quat(turn(DVec3::Y * opening * side * 0.9) * turn(DVec3::X * lean * side));
+            Prop { rest: pose * wall.rest, ..wall }
+        };
+        let pose = any_yaw(dice);
+        let stage = posed(pose, [wall(1.0), wall(-1.0)]);
+        let mut actor = dropped(&stage, pose.transform_point3(dvec3(-6.0, 0.1, 0.0)));
+        actor.set(Number::Acceleration, dice.pick(&[0.0, 30.0]));
+        actor.want(pose.transform_vector3(dvec3(1.0, 0.0, dice.between(-0.1, 0.1))) * dice.pick(&[3.0, 12.0]));
+        (0..240).for_each(|_| drop(actor.step(&stage, TICK)));
+        let rest = actor.feet();
+        for _ in 0..60 {
+            actor.step(&stage, TICK);
+            let is_still = actor.feet().distance(rest) < 1e-3 && actor.character.is_on_floor();
+            ensure!(is_still, "kind {kind}, {opening:.2}, {lean}: it moved from {rest:.4} to {:.4}", actor.feet());
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn left_alone_on_rough_ground_it_comes_to_rest() {
+    for_seeds(60, |dice| {
+        let plan = Plan { blocked: Vec::new(), ..Plan::random(dice, true) };
+        let (stage, mut actor) = (any_provider(dice, plan), Actor::at(dice.vector(-3.0, 3.0).with_y(7.0)));
+        (0..600).for_each(|_| drop(actor.step(&stage, TICK)));
+        let (rest, hills) = (actor.feet(), stage.hills.as_ref().unwrap());
+        if grid(3, |offset| hills.surface(rest.xz() + offset)).iter().any(|height| height.is_nan()) {
+            return Ok(());
+        }
+        for _ in 0..30 {
+            actor.step(&stage, TICK);
+            let is_on_floor = actor.character.is_on_floor();
+            let is_still = actor.feet().distance(rest) < 1e-4 && is_on_floor;
+            ensure!(is_still, "exact {}, floor {is_on_floor}: from {rest:.4} to {:.4}", hills.is_exact(), actor.feet());
+        }
+        Ok(())
+    });
+}

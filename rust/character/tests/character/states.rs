@@ -1,0 +1,200 @@
+//! What is saved opens again. The bytes of each format version are spelled out here, and must always open.
+
+use geodesic_blob::Digest;
+use geodesic_character::{Character, Crowd, Number, StateError, Switch, Tick};
+use geodesic_collision::Key;
+use glam::{DVec3, Vec2, Vec3};
+
+use crate::ensure;
+use crate::playground::*;
+use crate::scenery::*;
+
+const NUMBERS: [(Number, f32); 15] = [
+    (Number::Radius, 0.25),
+    (Number::Height, 1.5),
+    (Number::MaxSlopeAngleDeg, 40.0),
+    (Number::StepHeight, 0.125),
+    (Number::FloorSnapLength, 0.75),
+    (Number::Gravity, 10.0),
+    (Number::JumpSpeed, 6.0),
+    (Number::MaxFallSpeed, 55.0),
+    (Number::CoyoteTime, 0.2),
+    (Number::JumpBufferTime, 0.3),
+    (Number::Acceleration, 30.0),
+    (Number::AirControl, 0.5),
+    (Number::SprintMultiplier, 2.0),
+    (Number::TurnSpeed, 7.0),
+    (Number::KnockbackFriction, 11.0),
+];
+
+// Where parts of a character's state begin.
+const POSITION: usize = 80;
+const VELOCITY: usize = 112;
+const FLAGS: usize = 232;
+
+fn floats(values: &[f32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+fn settings_v1() -> Vec<u8> {
+    let (mask, layer, switches) = ([5, 0, 0, 0], [2, 0, 0, 0], [0b1010, 0, 0, 0]);
+    [&floats(&NUMBERS.map(|(_, value)| value))[..], &mask, &layer, &switches].concat()
+}
+
+fn member_v1(x: f64) -> Vec<u8> {
+    let parts = [
+        [x, 2.0, -3.0].map(f64::to_le_bytes).concat(), // position
+        vec![9, 0, 0, 0, 0, 0, 0, 1],                  // floor
+        floats(&[4.0, 0.0, 5.0]),                      // velocity
+        floats(&[6.0, 0.0, 7.0]),                      // move_velocity
+        floats(&[0.6, 0.8, 0.0]),                      // floor normal
+        floats(&[0.0, 0.0, -1.0]),                     // wall normal
+        floats(&[0.5, 0.25, 0.125]),                   // platform velocity
+        floats(&[1.0, 2.0, 3.0]),                      // anchor
+        floats(&[1.0, 0.0]),                           // floor heading
+        floats(&[0.1, 0.2]),                           // knock-back
+        floats(&[0.3, 0.4]),                           // slip
+        floats(&[-1.0, 0.0]),                          // facing
+        floats(&[1.25, 0.05, 0.15, 0.175]),            // height, foothold, coyote time, jump buffer
+        vec![0b10_1011, 0, 0, 0, 0, 0, 0, 0],          // settled, sprinting, on a ceiling, on a floor
+    ];
+    parts.concat()
+}
+
+fn sealed(content: &[u8]) -> Vec<u8> {
+    [content, &bytemuck::bytes_of(&Digest::of(content))[..8]].concat()
+}
+
+fn character_v1() -> Vec<u8> {
+    sealed(&[b"GCHR\x01\0\0\0".to_vec(), settings_v1(), member_v1(1.0)].concat())
+}
+
+fn crowd_v1() -> Vec<u8> {
+    sealed(&[b"GCRD\x01\0\0\0".to_vec(), settings_v1(), member_v1(1.0), member_v1(8.0)].concat())
+}
+
+/// With some bytes replaced, and a checksum to match.
+fn forged(state: &[u8], at: usize, bytes: &[u8]) -> Vec<u8> {
+    let mut content = state[..state.len() - 8].to_vec();
+    content[at..at + bytes.len()].copy_from_slice(bytes);
+    sealed(&content)
+}
+
+#[test]
+fn a_character_of_version_1_opens() {
+    let (character, settings) = Character::from_bytes(&character_v1()).unwrap();
+    assert!(NUMBERS.iter().all(|&(number, value)| settings.get(number) == f64::from(value)));
+    assert_eq!((settings.collision_mask, settings.collision_layer), (5, 2));
+    let switches = [Switch::DefaultGround, Switch::StopAtHoles, Switch::TurnWithPlatform, Switch::AvoidEachOther];
+    assert_eq!(switches.map(|switch| settings.is_on(switch)), [false, true, false, true]);
+
+    assert_eq!((character.position(), character.floor()), (DVec3::new(1.0, 2.0, -3.0), Some(Key((1 << 56) + 9))));
+    assert_eq!([character.velocity(), character.move_velocity()], [Vec3::new(4.0, 0.0, 5.0), Vec3::new(6.0, 0.0, 7.0)]);
+    assert_eq!([character.floor_normal(), character.wall_normal()], [Vec3::new(0.6, 0.8, 0.0), Vec3::NEG_Z]);
+    assert_eq!((character.platform_velocity(), character.facing()), (Vec3::new(0.5, 0.25, 0.125), Vec2::NEG_X));
+    assert!(character.height(&settings) == 1.25 && character.is_sprinting() && character.is_on_ceiling());
+    assert_eq!(character.to_bytes(&settings), character_v1());
+    assert!(character_v1().len() <= 256);
+}
+
+#[test]
+fn a_crowd_of_version_1_opens() {
+    let mut crowd = crowd(5);
+    let settings = crowd.load(&crowd_v1()).unwrap();
+    assert_eq!((crowd.members()[0], settings), Character::from_bytes(&character_v1()).unwrap());
+    assert_eq!(crowd.members().iter().map(|member| member.position().x).collect::<Vec<_>>(), [1.0, 8.0]);
+    assert_eq!(crowd.to_bytes(&settings), crowd_v1());
+
+    crowd.load(&sealed(&[b"GCRD\x01\0\0\0".to_vec(), settings_v1()].concat())).unwrap();
+    assert!(crowd.members().is_empty());
+}
+
+#[test]
+fn every_truncation_extension_and_flipped_bit_is_refused() {
+    let damaged = |whole: Vec<u8>| {
+        let flipped = |bit: usize| {
+            let mut bytes = whole.clone();
+            bytes[bit / 8] ^= 1 << (bit % 8);
+            bytes
+        };
+        let (cut, longer) = (|length| whole[..length].to_vec(), |more| [whole.clone(), vec![0; more]].concat());
+        (0..whole.len() * 8)
+            .map(flipped)
+            .chain((0..whole.len()).map(cut))
+            .chain((1..200).map(longer))
+            .collect::<Vec<_>>()
+    };
+    assert!(damaged(character_v1()).iter().all(|bytes| Character::from_bytes(bytes).is_err()));
+    let mut loaded = crowd(3);
+    assert!(damaged(crowd_v1()).iter().all(|bytes| loaded.load(bytes).is_err()));
+    assert_eq!(loaded.members(), crowd(3).members());
+}
+
+#[test]
+fn a_refusal_says_why() {
+    let error = |at, bytes: &[u8]| Character::from_bytes(&forged(&character_v1(), at, bytes)).unwrap_err();
+    assert_eq!(Character::from_bytes(&crowd_v1()), Err(StateError::Foreign("character")));
+    assert_eq!(Crowd::default().load(&character_v1()), Err(StateError::Foreign("crowd")));
+    assert_eq!(Character::from_bytes(&forged(&crowd_v1(), 0, b"GCHR")), Err(StateError::Damaged));
+    assert_eq!(error(4, &[2]), StateError::Version(2));
+    assert_eq!(error(8, &floats(&[0.0])), StateError::Value("radius"));
+    assert_eq!(error(POSITION, &2e7f64.to_le_bytes()), StateError::Value("position"));
+    assert_eq!(error(VELOCITY, &floats(&[10_001.0])), StateError::Value("velocity"));
+    assert_eq!(error(FLAGS + 7, &[1]), StateError::Value("flags"));
+}
+
+#[test]
+fn a_nan_in_any_number_is_refused() {
+    for at in (8..68).chain(VELOCITY..FLAGS).step_by(4) {
+        assert!(Character::from_bytes(&forged(&character_v1(), at, &floats(&[f32::NAN]))).is_err(), "at {at}");
+    }
+    let mut loaded = crowd(3);
+    let last_position = forged(&crowd_v1(), POSITION + member_v1(0.0).len(), &f64::NAN.to_le_bytes());
+    assert_eq!(loaded.load(&last_position), Err(StateError::Value("position")));
+    assert_eq!(loaded.members(), crowd(3).members());
+}
+
+/// Replaces one field with a value at or beyond the end of some range.
+fn tampered(dice: &mut Dice, state: &[u8]) -> Vec<u8> {
+    let sign = dice.pick(&[1.0, 1.0, -1.0]);
+    let sizes = [0.0, 1e-45, 1e-20, 1e-6, 0.01, 0.5, 1.0, 10.0, 89.0, 100.0, 1e4, 1e7, 1e20, 3e38, f64::INFINITY];
+    let (value, bits) = (sign * dice.pick(&sizes), dice.roll().to_le_bytes());
+    match dice.below(12) {
+        0 => forged(state, POSITION + 8 * dice.below(3), &value.to_le_bytes()),
+        1 => forged(state, POSITION + 24, &(dice.below(32) as u64).to_le_bytes()),
+        2 => forged(state, dice.pick(&[76, FLAGS]), &[bits[0] >> dice.below(5)]),
+        3 => forged(state, 8 + 4 * dice.below(58), &bits[..4]),
+        4..8 => forged(state, 8 + 4 * dice.below(15), &floats(&[value as f32])),
+        _ => forged(state, VELOCITY + 4 * dice.below(30), &floats(&[value as f32])),
+    }
+}
+
+#[test]
+fn a_forged_state_is_refused_or_steps_to_a_sound_one() {
+    let stages = [playground(Provider::Triangles), playground(Provider::Bilinear), Stage::new(Vec::new(), None)];
+    let (mut accepted, mut refused) = (0, 0);
+    for_seeds(150, |dice| {
+        let (stage, mut actor) = (&stages[dice.below(3)], Actor::at(start(dice.below(100)).into()));
+        actor.settings = lively();
+        actor.step(stage, 1.0);
+        for _ in 0..dice.pick(&[4, 30]) {
+            match Character::from_bytes(&tampered(dice, &actor.state())) {
+                Ok(loaded) => ((actor.character, actor.settings), accepted) = (loaded, accepted + 1),
+                Err(_) => refused += 1,
+            }
+        }
+        let (state, mut crowd) = (actor.state(), Crowd::default());
+        let twice = [b"GCRD", &state[4..state.len() - 8], &state[POSITION..state.len() - 8]].concat();
+        let settings = crowd.load(&sealed(&twice)).unwrap();
+        for _ in 0..3 {
+            let delta = dice.pick(&[1e-9, 1e-4, TICK, 1.0]);
+            actor.step(stage, delta);
+            crowd.step(&Tick::new(&settings, delta).unwrap(), &stage.world, Key::NONE, None);
+            let errors =
+                [Character::from_bytes(&actor.state()).err(), Crowd::default().load(&crowd.to_bytes(&settings)).err()];
+            ensure!(errors == [None; 2], "{errors:?} after {delta} s, from {:?}", Character::from_bytes(&state));
+        }
+        Ok(())
+    });
+    assert!(accepted > 100 && refused > 100);
+}

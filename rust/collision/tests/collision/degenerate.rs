@@ -1,0 +1,136 @@
+//! Shapes that are flat, empty, thin, vast or not finite.
+
+use geodesic_blob::BlobCache;
+use geodesic_collision::{Capsule, Shape, ShapeError};
+use glam::{DAffine3, DVec3, Vec3, dvec3, vec3};
+
+use crate::ensure;
+use crate::random_shapes::*;
+use crate::scenery::*;
+
+fn figures() -> Vec<Figure> {
+    let line = |shares: &[f32]| shares.iter().map(|share| vec3(1.0, 0.5, -0.25) * share).collect();
+    let square = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (0.0, 0.0), (1.0, 1.0)];
+    let sheet = |face: [Vec3; 3]| Figure::Mesh { faces: vec![face], kind: MeshKind::TwoSided };
+    vec![
+        Figure::Cuboid(DVec3::ZERO),
+        Figure::Cuboid(dvec3(0.0, 3.0, 0.0)),
+        Figure::Cuboid(dvec3(3.0, 0.0, 0.0)),
+        Figure::Cuboid(dvec3(3.0, 0.0, 2.0)),
+        Figure::Cuboid(dvec3(0.0, 3.0, 2.0)),
+        Figure::Cuboid(dvec3(2000.0, 0.001, 2000.0)),
+        Figure::Sphere(0.0),
+        Figure::Capsule { radius: 0.0, height: 3.0 },
+        Figure::Capsule { radius: 1.0, height: 2.0 },
+        Figure::Cylinder { radius: 0.0, height: 3.0 },
+        Figure::Cylinder { radius: 1.5, height: 0.0 },
+        Figure::Cylinder { radius: 100.0, height: 0.1 },
+        Figure::Hull(line(&[0.5])),
+        Figure::Hull(line(&[0.5, 0.5, 0.5, 0.5])),
+        Figure::Hull(line(&[0.0, -2.0, 1.0, 2.0, 0.5])),
+        Figure::Hull(square.map(|(x, z)| vec3(x, 0.0, z)).to_vec()),
+        Figure::Hull(square.map(|(x, y)| vec3(x, y, 0.0)).to_vec()),
+        sheet([vec3(-2.0, 0.0, 0.0), vec3(2.0, 0.0, 0.0), vec3(0.5, 1e-6, 0.0)]),
+        sheet([vec3(-2.0, 0.0, 0.0), vec3(2.0, 0.0, 0.0), vec3(2.0, 0.0, 1e-6)]),
+        sheet([vec3(-50.0, 0.0, 0.0), vec3(50.0, 0.0, 0.0), vec3(0.0, 0.0, 1e-7)]),
+        sheet([Vec3::ZERO, Vec3::X * 1e-5, Vec3::Y * 1e-5]),
+        sheet([vec3(-5000.0, 0.0, -5000.0), vec3(5000.0, 0.0, -5000.0), vec3(0.0, 0.0, 5000.0)]),
+    ]
+}
+
+fn for_figures(count: u64, judge: impl Fn(&mut Dice, &Stage) -> Result<bool, String>) {
+    let mut touched = vec![false; figures().len()];
+    for_seeds(count, |dice| {
+        figures().into_iter().zip(&mut touched).try_for_each(|(figure, touched)| {
+            let stage = Stage::new(vec![Prop::new(figure.clone(), dice.pose(DVec3::ZERO))], None);
+            *touched |= judge(dice, &stage).map_err(|fault| format!("{figure:?}: {fault}"))?;
+            Ok(())
+        })
+    });
+    assert!(!touched.contains(&false), "{touched:?}");
+}
+
+#[test]
+fn flat_thin_and_vast_shapes_stop_a_capsule_where_it_touches() {
+    for_figures(30, |dice, stage| {
+        let capsule = capsule(dice, 3.0);
+        judge_cast(stage, &capsule, (dice.vector(-0.5, 0.5) - capsule.center()) * 2.0)
+    });
+}
+
+#[test]
+fn flat_thin_and_vast_shapes_overlap_by_the_true_depth() {
+    for_figures(60, |dice, stage| {
+        let capsule = capsule(dice, 0.7);
+        let through_the_middle = Capsule { low: DVec3::NEG_Y * capsule.length * 0.5, ..capsule };
+        judge_overlap(stage, if dice.one_in(4) { &through_the_middle } else { &capsule })
+    });
+}
+
+#[test]
+fn a_flat_shape_stops_a_ray() {
+    let square = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, z)| vec3(x, 0.0, z));
+    let figures = [
+        Figure::Cuboid(dvec3(2.0, 0.0, 2.0)),
+        Figure::Cylinder { radius: 1.0, height: 0.0 },
+        Figure::Hull(square.into()),
+    ];
+    for_seeds(600, |dice| {
+        let (pose, figure) = (dice.pose(DVec3::ZERO), figures[dice.below(3)].clone());
+        let target = pose.transform_point3(dice.vector(-0.7, 0.7).with_y(0.0));
+        let from = pose.transform_point3(dice.vector(-3.0, 3.0).with_y(dice.pick(&[-2.0, 2.0])));
+        let hit = ray(&Stage::new(vec![Prop::new(figure, pose)], None), from, (target - from) * 2.0);
+        ensure!(hit.is_some_and(|hit| hit.point.distance(target) < 1e-3), "{hit:?}, and not {target}");
+        Ok(())
+    });
+}
+
+#[test]
+fn shapes_with_nothing_in_them_are_never_met() {
+    let collinear = [Vec3::ZERO, Vec3::X, Vec3::X * 2.0];
+    let figures = [
+        Figure::Hull(Vec::new()),
+        Figure::Mesh { faces: Vec::new(), kind: MeshKind::TwoSided },
+        Figure::Mesh { faces: vec![collinear, [Vec3::ZERO; 3]], kind: MeshKind::TwoSided },
+        Figure::Heights { columns: 2, samples: vec![f32::NAN; 4] },
+    ];
+    let stage = Stage::new(figures.map(|figure| Prop::at(figure, DVec3::ZERO)).into(), None);
+    assert_eq!(cast(&stage, &Capsule::ball(DVec3::Y * 3.0, 1.0), DVec3::NEG_Y * 6.0), None);
+    assert_eq!(contacts(&stage, &Capsule::ball(DVec3::ZERO, 1.0)), []);
+}
+
+#[test]
+fn sizes_that_are_negative_or_not_finite_are_refused() {
+    let cache = BlobCache::default();
+    for bad in [-1.0, f64::NAN, f64::INFINITY] {
+        let shapes = [
+            Shape::cuboid(dvec3(1.0, bad, 1.0)),
+            Shape::sphere(bad),
+            Shape::capsule(bad, 2.0),
+            Shape::capsule(0.5, bad),
+            Shape::cylinder(bad, 1.0),
+            Shape::cylinder(1.0, bad),
+        ];
+        assert!(shapes.into_iter().all(|shape| shape.err() == Some(ShapeError::Size)), "{bad}");
+    }
+    let shapes = [
+        Shape::hull(&[Vec3::ZERO, Vec3::NAN]),
+        Shape::mesh(&cache, &[Vec3::ZERO, Vec3::X, Vec3::INFINITY], false),
+        Shape::half_space(DVec3::ZERO, 1.0),
+        Shape::half_space(DVec3::Y, f64::NAN),
+    ];
+    assert!(shapes.into_iter().all(|shape| shape.err() == Some(ShapeError::Size)));
+    assert!(matches!(Shape::heights(&cache, 3, 3, &[0.0; 8]), Err(ShapeError::Data(_))));
+}
+
+#[test]
+fn a_body_with_a_bad_transform_is_left_out_until_it_has_a_good_one() {
+    let bad = [DAffine3::NAN, DAffine3::from_scale(dvec3(1.0, 0.0, 1.0)), DAffine3::from_scale(DVec3::splat(1e13))];
+    let mut stage = Stage::new(vec![Prop::at(Figure::Sphere(1.0), DVec3::ZERO)], None);
+    for transform in bad {
+        assert_eq!(stage.world.place_body(key_of(0), transform, DVec3::ZERO), Err(ShapeError::Transform));
+        assert_eq!(contacts(&stage, &Capsule::ball(DVec3::ZERO, 1.0)), []);
+        assert_eq!(stage.world.place_body(key_of(0), DAffine3::IDENTITY, DVec3::ZERO), Ok(()));
+        assert_eq!(contacts(&stage, &Capsule::ball(DVec3::ZERO, 1.0)).len(), 1);
+    }
+}

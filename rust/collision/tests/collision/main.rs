@@ -1,0 +1,8 @@
+mod blocked_cells;
+mod closed_forms;
+mod degenerate;
+mod edits;
+mod meshes;
+mod random_shapes;
+#[path = "../scenery/mod.rs"]
+mod scenery;
