@@ -164,10 +164,15 @@ impl Nearby {
             }
             for column in (1..count.x).filter(|_| row > 0) {
                 let cell = [above[column - 1], above[column], here[column - 1], here[column]];
-                // The ground goes on to the next sample, so that it is there right up to the rim of a hole.
-                let known = || cell.iter().map(|corner| corner.y).filter(|height| !height.is_nan());
-                let mean = known().sum::<f64>() / known().count() as f64;
-                self.add_cell(cell.map(|at| if at.y.is_nan() { at.with_y(mean) } else { at }), terrain.key);
+                // The ground keeps its slope to the next sample, so that it is there right up to the rim of a hole.
+                let filled = |at: DVec3| {
+                    let Some(known) = cell.iter().find(|corner| !corner.y.is_nan()) else { return at };
+                    // A sample may be on the very rim, where there is no slope.
+                    let offset = at.xz() - known.xz();
+                    let normal = land.smooth_normal(terrain.key, known.xz() - offset * 0.01).filter(|it| it.y > 0.1);
+                    at.with_y(known.y - normal.map_or(0.0, |normal| normal.xz().dot(offset) / normal.y))
+                };
+                self.add_cell(cell.map(|at| if at.y.is_nan() { filled(at) } else { at }), terrain.key);
             }
             above = here;
         }

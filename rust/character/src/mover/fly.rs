@@ -57,7 +57,7 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
             return Hits::new();
         }
         let (low, reach) = (self.capsule(self.feet).low, self.shape.radius + 1.5 * self.skin);
-        let contacts = self.contacts(self.feet, 1.5 * self.skin).into_iter();
+        let contacts = self.true_contacts(self.feet, 1.5 * self.skin).into_iter();
         let pressed = contacts.filter(|it| it.normal.y > UPRIGHT && it.normal.dot(flight) < 0.0);
         pressed
             .map(|it| Hit {

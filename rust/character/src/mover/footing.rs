@@ -61,7 +61,7 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
             None
         } else {
             // It clings to an edge that it is leaving only on its way down to another floor.
-            let tread = self.tread(feet, hit, level).filter(|_| !is_leaving() || self.has_floor_within_snap(feet));
+            let tread = self.tread(feet, hit, level).filter(|_| !is_leaving() || self.has_floor_within_snap(feet, hit));
             tread.or_else(|| self.cradle(feet))
         }
     }
@@ -92,16 +92,19 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         hit.point.y.min(self.capsule(feet).low.y)
     }
 
-    fn has_floor_within_snap(&mut self, feet: DVec3) -> bool {
-        let reach = self.shape.radius + self.setting(Number::FloorSnapLength) + self.skin;
-        let below = self.queries.cast_ray(self.shape.moved(feet).low, DVec3::NEG_Y * reach);
-        below.is_some_and(|hit| self.is_walkable(hit.normal))
+    /// Below it or a little further from an edge, since one ray may land on the next step's bevel.
+    fn has_floor_within_snap(&mut self, feet: DVec3, edge: &Hit) -> bool {
+        let reach = DVec3::NEG_Y * (self.shape.radius + self.setting(Number::FloorSnapLength) + self.skin);
+        let (low, outwards) = (self.capsule(feet).low, edge.normal.with_y(0.0) * self.shape.radius);
+        [0.0, 0.25, 0.5].into_iter().any(|share| {
+            self.queries.cast_ray(low + outwards * share, reach).is_some_and(|hit| self.is_walkable(hit.normal))
+        })
     }
 
     /// All that it rests on, as one floor, if together they hold it up as well as a walkable slope would: the foot of a
     /// cliff, or a groove between two.
     fn cradle(&mut self, feet: DVec3) -> Option<Floor> {
-        let contacts = self.contacts(feet, 2.0 * self.skin);
+        let contacts = self.true_contacts(feet, 2.0 * self.skin);
         let normals: ArrayVec<DVec3, MAX_PLANES> = contacts.iter().map(|contact| contact.normal).collect();
         let normal = (clip(DVec3::NEG_Y, &normals) + DVec3::Y).try_normalize().filter(|&it| self.is_walkable(it))?;
         let flattest = contacts.iter().min_by(|a, b| b.normal.y.total_cmp(&a.normal.y))?;

@@ -227,6 +227,18 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
         deepest
     }
 
+    /// The same without those that are behind a deeper one's plane: the seams of a flat surface, whose normals lean.
+    fn true_contacts(&mut self, feet: DVec3, margin: f64) -> ArrayVec<Contact, MAX_PLANES> {
+        let (reach, mut kept) = (self.shape.radius + margin, ArrayVec::<Contact, MAX_PLANES>::new());
+        for contact in self.contacts(feet, margin) {
+            let offset = contact.normal * (reach - contact.depth);
+            if kept.iter().all(|deeper| deeper.normal.dot(offset) < reach - deeper.depth - self.skin * 0.01) {
+                kept.push(contact);
+            }
+        }
+        kept
+    }
+
     /// A hit that comes again means that its normal was not quite true. This is a little way off it.
     fn nudge(&self, normal: DVec3, mut earlier: impl Iterator<Item = DVec3>) -> DVec3 {
         if earlier.any(|known| known.dot(normal) > 0.9999) { normal * (self.skin * 0.25) } else { DVec3::ZERO }

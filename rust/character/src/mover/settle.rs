@@ -46,20 +46,19 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         }
     }
 
-    /// Rises towards its settings' height, as far as there is room.
+    /// Rises to its settings' height once all of that fits. Grown as far as a roof, it would jam under the next bump.
     #[inline]
     pub(super) fn grow(&mut self) {
-        let (mut height, wanted) = (self.character.height(&self.tick.settings), self.setting(Number::Height));
-        if height < wanted {
-            let ceiling = self.sweep_solids(self.feet, DVec3::Y * (wanted - height));
-            height = ceiling.map_or(wanted, |hit| height + (wanted - height) * hit.fraction);
+        let (height, wanted) = (self.character.height(&self.tick.settings), self.setting(Number::Height));
+        self.character.height = height as f32;
+        if height < wanted && self.sweep_solids(self.feet, DVec3::Y * (wanted - height)).is_none() {
             let radius = self.shape.radius;
-            self.shape = Capsule::standing(DVec3::ZERO, self.setting(Number::Radius), f64::from(height as f32));
+            self.character.height = wanted as f32;
+            self.shape = Capsule::standing(DVec3::ZERO, self.setting(Number::Radius), wanted);
             if self.shape.radius > radius {
                 self.settle();
             }
         }
-        self.character.height = height as f32;
     }
 
     /// A surface that is known only by samples may be a little above the triangles made from them.
@@ -82,8 +81,9 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
     fn come_to_surface(&mut self, was_placed: bool) {
         let Some(surface) = self.barriers.land.surface_above(self.feet) else { return };
         let is_standing = self.floor.is_some() && !was_placed;
+        let has_headroom = self.is_overhead(surface - self.shape.radius);
         let is_in_cave = self.is_overhead(surface)
-            && (was_placed || self.character.has(Flag::Sheltered))
+            && if was_placed { has_headroom } else { self.character.has(Flag::Sheltered) }
             && (is_standing || self.barriers.has_floor(self.queries, self.feet, LeaveOut::Nothing));
         if !is_in_cave {
             self.feet.y = surface + self.skin;
@@ -108,13 +108,22 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
             let count = if deepest.depth > self.shape.radius * 0.5 { 1 } else { MAX_PLANES };
             let planes = contacts.iter().take(count).map(|contact| {
                 let (normal, least) = (contact.normal, contact.depth + slack);
-                // Straight up out of a floor, so that it does not creep down a slope.
-                let is_lifted = round < 2 && self.is_walkable(normal) && normal.y > 0.5;
-                if is_lifted { Plane { normal: DVec3::Y, least: least / normal.y } } else { Plane { normal, least } }
+                let way = if round < 2 { self.way_off(normal, least) } else { normal };
+                Plane { normal: way, least: least / way.dot(normal) }
             });
             self.shift(shortest_move(&planes.collect::<ArrayVec<_, MAX_PLANES>>()), Self::sweep_barriers);
         }
         false
+    }
+
+    /// Straight up out of a floor, so that it does not creep down a slope, and level out of a steep one that it has
+    /// grazed, so that it does not creep up.
+    fn way_off(&self, normal: DVec3, depth: f64) -> DVec3 {
+        match self.is_walkable(normal) {
+            true if normal.y > 0.5 => DVec3::Y,
+            false if normal.y > 0.0 && normal.y < 0.95 && depth < self.skin => normal.with_y(0.0).normalize(),
+            _ => normal,
+        }
     }
 
     /// Goes to the nearest free place that it finds, if there is one: by a clear line if it can.
@@ -154,17 +163,16 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         Some(best)
     }
 
-    /// The place, or one on the terrain above it, if the capsule fits there.
+    /// The place, or one on the floor just above it, if the capsule fits there.
     fn free_place(&mut self, mut feet: DVec3, needs_clear_line: bool) -> Option<DVec3> {
         if !self.barriers.allow(self.queries, feet) {
             return None;
         }
-        // Enough to be clear of a slope of 45°.
-        let clearance = self.shape.radius * 0.5;
-        let ground = self.barriers.land.surface_above(feet - DVec3::Y * clearance);
-        if let Some(surface) = ground.filter(|_| !self.character.has(Flag::Sheltered)) {
-            feet.y = surface + clearance;
+        if let Some(surface) = self.barriers.land.surface_above(feet).filter(|_| !self.character.has(Flag::Sheltered)) {
+            feet.y = surface;
         }
+        let floors = self.contacts(feet, self.skin).into_iter().filter(|it| it.normal.y > 0.5);
+        feet.y += floors.map(|it| it.depth / it.normal.y).fold(0.0, f64::max).min(self.shape.radius);
         let (from, to) = (self.capsule(self.feet).center(), self.capsule(feet).center());
         let is_free = self.contacts(feet, self.skin * 0.5).is_empty()
             && !(needs_clear_line && self.queries.cast_ray(from, to - from).is_some())

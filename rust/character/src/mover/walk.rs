@@ -67,10 +67,29 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
                 (slope, level, has_stepped) = (DVec3::Y, level.max(tread), true);
             } else {
                 nudge = self.nudge(hit.normal, walls.iter().map(|wall| wall.normal)).with_y(0.0);
-                walls.push(hit);
+                if walls.try_push(hit).is_err() {
+                    break;
+                }
+                if walls.len() == 1 && solid == Some(hit) {
+                    self.add_corner(walls, slope, motion * left);
+                }
             }
         }
         (level, has_stepped)
+    }
+
+    /// In a wide corner a slide along one wall can be too short to reach the other through the skin, and it would shake
+    /// between the two.
+    fn add_corner(&mut self, walls: &mut Walls, slope: DVec3, motion: DVec2) {
+        let slide = clip_level(motion, &level_normals(walls, slope));
+        if slide.length() > 8.0 * self.skin {
+            return;
+        }
+        let contacts = self.true_contacts(self.feet, 1.5 * self.skin);
+        let is_ahead = |normal: DVec3| normal.y.abs() < 0.5 && normal.xz().dot(slide) < -0.01 * slide.length();
+        let other = contacts.into_iter().find(|it| !self.is_walkable(it.normal) && is_ahead(it.normal));
+        let first = walls[0];
+        walls.extend(other.map(|it| Hit { normal: it.normal, body: it.body, ..first }));
     }
 
     /// Rises just enough to clear an obstacle that is a step, so that a low door above it is no hindrance. Returns the

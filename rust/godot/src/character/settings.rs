@@ -31,7 +31,7 @@ macro_rules! class_with_settings {
                 /// Of the capsule, in metres.
                 #[export(range = (0.01, 2.0, 0.001, or_greater, suffix = "m"))]
                 radius, get_radius, set_radius: Radius;
-                /// Of the capsule, in metres. Lower it to crouch; raised again, the capsule grows as far as there is room.
+                /// Of the capsule, in metres. Lower it to crouch; raised again, the capsule grows once there is room.
                 #[export(range = (0.01, 4.0, 0.001, or_greater, suffix = "m"))]
                 height, get_height, set_height: Height;
 

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{KinematicCharacterController3D, SharedCore};
 use crate::character::engine::{EngineQueries, Probes};
-use crate::character::level::Level;
+use crate::character::level::{Level, Scripts};
 use crate::character::presence::{Refusal, SharedLevel};
 use crate::character::reported;
 use crate::convert::{rounded, vec3};
@@ -82,7 +82,8 @@ impl Asker {
         level.follow_floors(floor);
         let excluded = self.probes.as_ref().map(|(_, own)| level.terrain_colliders().chain([*own]).collect());
         let Level { world, names, nearby, .. } = level;
-        let land = Land::new(world, Some(names));
+        let scripts = Scripts::new(names);
+        let land = Land::new(world, Some(&scripts));
         let own = (settings.collision_layer != 0).then(|| names.key(self.node.instance_id_unchecked())).flatten();
         let filter = settings.filter(own.unwrap_or(Key::NONE));
         let Some(((probes, _), excluded)) = self.probes.as_ref().zip(excluded) else {

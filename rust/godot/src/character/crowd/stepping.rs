@@ -6,6 +6,7 @@ use geodesic_pool::{Crew, Pool};
 use godot::prelude::*;
 
 use super::CharacterCrowd3D;
+use crate::character::level::Scripts;
 use crate::character::presence::IN_MID_STEP;
 use crate::character::{Fault, reported};
 use crate::log;
@@ -49,7 +50,7 @@ impl CharacterCrowd3D {
         if level.world.has_scripts() {
             let mut crowd = bound.crowd.take().ok_or(IN_MID_STEP)?;
             drop(bound);
-            crowd.step(&tick, &level.world, own, Some(&level.names));
+            crowd.step(&tick, &level.world, own, Some(&Scripts::new(&level.names)));
             if !node.is_instance_valid() {
                 return Ok(());
             }

@@ -6,6 +6,7 @@ mod grid_map;
 mod names;
 mod news;
 mod roster;
+mod scripts;
 mod shapes;
 mod source;
 
@@ -13,18 +14,17 @@ use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::rc::{Rc, Weak};
 
-use geodesic_collision::{Key, Nearby, Script, World};
-use glam::{DVec2, DVec3};
+use geodesic_collision::{Key, Nearby, World};
 use godot::classes::{Engine, World3D};
 use godot::prelude::*;
 use indexmap::IndexMap;
 pub use names::Names;
 use news::News;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+pub use scripts::Scripts;
 use shapes::Shapes;
 use source::{Motion, Source};
 
-use crate::convert::dvec3;
 use crate::terrain::{self, TerrainProvider3D};
 
 /// For how many physics frames a node that has moved is read at every step.
@@ -57,6 +57,8 @@ pub struct Level {
     /// The sources under each controller.
     carried: FxHashMap<InstanceId, Vec<Key>>,
     terrains: Vec<Key>,
+    /// The viewports that have held sources of any world, and whether each shows this one.
+    viewports: FxHashMap<InstanceId, bool>,
     unread: FxHashSet<Key>,
     has_new_terrain: bool,
     has_lost_nodes: bool,
@@ -83,10 +85,13 @@ impl Level {
 
     /// Reads whatever may have changed and is due. With no `mask` that is the terrains alone. Warnings wait in the log's queue.
     pub fn update(&mut self, mask: u32) {
-        self.take_news();
-        self.updates += 1;
         let frame = self.engine.get_physics_frames();
         let is_new_frame = self.frames[0].replace(frame) != Some(frame);
+        if is_new_frame {
+            self.check_viewports();
+        }
+        self.take_news();
+        self.updates += 1;
         let era = terrain::era();
         if std::mem::replace(&mut self.terrain_era, era) != era
             || is_new_frame
@@ -161,6 +166,7 @@ impl Level {
             movers: FxHashSet::default(),
             carried: FxHashMap::default(),
             terrains: Vec::new(),
+            viewports: FxHashMap::default(),
             unread: FxHashSet::default(),
             has_new_terrain: false,
             has_lost_nodes: false,
@@ -206,20 +212,5 @@ fn note_move(source: &mut Source, key: Key, frame: u64, movers: &mut FxHashSet<K
     if !matches!(source.motion, Motion::Carried(_)) {
         source.moved_in = Some(frame);
         movers.insert(key);
-    }
-}
-
-/// Asks terrains' scripts, any of which may have freed any terrain.
-impl Script for Names {
-    fn height(&self, terrain: Key, place: DVec2) -> f64 {
-        self.node(terrain).map_or(f64::NAN, |terrain| TerrainProvider3D::get_height(terrain, place.x, place.y))
-    }
-
-    fn normal(&self, terrain: Key, place: DVec2) -> DVec3 {
-        self.node(terrain).map_or(DVec3::Y, |terrain| dvec3(TerrainProvider3D::get_normal(terrain, place.x, place.y)))
-    }
-
-    fn is_walkable(&self, terrain: Key, point: DVec3) -> bool {
-        self.node(terrain).is_none_or(|terrain| TerrainProvider3D::is_walkable(terrain, point.x, point.y, point.z))
     }
 }

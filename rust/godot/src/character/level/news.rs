@@ -12,13 +12,14 @@ const MOST_ITEMS: usize = 1 << 18;
 pub enum Change {
     Added,
     Removed,
-    Renamed,
+    /// The paths or the world of all at and under it have changed.
+    Branch,
     /// Some were missed. It is of the tree's root.
     Anything,
 }
 
-#[derive(Default)]
 struct Inbox {
+    root: Option<InstanceId>,
     items: Mutex<Vec<(Change, InstanceId)>>,
     has_items: AtomicBool,
 }
@@ -32,20 +33,24 @@ pub struct News {
 impl News {
     /// Its first item is [`Change::Anything`].
     pub fn of(tree: &Gd<SceneTree>) -> Self {
-        let (inbox, root) = (Arc::new(Inbox::default()), tree.get_root().map(|root| root.instance_id()));
-        let anything = root.map(|root| (Change::Anything, root));
-        inbox.post(anything, anything);
+        let root = tree.get_root().map(|root| root.instance_id());
+        let inbox = Arc::new(Inbox { root, items: Mutex::default(), has_items: AtomicBool::default() });
+        inbox.post(root.map(|root| (Change::Anything, root)));
         let signals =
-            [("node_added", Change::Added), ("node_removed", Change::Removed), ("node_renamed", Change::Renamed)];
+            [("node_added", Change::Added), ("node_removed", Change::Removed), ("node_renamed", Change::Branch)];
         let listeners = signals.map(|(signal, change)| {
             let inbox = inbox.clone();
             let listener = Callable::from_sync_fn("geodesic_level", move |arguments| {
-                inbox.post(arguments.first().and_then(|node| node.object_id()).map(|node| (change, node)), anything);
+                inbox.post(arguments.first().and_then(|node| node.object_id()).map(|node| (change, node)));
             });
             tree.clone().connect(signal, &listener);
             (signal, listener)
         });
         Self { tree: tree.instance_id(), listeners, inbox }
+    }
+
+    pub fn tell(&self, change: Change, node: InstanceId) {
+        self.inbox.post(Some((change, node)));
     }
 
     /// In the order in which they came.
@@ -61,10 +66,10 @@ impl News {
 }
 
 impl Inbox {
-    fn post(&self, item: Option<(Change, InstanceId)>, on_overflow: Option<(Change, InstanceId)>) {
+    fn post(&self, item: Option<(Change, InstanceId)>) {
         let mut items = self.items.lock().unwrap_or_else(PoisonError::into_inner);
         if items.len() == MOST_ITEMS {
-            *items = on_overflow.into_iter().collect();
+            *items = self.root.map(|root| (Change::Anything, root)).into_iter().collect();
         }
         items.extend(item);
         self.has_items.store(true, Ordering::Release);

@@ -2,6 +2,7 @@
 
 use geodesic_collision::{Capsule, Role, Shape};
 use glam::DAffine3;
+use godot::classes::Viewport;
 use godot::prelude::*;
 
 use super::Level;
@@ -17,7 +18,7 @@ impl Level {
             match change {
                 Change::Added => node().into_iter().for_each(|node| self.add(node)),
                 Change::Removed => self.remove(id),
-                Change::Renamed => node().into_iter().for_each(|node| self.add_again(node)),
+                Change::Branch => node().into_iter().for_each(|node| self.add_again(node)),
                 Change::Anything => {
                     let known: Vec<_> = self.sources.values().map(|it| it.node.instance_id_unchecked()).collect();
                     known.into_iter().for_each(|id| self.remove(id));
@@ -118,8 +119,26 @@ impl Level {
         }
     }
 
-    fn holds(&self, node: &Node3D) -> bool {
-        let world = node.get_viewport().and_then(|viewport| viewport.find_world_3d());
-        world.is_some_and(|world| world.instance_id() == self.world_id)
+    /// Godot says nothing of the nodes in a viewport that changes its world.
+    pub(super) fn check_viewports(&mut self) {
+        self.viewports.retain(|&id, was_ours| {
+            let viewport = Gd::<Viewport>::try_from_instance_id(id).ok().filter(|viewport| viewport.is_inside_tree());
+            let is_same = viewport.is_some_and(|viewport| shows(&viewport, self.world_id) == *was_ours);
+            if !is_same {
+                self.news.tell(Change::Branch, id);
+            }
+            is_same
+        });
     }
+
+    fn holds(&mut self, node: &Node3D) -> bool {
+        let Some(viewport) = node.get_viewport() else { return false };
+        let is_ours = shows(&viewport, self.world_id);
+        self.viewports.entry(viewport.instance_id()).or_insert(is_ours);
+        is_ours
+    }
+}
+
+fn shows(viewport: &Viewport, world: InstanceId) -> bool {
+    viewport.find_world_3d().is_some_and(|shown| shown.instance_id() == world)
 }

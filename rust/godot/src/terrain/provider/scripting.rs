@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use geodesic_collision::Overrides;
 use godot::classes::{Engine, Script};
@@ -20,6 +21,8 @@ pub enum Override {
     Walkable,
 }
 
+static FAILURES: AtomicU64 = AtomicU64::new(0);
+
 thread_local! {
     // With no destructor: one registered for the main thread would keep the library from being unloaded.
     static RUNNING: ManuallyDrop<RefCell<Vec<(InstanceId, Override)>>> =
@@ -27,6 +30,11 @@ thread_local! {
 }
 
 impl TerrainProvider3D {
+    /// How often any terrain's override has failed with an error.
+    pub fn script_failures() -> u64 {
+        FAILURES.load(Ordering::Relaxed)
+    }
+
     /// Which of its queries a script supplies.
     pub fn overrides(this: &Gd<Self>) -> Overrides {
         let [height, normal, walkable] =
@@ -64,6 +72,7 @@ impl Override {
         RUNNING.with(|running| running.borrow_mut().pop());
         let value = result.as_ref().ok().filter(|value| !value.is_nil()).and_then(|value| value.try_to_relaxed().ok());
         if value.is_none() && terrain.is_instance_valid() {
+            FAILURES.fetch_add(1, Ordering::Relaxed);
             let (terrain, method) = (describe(&terrain.clone().upcast()), self.method());
             match result {
                 Ok(value) => godot_error!("{terrain}: {method} returned {value}, which is of the wrong type."),
