@@ -97,9 +97,10 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
     fn push_out(&mut self) -> bool {
         let start = self.capsule(self.feet).center();
         for round in 0..=ROUNDS {
-            let gap = if round < ROUNDS / 2 { self.skin } else { 0.0 };
-            let slack = self.skin * 0.25;
-            let contacts = self.contacts(self.feet, gap - slack);
+            let (gap, slack) = (if round < ROUNDS / 2 { self.skin } else { 0.0 }, self.skin * 0.25);
+            let mut contacts = self.contacts(self.feet, gap - slack);
+            // A slow walk must be left to come as near to a wall as a sweep lets it, or it would never reach a step.
+            contacts.retain(|it| self.is_walkable(it.normal) || it.depth + slack > gap * 0.55);
             let Some(deepest) = contacts.first() else {
                 let moved = self.capsule(self.feet).center() - start;
                 return moved.length() < self.shape.radius * 0.5 || self.queries.cast_ray(start, moved).is_none();

@@ -192,15 +192,18 @@ impl SpatialQueries for EngineQueries<'_> {
 
     fn overlap(&mut self, capsule: &Capsule, mut visit: impl FnMut(Contact)) {
         self.terrain.overlap(capsule, &mut visit);
-        // Only the deepest comes with its body.
-        let Some(Hit { body, .. }) = self.touch(capsule) else { return };
+        let Some(deepest) = self.touch(capsule) else { return };
         let query = self.aim(capsule, DVec3::ZERO);
         let points: Vec<DVec3> = self.space.collide_shape(&query).iter_shared().map(dvec3).collect();
         for [on_capsule, on_body] in points.as_chunks().0 {
             let way = *on_body - *on_capsule;
             // The points are rounded, so a very short way between them has no direction.
             if way.length() > PRECISION {
-                visit(Contact { depth: way.length(), normal: way.normalize(), body });
+                // Only the deepest comes with its body.
+                let (normal, reach) = (way.normalize(), capsule.radius * 0.25);
+                let is_other = normal.dot(deepest.normal) < 0.999;
+                let other = is_other.then(|| self.cast_ray(*on_body + normal * reach, normal * (-2.0 * reach)));
+                visit(Contact { depth: way.length(), normal, body: other.flatten().unwrap_or(deepest).body });
             }
         }
     }
