@@ -243,3 +243,27 @@ fn it_never_crosses_a_line_of_blocked_cells() {
         })
     });
 }
+
+#[test]
+fn it_stays_out_of_shapes_whatever_its_size() {
+    for_seeds(30, |dice| {
+        let (may_move, start) = (dice.one_in(2), dice.vector(0.0, 3.0));
+        let (mut stage, mut actor) = (Stage::new(props(dice, 14, may_move), None), actor(dice, start));
+        actor.set(Number::Radius, dice.pick(&[0.01, 0.03, 3.0]));
+        actor.set(Number::Height, dice.pick(&[0.02, 1.0, 8.0]));
+        roam(dice, &mut stage, &mut actor, |_, _, _| Ok(()))
+    });
+}
+
+#[test]
+fn it_stays_above_terrain_that_changes_under_it() {
+    for_seeds(15, |dice| {
+        let (mut stage, mut actor) = (Stage::new(Vec::new(), None), actor(dice, DVec3::ZERO));
+        (0..3).try_for_each(|_| {
+            let hills = Plan { pose: DAffine3::IDENTITY, ..Plan::random(dice, true) }.build();
+            stage.world.set_terrain(TERRAIN, Some(hills.terrain()));
+            stage.hills = Some(hills.clone());
+            roam(dice, &mut stage, &mut actor, |_, actor, _| judge_hills(&hills, actor, true))
+        })
+    });
+}
