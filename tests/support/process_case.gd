@@ -1,6 +1,8 @@
 extends "res://support/scene_case.gd"
 ## A test that has a folder of its own, and may start other Godot processes.
 
+const EXTENSION = "addons/geodesic/geodesic.gdextension"
+
 var _folder = DirAccess.create_temp("geodesic-test")
 
 
@@ -22,6 +24,29 @@ func run_godot(script_path, arguments = []):
 	return check_clean_exit(execute_godot(godot_options(script_path, arguments)))
 
 
+## Runs test scripts in a copy of this project that has another physics engine, since a process has
+## only one. `uses_engine` picks the characters' physics back end.
+func run_tests_under(engine, scripts, uses_engine = false):
+	for folder in ["", "support", "headless", "processes"]:
+		for file_name in DirAccess.get_files_at("res://" + folder):
+			write_file(folder.path_join(file_name), _read(folder.path_join(file_name)))
+	var here = ProjectSettings.globalize_path("res://")
+	write_file(EXTENSION, _read(EXTENSION).replace("res://", here))
+	write_file(".godot/extension_list.cfg", "res://" + EXTENSION)
+	var settings = ConfigFile.new()
+	settings.set_value("physics", "3d/physics_engine", engine)
+	settings.set_value("geodesic", "physics/enabled", uses_engine)
+	write_file("override.cfg", settings.encode_to_text())
+
+	var ending = execute_godot(godot_options("res://runner.gd", scripts, temp_path(""), 1_000_000))
+	var lines = Array(ending.output.split("\n"))
+	var faults = lines.filter(func(line): return line.begins_with("FAIL") or "leaked" in line)
+	check_equal(faults, [], "the failures")
+	check("runner finished" in ending.output, "the runner to finish")
+	check_equal(ending.status, 0, "the exit status")
+	return ending
+
+
 func godot_options(script_path, arguments, project = "res://", frame_limit = 100):
 	# A script error would otherwise leave the process running for ever.
 	var options = ["--headless", "--fixed-fps", "60", "--quit-after", str(frame_limit)]
@@ -41,3 +66,7 @@ func check_clean_exit(ending):
 	for symptom in ["ERROR", "WARNING", "panicked", "leaked"]:
 		check(not symptom in ending.output, "no %s in: %s" % [symptom, ending.output])
 	return ending.output
+
+
+func _read(path):
+	return FileAccess.get_file_as_string("res://" + path)

@@ -72,6 +72,10 @@ impl<'a> Barriers<'a> {
             Some(barred) if self.allow(queries, from) => {
                 Some(self.frontier(queries, from, motion, (share(barred - 1), share(barred))))
             }
+            // Falling through a hole, it is still kept out of what a script forbids.
+            Some(_) if self.stop_at_holes => {
+                Self { stop_at_holes: false, ..*self }.before(solid, queries, from, motion)
+            }
             _ => first,
         }
     }

@@ -14,7 +14,7 @@ use playground::*;
 use scenery::{TERRAIN, key_of};
 
 /// It changes with any change to how characters move, and then replays and peers of the last release no longer agree.
-const PINNED: &str = "241bfb1a87de287c7db0f5bde9f944df08b914a90b0dac1886f7ce4f9331fc56";
+const PINNED: &str = "b80eec46d2dd45a116999392d833dbe0e6186e1e613e0ec00caa77e974bd9138";
 
 /// What a run met, and the hash of all its states.
 #[derive(Default)]

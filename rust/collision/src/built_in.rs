@@ -132,6 +132,8 @@ impl<'a> BuiltIn<'a> {
 }
 
 impl SpatialQueries for BuiltIn<'_> {
+    const ARE_CASTS_EXACT: bool = true;
+
     #[inline]
     fn skin(&self) -> f64 {
         0.002

@@ -108,6 +108,10 @@ impl<'a> Land<'a> {
         self.world.terrains.is_empty()
     }
 
+    pub fn is_terrain(&self, key: Key) -> bool {
+        self.world.is_terrain(key)
+    }
+
     /// Whether a place is on a terrain, and not over one of its holes.
     #[inline]
     pub fn has_surface(&self, place: DVec2) -> bool {

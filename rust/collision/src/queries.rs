@@ -64,6 +64,9 @@ pub enum LeaveOut {
 
 /// A back end. Its solids are bodies and the surfaces of terrain.
 pub trait SpatialQueries {
+    /// If not, a cast may miss a solid, and a character checks where each move has left it.
+    const ARE_CASTS_EXACT: bool;
+
     /// How far a character should keep from solids for the answers to be sound, in metres.
     fn skin(&self) -> f64;
 

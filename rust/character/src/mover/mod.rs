@@ -101,12 +101,15 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
         let radii = at_height(self.level_velocity(), fall).length() * delta / self.shape.radius;
         let strides = radii.max(delta / LONGEST_STRIDE).min(MOST_STRIDES - 1.0) as u32 + 1;
         for _ in 0..strides {
-            let time = delta / f64::from(strides);
+            let (time, start) = (delta / f64::from(strides), self.feet);
             let on_foot = if self.floor.is_some() { time } else { self.fly(time) };
             if self.floor.is_some() {
                 self.walk(on_foot);
             }
-            self.keep_above_terrain();
+            if !Q::ARE_CASTS_EXACT && !self.push_out() {
+                self.feet = start;
+            }
+            self.keep_above_terrain(start);
             let capsule = self.capsule(self.feet);
             after_stride(self.queries, &capsule);
         }

@@ -61,13 +61,18 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         }
     }
 
-    /// A surface that is known only by samples may be a little above the triangles made from them.
+    /// A surface that is known only by samples may be a little above the triangles made from them. Where there is no
+    /// room on it, the stride from `start` is undone.
     #[inline]
-    pub(super) fn keep_above_terrain(&mut self) {
+    pub(super) fn keep_above_terrain(&mut self, start: DVec3) {
         let above = self.barriers.land.surface_above(self.feet);
         let is_sheltered = above.is_some_and(|surface| self.is_overhead(surface));
         if let Some(surface) = above.filter(|_| !is_sheltered) {
             self.feet.y = surface + self.skin;
+            let is_in_body = self.contacts(self.feet, 0.0).iter().any(|it| !self.barriers.land.is_terrain(it.body));
+            if is_in_body {
+                self.feet = start;
+            }
         }
         self.character.set(Flag::Sheltered, is_sheltered);
     }
@@ -94,7 +99,7 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
     /// Solves the planes of all that it overlaps together. Returns whether that freed it without taking it through
     /// anything.
     #[inline]
-    fn push_out(&mut self) -> bool {
+    pub(super) fn push_out(&mut self) -> bool {
         let start = self.capsule(self.feet).center();
         for round in 0..=ROUNDS {
             let (gap, slack) = (if round < ROUNDS / 2 { self.skin } else { 0.0 }, self.skin * 0.25);

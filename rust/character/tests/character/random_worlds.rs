@@ -187,6 +187,10 @@ fn it_stays_above_bilinear_and_scripted_terrain() {
         }
     };
     for_seeds(40, |dice| on_hills(dice, vary));
+    // Rare cases: a body just over a bump between samples, and forbidden ground beside a hole.
+    for seed in [1525, 1541, 1627, 2841] {
+        assert_eq!(on_hills(&mut Dice(seed), vary), Ok(()), "seed {seed}");
+    }
 }
 
 #[test]

@@ -154,6 +154,8 @@ impl<'a> EngineQueries<'a> {
 }
 
 impl SpatialQueries for EngineQueries<'_> {
+    const ARE_CASTS_EXACT: bool = false;
+
     fn skin(&self) -> f64 {
         0.01
     }
