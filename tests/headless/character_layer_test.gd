@@ -111,6 +111,18 @@ func test_another_character_stops_it_only_with_a_layer_in_its_mask():
 			check_near(end.z, 35 * 4.0 * TICK, slack, "its place with layer %d" % layer)
 
 
+func test_the_built_in_back_end_sees_another_character_teleport_at_once():
+	add_floor()
+	var guard = add_character(Vector3(9, slack / 2.0, 3), {collision_layer = 1})
+	await spawn(Vector3.ZERO)
+	walk(1, Vector3.ZERO)
+	guard.global_position = site.to_global(Vector3(0, slack / 2.0, 3))
+	if uses_engine:
+		await physics_frames(2)
+	var end = walk(35, AHEAD * 4.0).end()
+	check_touching(end.distance_to(AHEAD * 3.0) - 2.0 * RADIUS, "the guard")
+
+
 func test_only_the_physics_back_end_meets_a_body_made_on_the_server():
 	var shape = box_of(Vector3(8, 6, 1))
 	var body = PhysicsServer3D.body_create()

@@ -1,7 +1,7 @@
 //! A stride through the air, or down ground that is too steep to stand on.
 //!
-//! Steering meets a steep slope as an upright wall, so that it can never climb one. The rest of the velocity, its flight,
-//! meets the slope as it is and slides.
+//! Steering meets a steep slope as an upright wall, so that it can never climb one. The rest of the velocity, its
+//! flight, meets the slope as it is and slides.
 
 use arrayvec::ArrayVec;
 use geodesic_collision::{Hit, SpatialQueries, at_height};
@@ -51,7 +51,8 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         time * left
     }
 
-    /// While it slides, the slopes that it presses on. One stride's fall can be too short to reach them through the skin.
+    /// While it slides, the slopes that it presses on. One stride's fall can be too short to reach them through the
+    /// skin.
     fn slopes_underfoot(&mut self, flight: DVec3) -> Hits {
         if !self.character.has(Flag::OnSteep) {
             return Hits::new();

@@ -22,16 +22,11 @@ const MOST_RETRIES: usize = 8;
 const MOST_TRIGGERS: i32 = 256;
 
 /// What queries are made with, kept from step to step.
+#[derive(Default)]
 pub struct Probes {
     shape_query: Gd<PhysicsShapeQueryParameters3D>,
     ray_query: Gd<PhysicsRayQueryParameters3D>,
     shapes: Vec<ServerCapsule>,
-}
-
-impl Default for Probes {
-    fn default() -> Self {
-        Self { shape_query: Gd::default(), ray_query: Gd::default(), shapes: Vec::new() }
-    }
 }
 
 pub struct EngineQueries<'a> {

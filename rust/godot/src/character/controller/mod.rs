@@ -240,7 +240,11 @@ impl INode3D for KinematicCharacterController3D {
                 Asker::forget(id);
                 self.presence.leave(id);
             }
-            Node3DNotification::TRANSFORM_CHANGED => self.stand_in(),
+            Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::LOCAL_TRANSFORM_CHANGED
+                if !self.core.lock().pose.is_being_set =>
+            {
+                self.stand_in()
+            }
             _ => {}
         }
     }
@@ -275,7 +279,9 @@ impl KinematicCharacterController3D {
         let layer = core.settings.collision_layer;
         if layer != 0 {
             core.follow(&node).ok();
+            // The first comes late, but also when a parent moves.
             node.set_notify_transform(true);
+            node.set_notify_local_transform(true);
         }
         let capsule = core.character.capsule(&core.settings);
         drop(core);

@@ -1,11 +1,11 @@
 //! Keeps a character and its node's transform the same. The character's position is the finer, so the node's is taken
 //! only when something else has changed it.
 
-use geodesic_character::BadInput;
+use geodesic_character::{BadInput, Character};
 use glam::{Vec2, Vec3Swizzles};
 use godot::prelude::*;
 
-use super::Core;
+use super::{Core, SharedCore};
 use crate::character::transform_of;
 use crate::convert::{rounded, vec3};
 
@@ -14,6 +14,15 @@ use crate::convert::{rounded, vec3};
 pub struct Pose {
     transform: Option<Transform3D>,
     facing: Vec2,
+    /// The node is being moved to the character, so its news of a move is no teleport.
+    pub is_being_set: bool,
+}
+
+impl Pose {
+    #[inline]
+    fn agreed(transform: Transform3D, character: &Character) -> Self {
+        Self { transform: Some(transform), facing: character.facing(), is_being_set: false }
+    }
 }
 
 impl Core {
@@ -32,7 +41,7 @@ impl Core {
         if known.is_none_or(|known| known.basis != now.basis) {
             self.character.set_facing(-vec3(now.basis.col_c()).xz());
         }
-        self.pose = Pose { transform: Some(now), facing: self.character.facing() };
+        self.pose = Pose::agreed(now, &self.character);
         Ok(())
     }
 
@@ -43,11 +52,17 @@ impl Core {
         let basis = if facing == self.pose.facing { now.basis } else { upright(facing, now.basis) };
         Transform3D::new(basis, rounded(self.character.position()))
     }
+}
 
-    /// Notes where the node went. Under a parent, rounding makes that differ from where it was sent.
+impl SharedCore {
+    /// Moves the node with `set`, and notes where it went. Under a parent, rounding makes that differ from where it was
+    /// sent.
     #[inline]
-    pub(super) fn note_transform(&mut self, now: Transform3D) {
-        self.pose = Pose { transform: Some(now), facing: self.character.facing() };
+    pub(super) fn move_node(&self, set: impl FnOnce() -> Transform3D) {
+        self.lock().pose.is_being_set = true;
+        let now = set();
+        let mut core = self.lock();
+        core.pose = Pose::agreed(now, &core.character);
     }
 }
 

@@ -87,9 +87,10 @@ impl KinematicCharacterController3D {
         }
 
         if wanted != before {
-            asker.node.set_global_transform(wanted);
-            let now = asker.node.get_global_transform();
-            asker.core.lock().note_transform(now);
+            asker.core.move_node(|| {
+                asker.node.set_global_transform(wanted);
+                asker.node.get_global_transform()
+            });
             asker.level.open()?.follow_carried(this.instance_id_unchecked());
         }
         if settings.collision_layer != 0 {
@@ -110,12 +111,14 @@ impl KinematicCharacterController3D {
         (core.character, core.settings) = (character, settings);
         let wanted = core.wanted_transform(if before.is_finite() { before } else { Transform3D::IDENTITY });
         drop(core);
-        if asker.is_some() {
-            node.set_global_transform(wanted)
-        } else {
-            node.set_transform(wanted)
-        }
-        shared.lock().note_transform(transform_of(&node));
+        shared.move_node(|| {
+            if asker.is_some() {
+                node.set_global_transform(wanted)
+            } else {
+                node.set_transform(wanted)
+            }
+            transform_of(&node)
+        });
         this.clone().bind_mut().stand_in();
 
         let Some(asker) = asker else { return Ok(()) };

@@ -32,9 +32,11 @@ const WATCHED_FRAMES: u64 = 600;
 /// Stands for a transform that is not finite. It has no volume, so nothing can be placed by it either.
 const NOWHERE: Transform3D = Transform3D::new(Basis::from_diagonal(0.0, 0.0, 0.0), Vector3::ZERO);
 
+type WeakLevel = Weak<RefCell<Level>>;
+
 thread_local! {
     // With no destructor: one registered for the main thread would keep the library from being unloaded.
-    static LEVELS: ManuallyDrop<RefCell<Vec<(InstanceId, Weak<RefCell<Level>>)>>> =
+    static LEVELS: ManuallyDrop<RefCell<Vec<(InstanceId, WeakLevel)>>> =
         const { ManuallyDrop::new(RefCell::new(Vec::new())) };
 }
 
@@ -83,7 +85,8 @@ impl Level {
         })
     }
 
-    /// Reads whatever may have changed and is due. With no `mask` that is the terrains alone. Warnings wait in the log's queue.
+    /// Reads whatever may have changed and is due. With no `mask` that is the terrains alone.
+    /// Warnings wait in the log's queue.
     pub fn update(&mut self, mask: u32) {
         let frame = self.engine.get_physics_frames();
         let is_new_frame = self.frames[0].replace(frame) != Some(frame);
