@@ -8,6 +8,11 @@ use bytemuck::{NoUninit, Pod, Zeroable};
 pub struct Digest([u8; 32]);
 
 impl Digest {
+    /// Its first eight bytes, as a little-endian number.
+    pub fn short(self) -> u64 {
+        u64::from_le_bytes(std::array::from_fn(|index| self.0[index]))
+    }
+
     pub fn of(bytes: &[u8]) -> Self {
         Self(blake3::hash(bytes).into())
     }

@@ -65,8 +65,7 @@ impl Format {
 }
 
 fn check_of(content: &[u8]) -> [u8; CHECK] {
-    let [check, ..]: [[u8; CHECK]; 4] = bytemuck::cast(Digest::of(content));
-    check
+    Digest::of(content).short().to_le_bytes()
 }
 
 impl Character {

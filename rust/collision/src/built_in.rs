@@ -83,17 +83,17 @@ impl<'a> BuiltIn<'a> {
         Ok(())
     }
 
-    /// Halves a stretch of a motion until few pieces are near each part, and gives the first answer along it.
+    /// Halves a stretch of a motion until few pieces are near each part, and gives the first hit along it.
     #[inline]
-    fn along<T>(&mut self, cast: &Cast, (start, end): (f64, f64), ask: &impl Fn(&Self, f64) -> Option<T>) -> Option<T> {
+    fn along(&mut self, cast: &Cast, (start, end): (f64, f64)) -> Option<Hit> {
         let motion = cast.motion * (end - start);
         let for_pieces = motion.length_squared() > SHORTEST_CUT * SHORTEST_CUT;
         let cut = MayCut { for_pieces, for_samples: for_pieces && end - start > LEAST_SAMPLED_SHARE };
         match self.gather(&cast.capsule.moved(cast.motion * start).bounds().swept(motion).expand(1e-6), cut) {
-            Ok(()) => ask(self, end),
+            Ok(()) => self.first_hit(cast, end),
             Err(Crowded) => {
                 let middle = (start + end) * 0.5;
-                self.along(cast, (start, middle), ask).or_else(|| self.along(cast, (middle, end), ask))
+                self.along(cast, (start, middle)).or_else(|| self.along(cast, (middle, end)))
             }
         }
     }
@@ -125,10 +125,6 @@ impl<'a> BuiltIn<'a> {
             ..hit
         })
     }
-
-    fn cast(&mut self, cast: Cast) -> Option<Hit> {
-        self.along(&cast, (0.0, 1.0), &|this, limit| this.first_hit(&cast, limit))
-    }
 }
 
 impl SpatialQueries for BuiltIn<'_> {
@@ -153,11 +149,11 @@ impl SpatialQueries for BuiltIn<'_> {
     }
 
     fn cast_capsule(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
-        self.cast(Cast { capsule: *capsule, motion, inside: Inside::Stops })
+        self.along(&Cast { capsule: *capsule, motion, inside: Inside::Stops }, (0.0, 1.0))
     }
 
     fn cast_ray(&mut self, from: DVec3, motion: DVec3) -> Option<Hit> {
-        self.cast(Cast { capsule: Capsule::ball(from, RAY_RADIUS), motion, inside: Inside::Passes })
+        self.along(&Cast { capsule: Capsule::ball(from, RAY_RADIUS), motion, inside: Inside::Passes }, (0.0, 1.0))
     }
 
     fn overlap(&mut self, capsule: &Capsule, mut visit: impl FnMut(Contact)) {

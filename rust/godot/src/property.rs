@@ -7,6 +7,8 @@ use godot::obj::EngineBitfield;
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
+use crate::log;
+
 /// How messages name a node: its class, and its path or name.
 pub fn describe(node: &Gd<Node>) -> String {
     let name = if node.is_inside_tree() { node.get_path().to_string() } else { node.get_name().to_string() };
@@ -49,4 +51,14 @@ pub fn accepts<T: PartialOrd + Display>(
         godot_error!("{owner}: {property} must be from {least} to {greatest}, not {value}. It keeps its old value.");
     }
     is_allowed
+}
+
+/// Says why a node's method or property failed, if it did and the node is still there. It flushes the log, so the caller
+/// must hold no borrow that a logger could need.
+pub fn reported<T, E: Display>(node: &Gd<impl Inherits<Node>>, member: &str, result: Result<T, E>) -> Option<T> {
+    if result.is_ok() || !node.is_instance_valid() {
+        log::flush();
+        return result.ok();
+    }
+    log::reported(format!("{}: {member}", describe(&node.clone().upcast())), result)
 }

@@ -45,8 +45,7 @@ struct Record {
 
 impl Record {
     fn checked(self) -> Self {
-        let [check, ..]: [u64; 4] = bytemuck::cast(Digest::of(bytemuck::bytes_of(&Self { check: 0, ..self })));
-        Self { check, ..self }
+        Self { check: Digest::of(bytemuck::bytes_of(&Self { check: 0, ..self })).short(), ..self }
     }
 }
 

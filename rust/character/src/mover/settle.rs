@@ -110,7 +110,7 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
                 let moved = self.capsule(self.feet).center() - start;
                 return moved.length() < self.shape.radius * 0.5 || self.queries.cast_ray(start, moved).is_none();
             };
-            // Deep in a mesh, the edges of the triangles round the nearest point anywhere.
+            // Deep in a mesh, the neighbouring triangles' edges give normals that lean, so only the deepest is used.
             let count = if deepest.depth > self.shape.radius * 0.5 { 1 } else { MAX_PLANES };
             let planes = contacts.iter().take(count).map(|contact| {
                 let (normal, least) = (contact.normal, contact.depth + slack);

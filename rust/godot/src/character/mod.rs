@@ -7,14 +7,9 @@ mod level;
 mod presence;
 mod settings;
 
-use std::fmt::Display;
-
 use godot::classes::ProjectSettings;
 use godot::obj::WithBaseField;
 use godot::prelude::*;
-
-use crate::log;
-use crate::property::describe;
 
 type Fault = Box<dyn std::error::Error>;
 
@@ -45,16 +40,4 @@ fn transform_of(node: &Node3D) -> Transform3D {
 fn unborrowed<T: WithBaseField, R>(node: &mut T, work: impl FnOnce(Gd<T>) -> R) -> R {
     let (this, _released) = (node.to_gd(), node.base_mut());
     work(this)
-}
-
-/// Says why a node's method or property failed, if it did.
-fn reported<T, E: Display>(node: &Gd<impl Inherits<Node>>, member: &str, result: Result<T, E>) -> Option<T> {
-    result.map_err(|error| refuse(node, member, error)).ok()
-}
-
-#[cold]
-fn refuse(node: &Gd<impl Inherits<Node>>, member: &str, error: impl Display) {
-    if node.is_instance_valid() {
-        log::reported(format!("{}: {member}", describe(&node.clone().upcast())), Err::<(), _>(error));
-    }
 }

@@ -14,9 +14,8 @@ use super::{KinematicCharacterController3D, SharedCore};
 use crate::character::engine::{EngineQueries, Probes};
 use crate::character::level::{Level, Scripts};
 use crate::character::presence::{Refusal, SharedLevel};
-use crate::character::reported;
 use crate::convert::{rounded, vec3};
-use crate::log;
+use crate::property::reported;
 
 /// Work for a back end of any type.
 pub trait Question {
@@ -137,7 +136,6 @@ impl KinematicCharacterController3D {
             asker.level.open().map(|mut level| level.refresh(mask))
         });
         reported(&this, "refresh_world", result);
-        log::flush();
     }
 }
 
@@ -152,7 +150,6 @@ impl KinematicCharacterController3D {
             let hit = asker.ask(&mut level, &settings, character.floor(), &cast)?;
             Ok(hit.map(|hit| (hit, level.names.node::<Node3D>(hit.body))))
         });
-        log::flush();
         let (hit, collider) = reported(this, method, found)??;
         let mut found = vdict! {
             "position" => rounded(hit.point),

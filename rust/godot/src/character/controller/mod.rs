@@ -10,7 +10,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use asking::Asker;
 use geodesic_character::{Character, Settings, Triggers};
-use geodesic_collision::Key;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Area3D, Engine};
 use godot::prelude::*;
@@ -19,8 +18,9 @@ use pose::Pose;
 use super::engine::Probes;
 use super::presence::Presence;
 use super::settings::{Configured, class_with_settings};
-use super::{is_physics_chosen, reported, unborrowed};
+use super::{is_physics_chosen, unborrowed};
 use crate::convert::{vec3, vector3};
+use crate::property::reported;
 
 /// What a step reads and writes. It is apart from the node, so that a step need not borrow that.
 #[derive(Default)]
@@ -30,7 +30,7 @@ struct Core {
     pose: Pose,
     triggers: Triggers,
     /// The nodes of the triggers that it touches, which may have left the level by the time that it leaves them.
-    areas: Vec<(Key, InstanceId)>,
+    areas: Vec<InstanceId>,
     floor: Option<InstanceId>,
 }
 
@@ -210,7 +210,7 @@ impl KinematicCharacterController3D {
     /// The areas that it touches.
     #[func]
     fn get_triggers(&self) -> Array<Gd<Area3D>> {
-        self.core.lock().areas.iter().filter_map(|(_, area)| Gd::try_from_instance_id(*area).ok()).collect()
+        self.core.lock().areas.iter().filter_map(|&area| Gd::try_from_instance_id(area).ok()).collect()
     }
 
     /// Its body on the physics server while [member collision_layer] is set, to exclude from your own queries.

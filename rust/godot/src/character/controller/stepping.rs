@@ -1,16 +1,16 @@
 //! A step, and going back to a saved state. Nothing is borrowed while a script runs.
 
 use geodesic_character::{Character, Events, Settings, Tick, Triggers};
-use geodesic_collision::{Capsule, Key, Land, SpatialQueries};
+use geodesic_collision::{Capsule, Land, SpatialQueries};
 use godot::classes::Area3D;
 use godot::prelude::*;
 
 use super::asking::{Asker, Question};
 use super::{Core, KinematicCharacterController3D, SharedCore};
 use crate::character::level::Names;
-use crate::character::{Fault, reported, transform_of};
+use crate::character::{Fault, transform_of};
 use crate::convert::rounded;
-use crate::log;
+use crate::property::reported;
 
 struct Step<'a>(&'a Tick, &'a mut Character, &'a mut Triggers);
 
@@ -47,7 +47,6 @@ impl KinematicCharacterController3D {
     #[func(gd_self)]
     fn step(this: Gd<Self>, delta: f64) {
         let result = Self::advance(&this, delta);
-        log::flush();
         if let Some(Some(report)) = reported(&this, "step", result) {
             Self::announce(&this, &report);
         }
@@ -59,7 +58,6 @@ impl KinematicCharacterController3D {
     pub(super) fn load_state(this: Gd<Self>, bytes: PackedByteArray) -> bool {
         let result =
             Character::from_bytes(bytes.as_slice()).map_err(Fault::from).and_then(|it| Self::restore(&this, it));
-        log::flush();
         reported(&this, "load_state", result).is_some()
     }
 }
@@ -162,21 +160,17 @@ impl Core {
     #[inline]
     fn name_contacts(&mut self, names: &Names) -> Vec<(InstanceId, bool)> {
         self.floor = self.character.floor().and_then(|key| names.id(key));
-        let named = |key: Key| Some((key, names.id(key)?));
-        let now = || self.triggers.touched().iter().copied().filter_map(named);
-        let passed = || self.triggers.passed().iter().copied().filter_map(named);
-        if passed().chain(now()).eq(self.areas.iter().chain(&self.areas).copied()) {
-            return Vec::new();
-        }
         // By node and not by key, which a renamed area changes.
-        let was_in = |area: InstanceId| self.areas.iter().any(|(_, known)| *known == area);
-        let is_in = |area: InstanceId| now().any(|(_, known)| known == area);
-        let mut changes: Vec<_> = self.areas.iter().filter(|it| !is_in(it.1)).map(|it| (it.1, false)).collect();
-        for (_, area) in passed().filter(|it| !was_in(it.1)) {
+        let now = || self.triggers.touched().iter().filter_map(|&key| names.id(key));
+        let passed = self.triggers.passed().iter().filter_map(|&key| names.id(key));
+        let is_in = |area: InstanceId| now().any(|known| known == area);
+        let mut changes: Vec<_> = self.areas.iter().filter(|&&area| !is_in(area)).map(|&area| (area, false)).collect();
+        for area in passed.filter(|area| !self.areas.contains(area)) {
             changes.push((area, true));
             changes.extend((!is_in(area)).then_some((area, false)));
         }
-        self.areas = now().collect();
+        self.areas.clear();
+        self.areas.extend(now());
         changes
     }
 }

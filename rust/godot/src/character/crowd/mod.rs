@@ -13,9 +13,9 @@ use multimesh::Buffers;
 
 use super::presence::{IN_MID_STEP, Presence};
 use super::settings::{Configured, class_with_settings};
-use super::{Fault, refuse, transform_of, unborrowed};
+use super::{Fault, transform_of, unborrowed};
 use crate::convert::{as_vec3s, daffine, vec3, vector3};
-use crate::property::accepts;
+use crate::property::{accepts, reported};
 
 class_with_settings! {
     /// Many capsules that move as a [KinematicCharacterController3D] does, in one call and in parallel.
@@ -230,7 +230,7 @@ impl CharacterCrowd3D {
     ) -> Option<T> {
         let result =
             self.crowd.as_mut().ok_or_else(|| IN_MID_STEP.into()).and_then(|crowd| edit(crowd, &mut self.unmatched));
-        result.map_err(|error| unborrowed(self, |this| refuse(&this, name, error))).ok()
+        if result.is_ok() { result.ok() } else { unborrowed(self, |this| reported(&this, name, result)) }
     }
 
     fn mismatch(&self) -> Option<String> {

@@ -6,11 +6,10 @@ use geodesic_pool::{Crew, Pool};
 use godot::prelude::*;
 
 use super::CharacterCrowd3D;
+use crate::character::Fault;
 use crate::character::level::Scripts;
 use crate::character::presence::IN_MID_STEP;
-use crate::character::{Fault, reported};
-use crate::log;
-use crate::property::describe;
+use crate::property::{describe, reported};
 
 #[godot_api(secondary)]
 impl CharacterCrowd3D {
@@ -18,7 +17,6 @@ impl CharacterCrowd3D {
     #[func(gd_self)]
     fn step(this: Gd<Self>, delta: f64) {
         let result = Self::advance(this.clone(), delta);
-        log::flush();
         reported(&this, "step", result);
     }
 
@@ -30,7 +28,6 @@ impl CharacterCrowd3D {
         let level = this.bind_mut().presence.level(&node);
         let result = level.and_then(|level| level.open().map(|mut level| level.refresh(mask)));
         reported(&this, "refresh_world", result);
-        log::flush();
     }
 }
 

@@ -48,7 +48,7 @@ pub struct Level {
     engine: Gd<Engine>,
     news: News,
     shapes: Shapes,
-    /// In about the order of the nodes in memory, which makes reading them all several times as fast.
+    /// In about the order in which the nodes were made, so that reading them all goes through memory in order.
     sources: IndexMap<Key, Source, FxBuildHasher>,
     /// The source of each shape node.
     owners: FxHashMap<InstanceId, Key>,
@@ -62,11 +62,11 @@ pub struct Level {
     /// The viewports that have held sources of any world, and whether each shows this one.
     viewports: FxHashMap<InstanceId, bool>,
     unread: FxHashSet<Key>,
-    has_new_terrain: bool,
     has_lost_nodes: bool,
     /// The physics frames in which the terrains, and everything else, were last read.
     frames: [Option<u64>; 2],
-    terrain_era: u64,
+    /// In which the terrains were last read. `None` once there is a new one.
+    terrain_era: Option<u64>,
     updates: u64,
 }
 
@@ -96,10 +96,7 @@ impl Level {
         self.take_news();
         self.updates += 1;
         let era = terrain::era();
-        if std::mem::replace(&mut self.terrain_era, era) != era
-            || is_new_frame
-            || std::mem::take(&mut self.has_new_terrain)
-        {
+        if self.terrain_era.replace(era) != Some(era) || is_new_frame {
             (0..self.terrains.len()).for_each(|index| self.read(self.terrains[index], frame));
         }
         if mask != 0 {
@@ -171,10 +168,9 @@ impl Level {
             terrains: Vec::new(),
             viewports: FxHashMap::default(),
             unread: FxHashSet::default(),
-            has_new_terrain: false,
             has_lost_nodes: false,
             frames: [None; 2],
-            terrain_era: 0,
+            terrain_era: None,
             updates: 0,
         }
     }

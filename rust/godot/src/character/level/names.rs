@@ -21,7 +21,7 @@ impl Names {
         let is_number = |letter: char| letter.is_ascii_digit();
         let names =
             path.split('/').map(|name| if name.starts_with('@') { name.trim_end_matches(is_number) } else { name });
-        let [hash, ..]: [u64; 4] = bytemuck::cast(Digest::of(names.collect::<Vec<_>>().join("/").as_bytes()));
+        let hash = Digest::of(names.collect::<Vec<_>>().join("/").as_bytes()).short();
 
         let count = self.counts.entry(hash).or_default();
         let mut key = Key(hash.wrapping_add(*count));

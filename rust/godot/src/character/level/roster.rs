@@ -107,8 +107,10 @@ impl Level {
         } else if let Some(source) = Source::of(node).filter(|source| self.holds(&source.node)) {
             let key = self.names.add(&source.node);
             self.world.add_body(key, source.role());
-            self.has_new_terrain |= source.is_terrain();
-            self.terrains.extend(source.is_terrain().then_some(key));
+            if source.is_terrain() {
+                self.terrains.push(key);
+                self.terrain_era = None;
+            }
             match source.motion {
                 Motion::Mobile => _ = self.movers.insert(key),
                 Motion::Carried(carrier) => self.carried.entry(carrier).or_default().push(key),

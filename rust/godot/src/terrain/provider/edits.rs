@@ -12,6 +12,7 @@ use godot::prelude::*;
 use super::TerrainProvider3D;
 use crate::blobs::{CACHE, SharedBlob};
 use crate::convert::{plain_copy, vector2};
+use crate::property::reported;
 use crate::terrain::data::HeightmapData;
 
 /// Scripts give a grid as bytes and get no handle back, so the provider itself keeps this many for rollback.
@@ -27,14 +28,14 @@ impl TerrainProvider3D {
     fn set_heights(mut this: Gd<Self>, region: Rect2i, samples: PackedFloat32Array) {
         Self::wait_for_heights(&this);
         let result = this.bind_mut().edit(region, samples.as_slice());
-        Self::reported(&this, "set_heights", result);
+        reported(&this, "set_heights", result);
     }
 
     /// Lays a row-major grid over the whole terrain, in which 0 is walkable.
     #[func(gd_self)]
     fn set_walkability(mut this: Gd<Self>, size: Vector2i, cells: PackedByteArray) {
         let grid = Walkability::new(&CACHE, size.x.into(), size.y.into(), cells.as_slice());
-        if let Some(grid) = Self::reported(&this, "set_walkability", grid) {
+        if let Some(grid) = reported(&this, "set_walkability", grid) {
             this.bind_mut().use_walkability(Some(grid));
         }
     }
@@ -42,7 +43,7 @@ impl TerrainProvider3D {
     /// As [method set_walkability], with a cell for each pixel. One whose red is below a half is walkable.
     #[func(gd_self)]
     fn set_walkability_image(mut this: Gd<Self>, image: Option<Gd<Image>>) {
-        if let Some(grid) = Self::reported(&this, "set_walkability_image", walkability_of(image)) {
+        if let Some(grid) = reported(&this, "set_walkability_image", walkability_of(image)) {
             this.bind_mut().use_walkability(Some(grid));
         }
     }
@@ -71,7 +72,7 @@ impl TerrainProvider3D {
     fn load_state(mut this: Gd<Self>, bytes: PackedByteArray) -> bool {
         let result =
             State::from_bytes(bytes.as_slice()).map_err(Fault::from).and_then(|state| this.bind_mut().load(state));
-        Self::reported(&this, "load_state", result).is_some()
+        reported(&this, "load_state", result).is_some()
     }
 }
 

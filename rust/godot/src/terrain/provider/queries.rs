@@ -1,6 +1,5 @@
 //! Heights, normals and walkability for scripts. Nothing is borrowed while an override or a logger runs.
 
-use std::fmt::Display;
 use std::sync::Arc;
 
 use geodesic_scene::Aabb3;
@@ -12,7 +11,7 @@ use super::TerrainProvider3D;
 use super::scripting::Override;
 use crate::convert::{aabb, as_vec2s, as_vec3s_mut, vec3, vector3};
 use crate::log;
-use crate::property::describe;
+use crate::property::reported;
 use crate::terrain::data::HeightmapData;
 use crate::terrain::{query_pool, shortcut};
 
@@ -108,7 +107,7 @@ impl TerrainProvider3D {
         let faces = Self::ground_for(&this, "get_faces").and_then(|ground| {
             let faces = ground.faces((bounds != Aabb::default()).then_some((min, max)));
             let advice = "give smaller bounds, or for a bake set the NavigationMesh's filter_baking_aabb";
-            Self::reported(&this, "get_faces", faces.map_err(|error| format!("{error}; {advice}")))
+            reported(&this, "get_faces", faces.map_err(|error| format!("{error}; {advice}")))
         });
         faces.into_iter().flatten().map(vector3).collect()
     }
@@ -137,19 +136,14 @@ impl TerrainProvider3D {
         log::flush();
     }
 
-    pub(super) fn reported<T, E: Display>(this: &Gd<Self>, method: &str, result: Result<T, E>) -> Option<T> {
-        let subject = std::fmt::from_fn(|f| write!(f, "{}: {method}", describe(&this.clone().upcast())));
-        log::reported(subject, result)
-    }
-
     fn ground_for(this: &Gd<Self>, method: &str) -> Option<Arc<Ground>> {
-        let find = || Self::reported(this, method, Self::awaited_ground(this));
+        let find = || reported(this, method, Self::awaited_ground(this));
         shortcut::ground_of(this.instance_id_unchecked(), this.upcast_ref(), find)
     }
 
     fn are_finite(this: &Gd<Self>, method: &str, numbers: &[f64]) -> bool {
         let Some(bad) = numbers.iter().find(|number| !number.is_finite()) else { return true };
-        Self::reported(this, method, Err::<(), _>(format!("its coordinates must be finite, not {bad}"))).is_some()
+        reported(this, method, Err::<(), _>(format!("its coordinates must be finite, not {bad}"))).is_some()
     }
 }
 
@@ -183,7 +177,7 @@ impl<T: Copy> Batch<T> {
         }
         if let Some(index) = places.iter().position(|place| !place.is_finite()).filter(|_| this.is_instance_valid()) {
             let error = format!("point {index} must be finite, not {}", places[index]);
-            TerrainProvider3D::reported(this, self.method, Err::<(), _>(error));
+            reported(this, self.method, Err::<(), _>(error));
         }
     }
 }
