@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use geodesic_collision::{Capsule, Key};
-use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DMat3, DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use crate::limits::{MAX_SPEED, is_within_reach};
 use crate::{BadInput, Number, Settings, check_position, check_velocity};
@@ -73,6 +73,27 @@ impl Character {
     pub fn teleport(&mut self, position: Vec3) -> Result<(), BadInput> {
         self.position = check_position(position)?;
         self.set(Flag::Settled, false);
+        Ok(())
+    }
+
+    /// A teleport that turns it too. Its velocities go by one map, and the ways that it faces and wants to go by
+    /// another. Each keeps its length.
+    pub fn carry(&mut self, position: DVec3, velocity_turn: DMat3, heading_turn: DMat3) -> Result<(), BadInput> {
+        if !is_within_reach(position) {
+            return Err(BadInput::Position(position.as_vec3()));
+        }
+        let turned = |turn: DMat3, vector: Vec3| {
+            let (vector, limit) = (vector.as_dvec3(), Vec3::splat(MAX_SPEED));
+            ((turn * vector).normalize_or_zero() * vector.length()).as_vec3().clamp(-limit, limit) + 0.0
+        };
+        let on_map = |turn: DMat3, vector: Vec2| turned(turn, Vec3::new(vector.x, 0.0, vector.y)).xz();
+        self.position = position;
+        self.set(Flag::Settled, false);
+        self.velocity = turned(velocity_turn, self.velocity);
+        self.platform_velocity = turned(velocity_turn, self.platform_velocity);
+        (self.push, self.slip) = (on_map(velocity_turn, self.push), on_map(velocity_turn, self.slip));
+        self.move_velocity = turned(heading_turn, self.move_velocity);
+        self.set_facing(on_map(heading_turn, self.facing));
         Ok(())
     }
 

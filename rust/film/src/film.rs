@@ -7,14 +7,13 @@ use std::time::Instant;
 
 use fearless_simd::dispatch;
 use geodesic_pool::{Pool, PoolError};
-use geodesic_scene::{Camera, Lighting, SceneSnapshot, Shape};
+use geodesic_scene::{Camera, Lighting, SceneSnapshot};
 use glam::UVec2;
-use rayon::prelude::*;
 use tracing::info_span;
 
 use crate::Settings;
-use crate::shade::SkyLight;
-use crate::tile::{Stage, TILE, Tile};
+use crate::stage::Stage;
+use crate::tile::{TILE, Tile};
 use crate::transport::Medium;
 
 /// Tiles that a thread takes at once, side by side.
@@ -27,7 +26,7 @@ pub type Pixel = [f32; 4];
 pub struct Shot {
     pub scene: Arc<SceneSnapshot>,
     pub camera: Camera,
-    /// The scene's own, unless the camera has another.
+    /// That of scene 0: its own, unless the camera has another.
     pub lighting: Lighting,
     pub settings: Settings,
 }
@@ -81,7 +80,8 @@ impl Shot {
 pub struct Film {
     /// One for each thread.
     tiles: Vec<Mutex<Box<Tile>>>,
-    medium: Medium,
+    /// One for each world.
+    media: Vec<Medium>,
 }
 
 impl Film {
@@ -116,16 +116,11 @@ impl Film {
 
     /// Returns the number of steps taken.
     fn expose(&mut self, shot: &Shot, pixels: &mut [Pixel], cancelled: &AtomicBool) -> u64 {
-        let Shot { scene, camera, lighting, settings } = shot;
+        let settings = &shot.settings;
         assert_eq!(pixels.len(), settings.pixel_count(), "the picture must have the film's size");
         let level = settings.simd.level;
-        let sky = info_span!("prepare").in_scope(|| {
-            rayon::join(|| scene.instance_tlas(), || scene.meshes.par_iter().for_each(Shape::prepare));
-            self.medium.prepare(scene, camera.eye, settings.tolerance);
-            self.tiles.resize_with(rayon::current_num_threads(), Mutex::default);
-            dispatch!(level, simd => SkyLight::gather(simd, lighting))
-        });
-        let stage = Stage { scene, camera, lighting, settings, medium: &self.medium, sky, cancelled };
+        let stages = info_span!("prepare").in_scope(|| Stage::set(shot, &mut self.media, cancelled));
+        self.tiles.resize_with(rayon::current_num_threads(), Mutex::default);
 
         let width = settings.size.x as usize;
         let bands: Vec<Mutex<&mut [Pixel]>> = pixels.chunks_mut(width * TILE as usize).map(Mutex::new).collect();
@@ -143,7 +138,7 @@ impl Film {
                 // Consecutive runs lie in different bands, so that threads seldom want the same lock.
                 let (band, left) = (run % bands.len(), (run / bands.len()) as u32 * TILE * RUN);
                 for x in (left..settings.size.x.min(left + TILE * RUN)).step_by(TILE as usize) {
-                    steps += dispatch!(level, simd => tile.render(simd, &stage, UVec2::new(x, band as u32 * TILE)));
+                    steps += dispatch!(level, simd => tile.render(simd, &stages, UVec2::new(x, band as u32 * TILE)));
                     let mut rows = bands[band].lock().unwrap_or_else(PoisonError::into_inner);
                     dispatch!(level, simd => tile.resolve(simd, &mut rows, width, x as usize));
                 }

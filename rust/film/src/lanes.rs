@@ -238,12 +238,42 @@ pub fn pow<S: Simd>(base: F<S>, exponent: f32) -> F<S> {
     exp2(artanh.mul_add(2.0 * std::f32::consts::LOG2_E, power.to_float::<F<S>>()) * exponent)
 }
 
+/// The sine and cosine of an angle in whole turns, to about five digits.
+#[inline(always)]
+pub fn sin_cos_turns<S: Simd>(turns: F<S>) -> (F<S>, F<S>) {
+    // By the series for half the angle. The cosine's last term is trimmed to make up for those left out.
+    let half = (turns - turns.round_ties_even()) * std::f32::consts::PI;
+    let square = half * half;
+    let (mut sin, mut cos) = (splat(turns.simd, 1.0 / 362_880.0), splat(turns.simd, 1.0 / 41_400.0));
+    for (odd, even) in [(-1.0 / 5040.0, -1.0 / 720.0), (1.0 / 120.0, 1.0 / 24.0), (-1.0 / 6.0, -0.5), (1.0, 1.0)] {
+        (sin, cos) = (sin.mul_add(square, odd), cos.mul_add(square, even));
+    }
+    sin *= half;
+    let twice = sin + sin;
+    (twice * cos, twice.mul_add(-sin, 1.0))
+}
+
 #[cfg(test)]
 mod tests {
     use fearless_simd::dispatch;
 
     use super::*;
     use crate::SimdLevel;
+
+    #[test]
+    fn sines_and_cosines_match_the_standard_library_at_every_level() {
+        let turns: [f32; LANES] = std::array::from_fn(|lane| lane as f32 * 0.35 - 2.25);
+        for level in SimdLevel::available() {
+            let (sines, cosines) = dispatch!(level.level, simd => {
+                let (sin, cos) = sin_cos_turns(load(simd, &turns));
+                (sin.to_array(), cos.to_array())
+            });
+            for lane in 0..LANES {
+                let (sin, cos) = (turns[lane] * std::f32::consts::TAU).sin_cos();
+                assert!((sines[lane] - sin).abs() + (cosines[lane] - cos).abs() < 3e-5, "at {} turns", turns[lane]);
+            }
+        }
+    }
 
     #[test]
     fn powers_match_the_standard_library_at_every_level() {

@@ -3,7 +3,8 @@
 //! Neighbouring rays stay neighbours, so a 16×16 tile integrates only sixteen sample rays ([`transport`]),
 //! interpolates the rest ([`tile`]), and walks the BVH once for each chord of the whole bundle ([`intersect`]).
 //!
-//! Points are held relative to the eye, so that precision does not depend on where the camera is.
+//! Points are held relative to the eye, so that precision does not depend on where the camera is. In a world beyond a
+//! wormhole they are relative to a mouth that leads there.
 
 mod film;
 mod intersect;
@@ -12,6 +13,7 @@ mod level;
 mod live;
 mod settings;
 mod shade;
+mod stage;
 mod tile;
 mod timing;
 mod transport;

@@ -17,6 +17,8 @@ pub enum View {
     Instance = 4,
     Length = 5,
     Steps = 6,
+    /// Received over emitted frequency.
+    Redshift = 7,
 }
 
 impl View {
@@ -34,6 +36,10 @@ pub struct Settings {
     pub tolerance: f32,
     /// Rays a pixel.
     pub samples: u32,
+    /// Surfaces and sky are coloured by their gravitational shift.
+    pub shifts_colors: bool,
+    /// A grid may stand in for many overlapping fields.
+    pub allows_grid: bool,
     pub simd: SimdLevel,
 }
 
@@ -44,11 +50,24 @@ impl Settings {
     pub const SAMPLES: RangeInclusive<u32> = 1..=256;
 
     pub fn new(size: UVec2) -> Self {
-        Self { size, view: View::Beauty, tolerance: 0.002, samples: 1, simd: SimdLevel::chosen() }
+        Self {
+            size,
+            view: View::Beauty,
+            tolerance: 0.002,
+            samples: 1,
+            shifts_colors: false,
+            allows_grid: true,
+            simd: SimdLevel::chosen(),
+        }
     }
 
     pub fn pixel_count(&self) -> usize {
         self.size.x as usize * self.size.y as usize
+    }
+
+    /// Whether every ray's redshift is needed, and not only a disc's.
+    pub(crate) fn shows_shift(&self) -> bool {
+        self.view == View::Redshift || (self.view == View::Beauty && self.shifts_colors)
     }
 
     pub(crate) fn passes(&self) -> u32 {

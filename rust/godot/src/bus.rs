@@ -63,7 +63,7 @@ impl FrameSnapshotBus {
         let exists = |world: WorldId| InstanceId::try_from_i64(world.0).is_some_and(InstanceId::lookup_validity);
         self.bus.retain_worlds(exists);
         self.objects.retain(|world, _| exists(*world));
-        let world = snapshot.bind().world;
+        let world = snapshot.bind().world();
         self.bus.publish(Published { snapshot: snapshot.bind().scene.clone(), world, frame_id });
         self.objects.insert(world, snapshot);
     }

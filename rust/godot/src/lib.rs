@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "the entry point is an unsafe trait")]
 
+mod accretion_disk;
 mod blobs;
 mod bus;
 mod capture;
@@ -12,10 +13,15 @@ mod field_source;
 mod film_camera;
 mod log;
 mod property;
+mod ray_beam;
+mod rays;
 mod snapshot;
 mod terrain;
 mod ticker;
+mod tubes;
+mod warnings;
 mod watch;
+mod wormhole;
 
 use godot::prelude::*;
 

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use godot::obj::EngineBitfield;
+use godot::obj::{EngineBitfield, WithBaseField};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
@@ -51,6 +51,33 @@ pub fn accepts<T: PartialOrd + Display>(
         godot_error!("{owner}: {property} must be from {least} to {greatest}, not {value}. It keeps its old value.");
     }
     is_allowed
+}
+
+/// Sets a node's property, if it [`accepts`] the value. Returns whether it did.
+pub fn assign<N, T>(
+    node: &mut N,
+    property: &str,
+    value: T,
+    allowed: RangeInclusive<T>,
+    slot: fn(&mut N) -> &mut T,
+) -> bool
+where
+    N: WithBaseField + Inherits<Node>,
+    T: Copy + PartialOrd + Display,
+{
+    let mut handle = node.to_gd().upcast::<Node>();
+    let is_allowed = accepts(handle.clone().upcast(), property, value, allowed);
+    if is_allowed {
+        *slot(node) = value;
+    }
+    let _released = node.base_mut();
+    handle.update_configuration_warnings();
+    is_allowed
+}
+
+/// The node that a property names. Godot reports an error if it is asked for an absolute path outside the tree.
+pub fn node_at(owner: &Node3D, path: &NodePath) -> Option<Gd<Node>> {
+    (owner.is_inside_tree() || !path.is_absolute()).then(|| owner.get_node_or_null(path))?
 }
 
 /// Says why a node's method or property failed, if it did and the node is still there. It flushes the log, so the caller

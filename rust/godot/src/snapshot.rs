@@ -1,12 +1,13 @@
 use std::sync::Arc;
 
 use geodesic_reference::{Query, trace};
-use geodesic_scene::{self as scene, NodeId, Placement, Status, WorldId};
-use glam::{DVec3, Vec3};
+use geodesic_scene::{self as scene, NodeId, Status, WorldId};
+use glam::DVec3;
 use godot::prelude::*;
 
 use crate::capture;
-use crate::convert::{aabb, strings, vec3, vector3};
+use crate::convert::{aabb, as_vec3s, rounded, strings, vec3, vector3};
+use crate::rays::{aim, describe_ray, trace_batch};
 
 /// One frame of a 3D world, which never changes: its meshes, materials, lights and fields.
 ///
@@ -15,7 +16,9 @@ use crate::convert::{aabb, strings, vec3, vector3};
 #[class(no_init, base = RefCounted)]
 pub struct SceneSnapshot {
     pub scene: Arc<scene::SceneSnapshot>,
-    pub world: WorldId,
+    /// Scene 0 of its capture, which holds the others, and each one's world.
+    root: Arc<scene::SceneSnapshot>,
+    worlds: Arc<[WorldId]>,
 }
 
 #[godot_api]
@@ -50,7 +53,51 @@ impl SceneSnapshot {
     /// The paths of the fields, from the captured root.
     #[func]
     fn get_field_paths(&self) -> PackedStringArray {
-        strings(&self.scene.fields.paths)
+        strings(&self.scene.fields.paths[..self.scene.fields.source_count()])
+    }
+
+    /// The paths of this world's wormhole mouths.
+    #[func]
+    fn get_wormhole_paths(&self) -> PackedStringArray {
+        strings(&self.scene.fields.paths[self.scene.fields.source_count()..])
+    }
+
+    /// For each of [method get_wormhole_paths]: `center`, `throat_radius`, `chart`, and the `scene_id` that it leads to,
+    /// or -1 if it is closed.
+    #[func]
+    fn get_wormholes(&self) -> Array<VarDictionary> {
+        let row = |scene::Wormhole { mouth, exit }: &scene::Wormhole| {
+            vdict! {
+                "center" => rounded(mouth.center()),
+                "throat_radius" => 2.0 * mouth.throat,
+                "chart" => mouth.chart as i32,
+                "scene_id" => exit.map_or(-1, |(id, _)| i64::from(id.0)),
+            }
+        };
+        self.scene.wormholes.iter().map(row).collect()
+    }
+
+    /// Which world of its capture this is. The captured root's is 0.
+    #[func]
+    fn get_scene_id(&self) -> u32 {
+        self.scene.scene_id.0
+    }
+
+    /// The number of worlds in its capture: the root's, and those that wormholes lead to.
+    #[func]
+    fn get_scene_count(&self) -> i64 {
+        self.worlds.len() as i64
+    }
+
+    /// The snapshot of one world of its capture. Null, with an error, if there is no such world.
+    #[func]
+    fn get_scene(&self, id: i64) -> Option<Gd<SceneSnapshot>> {
+        let found =
+            usize::try_from(id).ok().and_then(|id| std::iter::once(&self.root).chain(&self.root.children).nth(id));
+        if found.is_none() {
+            godot_error!("SceneSnapshot.get_scene: id must be from 0 to {}, not {id}.", self.worlds.len() - 1);
+        }
+        Some(Gd::from_object(Self { scene: found?.clone(), root: self.root.clone(), worlds: self.worlds.clone() }))
     }
 
     /// The paths of the nodes that are drawn or collided with.
@@ -95,23 +142,24 @@ impl SceneSnapshot {
         self.scene.materials.len() as i64
     }
 
-    /// The summed bend of all fields at a point, in radians a metre.
+    /// The summed bend of all fields and mouths at a point, in radians a metre. It leaves out spin.
     #[func]
     fn accel_at(&self, point: Vector3) -> Vector3 {
         vector3(self.scene.accel_at(vec3(point)))
     }
 
-    /// A bound on the bend's size in the curvature grid's cell round a point: 0 outside the grid, INF at a horizon.
+    /// A bound on the bend's size in the curvature grid's cell round a point: 0 outside the grid, INF at a singularity.
     #[func]
     fn kmax_at(&self, point: Vector3) -> f32 {
         self.scene.curvature_grid().kmax_at(vec3(point))
     }
 
     /// Follows one curved ray in double precision. It meets only the render layers in `layer_mask`, and passes through
-    /// the nodes whose instance ids are in `exclude`.
+    /// the nodes whose instance ids are in `exclude`. With `backward` it follows light back in time, as the film does.
     ///
-    /// Returns `status`, `position`, `direction`, `normal`, `node`, `length`, `scene_id` and `path`. A ray that escapes
-    /// ends where it left the last field. Bad arguments give an error and an empty dictionary.
+    /// Returns `status`, `position`, `direction`, `normal`, `node`, `length`, `scene_id`, `redshift`, `path`,
+    /// `crossings` and `crossing_scene_ids`. A ray that escapes ends where it left the last field. Bad arguments give an
+    /// error and an empty dictionary.
     #[func]
     fn trace_ray(
         &self,
@@ -120,39 +168,52 @@ impl SceneSnapshot {
         #[opt(default = f64::INFINITY)] max_length: f64,
         #[opt(default = 0xFFFF_FFFF_i64)] layer_mask: i64,
         #[opt(default = &PackedInt64Array::new())] exclude: PackedInt64Array,
+        #[opt(default = false)] backward: bool,
     ) -> VarDictionary {
-        let exclude: &Vec<NodeId> = &exclude.as_slice().iter().copied().map(NodeId).collect();
-        let fault = match vec3(direction).as_dvec3().try_normalize() {
-            _ if !vec3(origin).abs().cmple(Vec3::splat(Placement::LIMIT)).all() => {
-                "origin must be finite and within 1e9"
-            }
-            _ if max_length.is_nan() || max_length < 0.0 => "max_length must be 0 or more",
-            None => "direction must be finite and not zero",
-            Some(direction) => {
-                let query = Query::new(vec3(origin).as_dvec3(), direction);
-                return ray_result(&self.scene, &Query { max_length, layer_mask: layer_mask as u32, exclude, ..query });
-            }
-        };
-        godot_error!("SceneSnapshot.trace_ray: {fault}.");
-        VarDictionary::new()
+        let exclude = node_ids(&exclude);
+        let query = aim(&self.options(max_length, layer_mask, &exclude, backward), vec3(origin), vec3(direction));
+        let query = query.inspect_err(|fault| godot_error!("SceneSnapshot.trace_ray: {fault}."));
+        query.map(|query| describe_ray(&self.root, &trace(&self.root, &query))).unwrap_or_default()
+    }
+
+    /// As [method trace_ray] for many rays, on every core. One origin may serve all the directions.
+    ///
+    /// Returns a packed array under each of `status`, `position`, `direction`, `normal`, `length`, `scene_id`,
+    /// `redshift` and `node_id`, which holds instance ids or 0.
+    #[func]
+    fn trace_rays(
+        &self,
+        origins: PackedVector3Array,
+        directions: PackedVector3Array,
+        #[opt(default = f64::INFINITY)] max_length: f64,
+        #[opt(default = 0xFFFF_FFFF_i64)] layer_mask: i64,
+        #[opt(default = &PackedInt64Array::new())] exclude: PackedInt64Array,
+        #[opt(default = false)] backward: bool,
+    ) -> VarDictionary {
+        let exclude = node_ids(&exclude);
+        let options = self.options(max_length, layer_mask, &exclude, backward);
+        let endings = trace_batch(&self.root, &options, as_vec3s(origins.as_slice()), as_vec3s(directions.as_slice()));
+        endings.inspect_err(|fault| godot_error!("SceneSnapshot.trace_rays: {fault}.")).unwrap_or_default()
     }
 }
 
-/// Traces a ray, and gives its ending as scripts see it.
-pub fn ray_result(scene: &scene::SceneSnapshot, query: &Query<'_>) -> VarDictionary {
-    let ray = trace(scene, query);
-    let narrow = |vector: DVec3| vector3(vector.as_vec3());
-    let id = ray.hit.and_then(|hit| InstanceId::try_from_i64(scene.node_of(hit.instance).0));
-    let node = id.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
-    let path: PackedVector3Array = ray.path.iter().copied().map(narrow).collect();
-    vdict! {
-        "status" => ray.status as i32,
-        "position" => narrow(ray.position),
-        "direction" => narrow(ray.direction),
-        "normal" => narrow(ray.hit.map_or(DVec3::ZERO, |hit| hit.normal)),
-        "node" => &node.to_variant(),
-        "length" => ray.length,
-        "scene_id" => scene.scene_id.0,
-        "path" => &path,
+impl SceneSnapshot {
+    /// Scene 0 of a capture.
+    pub fn new(root: scene::SceneSnapshot, worlds: Vec<WorldId>) -> Self {
+        let root = Arc::new(root);
+        Self { scene: root.clone(), root, worlds: worlds.into() }
     }
+
+    pub fn world(&self) -> WorldId {
+        self.worlds[self.scene.scene_id.0 as usize]
+    }
+
+    fn options<'a>(&self, max_length: f64, layer_mask: i64, exclude: &'a [NodeId], is_backward: bool) -> Query<'a> {
+        let (scene, layer_mask) = (self.scene.scene_id, layer_mask as u32);
+        Query { scene, max_length, layer_mask, exclude, is_backward, ..Query::new(DVec3::ZERO, DVec3::NEG_Z) }
+    }
+}
+
+fn node_ids(ids: &PackedInt64Array) -> Vec<NodeId> {
+    ids.as_slice().iter().copied().map(NodeId).collect()
 }

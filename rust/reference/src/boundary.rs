@@ -8,7 +8,10 @@ pub fn next_crossing(field: &Field, origin: DVec3, direction: DVec3, beyond: f64
     let (origin, along) = (field.local_point(origin), field.to_local(direction));
     let radii = [Some(field.settings.r_outer), field.settings.hollow_radius()].into_iter().flatten();
     let crossings = radii.filter_map(|radius| span(field.settings.shape, radius.into(), origin, along)).flatten();
-    crossings.filter(|&distance| distance > beyond).fold(f64::INFINITY, f64::min)
+    let floor = field.settings.has_floor().then(|| -origin.y / along.y);
+    let floor = floor
+        .filter(|&distance| field.settings.shape.radius(origin + along * distance) <= field.settings.r_outer.into());
+    crossings.chain(floor).filter(|&distance| distance > beyond).fold(f64::INFINITY, f64::min)
 }
 
 fn span(shape: ShapeType, radius: f64, origin: DVec3, along: DVec3) -> Option<[f64; 2]> {

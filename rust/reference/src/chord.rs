@@ -1,9 +1,9 @@
-//! The first triangle on a straight piece of a path.
+//! The first triangle or disc on a straight piece of a path.
 
 use std::ops::RangeInclusive;
 
-use geodesic_scene::SceneSnapshot;
 use geodesic_scene::bvh::Nodes;
+use geodesic_scene::{Disc, SceneSnapshot};
 use glam::DVec3;
 
 use crate::Query;
@@ -36,17 +36,29 @@ pub fn first_hit(
         }
         let object_from_world = scene.instances.world_from_object[instance].as_daffine3().inverse();
         let (origin, along) = (object_from_world.transform_point3(origin), object_from_world.transform_vector3(along));
-        scene.mesh_of(instance).triangles_near_ray(origin, along, reach, margin(origin), |triangle, corners| {
-            let Some((t, normal)) = cross(corners.map(DVec3::from), origin, along) else { return };
+        let (shape, searched) = (scene.mesh_of(instance), reach);
+        let mut offer = |triangle, crossing: Option<(f64, DVec3)>| {
+            let Some((t, normal)) = crossing else { return };
             let front_face = normal.dot(along) < 0.0;
             if (start..reach).contains(&t) && !scene.material_of(instance, triangle).cull.hides(front_face) {
                 let normal = (object_from_world.matrix3.transpose() * normal).normalize();
                 reach = t;
                 nearest = Some((t, Hit { instance, triangle, normal: if front_face { normal } else { -normal } }));
             }
+        };
+        offer(0, shape.as_disc().and_then(|disc| cross_disc(disc, origin, along)));
+        shape.triangles_near_ray(origin, along, searched, margin(origin), |triangle, corners| {
+            offer(triangle, cross(corners.map(DVec3::from), origin, along));
         });
     });
     nearest
+}
+
+fn cross_disc(disc: &Disc, origin: DVec3, along: DVec3) -> Option<(f64, DVec3)> {
+    let t = -origin.y / along.y;
+    (f64::from(disc.radii.0)..=f64::from(disc.radii.1))
+        .contains(&(origin + along * t).length())
+        .then_some((t, DVec3::Y))
 }
 
 /// Where a line crosses a triangle, by Cramer's rule, and the normal of the triangle's front.

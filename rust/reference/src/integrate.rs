@@ -1,6 +1,5 @@
 //! The ray law, by classical Runge–Kutta with step doubling.
 
-use geodesic_scene::field::Field;
 use glam::DVec3;
 
 /// The most that one step may add to the direction's error, in radians.
@@ -23,11 +22,18 @@ pub struct Step {
 }
 
 /// The longest accurate step of at most `length`, for a ray that has come `travelled` so far.
-pub fn step(fields: &[&Field], start: State, mut length: f64, travelled: f64, shortest: f64) -> Step {
+/// `bend` takes a position and a direction.
+pub fn step(
+    bend: &impl Fn(DVec3, DVec3) -> DVec3,
+    start: State,
+    mut length: f64,
+    travelled: f64,
+    shortest: f64,
+) -> Step {
     loop {
-        let whole = runge_kutta(fields, start, length);
-        let middle = runge_kutta(fields, start, length / 2.0);
-        let end = runge_kutta(fields, middle, length / 2.0);
+        let whole = runge_kutta(bend, start, length);
+        let middle = runge_kutta(bend, start, length / 2.0);
+        let end = runge_kutta(bend, middle, length / 2.0);
         let error = whole.direction.distance(end.direction) / STEP_ERROR;
         let sag = middle.position.distance(start.position.midpoint(end.position)) / (SAG * (travelled + length));
         let factor = (0.9 * error.powf(-0.2).min(sag.powf(-0.5))).clamp(0.2, 4.0);
@@ -38,11 +44,9 @@ pub fn step(fields: &[&Field], start: State, mut length: f64, travelled: f64, sh
     }
 }
 
-fn runge_kutta(fields: &[&Field], start: State, h: f64) -> State {
+fn runge_kutta(bend: &impl Fn(DVec3, DVec3) -> DVec3, start: State, h: f64) -> State {
     let State { position: p, direction: d1 } = start;
-    let turn = |position: DVec3, direction: DVec3| {
-        fields.iter().map(|field| field.bend(position)).sum::<DVec3>().reject_from(direction)
-    };
+    let turn = |position: DVec3, direction: DVec3| bend(position, direction).reject_from(direction);
     let k1 = turn(p, d1);
     let d2 = d1 + k1 * (h / 2.0);
     let k2 = turn(p + d1 * (h / 2.0), d2);

@@ -6,7 +6,8 @@
 mod boundary;
 mod chord;
 mod integrate;
+mod survey;
 mod trace;
 
 pub use chord::Hit;
-pub use trace::{Query, Trace, trace};
+pub use trace::{Crossing, Query, Trace, trace};

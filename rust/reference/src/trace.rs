@@ -1,21 +1,18 @@
 use std::ops::RangeInclusive;
 
-use geodesic_scene::bvh::Nodes;
-use geodesic_scene::field::{Field, MetricModel};
-use geodesic_scene::{NodeId, SceneSnapshot, Status};
+use geodesic_scene::{Departure, MAX_CROSSINGS, NodeId, SceneId, SceneSnapshot, Status};
 use glam::DVec3;
 
-use crate::boundary::next_crossing;
 use crate::chord::{Hit, first_hit};
 use crate::integrate::{self, State};
+use crate::survey::Survey;
 
 const STEP_BUDGET: u32 = 50_000;
 
-/// The bend is infinite on a horizon, so a falling ray is absorbed at this multiple of its radius.
-const HORIZON_MARGIN: f64 = 1.001;
-
 #[derive(Clone, Debug)]
 pub struct Query<'a> {
+    /// The world that it starts in.
+    pub scene: SceneId,
     pub origin: DVec3,
     /// Of unit length.
     pub direction: DVec3,
@@ -24,124 +21,153 @@ pub struct Query<'a> {
     pub visible: RangeInclusive<f64>,
     pub layer_mask: u32,
     pub exclude: &'a [NodeId],
+    /// Light is followed back to where it came from, as the film does.
+    pub is_backward: bool,
+    /// For an origin in a portal: see [`SceneSnapshot::departure`].
+    pub divide: Option<DVec3>,
 }
 
 impl Query<'_> {
-    /// A ray that may go any distance and hit anything.
+    /// A ray that goes forward in time, may go any distance, and may hit anything.
     pub fn new(origin: DVec3, direction: DVec3) -> Self {
         Self {
+            scene: SceneId::default(),
             origin,
             direction: direction.normalize(),
             max_length: f64::INFINITY,
             visible: 0.0..=f64::INFINITY,
             layer_mask: u32::MAX,
             exclude: &[],
+            is_backward: false,
+            divide: None,
         }
     }
+}
+
+/// Where a path comes out of a wormhole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Crossing {
+    /// The index in the path of its first point there.
+    pub point: usize,
+    pub scene: SceneId,
 }
 
 /// A ray's ending. One that escapes ends where it left the last field, and goes straight from there.
 #[derive(Clone, Debug)]
 pub struct Trace {
     pub status: Status,
+    /// The world that it ends in, whose instance `hit` names.
+    pub scene: SceneId,
     pub position: DVec3,
     pub direction: DVec3,
     pub length: f64,
     pub hit: Option<Hit>,
+    /// Received over emitted frequency. Zero unless it hit or escaped.
+    pub redshift: f64,
     /// From the origin to `position`.
     pub path: Vec<DVec3>,
+    pub crossings: Vec<Crossing>,
 }
 
-pub fn trace(scene: &SceneSnapshot, query: &Query<'_>) -> Trace {
+/// `root` is scene 0 of a capture.
+pub fn trace(root: &SceneSnapshot, query: &Query<'_>) -> Trace {
     let mut ray = Trace {
         status: Status::Exhausted,
+        scene: query.scene,
         position: query.origin,
         direction: query.direction,
         length: 0.0,
         hit: None,
+        redshift: 0.0,
         path: vec![query.origin],
+        crossings: Vec::new(),
     };
-    let mut trial = f64::INFINITY;
-    let mut acting = Vec::new();
-    for _ in 0..STEP_BUDGET {
-        let start = State { position: ray.position, direction: ray.direction };
-        let nudge = 1e-9 * (1.0 + start.position.abs().max_element());
-        let boundary = survey(scene, start, nudge, &mut acting);
-        if acting.iter().any(|field| absorbs(field, start)) {
-            ray.status = Status::Absorbed;
-            break;
+    let mut scene = root.scene(query.scene);
+    let mut throat = match scene.departure(query.origin, query.direction, query.divide) {
+        Departure::From(start) => {
+            (ray.position, ray.path[0]) = (start, start);
+            None
         }
-        let remaining = query.max_length - ray.length;
-        if remaining <= 0.0 {
-            break;
-        }
-
-        let mut length = boundary.min(remaining);
-        let mut end = State { position: start.position + start.direction * length, ..start };
-        let mut along = start.direction;
-        if !acting.is_empty() {
-            let longest = acting.iter().map(|field| longest_step(field, start.position)).fold(trial, f64::min);
-            let step = integrate::step(&acting, start, length.min(longest.max(nudge)), ray.length, nudge);
-            (end, length, trial) = (step.end, step.length, step.next);
-            along = (end.position - start.position) / length;
-        }
-
-        let visible = (query.visible.start() - ray.length).max(0.0)..=(query.visible.end() - ray.length).min(length);
-        if let Some((t, hit)) = first_hit(scene, query, start.position, along, visible) {
-            let direction = start.direction.lerp(end.direction, t / length).normalize();
-            ray.advance(State { position: start.position + along * t, direction }, t.max(0.0));
-            (ray.status, ray.hit) = (Status::Hit, Some(hit));
-            break;
-        }
-        if length.is_infinite() {
-            ray.status = Status::Escaped;
-            break;
-        }
-        ray.advance(end, length);
+        Departure::Through(wormhole) => Some(wormhole),
+        Departure::Never => return ray,
+    };
+    // The frequency that a clock at rest at the origin measures, over that far from this world's holes.
+    let mut shift = scene.lapse_at(ray.position).recip();
+    let mut steps = 0..STEP_BUDGET;
+    while let Some(wormhole) = throat.take().or_else(|| ray.follow(scene, query, &mut steps)) {
+        let passage = scene.wormholes[wormhole].passage().filter(|_| ray.crossings.len() < MAX_CROSSINGS as usize);
+        let Some((beyond, passage)) = passage else { break };
+        let (position, direction) = passage.ray(ray.position, ray.direction);
+        shift *= scene.lapse_at(ray.position) / root.scene(beyond).lapse_at(position);
+        ray.crossings.push(Crossing { point: ray.path.len(), scene: beyond });
+        ray.advance(State { position, direction }, 0.0);
+        (ray.scene, scene) = (beyond, root.scene(beyond));
+    }
+    shift *= match ray.hit {
+        Some(hit) => scene.lapse_on(hit.instance, ray.position, ray.direction, query.is_backward),
+        None => f64::from(ray.status == Status::Escaped),
+    };
+    if shift.is_normal() {
+        ray.redshift = if query.is_backward { shift } else { shift.recip() };
     }
     ray
 }
 
 impl Trace {
+    /// Goes on through one world, to its ending or to the throat of the wormhole that is returned.
+    fn follow(&mut self, scene: &SceneSnapshot, query: &Query<'_>, steps: impl Iterator) -> Option<usize> {
+        let mut trial = f64::INFINITY;
+        let mut survey = Survey::default();
+        for _ in steps {
+            let start = State { position: self.position, direction: self.direction };
+            let nudge = 1e-9 * (1.0 + start.position.abs().max_element());
+            survey.take(scene, start, nudge);
+            if let Some(status) = survey.ending(start) {
+                self.status = status;
+                break;
+            }
+            let remaining = query.max_length - self.length;
+            if remaining <= 0.0 {
+                break;
+            }
+            if survey.throat.is_some() {
+                return survey.throat;
+            }
+
+            let mut length = survey.boundary.min(remaining);
+            let mut end = State { position: start.position + start.direction * length, ..start };
+            let mut along = start.direction;
+            if !survey.acting.is_empty() {
+                let longest = survey.longest_step(start).min(trial).max(nudge);
+                let bend = |position, direction| survey.bend(position, direction, query.is_backward);
+                let step = integrate::step(&bend, start, length.min(longest), self.length, nudge);
+                if !step.end.position.is_finite() {
+                    break;
+                }
+                (end, length, trial) = (step.end, step.length, step.next);
+                along = (end.position - start.position) / length;
+            }
+
+            let visible =
+                (query.visible.start() - self.length).max(0.0)..=(query.visible.end() - self.length).min(length);
+            if let Some((t, hit)) = first_hit(scene, query, start.position, along, visible) {
+                let direction = start.direction.lerp(end.direction, t / length).normalize();
+                self.advance(State { position: start.position + along * t, direction }, t.max(0.0));
+                (self.status, self.hit) = (Status::Hit, Some(hit));
+                break;
+            }
+            if length.is_infinite() {
+                self.status = Status::Escaped;
+                break;
+            }
+            self.advance(end, length);
+        }
+        None
+    }
+
     fn advance(&mut self, to: State, length: f64) {
         (self.position, self.direction) = (to.position, to.direction);
         self.length += length;
         self.path.push(to.position);
     }
-}
-
-/// Finds the fields that act just ahead of a ray, and returns the straight distance to where that changes.
-fn survey<'a>(scene: &'a SceneSnapshot, ray: State, nudge: f64, acting: &mut Vec<&'a Field>) -> f64 {
-    acting.clear();
-    let mut boundary = f64::INFINITY;
-    scene.field_tlas().query_ray(ray.position, ray.direction, f64::INFINITY, nudge, &mut |index| {
-        let field = &scene.fields.rows[index];
-        let crossing = next_crossing(field, ray.position, ray.direction, nudge);
-        // Halfway to the crossing is clear of the rounding at both ends.
-        if crossing.is_finite() && field.acts_at(ray.position + ray.direction * (crossing + nudge) / 2.0) {
-            acting.push(field);
-        }
-        boundary = boundary.min(crossing);
-    });
-    boundary
-}
-
-fn absorbs(field: &Field, ray: State) -> bool {
-    field.horizon().is_some_and(|horizon| {
-        let local = field.local_point(ray.position);
-        let falling = local.dot(field.to_local(ray.direction)) < 0.0;
-        local.length() <= horizon * if falling { HORIZON_MARGIN } else { 1.0 }
-    })
-}
-
-/// Error control sees only what it samples: this keeps a step from passing over a horizon, a centre or a spike.
-fn longest_step(field: &Field, position: DVec3) -> f64 {
-    let settings = &field.settings;
-    let r = field.local_point(position).length();
-    let local = match field.horizon() {
-        Some(horizon) => (r - horizon) / 2.0,
-        None if settings.model == MetricModel::BlackHole => f64::INFINITY,
-        None => (r / 2.0).max(1e-4 * f64::from(settings.r_outer)).min(f64::from(settings.curve_resolution()) / 8.0),
-    };
-    local * f64::from(field.stretch.0)
 }

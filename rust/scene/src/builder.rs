@@ -8,8 +8,8 @@ use crate::field::Field;
 use crate::snapshot::Derived;
 use crate::texture::finite_color;
 use crate::{
-    Aabb3, Fields, Geometry, Instances, Lighting, Material, MaterialId, MeshId, NodeId, Placement, SceneId,
-    SceneSnapshot, Shadows, Shape, Sun,
+    Aabb3, Cull, Disc, Fields, Geometry, Instances, Lighting, Material, MaterialId, MeshId, NodeId, Placement, SceneId,
+    SceneSnapshot, Shadows, Shape, Sun, Wormhole,
 };
 
 /// A node: its path from the captured root, and its id.
@@ -34,11 +34,23 @@ pub struct SnapshotBuilder {
     instances: Instances,
     geometry: Geometry,
     fields: Fields,
+    wormholes: Vec<Wormhole>,
+    /// Their paths and bends, which follow the sources in the field table.
+    mouths: Vec<(Arc<str>, Field)>,
     meshes: Vec<Shape>,
     mesh_ids: HashMap<Digest, MeshId>,
     materials: Vec<Material>,
     material_ids: HashMap<Digest, MaterialId>,
     suns: Vec<Sun>,
+}
+
+impl Fields {
+    fn push(&mut self, path: Arc<str>, field: Field) {
+        self.holes.extend(field.horizon().map(|_| self.rows.len()));
+        self.paths.push(path);
+        self.world_bounds.push(field.world_bounds());
+        self.rows.push(field);
+    }
 }
 
 impl SnapshotBuilder {
@@ -66,6 +78,7 @@ impl SnapshotBuilder {
         assert_eq!(instance.materials.len(), mesh.surface_count(), "{}: each surface needs a material", entity.path);
         let bounds = mesh.bounds().transformed(instance.placement.world_from_local());
         let table = &mut self.instances;
+        table.discs.extend(mesh.as_disc().map(|_| table.mesh.len()));
         table.mesh.push(instance.mesh);
         table.first_material.push(table.surface_materials.len() as u32);
         table.surface_materials.extend_from_slice(instance.materials);
@@ -78,6 +91,15 @@ impl SnapshotBuilder {
         self.add_geometry(entity, bounds);
     }
 
+    /// Adds an accretion disc, which has its hole's placement.
+    pub fn add_disc(&mut self, entity: &Entity, disc: Disc, placement: Placement, layers: u32) {
+        let mesh = self.mesh_id(Shape::Disc(Arc::new(disc)));
+        // The film works out its light, and it gives back no other.
+        let dark = Material { albedo: Vec3::ZERO, unshaded: true, cull: Cull::Disabled, ..Material::default() };
+        let materials = &[self.material_id(dark)];
+        self.add_instance(entity, InstanceDesc { mesh, materials, placement, layers, shadows: Shadows::Off });
+    }
+
     /// Adds a node that takes up space, whether or not it is drawn.
     pub fn add_geometry(&mut self, entity: &Entity, world_bounds: Aabb3) {
         debug_assert!(self.geometry.paths.last().is_none_or(|last| *last <= entity.path));
@@ -88,19 +110,24 @@ impl SnapshotBuilder {
 
     pub fn add_field(&mut self, path: &Arc<str>, field: Field) {
         debug_assert!(self.fields.paths.last().is_none_or(|last| last <= path));
-        self.fields.paths.push(path.clone());
         self.fields.params.extend(field.settings.packed());
-        self.fields.world_bounds.push(field.world_bounds());
-        self.fields.rows.push(field);
+        self.fields.push(path.clone(), field);
+    }
+
+    /// `r_outer` is where an Ellis mouth's bend stops.
+    pub fn add_wormhole(&mut self, path: &Arc<str>, wormhole: Wormhole, r_outer: f32) {
+        self.mouths.push((path.clone(), wormhole.mouth.field(r_outer)));
+        self.wormholes.push(wormhole);
     }
 
     pub fn add_sun(&mut self, sun: Sun) {
         self.suns.push(Sun { color: finite_color(sun.color), ..sun });
     }
 
-    /// Hierarchies and the grid are shared with `previous` where what they are made from is unchanged.
+    /// It is scene 0, with no children. Hierarchies and the grid are shared with `previous` where what they are made from is unchanged.
     pub fn finish(self, lighting: Lighting, grid_center: Vec3, previous: Option<&SceneSnapshot>) -> SceneSnapshot {
-        let Self { instances, geometry, fields, meshes, materials, suns, .. } = self;
+        let Self { instances, geometry, mut fields, wormholes, mouths, meshes, materials, suns, .. } = self;
+        mouths.into_iter().for_each(|(path, field)| fields.push(path, field));
         let mut derived = Derived::default();
         if let Some(previous) = previous {
             if previous.instances.world_bounds == instances.world_bounds {
@@ -116,7 +143,20 @@ impl SnapshotBuilder {
                 derived.curvature_grid = previous.derived.curvature_grid.clone();
             }
         }
-        let scene_id = SceneId::default();
-        SceneSnapshot { instances, geometry, fields, meshes, materials, suns, lighting, scene_id, grid_center, derived }
+        let (scene_id, children) = (SceneId::default(), Vec::new());
+        SceneSnapshot {
+            instances,
+            geometry,
+            fields,
+            wormholes,
+            meshes,
+            materials,
+            suns,
+            lighting,
+            scene_id,
+            children,
+            grid_center,
+            derived,
+        }
     }
 }

@@ -1,4 +1,4 @@
-use glam::{Mat3, Vec2, Vec3};
+use glam::{DVec3, Mat3, Vec2, Vec3};
 
 use crate::Placement;
 
@@ -23,6 +23,8 @@ pub struct Camera {
     pub near: f32,
     pub far: f32,
     pub cull_mask: u32,
+    /// For an eye in a portal: see [`SceneSnapshot::departure`](crate::SceneSnapshot::departure).
+    pub divide: Option<DVec3>,
 }
 
 impl Camera {
@@ -42,6 +44,7 @@ impl Camera {
             near: 0.0,
             far: f32::INFINITY,
             cull_mask: u32::MAX,
+            divide: None,
         }
     }
 

@@ -1,11 +1,14 @@
 //! One frame of a scene as immutable tables, and the bus that carries it to whoever reads it.
 
 mod aabb;
+mod blackbody;
 mod builder;
 mod bus;
 pub mod bvh;
 mod camera;
 mod curvature_grid;
+mod departure;
+mod disc;
 pub mod field;
 mod lighting;
 mod material;
@@ -15,12 +18,17 @@ mod shape;
 mod snapshot;
 mod status;
 mod texture;
+mod travel;
+mod wormhole;
 
 pub use aabb::Aabb3;
+pub use blackbody::BlackBody;
 pub use builder::{Entity, InstanceDesc, SnapshotBuilder};
 pub use bus::{Bus, Published, WorldId};
 pub use camera::{Camera, Projection};
 pub use curvature_grid::CurvatureGrid;
+pub use departure::Departure;
+pub use disc::{Disc, DiscSettings};
 pub use lighting::{Ambient, GradientSky, Lighting, Sky, Sun};
 pub use material::{Cull, Mapping, Material};
 pub use mesh::{Lifespan, Mesh, MeshBuilder, MeshError, Surface, Topology};
@@ -29,3 +37,5 @@ pub use shape::{Shape, Vertex};
 pub use snapshot::{Fields, Geometry, Instances, MaterialId, MeshId, NodeId, SceneId, SceneSnapshot, Shadows};
 pub use status::Status;
 pub use texture::{Sampler, Texels, Texture, TextureError, linear_to_srgb, srgb_to_linear};
+pub use travel::{Arrival, PortalAxis};
+pub use wormhole::{Chart, MAX_CROSSINGS, Mouth, Passage, Wormhole};

@@ -1,15 +1,18 @@
+use std::sync::Arc;
+
 use geodesic_blob::{Blob, Digest};
 use geodesic_terrain::Relief;
 use glam::{DVec3, Vec2, Vec3};
 
 use crate::bvh::{Heightfield, Nodes, Triangles};
-use crate::{Aabb3, Mesh};
+use crate::{Aabb3, Disc, Mesh};
 
-/// A row of the mesh table: numbered triangles in their own space.
+/// A row of the mesh table: numbered triangles in their own space, or a disc, which has none.
 #[derive(Clone)]
 pub enum Shape {
     Mesh(Blob<Mesh>),
     Heightfield(Heightfield),
+    Disc(Arc<Disc>),
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +40,7 @@ impl Shape {
         match self {
             Self::Mesh(mesh) => mesh.digest(),
             Self::Heightfield(heightfield) => heightfield.relief().digest(),
+            Self::Disc(disc) => disc.digest(),
         }
     }
 
@@ -44,6 +48,7 @@ impl Shape {
         match self {
             Self::Mesh(mesh) => mesh.bounds(),
             Self::Heightfield(heightfield) => heightfield.bounds(),
+            Self::Disc(disc) => disc.bounds(),
         }
     }
 
@@ -55,6 +60,11 @@ impl Shape {
     #[inline]
     pub fn surface_of(&self, triangle: u32) -> usize {
         if let Self::Mesh(mesh) = self { mesh.surface_of(triangle) } else { 0 }
+    }
+
+    #[inline]
+    pub fn as_disc(&self) -> Option<&Disc> {
+        if let Self::Disc(disc) = self { Some(disc) } else { None }
     }
 
     /// Builds what tracing it needs.
@@ -75,16 +85,21 @@ impl Shape {
                 let relief = heightfield.relief();
                 Vertex { position: relief.position(at), normal: Relief::normal(relief.slope(at)), uv: relief.uv(at) }
             }),
+            // A triangle in its plane, whose front faces up.
+            Self::Disc(_) => {
+                [Vec3::ZERO, Vec3::X, Vec3::Z].map(|position| Vertex { position, normal: Vec3::Y, uv: Vec2::ZERO })
+            }
         }
     }
 
-    /// False only if no triangle is in `region`.
+    /// False only if none of it is in `region`.
     pub fn may_touch(&self, region: &Aabb3) -> bool {
         let is_touched = std::cell::Cell::new(false);
         let accept = |bounds: &Aabb3| !is_touched.get() && bounds.overlaps(region);
         match self {
             Self::Mesh(mesh) => mesh.blas().view().query(&accept, &mut |_| is_touched.set(true)),
             Self::Heightfield(heightfield) => heightfield.query(&accept, &mut |_| is_touched.set(true)),
+            Self::Disc(disc) => is_touched.set(disc.touches(region)),
         }
         is_touched.get()
     }
@@ -106,6 +121,7 @@ impl Shape {
             Self::Heightfield(field) => {
                 field.query_ray(origin, along, reach, margin, &mut |leaf| field.each_triangle(leaf, &mut visit));
             }
+            Self::Disc(_) => {}
         }
     }
 }

@@ -69,6 +69,8 @@ impl Caster {
         match walk.target.scene.mesh_of(instance) {
             Shape::Mesh(mesh) => self.walk_triangles(simd, walk, instance, &mesh.blas().view()),
             Shape::Heightfield(heightfield) => self.walk_triangles(simd, walk, instance, heightfield),
+            // The tracer meets it on the curved path, and not on the chord.
+            Shape::Disc(_) => true,
         }
     }
 

@@ -8,7 +8,8 @@ use glam::Vec3A;
 use super::surface::Surfaces;
 use crate::intersect::{Caster, RaySet, Target, packets_of};
 use crate::lanes::{LANES, Lanes3, V3, bits, each, mask, splat};
-use crate::tile::{Endings, Stage};
+use crate::stage::Stage;
+use crate::tile::Endings;
 
 #[simd]
 pub fn gather<S: Simd>(
@@ -19,7 +20,7 @@ pub fn gather<S: Simd>(
     caster: &mut Caster,
     light: &mut [Lanes3; LANES],
 ) {
-    let hit: RaySet = std::array::from_fn(|packet| endings[packet].hit);
+    let hit: RaySet = std::array::from_fn(|packet| endings[packet].outcomes.hit);
     for packet in each(packets_of(&hit)) {
         light[packet].set(V3::splat(simd, Vec3A::ZERO));
     }

@@ -6,7 +6,8 @@ use geodesic_scene::{Mapping, Material, SceneSnapshot};
 use glam::{Mat3A, Vec2, Vec3A};
 
 use crate::lanes::{Bits, LANES, Lanes3, each};
-use crate::tile::{Endings, Stage};
+use crate::stage::Stage;
+use crate::tile::Endings;
 
 /// Valid for the rays of a packet that hit.
 #[derive(Clone, Copy, Default)]
@@ -80,10 +81,10 @@ impl<'a> Face<'a> {
 #[simd]
 pub fn look_up<S: Simd>(simd: S, stage: &Stage<'_>, endings: &[Endings; LANES], surfaces: &mut [Surfaces; LANES]) {
     let mut last: Option<Face<'_>> = None;
-    for (endings, surfaces) in endings.iter().zip(surfaces).filter(|(endings, _)| endings.hit != 0) {
+    for (endings, surfaces) in endings.iter().zip(surfaces).filter(|(endings, _)| endings.outcomes.hit != 0) {
         let hits = &endings.hits;
         surfaces.unshaded = 0;
-        for lane in each(endings.hit) {
+        for lane in each(endings.outcomes.hit) {
             let key = (hits.instance[lane], hits.triangle[lane], hits.front_face & 1 << lane != 0);
             let face = match &mut last {
                 Some(face) if face.key == key => face,

@@ -2,34 +2,65 @@ use fearless_simd::prelude::*;
 use geodesic_scene::Status;
 
 use crate::intersect::{Chords, Hits};
-use crate::lanes::{Bits, F, Lanes, Lanes3, V3, mask, splat};
+use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, each, mask, splat};
+
+/// The rays of a packet that hit, escaped and were absorbed. The others are exhausted.
+#[derive(Clone, Copy, Default)]
+pub struct Outcomes {
+    pub hit: Bits,
+    /// Those of them that hit a disc.
+    pub on_disc: Bits,
+    pub escaped: Bits,
+    pub absorbed: Bits,
+}
+
+impl Outcomes {
+    #[inline(always)]
+    pub fn among(self, rays: Bits) -> Self {
+        Self {
+            hit: self.hit & rays,
+            on_disc: self.on_disc & rays,
+            escaped: self.escaped & rays,
+            absorbed: self.absorbed & rays,
+        }
+    }
+}
 
 /// How each ray of a packet ended.
 #[derive(Clone, Copy, Default)]
 pub struct Endings {
-    /// The rays that hit, escaped and were absorbed. The others are exhausted.
-    pub hit: Bits,
-    pub escaped: Bits,
-    pub absorbed: Bits,
+    pub outcomes: Outcomes,
+    /// The scene id of the world that it ended in.
+    pub world: [u8; LANES],
     /// The hit position or the exit direction.
     pub vector: Lanes3,
     pub length: Lanes,
     pub steps: Lanes,
     pub hits: Hits,
+    /// As in [`Flight`](super::flight::Flight).
+    pub shift: Lanes,
+    /// The direction in which it met a disc.
+    pub heading: Lanes3,
 }
 
 impl Endings {
     #[inline(always)]
     pub fn clear(&mut self) {
-        (self.hit, self.escaped, self.absorbed) = (0, 0, 0);
+        (self.outcomes, self.world) = Default::default();
+    }
+
+    #[inline(always)]
+    pub fn record_world<S: Simd>(&mut self, rays: Bits, world: u8, shift: F<S>) {
+        self.shift.set_where(mask(shift.simd, rays), shift);
+        each(rays).for_each(|lane| self.world[lane] = world);
     }
 
     #[inline(always)]
     pub fn record<S: Simd>(&mut self, rays: Bits, status: Status, vector: V3<S>, length: F<S>, steps: F<S>) {
         match status {
-            Status::Hit => self.hit |= rays,
-            Status::Escaped => self.escaped |= rays,
-            Status::Absorbed => self.absorbed |= rays,
+            Status::Hit => self.outcomes.hit |= rays,
+            Status::Escaped => self.outcomes.escaped |= rays,
+            Status::Absorbed => self.outcomes.absorbed |= rays,
             Status::Exhausted => {}
         }
         let chosen = mask(length.simd, rays);
@@ -50,9 +81,8 @@ impl Endings {
     #[inline(always)]
     pub fn status<S: Simd>(&self, simd: S) -> F<S> {
         let mut codes = splat(simd, Status::Exhausted as u8 as f32);
-        for (rays, status) in
-            [(self.hit, Status::Hit), (self.escaped, Status::Escaped), (self.absorbed, Status::Absorbed)]
-        {
+        let Outcomes { hit, escaped, absorbed, .. } = self.outcomes;
+        for (rays, status) in [(hit, Status::Hit), (escaped, Status::Escaped), (absorbed, Status::Absorbed)] {
             codes = mask(simd, rays).select(splat(simd, status as u8 as f32), codes);
         }
         codes

@@ -3,9 +3,11 @@
 use std::array::from_fn;
 use std::sync::LazyLock;
 
+use fearless_simd::prelude::*;
 use glam::{UVec2, Vec2};
 
-use crate::lanes::{LANES, Lanes};
+use crate::intersect::{Chords, Grid};
+use crate::lanes::{Bits, LANES, Lanes};
 
 /// Pixels along the side of a tile, and of a packet. Lanes and packets are both numbered row by row.
 pub const TILE: u32 = 16;
@@ -31,6 +33,8 @@ pub struct BundleLayout {
     pub check_weights: [Lanes; 9],
     /// Its weights for each packet of the tile, in whichever square of this size holds that packet.
     pub weights: [[Lanes; 9]; LANES],
+    /// Its weights at the packets' middles, with a lane for each packet.
+    pub middle_weights: [Lanes; 9],
 }
 
 /// The column and row of a lane in its packet, or of a packet in its tile.
@@ -72,6 +76,7 @@ impl BundleLayout {
             samples: Layout { places: by_axis(samples.map(|sample| sample * half)), corners: [0, 2, 6, 8] },
             check_weights: grid_weights(samples),
             weights: from_fn(|packet| grid_weights(from_fn(|lane| pixel(packet, lane)))),
+            middle_weights: grid_weights(from_fn(|packet| pixel(packet, 0).midpoint(pixel(packet, LANES - 1)))),
         }
     }
 }
@@ -79,4 +84,35 @@ impl BundleLayout {
 fn grid_weights(places: [Vec2; LANES]) -> [Lanes; 9] {
     let lagrange = |t: f32, node: usize| [t * (t - 1.0) / 2.0, 1.0 - t * t, t * (t + 1.0) / 2.0][node];
     from_fn(|sample| Lanes(places.map(|place| lagrange(place.x, sample % 3) * lagrange(place.y, sample / 3))))
+}
+
+/// Part of a tile: its top left pixel, and its side.
+#[derive(Clone, Copy)]
+pub struct Square {
+    pub corner: UVec2,
+    pub side: u32,
+}
+
+impl Square {
+    pub fn packets(self) -> Bits {
+        let (first, count) = (self.corner / PACKET, self.side / PACKET);
+        let row = ((1 << count) - 1) << first.x;
+        (first.y..first.y + count).fold(0, |packets, y| packets | row << (4 * y))
+    }
+
+    /// In pixels from the tile's top left ray.
+    pub fn middle(self) -> Vec2 {
+        self.corner.as_vec2() + (self.side - 1) as f32 / 2.0
+    }
+
+    #[inline(always)]
+    pub fn grid<'a, S: Simd>(self, simd: S, layout: &'a Layout, samples: &'a Chords) -> Grid<'a> {
+        // Packets sit in a tile as rays do in a packet, at four times the spacing.
+        let ([x, y], offset) = (&Layout::packet().places, 6.0 - self.middle());
+        let packet_places = [
+            Lanes(x.get(simd).mul_add(4.0, offset.x).to_array()),
+            Lanes(y.get(simd).mul_add(4.0, offset.y).to_array()),
+        ];
+        Grid { samples, places: &layout.places, corners: layout.corners, packet_places }
+    }
 }

@@ -1,46 +1,32 @@
 //! One 16×16 tile of the picture, from its rays to its pixels.
 
+mod arcs;
+mod bundle;
+mod encounters;
 mod endings;
+mod flight;
 mod layout;
+mod packet;
 mod tracer;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::array::from_fn;
+use std::sync::atomic::Ordering;
 
 pub use endings::Endings;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::{Camera, Lighting, SceneSnapshot};
+use flight::lanes_in;
 use glam::{DVec2, UVec2, Vec2};
 pub use layout::TILE;
 use layout::{PACKET, cell};
 use tracer::Tracer;
 use tracing::trace_span;
 
-use crate::intersect::{RaySet, Target, packets_of};
+use crate::Pixel;
+use crate::intersect::{RaySet, packets_of};
 use crate::lanes::{ALL, LANES, Lanes, each, mask, splat};
-use crate::shade::{Shader, SkyLight};
-use crate::transport::Medium;
-use crate::{Pixel, Settings};
-
-/// What every tile of a frame reads.
-pub struct Stage<'a> {
-    pub scene: &'a SceneSnapshot,
-    pub camera: &'a Camera,
-    pub lighting: &'a Lighting,
-    pub settings: &'a Settings,
-    pub medium: &'a Medium,
-    pub sky: SkyLight,
-    pub cancelled: &'a AtomicBool,
-}
-
-impl Stage<'_> {
-    /// What the camera's rays can hit.
-    #[inline(always)]
-    pub fn target(&self) -> Target<'_> {
-        let Camera { eye, cull_mask, near, far, .. } = *self.camera;
-        Target { scene: self.scene, eye: eye.into(), cull_mask, near, far, for_shadows: false }
-    }
-}
+use crate::shade::Shader;
+use crate::stage::Stage;
 
 /// One thread's working memory.
 #[derive(Default)]
@@ -54,7 +40,8 @@ pub struct Tile {
 impl Tile {
     /// Renders the tile whose top left pixel is `corner`, and returns the number of steps that its rays took.
     #[simd]
-    pub fn render<S: Simd>(&mut self, simd: S, stage: &Stage<'_>, corner: UVec2) -> u64 {
+    pub fn render<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], corner: UVec2) -> u64 {
+        let stage = &stages[0];
         let rays = rays_within(stage.settings.size - corner);
         let passes = stage.settings.passes();
         let mut steps = splat(simd, 0.0);
@@ -63,22 +50,45 @@ impl Tile {
                 break;
             }
             let span = trace_span!("transport").entered();
-            self.tracer.trace(simd, stage, corner.as_vec2() + sample_place(pass, passes), &rays);
+            self.tracer.trace(simd, stages, corner.as_vec2() + sample_place(pass, passes), &rays);
             drop(span);
 
             let _span = trace_span!("shade").entered();
-            let Tracer { endings, caster, .. } = &mut self.tracer;
-            self.shader.prepare(simd, stage, endings, caster);
             for packet in each(packets_of(&rays)) {
-                steps += mask(simd, rays[packet]).select(endings[packet].steps.get(simd), splat(simd, 0.0));
-                let values = self.shader.values(simd, stage, &endings[packet], packet);
-                for (mean, value) in self.pixels[packet].iter_mut().zip(values) {
-                    let so_far = mean.get(simd);
-                    mean.set(if pass == 0 { value } else { (value - so_far).mul_add(1.0 / (pass + 1) as f32, so_far) });
+                let taken = self.tracer.endings[packet].steps.get(simd);
+                steps += mask(simd, rays[packet]).select(taken, splat(simd, 0.0));
+            }
+            if stages.len() == 1 {
+                self.shade(simd, stage, &rays, pass);
+                continue;
+            }
+            let whole: [_; LANES] = from_fn(|packet| self.tracer.endings[packet].outcomes);
+            for (world, stage) in (0..).zip(stages) {
+                let here: RaySet = from_fn(|packet| rays[packet] & lanes_in(&self.tracer.endings[packet].world, world));
+                if packets_of(&here) != 0 {
+                    for ((endings, outcomes), lanes) in self.tracer.endings.iter_mut().zip(whole).zip(here) {
+                        endings.outcomes = outcomes.among(lanes);
+                    }
+                    self.shade(simd, stage, &here, pass);
                 }
             }
         }
         steps.reduce_sum() as u64
+    }
+
+    /// Adds a pass to the mean of the pixels whose rays ended in one world.
+    #[simd]
+    fn shade<S: Simd>(&mut self, simd: S, stage: &Stage<'_>, rays: &RaySet, pass: u32) {
+        let Tracer { endings, caster, .. } = &mut self.tracer;
+        self.shader.prepare(simd, stage, endings, caster);
+        for packet in each(packets_of(rays)) {
+            let values = self.shader.values(simd, stage, &endings[packet], packet);
+            for (mean, value) in self.pixels[packet].iter_mut().zip(values) {
+                let so_far = mean.get(simd);
+                let value = if pass == 0 { value } else { (value - so_far).mul_add(1.0 / (pass + 1) as f32, so_far) };
+                if rays[packet] == ALL { mean.set(value) } else { mean.set_where(mask(simd, rays[packet]), value) }
+            }
+        }
     }
 
     /// Copies the tile into its band of the picture, starting at column `left`.
@@ -109,7 +119,7 @@ fn rays_within(room: UVec2) -> RaySet {
     if room.min_element() >= TILE {
         return [ALL; LANES];
     }
-    std::array::from_fn(|packet| {
+    from_fn(|packet| {
         let inside = (0..LANES).filter(|&lane| (cell(packet) * PACKET + cell(lane)).cmplt(room).all());
         inside.fold(0, |rays, lane| rays | 1 << lane)
     })

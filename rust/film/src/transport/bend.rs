@@ -3,36 +3,98 @@
 use std::f32::consts::LOG2_E;
 
 use fearless_simd::prelude::*;
-use geodesic_scene::field::{CurveType, MetricModel};
+use fearless_simd_macros::simd;
+use geodesic_scene::field::{CurveType, LEAST_INDEX, MetricModel};
+use glam::Vec3A;
 
-use super::medium::Source;
+use super::detail;
+use super::source::{Hazard, Law, Source};
 use crate::lanes::{F, V3, exp2, pow, splat};
 
 impl Source {
     #[inline(always)]
     pub fn local<S: Simd>(&self, point: V3<S>) -> V3<S> {
-        (point - V3::splat(point.x.simd, self.center)).transformed(&self.to_local)
+        self.local_vector(point - V3::splat(point.x.simd, self.center))
+    }
+
+    #[inline(always)]
+    pub fn local_vector<S: Simd>(&self, vector: V3<S>) -> V3<S> {
+        match self.shrink {
+            Some(factor) => vector * splat(vector.x.simd, factor),
+            None => vector.transformed(&self.to_local),
+        }
     }
 
     /// Continued past the shape, and finite at the centre and the horizon, since a step samples a little beyond itself.
     #[inline(always)]
-    pub fn bend<S: Simd>(&self, point: V3<S>) -> V3<S> {
+    pub fn bend<S: Simd>(&self, point: V3<S>, direction: V3<S>) -> V3<S> {
         let simd = point.x.simd;
-        let settings = &self.settings;
         let offset = point - V3::splat(simd, self.center);
-        if let Some(mass) = self.round_mass {
-            return offset * hole_slope(offset, mass);
+        match (&self.law, self.shrink) {
+            (&Law::RoundHole(mass), _) => offset * hole_slope(offset.dot(offset), mass),
+            (&Law::Curve { amp, ramp }, shrink) => {
+                let distance = offset.length();
+                let radius = match shrink {
+                    Some(factor) => distance * factor,
+                    None => self.radius(offset.transformed(&self.to_local)),
+                };
+                let u = ((radius - self.settings.r_inner) * ramp).max(0.0).min(1.0);
+                let strength = if self.settings.curve == CurveType::Linear { -u + 1.0 } else { self.curve(simd, u) };
+                offset * (strength * amp / distance.max(1e-18))
+            }
+            (Law::Radial, Some(factor)) => {
+                offset * (self.slope(offset.dot(offset) * (factor * factor)) * (factor * factor))
+            }
+            (Law::Spinning(hole), _) => hole.bend(simd, offset, direction),
+            _ => self.shaped_bend(simd, offset),
         }
-        let local = offset.transformed(&self.to_local);
-        if settings.model == MetricModel::BlackHole {
-            return local.transformed(&self.to_local.transpose()) * hole_slope(local, settings.mass);
-        }
-        let u = ((self.radius(local) - settings.r_inner) * settings.ramp()).max(0.0).min(1.0);
-        offset * (self.curve(u) * settings.outward_amp() / offset.length().max(1e-18))
     }
 
+    /// That of an index which has to be read in the field's own space.
+    #[simd]
+    fn shaped_bend<S: Simd>(&self, simd: S, offset: V3<S>) -> V3<S> {
+        let (settings, zero) = (&self.settings, splat(simd, 0.0));
+        let (local, amp) = (offset.transformed(&self.to_local), settings.amp);
+        let gradient = match &self.law {
+            Law::Radial => local * self.slope(local.dot(local)),
+            Law::Rod => {
+                let across = V3 { z: zero, ..local };
+                let distance = across.length();
+                let fall = exp2(distance * (-2.0 * LOG2_E * amp.abs()));
+                across * ((fall - 1.0) * amp.abs() / ((fall + 1.0) * distance.max(1e-18)))
+            }
+            Law::Mirage => {
+                let depth = settings.coefficients[0];
+                let dip = exp2((local.y * (-LOG2_E / depth)).min(LOG2_E)) * amp;
+                V3 { x: zero, y: dip / ((-dip + 1.0).max(LEAST_INDEX as f32) * depth), z: zero }
+            }
+            Law::Sampled(grid) => {
+                let shrink = splat(simd, settings.r_outer.recip());
+                detail::sampled(simd, grid, local * shrink) * shrink
+            }
+            Law::Turbulence(haze) => {
+                detail::turbulence(simd, haze, local, settings.shape, settings.r_outer) * splat(simd, amp)
+            }
+            _ => V3::splat(simd, Vec3A::ZERO),
+        };
+        gradient.transformed(&self.to_local.transpose())
+    }
+
+    /// `(d ln n / dr) / r` of a radial index, from the local `r²`.
     #[inline(always)]
-    fn curve<S: Simd>(&self, u: F<S>) -> F<S> {
+    fn slope<S: Simd>(&self, squared: F<S>) -> F<S> {
+        let (outer, throat) = (self.settings.r_outer, self.settings.r_inner);
+        match self.settings.model {
+            MetricModel::Luneburg => (squared - 2.0 * outer * outer).min(-(LEAST_INDEX as f32 * outer).powi(2)).recip(),
+            MetricModel::FishEye => squared.mul_add(-0.5, -0.5 * outer * outer).recip(),
+            MetricModel::Eaton => (squared.max(1e-18) * squared.sqrt().mul_add(outer.recip(), -2.0).min(-0.1)).recip(),
+            MetricModel::Mouth => (squared.max(1e-18) * squared.mul_add(-0.5 / (throat * throat), -0.5)).recip(),
+            _ => hole_slope(squared, self.settings.mass),
+        }
+    }
+
+    #[simd]
+    fn curve<S: Simd>(&self, simd: S, u: F<S>) -> F<S> {
         let [a, b, c] = self.settings.coefficients;
         let value = match self.settings.curve {
             CurveType::Linear => -u + 1.0,
@@ -40,30 +102,35 @@ impl Source {
             CurveType::Polynomial => u.mul_add(c, b).mul_add(u, a),
             CurveType::Exponential => exp2(u * (-a * LOG2_E)),
             CurveType::Custom => match &self.settings.custom_curve {
-                Some(table) => F::load_array(u.simd, u.to_array().map(|u| table.at(u.into()) as f32)),
-                None => splat(u.simd, 0.0),
+                Some(table) => F::load_array(simd, u.to_array().map(|u| table.at(u.into()) as f32)),
+                None => splat(simd, 0.0),
             },
         };
         value.max(0.0).min(1.0)
     }
 
     /// Error control sees only what it samples: this keeps a step from passing over a horizon, a centre or a spike.
+    /// `distance` is the length of `local`.
     #[inline(always)]
-    pub fn longest_step<S: Simd>(&self, distance: F<S>) -> F<S> {
-        let settings = &self.settings;
-        let local = match self.hole {
-            Some(hole) => (distance - hole.horizon).max(1e-3 * hole.horizon) * 0.5,
-            None if settings.model == MetricModel::BlackHole => splat(distance.simd, settings.r_outer),
-            None => (distance * 0.5).max(0.002 * settings.r_outer).min(settings.curve_resolution()),
+    pub fn longest_step<S: Simd>(&self, local: V3<S>, distance: F<S>, direction: V3<S>) -> F<S> {
+        let length = match (&self.law, self.hazard) {
+            (_, Hazard::Hole(hole)) => (distance - hole.horizon).max(1e-3 * hole.horizon) * 0.5,
+            (_, Hazard::VoidWithin(_) | Hazard::Throat(_)) => distance * 0.5,
+            (Law::Curve { .. }, _) => (distance * 0.5).max(0.002 * self.settings.r_outer).min(self.resolution),
+            (Law::Mirage, _) => {
+                let descent = -direction.dot(V3::splat(distance.simd, self.to_local.row(1))) * self.stretch.0;
+                local.y.max(0.0).mul_add(0.7, self.settings.coefficients[0]) / descent.max(1e-9)
+            }
+            _ => splat(distance.simd, self.resolution),
         };
-        local * self.stretch.0
+        length * self.stretch.0
     }
 }
 
 /// `(d ln n / dr) / r = −M (2r − M/2) / (r² (r² − M²/4))`, a form whose root and division do not wait for each other.
 #[inline(always)]
-fn hole_slope<S: Simd>(offset: V3<S>, mass: f32) -> F<S> {
+fn hole_slope<S: Simd>(squared: F<S>, mass: f32) -> F<S> {
     let horizon_squared = 0.25 * mass * mass;
-    let squared = offset.dot(offset).max(1.004 * horizon_squared + 1e-18);
+    let squared = squared.max(1.004 * horizon_squared + 1e-18);
     squared.sqrt().mul_add(-2.0 * mass, 2.0 * horizon_squared) * (squared * (squared - horizon_squared)).recip()
 }

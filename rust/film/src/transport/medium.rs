@@ -1,62 +1,70 @@
-//! The fields of one frame, worked into the constants that stepping needs.
+//! The fields of one world in one frame.
 
-use geodesic_scene::Aabb3;
-use geodesic_scene::SceneSnapshot;
-use geodesic_scene::field::{Field, FieldSettings, black_hole_pull};
-use glam::{Mat3A, Vec3, Vec3A};
+use geodesic_scene::field::black_hole_pull;
+use geodesic_scene::{Aabb3, SceneSnapshot};
+use glam::{Vec3, Vec3A};
+
+use super::grid::FieldGrid;
+use super::source::{Hazard, Neighbourhood, Source};
+
+/// A disc's edge is a sharp line on a dark sky, where the errors of neighbouring tiles would show as tears.
+const DISC_TOLERANCE: f32 = 0.004;
+
+/// The most steps that the fields' fine detail may add to a ray's budget.
+const MOST_EXTRA_STEPS: f32 = 4096.0;
 
 /// How the tolerance is shared among the sources of error.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Accuracy {
-    pub tolerance: f32,
+    /// How far an interpolated ray may be from its place, as a share of its length, and from its exit direction.
+    pub position_error: f32,
+    pub direction_error: f32,
     /// How far a path may stray from a chord, as a share of its length. A grazing hit magnifies this.
     pub sag: f32,
     /// The largest error estimate for one step's turn, in radians.
     pub step_error: f32,
     /// The largest turn of a step that ends on a field's surface, so that it lands close to it.
     pub landing_turn: f32,
-    /// The steps after which a ray is given up.
-    pub budget: u32,
+    /// The steps after which a ray is given up. It gets as many again for each wormhole that it passes.
+    pub budget: f32,
 }
 
 impl Accuracy {
-    fn new(tolerance: f32) -> Self {
+    fn new(tolerance: f32, has_discs: bool, extra_steps: f32) -> Self {
+        let strict = if has_discs { tolerance.min(DISC_TOLERANCE) } else { tolerance };
         Self {
-            tolerance,
+            position_error: 0.1 * strict,
+            direction_error: 0.3 * strict,
             sag: 0.06 * tolerance,
-            step_error: 0.1 * tolerance,
+            step_error: 0.1 * strict,
             landing_turn: (2.0 * tolerance).sqrt(),
             // The sag makes the number of steps grow as one over the root of the tolerance.
-            budget: 256 + (32.0 / tolerance.sqrt()) as u32,
+            budget: (256.0 + 32.0 / strict.sqrt() + extra_steps.min(MOST_EXTRA_STEPS)).floor(),
         }
     }
 }
 
-pub struct Source {
-    pub settings: FieldSettings,
-    pub center: Vec3A,
-    pub to_local: Mat3A,
-    /// The least and greatest world length of a local metre.
-    pub stretch: (f32, f32),
-    /// A ray this close to the surface counts as having crossed it.
-    pub slack: f32,
-    pub hole: Option<Hole>,
-    /// The mass in world metres of a black hole that is scaled evenly, whose bend then needs no transform.
-    pub round_mass: Option<f32>,
+/// How a world is seen.
+#[derive(Clone, Copy)]
+pub struct Viewpoint {
+    /// What points are held relative to.
+    pub eye: Vec3,
+    pub tolerance: f32,
+    /// The width of a pixel at the eye, and how much it grows in a metre.
+    pub pixel: (f32, f32),
+    pub allows_grid: bool,
 }
 
-/// Local radii.
-#[derive(Clone, Copy)]
-pub struct Hole {
-    pub horizon: f32,
-    /// A ray that is falling inside this radius is sure to reach the horizon and meet nothing on the way.
-    pub capture: f32,
-}
+/// A field is small if its radius is less than this many pixels.
+const SMALL_RADIUS: f32 = 32.0;
 
 #[derive(Default)]
 pub struct Medium {
     /// One for each of the snapshot's fields.
-    pub sources: Vec<Source>,
+    pub(super) sources: Vec<Source>,
+    /// Those that are not small.
+    pub(super) large: Vec<usize>,
+    pub(super) grid: FieldGrid,
     pub accuracy: Accuracy,
     pub eye: Vec3,
     /// The centre and radius of a sphere that holds every field.
@@ -64,58 +72,101 @@ pub struct Medium {
 }
 
 impl Medium {
-    pub fn prepare(&mut self, scene: &SceneSnapshot, eye: Vec3, tolerance: f32) {
+    pub fn prepare(&mut self, scene: &SceneSnapshot, Viewpoint { eye, tolerance, pixel, allows_grid }: Viewpoint) {
         let bounds = scene.field_tlas().bounds;
-        self.accuracy = Accuracy::new(tolerance);
         self.eye = eye;
         self.extent = ((bounds.center() - eye).into(), bounds.extents().length());
+        self.grid.prepare(scene, tolerance, allows_grid);
         self.sources.clear();
         self.sources.extend(scene.fields.rows.iter().enumerate().map(|(index, field)| {
-            Source {
-                settings: field.settings.clone(),
-                center: (field.center() - eye).into(),
-                to_local: field.placement.local_from_world().matrix3,
-                stretch: field.stretch,
-                round_mass: (field.horizon().is_some() && field.stretch.1 < field.stretch.0 * (1.0 + 1e-6))
-                    .then_some(field.settings.mass * field.stretch.0),
-                slack: slack(field, tolerance),
-                hole: field
-                    .horizon()
-                    .map(|horizon| Hole { horizon: horizon as f32, capture: capture_radius(scene, index) }),
+            let mut source = Source::new(field, eye, tolerance);
+            if let Hazard::Hole(hole) = &mut source.hazard {
+                hole.capture = capture_radius(scene, index).unwrap_or_default().max(hole.brink);
             }
+            if let Some(wormhole) = scene.wormhole_of(index) {
+                source.hazard = Hazard::Throat(wormhole);
+            }
+            let (gap, widest) = (source.center.length() - source.reach, self.grid.least_reach());
+            source.is_small = gap > 0.0 && source.reach < (SMALL_RADIUS * (pixel.0 + pixel.1 * gap)).min(widest);
+            source
         }));
+        self.large.clear();
+        self.large.extend((0..self.sources.len()).filter(|&index| !self.sources[index].is_small));
+        let extra_steps = self.sources.iter().map(Source::extra_steps).sum();
+        self.accuracy = Accuracy::new(tolerance, !scene.instances.discs.is_empty(), extra_steps);
+    }
+
+    #[inline(always)]
+    pub fn source(&self, field: usize) -> &Source {
+        &self.sources[field]
+    }
+
+    #[inline(always)]
+    pub fn has_small_fields(&self) -> bool {
+        self.large.len() < self.sources.len()
+    }
+
+    /// Whether steps inside a small field should look no further than its neighbourhood.
+    #[inline(always)]
+    pub fn has_neighbourhoods(&self) -> bool {
+        self.has_small_fields() && !self.grid.is_in_use()
+    }
+
+    /// Worked out by the first thread to need it.
+    #[inline(always)]
+    pub fn neighbourhood(&self, scene: &SceneSnapshot, field: usize) -> &Neighbourhood {
+        self.sources[field].neighbourhood.get_or_init(|| self.find_neighbourhood(scene, field))
+    }
+
+    fn find_neighbourhood(&self, scene: &SceneSnapshot, field: usize) -> Neighbourhood {
+        // A step may overshoot the surface a little.
+        let (source, mut fields) = (&self.sources[field], Vec::new());
+        let margin = 0.05 * source.reach;
+        let region = scene.fields.world_bounds[field].expand(margin);
+        scene.field_tlas().overlapping(&region, |other| fields.push(other));
+        fields.retain(|&other| {
+            let other = &self.sources[other];
+            other.center.distance(source.center) <= other.reach + source.reach + margin
+        });
+        fields.sort_unstable();
+        Neighbourhood { fields, holds_geometry: holds_geometry(scene, &region, |_| true) }
     }
 }
 
-/// A length over which the bend at the field's surface turns a ray by a small part of the tolerance.
-fn slack(field: &Field, tolerance: f32) -> f32 {
-    let settings = &field.settings;
-    let bend = match field.horizon() {
-        Some(horizon) => {
-            black_hole_pull(2.0 * horizon, f64::from(settings.r_outer).max(1.1 * horizon)) as f32 / field.stretch.0
-        }
-        None => settings.amp.abs() * settings.curve_peak() as f32,
-    };
-    (0.05 * tolerance / bend).min(0.01 * settings.r_outer * field.stretch.0)
+fn holds_geometry(scene: &SceneSnapshot, region: &Aabb3, counts: impl Fn(usize) -> bool) -> bool {
+    let mut is_touched = false;
+    scene.instance_tlas().overlapping(region, |instance| {
+        let local = || region.transformed(&scene.instances.object_from_world[instance]);
+        is_touched = is_touched || (counts(instance) && scene.mesh_of(instance).may_touch(&local()));
+    });
+    is_touched
 }
 
 /// A falling ray keeps falling where the hole bends it more sharply than the surface of constant radius curves.
-/// For a lone round hole that is inside the photon sphere, at 1.87 M.
-fn capture_radius(scene: &SceneSnapshot, index: usize) -> f32 {
+/// For a lone round hole without spin that is inside the photon sphere, at 1.87 M. With spin, the ray's constants of
+/// motion decide, so they must be nearly constant.
+fn capture_radius(scene: &SceneSnapshot, index: usize) -> Option<f32> {
     let field = &scene.fields.rows[index];
     let (mass, (least, greatest)) = (field.settings.mass, field.stretch);
-    let is_safe = |radius: &f32| {
+    let is_safe = |&radius: &f32| {
         let region = Aabb3::around(field.center(), Vec3::splat(radius * greatest));
-        let (mut other_bends, mut holds_geometry) = (0.0, false);
+        let mut other_bends = 0.0;
         scene.field_tlas().overlapping(&region, |other| {
             other_bends += if other == index { 0.0 } else { scene.fields.rows[other].bound_over(&region) };
         });
-        scene.instance_tlas().overlapping(&region, |instance| {
-            let local = region.transformed(&scene.instances.object_from_world[instance]);
-            holds_geometry |= scene.mesh_of(instance).may_touch(&local);
-        });
-        let pull = black_hole_pull(mass.into(), (*radius).into()) as f32;
-        !holds_geometry && (pull - other_bends * greatest) * radius > (greatest / least).powi(2)
+        let falls = if field.settings.spin == 0.0 {
+            let pull = black_hole_pull(mass.into(), radius.into()) as f32;
+            radius > 0.5 * mass && (pull - other_bends * greatest) * radius > (greatest / least).powi(2)
+        } else {
+            other_bends * greatest * radius < 1e-3
+        };
+        let surrounds = |instance: usize| {
+            scene
+                .mesh_of(instance)
+                .as_disc()
+                .is_some_and(|disc| scene.orbits(instance, field) && disc.radii.0 >= radius)
+        };
+        falls && !holds_geometry(scene, &region, |instance| !surrounds(instance))
     };
-    [1.8, 1.4, 1.0, 0.7].map(|share| share * mass).into_iter().find(is_safe).unwrap_or(0.51 * mass)
+    [3.0, 1.8, 1.4, 1.0, 0.7, 0.45, 0.3, 0.2, 0.14].map(|share| share * mass).into_iter().find(is_safe)
 }

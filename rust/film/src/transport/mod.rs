@@ -4,18 +4,23 @@
 //! a step, the integrand is smooth, and a ray outside every field goes straight to the next one in a single step.
 
 mod bend;
+mod detail;
+mod grid;
+mod kerr;
 mod medium;
 mod shell;
+mod source;
 mod step;
 mod survey;
 mod sweep;
 
 use fearless_simd::prelude::*;
-pub use medium::Medium;
-pub use step::advance;
+use glam::Vec3A;
+pub use medium::{Medium, Viewpoint};
+pub use step::{Ended, Scope, advance};
 pub use survey::Surroundings;
 
-use crate::lanes::{F, V3, splat};
+use crate::lanes::{F, V3, mask, splat};
 
 #[derive(Clone, Copy)]
 pub struct Rays<S: Simd> {
@@ -33,5 +38,15 @@ impl<S: Simd> Rays<S> {
     pub fn new(position: V3<S>, direction: V3<S>) -> Self {
         let simd = position.x.simd;
         Self { position, direction, length: splat(simd, 0.0), stride: splat(simd, f32::INFINITY) }
+    }
+
+    /// Moves one ray somewhere else, where its last step says nothing of its next.
+    #[inline(always)]
+    pub fn relocate(&mut self, lane: usize, position: Vec3A, direction: Vec3A) {
+        let simd = self.length.simd;
+        let chosen = mask(simd, 1 << lane);
+        self.position = V3::select(chosen, V3::splat(simd, position), self.position);
+        self.direction = V3::select(chosen, V3::splat(simd, direction), self.direction);
+        self.stride = chosen.select(splat(simd, f32::INFINITY), self.stride);
     }
 }

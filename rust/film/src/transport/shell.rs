@@ -1,16 +1,17 @@
 //! The surfaces at which a field starts or stops: its shape at `r_outer`, and at `r_inner` if it is hollow.
+//! A mirage's shape is cut off at its floor.
 
 use fearless_simd::prelude::*;
 use geodesic_scene::field::ShapeType;
 
 use super::Rays;
-use super::medium::Source;
+use super::source::Source;
 use crate::lanes::{ALL, Bits, F, Mask, V3, bits, splat};
 
 /// Where lines enter and leave a shape. A line that misses leaves before it enters.
-struct Span<S: Simd> {
-    enter: F<S>,
-    leave: F<S>,
+pub struct Span<S: Simd> {
+    pub enter: F<S>,
+    pub leave: F<S>,
 }
 
 impl Source {
@@ -28,42 +29,65 @@ impl Source {
         point.magnitude().mul_add(2e-6, self.slack)
     }
 
-    /// The radius a slack ahead of each ray, which decides the side of a surface that it is on.
+    /// How far a local point is outside the shape at `radius`, or less. A floor moves out with the radius.
     #[inline(always)]
-    fn radius_ahead<S: Simd>(&self, rays: &Rays<S>) -> F<S> {
-        self.radius(self.local(rays.position.toward(rays.direction, self.slack_at(rays.position))))
+    fn outside<S: Simd>(&self, local: V3<S>, radius: f32) -> F<S> {
+        let beyond = self.radius(local) - radius;
+        if self.settings.has_floor() { beyond.max(-local.y + (self.settings.r_outer - radius)) } else { beyond }
     }
 
+    /// The local point a slack ahead of each ray, which decides the side of a surface that it is on.
     #[inline(always)]
-    pub fn acts_on<S: Simd>(&self, rays: &Rays<S>) -> Mask<S> {
-        let radius = self.radius_ahead(rays);
-        radius.simd_le(self.settings.r_outer) & radius.simd_gt(self.settings.hollow_radius().unwrap_or(-1.0))
+    fn ahead<S: Simd>(&self, rays: &Rays<S>) -> V3<S> {
+        self.local(rays.position.toward(rays.direction, self.slack_at(rays.position)))
+    }
+
+    /// The rays that it acts on, and those in its hollow.
+    #[inline(always)]
+    pub fn holds<S: Simd>(&self, rays: &Rays<S>) -> (Mask<S>, Mask<S>) {
+        let ahead = self.ahead(rays);
+        let in_hollow = self.radius(ahead).simd_le(self.hollow.unwrap_or(-1.0));
+        (self.outside(ahead, self.settings.r_outer).simd_le(0.0) & !in_hollow, in_hollow)
+    }
+
+    /// The radius of its hollow, or zero for a centre that matters.
+    #[inline(always)]
+    fn inner_radius(&self) -> Option<f32> {
+        self.hollow.or(self.has_core.then_some(0.0))
     }
 
     /// A distance that each ray can go before it meets a surface of the field, or its centre.
     #[inline(always)]
     pub fn clearance<S: Simd>(&self, local: V3<S>) -> F<S> {
-        let radius = self.radius(local);
-        let inner = self.settings.hollow_radius().unwrap_or(0.0);
-        (radius - self.settings.r_outer).abs().min((radius - inner).abs()) * self.stretch.0 - self.slack
+        let mut gap = self.outside(local, self.settings.r_outer).abs();
+        if let Some(inner) = self.inner_radius() {
+            gap = gap.min((self.radius(local) - inner).abs());
+        }
+        gap * self.stretch.0 - self.slack
     }
 
     /// How far along `heading` each ray's next surface is. Surfaces beyond `reach` may read as infinitely far.
     #[inline(always)]
     pub fn next_surface<S: Simd>(&self, rays: &Rays<S>, heading: V3<S>, reach: F<S>, live: Bits) -> F<S> {
         let never = splat(reach.simd, f32::INFINITY);
-        let (ahead, slack) = (self.radius_ahead(rays), self.slack_at(rays.position));
+        let (ahead, slack) = (self.ahead(rays), self.slack_at(rays.position));
         let mut nearest = never;
-        for radius in [Some(self.settings.r_outer), self.settings.hollow_radius()].into_iter().flatten() {
-            if bits(((ahead - radius).abs() * self.stretch.0).simd_le(reach + slack)) & live == 0 {
+        for radius in [Some(self.settings.r_outer), self.hollow].into_iter().flatten() {
+            let outside = self.outside(ahead, radius);
+            if bits((outside.abs() * self.stretch.0).simd_le(reach + slack)) & live == 0 {
                 continue;
             }
-            let Span { enter, leave } =
-                self.span(self.local(rays.position), heading.transformed(&self.to_local), radius);
+            let Span { enter, leave } = self.span(self.local(rays.position), self.local_vector(heading), radius);
             let from_outside = (enter.simd_le(leave) & leave.simd_gt(slack)).select(enter, never);
-            nearest = nearest.min(ahead.simd_le(radius).select(leave, from_outside).max(slack));
+            nearest = nearest.min(outside.simd_le(0.0).select(leave, from_outside).max(slack));
         }
         nearest
+    }
+
+    /// Where lines enter and leave its shape, grown by a world `margin`, in units of `along`.
+    #[inline(always)]
+    pub fn pierced_by<S: Simd>(&self, from: V3<S>, along: V3<S>, margin: f32) -> Span<S> {
+        self.span(self.local(from), self.local_vector(along), self.settings.r_outer + margin / self.stretch.0)
     }
 
     /// Whether a bundle's rays may graze this field's outline, or pass its centre, in a way that its samples miss.
@@ -72,15 +96,14 @@ impl Source {
     /// is safe only if its samples clear the shape by more than the gaps between them.
     #[inline(always)]
     pub fn may_hide_in<S: Simd>(&self, from: V3<S>, heading: V3<S>, length: F<S>, middle_lane: usize) -> bool {
-        let (origin, along) = (self.local(from), heading.transformed(&self.to_local));
+        let (origin, along) = (self.local(from), self.local_vector(heading));
         let far_side = (origin.lane(middle_lane).length() + 2.0 * self.settings.r_outer) * self.stretch.1;
         let end = origin.toward(along, length.min(far_side));
         let (start_spread, end_spread) = (origin.relative_to(middle_lane), end.relative_to(middle_lane));
         let gap = 0.6 * start_spread.dot(start_spread).max(end_spread.dot(end_spread)).reduce_max().sqrt();
 
-        let now = self.radius(origin);
-        for radius in [self.settings.r_outer, self.settings.hollow_radius().unwrap_or(0.0)] {
-            if (((now - radius).abs() - gap) * self.stretch.0).simd_gt(length).all_true() {
+        for radius in [Some(self.settings.r_outer), self.inner_radius()].into_iter().flatten() {
+            if ((self.outside(origin, radius).abs() - gap) * self.stretch.0).simd_gt(length).all_true() {
                 continue;
             }
             let (exact, grown) = (self.span(origin, along, radius), self.span(origin, along, radius + gap));
@@ -95,7 +118,7 @@ impl Source {
     #[inline(always)]
     fn span<S: Simd>(&self, origin: V3<S>, along: V3<S>, radius: f32) -> Span<S> {
         let simd = origin.x.simd;
-        match self.settings.shape {
+        let whole = match self.settings.shape {
             ShapeType::Sphere => {
                 // Measured from the closest approach: the quadratic formula cancels badly for a small, far sphere.
                 let inverse = along.dot(along).recip();
@@ -114,6 +137,15 @@ impl Source {
                 }
                 span
             }
+        };
+        if !self.settings.has_floor() {
+            return whole;
+        }
+        let floor = (-origin.y + (self.settings.r_outer - radius)) / along.y.abs().max(1e-20).copysign(along.y);
+        let is_rising = splat(simd, 1.0).copysign(along.y).simd_gt(0.0);
+        Span {
+            enter: is_rising.select(whole.enter.max(floor), whole.enter),
+            leave: is_rising.select(whole.leave, whole.leave.min(floor)),
         }
     }
 }

@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_scene::SceneSnapshot;
 
+use super::grid::Cell;
 use super::{Medium, Rays, Surroundings};
 use crate::lanes::{ALL, Bits, F, V3, bits, least, mask, splat};
 
@@ -13,18 +14,38 @@ const MAX_TRIES: u32 = 12;
 /// A bundle's samples may each stretch their step by this factor, to land on a field's surface together.
 const LANDING_STRETCH: f32 = 1.3;
 
-/// The rays that did not move, because they are finished.
+/// The rays that did not move, because they are finished or at a throat.
 #[derive(Clone, Copy, Default)]
 pub struct Ended {
     /// No field lies ahead.
     pub escaped: Bits,
     pub absorbed: Bits,
+    /// They are where the index has no value.
+    pub exhausted: Bits,
+    /// They are falling into the throat of `wormhole`.
+    pub crossing: Bits,
+    pub wormhole: usize,
 }
 
-/// Moves the live rays by one step.
-///
-/// With `bundle`, the lane of its middle ray, the rays are the samples of a bundle. They must then move alike, for the
-/// rays between them to be interpolated, and the result is `None` when they cannot.
+impl Ended {
+    #[inline(always)]
+    pub fn all(&self) -> Bits {
+        self.escaped | self.absorbed | self.exhausted | self.crossing
+    }
+}
+
+/// What is known of the rays.
+#[derive(Clone, Copy)]
+pub enum Scope {
+    /// They are the samples of a bundle, with its middle one in this lane, and pass through small fields. They must
+    /// move alike, for the rays between them to be interpolated.
+    Bundle(usize),
+    /// This field acts on them all, so no search is needed for the others.
+    Within(usize),
+    Anywhere,
+}
+
+/// Moves the live rays by one step. `None` if they are a bundle's, and cannot move alike.
 #[simd]
 pub fn advance<S: Simd>(
     simd: S,
@@ -33,24 +54,31 @@ pub fn advance<S: Simd>(
     around: &mut Surroundings,
     rays: &mut Rays<S>,
     live: Bits,
-    bundle: Option<usize>,
+    scope: Scope,
 ) -> Option<Ended> {
     if medium.sources.is_empty() {
-        return Some(Ended { escaped: live, absorbed: 0 });
+        return Some(Ended { escaped: live, ..Ended::default() });
     }
+    let bundle = if let Scope::Bundle(middle) = scope { Some(middle) } else { None };
     let clear = (rays.position - V3::splat(simd, medium.extent.0)).length() + medium.extent.1;
-    let survey = around.survey(scene, medium, rays, clear, live, bundle.is_some());
-    if survey.captured == live {
-        return Some(Ended { escaped: 0, absorbed: live });
-    }
-    if bundle.is_some() && (survey.captured != 0 || around.acting.iter().any(|&(_, acted_on)| acted_on != ALL)) {
+    let survey = around.survey(scene, medium, rays, clear, live, scope);
+    // A bundle goes on while it can, as its other samples may soon be doomed too.
+    let absorbed = if bundle.is_none() || survey.doomed == live { survey.doomed } else { survey.ended.absorbed };
+    let exhausted = survey.ended.exhausted & !absorbed;
+    let ended =
+        Ended { absorbed, exhausted, crossing: survey.ended.crossing & !(absorbed | exhausted), ..survey.ended };
+    let is_torn = ended.all() != 0 || around.acting.iter().any(|&(_, acted_on)| acted_on != ALL);
+    if bundle.is_some() && is_torn && absorbed != live && ended.crossing != live {
         return None;
     }
-    let live = live & !survey.captured;
-    let bent = mask(simd, survey.bent & live);
+    let live = live & !ended.all();
+    if live == 0 {
+        return Some(ended);
+    }
+    let (bent, cell) = (mask(simd, survey.bent & live), survey.cell);
 
     // A chord of length h sags by K·h²/8. Solve for the h at which that is the allowed share of the path so far.
-    let turn = around.turn(medium, rays.position, rays.direction);
+    let turn = around.turn(medium, cell, rays.position, rays.direction);
     let curvature = turn.length().max(1e-20);
     let sag = medium.accuracy.sag;
     let by_sag = ((curvature * rays.length).mul_add(8.0 * sag, 16.0 * sag * sag).sqrt() + 4.0 * sag) / curvature;
@@ -79,7 +107,7 @@ pub fn advance<S: Simd>(
         };
         let moving = mask(simd, live & !escaped);
 
-        let step = Step::take(medium, around, rays, turn, moving.select(length, splat(simd, 0.0)));
+        let step = Step::take(medium, around, cell, rays, turn, moving.select(length, splat(simd, 0.0)));
         let is_too_long = bent & !step.excess.simd_le(1.5) & length.simd_gt(shortest);
         tries += 1;
         if is_too_long.any_true() && tries < MAX_TRIES {
@@ -104,9 +132,9 @@ pub fn advance<S: Simd>(
             position: V3::select(moving, step.position, rays.position),
             direction: V3::select(moving, step.direction, rays.direction),
             length: moving.select(rays.length + length, rays.length),
-            stride: bent.select(stride, splat(simd, f32::INFINITY)),
+            stride: moving.select(bent.select(stride, splat(simd, f32::INFINITY)), rays.stride),
         };
-        return Some(Ended { escaped, absorbed: survey.captured });
+        return Some(Ended { escaped, ..ended });
     }
 }
 
@@ -132,7 +160,7 @@ fn surface_distance<S: Simd>(
         }
         surface = found;
         let lands = mask(reach.simd, live) & surface.simd_lt(reach);
-        if lands.all_false() || around.acting.is_empty() {
+        if (lands & curvature.simd_gt(1e-20)).all_false() {
             break;
         }
         let gentle = curvature.recip() * medium.accuracy.landing_turn;
@@ -170,17 +198,17 @@ struct Step<S: Simd> {
 
 impl<S: Simd> Step<S> {
     #[inline(always)]
-    fn take(medium: &Medium, around: &Surroundings, rays: &Rays<S>, k1: V3<S>, h: F<S>) -> Self {
+    fn take(medium: &Medium, around: &Surroundings, cell: Option<&Cell>, rays: &Rays<S>, k1: V3<S>, h: F<S>) -> Self {
         let (p, d1) = (rays.position, rays.direction);
-        if around.acting.is_empty() {
+        if around.acting.is_empty() && cell.is_none() {
             return Self { position: p.toward(d1, h), direction: d1, excess: splat(h.simd, 0.0) };
         }
         let (half, sixth) = (h * 0.5, h * (1.0 / 6.0));
         let d2 = d1.toward(k1, half);
-        let k2 = around.turn(medium, p.toward(d1, half), d2);
+        let k2 = around.turn(medium, cell, p.toward(d1, half), d2);
         let d3 = d1.toward(k2, half);
-        let k3 = around.turn(medium, p.toward(d2, half), d3);
-        let k4 = around.turn(medium, p.toward(d3, h), d1.toward(k3, h));
+        let k3 = around.turn(medium, cell, p.toward(d2, half), d3);
+        let k4 = around.turn(medium, cell, p.toward(d3, h), d1.toward(k3, h));
         let (ends, middles) = (k1 + k4, k2 + k3);
 
         // Simpson's rule less the midpoint rule: far above the true error in a smooth field, and near it at a kink.

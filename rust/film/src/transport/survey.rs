@@ -3,9 +3,11 @@
 use fearless_simd::prelude::*;
 use geodesic_scene::SceneSnapshot;
 
+use super::grid::Cell;
+use super::source::{Hazard, Law, Source};
 use super::sweep::{Paths, Sweeper};
-use super::{Medium, Rays};
-use crate::lanes::{ALL, Bits, F, V3, bits, mask, splat};
+use super::{Ended, Medium, Rays, Scope};
+use crate::lanes::{ALL, Bits, F, Mask, V3, bits, mask, splat};
 
 /// Up to this many fields, testing them all is quicker than asking the TLAS.
 const FEW_FIELDS: usize = 6;
@@ -20,65 +22,85 @@ pub struct Surroundings {
     sweeper: Sweeper,
 }
 
-pub(super) struct Survey<S: Simd> {
+pub(super) struct Survey<'a, S: Simd> {
     /// Rays in at least one field.
     pub bent: Bits,
-    /// Rays that can only end on a horizon.
-    pub captured: Bits,
+    /// Rays that go no further. None has escaped yet.
+    pub ended: Ended,
+    /// Rays that can only end on a horizon, but could still be followed.
+    pub doomed: Bits,
     pub longest_step: F<S>,
     /// How far each ray can go before it could meet a nearby field's surface or centre.
     pub clearance: F<S>,
+    /// What stands in for the fields that are not listed as nearby.
+    pub cell: Option<&'a Cell>,
 }
 
 impl Surroundings {
     /// `clear` is a distance that takes each ray past every field.
     #[inline(always)]
-    pub(super) fn survey<S: Simd>(
+    pub(super) fn survey<'a, S: Simd>(
         &mut self,
         scene: &SceneSnapshot,
-        medium: &Medium,
+        medium: &'a Medium,
         rays: &Rays<S>,
         clear: F<S>,
         live: Bits,
-        is_bundle: bool,
-    ) -> Survey<S> {
-        let simd = clear.simd;
-        let has_few = medium.sources.len() <= FEW_FIELDS;
+        scope: Scope,
+    ) -> Survey<'a, S> {
+        let (simd, is_bundle) = (clear.simd, matches!(scope, Scope::Bundle(_)));
+        let found = medium.grid.cell_for(medium.eye, rays, live);
         let mut reach = rays.stride.min(clear);
         loop {
             self.nearby.clear();
-            if has_few {
-                self.nearby.extend(0..medium.sources.len());
-            } else {
-                self.sweeper.gather(
-                    simd,
-                    scene.field_tlas(),
-                    medium,
-                    Paths { rays, reach, live, is_bundle },
-                    &mut self.nearby,
-                );
+            let mut is_whole = true;
+            match (found, scope) {
+                (Some((cell, room)), _) => {
+                    self.nearby
+                        .extend(cell.near.iter().filter(|&&field| !(is_bundle && medium.sources[field].is_small)));
+                    reach = reach.min(room);
+                }
+                (_, Scope::Within(field)) => self.nearby.extend(&medium.neighbourhood(scene, field).fields),
+                (_, Scope::Bundle(_)) if medium.large.len() <= FEW_FIELDS => self.nearby.extend(&medium.large),
+                _ if medium.sources.len() <= FEW_FIELDS => self.nearby.extend(0..medium.sources.len()),
+                _ => {
+                    let paths = Paths { rays, reach, live, is_bundle };
+                    self.sweeper.gather(simd, scene.field_tlas(), medium, paths, &mut self.nearby);
+                    self.nearby.retain(|&field| !(is_bundle && medium.sources[field].is_small));
+                    is_whole = false;
+                }
             }
-            let survey = self.classify(medium, rays, live);
+            let mut survey = self.classify(medium, rays, live);
             // A ray that has just left its last field goes further than its stride.
             let freed = bits(reach.simd_lt(clear)) & live & !survey.bent;
-            if has_few || freed == 0 {
-                return Survey { longest_step: survey.longest_step.min(reach), ..survey };
+            if is_whole || freed == 0 {
+                survey.longest_step = survey.longest_step.min(reach);
+                if let Some((cell, _)) = found {
+                    (survey.bent, survey.cell) = (live, Some(cell));
+                }
+                return survey;
             }
             reach = mask(simd, freed).select(clear, reach);
         }
     }
 
     #[inline(always)]
-    fn classify<S: Simd>(&mut self, medium: &Medium, rays: &Rays<S>, live: Bits) -> Survey<S> {
-        let simd = rays.length.simd;
-        let far = splat(simd, f32::INFINITY);
-        let mut survey = Survey { bent: 0, captured: 0, longest_step: far, clearance: far };
+    fn classify<'a, S: Simd>(&mut self, medium: &Medium, rays: &Rays<S>, live: Bits) -> Survey<'a, S> {
+        let far = splat(rays.length.simd, f32::INFINITY);
+        let mut survey =
+            Survey { bent: 0, ended: Ended::default(), doomed: 0, longest_step: far, clearance: far, cell: None };
         self.acting.clear();
         for &field in &self.nearby {
             let source = &medium.sources[field];
             let local = source.local(rays.position);
             survey.clearance = survey.clearance.min(source.clearance(local));
-            let inside = source.acts_on(rays);
+            let (inside, in_hollow) = source.holds(rays);
+            if let Hazard::Throat(wormhole) = source.hazard
+                && survey.ended.crossing == 0
+            {
+                (survey.ended.crossing, survey.ended.wormhole) =
+                    (bits(in_hollow & is_falling(source, local, rays)) & live, wormhole);
+            }
             let acted_on = bits(inside) & live;
             if acted_on == 0 {
                 continue;
@@ -86,12 +108,24 @@ impl Surroundings {
             self.acting.push((field, acted_on));
             let distance = local.length();
             survey.bent |= acted_on;
-            survey.longest_step =
-                inside.select(source.longest_step(distance).min(survey.longest_step), survey.longest_step);
-            if let Some(hole) = source.hole {
-                let is_falling = local.dot(rays.direction.transformed(&source.to_local)).simd_lt(0.0);
-                let is_lost = distance.simd_le(hole.horizon) | (is_falling & distance.simd_lt(hole.capture));
-                survey.captured |= bits(is_lost) & acted_on;
+            let longest = source.longest_step(local, distance, rays.direction);
+            survey.longest_step = inside.select(longest.min(survey.longest_step), survey.longest_step);
+            match source.hazard {
+                Hazard::Hole(hole) if distance.simd_lt(hole.capture).any_true() => {
+                    let is_falling = is_falling(source, local, rays);
+                    let is_lost = distance.simd_le(hole.horizon) | (is_falling & distance.simd_lt(hole.brink));
+                    let mut is_doomed = is_falling & distance.simd_lt(hole.capture);
+                    if let Law::Spinning(spinning) = &source.law {
+                        let offset = rays.position - V3::splat(far.simd, source.center);
+                        is_doomed &= spinning.dooms(far.simd, offset, rays.direction);
+                    }
+                    survey.ended.absorbed |= bits(is_lost) & acted_on;
+                    survey.doomed |= bits(is_lost | is_doomed) & acted_on;
+                }
+                Hazard::VoidBeyond(radius) => survey.ended.exhausted |= bits(distance.simd_gt(radius)) & acted_on,
+                Hazard::VoidWithin(radius) => survey.ended.exhausted |= bits(distance.simd_lt(radius)) & acted_on,
+                Hazard::VoidBelow(height) => survey.ended.exhausted |= bits(local.y.simd_lt(height)) & acted_on,
+                _ => {}
             }
         }
         survey
@@ -99,11 +133,20 @@ impl Surroundings {
 
     /// `dd/ds = a − (a·d) d`
     #[inline(always)]
-    pub(super) fn turn<S: Simd>(&self, medium: &Medium, position: V3<S>, direction: V3<S>) -> V3<S> {
+    pub(super) fn turn<S: Simd>(
+        &self,
+        medium: &Medium,
+        cell: Option<&Cell>,
+        position: V3<S>,
+        direction: V3<S>,
+    ) -> V3<S> {
         let simd = position.x.simd;
-        let mut sum = V3::splat(simd, glam::Vec3A::ZERO);
+        let mut sum = match cell {
+            Some(cell) => cell.bend(simd, medium.eye, position),
+            None => V3::splat(simd, glam::Vec3A::ZERO),
+        };
         for &(field, acted_on) in &self.acting {
-            let with_field = sum + medium.sources[field].bend(position);
+            let with_field = sum + medium.sources[field].bend(position, direction);
             sum = if acted_on == ALL { with_field } else { V3::select(mask(simd, acted_on), with_field, sum) };
         }
         sum.toward(direction, -sum.dot(direction))
@@ -125,4 +168,35 @@ impl Surroundings {
         }
         nearest
     }
+
+    /// The small fields that the last step may have led into.
+    #[inline(always)]
+    pub fn small_fields<'a>(&'a self, medium: &'a Medium) -> impl Iterator<Item = usize> + 'a {
+        self.nearby.iter().copied().filter(|&field| medium.sources[field].is_small)
+    }
+
+    /// Adds the small fields near a bundle's next `reach` to `found`.
+    #[inline(always)]
+    pub fn gather_small<S: Simd>(
+        &mut self,
+        scene: &SceneSnapshot,
+        medium: &Medium,
+        rays: &Rays<S>,
+        reach: F<S>,
+        found: &mut Vec<usize>,
+    ) {
+        self.sweeper.gather(
+            reach.simd,
+            scene.field_tlas(),
+            medium,
+            Paths { rays, reach, live: ALL, is_bundle: true },
+            found,
+        );
+        found.retain(|&field| medium.sources[field].is_small);
+    }
+}
+
+#[inline(always)]
+fn is_falling<S: Simd>(source: &Source, local: V3<S>, rays: &Rays<S>) -> Mask<S> {
+    local.dot(source.local_vector(rays.direction)).simd_lt(0.0)
 }

@@ -110,6 +110,7 @@ impl Dice {
             custom_curve: Some(CurveTable::sampling(|u| (ripples * u).cos())),
             flags: self.one_of(&[0, 1, 2, 3]),
             mass: self.between(0.002, 0.04) * r_outer,
+            ..FieldSettings::default()
         }
     }
 

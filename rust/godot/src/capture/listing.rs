@@ -4,8 +4,10 @@ use geodesic_scene::{Entity, NodeId};
 use godot::classes::{CollisionShape3D, DirectionalLight3D, MeshInstance3D, Viewport};
 use godot::prelude::*;
 
+use crate::accretion_disk::AccretionDisk3D;
 use crate::field_source::FieldSource3D;
 use crate::terrain::TerrainProvider3D;
+use crate::wormhole::Wormhole3D;
 
 pub enum Kind {
     Mesh(Gd<MeshInstance3D>),
@@ -13,6 +15,8 @@ pub enum Kind {
     Field(Gd<FieldSource3D>),
     Terrain(Gd<TerrainProvider3D>),
     Sun(Gd<DirectionalLight3D>),
+    Mouth(Gd<Wormhole3D>),
+    Disc(Gd<AccretionDisk3D>),
 }
 
 pub struct Entry {
@@ -70,6 +74,8 @@ impl Kind {
         let kind = kind.or_else(|node| node.try_cast().map(Self::Collider));
         let kind = kind.or_else(|node| node.try_cast().map(Self::Field));
         let kind = kind.or_else(|node| node.try_cast().map(Self::Terrain));
+        let kind = kind.or_else(|node| node.try_cast().map(Self::Mouth));
+        let kind = kind.or_else(|node| node.try_cast().map(Self::Disc));
         kind.or_else(|node| node.try_cast().map(Self::Sun)).ok()
     }
 }

@@ -15,12 +15,13 @@ use std::time::Instant;
 
 use geodesic_scene::{self as scene, Lighting, WorldId};
 use glam::Vec3;
-use godot::classes::{Engine, Environment, World3D};
+use godot::classes::{Engine, Environment, Time, World3D};
 use godot::prelude::*;
 use listing::Listing;
 use reader::Reader;
 
 use crate::bus::FrameSnapshotBus;
+use crate::convert::vec3;
 use crate::log;
 use crate::snapshot::SceneSnapshot;
 use crate::terrain::Patience;
@@ -28,6 +29,9 @@ use crate::watch::Watch;
 
 /// `tree_changed` covers every change of a path, but comes only after a new branch's `_ready`.
 const TREE_SIGNALS: &[&str] = &["tree_changed", "node_added", "node_removed"];
+
+/// How often the edited scene is read for probes and beams.
+const EDITOR_PERIOD_MS: u64 = 100;
 
 /// Why there is no snapshot.
 pub type Refusal = &'static str;
@@ -68,8 +72,7 @@ pub fn subtree(root: Option<Gd<Node>>, center: Vec3) -> Result<SceneSnapshot, Re
     with_capturer(|capturer| {
         let root = root.ok_or("the root is null")?;
         let world = world_of(&root)?;
-        let scene = capturer.reader.read(&Listing::walk(&root), &world, center, None, Patience::Wait);
-        Ok(SceneSnapshot { scene: Arc::new(scene), world: world_id(&world) })
+        Ok(capturer.reader.read(&Listing::walk(&root), &world, center, None, Patience::Wait))
     })
 }
 
@@ -90,8 +93,7 @@ pub fn whole_world(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Resul
         };
         let previous = FrameSnapshotBus::singleton().bind().bus.of_world(world_id(&world));
         let previous = previous.as_ref().map(|previous| &*previous.snapshot);
-        let scene = capturer.reader.read(listing, &world, center, previous, patience);
-        Ok(SceneSnapshot { scene: Arc::new(scene), world: world_id(&world) })
+        Ok(capturer.reader.read(listing, &world, center, previous, patience))
     })
 }
 
@@ -101,17 +103,56 @@ pub fn publish_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal
 }
 
 fn publish(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Result<Capture, Refusal> {
-    let started = Instant::now();
-    let snapshot = whole_world(node, center, patience)?;
-    let milliseconds = started.elapsed().as_secs_f64() * 1e3;
-    let capture = Capture { scene: snapshot.scene.clone(), frame_id: frame_id(), milliseconds };
+    let (snapshot, capture) = timed(|| whole_world(node, center, patience))?;
     FrameSnapshotBus::publish(FrameSnapshotBus::singleton(), Some(Gd::from_object(snapshot)), capture.frame_id);
     Ok(capture)
 }
 
 /// As [`publish_world`], but once a frame for each world, however many ask, and with no wait for terrain.
 pub fn shared_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
-    let (world, frame_id) = (world_id(&world_of(node.upcast_ref())?), frame_id());
+    share(node, frame_id(), || publish(node, center, Patience::GoOn))
+}
+
+/// This frame's snapshot for a probe or a beam, with its curvature grid round the camera if there is one.
+pub fn shared_for_gauge(node: &Gd<Node3D>) -> Result<Capture, Refusal> {
+    if Engine::singleton().is_editor_hint() {
+        let period = (Time::singleton().get_ticks_msec() / EDITOR_PERIOD_MS) as i64;
+        return share(node, period, || edited_scene(node));
+    }
+    shared_world(node, gauge_center(node)?)
+}
+
+/// The same as it is now, which is not published.
+pub fn now_for_gauge(node: &Gd<Node3D>) -> Result<Capture, Refusal> {
+    if Engine::singleton().is_editor_hint() {
+        return edited_scene(node);
+    }
+    timed(|| whole_world(node, gauge_center(node)?, Patience::Wait)).map(|(_, capture)| capture)
+}
+
+fn gauge_center(node: &Gd<Node3D>) -> Result<Vec3, Refusal> {
+    world_of(node.upcast_ref())?;
+    let camera = node.get_viewport().and_then(|viewport| viewport.get_camera_3d());
+    Ok(vec3(camera.map_or_else(|| node.get_global_position(), |camera| camera.get_global_position())))
+}
+
+/// The editor's tree is mostly the editor, so only the open scene is read.
+fn edited_scene(node: &Gd<Node3D>) -> Result<Capture, Refusal> {
+    let read = |capturer: &mut Capturer| {
+        let world = world_of(node.upcast_ref())?;
+        let root = node.get_tree().get_edited_scene_root().ok_or("no scene is open")?;
+        Ok(capturer.reader.read(&Listing::walk(&root), &world, vec3(node.get_global_position()), None, Patience::GoOn))
+    };
+    timed(|| with_capturer(read)).map(|(_, capture)| capture)
+}
+
+/// Captures a node's world, unless that has been done for this `frame_id`.
+fn share(
+    node: &Gd<Node3D>,
+    frame_id: i64,
+    capture: impl FnOnce() -> Result<Capture, Refusal>,
+) -> Result<Capture, Refusal> {
+    let world = world_id(&world_of(node.upcast_ref())?);
     let known = with_capturer(|capturer| {
         capturer.shared.retain(|_, (_, frame, _)| *frame == frame_id);
         Ok(capturer.shared.get(&world).and_then(|(scene, _, time)| Some((scene.upgrade()?, *time))))
@@ -119,7 +160,7 @@ pub fn shared_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal>
     if let Some((scene, milliseconds)) = known {
         return Ok(Capture { scene, frame_id, milliseconds });
     }
-    let capture = publish(node, center, Patience::GoOn)?;
+    let capture = capture()?;
     let shared = (Arc::downgrade(&capture.scene), frame_id, capture.milliseconds);
     with_capturer(|capturer| Ok(capturer.shared.insert(world, shared)))?;
     Ok(capture)
@@ -127,6 +168,14 @@ pub fn shared_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal>
 
 pub fn lighting(environment: Gd<Environment>) -> Result<Lighting, Refusal> {
     with_capturer(|capturer| Ok(capturer.reader.lighting(Some(environment))))
+}
+
+fn timed(read: impl FnOnce() -> Result<SceneSnapshot, Refusal>) -> Result<(SceneSnapshot, Capture), Refusal> {
+    let started = Instant::now();
+    let snapshot = read()?;
+    let milliseconds = started.elapsed().as_secs_f64() * 1e3;
+    let capture = Capture { scene: snapshot.scene.clone(), frame_id: frame_id(), milliseconds };
+    Ok((snapshot, capture))
 }
 
 fn frame_id() -> i64 {

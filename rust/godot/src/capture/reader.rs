@@ -2,23 +2,28 @@
 
 use std::collections::{HashMap, HashSet};
 use std::error::Error;
+use std::sync::Arc;
 
 use geodesic_scene::bvh::Heightfield;
 use geodesic_scene::field::{CurveTable, Field};
-use geodesic_scene::{self as scene, Aabb3, InstanceDesc, Lighting, MaterialId, MeshId, Shadows, SnapshotBuilder};
+use geodesic_scene::{
+    self as scene, Aabb3, InstanceDesc, Lighting, MaterialId, MeshId, SceneId, Shadows, SnapshotBuilder,
+};
 use glam::Vec3;
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
-use godot::classes::{BaseMaterial3D, CollisionShape3D, Environment, Material, MeshInstance3D, World3D};
+use godot::classes::{BaseMaterial3D, CollisionShape3D, Environment, Material, MeshInstance3D, Viewport, World3D};
 use godot::prelude::*;
 
 use super::listing::{Entry, Kind, Listing};
 use super::materials::{self, Textures};
 use super::meshes::Meshes;
-use super::{environment, shapes};
+use super::{environment, shapes, world_id};
 use crate::convert::placement;
 use crate::property::describe;
+use crate::snapshot::SceneSnapshot;
 use crate::terrain::{Patience, TerrainProvider3D};
 use crate::watch::ResourceCache;
+use crate::wormhole::Wormhole3D;
 
 /// What has been read from resources, kept from one capture to the next.
 #[derive(Default)]
@@ -31,7 +36,10 @@ pub struct Reader {
     reported: HashSet<(InstanceId, String)>,
 }
 
-/// One capture under way. It looks at each resource once, however many nodes use it.
+/// The worlds found so far, by scene id, each with the viewport of the mouth that led to it.
+type Worlds = Vec<(Gd<World3D>, Option<Gd<Viewport>>)>;
+
+/// One world's capture under way. It looks at each resource once, however many nodes use it.
 #[derive(Default)]
 struct Pass {
     builder: SnapshotBuilder,
@@ -44,6 +52,7 @@ struct Pass {
 type Fault = Box<dyn Error>;
 
 impl Reader {
+    /// Reads a world, and every world that its wormholes lead to.
     pub fn read(
         &mut self,
         listing: &Listing,
@@ -51,11 +60,35 @@ impl Reader {
         center: Vec3,
         previous: Option<&scene::SceneSnapshot>,
         patience: Patience,
-    ) -> scene::SceneSnapshot {
+    ) -> SceneSnapshot {
         let _span = tracing::info_span!("capture").entered();
         self.forget_freed();
-        let in_world: Vec<bool> =
-            listing.viewports.iter().map(|view| view.find_world_3d().as_ref() == Some(world)).collect();
+        let mut worlds = vec![(world.clone(), None)];
+        let mut root = self.read_world(listing, &mut worlds, 0, center, previous, patience);
+        while let Some((_, viewport)) = worlds.get(root.children.len() + 1) {
+            let id = root.children.len() + 1;
+            // One that is outside the captured root has paths from its own viewport.
+            let outside = viewport.as_ref().filter(|it| it.is_instance_valid() && !listing.viewports.contains(it));
+            let own = outside.map(|viewport| Listing::walk(&viewport.clone().upcast()));
+            let previous = previous.and_then(|previous| previous.children.get(id - 1)).map(|child| &**child);
+            let child = self.read_world(own.as_ref().unwrap_or(listing), &mut worlds, id, center, previous, patience);
+            root.children.push(Arc::new(child));
+        }
+        SceneSnapshot::new(root, worlds.iter().map(|(world, _)| world_id(world)).collect())
+    }
+
+    fn read_world(
+        &mut self,
+        listing: &Listing,
+        worlds: &mut Worlds,
+        id: usize,
+        center: Vec3,
+        previous: Option<&scene::SceneSnapshot>,
+        patience: Patience,
+    ) -> scene::SceneSnapshot {
+        let world = &worlds[id].0.clone();
+        let shows_it = |view: &Gd<Viewport>| view.is_instance_valid() && view.find_world_3d().as_ref() == Some(world);
+        let in_world: Vec<bool> = listing.viewports.iter().map(shows_it).collect();
         // All terrains first, since each is shaded with its neighbours' heights.
         for entry in listing.entries.iter().filter(|entry| in_world[entry.viewport]) {
             if let Kind::Terrain(terrain) = &entry.kind
@@ -69,14 +102,16 @@ impl Reader {
             // A scripted mesh runs the game's code while it is read, and that may free a node.
             if entry.node.is_instance_valid()
                 && entry.node.is_visible_in_tree()
-                && let Err(fault) = self.read_entry(&mut pass, entry)
+                && let Err(fault) = self.read_entry(&mut pass, worlds, entry)
                 && self.reported.insert((entry.node.instance_id_unchecked(), fault.to_string()))
             {
                 tracing::error!("{} is left out of the snapshot: {fault}.", describe(&entry.node.clone().upcast()));
             }
         }
         let lighting = self.lighting(world.get_environment().or_else(|| world.get_fallback_environment()));
-        pass.builder.finish(lighting, center, previous)
+        let mut scene = pass.builder.finish(lighting, center, previous);
+        scene.scene_id = SceneId(id as u32);
+        scene
     }
 
     pub fn lighting(&mut self, environment: Option<Gd<Environment>>) -> Lighting {
@@ -91,7 +126,7 @@ impl Reader {
         self.reported.retain(|(id, _)| id.lookup_validity());
     }
 
-    fn read_entry(&mut self, pass: &mut Pass, entry: &Entry) -> Result<(), Fault> {
+    fn read_entry(&mut self, pass: &mut Pass, worlds: &mut Worlds, entry: &Entry) -> Result<(), Fault> {
         // Terrain has its own rule: it ignores a tilt, and allows a Y scale of zero.
         let placement = || placement(entry.node.get_global_transform());
         match &entry.kind {
@@ -110,7 +145,42 @@ impl Reader {
             }
             Kind::Terrain(node) => self.read_terrain(pass, entry, node)?,
             Kind::Sun(light) => pass.builder.add_sun(environment::sun(light, &placement()?)),
+            Kind::Mouth(node) => self.read_mouth(pass, worlds, entry, &node.bind())?,
+            Kind::Disc(node) => {
+                let node = node.bind();
+                let is_here =
+                    |hole: &Gd<Node3D>| hole.is_visible_in_tree() && hole.get_world_3d() == entry.node.get_world_3d();
+                if let Some((hole, disc)) = node.disc().filter(|(hole, _)| is_here(&hole.clone().upcast())) {
+                    let placement = crate::convert::placement(hole.get_global_transform())?;
+                    pass.builder.add_disc(&entry.entity, disc, placement, node.layers);
+                }
+            }
         }
+        Ok(())
+    }
+
+    fn read_mouth(
+        &mut self,
+        pass: &mut Pass,
+        worlds: &mut Worlds,
+        entry: &Entry,
+        node: &Wormhole3D,
+    ) -> Result<(), Fault> {
+        let mouth = node.mouth()?;
+        let exit = node.link().ok().and_then(|link| {
+            let world = link.exit.get_world_3d()?;
+            let id = worlds.iter().position(|(known, _)| *known == world).unwrap_or(worlds.len());
+            if id == SceneId::LIMIT {
+                if self.reported.insert((entry.node.instance_id(), String::new())) {
+                    let name = describe(&entry.node.clone().upcast());
+                    tracing::warn!("{name} is closed to light: a snapshot holds at most {id} worlds.");
+                }
+                return None;
+            }
+            worlds.extend((id == worlds.len()).then(|| (world, link.exit.get_viewport())));
+            Some((SceneId(id as u32), link.passage.to))
+        });
+        pass.builder.add_wormhole(&entry.entity.path, scene::Wormhole { mouth, exit }, node.r_outer as f32);
         Ok(())
     }
 

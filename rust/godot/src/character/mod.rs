@@ -7,6 +7,7 @@ mod level;
 mod presence;
 mod settings;
 
+pub use controller::KinematicCharacterController3D;
 use godot::classes::ProjectSettings;
 use godot::obj::WithBaseField;
 use godot::prelude::*;

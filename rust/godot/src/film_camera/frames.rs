@@ -2,7 +2,7 @@
 //! functions take it by handle and borrow it only between those.
 
 use geodesic_film::Shot;
-use geodesic_reference::Query;
+use geodesic_reference::{Query, trace};
 use geodesic_scene::Camera;
 use glam::Vec3;
 use godot::classes::Image;
@@ -14,7 +14,7 @@ use crate::capture::{self, Capture, Refusal};
 use crate::convert::vec2;
 use crate::log;
 use crate::property::describe;
-use crate::snapshot::ray_result;
+use crate::rays::describe_ray;
 use crate::terrain::Patience;
 
 type Capturing = fn(&Gd<Node3D>, Vec3) -> Result<Capture, Refusal>;
@@ -38,15 +38,18 @@ impl FilmCamera3D {
         let query = Query {
             visible: camera.near.into()..=camera.far.into(),
             layer_mask: camera.cull_mask,
+            is_backward: true,
+            divide: camera.divide,
             ..Query::new(origin.as_dvec3(), direction.as_dvec3())
         };
-        Ok(ray_result(&snapshot.scene, &query))
+        Ok(describe_ray(&snapshot.scene, &trace(&snapshot.scene, &query)))
     }
 
     /// Collects the finished live frame, and starts the next.
     pub(super) fn tick(mut this: Gd<Self>) {
         if !this.bind().live {
             let mut camera = this.bind_mut();
+            camera.voyage.last = None;
             camera.darkroom.stop_live();
             camera.screen.iter_mut().for_each(Screen::hide);
             return;
@@ -55,6 +58,10 @@ impl FilmCamera3D {
         let finished = Self::reporting(&this, collected).flatten();
         if finished.is_some() {
             this.bind_mut().last_fault = None;
+        }
+        Self::travel(&mut this);
+        if !(this.is_instance_valid() && this.is_inside_tree()) {
+            return;
         }
         this.bind_mut().present();
         if !this.bind().darkroom.is_busy() {
@@ -84,7 +91,7 @@ impl FilmCamera3D {
     }
 
     fn present(&mut self) {
-        let viewport = self.base().get_viewport().filter(|_| self.base().is_current());
+        let viewport = self.viewport().filter(|_| self.base().is_current());
         match (viewport, &self.darkroom.latest, &mut self.ticker) {
             (Some(viewport), Some((texture, view)), Some(ticker)) => {
                 self.screen.get_or_insert_with(|| Screen::new(ticker)).show(viewport, texture, *view);
@@ -101,7 +108,8 @@ impl FilmCamera3D {
             return Err("it is not in the scene tree".into());
         }
         let size = this.bind().size();
-        Ok(lens::camera(this.upcast_ref(), size)?)
+        let camera = lens::camera(this.upcast_ref(), size)?;
+        Ok(Camera { divide: Self::divide(this, camera.eye.as_dvec3()), ..camera })
     }
 
     fn shoot(this: &Gd<Self>, capturing: Capturing) -> Result<(Shot, Capture), Fault> {

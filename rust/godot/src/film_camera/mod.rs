@@ -5,6 +5,7 @@ mod frames;
 mod lens;
 mod picture;
 mod screen;
+mod voyage;
 
 use darkroom::Darkroom;
 use geodesic_film::{Settings, View};
@@ -12,7 +13,7 @@ use geodesic_pool::Pool;
 use glam::UVec2;
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Camera3D, ICamera3D, Image, Texture2D};
+use godot::classes::{Camera3D, ICamera3D, Image, Texture2D, Viewport};
 use godot::prelude::*;
 use screen::Screen;
 
@@ -20,8 +21,16 @@ use crate::property::accepts;
 use crate::ticker::{Ticker, Turn};
 
 /// By their numbers in the script API.
-const VIEWS: [View; 7] =
-    [View::Beauty, View::Position, View::Normal, View::Albedo, View::Instance, View::Length, View::Steps];
+const VIEWS: [View; 8] = [
+    View::Beauty,
+    View::Position,
+    View::Normal,
+    View::Albedo,
+    View::Instance,
+    View::Length,
+    View::Steps,
+    View::Redshift,
+];
 
 /// Why there is no picture.
 type Fault = Box<dyn std::error::Error>;
@@ -43,7 +52,7 @@ pub struct FilmCamera3D {
     live: bool,
 
     /// What each pixel holds.
-    #[export(enum = (Beauty = 0, Position = 1, Normal = 2, Albedo = 3, Instance = 4, Length = 5, Steps = 6))]
+    #[export(enum = (Beauty = 0, Position = 1, Normal = 2, Albedo = 3, Instance = 4, Length = 5, Steps = 6, Redshift = 7))]
     #[var(set)]
     view: i64,
 
@@ -64,6 +73,27 @@ pub struct FilmCamera3D {
     #[var(set)]
     thread_count: i64,
 
+    /// Surfaces and sky change colour and brightness with their gravitational shift.
+    #[export]
+    redshift_colors: bool,
+
+    /// Where many fields overlap, a grid stands in for their sum, within [member tolerance].
+    #[export]
+    #[init(val = true)]
+    field_grid: bool,
+
+    /// While it is live, it is carried through any [Wormhole3D] that it moves into.
+    #[export]
+    #[init(val = true)]
+    uses_wormholes: bool,
+
+    /// The viewport that shows the picture and gives its size, when that is not its own. A wormhole that carries it to
+    /// another world sets this.
+    #[var(get = get_display_viewport, set = set_display_viewport)]
+    display_viewport: PhantomVar<Option<Gd<Viewport>>>,
+
+    display: Option<InstanceId>,
+    voyage: voyage::Voyage,
     darkroom: Darkroom,
     ticker: Option<Gd<Node>>,
     screen: Option<Screen>,
@@ -83,6 +113,7 @@ impl ICamera3D for FilmCamera3D {
                 self.ticker = Some(ticker);
             }
             Node3DNotification::EXIT_TREE => {
+                self.voyage.last = None;
                 self.darkroom.close();
                 self.screen.iter_mut().for_each(Screen::hide);
             }
@@ -114,6 +145,9 @@ impl FilmCamera3D {
     /// The number of steps along the path in red.
     #[constant]
     const VIEW_STEPS: i32 = View::Steps as i32;
+    /// Received over emitted frequency in red.
+    #[constant]
+    const VIEW_REDSHIFT: i32 = View::Redshift as i32;
 
     /// Emitted when [method get_texture] has a new picture. `frame_id` is the process frame that it shows.
     #[signal]
@@ -165,6 +199,16 @@ impl FilmCamera3D {
     }
 
     #[func]
+    fn get_display_viewport(&self) -> Option<Gd<Viewport>> {
+        Gd::try_from_instance_id(self.display?).ok()
+    }
+
+    #[func]
+    fn set_display_viewport(&mut self, value: Option<Gd<Viewport>>) {
+        self.display = value.map(|viewport| viewport.instance_id());
+    }
+
+    #[func]
     fn set_film_size(&mut self, value: Vector2i) {
         let side = |length| accepts(self.node(), "each side of film_size", length, 0..=Settings::MAX_SIDE as i32);
         if side(value.x) && side(value.y) {
@@ -206,11 +250,13 @@ impl FilmCamera3D {
         self.to_gd().upcast()
     }
 
+    /// The one that shows its picture.
+    fn viewport(&self) -> Option<Gd<Viewport>> {
+        self.get_display_viewport().or_else(|| self.base().get_viewport())
+    }
+
     fn viewport_size(&self) -> Vector2 {
-        self.base()
-            .get_viewport()
-            .map_or(Vector2::ZERO, |viewport| viewport.get_visible_rect().size)
-            .coord_max(Vector2::ONE)
+        self.viewport().map_or(Vector2::ZERO, |viewport| viewport.get_visible_rect().size).coord_max(Vector2::ONE)
     }
 
     fn size(&self) -> UVec2 {
@@ -224,6 +270,8 @@ impl FilmCamera3D {
             view: VIEWS[self.view as usize],
             tolerance: self.tolerance as f32,
             samples: self.samples as u32,
+            shifts_colors: self.redshift_colors,
+            allows_grid: self.field_grid,
             ..Settings::new(self.size())
         }
     }

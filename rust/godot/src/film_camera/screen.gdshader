@@ -18,6 +18,11 @@ void fragment() {
 		color = pow(max(0.5 + 0.5 * film.xyz, 0.0), vec3(2.2));
 	} else if (view == 4) {
 		color = film.x < 0.0 ? vec3(0.0) : ramp(fract(film.x * 0.618034));
+	} else if (view == 7) {
+		// White for no shift, red at half the frequency and blue at twice.
+		float octaves = clamp(log2(max(film.x, 1e-6)), -1.0, 1.0);
+		vec3 hue = octaves < 0.0 ? vec3(1.0, 0.02, 0.0) : vec3(0.0, 0.08, 1.0);
+		color = mix(vec3(1.0), hue, sqrt(abs(octaves))) * min(2.0 * film.x, 1.0);
 	} else if (view >= 5) {
 		color = ramp(log2(1.0 + film.x) / 8.0);
 	}

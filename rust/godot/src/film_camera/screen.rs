@@ -2,7 +2,7 @@
 
 use geodesic_film::View;
 use godot::classes::canvas_item::TextureFilter;
-use godot::classes::control::{LayoutPreset, MouseFilter};
+use godot::classes::control::MouseFilter;
 use godot::classes::texture_rect::{ExpandMode, StretchMode};
 use godot::classes::{CanvasLayer, ImageTexture, RenderingServer, Shader, ShaderMaterial, TextureRect, Viewport};
 use godot::prelude::*;
@@ -11,10 +11,13 @@ use godot::prelude::*;
 const LAYER: i32 = -100;
 
 pub struct Screen {
+    layer: Gd<CanvasLayer>,
     rect: Gd<TextureRect>,
     material: Gd<ShaderMaterial>,
     /// The viewport whose 3D rendering is switched off, since it would only be covered.
     covered: Option<Gd<Viewport>>,
+    /// That is not the viewport of its own nodes.
+    is_guest: bool,
 }
 
 impl Screen {
@@ -30,29 +33,42 @@ impl Screen {
         rect.set_expand_mode(ExpandMode::IGNORE_SIZE);
         rect.set_stretch_mode(StretchMode::KEEP_ASPECT_COVERED);
         rect.set_mouse_filter(MouseFilter::IGNORE);
-        rect.set_anchors_preset(LayoutPreset::FULL_RECT);
         let mut layer = CanvasLayer::new_alloc();
         layer.set_layer(LAYER);
         layer.add_child(&rect);
         parent.add_child(&layer);
-        Self { rect, material, covered: None }
+        Self { layer, rect, material, covered: None, is_guest: false }
     }
 
     pub fn show(&mut self, viewport: Gd<Viewport>, texture: &Gd<ImageTexture>, view: View) {
+        let mut server = RenderingServer::singleton();
+        if self.covered.as_ref().is_none_or(|covered| covered.instance_id_unchecked() != viewport.instance_id()) {
+            self.hide();
+            self.is_guest = self.layer.get_viewport().as_ref() != Some(&viewport);
+            // On the server, since a CanvasLayer keeps a pointer to its custom viewport after that is freed.
+            if self.is_guest {
+                server.viewport_attach_canvas(viewport.get_viewport_rid(), self.layer.get_canvas());
+                server.viewport_set_canvas_stacking(viewport.get_viewport_rid(), self.layer.get_canvas(), LAYER, 0);
+            }
+        }
+        self.rect.set_size(viewport.get_visible_rect().size);
         self.material.set_shader_parameter("view", &(view as i32).to_variant());
         self.material.set_shader_parameter("linear_target", &viewport.is_using_hdr_2d().to_variant());
         self.rect.set_texture_filter(if view.is_averaged() { TextureFilter::LINEAR } else { TextureFilter::NEAREST });
         self.rect.set_texture(texture);
         self.rect.show();
         // On the server alone, so that the viewport's own property stays the user's.
-        RenderingServer::singleton().viewport_set_disable_3d(viewport.get_viewport_rid(), true);
+        server.viewport_set_disable_3d(viewport.get_viewport_rid(), true);
         self.covered = Some(viewport);
     }
 
     pub fn hide(&mut self) {
         if let Some(viewport) = self.covered.take().filter(Gd::is_instance_valid) {
-            RenderingServer::singleton()
-                .viewport_set_disable_3d(viewport.get_viewport_rid(), viewport.is_3d_disabled());
+            let mut server = RenderingServer::singleton();
+            server.viewport_set_disable_3d(viewport.get_viewport_rid(), viewport.is_3d_disabled());
+            if self.is_guest {
+                server.viewport_remove_canvas(viewport.get_viewport_rid(), self.layer.get_canvas());
+            }
             self.rect.hide();
         }
     }

@@ -1,13 +1,23 @@
 //! Regions that bend light. With unit direction `d` and path length `s`, a ray obeys `dd/ds = a − (a·d) d`,
 //! where `a` is the sum of every field's bend.
 
+mod bounds;
 mod curve;
+mod faults;
+mod kerr;
 mod law;
+mod sampled;
+mod turbulence;
+
+use std::sync::Arc;
 
 pub use curve::{CurveTable, CurveType};
 use geodesic_blob::Digester;
 use glam::{Affine3A, Vec3};
-pub use law::black_hole_pull;
+pub use kerr::{Kerr, MAX_SPIN, Motion, Orbit};
+pub use law::{LEAST_INDEX, black_hole_pull};
+pub use sampled::{IndexError, IndexGrid};
+pub use turbulence::{Turbulence, Wave};
 
 use crate::{Aabb3, Placement};
 
@@ -22,8 +32,29 @@ pub const FLAG_HOLLOW: u32 = 2;
 pub enum MetricModel {
     Repel = 0,
     Attract = 1,
-    /// Schwarzschild in isotropic coordinates: `n = (1 + M/2r)³ / (1 − M/2r)`.
+    /// Schwarzschild in isotropic coordinates: `n = (1 + M/2r)³ / (1 − M/2r)`. With spin, [`Kerr`].
     BlackHole = 2,
+    /// `n = √(2 − r²/R²)`
+    Luneburg = 3,
+    /// `n = 2 / (1 + r²/R²)`
+    FishEye = 4,
+    /// `n = √(2R/r − 1)`
+    Eaton = 5,
+    /// `n = sech(amp · √(x² + y²))`
+    Rod = 6,
+    /// `n = 1 − amp · exp(−max(y, 0) / a)`
+    Mirage = 7,
+    Sampled = 8,
+    Turbulence = 9,
+    /// A wormhole's: `n = 1 + r_inner²/r²`, outside the throat at `r_inner`. No field source has it.
+    Mouth = 255,
+}
+
+impl MetricModel {
+    /// Whether its bend comes from a curve, and not from an index.
+    pub fn has_curve(self) -> bool {
+        matches!(self, Self::Repel | Self::Attract)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +80,12 @@ pub struct FieldSettings {
     pub flags: u32,
     /// In metres.
     pub mass: f32,
+    /// `a/M`. It acts as at most [`MAX_SPIN`] either way.
+    pub spin: f32,
+    /// Read by [`MetricModel::Sampled`], which is zero without it.
+    pub indices: Option<Arc<IndexGrid>>,
+    /// Likewise, by [`MetricModel::Turbulence`].
+    pub turbulence: Option<Arc<Turbulence>>,
 }
 
 impl Default for FieldSettings {
@@ -64,6 +101,9 @@ impl Default for FieldSettings {
             custom_curve: None,
             flags: 0,
             mass: 0.25,
+            spin: 0.0,
+            indices: None,
+            turbulence: None,
         }
     }
 }
@@ -77,7 +117,31 @@ impl FieldSettings {
 
     /// The radius inside which the field is switched off.
     pub fn hollow_radius(&self) -> Option<f32> {
-        (self.model != MetricModel::BlackHole && self.flags & FLAG_HOLLOW != 0).then_some(self.r_inner)
+        let is_hollow = self.model.has_curve() && self.flags & FLAG_HOLLOW != 0;
+        (is_hollow || self.model == MetricModel::Mouth).then_some(self.r_inner)
+    }
+
+    /// Whether the field is switched off below local `y = 0`.
+    pub fn has_floor(&self) -> bool {
+        self.model == MetricModel::Mirage
+    }
+
+    /// False if the model lacks what it needs.
+    pub fn bends(&self) -> bool {
+        match self.model {
+            MetricModel::BlackHole => self.mass > 0.0,
+            MetricModel::Mirage => self.coefficients[0] > 0.0,
+            MetricModel::Sampled => self.indices.is_some(),
+            MetricModel::Turbulence => self.turbulence.is_some(),
+            MetricModel::Mouth => self.r_outer > self.r_inner,
+            _ => true,
+        }
+    }
+
+    /// `Some` for a black hole that has a mass, whether or not it spins.
+    pub fn kerr(&self) -> Option<Kerr> {
+        let spin = self.spin.clamp(-MAX_SPIN, MAX_SPIN).into();
+        (self.model == MetricModel::BlackHole && self.bends()).then_some(Kerr { spin })
     }
 
     /// `amp`, positive when the bend points away from the centre.
@@ -130,5 +194,14 @@ impl Field {
             .floats(&[settings.mass])
             .floats(settings.custom_curve.as_ref().map_or(&[][..], |table| table.samples()))
             .floats(&self.placement.world_from_local().to_cols_array());
+        if settings.spin != 0.0 {
+            digester.floats(&[settings.spin]);
+        }
+        if let Some(grid) = &settings.indices {
+            digester.digest(Some(grid.digest()));
+        }
+        if let Some(waves) = &settings.turbulence {
+            waves.hash_into(digester);
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The controller node: its properties and getters here, and its other jobs in a file each.
 
 mod asking;
+mod passing;
 mod pose;
 mod stepping;
 
@@ -21,6 +22,7 @@ use super::settings::{Configured, class_with_settings};
 use super::{is_physics_chosen, unborrowed};
 use crate::convert::{vec3, vector3};
 use crate::property::reported;
+use crate::wormhole::Wormhole3D;
 
 /// What a step reads and writes. It is apart from the node, so that a step need not borrow that.
 #[derive(Default)]
@@ -64,6 +66,12 @@ class_with_settings! {
         #[var(get = save_state, set = set_state)]
         state: PhantomVar<PackedByteArray>,
 
+        /// It goes through any [Wormhole3D] whose throat the middle of its capsule enters.
+        #[export_group(name = "")]
+        #[export]
+        #[init(val = true)]
+        uses_wormholes: bool,
+
         core: SharedCore,
         presence: Presence,
         /// With the physics back end.
@@ -90,6 +98,10 @@ class_with_settings! {
         /// Solids pressed on it from opposite sides, and it was put in the nearest free place.
         #[signal]
         fn crushed();
+
+        /// It went in at this mouth, and is now at the other.
+        #[signal]
+        fn traversed(mouth: Gd<Wormhole3D>);
 
         #[func]
         fn get_move_velocity(&self) -> Vector3 {

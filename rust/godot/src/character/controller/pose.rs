@@ -48,9 +48,15 @@ impl Core {
     /// Where the node should now be, given where it is.
     #[inline]
     pub(super) fn wanted_transform(&self, now: Transform3D) -> Transform3D {
-        let facing = self.character.facing();
-        let basis = if facing == self.pose.facing { now.basis } else { upright(facing, now.basis) };
-        Transform3D::new(basis, rounded(self.character.position()))
+        if self.character.facing() != self.pose.facing {
+            return self.upright_transform(now);
+        }
+        Transform3D::new(now.basis, rounded(self.character.position()))
+    }
+
+    /// The same, keeping only its scale.
+    pub(super) fn upright_transform(&self, now: Transform3D) -> Transform3D {
+        Transform3D::new(upright(self.character.facing(), now.basis), rounded(self.character.position()))
     }
 }
 

@@ -11,6 +11,7 @@ use crate::character::level::Names;
 use crate::character::{Fault, transform_of};
 use crate::convert::rounded;
 use crate::property::reported;
+use crate::wormhole::Link;
 
 struct Step<'a>(&'a Tick, &'a mut Character, &'a mut Triggers);
 
@@ -39,6 +40,8 @@ struct Report {
     colliders: [Option<InstanceId>; Events::MOST_COLLISIONS],
     /// True for an area that was entered. It allocates only in a step that enters or leaves one.
     areas: Vec<(InstanceId, bool)>,
+    /// The wormhole that it went through.
+    passed: Option<Box<Link>>,
 }
 
 #[godot_api(secondary)]
@@ -73,6 +76,7 @@ impl KinematicCharacterController3D {
         let (mut character, mut triggers) = (core.character, std::mem::take(&mut core.triggers));
         drop(core);
 
+        let start = character.position();
         let events = asker.ask(&mut level, &settings, character.floor(), Step(&tick, &mut character, &mut triggers));
         let mut core = asker.core.lock();
         (core.character, core.triggers) = (character, triggers);
@@ -94,7 +98,8 @@ impl KinematicCharacterController3D {
         if settings.collision_layer != 0 {
             this.clone().bind_mut().stand_in();
         }
-        Ok(Some(Report { events, colliders, areas }))
+        let passed = Self::pass(this, &mut asker, start, (&character, &settings))?.map(Box::new);
+        Ok(Some(Report { events, colliders, areas, passed }))
     }
 
     fn restore(this: &Gd<Self>, (character, settings): (Character, Settings)) -> Result<(), Fault> {
@@ -133,7 +138,7 @@ impl KinematicCharacterController3D {
     }
 
     #[inline]
-    fn announce(this: &Gd<Self>, Report { events, colliders, areas }: &Report) {
+    fn announce(this: &Gd<Self>, Report { events, colliders, areas, passed }: &Report) {
         let is_alive = || this.is_instance_valid();
         for (&(_, normal), collider) in events.collisions.iter().zip(colliders).take_while(|_| is_alive()) {
             let collider = collider.and_then(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
@@ -150,6 +155,12 @@ impl KinematicCharacterController3D {
                 Ok(area) if is_entered => this.signals().trigger_entered().emit(&area),
                 Ok(area) => this.signals().trigger_exited().emit(&area),
                 Err(_) => {}
+            }
+        }
+        if let Some(link) = passed.as_ref().filter(|_| is_alive()) {
+            link.announce(&this.clone().upcast());
+            if is_alive() && link.entrance.is_instance_valid() {
+                this.signals().traversed().emit(&link.entrance);
             }
         }
     }

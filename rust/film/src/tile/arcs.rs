@@ -1,0 +1,66 @@
+//! The curved path within one step: the cubic that has the right place and direction at both ends.
+
+use fearless_simd::prelude::*;
+
+use crate::intersect::interpolate;
+use crate::lanes::{F, Lanes, V3};
+use crate::transport::Rays;
+
+/// `from + t (start + t (bow + t · twist))`, for `t` from 0 to 1.
+pub struct Arcs<S: Simd> {
+    pub from: V3<S>,
+    pub to: V3<S>,
+    pub start: V3<S>,
+    pub bow: V3<S>,
+    pub twist: V3<S>,
+    /// The path length at `from`, and from there to `to`.
+    pub travelled: F<S>,
+    pub length: F<S>,
+}
+
+impl<S: Simd> Arcs<S> {
+    #[inline(always)]
+    pub fn between(before: &Rays<S>, after: &Rays<S>) -> Self {
+        let (length, chord) = (after.length - before.length, after.position - before.position);
+        let (start, end) = (before.direction * length, after.direction * length);
+        let twist = (start - chord) + (end - chord);
+        Self {
+            from: before.position,
+            to: after.position,
+            start,
+            bow: chord - start - twist,
+            twist,
+            travelled: before.length,
+            length,
+        }
+    }
+
+    #[inline(always)]
+    pub fn position(&self, t: F<S>) -> V3<S> {
+        self.from.toward(self.start.toward(self.bow.toward(self.twist, t), t), t)
+    }
+
+    #[inline(always)]
+    pub fn direction(&self, t: F<S>) -> V3<S> {
+        self.start.toward(self.bow.toward(self.twist, t * 1.5), t + t).normalize()
+    }
+}
+
+/// The rays of a packet, from a bundle's samples.
+#[inline(always)]
+pub fn interpolate_rays<S: Simd>(weights: &[Lanes; 9], samples: &Rays<S>) -> Rays<S> {
+    let mut rays =
+        Rays::new(interpolate_vector(weights, samples.position), interpolate_vector(weights, samples.direction));
+    rays.length = interpolate(samples.length.simd, weights, &samples.length);
+    rays
+}
+
+#[inline(always)]
+pub fn interpolate_vector<S: Simd>(weights: &[Lanes; 9], samples: V3<S>) -> V3<S> {
+    let simd = samples.x.simd;
+    V3 {
+        x: interpolate(simd, weights, &samples.x),
+        y: interpolate(simd, weights, &samples.y),
+        z: interpolate(simd, weights, &samples.z),
+    }
+}

@@ -1,0 +1,153 @@
+//! Follows the rays of one packet, each by itself.
+
+use std::sync::atomic::Ordering;
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use geodesic_scene::Status;
+use glam::Vec3A;
+
+use super::flight::{Flight, lanes_in};
+use super::layout::{Layout, PACKET, Square, cell};
+use super::tracer::{Tracer, leave_scene, set_chords};
+use crate::lanes::{ALL, Bits, F, LANES, V3, bits, mask, splat};
+use crate::stage::Stage;
+use crate::transport::{Medium, Rays, Scope, advance};
+
+impl Tracer {
+    /// Its open rays start from the camera, and its strays from where they were parked.
+    #[simd]
+    pub(super) fn trace_packet<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], packet: usize) {
+        let mut stuck = 0;
+        if self.open[packet] != 0 {
+            let (fresh, cannot_start) =
+                Flight::launch(simd, stages, self.origin + square(packet).middle(), Layout::packet());
+            self.parked[packet].set_where(self.open[packet], &fresh);
+            stuck = cannot_start & self.open[packet];
+        }
+        self.open[packet] |= self.strays[packet];
+        let mut flight = self.parked[packet].resume(simd, self.open[packet]);
+        self.end(packet, stuck, Status::Exhausted, &flight, 0);
+        while self.open[packet] != 0 {
+            let world = flight.world[self.open[packet].trailing_zeros() as usize];
+            self.fly(simd, stages, world, packet, &mut flight);
+        }
+    }
+
+    /// Follows the open rays that are in one world, until each has ended or left it.
+    #[inline(always)]
+    fn fly<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], world: u8, packet: usize, flight: &mut Flight<S>) {
+        let stage = &stages[usize::from(world)];
+        let (scene, medium) = (stage.scene, stage.medium);
+        let mut here = lanes_in(&flight.world, world);
+        let mut budget = budgets(simd, medium, flight);
+        let (mut escaped, mut absorbed, mut lost) = (0, 0, 0);
+        self.small.clear();
+        self.small.extend(self.entered[packet].iter().filter(|(id, _)| *id == world).map(|&(_, field)| field));
+        loop {
+            let mut live = self.open[packet] & here & !(escaped | absorbed | lost);
+            if live == 0 || stage.cancelled.load(Ordering::Relaxed) {
+                break;
+            }
+            // The others wait for rays that are in a small field, so that their long chords are searched together.
+            let mut scope = Scope::Anywhere;
+            while let Some(&field) = self.small.last().filter(|_| medium.has_neighbourhoods()) {
+                let inside = bits(medium.source(field).holds(&flight.rays).0) & live;
+                if inside != 0 {
+                    (live, scope) = (inside, Scope::Within(field));
+                    break;
+                }
+                self.small.pop();
+            }
+
+            let before = flight.rays;
+            let ended =
+                advance(simd, scene, medium, &mut self.around, &mut flight.rays, live, scope).unwrap_or_default();
+            (escaped, absorbed) = (escaped | ended.escaped, absorbed | ended.absorbed);
+            // Only a field too strong for `f32` overflows. Its rays are exhausted where they last were.
+            let is_sound = (flight.rays.position.dot(flight.rays.direction) + flight.rays.length).is_finite();
+            lost |= ended.exhausted | !bits(is_sound);
+            flight.rays.length = is_sound.select(flight.rays.length, before.length);
+            let stepped = live & !(absorbed | ended.crossing);
+            flight.steps += mask(simd, stepped).select(splat(simd, 1.0), splat(simd, 0.0));
+
+            let is_clear = matches!(scope, Scope::Within(field) if !medium.neighbourhood(scene, field).holds_geometry);
+            let moved = live & !(ended.all() | lost);
+            if !is_clear && moved != 0 {
+                self.cast_packet(stage, packet, flight, [&before, &flight.rays], moved);
+            }
+            if matches!(scope, Scope::Anywhere) && medium.has_neighbourhoods() {
+                self.small.extend(self.around.small_fields(medium));
+            }
+            if ended.crossing != 0 {
+                lost |= flight.cross(stages, ended.crossing, ended.wormhole);
+                (here, budget) = (lanes_in(&flight.world, world), budgets(simd, medium, flight));
+            }
+            lost |= bits(flight.steps.simd_ge(budget)) & moved;
+        }
+        // Rays escape at different steps, but their last chords are still neighbours, so they are cast together.
+        if let Some(end) = leave_scene(&stage.target(), &flight.rays, escaped, None) {
+            self.cast_packet(stage, packet, flight, [&flight.rays, &end], escaped);
+        }
+        self.end(packet, escaped, Status::Escaped, flight, world);
+        self.end(packet, absorbed, Status::Absorbed, flight, world);
+        self.end(packet, here, Status::Exhausted, flight, world);
+    }
+
+    /// Ends those of `lanes` that are still open, where they are.
+    #[inline(always)]
+    fn end<S: Simd>(&mut self, packet: usize, lanes: Bits, status: Status, flight: &Flight<S>, world: u8) {
+        let (lanes, endings) = (lanes & self.open[packet], &mut self.endings[packet]);
+        if lanes != 0 {
+            let vector = if status == Status::Escaped {
+                flight.rays.direction
+            } else {
+                V3::splat(flight.steps.simd, Vec3A::ZERO)
+            };
+            endings.record(lanes, status, vector, flight.rays.length, flight.steps);
+            endings.record_world(lanes, world, flight.shift);
+            self.open[packet] &= !lanes;
+        }
+    }
+
+    /// Ends the rays that meet something in a step.
+    #[inline(always)]
+    fn cast_packet<S: Simd>(
+        &mut self,
+        stage: &Stage<'_>,
+        packet: usize,
+        flight: &Flight<S>,
+        ends: [&Rays<S>; 2],
+        lanes: Bits,
+    ) {
+        let (simd, target) = (flight.steps.simd, stage.target());
+        if set_chords(&mut self.samples, &target, ends[0], ends[1], lanes) {
+            let mut live = [0; LANES];
+            live[packet] = lanes;
+            self.caster.chords[packet] = self.samples;
+            let grid = square(packet).grid(simd, Layout::packet(), &self.samples);
+            self.caster.cast(simd, &target, &live, (lanes == ALL).then_some(&grid), None);
+        } else {
+            self.caster.found[packet] = 0;
+        }
+        if !stage.scene.instances.discs.is_empty() {
+            self.meet_in_packet(simd, stage, packet, flight, ends, lanes);
+        }
+        let (found, endings) = (self.caster.found[packet], &mut self.endings[packet]);
+        if found != 0 {
+            endings.record_hits(found, &self.caster.chords[packet], &self.caster.hits[packet], flight.steps);
+            endings.record_world(found, stage.scene.scene_id.0 as u8, flight.shift);
+            self.open[packet] &= !found;
+        }
+    }
+}
+
+#[inline(always)]
+fn square(packet: usize) -> Square {
+    Square { corner: cell(packet) * PACKET, side: PACKET }
+}
+
+#[inline(always)]
+fn budgets<S: Simd>(simd: S, medium: &Medium, flight: &Flight<S>) -> F<S> {
+    (F::load_array(simd, flight.crossings.map(f32::from)) + 1.0) * medium.accuracy.budget
+}

@@ -1,0 +1,106 @@
+//! A spinning hole's bend, sixteen rays at a time. [`Kerr`](geodesic_scene::field::Kerr) has the equations.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use geodesic_scene::field::{Field, MAX_SPIN};
+use glam::Mat3A;
+
+use crate::lanes::{F, Mask, V3};
+
+pub struct Spinning {
+    /// The opposite of the hole's, since the film follows light backward in time.
+    spin: f32,
+    horizon: f32,
+    /// Between the world and a space in which the mass is one.
+    to_unit: Mat3A,
+    to_world: Mat3A,
+}
+
+/// Rays' places and constants of motion.
+struct Motion<S: Simd> {
+    x: V3<S>,
+    velocity: V3<S>,
+    inverse_r2: F<S>,
+    rho: F<S>,
+    root_delta: F<S>,
+    energy: F<S>,
+    /// `c/a`
+    drag: F<S>,
+}
+
+impl Spinning {
+    pub fn new(field: &Field) -> Self {
+        let (mass, spin) = (field.settings.mass, -field.settings.spin.clamp(-MAX_SPIN, MAX_SPIN));
+        Self {
+            spin,
+            horizon: 0.5 * ((1.0 - spin) * (1.0 + spin)).sqrt(),
+            to_unit: field.placement.local_from_world().matrix3 / mass,
+            to_world: field.placement.world_from_local().matrix3 * mass,
+        }
+    }
+
+    #[inline(always)]
+    fn motion<S: Simd>(&self, offset: V3<S>, direction: V3<S>) -> Motion<S> {
+        let (a, h2) = (self.spin, self.horizon * self.horizon);
+        let (x, velocity) = (offset.transformed(&self.to_unit), direction.transformed(&self.to_unit));
+        // A step samples a little beyond itself.
+        let r2 = x.dot(x).max(1.004 * h2);
+        let (r, inverse_r2) = (r2.sqrt(), r2.recip());
+        let mirror = r * inverse_r2 * h2;
+        let (rho, root_delta) = (r + mirror + 1.0, r - mirror);
+        let sigma = rho.mul_add(rho, x.y * x.y * inverse_r2 * (a * a));
+        let (inverse_sigma, speed2) = (sigma.recip(), velocity.dot(velocity) * inverse_r2);
+        let z = rho * inverse_sigma * 2.0;
+
+        // Σ − 2ρ and e² cancel in the ergosphere. These forms of them, by Δ, keep their digits there.
+        let (delta, axial2) = (root_delta * root_delta, x.x.mul_add(x.x, x.z * x.z));
+        let along = x.z.mul_add(velocity.x, -(x.x * velocity.z)) * inverse_r2 * a;
+        let outward = x.x.mul_add(velocity.x, x.z * velocity.z);
+        let meridional2 = (axial2 * velocity.y).mul_add(velocity.y, outward * outward) * (inverse_r2 * inverse_r2);
+        let e = delta.mul_add(speed2, meridional2 * (-a * a)).max(0.0).sqrt();
+        let is_with_spin = along.simd_gt(0.0);
+        let over = is_with_spin.select(z * z * speed2 - along * along * (z + 1.0) * inverse_sigma, z * e - along);
+        let under = is_with_spin.select(z.mul_add(e, along), (axial2 * inverse_r2).mul_add(-a * a, delta).max(1e-7));
+        Motion { x, velocity, inverse_r2, rho, root_delta, energy: e * inverse_sigma, drag: over / under }
+    }
+
+    /// For offsets from the centre.
+    #[simd]
+    pub fn bend<S: Simd>(&self, _simd: S, offset: V3<S>, direction: V3<S>) -> V3<S> {
+        let Motion { x, velocity, inverse_r2, rho, root_delta, energy, drag } = self.motion(offset, direction);
+        let (c, v) = (drag * self.spin, drag + energy);
+        let w = V3 { x: velocity.x - x.z * c, y: velocity.y, z: x.x.mul_add(c, velocity.z) };
+        let gap = energy * rho - v * (rho - 1.0);
+        let polar = energy * energy * x.y * (self.spin * self.spin);
+        let outward = root_delta * v * energy.mul_add(rho, gap) - polar.mul_add(x.y, w.dot(w)) * inverse_r2;
+        let around = (gap / root_delta - drag) * (2.0 * self.spin) * x.dot(velocity) * inverse_r2;
+        let swirl = ((w + velocity) * c).toward(x, around);
+        let bend =
+            V3 { x: x.x.mul_add(outward, swirl.z), y: x.y.mul_add(outward, polar), z: x.z.mul_add(outward, -swirl.x) };
+        bend.transformed(&self.to_world)
+    }
+
+    /// The falling rays that no turning point keeps from the horizon. It saves following them round and round it.
+    #[simd]
+    pub fn dooms<S: Simd>(&self, _simd: S, offset: V3<S>, direction: V3<S>) -> Mask<S> {
+        let Motion { x, velocity, inverse_r2, rho, root_delta, energy, drag } = self.motion(offset, direction);
+        // At unit energy, with t = ρ − ρ₊, a ray can be wherever (P₊ + 2ρ₊t + t²)² − K t (t + 4h) is positive.
+        let inverse = energy.max(1e-20).recip();
+        let (u, fall) = (root_delta * drag.mul_add(inverse, 1.0), x.dot(velocity) * inverse_r2 * inverse);
+        // With a margin, for the error in a ray's constants.
+        let carter = (u - fall) * (u + fall) * 1.002;
+        let outer = 1.0 + 2.0 * self.horizon;
+        let t = rho - outer;
+        let (linear, square) = (t * (2.0 * outer), t * t);
+        let p = u * root_delta - linear - square;
+        let c0 = p * p;
+        let c1 = p * linear * 2.0 - carter * t * (4.0 * self.horizon);
+        let c2 = linear * linear + (p * 2.0 - carter) * square;
+        let c3 = linear * square * 2.0;
+        // It is positive from the horizon to here if its Bernstein coefficients over that span are.
+        let second = c1.mul_add(0.25, c0);
+        let third = c2.mul_add(1.0 / 6.0, c1.mul_add(0.5, c0));
+        let fourth = c3.mul_add(0.25, c2.mul_add(0.5, c1.mul_add(0.75, c0)));
+        p.simd_gt(0.0) & second.min(third).min(fourth).min(c0 + c1 + c2 + c3 + square * square).simd_gt(0.0)
+    }
+}

@@ -1,0 +1,65 @@
+//! A probe's arrow and label. Neither is a MeshInstance3D, so no snapshot holds them.
+
+use glam::{Affine3A, Quat, Vec3};
+use godot::classes::base_material_3d::BillboardMode;
+use godot::classes::geometry_instance_3d::ShadowCastingSetting;
+use godot::classes::node::InternalMode;
+use godot::classes::{ArrayMesh, GeometryInstance3D, Label3D};
+use godot::global::VerticalAlignment;
+use godot::prelude::*;
+
+use crate::convert::{transform, vector3};
+use crate::tubes::{Tubes, ink};
+
+const AMBER: Color = Color::from_rgb(1.0, 0.75, 0.15);
+
+pub struct Dial {
+    arrow: Gd<GeometryInstance3D>,
+    label: Gd<Label3D>,
+    /// The arrow draws it, but does not keep it alive.
+    _mesh: Gd<ArrayMesh>,
+}
+
+impl Dial {
+    /// Its nodes belong to `probe`.
+    pub fn new(probe: &mut Node3D) -> Self {
+        let (mut tubes, mut mesh) = (Tubes::default(), ArrayMesh::new_gd());
+        // A metre long, along +Y: heights and radii.
+        tubes.add(
+            [(0.0, 0.0), (0.0, 0.025), (0.75, 0.025), (0.75, 0.08), (1.0, 0.0)]
+                .map(|(y, radius)| (Vec3::Y * y, Vec3::Y, radius)),
+        );
+        tubes.fill(&mut mesh, &Affine3A::IDENTITY, &ink(AMBER));
+        let mut arrow = GeometryInstance3D::new_alloc();
+        arrow.set_base(mesh.get_rid());
+        arrow.set_cast_shadows_setting(ShadowCastingSetting::OFF);
+
+        let mut label = Label3D::new_alloc();
+        label.set_billboard_mode(BillboardMode::ENABLED);
+        label.set_vertical_alignment(VerticalAlignment::BOTTOM);
+        label.set_offset(Vector2::new(0.0, 16.0));
+        label.set_modulate(AMBER);
+        for mut node in [arrow.clone().upcast::<Node3D>(), label.clone().upcast()] {
+            node.set_as_top_level(true);
+            probe.add_child_ex(&node).internal(InternalMode::BACK).done();
+        }
+        Self { arrow, label, _mesh: mesh }
+    }
+
+    /// Each part is hidden when it is given nothing.
+    pub fn show(&mut self, place: Vec3, arrow: Option<Vec3>, text: Option<&str>) {
+        let arrow = arrow.filter(|arrow| arrow.length() > 1e-4 && place.is_finite());
+        self.arrow.set_visible(arrow.is_some());
+        if let Some(arrow) = arrow {
+            let turn = Quat::from_rotation_arc(Vec3::Y, arrow.normalize());
+            let pose = Affine3A::from_scale_rotation_translation(Vec3::splat(arrow.length()), turn, place);
+            self.arrow.set_transform(transform(&pose));
+        }
+        let text = text.filter(|_| place.is_finite());
+        self.label.set_visible(text.is_some());
+        if let Some(text) = text {
+            self.label.set_text(text);
+            self.label.set_position(vector3(place));
+        }
+    }
+}

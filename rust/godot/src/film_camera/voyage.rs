@@ -1,0 +1,95 @@
+//! A camera's own way through wormholes.
+
+use geodesic_scene::{Chart, PortalAxis};
+use glam::DVec3;
+use godot::classes::{PhysicsBody3D, Viewport};
+use godot::prelude::*;
+
+use super::FilmCamera3D;
+use crate::character::KinematicCharacterController3D;
+use crate::convert::{daffine, dvec3};
+use crate::wormhole::{Link, first_entered, open_links};
+
+#[derive(Default)]
+pub struct Voyage {
+    /// Its global and local positions at the last live frame.
+    pub last: Option<(DVec3, Vector3)>,
+    /// The portal that it is in.
+    portal: Option<(InstanceId, PortalAxis)>,
+}
+
+impl FilmCamera3D {
+    /// Carries the camera, if its last move took it through a wormhole. Scripts run meanwhile.
+    pub(super) fn travel(this: &mut Gd<Self>) {
+        let node = this.clone().upcast::<Node3D>();
+        let pose = daffine(node.get_global_transform());
+        let last = this.bind_mut().voyage.last.replace((pose.translation, node.get_position()));
+        let Some((start, _)) = last.filter(|(_, local)| *local != node.get_position() && this.bind().uses_wormholes)
+        else {
+            return;
+        };
+        let link = match Self::portal_at(this, pose.translation) {
+            Some((link, axis)) => {
+                let is_through = axis.is_past_middle(link.passage.from.unit_point(pose.translation));
+                Some(link).filter(|link| is_through && link.can_take(&node))
+            }
+            // One that was in a portal has only left it.
+            None => first_entered(&node, start, pose.translation)
+                .filter(|(link, share)| link.passage.from.chart == Chart::Ellis || *share > 0.0)
+                .map(|(link, _)| link),
+        };
+        let Some(link) = link.filter(|_| !is_on_a_body(&node)) else { return };
+
+        let beyond = link.passage.pose_after(start, pose);
+        let portal = this.bind().voyage.portal.map(|(_, axis)| (link.exit.instance_id(), axis.reversed()));
+        link.place(node.clone(), beyond);
+        if this.is_instance_valid() && this.is_inside_tree() {
+            this.bind_mut().voyage =
+                Voyage { last: Some((dvec3(node.get_global_position()), node.get_position())), portal };
+        }
+    }
+
+    /// See [`Camera::divide`](geodesic_scene::Camera::divide).
+    pub(super) fn divide(this: &Gd<Self>, eye: DVec3) -> Option<DVec3> {
+        Self::portal_at(&mut this.clone(), eye).map(|(link, axis)| axis.divide(link.passage.from.unit_point(eye)))
+    }
+
+    /// The open portal that holds a point, and the way by which the camera came into it.
+    fn portal_at(this: &mut Gd<Self>, point: DVec3) -> Option<(Link, PortalAxis)> {
+        let holds = |mouth: &geodesic_scene::Mouth| {
+            mouth.chart == Chart::Portal && mouth.unit_point(point).length_squared() < 1.0
+        };
+        let link = open_links(&this.clone().upcast(), holds).pop();
+        let portal = &mut this.bind_mut().voyage.portal;
+        *portal = link.as_ref().map(|link| {
+            let id = link.entrance.instance_id();
+            portal
+                .filter(|(known, _)| *known == id)
+                .unwrap_or((id, PortalAxis::entering_at(link.passage.from.unit_point(point))))
+        });
+        link.zip(portal.map(|(_, axis)| axis))
+    }
+
+    /// Has the current films at and under `node` go on showing where they do, once it has moved to `destination`.
+    pub fn keep_on_screen(node: &Gd<Node>, destination: Option<&Gd<Viewport>>) {
+        if let Ok(mut camera) = node.clone().try_cast::<Self>()
+            && camera.is_current()
+        {
+            let shown_in = camera.bind().viewport();
+            camera.bind_mut().display = shown_in.filter(|it| Some(it) != destination).map(|it| it.instance_id());
+        }
+        let stays_in_viewport = |child: &Gd<Node>| child.clone().try_cast::<Viewport>().is_err();
+        node.get_children()
+            .iter_shared()
+            .filter(stays_in_viewport)
+            .for_each(|child| Self::keep_on_screen(&child, destination));
+    }
+}
+
+/// Such a camera goes through with the body, or not at all.
+fn is_on_a_body(camera: &Gd<Node3D>) -> bool {
+    std::iter::successors(camera.get_parent_node_3d(), |node| node.get_parent_node_3d()).any(|node| {
+        node.try_cast::<PhysicsBody3D>()
+            .map_or_else(|node| node.try_cast::<KinematicCharacterController3D>().is_ok(), |_| true)
+    })
+}

@@ -1,0 +1,99 @@
+//! What the fields mean for a ray's next step.
+
+use geodesic_scene::bvh::Nodes;
+use geodesic_scene::field::{Field, MetricModel};
+use geodesic_scene::{SceneSnapshot, Status};
+use glam::DVec3;
+
+use crate::boundary::next_crossing;
+use crate::integrate::State;
+
+/// A ray is given up within this share of an Eaton lens's radius, at whose centre the bend is infinite.
+const EATON_CORE: f64 = 1e-7;
+
+#[derive(Default)]
+pub struct Survey<'a> {
+    /// The fields that act just ahead of the ray.
+    pub acting: Vec<&'a Field>,
+    /// The straight distance to where that changes.
+    pub boundary: f64,
+    /// The wormhole whose throat the ray is falling into.
+    pub throat: Option<usize>,
+}
+
+impl<'a> Survey<'a> {
+    /// Surfaces within `nudge` count as passed.
+    pub fn take(&mut self, scene: &'a SceneSnapshot, ray: State, nudge: f64) {
+        self.acting.clear();
+        (self.boundary, self.throat) = (f64::INFINITY, None);
+        scene.field_tlas().query_ray(ray.position, ray.direction, f64::INFINITY, nudge, &mut |index| {
+            let field = &scene.fields.rows[index];
+            let crossing = next_crossing(field, ray.position, ray.direction, nudge);
+            self.boundary = self.boundary.min(crossing);
+            if crossing.is_infinite() {
+                return;
+            }
+            // Halfway to the crossing is clear of the rounding at both ends.
+            let ahead = ray.position + ray.direction * (crossing + nudge) / 2.0;
+            if field.acts_at(ahead) {
+                self.acting.push(field);
+            } else if let Some(wormhole) = scene.wormhole_of(index)
+                && field.local_point(ahead).length() < field.settings.r_inner.into()
+                && is_falling(field, ray)
+            {
+                self.throat = Some(wormhole);
+            }
+        });
+    }
+
+    /// How the ray ends here, if a field ends it.
+    pub fn ending(&self, ray: State) -> Option<Status> {
+        self.acting.iter().find_map(|field| {
+            let (settings, local) = (&field.settings, field.local_point(ray.position));
+            let edge = if is_falling(field, ray) { field.point_of_no_return() } else { field.horizon() };
+            let is_in_core =
+                settings.model == MetricModel::Eaton && local.length() < EATON_CORE * f64::from(settings.r_outer);
+            if edge.is_some_and(|edge| local.length() <= edge) {
+                Some(Status::Absorbed)
+            } else {
+                (is_in_core || settings.is_void_at(local)).then_some(Status::Exhausted)
+            }
+        })
+    }
+
+    /// Error control sees only what it samples: this keeps a step from passing over a horizon, a centre or a spike.
+    pub fn longest_step(&self, ray: State) -> f64 {
+        self.acting.iter().map(|field| longest_step(field, ray)).fold(f64::INFINITY, f64::min)
+    }
+
+    pub fn bend(&self, position: DVec3, direction: DVec3, is_backward: bool) -> DVec3 {
+        self.acting.iter().map(|field| field.bend_along(position, direction, is_backward)).sum()
+    }
+}
+
+fn is_falling(field: &Field, ray: State) -> bool {
+    field.local_point(ray.position).dot(field.to_local(ray.direction)) < 0.0
+}
+
+fn longest_step(field: &Field, ray: State) -> f64 {
+    let (settings, local) = (&field.settings, field.local_point(ray.position));
+    let (r, outer) = (local.length(), f64::from(settings.r_outer));
+    let length = match settings.model {
+        _ if !settings.bends() => f64::INFINITY,
+        MetricModel::Repel | MetricModel::Attract => {
+            (r / 2.0).max(1e-4 * outer).min(f64::from(settings.curve_resolution()) / 8.0)
+        }
+        MetricModel::BlackHole | MetricModel::Eaton | MetricModel::Mouth => (r - field.horizon().unwrap_or(0.0)) / 2.0,
+        MetricModel::Luneburg | MetricModel::FishEye => outer / 8.0,
+        MetricModel::Rod => 0.25 / f64::from(settings.amp.abs()),
+        MetricModel::Mirage => {
+            let descent = -field.to_local(ray.direction).normalize().y;
+            (local.y.max(0.0) + f64::from(settings.coefficients[0])) / (2.0 * descent.max(1e-9))
+        }
+        MetricModel::Sampled => settings.indices.as_ref().map_or(outer, |grid| outer * f64::from(grid.cell_size())),
+        MetricModel::Turbulence => {
+            settings.turbulence.as_ref().map_or(outer, |it| f64::from(it.shortest_wavelength) / 2.0)
+        }
+    };
+    length * f64::from(field.stretch.0)
+}

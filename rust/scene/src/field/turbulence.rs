@@ -1,0 +1,101 @@
+//! Heat haze: a sum of plane waves, whose gradient is exact and needs no table.
+
+use std::f64::consts::TAU;
+
+use geodesic_blob::Digester;
+use glam::{DVec3, Vec3};
+
+use super::ShapeType;
+
+/// `height · sin(number · x + phase)`, at local `x`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wave {
+    /// In radians a metre.
+    pub number: Vec3,
+    pub phase: f32,
+    pub height: f32,
+}
+
+/// The waves at one moment. Their sum has a root mean square of one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Turbulence {
+    pub waves: [Wave; Self::WAVES],
+    pub shortest_wavelength: f32,
+}
+
+impl Turbulence {
+    const WAVES: usize = 12;
+    /// The longest wavelength over the shortest.
+    const SPAN: f64 = 3.0;
+    /// The most wavelengths in a field's radius. It bounds the steps that a ray needs.
+    pub const FINEST: f32 = 128.0;
+
+    /// `size` is the longest wavelength, and `velocity` the air's drift.
+    pub fn new(size: f64, velocity: DVec3, seed: i64, time: f64) -> Self {
+        let mut state = seed as u64;
+        // SplitMix64
+        let mut random = || {
+            state = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
+            let mixed = (state ^ state >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+            let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+            (mixed ^ mixed >> 31) as f64 / u64::MAX as f64
+        };
+        let fineness = |index: usize| Self::SPAN.powf(index as f64 / (Self::WAVES - 1) as f64);
+        // Kolmogorov's law: an eddy's strength grows as the cube root of its size.
+        let power: f64 = (0..Self::WAVES).map(|index| 0.5 / fineness(index).cbrt().powi(2)).sum();
+        let waves = std::array::from_fn(|index| {
+            // One direction in each band of latitude, with the bands out of order, so that no seed is lopsided.
+            let y = ((index * 5 % Self::WAVES) as f64 + random()) / Self::WAVES as f64;
+            let (sin, cos) = (index as f64 * 2.4 + random()).sin_cos();
+            let ring = (1.0 - y * y).sqrt();
+            let number = DVec3::new(ring * cos, y, ring * sin) * (TAU / size * fineness(index));
+            let churn = (random() - 0.5) * velocity.length() * number.length();
+            Wave {
+                number: number.as_vec3(),
+                phase: (TAU * random() + (churn - number.dot(velocity)) * time).rem_euclid(TAU) as f32,
+                height: (1.0 / (fineness(index).cbrt() * power.sqrt())) as f32,
+            }
+        });
+        Self { waves, shortest_wavelength: (size / Self::SPAN) as f32 }
+    }
+
+    /// The gradient of the waves' sum, faded to zero at the surface of a shape of this radius.
+    pub fn gradient(&self, local: DVec3, shape: ShapeType, radius: f64) -> DVec3 {
+        let (mut sum, mut slope) = (0.0, DVec3::ZERO);
+        for wave in &self.waves {
+            let (sin, cos) = (wave.number.as_dvec3().dot(local) + f64::from(wave.phase)).sin_cos();
+            sum += sin * f64::from(wave.height);
+            slope += wave.number.as_dvec3() * (cos * f64::from(wave.height));
+        }
+        // (1 − u⁴)², and its slope over u, from u².
+        let fade = |square: f64| {
+            let rest = (1.0 - square * square).max(0.0);
+            (rest * rest, -8.0 * rest * square)
+        };
+        let u = local / radius;
+        let (weight, weight_slope) = match shape {
+            ShapeType::Sphere => {
+                let (weight, slope) = fade(u.length_squared());
+                (weight, u * slope)
+            }
+            ShapeType::Box => {
+                let [(x, dx), (y, dy), (z, dz)] = (u * u).to_array().map(fade);
+                (x * y * z, u * DVec3::new(dx * y * z, x * dy * z, x * y * dz))
+            }
+        };
+        slope * weight + weight_slope * (sum / radius)
+    }
+
+    /// A bound on the size of that.
+    pub fn steepest(&self, radius: f64) -> f64 {
+        // The fade's slope is under 2.5 along each of three axes.
+        let each = |wave: &Wave| f64::from(wave.height) * (f64::from(wave.number.length()) + 4.4 / radius);
+        self.waves.iter().map(each).sum()
+    }
+
+    pub(super) fn hash_into(&self, digester: &mut Digester) {
+        for wave in &self.waves {
+            digester.floats(&wave.number.extend(wave.phase).to_array());
+        }
+    }
+}

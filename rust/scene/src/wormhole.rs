@@ -1,0 +1,146 @@
+//! Mouths, and how what meets one's throat leaves another's.
+
+use geodesic_blob::Digester;
+use glam::{DAffine3, DMat3, DVec3};
+
+use crate::field::{Field, FieldSettings, MetricModel};
+use crate::{Placement, SceneId};
+
+/// The wormholes that one ray may pass.
+pub const MAX_CROSSINGS: u32 = 32;
+
+/// Negates local Z.
+const S: DVec3 = DVec3::new(1.0, 1.0, -1.0);
+
+/// The numbers are part of the script API.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Chart {
+    Ellis = 0,
+    Portal = 1,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mouth {
+    pub placement: Placement,
+    /// The local radius of the throat's sphere: half of `b`.
+    pub throat: f32,
+    pub chart: Chart,
+}
+
+/// A mouth, and the one that it leads to. It is crossed by the first one's chart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Passage {
+    pub from: Mouth,
+    pub to: Mouth,
+}
+
+/// A row of the wormhole table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wormhole {
+    pub mouth: Mouth,
+    /// `None` if it is closed.
+    pub exit: Option<(SceneId, Mouth)>,
+}
+
+impl Wormhole {
+    pub fn passage(&self) -> Option<(SceneId, Passage)> {
+        self.exit.map(|(scene, to)| (scene, Passage { from: self.mouth, to }))
+    }
+
+    /// What its field does not say.
+    pub(crate) fn hash_into(&self, digester: &mut Digester) {
+        digester.slice(&[self.mouth.chart as u32]);
+        if let Some((scene, to)) = &self.exit {
+            digester.slice(&[scene.0]).floats(&[to.throat]).floats(&to.placement.world_from_local().to_cols_array());
+        }
+    }
+}
+
+impl Mouth {
+    /// Its bend, as a field that is hollow inside the throat. A portal's has no thickness.
+    pub(crate) fn field(&self, r_outer: f32) -> Field {
+        let r_outer = if self.chart == Chart::Ellis { r_outer.max(self.throat) } else { self.throat };
+        let settings = FieldSettings { model: MetricModel::Mouth, r_inner: self.throat, r_outer, ..Default::default() };
+        Field::new(settings, self.placement)
+    }
+
+    pub fn center(&self) -> DVec3 {
+        self.placement.world_from_local().translation.as_dvec3()
+    }
+
+    /// From a space in which the throat is the unit sphere.
+    pub fn world_from_unit(&self) -> DAffine3 {
+        DAffine3::from_mat3_translation(self.basis() * f64::from(self.throat), self.center())
+    }
+
+    pub fn unit_point(&self, point: DVec3) -> DVec3 {
+        self.unit_vector(point - self.center())
+    }
+
+    pub fn unit_vector(&self, vector: DVec3) -> DVec3 {
+        self.basis().inverse() * vector / f64::from(self.throat)
+    }
+
+    /// Where a line leaves the throat.
+    pub fn far_side(&self, point: DVec3, direction: DVec3) -> DVec3 {
+        self.world_from_unit().transform_point3(far_side(self.unit_point(point), self.unit_vector(direction)))
+    }
+
+    /// The share of a straight move at which it is first in the throat and going deeper, if it ever is.
+    pub fn entry(&self, from: DVec3, to: DVec3) -> Option<f64> {
+        let (start, along) = (self.unit_point(from), self.unit_vector(to - from));
+        let closest = -start.dot(along) / along.length_squared();
+        let half = ((1.0 - (start + along * closest).length_squared()) / along.length_squared()).sqrt();
+        (closest > 0.0 && closest - half <= 1.0).then_some((closest - half).max(0.0))
+    }
+
+    /// Whether two spheres of these local radii, round two mouths of one world, overlap. Exact for even scales.
+    pub fn overlaps(&self, radius: f32, other: &Self, other_radius: f32) -> bool {
+        let between = other.center() - self.center();
+        let share = |mouth: &Self, radius: f32| f64::from(radius / mouth.throat) / mouth.unit_vector(between).length();
+        share(self, radius) + share(other, other_radius) > 1.0
+    }
+
+    fn basis(&self) -> DMat3 {
+        self.placement.world_from_local().as_daffine3().matrix3
+    }
+}
+
+impl Passage {
+    /// Where a point at or near the throat is, seen from the other mouth.
+    ///
+    /// The inside of an Ellis throat is the outside of the other, by inversion, so a point need not be on the sphere.
+    pub fn point(&self, point: DVec3) -> DVec3 {
+        let p = self.from.unit_point(point);
+        self.to.world_from_unit().transform_point3(match self.from.chart {
+            // The very centre is infinitely far away.
+            Chart::Ellis => S * p.normalize_or(DVec3::Z) / p.length().max(1e-4),
+            Chart::Portal => p,
+        })
+    }
+
+    /// What becomes of directions at a point, up to their length.
+    pub fn turn(&self, point: DVec3) -> DMat3 {
+        let local = match self.from.chart {
+            Chart::Ellis => {
+                let n = self.from.unit_point(point).normalize_or(DVec3::Z);
+                DMat3::from_diagonal(S) * (DMat3::IDENTITY - DMat3::from_cols(n * n.x, n * n.y, n * n.z) * 2.0)
+            }
+            Chart::Portal => DMat3::IDENTITY,
+        };
+        self.to.basis() * local * self.from.basis().inverse()
+    }
+
+    /// Where a ray that has met the throat leaves the other mouth, and its unit direction.
+    pub fn ray(&self, point: DVec3, direction: DVec3) -> (DVec3, DVec3) {
+        let (beyond, direction) = (self.point(point), (self.turn(point) * direction).normalize());
+        (if self.from.chart == Chart::Portal { self.to.far_side(beyond, direction) } else { beyond }, direction)
+    }
+}
+
+/// Where a line leaves the unit sphere.
+fn far_side(point: DVec3, along: DVec3) -> DVec3 {
+    let along = along.normalize();
+    let closest = point.reject_from_normalized(along);
+    closest + along * (1.0 - closest.length_squared()).max(0.0).sqrt()
+}
