@@ -89,10 +89,16 @@ impl Character {
         let on_map = |turn: DMat3, vector: Vec2| turned(turn, Vec3::new(vector.x, 0.0, vector.y)).xz();
         self.position = position;
         self.set(Flag::Settled, false);
+        let carried = if self.is_on_floor() { Vec2::ZERO } else { self.platform_velocity.xz() };
+        let steer = on_map(heading_turn, self.velocity.xz() - self.push - self.slip - carried);
         self.velocity = turned(velocity_turn, self.velocity);
-        self.platform_velocity = turned(velocity_turn, self.platform_velocity);
-        (self.push, self.slip) = (on_map(velocity_turn, self.push), on_map(velocity_turn, self.slip));
-        self.move_velocity = turned(heading_turn, self.move_velocity);
+        // What is not steering goes on as knock-back, so that a fall which is turned sideways is not lost.
+        let limit = Vec2::splat(MAX_SPEED);
+        self.push = (self.velocity.xz() - steer).clamp(-limit, limit);
+        (self.slip, self.platform_velocity) = Default::default();
+        let wish = self.move_velocity.xz();
+        let wish = (on_map(heading_turn, wish).normalize_or_zero() * wish.length()).clamp(-limit, limit) + 0.0;
+        self.move_velocity = Vec3::new(wish.x, self.move_velocity.y, wish.y);
         self.set_facing(on_map(heading_turn, self.facing));
         Ok(())
     }

@@ -75,10 +75,10 @@ impl INode3D for AccretionDisk3D {
 
 #[godot_api]
 impl AccretionDisk3D {
-    /// Its inner edge, in masses: [member inner_radius], or the innermost stable orbit. NaN with no hole.
+    /// Its inner edge, in masses: [member inner_radius], or the innermost stable orbit. 0 with no hole.
     #[func]
     fn get_inner_radius_in_use(&self) -> f64 {
-        self.hole().and_then(|(_, hole)| hole.kerr()).map_or(f64::NAN, |kerr| self.settings().inner_edge(kerr))
+        self.hole().and_then(|(_, hole)| hole.kerr()).map_or(0.0, |kerr| self.settings().inner_edge(kerr))
     }
 
     /// The temperature of the ring at a Boyer–Lindquist radius in masses, or 0 where there is none.

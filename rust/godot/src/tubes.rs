@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Affine3A, Vec3};
-use godot::classes::base_material_3d::{CullMode, ShadingMode};
+use godot::classes::base_material_3d::{CullMode, DepthDrawMode, ShadingMode, Transparency};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, StandardMaterial3D};
 use godot::prelude::*;
@@ -71,6 +71,9 @@ pub fn ink(color: Color) -> Gd<StandardMaterial3D> {
     let mut material = StandardMaterial3D::new_gd();
     material.set_shading_mode(ShadingMode::UNSHADED);
     material.set_cull_mode(CullMode::DISABLED);
+    // It casts no shadow, as nothing blended does.
+    material.set_transparency(Transparency::ALPHA);
+    material.set_depth_draw_mode(DepthDrawMode::ALWAYS);
     material.set_albedo(color);
     material
 }

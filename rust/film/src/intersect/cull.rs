@@ -8,16 +8,20 @@ use glam::{Affine3A, Vec3A, Vec4};
 
 use super::beam::{Beam, Ramp};
 use super::frustum::Frustum;
-use crate::lanes::{Bits, F, Lanes, Lanes3, Mask, V3, bits, each, load, splat};
+use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, Mask, V3, bits, each, load, splat};
 
 /// A bound on the rounding of a transformed point, as a share of the magnitudes that went into it.
-const ROUNDING: f32 = 6e-7;
+pub const ROUNDING: f32 = 6e-7;
 
 /// A child that is yet to be visited, and the least Z of its box.
 #[derive(Clone, Copy)]
 pub struct Pending {
     pub child: Child,
     pub depth: f32,
+}
+
+impl Pending {
+    pub const ROOT: Self = Self { child: Child::ROOT, depth: f32::MIN };
 }
 
 pub struct LocalBeam {
@@ -112,18 +116,7 @@ impl LocalBeam {
         }
         let depth = -highest(simd, node, -self.rows[2]) - self.depth_error;
         let touched = bits(clearance.simd_ge(0.0) & depth.simd_le(far)) & nearby;
-        let depths = depth.to_array();
-        let floor = stack.len();
-        for slot in each(touched) {
-            let pending = Pending { child: node.children[slot], depth: depths[slot] };
-            let mut place = stack.len();
-            stack.push(pending);
-            while place > floor && stack[place - 1].depth < pending.depth {
-                stack[place] = stack[place - 1];
-                place -= 1;
-            }
-            stack[place] = pending;
-        }
+        push_nearest_last(node, touched, &depth.to_array(), stack);
     }
 
     /// Returns the triangles that may cover a ray of the beam before Z reaches `far`.
@@ -192,8 +185,23 @@ impl LocalBeam {
     }
 }
 
+#[inline(always)]
+pub fn push_nearest_last(node: &Node, touched: Bits, depths: &[f32; LANES], stack: &mut Vec<Pending>) {
+    let floor = stack.len();
+    for slot in each(touched) {
+        let pending = Pending { child: node.children[slot], depth: depths[slot] };
+        let mut place = stack.len();
+        stack.push(pending);
+        while place > floor && stack[place - 1].depth < pending.depth {
+            stack[place] = stack[place - 1];
+            place -= 1;
+        }
+        stack[place] = pending;
+    }
+}
+
 /// Each chord reaches back over the last one by this many rounding errors, so that no wall fits between them.
-const OVERLAP: f32 = 8.0;
+pub const OVERLAP: f32 = 8.0;
 
 #[inline(always)]
 fn apply<S: Simd>(row: Vec4, point: V3<S>) -> F<S> {

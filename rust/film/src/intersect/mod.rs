@@ -2,13 +2,14 @@
 //!
 //! A tile is sixteen packets of sixteen rays. Their chords are enclosed in a [`beam`], the hierarchies are culled
 //! against that ([`cull`]), and each triangle left is tested against the packets that it overlaps ([`packet`]).
-//! Where one beam would be too loose, each packet gets its own, and in the end each ray.
+//! Where one beam would be too loose, each packet gets its own, and in the end each [`ray`] goes alone.
 
 mod beam;
 mod chord;
 mod cull;
 mod frustum;
 mod packet;
+mod ray;
 mod walk;
 
 pub use beam::Grid;
@@ -91,9 +92,12 @@ pub struct Caster {
 }
 
 /// The leaves and triangles that a beam may test for each of its rays before narrower beams would be quicker.
-const GRID_WORK: u32 = 200;
-const PACKET_WORK: u32 = 24;
-const TILE_WORK: u32 = 6;
+const GRID_WORK: u32 = 12;
+const PACKET_WORK: u32 = 3;
+const TILE_WORK: u32 = 3;
+
+/// Up to this many rays are quicker one by one than in any beam.
+const FEW_RAYS: u32 = 3;
 
 impl Caster {
     /// Casts the chords of `live`, which come from `interpolation` or are already in `self.chords`.
@@ -128,12 +132,8 @@ impl Caster {
             let mut part = [0; LANES];
             part[packet] = live[packet];
             let count = live[packet].count_ones();
-            if count > 1 && self.cast_in_box(simd, target, &part, count * PACKET_WORK) {
-                continue;
-            }
-            for lane in each(live[packet]) {
-                part[packet] = 1 << lane;
-                self.cast_in_box(simd, target, &part, u32::MAX);
+            if count <= FEW_RAYS || !self.cast_in_box(simd, target, &part, count * PACKET_WORK) {
+                self.cast_singly(simd, target, packet, live[packet]);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::bvh::{Child, Triangles};
+use geodesic_scene::bvh::Triangles;
 use geodesic_scene::{Cull, Shape};
 use glam::Affine3A;
 
@@ -11,8 +11,6 @@ use super::cull::{LocalBeam, Pending, Projected};
 use super::packet::Triangle;
 use super::{Caster, Interpolation, RaySet, Target, packets_of};
 use crate::lanes::{Bits, Lanes, bits, each, mask, splat};
-
-const ROOT: Pending = Pending { child: Child::ROOT, depth: f32::NEG_INFINITY };
 
 struct Walk<'a> {
     target: &'a Target<'a>,
@@ -47,7 +45,7 @@ impl Caster {
         let local = LocalBeam::new(beam, target.eye, [&Affine3A::IDENTITY; 2], &tlas.bounds);
         self.framed = 0;
         self.stack.clear();
-        self.stack.push(ROOT);
+        self.stack.push(Pending::ROOT);
         while let Some(Pending { child, depth }) = self.stack.pop() {
             if depth > walk.far {
                 continue;
@@ -93,7 +91,7 @@ impl Caster {
 
         let (mut node_room, mut leaf_room) = (None, None);
         let floor = self.stack.len();
-        self.stack.push(ROOT);
+        self.stack.push(Pending::ROOT);
         while self.stack.len() > floor
             && let Some(Pending { child, depth }) = self.stack.pop()
         {

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use crate::intersect::interpolate;
-use crate::lanes::{F, Lanes, V3};
+use crate::lanes::{F, Lanes, V3, splat};
 use crate::transport::Rays;
 
 /// `from + t (start + t (bow + t · twist))`, for `t` from 0 to 1.
@@ -43,6 +43,37 @@ impl<S: Simd> Arcs<S> {
     #[inline(always)]
     pub fn direction(&self, t: F<S>) -> V3<S> {
         self.start.toward(self.bow.toward(self.twist, t * 1.5), t + t).normalize()
+    }
+}
+
+/// Cuts a step into chords that keep close to it.
+pub struct Pieces<'a, S: Simd> {
+    after: &'a Rays<S>,
+    /// With the roots of one ray's path length at the two ends, if there is more than one piece.
+    arcs: Option<(Arcs<S>, [f32; 2])>,
+    pub count: u32,
+}
+
+impl<'a, S: Simd> Pieces<'a, S> {
+    /// `lane` is a ray that moved.
+    #[inline(always)]
+    pub fn new(before: &Rays<S>, after: &'a Rays<S>, extra: u32, lane: usize) -> Self {
+        let mut arcs = None;
+        if extra > 0 {
+            arcs = Some((Arcs::between(before, after), [before.length[lane].sqrt(), after.length[lane].sqrt()]));
+        }
+        Self { after, arcs, count: extra + 1 }
+    }
+
+    /// The rays at the end of a piece, counted from one.
+    #[inline(always)]
+    pub fn end(&self, piece: u32) -> Rays<S> {
+        let Some((arcs, [first, last])) = self.arcs.as_ref().filter(|_| piece < self.count) else { return *self.after };
+        let share = piece as f32 / self.count as f32;
+        let t = splat(arcs.length.simd, share * (2.0 * first + share * (last - first)) / (first + last));
+        let mut rays = Rays::new(arcs.position(t), arcs.direction(t));
+        rays.length = arcs.length.mul_add(t, arcs.travelled);
+        rays
     }
 }
 

@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 use geodesic_scene::Status;
 use glam::Vec3A;
 
-use super::arcs::interpolate_vector;
+use super::arcs::{Pieces, interpolate_vector};
 use super::flight::Flight;
 use super::layout::{BundleLayout, MIDDLE, Square};
 use super::tracer::{Tracer, leave_scene, set_chords};
@@ -56,8 +56,16 @@ impl Tracer {
                 let Some(end) = leave_scene(&stage.target(), &after, ALL, small_fields) else { break };
                 after = end;
             }
-            positions_fit(layout, stage, &after)?;
-            self.cast_bundle(stage, square, &flight, [&before, &after]);
+            let (pieces, mut start) = (Pieces::new(&before, &after, ended.extra_chords, MIDDLE), before);
+            for piece in 1..=pieces.count {
+                let end = pieces.end(piece);
+                positions_fit(layout, stage, &end)?;
+                self.cast_bundle(stage, square, &flight, [&start, &end]);
+                if packets & packets_of(&self.open) == 0 {
+                    return Some(());
+                }
+                start = end;
+            }
         }
 
         for packet in each(packets & packets_of(&self.open)) {

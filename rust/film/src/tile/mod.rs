@@ -17,7 +17,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use flight::lanes_in;
 use glam::{DVec2, UVec2, Vec2};
-pub use layout::TILE;
+pub use layout::{MIDDLE, TILE};
 use layout::{PACKET, cell};
 use tracer::Tracer;
 use tracing::trace_span;

@@ -7,6 +7,7 @@ use fearless_simd_macros::simd;
 use geodesic_scene::Status;
 use glam::Vec3A;
 
+use super::arcs::Pieces;
 use super::flight::{Flight, lanes_in};
 use super::layout::{Layout, PACKET, Square, cell};
 use super::tracer::{Tracer, leave_scene, set_chords};
@@ -74,7 +75,13 @@ impl Tracer {
             let is_clear = matches!(scope, Scope::Within(field) if !medium.neighbourhood(scene, field).holds_geometry);
             let moved = live & !(ended.all() | lost);
             if !is_clear && moved != 0 {
-                self.cast_packet(stage, packet, flight, [&before, &flight.rays], moved);
+                let pieces = Pieces::new(&before, &flight.rays, ended.extra_chords, moved.trailing_zeros() as usize);
+                let mut start = before;
+                for piece in 1..=pieces.count {
+                    let end = pieces.end(piece);
+                    self.cast_packet(stage, packet, flight, [&start, &end], moved & self.open[packet]);
+                    start = end;
+                }
             }
             if matches!(scope, Scope::Anywhere) && medium.has_neighbourhoods() {
                 self.small.extend(self.around.small_fields(medium));
@@ -121,7 +128,7 @@ impl Tracer {
         lanes: Bits,
     ) {
         let (simd, target) = (flight.steps.simd, stage.target());
-        if set_chords(&mut self.samples, &target, ends[0], ends[1], lanes) {
+        if lanes != 0 && set_chords(&mut self.samples, &target, ends[0], ends[1], lanes) {
             let mut live = [0; LANES];
             live[packet] = lanes;
             self.caster.chords[packet] = self.samples;

@@ -8,6 +8,7 @@ mod detail;
 mod grid;
 mod kerr;
 mod medium;
+mod nystrom;
 mod shell;
 mod source;
 mod step;

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use geodesic_scene::field::{Field, FieldSettings, IndexGrid, LEAST_INDEX, MetricModel, ShapeType, Turbulence};
+use geodesic_scene::field::{
+    CurveType, Field, FieldSettings, IndexGrid, LEAST_INDEX, MetricModel, ShapeType, Turbulence,
+};
 use glam::{Mat3A, Vec3, Vec3A};
 
 use super::kerr::Spinning;
@@ -65,14 +67,17 @@ pub struct Source {
     pub shrink: Option<f32>,
     /// The least and greatest world length of a local metre.
     pub stretch: (f32, f32),
-    /// The world radius of a sphere that holds it.
+    /// The world radii of a sphere that holds it, and of one that its surface encloses.
     pub reach: f32,
+    pub core: f32,
     /// The local radius of the surface inside which it is off.
     pub hollow: Option<f32>,
     /// Its centre is a kink or worse, which a bundle may not straddle.
     pub has_core: bool,
     /// The longest local step that can pass over none of its features.
     pub resolution: f32,
+    /// How far a step's error estimate may exceed the usual.
+    pub leniency: f32,
     /// A ray this close to the surface counts as having crossed it.
     pub slack: f32,
     /// It covers too few pixels for a bundle. Bundles pass through it, and let go of the rays that meet it.
@@ -101,6 +106,8 @@ impl Source {
             shrink: (is_even && is_radial && settings.shape == ShapeType::Sphere).then(|| least.recip()),
             stretch: field.stretch,
             reach: settings.corner_radius() * greatest,
+            core: if settings.has_floor() { 0.0 } else { settings.r_outer * least },
+            leniency: leniency(settings),
             hollow: settings.hollow_radius(),
             has_core: settings.bends() && matches!(settings.model, Repel | Attract | BlackHole | Eaton),
             resolution: resolution(settings, tolerance),
@@ -152,6 +159,18 @@ fn hazard(field: &Field, center: Vec3A) -> Hazard {
             Hazard::VoidWithin((1e-5 * settings.r_outer).max(4e-6 * center.length() / field.stretch.0))
         }
         _ => Hazard::None,
+    }
+}
+
+/// The estimate is near the true error at a kink, and a hole magnifies errors. Elsewhere it is far too high.
+fn leniency(settings: &FieldSettings) -> f32 {
+    let is_smooth =
+        settings.curve == CurveType::Linear && settings.shape == ShapeType::Sphere && settings.r_inner == 0.0;
+    match settings.model {
+        MetricModel::Luneburg | MetricModel::FishEye | MetricModel::Rod => 6.0,
+        MetricModel::Repel | MetricModel::Attract if is_smooth => 4.0,
+        MetricModel::Eaton | MetricModel::Turbulence | MetricModel::Mirage => 3.0,
+        _ => 1.0,
     }
 }
 

@@ -1,18 +1,21 @@
-//! Chooses each step's length, and takes it by classical Runge–Kutta.
+//! Chooses each step's length, and takes it.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_scene::SceneSnapshot;
 
-use super::grid::Cell;
+use super::nystrom::{self, Step};
 use super::{Medium, Rays, Surroundings};
-use crate::lanes::{ALL, Bits, F, V3, bits, least, mask, splat};
+use crate::lanes::{ALL, Bits, F, V3, bits, greatest, least, mask, splat};
 
 /// A step is cut to a fifth at most each time, so this many tries span any range of lengths that matters.
 const MAX_TRIES: u32 = 12;
 
 /// A bundle's samples may each stretch their step by this factor, to land on a field's surface together.
 const LANDING_STRETCH: f32 = 1.3;
+
+/// A step that can meet no field's surface may be this many times as long as one chord could follow.
+const MOST_CHORDS: f32 = 8.0;
 
 /// The rays that did not move, because they are finished or at a throat.
 #[derive(Clone, Copy, Default)]
@@ -25,6 +28,8 @@ pub struct Ended {
     /// They are falling into the throat of `wormhole`.
     pub crossing: Bits,
     pub wormhole: usize,
+    /// How many chords beyond the first it takes to follow the others' step.
+    pub extra_chords: u32,
 }
 
 impl Ended {
@@ -78,12 +83,14 @@ pub fn advance<S: Simd>(
     let (bent, cell) = (mask(simd, survey.bent & live), survey.cell);
 
     // A chord of length h sags by K·h²/8. Solve for the h at which that is the allowed share of the path so far.
-    let turn = around.turn(medium, cell, rays.position, rays.direction);
+    let turn = nystrom::turn(around.bend(medium, cell, rays.position, rays.direction), rays.direction);
     let curvature = turn.length().max(1e-20);
     let sag = medium.accuracy.sag;
     let by_sag = ((curvature * rays.length).mul_add(8.0 * sag, 16.0 * sag * sag).sqrt() + 4.0 * sag) / curvature;
     let shortest = rays.position.magnitude().mul_add(1e-6, 1e-12);
-    let mut wanted = survey.longest_step.min(by_sag);
+    let open = if survey.is_whole { survey.clearance * (0.999 / LANDING_STRETCH) } else { splat(simd, 0.0) };
+    let mut wanted = survey.longest_step.min(by_sag.max(open.min(by_sag * MOST_CHORDS)));
+    let per_error = (medium.accuracy.step_error * survey.leniency).recip();
 
     let mut tries = 0;
     loop {
@@ -97,7 +104,7 @@ pub fn advance<S: Simd>(
         let surface = if is_in_open {
             splat(simd, f32::INFINITY)
         } else {
-            surface_distance(medium, around, rays, turn, curvature, &mut wanted, live)
+            surface_distance(medium, around, rays, turn, curvature, (&mut wanted, bundle.is_some()), live)
         };
         let escaped = live & !bits(bent | surface.is_finite());
         let length = if bundle.is_some() && !is_in_open {
@@ -108,10 +115,12 @@ pub fn advance<S: Simd>(
         let moving = mask(simd, live & !escaped);
 
         let step = Step::take(medium, around, cell, rays, turn, moving.select(length, splat(simd, 0.0)));
-        let is_too_long = bent & !step.excess.simd_le(1.5) & length.simd_gt(shortest);
+        let sags = step.curvature * length * length / ((rays.length + length).max(1e-20) * (8.0 * sag));
+        let excess = length.simd_le(open).select(sags * MOST_CHORDS.powi(-2), sags).max(step.error * per_error);
+        let is_too_long = bent & !excess.simd_le(1.5) & length.simd_gt(shortest);
         tries += 1;
         if is_too_long.any_true() && tries < MAX_TRIES {
-            let factor = (step.excess.sqrt().recip() * 0.85).max_precise(0.2);
+            let factor = (excess.sqrt().recip() * 0.85).max_precise(0.2);
             wanted = is_too_long.select(length * factor, wanted);
             continue;
         }
@@ -126,15 +135,22 @@ pub fn advance<S: Simd>(
                 }
             }
         }
-        let growth = (step.excess.sqrt().sqrt().recip() * 0.95).min_precise(3.0);
+        let growth = (excess.sqrt().sqrt().recip() * 0.95).min_precise(3.0);
         let stride = length.simd_lt(wanted).select(wanted, length * growth);
+        let mut extra_chords = 0;
+        if (bent & sags.simd_gt(1.5)).any_true() {
+            // Chords may grow as the root of the path's length, so they are spaced evenly in that.
+            let span = (rays.length + length).sqrt() - rays.length.sqrt();
+            let chords = greatest(bent, span * (step.curvature * (0.4 / sag)).sqrt());
+            extra_chords = chords.min(2.0 * MOST_CHORDS) as u32;
+        }
         *rays = Rays {
             position: V3::select(moving, step.position, rays.position),
             direction: V3::select(moving, step.direction, rays.direction),
             length: moving.select(rays.length + length, rays.length),
             stride: moving.select(bent.select(stride, splat(simd, f32::INFINITY)), rays.stride),
         };
-        return Some(Ended { escaped, ..ended });
+        return Some(Ended { escaped, extra_chords, ..ended });
     }
 }
 
@@ -146,7 +162,7 @@ fn surface_distance<S: Simd>(
     rays: &Rays<S>,
     turn: V3<S>,
     curvature: F<S>,
-    wanted: &mut F<S>,
+    (wanted, is_bundle): (&mut F<S>, bool),
     live: Bits,
 ) -> F<S> {
     let reach = *wanted * LANDING_STRETCH;
@@ -164,7 +180,7 @@ fn surface_distance<S: Simd>(
             break;
         }
         let gentle = curvature.recip() * medium.accuracy.landing_turn;
-        *wanted = lands.select(wanted.min(gentle), *wanted);
+        *wanted = lands.select(wanted.min(gentle.max(surface * if is_bundle { 0.7 } else { 0.9 })), *wanted);
     }
     surface
 }
@@ -187,37 +203,4 @@ fn land_together<S: Simd>(surface: F<S>, wanted: F<S>, escaped: Bits) -> Option<
         return Some(surface);
     }
     if first > 0.25 * wanted { Some(splat(surface.simd, wanted.min(0.85 * first))) } else { None }
-}
-
-struct Step<S: Simd> {
-    position: V3<S>,
-    direction: V3<S>,
-    /// The step's error or sag over what is allowed, whichever is worse.
-    excess: F<S>,
-}
-
-impl<S: Simd> Step<S> {
-    #[inline(always)]
-    fn take(medium: &Medium, around: &Surroundings, cell: Option<&Cell>, rays: &Rays<S>, k1: V3<S>, h: F<S>) -> Self {
-        let (p, d1) = (rays.position, rays.direction);
-        if around.acting.is_empty() && cell.is_none() {
-            return Self { position: p.toward(d1, h), direction: d1, excess: splat(h.simd, 0.0) };
-        }
-        let (half, sixth) = (h * 0.5, h * (1.0 / 6.0));
-        let d2 = d1.toward(k1, half);
-        let k2 = around.turn(medium, cell, p.toward(d1, half), d2);
-        let d3 = d1.toward(k2, half);
-        let k3 = around.turn(medium, cell, p.toward(d2, half), d3);
-        let k4 = around.turn(medium, cell, p.toward(d3, h), d1.toward(k3, h));
-        let (ends, middles) = (k1 + k4, k2 + k3);
-
-        // Simpson's rule less the midpoint rule: far above the true error in a smooth field, and near it at a kink.
-        let error = (ends - middles).length() * sixth * medium.accuracy.step_error.recip();
-        let sag = middles.length() * h * h / ((rays.length + h).max(1e-20) * (16.0 * medium.accuracy.sag));
-        Self {
-            position: p.toward(d1.toward(k1 + middles, sixth), h),
-            direction: d1.toward(ends + middles + middles, sixth).normalize(),
-            excess: sag.max(error),
-        }
-    }
 }

@@ -5,7 +5,7 @@ use geodesic_scene::SceneSnapshot;
 
 use super::grid::Cell;
 use super::source::{Hazard, Law, Source};
-use super::sweep::{Paths, Sweeper};
+use super::sweep::{Paths, Seekers, Sweeper};
 use super::{Ended, Medium, Rays, Scope};
 use crate::lanes::{ALL, Bits, F, Mask, V3, bits, mask, splat};
 
@@ -32,6 +32,10 @@ pub(super) struct Survey<'a, S: Simd> {
     pub longest_step: F<S>,
     /// How far each ray can go before it could meet a nearby field's surface or centre.
     pub clearance: F<S>,
+    /// The least of the fields that decide the step.
+    pub leniency: f32,
+    /// The nearby fields are all that a step could meet, however it bends.
+    pub is_whole: bool,
     /// What stands in for the fields that are not listed as nearby.
     pub cell: Option<&'a Cell>,
 }
@@ -64,9 +68,9 @@ impl Surroundings {
                 (_, Scope::Bundle(_)) if medium.large.len() <= FEW_FIELDS => self.nearby.extend(&medium.large),
                 _ if medium.sources.len() <= FEW_FIELDS => self.nearby.extend(0..medium.sources.len()),
                 _ => {
-                    let paths = Paths { rays, reach, live, is_bundle };
+                    let paths =
+                        Paths { rays, reach, live, seekers: if is_bundle { Seekers::Bundle } else { Seekers::Rays } };
                     self.sweeper.gather(simd, scene.field_tlas(), medium, paths, &mut self.nearby);
-                    self.nearby.retain(|&field| !(is_bundle && medium.sources[field].is_small));
                     is_whole = false;
                 }
             }
@@ -75,8 +79,13 @@ impl Surroundings {
             let freed = bits(reach.simd_lt(clear)) & live & !survey.bent;
             if is_whole || freed == 0 {
                 survey.longest_step = survey.longest_step.min(reach);
+                survey.is_whole = is_whole && found.is_none();
+                // Within a small field, steps are far too short for a large one to have any error.
+                let deciding = self.acting.iter().map(|&(field, _)| &medium.sources[field]);
+                let deciding = deciding.filter(|source| source.is_small || !matches!(scope, Scope::Within(_)));
+                survey.leniency = deciding.map(|source| source.leniency).reduce(f32::min).unwrap_or(1.0);
                 if let Some((cell, _)) = found {
-                    (survey.bent, survey.cell) = (live, Some(cell));
+                    (survey.bent, survey.leniency, survey.cell) = (live, 1.0, Some(cell));
                 }
                 return survey;
             }
@@ -87,8 +96,16 @@ impl Surroundings {
     #[inline(always)]
     fn classify<'a, S: Simd>(&mut self, medium: &Medium, rays: &Rays<S>, live: Bits) -> Survey<'a, S> {
         let far = splat(rays.length.simd, f32::INFINITY);
-        let mut survey =
-            Survey { bent: 0, ended: Ended::default(), doomed: 0, longest_step: far, clearance: far, cell: None };
+        let mut survey = Survey {
+            bent: 0,
+            ended: Ended::default(),
+            doomed: 0,
+            longest_step: far,
+            clearance: far,
+            leniency: 1.0,
+            is_whole: false,
+            cell: None,
+        };
         self.acting.clear();
         for &field in &self.nearby {
             let source = &medium.sources[field];
@@ -131,9 +148,15 @@ impl Surroundings {
         survey
     }
 
-    /// `dd/ds = a − (a·d) d`
+    /// Whether the bend depends on direction.
     #[inline(always)]
-    pub(super) fn turn<S: Simd>(
+    pub(super) fn has_spin(&self, medium: &Medium) -> bool {
+        self.acting.iter().any(|&(field, _)| matches!(medium.sources[field].law, Law::Spinning(_)))
+    }
+
+    /// The summed bend `a`.
+    #[inline(always)]
+    pub(super) fn bend<S: Simd>(
         &self,
         medium: &Medium,
         cell: Option<&Cell>,
@@ -149,7 +172,7 @@ impl Surroundings {
             let with_field = sum + medium.sources[field].bend(position, direction);
             sum = if acted_on == ALL { with_field } else { V3::select(mask(simd, acted_on), with_field, sum) };
         }
-        sum.toward(direction, -sum.dot(direction))
+        sum
     }
 
     /// How far along `heading` each ray's next field surface is, if that is within `reach`.
@@ -189,10 +212,9 @@ impl Surroundings {
             reach.simd,
             scene.field_tlas(),
             medium,
-            Paths { rays, reach, live: ALL, is_bundle: true },
+            Paths { rays, reach, live: ALL, seekers: Seekers::Strays },
             found,
         );
-        found.retain(|&field| medium.sources[field].is_small);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finds the fields whose bounds lie along the next step of sixteen rays.
+//! Finds the fields that lie along the next step of sixteen rays.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -6,29 +6,49 @@ use geodesic_scene::bvh::{Child, Tlas};
 use glam::Vec3A;
 
 use super::{Medium, Rays};
-use crate::lanes::{Bits, F, V3, bits, each, greatest, load, mask, splat};
+use crate::lanes::{Bits, F, bits, each, greatest, load, mask, splat};
 
 /// Steps may be stretched to land on a field, so the search goes this many times their length.
 const OVERRUN: f32 = 1.4;
 
 /// Rays that end further apart than this share of their step are searched one at a time.
-const DIVERGENCE: f32 = 0.04;
+const DIVERGENCE: f32 = 0.03;
+
+/// Whose step it is, which decides the fields that count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Seekers {
+    /// All fields, along each ray.
+    Rays,
+    /// The large fields or the small ones, and between the rays too.
+    Bundle,
+    Strays,
+}
 
 pub struct Paths<'a, S: Simd> {
     pub rays: &'a Rays<S>,
     pub reach: F<S>,
     pub live: Bits,
-    /// The space between the rays must be searched too.
-    pub is_bundle: bool,
+    pub seekers: Seekers,
+}
+
+/// A cone round `from + t · direction`, for `t` from 0 to `length`. Its radius is `width + t · flare`.
+struct Cone {
+    from: Vec3A,
+    direction: Vec3A,
+    length: f32,
+    width: f32,
+    flare: f32,
 }
 
 #[derive(Default)]
 pub struct Sweeper {
-    stack: Vec<Child>,
+    stack: Vec<(Child, f32)>,
+    /// Fields, each with the least distance at which it could be met.
+    met: Vec<(usize, f32)>,
 }
 
 impl Sweeper {
-    /// Adds the fields to `found`, in ascending order.
+    /// Adds the fields to `found`, in ascending order. It leaves out those behind a surface that ends the step.
     #[simd]
     pub fn gather<S: Simd>(
         &mut self,
@@ -38,45 +58,99 @@ impl Sweeper {
         paths: Paths<'_, S>,
         found: &mut Vec<usize>,
     ) {
-        let Paths { rays, reach, live, is_bundle } = paths;
-        let from = rays.position + V3::splat(simd, medium.eye);
-        let along = rays.direction * (reach * OVERRUN);
-        // Generous for the sag of a step, which the error control keeps far smaller, and for rounding.
-        let margin = (rays.length + reach).mul_add(8.0 * medium.accuracy.sag, from.magnitude() * 1e-6);
+        let Paths { rays, reach, live, seekers } = paths;
+        let (first, lanes) = (live.trailing_zeros() as usize, mask(simd, live));
+        // A ray leaves its tangent by four times its chord's sag. This is generous for that, and covers rounding.
+        let flare = if medium.large.is_empty() { 1e-6 } else { 8.0 * medium.accuracy.sag };
+        let width = rays.length.mul_add(flare, (rays.position.magnitude() + medium.eye.abs().max_element()) * 2e-6);
 
-        let first = live.trailing_zeros() as usize;
-        let start_offset = from.relative_to(first);
-        let end_offset = start_offset + along.relative_to(first);
-        let lanes = mask(simd, live);
-        let spread = greatest(lanes, start_offset.magnitude().max(end_offset.magnitude()));
-        if is_bundle || spread < DIVERGENCE * reach[first] {
-            self.sweep(simd, tlas, from.lane(first), along.lane(first), 1.5 * spread + greatest(lanes, margin), found);
+        let middle = if seekers == Seekers::Rays { first } else { crate::tile::MIDDLE };
+        let turn = greatest(lanes, rays.direction.relative_to(middle).length());
+        let spread = greatest(lanes, rays.position.relative_to(middle).length() + width);
+        let length = greatest(lanes, reach) * OVERRUN;
+        if seekers != Seekers::Rays || (turn * length + spread) < DIVERGENCE * length {
+            let (from, direction) = (rays.position.lane(middle), rays.direction.lane(middle));
+            let cone = Cone { from, direction, length, width: 1.1 * spread, flare: 1.1 * turn + flare };
+            self.sweep(simd, tlas, medium, &cone, seekers, found);
         } else {
             for lane in each(live) {
-                self.sweep(simd, tlas, from.lane(lane), along.lane(lane), margin[lane], found);
+                let (from, direction) = (rays.position.lane(lane), rays.direction.lane(lane));
+                let cone = Cone { from, direction, length: reach[lane] * OVERRUN, width: width[lane], flare };
+                self.sweep(simd, tlas, medium, &cone, seekers, found);
             }
         }
         found.sort_unstable();
         found.dedup();
     }
 
-    /// One segment against sixteen boxes at a time, each grown by `margin`.
     #[inline(always)]
-    fn sweep<S: Simd>(&mut self, simd: S, tlas: &Tlas, from: Vec3A, along: Vec3A, margin: f32, found: &mut Vec<usize>) {
-        let inverse = along.recip().clamp(Vec3A::splat(-1e20), Vec3A::splat(1e20));
-        self.stack.push(Child::ROOT);
-        while let Some(parent) = self.stack.pop() {
-            let node = &tlas.nodes[parent.index()];
-            let (mut enter, mut leave) = (splat(simd, 0.0), splat(simd, 1.0));
-            for axis in 0..3 {
-                let a = (load(simd, &node.bounds[0][axis]) - (from[axis] + margin)) * inverse[axis];
-                let b = (load(simd, &node.bounds[1][axis]) - (from[axis] - margin)) * inverse[axis];
-                (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+    fn sweep<S: Simd>(
+        &mut self,
+        simd: S,
+        tlas: &Tlas,
+        medium: &Medium,
+        cone: &Cone,
+        seekers: Seekers,
+        found: &mut Vec<usize>,
+    ) {
+        // The cone is within a pyramid whose low and high faces move at different rates. Where one moves away from a
+        // box's face it bounds `t` from above, and where it moves toward it, from below.
+        let from = cone.from + Vec3A::from(medium.eye);
+        let [low, high] = [-cone.flare, cone.flare]
+            .map(|flare| (cone.direction + flare).recip().clamp(Vec3A::splat(-1e18), Vec3A::splat(1e18)));
+        let mut far = cone.length;
+        self.met.clear();
+        self.stack.push((Child::ROOT, 0.0));
+        while let Some((parent, distance)) = self.stack.pop() {
+            if distance > far {
+                continue;
             }
+            let node = &tlas.nodes[parent.index()];
+            let (mut enter, mut leave) = (splat(simd, 0.0), splat(simd, far));
+            for axis in 0..3 {
+                let by_min = (load(simd, &node.bounds[0][axis]) - (from[axis] + cone.width)) * high[axis];
+                let by_max = (load(simd, &node.bounds[1][axis]) - (from[axis] - cone.width)) * low[axis];
+                if high[axis] > 0.0 {
+                    enter = enter.max(by_min)
+                } else {
+                    leave = leave.min(by_min)
+                }
+                if low[axis] > 0.0 { leave = leave.min(by_max) } else { enter = enter.max(by_max) }
+            }
+            let floor = self.stack.len();
             for slot in each(bits(enter.simd_le(leave)) & node.occupied as Bits) {
                 let child = node.children[slot];
-                if child.is_leaf() { found.push(child.index()) } else { self.stack.push(child) }
+                if !child.is_leaf() {
+                    // With the nearest on top.
+                    self.stack.push((child, enter[slot]));
+                    let top = self.stack.len() - 1;
+                    if top > floor && self.stack[top - 1].1 < enter[slot] {
+                        self.stack.swap(top - 1, top);
+                    }
+                    continue;
+                }
+                let source = &medium.sources[child.index()];
+                if seekers != Seekers::Rays && source.is_small != (seekers == Seekers::Strays) {
+                    continue;
+                }
+                let to_center = source.center - cone.from;
+                let along = to_center.dot(cone.direction);
+                let miss = (to_center - cone.direction * along).length_squared();
+                let width = cone.width + cone.flare * (along.abs() + source.reach) + 1e-6 * along.abs() + source.slack;
+                if miss > (source.reach + width).powi(2) {
+                    continue;
+                }
+                self.met.push((child.index(), enter[slot]));
+                let core = source.core - width;
+                if core > 0.0
+                    && miss < core * core
+                    && to_center.length_squared() > (source.reach + width).powi(2)
+                    && along > 0.0
+                {
+                    far = far.min(along + width + cone.width);
+                }
             }
         }
+        found.extend(self.met.iter().filter(|(_, distance)| *distance <= far).map(|(field, _)| field));
     }
 }

@@ -2,7 +2,6 @@
 
 use glam::{Affine3A, Quat, Vec3};
 use godot::classes::base_material_3d::BillboardMode;
-use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::node::InternalMode;
 use godot::classes::{ArrayMesh, GeometryInstance3D, Label3D};
 use godot::global::VerticalAlignment;
@@ -32,7 +31,6 @@ impl Dial {
         tubes.fill(&mut mesh, &Affine3A::IDENTITY, &ink(AMBER));
         let mut arrow = GeometryInstance3D::new_alloc();
         arrow.set_base(mesh.get_rid());
-        arrow.set_cast_shadows_setting(ShadowCastingSetting::OFF);
 
         let mut label = Label3D::new_alloc();
         label.set_billboard_mode(BillboardMode::ENABLED);

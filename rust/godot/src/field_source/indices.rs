@@ -6,7 +6,7 @@ use std::sync::Arc;
 use geodesic_scene::field::{IndexError, IndexGrid};
 use glam::UVec3;
 use godot::classes::image::Format;
-use godot::classes::{Image, NoiseTexture3D, Texture3D};
+use godot::classes::{Image, NoiseTexture3D, RenderingServer, Texture3D};
 use godot::prelude::*;
 
 use super::FieldSource3D;
@@ -31,6 +31,14 @@ impl FieldSource3D {
         let grid = self.read_grid().map(Arc::new).map_err(|fault| fault.to_string());
         self.known_grid.replace(Some(KnownGrid { grid: grid.clone(), texture }));
         grid
+    }
+
+    /// The Compatibility renderer reads every 3D texture back through eight bits a channel.
+    pub(super) fn loses_precision(&self) -> bool {
+        let is_float =
+            |texture: &Gd<Texture3D>| (Format::RF.ord()..=Format::RGBE9995.ord()).contains(&texture.get_format().ord());
+        self.index_texture.as_ref().is_some_and(is_float)
+            && RenderingServer::singleton().get_current_rendering_method() == "gl_compatibility"
     }
 
     fn read_grid(&self) -> Result<IndexGrid, Box<dyn Error>> {
@@ -63,7 +71,10 @@ impl FieldSource3D {
 
 fn layers(texture: &Gd<Texture3D>) -> Array<Gd<Image>> {
     // A noise texture is filled in the background, and its noise gives the same layers at once, even headless.
-    let Ok(texture) = texture.clone().try_cast::<NoiseTexture3D>() else { return texture.get_data() };
+    let Ok(texture) = texture.clone().try_cast::<NoiseTexture3D>() else {
+        // Unlike `get_data`, an image texture's stored property reports no error while it is empty.
+        return texture.get("_images").try_to().unwrap_or_else(|_| texture.get_data());
+    };
     let Some(noise) = texture.get_noise() else { return Array::new() };
     let (width, height, depth) = (texture.get_width(), texture.get_height(), texture.get_depth());
     let (invert, normalize) = (texture.get_invert(), texture.is_normalized());

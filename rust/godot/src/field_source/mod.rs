@@ -253,6 +253,11 @@ impl FieldSource3D {
         {
             warnings.push(&format!("Nothing bends: {fault}."));
         }
+        if settings.model == MetricModel::Sampled && self.loses_precision() {
+            warnings.push(
+                "The Compatibility renderer gives index_texture back in 8 bits, from 0 to 1. Use indices instead.",
+            );
+        }
         if settings.model == MetricModel::Turbulence && self.eddy_size() > self.turbulence_size {
             let size = self.eddy_size();
             warnings.push(&format!(

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use fan::Fan;
 use geodesic_reference::Trace;
 use geodesic_scene::{NodeId, Placement, SceneSnapshot};
-use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ArrayMesh, GeometryInstance3D, IGeometryInstance3D, StandardMaterial3D};
@@ -87,14 +86,10 @@ pub struct RayBeam3D {
 #[godot_api]
 impl IGeometryInstance3D for RayBeam3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            Node3DNotification::POSTINITIALIZE => self.base_mut().set_cast_shadows_setting(ShadowCastingSetting::OFF),
-            Node3DNotification::ENTER_TREE if !std::mem::replace(&mut self.has_ticker, true) => {
-                let (ticker, mesh) = (Ticker::create(Turn::Probes, Self::tick), self.mesh.get_rid());
-                self.base_mut().add_child_ex(&ticker).internal(InternalMode::BACK).done();
-                self.base_mut().set_base(mesh);
-            }
-            _ => {}
+        if what == Node3DNotification::ENTER_TREE && !std::mem::replace(&mut self.has_ticker, true) {
+            let (ticker, mesh) = (Ticker::create(Turn::Probes, Self::tick), self.mesh.get_rid());
+            self.base_mut().add_child_ex(&ticker).internal(InternalMode::BACK).done();
+            self.base_mut().set_base(mesh);
         }
     }
 

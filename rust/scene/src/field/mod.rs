@@ -121,9 +121,10 @@ impl FieldSettings {
         (is_hollow || self.model == MetricModel::Mouth).then_some(self.r_inner)
     }
 
-    /// Whether the field is switched off below local `y = 0`.
+    /// Whether the field is switched off below local `y = 0`. A mirage with no index there is not, but ends rays.
+    #[inline]
     pub fn has_floor(&self) -> bool {
-        self.model == MetricModel::Mirage
+        self.model == MetricModel::Mirage && self.amp <= 1.0 - LEAST_INDEX as f32
     }
 
     /// False if the model lacks what it needs.

@@ -1,0 +1,61 @@
+//! One step of the classical Runge–Kutta–Nyström method. Its two middle stages are at one point, so it reads the fields
+//! three times where Runge–Kutta would read them four.
+
+use fearless_simd::prelude::*;
+
+use super::grid::Cell;
+use super::{Medium, Rays, Surroundings};
+use crate::lanes::{F, V3, splat};
+
+pub struct Step<S: Simd> {
+    pub position: V3<S>,
+    pub direction: V3<S>,
+    /// An estimate of the error in its turn, in radians.
+    pub error: F<S>,
+    /// At its middle.
+    pub curvature: F<S>,
+}
+
+/// `dd/ds = a − (a·d) d`
+#[inline(always)]
+pub fn turn<S: Simd>(bend: V3<S>, direction: V3<S>) -> V3<S> {
+    bend.toward(direction, -bend.dot(direction))
+}
+
+impl<S: Simd> Step<S> {
+    /// `k1` is the turn at its start.
+    #[inline(always)]
+    pub fn take(
+        medium: &Medium,
+        around: &Surroundings,
+        cell: Option<&Cell>,
+        rays: &Rays<S>,
+        k1: V3<S>,
+        h: F<S>,
+    ) -> Self {
+        let (p, d1) = (rays.position, rays.direction);
+        if around.acting.is_empty() && cell.is_none() {
+            let zero = splat(h.simd, 0.0);
+            return Self { position: p.toward(d1, h), direction: d1, error: zero, curvature: zero };
+        }
+        let (half, sixth) = (h * 0.5, h * (1.0 / 6.0));
+        let (middle, d2) = (p.toward(d1.toward(k1, h * 0.25), half), d1.toward(k1, half));
+        let mut bend = around.bend(medium, cell, middle, d2);
+        let k2 = turn(bend, d2);
+        let d3 = d1.toward(k2, half);
+        if around.has_spin(medium) {
+            bend = around.bend(medium, cell, middle, d3);
+        }
+        let k3 = turn(bend, d3);
+        let d4 = d1.toward(k3, h);
+        let k4 = turn(around.bend(medium, cell, p.toward(d1.toward(k3, half), h), d4), d4);
+        let (ends, middles) = (k1 + k4, k2 + k3);
+        Self {
+            position: p.toward(d1.toward(k1 + middles, sixth), h),
+            direction: d1.toward(ends + middles + middles, sixth).normalize(),
+            // Simpson's rule less the midpoint rule: far above the true error in a smooth field, and near it at a kink.
+            error: (ends - middles).length() * sixth,
+            curvature: middles.length() * 0.5,
+        }
+    }
+}
