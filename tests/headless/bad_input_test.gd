@@ -1,7 +1,5 @@
-extends "res://support/scene_case.gd"
+extends "res://support/optics_case.gd"
 ## Bad input gets a sound picture or one clear error: no crash, hang, NaN or stream of messages.
-
-const Picture = preload("res://support/picture.gd")
 
 
 func test_a_mesh_with_a_bad_transform_is_left_out_with_one_error():
@@ -53,14 +51,14 @@ func test_null_and_empty_meshes_are_left_out_silently():
 	for mesh in [null, ArrayMesh.new(), ImmediateMesh.new()]:
 		add_mesh(mesh)
 	check_equal(capture().get_instance_paths().size(), 0, "the instance count")
-	_check_sound(add_film({position = Vector3(0, 0, 3)}))
+	check_sound(add_film({position = Vector3(0, 0, 3)}))
 
 
 func test_triangles_without_area_leave_the_picture_sound():
 	add_mesh(configure(BoxMesh.new(), {size = Vector3(1, 0, 0)}))
 	add_mesh(configure(BoxMesh.new(), {size = Vector3.ZERO}))
 	add_field()
-	_check_sound(add_film({position = Vector3(0, 0, 3), film_size = Vector2i(9, 9)}))
+	check_sound(add_film({position = Vector3(0, 0, 3), film_size = Vector2i(9, 9)}))
 
 
 func test_conflicting_radii_are_kept_with_a_warning_and_a_sound_picture():
@@ -72,7 +70,7 @@ func test_conflicting_radii_are_kept_with_a_warning_and_a_sound_picture():
 		field.r_inner = r_inner
 		check_equal(field.r_inner, r_inner, "r_inner")
 		check(capture().accel_at(Vector3.ONE).is_finite(), "a finite bend")
-		_check_sound(film)
+		check_sound(film)
 	check(not field.get_warnings().is_empty(), "a warning")
 	field.r_outer = 8.0
 	check(field.get_warnings().is_empty(), "no warning once r_outer has followed")
@@ -80,29 +78,29 @@ func test_conflicting_radii_are_kept_with_a_warning_and_a_sound_picture():
 
 func test_a_field_refuses_bad_values_and_keeps_the_old_ones():
 	var field = add_black_hole({name = "Hole"})
-	_check_refused(field, "mass", [-1.0, NAN, INF])
-	_check_refused(field, "r_outer", [0.0, -2.0, NAN, INF])
-	_check_refused(field, "r_inner", [-1.0, NAN])
+	check_refused(field, "mass", [-1.0, NAN, INF])
+	check_refused(field, "r_outer", [0.0, -2.0, NAN, INF])
+	check_refused(field, "r_inner", [-1.0, NAN])
 	for property in ["amp", "curve_a", "curve_b", "curve_c"]:
-		_check_refused(field, property, [NAN, INF])
+		check_refused(field, property, [NAN, INF])
 	for property in ["metric_model", "shape_type", "curve_type"]:
-		_check_refused(field, property, [-1, 99])
+		check_refused(field, property, [-1, 99])
 
 
 func test_a_film_refuses_bad_values_and_keeps_the_old_ones():
 	var film = add_film({name = "Film"})
-	_check_refused(film, "tolerance", [0.0, 0.000001, 0.2, NAN])
-	_check_refused(film, "samples", [0, -1, 257])
-	_check_refused(film, "thread_count", [-1])
-	_check_refused(film, "view", [-1, 99])
-	_check_refused(film, "film_size", [Vector2i(16385, 1), Vector2i(1, 16385), Vector2i(-1, 8)])
+	check_refused(film, "tolerance", [0.0, 0.000001, 0.2, NAN])
+	check_refused(film, "samples", [0, -1, 257])
+	check_refused(film, "thread_count", [-1])
+	check_refused(film, "view", [-1, 99])
+	check_refused(film, "film_size", [Vector2i(16385, 1), Vector2i(1, 16385), Vector2i(-1, 8)])
 
 
 func test_the_ends_of_each_range_are_accepted():
 	add_black_hole({mass = 0.0, position = Vector3(0, 0, -8)})
 	var film = add_film({film_size = Vector2i.ONE})
 	for properties in [{tolerance = 0.00001, samples = 256}, {tolerance = 0.1, samples = 1}]:
-		_check_sound(configure(film, properties))
+		check_sound(configure(film, properties))
 	film.film_size = Vector2i(16384, 1)
 	check_equal(film.render_now().get_width(), 16384, "the widest picture")
 
@@ -121,7 +119,7 @@ func test_a_camera_inside_the_horizon_sees_black():
 		)
 		check_share(black, 1.0, "of black pixels")
 		check_equal(film.pick(Vector2(3, 3)).status, SceneSnapshot.STATUS_ABSORBED, "the pick")
-		_check_sound(film)
+		check_sound(film)
 
 
 func test_extreme_fields_give_a_sound_picture():
@@ -144,7 +142,7 @@ func test_extreme_fields_give_a_sound_picture():
 		},
 	]:
 		var field = add_field(properties)
-		_check_sound(film)
+		check_sound(film)
 		field.free()
 
 
@@ -195,16 +193,3 @@ func _check_left_out(maker):
 	check(film.render_now().get_data() == expected, "the picture of the sound nodes alone")
 	for label in poses:
 		check_logged_once(["Test/" + label])
-
-
-func _check_refused(node, property, values):
-	var old = node.get(property)
-	for value in values:
-		node.set(property, value)
-		check_equal(node.get(property), old, "%s after setting %s" % [property, value])
-		check_logged_once([str(node.name), property])
-
-
-func _check_sound(film):
-	for view in range(FilmCamera3D.VIEW_BEAUTY, FilmCamera3D.VIEW_STEPS + 1):
-		check(Picture.is_all_finite(render(film, view)), "finite pixels in view %d" % view)

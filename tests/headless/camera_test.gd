@@ -8,7 +8,7 @@ func test_every_view_is_a_finite_float_image_of_the_film_size():
 	add_clutter()
 	add_black_hole()
 	var film = add_film({position = Vector3(0, 0, 8), film_size = Vector2i(37, 19)})
-	for view in range(FilmCamera3D.VIEW_BEAUTY, FilmCamera3D.VIEW_STEPS + 1):
+	for view in range(FilmCamera3D.VIEW_BEAUTY, FilmCamera3D.VIEW_REDSHIFT + 1):
 		var image = render(film, view)
 		check_equal(image.get_format(), Image.FORMAT_RGBAF, "the format of view %d" % view)
 		check_equal(image.get_size(), Vector2i(37, 19), "the size of view %d" % view)

@@ -5,12 +5,12 @@ const MOVEMENT = ["walking", "climbing", "settings", "signal", "cast", "terrain"
 
 
 func test_the_physics_back_end_passes_under_jolt():
-	var subjects = MOVEMENT + ["platform", "layer", "provider", "property"]
+	var subjects = MOVEMENT + ["platform", "layer", "provider", "property", "wormhole"]
 	_check_passes(subjects, "Jolt Physics", true)
 
 
 func test_the_built_in_back_end_needs_no_physics_engine():
-	_check_passes(MOVEMENT + ["shape", "world", "rollback"], "Dummy")
+	_check_passes(MOVEMENT + ["shape", "world", "rollback", "wormhole"], "Dummy")
 
 
 func _check_passes(subjects, engine, uses_engine = false):

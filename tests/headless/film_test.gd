@@ -1,8 +1,5 @@
-extends "res://support/scene_case.gd"
+extends "res://support/optics_case.gd"
 ## The film's transport against closed forms and the reference tracer.
-
-const Optics = preload("res://support/optics.gd")
-const Picture = preload("res://support/picture.gd")
 
 
 func test_the_film_agrees_with_trace_ray_round_a_black_hole():
@@ -135,7 +132,7 @@ func test_pick_finds_what_each_pixel_shows():
 	var agreeing = []
 	for pixel in Picture.pixels(image):
 		agreeing.append(
-			_agrees(image.get_pixelv(pixel), film.pick(Vector2(pixel) + Vector2(0.5, 0.5)))
+			agrees(image.get_pixelv(pixel), film.pick(Vector2(pixel) + Vector2(0.5, 0.5)))
 		)
 	check_share(agreeing, 0.99, "of pixels in agreement")
 
@@ -147,25 +144,6 @@ func _add_orthogonal_film(height, properties):
 
 func _check_against_trace_ray(film):
 	film.tolerance = 0.0005
-	var image = render(film, FilmCamera3D.VIEW_POSITION)
-	var snapshot = capture()
-	var agreeing = []
-	for pixel in Picture.pixels(image):
-		var ray = Picture.ray(film, pixel)
-		agreeing.append(
-			_agrees(image.get_pixelv(pixel), snapshot.trace_ray(ray.origin, ray.direction))
-		)
-	check_share(agreeing, 0.99, "of pixels in agreement")
-	var statuses = Picture.statuses(image)
+	var statuses = check_film_agrees(film, "with trace_ray")
 	check(SceneSnapshot.STATUS_HIT in statuses, "some hits")
 	check(SceneSnapshot.STATUS_ESCAPED in statuses, "some escapes")
-
-
-func _agrees(ending, ray):
-	if int(ending.a) != ray.status:
-		return false
-	if ray.status == SceneSnapshot.STATUS_HIT:
-		return Picture.xyz(ending).distance_to(ray.position) <= 0.002 * ray.length
-	if ray.status == SceneSnapshot.STATUS_ESCAPED:
-		return Picture.xyz(ending).distance_to(ray.direction) <= 0.002
-	return true

@@ -1,4 +1,4 @@
-extends "res://support/scene_case.gd"
+extends "res://support/optics_case.gd"
 ## The nodes' settings start as documented, and survive saving, loading and duplication.
 
 const FIELD_SETTINGS = {
@@ -29,12 +29,12 @@ var _folder = DirAccess.create_temp("geodesic-saving")
 
 func test_new_nodes_have_the_documented_defaults():
 	var field = add(FieldSource3D.new())
-	_check_settings(field, {metric_model = 0, shape_type = 0, curve_type = 0, mode_flags = 0})
-	_check_settings(field, {r_inner = 0.0, r_outer = 5.0, amp = 0.1, mass = 0.25})
-	_check_settings(field, {curve_a = 1.0, curve_b = 0.0, curve_c = 0.0})
+	check_settings(field, {metric_model = 0, shape_type = 0, curve_type = 0, mode_flags = 0})
+	check_settings(field, {r_inner = 0.0, r_outer = 5.0, amp = 0.1, mass = 0.25})
+	check_settings(field, {curve_a = 1.0, curve_b = 0.0, curve_c = 0.0})
 	var film = add(FilmCamera3D.new())
-	_check_settings(film, {film_size = Vector2i.ZERO, thread_count = 0, live = true})
-	_check_settings(film, {tolerance = 0.002, samples = 1, view = 0})
+	check_settings(film, {film_size = Vector2i.ZERO, thread_count = 0, live = true})
+	check_settings(film, {tolerance = 0.002, samples = 1, view = 0})
 
 
 func test_constants_keep_the_numbers_that_saved_scenes_hold():
@@ -115,18 +115,10 @@ func _save(level, file_name):
 
 func _check_copy(copy, original):
 	add_world().add_child(copy)
-	_check_settings(copy.get_node("Field"), FIELD_SETTINGS)
-	_check_settings(copy.get_node("Film"), FILM_SETTINGS)
+	check_settings(copy.get_node("Field"), FIELD_SETTINGS)
+	check_settings(copy.get_node("Film"), FILM_SETTINGS)
 	check(copy.get_node("Probe") is FieldProbe3D, "a probe")
 	var digest = SceneSnapshot.capture(original).get_hash()
 	check_equal(SceneSnapshot.capture(copy).get_hash(), digest, "the hash")
 	var expected = original.get_node("Film").render_now().get_data()
 	check(copy.get_node("Film").render_now().get_data() == expected, "the same picture")
-
-
-func _check_settings(node, settings):
-	for property in settings:
-		if settings[property] is float:
-			check_near(node.get(property), settings[property], 0.000001, property)
-		else:
-			check_equal(node.get(property), settings[property], property)
