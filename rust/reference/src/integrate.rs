@@ -44,7 +44,7 @@ pub fn step(
     }
 }
 
-fn runge_kutta(bend: &impl Fn(DVec3, DVec3) -> DVec3, start: State, h: f64) -> State {
+pub fn runge_kutta(bend: &impl Fn(DVec3, DVec3) -> DVec3, start: State, h: f64) -> State {
     let State { position: p, direction: d1 } = start;
     let turn = |position: DVec3, direction: DVec3| bend(position, direction).reject_from(direction);
     let k1 = turn(p, d1);

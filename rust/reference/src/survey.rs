@@ -95,5 +95,5 @@ fn longest_step(field: &Field, ray: State) -> f64 {
             settings.turbulence.as_ref().map_or(outer, |it| f64::from(it.shortest_wavelength) / 2.0)
         }
     };
-    length * f64::from(field.stretch.0)
+    length / field.to_local(ray.direction).length()
 }

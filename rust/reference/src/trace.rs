@@ -151,8 +151,16 @@ impl Trace {
             let visible =
                 (query.visible.start() - self.length).max(0.0)..=(query.visible.end() - self.length).min(length);
             if let Some((t, hit)) = first_hit(scene, query, start.position, along, visible) {
-                let direction = start.direction.lerp(end.direction, t / length).normalize();
-                self.advance(State { position: start.position + along * t, direction }, t.max(0.0));
+                // From the chord to the curve: in an ergosphere, a disc's redshift is very sensitive to the gap.
+                let bend = |position, direction| survey.bend(position, direction, query.is_backward);
+                let (met, near) = (start.position + along * t, integrate::runge_kutta(&bend, start, t));
+                let slide = (met - near.position).dot(hit.normal) / near.direction.dot(hit.normal);
+                let on_surface = if slide.abs() < 0.01 * t {
+                    integrate::runge_kutta(&bend, near, slide)
+                } else {
+                    State { position: met, ..near }
+                };
+                self.advance(on_surface, t.max(0.0));
                 (self.status, self.hit) = (Status::Hit, Some(hit));
                 break;
             }

@@ -54,6 +54,11 @@ impl Aabb3 {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    #[must_use]
+    pub fn intersection(&self, other: &Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
     pub fn contains(&self, point: Vec3) -> bool {
         self.min.cmple(point).all() && point.cmple(self.max).all()
     }

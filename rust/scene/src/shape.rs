@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::sync::Arc;
 
 use geodesic_blob::{Blob, Digest};
@@ -94,14 +95,27 @@ impl Shape {
 
     /// False only if none of it is in `region`.
     pub fn may_touch(&self, region: &Aabb3) -> bool {
-        let is_touched = std::cell::Cell::new(false);
-        let accept = |bounds: &Aabb3| !is_touched.get() && bounds.overlaps(region);
-        match self {
-            Self::Mesh(mesh) => mesh.blas().view().query(&accept, &mut |_| is_touched.set(true)),
-            Self::Heightfield(heightfield) => heightfield.query(&accept, &mut |_| is_touched.set(true)),
-            Self::Disc(disc) => is_touched.set(disc.touches(region)),
+        if let Self::Disc(disc) = self {
+            return disc.touches(region);
         }
+        let is_touched = Cell::new(false);
+        self.leaf_bounds(|bounds| !is_touched.get() && bounds.overlaps(region), |_| is_touched.set(true));
         is_touched.get()
+    }
+
+    /// Visits the box of every leaf that, like all the boxes above it, passes `accept`.
+    pub fn leaf_bounds(&self, accept: impl Fn(&Aabb3) -> bool, mut visit: impl FnMut(&Aabb3)) {
+        let last = Cell::new(Aabb3::EMPTY);
+        let accept = |bounds: &Aabb3| {
+            last.set(*bounds);
+            accept(bounds)
+        };
+        match self {
+            Self::Mesh(mesh) => mesh.blas().view().query(&accept, &mut |_| visit(&last.get())),
+            Self::Heightfield(heightfield) => heightfield.query(&accept, &mut |_| visit(&last.get())),
+            Self::Disc(disc) if accept(&disc.bounds()) => visit(&disc.bounds()),
+            Self::Disc(_) => {}
+        }
     }
 
     /// Visits the number and corners of every triangle in the leaves that [`Nodes::query_ray`] finds.

@@ -75,6 +75,13 @@ impl Texture {
         self.digest
     }
 
+    /// As [`sample`](Self::sample), where the left and right edges meet but the top and bottom do not.
+    #[inline(always)]
+    pub fn sample_panorama(&self, uv: Vec2) -> Vec3A {
+        let edge = 0.5 / self.height as f32;
+        self.sample(uv.with_y(uv.y.clamp(edge, 1.0 - edge)), Sampler { repeat: true, smooth: true })
+    }
+
     /// The linear colour at `uv`, which runs from (0, 0) at the top left to (1, 1).
     #[inline(always)]
     pub fn sample(&self, uv: Vec2, sampler: Sampler) -> Vec3A {
@@ -133,6 +140,13 @@ mod tests {
         assert_eq!(red_at(0.0, false, true), 0.0);
         assert_eq!(red_at(-0.4, true, false), 1.0);
         assert_eq!(red_at(7.0, false, false), 1.0);
+    }
+
+    #[test]
+    fn a_panorama_has_no_seam_and_its_poles_stay_apart() {
+        let white_at_top_right = Texture::new(2, 2, Texels::Srgb(vec![[0; 4], [255; 4], [0; 4], [0; 4]])).unwrap();
+        assert_eq!(white_at_top_right.sample_panorama(Vec2::ZERO).x, 0.5);
+        assert_eq!(white_at_top_right.sample_panorama(Vec2::new(0.75, 1.0)).x, 0.0);
     }
 
     #[test]

@@ -20,8 +20,10 @@ pub struct Arrival {
 pub struct PortalAxis(DVec3);
 
 impl PortalAxis {
-    pub fn entering_at(place: DVec3) -> Self {
-        Self(-place.normalize_or(DVec3::Z))
+    /// `before` is where the eye last was. One that came from nowhere near is taken to be heading for the centre.
+    pub fn entering_at(place: DVec3, before: Option<DVec3>) -> Self {
+        let before = before.filter(|before| (1.0..4.0).contains(&before.length()));
+        Self(before.map_or(-place, |before| place - before).normalize_or(DVec3::NEG_Z))
     }
 
     pub fn is_past_middle(self, place: DVec3) -> bool {

@@ -1,6 +1,6 @@
 use fearless_simd::prelude::*;
 
-use crate::lanes::{F, LANES, Lanes, Lanes3};
+use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, greatest, mask};
 
 /// One straight piece of each of sixteen paths.
 #[derive(Clone, Copy, Default)]
@@ -10,6 +10,22 @@ pub struct Chords {
     /// The path lengths at the two ends.
     pub start: Lanes,
     pub end: Lanes,
+}
+
+impl Chords {
+    /// Rays that part by more than this many radians fill too little of any box round them.
+    const WIDEST_FAN: f32 = 0.08;
+
+    #[inline(always)]
+    pub(super) fn fan_out<S: Simd>(&self, simd: S, lanes: Bits) -> bool {
+        let (from, to, first) = (self.from.get(simd), self.to.get(simd), lanes.trailing_zeros() as usize);
+        let chosen = mask(simd, lanes);
+        let [start, end] = [
+            greatest(chosen, from.relative_to(first).magnitude()),
+            greatest(chosen, to.relative_to(first).magnitude()),
+        ];
+        end > 3.0 * start + Self::WIDEST_FAN * (self.end.0[first] - self.start.0[first])
+    }
 }
 
 /// The chords of a bundle's samples, from which a packet's are worked out when it first needs them.

@@ -57,15 +57,15 @@ impl Target<'_> {
         }
     }
 
-    /// Whether these chords, and any interpolated between them, lie wholly to one side of all geometry.
+    /// Whether these chords, and any interpolated between them, lie `gap` to one side of all geometry.
     #[inline(always)]
-    pub fn is_missed_by<S: Simd>(&self, from: V3<S>, to: V3<S>, lanes: Bits) -> bool {
+    pub fn is_missed_by<S: Simd>(&self, from: V3<S>, to: V3<S>, lanes: Bits, gap: f32) -> bool {
         let (simd, bounds) = (from.x.simd, self.scene.instance_tlas().bounds);
         let lane = lanes.trailing_zeros() as usize;
         let spread = from.relative_to(lane).magnitude().max(to.relative_to(lane).magnitude());
         let middle = Aabb3::from_segment((from.lane(lane) + self.eye).into(), (to.lane(lane) + self.eye).into());
         let margin = OVERSHOOT * greatest(mask(simd, lanes), spread) + 1e-5 * middle.magnitude().max_element();
-        !middle.expand(margin).overlaps(&bounds)
+        !middle.expand(margin + gap).overlaps(&bounds)
     }
 
     /// The centre and radius of a sphere that holds all geometry.
@@ -132,7 +132,10 @@ impl Caster {
             let mut part = [0; LANES];
             part[packet] = live[packet];
             let count = live[packet].count_ones();
-            if count <= FEW_RAYS || !self.cast_in_box(simd, target, &part, count * PACKET_WORK) {
+            if count <= FEW_RAYS
+                || self.chords[packet].fan_out(simd, live[packet])
+                || !self.cast_in_box(simd, target, &part, count * PACKET_WORK)
+            {
                 self.cast_singly(simd, target, packet, live[packet]);
             }
         }

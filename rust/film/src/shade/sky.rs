@@ -4,7 +4,7 @@ use std::f32::consts::{GOLDEN_RATIO, PI, TAU};
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::{GradientSky, Lighting, Sampler, Sky, Sun};
+use geodesic_scene::{GradientSky, Lighting, Sky, Sun};
 use glam::{Mat3A, Vec2, Vec3A};
 
 use crate::lanes::{ALL, Bits, LANES, Lanes3, V3, each, pow, splat};
@@ -67,7 +67,7 @@ pub fn radiance<S: Simd>(lighting: &Lighting, suns: &[Sun], direction: V3<S>, la
                 let toward = in_sky.lane(lane);
                 let u = (toward.x.atan2(-toward.z) / TAU).rem_euclid(1.0);
                 let v = toward.y.clamp(-1.0, 1.0).acos() / PI;
-                colors.set_lane(lane, texture.sample(Vec2::new(u, v), Sampler { repeat: false, smooth: true }));
+                colors.set_lane(lane, texture.sample_panorama(Vec2::new(u, v)));
             }
             colors.get(simd)
         }

@@ -7,14 +7,13 @@ use fearless_simd_macros::simd;
 use geodesic_scene::Status;
 use glam::Vec3A;
 
-use super::arcs::{Pieces, interpolate_vector};
 use super::flight::Flight;
-use super::layout::{BundleLayout, MIDDLE, Square};
-use super::tracer::{Tracer, leave_scene, set_chords};
+use super::layout::{BundleLayout, MIDDLE, Square, interpolate_vector};
+use super::tracer::{Tracer, is_clear, leave_scene, set_chords};
 use crate::intersect::{Interpolation, interpolate, packets_of};
 use crate::lanes::{ALL, F, LANES, V3, each, splat};
 use crate::stage::Stage;
-use crate::transport::{Rays, Scope, advance};
+use crate::transport::{Pieces, Rays, Scope, advance};
 
 impl Tracer {
     /// `None` if the rays still open must start again in smaller squares. Those that have ended keep their endings.
@@ -55,6 +54,10 @@ impl Tracer {
                 let small_fields = medium.has_small_fields().then_some(medium.extent);
                 let Some(end) = leave_scene(&stage.target(), &after, ALL, small_fields) else { break };
                 after = end;
+            }
+            if ended.extra_chords > 0 && !medium.has_small_fields() && is_clear(&stage.target(), &before, &after, ALL) {
+                positions_fit(layout, stage, &after)?;
+                continue;
             }
             let (pieces, mut start) = (Pieces::new(&before, &after, ended.extra_chords, MIDDLE), before);
             for piece in 1..=pieces.count {

@@ -5,14 +5,13 @@ use fearless_simd_macros::simd;
 use geodesic_scene::{Disc, Status};
 use glam::Vec3A;
 
-use super::arcs::{Arcs, interpolate_rays, interpolate_vector};
 use super::flight::Flight;
-use super::layout::{BundleLayout, MIDDLE, Square};
+use super::layout::{BundleLayout, MIDDLE, Square, interpolate_rays, interpolate_vector};
 use super::tracer::Tracer;
 use crate::intersect::{interpolate, packets_of};
 use crate::lanes::{ALL, Bits, F, LANES, Mask, V3, bits, each, mask, splat};
 use crate::stage::Stage;
-use crate::transport::Rays;
+use crate::transport::{Arcs, Rays};
 
 /// The nearest thing that each ray of a packet has met in a step.
 struct Nearest<S: Simd> {

@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use fearless_simd::prelude::*;
 use glam::{UVec2, Vec2};
 
-use crate::intersect::{Chords, Grid};
-use crate::lanes::{Bits, LANES, Lanes};
+use crate::intersect::{Chords, Grid, interpolate};
+use crate::lanes::{Bits, LANES, Lanes, V3};
+use crate::transport::Rays;
 
 /// Pixels along the side of a tile, and of a packet. Lanes and packets are both numbered row by row.
 pub const TILE: u32 = 16;
@@ -114,5 +115,24 @@ impl Square {
             Lanes(y.get(simd).mul_add(4.0, offset.y).to_array()),
         ];
         Grid { samples, places: &layout.places, corners: layout.corners, packet_places }
+    }
+}
+
+/// The rays of a packet, from a bundle's samples.
+#[inline(always)]
+pub fn interpolate_rays<S: Simd>(weights: &[Lanes; 9], samples: &Rays<S>) -> Rays<S> {
+    let mut rays =
+        Rays::new(interpolate_vector(weights, samples.position), interpolate_vector(weights, samples.direction));
+    rays.length = interpolate(samples.length.simd, weights, &samples.length);
+    rays
+}
+
+#[inline(always)]
+pub fn interpolate_vector<S: Simd>(weights: &[Lanes; 9], samples: V3<S>) -> V3<S> {
+    let simd = samples.x.simd;
+    V3 {
+        x: interpolate(simd, weights, &samples.x),
+        y: interpolate(simd, weights, &samples.y),
+        z: interpolate(simd, weights, &samples.z),
     }
 }

@@ -1,6 +1,5 @@
 //! One 16×16 tile of the picture, from its rays to its pixels.
 
-mod arcs;
 mod bundle;
 mod encounters;
 mod endings;

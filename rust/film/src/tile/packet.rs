@@ -7,13 +7,12 @@ use fearless_simd_macros::simd;
 use geodesic_scene::Status;
 use glam::Vec3A;
 
-use super::arcs::Pieces;
 use super::flight::{Flight, lanes_in};
 use super::layout::{Layout, PACKET, Square, cell};
-use super::tracer::{Tracer, leave_scene, set_chords};
+use super::tracer::{Tracer, is_clear, leave_scene, set_chords};
 use crate::lanes::{ALL, Bits, F, LANES, V3, bits, mask, splat};
 use crate::stage::Stage;
-use crate::transport::{Medium, Rays, Scope, advance};
+use crate::transport::{Medium, Pieces, Rays, Scope, advance, may_touch, transit};
 
 impl Tracer {
     /// Its open rays start from the camera, and its strays from where they were parked.
@@ -43,6 +42,8 @@ impl Tracer {
         let mut here = lanes_in(&flight.world, world);
         let mut budget = budgets(simd, medium, flight);
         let (mut escaped, mut absorbed, mut lost) = (0, 0, 0);
+        // The field that a transit has just been tried in. Ordinary steps take any rays that it left there.
+        let mut transited = None;
         self.small.clear();
         self.small.extend(self.entered[packet].iter().filter(|(id, _)| *id == world).map(|&(_, field)| field));
         loop {
@@ -50,7 +51,7 @@ impl Tracer {
             if live == 0 || stage.cancelled.load(Ordering::Relaxed) {
                 break;
             }
-            // The others wait for rays that are in a small field, so that their long chords are searched together.
+            // The others wait for rays that are in a compact field, so that their long chords are searched together.
             let mut scope = Scope::Anywhere;
             while let Some(&field) = self.small.last().filter(|_| medium.has_neighbourhoods()) {
                 let inside = bits(medium.source(field).holds(&flight.rays).0) & live;
@@ -59,6 +60,15 @@ impl Tracer {
                     break;
                 }
                 self.small.pop();
+            }
+
+            let within = if let Scope::Within(field) = scope { Some(field) } else { None };
+            let neighbourhood = within.map(|field| medium.neighbourhood(scene, field));
+            if std::mem::replace(&mut transited, within) != within
+                && let Some((field, neighbourhood)) = within.zip(neighbourhood)
+            {
+                flight.steps += transit(simd, medium, &mut self.around, (field, neighbourhood), &mut flight.rays, live);
+                continue;
             }
 
             let before = flight.rays;
@@ -72,9 +82,9 @@ impl Tracer {
             let stepped = live & !(absorbed | ended.crossing);
             flight.steps += mask(simd, stepped).select(splat(simd, 1.0), splat(simd, 0.0));
 
-            let is_clear = matches!(scope, Scope::Within(field) if !medium.neighbourhood(scene, field).holds_geometry);
             let moved = live & !(ended.all() | lost);
-            if !is_clear && moved != 0 {
+            let at_risk = moved & neighbourhood.map_or(ALL, |it| may_touch(&it.geometry, &before, &flight.rays));
+            if at_risk != 0 && !(ended.extra_chords > 0 && is_clear(&stage.target(), &before, &flight.rays, moved)) {
                 let pieces = Pieces::new(&before, &flight.rays, ended.extra_chords, moved.trailing_zeros() as usize);
                 let mut start = before;
                 for piece in 1..=pieces.count {
@@ -83,8 +93,14 @@ impl Tracer {
                     start = end;
                 }
             }
-            if matches!(scope, Scope::Anywhere) && medium.has_neighbourhoods() {
-                self.small.extend(self.around.small_fields(medium));
+            if medium.has_neighbourhoods() {
+                // Those that it may have led into wait under the one that it is in.
+                let floor = self.small.len() - usize::from(within.is_some());
+                for field in self.around.compact_fields(medium) {
+                    if !self.small.contains(&field) {
+                        self.small.insert(floor, field);
+                    }
+                }
             }
             if ended.crossing != 0 {
                 lost |= flight.cross(stages, ended.crossing, ended.wormhole);

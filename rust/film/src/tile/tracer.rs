@@ -9,7 +9,7 @@ use super::layout::{Square, TILE};
 use crate::intersect::{Caster, Chords, RaySet, Target, packets_of};
 use crate::lanes::{Bits, LANES, V3, bits, each, greatest, mask, splat};
 use crate::stage::Stage;
-use crate::transport::{Rays, Surroundings};
+use crate::transport::{Arcs, Rays, Surroundings};
 
 #[derive(Default)]
 pub struct Tracer {
@@ -86,5 +86,14 @@ pub fn set_chords<S: Simd>(
     chords.end.set(to.length);
     // With a margin, since interpolated rays may be a little ahead of the samples or behind them.
     let in_range = from.length.simd_le(target.far * 1.01) & to.length.simd_ge(target.near * 0.99);
-    bits(in_range) & lanes != 0 && !target.is_missed_by(from.position, to.position, lanes)
+    bits(in_range) & lanes != 0 && !target.is_missed_by(from.position, to.position, lanes, 0.0)
+}
+
+/// Whether a step that needs several chords is clear of all geometry, so that it needs none.
+#[inline(always)]
+pub fn is_clear<S: Simd>(target: &Target<'_>, from: &Rays<S>, to: &Rays<S>, lanes: Bits) -> bool {
+    let arcs = Arcs::between(from, to);
+    // The curve is `t (t − 1) (bow + twist (1 + t))` from its chord.
+    let bulge = (arcs.bow + arcs.twist).magnitude().max((arcs.bow + arcs.twist + arcs.twist).magnitude()) * 0.25;
+    target.is_missed_by(from.position, to.position, lanes, greatest(mask(bulge.simd, lanes), bulge))
 }

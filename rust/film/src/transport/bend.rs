@@ -38,8 +38,12 @@ impl Source {
                     Some(factor) => distance * factor,
                     None => self.radius(offset.transformed(&self.to_local)),
                 };
-                let u = ((radius - self.settings.r_inner) * ramp).max(0.0).min(1.0);
-                let strength = if self.settings.curve == CurveType::Linear { -u + 1.0 } else { self.curve(simd, u) };
+                let u = ((radius - self.settings.r_inner) * ramp).max(0.0);
+                let strength = if self.settings.curve == CurveType::Linear {
+                    -u.min(2.0) + 1.0
+                } else {
+                    self.curve(simd, u.min(1.0))
+                };
                 offset * (strength * amp / distance.max(1e-18))
             }
             (Law::Radial, Some(factor)) => {
@@ -116,10 +120,14 @@ impl Source {
         let length = match (&self.law, self.hazard) {
             (_, Hazard::Hole(hole)) => (distance - hole.horizon).max(1e-3 * hole.horizon) * 0.5,
             (_, Hazard::VoidWithin(_) | Hazard::Throat(_)) => distance * 0.5,
-            (Law::Curve { .. }, _) => (distance * 0.5).max(0.002 * self.settings.r_outer).min(self.resolution),
+            (Law::Curve { .. }, _) => (distance * 0.6).max(self.core_step).min(self.resolution),
             (Law::Mirage, _) => {
                 let descent = -direction.dot(V3::splat(distance.simd, self.to_local.row(1))) * self.stretch.0;
                 local.y.max(0.0).mul_add(0.7, self.settings.coefficients[0]) / descent.max(1e-9)
+            }
+            // Haze is often a flat slab, and a ray along it meets detail more slowly than one across.
+            (Law::Sampled(_) | Law::Turbulence(_), _) => {
+                return self.local_vector(direction).length().recip() * self.resolution;
             }
             _ => splat(distance.simd, self.resolution),
         };

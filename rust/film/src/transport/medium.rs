@@ -5,7 +5,7 @@ use geodesic_scene::{Aabb3, SceneSnapshot};
 use glam::{Vec3, Vec3A};
 
 use super::grid::FieldGrid;
-use super::source::{Hazard, Neighbourhood, Source};
+use super::source::{Hazard, Source};
 
 /// A disc's edge is a sharp line on a dark sky, where the errors of neighbouring tiles would show as tears.
 const DISC_TOLERANCE: f32 = 0.004;
@@ -56,7 +56,7 @@ pub struct Viewpoint {
 }
 
 /// A field is small if its radius is less than this many pixels.
-const SMALL_RADIUS: f32 = 32.0;
+const SMALL_RADIUS: f32 = 48.0;
 
 #[derive(Default)]
 pub struct Medium {
@@ -64,6 +64,7 @@ pub struct Medium {
     pub(super) sources: Vec<Source>,
     /// Those that are not small.
     pub(super) large: Vec<usize>,
+    has_compact: bool,
     pub(super) grid: FieldGrid,
     pub accuracy: Accuracy,
     pub eye: Vec3,
@@ -88,8 +89,10 @@ impl Medium {
             }
             let (gap, widest) = (source.center.length() - source.reach, self.grid.least_reach());
             source.is_small = gap > 0.0 && source.reach < (SMALL_RADIUS * (pixel.0 + pixel.1 * gap)).min(widest);
+            source.is_compact = source.is_small || (scene.fields.rows.len() > 1 && source.reach < self.extent.1 / 16.0);
             source
         }));
+        self.has_compact = self.sources.iter().any(|source| source.is_compact);
         self.large.clear();
         self.large.extend((0..self.sources.len()).filter(|&index| !self.sources[index].is_small));
         let extra_steps = self.sources.iter().map(Source::extra_steps).sum();
@@ -106,30 +109,10 @@ impl Medium {
         self.large.len() < self.sources.len()
     }
 
-    /// Whether steps inside a small field should look no further than its neighbourhood.
+    /// Whether steps inside a compact field should look no further than its neighbourhood.
     #[inline(always)]
     pub fn has_neighbourhoods(&self) -> bool {
-        self.has_small_fields() && !self.grid.is_in_use()
-    }
-
-    /// Worked out by the first thread to need it.
-    #[inline(always)]
-    pub fn neighbourhood(&self, scene: &SceneSnapshot, field: usize) -> &Neighbourhood {
-        self.sources[field].neighbourhood.get_or_init(|| self.find_neighbourhood(scene, field))
-    }
-
-    fn find_neighbourhood(&self, scene: &SceneSnapshot, field: usize) -> Neighbourhood {
-        // A step may overshoot the surface a little.
-        let (source, mut fields) = (&self.sources[field], Vec::new());
-        let margin = 0.05 * source.reach;
-        let region = scene.fields.world_bounds[field].expand(margin);
-        scene.field_tlas().overlapping(&region, |other| fields.push(other));
-        fields.retain(|&other| {
-            let other = &self.sources[other];
-            other.center.distance(source.center) <= other.reach + source.reach + margin
-        });
-        fields.sort_unstable();
-        Neighbourhood { fields, holds_geometry: holds_geometry(scene, &region, |_| true) }
+        self.has_compact && !self.grid.is_in_use()
     }
 }
 

@@ -3,25 +3,31 @@
 //! A step never crosses the surface of a field: it ends there. So the set of fields that act on a ray is fixed during
 //! a step, the integrand is smooth, and a ray outside every field goes straight to the next one in a single step.
 
+mod arcs;
 mod bend;
 mod detail;
 mod grid;
 mod kerr;
 mod medium;
+mod neighbourhood;
 mod nystrom;
 mod shell;
 mod source;
 mod step;
 mod survey;
 mod sweep;
+mod transit;
 
+pub use arcs::{Arcs, Pieces};
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 pub use medium::{Medium, Viewpoint};
+pub use neighbourhood::may_touch;
 pub use step::{Ended, Scope, advance};
 pub use survey::Surroundings;
+pub use transit::transit;
 
-use crate::lanes::{F, V3, mask, splat};
+use crate::lanes::{Bits, F, V3, mask, splat};
 
 #[derive(Clone, Copy)]
 pub struct Rays<S: Simd> {
@@ -39,6 +45,15 @@ impl<S: Simd> Rays<S> {
     pub fn new(position: V3<S>, direction: V3<S>) -> Self {
         let simd = position.x.simd;
         Self { position, direction, length: splat(simd, 0.0), stride: splat(simd, f32::INFINITY) }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, lanes: Bits, other: &Self) {
+        let chosen = mask(self.length.simd, lanes);
+        self.position = V3::select(chosen, other.position, self.position);
+        self.direction = V3::select(chosen, other.direction, self.direction);
+        self.length = chosen.select(other.length, self.length);
+        self.stride = chosen.select(other.stride, self.stride);
     }
 
     /// Moves one ray somewhere else, where its last step says nothing of its next.

@@ -14,6 +14,8 @@ pub struct Step<S: Simd> {
     pub error: F<S>,
     /// At its middle.
     pub curvature: F<S>,
+    /// At its end.
+    pub last_turn: V3<S>,
 }
 
 /// `dd/ds = a − (a·d) d`
@@ -36,7 +38,7 @@ impl<S: Simd> Step<S> {
         let (p, d1) = (rays.position, rays.direction);
         if around.acting.is_empty() && cell.is_none() {
             let zero = splat(h.simd, 0.0);
-            return Self { position: p.toward(d1, h), direction: d1, error: zero, curvature: zero };
+            return Self { position: p.toward(d1, h), direction: d1, error: zero, curvature: zero, last_turn: k1 };
         }
         let (half, sixth) = (h * 0.5, h * (1.0 / 6.0));
         let (middle, d2) = (p.toward(d1.toward(k1, h * 0.25), half), d1.toward(k1, half));
@@ -56,6 +58,7 @@ impl<S: Simd> Step<S> {
             // Simpson's rule less the midpoint rule: far above the true error in a smooth field, and near it at a kink.
             error: (ends - middles).length() * sixth,
             curvature: middles.length() * 0.5,
+            last_turn: k4,
         }
     }
 }

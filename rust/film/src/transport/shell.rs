@@ -50,6 +50,12 @@ impl Source {
         (self.outside(ahead, self.settings.r_outer).simd_le(0.0) & !in_hollow, in_hollow)
     }
 
+    /// The rays that are coming nearer to its centre.
+    #[inline(always)]
+    pub fn is_falling<S: Simd>(&self, local: V3<S>, rays: &Rays<S>) -> Mask<S> {
+        local.dot(self.local_vector(rays.direction)).simd_lt(0.0)
+    }
+
     /// The radius of its hollow, or zero for a centre that matters.
     #[inline(always)]
     fn inner_radius(&self) -> Option<f32> {

@@ -8,6 +8,7 @@ use geodesic_scene::field::{
 use glam::{Mat3A, Vec3, Vec3A};
 
 use super::kerr::Spinning;
+use super::neighbourhood::Neighbourhood;
 
 pub enum Law {
     /// The model lacks what it needs.
@@ -50,13 +51,6 @@ pub struct Hole {
     pub capture: f32,
 }
 
-/// What lies within a field's bounds.
-pub struct Neighbourhood {
-    /// In ascending order, with the field itself.
-    pub fields: Vec<usize>,
-    pub holds_geometry: bool,
-}
-
 pub struct Source {
     pub settings: FieldSettings,
     pub law: Law,
@@ -76,12 +70,16 @@ pub struct Source {
     pub has_core: bool,
     /// The longest local step that can pass over none of its features.
     pub resolution: f32,
+    /// The longest local step that may pass over the kink at the centre of a curve.
+    pub core_step: f32,
     /// How far a step's error estimate may exceed the usual.
     pub leniency: f32,
     /// A ray this close to the surface counts as having crossed it.
     pub slack: f32,
     /// It covers too few pixels for a bundle. Bundles pass through it, and let go of the rays that meet it.
     pub is_small: bool,
+    /// It is small, or one of many and far smaller than their spread. Steps in it look only at its neighbourhood.
+    pub is_compact: bool,
     pub neighbourhood: OnceLock<Neighbourhood>,
 }
 
@@ -107,12 +105,14 @@ impl Source {
             stretch: field.stretch,
             reach: settings.corner_radius() * greatest,
             core: if settings.has_floor() { 0.0 } else { settings.r_outer * least },
+            core_step: (tolerance / (settings.amp.abs() * greatest)).max(0.002 * settings.r_outer),
             leniency: leniency(settings),
             hollow: settings.hollow_radius(),
             has_core: settings.bends() && matches!(settings.model, Repel | Attract | BlackHole | Eaton),
             resolution: resolution(settings, tolerance),
             slack,
             is_small: false,
+            is_compact: false,
             neighbourhood: OnceLock::new(),
         }
     }

@@ -28,6 +28,8 @@ pub struct Ended {
     /// They are falling into the throat of `wormhole`.
     pub crossing: Bits,
     pub wormhole: usize,
+    /// They are at another throat, and cross at the next step.
+    pub waiting: Bits,
     /// How many chords beyond the first it takes to follow the others' step.
     pub extra_chords: u32,
 }
@@ -35,7 +37,7 @@ pub struct Ended {
 impl Ended {
     #[inline(always)]
     pub fn all(&self) -> Bits {
-        self.escaped | self.absorbed | self.exhausted | self.crossing
+        self.escaped | self.absorbed | self.exhausted | self.crossing | self.waiting
     }
 }
 

@@ -4,10 +4,10 @@ use fearless_simd::prelude::*;
 use geodesic_scene::SceneSnapshot;
 
 use super::grid::Cell;
-use super::source::{Hazard, Law, Source};
+use super::source::{Hazard, Law};
 use super::sweep::{Paths, Seekers, Sweeper};
 use super::{Ended, Medium, Rays, Scope};
-use crate::lanes::{ALL, Bits, F, Mask, V3, bits, mask, splat};
+use crate::lanes::{ALL, Bits, F, V3, bits, mask, splat};
 
 /// Up to this many fields, testing them all is quicker than asking the TLAS.
 const FEW_FIELDS: usize = 6;
@@ -80,9 +80,9 @@ impl Surroundings {
             if is_whole || freed == 0 {
                 survey.longest_step = survey.longest_step.min(reach);
                 survey.is_whole = is_whole && found.is_none();
-                // Within a small field, steps are far too short for a large one to have any error.
+                // Within a compact field, steps are far too short for a large one to have any error.
                 let deciding = self.acting.iter().map(|&(field, _)| &medium.sources[field]);
-                let deciding = deciding.filter(|source| source.is_small || !matches!(scope, Scope::Within(_)));
+                let deciding = deciding.filter(|source| source.is_compact || !matches!(scope, Scope::Within(_)));
                 survey.leniency = deciding.map(|source| source.leniency).reduce(f32::min).unwrap_or(1.0);
                 if let Some((cell, _)) = found {
                     (survey.bent, survey.leniency, survey.cell) = (live, 1.0, Some(cell));
@@ -112,11 +112,13 @@ impl Surroundings {
             let local = source.local(rays.position);
             survey.clearance = survey.clearance.min(source.clearance(local));
             let (inside, in_hollow) = source.holds(rays);
-            if let Hazard::Throat(wormhole) = source.hazard
-                && survey.ended.crossing == 0
-            {
-                (survey.ended.crossing, survey.ended.wormhole) =
-                    (bits(in_hollow & is_falling(source, local, rays)) & live, wormhole);
+            if let Hazard::Throat(wormhole) = source.hazard {
+                let arrived = bits(in_hollow & source.is_falling(local, rays)) & live;
+                if survey.ended.crossing == 0 {
+                    (survey.ended.crossing, survey.ended.wormhole) = (arrived, wormhole);
+                } else {
+                    survey.ended.waiting |= arrived;
+                }
             }
             let acted_on = bits(inside) & live;
             if acted_on == 0 {
@@ -129,7 +131,7 @@ impl Surroundings {
             survey.longest_step = inside.select(longest.min(survey.longest_step), survey.longest_step);
             match source.hazard {
                 Hazard::Hole(hole) if distance.simd_lt(hole.capture).any_true() => {
-                    let is_falling = is_falling(source, local, rays);
+                    let is_falling = source.is_falling(local, rays);
                     let is_lost = distance.simd_le(hole.horizon) | (is_falling & distance.simd_lt(hole.brink));
                     let mut is_doomed = is_falling & distance.simd_lt(hole.capture);
                     if let Law::Spinning(spinning) = &source.law {
@@ -192,10 +194,10 @@ impl Surroundings {
         nearest
     }
 
-    /// The small fields that the last step may have led into.
+    /// The compact fields that the last step may have led into.
     #[inline(always)]
-    pub fn small_fields<'a>(&'a self, medium: &'a Medium) -> impl Iterator<Item = usize> + 'a {
-        self.nearby.iter().copied().filter(|&field| medium.sources[field].is_small)
+    pub fn compact_fields<'a>(&'a self, medium: &'a Medium) -> impl Iterator<Item = usize> + 'a {
+        self.nearby.iter().copied().filter(|&field| medium.sources[field].is_compact)
     }
 
     /// Adds the small fields near a bundle's next `reach` to `found`.
@@ -216,9 +218,4 @@ impl Surroundings {
             found,
         );
     }
-}
-
-#[inline(always)]
-fn is_falling<S: Simd>(source: &Source, local: V3<S>, rays: &Rays<S>) -> Mask<S> {
-    local.dot(source.local_vector(rays.direction)).simd_lt(0.0)
 }

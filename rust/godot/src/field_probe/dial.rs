@@ -3,18 +3,17 @@
 use glam::{Affine3A, Quat, Vec3};
 use godot::classes::base_material_3d::BillboardMode;
 use godot::classes::node::InternalMode;
-use godot::classes::{ArrayMesh, GeometryInstance3D, Label3D};
+use godot::classes::{ArrayMesh, GeometryInstance3D, Label3D, StandardMaterial3D};
 use godot::global::VerticalAlignment;
 use godot::prelude::*;
 
 use crate::convert::{transform, vector3};
 use crate::tubes::{Tubes, ink};
 
-const AMBER: Color = Color::from_rgb(1.0, 0.75, 0.15);
-
 pub struct Dial {
     arrow: Gd<GeometryInstance3D>,
     label: Gd<Label3D>,
+    material: Gd<StandardMaterial3D>,
     /// The arrow draws it, but does not keep it alive.
     _mesh: Gd<ArrayMesh>,
 }
@@ -28,7 +27,8 @@ impl Dial {
             [(0.0, 0.0), (0.0, 0.025), (0.75, 0.025), (0.75, 0.08), (1.0, 0.0)]
                 .map(|(y, radius)| (Vec3::Y * y, Vec3::Y, radius)),
         );
-        tubes.fill(&mut mesh, &Affine3A::IDENTITY, &ink(AMBER));
+        let material = ink(Color::WHITE);
+        tubes.fill(&mut mesh, &Affine3A::IDENTITY, &material);
         let mut arrow = GeometryInstance3D::new_alloc();
         arrow.set_base(mesh.get_rid());
 
@@ -36,16 +36,19 @@ impl Dial {
         label.set_billboard_mode(BillboardMode::ENABLED);
         label.set_vertical_alignment(VerticalAlignment::BOTTOM);
         label.set_offset(Vector2::new(0.0, 16.0));
-        label.set_modulate(AMBER);
         for mut node in [arrow.clone().upcast::<Node3D>(), label.clone().upcast()] {
             node.set_as_top_level(true);
             probe.add_child_ex(&node).internal(InternalMode::BACK).done();
         }
-        Self { arrow, label, _mesh: mesh }
+        Self { arrow, label, material, _mesh: mesh }
     }
 
     /// Each part is hidden when it is given nothing.
-    pub fn show(&mut self, place: Vec3, arrow: Option<Vec3>, text: Option<&str>) {
+    pub fn show(&mut self, place: Vec3, arrow: Option<Vec3>, text: Option<&str>, color: Color) {
+        if self.label.get_modulate() != color {
+            self.label.set_modulate(color);
+            self.material.set_albedo(color);
+        }
         let arrow = arrow.filter(|arrow| arrow.length() > 1e-4 && place.is_finite());
         self.arrow.set_visible(arrow.is_some());
         if let Some(arrow) = arrow {

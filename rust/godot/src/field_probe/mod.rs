@@ -46,6 +46,11 @@ pub struct FieldProbe3D {
     #[init(val = 3.0)]
     arrow_max_length: f64,
 
+    /// Of the arrow and the label.
+    #[export(color_no_alpha)]
+    #[init(val = Color::from_rgb(1.0, 0.75, 0.15))]
+    color: Color,
+
     dial: Option<Dial>,
     /// The editor has no bus, so there it keeps its own snapshot.
     in_editor: Option<Capture>,
@@ -138,7 +143,7 @@ impl FieldProbe3D {
         let arrow = || (scene.accel_at(here) * self.arrow_scale as f32).clamp_length_max(self.arrow_max_length as f32);
         let (arrow, text) = (self.show_arrow.then(arrow), self.show_readings.then(|| readings(&scene, here)));
         let mut dial = self.dial.take().unwrap_or_else(|| Dial::new(&mut self.base_mut()));
-        dial.show(here, arrow, text.as_deref());
+        dial.show(here, arrow, text.as_deref(), self.color);
         self.dial = Some(dial);
     }
 }

@@ -16,6 +16,8 @@ pub struct Voyage {
     pub last: Option<(DVec3, Vector3)>,
     /// The portal that it is in.
     portal: Option<(InstanceId, PortalAxis)>,
+    /// Where it was when that was last looked for.
+    before: Option<DVec3>,
 }
 
 impl FilmCamera3D {
@@ -45,7 +47,7 @@ impl FilmCamera3D {
         link.place(node.clone(), beyond);
         if this.is_instance_valid() && this.is_inside_tree() {
             this.bind_mut().voyage =
-                Voyage { last: Some((dvec3(node.get_global_position()), node.get_position())), portal };
+                Voyage { last: Some((dvec3(node.get_global_position()), node.get_position())), portal, before: None };
         }
     }
 
@@ -60,12 +62,14 @@ impl FilmCamera3D {
             mouth.chart == Chart::Portal && mouth.unit_point(point).length_squared() < 1.0
         };
         let link = open_links(&this.clone().upcast(), holds).pop();
-        let portal = &mut this.bind_mut().voyage.portal;
+        let Voyage { portal, before, .. } = &mut this.bind_mut().voyage;
+        let before = before.replace(point);
         *portal = link.as_ref().map(|link| {
-            let id = link.entrance.instance_id();
-            portal
-                .filter(|(known, _)| *known == id)
-                .unwrap_or((id, PortalAxis::entering_at(link.passage.from.unit_point(point))))
+            let (id, mouth) = (link.entrance.instance_id(), &link.passage.from);
+            portal.filter(|(known, _)| *known == id).unwrap_or((
+                id,
+                PortalAxis::entering_at(mouth.unit_point(point), before.map(|it| mouth.unit_point(it))),
+            ))
         });
         link.zip(portal.map(|(_, axis)| axis))
     }

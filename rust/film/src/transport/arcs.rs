@@ -2,9 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use crate::intersect::interpolate;
-use crate::lanes::{F, Lanes, V3, splat};
-use crate::transport::Rays;
+use super::Rays;
+use crate::lanes::{F, V3, splat};
 
 /// `from + t (start + t (bow + t · twist))`, for `t` from 0 to 1.
 pub struct Arcs<S: Simd> {
@@ -74,24 +73,5 @@ impl<'a, S: Simd> Pieces<'a, S> {
         let mut rays = Rays::new(arcs.position(t), arcs.direction(t));
         rays.length = arcs.length.mul_add(t, arcs.travelled);
         rays
-    }
-}
-
-/// The rays of a packet, from a bundle's samples.
-#[inline(always)]
-pub fn interpolate_rays<S: Simd>(weights: &[Lanes; 9], samples: &Rays<S>) -> Rays<S> {
-    let mut rays =
-        Rays::new(interpolate_vector(weights, samples.position), interpolate_vector(weights, samples.direction));
-    rays.length = interpolate(samples.length.simd, weights, &samples.length);
-    rays
-}
-
-#[inline(always)]
-pub fn interpolate_vector<S: Simd>(weights: &[Lanes; 9], samples: V3<S>) -> V3<S> {
-    let simd = samples.x.simd;
-    V3 {
-        x: interpolate(simd, weights, &samples.x),
-        y: interpolate(simd, weights, &samples.y),
-        z: interpolate(simd, weights, &samples.z),
     }
 }

@@ -1,0 +1,107 @@
+//! What lies in and round a field.
+
+use std::cell::Cell;
+
+use fearless_simd::prelude::*;
+use geodesic_scene::{Aabb3, SceneSnapshot};
+use glam::Vec3A;
+
+use super::source::{Hazard, Source};
+use super::{Medium, Rays};
+use crate::lanes::{Bits, V3, bits, splat};
+
+pub struct Neighbourhood {
+    /// The fields that may overlap it, and itself, in ascending order.
+    pub fields: Vec<usize>,
+    /// Those of them that act all over it, and are smooth there. `None` if it is not solid.
+    pub(super) enclosing: Option<Vec<usize>>,
+    /// Round the geometry in it, and round that and the other fields. Both are relative to the eye.
+    pub geometry: Aabb3,
+    pub(super) obstacles: Aabb3,
+}
+
+/// The rays whose step may touch a box.
+#[inline(always)]
+pub fn may_touch<S: Simd>(bounds: &Aabb3, before: &Rays<S>, after: &Rays<S>) -> Bits {
+    if bounds.is_empty() {
+        return 0;
+    }
+    let simd = before.length.simd;
+    // The box of each chord, grown by more than its step can sag.
+    let along = after.position - before.position;
+    let bulge = (after.direction - before.direction).magnitude() * (after.length - before.length) * 0.25;
+    let offset = before.position.toward(along, splat(simd, 0.5)) - V3::splat(simd, bounds.center());
+    let extents = bounds.extents();
+    let gap = (offset.x.abs() - along.x.abs().mul_add(0.5, extents.x))
+        .max(offset.y.abs() - along.y.abs().mul_add(0.5, extents.y))
+        .max(offset.z.abs() - along.z.abs().mul_add(0.5, extents.z));
+    bits(gap.simd_le(bulge))
+}
+
+impl Medium {
+    /// Worked out by the first thread to need it.
+    #[inline(always)]
+    pub fn neighbourhood(&self, scene: &SceneSnapshot, field: usize) -> &Neighbourhood {
+        self.sources[field].neighbourhood.get_or_init(|| self.find_neighbourhood(scene, field))
+    }
+
+    fn find_neighbourhood(&self, scene: &SceneSnapshot, field: usize) -> Neighbourhood {
+        let (source, center) = (&self.sources[field], scene.fields.rows[field].center());
+        // A step may overshoot the surface a little.
+        let margin = 0.02 * source.reach + 1e-5 * (center.abs().max_element() + source.center.length());
+        let (region, reach) = (scene.fields.world_bounds[field].expand(margin), source.reach + margin);
+        let mut fields = Vec::new();
+        scene.field_tlas().overlapping(&region, |other| fields.push(other));
+        fields.retain(|&other| self.sources[other].center.distance(source.center) <= self.sources[other].reach + reach);
+        fields.sort_unstable();
+
+        let geometry = Cell::new(Aabb3::EMPTY);
+        scene.instance_tlas().overlapping(&region, |instance| {
+            let (to_world, local) = (
+                &scene.instances.world_from_object[instance],
+                region.transformed(&scene.instances.object_from_world[instance]),
+            );
+            // A box that adds nothing to those found so far need not be opened.
+            let matters = |bounds: &Aabb3| {
+                let known = geometry.get();
+                bounds.overlaps(&local) && {
+                    let bounds = bounds.transformed(to_world);
+                    bounds.distance_to(center) <= reach && known.union(&bounds.intersection(&region)) != known
+                }
+            };
+            let add = |bounds: &Aabb3| {
+                geometry.set(geometry.get().union(&bounds.transformed(to_world).intersection(&region)))
+            };
+            scene.mesh_of(instance).leaf_bounds(matters, add);
+        });
+        let (enclosing, others): (Vec<usize>, Vec<usize>) =
+            fields.iter().partition(|&&other| other == field || self.sources[other].encloses(source.center, reach));
+        let overlaps = others.iter().map(|&other| scene.fields.world_bounds[other].intersection(&region));
+        let obstacles = overlaps.fold(geometry.get(), |all, overlap| all.union(&overlap));
+        let from_eye = |Aabb3 { min, max }| Aabb3 { min: min - self.eye - margin, max: max - self.eye + margin };
+
+        let is_plain = matches!(source.hazard, Hazard::None | Hazard::Hole(_) | Hazard::VoidWithin(_));
+        let is_solid = is_plain && source.hollow.is_none() && !source.settings.has_floor();
+        Neighbourhood {
+            fields,
+            enclosing: is_solid.then_some(enclosing),
+            geometry: from_eye(geometry.get()),
+            obstacles: from_eye(obstacles),
+        }
+    }
+}
+
+impl Source {
+    /// Whether it acts all over a sphere, and changes little across it.
+    fn encloses(&self, center: Vec3A, radius: f32) -> bool {
+        let distance = self.center.distance(center);
+        let inner = match self.hazard {
+            Hazard::None => self.hollow.unwrap_or(0.0),
+            Hazard::Hole(hole) => hole.capture,
+            Hazard::Throat(_) => self.settings.r_inner,
+            _ => return false,
+        };
+        let is_smooth = radius <= self.resolution * self.stretch.0 && distance - inner * self.stretch.1 >= 3.0 * radius;
+        is_smooth && distance + radius <= self.core
+    }
+}
