@@ -56,6 +56,8 @@ func test_a_probes_arrow_lies_along_the_bend_whatever_its_own_pose():
 	var field = add_field(push.merged({curve_type = FieldSource3D.CURVE_POLYNOMIAL}), _screen)
 	var probe = add(FieldProbe3D.new(), {show_readings = false, rotation = Vector3.ONE}, _screen)
 	await _check_arrow(Vector2(2, 0))
+	probe.color = Color.CYAN
+	await _check_colors([Vector3(1.7, 0, 0)], Color.CYAN, "the arrow")
 	probe.arrow_scale = 100.0
 	await _check_arrow(Vector2(3, 0))
 	field.position = Vector3(0, 0, 3)
