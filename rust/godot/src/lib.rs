@@ -8,6 +8,7 @@ mod bus;
 mod capture;
 mod character;
 mod convert;
+mod display;
 mod field_probe;
 mod field_source;
 mod film_camera;

@@ -14,6 +14,8 @@ mod lighting;
 mod material;
 mod mesh;
 mod placement;
+mod redshift;
+mod sameness;
 mod shape;
 mod snapshot;
 mod status;

@@ -1,7 +1,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use geodesic_blob::{Digest, Digester};
+use geodesic_blob::Digest;
 use glam::{Affine3A, DVec3, Vec3};
 
 use crate::bvh::Tlas;
@@ -150,21 +150,6 @@ impl SceneSnapshot {
         CurvatureGrid::one_cell(&self.fields, self.grid_center, point)
     }
 
-    /// Whether every ray would end as it does in another capture, on the same node.
-    pub fn traces_like(&self, other: &Self) -> bool {
-        let is_alike = |(a, b): (&Self, &Self)| {
-            let (ours, theirs) = (&a.instances, &b.instances);
-            (&ours.world_from_object, &ours.mesh, &ours.layers)
-                == (&theirs.world_from_object, &theirs.mesh, &theirs.layers)
-                && (&ours.shadows, &ours.surface_materials) == (&theirs.shadows, &theirs.surface_materials)
-                && (0..ours.mesh.len()).all(|instance| a.node_of(instance) == b.node_of(instance))
-                && a.meshes.iter().map(Shape::digest).eq(b.meshes.iter().map(Shape::digest))
-                && a.materials.iter().map(|it| it.cull).eq(b.materials.iter().map(|it| it.cull))
-                && (&a.fields.rows, &a.wormholes) == (&b.fields.rows, &b.wormholes)
-        };
-        self.children.len() == other.children.len() && self.scenes().zip(other.scenes()).all(is_alike)
-    }
-
     #[inline]
     pub fn mesh_of(&self, instance: usize) -> &Shape {
         &self.meshes[self.instances.mesh[instance].0 as usize]
@@ -210,80 +195,4 @@ impl SceneSnapshot {
         let bends = self.fields_at(point).into_iter().map(|field| self.fields.rows[field].bend(point.as_dvec3()));
         bends.sum::<DVec3>().as_vec3()
     }
-
-    /// The rate of a clock at rest, over that of one far from every hole.
-    #[inline]
-    pub fn lapse_at(&self, point: DVec3) -> f64 {
-        self.fields.holes.iter().map(|&hole| self.fields.rows[hole].lapse(point)).product()
-    }
-
-    /// A ray's frequency far from every hole, over that measured where it meets an instance. Only a disc moves.
-    #[inline]
-    pub fn lapse_on(&self, instance: usize, point: DVec3, direction: DVec3, is_backward: bool) -> f64 {
-        let Some(disc) = self.mesh_of(instance).as_disc() else { return self.lapse_at(point) };
-        let to_local = self.instances.object_from_world[instance].as_daffine3().matrix3;
-        let holes = self.fields.holes.iter().map(|&hole| &self.fields.rows[hole]);
-        let others: f64 = holes.filter(|hole| !self.orbits(instance, hole)).map(|hole| hole.lapse(point)).product();
-        others * disc.lapse(self.point_in(instance, point), to_local * direction, is_backward)
-    }
-
-    /// A point in an instance's own space.
-    #[inline]
-    pub fn point_in(&self, instance: usize, point: DVec3) -> DVec3 {
-        let offset = point - self.instances.world_from_object[instance].translation.as_dvec3();
-        self.instances.object_from_world[instance].as_daffine3().matrix3 * offset
-    }
-
-    /// Whether a disc is this hole's: it is placed by its hole's transform.
-    #[inline]
-    pub fn orbits(&self, disc: usize, hole: &Field) -> bool {
-        self.instances.world_from_object[disc] == *hole.placement.world_from_local()
-    }
-
-    /// The hash of the content, without node ids, automatic names or the curvature grid.
-    pub fn hash(&self) -> Digest {
-        *self.derived.hash.get_or_init(|| {
-            let materials: Vec<Digest> = self.materials.iter().map(Material::digest).collect();
-            let mut geometry: Vec<Digester> = self.geometry.paths.iter().map(|path| entity("geometry", path)).collect();
-            for (digester, bounds) in geometry.iter_mut().zip(&self.geometry.world_bounds) {
-                digester.floats(&bounds.min.to_array()).floats(&bounds.max.to_array());
-            }
-            let instances = &self.instances;
-            for (instance, &row) in instances.geometry.iter().enumerate() {
-                let digester = geometry[row as usize]
-                    .digest(Some(self.mesh_of(instance).digest()))
-                    .floats(&instances.world_from_object[instance].to_cols_array())
-                    .slice(&[instances.layers[instance], instances.shadows[instance] as u32]);
-                for id in self.material_ids_of(instance) {
-                    digester.digest(Some(materials[id.0 as usize]));
-                }
-            }
-
-            let mut parts: Vec<Digest> = geometry.iter().map(Digester::finish).collect();
-            for (row, (path, field)) in self.fields.paths.iter().zip(&self.fields.rows).enumerate() {
-                let mut digester = entity("field", path);
-                field.hash_into(&mut digester);
-                if let Some(wormhole) = self.wormhole_of(row) {
-                    self.wormholes[wormhole].hash_into(&mut digester);
-                }
-                parts.push(digester.finish());
-            }
-            parts.extend(self.suns.iter().map(Sun::digest));
-            parts.extend(self.children.iter().map(|child| child.hash()));
-            // Automatic names hold a counter, so the order that they give is no part of the content.
-            parts.sort_unstable();
-            let mut whole = Digester::new("snapshot 1");
-            whole.digest(Some(self.lighting.digest())).slice(&[self.scene_id.0]);
-            parts.into_iter().fold(&mut whole, |whole, part| whole.digest(Some(part))).finish()
-        })
-    }
-}
-
-fn entity(kind: &str, path: &str) -> Digester {
-    let mut digester = Digester::new(kind);
-    for name in path.split('/') {
-        digester.slice(if name.starts_with('@') { b"@" } else { name.as_bytes() });
-    }
-    digester.slice::<u8>(&[]);
-    digester
 }

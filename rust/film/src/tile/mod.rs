@@ -1,6 +1,7 @@
 //! One 16×16 tile of the picture, from its rays to its pixels.
 
 mod bundle;
+mod discs;
 mod encounters;
 mod endings;
 mod flight;

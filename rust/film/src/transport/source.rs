@@ -95,6 +95,8 @@ impl Source {
         // A length over which the bend at the surface turns a ray by a small part of the tolerance.
         let widest = if settings.model == Mouth { 1e-3 * settings.r_inner } else { 0.01 * settings.r_outer };
         let slack = (0.05 * tolerance / field.bound_at_surface()).min(widest * least);
+        // A Luneburg box's bend has no bound where its faces meet the void.
+        let slack = if settings.model == Luneburg && settings.shape == ShapeType::Box { 0.0 } else { slack };
         Self {
             settings: settings.clone(),
             law,

@@ -11,6 +11,7 @@ use godot::prelude::*;
 
 use super::FieldSource3D;
 use crate::convert::plain_copy;
+use crate::display::has_display;
 use crate::watch::Watch;
 
 pub type Grid = Result<Arc<IndexGrid>, String>;
@@ -31,6 +32,11 @@ impl FieldSource3D {
         let grid = self.read_grid().map(Arc::new).map_err(|fault| fault.to_string());
         self.known_grid.replace(Some(KnownGrid { grid: grid.clone(), texture }));
         grid
+    }
+
+    pub(super) fn forget_grid(&mut self) {
+        self.known_grid.take();
+        self.base_mut().update_configuration_warnings();
     }
 
     /// The Compatibility renderer reads every 3D texture back through eight bits a channel.
@@ -72,6 +78,9 @@ impl FieldSource3D {
 fn layers(texture: &Gd<Texture3D>) -> Array<Gd<Image>> {
     // A noise texture is filled in the background, and its noise gives the same layers at once, even headless.
     let Ok(texture) = texture.clone().try_cast::<NoiseTexture3D>() else {
+        if !has_display() {
+            return Array::new();
+        }
         // Unlike `get_data`, an image texture's stored property reports no error while it is empty.
         return texture.get("_images").try_to().unwrap_or_else(|_| texture.get_data());
     };

@@ -8,6 +8,7 @@ use godot::prelude::*;
 use super::Fault;
 use super::picture::Picture;
 use crate::capture::Capture;
+use crate::display::has_display;
 
 #[derive(Default)]
 pub struct Darkroom {
@@ -103,8 +104,4 @@ impl Darkroom {
         (self.stats, self.snapshot_ms) = (stats, snapshot_ms);
         self.render_times.push(stats.render_ms);
     }
-}
-
-fn has_display() -> bool {
-    godot::classes::DisplayServer::singleton().get_name() != "headless"
 }

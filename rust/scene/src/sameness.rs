@@ -1,0 +1,69 @@
+//! Whether two snapshots hold the same.
+
+use geodesic_blob::{Digest, Digester};
+
+use crate::{Material, SceneSnapshot, Shape, Sun};
+
+impl SceneSnapshot {
+    /// Whether every ray would end as it does in another capture, on the same node.
+    pub fn traces_like(&self, other: &Self) -> bool {
+        let is_alike = |(a, b): (&Self, &Self)| {
+            let (ours, theirs) = (&a.instances, &b.instances);
+            (&ours.world_from_object, &ours.mesh, &ours.layers)
+                == (&theirs.world_from_object, &theirs.mesh, &theirs.layers)
+                && (&ours.shadows, &ours.surface_materials) == (&theirs.shadows, &theirs.surface_materials)
+                && (0..ours.mesh.len()).all(|instance| a.node_of(instance) == b.node_of(instance))
+                && a.meshes.iter().map(Shape::digest).eq(b.meshes.iter().map(Shape::digest))
+                && a.materials.iter().map(|it| it.cull).eq(b.materials.iter().map(|it| it.cull))
+                && (&a.fields.rows, &a.wormholes) == (&b.fields.rows, &b.wormholes)
+        };
+        self.children.len() == other.children.len() && self.scenes().zip(other.scenes()).all(is_alike)
+    }
+
+    /// The hash of the content, without node ids, automatic names or the curvature grid.
+    pub fn hash(&self) -> Digest {
+        *self.derived.hash.get_or_init(|| {
+            let materials: Vec<Digest> = self.materials.iter().map(Material::digest).collect();
+            let mut geometry: Vec<Digester> = self.geometry.paths.iter().map(|path| entity("geometry", path)).collect();
+            for (digester, bounds) in geometry.iter_mut().zip(&self.geometry.world_bounds) {
+                digester.floats(&bounds.min.to_array()).floats(&bounds.max.to_array());
+            }
+            let instances = &self.instances;
+            for (instance, &row) in instances.geometry.iter().enumerate() {
+                let digester = geometry[row as usize]
+                    .digest(Some(self.mesh_of(instance).digest()))
+                    .floats(&instances.world_from_object[instance].to_cols_array())
+                    .slice(&[instances.layers[instance], instances.shadows[instance] as u32]);
+                for id in self.material_ids_of(instance) {
+                    digester.digest(Some(materials[id.0 as usize]));
+                }
+            }
+
+            let mut parts: Vec<Digest> = geometry.iter().map(Digester::finish).collect();
+            for (row, (path, field)) in self.fields.paths.iter().zip(&self.fields.rows).enumerate() {
+                let mut digester = entity("field", path);
+                field.hash_into(&mut digester);
+                if let Some(wormhole) = self.wormhole_of(row) {
+                    self.wormholes[wormhole].hash_into(&mut digester);
+                }
+                parts.push(digester.finish());
+            }
+            parts.extend(self.suns.iter().map(Sun::digest));
+            parts.extend(self.children.iter().map(|child| child.hash()));
+            // Automatic names hold a counter, so the order that they give is no part of the content.
+            parts.sort_unstable();
+            let mut whole = Digester::new("snapshot 1");
+            whole.digest(Some(self.lighting.digest())).slice(&[self.scene_id.0]);
+            parts.into_iter().fold(&mut whole, |whole, part| whole.digest(Some(part))).finish()
+        })
+    }
+}
+
+fn entity(kind: &str, path: &str) -> Digester {
+    let mut digester = Digester::new(kind);
+    for name in path.split('/') {
+        digester.slice(if name.starts_with('@') { b"@" } else { name.as_bytes() });
+    }
+    digester.slice::<u8>(&[]);
+    digester
+}
