@@ -30,7 +30,7 @@ func _init(layout_seed: int) -> void:
 	_add_daylight()
 
 
-func _height(x: float, z: float) -> float:
+func height(x: float, z: float) -> float:
 	var hills := 4.0 * sin(x * 0.05 + _phase) * cos(z * 0.04)
 	return hills + sin(x * 0.23) * sin(z * 0.19 + _phase)
 
@@ -43,7 +43,7 @@ func _add_ground() -> void:
 	var arrays := plane.get_mesh_arrays()
 	var points: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
 	for i in points.size():
-		points[i].y = _height(points[i].x, points[i].z)
+		points[i].y = height(points[i].x, points[i].z)
 	arrays[Mesh.ARRAY_VERTEX] = points
 	var ground := ArrayMesh.new()
 	ground.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
@@ -58,7 +58,7 @@ func _add_rings() -> void:
 		var x := _random.randf_range(-RING_SPREAD, RING_SPREAD)
 		var z := _random.randf_range(-RING_SPREAD, RING_SPREAD)
 		var turn := Basis.from_euler(Vector3(_random.randf() * TAU, _random.randf() * TAU, 0))
-		_place(ring, Transform3D(turn, Vector3(x, _height(x, z) + 2.5, z)))
+		_place(ring, Transform3D(turn, Vector3(x, height(x, z) + 2.5, z)))
 
 
 func _add_hole() -> void:

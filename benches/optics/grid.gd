@@ -1,0 +1,60 @@
+extends "res://optics/part.gd"
+## Hundreds of large, weak fields that overlap, with the field grid and without.
+
+const Catalogue := preload("res://optics/catalogue.gd")
+
+## Without the grid, each step of a ray sums dozens of fields. So all is measured on a small scale.
+const SIZE := Vector2i(192, 108)
+const ROUNDS := 2
+const CHECKED_PIXELS := 400
+const COUNT := 300
+const RADII := Vector2(40.0, 80.0)
+## Radians a metre. Together they bend a ray by a few degrees.
+const AMP := 0.0002
+
+
+func _measure() -> void:
+	open_valley(SIZE)
+	rounds = ROUNDS
+	film.checked_pixels = CHECKED_PIXELS
+	heading("%d overlapping fields of %d to %d m" % [COUNT, RADII.x, RADII.y])
+	for is_smooth: bool in [false, true]:
+		var group := _scatter(is_smooth)
+		group.show()
+		var kind := "Zero at the centre" if is_smooth else "Strongest at the centre"
+		print("  %s, %.0f%% bent" % [kind, 100.0 * bent_share()])
+		_compare("moving", [group])
+		_compare("still", [])
+		group.free()
+
+
+## The eye moves in either case.
+func _compare(motion: String, movers: Array[Node3D]) -> void:
+	var best := {false: INF, true: INF}
+	var agreement := {}
+	for turn in rounds:
+		for has_grid: bool in best:
+			film.camera.field_grid = has_grid
+			best[has_grid] = minf(best[has_grid], turn_ms(movers))
+			# Straight after a turn, so that a grid kept from its frames is checked too.
+			if turn == rounds - 1:
+				agreement[has_grid] = 100.0 * film.agreement()
+	figure("  %s, no grid: %.2f%% agree" % [motion, agreement[false]], "%4.0f ms" % best[false])
+	var with_grid := "%4.0f ms, %.2f times as fast" % [best[true], best[false] / best[true]]
+	figure("  %s, grid:    %.2f%% agree" % [motion, agreement[true]], with_grid)
+
+
+## The default curve's bend flips at the centre, which is hard for a grid. 4u(1 − u) does not.
+func _scatter(is_smooth: bool) -> Node3D:
+	var group := add_group()
+	for i in COUNT:
+		var model := FieldSource3D.METRIC_ATTRACT if i % 2 else FieldSource3D.METRIC_REPEL
+		var source := Catalogue.field(model, random.randf_range(RADII.x, RADII.y), AMP)
+		if is_smooth:
+			source.curve_type = FieldSource3D.CURVE_POLYNOMIAL
+			source.curve_a = 0.0
+			source.curve_b = 4.0
+			source.curve_c = -4.0
+		source.position = place_over_ground(0.0, 30.0)
+		group.add_child(source)
+	return group
