@@ -1,7 +1,7 @@
 extends "res://still_script.gd"
-## Renders the main scene to a PNG, with no window needed.
+## Renders a scene's film to a PNG, with no window needed.
 ##
-##     godot --headless --path godot-project --script res://render_still.gd -- ABSOLUTE_PNG_PATH
+##     godot --headless --path godot-project --script res://render_still.gd -- ABSOLUTE_PNG [SCENE]
 
 const SIZE := Vector2i(1280, 720)
 const SAMPLES := 8
@@ -13,9 +13,9 @@ const TEXTURE_PATIENCE_MS := 30_000
 func _render(path: String) -> String:
 	if not ClassDB.class_exists(&"FilmCamera3D"):
 		return "the Geodesic addon is not loaded; `cargo xtask demo` builds and installs it"
-	var camera := _open_main_scene()
+	var camera := _open_scene()
 	if camera == null:
-		return "the main scene did not load, or has no FilmCamera3D"
+		return "%s did not load, or has no FilmCamera3D" % scene_path
 	if not await _wait_for_noise_textures():
 		return "the noise textures were not ready after %d ms" % TEXTURE_PATIENCE_MS
 
@@ -31,8 +31,8 @@ func _render(path: String) -> String:
 
 
 ## Returns the scene's film camera, or null.
-func _open_main_scene() -> Camera3D:
-	var packed := load(ProjectSettings.get_setting("application/run/main_scene")) as PackedScene
+func _open_scene() -> Camera3D:
+	var packed := load(scene_path) as PackedScene
 	if packed == null:
 		return null
 	var scene := packed.instantiate()

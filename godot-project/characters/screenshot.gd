@@ -3,7 +3,6 @@ extends "res://still_script.gd"
 ##
 ##     godot --path godot-project --script res://characters/screenshot.gd -- ABSOLUTE_PNG_PATH
 
-const SCENE := "res://characters/characters.tscn"
 ## By then the lift is half way up, and the player is on the stairs.
 const TICKS := 150
 const WALKING_TICKS := 36
@@ -12,13 +11,17 @@ const VIEWPOINT := Vector3(-2.5, 7.8, 13.5)
 const SUBJECT := Vector3(-1.6, 2.6, -3.0)
 
 
+func _init() -> void:
+	scene_path = "res://characters/characters.tscn"
+
+
 ## Returns what went wrong, or an empty string.
 func _render(path: String) -> String:
 	if DisplayServer.get_name() == "headless":
 		return "nothing is drawn with --headless; with no display, use xvfb-run"
 	if not ClassDB.class_exists(&"KinematicCharacterController3D"):
 		return "the Geodesic addon is not loaded; `cargo xtask demo characters` builds it"
-	if change_scene_to_file(SCENE) != OK:
+	if change_scene_to_file(scene_path) != OK:
 		return "the scene did not load; see the errors above"
 	# Without a GPU, drawing each of those ticks would take most of a minute.
 	RenderingServer.render_loop_enabled = false

@@ -3,7 +3,7 @@ extends PanelContainer
 
 ## In the order of FilmCamera3D's VIEW_ constants.
 const VIEWS: Array[String] = [
-	"Beauty", "Position", "Normal", "Albedo", "Instance", "Length", "Steps"
+	"Beauty", "Position", "Normal", "Albedo", "Instance", "Length", "Steps", "Redshift"
 ]
 
 @export var camera: FilmCamera3D

@@ -4,6 +4,8 @@ extends FilmCamera3D
 
 ## Just short of the poles, where yaw and roll become the same turn.
 const MAX_PITCH := PI / 2.0 - 0.01
+## Of the roll, a second.
+const LEVELLING_RATE := 2.0
 
 ## Metres a second.
 @export var speed := 3.0
@@ -18,6 +20,8 @@ func _process(delta: float) -> void:
 	var heading := along + Vector3.UP * _axis(KEY_Q, KEY_E)
 	var pace := speed * (boost if Input.is_physical_key_pressed(KEY_SHIFT) else 1.0)
 	position += heading.normalized() * pace * delta
+	# A wormhole that is entered off its centre leaves the camera rolled.
+	rotation.z *= exp(-LEVELLING_RATE * delta)
 
 
 func _input(event: InputEvent) -> void:

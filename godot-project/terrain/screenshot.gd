@@ -1,21 +1,8 @@
-extends "res://still_script.gd"
+extends "res://screenshot.gd"
 ## Saves a picture of the terrain sample. Godot draws it, so it needs a window.
 ##
 ##     godot --path godot-project --script res://terrain/screenshot.gd -- ABSOLUTE_PNG_PATH
 
-const SCENE := "res://terrain/terrain.tscn"
-## Enough for the chunks to be shown and the panel to be laid out.
-const FRAMES := 10
 
-
-## Returns what went wrong, or an empty string.
-func _render(path: String) -> String:
-	if DisplayServer.get_name() == "headless":
-		return "nothing is drawn with --headless; with no display, use xvfb-run"
-	if not ClassDB.class_exists(&"TerrainProvider3D"):
-		return "the Geodesic addon is not loaded; `cargo xtask demo terrain` builds and installs it"
-	if change_scene_to_file(SCENE) != OK:
-		return "the scene did not load; see the errors above"
-	for _frame in FRAMES:
-		await RenderingServer.frame_post_draw
-	return _save(root.get_texture().get_image(), path)
+func _init() -> void:
+	scene_path = "res://terrain/terrain.tscn"

@@ -11,6 +11,7 @@ const KEYS := {
 	sprint = KEY_SHIFT,
 	crouch = KEY_C,
 	rewind = KEY_R,
+	menu = KEY_M,
 }
 const STICKS := {
 	move_forward = [JOY_AXIS_LEFT_Y, -1.0],
@@ -24,6 +25,7 @@ const BUTTONS := {
 	sprint = JOY_BUTTON_RIGHT_SHOULDER,
 	crouch = JOY_BUTTON_B,
 	rewind = JOY_BUTTON_LEFT_SHOULDER,
+	menu = JOY_BUTTON_START,
 }
 
 var is_gamepad := false

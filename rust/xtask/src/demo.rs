@@ -15,7 +15,7 @@ const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 pub struct Sample {
     pub name: &'static str,
     scene: &'static str,
-    /// Saves the scene as the PNG that its argument names.
+    /// Takes the path of a PNG and the scene, and saves a picture of the scene there.
     still_script: &'static str,
     default_png: &'static str,
     /// Whether Godot draws it, which takes a window, rather than the film.
@@ -46,7 +46,39 @@ pub const CHARACTERS: Sample = Sample {
     is_rasterised: true,
 };
 
-pub const SAMPLES: [Sample; 3] = [COURTYARD, TERRAIN, CHARACTERS];
+const HOLE: Sample = Sample {
+    name: "hole",
+    scene: "res://gallery/hole/hole.tscn",
+    still_script: "res://render_still.gd",
+    default_png: "hole.png",
+    is_rasterised: false,
+};
+
+const WORMHOLE: Sample = Sample {
+    name: "wormhole",
+    scene: "res://gallery/wormhole/wormhole.tscn",
+    still_script: "res://render_still.gd",
+    default_png: "wormhole.png",
+    is_rasterised: false,
+};
+
+const BENCH: Sample = Sample {
+    name: "bench",
+    scene: "res://gallery/bench/bench.tscn",
+    still_script: "res://screenshot.gd",
+    default_png: "bench.png",
+    is_rasterised: true,
+};
+
+const MIRAGE: Sample = Sample {
+    name: "mirage",
+    scene: "res://gallery/mirage/mirage.tscn",
+    still_script: "res://render_still.gd",
+    default_png: "mirage.png",
+    is_rasterised: false,
+};
+
+pub const SAMPLES: [Sample; 7] = [COURTYARD, HOLE, WORMHOLE, BENCH, MIRAGE, TERRAIN, CHARACTERS];
 
 impl Sample {
     pub fn named(name: &str) -> Result<Self> {
@@ -91,7 +123,7 @@ impl Sample {
         let scratch = tempfile::tempdir()?;
         let still = scratch.path().join("still.png");
         let script = self.still_script;
-        let arguments = ["--script", script, "--", &still.to_string_lossy()];
+        let arguments = ["--script", script, "--", &still.to_string_lossy(), self.scene];
         let transcript = engine.run(&Project::in_workspace(project::SAMPLE), screen, &arguments)?;
         eprint!("{}", transcript.log);
         if let Some(fault) = engine::fault(&transcript) {

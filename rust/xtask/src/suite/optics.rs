@@ -8,8 +8,6 @@ use crate::project::Project;
 use crate::workspace;
 
 const REFERENCE: &str = "../shared/reference/optics";
-/// The groups of cases whose field models the addon has.
-const GROUPS: &str = "accel,schwarzschild";
 
 pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
     let reference = workspace::root().join(REFERENCE);
@@ -18,7 +16,7 @@ pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
         return Ok(());
     }
     let project = Project::scratch_copy(&reference)?;
-    let transcript = engine.run(&project, Screen::Headless, &["--script", "res://check.gd", "--", GROUPS])?;
+    let transcript = engine.run(&project, Screen::Headless, &["--script", "res://check.gd", "--", "all"])?;
     let mut counts = None;
     for line in transcript.log.lines() {
         // Indented, so that the script's count cannot be taken for the whole suite's.
@@ -31,6 +29,6 @@ pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
         bail!(fault);
     }
     counts.context("check.gd ended without printing its count")?;
-    ensure!(passed + failed > 0, "there are no cases in the groups {GROUPS}");
+    ensure!(passed + failed > 0, "{REFERENCE} has no cases");
     Ok(())
 }

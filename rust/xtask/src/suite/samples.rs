@@ -19,7 +19,7 @@ pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
         }
     }
     tally.check("the terrain's spheres follow the ground", play_terrain(engine));
-    play_characters(tally, engine)
+    ["characters", "gallery", "menu"].into_iter().try_for_each(|folder| play(tally, engine, folder))
 }
 
 fn play_terrain(engine: &Engine) -> Result<()> {
@@ -30,10 +30,12 @@ fn play_terrain(engine: &Engine) -> Result<()> {
     Ok(())
 }
 
-fn play_characters(tally: &mut Tally, engine: &Engine) -> Result<()> {
+/// Runs a folder's `check.gd`, which prints its verdicts as the test runner does.
+fn play(tally: &mut Tally, engine: &Engine, folder: &str) -> Result<()> {
     let project = Project::in_workspace(project::SAMPLE);
-    let transcript = engine.run(&project, Screen::Headless, &["--script", "res://characters/check.gd"])?;
-    godot_tests::judge(tally, "characters/check.gd", &transcript);
-    tally.check("the characters sample logs no error or warning", engine::ensure_clean(&transcript));
+    let script = format!("{folder}/check.gd");
+    let transcript = engine.run(&project, Screen::Headless, &["--script", &format!("res://{script}")])?;
+    godot_tests::judge(tally, &script, &transcript);
+    tally.check(&format!("{script} logs no error or warning"), engine::ensure_clean(&transcript));
     Ok(())
 }

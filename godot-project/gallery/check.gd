@@ -1,0 +1,143 @@
+extends SceneTree
+## Plays the gallery's scenes, and checks that each shows what it is there to show.
+##
+##     godot --headless --fixed-fps 60 --path godot-project --script res://gallery/check.gd
+
+const Devices := preload("res://characters/check/devices.gd")
+
+const FILM_SIZE := Vector2i(160, 90)
+## Frames allowed for one trip through the wormhole.
+const PATIENCE := 1200
+
+var _devices := Devices.new()
+var _film: FilmCamera3D
+
+
+func _initialize() -> void:
+	BlobCache.directory = ""
+	var checks: Array[Array] = [
+		["hole", _has_a_shadow_and_a_disc_that_is_bluer_on_one_side],
+		["wormhole", _shows_both_worlds],
+		["wormhole", _is_flown_through_and_back],
+		["wormhole", _is_paced_through_and_back],
+		["wormhole", _is_walked_through_and_back],
+		["bench", _brings_every_ray_to_its_detector],
+		["bench", _lets_a_lens_be_dragged_away],
+		["mirage", _shows_sky_on_the_road_only_while_hot],
+	]
+	var failures := 0
+	for check in checks:
+		await _open(check[0])
+		var is_true: bool = await check[1].call()
+		var title := "the %s%s" % [check[0], check[1].get_method().replace("_", " ")]
+		print("ok " if is_true else "FAIL ", title)
+		failures += int(not is_true)
+	print("runner finished")
+	quit(0 if failures == 0 else 1)
+
+
+func _open(sample: String) -> void:
+	change_scene_to_file("res://gallery/%s/%s.tscn" % [sample, sample])
+	await _settle()
+	_film = root.get_camera_3d() as FilmCamera3D
+
+
+func _settle() -> void:
+	for _frame in 3:
+		await process_frame
+
+
+## The least and the greatest of each channel, over a small picture.
+func _extremes(view: int) -> Array[Vector4]:
+	_film.film_size = FILM_SIZE
+	_film.set(&"view", view)
+	var extremes: Array[Vector4] = [Vector4.INF, -Vector4.INF]
+	for pixel in _film.render_now().get_data().to_vector4_array():
+		extremes = [extremes[0].min(pixel), extremes[1].max(pixel)]
+	return extremes
+
+
+func _turn_dial(title: String, value: float) -> void:
+	current_scene.get_node("Interface/Panel/Rows/%s/Slider" % title).value = value
+
+
+## Whether `traveller` reaches the other world, and then this one again. It goes forward and then
+## backward by the keys if `is_steered`.
+func _makes_round_trip(traveller: Node3D, is_steered: bool) -> bool:
+	for control: String in ["move_forward", "move_back"]:
+		var start := traveller.get_world_3d()
+		var frames := 0
+		_devices.hold(control, is_steered)
+		while traveller.get_world_3d() == start and frames < PATIENCE:
+			await process_frame
+			frames += 1
+		await _settle()
+		_devices.hold(control, false)
+		if traveller.get_world_3d() == start or not _film.current:
+			return false
+	return traveller.get_world_3d() == root.world_3d
+
+
+func _has_a_shadow_and_a_disc_that_is_bluer_on_one_side() -> bool:
+	var statuses := _extremes(FilmCamera3D.VIEW_POSITION)
+	return (
+		statuses[0].w == SceneSnapshot.STATUS_HIT
+		and statuses[1].w == SceneSnapshot.STATUS_ABSORBED
+		and _extremes(FilmCamera3D.VIEW_REDSHIFT)[1].x > 1.2
+	)
+
+
+func _shows_both_worlds() -> bool:
+	var instances := _extremes(FilmCamera3D.VIEW_INSTANCE)
+	return instances[0].y == 0.0 and instances[1].y == 1.0
+
+
+func _is_flown_through_and_back() -> bool:
+	return await _makes_round_trip(_film, true)
+
+
+func _is_paced_through_and_back() -> bool:
+	return await _makes_round_trip(current_scene.get_node("Walker"), false)
+
+
+func _is_walked_through_and_back() -> bool:
+	var key := InputEventKey.new()
+	key.physical_keycode = KEY_F
+	key.pressed = true
+	root.push_input(key)
+	var walker := current_scene.get_node("Walker")
+	return walker.is_ancestor_of(_film) and await _makes_round_trip(_film, true)
+
+
+func _brings_every_ray_to_its_detector() -> bool:
+	_turn_dial("Rays", 5)
+	await _settle()
+	var detectors := current_scene.find_children("Detector")
+	var is_full := func(detector: Node) -> bool: return detector.caught == 5
+	return detectors.size() == 4 and detectors.all(is_full)
+
+
+func _lets_a_lens_be_dragged_away() -> bool:
+	# A headless window is so small that the panel would cover the lens.
+	root.size = Vector2i(1280, 720)
+	var lens: Node3D = current_scene.get_node("Eaton/Lens")
+	var camera := root.get_camera_3d()
+	var press := InputEventMouseButton.new()
+	press.button_index = MOUSE_BUTTON_LEFT
+	press.pressed = true
+	press.position = camera.unproject_position(lens.global_position)
+	root.push_input(press)
+	var drag := InputEventMouseMotion.new()
+	drag.button_mask = MOUSE_BUTTON_MASK_LEFT
+	drag.position = camera.unproject_position(lens.global_position + 3.0 * Vector3.FORWARD)
+	root.push_input(drag)
+	await _settle()
+	return current_scene.get_node("Eaton/Detector").caught == 0
+
+
+func _shows_sky_on_the_road_only_while_hot() -> bool:
+	var aim := (Vector3(1.2, 0, -82) - _film.position).normalized()
+	var hot: Dictionary = SceneSnapshot.capture(current_scene).trace_ray(_film.position, aim)
+	_turn_dial("Heat", 0.0)
+	var cool: Dictionary = SceneSnapshot.capture(current_scene).trace_ray(_film.position, aim)
+	return hot.direction.y > 0.0 and cool.node == current_scene.get_node("Road")
