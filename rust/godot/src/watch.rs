@@ -3,14 +3,46 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use godot::classes::Engine;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
+
+/// What a signal sets.
+#[derive(Clone)]
+struct Flags {
+    fired: Arc<AtomicBool>,
+    count: Arc<AtomicU64>,
+}
+
+impl Flags {
+    fn raise(&self) {
+        self.fired.store(true, Ordering::Relaxed);
+        self.count.fetch_add(1, Ordering::Release);
+    }
+}
+
+/// Hears signals in the editor, where the binding warns of any closure that was ever connected. Only resources are
+/// watched there, and their signal has no arguments.
+#[derive(GodotClass)]
+#[class(no_init, internal, tool, base = RefCounted, rename = GeodesicListener)]
+struct Listener {
+    flags: Flags,
+}
+
+#[godot_api]
+impl Listener {
+    #[func]
+    fn hear(&self) {
+        self.flags.raise();
+    }
+}
 
 /// Listens to an object without keeping it alive.
 pub struct Watch {
     object: InstanceId,
     signals: &'static [&'static str],
     listener: Callable,
+    _receiver: Option<Gd<Listener>>,
     fired: Arc<AtomicBool>,
 }
 
@@ -22,16 +54,17 @@ impl Watch {
     /// Each signal also adds one to `count`.
     fn counted(mut object: Gd<Object>, signals: &'static [&'static str], count: Arc<AtomicU64>) -> Self {
         let fired = Arc::new(AtomicBool::new(false));
-        let flag = fired.clone();
-        // Resources may be edited on any thread.
-        let listener = Callable::from_sync_fn("geodesic_watch", move |_| {
-            flag.store(true, Ordering::Relaxed);
-            count.fetch_add(1, Ordering::Release);
-        });
+        let flags = Flags { fired: fired.clone(), count };
+        let receiver = Engine::singleton().is_editor_hint().then(|| Gd::from_object(Listener { flags: flags.clone() }));
+        let listener = match &receiver {
+            Some(receiver) => receiver.callable("hear"),
+            // Resources may be edited on any thread.
+            None => Callable::from_sync_fn("geodesic_watch", move |_| flags.raise()),
+        };
         for signal in signals {
             object.connect(*signal, &listener);
         }
-        Self { object: object.instance_id(), signals, listener, fired }
+        Self { object: object.instance_id(), signals, listener, _receiver: receiver, fired }
     }
 
     /// Whether a signal has come since this was last asked.

@@ -138,7 +138,9 @@ impl Trace {
             let mut end = State { position: start.position + start.direction * length, ..start };
             let mut along = start.direction;
             if !survey.acting.is_empty() {
-                let longest = survey.longest_step(start).min(trial).max(nudge);
+                // The surface was found along a straight line, so close in on it until the path is as good as one.
+                let approach = (0.9 * survey.boundary).max(1e4 * nudge);
+                let longest = survey.longest_step(start).min(trial).min(approach).max(nudge);
                 let bend = |position, direction| survey.bend(position, direction, query.is_backward);
                 let step = integrate::step(&bend, start, length.min(longest), self.length, nudge);
                 if !step.end.position.is_finite() {

@@ -14,7 +14,7 @@ pub struct Chords {
 
 impl Chords {
     /// Rays that part by more than this many radians fill too little of any box round them.
-    const WIDEST_FAN: f32 = 0.08;
+    const WIDEST_FAN: f32 = 0.015;
 
     #[inline(always)]
     pub(super) fn fan_out<S: Simd>(&self, simd: S, lanes: Bits) -> bool {
@@ -24,7 +24,7 @@ impl Chords {
             greatest(chosen, from.relative_to(first).magnitude()),
             greatest(chosen, to.relative_to(first).magnitude()),
         ];
-        end > 3.0 * start + Self::WIDEST_FAN * (self.end.0[first] - self.start.0[first])
+        end > 2.0 * start + Self::WIDEST_FAN * (self.end.0[first] - self.start.0[first])
     }
 }
 

@@ -91,10 +91,11 @@ pub struct Caster {
     projected: cull::Projected,
 }
 
-/// The leaves and triangles that a beam may test for each of its rays before narrower beams would be quicker.
-const GRID_WORK: u32 = 12;
+/// The nodes, leaves and triangles that a beam may test for each of its rays before narrower beams would be quicker.
+const BUNDLE_WORK: u32 = 16;
+const GRID_WORK: u32 = 8;
 const PACKET_WORK: u32 = 3;
-const TILE_WORK: u32 = 3;
+const TILE_WORK: u32 = 5;
 
 /// Up to this many rays are quicker one by one than in any beam.
 const FEW_RAYS: u32 = 3;
@@ -117,7 +118,14 @@ impl Caster {
         self.filled = if interpolation.is_some() { 0 } else { packets };
         if let Some(grid) = grid
             && let Some(beam) = Beam::along_grid(simd, grid, packets)
-            && self.walk(simd, target, &beam, live, interpolation, ray_count * GRID_WORK)
+            && self.walk(
+                simd,
+                target,
+                &beam,
+                live,
+                interpolation,
+                ray_count * if interpolation.is_some() { BUNDLE_WORK } else { GRID_WORK },
+            )
         {
             return;
         }

@@ -26,7 +26,7 @@ struct Walk<'a> {
 }
 
 impl Caster {
-    /// Returns false, with the hits unfinished, if the beam holds more than `budget` leaves and triangles.
+    /// Returns false, with the hits unfinished, if the beam holds more than `budget` nodes, leaves and triangles.
     #[simd]
     pub(super) fn walk<S: Simd>(
         &mut self,
@@ -99,6 +99,8 @@ impl Caster {
                 continue;
             }
             if !child.is_leaf() {
+                let Some(budget) = walk.budget.checked_sub(1) else { return false };
+                walk.budget = budget;
                 local.push_children(simd, shape.node(child, &mut node_room), beam.depth.0, walk.far, &mut self.stack);
                 continue;
             }

@@ -10,7 +10,7 @@ use super::source::{Hazard, Source};
 /// A disc's edge is a sharp line on a dark sky, where the errors of neighbouring tiles would show as tears.
 const DISC_TOLERANCE: f32 = 0.004;
 
-/// The most steps that the fields' fine detail may add to a ray's budget.
+/// The most steps that the fields' number and fine detail may add to a ray's budget.
 const MOST_EXTRA_STEPS: f32 = 4096.0;
 
 /// How the tolerance is shared among the sources of error.
@@ -95,7 +95,9 @@ impl Medium {
         self.has_compact = self.sources.iter().any(|source| source.is_compact);
         self.large.clear();
         self.large.extend((0..self.sources.len()).filter(|&index| !self.sources[index].is_small));
-        let extra_steps = self.sources.iter().map(Source::extra_steps).sum();
+        // A step ends at each surface, and a ray may cross those of every field.
+        let surfaces = 4 * self.sources.len().saturating_sub(1);
+        let extra_steps = self.sources.iter().map(Source::extra_steps).sum::<f32>() + surfaces as f32;
         self.accuracy = Accuracy::new(tolerance, !scene.instances.discs.is_empty(), extra_steps);
     }
 

@@ -6,13 +6,13 @@ use geodesic_scene::bvh::{Child, Tlas};
 use glam::Vec3A;
 
 use super::{Medium, Rays};
-use crate::lanes::{Bits, F, bits, each, greatest, load, mask, splat};
+use crate::lanes::{Bits, F, Lanes, V3, bits, each, greatest, load, mask, splat};
 
 /// Steps may be stretched to land on a field, so the search goes this many times their length.
 const OVERRUN: f32 = 1.4;
 
 /// Rays that end further apart than this share of their step are searched one at a time.
-const DIVERGENCE: f32 = 0.03;
+const DIVERGENCE: f32 = 0.07;
 
 /// Whose step it is, which decides the fields that count.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +45,8 @@ pub struct Sweeper {
     stack: Vec<(Child, f32)>,
     /// Fields, each with the least distance at which it could be met.
     met: Vec<(usize, f32)>,
+    /// The same for each ray.
+    earliest: Vec<Lanes>,
 }
 
 impl Sweeper {
@@ -72,6 +74,9 @@ impl Sweeper {
             let (from, direction) = (rays.position.lane(middle), rays.direction.lane(middle));
             let cone = Cone { from, direction, length, width: 1.1 * spread, flare: 1.1 * turn + flare };
             self.sweep(simd, tlas, medium, &cone, seekers, found);
+            if seekers == Seekers::Rays && found.len() > 2 {
+                self.keep_first_met(medium, rays, live, width + reach * (flare * OVERRUN), found);
+            }
         } else {
             for lane in each(live) {
                 let (from, direction) = (rays.position.lane(lane), rays.direction.lane(lane));
@@ -81,6 +86,42 @@ impl Sweeper {
         }
         found.sort_unstable();
         found.dedup();
+    }
+
+    /// Of the fields in a cone, keeps those that a ray may meet before it surely meets another. Each ray is within
+    /// `width` of its tangent.
+    #[inline(always)]
+    fn keep_first_met<S: Simd>(
+        &mut self,
+        medium: &Medium,
+        rays: &Rays<S>,
+        live: Bits,
+        width: F<S>,
+        found: &mut Vec<usize>,
+    ) {
+        let (simd, lanes) = (width.simd, mask(width.simd, live));
+        let never = splat(simd, f32::INFINITY);
+        let mut far = never;
+        self.earliest.clear();
+        for &field in found.iter() {
+            let source = &medium.sources[field];
+            let to_center = V3::splat(simd, source.center) - rays.position;
+            let along = to_center.dot(rays.direction);
+            let miss = to_center.toward(rays.direction, -along);
+            let (miss, width) = (miss.dot(miss), along.abs().mul_add(2e-6, width + source.slack));
+            let (outer, inner) = (width + source.reach, (-width + source.core).max(0.0));
+            let may_meet = lanes & miss.simd_le(outer * outer) & along.simd_ge(-outer);
+            far = (miss.simd_lt(inner * inner) & along.simd_gt(outer)).select(far.min(along), far);
+            self.earliest.push(Lanes(may_meet.select(along - outer, never).to_array()));
+        }
+        let mut kept = 0;
+        for (index, earliest) in self.earliest.iter().enumerate() {
+            if earliest.get(simd).simd_lt(far).any_true() {
+                found[kept] = found[index];
+                kept += 1;
+            }
+        }
+        found.truncate(kept);
     }
 
     #[inline(always)]

@@ -2,10 +2,11 @@
 
 use glam::Vec3;
 use godot::classes::camera_3d::ProjectionType;
-use godot::classes::{Camera3D, DisplayServer, EditorInterface, Engine};
+use godot::classes::{Camera3D, EditorInterface, Engine};
 use godot::prelude::*;
 
 use crate::convert::vec3;
+use crate::display::has_display;
 
 /// The editor's 3D viewports.
 const EDITOR_VIEWS: i32 = 4;
@@ -32,7 +33,7 @@ pub fn of(terrain: &Gd<Node3D>, others: &Array<NodePath>) -> Option<Vec<Vec3>> {
         return Some(places);
     }
     // A camera in another viewport may share the world.
-    (DisplayServer::singleton().get_name() != "headless").then(|| vec![vec3(terrain.get_global_position())])
+    has_display().then(|| vec![vec3(terrain.get_global_position())])
 }
 
 /// An orthogonal camera sees as much detail from any distance. It counts as a perspective one with a picture of the
