@@ -23,7 +23,7 @@ prop_compose! {
         let custom_curve = Some(CurveTable::sampling(|u| (9.0 * u).sin() * 0.7));
         let coefficients = coefficients.into();
         let transform = Affine3A::from_scale_rotation_translation(scale, Quat::from_scaled_axis(turn), center);
-        let settings = FieldSettings { model, shape, curve, r_inner, r_outer, amp, coefficients, custom_curve, flags, mass };
+        let settings = FieldSettings { model, shape, curve, r_inner, r_outer, amp, coefficients, custom_curve, flags, mass, ..FieldSettings::default() };
         Field::new(settings, Placement::new(transform).unwrap())
     }
 }

@@ -1,35 +1,11 @@
-use geodesic_film::{Pixel, Shot, SimdLevel};
-use geodesic_reference::{Query, trace};
+use geodesic_film::{Shot, SimdLevel};
+use geodesic_scene::Projection;
 use geodesic_scene::field::{CurveType, FieldSettings, MetricModel};
-use geodesic_scene::{Projection, Status};
 use glam::{Affine3A, UVec2, Vec3};
 
-use crate::set::{Dice, Set, render};
-
-/// A pixel's distance from the reference, in the tolerance's units. Infinite if it ended another way.
-fn error(shot: &Shot, pixels: &[Pixel], index: usize) -> f64 {
-    let size = shot.settings.size;
-    let pixel = UVec2::new(index as u32 % size.x, index as u32 / size.x);
-    let (origin, direction) = shot.camera.ray((pixel.as_vec2() + 0.5) / size.as_vec2());
-    let visible = shot.camera.near.into()..=shot.camera.far.into();
-    let ray = trace(&shot.scene, &Query { visible, ..Query::new(origin.as_dvec3(), direction.as_dvec3()) });
-    let [x, y, z, status] = pixels[index];
-    let got = Vec3::new(x, y, z).as_dvec3();
-    match ray.status {
-        _ if status != ray.status as u8 as f32 => f64::INFINITY,
-        Status::Hit => got.distance(ray.position) / ray.length,
-        Status::Escaped => got.distance(ray.direction),
-        _ => 0.0,
-    }
-}
-
-/// The share of every `stride`th pixel that is within tolerance.
-pub fn agreement(shot: &Shot, stride: usize) -> f64 {
-    let pixels = render(shot, 2);
-    let sampled = (0..pixels.len()).step_by(stride);
-    let agreeing = sampled.clone().filter(|&index| error(shot, &pixels, index) <= shot.settings.tolerance.into());
-    agreeing.count() as f64 / sampled.count() as f64
-}
+use crate::dice::Dice;
+use crate::judge::{agreement, error};
+use crate::set::{Set, render};
 
 fn landscape(seed: u8, fields: usize) -> Shot {
     let (projection, window) =

@@ -6,7 +6,8 @@ use geodesic_scene::field::FieldSettings;
 use geodesic_scene::{Projection, Sun};
 use glam::{Affine3A, UVec2, Vec3};
 
-use crate::set::{Dice, render};
+use crate::dice::Dice;
+use crate::set::render;
 
 fn sunlit(seed: u8, view: View) -> Shot {
     let mut set = Dice::new(seed).landscape(3);

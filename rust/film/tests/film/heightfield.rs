@@ -7,8 +7,9 @@ use geodesic_scene::{Cull, Lifespan, MeshBuilder, Projection, Shape, Status, Sur
 use geodesic_terrain::{Ground, Heightmap, Interpolation, Pose, Relief, Size};
 use glam::{Affine3A, UVec2, Vec2, Vec3};
 
-use crate::accuracy::agreement;
-use crate::set::{Dice, Set, render};
+use crate::dice::Dice;
+use crate::judge::agreement;
+use crate::set::{Set, render};
 
 /// Hills 30 m across, with a share of holes.
 fn hills(dice: &mut Dice, size: UVec2, holes: f32) -> Relief {

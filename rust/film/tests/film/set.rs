@@ -6,11 +6,11 @@ use std::sync::Arc;
 use geodesic_blob::BlobCache;
 use geodesic_film::{Film, Pixel, Settings, Shot, View};
 use geodesic_pool::Pool;
-use geodesic_scene::field::{CurveTable, CurveType, Field, FieldSettings, MetricModel, ShapeType};
+use geodesic_scene::field::{Field, FieldSettings};
 use geodesic_scene::*;
-use glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
-use proptest::prelude::Rng;
-use proptest::test_runner::{RngAlgorithm, TestRng};
+use glam::{Affine3A, Mat3, UVec2, Vec2, Vec3};
+
+use crate::dice::Dice;
 
 #[derive(Default)]
 pub struct Set(pub SnapshotBuilder);
@@ -28,6 +28,23 @@ impl Set {
         self.0.add_field(&"Field".into(), Field::new(settings, Placement::new(transform).unwrap()));
     }
 
+    pub fn hole_with_disc(&mut self, hole: FieldSettings, disc: DiscSettings, transform: Affine3A) {
+        let entity = Entity { path: "Ring".into(), node: NodeId(2) };
+        self.0.add_disc(&entity, Disc::new(disc, &hole).unwrap(), Placement::new(transform).unwrap(), 1);
+        self.bend(hole, transform);
+    }
+
+    pub fn mouth(&mut self, mouth: Mouth, r_outer: f32, exit: Option<(u32, Mouth)>) {
+        let exit = exit.map(|(scene, mouth)| (SceneId(scene), mouth));
+        self.0.add_wormhole(&"Mouth".into(), Wormhole { mouth, exit }, r_outer);
+    }
+
+    /// Two mouths of scene 0 that lead to each other.
+    pub fn pair(&mut self, [a, b]: [Mouth; 2], r_outer: f32) {
+        self.mouth(a, r_outer, Some((0, b)));
+        self.mouth(b, r_outer, Some((0, a)));
+    }
+
     /// Hit positions, seen from `eye` down −Z.
     pub fn shot(self, eye: Vec3, projection: Projection, window: f32, size: UVec2) -> Shot {
         let placement = Placement::new(Affine3A::from_translation(eye)).unwrap();
@@ -39,6 +56,25 @@ impl Set {
             settings: Settings { view: View::Position, ..Settings::new(size) },
         }
     }
+}
+
+/// Adds a child scene whose sky is a grey as bright as its id.
+pub fn add_child(shot: &mut Shot, child: Set) {
+    let root = Arc::get_mut(&mut shot.scene).unwrap();
+    let id = root.children.len() as u32 + 1;
+    let mut scene = child.0.finish(Lighting::plain(Vec3::splat(id as f32)), Vec3::ZERO, None);
+    scene.scene_id = SceneId(id);
+    root.children.push(scene.into());
+}
+
+pub fn look(shot: &mut Shot, toward: Vec3) {
+    let back = -toward.normalize();
+    let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
+    shot.camera.axes = Mat3::from_cols(right, back.cross(right), back);
+}
+
+pub fn render_view(shot: &Shot, view: View) -> Vec<Pixel> {
+    render(&Shot { settings: Settings { view, ..shot.settings }, ..shot.clone() }, 2)
 }
 
 pub fn render(shot: &Shot, threads: usize) -> Vec<Pixel> {
@@ -67,53 +103,7 @@ pub fn ball(cells: u32) -> Shape {
     })
 }
 
-pub struct Dice(TestRng);
-
 impl Dice {
-    pub fn new(seed: u8) -> Self {
-        Self(TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]))
-    }
-
-    pub fn between(&mut self, low: f32, high: f32) -> f32 {
-        low + (high - low) * (self.0.next_u32() >> 8) as f32 / (1 << 24) as f32
-    }
-
-    pub fn one_of<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.0.next_u32() as usize % choices.len()]
-    }
-
-    pub fn vector(&mut self, low: f32, high: f32) -> Vec3 {
-        Vec3::new(self.between(low, high), self.between(low, high), self.between(low, high))
-    }
-
-    /// Somewhere within `reach` of the origin, turned, and often mirrored.
-    pub fn transform(&mut self, scale: Vec3, reach: f32) -> Affine3A {
-        let scale = scale * Vec3::new(self.one_of(&[1.0, -1.0]), 1.0, 1.0);
-        Affine3A::from_scale_rotation_translation(
-            scale,
-            Quat::from_scaled_axis(self.vector(-3.0, 3.0)),
-            self.vector(-reach, reach),
-        )
-    }
-
-    pub fn field(&mut self, r_outer: f32) -> FieldSettings {
-        use CurveType::*;
-        let ripples = self.between(3.0, 20.0);
-        FieldSettings {
-            model: self.one_of(&[MetricModel::Repel, MetricModel::Attract, MetricModel::BlackHole]),
-            shape: self.one_of(&[ShapeType::Sphere, ShapeType::Box]),
-            curve: self.one_of(&[Linear, Power, Polynomial, Exponential, Custom]),
-            r_inner: self.between(0.0, 0.6) * r_outer,
-            r_outer,
-            amp: self.between(0.1, 0.8) / r_outer,
-            coefficients: [self.between(0.3, 2.0), self.between(-1.0, 1.0), self.between(-1.0, 1.0)],
-            custom_curve: Some(CurveTable::sampling(|u| (ripples * u).cos())),
-            flags: self.one_of(&[0, 1, 2, 3]),
-            mass: self.between(0.002, 0.04) * r_outer,
-            ..FieldSettings::default()
-        }
-    }
-
     /// Hills, balls, thin poles and `fields` fields of any kind, large and small.
     pub fn landscape(&mut self, fields: usize) -> Set {
         let mut set = Set::default();

@@ -2,7 +2,8 @@ use geodesic_film::{Shot, SimdLevel, View};
 use geodesic_scene::{Cull, Projection, Status, Sun};
 use glam::{Affine3A, Quat, UVec2, Vec3};
 
-use crate::set::{Dice, Set, ball, render, sheet};
+use crate::dice::Dice;
+use crate::set::{Set, ball, render, sheet};
 
 fn escapes(shot: &Shot) -> usize {
     render(shot, 2).iter().filter(|pixel| pixel[3] == Status::Escaped as u8 as f32).count()

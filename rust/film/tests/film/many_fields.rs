@@ -1,0 +1,129 @@
+//! Swarms of small fields, which rays leave their bundles for, and clouds of large ones, which a grid stands in for.
+
+use geodesic_film::{Film, Pixel, Shot, View};
+use geodesic_pool::Pool;
+use geodesic_scene::field::{CurveType, FieldSettings, MetricModel, ShapeType};
+use geodesic_scene::{Chart, DiscSettings, Projection, Status};
+use glam::{Affine3A, UVec2, Vec3};
+
+use crate::dice::{Dice, hole};
+use crate::judge::Verdict;
+use crate::set::{Set, render, render_view};
+
+/// Fields a few pixels wide, among the things of a landscape.
+fn swarm(seed: u8, add_more: impl FnOnce(&mut Dice, &mut Set)) -> Shot {
+    let mut dice = Dice::new(seed);
+    let mut set = dice.landscape(0);
+    for _ in 0..300 {
+        let radius = dice.between(0.1, 0.4);
+        set.bend(dice.any_field(radius), dice.distortion(8.0));
+    }
+    add_more(&mut dice, &mut set);
+    let (projection, window) = dice.one_of(&[(Projection::Perspective, 0.6), (Projection::Orthogonal, 18.0)]);
+    set.shot(Vec3::Z * 30.0, projection, window, UVec2::new(200, 150))
+}
+
+/// Weak fields, dozens deep. `strength` is that of a rod among them.
+fn cloud(seed: u8, strength: f32) -> Shot {
+    let mut dice = Dice::new(seed);
+    let mut set = dice.landscape(0);
+    for _ in 0..100 {
+        let radius = dice.between(9.0, 14.0);
+        let plain = FieldSettings { r_outer: radius, amp: dice.between(-0.002, 0.004), ..FieldSettings::default() };
+        let field = match seed % 3 {
+            0 => FieldSettings { curve: CurveType::Power, coefficients: [2.0; 3], ..plain },
+            1 => hole(dice.between(0.0, 0.002), 0.0, 4.0 * radius),
+            _ => FieldSettings { amp: plain.amp / 4.0, mass: 0.001, ..dice.field(radius) },
+        };
+        set.bend(field, dice.distortion(9.0));
+    }
+    let lens = FieldSettings { model: MetricModel::Rod, amp: strength, r_outer: 9.0, ..FieldSettings::default() };
+    set.bend(FieldSettings { shape: ShapeType::Box, ..lens }, Affine3A::IDENTITY);
+    set.shot(Vec3::new(0.0, 1.0, 14.0), Projection::Perspective, 0.1, UVec2::new(48, 32))
+}
+
+fn render_with(film: &mut Film, shot: &Shot, threads: usize) -> Vec<Pixel> {
+    let mut pixels = vec![[f32::NAN; 4]; shot.settings.pixel_count()];
+    film.render(&Pool::new(threads).unwrap(), shot, &mut pixels).unwrap();
+    pixels
+}
+
+#[test]
+fn small_fields_bend_their_few_pixels() {
+    let mut verdict = Verdict::default();
+    for seed in 0..4 {
+        verdict.judge(&format!("seed {seed}"), &swarm(seed, |_, _| {}), 31);
+    }
+    verdict.require(0.97, 0.001);
+}
+
+#[test]
+fn small_fields_do_so_inside_a_large_one_and_beyond_a_wormhole() {
+    let mut verdict = Verdict::default();
+    for seed in 0..3 {
+        let shot = swarm(seed, |dice, set| match seed % 3 {
+            0 => set.bend(hole(0.1, 0.0, 40.0), dice.similarity(3.0)),
+            1 => set.hole_with_disc(hole(0.3, 0.8, 12.0), DiscSettings::default(), dice.similarity(3.0)),
+            _ => set.pair([Vec3::Z * 20.0, Vec3::X * 4.0].map(|center| dice.mouth(Chart::Ellis, center)), 5.0),
+        });
+        verdict.judge(&format!("seed {seed}"), &shot, 67);
+    }
+    verdict.require(0.94, 0.001);
+}
+
+#[test]
+fn a_swarms_picture_depends_on_neither_the_threads_nor_the_frame_before() {
+    let mut film = Film::default();
+    for seed in 0..2 {
+        let shot = swarm(seed, |dice, set| set.bend(dice.any_field(9.0), Affine3A::IDENTITY));
+        assert!(render_with(&mut film, &shot, 5) == render(&shot, 1), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_cloud_is_within_tolerance_with_the_grid_and_without() {
+    let mut verdict = Verdict::default();
+    for seed in 0..3 {
+        let mut shot = cloud(seed, 0.02);
+        let (with, lengths) = (verdict.judge(&format!("seed {seed}"), &shot, 127), render_view(&shot, View::Length));
+        shot.settings.allows_grid = false;
+        let without = render(&shot, 2);
+        let is_moved = |&((a, b), length): &((&Pixel, &Pixel), Pixel)| {
+            let unit = if a[3] == Status::Hit as u8 as f32 { length[0] } else { 1.0 };
+            a[3] != b[3] || Vec3::from_slice(a).distance(Vec3::from_slice(b)) > shot.settings.tolerance * unit
+        };
+        let moved = with.iter().zip(&without).zip(lengths).filter(is_moved).count();
+        assert!(with != without, "seed {seed} made no grid");
+        assert!(moved < with.len() / 50, "seed {seed}: {moved}");
+    }
+    verdict.require(0.9, 0.0);
+}
+
+#[test]
+fn the_grids_picture_depends_on_neither_the_threads_nor_the_frames_before() {
+    let (mut film, first) = (Film::default(), cloud(0, 0.02));
+    let mut moved = first.clone();
+    moved.camera.eye = Vec3::new(3.0, 2.0, 5.0);
+    let mut loose = first.clone();
+    loose.settings.tolerance = 0.01;
+    let shots = [&moved, &first, &cloud(0, 0.04), &loose, &first];
+    let pictures = shots.map(|shot| render_with(&mut film, shot, 5));
+    for (index, (shot, picture)) in shots.iter().zip(&pictures).enumerate() {
+        assert!(*picture == render(shot, 1), "frame {index}");
+    }
+    assert!(pictures[1] != pictures[2]);
+}
+
+#[test]
+fn the_surfaces_of_a_thousand_fields_do_not_exhaust_a_ray() {
+    let mut set = Set::default();
+    for index in 0..1000 {
+        let field = FieldSettings { r_outer: 30.0, amp: 1e-7, curve: CurveType::Polynomial, ..Default::default() };
+        set.bend(field, Affine3A::from_translation(Vec3::new(0.2, 0.0, -0.1 * index as f32)));
+    }
+    let mut shot = set.shot(Vec3::Z * 40.0, Projection::Orthogonal, 0.01, UVec2::ONE);
+    for allows_grid in [true, false] {
+        shot.settings.allows_grid = allows_grid;
+        assert_eq!(render(&shot, 1)[0][3], Status::Escaped as u8 as f32, "with allows_grid {allows_grid}");
+    }
+}
