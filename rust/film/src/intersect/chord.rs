@@ -52,7 +52,7 @@ impl Interpolation<'_> {
 #[inline(always)]
 pub fn interpolate<S: Simd>(simd: S, weights: &[Lanes; 9], samples: &[f32; LANES]) -> F<S> {
     let mut sum = weights[0].get(simd) * samples[0];
-    for (weight, &sample) in weights.iter().zip(samples).skip(1) {
+    for (weight, &sample) in weights[1..].iter().zip(&samples[1..]) {
         sum = weight.get(simd).mul_add(sample, sum);
     }
     sum

@@ -92,7 +92,7 @@ pub struct Caster {
 }
 
 /// The nodes, leaves and triangles that a beam may test for each of its rays before narrower beams would be quicker.
-const BUNDLE_WORK: u32 = 16;
+const BUNDLE_WORK: u32 = 40;
 const GRID_WORK: u32 = 8;
 const PACKET_WORK: u32 = 3;
 const TILE_WORK: u32 = 5;

@@ -55,7 +55,8 @@ impl Tracer {
                 let Some(end) = leave_scene(&stage.target(), &after, ALL, small_fields) else { break };
                 after = end;
             }
-            if ended.extra_chords > 0 && !medium.has_small_fields() && is_clear(&stage.target(), &before, &after, ALL) {
+            self.around.gather_small(stage.scene, medium, [&before, &after], &mut self.small);
+            if ended.extra_chords > 0 && self.small.is_empty() && is_clear(&stage.target(), &before, &after, ALL) {
                 positions_fit(layout, stage, &after)?;
                 continue;
             }
@@ -100,7 +101,7 @@ impl Tracer {
         } else {
             self.caster.found = [0; LANES];
         }
-        if stage.medium.has_small_fields() || !stage.scene.instances.discs.is_empty() {
+        if !self.small.is_empty() || !stage.scene.instances.discs.is_empty() {
             self.meet_in_bundle(simd, stage, square, flight, ends);
         }
         for packet in each(packets_of(&self.caster.found)) {

@@ -68,11 +68,7 @@ impl Tracer {
                     middles.near(plate.center, stage.scene.instances.world_bounds[plate.instance].extents().length());
             }
         }
-        self.small.clear();
         self.in_reach.clear();
-        if medium.has_small_fields() {
-            self.around.gather_small(stage.scene, medium, before, after.length - before.length, &mut self.small);
-        }
         let mut by_fields = 0;
         for &field in &self.small {
             let near = middles.near(medium.source(field).center, medium.source(field).reach) & packets;

@@ -78,6 +78,7 @@ impl Tracer {
             // Only a field too strong for `f32` overflows. Its rays are exhausted where they last were.
             let is_sound = (flight.rays.position.dot(flight.rays.direction) + flight.rays.length).is_finite();
             lost |= ended.exhausted | !bits(is_sound);
+            escaped &= !lost;
             flight.rays.length = is_sound.select(flight.rays.length, before.length);
             let stepped = live & !(absorbed | ended.crossing);
             flight.steps += mask(simd, stepped).select(splat(simd, 1.0), splat(simd, 0.0));

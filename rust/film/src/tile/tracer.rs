@@ -25,7 +25,8 @@ pub struct Tracer {
     pub(super) origin: Vec2,
     pub(super) samples: Chords,
     pub(super) around: Surroundings,
-    /// The small fields near a step, and those that some packets may meet in it.
+    /// The small fields near a bundle's step, and those that some packets may meet in it. For a packet, the first are
+    /// the compact fields that its rays may be in.
     pub(super) small: Vec<usize>,
     pub(super) in_reach: Vec<(usize, Bits)>,
 }

@@ -90,7 +90,8 @@ pub fn advance<S: Simd>(
     let sag = medium.accuracy.sag;
     let by_sag = ((curvature * rays.length).mul_add(8.0 * sag, 16.0 * sag * sag).sqrt() + 4.0 * sag) / curvature;
     let shortest = rays.position.magnitude().mul_add(1e-6, 1e-12);
-    let open = if survey.is_whole { survey.clearance * (0.999 / LANDING_STRETCH) } else { splat(simd, 0.0) };
+    // A step leaves its tangent by K·h/2 of its length, or twice that if the bend grows along it.
+    let open = (survey.clearance * (0.999 / LANDING_STRETCH)).min(curvature.recip() * survey.bow);
     let mut wanted = survey.longest_step.min(by_sag.max(open.min(by_sag * MOST_CHORDS)));
     let per_error = (medium.accuracy.step_error * survey.leniency).recip();
 
@@ -137,7 +138,7 @@ pub fn advance<S: Simd>(
                 }
             }
         }
-        let growth = (excess.sqrt().sqrt().recip() * 0.95).min_precise(3.0);
+        let growth = (excess.sqrt().sqrt().recip() * 0.85).min_precise(3.0);
         let stride = length.simd_lt(wanted).select(wanted, length * growth);
         let mut extra_chords = 0;
         if (bent & sags.simd_gt(1.5)).any_true() {

@@ -12,6 +12,9 @@ use crate::lanes::{ALL, Bits, F, V3, bits, mask, splat};
 /// Up to this many fields, testing them all is quicker than asking the TLAS.
 const FEW_FIELDS: usize = 6;
 
+/// A search for fields covers curved steps that leave their tangent by up to this share of their length.
+const SEARCHED_BOW: f32 = 0.12;
+
 /// The fields round sixteen rays.
 #[derive(Default)]
 pub struct Surroundings {
@@ -34,8 +37,8 @@ pub(super) struct Survey<'a, S: Simd> {
     pub clearance: F<S>,
     /// The least of the fields that decide the step.
     pub leniency: f32,
-    /// The nearby fields are all that a step could meet, however it bends.
-    pub is_whole: bool,
+    /// The nearby fields are all that a step could meet, if it leaves its tangent by less than this share of its length.
+    pub bow: f32,
     /// What stands in for the fields that are not listed as nearby.
     pub cell: Option<&'a Cell>,
 }
@@ -57,7 +60,7 @@ impl Surroundings {
         let mut reach = rays.stride.min(clear);
         loop {
             self.nearby.clear();
-            let mut is_whole = true;
+            let mut bow = f32::INFINITY;
             match (found, scope) {
                 (Some((cell, room)), _) => {
                     self.nearby
@@ -68,18 +71,24 @@ impl Surroundings {
                 (_, Scope::Bundle(_)) if medium.large.len() <= FEW_FIELDS => self.nearby.extend(&medium.large),
                 _ if medium.sources.len() <= FEW_FIELDS => self.nearby.extend(0..medium.sources.len()),
                 _ => {
-                    let paths =
-                        Paths { rays, reach, live, seekers: if is_bundle { Seekers::Bundle } else { Seekers::Rays } };
+                    let is_curving = bits(reach.simd_lt(clear)) & live == live;
+                    bow = if is_curving { SEARCHED_BOW } else { 0.0 };
+                    let paths = Paths {
+                        rays,
+                        reach,
+                        live,
+                        bow,
+                        seekers: if is_bundle { Seekers::Bundle } else { Seekers::Rays },
+                    };
                     self.sweeper.gather(simd, scene.field_tlas(), medium, paths, &mut self.nearby);
-                    is_whole = false;
                 }
             }
             let mut survey = self.classify(medium, rays, live);
             // A ray that has just left its last field goes further than its stride.
             let freed = bits(reach.simd_lt(clear)) & live & !survey.bent;
-            if is_whole || freed == 0 {
+            if bow.is_infinite() || freed == 0 {
                 survey.longest_step = survey.longest_step.min(reach);
-                survey.is_whole = is_whole && found.is_none();
+                survey.bow = if found.is_none() { bow } else { 0.0 };
                 // Within a compact field, steps are far too short for a large one to have any error.
                 let deciding = self.acting.iter().map(|&(field, _)| &medium.sources[field]);
                 let deciding = deciding.filter(|source| source.is_compact || !matches!(scope, Scope::Within(_)));
@@ -103,7 +112,7 @@ impl Surroundings {
             longest_step: far,
             clearance: far,
             leniency: 1.0,
-            is_whole: false,
+            bow: 0.0,
             cell: None,
         };
         self.acting.clear();
@@ -200,22 +209,21 @@ impl Surroundings {
         self.nearby.iter().copied().filter(|&field| medium.sources[field].is_compact)
     }
 
-    /// Adds the small fields near a bundle's next `reach` to `found`.
+    /// Finds the small fields near a bundle's step.
     #[inline(always)]
     pub fn gather_small<S: Simd>(
         &mut self,
         scene: &SceneSnapshot,
         medium: &Medium,
-        rays: &Rays<S>,
-        reach: F<S>,
+        [rays, after]: [&Rays<S>; 2],
         found: &mut Vec<usize>,
     ) {
-        self.sweeper.gather(
-            reach.simd,
-            scene.field_tlas(),
-            medium,
-            Paths { rays, reach, live: ALL, seekers: Seekers::Strays },
-            found,
-        );
+        found.clear();
+        if medium.has_small_fields() {
+            let (reach, bow) =
+                (after.length - rays.length, 0.7 * (after.direction - rays.direction).length().reduce_max());
+            let paths = Paths { rays, reach, live: ALL, bow, seekers: Seekers::Strays };
+            self.sweeper.gather(reach.simd, scene.field_tlas(), medium, paths, found);
+        }
     }
 }

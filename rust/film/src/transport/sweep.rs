@@ -28,6 +28,8 @@ pub struct Paths<'a, S: Simd> {
     pub rays: &'a Rays<S>,
     pub reach: F<S>,
     pub live: Bits,
+    /// The most that a ray may leave its tangent by, as a share of `reach`, beyond the sag of one chord.
+    pub bow: f32,
     pub seekers: Seekers,
 }
 
@@ -60,11 +62,12 @@ impl Sweeper {
         paths: Paths<'_, S>,
         found: &mut Vec<usize>,
     ) {
-        let Paths { rays, reach, live, seekers } = paths;
+        let Paths { rays, reach, live, bow, seekers } = paths;
         let (first, lanes) = (live.trailing_zeros() as usize, mask(simd, live));
         // A ray leaves its tangent by four times its chord's sag. This is generous for that, and covers rounding.
         let flare = if medium.large.is_empty() { 1e-6 } else { 8.0 * medium.accuracy.sag };
         let width = rays.length.mul_add(flare, (rays.position.magnitude() + medium.eye.abs().max_element()) * 2e-6);
+        let flare = flare + bow;
 
         let middle = if seekers == Seekers::Rays { first } else { crate::tile::MIDDLE };
         let turn = greatest(lanes, rays.direction.relative_to(middle).length());
