@@ -37,7 +37,7 @@ impl Accuracy {
             direction_error: 0.3 * strict,
             sag: 0.06 * tolerance,
             step_error: 0.1 * strict,
-            landing_turn: (2.0 * tolerance).sqrt(),
+            landing_turn: (6.0 * tolerance).sqrt(),
             // The sag makes the number of steps grow as one over the root of the tolerance.
             budget: (256.0 + 32.0 / strict.sqrt() + extra_steps.min(MOST_EXTRA_STEPS)).floor(),
         }

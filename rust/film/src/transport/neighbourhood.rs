@@ -81,7 +81,7 @@ impl Medium {
         let from_eye = |Aabb3 { min, max }| Aabb3 { min: min - self.eye - margin, max: max - self.eye + margin };
 
         let is_plain = matches!(source.hazard, Hazard::None | Hazard::Hole(_) | Hazard::VoidWithin(_));
-        let is_solid = is_plain && source.hollow.is_none() && !source.settings.has_floor();
+        let is_solid = is_plain && source.is_solid();
         Neighbourhood {
             fields,
             enclosing: is_solid.then_some(enclosing),

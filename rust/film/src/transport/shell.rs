@@ -90,6 +90,25 @@ impl Source {
         nearest
     }
 
+    /// The signed distance along each line to the nearest of its surfaces, or `nearest` if that is less.
+    #[inline(always)]
+    pub fn nearest_crossing<S: Simd>(&self, from: V3<S>, direction: V3<S>, mut nearest: F<S>) -> F<S> {
+        let (origin, along) = (self.local(from), self.local_vector(direction));
+        for radius in [Some(self.settings.r_outer), self.hollow].into_iter().flatten() {
+            let Span { enter, leave } = self.span(origin, along, radius);
+            for crossing in [enter, leave] {
+                nearest = (enter.simd_le(leave) & crossing.abs().simd_lt(nearest.abs())).select(crossing, nearest);
+            }
+        }
+        nearest
+    }
+
+    /// Whether its one surface is convex, so that a ray inside can only leave by it.
+    #[inline(always)]
+    pub fn is_solid(&self) -> bool {
+        self.hollow.is_none() && !self.settings.has_floor()
+    }
+
     /// Where lines enter and leave its shape, grown by a world `margin`, in units of `along`.
     #[inline(always)]
     pub fn pierced_by<S: Simd>(&self, from: V3<S>, along: V3<S>, margin: f32) -> Span<S> {

@@ -6,7 +6,7 @@ use geodesic_scene::SceneSnapshot;
 
 use super::nystrom::{self, Step};
 use super::{Medium, Rays, Surroundings};
-use crate::lanes::{ALL, Bits, F, V3, bits, greatest, least, mask, splat};
+use crate::lanes::{ALL, Bits, F, Mask, V3, bits, greatest, least, mask, splat};
 
 /// A step is cut to a fifth at most each time, so this many tries span any range of lengths that matters.
 const MAX_TRIES: u32 = 12;
@@ -91,7 +91,13 @@ pub fn advance<S: Simd>(
     let by_sag = ((curvature * rays.length).mul_add(8.0 * sag, 16.0 * sag * sag).sqrt() + 4.0 * sag) / curvature;
     let shortest = rays.position.magnitude().mul_add(1e-6, 1e-12);
     // A step leaves its tangent by K·h/2 of its length, or twice that if the bend grows along it.
-    let open = (survey.clearance * (0.999 / LANDING_STRETCH)).min(curvature.recip() * survey.bow);
+    let mut open = (survey.clearance * (0.999 / LANDING_STRETCH)).min(curvature.recip() * survey.bow);
+    if let ([only], true) = (&around.nearby[..], survey.bent == live && survey.bow.is_infinite())
+        && medium.sources[*only].is_solid()
+    {
+        // A surface that can only be left is not missed for a little more sag.
+        open = open.max(by_sag * 2.0);
+    }
     let mut wanted = survey.longest_step.min(by_sag.max(open.min(by_sag * MOST_CHORDS)));
     let per_error = (medium.accuracy.step_error * survey.leniency).recip();
 
@@ -110,16 +116,19 @@ pub fn advance<S: Simd>(
             surface_distance(medium, around, rays, turn, curvature, (&mut wanted, bundle.is_some()), live)
         };
         let escaped = live & !bits(bent | surface.is_finite());
-        let length = if bundle.is_some() && !is_in_open {
+        let mut length = if bundle.is_some() && !is_in_open {
             land_together(surface, wanted, escaped)?
         } else {
             wanted.min(surface)
         };
         let moving = mask(simd, live & !escaped);
 
-        let step = Step::take(medium, around, cell, rays, turn, moving.select(length, splat(simd, 0.0)));
+        let mut step = Step::take(medium, around, cell, rays, turn, moving.select(length, splat(simd, 0.0)));
         let sags = step.curvature * length * length / ((rays.length + length).max(1e-20) * (8.0 * sag));
-        let excess = length.simd_le(open).select(sags * MOST_CHORDS.powi(-2), sags).max(step.error * per_error);
+        let excess = length
+            .simd_le(open * LANDING_STRETCH)
+            .select(sags * MOST_CHORDS.powi(-2), sags)
+            .max(step.error * per_error);
         let is_too_long = bent & !excess.simd_le(1.5) & length.simd_gt(shortest);
         tries += 1;
         if is_too_long.any_true() && tries < MAX_TRIES {
@@ -140,6 +149,10 @@ pub fn advance<S: Simd>(
         }
         let growth = (excess.sqrt().sqrt().recip() * 0.85).min_precise(3.0);
         let stride = length.simd_lt(wanted).select(wanted, length * growth);
+        let landed = bent & length.simd_eq(surface);
+        if landed.any_true() {
+            length += settle(medium, around, &mut step, landed, length);
+        }
         let mut extra_chords = 0;
         if (bent & sags.simd_gt(1.5)).any_true() {
             // Chords may grow as the root of the path's length, so they are spaced evenly in that.
@@ -186,6 +199,21 @@ fn surface_distance<S: Simd>(
         *wanted = lands.select(wanted.min(gentle.max(surface * if is_bundle { 0.7 } else { 0.9 })), *wanted);
     }
     surface
+}
+
+/// Slides the end of a curved step onto the surface that it was aimed at, and returns by how much. A bundle's samples
+/// must all end on the same side of it.
+#[inline(always)]
+fn settle<S: Simd>(medium: &Medium, around: &Surroundings, step: &mut Step<S>, landed: Mask<S>, length: F<S>) -> F<S> {
+    let limit = length * 0.1;
+    let mut rest = limit;
+    for &field in &around.nearby {
+        rest = medium.sources[field].nearest_crossing(step.position, step.direction, rest);
+    }
+    let rest = (landed & rest.abs().simd_lt(limit)).select(rest, splat(rest.simd, 0.0));
+    step.position = step.position.toward(step.direction.toward(step.last_turn, rest * 0.5), rest);
+    step.direction = step.direction.toward(step.last_turn, rest).normalize();
+    rest
 }
 
 /// Whether a bundle's samples are all within `room` of its middle one.
