@@ -25,11 +25,11 @@ impl Source {
         }
     }
 
-    /// Continued past the shape, and finite at the centre and the horizon, since a step samples a little beyond itself.
+    /// At offsets from its centre. It is continued past the shape, and finite at the centre and the horizon, since a
+    /// step samples a little beyond itself.
     #[inline(always)]
-    pub fn bend<S: Simd>(&self, point: V3<S>, direction: V3<S>) -> V3<S> {
-        let simd = point.x.simd;
-        let offset = point - V3::splat(simd, self.center);
+    pub fn bend<S: Simd>(&self, offset: V3<S>, direction: V3<S>) -> V3<S> {
+        let simd = offset.x.simd;
         match (&self.law, self.shrink) {
             (&Law::RoundHole(mass), _) => offset * hole_slope(offset.dot(offset), mass),
             (&Law::Curve { amp, ramp }, shrink) => {

@@ -36,6 +36,8 @@ pub struct Rays<S: Simd> {
     pub direction: V3<S>,
     /// The path length so far.
     pub length: F<S>,
+    /// What rounding has left out of the position. Near a fast hole that is far from the eye, it decides the path.
+    residue: V3<S>,
     /// The step to try next.
     stride: F<S>,
 }
@@ -44,7 +46,13 @@ impl<S: Simd> Rays<S> {
     #[inline(always)]
     pub fn new(position: V3<S>, direction: V3<S>) -> Self {
         let simd = position.x.simd;
-        Self { position, direction, length: splat(simd, 0.0), stride: splat(simd, f32::INFINITY) }
+        Self {
+            position,
+            direction,
+            length: splat(simd, 0.0),
+            residue: V3::splat(simd, Vec3A::ZERO),
+            stride: splat(simd, f32::INFINITY),
+        }
     }
 
     #[inline(always)]
@@ -53,6 +61,7 @@ impl<S: Simd> Rays<S> {
         self.position = V3::select(chosen, other.position, self.position);
         self.direction = V3::select(chosen, other.direction, self.direction);
         self.length = chosen.select(other.length, self.length);
+        self.residue = V3::select(chosen, other.residue, self.residue);
         self.stride = chosen.select(other.stride, self.stride);
     }
 
@@ -63,6 +72,7 @@ impl<S: Simd> Rays<S> {
         let chosen = mask(simd, 1 << lane);
         self.position = V3::select(chosen, V3::splat(simd, position), self.position);
         self.direction = V3::select(chosen, V3::splat(simd, direction), self.direction);
+        self.residue = V3::select(chosen, V3::splat(simd, Vec3A::ZERO), self.residue);
         self.stride = chosen.select(splat(simd, f32::INFINITY), self.stride);
     }
 }

@@ -9,6 +9,7 @@ use crate::lanes::{F, V3, splat};
 
 pub struct Step<S: Simd> {
     pub position: V3<S>,
+    pub residue: V3<S>,
     pub direction: V3<S>,
     /// An estimate of the error in its turn, in radians.
     pub error: F<S>,
@@ -35,13 +36,20 @@ impl<S: Simd> Step<S> {
         k1: V3<S>,
         h: F<S>,
     ) -> Self {
-        let (p, d1) = (rays.position, rays.direction);
+        let (p, residue, d1) = (rays.position, rays.residue, rays.direction);
         if around.acting.is_empty() && cell.is_none() {
             let zero = splat(h.simd, 0.0);
-            return Self { position: p.toward(d1, h), direction: d1, error: zero, curvature: zero, last_turn: k1 };
+            return Self {
+                position: p.toward(d1, h),
+                residue,
+                direction: d1,
+                error: zero,
+                curvature: zero,
+                last_turn: k1,
+            };
         }
         let (half, sixth) = (h * 0.5, h * (1.0 / 6.0));
-        let (middle, d2) = (p.toward(d1.toward(k1, h * 0.25), half), d1.toward(k1, half));
+        let (middle, d2) = ([p, residue.toward(d1.toward(k1, h * 0.25), half)], d1.toward(k1, half));
         let mut bend = around.bend(medium, cell, middle, d2);
         let k2 = turn(bend, d2);
         let d3 = d1.toward(k2, half);
@@ -50,10 +58,13 @@ impl<S: Simd> Step<S> {
         }
         let k3 = turn(bend, d3);
         let d4 = d1.toward(k3, h);
-        let k4 = turn(around.bend(medium, cell, p.toward(d1.toward(k3, half), h), d4), d4);
+        let k4 = turn(around.bend(medium, cell, [p, residue.toward(d1.toward(k3, half), h)], d4), d4);
         let (ends, middles) = (k1 + k4, k2 + k3);
+        let moved = residue.toward(d1.toward(k1 + middles, sixth), h);
+        let position = p + moved;
         Self {
-            position: p.toward(d1.toward(k1 + middles, sixth), h),
+            position,
+            residue: moved - (position - p),
             direction: d1.toward(ends + middles + middles, sixth).normalize(),
             // Simpson's rule less the midpoint rule: far above the true error in a smooth field, and near it at a kink.
             error: (ends - middles).length() * sixth,

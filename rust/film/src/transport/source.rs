@@ -119,10 +119,14 @@ impl Source {
         }
     }
 
-    /// The steps that its fine detail may cost a ray, beyond what any field does.
+    /// The steps that its detail or spin may cost a ray, beyond what any field does.
     pub fn extra_steps(&self) -> f32 {
-        let has_detail = matches!(self.law, Law::Sampled(_) | Law::Turbulence(_));
-        if has_detail { 3.0 * self.reach / (self.resolution * self.stretch.0) } else { 0.0 }
+        match self.law {
+            Law::Sampled(_) | Law::Turbulence(_) => 3.0 * self.reach / (self.resolution * self.stretch.0),
+            // At the shadow's edge, rays wind round a fast hole dozens of times before they fall or leave.
+            Law::Spinning(_) => 4000.0 * self.settings.spin.powi(4),
+            _ => 0.0,
+        }
     }
 }
 
@@ -171,7 +175,8 @@ fn leniency(settings: &FieldSettings) -> f32 {
     match settings.model {
         MetricModel::Luneburg | MetricModel::FishEye | MetricModel::Rod => 6.0,
         MetricModel::Repel | MetricModel::Attract if is_smooth => 4.0,
-        MetricModel::Eaton | MetricModel::Turbulence | MetricModel::Mirage => 3.0,
+        MetricModel::Turbulence | MetricModel::Mirage => 3.0,
+        MetricModel::Eaton => 2.0,
         _ => 1.0,
     }
 }

@@ -85,7 +85,7 @@ pub fn advance<S: Simd>(
     let (bent, cell) = (mask(simd, survey.bent & live), survey.cell);
 
     // A chord of length h sags by K·h²/8. Solve for the h at which that is the allowed share of the path so far.
-    let turn = nystrom::turn(around.bend(medium, cell, rays.position, rays.direction), rays.direction);
+    let turn = nystrom::turn(around.bend(medium, cell, [rays.position, rays.residue], rays.direction), rays.direction);
     let curvature = turn.length().max(1e-20);
     let sag = medium.accuracy.sag;
     let by_sag = ((curvature * rays.length).mul_add(8.0 * sag, 16.0 * sag * sag).sqrt() + 4.0 * sag) / curvature;
@@ -164,6 +164,7 @@ pub fn advance<S: Simd>(
             position: V3::select(moving, step.position, rays.position),
             direction: V3::select(moving, step.direction, rays.direction),
             length: moving.select(rays.length + length, rays.length),
+            residue: V3::select(moving, step.residue, rays.residue),
             stride: moving.select(bent.select(stride, splat(simd, f32::INFINITY)), rays.stride),
         };
         return Some(Ended { escaped, extra_chords, ..ended });

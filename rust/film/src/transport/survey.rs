@@ -15,6 +15,11 @@ const FEW_FIELDS: usize = 6;
 /// A search for fields covers curved steps that leave their tangent by up to this share of their length.
 const SEARCHED_BOW: f32 = 0.12;
 
+/// Within this many masses of a spinning hole, steps are more careful: the turns that a ray may yet make round it
+/// magnify any error.
+const NEAR_SPIN: f32 = 6.0;
+const NEAR_SPIN_LENIENCY: f32 = 0.25;
+
 /// The fields round sixteen rays.
 #[derive(Default)]
 pub struct Surroundings {
@@ -92,9 +97,9 @@ impl Surroundings {
                 // Within a compact field, steps are far too short for a large one to have any error.
                 let deciding = self.acting.iter().map(|&(field, _)| &medium.sources[field]);
                 let deciding = deciding.filter(|source| source.is_compact || !matches!(scope, Scope::Within(_)));
-                survey.leniency = deciding.map(|source| source.leniency).reduce(f32::min).unwrap_or(1.0);
+                survey.leniency *= deciding.map(|source| source.leniency).reduce(f32::min).unwrap_or(1.0);
                 if let Some((cell, _)) = found {
-                    (survey.bent, survey.leniency, survey.cell) = (live, 1.0, Some(cell));
+                    (survey.bent, survey.leniency, survey.cell) = (live, survey.leniency.min(1.0), Some(cell));
                 }
                 return survey;
             }
@@ -138,13 +143,18 @@ impl Surroundings {
             survey.bent |= acted_on;
             let longest = source.longest_step(local, distance, rays.direction);
             survey.longest_step = inside.select(longest.min(survey.longest_step), survey.longest_step);
+            if matches!(source.law, Law::Spinning(_))
+                && bits(distance.simd_lt(NEAR_SPIN * source.settings.mass)) & acted_on != 0
+            {
+                survey.leniency = NEAR_SPIN_LENIENCY;
+            }
             match source.hazard {
                 Hazard::Hole(hole) if distance.simd_lt(hole.capture).any_true() => {
                     let is_falling = source.is_falling(local, rays);
                     let is_lost = distance.simd_le(hole.horizon) | (is_falling & distance.simd_lt(hole.brink));
                     let mut is_doomed = is_falling & distance.simd_lt(hole.capture);
                     if let Law::Spinning(spinning) = &source.law {
-                        let offset = rays.position - V3::splat(far.simd, source.center);
+                        let offset = rays.position - V3::splat(far.simd, source.center) + rays.residue;
                         is_doomed &= spinning.dooms(far.simd, offset, rays.direction);
                     }
                     survey.ended.absorbed |= bits(is_lost) & acted_on;
@@ -165,22 +175,23 @@ impl Surroundings {
         self.acting.iter().any(|&(field, _)| matches!(medium.sources[field].law, Law::Spinning(_)))
     }
 
-    /// The summed bend `a`.
+    /// The summed bend `a`, at `position + further`. That is not rounded until it is measured from a field's centre.
     #[inline(always)]
     pub(super) fn bend<S: Simd>(
         &self,
         medium: &Medium,
         cell: Option<&Cell>,
-        position: V3<S>,
+        [position, further]: [V3<S>; 2],
         direction: V3<S>,
     ) -> V3<S> {
         let simd = position.x.simd;
         let mut sum = match cell {
-            Some(cell) => cell.bend(simd, medium.eye, position),
+            Some(cell) => cell.bend(simd, medium.eye, position + further),
             None => V3::splat(simd, glam::Vec3A::ZERO),
         };
         for &(field, acted_on) in &self.acting {
-            let with_field = sum + medium.sources[field].bend(position, direction);
+            let source = &medium.sources[field];
+            let with_field = sum + source.bend(position - V3::splat(simd, source.center) + further, direction);
             sum = if acted_on == ALL { with_field } else { V3::select(mask(simd, acted_on), with_field, sum) };
         }
         sum

@@ -47,7 +47,8 @@ pub fn transit<S: Simd>(
         if live == 0 {
             break;
         }
-        let k1 = nystrom::turn(around.bend(medium, None, rays.position, rays.direction), rays.direction);
+        let k1 =
+            nystrom::turn(around.bend(medium, None, [rays.position, rays.residue], rays.direction), rays.direction);
         let straight = source.pierced_by(rays.position, rays.direction, 0.0).leave.max(0.0);
         let length = (source.longest_step(local, distance, rays.direction).min(stride))
             .min(k1.length().max(1e-20).recip() * widest_turn)
@@ -57,7 +58,7 @@ pub fn transit<S: Simd>(
         stride = length * (excess.sqrt().sqrt().recip() * 0.9).min_precise(3.0).max_precise(0.2);
 
         let mut after = Rays::new(step.position, step.direction);
-        after.length = rays.length + length;
+        (after.length, after.residue) = (rays.length + length, step.residue);
         live &= !may_touch(&neighbourhood.obstacles, rays, &after);
         let accepted = bits(excess.simd_le(1.5)) & live;
         let leaving = bits(source.radius(source.local(step.position)).simd_ge(source.settings.r_outer)) & accepted;

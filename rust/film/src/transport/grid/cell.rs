@@ -190,7 +190,7 @@ impl Cell {
         for (sample, z) in samples.iter_mut().zip(NODES) {
             let point = V3::splat(simd, self.center).toward(V3 { x, y, z: splat(simd, z) }, splat(simd, reach));
             let is_inside = source.radius(source.local(point)).simd_le(source.settings.r_outer);
-            *sample = V3::select(is_inside, source.bend(point, nothing), nothing);
+            *sample = V3::select(is_inside, source.bend(point - V3::splat(simd, source.center), nothing), nothing);
         }
         samples
     }
