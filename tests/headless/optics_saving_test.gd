@@ -1,4 +1,4 @@
-extends "res://support/optics_case.gd"
+extends "res://support/saving_case.gd"
 ## The optical nodes start as documented, and survive saving, loading and duplication.
 
 const DEFAULTS = {
@@ -41,7 +41,6 @@ const DEFAULTS = {
 	KinematicCharacterController3D = {uses_wormholes = true},
 }
 
-var _folder = DirAccess.create_temp("geodesic-optics")
 ## Each node's path in the level, and the settings that it was given.
 var _settings = {}
 
@@ -63,12 +62,12 @@ func test_constants_keep_the_numbers_that_saved_scenes_hold():
 func test_a_scene_survives_saving_as_text_and_as_binary():
 	var original = _add_level()
 	for file_name in ["level.tscn", "level.scn"]:
-		_check_copy(load(_save(original, file_name)).instantiate(), original)
+		_check_copy(load(save_scene(original, file_name)).instantiate(), original)
 
 
 func test_a_scene_can_be_instantiated_on_another_thread():
 	var original = _add_level()
-	var path = _save(original, "level.tscn")
+	var path = save_scene(original, "level.tscn")
 	var thread = Thread.new()
 	thread.start(func(): return load(path).instantiate())
 	await until(func(): return not thread.is_alive(), "the thread to end")
@@ -89,7 +88,7 @@ func test_a_duplicate_keeps_every_setting_and_nothing_that_was_drawn():
 func test_beams_and_probes_save_nothing_that_they_draw():
 	var level = _add_level()
 	await frames(3)
-	var path = _save(level, "level.tscn")
+	var path = save_scene(level, "level.tscn")
 	check_equal(load(path).get_state().get_node_count(), 1 + _settings.size(), "the nodes saved")
 	check(not "sub_resource" in FileAccess.get_file_as_string(path), "no mesh or material")
 
@@ -141,14 +140,6 @@ func _add_level():
 		add(row[1].new(), row[2].merged({name = row[0].get_file()}), parent).owner = level
 		_settings[row[0]] = row[2]
 	return level
-
-
-func _save(level, file_name):
-	var scene = PackedScene.new()
-	check_equal(scene.pack(level), OK, "packing")
-	var path = _folder.get_current_dir().path_join(file_name)
-	check_equal(ResourceSaver.save(scene, path), OK, "saving")
-	return path
 
 
 func _check_copy(copy, original):

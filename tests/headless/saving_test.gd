@@ -1,4 +1,4 @@
-extends "res://support/optics_case.gd"
+extends "res://support/saving_case.gd"
 ## The nodes' settings start as documented, and survive saving, loading and duplication.
 
 const FIELD_SETTINGS = {
@@ -23,8 +23,6 @@ const FILM_SETTINGS = {
 	samples = 2,
 	view = 1,
 }
-
-var _folder = DirAccess.create_temp("geodesic-saving")
 
 
 func test_new_nodes_have_the_documented_defaults():
@@ -55,12 +53,12 @@ func test_constants_keep_the_numbers_that_saved_scenes_hold():
 func test_a_scene_survives_saving_as_text_and_as_binary():
 	var original = _add_level()
 	for file_name in ["level.tscn", "level.scn"]:
-		_check_copy(load(_save(original, file_name)).instantiate(), original)
+		_check_copy(load(save_scene(original, file_name)).instantiate(), original)
 
 
 func test_a_scene_can_be_loaded_on_another_thread():
 	var original = _add_level()
-	var path = _save(original, "level.tscn")
+	var path = save_scene(original, "level.tscn")
 	check_equal(ResourceLoader.load_threaded_request(path, "", true), OK, "the request")
 	var loading = ResourceLoader.THREAD_LOAD_IN_PROGRESS
 	await until(func(): return ResourceLoader.load_threaded_get_status(path) != loading, "a load")
@@ -69,7 +67,7 @@ func test_a_scene_can_be_loaded_on_another_thread():
 
 func test_a_scene_can_be_instantiated_on_another_thread():
 	var original = _add_level()
-	var scene = load(_save(original, "level.tscn"))
+	var scene = load(save_scene(original, "level.tscn"))
 	var thread = Thread.new()
 	thread.start(func(): return scene.instantiate())
 	await until(func(): return not thread.is_alive(), "the thread to end")
@@ -86,7 +84,7 @@ func test_a_live_film_saves_nothing_of_its_display():
 	var film = level.get_node("Film")
 	configure(film, {live = true, current = true})
 	await live_frames(film)
-	var state = load(_save(level, "level.tscn")).get_state()
+	var state = load(save_scene(level, "level.tscn")).get_state()
 	check_equal(state.get_node_count(), 1 + level.get_child_count(), "the nodes saved")
 	check_equal(film.get_child_count(), 0, "the film's public children")
 
@@ -103,14 +101,6 @@ func _add_level():
 	for child in level.get_children():
 		child.owner = level
 	return level
-
-
-func _save(level, file_name):
-	var scene = PackedScene.new()
-	check_equal(scene.pack(level), OK, "packing")
-	var path = _folder.get_current_dir().path_join(file_name)
-	check_equal(ResourceSaver.save(scene, path), OK, "saving")
-	return path
 
 
 func _check_copy(copy, original):
