@@ -53,26 +53,18 @@ pub fn accepts<T: PartialOrd + Display>(
     is_allowed
 }
 
-/// Sets a node's property, if it [`accepts`] the value. Returns whether it did.
-pub fn assign<N, T>(
-    node: &mut N,
-    property: &str,
-    value: T,
-    allowed: RangeInclusive<T>,
-    slot: fn(&mut N) -> &mut T,
-) -> bool
+/// Sets a node's property, if it [`accepts`] the value.
+pub fn assign<N, T>(node: &mut N, property: &str, value: T, allowed: RangeInclusive<T>, slot: fn(&mut N) -> &mut T)
 where
     N: WithBaseField + Inherits<Node>,
     T: Copy + PartialOrd + Display,
 {
     let mut handle = node.to_gd().upcast::<Node>();
-    let is_allowed = accepts(handle.clone().upcast(), property, value, allowed);
-    if is_allowed {
+    if accepts(handle.clone().upcast(), property, value, allowed) {
         *slot(node) = value;
     }
     let _released = node.base_mut();
     handle.update_configuration_warnings();
-    is_allowed
 }
 
 /// The node that a property names. Godot reports an error if it is asked for an absolute path outside the tree.

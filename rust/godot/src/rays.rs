@@ -11,10 +11,16 @@ use godot::prelude::*;
 use crate::convert::rounded;
 
 /// Fewer are not worth a thread's start.
-pub const RAYS_PER_THREAD: usize = 8;
+const RAYS_PER_THREAD: usize = 8;
 const MOST_RAYS: usize = 1 << 24;
 /// Rays are traced this many at a time, so that their endings are held only once.
 const BATCH: usize = 1 << 16;
+
+/// Maps the rays numbered `0..count`, in order.
+pub fn on_every_core<T: Send>(count: usize, ray: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
+    let Ok(rays) = try_map(count, RAYS_PER_THREAD, |index| Ok::<_, Infallible>(ray(index)));
+    rays
+}
 
 /// `options`, for a ray that a script gave.
 pub fn aim<'a>(options: &Query<'a>, origin: Vec3, direction: Vec3) -> Result<Query<'a>, &'static str> {
@@ -76,10 +82,8 @@ pub fn trace_batch(
     let [mut length, mut redshift] = std::array::from_fn(|_| PackedFloat64Array::new());
     let mut nodes = PackedInt64Array::new();
     for first in (0..count).step_by(BATCH) {
-        let Ok(rays) = try_map(BATCH.min(count - first), RAYS_PER_THREAD, |index| {
-            Ok::<_, Infallible>(
-                query(first + index).ok().map(|query| Trace { path: Vec::new(), ..trace(root, &query) }),
-            )
+        let rays = on_every_core(BATCH.min(count - first), |index| {
+            query(first + index).ok().map(|query| Trace { path: Vec::new(), ..trace(root, &query) })
         });
         let rays = || rays.iter().flatten();
         status.extend(rays().map(|ray| ray.status as i32));

@@ -1,11 +1,10 @@
 //! A beam's rays, and the tubes that show them.
 
-use geodesic_pool::try_map;
 use geodesic_reference::{Query, Trace, trace};
 use geodesic_scene::{NodeId, Placement, SceneId, SceneSnapshot};
 use glam::DVec3;
 
-use crate::rays::RAYS_PER_THREAD;
+use crate::rays::on_every_core;
 use crate::tubes::Tubes;
 
 /// A tube gets a new ring when its path has turned by this many radians.
@@ -33,10 +32,9 @@ impl Fan {
             let origin = transform.transform_point3(DVec3::X * (across * self.width));
             let query = Query::new(origin, transform.transform_vector3(DVec3::new(sin, 0.0, -cos)));
             let (max_length, layer_mask, exclude) = (self.max_length, self.mask, self.excluded.as_slice());
-            Ok::<_, std::convert::Infallible>(trace(scene, &Query { max_length, layer_mask, exclude, ..query }))
+            trace(scene, &Query { max_length, layer_mask, exclude, ..query })
         };
-        let Ok(rays) = try_map(self.count, RAYS_PER_THREAD, ray);
-        rays
+        on_every_core(self.count, ray)
     }
 }
 
