@@ -19,6 +19,15 @@ pub struct Hit {
     pub normal: DVec3,
 }
 
+/// Where a line crosses a surface.
+struct Crossing {
+    t: f64,
+    /// Of its front.
+    normal: DVec3,
+    /// Of a triangle's corners.
+    weights: DVec3,
+}
+
 /// The nearest hit on `origin + t · along` with `t` in `range`, and its `t`.
 pub fn first_hit(
     scene: &SceneSnapshot,
@@ -37,10 +46,13 @@ pub fn first_hit(
         let object_from_world = scene.instances.world_from_object[instance].as_daffine3().inverse();
         let (origin, along) = (object_from_world.transform_point3(origin), object_from_world.transform_vector3(along));
         let (shape, searched) = (scene.mesh_of(instance), reach);
-        let mut offer = |triangle, crossing: Option<(f64, DVec3)>| {
-            let Some((t, normal)) = crossing else { return };
+        let mut offer = |triangle, crossing: Option<Crossing>| {
+            let Some(Crossing { t, normal, weights }) = crossing else { return };
             let front_face = normal.dot(along) < 0.0;
-            if (start..reach).contains(&t) && !scene.material_of(instance, triangle).cull.hides(front_face) {
+            if (start..reach).contains(&t)
+                && !scene.material_of(instance, triangle).cull.hides(front_face)
+                && scene.is_solid_at(instance, triangle, weights.as_vec3())
+            {
                 let normal = (object_from_world.matrix3.transpose() * normal).normalize();
                 reach = t;
                 nearest = Some((t, Hit { instance, triangle, normal: if front_face { normal } else { -normal } }));
@@ -54,19 +66,25 @@ pub fn first_hit(
     nearest
 }
 
-fn cross_disc(disc: &Disc, origin: DVec3, along: DVec3) -> Option<(f64, DVec3)> {
+fn cross_disc(disc: &Disc, origin: DVec3, along: DVec3) -> Option<Crossing> {
     let t = -origin.y / along.y;
-    (f64::from(disc.radii.0)..=f64::from(disc.radii.1))
-        .contains(&(origin + along * t).length())
-        .then_some((t, DVec3::Y))
+    (f64::from(disc.radii.0)..=f64::from(disc.radii.1)).contains(&(origin + along * t).length()).then_some(Crossing {
+        t,
+        normal: DVec3::Y,
+        weights: DVec3::X,
+    })
 }
 
-/// Where a line crosses a triangle, by Cramer's rule, and the normal of the triangle's front.
-fn cross([a, b, c]: [DVec3; 3], origin: DVec3, along: DVec3) -> Option<(f64, DVec3)> {
+/// By Cramer's rule.
+fn cross([a, b, c]: [DVec3; 3], origin: DVec3, along: DVec3) -> Option<Crossing> {
     let (ab, ac, to_a) = (b - a, c - a, a - origin);
     let normal = ac.cross(ab);
     let approach = normal.dot(along);
     let moment = along.cross(to_a);
     let (u, v) = (moment.dot(ac) / approach, -moment.dot(ab) / approach);
-    (u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP).then(|| (normal.dot(to_a) / approach, normal))
+    (u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP).then(|| Crossing {
+        t: normal.dot(to_a) / approach,
+        normal,
+        weights: DVec3::new(1.0 - u - v, u, v),
+    })
 }

@@ -2,14 +2,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use geodesic_blob::Digest;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
+use crate::color::finite;
 use crate::field::Field;
 use crate::snapshot::Derived;
-use crate::texture::finite_color;
 use crate::{
-    Aabb3, Cull, Disc, Fields, Geometry, Instances, Lighting, Material, MaterialId, MeshId, NodeId, Placement, SceneId,
-    SceneSnapshot, Shadows, Shape, Sun, Wormhole,
+    Aabb3, Cull, Disc, Facing, Fields, Geometry, Instances, Lamp, Lighting, Material, MaterialId, MeshId, NodeId,
+    Placement, SceneId, SceneSnapshot, Shadows, Shape, Sun, Untraced, Wormhole,
 };
 
 /// A node: its path from the captured root, and its id.
@@ -19,6 +19,7 @@ pub struct Entity {
     pub node: NodeId,
 }
 
+#[derive(Clone, Copy)]
 pub struct InstanceDesc<'a> {
     pub mesh: MeshId,
     /// One for each surface of the mesh.
@@ -26,6 +27,15 @@ pub struct InstanceDesc<'a> {
     pub placement: Placement,
     pub layers: u32,
     pub shadows: Shadows,
+    pub tint: Vec4,
+    pub facing: Facing,
+}
+
+impl<'a> InstanceDesc<'a> {
+    /// On the first layer, casting shadows.
+    pub fn new(mesh: MeshId, materials: &'a [MaterialId], placement: Placement) -> Self {
+        Self { mesh, materials, placement, layers: 1, shadows: Shadows::On, tint: Vec4::ONE, facing: Facing::default() }
+    }
 }
 
 /// Fills a snapshot's tables. Nodes are added in ordinal order of their paths.
@@ -42,6 +52,8 @@ pub struct SnapshotBuilder {
     materials: Vec<Material>,
     material_ids: HashMap<Digest, MaterialId>,
     suns: Vec<Sun>,
+    lamps: Vec<Lamp>,
+    untraced: Vec<Untraced>,
 }
 
 impl Fields {
@@ -72,14 +84,16 @@ impl SnapshotBuilder {
         })
     }
 
-    /// Adds a node that is drawn.
+    /// Adds a node that is drawn, or one more instance of the node that was added last.
     pub fn add_instance(&mut self, entity: &Entity, instance: InstanceDesc<'_>) {
         let mesh = &self.meshes[instance.mesh.0 as usize];
         assert_eq!(instance.materials.len(), mesh.surface_count(), "{}: each surface needs a material", entity.path);
         let bounds = mesh.bounds().transformed(instance.placement.world_from_local());
         let table = &mut self.instances;
         table.discs.extend(mesh.as_disc().map(|_| table.mesh.len()));
+        table.facing.extend((instance.facing != Facing::default()).then_some((table.mesh.len(), instance.facing)));
         table.mesh.push(instance.mesh);
+        table.tint.push(instance.tint.map(finite));
         table.first_material.push(table.surface_materials.len() as u32);
         table.surface_materials.extend_from_slice(instance.materials);
         table.layers.push(instance.layers);
@@ -87,17 +101,23 @@ impl SnapshotBuilder {
         table.world_from_object.push(*instance.placement.world_from_local());
         table.object_from_world.push(*instance.placement.local_from_world());
         table.world_bounds.push(bounds);
-        table.geometry.push(self.geometry.paths.len() as u32);
-        self.add_geometry(entity, bounds);
+        let is_same_node =
+            self.geometry.nodes.last() == Some(&entity.node) && self.geometry.paths.last() == Some(&entity.path);
+        match self.geometry.world_bounds.last_mut() {
+            Some(whole) if is_same_node => *whole = whole.union(&bounds),
+            _ => self.add_geometry(entity, bounds),
+        }
+        self.instances.geometry.push(self.geometry.paths.len() as u32 - 1);
     }
 
     /// Adds an accretion disc, which has its hole's placement.
     pub fn add_disc(&mut self, entity: &Entity, disc: Disc, placement: Placement, layers: u32) {
         let mesh = self.mesh_id(Shape::Disc(Arc::new(disc)));
         // The film works out its light, and it gives back no other.
-        let dark = Material { albedo: Vec3::ZERO, unshaded: true, cull: Cull::Disabled, ..Material::default() };
+        let dark = Material { unshaded: true, takes_fog: false, cull: Cull::Disabled, ..Material::matte(Vec3::ZERO) };
         let materials = &[self.material_id(dark)];
-        self.add_instance(entity, InstanceDesc { mesh, materials, placement, layers, shadows: Shadows::Off });
+        let instance = InstanceDesc::new(mesh, materials, placement);
+        self.add_instance(entity, InstanceDesc { layers, shadows: Shadows::Off, ..instance });
     }
 
     /// Adds a node that takes up space, whether or not it is drawn.
@@ -121,12 +141,22 @@ impl SnapshotBuilder {
     }
 
     pub fn add_sun(&mut self, sun: Sun) {
-        self.suns.push(Sun { color: finite_color(sun.color), ..sun });
+        self.suns.push(Sun { shine: sun.shine.finite(), ..sun });
+    }
+
+    pub fn add_lamp(&mut self, lamp: Lamp) {
+        self.lamps.push(Lamp { shine: lamp.shine.finite(), ..lamp });
+    }
+
+    pub fn add_untraced(&mut self, untraced: Untraced) {
+        self.untraced.push(untraced);
     }
 
     /// It is scene 0, with no children. Hierarchies and the grid are shared with `previous` where what they are made from is unchanged.
     pub fn finish(self, lighting: Lighting, grid_center: Vec3, previous: Option<&SceneSnapshot>) -> SceneSnapshot {
-        let Self { instances, geometry, mut fields, wormholes, mouths, meshes, materials, suns, .. } = self;
+        let Self {
+            instances, geometry, mut fields, wormholes, mouths, meshes, materials, suns, lamps, untraced, ..
+        } = self;
         mouths.into_iter().for_each(|(path, field)| fields.push(path, field));
         let mut derived = Derived::default();
         if let Some(previous) = previous {
@@ -152,6 +182,8 @@ impl SnapshotBuilder {
             meshes,
             materials,
             suns,
+            lamps,
+            untraced,
             lighting,
             scene_id,
             children,

@@ -2,12 +2,16 @@ use glam::{DVec3, Mat3, Vec2, Vec3};
 
 use crate::Placement;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Projection {
     /// Rays fan out from the eye through a window one metre ahead.
     Perspective,
     /// Rays are parallel, and start on a window in the camera's own XY plane.
     Orthogonal,
+    /// The window's coordinates are longitude and latitude, in radians from straight ahead.
+    Equirectangular,
+    /// A ray is as many radians from straight ahead as its place is from the window's middle, up to `rim`.
+    Dome { rim: f32 },
 }
 
 /// Which rays make a picture, and what they may see.
@@ -49,11 +53,22 @@ impl Camera {
     }
 
     /// The origin and unit direction for a point of the picture: (0, 0) is its top left and (1, 1) its bottom right.
-    pub fn ray(&self, point: Vec2) -> (Vec3, Vec3) {
+    /// `None` outside a dome.
+    pub fn ray(&self, point: Vec2) -> Option<(Vec3, Vec3)> {
         let on_window = self.window_center + Vec2::new(point.x - 0.5, 0.5 - point.y) * self.window_size;
-        match self.projection {
-            Projection::Perspective => (self.eye, (self.axes * on_window.extend(-1.0)).normalize()),
-            Projection::Orthogonal => (self.eye + self.axes * on_window.extend(0.0), -self.axes.z_axis),
-        }
+        let local = match self.projection {
+            Projection::Perspective => on_window.extend(-1.0),
+            Projection::Orthogonal => return Some((self.eye + self.axes * on_window.extend(0.0), -self.axes.z_axis)),
+            Projection::Equirectangular => {
+                let (around, up) = (Vec2::from_angle(on_window.x), Vec2::from_angle(on_window.y));
+                Vec3::new(around.y * up.x, up.y, -around.x * up.x)
+            }
+            Projection::Dome { rim } if on_window.length() > rim => return None,
+            Projection::Dome { .. } => {
+                let (sin, cos) = on_window.length().sin_cos();
+                (on_window.normalize_or_zero() * sin).extend(-cos)
+            }
+        };
+        Some((self.eye, (self.axes * local).normalize()))
     }
 }

@@ -1,37 +1,16 @@
+//! What surrounds a scene: its sky, ambient light and fog.
+
 use std::sync::Arc;
 
 use geodesic_blob::{Digest, Digester};
 use glam::{Mat3, Vec3};
 
-use crate::texture::{Texture, finite_color};
-
-/// A directional light.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sun {
-    /// The unit direction towards the light.
-    pub toward: Vec3,
-    /// What a white surface facing the light gives back, in linear colour.
-    pub color: Vec3,
-    /// The render layers it lights.
-    pub layers: u32,
-    pub shadows: bool,
-    /// The angular radius of its disc in a gradient sky, if it is drawn there.
-    pub disc: Option<f32>,
-}
-
-impl Sun {
-    pub(crate) fn digest(&self) -> Digest {
-        Digester::new("sun")
-            .floats(&self.toward.to_array())
-            .floats(&self.color.to_array())
-            .floats(self.disc.as_slice())
-            .slice(&[self.layers, u32::from(self.shadows)])
-            .finish()
-    }
-}
+use crate::color::finite_color;
+use crate::material::{Map, hash_map};
+use crate::texture::Texture;
 
 /// Godot's procedural sky: each half blends to its horizon colour by `(1 − |y|)^exponent`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct GradientSky {
     pub top: Vec3,
     pub sky_horizon: Vec3,
@@ -42,14 +21,30 @@ pub struct GradientSky {
     /// How far a sun's glow reaches from its centre, in radians.
     pub glow_angle: f32,
     pub glow_exponent: f32,
+    /// A panorama that is added to the upper half, times its own alpha.
+    pub cover: Option<Map<Vec3>>,
 }
 
+/// Godot's physical sky, which is lit by the first sun.
+#[derive(Clone)]
+pub struct PhysicalSky {
+    pub rayleigh: f32,
+    pub rayleigh_color: Vec3,
+    /// The Mie colour, times its coefficient and the turbidity.
+    pub mie: Vec3,
+    pub eccentricity: f32,
+    pub sun_disc_scale: f32,
+    pub ground: Vec3,
+    pub night: Option<Arc<Texture>>,
+}
+
+/// Panoramas are equirectangular, with −Z at their left and right edges.
 #[derive(Clone)]
 pub enum Sky {
     Color(Vec3),
     Gradient(GradientSky),
-    /// Equirectangular, with −Z at its left and right edges.
-    Panorama(Arc<Texture>),
+    Physical(PhysicalSky),
+    Panorama { texture: Arc<Texture>, smooth: bool },
 }
 
 /// Light that reaches every surface: `color`, plus `sky_share` of the sky's light.
@@ -59,19 +54,71 @@ pub struct Ambient {
     pub sky_share: f32,
 }
 
-/// What surrounds a scene.
+/// Fog that thickens from `begin` to `end`, and not exponentially. An `end` of 0 is the camera's far plane.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FogRamp {
+    pub begin: f32,
+    pub end: f32,
+    pub curve: f32,
+}
+
+/// The `fog_*` properties of an Environment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fog {
+    /// Linear, and times its energy.
+    pub color: Vec3,
+    pub density: f32,
+    pub ramp: Option<FogRamp>,
+    pub height: f32,
+    pub height_density: f32,
+    pub sun_scatter: f32,
+    pub aerial_perspective: f32,
+    /// The share of the fog's colour in what escaped rays see.
+    pub sky_affect: f32,
+}
+
 #[derive(Clone)]
 pub struct Lighting {
-    /// What escaped rays see.
     pub sky: Sky,
     pub sky_energy: f32,
     pub sky_from_world: Mat3,
+    /// What escaped rays see, where the sky only gives light.
+    pub backdrop: Option<Vec3>,
     pub ambient: Ambient,
+    /// The factor on the sky's reflections. Zero gives none.
+    pub reflection: f32,
+    pub fog: Option<Fog>,
+    /// The factor on suns, lamps and emission.
+    pub exposure: f32,
 }
 
 impl Default for Lighting {
     fn default() -> Self {
         Self::plain(Vec3::ZERO)
+    }
+}
+
+impl Sky {
+    pub fn digest(&self) -> Digest {
+        let mut digester = Digester::new("sky");
+        let flat = |colors: [Vec3; 4]| colors.map(|color| color.to_array());
+        match self {
+            Self::Color(color) => digester.floats(&color.to_array()),
+            Self::Gradient(sky) => {
+                hash_map(&mut digester, &sky.cover, |weights| weights.extend(0.0));
+                digester
+                    .floats(flat([sky.top, sky.sky_horizon, sky.bottom, sky.ground_horizon]).as_flattened())
+                    .floats(&[sky.sky_exponent, sky.ground_exponent, sky.glow_angle, sky.glow_exponent])
+            }
+            Self::Physical(sky) => {
+                let numbers = Vec3::new(sky.rayleigh, sky.eccentricity, sky.sun_disc_scale);
+                digester
+                    .floats(flat([sky.rayleigh_color, sky.mie, sky.ground, numbers]).as_flattened())
+                    .digest(sky.night.as_deref().map(Texture::digest))
+            }
+            Self::Panorama { texture, smooth } => digester.digest(Some(texture.digest())).slice(&[*smooth]),
+        }
+        .finish()
     }
 }
 
@@ -83,23 +130,28 @@ impl Lighting {
             sky: Sky::Color(color),
             sky_energy: 1.0,
             sky_from_world: Mat3::IDENTITY,
+            backdrop: None,
             ambient: Ambient { color, sky_share: 0.0 },
+            reflection: 0.0,
+            fog: None,
+            exposure: 1.0,
         }
     }
 
-    pub(crate) fn digest(&self) -> Digest {
+    pub fn digest(&self) -> Digest {
         let mut digester = Digester::new("lighting");
-        match &self.sky {
-            Sky::Color(color) => digester.floats(&color.to_array()),
-            Sky::Gradient(sky) => digester
-                .floats([sky.top, sky.sky_horizon, sky.bottom, sky.ground_horizon].map(|c| c.to_array()).as_flattened())
-                .floats(&[sky.sky_exponent, sky.ground_exponent, sky.glow_angle, sky.glow_exponent]),
-            Sky::Panorama(texture) => digester.digest(Some(texture.digest())),
-        };
         digester
+            .digest(Some(self.sky.digest()))
             .floats(&self.sky_from_world.to_cols_array())
             .floats(&self.ambient.color.to_array())
-            .floats(&[self.sky_energy, self.ambient.sky_share])
-            .finish()
+            .floats(self.backdrop.map(|color| color.to_array()).as_slice().as_flattened())
+            .floats(&[self.sky_energy, self.ambient.sky_share, self.reflection, self.exposure]);
+        if let Some(fog) = &self.fog {
+            digester
+                .floats(&fog.color.extend(fog.density).to_array())
+                .floats(&[fog.height, fog.height_density, fog.sun_scatter, fog.aerial_perspective, fog.sky_affect])
+                .floats(fog.ramp.map(|ramp| [ramp.begin, ramp.end, ramp.curve]).as_slice().as_flattened());
+        }
+        digester.finish()
     }
 }

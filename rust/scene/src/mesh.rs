@@ -1,10 +1,12 @@
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use geodesic_blob::{Blob, BlobCache, BlobError, BlobId, Digest, Digester, Payload};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
-use crate::bvh::Blas;
-use crate::{Aabb3, Placement};
+use crate::bvh::{Blas, Nodes};
+use crate::pose::Rig;
+use crate::{Aabb3, Morph, Placement};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Topology {
@@ -20,7 +22,14 @@ pub struct Surface<'a> {
     pub positions: &'a [Vec3],
     pub normals: &'a [Vec3],
     pub uvs: &'a [Vec2],
+    /// W is the sign of the binormal.
+    pub tangents: &'a [Vec4],
+    pub colors: &'a [Vec4],
     pub indices: &'a [u32],
+    /// The same number for each vertex.
+    pub bones: &'a [u32],
+    pub weights: &'a [f32],
+    pub morphs: &'a [Morph],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -44,7 +53,11 @@ pub struct Mesh {
     /// Zero where the surface gave none.
     pub normals: Vec<Vec3>,
     pub uvs: Vec<Vec2>,
+    /// These two are empty if no surface gave any. Otherwise they are zero, and white, where one gave none.
+    pub tangents: Vec<Vec4>,
+    pub colors: Vec<[u8; 4]>,
     pub triangles: Vec<[u32; 3]>,
+    pub(crate) rig: Rig,
     /// One past each surface's last triangle.
     surface_ends: Vec<u32>,
     bounds: Aabb3,
@@ -56,7 +69,9 @@ pub struct Mesh {
 
 impl Payload for Mesh {
     fn heap_bytes(&self) -> usize {
-        self.positions.heap_bytes() + self.normals.heap_bytes() + self.uvs.heap_bytes() + self.triangles.heap_bytes()
+        let vertices = self.positions.heap_bytes() + self.normals.heap_bytes() + self.uvs.heap_bytes();
+        let extras = self.tangents.heap_bytes() + self.colors.heap_bytes() + self.rig.heap_bytes();
+        vertices + extras + self.triangles.heap_bytes()
     }
 }
 
@@ -85,11 +100,38 @@ impl Mesh {
         self.triangles[triangle as usize].map(|vertex| self.positions[vertex as usize])
     }
 
+    /// The same triangles on other vertices, in this mesh's BVH refitted to them.
+    pub(crate) fn moved(&self, positions: Vec<Vec3>, normals: Vec<Vec3>, tangents: Vec<Vec4>, digest: Digest) -> Self {
+        let mut mesh = Self {
+            positions,
+            normals,
+            uvs: self.uvs.clone(),
+            tangents,
+            colors: self.colors.clone(),
+            triangles: self.triangles.clone(),
+            rig: Rig::default(),
+            surface_ends: self.surface_ends.clone(),
+            bounds: self.bounds,
+            digest,
+            cache: self.cache.clone(),
+            lifespan: Lifespan::Fleeting,
+            blas: OnceLock::new(),
+        };
+        let blas = self.blas().refitted(&mesh);
+        mesh.bounds = blas.view().bounds();
+        mesh.blas = self.cache.share(mesh.blas_id(), || blas).into();
+        mesh
+    }
+
+    fn blas_id(&self) -> BlobId {
+        Digester::recipe("mesh BVH", Blas::BUILDER).digest(Some(self.digest)).id()
+    }
+
     /// Built by the first thread that needs it, so that a capture never waits for one.
     #[inline]
     pub fn blas(&self) -> &Blas {
         self.blas.get_or_init(|| {
-            let id = Digester::recipe("mesh BVH", Blas::BUILDER).digest(Some(self.digest)).id();
+            let id = self.blas_id();
             let build = || Ok::<_, BlobError>(Blas::build(self));
             let found = match self.lifespan {
                 Lifespan::Lasting => self.cache.get_or_build(id, build),
@@ -105,8 +147,25 @@ pub struct MeshBuilder {
     positions: Vec<Vec3>,
     normals: Vec<Vec3>,
     uvs: Vec<Vec2>,
+    tangents: Vec<Vec4>,
+    colors: Vec<[u8; 4]>,
     triangles: Vec<[u32; 3]>,
+    rig: Rig,
     surface_ends: Vec<u32>,
+}
+
+/// Adds a surface's values to a column that stays empty until there are any.
+fn extend_optional<T: Copy>(
+    column: &mut Vec<T>,
+    rows: Range<usize>,
+    values: impl ExactSizeIterator<Item = T>,
+    blank: T,
+) {
+    if values.len() > 0 || !column.is_empty() {
+        column.resize(rows.start, blank);
+        column.extend(values.take(rows.len()));
+        column.resize(rows.end, blank);
+    }
 }
 
 impl MeshBuilder {
@@ -144,24 +203,33 @@ impl MeshBuilder {
         self.normals.resize(first + count, Vec3::ZERO);
         self.uvs.extend(surface.uvs.iter().take(count));
         self.uvs.resize(first + count, Vec2::ZERO);
+        let tangents = surface.tangents.iter().map(|it| it.truncate().normalize_or_zero().extend(1f32.copysign(it.w)));
+        extend_optional(&mut self.tangents, first..first + count, tangents, Vec4::ZERO);
+        let colors = surface.colors.iter().map(|color| color.to_array().map(|value| (value * 255.0 + 0.5) as u8));
+        extend_optional(&mut self.colors, first..first + count, colors, [u8::MAX; 4]);
+        self.rig.add_surface(&surface, first);
         self.surface_ends.push(self.triangles.len() as u32);
         Ok(())
     }
 
     /// `None` when there is no triangle. Meshes of equal content share one copy.
     pub fn finish(self, cache: &BlobCache, lifespan: Lifespan) -> Option<Blob<Mesh>> {
-        let Self { positions, normals, uvs, triangles, surface_ends } = self;
+        let Self { positions, normals, uvs, tangents, colors, triangles, mut rig, surface_ends } = self;
         let used = triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
         let bounds = used.fold(Aabb3::EMPTY, |bounds, corner| bounds.encapsulate(corner));
         let mut digester = Digester::new("mesh");
-        let digest =
-            digester.slice(&positions).slice(&normals).slice(&uvs).slice(&triangles).slice(&surface_ends).finish();
+        digester.slice(&positions).slice(&normals).slice(&uvs).slice(&triangles).slice(&surface_ends);
+        rig.finish(&positions, triangles.as_flattened(), digester.slice(&tangents).slice(&colors));
+        let digest = digester.finish();
         let blas = OnceLock::new();
         let mesh = Mesh {
             positions,
             normals,
             uvs,
+            tangents,
+            colors,
             triangles,
+            rig,
             surface_ends,
             bounds,
             digest,

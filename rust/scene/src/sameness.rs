@@ -2,7 +2,7 @@
 
 use geodesic_blob::{Digest, Digester};
 
-use crate::{Material, SceneSnapshot, Shape, Sun};
+use crate::{Cull, Lamp, Material, SceneSnapshot, Shape, Sun};
 
 impl SceneSnapshot {
     /// Whether every ray would end as it does in another capture, on the same node.
@@ -14,7 +14,8 @@ impl SceneSnapshot {
                 && (&ours.shadows, &ours.surface_materials) == (&theirs.shadows, &theirs.surface_materials)
                 && (0..ours.mesh.len()).all(|instance| a.node_of(instance) == b.node_of(instance))
                 && a.meshes.iter().map(Shape::digest).eq(b.meshes.iter().map(Shape::digest))
-                && a.materials.iter().map(|it| it.cull).eq(b.materials.iter().map(|it| it.cull))
+                && a.materials.iter().map(obstacle).eq(b.materials.iter().map(obstacle))
+                && ours.tint == theirs.tint
                 && (&a.fields.rows, &a.wormholes) == (&b.fields.rows, &b.wormholes)
         };
         self.children.len() == other.children.len() && self.scenes().zip(other.scenes()).all(is_alike)
@@ -33,10 +34,14 @@ impl SceneSnapshot {
                 let digester = geometry[row as usize]
                     .digest(Some(self.mesh_of(instance).digest()))
                     .floats(&instances.world_from_object[instance].to_cols_array())
+                    .floats(&instances.tint[instance].to_array())
                     .slice(&[instances.layers[instance], instances.shadows[instance] as u32]);
                 for id in self.material_ids_of(instance) {
                     digester.digest(Some(materials[id.0 as usize]));
                 }
+            }
+            for (instance, facing) in &instances.facing {
+                geometry[instances.geometry[*instance] as usize].floats(&facing.numbers());
             }
 
             let mut parts: Vec<Digest> = geometry.iter().map(Digester::finish).collect();
@@ -49,6 +54,7 @@ impl SceneSnapshot {
                 parts.push(digester.finish());
             }
             parts.extend(self.suns.iter().map(Sun::digest));
+            parts.extend(self.lamps.iter().map(Lamp::digest));
             parts.extend(self.children.iter().map(|child| child.hash()));
             // Automatic names hold a counter, so the order that they give is no part of the content.
             parts.sort_unstable();
@@ -57,6 +63,11 @@ impl SceneSnapshot {
             parts.into_iter().fold(&mut whole, |whole, part| whole.digest(Some(part))).finish()
         })
     }
+}
+
+/// What decides whether a material stops a ray.
+fn obstacle(material: &Material) -> (Cull, Option<Digest>) {
+    (material.cull, material.solid_from().map(|_| material.digest()))
 }
 
 fn entity(kind: &str, path: &str) -> Digester {

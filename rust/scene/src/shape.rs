@@ -3,15 +3,16 @@ use std::sync::Arc;
 
 use geodesic_blob::{Blob, Digest};
 use geodesic_terrain::Relief;
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use crate::bvh::{Heightfield, Nodes, Triangles};
-use crate::{Aabb3, Disc, Mesh};
+use crate::{Aabb3, Disc, Mesh, Posed};
 
 /// A row of the mesh table: numbered triangles in their own space, or a disc, which has none.
 #[derive(Clone)]
 pub enum Shape {
     Mesh(Blob<Mesh>),
+    Posed(Arc<Posed>),
     Heightfield(Heightfield),
     Disc(Arc<Disc>),
 }
@@ -30,16 +31,50 @@ impl From<Blob<Mesh>> for Shape {
     }
 }
 
+impl From<Arc<Posed>> for Shape {
+    fn from(posed: Arc<Posed>) -> Self {
+        Self::Posed(posed)
+    }
+}
+
 impl From<Heightfield> for Shape {
     fn from(heightfield: Heightfield) -> Self {
         Self::Heightfield(heightfield)
     }
 }
 
+/// What a ray meets of a [`Shape`].
+pub enum Form<'a> {
+    Mesh(&'a Mesh),
+    Heightfield(&'a Heightfield),
+    Disc(&'a Disc),
+}
+
 impl Shape {
+    /// A posed mesh's vertices are moved for this, if they have not been yet.
+    #[inline(always)]
+    pub fn form(&self) -> Form<'_> {
+        match self {
+            Self::Mesh(mesh) => Form::Mesh(mesh),
+            Self::Posed(posed) => Form::Mesh(posed.mesh()),
+            Self::Heightfield(heightfield) => Form::Heightfield(heightfield),
+            Self::Disc(disc) => Form::Disc(disc),
+        }
+    }
+
+    #[inline(always)]
+    fn at_rest(&self) -> Option<&Mesh> {
+        match self {
+            Self::Mesh(mesh) => Some(mesh),
+            Self::Posed(posed) => Some(posed.rest()),
+            Self::Heightfield(_) | Self::Disc(_) => None,
+        }
+    }
+
     pub fn digest(&self) -> Digest {
         match self {
             Self::Mesh(mesh) => mesh.digest(),
+            Self::Posed(posed) => posed.digest(),
             Self::Heightfield(heightfield) => heightfield.relief().digest(),
             Self::Disc(disc) => disc.digest(),
         }
@@ -48,6 +83,7 @@ impl Shape {
     pub fn bounds(&self) -> Aabb3 {
         match self {
             Self::Mesh(mesh) => mesh.bounds(),
+            Self::Posed(posed) => posed.bounds(),
             Self::Heightfield(heightfield) => heightfield.bounds(),
             Self::Disc(disc) => disc.bounds(),
         }
@@ -55,12 +91,12 @@ impl Shape {
 
     #[inline]
     pub fn surface_count(&self) -> usize {
-        if let Self::Mesh(mesh) = self { mesh.surface_count() } else { 1 }
+        self.at_rest().map_or(1, Mesh::surface_count)
     }
 
     #[inline]
     pub fn surface_of(&self, triangle: u32) -> usize {
-        if let Self::Mesh(mesh) = self { mesh.surface_of(triangle) } else { 0 }
+        self.at_rest().map_or(0, |mesh| mesh.surface_of(triangle))
     }
 
     #[inline]
@@ -70,26 +106,45 @@ impl Shape {
 
     /// Builds what tracing it needs.
     pub fn prepare(&self) {
-        if let Self::Mesh(mesh) = self {
+        if let Form::Mesh(mesh) = self.form() {
             mesh.blas();
         }
     }
 
     #[inline(always)]
     pub fn vertices(&self, triangle: u32) -> [Vertex; 3] {
-        match self {
-            Self::Mesh(mesh) => mesh.triangles[triangle as usize].map(|vertex| {
+        match self.form() {
+            Form::Mesh(mesh) => mesh.triangles[triangle as usize].map(|vertex| {
                 let vertex = vertex as usize;
                 Vertex { position: mesh.positions[vertex], normal: mesh.normals[vertex], uv: mesh.uvs[vertex] }
             }),
-            Self::Heightfield(heightfield) => heightfield.corners(triangle).map(|at| {
+            Form::Heightfield(heightfield) => heightfield.corners(triangle).map(|at| {
                 let relief = heightfield.relief();
                 Vertex { position: relief.position(at), normal: Relief::normal(relief.slope(at)), uv: relief.uv(at) }
             }),
             // A triangle in its plane, whose front faces up.
-            Self::Disc(_) => {
+            Form::Disc(_) => {
                 [Vec3::ZERO, Vec3::X, Vec3::Z].map(|position| Vertex { position, normal: Vec3::Y, uv: Vec2::ZERO })
             }
+        }
+    }
+
+    /// White where it has none.
+    #[inline(always)]
+    pub fn colors(&self, triangle: u32) -> [Vec4; 3] {
+        let Some(mesh) = self.at_rest().filter(|mesh| !mesh.colors.is_empty()) else { return [Vec4::ONE; 3] };
+        let color = |vertex: u32| Vec4::from(mesh.colors[vertex as usize].map(f32::from)) / 255.0;
+        mesh.triangles[triangle as usize].map(color)
+    }
+
+    /// Zero where it has none.
+    #[inline(always)]
+    pub fn tangents(&self, triangle: u32) -> [Vec4; 3] {
+        match self.form() {
+            Form::Mesh(mesh) if !mesh.tangents.is_empty() => {
+                mesh.triangles[triangle as usize].map(|vertex| mesh.tangents[vertex as usize])
+            }
+            _ => [Vec4::ZERO; 3],
         }
     }
 
@@ -110,11 +165,11 @@ impl Shape {
             last.set(*bounds);
             accept(bounds)
         };
-        match self {
-            Self::Mesh(mesh) => mesh.blas().view().query(&accept, &mut |_| visit(&last.get())),
-            Self::Heightfield(heightfield) => heightfield.query(&accept, &mut |_| visit(&last.get())),
-            Self::Disc(disc) if accept(&disc.bounds()) => visit(&disc.bounds()),
-            Self::Disc(_) => {}
+        match self.form() {
+            Form::Mesh(mesh) => mesh.blas().view().query(&accept, &mut |_| visit(&last.get())),
+            Form::Heightfield(heightfield) => heightfield.query(&accept, &mut |_| visit(&last.get())),
+            Form::Disc(disc) if accept(&disc.bounds()) => visit(&disc.bounds()),
+            Form::Disc(_) => {}
         }
     }
 
@@ -127,15 +182,15 @@ impl Shape {
         margin: f64,
         mut visit: impl FnMut(u32, [Vec3; 3]),
     ) {
-        match self {
-            Self::Mesh(mesh) => {
+        match self.form() {
+            Form::Mesh(mesh) => {
                 let blas = mesh.blas().view();
                 blas.query_ray(origin, along, reach, margin, &mut |leaf| blas.each_triangle(leaf, &mut visit));
             }
-            Self::Heightfield(field) => {
+            Form::Heightfield(field) => {
                 field.query_ray(origin, along, reach, margin, &mut |leaf| field.each_triangle(leaf, &mut visit));
             }
-            Self::Disc(_) => {}
+            Form::Disc(_) => {}
         }
     }
 }

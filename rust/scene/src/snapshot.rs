@@ -2,11 +2,11 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use geodesic_blob::Digest;
-use glam::{Affine3A, DVec3, Vec3};
+use glam::{Affine3A, DVec3, Vec3, Vec4};
 
 use crate::bvh::Tlas;
 use crate::field::{Field, PARAM_COUNT};
-use crate::{Aabb3, CurvatureGrid, Lighting, Material, Shape, Sun, Wormhole};
+use crate::{Aabb3, CurvatureGrid, Facing, Lamp, Lighting, Material, Shape, Sun, Wormhole};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MeshId(pub u32);
@@ -33,10 +33,19 @@ pub enum Shadows {
     On,
     /// Casts a shadow, and is not seen.
     Only,
+    /// Faces that the material culls cast one too.
+    BothSides,
+}
+
+/// Something that Godot draws and the film does not, such as particles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Untraced {
+    pub world_bounds: Aabb3,
+    pub layers: u32,
 }
 
 /// What is drawn.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Instances {
     pub mesh: Vec<MeshId>,
     /// Where the instance's materials, one for each surface of its mesh, start in `surface_materials`.
@@ -44,6 +53,8 @@ pub struct Instances {
     pub surface_materials: Vec<MaterialId>,
     pub layers: Vec<u32>,
     pub shadows: Vec<Shadows>,
+    /// The factor on its vertex colours.
+    pub tint: Vec<Vec4>,
     pub world_from_object: Vec<Affine3A>,
     pub object_from_world: Vec<Affine3A>,
     pub world_bounds: Vec<Aabb3>,
@@ -51,10 +62,12 @@ pub struct Instances {
     pub geometry: Vec<u32>,
     /// The rows whose shape is a disc.
     pub discs: Vec<usize>,
+    /// The rows that depend on the camera. They are as their nodes stand: see [`SceneSnapshot::facing`].
+    pub facing: Vec<(usize, Facing)>,
 }
 
 /// The nodes that are drawn or collided with.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Geometry {
     pub paths: Vec<Arc<str>>,
     pub nodes: Vec<NodeId>,
@@ -62,7 +75,7 @@ pub struct Geometry {
 }
 
 /// The field sources, and after them the wormholes' mouths, in the order of that table.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Fields {
     pub paths: Vec<Arc<str>>,
     /// Model, shape, curve, flags and transforms stay together: whoever reads one of a field's reads them all.
@@ -87,6 +100,7 @@ impl Fields {
 }
 
 /// One frame of one world. Rows are in ordinal order of their nodes' paths.
+#[derive(Clone)]
 pub struct SceneSnapshot {
     pub instances: Instances,
     pub geometry: Geometry,
@@ -95,6 +109,8 @@ pub struct SceneSnapshot {
     pub meshes: Vec<Shape>,
     pub materials: Vec<Material>,
     pub suns: Vec<Sun>,
+    pub lamps: Vec<Lamp>,
+    pub untraced: Vec<Untraced>,
     pub lighting: Lighting,
     pub scene_id: SceneId,
     /// The other worlds of the capture, from scene id 1 on. Only scene 0 holds them.
@@ -104,7 +120,7 @@ pub struct SceneSnapshot {
 }
 
 /// What follows from the tables. Each part is made by the first thread to need it, which keeps it off the capture.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Derived {
     pub instance_tlas: Arc<OnceLock<Tlas>>,
     pub geometry_tlas: Arc<OnceLock<Tlas>>,

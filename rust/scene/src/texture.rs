@@ -1,11 +1,17 @@
-use std::sync::LazyLock;
+//! Pictures and their mip levels.
+
+use std::sync::{LazyLock, OnceLock};
 
 use geodesic_blob::{Digest, Digester};
-use glam::{Vec2, Vec3, Vec3A};
+use glam::{UVec2, Vec2, Vec4};
 
-/// Rows from the top.
+use crate::color::{finite, linear_to_srgb, srgb_to_linear};
+
+/// Rows from the top. Alpha is always linear.
 pub enum Texels {
     Srgb(Vec<[u8; 4]>),
+    /// Numbers from 0 to 1, such as normals or roughness.
+    Data(Vec<[u8; 4]>),
     Linear(Vec<[f32; 4]>),
 }
 
@@ -13,6 +19,15 @@ pub enum Texels {
 pub struct Sampler {
     pub repeat: bool,
     pub smooth: bool,
+    /// Without this, or for a texture that came with none, mip levels serve only where bent light squeezes it.
+    pub mipmaps: bool,
+    /// The most samples along a slanted footprint. One is no anisotropic filtering.
+    pub anisotropy: u8,
+}
+
+impl Sampler {
+    /// Godot's default for materials.
+    pub const TRILINEAR: Self = Self { repeat: true, smooth: true, mipmaps: true, anisotropy: 1 };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,102 +38,168 @@ pub struct TextureError {
     texels: usize,
 }
 
-pub struct Texture {
-    width: u32,
-    height: u32,
+/// One size of a texture. It has a texel for each place.
+pub struct MipLevel {
+    size: UVec2,
     texels: Texels,
+}
+
+pub struct Texture {
+    base: MipLevel,
+    /// Each half the size of the last, down to one texel.
+    smaller: OnceLock<Vec<MipLevel>>,
+    has_own_mips: bool,
     digest: Digest,
 }
 
 static LINEAR_FROM_SRGB: LazyLock<[f32; 256]> =
     LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f32 / 255.0)));
 
-pub fn srgb_to_linear(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
-}
-
-/// The 8-bit sRGB code of a linear value, clamped.
-pub fn linear_to_srgb(value: f32) -> u8 {
-    let encoded = if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 };
-    (encoded * 255.0).round() as u8
-}
-
-/// Makes a colour safe to multiply and add: NaN becomes 0, and magnitudes stay far from overflow.
-pub(crate) fn finite_color(color: Vec3) -> Vec3 {
-    color.map(|value| if value.is_nan() { 0.0 } else { value.clamp(-1e9, 1e9) })
-}
-
 impl Texture {
-    pub fn new(width: u32, height: u32, mut texels: Texels) -> Result<Self, TextureError> {
+    pub const MAX_SIDE: u32 = 1 << 15;
+
+    pub fn new(width: u32, height: u32, texels: Texels) -> Result<Self, TextureError> {
+        Self::with_mips(width, height, texels, Vec::new())
+    }
+
+    /// `mips` are the levels after the first, as far as there are any. Each side halves, rounded down, until it is 1.
+    pub fn with_mips(width: u32, height: u32, texels: Texels, mips: Vec<Texels>) -> Result<Self, TextureError> {
         let mut digester = Digester::new("texture");
-        digester.slice(&[width, height]);
-        let count = match &mut texels {
-            Texels::Srgb(texels) => {
-                digester.slice(texels);
-                texels.len()
-            }
-            Texels::Linear(texels) => {
-                for texel in texels.iter_mut() {
-                    *texel = finite_color(Vec3::from_slice(texel)).extend(1.0).to_array();
-                }
-                digester.slice(texels);
-                texels.len()
-            }
-        };
-        if count == 0 || count as u64 != u64::from(width) * u64::from(height) {
-            return Err(TextureError { width, height, texels: count });
+        let base = MipLevel::new(UVec2::new(width, height), texels, &mut digester)?;
+        let mut levels: Vec<MipLevel> = Vec::new();
+        for texels in mips.into_iter().take(width.max(height).ilog2() as usize) {
+            levels.push(MipLevel::new(levels.last().unwrap_or(&base).next_size(), texels, &mut digester)?);
         }
-        Ok(Self { width, height, texels, digest: digester.finish() })
+        let has_own_mips = !levels.is_empty();
+        let smaller = if has_own_mips { base.completed(levels).into() } else { OnceLock::new() };
+        Ok(Self { base, smaller, has_own_mips, digest: digester.finish() })
     }
 
     pub fn digest(&self) -> Digest {
         self.digest
     }
 
-    /// As [`sample`](Self::sample), where the left and right edges meet but the top and bottom do not.
-    #[inline(always)]
-    pub fn sample_panorama(&self, uv: Vec2) -> Vec3A {
-        let edge = 0.5 / self.height as f32;
-        self.sample(uv.with_y(uv.y.clamp(edge, 1.0 - edge)), Sampler { repeat: true, smooth: true })
+    #[inline]
+    pub fn size(&self) -> UVec2 {
+        self.base.size
     }
 
-    /// The linear colour at `uv`, which runs from (0, 0) at the top left to (1, 1).
-    #[inline(always)]
-    pub fn sample(&self, uv: Vec2, sampler: Sampler) -> Vec3A {
-        let (left, right, across) = neighbours(uv.x, self.width, sampler);
-        let (top, bottom, down) = neighbours(uv.y, self.height, sampler);
-        let (top, bottom) = (top * self.width as usize, bottom * self.width as usize);
-        let corners = [top + left, top + right, bottom + left, bottom + right];
-        let mut colors = [Vec3A::ZERO; 4];
-        match &self.texels {
-            Texels::Srgb(texels) => {
-                let linear = &*LINEAR_FROM_SRGB;
-                for (color, corner) in colors.iter_mut().zip(corners) {
-                    let [r, g, b, _] = texels[corner];
-                    *color = Vec3A::new(linear[usize::from(r)], linear[usize::from(g)], linear[usize::from(b)]);
-                }
+    #[inline]
+    pub fn has_own_mips(&self) -> bool {
+        self.has_own_mips
+    }
+
+    /// The number of the level that has one texel.
+    #[inline]
+    pub fn last_level(&self) -> u32 {
+        self.base.size.max_element().ilog2()
+    }
+
+    /// Levels that did not come with it are made by the first thread to need one.
+    #[inline]
+    pub fn level(&self, level: u32) -> &MipLevel {
+        match level.min(self.last_level()).checked_sub(1) {
+            None => &self.base,
+            Some(index) => &self.smaller.get_or_init(|| self.base.completed(Vec::new()))[index as usize],
+        }
+    }
+}
+
+impl MipLevel {
+    fn new(size: UVec2, mut texels: Texels, digester: &mut Digester) -> Result<Self, TextureError> {
+        digester.slice(&[size.x, size.y, u32::from(matches!(texels, Texels::Data(_)))]);
+        let count = match &mut texels {
+            Texels::Srgb(texels) | Texels::Data(texels) => {
+                digester.slice(texels);
+                texels.len()
             }
             Texels::Linear(texels) => {
-                for (color, corner) in colors.iter_mut().zip(corners) {
-                    *color = Vec3A::from_vec4(texels[corner].into());
-                }
+                texels.as_flattened_mut().iter_mut().for_each(|value| *value = finite(*value));
+                digester.slice(texels);
+                texels.len()
             }
+        };
+        if count == 0 || size.max_element() > Texture::MAX_SIDE || count as u64 != size.as_u64vec2().element_product() {
+            return Err(TextureError { width: size.x, height: size.y, texels: count });
         }
-        colors[0].lerp(colors[1], across).lerp(colors[2].lerp(colors[3], across), down)
+        Ok(Self { size, texels })
+    }
+
+    #[inline]
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    #[inline]
+    pub fn texels(&self) -> &Texels {
+        &self.texels
+    }
+
+    /// The linear value at `uv`, which runs from (0, 0) at the top left to (1, 1).
+    pub fn sample(&self, uv: Vec2, sampler: Sampler) -> Vec4 {
+        let (left, right, across) = neighbours(uv.x, self.size.x, sampler);
+        let (top, bottom, down) = neighbours(uv.y, self.size.y, sampler);
+        let row = |y| self.texel(left, y).lerp(self.texel(right, y), across);
+        row(top).lerp(row(bottom), down)
+    }
+
+    #[inline]
+    fn texel(&self, x: u32, y: u32) -> Vec4 {
+        let index = y as usize * self.size.x as usize + x as usize;
+        match &self.texels {
+            Texels::Srgb(texels) => {
+                let ([r, g, b, a], linear) = (texels[index].map(usize::from), &*LINEAR_FROM_SRGB);
+                Vec4::new(linear[r], linear[g], linear[b], a as f32 / 255.0)
+            }
+            Texels::Data(texels) => Vec4::from(texels[index].map(f32::from)) / 255.0,
+            Texels::Linear(texels) => texels[index].into(),
+        }
+    }
+
+    fn next_size(&self) -> UVec2 {
+        (self.size / 2).max(UVec2::ONE)
+    }
+
+    /// `levels`, which follow this one, and the rest down to one texel.
+    fn completed(&self, mut levels: Vec<Self>) -> Vec<Self> {
+        while let Some(last) = Some(levels.last().unwrap_or(self)).filter(|last| last.size != UVec2::ONE) {
+            levels.push(last.halved());
+        }
+        levels
+    }
+
+    /// Averages in linear light, so that a field of stars keeps its brightness.
+    fn halved(&self) -> Self {
+        let size = self.next_size();
+        // Where a side is odd, one of the new texels covers three.
+        let span =
+            |index: u32, axis: usize| index * self.size[axis] / size[axis]..(index + 1) * self.size[axis] / size[axis];
+        let means = (0..size.y).flat_map(|y| (0..size.x).map(move |x| (span(x, 0), span(y, 1)))).map(|(xs, ys)| {
+            let count = (xs.len() * ys.len()) as f32;
+            ys.flat_map(|y| xs.clone().map(move |x| self.texel(x, y))).sum::<Vec4>() / count
+        });
+        let code = |value: f32| (value * 255.0 + 0.5) as u8;
+        let encode =
+            |mean: Vec4| [linear_to_srgb(mean.x), linear_to_srgb(mean.y), linear_to_srgb(mean.z), code(mean.w)];
+        let texels = match self.texels {
+            Texels::Srgb(_) => Texels::Srgb(means.map(encode).collect()),
+            Texels::Data(_) => Texels::Data(means.map(|mean| mean.to_array().map(code)).collect()),
+            Texels::Linear(_) => Texels::Linear(means.map(Into::into).collect()),
+        };
+        Self { size, texels }
     }
 }
 
 /// The two texels either side of a coordinate, and the second one's weight.
-#[inline(always)]
-fn neighbours(coordinate: f32, count: u32, sampler: Sampler) -> (usize, usize, f32) {
+fn neighbours(coordinate: f32, count: u32, sampler: Sampler) -> (u32, u32, f32) {
     let wrapped = if sampler.repeat { coordinate - coordinate.floor() } else { coordinate };
     let position = if wrapped > 0.0 { wrapped.min(1.0) * count as f32 } else { 0.0 };
-    let last = count as usize - 1;
+    let last = count - 1;
     if !sampler.smooth {
-        let index = (position as u32 as usize).min(last);
+        let index = (position as u32).min(last);
         return (index, index, 0.0);
     }
-    let second = (position + 0.5) as u32 as usize;
+    let second = (position + 0.5) as u32;
     let weight = position + 0.5 - second as f32;
     let (before_first, after_last) = if sampler.repeat { (last, 0) } else { (0, last) };
     (if second == 0 { before_first } else { second - 1 }, if second > last { after_last } else { second }, weight)
@@ -128,9 +209,12 @@ fn neighbours(coordinate: f32, count: u32, sampler: Sampler) -> (usize, usize, f
 mod tests {
     use super::*;
 
+    fn black_then_white() -> Texture {
+        Texture::new(2, 1, Texels::Srgb(vec![[0; 4], [255; 4]])).unwrap()
+    }
+
     fn red_at(u: f32, repeat: bool, smooth: bool) -> f32 {
-        let black_then_white = Texture::new(2, 1, Texels::Srgb(vec![[0; 4], [255; 4]])).unwrap();
-        black_then_white.sample(Vec2::new(u, 0.5), Sampler { repeat, smooth }).x
+        black_then_white().level(0).sample(Vec2::new(u, 0.5), Sampler { repeat, smooth, ..Sampler::TRILINEAR }).x
     }
 
     #[test]
@@ -143,13 +227,6 @@ mod tests {
     }
 
     #[test]
-    fn a_panorama_has_no_seam_and_its_poles_stay_apart() {
-        let white_at_top_right = Texture::new(2, 2, Texels::Srgb(vec![[0; 4], [255; 4], [0; 4], [0; 4]])).unwrap();
-        assert_eq!(white_at_top_right.sample_panorama(Vec2::ZERO).x, 0.5);
-        assert_eq!(white_at_top_right.sample_panorama(Vec2::new(0.75, 1.0)).x, 0.0);
-    }
-
-    #[test]
     fn wild_coordinates_give_a_colour() {
         for u in [f32::NAN, f32::INFINITY, -1e30] {
             assert!(red_at(u, true, true).is_finite() && red_at(u, false, true).is_finite());
@@ -157,13 +234,20 @@ mod tests {
     }
 
     #[test]
-    fn srgb_codes_survive_the_round_trip() {
-        assert!((0..=255).all(|code| linear_to_srgb(LINEAR_FROM_SRGB[usize::from(code)]) == code));
+    fn made_levels_keep_the_light_and_given_ones_are_kept() {
+        assert!((black_then_white().level(9).texel(0, 0) - 0.5).abs().max_element() < 0.005);
+        let star = Texture::new(3, 1, Texels::Linear(vec![[0.0; 4], [0.0; 4], [3.0; 4]])).unwrap();
+        assert_eq!(star.level(1).texel(0, 0), Vec4::ONE);
+        let flat = |count, value| Texels::Linear(vec![[value; 4]; count]);
+        let given = Texture::with_mips(4, 4, flat(16, 1.0), vec![flat(4, 2.0)]).unwrap();
+        assert_eq!([0, 1, 2].map(|level| given.level(level).texel(0, 0).x), [1.0, 2.0, 2.0]);
     }
 
     #[test]
     fn a_wrong_texel_count_is_refused() {
-        assert!(Texture::new(2, 2, Texels::Srgb(vec![[0; 4]])).is_err());
-        assert!(Texture::new(0, 0, Texels::Srgb(vec![])).is_err());
+        let black = |count| Texels::Srgb(vec![[0; 4]; count]);
+        assert!(Texture::new(2, 2, black(1)).is_err());
+        assert!(Texture::new(0, 0, black(0)).is_err());
+        assert!(Texture::with_mips(2, 2, black(4), vec![black(2)]).is_err());
     }
 }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use fearless_simd_macros::simd;
 use geodesic_scene::bvh::{Child, Leaf, Node, Triangles};
-use geodesic_scene::{Cull, Shape};
+use geodesic_scene::{Cull, Form};
 use glam::Vec3A;
 
 use super::cull::{OVERLAP, Pending, ROUNDING, push_nearest_last};
@@ -107,10 +107,10 @@ impl Caster {
                 if !child.is_leaf() {
                     slabs.push_children(simd, &tlas.nodes[child.index()], near.max(0.0), chord.far, &mut self.stack);
                 } else if target.includes(child.index()) {
-                    match target.scene.mesh_of(child.index()) {
-                        Shape::Mesh(mesh) => self.pierce(simd, target, &mut chord, child, &mesh.blas().view()),
-                        Shape::Heightfield(heightfield) => self.pierce(simd, target, &mut chord, child, heightfield),
-                        Shape::Disc(_) => {}
+                    match target.scene.mesh_of(child.index()).form() {
+                        Form::Mesh(mesh) => self.pierce(simd, target, &mut chord, child, &mesh.blas().view()),
+                        Form::Heightfield(heightfield) => self.pierce(simd, target, &mut chord, child, heightfield),
+                        Form::Disc(_) => {}
                     }
                 }
             }

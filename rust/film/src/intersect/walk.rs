@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_scene::bvh::Triangles;
-use geodesic_scene::{Cull, Shape};
+use geodesic_scene::{Cull, Form};
 use glam::Affine3A;
 
 use super::beam::Beam;
@@ -64,11 +64,11 @@ impl Caster {
 
     #[inline(always)]
     fn walk_instance<S: Simd>(&mut self, simd: S, walk: &mut Walk<'_>, instance: usize) -> bool {
-        match walk.target.scene.mesh_of(instance) {
-            Shape::Mesh(mesh) => self.walk_triangles(simd, walk, instance, &mesh.blas().view()),
-            Shape::Heightfield(heightfield) => self.walk_triangles(simd, walk, instance, heightfield),
+        match walk.target.scene.mesh_of(instance).form() {
+            Form::Mesh(mesh) => self.walk_triangles(simd, walk, instance, &mesh.blas().view()),
+            Form::Heightfield(heightfield) => self.walk_triangles(simd, walk, instance, heightfield),
             // The tracer meets it on the curved path, and not on the chord.
-            Shape::Disc(_) => true,
+            Form::Disc(_) => true,
         }
     }
 

@@ -61,13 +61,17 @@ pub fn radiance<S: Simd>(lighting: &Lighting, suns: &[Sun], direction: V3<S>, la
     let color = match &lighting.sky {
         Sky::Color(color) => V3::splat(simd, *color),
         Sky::Gradient(sky) => gradient(sky, suns, direction, in_sky),
-        Sky::Panorama(texture) => {
+        Sky::Physical(sky) => V3::splat(simd, sky.ground),
+        Sky::Panorama { texture, .. } => {
             let mut colors = Lanes3::default();
             for lane in each(lanes) {
                 let toward = in_sky.lane(lane);
                 let u = (toward.x.atan2(-toward.z) / TAU).rem_euclid(1.0);
                 let v = toward.y.clamp(-1.0, 1.0).acos() / PI;
-                colors.set_lane(lane, texture.sample_panorama(Vec2::new(u, v)));
+                colors.set_lane(
+                    lane,
+                    Vec3A::from_vec4(texture.level(0).sample(Vec2::new(u, v), geodesic_scene::Sampler::TRILINEAR)),
+                );
             }
             colors.get(simd)
         }
@@ -83,13 +87,13 @@ fn gradient<S: Simd>(sky: &GradientSky, suns: &[Sun], direction: V3<S>, in_sky: 
     let to_horizon = V3::splat(simd, sky.sky_horizon - sky.top);
     let mut color = V3::splat(simd, sky.top).toward(to_horizon, pow(lowness, sky.sky_exponent).min(1.0));
     for sun in suns {
-        let Some(disc) = sun.disc else { continue };
+        let (Some((sun_color, energy)), disc) = (sun.in_sky, sun.size) else { continue };
         let closeness = direction.dot(V3::splat(simd, sun.toward));
         let (edge, glow_edge) = (disc.cos(), sky.glow_angle.max(disc).cos());
         let glows = closeness.simd_gt(glow_edge);
         if glows.any_true() {
             let share = pow((closeness - glow_edge) * (edge - glow_edge).max(1e-9).recip(), sky.glow_exponent).min(1.0);
-            color = V3::select(glows, color.toward(V3::splat(simd, sun.color) - color, share), color);
+            color = V3::select(glows, color.toward(V3::splat(simd, sun_color * energy) - color, share), color);
         }
     }
     if is_above.all_true() {

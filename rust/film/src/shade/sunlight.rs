@@ -32,11 +32,11 @@ pub fn gather<S: Simd>(
         let mut lit = hit;
         for packet in each(packets_of(&hit)) {
             let surfaces = &surfaces[packet];
-            let in_layers = (u32x16::load_array_ref(simd, &surfaces.layers) & sun.layers).simd_ne(0);
+            let in_layers = (u32x16::load_array_ref(simd, &surfaces.layers) & sun.shine.layers).simd_ne(0);
             lit[packet] &= bits(surfaces.normal.get(simd).dot(toward).simd_gt(0.0) & in_layers) & !surfaces.unshaded;
         }
 
-        if sun.shadows && packets_of(&lit) != 0 {
+        if sun.shine.shadow_opacity > 0.0 && packets_of(&lit) != 0 {
             let reach = splat(simd, 2.0 * radius);
             for packet in each(packets_of(&lit)) {
                 let chords = &mut caster.chords[packet];
@@ -52,7 +52,7 @@ pub fn gather<S: Simd>(
 
         for packet in each(packets_of(&lit)) {
             let cosine = surfaces[packet].normal.get(simd).dot(toward);
-            let sum = light[packet].get(simd).toward(V3::splat(simd, sun.color), cosine);
+            let sum = light[packet].get(simd).toward(V3::splat(simd, sun.shine.color), cosine);
             light[packet].set_where(mask(simd, lit[packet]), sum);
         }
     }

@@ -51,7 +51,7 @@ impl<'a> Face<'a> {
         let magnitude = (extent + (world_from_object.translation - eye).abs()).max_element();
         let normals = vertices.map(|vertex| (to_world * Vec3A::from(vertex.normal)).normalize_or(flat));
         let uv = |corner: usize| match material.mapping {
-            Mapping::Uv => vertices[corner].uv,
+            Mapping::Uv | Mapping::Triplanar { .. } => vertices[corner].uv,
             Mapping::HeightAndSlope => Vec2::new(vertices[corner].position.y, 1.0 - normals[corner].y.abs()),
         };
         Self {
@@ -60,7 +60,7 @@ impl<'a> Face<'a> {
             layers: scene.instances.layers[instance],
             edges: [Vec3A::ZERO, world_from_object.matrix3 * (b - a), world_from_object.matrix3 * (c - a)],
             normals,
-            uvs: [0, 1, 2].map(|corner| uv(corner) * material.uv_scale + material.uv_offset),
+            uvs: [0, 1, 2].map(|corner| uv(corner) * material.uv_scale.truncate() + material.uv_offset.truncate()),
             clearance: flat * (magnitude * 4e-6),
         }
     }
@@ -95,8 +95,11 @@ pub fn look_up<S: Simd>(simd: S, stage: &Stage<'_>, endings: &[Endings; LANES], 
             let material = face.material;
             let mut albedo = Vec3A::from(material.albedo);
             if let Some(texture) = &material.albedo_texture {
-                albedo *=
-                    texture.sample(face.uvs[0] * first + face.uvs[1] * second + face.uvs[2] * third, material.sampler);
+                albedo *= Vec3A::from_vec4(
+                    texture
+                        .level(0)
+                        .sample(face.uvs[0] * first + face.uvs[1] * second + face.uvs[2] * third, material.sampler),
+                );
             }
             surfaces
                 .normal

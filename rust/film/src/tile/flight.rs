@@ -50,8 +50,8 @@ impl<S: Simd> Flight<S> {
         let on_window = V3 { x, y, z: splat(simd, 0.0) }.transformed(&axes);
         let forward = V3::splat(simd, -axes.z_axis);
         let rays = match camera.projection {
-            Projection::Perspective => Rays::new(V3::splat(simd, Vec3A::ZERO), (on_window + forward).normalize()),
             Projection::Orthogonal => Rays::new(on_window, forward),
+            _ => Rays::new(V3::splat(simd, Vec3A::ZERO), (on_window + forward).normalize()),
         };
         let shift = splat(simd, stages[0].common_lapse.unwrap_or(1.0).recip());
         let mut flight = Self { rays, shift, steps: splat(simd, 0.0), world: [0; LANES], crossings: [0; LANES] };

@@ -2,7 +2,7 @@
 
 use geodesic_film::{Shot, View};
 use geodesic_scene::field::{FieldSettings, IndexGrid, MetricModel, ShapeType, Turbulence};
-use geodesic_scene::{Chart, Cull, DiscSettings, Projection, Status, Sun};
+use geodesic_scene::{Chart, Cull, DiscSettings, Projection, Shine, Status, Sun};
 use glam::{Affine3A, DVec3, UVec2, UVec3, Vec3};
 
 use crate::dice::{Dice, MODELS, hole, mouth};
@@ -20,7 +20,7 @@ fn scale(dice: &mut Dice) -> Affine3A {
 #[track_caller]
 fn assert_finite(dice: &mut Dice, mut set: Set, case: &str) {
     let eye = dice.one_of(&[Vec3::ZERO, Vec3::Z * 0.4, Vec3::Y * 0.5, Vec3::Z * 18.0, Vec3::new(1.0, 2.0, 1e6)]);
-    set.0.add_sun(Sun { toward: Vec3::Y, color: Vec3::ONE, layers: 1, shadows: true, disc: None });
+    set.0.add_sun(Sun::new(Vec3::Y, Shine::new(Vec3::ONE, true)));
     let mut shot = set.shot(eye, dice.one_of(&[Projection::Perspective, Projection::Orthogonal]), 1.0, UVec2::splat(5));
     (shot.settings.tolerance, shot.settings.shifts_colors) = (dice.one_of(&[1e-5, 0.002, 0.002, 0.1]), true);
     for view in [View::Position, View::Length, View::Redshift, View::Albedo, View::Normal, View::Beauty] {

@@ -3,7 +3,7 @@ use std::time::Duration;
 use geodesic_film::{Film, LiveFilm, RenderError, Shot, View};
 use geodesic_pool::Pool;
 use geodesic_scene::field::FieldSettings;
-use geodesic_scene::{Projection, Sun};
+use geodesic_scene::{Projection, Shine, Sun};
 use glam::{Affine3A, UVec2, Vec3};
 
 use crate::dice::Dice;
@@ -11,7 +11,7 @@ use crate::set::render;
 
 fn sunlit(seed: u8, view: View) -> Shot {
     let mut set = Dice::new(seed).landscape(3);
-    set.0.add_sun(Sun { toward: Vec3::new(0.0, 0.8, 0.6), color: Vec3::ONE, layers: 1, shadows: true, disc: None });
+    set.0.add_sun(Sun::new(Vec3::new(0.0, 0.8, 0.6), Shine::new(Vec3::ONE, true)));
     let mut shot = set.shot(Vec3::Z * 18.0, Projection::Perspective, 1.0, UVec2::new(150, 99));
     (shot.settings.view, shot.settings.samples) = (view, 2);
     shot

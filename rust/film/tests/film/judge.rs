@@ -11,7 +11,7 @@ use crate::set::{render, render_view};
 fn ray_near(shot: &Shot, index: usize, offset: Vec2) -> Trace {
     let (size, camera) = (shot.settings.size, &shot.camera);
     let pixel = UVec2::new(index as u32 % size.x, index as u32 / size.x);
-    let (origin, direction) = camera.ray((pixel.as_vec2() + 0.5) / size.as_vec2() + offset);
+    let (origin, direction) = camera.ray((pixel.as_vec2() + 0.5) / size.as_vec2() + offset).unwrap();
     let query = Query {
         visible: camera.near.into()..=camera.far.into(),
         layer_mask: camera.cull_mask,

@@ -65,7 +65,7 @@ fn the_last_spot_of_sky_is_seen_from_just_over_the_horizon() {
         let edge = (27f32.sqrt() * (1.0 - 0.5 / height) / (height * (1.0 + 0.5 / height).powi(3))).asin();
         for (index, pixel) in render(&shot, 2).into_iter().enumerate() {
             let place = (Vec2::new((index % 96) as f32, (index / 96) as f32) + 0.5) / Vec2::new(96.0, 64.0);
-            let beyond = shot.camera.ray(place).1.angle_between(Vec3::Y) - edge;
+            let beyond = shot.camera.ray(place).unwrap().1.angle_between(Vec3::Y) - edge;
             let status = if beyond < 0.0 { Status::Escaped } else { Status::Absorbed };
             assert!(beyond.abs() < 2e-4 || pixel[3] == status as u8 as f32, "at {height}, pixel {index}: {pixel:?}");
         }

@@ -20,7 +20,7 @@ impl Set {
         let mesh = self.0.mesh_id(mesh.clone());
         let materials = &[self.0.material_id(Material { cull, ..Material::default() })];
         let placement = Placement::new(transform).unwrap();
-        let instance = InstanceDesc { mesh, materials, placement, layers: 1, shadows: Shadows::On };
+        let instance = InstanceDesc::new(mesh, materials, placement);
         self.0.add_instance(&Entity { path: "Mesh".into(), node: NodeId(1) }, instance);
     }
 

@@ -1,5 +1,5 @@
 use geodesic_film::{Shot, SimdLevel, View};
-use geodesic_scene::{Cull, Projection, Status, Sun};
+use geodesic_scene::{Cull, Projection, Shine, Status, Sun};
 use glam::{Affine3A, Quat, UVec2, Vec3};
 
 use crate::dice::Dice;
@@ -70,7 +70,7 @@ fn sunlight_neither_leaks_into_a_closed_room_nor_misses_open_ground() {
         let mut set = Set::default();
         set.place(&mesh, transform, Cull::Disabled);
         let toward = Vec3::new(0.6, 0.0, 0.8);
-        set.0.add_sun(Sun { toward, color: Vec3::ONE, layers: 1, shadows: true, disc: None });
+        set.0.add_sun(Sun::new(toward, Shine::new(Vec3::ONE, true)));
         let mut shot = set.shot(Vec3::Z * 5.0, Projection::Perspective, 2.0, UVec2::splat(200));
         shot.settings.view = View::Beauty;
         render(&shot, 2)

@@ -1,6 +1,6 @@
 //! The sky, ambient light and suns.
 
-use geodesic_scene::{Ambient, GradientSky, Lighting, Placement, Sky, Sun};
+use geodesic_scene::{Ambient, GradientSky, Lighting, Placement, Shine, Sky, Sun};
 use glam::{Mat3, Vec3};
 use godot::classes::directional_light_3d::SkyMode;
 use godot::classes::environment::{AmbientSource, BgMode};
@@ -14,12 +14,13 @@ use crate::convert::{linear, mat3};
 pub fn sun(light: &Gd<DirectionalLight3D>, placement: &Placement) -> Sun {
     let sign = if light.is_negative() { -1.0 } else { 1.0 };
     let mode = light.get_sky_mode();
+    let (color, energy) = (linear(light.get_color()), light.get_param(Param::ENERGY) * sign);
+    let layers = if mode == SkyMode::SKY_ONLY { 0 } else { light.get_cull_mask() };
+    let shine = Shine { layers, ..Shine::new(color * energy, light.has_shadow()) };
     Sun {
-        toward: placement.world_from_local().matrix3.z_axis.normalize().into(),
-        color: linear(light.get_color()) * light.get_param(Param::ENERGY) * sign,
-        layers: if mode == SkyMode::SKY_ONLY { 0 } else { light.get_cull_mask() },
-        shadows: light.has_shadow(),
-        disc: (mode != SkyMode::LIGHT_ONLY).then(|| light.get_param(Param::SIZE).to_radians()),
+        size: light.get_param(Param::SIZE).to_radians(),
+        in_sky: (mode != SkyMode::LIGHT_ONLY).then_some((color, energy)),
+        ..Sun::new(placement.world_from_local().matrix3.z_axis.normalize().into(), shine)
     }
 }
 
@@ -47,6 +48,7 @@ pub fn lighting(environment: Option<Gd<Environment>>, textures: &mut Textures) -
         sky_energy: energy * environment.get_bg_energy_multiplier(),
         sky_from_world: if rotation.is_finite() { rotation.transpose() } else { Mat3::IDENTITY },
         ambient: Ambient { color: color * (1.0 - sky_share) * ambient_energy, sky_share: sky_share * ambient_energy },
+        ..Lighting::default()
     }
 }
 
@@ -54,7 +56,10 @@ pub fn lighting(environment: Option<Gd<Environment>>, textures: &mut Textures) -
 fn sky(environment: &Gd<Environment>, textures: &mut Textures) -> Option<(Sky, f32)> {
     let material = environment.get_sky()?.get_material()?;
     if let Ok(panorama) = material.clone().try_cast::<PanoramaSkyMaterial>() {
-        return Some((Sky::Panorama(texture(panorama.get_panorama(), textures)?), panorama.get_energy_multiplier()));
+        return Some((
+            Sky::Panorama { texture: texture(panorama.get_panorama(), textures)?, smooth: true },
+            panorama.get_energy_multiplier(),
+        ));
     }
     let sky = material.try_cast::<ProceduralSkyMaterial>().ok()?;
     let (above, below) = (sky.get_sky_energy_multiplier(), sky.get_ground_energy_multiplier());
@@ -67,6 +72,7 @@ fn sky(environment: &Gd<Environment>, textures: &mut Textures) -> Option<(Sky, f
         ground_exponent: 0.6 / sky.get_ground_curve().max(1e-4),
         glow_angle: sky.get_sun_angle_max().to_radians(),
         glow_exponent: 1.6 / sky.get_sun_curve().max(1e-4).powf(1.4),
+        cover: None,
     };
     Some((Sky::Gradient(gradient), sky.get_energy_multiplier()))
 }

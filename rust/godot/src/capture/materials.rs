@@ -23,10 +23,14 @@ pub fn material(material: &Gd<BaseMaterial3D>, textures: &mut Textures) -> Mater
     Material {
         albedo: linear(material.get_albedo()),
         albedo_texture: texture(material.get_texture(TextureParam::ALBEDO), textures),
-        sampler: Sampler { repeat: material.get_flag(Flags::USE_TEXTURE_REPEAT), smooth: !is_blocky },
+        sampler: Sampler {
+            repeat: material.get_flag(Flags::USE_TEXTURE_REPEAT),
+            smooth: !is_blocky,
+            ..Sampler::TRILINEAR
+        },
         mapping: Mapping::Uv,
-        uv_scale: vec3(material.get_uv1_scale()).truncate(),
-        uv_offset: vec3(material.get_uv1_offset()).truncate(),
+        uv_scale: vec3(material.get_uv1_scale()),
+        uv_offset: vec3(material.get_uv1_offset()),
         emission: if is_emissive {
             linear(material.get_emission()) * material.get_emission_energy_multiplier()
         } else {
@@ -38,6 +42,7 @@ pub fn material(material: &Gd<BaseMaterial3D>, textures: &mut Textures) -> Mater
             CullMode::DISABLED => Cull::Disabled,
             _ => Cull::Back,
         },
+        ..Material::matte(Vec3::ONE)
     }
 }
 

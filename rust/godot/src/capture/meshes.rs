@@ -50,7 +50,14 @@ fn read(mesh: &Gd<Mesh>, surfaces: i32, lifespan: Lifespan) -> MeshRead {
         let uvs = points(&arrays, ArrayType::TEX_UV, vec2);
         let indices = packed::<i32>(&arrays, ArrayType::INDEX);
         let indices = bytemuck::cast_slice(indices.as_slice());
-        builder.add_surface(Surface { topology, positions: &positions, normals: &normals, uvs: &uvs, indices })?;
+        builder.add_surface(Surface {
+            topology,
+            positions: &positions,
+            normals: &normals,
+            uvs: &uvs,
+            indices,
+            ..Surface::default()
+        })?;
     }
     Ok(builder.finish(&blobs::CACHE, lifespan))
 }

@@ -218,7 +218,10 @@ impl Reader {
             _ => Shadows::On,
         };
         let (materials, layers) = (&pass.surface_materials, node.get_layer_mask());
-        pass.builder.add_instance(&entry.entity, InstanceDesc { mesh, materials, placement, layers, shadows });
+        pass.builder.add_instance(
+            &entry.entity,
+            InstanceDesc { layers, shadows, ..InstanceDesc::new(mesh, materials, placement) },
+        );
         Ok(())
     }
 
@@ -233,7 +236,10 @@ impl Reader {
         }];
         let (mesh, layers) = (pass.builder.mesh_id(heightfield), look.layers);
         let shadows = if look.casts_shadows { Shadows::On } else { Shadows::Off };
-        pass.builder.add_instance(&entry.entity, InstanceDesc { mesh, materials, placement, layers, shadows });
+        pass.builder.add_instance(
+            &entry.entity,
+            InstanceDesc { layers, shadows, ..InstanceDesc::new(mesh, materials, placement) },
+        );
         Ok(())
     }
 

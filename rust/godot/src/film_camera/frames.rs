@@ -30,10 +30,12 @@ impl FilmCamera3D {
 
     pub(super) fn trace_pixel(this: &Gd<Self>, pixel: Vector2) -> Result<VarDictionary, Fault> {
         let camera = Self::camera(this)?;
-        let (origin, direction) = camera.ray(vec2(pixel) / this.bind().size().as_vec2());
-        if !(origin.is_finite() && direction.is_normalized()) {
+        let ray = camera.ray(vec2(pixel) / this.bind().size().as_vec2());
+        let Some((origin, direction)) =
+            ray.filter(|(origin, direction)| origin.is_finite() && direction.is_normalized())
+        else {
             return Err(format!("no ray goes through the position {pixel}").into());
-        }
+        };
         let snapshot = capture::whole_world(&this.clone().upcast(), camera.eye, Patience::GoOn)?;
         let query = Query {
             visible: camera.near.into()..=camera.far.into(),

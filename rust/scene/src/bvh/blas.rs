@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use geodesic_blob::{BlobCache, Entry, Layout, Packed, Payload, Span, Stored};
 
 use super::build::{Item, build};
-use super::{Child, Node, Nodes, Triangles, WIDTH};
+use super::{Child, Node, Nodes, Tree, Triangles, WIDTH};
 use crate::{Aabb3, Mesh};
 
 /// Up to sixteen triangles, one a lane.
@@ -56,6 +56,32 @@ impl Blas {
             groups.len() as u32 - 1
         });
 
+        Self::pack(&tree, groups.into_iter(), mesh)
+    }
+
+    /// The same hierarchy over the triangles of a mesh whose vertices have moved.
+    pub(crate) fn refitted(&self, mesh: &Mesh) -> Self {
+        let _span = tracing::info_span!("refit_blas").entered();
+        let BlasView { nodes, leaves, .. } = self.view();
+        let (mut nodes, mut wholes) = (nodes.to_vec(), vec![Aabb3::EMPTY; nodes.len()]);
+        // A node comes before its children.
+        for (index, node) in nodes.iter_mut().enumerate().rev() {
+            for slot in 0..node.occupied.count_ones() as usize {
+                let child = node.children[slot];
+                let bounds = if child.is_leaf() {
+                    let used = leaves[child.index()].triangles.iter().take_while(|&&id| id != Leaf::UNUSED);
+                    used.flat_map(|&id| mesh.corners(id)).fold(Aabb3::EMPTY, |all, corner| all.encapsulate(corner))
+                } else {
+                    wholes[child.index()]
+                };
+                node.set_child_bounds(slot, &bounds);
+                wholes[index] = wholes[index].union(&bounds);
+            }
+        }
+        Self::pack(&Tree { nodes, bounds: wholes[0] }, leaves.iter().map(|leaf| leaf.triangles), mesh)
+    }
+
+    fn pack(tree: &Tree, groups: impl ExactSizeIterator<Item = [u32; WIDTH]>, mesh: &Mesh) -> Self {
         let mut layout = Layout::default();
         let header =
             Header { nodes: layout.array(tree.nodes.len()), leaves: layout.array(groups.len()), bounds: tree.bounds };

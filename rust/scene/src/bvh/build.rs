@@ -57,10 +57,7 @@ impl<F: FnMut(&[Item]) -> u32> Builder<F> {
                 self.node(group, depth + 1)
             };
             let node = &mut self.nodes[index];
-            for axis in 0..3 {
-                node.bounds[0][axis][slot] = bounds.min[axis];
-                node.bounds[1][axis][slot] = bounds.max[axis];
-            }
+            node.set_child_bounds(slot, &bounds);
             node.children[slot] = child;
             node.occupied |= 1 << slot;
         }

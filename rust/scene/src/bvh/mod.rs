@@ -48,6 +48,13 @@ pub struct Node {
 }
 
 impl Node {
+    fn set_child_bounds(&mut self, slot: usize, bounds: &Aabb3) {
+        for axis in 0..3 {
+            self.bounds[0][axis][slot] = bounds.min[axis];
+            self.bounds[1][axis][slot] = bounds.max[axis];
+        }
+    }
+
     pub fn child_bounds(&self, slot: usize) -> Aabb3 {
         let corner = |[x, y, z]: &[[f32; WIDTH]; 3]| Vec3::new(x[slot], y[slot], z[slot]);
         Aabb3 { min: corner(&self.bounds[0]), max: corner(&self.bounds[1]) }

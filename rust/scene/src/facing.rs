@@ -1,0 +1,90 @@
+//! Instances that depend on the camera: billboards, fixed sizes and visibility ranges.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Mat3A, Vec3A};
+
+use crate::{Camera, Placement, Projection, SceneSnapshot};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Billboard {
+    #[default]
+    Off,
+    /// It takes the camera's axes.
+    Full,
+    /// It turns about the world's Y alone.
+    Upright,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Facing {
+    pub billboard: Billboard,
+    pub keeps_scale: bool,
+    /// It grows with its depth from the camera.
+    pub is_fixed_size: bool,
+    /// The distances from the camera to the middle of its node between which it is drawn. Zero is no limit.
+    pub range: (f32, f32),
+}
+
+impl Facing {
+    pub(crate) fn numbers(&self) -> [f32; 5] {
+        let Self { billboard, keeps_scale, is_fixed_size, range } = *self;
+        [(billboard as u8).into(), keeps_scale.into(), is_fixed_size.into(), range.0, range.1]
+    }
+
+    fn turn(&self, transform: &Affine3A, camera: &Camera) -> Affine3A {
+        let (axes, own) = (Mat3A::from(camera.axes), transform.matrix3);
+        let mut basis = match self.billboard {
+            Billboard::Off => own,
+            Billboard::Full => axes,
+            Billboard::Upright => Mat3A::from_cols(
+                Vec3A::Y.cross(axes.z_axis).normalize(),
+                Vec3A::Y,
+                axes.x_axis.cross(Vec3A::Y).normalize(),
+            ),
+        };
+        if self.billboard != Billboard::Off && self.keeps_scale {
+            basis *= Mat3A::from_diagonal([own.x_axis, own.y_axis, own.z_axis].map(Vec3A::length).into());
+        }
+        if self.is_fixed_size {
+            let to_eye = Vec3A::from(camera.eye) - transform.translation;
+            basis *= match camera.projection {
+                Projection::Perspective => to_eye.dot(axes.z_axis).abs(),
+                Projection::Orthogonal => camera.window_size.y / 2.0,
+                Projection::Equirectangular | Projection::Dome { .. } => to_eye.length(),
+            };
+        }
+        Affine3A { matrix3: basis, translation: transform.translation }
+    }
+}
+
+impl SceneSnapshot {
+    /// These worlds with such instances turned to a camera, or hidden from it. Every row keeps its number.
+    pub fn facing(self: &Arc<Self>, camera: &Camera) -> Arc<Self> {
+        if self.scenes().all(|scene| scene.instances.facing.is_empty()) {
+            return self.clone();
+        }
+        let mut scene = Self::clone(self);
+        (scene.derived.instance_tlas, scene.derived.hash) = Default::default();
+        // A world beyond a wormhole is seen from the mouth that leads there.
+        for child in &mut scene.children {
+            let mut exits = self.scenes().flat_map(|from| &from.wormholes).filter_map(|wormhole| wormhole.exit);
+            let mouth = exits.find(|(id, _)| *id == child.scene_id).map(|(_, mouth)| mouth.center().as_vec3());
+            *child = child.facing(&Camera { eye: mouth.unwrap_or(camera.eye), ..*camera });
+        }
+        let table = &mut scene.instances;
+        for (row, facing) in std::mem::take(&mut table.facing) {
+            let distance = self.geometry.world_bounds[table.geometry[row] as usize].center().distance(camera.eye);
+            let is_in_range = distance >= facing.range.0 && (facing.range.1 <= 0.0 || distance < facing.range.1);
+            match Placement::new(facing.turn(&table.world_from_object[row], camera)) {
+                Ok(placement) if is_in_range => {
+                    table.world_from_object[row] = *placement.world_from_local();
+                    table.object_from_world[row] = *placement.local_from_world();
+                    table.world_bounds[row] = self.mesh_of(row).bounds().transformed(placement.world_from_local());
+                }
+                _ => table.layers[row] = 0,
+            }
+        }
+        Arc::new(scene)
+    }
+}
