@@ -1,5 +1,8 @@
 extends "res://support/scene_case.gd"
 ## A test that looks at what Godot draws, and so needs a display.
+##
+## `cargo xtask test` runs a file under Compatibility, or once under each renderer that it lists on
+## one line, as in `const RENDERERS = ["forward_plus", "mobile", "gl_compatibility"]`.
 
 
 func run(method):

@@ -6,6 +6,7 @@ extends "res://support/window_case.gd"
 
 const Picture = preload("res://support/picture.gd")
 
+const RENDERERS = ["gl_compatibility", "forward_plus", "mobile"]
 const SKY = Color(0.3, 0.5, 0.7)
 const CLAY = Color(0.8, 0.4, 0.2)
 const CLOSE = 0.03

@@ -18,7 +18,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 
 use crate::demo::Sample;
-use crate::engine::Engine;
+use crate::engine::{Engine, Renderer, Screen};
 use crate::project::Project;
 use crate::suite::Selection;
 
@@ -81,7 +81,15 @@ fn bench(name: &str, arguments: &[&str]) -> Result<()> {
     let engine = Engine::find()?;
     addon::build()?;
     let arguments = arguments.strip_prefix(&["--"]).unwrap_or(arguments);
-    let mut command = engine.command();
-    command.args(["--headless", "--no-header", "--path"]).arg(project.path());
+    // A benchmark that lists a renderer compares the film with it, and so needs a window.
+    let (screen, renderer) = match Renderer::declared_in(&project.path().join(&script))? {
+        Some(renderers) => (prerequisites::window()?, renderers[0]),
+        None => (Screen::Headless, Renderer::Compatibility),
+    };
+    if renderer.needs_vulkan() {
+        engine.ensure_vulkan(screen)?;
+    }
+    let mut command = engine.command_on(screen, renderer, None);
+    command.args(["--no-header", "--path"]).arg(project.path());
     process::run(command.args(["--script", &format!("res://{script}"), "--"]).args(arguments))
 }

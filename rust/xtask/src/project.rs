@@ -25,7 +25,11 @@ pub struct Project {
 
 impl Project {
     pub fn in_workspace(name: &str) -> Self {
-        Self { path: workspace::root().join(name), _scratch: None }
+        Self::at(&workspace::root().join(name))
+    }
+
+    pub fn at(path: &Path) -> Self {
+        Self { path: path.to_path_buf(), _scratch: None }
     }
 
     /// A writable copy of `original` in the temporary folder, with the addon in it.
@@ -151,7 +155,7 @@ mod tests {
         let list = folder.path().join(".godot/extension_list.cfg");
         fs::create_dir(folder.path().join(".godot")).unwrap();
         fs::write(&list, "res://other.gdextension\n").unwrap();
-        let project = Project { path: folder.path().to_path_buf(), _scratch: None };
+        let project = Project::at(folder.path());
         project.list_extension().unwrap();
         project.list_extension().unwrap();
         assert_eq!(fs::read_to_string(list).unwrap(), format!("{EXTENSION}\nres://other.gdextension\n"));

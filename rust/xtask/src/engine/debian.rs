@@ -16,6 +16,8 @@ use crate::{process, workspace};
 const SUITE: &str = "forky";
 const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 pub const RELEASE_TEMPLATE: &str = "godot-template-release";
+/// Naming this file in `VK_DRIVER_FILES` gives Vulkan without a GPU.
+pub const VULKAN_DRIVER: &str = "lavapipe.json";
 /// The editor and export templates; each is also the name of its package.
 const PROGRAMS: [&str; 3] = ["godot", "godot-template-debug", RELEASE_TEMPLATE];
 /// Godot loads these at run time, and the system's own would not match the private C library.
@@ -41,9 +43,8 @@ pub fn install(folder: &Path) -> Result<PathBuf> {
         fs::remove_dir_all(apt)?;
         eprintln!("Pointing Godot at its private libraries");
         relink(staging, folder)?;
-        // Naming this file in VK_DRIVER_FILES gives Vulkan without a GPU.
         if let Some(driver) = starting_with(&staging.join("root/usr/share/vulkan/icd.d"), "lvp_icd")? {
-            fs::copy(driver, staging.join("lavapipe.json"))?;
+            fs::copy(driver, staging.join(VULKAN_DRIVER))?;
         }
         Ok(())
     })?;

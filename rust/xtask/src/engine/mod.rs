@@ -2,6 +2,7 @@
 
 pub mod debian;
 mod official;
+mod renderer;
 mod unattended;
 
 use std::fs;
@@ -12,6 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use self::official::{ChecksumMismatch, Release};
+pub use self::renderer::Renderer;
 pub use self::unattended::{Screen, breakdown, ensure_clean, fault, run_game};
 use crate::process::{self, Ending};
 use crate::workspace;

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use super::Engine;
+use super::{Engine, Renderer};
 use crate::process::{self, Ending, Transcript};
 use crate::project::Project;
 
@@ -39,24 +39,43 @@ pub enum Screen {
 }
 
 impl Engine {
-    /// Runs a project under the time limit, away from the user's own Godot data.
+    /// Runs a project under the time limit, away from the user's own Godot data. A window is drawn by Compatibility.
     pub fn run(&self, project: &Project, screen: Screen, arguments: &[&str]) -> Result<Transcript> {
-        let (mut command, mut limit) = (Command::new(&self.path), TIME_LIMIT);
+        self.run_with(project, screen, Renderer::Compatibility, arguments)
+    }
+
+    pub fn run_with(
+        &self,
+        project: &Project,
+        screen: Screen,
+        renderer: Renderer,
+        arguments: &[&str],
+    ) -> Result<Transcript> {
+        let mut command = self.command_on(screen, renderer, Some(TIME_LIMIT));
+        let grace = Duration::from_secs(if screen == Screen::Xvfb { 20 } else { 0 });
+        record(command.arg("--path").arg(project.path()), arguments, TIME_LIMIT + grace)
+    }
+
+    /// Starts Godot on a screen. Killing xvfb-run would orphan Godot and the X server, so under Xvfb a `limit` is
+    /// applied inside it.
+    pub fn command_on(&self, screen: Screen, renderer: Renderer, limit: Option<Duration>) -> Command {
+        let mut command = self.command();
         if screen == Screen::Xvfb {
-            // Killing xvfb-run would orphan Godot and the X server, so the limit is applied inside it.
             command = Command::new("xvfb-run");
-            command.args(["-a", "timeout", "--foreground", "--signal=KILL"]).arg(TIME_LIMIT.as_secs().to_string());
-            command.arg(&self.path).env_remove("WAYLAND_DISPLAY");
-            limit += Duration::from_secs(20);
+            command.arg("-a").env("GODOT_SILENCE_ROOT_WARNING", "1").env_remove("WAYLAND_DISPLAY");
+            if let Some(limit) = limit {
+                command.args(["timeout", "--foreground", "--signal=KILL"]).arg(limit.as_secs().to_string());
+            }
+            command.arg(&self.path);
+            command.envs(self.private_vulkan_driver().map(|driver| ("VK_DRIVER_FILES", driver)));
         }
         match screen {
             Screen::Headless => command.arg("--headless"),
             Screen::Xvfb | Screen::Desktop => {
-                command.args(["--audio-driver", "Dummy", "--rendering-method", "gl_compatibility"])
+                command.args(["--audio-driver", "Dummy", "--rendering-method", renderer.method()])
             }
         };
-        command.arg("--path").arg(project.path());
-        record(&mut command, arguments, limit)
+        command
     }
 }
 

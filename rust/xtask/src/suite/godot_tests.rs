@@ -1,11 +1,12 @@
 //! The GDScript tests: one engine process for each file, so that a crash or a hang costs only that file.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 use super::tally::Tally;
-use crate::engine::{self, Engine, Screen};
+use crate::engine::{self, Engine, Renderer, Screen};
 use crate::prerequisites;
 use crate::process::Transcript;
 use crate::project::{self, Project};
@@ -27,15 +28,39 @@ pub fn run(tally: &mut Tally, engine: &Engine, filter: Option<&str>) -> Result<(
     );
 
     for file in headless {
-        run_file(tally, engine, &project, file, Screen::Headless)?;
+        let transcript = engine.run(&project, Screen::Headless, &runner_arguments(&project::resource_path(file)))?;
+        report(tally, &file.display().to_string(), &transcript);
     }
     if !windowed.is_empty() {
-        let window = prerequisites::window();
-        for file in windowed {
-            match &window {
-                Ok(screen) => run_file(tally, engine, &project, file, *screen)?,
-                Err(reason) => tally.skip(&format!("{}: {reason:#}", file.display())),
+        match prerequisites::window() {
+            Ok(screen) => run_windowed(tally, engine, &project, &windowed, screen)?,
+            Err(reason) => windowed.iter().for_each(|file| tally.skip(&format!("{}: {reason:#}", file.display()))),
+        }
+    }
+    Ok(())
+}
+
+/// Runs each file once for each renderer that it lists, or else under Compatibility.
+fn run_windowed(
+    tally: &mut Tally,
+    engine: &Engine,
+    project: &Project,
+    files: &[&PathBuf],
+    screen: Screen,
+) -> Result<()> {
+    let vulkan = OnceCell::new();
+    for file in files {
+        let renderers = Renderer::declared_in(&project.path().join(file))?;
+        for renderer in renderers.unwrap_or(vec![Renderer::Compatibility]) {
+            let name = format!("{} ({renderer})", file.display());
+            if renderer.needs_vulkan()
+                && let Err(reason) = vulkan.get_or_init(|| engine.ensure_vulkan(screen))
+            {
+                tally.skip(&format!("{name}: {reason:#}"));
+                continue;
             }
+            let script = project::resource_path(file);
+            report(tally, &name, &engine.run_with(project, screen, renderer, &runner_arguments(&script))?);
         }
     }
     Ok(())
@@ -46,16 +71,18 @@ fn is_selected(script: &Path, filter: &str) -> bool {
     name.ends_with("_test.gd") && name.contains(filter)
 }
 
-fn run_file(tally: &mut Tally, engine: &Engine, project: &Project, file: &Path, screen: Screen) -> Result<()> {
-    let transcript =
-        engine.run(project, screen, &["--script", "res://runner.gd", "--", &project::resource_path(file)])?;
+fn runner_arguments(script: &str) -> [&str; 4] {
+    ["--script", "res://runner.gd", "--", script]
+}
+
+/// Counts a file's verdicts, and shows its log if any is a failure.
+fn report(tally: &mut Tally, name: &str, transcript: &Transcript) {
     let failures_before = tally.failures().len();
-    judge(tally, &file.display().to_string(), &transcript);
+    judge(tally, name, transcript);
     if tally.failures().len() > failures_before {
-        println!("The log of {}:", file.display());
+        println!("The log of {name}:");
         transcript.log.lines().for_each(|line| println!("  | {line}"));
     }
-    Ok(())
 }
 
 /// Counts the runner's verdicts, and one failure more if the run itself was unsound.
