@@ -1,7 +1,7 @@
 //! Between Godot's maths types and `glam`'s.
 
 use geodesic_scene::{Aabb3, Placement, PlacementError};
-use glam::{Affine3A, DAffine3, DVec3, Mat3, UVec2, Vec2, Vec3};
+use glam::{Affine3A, DAffine3, DVec3, Mat3, UVec2, Vec2, Vec3, Vec4};
 use godot::classes::Image;
 use godot::prelude::*;
 
@@ -61,6 +61,19 @@ pub fn aabb(bounds: &Aabb3) -> Aabb {
 /// Godot's colour properties are in sRGB.
 pub fn linear(color: Color) -> Vec3 {
     Vec3::new(color.r, color.g, color.b).map(geodesic_scene::srgb_to_linear)
+}
+
+/// Makes a number safe to multiply and add: NaN becomes 0, and magnitudes stay far from overflow.
+pub fn finite(value: f32) -> f32 {
+    if value.is_nan() { 0.0 } else { value.clamp(-Placement::LIMIT, Placement::LIMIT) }
+}
+
+pub fn finite_linear(color: Color) -> Vec3 {
+    linear(color).map(finite)
+}
+
+pub fn rgba(color: Color) -> Vec4 {
+    Vec4::new(color.r, color.g, color.b, color.a)
 }
 
 /// A copy with no compression or mipmaps, which can be converted and leave its owner's image alone.

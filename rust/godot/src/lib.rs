@@ -12,6 +12,7 @@ mod display;
 mod field_probe;
 mod field_source;
 mod film_camera;
+mod grid_cells;
 mod log;
 mod property;
 mod ray_beam;

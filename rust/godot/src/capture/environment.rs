@@ -1,78 +1,130 @@
-//! The sky, ambient light and suns.
+//! An Environment and CameraAttributes, as Forward+ treats them.
 
-use geodesic_scene::{Ambient, GradientSky, Lighting, Placement, Shine, Sky, Sun};
+use geodesic_scene::{Ambient, Fog, FogRamp, Lighting, Sky};
 use glam::{Mat3, Vec3};
-use godot::classes::directional_light_3d::SkyMode;
-use godot::classes::environment::{AmbientSource, BgMode};
-use godot::classes::light_3d::Param;
-use godot::classes::{DirectionalLight3D, Environment, PanoramaSkyMaterial, ProceduralSkyMaterial, RenderingServer};
+use godot::classes::environment::{AmbientSource, BgMode, FogMode, ReflectionSource};
+use godot::classes::{
+    CameraAttributes, CameraAttributesPhysical, CameraAttributesPractical, Environment, RenderingServer,
+};
 use godot::prelude::*;
 
-use super::materials::{Textures, texture};
-use crate::convert::{linear, mat3};
+use super::materials::Supplies;
+use super::sky;
+use crate::convert::{finite, finite_linear, mat3};
 
-pub fn sun(light: &Gd<DirectionalLight3D>, placement: &Placement) -> Sun {
-    let sign = if light.is_negative() { -1.0 } else { 1.0 };
-    let mode = light.get_sky_mode();
-    let (color, energy) = (linear(light.get_color()), light.get_param(Param::ENERGY) * sign);
-    let layers = if mode == SkyMode::SKY_ONLY { 0 } else { light.get_cull_mask() };
-    let shine = Shine { layers, ..Shine::new(color * energy, light.has_shadow()) };
-    Sun {
-        size: light.get_param(Param::SIZE).to_radians(),
-        in_sky: (mode != SkyMode::LIGHT_ONLY).then_some((color, energy)),
-        ..Sun::new(placement.world_from_local().matrix3.z_axis.normalize().into(), shine)
-    }
-}
+/// `exposure_sensitivity` over this is the exposure of a practical camera: that of a physical one with its defaults.
+const PRACTICAL_SENSITIVITY: f32 = 3_072_007.0;
 
-pub fn lighting(environment: Option<Gd<Environment>>, textures: &mut Textures) -> Lighting {
-    let clear_color = linear(RenderingServer::singleton().get_default_clear_color());
-    let Some(environment) = environment else { return Lighting::plain(clear_color) };
-    let background = environment.get_background();
-    let (sky, energy) = match background {
-        BgMode::COLOR => (Sky::Color(linear(environment.get_bg_color())), 1.0),
-        BgMode::SKY => sky(&environment, textures).unwrap_or((Sky::Color(clear_color), 1.0)),
-        _ => (Sky::Color(clear_color), 1.0),
+pub fn lighting(
+    environment: Option<Gd<Environment>>,
+    attributes: Option<Gd<CameraAttributes>>,
+    supplies: &mut Supplies,
+) -> Lighting {
+    let clear_color = RenderingServer::singleton().get_default_clear_color();
+    let exposure = attributes.as_ref().map_or(1.0, |attributes| exposure(attributes, supplies));
+    let Some(environment) = environment else {
+        return Lighting { exposure, ..Lighting::plain(finite_linear(clear_color)) };
+    };
+    note_ignored(&environment, supplies);
+
+    let (background, source) = (environment.get_background(), environment.get_ambient_source());
+    let is_sky = background == BgMode::SKY;
+    let lights = source == AmbientSource::SKY || (source == AmbientSource::BG && is_sky);
+    let reflects = match environment.get_reflection_source() {
+        ReflectionSource::BG => is_sky,
+        other => other == ReflectionSource::SKY,
+    };
+    let energy = finite(environment.get_bg_energy_multiplier());
+    let exposed = exposure * if supplies.has_physical_units { finite(environment.get_bg_intensity()) } else { 1.0 };
+    let brightness = finite(energy * exposed);
+    let plain = if background == BgMode::COLOR { environment.get_bg_color() } else { clear_color };
+    // A plain background is brightened while it is still sRGB.
+    let shown = finite_linear(plain * brightness);
+    let (sky, sky_energy, backdrop) = if is_sky || lights || reflects {
+        let (sky, own_energy) = sky::read(&environment, brightness, supplies);
+        (sky, finite(own_energy * brightness), (!is_sky).then_some(shown))
+    } else {
+        (Sky::Color(shown), 1.0, None)
     };
 
-    let color = linear(environment.get_ambient_light_color());
-    let (color, sky_share) = match environment.get_ambient_source() {
-        AmbientSource::DISABLED => (Vec3::ZERO, 0.0),
-        AmbientSource::COLOR => (color, 0.0),
-        AmbientSource::BG if background != BgMode::SKY => (Vec3::ZERO, 1.0),
-        _ => (color, environment.get_ambient_light_sky_contribution()),
+    // The sky's light is brightened a second time as it falls on a surface.
+    let sky_light = if attributes.is_some() { brightness } else { energy };
+    let color =
+        || finite_linear(environment.get_ambient_light_color()) * finite(environment.get_ambient_light_energy());
+    let (color, sky_share) = match source {
+        _ if lights => {
+            let share = finite(environment.get_ambient_light_sky_contribution());
+            (color() * (1.0 - share), share * sky_light)
+        }
+        AmbientSource::COLOR => (color(), 0.0),
+        AmbientSource::BG if [BgMode::COLOR, BgMode::CLEAR_COLOR].contains(&background) => {
+            (finite_linear(plain) * energy, 0.0)
+        }
+        _ => (Vec3::ZERO, 0.0),
     };
-    let ambient_energy = environment.get_ambient_light_energy();
     let rotation = mat3(Basis::from_euler(EulerOrder::YXZ, environment.get_sky_rotation()));
     Lighting {
         sky,
-        sky_energy: energy * environment.get_bg_energy_multiplier(),
+        sky_energy,
         sky_from_world: if rotation.is_finite() { rotation.transpose() } else { Mat3::IDENTITY },
-        ambient: Ambient { color: color * (1.0 - sky_share) * ambient_energy, sky_share: sky_share * ambient_energy },
-        ..Lighting::default()
+        backdrop,
+        ambient: Ambient { color: color.map(finite), sky_share },
+        reflection: if reflects { sky_light } else { 0.0 },
+        fog: environment.is_fog_enabled().then(|| fog(&environment)),
+        exposure,
     }
 }
 
-/// The sky and its energy. `None` for a sky material that the film cannot draw.
-fn sky(environment: &Gd<Environment>, textures: &mut Textures) -> Option<(Sky, f32)> {
-    let material = environment.get_sky()?.get_material()?;
-    if let Ok(panorama) = material.clone().try_cast::<PanoramaSkyMaterial>() {
-        return Some((
-            Sky::Panorama { texture: texture(panorama.get_panorama(), textures)?, smooth: true },
-            panorama.get_energy_multiplier(),
-        ));
+fn fog(environment: &Environment) -> Fog {
+    let color = finite_linear(environment.get_fog_light_color()) * finite(environment.get_fog_light_energy());
+    Fog {
+        color: color.map(finite),
+        density: finite(environment.get_fog_density()),
+        ramp: (environment.get_fog_mode() == FogMode::DEPTH).then(|| FogRamp {
+            begin: finite(environment.get_fog_depth_begin()),
+            end: finite(environment.get_fog_depth_end()).max(0.0),
+            curve: finite(environment.get_fog_depth_curve()),
+        }),
+        height: finite(environment.get_fog_height()),
+        height_density: finite(environment.get_fog_height_density()),
+        sun_scatter: finite(environment.get_fog_sun_scatter()),
+        aerial_perspective: finite(environment.get_fog_aerial_perspective()),
+        sky_affect: finite(environment.get_fog_sky_affect()),
     }
-    let sky = material.try_cast::<ProceduralSkyMaterial>().ok()?;
-    let (above, below) = (sky.get_sky_energy_multiplier(), sky.get_ground_energy_multiplier());
-    let gradient = GradientSky {
-        top: linear(sky.get_sky_top_color()) * above,
-        sky_horizon: linear(sky.get_sky_horizon_color()) * above,
-        sky_exponent: 0.6 / sky.get_sky_curve().max(1e-4),
-        bottom: linear(sky.get_ground_bottom_color()) * below,
-        ground_horizon: linear(sky.get_ground_horizon_color()) * below,
-        ground_exponent: 0.6 / sky.get_ground_curve().max(1e-4),
-        glow_angle: sky.get_sun_angle_max().to_radians(),
-        glow_exponent: 1.6 / sky.get_sun_curve().max(1e-4).powf(1.4),
-        cover: None,
+}
+
+/// Aperture, shutter and sensitivity count only with physical light units.
+fn exposure(attributes: &Gd<CameraAttributes>, supplies: &mut Supplies) -> f32 {
+    if attributes.is_auto_exposure_enabled() {
+        supplies.omissions.ignored("auto_exposure_enabled", attributes);
+    }
+    let sensitivity = attributes.get_exposure_sensitivity();
+    let (physical, is_blurred) = match attributes.clone().try_cast::<CameraAttributesPhysical>() {
+        Ok(camera) => (sensitivity / (120.0 * camera.get_aperture().powi(2) * camera.get_shutter_speed()), true),
+        Err(other) => {
+            let blurs =
+                |it: Gd<CameraAttributesPractical>| it.is_dof_blur_far_enabled() || it.is_dof_blur_near_enabled();
+            (sensitivity / PRACTICAL_SENSITIVITY, other.try_cast().is_ok_and(blurs))
+        }
     };
-    Some((Sky::Gradient(gradient), sky.get_energy_multiplier()))
+    if is_blurred {
+        supplies.omissions.ignored("depth of field", attributes);
+    }
+    finite(attributes.get_exposure_multiplier() * if supplies.has_physical_units { physical } else { 1.0 })
+}
+
+fn note_ignored(environment: &Gd<Environment>, supplies: &mut Supplies) {
+    let is_foreign = [BgMode::CANVAS, BgMode::KEEP, BgMode::CAMERA_FEED].contains(&environment.get_background());
+    let switches = [
+        (is_foreign, "a background_mode of Canvas, Keep or Camera Feed"),
+        (environment.is_ssao_enabled(), "ssao_enabled"),
+        (environment.is_ssil_enabled(), "ssil_enabled"),
+        (environment.is_ssr_enabled(), "ssr_enabled"),
+        (environment.is_sdfgi_enabled(), "sdfgi_enabled"),
+        (environment.is_volumetric_fog_enabled(), "volumetric_fog_enabled"),
+        (environment.get_sky_custom_fov() != 0.0, "sky_custom_fov"),
+    ];
+    for (_, name) in switches.into_iter().filter(|(is_on, _)| *is_on) {
+        supplies.omissions.ignored(name, environment);
+    }
 }

@@ -1,11 +1,15 @@
 //! Turns the scene tree into snapshots, on the main thread. Nothing else reads the scene.
 
 mod environment;
+mod geometry;
+mod lights;
 mod listing;
 mod materials;
-mod meshes;
+mod node_cache;
+mod omissions;
 mod reader;
 mod shapes;
+mod sky;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -15,7 +19,7 @@ use std::time::Instant;
 
 use geodesic_scene::{self as scene, Lighting, WorldId};
 use glam::Vec3;
-use godot::classes::{Engine, Environment, Time, World3D};
+use godot::classes::{Camera3D, Engine, Time, World3D};
 use godot::prelude::*;
 use listing::Listing;
 use reader::Reader;
@@ -35,6 +39,9 @@ const EDITOR_PERIOD_MS: u64 = 100;
 
 /// Why there is no snapshot.
 pub type Refusal = &'static str;
+
+/// Why a node is left out of one.
+type Fault = Box<dyn std::error::Error>;
 
 /// A whole world's snapshot, as it was published.
 #[derive(Clone)]
@@ -97,9 +104,18 @@ pub fn whole_world(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Resul
     })
 }
 
-/// Captures a node's world, and publishes it. Scripts run meanwhile, so the caller must hold no borrow.
+/// Captures a film's world, publishes it, and names what it leaves out. Scripts run meanwhile, so the caller must hold no borrow.
 pub fn publish_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
-    publish(node, center, Patience::Wait)
+    for_film(node, || publish(node, center, Patience::Wait))
+}
+
+fn for_film(node: &Gd<Node3D>, capture: impl FnOnce() -> Result<Capture, Refusal>) -> Result<Capture, Refusal> {
+    let world = world_of(node.upcast_ref())?;
+    let capture = capture()?;
+    with_capturer(|capturer| {
+        capturer.reader.announce(&world);
+        Ok(capture)
+    })
 }
 
 fn publish(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Result<Capture, Refusal> {
@@ -110,6 +126,10 @@ fn publish(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Result<Captur
 
 /// As [`publish_world`], but once a frame for each world, however many ask, and with no wait for terrain.
 pub fn shared_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
+    for_film(node, || publish_shared(node, center))
+}
+
+fn publish_shared(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
     share(node, frame_id(), || publish(node, center, Patience::GoOn))
 }
 
@@ -119,7 +139,7 @@ pub fn shared_for_gauge(node: &Gd<Node3D>) -> Result<Capture, Refusal> {
         let period = (Time::singleton().get_ticks_msec() / EDITOR_PERIOD_MS) as i64;
         return share(node, period, || edited_scene(node));
     }
-    shared_world(node, gauge_center(node)?)
+    publish_shared(node, gauge_center(node)?)
 }
 
 /// The same as it is now, which is not published.
@@ -166,8 +186,9 @@ fn share(
     Ok(capture)
 }
 
-pub fn lighting(environment: Gd<Environment>) -> Result<Lighting, Refusal> {
-    with_capturer(|capturer| Ok(capturer.reader.lighting(Some(environment))))
+/// What surrounds a film: its own environment and attributes, or else its world's.
+pub fn lighting(camera: &Gd<Camera3D>) -> Result<Lighting, Refusal> {
+    with_capturer(|capturer| Ok(capturer.reader.lighting(camera, &world_of(camera.upcast_ref())?)))
 }
 
 fn timed(read: impl FnOnce() -> Result<SceneSnapshot, Refusal>) -> Result<(SceneSnapshot, Capture), Refusal> {

@@ -1,23 +1,20 @@
 //! Reads the nodes of a listing into a snapshot.
 
-use std::collections::{HashMap, HashSet};
-use std::error::Error;
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use geodesic_scene::bvh::Heightfield;
 use geodesic_scene::field::{CurveTable, Field};
-use geodesic_scene::{
-    self as scene, Aabb3, InstanceDesc, Lighting, MaterialId, MeshId, SceneId, Shadows, SnapshotBuilder,
-};
+use geodesic_scene::{self as scene, Aabb3, Lighting, SceneId, SnapshotBuilder};
 use glam::Vec3;
-use godot::classes::geometry_instance_3d::ShadowCastingSetting;
-use godot::classes::{BaseMaterial3D, CollisionShape3D, Environment, Material, MeshInstance3D, Viewport, World3D};
+use godot::classes::{Camera3D, CollisionShape3D, Viewport, World3D};
 use godot::prelude::*;
 
-use super::listing::{Entry, Kind, Listing};
-use super::materials::{self, Textures};
-use super::meshes::Meshes;
-use super::{environment, shapes, world_id};
+use super::geometry::{self, Geometry, Pass, Shapes};
+use super::listing::{Drawn, Entry, Kind, Listing};
+use super::materials::Supplies;
+use super::node_cache::NodeCache;
+use super::omissions::Omissions;
+use super::{Fault, environment, lights, shapes, world_id};
 use crate::convert::placement;
 use crate::property::describe;
 use crate::snapshot::SceneSnapshot;
@@ -25,31 +22,27 @@ use crate::terrain::{Patience, TerrainProvider3D};
 use crate::watch::ResourceCache;
 use crate::wormhole::Wormhole3D;
 
-/// What has been read from resources, kept from one capture to the next.
+/// What has been read, kept from one capture to the next.
 #[derive(Default)]
 pub struct Reader {
-    meshes: Meshes,
-    textures: Textures,
+    supplies: Supplies,
+    shapes: Shapes,
+    nodes: Nodes,
+    /// By the world that was captured, with those beyond its wormholes.
+    omissions: NodeCache<Omissions>,
+}
+
+#[derive(Default)]
+struct Nodes {
+    geometry: Geometry,
     curves: ResourceCache<CurveTable>,
-    shapes: ResourceCache<Aabb3>,
+    colliders: ResourceCache<Aabb3>,
     /// What has been said of each object, so that it is said once.
     reported: HashSet<(InstanceId, String)>,
 }
 
 /// The worlds found so far, by scene id, each with the viewport of the mouth that led to it.
 type Worlds = Vec<(Gd<World3D>, Option<Gd<Viewport>>)>;
-
-/// One world's capture under way. It looks at each resource once, however many nodes use it.
-#[derive(Default)]
-struct Pass {
-    builder: SnapshotBuilder,
-    /// With the number of surfaces.
-    meshes: HashMap<InstanceId, Option<(MeshId, usize)>>,
-    materials: HashMap<Option<InstanceId>, MaterialId>,
-    surface_materials: Vec<MaterialId>,
-}
-
-type Fault = Box<dyn Error>;
 
 impl Reader {
     /// Reads a world, and every world that its wormholes lead to.
@@ -62,7 +55,9 @@ impl Reader {
         patience: Patience,
     ) -> SceneSnapshot {
         let _span = tracing::info_span!("capture").entered();
-        self.forget_freed();
+        self.refresh(patience);
+        self.supplies.omissions = std::mem::take(self.omissions.of(world));
+        self.supplies.omissions.forget_pending();
         let mut worlds = vec![(world.clone(), None)];
         let mut root = self.read_world(listing, &mut worlds, 0, center, previous, patience);
         while let Some((_, viewport)) = worlds.get(root.children.len() + 1) {
@@ -74,6 +69,7 @@ impl Reader {
             let child = self.read_world(own.as_ref().unwrap_or(listing), &mut worlds, id, center, previous, patience);
             root.children.push(Arc::new(child));
         }
+        *self.omissions.of(world) = std::mem::take(&mut self.supplies.omissions);
         SceneSnapshot::new(root, worlds.iter().map(|(world, _)| world_id(world)).collect())
     }
 
@@ -89,48 +85,83 @@ impl Reader {
         let world = &worlds[id].0.clone();
         let shows_it = |view: &Gd<Viewport>| view.is_instance_valid() && view.find_world_3d().as_ref() == Some(world);
         let in_world: Vec<bool> = listing.viewports.iter().map(shows_it).collect();
-        // All terrains first, since each is shaded with its neighbours' heights.
-        for entry in listing.entries.iter().filter(|entry| in_world[entry.viewport]) {
-            if let Kind::Terrain(terrain) = &entry.kind
-                && terrain.is_instance_valid()
-            {
-                TerrainProvider3D::refresh(terrain, patience);
+        let entries = || listing.entries.iter().filter(|entry| in_world[entry.viewport]);
+        // These come first: each terrain is shaded with its neighbours' heights, and a skeleton moves other nodes.
+        for entry in entries() {
+            match &entry.kind {
+                Kind::Drawn(Drawn::Terrain(node)) if node.is_instance_valid() => {
+                    TerrainProvider3D::refresh(node, patience)
+                }
+                Kind::Skeleton(node) if is_shown(entry) => self.nodes.geometry.skeletons.update(node),
+                _ => {}
             }
         }
-        let mut pass = Pass::default();
-        for entry in listing.entries.iter().filter(|entry| in_world[entry.viewport]) {
-            // A scripted mesh runs the game's code while it is read, and that may free a node.
-            if entry.node.is_instance_valid()
-                && entry.node.is_visible_in_tree()
-                && let Err(fault) = self.read_entry(&mut pass, worlds, entry)
-                && self.reported.insert((entry.node.instance_id_unchecked(), fault.to_string()))
+        let mut pass = Pass::new(&mut self.supplies, &mut self.shapes);
+        for entry in entries().filter(|entry| is_shown(entry)) {
+            if let Err(fault) = self.nodes.read(&mut pass, worlds, entry, patience)
+                && self.nodes.reported.insert((entry.node.instance_id_unchecked(), fault.to_string()))
             {
                 tracing::error!("{} is left out of the snapshot: {fault}.", describe(&entry.node.clone().upcast()));
             }
         }
-        let lighting = self.lighting(world.get_environment().or_else(|| world.get_fallback_environment()));
-        let mut scene = pass.builder.finish(lighting, center, previous);
+        let builder = pass.builder;
+        // A camera may have surroundings of its own in place of the first world's, so it names their omissions itself.
+        let kept = (id == 0).then(|| std::mem::take(&mut self.supplies.omissions));
+        let lighting = lighting(world, None, &mut self.supplies);
+        if let Some(kept) = kept {
+            self.supplies.omissions = kept;
+        }
+        let mut scene = builder.finish(lighting, center, previous);
         scene.scene_id = SceneId(id as u32);
         scene
     }
 
-    pub fn lighting(&mut self, environment: Option<Gd<Environment>>) -> Lighting {
-        environment::lighting(environment, &mut self.textures)
+    /// What surrounds a film's camera. What is left out of that is named at once.
+    pub fn lighting(&mut self, camera: &Gd<Camera3D>, world: &Gd<World3D>) -> Lighting {
+        self.supplies.read_settings();
+        self.supplies.textures.outdate_drawn();
+        self.supplies.omissions = std::mem::take(self.omissions.of(world));
+        let earlier = self.supplies.omissions.pending_count();
+        let lighting = lighting(world, Some(camera), &mut self.supplies);
+        self.supplies.omissions.announce(earlier);
+        *self.omissions.of(world) = std::mem::take(&mut self.supplies.omissions);
+        lighting
     }
 
-    fn forget_freed(&mut self) {
-        self.meshes.forget_freed();
-        self.textures.forget_freed();
-        self.curves.forget_freed();
+    /// Names what the latest capture of a world left out, unless it has been named before.
+    pub fn announce(&mut self, world: &Gd<World3D>) {
+        self.omissions.of(world).announce(0);
+    }
+
+    fn refresh(&mut self, patience: Patience) {
+        self.supplies.refresh(patience);
         self.shapes.forget_freed();
-        self.reported.retain(|(id, _)| id.lookup_validity());
+        self.omissions.forget_freed();
+        self.nodes.geometry.refresh();
+        self.nodes.curves.forget_freed();
+        self.nodes.colliders.forget_freed();
+        self.nodes.reported.retain(|(id, _)| id.lookup_validity());
     }
+}
 
-    fn read_entry(&mut self, pass: &mut Pass, worlds: &mut Worlds, entry: &Entry) -> Result<(), Fault> {
-        // Terrain has its own rule: it ignores a tilt, and allows a Y scale of zero.
+/// Scripted meshes and modifiers run the game's code during a capture, and that may free a node or take it from the tree.
+fn is_shown(entry: &Entry) -> bool {
+    entry.node.is_instance_valid() && entry.node.is_inside_tree() && entry.node.is_visible_in_tree()
+}
+
+fn lighting(world: &Gd<World3D>, camera: Option<&Gd<Camera3D>>, supplies: &mut Supplies) -> Lighting {
+    let environment = camera.and_then(|camera| camera.get_environment());
+    let environment = environment.or_else(|| world.get_environment()).or_else(|| world.get_fallback_environment());
+    let attributes = camera.and_then(|camera| camera.get_attributes()).or_else(|| world.get_camera_attributes());
+    environment::lighting(environment, attributes, supplies)
+}
+
+impl Nodes {
+    fn read(&mut self, pass: &mut Pass, worlds: &mut Worlds, entry: &Entry, patience: Patience) -> Result<(), Fault> {
         let placement = || placement(entry.node.get_global_transform());
         match &entry.kind {
-            Kind::Mesh(node) => self.read_mesh_instance(pass, entry, node, placement()?)?,
+            Kind::Drawn(drawn) => self.geometry.read(pass, entry, drawn, patience)?,
+            Kind::Untraced { node, class } => geometry::read_untraced(pass, node, class),
             Kind::Collider(node) => {
                 let placement = placement()?;
                 if let Some(bounds) = self.collider_bounds(node) {
@@ -143,9 +174,14 @@ impl Reader {
                 let table = curve.map(|curve| self.curves.get(curve, || CurveTable::sampling(|u| curve.sample(u))));
                 pass.builder.add_field(&entry.entity.path, Field::new(node.settings(table), placement()?));
             }
-            Kind::Terrain(node) => self.read_terrain(pass, entry, node)?,
-            Kind::Sun(light) => pass.builder.add_sun(environment::sun(light, &placement()?)),
-            Kind::Mouth(node) => self.read_mouth(pass, worlds, entry, &node.bind())?,
+            Kind::Sun(light) if lights::is_on(light) => {
+                pass.builder.add_sun(lights::sun(light, &placement()?, pass.supplies));
+            }
+            Kind::Lamp { light, is_spot } if lights::is_on(light) => {
+                pass.builder.add_lamp(lights::lamp(light, *is_spot, &placement()?, pass.supplies));
+            }
+            Kind::Sun(_) | Kind::Lamp { .. } | Kind::Skeleton(_) => {}
+            Kind::Mouth(node) => self.read_mouth(&mut pass.builder, worlds, entry, &node.bind())?,
             Kind::Disc(node) => {
                 let node = node.bind();
                 let is_here =
@@ -161,7 +197,7 @@ impl Reader {
 
     fn read_mouth(
         &mut self,
-        pass: &mut Pass,
+        builder: &mut SnapshotBuilder,
         worlds: &mut Worlds,
         entry: &Entry,
         node: &Wormhole3D,
@@ -180,83 +216,12 @@ impl Reader {
             worlds.extend((id == worlds.len()).then(|| (world, link.exit.get_viewport())));
             Some((SceneId(id as u32), link.passage.to))
         });
-        pass.builder.add_wormhole(&entry.entity.path, scene::Wormhole { mouth, exit }, node.r_outer as f32);
+        builder.add_wormhole(&entry.entity.path, scene::Wormhole { mouth, exit }, node.r_outer as f32);
         Ok(())
     }
 
     fn collider_bounds(&mut self, node: &Gd<CollisionShape3D>) -> Option<Aabb3> {
         let shape = node.get_shape().filter(|_| !node.is_disabled())?;
-        Some(self.shapes.get(&shape, || shapes::local_bounds(&shape))).filter(|bounds| bounds.extents().is_finite())
-    }
-
-    fn read_mesh_instance(
-        &mut self,
-        pass: &mut Pass,
-        entry: &Entry,
-        node: &Gd<MeshInstance3D>,
-        placement: scene::Placement,
-    ) -> Result<(), Fault> {
-        let Some(resource) = node.get_mesh() else { return Ok(()) };
-        let known = match pass.meshes.get(&resource.instance_id()) {
-            Some(&known) => known,
-            None => {
-                let read =
-                    self.meshes.get(&resource)?.map(|mesh| (pass.builder.mesh_id(mesh.clone()), mesh.surface_count()));
-                *pass.meshes.entry(resource.instance_id()).or_insert(read)
-            }
-        };
-        let Some((mesh, surfaces)) = known else { return Ok(()) };
-
-        pass.surface_materials.clear();
-        for surface in 0..surfaces {
-            let id = self.material_id(pass, &entry.node, node.get_active_material(surface as i32));
-            pass.surface_materials.push(id);
-        }
-        let shadows = match node.get_cast_shadows_setting() {
-            ShadowCastingSetting::OFF => Shadows::Off,
-            ShadowCastingSetting::SHADOWS_ONLY => Shadows::Only,
-            _ => Shadows::On,
-        };
-        let (materials, layers) = (&pass.surface_materials, node.get_layer_mask());
-        pass.builder.add_instance(
-            &entry.entity,
-            InstanceDesc { layers, shadows, ..InstanceDesc::new(mesh, materials, placement) },
-        );
-        Ok(())
-    }
-
-    fn read_terrain(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<TerrainProvider3D>) -> Result<(), Fault> {
-        let look = node.bind().look();
-        let Some(look) = look else { return node.bind().fault().map_or(Ok(()), |fault| Err(fault.into())) };
-        let Some(heightfield) = Heightfield::new(look.relief) else { return Ok(()) };
-        let placement = scene::Placement::new(*look.pose.world_from_local())?;
-        let materials = &[match look.material {
-            Some(material) => self.material_id(pass, &entry.node, Some(material)),
-            None => pass.builder.material_id(scene::Material::of_terrain(look.color_range)),
-        }];
-        let (mesh, layers) = (pass.builder.mesh_id(heightfield), look.layers);
-        let shadows = if look.casts_shadows { Shadows::On } else { Shadows::Off };
-        pass.builder.add_instance(
-            &entry.entity,
-            InstanceDesc { layers, shadows, ..InstanceDesc::new(mesh, materials, placement) },
-        );
-        Ok(())
-    }
-
-    fn material_id(&mut self, pass: &mut Pass, user: &Gd<Node3D>, material: Option<Gd<Material>>) -> MaterialId {
-        *pass.materials.entry(material.as_ref().map(Gd::instance_id)).or_insert_with(|| {
-            let read = match material.map(Gd::try_cast::<BaseMaterial3D>) {
-                Some(Ok(material)) => materials::material(&material, &mut self.textures),
-                Some(Err(other)) => {
-                    if self.reported.insert((other.instance_id(), String::new())) {
-                        let (user, class) = (describe(&user.clone().upcast()), other.get_class());
-                        tracing::warn!("{user} has a {class}, which the film cannot run. It is drawn plain grey.");
-                    }
-                    scene::Material::default()
-                }
-                None => scene::Material::default(),
-            };
-            pass.builder.material_id(read)
-        })
+        Some(self.colliders.get(&shape, || shapes::local_bounds(&shape))).filter(|bounds| bounds.extents().is_finite())
     }
 }

@@ -1,4 +1,4 @@
-//! A probe's arrow and label. Neither is a MeshInstance3D, so no snapshot holds them.
+//! A probe's arrow and label. The capture skips a probe's hidden children, so no snapshot holds them.
 
 use glam::{Affine3A, Quat, Vec3};
 use godot::classes::base_material_3d::BillboardMode;

@@ -117,12 +117,15 @@ impl FilmCamera3D {
     fn shoot(this: &Gd<Self>, capturing: Capturing) -> Result<(Shot, Capture), Fault> {
         let camera = Self::camera(this)?;
         let settings = this.bind().settings();
-        let own_lighting = this.get_environment().map(capture::lighting).transpose()?;
-        let capture = capturing(&this.clone().upcast(), camera.eye)?;
+        let node = this.clone().upcast();
+        let lighting = capture::lighting(&this.clone().upcast())?;
+        if !this.is_instance_valid() {
+            return Err("it was freed while its world was captured".into());
+        }
+        let capture = capturing(&node, camera.eye)?;
         if !(this.is_instance_valid() && this.is_inside_tree()) {
             return Err("it left the scene tree while its world was captured".into());
         }
-        let lighting = own_lighting.unwrap_or_else(|| capture.scene.lighting.clone());
         Ok((Shot { scene: capture.scene.clone(), camera, lighting, settings }, capture))
     }
 }

@@ -7,16 +7,14 @@ use rustc_hash::FxHashMap;
 
 use super::shapes::{Reading, Shapes};
 use crate::convert::daffine;
+use crate::grid_cells::{self, Cell, Layout};
 
 type ItemShapes = Vec<(Reading, Transform3D)>;
 
 #[derive(Default)]
 pub struct Cells {
-    /// Godot says nothing when a cell is set, so they are compared in the form in which a scene saves them: for each,
-    /// two numbers that hold its place, and one that holds its item and orientation.
     saved: PackedInt32Array,
-    /// The centres of two cells, and the scale of all.
-    layout: (Vector3, Vector3, f32),
+    layout: Layout,
     /// Of the items in use.
     items: FxHashMap<i32, ItemShapes>,
     /// By place: the saved item and orientation, and how many parts it has.
@@ -33,11 +31,10 @@ impl Cells {
         shapes: &mut Shapes,
     ) -> Result<(), ShapeError> {
         let library = map.get_mesh_library();
-        let layout = (map.map_to_local(Vector3i::ZERO), map.map_to_local(Vector3i::ONE), map.get_cell_scale());
+        let layout = grid_cells::layout(map);
         let is_all_stale = std::mem::replace(&mut self.layout, layout) != layout
             || self.items.iter().any(|(&item, known)| *known != shapes_of(library.as_ref(), item, shapes));
-        let saved = map.get("data").try_to::<VarDictionary>().ok().and_then(|data| data.get("cells")?.try_to().ok());
-        let saved: PackedInt32Array = saved.unwrap_or_default();
+        let saved = grid_cells::saved(map);
         if !is_all_stale && saved.as_slice() == self.saved.as_slice() {
             return Ok(());
         }
@@ -46,9 +43,7 @@ impl Cells {
         }
 
         let (mut old, mut result) = (std::mem::take(&mut self.cells), Ok(()));
-        for &[low, high, content] in saved.as_slice().as_chunks().0 {
-            let at = Vector3i::new((low as i16).into(), low >> 16, (high as i16).into());
-            let place = u64::from(low as u32) | u64::from(high as u16) << 32;
+        for cell @ Cell { at, place, content } in grid_cells::cells(&saved) {
             let before = old.remove(&place);
             if let Some(same) = before.filter(|before| before.0 == content && !is_all_stale) {
                 self.cells.insert(place, same);
@@ -57,7 +52,7 @@ impl Cells {
             remove_parts(place, before.map_or(0, |before| before.1), body, world);
             let item = map.get_cell_item(at);
             let parts = self.items.entry(item).or_insert_with(|| shapes_of(library.as_ref(), item, shapes));
-            let frame = Transform3D::new(map.get_cell_item_basis(at) * layout.2, map.map_to_local(at));
+            let frame = cell.frame(map, &layout);
             for ((reading, offset), part) in parts.iter().zip(place << 16..) {
                 let placed =
                     (*reading.0).clone().and_then(|it| world.set_part(body, part, &it, daffine(frame * *offset)));

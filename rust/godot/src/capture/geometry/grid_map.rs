@@ -1,0 +1,76 @@
+//! The meshes in a GridMap's cells.
+
+use std::collections::BTreeMap;
+
+use geodesic_scene::{Lifespan, Placement, Pose};
+use glam::{Affine3A, Vec4};
+use godot::classes::GridMap;
+use godot::prelude::*;
+
+use super::Pass;
+use super::style::{Style, shadows};
+use crate::capture::Fault;
+use crate::capture::listing::Entry;
+use crate::capture::node_cache::{Memo, NodeCache};
+use crate::convert::{affine, placement};
+use crate::grid_cells::{self, Cell, Layout};
+
+#[derive(Default)]
+pub struct Grids {
+    maps: NodeCache<Grid>,
+}
+
+#[derive(Default)]
+struct Grid {
+    saved: PackedInt32Array,
+    layout: Layout,
+    items: BTreeMap<i32, Item>,
+}
+
+#[derive(Default)]
+struct Item {
+    /// From the item's space to the map's, in order of place, so that the order of setting cells does not show.
+    frames: Vec<Affine3A>,
+    /// For the map's placement and the item's mesh transform.
+    places: Memo<(Placement, Affine3A), Vec<(Placement, Vec4)>>,
+}
+
+impl Grids {
+    pub fn read(&mut self, pass: &mut Pass, entry: &Entry, map: &Gd<GridMap>) -> Result<(), Fault> {
+        let origin = placement(map.get_global_transform())?;
+        let Some(library) = map.get_mesh_library() else { return Ok(()) };
+        let (saved, layout, grid) = (grid_cells::saved(map), grid_cells::layout(map), self.maps.of(map));
+        pass.has_room(saved.len() / 3)?;
+        if saved.as_slice() != grid.saved.as_slice() || layout != grid.layout {
+            *grid = Grid { items: items(map, &saved, &layout), saved, layout };
+        }
+        let stocked = library.get_item_list();
+        for (&id, Item { frames, places }) in grid.items.iter_mut().filter(|(id, _)| stocked.as_slice().contains(id)) {
+            let Some(resource) = library.get_item_mesh(id) else { continue };
+            let Some(mesh) = pass.mesh(&resource, Lifespan::Lasting, &entry.node)?.triangles else { continue };
+            let places = places.get((origin, affine(library.get_item_mesh_transform(id))), |(origin, own)| {
+                let place = |frame: &Affine3A| Placement::new(*origin.world_from_local() * *frame * *own).ok();
+                frames.iter().filter_map(place).map(|place| (place, Vec4::ONE)).collect()
+            });
+            // A GridMap is always on the first layer.
+            let style = Style::plain(1, shadows(library.get_item_mesh_cast_shadow(id).ord()));
+            pass.dress(&entry.node, mesh.surface_count(), |surface| resource.surface_get_material(surface));
+            pass.draw(entry, &style, (&mesh.into(), &Pose::default()), places)?;
+        }
+        Ok(())
+    }
+
+    pub fn forget_freed(&mut self) {
+        self.maps.forget_freed();
+    }
+}
+
+fn items(map: &Gd<GridMap>, saved: &PackedInt32Array, layout: &Layout) -> BTreeMap<i32, Item> {
+    let mut cells: Vec<Cell> = grid_cells::cells(saved).collect();
+    cells.sort_unstable_by_key(|cell| cell.place);
+    let mut items = BTreeMap::<i32, Item>::new();
+    for cell in cells {
+        items.entry(map.get_cell_item(cell.at)).or_default().frames.push(affine(cell.frame(map, layout)));
+    }
+    items
+}

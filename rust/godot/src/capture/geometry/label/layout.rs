@@ -1,0 +1,150 @@
+//! Where a Label3D's glyphs go. Godot keeps its own result to itself, so the text is shaped again.
+
+use godot::classes::text_server::{AutowrapMode, Direction, JustificationFlag, LineBreakFlag, StructuredTextParser};
+use godot::classes::{Font, Label3D, TextServer, TranslationServer};
+use godot::global::{HorizontalAlignment, VerticalAlignment};
+use godot::prelude::*;
+
+/// Everything but the font that decides the layout. Lengths are in the font's pixels.
+#[derive(PartialEq)]
+pub struct Setting {
+    pub text: GString,
+    language: GString,
+    is_uppercase: bool,
+    direction: Direction,
+    parser: StructuredTextParser,
+    font_size: i32,
+    breaks: LineBreakFlag,
+    width: f32,
+    justification: JustificationFlag,
+    across: HorizontalAlignment,
+    down: VerticalAlignment,
+    line_spacing: f32,
+}
+
+pub struct Glyph {
+    pub font: Rid,
+    pub font_size: i32,
+    pub index: i64,
+    /// Its place on the baseline, from the label's origin, with Y down.
+    pub pen: Vector2,
+}
+
+impl Setting {
+    pub fn of(label: &Gd<Label3D>) -> Self {
+        let wrap = match label.get_autowrap_mode() {
+            AutowrapMode::WORD_SMART => LineBreakFlag::WORD_BOUND | LineBreakFlag::ADAPTIVE,
+            AutowrapMode::WORD => LineBreakFlag::WORD_BOUND,
+            AutowrapMode::ARBITRARY => LineBreakFlag::GRAPHEME_BOUND,
+            _ => LineBreakFlag::NONE,
+        };
+        // The property is newer than Godot 4.4.
+        let trim = label.get("autowrap_trim_flags").try_to().unwrap_or(LineBreakFlag::TRIM_EDGE_SPACES);
+        let language = Some(label.get_language()).filter(|language| !language.is_empty());
+        Self {
+            text: label.atr(&label.get_text()),
+            language: language.unwrap_or_else(|| TranslationServer::singleton().get_locale()),
+            is_uppercase: label.is_uppercase(),
+            direction: label.get_text_direction(),
+            parser: label.get_structured_text_bidi_override(),
+            font_size: label.get_font_size(),
+            breaks: LineBreakFlag::MANDATORY | wrap | trim,
+            width: label.get_width(),
+            justification: label.get_justification_flags(),
+            across: label.get_horizontal_alignment(),
+            down: label.get_vertical_alignment(),
+            line_spacing: label.get_line_spacing(),
+        }
+    }
+
+    pub fn glyphs(&self, label: &Gd<Label3D>, font: &Gd<Font>, server: &mut Gd<TextServer>) -> Vec<Glyph> {
+        if self.text.is_empty() || self.font_size <= 0 {
+            return Vec::new();
+        }
+        let paragraph = self.shape(label, font, server);
+        let breaks =
+            server.shaped_text_get_line_breaks_ex(paragraph, self.width.into()).break_flags(self.breaks).done();
+        let line = |&[start, end]: &[i32; 2]| server.shaped_text_substr(paragraph, start.into(), (end - start).into());
+        let lines: Vec<Rid> = breaks.as_slice().as_chunks().0.iter().map(line).filter(Rid::is_valid).collect();
+        if self.across == HorizontalAlignment::FILL {
+            self.justify(&lines, server);
+        }
+        let glyphs = self.place(&lines, server);
+        lines.into_iter().chain([paragraph]).for_each(|shaped| server.free_rid(shaped));
+        glyphs
+    }
+
+    fn shape(&self, label: &Gd<Label3D>, font: &Gd<Font>, server: &mut Gd<TextServer>) -> Rid {
+        let text = match self.is_uppercase {
+            true => server.string_to_upper_ex(&self.text).language(&self.language).done(),
+            false => self.text.clone(),
+        };
+        let paragraph = server.create_shaped_text();
+        server.shaped_text_set_direction_ex(paragraph).direction(self.direction).done();
+        server
+            .shaped_text_add_string_ex(paragraph, &text, &font.get_rids(), self.font_size.into())
+            .opentype_features(&font.get_opentype_features())
+            .language(&self.language)
+            .done();
+        if self.parser != StructuredTextParser::CUSTOM {
+            let runs =
+                server.parse_structured_text(self.parser, &label.get_structured_text_bidi_override_options(), &text);
+            server.shaped_text_set_bidi_override(paragraph, &runs);
+        }
+        paragraph
+    }
+
+    fn justify(&self, lines: &[Rid], server: &mut Gd<TextServer>) {
+        let has = |flag| self.justification.is_set(flag);
+        let last_seen = || lines.iter().rposition(|&line| server.shaped_text_has_visible_chars(line));
+        let count = if lines.len() == 1 && has(JustificationFlag::DO_NOT_SKIP_SINGLE_LINE) {
+            1
+        } else if let Some(last) = has(JustificationFlag::SKIP_LAST_LINE_WITH_VISIBLE_CHARS).then(last_seen).flatten() {
+            last
+        } else {
+            lines.len().saturating_sub(has(JustificationFlag::SKIP_LAST_LINE).into())
+        };
+        let widest = lines.iter().map(|&line| server.shaped_text_get_width(line)).fold(0.0, f64::max);
+        let width = if self.width > 0.0 { self.width.into() } else { widest };
+        for &line in &lines[..count] {
+            server.shaped_text_fit_to_width_ex(line, width).justification_flags(self.justification).done();
+        }
+    }
+
+    fn place(&self, lines: &[Rid], server: &Gd<TextServer>) -> Vec<Glyph> {
+        let spaced: f32 = lines.iter().map(|&line| server.shaped_text_get_size(line).y + self.line_spacing).sum();
+        let share_above = match self.down {
+            VerticalAlignment::CENTER => 0.5,
+            VerticalAlignment::BOTTOM => 1.0,
+            _ => 0.0,
+        };
+        let share_left = match self.across {
+            HorizontalAlignment::LEFT => 0.0,
+            HorizontalAlignment::RIGHT => 1.0,
+            _ => 0.5,
+        };
+        let mut pen = Vector2::new(0.0, -share_above * (spaced - self.line_spacing));
+        let mut glyphs = Vec::new();
+        for &line in lines {
+            pen.x = -share_left * server.shaped_text_get_width(line) as f32;
+            pen.y += server.shaped_text_get_ascent(line) as f32;
+            for glyph in server.shaped_text_get_glyphs(line).iter_shared() {
+                let (font, index) = (field(&glyph, "font_rid").unwrap_or(Rid::Invalid), field(&glyph, "index"));
+                let (font_size, index) = (field(&glyph, "font_size").unwrap_or(self.font_size), index.unwrap_or(0));
+                let (offset, advance) = (field::<Vector2>(&glyph, "offset"), field::<f32>(&glyph, "advance"));
+                for _ in 0..field(&glyph, "repeat").unwrap_or(1) {
+                    if index != 0 && font.is_valid() {
+                        glyphs.push(Glyph { font, font_size, index, pen: pen + offset.unwrap_or_default() });
+                    }
+                    pen.x += advance.unwrap_or_default();
+                }
+            }
+            pen.y += server.shaped_text_get_descent(line) as f32 + self.line_spacing;
+        }
+        glyphs
+    }
+}
+
+fn field<T: FromGodot>(glyph: &VarDictionary, name: &str) -> Option<T> {
+    glyph.get(name)?.try_to().ok()
+}

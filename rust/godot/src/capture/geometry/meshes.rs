@@ -1,0 +1,129 @@
+//! The arrays of Mesh resources.
+
+use geodesic_blob::Blob;
+use geodesic_scene::{self as scene, Lifespan, MeshBuilder, MeshError, Morph, Surface, Topology};
+use glam::{Vec3, Vec4};
+use godot::classes::mesh::{ArrayType, BlendShapeMode, PrimitiveType};
+use godot::classes::{ArrayMesh, ImmediateMesh, Mesh, PointMesh, PrimitiveMesh, RenderingServer};
+use godot::meta::PackedElement;
+use godot::prelude::*;
+
+use crate::blobs;
+use crate::convert::{as_vec2s, as_vec3s, rgba, vec2};
+use crate::watch::ResourceCache;
+
+#[derive(Clone, Default)]
+pub struct MeshRead {
+    /// `None` if it has none.
+    pub triangles: Option<Blob<scene::Mesh>>,
+    pub has_bones: bool,
+    pub has_lines: bool,
+    pub morph_count: usize,
+}
+
+/// What may change with no signal: the number of surfaces, and how blend shapes are meant.
+type Outline = (i32, Option<BlendShapeMode>);
+
+#[derive(Default)]
+pub struct Meshes {
+    cache: ResourceCache<(Outline, Result<MeshRead, MeshError>)>,
+}
+
+impl Meshes {
+    pub fn get(&mut self, mesh: &Gd<Mesh>, lifespan: Lifespan) -> Result<MeshRead, MeshError> {
+        let arrays = mesh.clone().try_cast::<ArrayMesh>().ok();
+        // Asking also makes a PrimitiveMesh apply its pending edits, and emit `changed`.
+        let outline = (mesh.get_surface_count(), arrays.map(|mesh| mesh.get_blend_shape_mode()));
+        // An ImmediateMesh may be drawn again without a signal.
+        let is_immediate = outline.1.is_none() && mesh.clone().try_cast::<ImmediateMesh>().is_ok();
+        // A mesh that has changed once may do so every frame.
+        let lifespan = if is_immediate || self.cache.has(mesh) { Lifespan::Fleeting } else { lifespan };
+        self.cache
+            .get_if(mesh, |known| known.0 == outline && !is_immediate, || (outline, read(mesh, outline, lifespan)))
+            .1
+    }
+
+    pub fn forget_freed(&mut self) {
+        self.cache.forget_freed();
+    }
+}
+
+fn read(mesh: &Gd<Mesh>, (surfaces, mode): Outline, lifespan: Lifespan) -> Result<MeshRead, MeshError> {
+    let _span = tracing::info_span!("read_mesh").entered();
+    let (mut builder, mut read) = (MeshBuilder::default(), MeshRead::default());
+    let has_morphs = mesh.clone().try_cast::<ArrayMesh>().is_ok_and(|mesh| mesh.get_blend_shape_count() > 0);
+    for surface in 0..surfaces {
+        let Some(topology) = topology(mesh, surface) else {
+            builder.add_surface(Surface::default())?;
+            read.has_lines = true;
+            continue;
+        };
+        let arrays = mesh.surface_get_arrays(surface);
+        let (positions, normals) = (positions(&arrays), packed(&arrays, ArrayType::NORMAL));
+        let normals = as_vec3s(normals.as_slice());
+        let tangents = packed::<f32>(&arrays, ArrayType::TANGENT);
+        let tangents: Vec<Vec4> = tangents.as_slice().as_chunks().0.iter().copied().map(Vec4::from_array).collect();
+        let colors: Vec<Vec4> = packed(&arrays, ArrayType::COLOR).as_slice().iter().copied().map(rgba).collect();
+        let bones = packed::<i32>(&arrays, ArrayType::BONES);
+        let shapes = if has_morphs { mesh.surface_get_blend_shape_arrays(surface) } else { Array::new() };
+        let rest = (mode == Some(BlendShapeMode::NORMALIZED)).then_some((&*positions, normals));
+        let morphs: Vec<Morph> = shapes.iter_shared().map(|shape| morph(&shape, rest)).collect();
+        builder.add_surface(Surface {
+            topology,
+            positions: &positions,
+            normals,
+            uvs: as_vec2s(packed(&arrays, ArrayType::TEX_UV).as_slice()),
+            tangents: &tangents,
+            colors: &colors,
+            indices: bytemuck::cast_slice(packed::<i32>(&arrays, ArrayType::INDEX).as_slice()),
+            bones: bytemuck::cast_slice(bones.as_slice()),
+            weights: packed(&arrays, ArrayType::WEIGHTS).as_slice(),
+            morphs: &morphs,
+        })?;
+        read.has_bones |= !bones.is_empty();
+        read.morph_count = read.morph_count.max(morphs.len());
+    }
+    Ok(MeshRead { triangles: builder.finish(&blobs::CACHE, lifespan), ..read })
+}
+
+/// A normalized shape holds whole positions and normals, from which `rest` is taken. A relative one holds what it adds.
+fn morph(shape: &VarArray, rest: Option<(&[Vec3], &[Vec3])>) -> Morph {
+    let normals = as_vec3s(packed(shape, ArrayType::NORMAL).as_slice()).to_vec();
+    let mut morph = Morph { positions: positions(shape), normals };
+    if let Some((positions, normals)) = rest {
+        let pairs = morph.positions.iter_mut().zip(positions).chain(morph.normals.iter_mut().zip(normals));
+        pairs.for_each(|(whole, rest)| *whole -= rest);
+    }
+    morph
+}
+
+fn positions(arrays: &VarArray) -> Vec<Vec3> {
+    let mut positions = as_vec3s(packed(arrays, ArrayType::VERTEX).as_slice()).to_vec();
+    positions.extend(packed(arrays, ArrayType::VERTEX).as_slice().iter().map(|&flat| vec2(flat).extend(0.0)));
+    positions
+}
+
+/// Empty unless the array is there with this very type: left to itself, Godot converts between packed arrays.
+fn packed<T: PackedElement>(arrays: &VarArray, kind: ArrayType) -> PackedArray<T> {
+    let wanted = PackedArray::<T>::new().to_variant().get_type();
+    let array = arrays.get(kind.ord() as usize).filter(|array| array.get_type() == wanted);
+    array.and_then(|array| array.try_to().ok()).unwrap_or_default()
+}
+
+/// `None` for points and lines, which have no area for a ray to hit.
+fn topology(mesh: &Gd<Mesh>, surface: i32) -> Option<Topology> {
+    let primitive = if let Ok(mesh) = mesh.clone().try_cast::<ArrayMesh>() {
+        mesh.surface_get_primitive_type(surface).ord()
+    } else if mesh.clone().try_cast::<PrimitiveMesh>().is_ok() {
+        mesh.clone().try_cast::<PointMesh>().map_or(PrimitiveType::TRIANGLES, |_| PrimitiveType::POINTS).ord()
+    } else if mesh.has_method("_surface_get_primitive_type") {
+        mesh.clone().call("_surface_get_primitive_type", vslice![surface]).try_to().ok()?
+    } else {
+        RenderingServer::singleton().mesh_get_surface(mesh.get_rid(), surface).get("primitive")?.try_to().ok()?
+    };
+    match PrimitiveType::try_from_ord(primitive)? {
+        PrimitiveType::TRIANGLES => Some(Topology::Triangles),
+        PrimitiveType::TRIANGLE_STRIP => Some(Topology::Strip),
+        _ => None,
+    }
+}

@@ -1,0 +1,119 @@
+//! The nodes that are drawn.
+
+mod csg;
+mod grid_map;
+mod label;
+mod meshes;
+mod multimesh;
+mod pass;
+mod quad;
+mod skeletons;
+mod sprite;
+mod style;
+mod untraced;
+
+use geodesic_scene::bvh::Heightfield;
+use geodesic_scene::{self as scene, Lifespan, Placement, Pose, Shadows};
+use glam::Vec4;
+use godot::classes::{CsgShape3D, GeometryInstance3D, Mesh, MeshInstance3D};
+use godot::prelude::*;
+pub use pass::{Pass, Shapes};
+use style::Style;
+pub use untraced::{draws_nothing, read as read_untraced};
+
+use super::Fault;
+use super::listing::{Drawn, Entry};
+use super::materials::Coat;
+use crate::convert::placement;
+use crate::terrain::{Patience, TerrainProvider3D};
+
+/// What has been worked out for nodes, kept from one capture to the next.
+#[derive(Default)]
+pub struct Geometry {
+    pub skeletons: skeletons::Skeletons,
+    solids: csg::Solids,
+    multimeshes: multimesh::MultiMeshes,
+    grids: grid_map::Grids,
+    sprites: sprite::Sprites,
+    labels: label::Labels,
+}
+
+impl Geometry {
+    pub fn read(&mut self, pass: &mut Pass, entry: &Entry, drawn: &Drawn, patience: Patience) -> Result<(), Fault> {
+        match drawn {
+            Drawn::Mesh(node) => self.read_mesh_instance(pass, entry, node),
+            Drawn::MultiMesh(node) => self.multimeshes.read(pass, entry, node),
+            Drawn::Grid(node) => self.grids.read(pass, entry, node),
+            Drawn::Solid(node) => self.read_solid(pass, entry, node, patience),
+            Drawn::Sprite(node) => self.sprites.read(pass, entry, node),
+            Drawn::Label(node) => self.labels.read(pass, entry, node),
+            Drawn::Terrain(node) => read_terrain(pass, entry, node),
+        }
+    }
+
+    /// Must come before each capture.
+    pub fn refresh(&mut self) {
+        self.skeletons.refresh();
+        self.solids.forget_freed();
+        self.multimeshes.forget_freed();
+        self.grids.forget_freed();
+        self.sprites.forget_freed();
+        self.labels.forget_freed();
+    }
+
+    fn read_mesh_instance(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<MeshInstance3D>) -> Result<(), Fault> {
+        let place = (placement(node.get_global_transform())?, Vec4::ONE);
+        let Some(resource) = node.get_mesh() else { return Ok(()) };
+        let read = pass.mesh(&resource, Lifespan::Lasting, &entry.node)?;
+        let Some(mesh) = read.triangles else { return Ok(()) };
+        let morphs = (0..read.morph_count).map(|shape| node.get_blend_shape_value(shape as i32)).collect();
+        let style = Style::of(node, entry, &mut pass.supplies.omissions);
+        pass.dress(&entry.node, mesh.surface_count(), |surface| node.get_active_material(surface));
+        let bones = if read.has_bones { self.skeletons.joints(node) } else { Vec::new() };
+        if !node.is_instance_valid() {
+            return Ok(());
+        }
+        Ok(pass.draw(entry, &style, (&mesh.into(), &Pose { bones, morphs, grow: 0.0 }), &[place])?)
+    }
+
+    fn read_solid(
+        &mut self,
+        pass: &mut Pass,
+        entry: &Entry,
+        node: &Gd<CsgShape3D>,
+        patience: Patience,
+    ) -> Result<(), Fault> {
+        let Some((mesh, lifespan)) = self.solids.mesh(node, patience) else { return Ok(()) };
+        draw_whole(pass, entry, node, (&mesh, lifespan), &[(placement(node.get_global_transform())?, Vec4::ONE)])
+    }
+}
+
+/// Draws a mesh in its own materials, unless the node overrides them.
+fn draw_whole(
+    pass: &mut Pass,
+    entry: &Entry,
+    node: &GeometryInstance3D,
+    (resource, lifespan): (&Gd<Mesh>, Lifespan),
+    places: &[(Placement, Vec4)],
+) -> Result<(), Fault> {
+    let Some(mesh) = pass.mesh(resource, lifespan, &entry.node)?.triangles else { return Ok(()) };
+    let (style, over) = (Style::of(node, entry, &mut pass.supplies.omissions), node.get_material_override());
+    pass.dress(&entry.node, mesh.surface_count(), |surface| {
+        over.clone().or_else(|| resource.surface_get_material(surface))
+    });
+    Ok(pass.draw(entry, &style, (&mesh.into(), &Pose::default()), places)?)
+}
+
+/// Terrain has its own rule for transforms: it ignores a tilt, and allows a Y scale of zero.
+fn read_terrain(pass: &mut Pass, entry: &Entry, node: &Gd<TerrainProvider3D>) -> Result<(), Fault> {
+    let look = node.bind().look();
+    let Some(look) = look else { return node.bind().fault().map_or(Ok(()), |fault| Err(fault.into())) };
+    let Some(heightfield) = Heightfield::new(look.relief) else { return Ok(()) };
+    let place = (Placement::new(*look.pose.world_from_local())?, Vec4::ONE);
+    match &look.material {
+        Some(material) => pass.dress(&entry.node, 1, |_| Some(material.clone())),
+        None => pass.coats = vec![pass.palette.add(Coat::of(scene::Material::of_terrain(look.color_range)))],
+    }
+    let style = Style::plain(look.layers, if look.casts_shadows { Shadows::On } else { Shadows::Off });
+    Ok(pass.draw(entry, &style, (&heightfield.into(), &Pose::default()), &[place])?)
+}

@@ -1,0 +1,126 @@
+//! Sprite3D and AnimatedSprite3D.
+
+use glam::{Vec2, Vec3};
+use godot::classes::base_material_3d::Transparency;
+use godot::classes::sprite_base_3d::DrawFlags;
+use godot::classes::{AnimatedSprite3D, AtlasTexture, Sprite3D, SpriteBase3D, Texture2D, ViewportTexture};
+use godot::prelude::*;
+
+use super::Pass;
+use super::quad::{Quad, QuadMesh};
+use crate::capture::Fault;
+use crate::capture::listing::Entry;
+use crate::capture::materials::{Card, Reading};
+use crate::capture::node_cache::NodeCache;
+use crate::convert::{placement, vec2};
+
+#[derive(Default)]
+pub struct Sprites {
+    meshes: NodeCache<QuadMesh>,
+}
+
+impl Sprites {
+    pub fn read(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<SpriteBase3D>) -> Result<(), Fault> {
+        let Some((texture, region)) = picture(node) else { return Ok(()) };
+        let placement = placement(node.get_global_transform())?;
+        let read = pass.supplies.texture(&texture, Reading::COLOR, node);
+        // One with no viewport has no size, and reports an error if it is asked.
+        let is_sizeless = read.is_none() && texture.clone().try_cast::<ViewportTexture>().is_ok();
+        if is_sizeless || !node.is_instance_valid() {
+            return Ok(());
+        }
+        let Some(quad) = quad(node, &texture, region) else { return Ok(()) };
+        let repeats = quad.uvs.iter().any(|uv| uv.min_element() < 0.0 || uv.max_element() > 1.0);
+        let mut coat = card(node).coat(node.get_render_priority(), repeats, &entry.node, pass.supplies);
+        coat.material.albedo_texture = read;
+        self.meshes.of(node).draw(pass, (entry, node), quad, (coat, modulate(node)), placement)
+    }
+
+    pub fn forget_freed(&mut self) {
+        self.meshes.forget_freed();
+    }
+}
+
+/// The part of a texture that is shown: a rectangle of it, or else the whole, cut into a grid of frames.
+struct Region {
+    rect: Option<Rect2>,
+    grid: Vector2,
+    frame: Vector2,
+}
+
+fn picture(node: &Gd<SpriteBase3D>) -> Option<(Gd<Texture2D>, Region)> {
+    if let Ok(sprite) = node.clone().try_cast::<Sprite3D>() {
+        let rect = sprite.is_region_enabled().then(|| sprite.get_region_rect());
+        let grid = Vector2i::new(sprite.get_hframes(), sprite.get_vframes()).to_vector2();
+        return Some((sprite.get_texture()?, Region { rect, grid, frame: sprite.get_frame_coords().to_vector2() }));
+    }
+    let sprite = node.clone().try_cast::<AnimatedSprite3D>().ok()?;
+    let (frames, animation) = (sprite.get_sprite_frames()?, sprite.get_animation());
+    let texture =
+        frames.has_animation(&animation).then(|| frames.get_frame_texture(&animation, sprite.get_frame()))??;
+    Some((texture, Region { rect: None, grid: Vector2::ONE, frame: Vector2::ZERO }))
+}
+
+fn quad(node: &SpriteBase3D, texture: &Gd<Texture2D>, region: Region) -> Option<Quad> {
+    let whole = texture.get_size();
+    let sheet = region.rect.unwrap_or(Rect2::new(Vector2::ZERO, whole));
+    let size = sheet.size / region.grid;
+    let frame = Rect2::new(sheet.position + region.frame * size, size);
+    // In the texture's pixels: what is shown, how far into the frame it starts, and the size of what it is cut from.
+    let (source, inset, whole) = match texture.clone().try_cast::<AtlasTexture>() {
+        Ok(atlas) => clip(&atlas, frame)?,
+        Err(_) => (frame, Vector2::ZERO, whole),
+    };
+    if source.size.x == 0.0 || source.size.y == 0.0 || whole.x == 0.0 || whole.y == 0.0 {
+        return None;
+    }
+
+    let bottom_left = vec2(node.get_offset() - if node.is_centered() { size / 2.0 } else { Vector2::ZERO });
+    let top_left = bottom_left + Vec2::new(inset.x, size.y - inset.y);
+    let corners = [top_left, top_left + Vec2::new(source.size.x, -source.size.y)];
+    let [mut first, mut last] = [source.position, source.end()].map(|corner| vec2(corner / whole));
+    if node.is_flipped_h() {
+        std::mem::swap(&mut first.x, &mut last.x);
+    }
+    if node.is_flipped_v() {
+        std::mem::swap(&mut first.y, &mut last.y);
+    }
+    let axes = match node.get_axis() {
+        Vector3Axis::X => [Vec3::NEG_Z, Vec3::Y],
+        Vector3Axis::Y => [Vec3::X, Vec3::NEG_Z],
+        Vector3Axis::Z => [Vec3::X, Vec3::Y],
+    };
+    Some(Quad { axes, corners: corners.map(|corner| corner * node.get_pixel_size()), uvs: [first, last], lift: 0.0 })
+}
+
+/// An AtlasTexture shows only its region, which its margin moves.
+fn clip(texture: &AtlasTexture, frame: Rect2) -> Option<(Rect2, Vector2, Vector2)> {
+    let (whole, region) = (texture.get_atlas()?.get_size(), texture.get_region());
+    let side = |own: f32, whole: f32| if own.floor() == 0.0 { whole } else { own.floor() };
+    let size = Vector2::new(side(region.size.x, whole.x), side(region.size.y, whole.y));
+    let start = frame.position + region.position - texture.get_margin().position;
+    let (first, last) = (start.coord_max(region.position), (start + frame.size).coord_min(region.position + size));
+    (first.x < last.x && first.y < last.y).then(|| (Rect2::new(first, last - first), first - start, whole))
+}
+
+fn card(node: &SpriteBase3D) -> Card {
+    Card {
+        transparency: match node.get_draw_flag(DrawFlags::TRANSPARENT) {
+            true => Card::transparency(node.get_alpha_cut_mode().ord()),
+            false => Transparency::DISABLED,
+        },
+        scissor_threshold: node.get_alpha_scissor_threshold(),
+        billboard: node.get_billboard_mode(),
+        filter: node.get_texture_filter(),
+        is_shaded: node.get_draw_flag(DrawFlags::SHADED),
+        is_double_sided: node.get_draw_flag(DrawFlags::DOUBLE_SIDED),
+        is_fixed_size: node.get_draw_flag(DrawFlags::FIXED_SIZE),
+        is_on_top: node.get_draw_flag(DrawFlags::DISABLE_DEPTH_TEST),
+    }
+}
+
+/// A sprite takes on its parent's, if that is a sprite too.
+fn modulate(node: &Gd<SpriteBase3D>) -> Color {
+    let line = std::iter::successors(Some(node.clone()), |sprite| sprite.get_parent()?.try_cast().ok());
+    line.fold(Color::WHITE, |color, sprite| color * sprite.get_modulate())
+}

@@ -1,0 +1,54 @@
+//! What Godot draws and the film does not.
+
+use geodesic_scene::{Aabb3, Untraced};
+use godot::classes::{
+    CpuParticles3D, GeometryInstance3D, GpuParticles3D, PhysicsServer3D, RenderingServer, SoftBody3D, VisualInstance3D,
+};
+use godot::prelude::*;
+
+use super::Pass;
+use crate::convert::{affine, vec3};
+use crate::property::describe;
+use crate::ray_beam::RayBeam3D;
+
+/// Kinds of VisualInstance3D that put nothing in a game's picture.
+const UNSEEN: [&str; 6] = [
+    "VisibleOnScreenNotifier3D",
+    "OccluderInstance3D",
+    "GPUParticlesAttractor3D",
+    "GPUParticlesCollision3D",
+    "RootMotionView",
+    "OpenXRVisibilityMask",
+];
+
+pub fn draws_nothing(node: &VisualInstance3D) -> bool {
+    UNSEEN.iter().any(|class| node.is_class(*class))
+}
+
+pub fn read(pass: &mut Pass, node: &Gd<VisualInstance3D>, class: &str) {
+    pass.supplies.omissions.note(class, || {
+        format!("The film does not draw {class} nodes, first met as {}.", describe(&node.clone().upcast()))
+    });
+    if let Some(world_bounds) = bounds(node).filter(|bounds| !bounds.is_empty() && bounds.extents().is_finite()) {
+        pass.builder.add_untraced(Untraced { world_bounds, layers: node.get_layer_mask() });
+    }
+}
+
+/// `None` for what only changes the look of other things, and for a beam, whose box is nearly all empty.
+fn bounds(node: &Gd<VisualInstance3D>) -> Option<Aabb3> {
+    let boxed = |aabb: Aabb| aabb.has_surface().then(|| Aabb3::from_segment(vec3(aabb.position), vec3(aabb.end())));
+    let node = node.clone().try_cast::<GeometryInstance3D>().ok()?;
+    if let Ok(body) = node.clone().try_cast::<SoftBody3D>() {
+        return boxed(PhysicsServer3D::singleton().soft_body_get_bounds(body.get_physics_rid()));
+    }
+    let own = if let Ok(particles) = node.clone().try_cast::<GpuParticles3D>() {
+        particles.get_visibility_aabb()
+    } else if let Ok(particles) = node.clone().try_cast::<CpuParticles3D>() {
+        RenderingServer::singleton().multimesh_get_aabb(particles.get_base())
+    } else if node.clone().try_cast::<RayBeam3D>().is_ok() {
+        return None;
+    } else {
+        Some(node.get_custom_aabb()).filter(|aabb| aabb.has_surface()).unwrap_or_else(|| node.get_aabb())
+    };
+    Some(boxed(own)?.transformed(&affine(node.get_global_transform())))
+}

@@ -1,0 +1,93 @@
+//! Directional, omni and spot lights.
+
+use std::f32::consts::PI;
+
+use geodesic_scene::{Cone, DistanceFade, Lamp, Placement, Shine, Sun};
+use glam::Vec3;
+use godot::classes::directional_light_3d::SkyMode;
+use godot::classes::light_3d::Param;
+use godot::classes::{DirectionalLight3D, Engine, Light3D};
+use godot::prelude::*;
+
+use super::materials::Supplies;
+use crate::convert::{finite, finite_linear};
+
+pub fn is_on(light: &Light3D) -> bool {
+    !light.is_editor_only() || Engine::singleton().is_editor_hint()
+}
+
+pub fn sun(node: &Gd<DirectionalLight3D>, placement: &Placement, supplies: &mut Supplies) -> Sun {
+    let (light, mode) = (node.clone().upcast::<Light3D>(), node.get_sky_mode());
+    let (color, energy) = output(&light, supplies);
+    // In lux, of which a white surface gives back a πth in each direction.
+    let share = if supplies.has_physical_units { 1.0 / PI } else { 1.0 };
+    let mut shine = shine(&light, color * energy * share, supplies);
+    if mode == SkyMode::SKY_ONLY {
+        shine.layers = 0;
+    }
+    let reach = Some(param(&light, Param::SHADOW_MAX_DISTANCE)).filter(|reach| *reach > 0.0).unwrap_or(f32::INFINITY);
+    Sun {
+        toward: placement.world_from_local().matrix3.z_axis.normalize().into(),
+        shine,
+        size: param(&light, Param::SIZE).clamp(0.0, 90.0).to_radians(),
+        in_sky: (mode != SkyMode::LIGHT_ONLY).then_some((color, energy)),
+        shadow_fade: (reach * param(&light, Param::SHADOW_FADE_START).clamp(1e-3, 0.999), reach),
+    }
+}
+
+pub fn lamp(light: &Gd<Light3D>, is_spot: bool, placement: &Placement, supplies: &mut Supplies) -> Lamp {
+    let (color, energy) = output(light, supplies);
+    // In lumens, which Godot spreads over a sphere, or for a spot light of any angle over a quarter of one.
+    let spread = if is_spot { PI } else { 4.0 * PI };
+    let share = if supplies.has_physical_units { 1.0 / (spread * PI) } else { 1.0 };
+    let shine = shine(light, color * energy * share, supplies);
+    if light.get_projector().is_some() {
+        supplies.omissions.ignored("light_projector", light);
+    }
+    let transform = placement.world_from_local();
+    Lamp {
+        position: transform.translation.into(),
+        shine: Shine { specular: 2.0 * shine.specular, ..shine },
+        range: param(light, Param::RANGE).max(1e-3),
+        decay: param(light, Param::ATTENUATION),
+        size: param(light, Param::SIZE).max(0.0),
+        cone: is_spot.then(|| Cone {
+            axis: (-transform.matrix3.z_axis.normalize()).into(),
+            edge: param(light, Param::SPOT_ANGLE).to_radians().cos(),
+            exponent: finite(param(light, Param::SPOT_ATTENUATION).recip()),
+        }),
+        fade: light.is_distance_fade_enabled().then(|| DistanceFade {
+            light: finite(light.get_distance_fade_begin()),
+            shadow: finite(light.get_distance_fade_shadow()),
+            length: finite(light.get_distance_fade_length()).max(1e-6),
+        }),
+    }
+}
+
+/// Its colour, and its energy in the project's units.
+fn output(light: &Gd<Light3D>, supplies: &Supplies) -> (Vec3, f32) {
+    let sign = if light.is_negative() { -1.0 } else { 1.0 };
+    let (color, energy) = (finite_linear(light.get_color()), sign * param(light, Param::ENERGY));
+    match supplies.has_physical_units {
+        true => (color * finite_linear(light.get_correlated_color()), finite(energy * param(light, Param::INTENSITY))),
+        false => (color, energy),
+    }
+}
+
+fn shine(light: &Gd<Light3D>, color: Vec3, supplies: &mut Supplies) -> Shine {
+    let has_shadow = light.has_shadow();
+    if has_shadow && light.get_shadow_reverse_cull_face() {
+        supplies.omissions.ignored("shadow_reverse_cull_face", light);
+    }
+    Shine {
+        color,
+        layers: light.get_cull_mask(),
+        specular: param(light, Param::SPECULAR),
+        shadow_opacity: if has_shadow { param(light, Param::SHADOW_OPACITY) } else { 0.0 },
+        casters: light.get_shadow_caster_mask(),
+    }
+}
+
+fn param(light: &Gd<Light3D>, param: Param) -> f32 {
+    finite(light.get_param(param))
+}

@@ -1,0 +1,62 @@
+//! The material that Godot gives a sprite or a label.
+
+use geodesic_scene::{Billboard, Blend, Coverage, Cull, Diffuse, Facing, Material, VertexColor};
+use glam::Vec3;
+use godot::classes::base_material_3d::{BillboardMode, TextureFilter, Transparency};
+use godot::prelude::*;
+
+use super::standard::{NO_DEPTH_TEST, PRE_PASS_SHADOW, billboard};
+use super::{Coat, Supplies};
+use crate::convert::finite;
+
+pub struct Card {
+    pub transparency: Transparency,
+    pub scissor_threshold: f32,
+    pub billboard: BillboardMode,
+    pub filter: TextureFilter,
+    pub is_shaded: bool,
+    pub is_double_sided: bool,
+    pub is_fixed_size: bool,
+    pub is_on_top: bool,
+}
+
+impl Card {
+    /// For `alpha_cut`, whose numbers are the same in both classes.
+    pub fn transparency(alpha_cut: i32) -> Transparency {
+        match alpha_cut {
+            1 => Transparency::ALPHA_SCISSOR,
+            2 => Transparency::ALPHA_DEPTH_PRE_PASS,
+            3 => Transparency::ALPHA_HASH,
+            _ => Transparency::ALPHA,
+        }
+    }
+
+    /// It has no texture yet, and takes its colour from the instance's tint.
+    pub fn coat(&self, rank: i32, repeats: bool, user: &Gd<Node3D>, supplies: &mut Supplies) -> Coat {
+        if self.is_on_top {
+            supplies.omissions.ignored(NO_DEPTH_TEST, user);
+        }
+        let blended = |shadow_from| Coverage::Blended { blend: Blend::Mix, shadow_from };
+        let material = Material {
+            vertex_color: VertexColor::Srgb,
+            specular: 0.5,
+            diffuse: Diffuse::Burley,
+            sampler: supplies.sampler(self.filter, repeats),
+            cull: if self.is_double_sided { Cull::Disabled } else { Cull::Back },
+            coverage: match self.transparency {
+                Transparency::DISABLED => Coverage::Opaque,
+                Transparency::ALPHA_SCISSOR => Coverage::Cutout(finite(self.scissor_threshold)),
+                Transparency::ALPHA_DEPTH_PRE_PASS => blended(Some(PRE_PASS_SHADOW)),
+                Transparency::ALPHA_HASH => blended(Some(0.5)),
+                _ => blended(None),
+            },
+            rank,
+            unshaded: !self.is_shaded,
+            ..Material::matte(Vec3::ONE)
+        };
+        let billboard = billboard(self.billboard);
+        let keeps_scale = billboard != Billboard::Off;
+        let facing = Facing { billboard, keeps_scale, is_fixed_size: self.is_fixed_size, ..Facing::default() };
+        Coat { facing, ..Coat::of(material) }
+    }
+}

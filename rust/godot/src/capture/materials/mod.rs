@@ -1,0 +1,199 @@
+//! Godot's materials, as the film's.
+
+mod card;
+mod shader_text;
+mod stand_in;
+mod standard;
+mod supplies;
+mod textures;
+
+pub use card::Card;
+use geodesic_scene::{Blend, Coverage, Facing, Material, MaterialId, SnapshotBuilder};
+use godot::classes::{self, BaseMaterial3D, ShaderMaterial, Texture2D};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+pub use stand_in::{KEY as STAND_IN_KEY, chosen as chosen_stand_in};
+pub use supplies::Supplies;
+pub use textures::Reading;
+
+use crate::property::describe_object;
+
+/// The most materials that are drawn over one another on a surface. Each has a rank of its own.
+pub const PASS_LIMIT: usize = 8;
+
+/// One material: how it looks, and what it does to its mesh.
+pub struct Coat {
+    pub material: Material,
+    pub grow: f32,
+    pub facing: Facing,
+    /// The albedo texture, and whether it is forced to be sRGB.
+    picture: Option<(Gd<Texture2D>, bool)>,
+}
+
+impl Coat {
+    pub fn of(material: Material) -> Self {
+        Self { material, grow: 0.0, facing: Facing::default(), picture: None }
+    }
+
+    fn set_picture(&mut self, texture: Gd<Texture2D>, is_forced: bool, user: &Gd<Node3D>, supplies: &mut Supplies) {
+        self.material.albedo_texture = supplies.texture(&texture, Reading::Color { is_forced, has_alpha: true }, user);
+        self.picture = Some((texture, is_forced));
+    }
+
+    /// Its opaque material as a blended one, whose alpha is still 1 whatever its colour and texture say.
+    fn as_blended(&self, coverage: Coverage, user: &Gd<Node3D>, supplies: &mut Supplies) -> Material {
+        let solid = |&(ref texture, is_forced): &(Gd<Texture2D>, bool)| {
+            supplies.texture(texture, Reading::Color { is_forced, has_alpha: false }, user)
+        };
+        let albedo_texture = self.picture.as_ref().map_or_else(|| self.material.albedo_texture.clone(), solid);
+        Material { alpha: 1.0, albedo_texture, coverage, ..self.material.clone() }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct CoatId(usize);
+
+/// How a node changes a material.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Wear {
+    /// How many others lie under it in the same place.
+    pub depth: usize,
+    pub opacity: f32,
+}
+
+impl Wear {
+    const PLAIN: Self = Self { depth: 0, opacity: 1.0 };
+}
+
+struct Slot {
+    coat: Coat,
+    plain: Option<MaterialId>,
+    next_pass: Option<Gd<classes::Material>>,
+    /// For a guess: the material that has no stand-in, and a hash of its code.
+    guessed: Option<(Gd<classes::Material>, u64)>,
+}
+
+/// The materials of one world's capture. It reads each once, however many nodes use it.
+#[derive(Default)]
+pub struct Palette {
+    slots: Vec<Slot>,
+    /// By material, and the stand-in that a node gives it.
+    known: FxHashMap<[Option<InstanceId>; 2], CoatId>,
+    worn: FxHashMap<(CoatId, usize, u32), MaterialId>,
+    invisible: Option<MaterialId>,
+}
+
+impl Palette {
+    pub fn add(&mut self, coat: Coat) -> CoatId {
+        self.slots.push(Slot { coat, plain: None, next_pass: None, guessed: None });
+        CoatId(self.slots.len() - 1)
+    }
+
+    pub fn read(
+        &mut self,
+        material: Option<Gd<classes::Material>>,
+        user: &Gd<Node3D>,
+        supplies: &mut Supplies,
+    ) -> CoatId {
+        let id = self.find(material.as_ref(), None, user, supplies);
+        let Some((guessed, hash)) = &self.slots[id.0].guessed else { return id };
+        if let Some(stand_in) = stand_in::chosen(user.upcast_ref()) {
+            return self.find(material.as_ref(), Some(stand_in), user, supplies);
+        }
+        supplies.omissions.note(hash, || {
+            let (user, material) = (describe_object(user.clone().upcast()), describe_object(guessed.clone().upcast()));
+            format!(
+                "{user} has a {material}, which the film cannot run, so it guesses how that looks. To choose, put a \
+                 StandardMaterial3D in the metadata \"{STAND_IN_KEY}\" of the material or the node."
+            )
+        });
+        id
+    }
+
+    pub fn coat(&self, id: CoatId) -> &Coat {
+        &self.slots[id.0].coat
+    }
+
+    pub fn is_guess(&self, id: CoatId) -> bool {
+        self.slots[id.0].guessed.is_some()
+    }
+
+    pub fn next_pass(&mut self, id: CoatId, user: &Gd<Node3D>, supplies: &mut Supplies) -> Option<CoatId> {
+        let next = self.slots[id.0].next_pass.clone()?;
+        Some(self.read(Some(next), user, supplies))
+    }
+
+    pub fn invisible(&mut self, builder: &mut SnapshotBuilder) -> MaterialId {
+        *self.invisible.get_or_insert_with(|| builder.material_id(Material::invisible()))
+    }
+
+    pub fn material_id(
+        &mut self,
+        (id, wear): (CoatId, Wear),
+        user: &Gd<Node3D>,
+        supplies: &mut Supplies,
+        builder: &mut SnapshotBuilder,
+    ) -> MaterialId {
+        let Slot { coat, plain, .. } = &mut self.slots[id.0];
+        let mut make = || builder.material_id(worn(coat, wear, user, supplies));
+        match wear == Wear::PLAIN {
+            true => *plain.get_or_insert_with(make),
+            false => *self.worn.entry((id, wear.depth, wear.opacity.to_bits())).or_insert_with(&mut make),
+        }
+    }
+
+    fn find(
+        &mut self,
+        material: Option<&Gd<classes::Material>>,
+        stand_in: Option<Gd<BaseMaterial3D>>,
+        user: &Gd<Node3D>,
+        supplies: &mut Supplies,
+    ) -> CoatId {
+        let key = [material.map(Gd::instance_id), stand_in.as_ref().map(Gd::instance_id)];
+        *self.known.entry(key).or_insert_with(|| {
+            let (coat, hash) =
+                material.map_or((Coat::of(Material::default()), None), |it| read(it, stand_in, user, supplies));
+            let (next_pass, guessed) = (material.and_then(|it| it.get_next_pass()), material.cloned().zip(hash));
+            self.slots.push(Slot { coat, plain: None, next_pass, guessed });
+            CoatId(self.slots.len() - 1)
+        })
+    }
+}
+
+/// With a hash of its code if it is a guess.
+fn read(
+    material: &Gd<classes::Material>,
+    stand_in: Option<Gd<BaseMaterial3D>>,
+    user: &Gd<Node3D>,
+    supplies: &mut Supplies,
+) -> (Coat, Option<u64>) {
+    if let Ok(standard) = material.clone().try_cast() {
+        return (standard::read(&standard, user, supplies), None);
+    }
+    if let Some(stand_in) = stand_in.or_else(|| stand_in::chosen(material.upcast_ref())) {
+        let mut coat = standard::read(&stand_in, user, supplies);
+        coat.material.is_stand_in = true;
+        return (coat, None);
+    }
+    let grey = Coat::of(Material { is_stand_in: true, ..Material::default() });
+    let Ok(material) = material.clone().try_cast::<ShaderMaterial>() else { return (grey, Some(0)) };
+    let Some(text) = material.get_shader().map(|shader| supplies.shader(&shader)) else { return (grey, Some(0)) };
+    (stand_in::guess(&material, &text, user, supplies), Some(text.hash))
+}
+
+fn worn(coat: &Coat, wear: Wear, user: &Gd<Node3D>, supplies: &mut Supplies) -> Material {
+    // Rays see through to one surface from another in the same place only if the upper is blended.
+    let mut material = match coat.material.coverage {
+        Coverage::Opaque if wear != Wear::PLAIN => {
+            coat.as_blended(Coverage::Blended { blend: Blend::Mix, shadow_from: Some(0.0) }, user, supplies)
+        }
+        Coverage::Cutout(threshold) if wear.depth > 0 => {
+            let coverage = Coverage::Blended { blend: Blend::Mix, shadow_from: Some(threshold) };
+            Material { coverage, ..coat.material.clone() }
+        }
+        _ => coat.material.clone(),
+    };
+    material.alpha *= wear.opacity;
+    material.rank = material.rank * PASS_LIMIT as i32 + wear.depth as i32;
+    material
+}

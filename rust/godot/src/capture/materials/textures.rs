@@ -1,0 +1,218 @@
+//! The pictures of Texture2D resources.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use geodesic_scene::{Texels, Texture};
+use godot::classes::image::Format;
+use godot::classes::{
+    AnimatedTexture, AtlasTexture, CameraTexture, CurveTexture, CurveXyzTexture, Engine, Gradient, GradientTexture1D,
+    GradientTexture2D, Image, NoiseTexture2D, RenderingServer, Texture2D, Texture2Drd, ViewportTexture,
+};
+use godot::prelude::*;
+use rustc_hash::FxBuildHasher;
+
+use crate::capture::node_cache::NodeCache;
+use crate::display::has_display;
+use crate::watch::Watch;
+
+/// The most bytes in a texture's first level. A larger one is halved until it fits.
+const BYTE_LIMIT: u64 = 1 << 30;
+
+/// Textures may be made of others, in a ring.
+const NESTING_LIMIT: usize = 8;
+
+/// What a texture's numbers mean.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    /// Forward+ takes only textures with three or four 8-bit channels for sRGB, unless it `is_forced`.
+    Color {
+        is_forced: bool,
+        has_alpha: bool,
+    },
+    Data,
+}
+
+impl Reading {
+    pub const COLOR: Self = Self::Color { is_forced: false, has_alpha: true };
+}
+
+/// `None` while its picture is still being made. The error completes "it ...".
+pub type TextureRead = Result<Option<Arc<Texture>>, &'static str>;
+
+/// How a texture gets its picture, and so how a change shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    /// It emits `changed`.
+    Stored,
+    /// It says nothing when its gradient is edited.
+    Gradient,
+    /// The GPU may draw it anew in any frame.
+    Drawn,
+    Atlas,
+    Animated,
+}
+
+struct Entry {
+    watch: Watch,
+    source: Source,
+    stamp: u64,
+    reads: Vec<(Reading, TextureRead)>,
+}
+
+#[derive(Default)]
+pub struct Textures {
+    entries: NodeCache<Option<Entry>>,
+    /// The count of drawn frames when a film last asked for a capture.
+    frame: u64,
+}
+
+impl Textures {
+    pub fn get(&mut self, texture: &Gd<Texture2D>, reading: Reading) -> TextureRead {
+        let mut texture = texture.clone();
+        for _ in 0..NESTING_LIMIT {
+            let entry = self.entries.of(&texture).get_or_insert_with(|| Entry::new(&texture));
+            texture = match entry.source {
+                // In a material, Godot shows the whole atlas.
+                Source::Atlas => texture.cast::<AtlasTexture>().get_atlas().ok_or("has no atlas")?,
+                Source::Animated => {
+                    let animated = texture.cast::<AnimatedTexture>();
+                    animated.get_frame_texture(animated.get_current_frame()).ok_or("has an empty frame")?
+                }
+                Source::Gradient => return entry.get(&texture, reading, gradient_stamp(&texture)),
+                Source::Drawn => return entry.get(&texture, reading, self.frame),
+                Source::Stored => return entry.get(&texture, reading, 0),
+            };
+        }
+        Err("is made of itself")
+    }
+
+    /// Has viewports' textures read back from the GPU again, which is too slow to do for probes and beams.
+    pub fn outdate_drawn(&mut self) {
+        self.frame = Engine::singleton().get_frames_drawn() as u64;
+    }
+
+    pub fn forget_freed(&mut self) {
+        self.entries.forget_freed();
+    }
+}
+
+impl Entry {
+    fn new(texture: &Gd<Texture2D>) -> Self {
+        let source = if is::<AtlasTexture>(texture) {
+            Source::Atlas
+        } else if is::<AnimatedTexture>(texture) {
+            Source::Animated
+        } else if is::<GradientTexture1D>(texture) || is::<GradientTexture2D>(texture) {
+            Source::Gradient
+        } else if is::<ViewportTexture>(texture) || is::<CameraTexture>(texture) || is::<Texture2Drd>(texture) {
+            Source::Drawn
+        } else {
+            Source::Stored
+        };
+        Self { watch: Watch::new(texture.clone().upcast(), &["changed"]), source, stamp: 0, reads: Vec::new() }
+    }
+
+    fn get(&mut self, texture: &Gd<Texture2D>, reading: Reading, stamp: u64) -> TextureRead {
+        // A ViewportTexture with no viewport reports an error whenever it is asked.
+        let is_unset = self.source == Source::Drawn && self.reads.iter().any(|(_, read)| read.is_err());
+        if self.watch.take() | (std::mem::replace(&mut self.stamp, stamp) != stamp && !is_unset) {
+            self.reads.clear();
+        }
+        if let Some((_, read)) = self.reads.iter().find(|(known, _)| *known == reading) {
+            return read.clone();
+        }
+        let _span = tracing::info_span!("read_texture").entered();
+        let image = self.image(texture);
+        let read = image.and_then(|image| image.map(|image| read_image(&image, reading).map(Arc::new)).transpose());
+        self.reads.push((reading, read.clone()));
+        read
+    }
+
+    fn image(&self, texture: &Gd<Texture2D>) -> Result<Option<Gd<Image>>, &'static str> {
+        let is_curve = is::<CurveTexture>(texture) || is::<CurveXyzTexture>(texture);
+        let image = match self.source {
+            Source::Drawn if !has_display() => return Err("is drawn by the GPU, and Godot is headless"),
+            // Headless, the texture itself keeps its first picture for ever, or has none.
+            Source::Gradient => fresh(texture).and_then(|copy| copy.get_image()),
+            _ if is_curve => {
+                fresh(texture).and_then(|copy| RenderingServer::singleton().texture_2d_get(copy.get_rid()))
+            }
+            _ => texture.get_image(),
+        };
+        let is_coming = || texture.clone().try_cast::<NoiseTexture2D>().is_ok_and(|noise| noise.get_noise().is_some());
+        match image.filter(|image| !image.is_empty()) {
+            None if !is_coming() => Err("has no picture that can be read"),
+            image => Ok(image),
+        }
+    }
+}
+
+fn is<T: Inherits<Texture2D>>(texture: &Gd<Texture2D>) -> bool {
+    texture.clone().try_cast::<T>().is_ok()
+}
+
+fn fresh(texture: &Gd<Texture2D>) -> Option<Gd<Texture2D>> {
+    texture.clone().upcast::<Object>().call("duplicate", &[]).try_to().ok()
+}
+
+fn gradient_stamp(texture: &Gd<Texture2D>) -> u64 {
+    let Ok(gradient) = texture.get("gradient").try_to::<Gd<Gradient>>() else { return 0 };
+    let modes = (gradient.get_interpolation_mode(), gradient.get_interpolation_color_space());
+    let points = [gradient.get_offsets().to_variant(), gradient.get_colors().to_variant()];
+    FxBuildHasher.hash_one((modes, points.map(|list| list.hash_u32())))
+}
+
+/// With the image's own mip levels.
+pub fn read_image(original: &Gd<Image>, reading: Reading) -> Result<Texture, &'static str> {
+    let mut image = Image::new_gd();
+    image.copy_from(original);
+    if image.is_compressed() && (image.decompress() != godot::global::Error::OK || image.is_compressed()) {
+        return Err("is compressed in a format that this build of Godot cannot decompress");
+    }
+    let format = image.get_format();
+    let is_wide = format.ord() > Format::RGB565.ord();
+    let texel_bytes = if is_wide { 16 } else { 4 };
+    let size = |image: &Gd<Image>| (image.get_width() as u32, image.get_height() as u32);
+    let fits = |(width, height): (u32, u32)| {
+        width.max(height) <= Texture::MAX_SIDE && u64::from(width) * u64::from(height) * texel_bytes <= BYTE_LIMIT
+    };
+    while !fits(size(&image)) {
+        let before = size(&image);
+        image.shrink_x2();
+        if size(&image) == before {
+            return Err("is too large");
+        }
+    }
+    image.convert(if is_wide { Format::RGBAF } else { Format::RGBA8 });
+
+    let (is_srgb, has_alpha) = match reading {
+        Reading::Color { is_forced, has_alpha } => {
+            (is_forced || [Format::RGB8, Format::RGBA8].contains(&format), has_alpha)
+        }
+        Reading::Data => (false, true),
+    };
+    let ((width, height), data) = (size(&image), image.get_data());
+    let mut rest = data.as_slice();
+    let mut levels = (0..=image.get_mipmap_count().min(width.max(height).ilog2() as i32)).map_while(|level| {
+        let count = (width >> level).max(1) as usize * (height >> level).max(1) as usize;
+        let bytes = rest.split_off(..count * texel_bytes as usize)?;
+        Some(match (is_wide, is_srgb) {
+            (true, _) => Texels::Linear(texels(bytes, (!has_alpha).then_some(1.0))),
+            (false, true) => Texels::Srgb(texels(bytes, (!has_alpha).then_some(u8::MAX))),
+            (false, false) => Texels::Data(texels(bytes, (!has_alpha).then_some(u8::MAX))),
+        })
+    });
+    let first = levels.next().ok_or("has too few texels")?;
+    Texture::with_mips(width, height, first, levels.collect()).map_err(|_| "has too few texels")
+}
+
+/// With `alpha` in place of their own, if it is given.
+fn texels<T: bytemuck::Pod>(bytes: &[u8], alpha: Option<T>) -> Vec<[T; 4]> {
+    let mut texels = vec![[T::zeroed(); 4]; bytes.len() / size_of::<[T; 4]>()];
+    bytemuck::cast_slice_mut(&mut texels).copy_from_slice(bytes);
+    if let Some(alpha) = alpha {
+        texels.iter_mut().for_each(|texel| texel[3] = alpha);
+    }
+    texels
+}

@@ -1,0 +1,42 @@
+//! A GridMap's cells, for the capture and the characters' level.
+
+use godot::classes::GridMap;
+use godot::prelude::*;
+
+/// The centres of two cells, and the scale of all.
+pub type Layout = (Vector3, Vector3, f32);
+
+#[derive(Clone, Copy)]
+pub struct Cell {
+    pub at: Vector3i,
+    /// `at` as one number, of 48 bits.
+    pub place: u64,
+    /// Its item and orientation as one number.
+    pub content: i32,
+}
+
+pub fn layout(map: &Gd<GridMap>) -> Layout {
+    (map.map_to_local(Vector3i::ZERO), map.map_to_local(Vector3i::ONE), map.get_cell_scale())
+}
+
+/// Godot says nothing when a cell is set, so cells are compared in the form in which a scene saves them: for each, two
+/// numbers that hold its place, and one that holds its content.
+pub fn saved(map: &Gd<GridMap>) -> PackedInt32Array {
+    let saved = map.get("data").try_to::<VarDictionary>().ok().and_then(|data| data.get("cells")?.try_to().ok());
+    saved.unwrap_or_default()
+}
+
+pub fn cells(saved: &PackedInt32Array) -> impl Iterator<Item = Cell> {
+    saved.as_slice().as_chunks().0.iter().map(|&[low, high, content]| Cell {
+        at: Vector3i::new((low as i16).into(), low >> 16, (high as i16).into()),
+        place: u64::from(low as u32) | u64::from(high as u16) << 32,
+        content,
+    })
+}
+
+impl Cell {
+    /// From its item's space to the map's.
+    pub fn frame(&self, map: &Gd<GridMap>, layout: &Layout) -> Transform3D {
+        Transform3D::new(map.get_cell_item_basis(self.at) * layout.2, map.map_to_local(self.at))
+    }
+}
