@@ -14,6 +14,7 @@ mod field_source;
 mod film_camera;
 mod grid_cells;
 mod log;
+mod prints;
 mod property;
 mod ray_beam;
 mod rays;
@@ -44,6 +45,7 @@ unsafe impl ExtensionLibrary for Geodesic {
         if stage == InitStage::Scene {
             terrain::release();
             capture::release();
+            prints::release();
             log::flush();
         }
     }

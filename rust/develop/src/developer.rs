@@ -1,0 +1,125 @@
+//! A whole picture: builds the glow, and then takes each pixel from light to codes in one pass.
+
+use fearless_simd::{Level, Simd, dispatch};
+use glam::UVec2;
+use rayon::prelude::*;
+
+use crate::adjust::finish;
+use crate::glow::Pyramid;
+use crate::lanes::{BRIGHTEST, LANES, Rgb, by_channel, confine};
+use crate::resample::{Enlarger, Filter, Resampling};
+use crate::sheet::Rows;
+use crate::tone::{Curve, with_glow};
+use crate::{Adjustments, Grade, Texel};
+
+/// The working memory, kept from frame to frame. No picture depends on what it held before.
+#[derive(Default)]
+pub struct Developer {
+    pyramid: Pyramid,
+    glow_growth: Resampling,
+    map_growth: Resampling,
+}
+
+/// The last pass.
+struct Print<'a> {
+    film: Rows<'a>,
+    grade: &'a Grade,
+    curve: Curve,
+    adjustments: Option<(&'a Adjustments, f32)>,
+    /// The sum of the glow's levels, and its map.
+    glow: Option<(Rows<'a>, &'a Resampling)>,
+    map: Option<(Rows<'a>, &'a Resampling)>,
+    glow_gain: f32,
+}
+
+impl Developer {
+    /// Writes opaque sRGB codes, on the threads of rayon's current pool. Negative light and NaN are black.
+    ///
+    /// # Panics
+    /// Unless `pixels` and `out` both fill `size`.
+    pub fn develop(&mut self, grade: &Grade, size: UVec2, pixels: &[Texel], out: &mut [[u8; 4]]) {
+        self.develop_at(Level::new(), grade, size, pixels, out);
+    }
+
+    /// With chosen vector instructions, which change only the speed.
+    pub fn develop_at(&mut self, level: Level, grade: &Grade, size: UVec2, pixels: &[Texel], out: &mut [[u8; 4]]) {
+        let (width, height) = (size.x as usize, size.y as usize);
+        assert!(pixels.len() == width * height && out.len() == pixels.len(), "both pictures must have the given size");
+        if pixels.is_empty() {
+            return;
+        }
+        let grade = &grade.tamed();
+        let film = Rows { size, stride: width, texels: pixels };
+        let curve = Curve::new(grade.tone_mapper);
+        let adjustments = grade.adjustments.as_ref().map(|adjustments| (adjustments, adjustments.gain()));
+        let mut print = Print { film, grade, curve, adjustments, glow: None, map: None, glow_gain: 0.0 };
+        if let Some(glow) = &grade.glow {
+            let (sum, gain) = self.pyramid.build(level, film, glow, grade.exposure, grade.shown_size.unwrap_or(size));
+            let is_smooth = glow.is_bicubic && sum.size != size;
+            self.glow_growth.set(if is_smooth { Filter::Cubic } else { Filter::Linear }, sum.size, size);
+            (print.glow, print.glow_gain) = (Some((sum, &self.glow_growth)), gain * glow.gain());
+            if let Some(map) = glow.map.as_ref().filter(|_| glow.map_strength > 0.001) {
+                self.map_growth.set(Filter::Linear, map.rows().size, size);
+                print.map = Some((map.rows(), &self.map_growth));
+            }
+        }
+
+        let band = height.div_ceil(4 * rayon::current_num_threads()).max(16);
+        out.par_chunks_mut(band * width)
+            .enumerate()
+            .for_each(|(index, rows)| dispatch!(level, simd => print.band(simd, index * band, rows)));
+    }
+}
+
+impl Print<'_> {
+    #[inline(always)]
+    fn band<S: Simd>(&self, simd: S, top: usize, rows: &mut [[u8; 4]]) {
+        let mut enlargers = [Enlarger::default(), Enlarger::default()];
+        for (enlarger, source) in enlargers.iter_mut().zip([self.glow, self.map]) {
+            source.inspect(|(_, growth)| enlarger.reset(growth, self.film.size.x));
+        }
+        for (y, codes) in (top..).zip(rows.chunks_exact_mut(self.film.stride)) {
+            for (enlarger, source) in enlargers.iter_mut().zip([self.glow, self.map]) {
+                if let Some((picture, growth)) = source {
+                    enlarger.go_to_row(simd, picture, growth, y);
+                }
+            }
+            let (whole, rest) = self.film.row(y as u32).as_chunks::<LANES>();
+            let mut last = [[0.0; 4]; LANES];
+            last[..rest.len()].copy_from_slice(rest);
+            for (block, codes) in codes.chunks_mut(LANES).enumerate() {
+                let made = self.block(simd, whole.get(block).unwrap_or(&last), &enlargers, block);
+                match <&mut [_; LANES]>::try_from(&mut *codes) {
+                    Ok(codes) => *codes = made,
+                    Err(_) => codes.copy_from_slice(&made[..rest.len()]),
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn block<S: Simd>(
+        &self,
+        simd: S,
+        pixels: &[Texel; LANES],
+        [glow, map]: &[Enlarger; 2],
+        block: usize,
+    ) -> [[u8; 4]; LANES] {
+        let grade = self.grade;
+        let light = Rgb::from_texels(simd, pixels);
+        let light = by_channel!(|light| confine(light, BRIGHTEST) * grade.exposure);
+        let mapped = match &grade.glow {
+            None => self.curve.apply(light),
+            Some(settings) => {
+                let glow = glow.get(simd, block);
+                let mut glow = by_channel!(|glow| glow * self.glow_gain);
+                if self.map.is_some() {
+                    let map = map.get(simd, block);
+                    glow = by_channel!(|glow, map| glow * ((map - 1.0) * settings.map_strength + 1.0));
+                }
+                with_glow(&self.curve, light, glow, settings.blend, settings.mix, grade.tone_mapper.white())
+            }
+        };
+        finish(mapped, self.adjustments)
+    }
+}

@@ -1,0 +1,208 @@
+//! The glow: a pyramid of blurs of the brightest light, summed from the top down.
+//!
+//! Godot enlarges every level to the full size. Here each is enlarged only to the level below and added to it, so just
+//! one goes to the full size. With a quadratic spline for those steps and a cubic for the last, the spread is the same.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use glam::UVec2;
+use rayon::prelude::*;
+
+use crate::lanes::{F, confine, load, splat, store, texel_maxima, texel_sums};
+use crate::resample::{Filter, Resampling, Taps, down};
+use crate::sheet::{Rows, Sheet, padded};
+use crate::{Glow, Texel};
+
+/// The blur's reach to each side, and its variance, in a level's texels.
+const REACH: usize = 4;
+const VARIANCE: f32 = 4.07;
+const SPAN: usize = 2 * REACH + 1;
+
+const LUMA: Texel = [0.299, 0.587, 0.114, 0.0];
+
+#[derive(Default)]
+pub struct Pyramid {
+    layers: [Layer; Glow::LEVELS],
+}
+
+#[derive(Default)]
+struct Layer {
+    sheet: Sheet,
+    shrink: Shrink,
+    /// From the level above.
+    growth: Resampling,
+}
+
+/// From the level below, with a margin for the blur.
+#[derive(Default)]
+struct Shrink {
+    columns: Taps,
+    rows: Taps,
+    made_for: (UVec2, UVec2),
+}
+
+/// The making of one level.
+struct Blur<'a> {
+    source: Rows<'a>,
+    shrink: &'a Shrink,
+    width: u32,
+    /// From the centre outward, for each axis.
+    kernels: [[f32; REACH + 1]; 2],
+    glow: &'a Glow,
+    exposure: f32,
+}
+
+impl Pyramid {
+    /// Returns the sum of the levels, and what it is still to be multiplied by.
+    pub fn build(&mut self, level: Level, film: Rows, glow: &Glow, exposure: f32, shown: UVec2) -> (Rows<'_>, f32) {
+        let weights = glow.weights();
+        for index in 0..weights.len() {
+            let (below, rest) = self.layers.split_at_mut(index);
+            let (Layer { sheet, shrink, .. }, source) = (&mut rest[0], below.last().map_or(film, |it| it.sheet.rows()));
+            // No level is finer than the film. One that would be takes a narrower blur.
+            let nominal = (shown >> (index as u32 + 1)).max(UVec2::ONE);
+            let size = nominal.min(film.size);
+            shrink.set(source.size, size);
+            let kernels = (size.as_vec2() / nominal.as_vec2()).to_array().map(kernel);
+            let blur = Blur { source, shrink, width: size.x, kernels, glow, exposure };
+            in_bands(sheet, size, |top, rows| {
+                if index == 0 {
+                    dispatch!(level, simd => blur.band::<_, true>(simd, top, rows));
+                } else {
+                    dispatch!(level, simd => blur.band::<_, false>(simd, top, rows));
+                }
+            });
+        }
+
+        let finest = weights.iter().position(|&weight| weight > 0.0).unwrap_or(0);
+        let mut gain = weights[weights.len() - 1];
+        for index in (finest..weights.len() - 1).rev() {
+            let (lower, upper) = self.layers.split_at_mut(index + 1);
+            let (Layer { sheet, growth, .. }, above) = (&mut lower[index], upper[0].sheet.rows());
+            let size = sheet.rows().size;
+            // Between equal sizes, a linear filter is a copy.
+            let is_smooth = glow.is_bicubic && above.size != size;
+            growth.set(if is_smooth { Filter::Quadratic } else { Filter::Linear }, above.size, size);
+            let sum = Sum { above, growth, width: size.x, weights: (weights[index], gain) };
+            in_bands(sheet, size, |top, rows| dispatch!(level, simd => sum.band(simd, top, rows)));
+            gain = 1.0;
+        }
+        (self.layers[finest].sheet.rows(), gain)
+    }
+}
+
+/// Gives each thread a few bands of rows, and the index of each one's first.
+fn in_bands(sheet: &mut Sheet, size: UVec2, work: impl Fn(usize, &mut [Texel]) + Sync) {
+    // A band blurs its margins again, so low ones would waste work.
+    let height = (size.y as usize).div_ceil(2 * rayon::current_num_threads()).max(2 * SPAN);
+    let bands = sheet.resize(size).par_chunks_mut(height * padded(size.x));
+    bands.enumerate().for_each(|(band, rows)| work(band * height, rows));
+}
+
+/// `scale` is how many texels there are for each of Godot's.
+fn kernel(scale: f32) -> [f32; REACH + 1] {
+    let heights: [f32; REACH + 1] = std::array::from_fn(|tap| {
+        let distance = tap as f32 / scale;
+        // Denormal numbers are slow.
+        Some(libm::expf(-0.5 * distance * distance / VARIANCE)).filter(|&height| height > 1e-6).unwrap_or(0.0)
+    });
+    let sum = 2.0 * heights.iter().sum::<f32>() - heights[0];
+    heights.map(|height| height / sum)
+}
+
+impl Shrink {
+    fn set(&mut self, old: UVec2, new: UVec2) {
+        if std::mem::replace(&mut self.made_for, (old, new)) != (old, new) {
+            self.columns.set(Filter::Linear, old.x, new.x, with_margins(padded(new.x), new.x));
+            self.rows.set(Filter::Linear, old.y, new.y, with_margins(new.y as usize, new.y));
+        }
+    }
+}
+
+/// The texels from `-REACH` to `count + REACH`. Beyond an edge Godot repeats the last two in turn.
+fn with_margins(count: usize, length: u32) -> impl Iterator<Item = u32> {
+    (0..count + 2 * REACH).map(move |place| {
+        let pair = ((place & !1).saturating_sub(REACH) as u32).min(length.saturating_sub(2));
+        (pair + (place & 1) as u32).min(length - 1)
+    })
+}
+
+impl Blur<'_> {
+    /// The first level also picks out the light that glows.
+    #[inline(always)]
+    fn band<S: Simd, const IS_FIRST: bool>(&self, simd: S, top: usize, rows: &mut [Texel]) {
+        let stride = padded(self.width);
+        let mut memory = vec![[0.0; 4]; self.source.stride + (stride + 2 * REACH) + SPAN * stride];
+        let (mixed, rest) = memory.split_at_mut(self.source.stride);
+        let (shrunk, ring) = rest.split_at_mut(stride + 2 * REACH);
+        // Bright specks are weighed down for the first blur, and the scale restored after it.
+        let damping = load(simd, &[LUMA; 4]) / self.glow.cap.max(6.0);
+        let [across, upright] = self.kernels;
+
+        for step in 0..rows.len() / stride + 2 * REACH {
+            down::<S, IS_FIRST>(simd, self.source, self.shrink.rows.of(top + step), mixed);
+            self.shrink.columns.across(mixed, shrunk);
+            if IS_FIRST {
+                for texels in shrunk.chunks_exact_mut(4) {
+                    let light = load(simd, texels);
+                    store(light / (texel_sums(light * damping) + 1.0), texels);
+                }
+            }
+            let blurred = ring[step % SPAN * stride..][..stride].chunks_exact_mut(4);
+            for (texels, near) in blurred.zip(shrunk.windows(4 + 2 * REACH).step_by(4)) {
+                let mut sum = load(simd, &near[REACH..]) * across[0];
+                for tap in 1..=REACH {
+                    sum += (load(simd, &near[REACH - tap..]) + load(simd, &near[REACH + tap..])) * across[tap];
+                }
+                store(sum, texels);
+            }
+
+            let Some(y) = step.checked_sub(2 * REACH) else { continue };
+            let near: [&[Texel]; SPAN] = std::array::from_fn(|row| &ring[(y + row) % SPAN * stride..][..stride]);
+            for (quad, texels) in rows[y * stride..][..stride].chunks_exact_mut(4).enumerate() {
+                let x = 4 * quad;
+                let mut sum = load(simd, &near[REACH][x..]) * upright[0];
+                for tap in 1..=REACH {
+                    sum += (load(simd, &near[REACH - tap][x..]) + load(simd, &near[REACH + tap][x..])) * upright[tap];
+                }
+                store(if IS_FIRST { self.glowing(sum, damping) } else { sum * self.glow.strength }, texels);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn glowing<S: Simd>(&self, damped: F<S>, damping: F<S>) -> F<S> {
+        let (simd, glow) = (damped.simd, self.glow);
+        let gain = glow.strength * self.exposure;
+        let kept = (splat(simd, 1.0) - texel_sums(damped * damping)).max(1e-6);
+        let light = damped * load(simd, &[[gain, gain, gain, 0.0]; 4]) / kept;
+        let rise = confine((texel_maxima(light) - glow.threshold) * glow.ramp.recip(), 1.0);
+        let share = (rise * rise * (rise * -2.0 + 3.0)).max(glow.bloom);
+        (light * share).min(glow.cap)
+    }
+}
+
+/// The adding of all that is above a level to it.
+struct Sum<'a> {
+    above: Rows<'a>,
+    growth: &'a Resampling,
+    width: u32,
+    /// Of the level, and of what is above.
+    weights: (f32, f32),
+}
+
+impl Sum<'_> {
+    #[inline(always)]
+    fn band<S: Simd>(&self, simd: S, top: usize, rows: &mut [Texel]) {
+        let stride = padded(self.width);
+        let mut memory = vec![[0.0; 4]; self.above.stride + stride];
+        let (mixed, grown) = memory.split_at_mut(self.above.stride);
+        for (y, row) in rows.chunks_exact_mut(stride).enumerate() {
+            down::<S, false>(simd, self.above, self.growth.rows.of(top + y), mixed);
+            self.growth.columns.across(mixed, grown);
+            for (own, above) in row.chunks_exact_mut(4).zip(grown.chunks_exact(4)) {
+                store(load(simd, own) * self.weights.0 + load(simd, above) * self.weights.1, own);
+            }
+        }
+    }
+}

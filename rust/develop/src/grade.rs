@@ -1,0 +1,198 @@
+//! The settings, with the meanings and defaults of Godot's `Environment`.
+
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use crate::{Correction, Sheet};
+
+/// The default only encodes light as sRGB.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grade {
+    pub exposure: f32,
+    pub tone_mapper: ToneMapper,
+    pub glow: Option<Glow>,
+    pub adjustments: Option<Adjustments>,
+    /// The size that the picture is stretched to when it is shown. Glow's radii count in those pixels, so it keeps its
+    /// look when the film shrinks. `None` is the picture's own size.
+    pub shown_size: Option<UVec2>,
+}
+
+/// `white` is the exposed light that comes out as 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ToneMapper {
+    Linear,
+    Reinhard { white: f32 },
+    Filmic { white: f32 },
+    Aces { white: f32 },
+    Agx { white: f32, contrast: f32 },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Glow {
+    /// The weight of each blur. The first is at half size, and each is twice as wide as the one before.
+    pub levels: [f32; Self::LEVELS],
+    /// The levels are scaled to add up to 1.
+    pub is_normalized: bool,
+    pub intensity: f32,
+    /// Multiplies each level once more than the one before.
+    pub strength: f32,
+    /// Takes the place of `intensity` in [`Blend::Mix`].
+    pub mix: f32,
+    /// The least share of any light that glows.
+    pub bloom: f32,
+    pub blend: Blend,
+    /// Light starts to glow here, and glows fully `ramp` above it.
+    pub threshold: f32,
+    pub ramp: f32,
+    pub cap: f32,
+    /// Is stretched over the picture, and multiplies the glow.
+    pub map: Option<Arc<Sheet>>,
+    pub map_strength: f32,
+    /// The levels are enlarged by a cubic B-spline, and otherwise linearly.
+    pub is_bicubic: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blend {
+    Add,
+    Screen,
+    /// The only one that comes after tone mapping.
+    SoftLight,
+    Replace,
+    Mix,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Adjustments {
+    /// The sRGB value that white is given. All light is scaled alike.
+    pub brightness: f32,
+    pub contrast: f32,
+    pub saturation: f32,
+    pub correction: Option<Arc<Correction>>,
+}
+
+impl Default for Grade {
+    fn default() -> Self {
+        Self { exposure: 1.0, tone_mapper: ToneMapper::Linear, glow: None, adjustments: None, shown_size: None }
+    }
+}
+
+impl Default for Glow {
+    fn default() -> Self {
+        Self {
+            levels: [0.0, 0.8, 0.4, 0.1, 0.0, 0.0, 0.0],
+            is_normalized: false,
+            intensity: 0.3,
+            strength: 1.0,
+            mix: 0.05,
+            bloom: 0.0,
+            blend: Blend::Screen,
+            threshold: 1.0,
+            ramp: 2.0,
+            cap: 12.0,
+            map: None,
+            map_strength: 0.8,
+            is_bicubic: true,
+        }
+    }
+}
+
+impl Default for Adjustments {
+    fn default() -> Self {
+        Self { brightness: 1.0, contrast: 1.0, saturation: 1.0, correction: None }
+    }
+}
+
+/// Far beyond any use, and low enough that no product of settings and light overflows.
+const MOST: f32 = 1e4;
+
+fn within(value: f32, least: f32, most: f32, if_nan: f32) -> f32 {
+    if value.is_nan() { if_nan } else { value.clamp(least, most) }
+}
+
+impl Grade {
+    /// Whether developing is no more than encoding as sRGB.
+    pub fn is_neutral(&self) -> bool {
+        self.exposure == 1.0
+            && self.tone_mapper == ToneMapper::Linear
+            && self.glow.is_none()
+            && self.adjustments.as_ref().is_none_or(|adjustments| *adjustments == Adjustments::default())
+    }
+
+    /// The grade that is applied: every number within its range, and the default in place of NaN.
+    pub fn tamed(&self) -> Self {
+        Self {
+            exposure: within(self.exposure, 0.0, MOST, 1.0),
+            tone_mapper: self.tone_mapper.tamed(),
+            glow: self.glow.as_ref().map(Glow::tamed),
+            adjustments: self.adjustments.as_ref().map(|it| Adjustments {
+                brightness: within(it.brightness, 0.0, MOST, 1.0),
+                contrast: within(it.contrast, -MOST, MOST, 1.0),
+                saturation: within(it.saturation, -MOST, MOST, 1.0),
+                correction: it.correction.clone(),
+            }),
+            shown_size: self.shown_size.filter(|size| size.min_element() > 0),
+        }
+    }
+}
+
+impl ToneMapper {
+    pub const AGX_WHITE: f32 = 16.29;
+    pub const AGX_CONTRAST: f32 = 1.25;
+
+    pub(crate) fn white(self) -> f32 {
+        match self {
+            Self::Linear => 1.0,
+            Self::Reinhard { white } | Self::Filmic { white } | Self::Aces { white } | Self::Agx { white, .. } => white,
+        }
+    }
+
+    /// The least whites are Godot's own.
+    fn tamed(self) -> Self {
+        let white = within(self.white(), 1.0, MOST, 1.0);
+        match self {
+            Self::Linear => self,
+            Self::Reinhard { .. } => Self::Reinhard { white },
+            Self::Filmic { .. } => Self::Filmic { white },
+            Self::Aces { .. } => Self::Aces { white },
+            Self::Agx { white, contrast } => Self::Agx {
+                white: within(white, 2.0, MOST, Self::AGX_WHITE),
+                contrast: within(contrast, 0.01, 16.0, Self::AGX_CONTRAST),
+            },
+        }
+    }
+}
+
+impl Glow {
+    pub const LEVELS: usize = 7;
+
+    fn tamed(&self) -> Self {
+        let usual = Self::default();
+        Self {
+            levels: self.levels.map(|weight| within(weight, 0.0, MOST, 0.0)),
+            intensity: within(self.intensity, 0.0, MOST, usual.intensity),
+            strength: within(self.strength, 0.0, 16.0, usual.strength),
+            mix: within(self.mix, 0.0, 1.0, usual.mix),
+            bloom: within(self.bloom, 0.0, MOST, usual.bloom),
+            threshold: within(self.threshold, -MOST, MOST, usual.threshold),
+            ramp: within(self.ramp, 1e-6, MOST, usual.ramp),
+            cap: within(self.cap, 0.0, MOST, usual.cap),
+            map_strength: within(self.map_strength, 0.0, 1.0, usual.map_strength),
+            ..self.clone()
+        }
+    }
+
+    /// What multiplies the sum of the levels.
+    pub(crate) fn gain(&self) -> f32 {
+        if self.blend == Blend::Mix { self.mix } else { self.intensity }
+    }
+
+    /// Each level's weight in the sum, as far as the last that Godot would make.
+    pub(crate) fn weights(&self) -> Vec<f32> {
+        let sum: f32 = self.levels.iter().sum();
+        let weights = self.levels.map(|weight| if self.is_normalized && sum > 0.0 { weight / sum } else { weight });
+        let last = weights.iter().rposition(|&weight| weight > 0.01).unwrap_or(0);
+        weights[..=last].iter().map(|&weight| if weight > 1e-4 { weight } else { 0.0 }).collect()
+    }
+}

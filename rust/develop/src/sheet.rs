@@ -1,0 +1,78 @@
+//! Pictures of float texels.
+
+use std::fmt;
+
+use glam::UVec2;
+
+use crate::Texel;
+use crate::lanes::{BRIGHTEST, LANES};
+
+/// A picture whose rows are padded to whole vectors.
+#[derive(Default)]
+pub struct Sheet {
+    size: UVec2,
+    texels: Vec<Texel>,
+}
+
+/// Rows of texels, wherever they are kept.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    pub size: UVec2,
+    pub stride: usize,
+    pub texels: &'a [Texel],
+}
+
+/// The texels that a row is given room for.
+pub fn padded(width: u32) -> usize {
+    (width as usize).next_multiple_of(LANES)
+}
+
+/// From 0 to [`BRIGHTEST`]. NaN becomes 0.
+pub fn tame(texel: Texel) -> Texel {
+    texel.map(|value| if value > 0.0 { value.min(BRIGHTEST) } else { 0.0 })
+}
+
+impl Sheet {
+    /// `None` if it is empty, or the texels do not fill the size.
+    pub fn new(size: UVec2, texels: &[Texel]) -> Option<Self> {
+        if texels.is_empty() || texels.len() as u64 != size.as_u64vec2().element_product() {
+            return None;
+        }
+        let mut sheet = Self::default();
+        for (row, given) in sheet.resize(size).chunks_mut(padded(size.x)).zip(texels.chunks(size.x as usize)) {
+            row.iter_mut().zip(given).for_each(|(texel, given)| *texel = tame(*given));
+        }
+        Some(sheet)
+    }
+
+    /// Returns the padded rows, which hold whatever they did before.
+    pub(crate) fn resize(&mut self, size: UVec2) -> &mut [Texel] {
+        self.size = size;
+        self.texels.resize(padded(size.x) * size.y as usize, [0.0; 4]);
+        &mut self.texels
+    }
+
+    pub(crate) fn rows(&self) -> Rows<'_> {
+        Rows { size: self.size, stride: padded(self.size.x), texels: &self.texels }
+    }
+}
+
+/// By identity first, since a grade is compared with the last in every frame.
+impl PartialEq for Sheet {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || (self.size == other.size && self.texels == other.texels)
+    }
+}
+
+impl fmt::Debug for Sheet {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "a sheet of {}×{}", self.size.x, self.size.y)
+    }
+}
+
+impl<'a> Rows<'a> {
+    #[inline(always)]
+    pub fn row(&self, y: u32) -> &'a [Texel] {
+        &self.texels[y as usize * self.stride..][..self.stride]
+    }
+}

@@ -1,0 +1,146 @@
+//! The tone curves, and the ways in which glow is blended with the picture.
+
+use fearless_simd::prelude::*;
+
+use crate::lanes::{F, Rgb, by_channel, confine, pow, splat};
+use crate::{Blend, ToneMapper};
+
+/// Every curve is flat to within a code long before this, and its square is far from overflow.
+const MOST_LIGHT: f32 = 1e9;
+
+/// Hable's curve for twice the light, less its value at 0. The constants are Godot's.
+const FILMIC: Ratio = Ratio { above: [0.88 - 0.88 / 30.0, 0.06 - 0.6 / 30.0, 0.0], below: [0.88, 0.6, 0.06] };
+
+/// Hill's fit to ACES, which Godot gives 1.8 times the light.
+const ACES: Ratio = Ratio { above: [1.0, 0.024_578_6, -0.000_090_537], below: [0.983_729, 0.432_951, 0.238_081] };
+const ACES_GAIN: f32 = 1.8;
+const INTO_ACES: [[f32; 3]; 3] = [[0.59719, 0.35458, 0.04823], [0.076, 0.90834, 0.01566], [0.0284, 0.13383, 0.83777]];
+const FROM_ACES: [[f32; 3]; 3] =
+    [[1.60475, -0.53108, -0.07367], [-0.10208, 1.10813, -0.00605], [-0.00327, -0.07276, 1.07602]];
+
+/// Between linear sRGB and the space in which Godot's AgX applies its curve.
+const INTO_AGX: [[f32; 3]; 3] = [
+    [0.544_814_8, 0.373_787_4, 0.081_397_86],
+    [0.140_416_95, 0.754_137_6, 0.105_445_5],
+    [0.088_810_42, 0.178_871_75, 0.732_317_8],
+];
+const FROM_AGX: [[f32; 3]; 3] = [
+    [1.964_887_4, -0.855_988_5, -0.108_898_92],
+    [-0.299_313_37, 1.326_398, -0.027_084_6],
+    [-0.164_352_74, -0.238_183_98, 1.402_536_7],
+];
+
+/// AgX leaves this as it is. Its toe is below, and its shoulder above.
+const GREY: f32 = 0.18;
+
+/// One quadratic over another, highest power first.
+#[derive(Clone, Copy)]
+pub struct Ratio {
+    above: [f32; 3],
+    below: [f32; 3],
+}
+
+impl Ratio {
+    /// Scaled to be 1 at `white`.
+    fn reaching_one_at(self, white: f32) -> Self {
+        let [above, below] = [self.above, self.below].map(|[a, b, c]| (a * white + b) * white + c);
+        Self { above: self.above.map(|coefficient| coefficient * below / above), ..self }
+    }
+
+    #[inline(always)]
+    fn at<S: Simd>(&self, x: F<S>) -> F<S> {
+        let Self { above, below } = self;
+        ((x * above[0] + above[1]) * x + above[2]) / ((x * below[0] + below[1]) * x + below[2])
+    }
+}
+
+/// A tone mapper, with all that can be worked out before the first pixel.
+pub enum Curve {
+    Linear,
+    EachChannel(Ratio),
+    Aces(Ratio),
+    Agx(Agx),
+}
+
+/// A sigmoid toe, and a Reinhard shoulder that leaves it at the same slope and is 1 at white.
+pub struct Agx {
+    contrast: f32,
+    /// The toe is `p / (p + toe)`, where `p` is the light to the power `contrast`.
+    toe: f32,
+    slope: f32,
+    /// The shoulder is `s (slope + s · rise) / (1 + s · slope / (1 − GREY))` above grey, for light `s` above grey.
+    rise: f32,
+}
+
+impl Curve {
+    pub fn new(mapper: ToneMapper) -> Self {
+        match mapper {
+            ToneMapper::Linear => Self::Linear,
+            ToneMapper::Reinhard { white } => {
+                Self::EachChannel(Ratio { above: [(white * white).recip(), 1.0, 0.0], below: [0.0, 1.0, 1.0] })
+            }
+            ToneMapper::Filmic { white } => Self::EachChannel(FILMIC.reaching_one_at(white)),
+            ToneMapper::Aces { white } => Self::Aces(ACES.reaching_one_at(white * ACES_GAIN)),
+            ToneMapper::Agx { white, contrast } => Self::Agx(Agx {
+                contrast,
+                toe: libm::powf(GREY, contrast) * (1.0 - GREY) / GREY,
+                slope: contrast * (1.0 - GREY),
+                rise: (1.0 - GREY) / ((white - GREY) * (white - GREY)),
+            }),
+        }
+    }
+
+    #[inline(always)]
+    pub fn apply<S: Simd>(&self, light: Rgb<S>) -> Rgb<S> {
+        if matches!(self, Self::Linear) {
+            return light;
+        }
+        let light = by_channel!(|light| light.max(0.0).min(MOST_LIGHT));
+        match self {
+            Self::Linear => light,
+            Self::EachChannel(ratio) => by_channel!(|light| ratio.at(light)),
+            Self::Aces(ratio) => {
+                let light = light.transformed(&INTO_ACES);
+                by_channel!(|light| ratio.at(light * ACES_GAIN)).transformed(&FROM_ACES)
+            }
+            Self::Agx(agx) => {
+                let light = light.transformed(&INTO_AGX);
+                by_channel!(|light| agx.at(light)).transformed(&FROM_AGX)
+            }
+        }
+    }
+}
+
+impl Agx {
+    #[inline(always)]
+    fn at<S: Simd>(&self, light: F<S>) -> F<S> {
+        let (is_dark, excess, power) = (light.simd_lt(GREY), light - GREY, pow(light, self.contrast));
+        let below = excess * (self.slope / (1.0 - GREY)) + 1.0;
+        let above = excess * (excess * self.rise + self.slope) + below * GREY;
+        (is_dark.select(power, above) / is_dark.select(power + self.toe, below)).min(1.0)
+    }
+}
+
+/// Blends in the glow and maps the tones, in the order that the blend calls for.
+#[inline(always)]
+pub fn with_glow<S: Simd>(curve: &Curve, light: Rgb<S>, glow: Rgb<S>, blend: Blend, mix: f32, white: f32) -> Rgb<S> {
+    let mapped = curve.apply(match blend {
+        Blend::Add => by_channel!(|light, glow| light + glow),
+        Blend::Screen => by_channel!(|light, glow| light + glow.min(white) * (light * -white.recip() + 1.0)),
+        Blend::SoftLight => light,
+        Blend::Replace => glow,
+        Blend::Mix => by_channel!(|light, glow| light * (1.0 - mix) + glow),
+    });
+    if blend != Blend::SoftLight {
+        return mapped;
+    }
+    let glow = curve.apply(glow);
+    by_channel!(|mapped, glow| soft_light(mapped, confine(glow, 1.0)))
+}
+
+/// The lightening half of the W3C's soft light. It leaves what is above white alone.
+#[inline(always)]
+fn soft_light<S: Simd>(base: F<S>, amount: F<S>) -> F<S> {
+    let lifted = base.simd_le(0.25).select(((base * 16.0 - 12.0) * base + 4.0) * base, base.sqrt());
+    base + base.simd_gt(1.0).select(splat(base.simd, 0.0), amount * (lifted - base))
+}

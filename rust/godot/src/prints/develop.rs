@@ -1,0 +1,54 @@
+//! `FilmCamera3D.develop`.
+
+use geodesic_develop::{Developer, Texel};
+use geodesic_pool::Pool;
+use glam::UVec2;
+use godot::classes::Image;
+use godot::classes::image::Format;
+use godot::prelude::*;
+
+use super::grade_of;
+use crate::film_camera::FilmCamera3D;
+use crate::log;
+
+/// Fewer than this are developed sooner than a thread is started.
+const PIXELS_PER_THREAD: usize = 1 << 17;
+
+#[godot_api(secondary)]
+impl FilmCamera3D {
+    /// A beauty picture from [method render_now] as Godot would show it, in [constant Image.FORMAT_RGB8] sRGB: with the
+    /// exposure, glow, tone mapping and adjustments of this camera's [Environment], or else its world's. Works headless.
+    #[func(gd_self)]
+    fn develop(this: Gd<Self>, image: Option<Gd<Image>>) -> Option<Gd<Image>> {
+        log::reported("FilmCamera3D.develop", developed(this, image))
+    }
+}
+
+fn developed(camera: Gd<FilmCamera3D>, image: Option<Gd<Image>>) -> Result<Gd<Image>, Box<dyn std::error::Error>> {
+    if !godot::sys::is_main_thread() {
+        return Err("it can be used only on the main thread".into());
+    }
+    let image = image
+        .filter(|image| image.get_format() == Format::RGBAF && !image.has_mipmaps() && !image.is_empty())
+        .ok_or("the image must be in FORMAT_RGBAF, with no mipmaps")?;
+    let (size, data) = (image.get_size(), image.get_data());
+    let pixels: &[Texel] = bytemuck::cast_slice(data.as_slice());
+    let allowed = match camera.get("thread_count").to::<i64>() {
+        0 => Pool::machine_threads(),
+        count => count as usize,
+    };
+    let grade = grade_of(&camera.upcast());
+
+    let mut bytes = PackedByteArray::new();
+    bytes.resize(4 * pixels.len());
+    if bytes.len() != 4 * pixels.len() {
+        return Err(format!("there is no memory for a picture of {}×{}", size.x, size.y).into());
+    }
+    let codes = bytemuck::cast_slice_mut(bytes.as_mut_slice());
+    Pool::new(allowed.min(pixels.len() / PIXELS_PER_THREAD))?
+        .install(|| Developer::default().develop(&grade, UVec2::new(size.x as u32, size.y as u32), pixels, codes));
+    let mut print =
+        Image::create_from_data(size.x, size.y, false, Format::RGBA8, &bytes).ok_or("Godot refused the image")?;
+    print.convert(Format::RGB8);
+    Ok(print)
+}

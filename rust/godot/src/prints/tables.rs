@@ -1,0 +1,145 @@
+//! The textures that a grade uses: the glow map and the colour correction. Godot samples both with no sRGB decoding.
+
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+
+use geodesic_develop::{Correction, Sheet, Texel};
+use glam::{UVec2, UVec3};
+use godot::classes::file_access::ModeFlags;
+use godot::classes::image::{Format, Interpolation};
+use godot::classes::{CompressedTexture3D, FileAccess, GradientTexture1D, Image, Texture, Texture2D, Texture3D};
+use godot::global::Error;
+use godot::prelude::*;
+
+use crate::convert::plain_copy;
+use crate::watch::ResourceCache;
+
+/// A longer glow map is shrunk to this, since its texels are kept as floats.
+const MAP_SIDE: i32 = 2048;
+
+#[derive(Default)]
+struct Tables {
+    maps: ResourceCache<Option<Arc<Sheet>>>,
+    corrections: ResourceCache<Option<Arc<Correction>>>,
+}
+
+thread_local! {
+    // With no destructor: one registered for the main thread would keep the library from being unloaded.
+    static TABLES: ManuallyDrop<RefCell<Option<Tables>>> = const { ManuallyDrop::new(RefCell::new(None)) };
+}
+
+/// Disconnects from the engine, which must happen before the library is unloaded.
+pub fn release() {
+    TABLES.with(|tables| tables.take());
+}
+
+pub fn glow_map(texture: Gd<Texture>) -> Option<Arc<Sheet>> {
+    with_tables(|tables| {
+        tables.maps.forget_freed();
+        tables.maps.get(&texture, || kept(&texture, "glow map", read_map(&texture)))
+    })
+}
+
+pub fn correction(texture: Gd<Texture>) -> Option<Arc<Correction>> {
+    with_tables(|tables| {
+        tables.corrections.forget_freed();
+        tables.corrections.get(&texture, || {
+            let read = match texture.clone().try_cast::<Texture3D>() {
+                Ok(cube) => read_cube(&cube),
+                Err(strip) => read_strip(&strip),
+            };
+            kept(&texture, "colour correction", read)
+        })
+    })
+}
+
+/// The tables are taken out meanwhile, since a texture's script may ask for a grade.
+fn with_tables<T>(work: impl FnOnce(&mut Tables) -> T) -> T {
+    let mut tables = TABLES.with(|tables| tables.take()).unwrap_or_default();
+    let result = work(&mut tables);
+    TABLES.with(|slot| slot.replace(Some(tables)));
+    result
+}
+
+fn kept<T>(texture: &Gd<Texture>, role: &str, read: Option<T>) -> Option<Arc<T>> {
+    // Noise is made in the background, and says when it is there.
+    if read.is_none() && !texture.get_class().to_string().starts_with("NoiseTexture") {
+        let (class, path) = (texture.get_class(), texture.get_path());
+        tracing::warn!("The {role} ({class} \"{path}\") cannot be read, so pictures are developed without it.");
+    }
+    read.map(Arc::new)
+}
+
+fn read_map(texture: &Gd<Texture>) -> Option<Sheet> {
+    let mut image = flat_image(texture)?;
+    let size = image.get_size().coord_min(Vector2i::splat(MAP_SIDE));
+    if size != image.get_size() {
+        image.resize_ex(size.x, size.y).interpolation(Interpolation::LANCZOS).done();
+    }
+    Sheet::new(UVec2::new(size.x as u32, size.y as u32), &texels(image))
+}
+
+fn read_strip(texture: &Gd<Texture>) -> Option<Correction> {
+    // Without a display, a gradient's texture keeps the first image that it had.
+    if let Ok(texture) = texture.clone().try_cast::<GradientTexture1D>() {
+        let (mut gradient, width) = (texture.get_gradient()?, texture.get_width());
+        let colors = (0..width).map(|x| gradient.sample(x as f32 / (width - 1).max(1) as f32));
+        return Correction::strip(&colors.map(|color| [color.r, color.g, color.b, 1.0]).collect::<Vec<_>>());
+    }
+    let image = flat_image(texture)?;
+    Correction::strip(&texels(image.get_region(Rect2i::from_components(0, 0, image.get_width(), 1))?))
+}
+
+fn read_cube(texture: &Gd<Texture3D>) -> Option<Correction> {
+    let size = UVec3::new(texture.get_width() as u32, texture.get_height() as u32, texture.get_depth() as u32);
+    if size.as_dvec3().element_product() > Correction::MAX_TEXELS as f64 {
+        return None;
+    }
+    let mut slices: Vec<_> = texture.get_data().iter_shared().take(size.z as usize).collect();
+    if slices.is_empty() {
+        slices = imported_slices(&texture.clone().try_cast::<CompressedTexture3D>().ok()?.get_load_path(), size.z)?;
+    }
+    let slices: Option<Vec<_>> = slices.iter().map(|slice| plain_copy(slice).map(texels)).collect();
+    Correction::cube(size, &slices?.concat())
+}
+
+/// Without a display Godot keeps nothing of a 3D texture, so an imported one is read from its file again. That has a
+/// header of nine words, and then each slice: how it is stored, its size, its mipmaps, its format, and its bytes.
+fn imported_slices(path: &GString, depth: u32) -> Option<Vec<Gd<Image>>> {
+    const RAW: u32 = 0;
+    const PNG: u32 = 1;
+    const WEBP: u32 = 2;
+    let mut file = FileAccess::open(path, ModeFlags::READ)?;
+    if file.get_buffer(8).as_slice() != b"GSTL\x01\0\0\0" {
+        return None;
+    }
+    file.seek(36);
+    let read_slice = |_| {
+        let (storage, width, height) = (file.get_32(), file.get_16().into(), file.get_16().into());
+        let (mipmaps, format) = (file.get_32(), Format::try_from_ord(file.get_32() as i32)?);
+        if storage == RAW {
+            let length = Image::create_empty(width, height, mipmaps > 0, format)?.get_data_size();
+            return Image::create_from_data(width, height, mipmaps > 0, format, &file.get_buffer(length));
+        }
+        let (mut image, length) = (Image::new_gd(), u64::from(file.get_32()).min(file.get_length()));
+        let bytes = file.get_buffer(length as i64);
+        let status = match storage {
+            // After a tag of four bytes.
+            PNG if mipmaps == 0 => image.load_png_from_buffer(&bytes.subarray(4..)),
+            WEBP if mipmaps == 0 => image.load_webp_from_buffer(&bytes),
+            _ => Error::ERR_UNAVAILABLE,
+        };
+        (status == Error::OK).then_some(image)
+    };
+    (0..depth).map(read_slice).collect()
+}
+
+fn flat_image(texture: &Gd<Texture>) -> Option<Gd<Image>> {
+    plain_copy(&texture.clone().try_cast::<Texture2D>().ok()?.get_image().filter(|image| !image.is_empty())?)
+}
+
+fn texels(mut image: Gd<Image>) -> Vec<Texel> {
+    image.convert(Format::RGBAF);
+    bytemuck::try_cast_slice(image.get_data().as_slice()).unwrap_or_default().to_vec()
+}
