@@ -30,6 +30,7 @@ Usage: cargo xtask COMMAND
   build                        Build the optimised addon into addons/geodesic/
   test [FILTER]                Run every check, or only the Godot test files whose name contains FILTER
   test --samples | --export    Check only the samples, or only an exported game
+  test --render                Check only the command that renders to files
   test --aarch64               Check only that characters replay to the same bits on ARM, under qemu-user
   bench [NAME] [ARGS]          Run benches/NAME.gd (default: film)
   godot                        Print the engine's path: $GODOT, then PATH, else a copy fetched into the cache";
@@ -55,6 +56,7 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         ["test"] => return Ok(suite::run(Selection::Everything)),
         ["test", "--samples"] => return Ok(suite::run(Selection::Samples)),
         ["test", "--export"] => return Ok(suite::run(Selection::Export)),
+        ["test", "--render"] => return Ok(suite::run(Selection::Render)),
         ["test", "--aarch64"] => return Ok(suite::run(Selection::Aarch64)),
         ["test", filter] => return Ok(suite::run(Selection::Files(filter))),
         _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),

@@ -50,6 +50,18 @@ pub fn window() -> Result<Screen> {
     Ok(Screen::Xvfb)
 }
 
+/// Not the program of the same name in moreutils.
+pub fn gnu_parallel() -> Result<PathBuf> {
+    let is_gnu = |path: &PathBuf| {
+        process::answer(Command::new(path).arg("--version")).is_some_and(|reply| reply.starts_with("GNU parallel"))
+    };
+    let find = || process::on_path("parallel").filter(is_gnu);
+    if find().is_none() {
+        install("GNU parallel", "parallel")?;
+    }
+    find().context("the parallel on PATH is not GNU's")
+}
+
 /// A Python that can make virtual environments.
 fn python() -> Result<&'static str> {
     let find = || {

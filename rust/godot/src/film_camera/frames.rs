@@ -65,6 +65,11 @@ impl FilmCamera3D {
         if !(this.is_instance_valid() && this.is_inside_tree()) {
             return;
         }
+        if crate::prints::is_rendering_files() {
+            // This keeps track of the portal that it is in, whether or not the frame is rendered.
+            Self::camera(&this).ok();
+            return;
+        }
         this.bind_mut().present();
         if !this.bind().darkroom.is_busy() {
             Self::reporting(&this, Self::start_live(this.clone()));

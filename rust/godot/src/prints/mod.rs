@@ -1,8 +1,11 @@
 //! What becomes of a picture once it is rendered: it is developed, and written to a file.
 
 mod develop;
+mod frame_folder;
 mod grading;
+mod process;
 mod tables;
 
 pub use grading::grade_of;
+pub use process::is_rendering_files;
 pub use tables::release;

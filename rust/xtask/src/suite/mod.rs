@@ -3,6 +3,7 @@
 mod aarch64;
 mod controller;
 mod export;
+mod files;
 mod godot_tests;
 mod lints;
 mod optics;
@@ -27,6 +28,7 @@ pub enum Selection<'a> {
     Files(&'a str),
     Samples,
     Export,
+    Render,
     Aarch64,
 }
 
@@ -66,6 +68,9 @@ fn in_godot(tally: &mut Tally, selection: Selection) -> Result<()> {
     }
     if matches!(selection, Selection::Everything | Selection::Samples) {
         tally.section("Samples", |tally| samples::run(tally, &engine));
+    }
+    if matches!(selection, Selection::Everything | Selection::Render) {
+        tally.section("Rendering to files", |tally| files::run(tally, &engine));
     }
     if matches!(selection, Selection::Everything | Selection::Export) {
         tally.section("Exported game", |tally| export::run(tally, &engine));

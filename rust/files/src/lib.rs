@@ -1,0 +1,25 @@
+//! Frames as PNG and EXR files, in a folder that many processes fill at once.
+//!
+//! A file's bytes depend only on its picture: it holds no time, host or path.
+
+mod exr_file;
+mod folder;
+mod png_file;
+
+pub use exr_file::{Channel, encode_exr};
+pub use folder::{Folder, FolderError};
+pub use png_file::encode_png;
+
+#[derive(Debug, thiserror::Error)]
+pub enum EncodeError {
+    #[error("the picture is empty, or its pixels do not fill its size")]
+    Size,
+    #[error(transparent)]
+    Png(#[from] png::EncodingError),
+    #[error(transparent)]
+    Exr(#[from] exr::error::Error),
+}
+
+fn check_size(size: glam::UVec2, count: usize) -> Result<(), EncodeError> {
+    (count > 0 && size.as_u64vec2().element_product() == count as u64).then_some(()).ok_or(EncodeError::Size)
+}

@@ -1,0 +1,98 @@
+//! The folder that the render command fills.
+
+use std::path::Path;
+
+use geodesic_files::{Channel, Folder, encode_exr, encode_png};
+use geodesic_pool::Pool;
+use glam::UVec2;
+use godot::classes::Image;
+use godot::classes::image::Format;
+use godot::prelude::*;
+
+type Fault = Box<dyn std::error::Error>;
+
+/// Part of the render command, `render.gd`: writes each frame so that it is whole or absent, whenever the process dies.
+///
+/// Methods that give a [String] give what went wrong, or nothing.
+#[derive(GodotClass)]
+#[class(init, base = RefCounted)]
+pub struct GeodesicFrameFolder {
+    folder: Option<Folder>,
+}
+
+#[godot_api]
+impl GeodesicFrameFolder {
+    /// `path` is the system's own, not `res://` or `user://`.
+    #[func]
+    fn open(&mut self, path: GString, make_if_missing: bool) -> GString {
+        let opened = Folder::open(Path::new(&path.to_string()), make_if_missing);
+        problem(opened.map(|folder| self.folder = Some(folder)).map_err(Fault::from))
+    }
+
+    /// Whether a PNG or EXR file is there, and whole.
+    #[func]
+    fn has(&self, name: GString) -> bool {
+        self.folder.as_ref().is_some_and(|folder| folder.has(&name.to_string()))
+    }
+
+    /// Deletes the temporary files of processes that have died.
+    #[func]
+    fn sweep(&self) {
+        self.folder.iter().for_each(Folder::sweep);
+    }
+
+    /// The image must be in [constant Image.FORMAT_RGB8].
+    #[func]
+    fn write_png(&self, name: GString, image: Option<Gd<Image>>) -> GString {
+        problem(self.write(&name, || {
+            let (size, data) = contents(image, Format::RGB8)?;
+            Ok(encode_png(size, data.as_slice().as_chunks().0)?)
+        }))
+    }
+
+    /// `layers` has a [PackedStringArray] of up to four channel names for each key, an image in
+    /// [constant Image.FORMAT_RGBAF].
+    #[func]
+    fn write_exr(
+        &self,
+        name: GString,
+        layers: VarDictionary,
+        instance_paths: PackedStringArray,
+        threads: u32,
+    ) -> GString {
+        let strings = |array: PackedStringArray| array.as_slice().iter().map(GString::to_string).collect::<Vec<_>>();
+        problem(self.write(&name, || {
+            let mut pictures = Vec::new();
+            for (image, names) in layers.iter_shared() {
+                let names = names.try_to().map_err(|_| "a layer's channels must be a PackedStringArray")?;
+                pictures.push((contents(image.try_to().ok(), Format::RGBAF)?, strings(names)));
+            }
+            let size = pictures.first().map(|((size, _), _)| *size).ok_or("there are no layers")?;
+            let mut channels = Vec::new();
+            for ((_, data), names) in &pictures {
+                let pixels = bytemuck::cast_slice(data.as_slice());
+                channels.extend(names.iter().zip(0..4).map(|(name, component)| Channel { name, pixels, component }));
+            }
+            let paths = strings(instance_paths);
+            let pool = Pool::new(if threads == 0 { Pool::machine_threads() } else { threads as usize })?;
+            Ok(pool.install(|| encode_exr(size, &channels, &paths))?)
+        }))
+    }
+}
+
+impl GeodesicFrameFolder {
+    fn write(&self, name: &GString, encode: impl FnOnce() -> Result<Vec<u8>, Fault>) -> Result<(), Fault> {
+        Ok(self.folder.as_ref().ok_or("no folder is open")?.write(&name.to_string(), &encode()?)?)
+    }
+}
+
+fn contents(image: Option<Gd<Image>>, format: Format) -> Result<(UVec2, PackedByteArray), Fault> {
+    let image = image
+        .filter(|image| image.get_format() == format && !image.has_mipmaps() && !image.is_empty())
+        .ok_or_else(|| format!("the image must be in FORMAT_{}, with no mipmaps", format.as_str()))?;
+    Ok((UVec2::new(image.get_width() as u32, image.get_height() as u32), image.get_data()))
+}
+
+fn problem(result: Result<(), Fault>) -> GString {
+    result.err().map(|fault| GString::from(&fault.to_string())).unwrap_or_default()
+}

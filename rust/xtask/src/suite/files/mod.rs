@@ -1,0 +1,106 @@
+//! The render command, run on the game in `tests/files` as a user would run it.
+
+mod farm;
+mod pictures;
+mod refusals;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use tempfile::TempDir;
+
+use super::tally::Tally;
+use crate::engine::{self, Engine};
+use crate::process::{self, Transcript};
+use crate::project::Project;
+use crate::workspace;
+
+const PROJECT: &str = "tests/files";
+const TIME_LIMIT: Duration = Duration::from_secs(180);
+
+/// The frames of a plain run, which the other checks compare theirs with.
+const FRAMES: &str = "--frames 0-11";
+const PLAIN_PNG: &str = "png";
+const PLAIN_EXR: &str = "exr";
+
+/// A game, and a working folder from which to render it.
+struct Studio<'a> {
+    engine: &'a Engine,
+    project: Project,
+    scratch: TempDir,
+}
+
+pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
+    let project = Project::scratch_copy(&workspace::root().join(PROJECT))?;
+    let studio = Studio { engine, project, scratch: tempfile::tempdir()? };
+    studio.render(PLAIN_PNG, FRAMES)?;
+    studio.render(PLAIN_EXR, &format!("{FRAMES} --format exr"))?;
+    pictures::run(tally, &studio);
+    farm::run(tally, &studio);
+    refusals::run(tally, &studio);
+    Ok(())
+}
+
+impl Studio<'_> {
+    fn path(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    /// The command's words, as far as Godot's own options go.
+    fn words(&self) -> [&Path; 6] {
+        let [headless, path, script, file] =
+            ["--headless", "--path", "--script", "res://addons/geodesic/render.gd"].map(Path::new);
+        [self.engine.path(), headless, path, self.project.path(), script, file]
+    }
+
+    /// Any program, started in the working folder as a shell would, and away from the user's own data.
+    fn start(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.scratch.path()).env("PWD", self.scratch.path()).env("GODOT_SILENCE_ROOT_WARNING", "1");
+        command.env("XDG_DATA_HOME", self.path("data")).env("XDG_CONFIG_HOME", self.path("config"));
+        command
+    }
+
+    /// `arguments` are Godot's further ones, then `--`, then the command's.
+    fn command(&self, arguments: &str) -> Command {
+        let [godot, words @ ..] = self.words();
+        let mut command = self.start(godot);
+        command.args(words).args(arguments.split_whitespace());
+        command
+    }
+
+    /// A run that must go well.
+    fn render(&self, folder: &str, options: &str) -> Result<String> {
+        cleanly(&mut self.command(&format!("-- --output {folder} --mkdir {options}")))
+    }
+
+    /// Every file of a folder, hidden or not.
+    fn files(&self, folder: &str) -> Result<BTreeMap<String, Vec<u8>>> {
+        let read = |entry: fs::DirEntry| Ok((entry.file_name().display().to_string(), fs::read(entry.path())?));
+        fs::read_dir(self.path(folder))?.map(|entry| read(entry?)).collect()
+    }
+
+    /// The folder holds the first `count` files of a plain run, byte for byte, and nothing else.
+    fn ensure_same(&self, folder: &str, plain: &str, count: usize) -> Result<()> {
+        let (got, want) = (self.files(folder)?, self.files(plain)?);
+        ensure!(got.len() == count && got.keys().eq(want.keys().take(count)), "{folder} holds {:?}", got.keys());
+        let unlike: Vec<_> = got.keys().filter(|name| got[*name] != want[*name]).collect();
+        ensure!(unlike.is_empty(), "{unlike:?} differ from a plain run's");
+        Ok(())
+    }
+}
+
+fn record(command: &mut Command) -> Result<Transcript> {
+    process::record(command, TIME_LIMIT)
+}
+
+/// Returns the log.
+fn cleanly(command: &mut Command) -> Result<String> {
+    let transcript = record(command)?;
+    engine::ensure_clean(&transcript)?;
+    Ok(transcript.log)
+}

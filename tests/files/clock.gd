@@ -1,0 +1,21 @@
+extends Node
+## An autoload that keeps the time, and makes the trouble that $TROUBLE names in frame 5.
+
+var time = 0.0
+var luck = randf()
+
+
+func _process(delta):
+	time += delta
+	if Engine.get_process_frames() != 5:
+		return
+	match OS.get_environment("TROUBLE"):
+		"quit":
+			get_tree().quit()
+		"free":
+			for camera in get_tree().current_scene.find_children("*", "Camera3D", true, false):
+				camera.queue_free()
+		"change":
+			get_tree().create_timer(0.0).timeout.connect(get_tree().reload_current_scene)
+		"kill":
+			OS.kill(OS.get_process_id())
