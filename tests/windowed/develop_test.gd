@@ -66,6 +66,10 @@ func test_glow_that_is_enlarged_linearly():
 func test_each_adjustment():
 	var gradient = configure(Gradient.new(), {colors = [Color.NAVY_BLUE, Color.ORANGE]})
 	gradient.add_point(0.4, Color.SEA_GREEN)
+	var falling = Curve.new()
+	falling.add_point(Vector2(0.0, 0.9))
+	falling.add_point(Vector2(1.0, 0.2))
+	var curves = configure(CurveXYZTexture.new(), {curve_x = falling, curve_z = falling})
 	var cube = ImageTexture3D.new()
 	cube.create(Image.FORMAT_RGB8, 3, 4, 2, false, [_noise(3, 4), _noise(3, 4)])
 	for settings in [
@@ -76,6 +80,8 @@ func test_each_adjustment():
 		{adjustment_saturation = 1.8},
 		{adjustment_color_correction = configure(GradientTexture1D.new(), {gradient = gradient})},
 		{adjustment_color_correction = ImageTexture.create_from_image(_noise(4, 3))},
+		{adjustment_color_correction = curves},
+		{adjustment_color_correction = configure(CurveTexture.new(), {curve = falling})},
 		{adjustment_color_correction = cube, adjustment_contrast = 0.9},
 	]:
 		for mapper in [Environment.TONE_MAPPER_LINEAR, Environment.TONE_MAPPER_AGX]:

@@ -6,9 +6,13 @@ use std::sync::Arc;
 
 use geodesic_develop::{Correction, Sheet, Texel};
 use glam::{UVec2, UVec3};
+use godot::classes::curve_texture::TextureMode;
 use godot::classes::file_access::ModeFlags;
 use godot::classes::image::{Format, Interpolation};
-use godot::classes::{CompressedTexture3D, FileAccess, GradientTexture1D, Image, Texture, Texture2D, Texture3D};
+use godot::classes::{
+    CompressedTexture3D, Curve, CurveTexture, CurveXyzTexture, FileAccess, Gradient, GradientTexture1D, Image, Texture,
+    Texture2D, Texture3D,
+};
 use godot::global::Error;
 use godot::prelude::*;
 
@@ -22,6 +26,8 @@ const MAP_SIDE: i32 = 2048;
 struct Tables {
     maps: ResourceCache<Option<Arc<Sheet>>>,
     corrections: ResourceCache<Option<Arc<Correction>>>,
+    /// With the width that each was sampled at.
+    gradients: ResourceCache<(i32, Option<Arc<Correction>>)>,
 }
 
 thread_local! {
@@ -43,6 +49,13 @@ pub fn glow_map(texture: Gd<Texture>) -> Option<Arc<Sheet>> {
 
 pub fn correction(texture: Gd<Texture>) -> Option<Arc<Correction>> {
     with_tables(|tables| {
+        // A gradient's texture does not pass on its changes, and without a display it keeps its first image.
+        if let Ok(texture) = texture.clone().try_cast::<GradientTexture1D>() {
+            let (gradient, width) = (texture.get_gradient()?, texture.get_width());
+            let read = || (width, read_gradient(gradient.clone(), width).map(Arc::new));
+            tables.gradients.forget_freed();
+            return tables.gradients.get_if(&gradient, |(known, _)| *known == width, read).1;
+        }
         tables.corrections.forget_freed();
         tables.corrections.get(&texture, || {
             let read = match texture.clone().try_cast::<Texture3D>() {
@@ -80,12 +93,29 @@ fn read_map(texture: &Gd<Texture>) -> Option<Sheet> {
     Sheet::new(UVec2::new(size.x as u32, size.y as u32), &texels(image))
 }
 
+fn read_gradient(mut gradient: Gd<Gradient>, width: i32) -> Option<Correction> {
+    let colors = (0..width).map(|x| gradient.sample(x as f32 / (width - 1).max(1) as f32));
+    Correction::strip(&colors.map(|color| [color.r, color.g, color.b, 1.0]).collect::<Vec<_>>())
+}
+
+/// A missing curve is 0.
+fn read_curves(curves: [Option<Gd<Curve>>; 3], width: i32) -> Option<Correction> {
+    let texel = |x: i32| {
+        let [red, green, blue] =
+            curves.each_ref().map(|curve| curve.as_ref().map_or(0.0, |it| it.sample_baked(x as f32 / width as f32)));
+        [red, green, blue, 1.0]
+    };
+    Correction::strip(&(0..width).map(texel).collect::<Vec<_>>())
+}
+
 fn read_strip(texture: &Gd<Texture>) -> Option<Correction> {
-    // Without a display, a gradient's texture keeps the first image that it had.
-    if let Ok(texture) = texture.clone().try_cast::<GradientTexture1D>() {
-        let (mut gradient, width) = (texture.get_gradient()?, texture.get_width());
-        let colors = (0..width).map(|x| gradient.sample(x as f32 / (width - 1).max(1) as f32));
-        return Correction::strip(&colors.map(|color| [color.r, color.g, color.b, 1.0]).collect::<Vec<_>>());
+    // The textures of curves give no image.
+    if let Ok(it) = texture.clone().try_cast::<CurveXyzTexture>() {
+        return read_curves([it.get_curve_x(), it.get_curve_y(), it.get_curve_z()], it.get_width());
+    }
+    if let Ok(it) = texture.clone().try_cast::<CurveTexture>() {
+        let others = it.get_curve().filter(|_| it.get_texture_mode() == TextureMode::RGB);
+        return read_curves([it.get_curve(), others.clone(), others], it.get_width());
     }
     let image = flat_image(texture)?;
     Correction::strip(&texels(image.get_region(Rect2i::from_components(0, 0, image.get_width(), 1))?))
