@@ -10,6 +10,8 @@ var _skeleton = Skeleton3D.new()
 
 
 func _ready():
+	if get_viewport().size.x != 80:
+		push_error("the window is not as wide as the project says")
 	_lane(0, _scripted)
 	_lane(1, _clocked)
 	_animate(_lane(2, _face("Animated")))

@@ -11,6 +11,7 @@ signal deferred
 const Options := preload("options.gd")
 const Progress := preload("progress.gd")
 const Rig := preload("rig.gd")
+const Roll := preload("roll.gd")
 const NoiseWatch := preload("noise_watch.gd")
 
 ## Frame 0 is the time 0, but scripts must have had a `_process`. A delta of 0 would divide badly.
@@ -22,6 +23,7 @@ var _tree: SceneTree
 var _options: Options
 var _folder := GeodesicFrameFolder.new()
 var _rig: Rig
+var _terrains: Roll
 var _noise := NoiseWatch.new()
 var _progress: Progress
 ## The frames still to write, last first.
@@ -35,6 +37,7 @@ func _init(tree: SceneTree, options: Options) -> void:
 	_tree = tree
 	_options = options
 	_rig = Rig.new(tree, options.camera)
+	_terrains = Roll.new(tree, &"TerrainProvider3D")
 
 
 ## Before the autoloads are made. The process may start again in here.
@@ -49,9 +52,13 @@ func prepare() -> void:
 		_end(problem)
 		return
 	seed(_options.random_seed)
+	# With a display, Godot would draw every step for nobody.
+	RenderingServer.render_loop_enabled = false
 	Engine.physics_ticks_per_second = _options.physics_fps
 	# Even at a fixed rate, Godot would otherwise bend each delta toward the physics ticks.
 	Engine.physics_jitter_fix = 0.0
+	# The film sees nodes where the last tick left them, and a camera that follows one must agree.
+	_tree.physics_interpolation = false
 	for kind: String in ["map", "region"]:
 		ProjectSettings.set_setting("navigation/world/%s_use_async_iterations" % kind, false)
 
@@ -66,7 +73,6 @@ func open_scene() -> void:
 		var exists := ResourceLoader.exists(path)
 		_end("%s %s" % [path, "cannot be loaded as a scene" + hint if exists else "does not exist"])
 		return
-	_rig.install()
 	_tree.root.add_child(scene)
 	_tree.current_scene = scene
 	_tree.root.ready.connect(_hold_time, CONNECT_ONE_SHOT)
@@ -163,9 +169,9 @@ func _end_of_frame() -> void:
 
 ## Otherwise the step in which a terrain arrives would depend on the machine's speed.
 func _finish_terrain() -> void:
-	for node in _tree.root.find_children("*", "TerrainProvider3D", true, false):
-		if is_instance_valid(node) and node.is_inside_tree():
-			(node as TerrainProvider3D).update_chunks()
+	for terrain: Variant in _terrains.nodes():
+		if is_instance_valid(terrain):
+			(terrain as TerrainProvider3D).update_chunks()
 
 
 func _write_frame() -> String:

@@ -4,6 +4,8 @@ extends RefCounted
 ## A FilmCamera3D is used itself, and left as it was found. For any other camera a film stands in,
 ## in a viewport of its own, where it cannot become the game's current camera.
 
+const Roll := preload("roll.gd")
+
 const NO_PICTURE := "the camera gave no picture, for the reason above"
 
 ## What a film takes from the camera that it stands in for.
@@ -30,6 +32,7 @@ var _window_size := Vector2i(
 	ProjectSettings.get_setting("display/window/size/viewport_width"),
 	ProjectSettings.get_setting("display/window/size/viewport_height")
 )
+var _roll: Roll
 var _stand_in: FilmCamera3D
 var _film: FilmCamera3D
 var _had_camera := false
@@ -38,6 +41,9 @@ var _had_camera := false
 func _init(tree: SceneTree, camera_name: String) -> void:
 	_tree = tree
 	_camera_name = camera_name
+	_roll = Roll.new(tree, &"Camera3D")
+	# Without a display the window is tiny, and scripts may place things by its size.
+	tree.root.tree_entered.connect(tree.root.set_size.bind(_window_size))
 
 
 ## Takes properties as they were typed, and returns what is wrong with them, or nothing.
@@ -50,21 +56,10 @@ func set_properties(typed: Dictionary[String, String]) -> String:
 	return problem
 
 
-func install() -> void:
-	# Without a display the window is tiny, and scripts may place things by its size.
-	_tree.root.size = _window_size
-	_stand_in = FilmCamera3D.new()
-	_stand_in.name = "Film"
-	_stand_in.uses_wormholes = false
-	var viewport := SubViewport.new()
-	viewport.name = "GeodesicRender"
-	viewport.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
-	viewport.add_child(_stand_in)
-	_tree.root.add_child(viewport, false, Node.INTERNAL_MODE_BACK)
-
-
 ## Once a step.
 func follow() -> void:
+	if not is_instance_valid(_stand_in):
+		_add_stand_in()
 	var camera := _named_camera() if _camera_name else _current_camera()
 	_film = camera as FilmCamera3D
 	if camera != null:
@@ -92,6 +87,17 @@ func shoot(take: Callable) -> String:
 		for name: StringName in own:
 			film.set(name, own[name])
 	return problem
+
+
+func _add_stand_in() -> void:
+	_stand_in = FilmCamera3D.new()
+	_stand_in.name = "Film"
+	_stand_in.uses_wormholes = false
+	var viewport := SubViewport.new()
+	viewport.name = "GeodesicRender"
+	viewport.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
+	viewport.add_child(_stand_in)
+	_tree.root.add_child(viewport, false, Node.INTERNAL_MODE_BACK)
 
 
 func _copy(camera: Camera3D) -> void:
@@ -127,7 +133,7 @@ func _named_camera() -> Camera3D:
 
 
 func _cameras() -> Array[Node]:
-	var cameras := _tree.root.find_children("*", "Camera3D", true, false)
+	var cameras := _roll.nodes()
 	cameras.erase(_stand_in)
 	return cameras
 

@@ -22,7 +22,7 @@ pub struct GeodesicRenderProcess;
 
 #[godot_api]
 impl GeodesicRenderProcess {
-    /// Returns nothing if Godot is headless at this fixed rate. Otherwise Godot starts again so, with the rest of its
+    /// Returns nothing if Godot runs at this fixed rate. Otherwise Godot starts again at it, with the rest of its
     /// arguments, and this returns only to say why it could not.
     #[func]
     fn fix_time_step(fps: u32) -> GString {
@@ -33,7 +33,7 @@ impl GeodesicRenderProcess {
         let (engine, user) = given.split_at(divide);
         let rate = OsString::from(fps.to_string());
         let fixed = engine.windows(2).rfind(|pair| pair[0] == "--fixed-fps");
-        if fixed.is_some_and(|pair| pair[1] == rate) && engine.iter().any(|argument| argument == "--headless") {
+        if fixed.is_some_and(|pair| pair[1] == rate) {
             return GString::new();
         }
 
@@ -46,11 +46,8 @@ impl GeodesicRenderProcess {
                 command.arg(ProjectSettings::singleton().globalize_path("res://").to_string());
             }
         }
-        command.args(["--headless", "--no-header", "--fixed-fps"]).arg(rate).args(user);
-        GString::from(&format!(
-            "Godot cannot start again ({}); pass it --headless --fixed-fps {fps}",
-            hand_over(command)
-        ))
+        command.args(["--no-header", "--fixed-fps"]).arg(rate).args(user);
+        GString::from(&format!("Godot cannot start again ({}); pass it --fixed-fps {fps}", hand_over(command)))
     }
 
     /// From now on, live films trace nothing.

@@ -1,12 +1,13 @@
 //! What is in the files. The scenes' scripts give the expected values.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::BufReader;
 
 use anyhow::{Context, Result, ensure};
 use exr::prelude::{AnyChannels, AttributeValue, FlatSamples, Layer, Text, read_first_flat_layer_from_file};
 
 use super::{PLAIN_EXR, PLAIN_PNG, Studio, cleanly};
+use crate::engine::{self, Screen};
 use crate::suite::tally::Tally;
 
 /// Of the project's window.
@@ -26,6 +27,16 @@ const LANES: [(&str, f32, f32, f32); 6] = [
 const RANDOM_LANE: usize = 6;
 const NOISE_LANE: usize = 7;
 
+/// A red background, and the table.
+const CORRECTED: &str = r#"[gd_resource type="Environment" format=3]
+[ext_resource type="CompressedTexture3D" path="res://table.png" id="1"]
+[resource]
+background_mode = 1
+background_color = Color(1, 0, 0, 1)
+adjustment_enabled = true
+adjustment_color_correction = ExtResource("1")
+"#;
+
 pub fn run(tally: &mut Tally, studio: &Studio) {
     tally.check("frame F shows the time F / fps", keeps_time(studio, PLAIN_EXR, 0..12, 24.0));
     tally.check("--fps holds against Godot's own --fixed-fps", overrides_rate(studio));
@@ -33,6 +44,7 @@ pub fn run(tally: &mut Tally, studio: &Studio) {
     tally.check("random numbers and noise change by the frame, and numbers by the seed", varies(studio));
     tally.check("a PNG is developed, and an EXR is linear and names its instances", holds_colours(studio));
     tally.check("a live film goes through a portal, and traces only for the files", travels(studio));
+    tally.check("an imported 3D colour table is applied with no display", corrects(studio));
 }
 
 struct Exr(Layer<AnyChannels<FlatSamples>>);
@@ -123,5 +135,26 @@ fn travels(studio: &Studio) -> Result<()> {
     studio.render("leaps", &format!("{options} --frames 7,10"))?;
     let whole = studio.files("voyage")?;
     ensure!(studio.files("leaps")?.iter().all(|(name, bytes)| whole[name] == *bytes), "frames in the portal differ");
+    Ok(())
+}
+
+fn corrects(studio: &Studio) -> Result<()> {
+    // Two slices side by side. Only the corner for pure red is not black.
+    let mut texels = [[0; 3]; 8];
+    texels[1] = [20, 200, 90];
+    let folder = studio.project.path();
+    let mut encoder = png::Encoder::new(File::create(folder.join("table.png"))?, 4, 2);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.write_header()?.write_image_data(texels.as_flattened())?;
+    fs::write(folder.join("corrected.tres"), CORRECTED)?;
+    // Lossless, and then uncompressed.
+    for mode in [0, 3] {
+        let import = "[remap]\nimporter=\"3d_texture\"\n[params]\nslices/horizontal=2\nslices/vertical=1\n";
+        fs::write(folder.join("table.png.import"), format!("{import}compress/mode={mode}\n"))?;
+        engine::ensure_clean(&studio.engine.run(&studio.project, Screen::Headless, &["--import"])?)?;
+        studio.render("corrected", "--scene voyage.tscn --set environment=res://corrected.tres --overwrite")?;
+        let (_, codes) = read_png(studio, "corrected", 0)?;
+        ensure!(codes[..3] == texels[1], "red became {:?} with compression mode {mode}", &codes[..3]);
+    }
     Ok(())
 }
