@@ -9,6 +9,12 @@ pub struct SimdLevel {
     name: &'static str,
 }
 
+impl PartialEq for SimdLevel {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
 impl SimdLevel {
     /// Widest first.
     pub fn available() -> Vec<Self> {

@@ -6,20 +6,30 @@
 //! Points are held relative to the eye, so that precision does not depend on where the camera is. In a world beyond a
 //! wormhole they are relative to a mouth that leads there.
 
+mod budget;
+mod contrast;
 mod film;
+mod hybrid;
 mod intersect;
 mod lanes;
+mod lens;
 mod level;
 mod live;
 mod settings;
 mod shade;
+mod shot;
+mod sky;
 mod stage;
+mod surface;
 mod tile;
 mod timing;
 mod transport;
 
-pub use film::{Film, Pixel, RenderError, Shot, Stats};
+pub use budget::Budget;
+pub use film::{Film, Pixel, Region, Stats};
+pub use hybrid::Verdict;
 pub use level::SimdLevel;
-pub use live::{LiveFilm, LiveFrame};
+pub use live::{LiveFilm, LiveFrame, Order, Overlay};
 pub use settings::{Settings, View};
+pub use shot::{RenderError, Shot};
 pub use timing::TimingWindow;

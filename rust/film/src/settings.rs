@@ -28,7 +28,7 @@ impl View {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     pub size: UVec2,
     pub view: View,
@@ -36,6 +36,8 @@ pub struct Settings {
     pub tolerance: f32,
     /// Rays a pixel.
     pub samples: u32,
+    /// More rays for each pixel that differs much from a neighbour.
+    pub adaptive_samples: u32,
     /// Surfaces and sky are coloured by their gravitational shift.
     pub shifts_colors: bool,
     /// A grid may stand in for many overlapping fields.
@@ -55,6 +57,7 @@ impl Settings {
             view: View::Beauty,
             tolerance: 0.002,
             samples: 1,
+            adaptive_samples: 0,
             shifts_colors: false,
             allows_grid: true,
             simd: SimdLevel::chosen(),

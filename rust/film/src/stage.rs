@@ -2,24 +2,41 @@
 
 use std::sync::atomic::AtomicBool;
 
-use fearless_simd::dispatch;
-use geodesic_scene::{Camera, Lighting, Projection, SceneSnapshot, Shape};
+use geodesic_scene::{Camera, Coverage, Lamp, Lighting, Material, Projection, SceneSnapshot, Shape};
 use glam::{DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use crate::intersect::Target;
-use crate::shade::SkyLight;
+use crate::intersect::{Purpose, Target};
+use crate::lens::Lens;
+use crate::shade::faded;
+use crate::sky::SkyLight;
+use crate::surface::PixelCone;
 use crate::transport::{Medium, Viewpoint};
-use crate::{Settings, Shot};
+use crate::{Settings, Shot, View};
+
+/// What a stage keeps from frame to frame.
+#[derive(Default)]
+pub struct Backstage {
+    medium: Medium,
+    sky: SkyLight,
+    lamps: Vec<Lamp>,
+}
 
 pub struct Stage<'a> {
     pub scene: &'a SceneSnapshot,
     /// Beyond a wormhole, its eye is only the point that others are held relative to.
     pub camera: Camera,
+    pub lens: Lens,
+    pub cone: PixelCone,
     pub lighting: &'a Lighting,
     pub settings: &'a Settings,
     pub medium: &'a Medium,
-    pub sky: SkyLight,
+    pub sky: &'a SkyLight,
+    /// Those that shine, with positions from the eye.
+    pub lamps: &'a [Lamp],
+    pub has_shadows: bool,
+    pub has_stand_ins: bool,
+    purpose: Purpose,
     pub cancelled: &'a AtomicBool,
     /// Rays keep track of their redshift.
     pub tracks_shift: bool,
@@ -29,19 +46,17 @@ pub struct Stage<'a> {
 
 impl<'a> Stage<'a> {
     /// One for each of the shot's worlds, by scene id. It must be called in the film's pool.
-    pub fn set(shot: &'a Shot, media: &'a mut Vec<Medium>, cancelled: &'a AtomicBool) -> Vec<Self> {
+    pub fn set(shot: &'a Shot, backstages: &'a mut Vec<Backstage>, cancelled: &'a AtomicBool) -> Vec<Self> {
         let Shot { scene: root, camera, settings, .. } = shot;
         let has_discs = root.scenes().any(|scene| !scene.instances.discs.is_empty());
         let tracks_shift = has_discs || settings.shows_shift();
-        let pitch = (camera.window_size / settings.size.as_vec2()).max_element();
-        media.resize_with(root.scenes().count(), Medium::default);
-        let set = |(scene, medium): (&'a SceneSnapshot, &'a mut Medium)| {
+        let lens = Lens::new(camera, settings.size);
+        let pixel = lens.pixel();
+        let axes = [camera.axes.x_axis.into(), camera.axes.y_axis.into()];
+        backstages.resize_with(root.scenes().count(), Backstage::default);
+        let set = |(scene, Backstage { medium, sky, lamps }): (&'a SceneSnapshot, &'a mut Backstage)| {
             let is_root = std::ptr::eq(scene, &**root);
-            let mut exits = root.scenes().flat_map(|from| &from.wormholes).filter_map(|wormhole| wormhole.exit);
-            let mouth =
-                exits.find(|(id, _)| !is_root && *id == scene.scene_id).map(|(_, mouth)| mouth.center().as_vec3());
-            let eye: Vec3 = mouth.unwrap_or(camera.eye);
-            let pixel = if camera.projection == Projection::Perspective { (0.0, pitch) } else { (pitch, 0.0) };
+            let eye: Vec3 = root.entrance_to(scene.scene_id).filter(|_| !is_root).unwrap_or(camera.eye);
             rayon::join(|| scene.instance_tlas(), || scene.meshes.par_iter().for_each(Shape::prepare));
             medium.prepare(
                 scene,
@@ -49,26 +64,44 @@ impl<'a> Stage<'a> {
             );
 
             let lighting = if is_root { &shot.lighting } else { &scene.lighting };
+            sky.follow(lighting, &scene.suns);
+            lamps.clear();
+            lamps.extend(scene.lamps.iter().filter_map(|lamp| faded(lamp, eye)));
+            let mut shines = scene.suns.iter().map(|sun| sun.shine).chain(lamps.iter().map(|lamp| lamp.shine));
+            let is_blended = |material: &Material| matches!(material.coverage, Coverage::Blended { .. });
+            let has_layers = settings.view == View::Beauty && scene.materials.iter().any(is_blended);
             Self {
                 scene,
                 camera: Camera { eye, ..*camera },
+                lens,
+                cone: PixelCone { width: pixel.0, growth: pixel.1, axes, share: 1.0 },
                 lighting,
                 settings,
                 medium,
-                sky: dispatch!(settings.simd.level, simd => SkyLight::gather(simd, lighting)),
+                sky,
+                has_shadows: shines.any(|shine| shine.shadow_opacity > 0.0),
+                has_stand_ins: scene.materials.iter().any(|material| material.is_stand_in),
+                lamps,
+                purpose: if has_layers {
+                    Purpose::Layers
+                } else if settings.view.is_averaged() {
+                    Purpose::Filtered
+                } else {
+                    Purpose::Nearest
+                },
                 cancelled,
                 tracks_shift,
                 common_lapse: common_lapse(scene, camera, tracks_shift),
             }
         };
-        root.scenes().zip(media).map(set).collect()
+        root.scenes().zip(backstages).map(set).collect()
     }
 
     /// What the camera's rays can hit.
     #[inline(always)]
     pub fn target(&self) -> Target<'_> {
         let Camera { eye, cull_mask, near, far, .. } = self.camera;
-        Target { scene: self.scene, eye: eye.into(), cull_mask, near, far, for_shadows: false }
+        Target { scene: self.scene, eye: eye.into(), cull_mask, near, far, purpose: self.purpose, cone: &self.cone }
     }
 
     #[inline(always)]

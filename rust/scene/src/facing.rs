@@ -68,9 +68,7 @@ impl SceneSnapshot {
         (scene.derived.instance_tlas, scene.derived.hash) = Default::default();
         // A world beyond a wormhole is seen from the mouth that leads there.
         for child in &mut scene.children {
-            let mut exits = self.scenes().flat_map(|from| &from.wormholes).filter_map(|wormhole| wormhole.exit);
-            let mouth = exits.find(|(id, _)| *id == child.scene_id).map(|(_, mouth)| mouth.center().as_vec3());
-            *child = child.facing(&Camera { eye: mouth.unwrap_or(camera.eye), ..*camera });
+            *child = child.facing(&Camera { eye: self.entrance_to(child.scene_id).unwrap_or(camera.eye), ..*camera });
         }
         let table = &mut scene.instances;
         for (row, facing) in std::mem::take(&mut table.facing) {

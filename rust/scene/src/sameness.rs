@@ -21,6 +21,17 @@ impl SceneSnapshot {
         self.children.len() == other.children.len() && self.scenes().zip(other.scenes()).all(is_alike)
     }
 
+    /// Whether a camera would see the same in another capture. It is far quicker than comparing hashes.
+    pub fn looks_like(&self, other: &Self) -> bool {
+        let is_alike = |(a, b): (&Self, &Self)| {
+            (&a.suns, &a.lamps, &a.untraced, &a.instances.facing)
+                == (&b.suns, &b.lamps, &b.untraced, &b.instances.facing)
+                && a.materials.iter().map(Material::digest).eq(b.materials.iter().map(Material::digest))
+                && a.lighting.digest() == b.lighting.digest()
+        };
+        self.traces_like(other) && self.scenes().zip(other.scenes()).all(is_alike)
+    }
+
     /// The hash of the content, without node ids, automatic names or the curvature grid.
     pub fn hash(&self) -> Digest {
         *self.derived.hash.get_or_init(|| {

@@ -140,6 +140,12 @@ impl SceneSnapshot {
         id.0.checked_sub(1).map_or(self, |child| &self.children[child as usize])
     }
 
+    /// The middle of the first mouth by which light comes into one of its worlds.
+    pub fn entrance_to(&self, world: SceneId) -> Option<Vec3> {
+        let mut exits = self.scenes().flat_map(|from| &from.wormholes).filter_map(|wormhole| wormhole.exit);
+        exits.find(|(id, _)| *id == world).map(|(_, mouth)| mouth.center().as_vec3())
+    }
+
     /// The row in the wormhole table of a field that is a mouth.
     pub fn wormhole_of(&self, field: usize) -> Option<usize> {
         field.checked_sub(self.fields.source_count())

@@ -1,6 +1,7 @@
 use fearless_simd::prelude::*;
 
-use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, greatest, mask};
+use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, greatest, mask};
+use crate::surface::{Footprint, PixelCone};
 
 /// One straight piece of each of sixteen paths.
 #[derive(Clone, Copy, Default)]
@@ -13,6 +14,34 @@ pub struct Chords {
 }
 
 impl Chords {
+    /// For whole paths that are straight.
+    #[inline(always)]
+    pub fn set_straight<S: Simd>(&mut self, from: V3<S>, to: V3<S>) {
+        self.from.set(from);
+        self.to.set(to);
+        self.start = Lanes::default();
+        self.end.set((to - from).length());
+    }
+
+    /// The path length at a share `t` of the way along.
+    #[inline(always)]
+    pub fn length_at<S: Simd>(&self, t: F<S>) -> F<S> {
+        let start = self.start.get(t.simd);
+        (self.end.get(t.simd) - start).mul_add(t, start)
+    }
+
+    /// The rays' footprints at `t`, from where their neighbours among `peers` are at the same path length.
+    #[inline(always)]
+    pub fn footprint<S: Simd>(&self, t: F<S>, peers: Bits, cone: &PixelCone) -> Footprint<S> {
+        let (simd, length) = (t.simd, self.length_at(t));
+        let (from, start) = (self.from.get(simd), self.start.get(simd));
+        let along = (self.to.get(simd) - from) * (self.end.get(simd) - start).recip();
+        let base = from.toward(along, -start);
+        let spread =
+            [base.to_pair(0).toward(along.to_pair(0), length), base.to_pair(1).toward(along.to_pair(1), length)];
+        cone.footprint(along.normalize(), spread, peers, length.mul_add(cone.growth, cone.width))
+    }
+
     /// Rays that part by more than this many radians fill too little of any box round them.
     const WIDEST_FAN: f32 = 0.015;
 

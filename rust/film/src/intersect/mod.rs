@@ -8,6 +8,7 @@ mod beam;
 mod chord;
 mod cull;
 mod frustum;
+mod obstacle;
 mod packet;
 mod ray;
 mod walk;
@@ -19,10 +20,12 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_scene::{Aabb3, SceneSnapshot, Shadows};
 use glam::Vec3A;
+pub use obstacle::{Purpose, Veil};
 pub use packet::Hits;
 use packet::Packet;
 
-use crate::lanes::{Bits, LANES, V3, each, greatest, mask};
+use crate::lanes::{ALL, Bits, LANES, V3, each, greatest, mask};
+use crate::surface::PixelCone;
 
 /// For each packet of a tile, some of its rays.
 pub type RaySet = [Bits; LANES];
@@ -42,15 +45,15 @@ pub struct Target<'a> {
     /// The path lengths between which geometry is there.
     pub near: f32,
     pub far: f32,
-    /// Any hit will do, on either face, of what casts shadows.
-    pub for_shadows: bool,
+    pub purpose: Purpose,
+    pub cone: &'a PixelCone,
 }
 
 impl Target<'_> {
     #[inline(always)]
     fn includes(&self, instance: usize) -> bool {
         let instances = &self.scene.instances;
-        if self.for_shadows {
+        if self.purpose == Purpose::Shadow {
             instances.layers[instance] & self.cull_mask != 0 && instances.shadows[instance] != Shadows::Off
         } else {
             self.scene.is_seen(instance, self.cull_mask)
@@ -83,6 +86,10 @@ pub struct Caster {
     /// The rays that hit something. Only these have valid `hits`, and only their packets surely have `chords`.
     pub found: RaySet,
     pub hits: [Hits; LANES],
+    /// The blended surfaces that rays have passed, some of them perhaps beyond their hits. Whoever casts takes them.
+    pub veils: Vec<Veil>,
+    /// The lanes of each packet whose chords are valid, once it has any.
+    pub peers: RaySet,
     packets: [Packet; LANES],
     /// The packets whose `chords` are filled in, and those whose `packets` entry is in the present beam's frame.
     filled: Bits,
@@ -115,6 +122,7 @@ impl Caster {
         let packets = packets_of(live);
         let ray_count: u32 = live.iter().map(|lanes| lanes.count_ones()).sum();
         self.found = [0; LANES];
+        self.peers = if interpolation.is_some() { [ALL; LANES] } else { *live };
         self.filled = if interpolation.is_some() { 0 } else { packets };
         if let Some(grid) = grid
             && let Some(beam) = Beam::along_grid(simd, grid, packets)

@@ -22,6 +22,20 @@ pub struct Hits {
 }
 
 impl Hits {
+    #[inline(always)]
+    pub fn set_lane(
+        &mut self,
+        lane: usize,
+        instance: usize,
+        triangle: u32,
+        is_front: bool,
+        [t, second, third]: [f32; 3],
+    ) {
+        (self.t.0[lane], self.weights[0].0[lane], self.weights[1].0[lane]) = (t, second, third);
+        (self.instance[lane], self.triangle[lane]) = (instance as u32, triangle);
+        self.front_face = self.front_face & !(1 << lane) | Bits::from(is_front) << lane;
+    }
+
     /// Takes the chosen lanes from `other`.
     #[inline(always)]
     pub fn merge<S: Simd>(&mut self, chosen: Mask<S>, other: &Self) {
@@ -51,12 +65,22 @@ pub struct Triangle {
     pub overlap: f32,
 }
 
+/// Where some rays of a packet cross a triangle.
+#[derive(Clone, Copy)]
+pub struct Meeting<S: Simd> {
+    pub rays: Mask<S>,
+    front: Mask<S>,
+    pub z: F<S>,
+    weights: [F<S>; 2],
+}
+
 /// A packet's chords in a beam's frame.
 #[derive(Clone, Copy, Default)]
 pub struct Packet {
     base: [Lanes; 2],
     slope: [Lanes; 2],
     start: Lanes,
+    end: Lanes,
     inverse_span: Lanes,
     /// The Z before which the camera sees nothing.
     near: Lanes,
@@ -77,17 +101,18 @@ impl Packet {
         let per_metre = span / (chords.end.get(simd) - travelled);
         let far = (-travelled + target.far).mul_add(per_metre, lines.start).min(lines.end);
         self.start.set(lines.start);
+        self.end.set(far);
         self.inverse_span.set(span.recip());
         self.near.set((-travelled + target.near).mul_add(per_metre, lines.start));
         self.far.set(mask(simd, live).select(far, splat(simd, f32::NEG_INFINITY)));
     }
 
-    /// Returns the rays for which this is the nearest hit so far. With no `hits` to record, those rays are done.
+    /// Where the rays meet a triangle, if that is no more than `slack` beyond their nearest hit so far.
     ///
     /// Two triangles that share an edge work out its function from the same two products, so they get opposite signs
     /// or zero, and no ray passes between them. A fused multiply-add would round the two products differently.
     #[inline(always)]
-    pub fn test<S: Simd>(&mut self, simd: S, triangle: &Triangle, hits: Option<&mut Hits>) -> Bits {
+    pub fn meet<S: Simd>(&self, simd: S, triangle: &Triangle, slack: f32) -> Option<Meeting<S>> {
         let [a, b, c] = triangle.corners;
         let ([ax, ay], [bx, by], [cx, cy]) = (self.offset(simd, a), self.offset(simd, b), self.offset(simd, c));
         let (u, v, w) = (cx * by - cy * bx, ax * cy - ay * cx, bx * ay - by * ax);
@@ -99,30 +124,40 @@ impl Packet {
             Cull::Disabled => front | back,
         };
         if inside.all_false() {
-            return 0;
+            return None;
         }
 
         // An edge-on triangle makes Z a NaN, which fails both comparisons.
         let inverse = (u + v + w).recip();
-        let (second, third) = (v * inverse, w * inverse);
-        let z = second.mul_add(b.z - a.z, third.mul_add(c.z - a.z, a.z));
+        let weights = [v * inverse, w * inverse];
+        let z = weights[0].mul_add(b.z - a.z, weights[1].mul_add(c.z - a.z, a.z));
         let near = self.near.get(simd).max(self.start.get(simd) - triangle.overlap);
-        let hit = inside & z.simd_ge(near) & z.simd_lt(self.far.get(simd));
-        let found = bits(hit);
+        let far = if slack == 0.0 { self.far.get(simd) } else { (self.far.get(simd) + slack).min(self.end.get(simd)) };
+        let rays = inside & z.simd_ge(near) & z.simd_lt(far);
+        if rays.any_true() { Some(Meeting { rays, front, z, weights }) } else { None }
+    }
+
+    /// Makes a meeting its rays' nearest hit. With no `hits` to record, those rays are done.
+    #[inline(always)]
+    pub fn stop<S: Simd>(&mut self, triangle: &Triangle, meeting: &Meeting<S>, hits: Option<&mut Hits>) {
         match hits {
-            _ if found == 0 => {}
-            None => self.far.set_where(hit, splat(simd, f32::NEG_INFINITY)),
+            None => self.far.set_where(meeting.rays, splat(meeting.z.simd, f32::NEG_INFINITY)),
             Some(hits) => {
-                self.far.set_where(hit, z);
-                hits.t.set_where(hit, (z - self.start.get(simd)) * self.inverse_span.get(simd));
-                hits.weights[0].set_where(hit, second);
-                hits.weights[1].set_where(hit, third);
-                set_where(&mut hits.instance, hit, u32x16::splat(simd, triangle.instance));
-                set_where(&mut hits.triangle, hit, u32x16::splat(simd, triangle.index));
-                hits.front_face = hits.front_face & !found | bits(front) & found;
+                self.far.set_where(meeting.rays, meeting.z);
+                self.record(triangle, meeting, hits);
             }
         }
-        found
+    }
+
+    #[inline(always)]
+    pub fn record<S: Simd>(&self, triangle: &Triangle, meeting: &Meeting<S>, hits: &mut Hits) {
+        let (Meeting { rays, front, z, weights }, simd) = (*meeting, meeting.z.simd);
+        hits.t.set_where(rays, (z - self.start.get(simd)) * self.inverse_span.get(simd));
+        hits.weights[0].set_where(rays, weights[0]);
+        hits.weights[1].set_where(rays, weights[1]);
+        set_where(&mut hits.instance, rays, u32x16::splat(simd, triangle.instance));
+        set_where(&mut hits.triangle, rays, u32x16::splat(simd, triangle.index));
+        hits.front_face = hits.front_face & !bits(rays) | bits(front & rays);
     }
 
     /// Where a point is from each ray, in the plane of its own Z.

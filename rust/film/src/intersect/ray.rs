@@ -3,12 +3,13 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use fearless_simd_macros::simd;
+use geodesic_scene::Form;
 use geodesic_scene::bvh::{Child, Leaf, Node, Triangles};
-use geodesic_scene::{Cull, Form};
 use glam::Vec3A;
 
 use super::cull::{OVERLAP, Pending, ROUNDING, push_nearest_last};
-use super::{Caster, Target};
+use super::obstacle::COINCIDENT;
+use super::{Caster, Hits, Purpose, Target};
 use crate::lanes::{Bits, F, bits, each, load};
 
 /// `from + t · along`, relative to the eye.
@@ -18,6 +19,8 @@ struct Chord {
     /// The span of `t` in which a hit counts, which ends at the nearest so far.
     near: f32,
     far: f32,
+    /// How far a blended surface may be behind a hit, and still count as lying on it.
+    slack: f32,
     packet: usize,
     lane: usize,
 }
@@ -93,7 +96,8 @@ impl Caster {
             let (from, to) = (chords.from.lane(lane), chords.to.lane(lane));
             let (start, per_metre) = (chords.start.0[lane], (chords.end.0[lane] - chords.start.0[lane]).recip());
             let (near, far) = ((target.near - start) * per_metre, ((target.far - start) * per_metre).min(1.0));
-            let mut chord = Chord { from, along: to - from, near, far, packet, lane };
+            let slack = if target.purpose == Purpose::Layers { COINCIDENT } else { 0.0 };
+            let mut chord = Chord { from, along: to - from, near, far, slack, packet, lane };
             // Each instance reaches back by its own rounding, which is within this.
             let size = from.abs() + target.eye.abs() + Vec3A::from(tlas.bounds.magnitude());
             let margin = size * (4.0 * OVERLAP * ROUNDING);
@@ -101,11 +105,17 @@ impl Caster {
             self.stack.clear();
             self.stack.push(Pending::ROOT);
             while let Some(Pending { child, depth }) = self.stack.pop() {
-                if depth > chord.far {
+                if depth > chord.far + chord.slack {
                     continue;
                 }
                 if !child.is_leaf() {
-                    slabs.push_children(simd, &tlas.nodes[child.index()], near.max(0.0), chord.far, &mut self.stack);
+                    slabs.push_children(
+                        simd,
+                        &tlas.nodes[child.index()],
+                        near.max(0.0),
+                        chord.far + chord.slack,
+                        &mut self.stack,
+                    );
                 } else if target.includes(child.index()) {
                     match target.scene.mesh_of(child.index()).form() {
                         Form::Mesh(mesh) => self.pierce(simd, target, &mut chord, child, &mesh.blas().view()),
@@ -141,11 +151,17 @@ impl Caster {
         while self.stack.len() > floor
             && let Some(Pending { child, depth }) = self.stack.pop()
         {
-            if depth > chord.far {
+            if depth > chord.far + chord.slack {
                 continue;
             }
             if !child.is_leaf() {
-                slabs.push_children(simd, shape.node(child, &mut node_room), near, chord.far, &mut self.stack);
+                slabs.push_children(
+                    simd,
+                    shape.node(child, &mut node_room),
+                    near,
+                    chord.far + chord.slack,
+                    &mut self.stack,
+                );
                 continue;
             }
             for part in 0..T::PARTS {
@@ -165,18 +181,23 @@ impl Caster {
                 let t = second.mul_add(bz - az, third.mul_add(cz - az, az)) * shear.rates[2];
                 for slot in each(bits(inside & t.simd_ge(near))) {
                     let (triangle, is_front) = (leaf.triangles[slot], bits(front) & 1 << slot != 0);
-                    let cull =
-                        if target.for_shadows { Cull::Disabled } else { scene.material_of(instance, triangle).cull };
-                    if t[slot] >= chord.far || cull.hides(is_front) {
+                    let Some(obstacle) = target.obstacle(instance, triangle) else { continue };
+                    if t[slot] >= (chord.far + chord.slack).min(1.0) || obstacle.cull.hides(is_front) {
                         continue;
                     }
-                    let (hits, lane) = (&mut self.hits[chord.packet], chord.lane);
-                    self.found[chord.packet] |= 1 << lane;
-                    chord.far = if target.for_shadows { f32::NEG_INFINITY } else { t[slot] };
-                    (hits.t.0[lane], hits.weights[0].0[lane], hits.weights[1].0[lane]) =
-                        (t[slot], second[slot], third[slot]);
-                    (hits.instance[lane], hits.triangle[lane]) = (instance as u32, triangle);
-                    hits.front_face = hits.front_face & !(1 << lane) | Bits::from(is_front) << lane;
+                    let (lane, values) = (chord.lane, [t[slot], second[slot], third[slot]]);
+                    if obstacle.is_porous {
+                        let mut hits = Hits::default();
+                        hits.set_lane(lane, instance, triangle, is_front, values);
+                        if self.sift(simd, target, chord.packet, 1 << lane, &hits) == 0 {
+                            continue;
+                        }
+                    }
+                    if t[slot] < chord.far {
+                        self.found[chord.packet] |= 1 << lane;
+                        chord.far = if target.purpose == Purpose::Shadow { f32::NEG_INFINITY } else { t[slot] };
+                        self.hits[chord.packet].set_lane(lane, instance, triangle, is_front, values);
+                    }
                 }
             }
         }

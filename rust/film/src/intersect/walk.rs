@@ -2,14 +2,15 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+use geodesic_scene::Form;
 use geodesic_scene::bvh::Triangles;
-use geodesic_scene::{Cull, Form};
 use glam::Affine3A;
 
 use super::beam::Beam;
 use super::cull::{LocalBeam, Pending, Projected};
-use super::packet::Triangle;
-use super::{Caster, Interpolation, RaySet, Target, packets_of};
+use super::obstacle::{COINCIDENT, Obstacle};
+use super::packet::{Hits, Triangle};
+use super::{Caster, Interpolation, Purpose, RaySet, Target, packets_of};
 use crate::lanes::{Bits, Lanes, bits, each, mask, splat};
 
 struct Walk<'a> {
@@ -23,6 +24,8 @@ struct Walk<'a> {
     /// The packets whose reach has fallen since it was last worked out.
     covered: Bits,
     budget: u32,
+    /// How far in Z a blended surface may be behind a hit, and still count as lying on it.
+    slack: f32,
 }
 
 impl Caster {
@@ -39,8 +42,9 @@ impl Caster {
     ) -> bool {
         let far = beam.depth.1;
         let reach = mask(simd, packets_of(live)).select(splat(simd, far), splat(simd, f32::NEG_INFINITY));
-        let mut walk =
-            Walk { target, beam, live, interpolation, reach: Lanes(reach.to_array()), far, covered: 0, budget };
+        let (reach, veils) = (Lanes(reach.to_array()), self.veils.len());
+        let slack = if target.purpose == Purpose::Layers { COINCIDENT * beam.depth.1 } else { 0.0 };
+        let mut walk = Walk { target, beam, live, interpolation, reach, far, covered: 0, budget, slack };
         let tlas = target.scene.instance_tlas();
         let local = LocalBeam::new(beam, target.eye, [&Affine3A::IDENTITY; 2], &tlas.bounds);
         self.framed = 0;
@@ -56,6 +60,7 @@ impl Caster {
                 for (found, live) in self.found.iter_mut().zip(live) {
                     *found &= !live;
                 }
+                self.veils.truncate(veils);
                 return false;
             }
         }
@@ -83,11 +88,10 @@ impl Caster {
         let (target, beam, scene) = (walk.target, walk.beam, walk.target.scene);
         let transforms = [&scene.instances.world_from_object[instance], &scene.instances.object_from_world[instance]];
         let local = LocalBeam::new(beam, target.eye, transforms, &shape.bounds());
-        let shared_cull = match scene.material_ids_of(instance) {
-            _ if target.for_shadows => Some(Cull::Disabled),
-            [only] => Some(scene.materials[only.0 as usize].cull),
-            _ => None,
-        };
+        let shared = (scene.mesh_of(instance).surface_count() == 1).then(|| target.obstacle(instance, 0));
+        if let Some(None) = shared {
+            return true;
+        }
 
         let (mut node_room, mut leaf_room) = (None, None);
         let floor = self.stack.len();
@@ -112,15 +116,16 @@ impl Caster {
                 for lane in each(candidates) {
                     let [a, b, c] = &self.projected.corners;
                     let index = leaf.triangles[lane];
+                    let Some(obstacle) = shared.unwrap_or_else(|| target.obstacle(instance, index)) else { continue };
                     let triangle = Triangle {
                         corners: [a.lane(lane), b.lane(lane), c.lane(lane)],
                         instance: instance as u32,
                         index,
-                        cull: shared_cull.unwrap_or_else(|| scene.material_of(instance, index).cull),
+                        cull: obstacle.cull,
                         is_mirrored: local.is_mirrored,
                         overlap: local.depth_error,
                     };
-                    self.test_packets(simd, walk, &triangle, lane);
+                    self.test_packets(simd, walk, &triangle, obstacle, lane);
                 }
                 self.shorten(simd, walk);
             }
@@ -130,7 +135,14 @@ impl Caster {
 
     /// Tests the triangle in a lane of the projected leaf against the packets that it overlaps.
     #[inline(always)]
-    fn test_packets<S: Simd>(&mut self, simd: S, walk: &mut Walk<'_>, triangle: &Triangle, lane: usize) {
+    fn test_packets<S: Simd>(
+        &mut self,
+        simd: S,
+        walk: &mut Walk<'_>,
+        triangle: &Triangle,
+        obstacle: Obstacle,
+        lane: usize,
+    ) {
         let Projected { min, max, depth, .. } = &self.projected;
         let mut overlaps = walk.reach.get(simd).simd_ge(depth.0[lane]);
         for axis in 0..2 {
@@ -143,11 +155,31 @@ impl Caster {
                 self.packets[packet].frame(simd, walk.beam, walk.target, &self.chords[packet], walk.live[packet]);
                 self.framed |= 1 << packet;
             }
-            let hits = if walk.target.for_shadows { None } else { Some(&mut self.hits[packet]) };
-            let found = self.packets[packet].test(simd, triangle, hits);
+            let found = if obstacle.is_porous {
+                self.test_porous(simd, walk, triangle, packet)
+            } else if let Some(meeting) = self.packets[packet].meet(simd, triangle, 0.0) {
+                let hits = if walk.target.purpose == Purpose::Shadow { None } else { Some(&mut self.hits[packet]) };
+                self.packets[packet].stop(triangle, &meeting, hits);
+                bits(meeting.rays)
+            } else {
+                continue;
+            };
             self.found[packet] |= found;
             walk.covered |= Bits::from(found != 0 && walk.live[packet] & !self.found[packet] == 0) << packet;
         }
+    }
+
+    /// Returns the rays that a triangle with holes stops.
+    #[simd]
+    fn test_porous<S: Simd>(&mut self, simd: S, walk: &Walk<'_>, triangle: &Triangle, packet: usize) -> Bits {
+        let Some(mut meeting) = self.packets[packet].meet(simd, triangle, walk.slack) else { return 0 };
+        let mut hits = Hits::default();
+        self.packets[packet].record(triangle, &meeting, &mut hits);
+        let stopped = self.sift(simd, walk.target, packet, bits(meeting.rays), &hits);
+        meeting.rays = mask(simd, stopped) & meeting.z.simd_lt(self.packets[packet].far.get(simd));
+        let hits = if walk.target.purpose == Purpose::Shadow { None } else { Some(&mut self.hits[packet]) };
+        self.packets[packet].stop(triangle, &meeting, hits);
+        bits(meeting.rays)
     }
 
     /// Once all of a packet's rays have a hit, nothing behind the furthest of them matters to it.
@@ -155,7 +187,7 @@ impl Caster {
     fn shorten<S: Simd>(&self, simd: S, walk: &mut Walk<'_>) {
         if walk.covered != 0 {
             for packet in each(std::mem::take(&mut walk.covered)) {
-                walk.reach.0[packet] = self.packets[packet].far.get(simd).reduce_max();
+                walk.reach.0[packet] = self.packets[packet].far.get(simd).reduce_max() + walk.slack;
             }
             walk.far = walk.reach.get(simd).reduce_max();
         }

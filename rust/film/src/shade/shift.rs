@@ -3,30 +3,29 @@
 use geodesic_scene::BlackBody;
 use glam::{DVec3, Vec3A};
 
-use crate::lanes::{LANES, Lanes, Lanes3, each};
+use crate::lanes::{Bits, LANES, Lanes, Lanes3, each};
 use crate::stage::Stage;
-use crate::tile::Endings;
+use crate::tile::{Endings, Outcomes};
 
 /// Received over emitted frequency, or zero for a ray that came from nowhere.
-pub fn of_packet(stage: &Stage<'_>, endings: &Endings) -> Lanes {
+pub fn of_packet(stage: &Stage<'_>, endings: &Endings, outcomes: Outcomes) -> Lanes {
     let mut shifts = Lanes::default();
-    each(endings.outcomes.hit | endings.outcomes.escaped)
-        .for_each(|lane| shifts.0[lane] = of_ray(stage, endings, lane));
+    each(outcomes.hit | outcomes.escaped).for_each(|lane| shifts.0[lane] = of_ray(stage, endings, lane));
     shifts
 }
 
 /// The factor on each ray's colour. A disc's own colour is already shifted.
-pub fn tints(stage: &Stage<'_>, endings: &Endings) -> Lanes3 {
+pub fn tints(stage: &Stage<'_>, endings: &Endings, outcomes: Outcomes) -> Lanes3 {
     let mut tints = Lanes3([Lanes([1.0; LANES]); 3]);
-    for lane in each((endings.outcomes.hit | endings.outcomes.escaped) & !endings.outcomes.on_disc) {
+    for lane in each((outcomes.hit | outcomes.escaped) & !outcomes.on_disc) {
         tints.set_lane(lane, BlackBody::tint(of_ray(stage, endings, lane)));
     }
     tints
 }
 
 #[inline]
-pub fn color_discs(stage: &Stage<'_>, endings: &Endings, colors: &mut Lanes3) {
-    for lane in each(endings.outcomes.on_disc) {
+pub fn color_discs(stage: &Stage<'_>, endings: &Endings, on_disc: Bits, colors: &mut Lanes3) {
+    for lane in each(on_disc) {
         let instance = endings.hits.instance[lane] as usize;
         let local = stage.scene.point_in(instance, hit_position(stage, endings, lane));
         let color = stage.scene.mesh_of(instance).as_disc().map(|disc| disc.color(local, of_ray(stage, endings, lane)));
@@ -38,7 +37,8 @@ pub fn color_discs(stage: &Stage<'_>, endings: &Endings, colors: &mut Lanes3) {
 fn of_ray(stage: &Stage<'_>, endings: &Endings, lane: usize) -> f32 {
     let mut shift = endings.shift.0[lane];
     if endings.outcomes.hit & 1 << lane != 0 {
-        let (instance, heading) = (endings.hits.instance[lane] as usize, endings.heading.lane(lane).as_dvec3());
+        let (instance, heading) =
+            (endings.hits.instance[lane] as usize, endings.footprint.heading.lane(lane).as_dvec3());
         shift *= stage.scene.lapse_on(instance, hit_position(stage, endings, lane), heading, true) as f32;
     }
     if shift.is_finite() { shift.max(0.0) } else { 0.0 }

@@ -10,7 +10,7 @@ use glam::Vec3A;
 use super::flight::Flight;
 use super::layout::{BundleLayout, MIDDLE, Square, interpolate_vector};
 use super::tracer::{Tracer, is_clear, leave_scene, set_chords};
-use crate::intersect::{Interpolation, interpolate, packets_of};
+use crate::intersect::{Interpolation, Target, interpolate, packets_of};
 use crate::lanes::{ALL, F, LANES, V3, each, splat};
 use crate::stage::Stage;
 use crate::transport::{Pieces, Rays, Scope, advance};
@@ -20,6 +20,10 @@ impl Tracer {
     #[simd]
     pub(super) fn trace_bundle<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], square: Square) -> Option<()> {
         let (layout, packets) = (BundleLayout::of_side(square.side), square.packets());
+        if packets & packets_of(&self.open) == 0 {
+            return Some(());
+        }
+        self.veils.forget(packets, &self.open);
         let (mut flight, stuck) = Flight::launch(simd, stages, self.origin + square.middle(), &layout.samples);
         if stuck != 0 || flight.crossings != [flight.crossings[0]; LANES] || flight.world != [flight.world[0]; LANES] {
             return None;
@@ -91,13 +95,17 @@ impl Tracer {
     /// Ends the rays that meet something in a step.
     #[inline(always)]
     fn cast_bundle<S: Simd>(&mut self, stage: &Stage<'_>, square: Square, flight: &Flight<S>, ends: [&Rays<S>; 2]) {
-        let (simd, layout, target) = (flight.steps.simd, BundleLayout::of_side(square.side), stage.target());
+        let (simd, layout, target) =
+            (flight.steps.simd, BundleLayout::of_side(square.side), Target { near: self.near, ..stage.target() });
         if set_chords(&mut self.samples, &target, ends[0], ends[1], ALL) {
             let packets = square.packets();
             let live = std::array::from_fn(|packet| if packets & 1 << packet != 0 { self.open[packet] } else { 0 });
             let interpolation = Interpolation { samples: &self.samples, weights: &layout.weights };
             let grid = square.grid(simd, &layout.samples, &self.samples);
             self.caster.cast(simd, &target, &live, Some(&grid), Some(&interpolation));
+            if !self.caster.veils.is_empty() {
+                self.veils.take(simd, stage, &mut self.caster, flight, Some(&layout.weights));
+            }
         } else {
             self.caster.found = [0; LANES];
         }
@@ -105,8 +113,8 @@ impl Tracer {
             self.meet_in_bundle(simd, stage, square, flight, ends);
         }
         for packet in each(packets_of(&self.caster.found)) {
+            self.record_hits(stage, packet, flight.steps);
             let (found, endings) = (self.caster.found[packet], &mut self.endings[packet]);
-            endings.record_hits(found, &self.caster.chords[packet], &self.caster.hits[packet], flight.steps);
             if stage.tracks_shift || flight.world[0] != 0 {
                 endings.record_world(found, flight.world[0], interpolate(simd, &layout.weights[packet], &flight.shift));
             }

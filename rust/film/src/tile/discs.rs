@@ -106,7 +106,7 @@ impl Tracer {
         let (endings, chosen) = (&mut self.endings[packet], mask(t.simd, on_disc));
         endings.record(on_disc, Status::Hit, arcs.position(t), arcs.length.mul_add(t, arcs.travelled), steps);
         endings.record_world(on_disc, stage.scene.scene_id.0 as u8, shift);
-        endings.heading.set_where(chosen, arcs.direction(t));
+        endings.footprint.heading.set_where(chosen, arcs.direction(t));
         endings.outcomes.on_disc |= on_disc;
         let hits = &mut endings.hits;
         each(on_disc).for_each(|lane| (hits.instance[lane], hits.triangle[lane]) = (nearest.instance[lane], 0));

@@ -144,6 +144,7 @@ impl Tracer {
             let mut rays = Rays::new(position.toward(direction, rest), direction);
             rays.length = arcs.length.mul_add(t, arcs.travelled) + rest;
             self.parked[packet].set_where(entering, &Flight { rays, ..*flight });
+            self.veils.cut(packet, entering, rays.length);
             (limit, strays) = (mask(simd, entering).select(t, limit), strays | entering);
             self.entered[packet].push((flight.world[0], field));
         }

@@ -2,7 +2,8 @@ use fearless_simd::prelude::*;
 use geodesic_scene::Status;
 
 use crate::intersect::{Chords, Hits};
-use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, each, mask, splat};
+use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, each, first, mask, splat};
+use crate::surface::Footprints;
 
 /// The rays of a packet that hit, escaped and were absorbed. The others are exhausted.
 #[derive(Clone, Copy, Default)]
@@ -39,8 +40,8 @@ pub struct Endings {
     pub hits: Hits,
     /// As in [`Flight`](super::flight::Flight).
     pub shift: Lanes,
-    /// The direction in which it met a disc.
-    pub heading: Lanes3,
+    /// Of a hit, in a view that is shaded. A disc's has only a heading.
+    pub footprint: Footprints,
 }
 
 impl Endings {
@@ -72,10 +73,18 @@ impl Endings {
     #[inline(always)]
     pub fn record_hits<S: Simd>(&mut self, rays: Bits, chords: &Chords, hits: &Hits, steps: F<S>) {
         let simd = steps.simd;
-        let (from, start, t) = (chords.from.get(simd), chords.start.get(simd), hits.t.get(simd));
-        let length = (chords.end.get(simd) - start).mul_add(t, start);
-        self.record(rays, Status::Hit, from.toward(chords.to.get(simd) - from, t), length, steps);
+        let (from, t) = (chords.from.get(simd), hits.t.get(simd));
+        self.record(rays, Status::Hit, from.toward(chords.to.get(simd) - from, t), chords.length_at(t), steps);
         self.hits.merge(mask(simd, rays), hits);
+    }
+
+    /// Takes some of the hits of another.
+    #[inline(always)]
+    pub fn take_hits<S: Simd>(&mut self, simd: S, rays: Bits, other: &Self) {
+        self.record(rays, Status::Hit, other.vector.get(simd), other.length.get(simd), other.steps.get(simd));
+        self.record_world(rays, other.world[first(rays)], other.shift.get(simd));
+        self.hits.merge(mask(simd, rays), &other.hits);
+        self.footprint.set_where(mask(simd, rays), &other.footprint.get(simd));
     }
 
     #[inline(always)]

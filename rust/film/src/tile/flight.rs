@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::{Departure, MAX_CROSSINGS, Projection};
-use glam::{Mat3A, Vec2, Vec3A};
+use geodesic_scene::{Departure, MAX_CROSSINGS};
+use glam::Vec2;
 
 use super::layout::Layout;
 use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, each, mask, splat};
@@ -42,17 +42,9 @@ impl<S: Simd> Flight<S> {
     /// The rays at a layout's places round a point of the film, and those of them that cannot start.
     #[inline(always)]
     pub fn launch(simd: S, stages: &[Stage<'_>], middle: Vec2, layout: &Layout) -> (Self, Bits) {
-        let (camera, size) = (&stages[0].camera, stages[0].settings.size.as_vec2());
-        let (middle, scale) = (middle - size / 2.0, camera.window_size / size);
-        let x = (layout.places[0].get(simd) + middle.x).mul_add(scale.x, camera.window_center.x);
-        let y = (layout.places[1].get(simd) + middle.y).mul_add(-scale.y, camera.window_center.y);
-        let axes = Mat3A::from(camera.axes);
-        let on_window = V3 { x, y, z: splat(simd, 0.0) }.transformed(&axes);
-        let forward = V3::splat(simd, -axes.z_axis);
-        let rays = match camera.projection {
-            Projection::Orthogonal => Rays::new(on_window, forward),
-            _ => Rays::new(V3::splat(simd, Vec3A::ZERO), (on_window + forward).normalize()),
-        };
+        let places = [layout.places[0].get(simd), layout.places[1].get(simd)];
+        let [origins, directions] = stages[0].lens.rays(middle, places);
+        let rays = Rays::new(origins, directions);
         let shift = splat(simd, stages[0].common_lapse.unwrap_or(1.0).recip());
         let mut flight = Self { rays, shift, steps: splat(simd, 0.0), world: [0; LANES], crossings: [0; LANES] };
         let stuck = if stages[0].common_lapse.is_some() { 0 } else { depart(simd, &mut flight, stages) };

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use fearless_simd::prelude::*;
 use glam::{UVec2, Vec2};
 
-use crate::intersect::{Chords, Grid, interpolate};
-use crate::lanes::{Bits, LANES, Lanes, V3};
+use crate::intersect::{Chords, Grid, RaySet, interpolate};
+use crate::lanes::{ALL, Bits, F, LANES, Lanes, V3};
 use crate::transport::Rays;
 
 /// Pixels along the side of a tile, and of a packet. Lanes and packets are both numbered row by row.
@@ -42,6 +42,25 @@ pub struct BundleLayout {
 #[inline(always)]
 pub fn cell(index: usize) -> UVec2 {
     UVec2::new(index as u32 % 4, index as u32 / 4)
+}
+
+/// The rays of a tile whose pixels pass a test.
+#[inline(always)]
+pub fn rays_where(test: impl Fn(UVec2) -> bool) -> RaySet {
+    let ray = |packet, lane| Bits::from(test(cell(packet) * PACKET + cell(lane))) << lane;
+    from_fn(|packet| (0..LANES).fold(0, |rays, lane| rays | ray(packet, lane)))
+}
+
+/// The rays of a tile that has `room` pixels of the picture to its right and below it.
+pub fn rays_within(room: UVec2) -> RaySet {
+    if room.min_element() >= TILE { [ALL; LANES] } else { rays_where(|pixel| pixel.cmplt(room).all()) }
+}
+
+/// The places of a packet's rays, in pixels from the tile's top left one.
+#[inline(always)]
+pub fn packet_places<S: Simd>(simd: S, packet: usize) -> [F<S>; 2] {
+    let (places, middle) = (&Layout::packet().places, (cell(packet) * PACKET).as_vec2() + 1.5);
+    [places[0].get(simd) + middle.x, places[1].get(simd) + middle.y]
 }
 
 fn by_axis(places: [Vec2; LANES]) -> [Lanes; 2] {

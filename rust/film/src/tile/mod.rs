@@ -7,126 +7,203 @@ mod endings;
 mod flight;
 mod layout;
 mod packet;
+mod resolve;
 mod tracer;
+mod veils;
 
 use std::array::from_fn;
+use std::ops::Range;
 use std::sync::atomic::Ordering;
 
-pub use endings::Endings;
+pub use endings::{Endings, Outcomes};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use flight::lanes_in;
-use glam::{DVec2, UVec2, Vec2};
-pub use layout::{MIDDLE, TILE};
-use layout::{PACKET, cell};
+use geodesic_scene::Status;
+use glam::{DVec2, UVec2, Vec2, Vec3A};
+pub use layout::{MIDDLE, TILE, packet_places, rays_where, rays_within};
+pub use resolve::{Channels, Rows};
 use tracer::Tracer;
 use tracing::trace_span;
 
-use crate::Pixel;
+use crate::hybrid::{Coverings, judge};
 use crate::intersect::{RaySet, packets_of};
-use crate::lanes::{ALL, LANES, Lanes, each, mask, splat};
-use crate::shade::Shader;
+use crate::lanes::{ALL, LANES, Lanes, Lanes3, V3, bits, each, least, mask, splat};
+use crate::shade::{Pass, Shader};
 use crate::stage::Stage;
+
+/// A ray stops at a blended surface when less than this would show of what is behind, or at the last that it may pass.
+const LEAST_SHOWING: f32 = 1.0 / 1024.0;
+const MOST_LAYERS: u32 = 64;
 
 /// One thread's working memory.
 #[derive(Default)]
 pub struct Tile {
     tracer: Tracer,
     shader: Shader,
-    /// Four channels for each packet.
-    pixels: [[Lanes; 4]; LANES],
+    /// One blended surface on each ray. What those so far have added, and their factor on the rest.
+    layer: [Endings; LANES],
+    veiling: [[Lanes3; 2]; LANES],
+    /// The mean of the samples that it last took.
+    pub pixels: Channels,
+    /// For a hybrid frame: how far each ray goes before it enters a field, and the guide.
+    entries: [Lanes; LANES],
+    pub guide: Channels,
 }
 
 impl Tile {
-    /// Renders the tile whose top left pixel is `corner`, and returns the number of steps that its rays took.
+    /// Takes some samples of `rays` in the tile whose top left pixel is `corner`. With `coverings` it narrows them to
+    /// those that meet one. Returns the number of steps that they took.
     #[simd]
-    pub fn render<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], corner: UVec2) -> u64 {
+    pub fn render<S: Simd>(
+        &mut self,
+        simd: S,
+        stages: &[Stage<'_>],
+        coverings: Option<&Coverings>,
+        corner: UVec2,
+        rays: &mut RaySet,
+        samples: Range<u32>,
+    ) -> u64 {
         let stage = &stages[0];
-        let rays = rays_within(stage.settings.size - corner);
-        let passes = stage.settings.passes();
+        self.tracer.near = stage.camera.near;
+        if let Some(coverings) = coverings {
+            self.narrow(simd, stage, coverings, corner, rays);
+        }
         let mut steps = splat(simd, 0.0);
-        for pass in 0..passes {
-            if stage.cancelled.load(Ordering::Relaxed) {
-                break;
-            }
-            let span = trace_span!("transport").entered();
-            self.tracer.trace(simd, stages, corner.as_vec2() + sample_place(pass, passes), &rays);
-            drop(span);
-
+        for sample in samples.clone().take_while(|_| !stage.cancelled.load(Ordering::Relaxed)) {
+            let pass = Pass { origin: corner.as_vec2() + sample_place(sample, stage.settings.passes()), sample };
+            self.trace(simd, stages, &pass, rays);
             let _span = trace_span!("shade").entered();
-            for packet in each(packets_of(&rays)) {
+            for packet in each(packets_of(rays)) {
                 let taken = self.tracer.endings[packet].steps.get(simd);
                 steps += mask(simd, rays[packet]).select(taken, splat(simd, 0.0));
             }
-            if stages.len() == 1 {
-                self.shade(simd, stage, &rays, pass);
-                continue;
+            let (mut veiled, mut showing) = ([0; LANES], *rays);
+            if !self.tracer.veils.is_empty() {
+                self.tracer.veils.sort(&self.tracer.endings, coverings.map(|_| &self.entries));
+                veiled = self.shade_veils(simd, stages, &pass, &mut showing);
             }
-            let whole: [_; LANES] = from_fn(|packet| self.tracer.endings[packet].outcomes);
-            for (world, stage) in (0..).zip(stages) {
-                let here: RaySet = from_fn(|packet| rays[packet] & lanes_in(&self.tracer.endings[packet].world, world));
-                if packets_of(&here) != 0 {
-                    for ((endings, outcomes), lanes) in self.tracer.endings.iter_mut().zip(whole).zip(here) {
-                        endings.outcomes = outcomes.among(lanes);
-                    }
-                    self.shade(simd, stage, &here, pass);
+            let weight = ((sample - samples.start + 1) as f32).recip();
+            self.shade(simd, stages, &pass, [rays, &veiled, &showing], weight);
+            for packet in each(if coverings.is_some() && sample == 0 { packets_of(rays) } else { 0 }) {
+                let (endings, entry) = (&self.tracer.endings[packet], self.entries[packet].get(simd));
+                let (verdicts, guide) = judge(stage, (pass.origin, packet), endings, entry, veiled[packet]);
+                self.pixels.0[packet][3].set(verdicts);
+                for (channel, values) in self.guide.0[packet].iter_mut().zip(guide) {
+                    channel.set(values);
                 }
             }
         }
         steps.reduce_sum() as u64
     }
 
-    /// Adds a pass to the mean of the pixels whose rays ended in one world.
-    #[simd]
-    fn shade<S: Simd>(&mut self, simd: S, stage: &Stage<'_>, rays: &RaySet, pass: u32) {
-        let Tracer { endings, caster, .. } = &mut self.tracer;
-        self.shader.prepare(simd, stage, endings, caster);
-        for packet in each(packets_of(rays)) {
-            let values = self.shader.values(simd, stage, &endings[packet], packet);
-            for (mean, value) in self.pixels[packet].iter_mut().zip(values) {
-                let so_far = mean.get(simd);
-                let value = if pass == 0 { value } else { (value - so_far).mul_add(1.0 / (pass + 1) as f32, so_far) };
-                if rays[packet] == ALL { mean.set(value) } else { mean.set_where(mask(simd, rays[packet]), value) }
-            }
+    /// Godot draws what is in front of the fields, as it is when the frame is shown. So the film looks past that.
+    #[inline(always)]
+    fn narrow<S: Simd>(&mut self, simd: S, stage: &Stage<'_>, coverings: &Coverings, corner: UVec2, rays: &mut RaySet) {
+        let (entering, mut nearest) = (coverings.enter(simd, stage, corner, &mut self.entries), f32::INFINITY);
+        for packet in 0..LANES {
+            rays[packet] &= entering[packet];
+            nearest = nearest.min(least(mask(simd, rays[packet]), self.entries[packet].get(simd)));
+            self.pixels.0[packet] = Default::default();
+            self.guide.0[packet] = [0.0, 0.0, 0.0, -1.0].map(|value| Lanes([value; LANES]));
+        }
+        self.tracer.near = self.tracer.near.max(nearest * 0.999);
+    }
+
+    #[inline(always)]
+    fn trace<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], pass: &Pass, rays: &RaySet) {
+        let _span = trace_span!("transport").entered();
+        let mut inside = *rays;
+        for packet in each(if stages[0].lens.has_rim() { packets_of(rays) } else { 0 }) {
+            inside[packet] &= stages[0].lens.covers(pass.origin, packet_places(simd, packet));
+        }
+        self.tracer.trace(simd, stages, pass.origin, &inside);
+        let zero = V3::splat(simd, Vec3A::ZERO);
+        for packet in each(packets_of(&from_fn(|packet| rays[packet] & !inside[packet]))) {
+            self.tracer.endings[packet].record(!inside[packet], Status::Exhausted, zero, zero.x, zero.x);
         }
     }
 
-    /// Copies the tile into its band of the picture, starting at column `left`.
+    /// Sums the blended surfaces from front to back. Returns the rays that have any, and leaves in `showing` those
+    /// that still show what they ended on.
     #[simd]
-    pub fn resolve<S: Simd>(&self, simd: S, band: &mut [Pixel], width: usize, left: usize) {
-        let _span = trace_span!("resolve").entered();
-        let count = (width - left).min(TILE as usize);
-        for (y, row) in band.chunks_exact_mut(width).enumerate() {
-            let lanes = y % 4 * 4..y % 4 * 4 + 4;
-            for (run, channels) in row[left..left + count].chunks_mut(4).zip(&self.pixels[y / 4 * 4..]) {
-                let quad = |channel: usize| fearless_simd::f32x4::from_slice(simd, &channels[channel].0[lanes.clone()]);
-                let mut pixels = [[0.0; 4]; 4];
-                SimdInterleaved::store_four_interleaved(
-                    [quad(0), quad(1), quad(2), quad(3)],
-                    pixels.as_flattened_mut(),
-                );
-                match <&mut [Pixel; 4]>::try_from(&mut *run) {
-                    Ok(whole) => *whole = pixels,
-                    Err(_) => run.copy_from_slice(&pixels[..run.len()]),
+    fn shade_veils<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], pass: &Pass, showing: &mut RaySet) -> RaySet {
+        self.veiling = [[0.0, 1.0].map(|value| Lanes3([Lanes([value; LANES]); 3])); LANES];
+        let mut veiled = [0; LANES];
+        for _ in 0..MOST_LAYERS {
+            let rays = self.tracer.veils.peel(simd, showing, &mut self.layer);
+            if packets_of(&rays) == 0 {
+                break;
+            }
+            for (stage, here) in by_world(stages, &self.layer, &rays) {
+                self.shader.prepare(simd, stage, pass, &self.layer, &here, &mut self.tracer.caster);
+                for packet in each(packets_of(&here)) {
+                    let [added, factor] = self.shader.veil(simd, stage, &self.layer[packet], packet);
+                    let ([sum, through], chosen) = (&mut self.veiling[packet], mask(simd, here[packet]));
+                    sum.set_where(chosen, sum.get(simd) + added * through.get(simd));
+                    through.set_where(chosen, through.get(simd) * factor);
+                    showing[packet] &= bits(through.get(simd).magnitude().simd_ge(LEAST_SHOWING));
+                    veiled[packet] |= here[packet];
+                }
+            }
+        }
+        veiled
+    }
+
+    /// Moves the pixels' means towards this pass by `weight`. In a hybrid frame it leaves their alpha.
+    #[simd]
+    fn shade<S: Simd>(
+        &mut self,
+        simd: S,
+        stages: &[Stage<'_>],
+        pass: &Pass,
+        [rays, veiled, showing]: [&RaySet; 3],
+        weight: f32,
+    ) {
+        let Tracer { endings, caster, .. } = &mut self.tracer;
+        for (stage, here) in by_world(stages, endings, rays) {
+            self.shader.prepare(simd, stage, pass, endings, &from_fn(|packet| here[packet] & showing[packet]), caster);
+            for packet in each(packets_of(&here)) {
+                let mut values = self.shader.values(simd, stage, &endings[packet], packet);
+                if veiled[packet] != 0 {
+                    let [sum, through] = &self.veiling[packet];
+                    for (axis, value) in values[..3].iter_mut().enumerate() {
+                        let mixed = value.mul_add(through.0[axis].get(simd), sum.0[axis].get(simd)).max(0.0);
+                        *value = (mask(simd, veiled[packet]) & mixed.is_finite()).select(mixed, *value);
+                    }
+                }
+                let channels = if weight == 1.0 { 4 } else { 3 };
+                for (mean, value) in self.pixels.0[packet].iter_mut().zip(values).take(channels) {
+                    let value =
+                        if weight == 1.0 { value } else { (value - mean.get(simd)).mul_add(weight, mean.get(simd)) };
+                    if here[packet] == ALL { mean.set(value) } else { mean.set_where(mask(simd, here[packet]), value) }
                 }
             }
         }
     }
 }
 
-/// The rays of a tile that has `room` pixels of the picture to its right and below it.
-fn rays_within(room: UVec2) -> RaySet {
-    if room.min_element() >= TILE {
-        return [ALL; LANES];
-    }
-    from_fn(|packet| {
-        let inside = (0..LANES).filter(|&lane| (cell(packet) * PACKET + cell(lane)).cmplt(room).all());
-        inside.fold(0, |rays, lane| rays | 1 << lane)
-    })
+/// Each stage that some of `rays` ended in, with those rays.
+#[inline(always)]
+fn by_world<'a, 'b>(
+    stages: &'a [Stage<'b>],
+    endings: &'a [Endings; LANES],
+    rays: &'a RaySet,
+) -> impl Iterator<Item = (&'a Stage<'b>, RaySet)> {
+    let here = move |world| from_fn(|packet| rays[packet] & lanes_in(&endings[packet].world, world));
+    let parts =
+        (0..).zip(stages).map(move |(world, stage)| (stage, if stages.len() == 1 { *rays } else { here(world) }));
+    parts.filter(|(_, here)| packets_of(here) != 0)
 }
 
-/// Where in its pixel a sample goes: a lattice with even columns and golden-ratio rows, centred on the pixel.
-fn sample_place(index: u32, count: u32) -> Vec2 {
-    let from_middle = f64::from(index) - f64::from(count - 1) / 2.0;
-    (0.5 + from_middle * DVec2::new(1.0 / f64::from(count), std::f64::consts::GOLDEN_RATIO)).fract_gl().as_vec2()
+/// Where in its pixel a sample goes. The first `planned` make a lattice with even columns and golden-ratio rows, centred
+/// on the pixel. Those after them follow Roberts's sequence, which is even however far it is taken.
+fn sample_place(index: u32, planned: u32) -> Vec2 {
+    let offset = if index < planned {
+        let from_middle = f64::from(index) - f64::from(planned - 1) / 2.0;
+        from_middle * DVec2::new(1.0 / f64::from(planned), std::f64::consts::GOLDEN_RATIO)
+    } else {
+        f64::from(index) * DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2)
+    };
+    (0.5 + offset).fract_gl().as_vec2()
 }

@@ -10,6 +10,7 @@ use glam::Vec3A;
 use super::flight::{Flight, lanes_in};
 use super::layout::{Layout, PACKET, Square, cell};
 use super::tracer::{Tracer, is_clear, leave_scene, set_chords};
+use crate::intersect::Target;
 use crate::lanes::{ALL, Bits, F, LANES, V3, bits, mask, splat};
 use crate::stage::Stage;
 use crate::transport::{Medium, Pieces, Rays, Scope, advance, may_touch, transit};
@@ -20,6 +21,7 @@ impl Tracer {
     pub(super) fn trace_packet<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], packet: usize) {
         let mut stuck = 0;
         if self.open[packet] != 0 {
+            self.veils.forget(1 << packet, &self.open);
             let (fresh, cannot_start) =
                 Flight::launch(simd, stages, self.origin + square(packet).middle(), Layout::packet());
             self.parked[packet].set_where(self.open[packet], &fresh);
@@ -144,23 +146,26 @@ impl Tracer {
         ends: [&Rays<S>; 2],
         lanes: Bits,
     ) {
-        let (simd, target) = (flight.steps.simd, stage.target());
+        let (simd, target) = (flight.steps.simd, Target { near: self.near, ..stage.target() });
         if lanes != 0 && set_chords(&mut self.samples, &target, ends[0], ends[1], lanes) {
             let mut live = [0; LANES];
             live[packet] = lanes;
             self.caster.chords[packet] = self.samples;
             let grid = square(packet).grid(simd, Layout::packet(), &self.samples);
             self.caster.cast(simd, &target, &live, (lanes == ALL).then_some(&grid), None);
+            if !self.caster.veils.is_empty() {
+                self.veils.take(simd, stage, &mut self.caster, flight, None);
+            }
         } else {
             self.caster.found[packet] = 0;
         }
         if !stage.scene.instances.discs.is_empty() {
             self.meet_in_packet(simd, stage, packet, flight, ends, lanes);
         }
-        let (found, endings) = (self.caster.found[packet], &mut self.endings[packet]);
+        let found = self.caster.found[packet];
         if found != 0 {
-            endings.record_hits(found, &self.caster.chords[packet], &self.caster.hits[packet], flight.steps);
-            endings.record_world(found, stage.scene.scene_id.0 as u8, flight.shift);
+            self.record_hits(stage, packet, flight.steps);
+            self.endings[packet].record_world(found, stage.scene.scene_id.0 as u8, flight.shift);
             self.open[packet] &= !found;
         }
     }

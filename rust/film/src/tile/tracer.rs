@@ -6,8 +6,9 @@ use glam::{UVec2, Vec2};
 use super::Endings;
 use super::flight::Parked;
 use super::layout::{Square, TILE};
+use super::veils::Veils;
 use crate::intersect::{Caster, Chords, RaySet, Target, packets_of};
-use crate::lanes::{Bits, LANES, V3, bits, each, greatest, mask, splat};
+use crate::lanes::{Bits, F, LANES, V3, bits, each, greatest, mask, splat};
 use crate::stage::Stage;
 use crate::transport::{Arcs, Rays, Surroundings};
 
@@ -15,6 +16,9 @@ use crate::transport::{Arcs, Rays, Surroundings};
 pub struct Tracer {
     pub endings: [Endings; LANES],
     pub caster: Caster,
+    pub veils: Veils,
+    /// The path length before which its rays see no triangle.
+    pub near: f32,
     /// The rays that have neither ended nor strayed.
     pub(super) open: RaySet,
     /// The rays that have left their bundle for a small field; where they wait; and the worlds and rows of those fields.
@@ -36,6 +40,7 @@ impl Tracer {
     pub fn trace<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], origin: Vec2, rays: &RaySet) {
         (self.origin, self.open, self.strays) = (origin, *rays, [0; LANES]);
         self.endings.iter_mut().for_each(Endings::clear);
+        self.veils.clear();
         self.entered.iter_mut().for_each(Vec::clear);
         if self.trace_bundle(simd, stages, Square { corner: UVec2::ZERO, side: TILE }).is_none() {
             for corner in [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE] {
@@ -44,6 +49,18 @@ impl Tracer {
         }
         for packet in each(packets_of(&self.open) | packets_of(&self.strays)) {
             self.trace_packet(simd, stages, packet);
+        }
+    }
+
+    /// Ends the rays of a packet that the caster has found a hit for.
+    #[inline(always)]
+    pub(super) fn record_hits<S: Simd>(&mut self, stage: &Stage<'_>, packet: usize, steps: F<S>) {
+        let (simd, caster, endings) = (steps.simd, &self.caster, &mut self.endings[packet]);
+        let (found, chords, hits) = (caster.found[packet], &caster.chords[packet], &caster.hits[packet]);
+        endings.record_hits(found, chords, hits, steps);
+        if stage.settings.view.is_averaged() {
+            let footprint = chords.footprint(hits.t.get(simd), caster.peers[packet], &stage.cone);
+            endings.footprint.set_where(mask(simd, found), &footprint);
         }
     }
 }

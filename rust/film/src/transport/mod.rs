@@ -23,6 +23,7 @@ use fearless_simd::prelude::*;
 use glam::Vec3A;
 pub use medium::{Medium, Viewpoint};
 pub use neighbourhood::may_touch;
+pub use source::Source;
 pub use step::{Ended, Scope, advance};
 pub use survey::Surroundings;
 pub use transit::transit;

@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use geodesic_film::{Film, LiveFilm, RenderError, Shot, View};
 use geodesic_pool::Pool;
 use geodesic_scene::field::FieldSettings;
@@ -33,13 +31,8 @@ fn a_picture_depends_on_neither_the_threads_nor_the_frame_before() {
 fn a_live_frame_is_the_same_picture() {
     let shot = sunlit(1, View::Beauty);
     let mut live = LiveFilm::new(Pool::new(2).unwrap());
-    live.start(shot.clone());
-    loop {
-        if let Some(frame) = live.poll() {
-            return assert!(frame.unwrap().pixels == render(&shot, 1));
-        }
-        std::thread::sleep(Duration::from_millis(1));
-    }
+    live.start(shot.clone().into());
+    assert!(live.collect(true).unwrap().unwrap().pixels == render(&shot, 1));
 }
 
 #[test]
@@ -48,8 +41,8 @@ fn dropping_a_live_film_abandons_its_frame_and_lets_go_of_the_scene() {
     (shot.settings.size, shot.settings.samples) = (UVec2::splat(4000), 256);
     let scene = std::sync::Arc::downgrade(&shot.scene);
     let mut live = LiveFilm::new(Pool::new(2).unwrap());
-    live.start(shot);
-    assert!(live.poll().is_none());
+    live.start(shot.into());
+    assert!(live.collect(false).unwrap().is_none());
     drop(live);
     assert_eq!(scene.strong_count(), 0);
 }

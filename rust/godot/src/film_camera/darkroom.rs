@@ -1,14 +1,27 @@
 //! One camera's renderers, their buffers, and what they last measured.
 
-use geodesic_film::{Film, LiveFilm, Shot, SimdLevel, Stats, TimingWindow, View};
+use geodesic_film::{Film, LiveFilm, Order, Pixel, Shot, SimdLevel, Stats, TimingWindow, View};
 use geodesic_pool::Pool;
+use glam::UVec2;
+use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture};
 use godot::prelude::*;
 
 use super::Fault;
-use super::picture::Picture;
+use super::overlay::Overlay;
+use super::picture::{Picture, Slide};
 use crate::capture::Capture;
-use crate::display::has_display;
+use crate::convert::vector2i;
+
+/// A live picture that covers its viewport.
+pub struct Whole {
+    pub texture: Gd<ImageTexture>,
+    pub view: View,
+    /// It is in sRGB, and not linear.
+    pub is_developed: bool,
+    /// The size that was asked for, which gives its shape.
+    pub size: UVec2,
+}
 
 #[derive(Default)]
 pub struct Darkroom {
@@ -17,12 +30,16 @@ pub struct Darkroom {
     still: Picture,
     /// Live frames have their own threads and buffers, so that a still never waits for one to end.
     live: Option<LiveFilm>,
-    live_picture: Picture,
+    /// The latest live picture, as it was rendered and as it was developed.
+    pub latest: Slide,
+    developed: Slide,
+    /// What shows it: this if it is there, and otherwise the overlay.
+    pub whole: Option<Whole>,
+    pub overlay: Option<Overlay>,
     /// The frame id and capture time of the live frame under way.
     pending: (i64, f64),
-    /// The latest live picture, and what it shows.
-    pub latest: Option<(Gd<ImageTexture>, View)>,
     stats: Stats,
+    scale: Option<f32>,
     snapshot_ms: f64,
     render_times: TimingWindow,
 }
@@ -37,58 +54,70 @@ impl Darkroom {
             stale => stale.insert(Pool::new(threads)?),
         };
         let stats = self.film.render(pool, shot, self.still.pixels(shot.settings.size)?)?;
-        self.record(stats, capture.milliseconds);
-        Ok(self.still.image().ok_or("Godot refused the image")?)
+        self.record(stats, None, capture.milliseconds);
+        self.still.image(Format::RGBAF)
     }
 
     pub fn is_busy(&self) -> bool {
         self.live.as_ref().is_some_and(LiveFilm::is_busy)
     }
 
-    pub fn start_live(&mut self, shot: Shot, capture: &Capture, thread_count: usize) -> Result<(), Fault> {
-        shot.check()?;
-        // Leave the game a core, where there are enough to spare one.
+    pub fn start_live(&mut self, mut order: Order, capture: &Capture, thread_count: usize) -> Result<(), Fault> {
+        order.shot.check()?;
+        // Leave the game a core, where there are enough to spare one and it has a use for it.
         let machine = Pool::machine_threads();
-        let threads = if thread_count == 0 { machine - usize::from(machine > 2) } else { thread_count };
+        let spare = usize::from(machine > 2 && !order.is_awaited);
+        let threads = if thread_count == 0 { machine - spare } else { thread_count };
         let live = match &mut self.live {
             Some(live) if live.thread_count() == threads => live,
             stale => stale.insert(LiveFilm::new(Pool::new(threads)?)),
         };
-        live.start(shot);
+        if order.is_hybrid && self.overlay.is_none() {
+            self.overlay = Overlay::new();
+            order.is_hybrid = self.overlay.is_some();
+        }
+        live.start(order);
         self.pending = (capture.frame_id, capture.milliseconds);
         Ok(())
     }
 
-    /// If a live frame has finished, puts it in the texture and returns its frame id.
-    pub fn collect_live(&mut self) -> Result<Option<i64>, Fault> {
-        let Some(frame) = self.live.as_mut().and_then(LiveFilm::poll).transpose()? else { return Ok(None) };
+    /// If a live frame has finished with a new picture, puts that in the textures and returns its frame id.
+    pub fn collect_live(&mut self, waits: bool) -> Result<Option<i64>, Fault> {
+        let Some(live) = &mut self.live else { return Ok(None) };
+        let Some(frame) = live.collect(waits)? else { return Ok(None) };
         let _span = tracing::info_span!("upload").entered();
-        let (settings, stats) = (frame.shot.settings, frame.stats);
-        self.live_picture.pixels(settings.size)?.copy_from_slice(frame.pixels);
-        let image = self.live_picture.image().ok_or("Godot refused the image")?;
-        let mut texture = self.latest.take().map_or_else(ImageTexture::new_gd, |(texture, _)| texture);
-        // Without a display `update` does nothing, and the picture could not be read back.
-        if texture.get_size() == image.get_size().to_vector2() && has_display() {
-            texture.update(&image);
+        // A texture cannot be empty, as a hybrid picture is while no field is in view.
+        let pixels: &[Pixel] = if frame.pixels.is_empty() { &[[0.0; 4]] } else { frame.pixels };
+        let mut texture = self.latest.load(frame.stats.region.size.max(UVec2::ONE), Format::RGBAF, pixels)?;
+        self.whole = None;
+        if let (Some(guidance), Some(overlay)) = (&frame.overlay, &mut self.overlay) {
+            overlay.load(&frame, guidance, texture)?;
         } else {
-            texture.set_image(&image);
+            if let Some(codes) = frame.developed {
+                texture = self.developed.load(frame.size, Format::RGBA8, codes)?;
+            }
+            let (settings, is_developed) = (frame.order.shot.settings, frame.developed.is_some());
+            self.whole =
+                Some(Whole { texture: texture.clone(), view: settings.view, is_developed, size: settings.size });
         }
-        self.latest = Some((texture, settings.view));
-        self.record(stats, self.pending.1);
+        let (stats, scale) = (frame.stats, frame.scale);
+        self.record(stats, Some(scale), self.pending.1);
         Ok(Some(self.pending.0))
     }
 
     /// Abandons the live frame under way.
     pub fn stop_live(&mut self) {
-        self.live = None;
+        (self.live, self.overlay) = (None, None);
     }
 
     /// Ends every thread.
     pub fn close(&mut self) {
-        (self.live, self.pool) = (None, None);
+        self.stop_live();
+        self.pool = None;
     }
 
     pub fn stats(&self) -> VarDictionary {
+        let region = self.stats.region;
         vdict! {
             "snapshot_ms" => self.snapshot_ms,
             "render_ms" => self.stats.render_ms,
@@ -97,11 +126,14 @@ impl Darkroom {
             "steps" => self.stats.steps as i64,
             "simd" => SimdLevel::chosen().name(),
             "threads" => self.stats.threads as i64,
+            "samples" => self.stats.samples,
+            "resolution_scale" => self.scale.unwrap_or(1.0),
+            "region" => Rect2i::new(vector2i(region.corner), vector2i(region.size)),
         }
     }
 
-    fn record(&mut self, stats: Stats, snapshot_ms: f64) {
-        (self.stats, self.snapshot_ms) = (stats, snapshot_ms);
+    fn record(&mut self, stats: Stats, scale: Option<f32>, snapshot_ms: f64) {
+        (self.stats, self.scale, self.snapshot_ms) = (stats, scale, snapshot_ms);
         self.render_times.push(stats.render_ms);
     }
 }

@@ -8,7 +8,6 @@ use glam::Vec3;
 use godot::classes::Image;
 use godot::prelude::*;
 
-use super::screen::Screen;
 use super::{Fault, FilmCamera3D, lens};
 use crate::capture::{self, Capture, Refusal};
 use crate::convert::vec2;
@@ -44,39 +43,7 @@ impl FilmCamera3D {
             divide: camera.divide,
             ..Query::new(origin.as_dvec3(), direction.as_dvec3())
         };
-        Ok(describe_ray(&snapshot.scene, &trace(&snapshot.scene, &query)))
-    }
-
-    /// Collects the finished live frame, and starts the next.
-    pub(super) fn tick(mut this: Gd<Self>) {
-        if !this.bind().live {
-            let mut camera = this.bind_mut();
-            camera.voyage.last = None;
-            camera.darkroom.stop_live();
-            camera.screen.iter_mut().for_each(Screen::hide);
-            return;
-        }
-        let collected = this.bind_mut().darkroom.collect_live();
-        let finished = Self::reporting(&this, collected).flatten();
-        if finished.is_some() {
-            this.bind_mut().last_fault = None;
-        }
-        Self::travel(&mut this);
-        if !(this.is_instance_valid() && this.is_inside_tree()) {
-            return;
-        }
-        if crate::prints::is_rendering_files() {
-            // This keeps track of the portal that it is in, whether or not the frame is rendered.
-            Self::camera(&this).ok();
-            return;
-        }
-        this.bind_mut().present();
-        if !this.bind().darkroom.is_busy() {
-            Self::reporting(&this, Self::start_live(this.clone()));
-        }
-        if let Some(frame_id) = finished.filter(|_| this.is_instance_valid()) {
-            this.signals().frame_rendered().emit(frame_id);
-        }
+        Ok(describe_ray(&snapshot.scene, &trace(&snapshot.scene.facing(&camera), &query)))
     }
 
     /// Sends a fault to Godot's output, unless it is the one already there.
@@ -91,35 +58,22 @@ impl FilmCamera3D {
         result.ok()
     }
 
-    fn start_live(mut this: Gd<Self>) -> Result<(), Fault> {
-        let (shot, capture) = Self::shoot(&this, capture::shared_world)?;
-        let camera = &mut *this.bind_mut();
-        camera.darkroom.start_live(shot, &capture, camera.thread_count as usize)
-    }
-
-    fn present(&mut self) {
-        let viewport = self.viewport().filter(|_| self.base().is_current());
-        match (viewport, &self.darkroom.latest, &mut self.ticker) {
-            (Some(viewport), Some((texture, view)), Some(ticker)) => {
-                self.screen.get_or_insert_with(|| Screen::new(ticker)).show(viewport, texture, *view);
-            }
-            _ => self.screen.iter_mut().for_each(Screen::hide),
-        }
-    }
-
-    fn camera(this: &Gd<Self>) -> Result<Camera, Fault> {
+    pub(super) fn camera(this: &Gd<Self>) -> Result<Camera, Fault> {
         if !godot::sys::is_main_thread() {
             return Err("it can be used only on the main thread".into());
         }
         if !this.is_inside_tree() {
             return Err("it is not in the scene tree".into());
         }
-        let size = this.bind().size();
-        let camera = lens::camera(this.upcast_ref(), size)?;
+        let (size, layout, dome_fov) = {
+            let film = this.bind();
+            (film.size(), lens::LAYOUTS[film.film_projection as usize], film.dome_fov_deg.to_radians() as f32)
+        };
+        let camera = lens::camera(this.upcast_ref(), size, layout, dome_fov)?;
         Ok(Camera { divide: Self::divide(this, camera.eye.as_dvec3()), ..camera })
     }
 
-    fn shoot(this: &Gd<Self>, capturing: Capturing) -> Result<(Shot, Capture), Fault> {
+    pub(super) fn shoot(this: &Gd<Self>, capturing: Capturing) -> Result<(Shot, Capture), Fault> {
         let camera = Self::camera(this)?;
         let settings = this.bind().settings();
         let node = this.clone().upcast();

@@ -1,5 +1,7 @@
 //! Camera3D's settings, as the film's rays.
 
+use std::f32::consts::{PI, TAU};
+
 use geodesic_scene::{Camera, PlacementError, Projection};
 use glam::{UVec2, Vec2};
 use godot::classes::Camera3D;
@@ -7,7 +9,18 @@ use godot::classes::camera_3d::{KeepAspect, ProjectionType};
 
 use crate::convert::{placement, vec2};
 
-pub fn camera(node: &Camera3D, film_size: UVec2) -> Result<Camera, PlacementError> {
+/// By their numbers in the script API.
+#[derive(Clone, Copy)]
+pub enum Layout {
+    Camera = 0,
+    Equirectangular = 1,
+    Dome = 2,
+}
+
+pub const LAYOUTS: [Layout; 3] = [Layout::Camera, Layout::Equirectangular, Layout::Dome];
+
+/// `dome_fov` is in radians.
+pub fn camera(node: &Camera3D, film_size: UVec2, layout: Layout, dome_fov: f32) -> Result<Camera, PlacementError> {
     // The window's shape, with 1 for the side that `fov` or `size` measures.
     let aspect = film_size.x as f32 / film_size.y as f32;
     let keeps_width = node.get_keep_aspect_mode() == KeepAspect::WIDTH;
@@ -21,7 +34,12 @@ pub fn camera(node: &Camera3D, film_size: UVec2) -> Result<Camera, PlacementErro
         ),
         _ => (Projection::Perspective, 2.0 * (node.get_fov().to_radians() / 2.0).tan(), Vec2::ZERO),
     };
-    let camera = Camera::new(&placement(node.get_global_transform())?, projection, shape * size);
+    let (projection, window_size, window_center) = match layout {
+        Layout::Camera => (projection, shape * size, window_center),
+        Layout::Equirectangular => (Projection::Equirectangular, Vec2::new(TAU, PI), Vec2::ZERO),
+        Layout::Dome => (Projection::Dome { rim: dome_fov / 2.0 }, shape / shape.min_element() * dome_fov, Vec2::ZERO),
+    };
+    let camera = Camera::new(&placement(node.get_global_transform())?, projection, window_size);
     Ok(Camera {
         eye: camera.eye + camera.axes * Vec2::new(node.get_h_offset(), node.get_v_offset()).extend(0.0),
         window_center,

@@ -3,6 +3,8 @@
 mod darkroom;
 mod frames;
 mod lens;
+mod live;
+mod overlay;
 mod picture;
 mod screen;
 mod voyage;
@@ -15,6 +17,7 @@ use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Camera3D, ICamera3D, Image, Texture2D, Viewport};
 use godot::prelude::*;
+use lens::{LAYOUTS, Layout};
 use screen::Screen;
 
 use crate::property::accepts;
@@ -68,6 +71,46 @@ pub struct FilmCamera3D {
     #[init(val = 1)]
     samples: i64,
 
+    /// More rays for only those pixels that differ much from a neighbour.
+    #[export(range = (0.0, 256.0))]
+    #[var(set)]
+    adaptive_samples: i64,
+
+    /// While nothing changes, live frames add rays until each pixel has this many, and then rest. 0 turns that off.
+    #[export(range = (0.0, 4096.0))]
+    #[var(set)]
+    progressive_samples: i64,
+
+    /// Godot draws the frame as usual, and the live film replaces only the pixels whose rays meet a field.
+    #[export]
+    hybrid: bool,
+
+    /// The game waits for each live frame, so that the picture is never behind it.
+    #[export]
+    finish_in_frame: bool,
+
+    /// Live frames shrink to be rendered in this time, and grow back when they can. 0 turns that off.
+    #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "ms"))]
+    #[var(set)]
+    frame_budget_ms: f64,
+
+    /// The least share of each side that [member frame_budget_ms] leaves.
+    #[export(range = (0.05, 1.0, 0.01))]
+    #[var(set)]
+    #[init(val = 0.25)]
+    min_resolution_scale: f64,
+
+    /// The camera's own projection, or one that sees all round.
+    #[export(enum = (Camera = 0, Equirectangular = 1, Dome = 2))]
+    #[var(set)]
+    film_projection: i64,
+
+    /// The angle across a dome's circle.
+    #[export(range = (1.0, 360.0, 0.1, degrees))]
+    #[var(set)]
+    #[init(val = 180.0)]
+    dome_fov_deg: f64,
+
     /// Rendering threads; 0 picks for the machine. The picture does not depend on it.
     #[export(range = (0.0, 256.0))]
     #[var(set)]
@@ -113,9 +156,8 @@ impl ICamera3D for FilmCamera3D {
                 self.ticker = Some(ticker);
             }
             Node3DNotification::EXIT_TREE => {
-                self.voyage.last = None;
+                self.rest();
                 self.darkroom.close();
-                self.screen.iter_mut().for_each(Screen::hide);
             }
             _ => {}
         }
@@ -149,6 +191,16 @@ impl FilmCamera3D {
     #[constant]
     const VIEW_REDSHIFT: i32 = View::Redshift as i32;
 
+    /// [member Camera3D.projection] decides.
+    #[constant]
+    const FILM_PROJECTION_CAMERA: i32 = Layout::Camera as i32;
+    /// 360° across and 180° down, with straight ahead in the middle.
+    #[constant]
+    const FILM_PROJECTION_EQUIRECTANGULAR: i32 = Layout::Equirectangular as i32;
+    /// An equidistant fisheye of [member dome_fov_deg], in the largest circle that fits.
+    #[constant]
+    const FILM_PROJECTION_DOME: i32 = Layout::Dome as i32;
+
     /// Emitted when [method get_texture] has a new picture. `frame_id` is the process frame that it shows.
     #[signal]
     fn frame_rendered(frame_id: i64);
@@ -175,20 +227,21 @@ impl FilmCamera3D {
         (position - viewport / 2.0) / zoom + film / 2.0
     }
 
-    /// The latest live picture, or null before the first. Later frames arrive in the same texture.
+    /// The latest live picture, in linear colour, or null before the first. Later frames arrive in the same texture.
+    /// A [member hybrid] one holds only the `region` in [method get_stats].
     #[func]
     fn get_texture(&self) -> Option<Gd<Texture2D>> {
-        self.darkroom.latest.as_ref().map(|(texture, _)| texture.clone().upcast())
+        self.darkroom.latest.texture.clone().map(Gd::upcast)
     }
 
-    /// Of the latest frame: `snapshot_ms`, `render_ms`, `rays`, `steps`, `simd` and `threads`. Of the last 32:
-    /// `mean_render_ms`.
+    /// Of the latest frame: `snapshot_ms`, `render_ms`, `rays`, `steps`, `simd`, `threads`, `samples`,
+    /// `resolution_scale` and `region`. Of the last 32: `mean_render_ms`.
     #[func]
     fn get_stats(&self) -> VarDictionary {
         self.darkroom.stats()
     }
 
-    /// A picture from [method render_now] as 8-bit sRGB, ready to be saved as a PNG.
+    /// A picture from [method render_now] as 8-bit sRGB, with no tone mapping: see [method develop].
     #[func]
     fn to_srgb(image: Option<Gd<Image>>) -> Option<Gd<Image>> {
         let converted = image.as_ref().and_then(picture::to_srgb);
@@ -238,6 +291,48 @@ impl FilmCamera3D {
     }
 
     #[func]
+    fn set_adaptive_samples(&mut self, value: i64) {
+        if accepts(self.node(), "adaptive_samples", value, 0..=i64::from(*Settings::SAMPLES.end())) {
+            self.adaptive_samples = value;
+        }
+    }
+
+    #[func]
+    fn set_progressive_samples(&mut self, value: i64) {
+        if accepts(self.node(), "progressive_samples", value, 0..=4096) {
+            self.progressive_samples = value;
+        }
+    }
+
+    #[func]
+    fn set_frame_budget_ms(&mut self, value: f64) {
+        if accepts(self.node(), "frame_budget_ms", value, 0.0..=10_000.0) {
+            self.frame_budget_ms = value;
+        }
+    }
+
+    #[func]
+    fn set_min_resolution_scale(&mut self, value: f64) {
+        if accepts(self.node(), "min_resolution_scale", value, 0.05..=1.0) {
+            self.min_resolution_scale = value;
+        }
+    }
+
+    #[func]
+    fn set_film_projection(&mut self, value: i64) {
+        if accepts(self.node(), "film_projection", value, 0..=LAYOUTS.len() as i64 - 1) {
+            self.film_projection = value;
+        }
+    }
+
+    #[func]
+    fn set_dome_fov_deg(&mut self, value: f64) {
+        if accepts(self.node(), "dome_fov_deg", value, 1.0..=360.0) {
+            self.dome_fov_deg = value;
+        }
+    }
+
+    #[func]
     fn set_thread_count(&mut self, value: i64) {
         if accepts(self.node(), "thread_count", value, 0..=Pool::MAX_THREADS as i64) {
             self.thread_count = value;
@@ -270,6 +365,7 @@ impl FilmCamera3D {
             view: VIEWS[self.view as usize],
             tolerance: self.tolerance as f32,
             samples: self.samples as u32,
+            adaptive_samples: self.adaptive_samples as u32,
             shifts_colors: self.redshift_colors,
             allows_grid: self.field_grid,
             ..Settings::new(self.size())

@@ -1,11 +1,15 @@
 //! The film's pixels as Godot images.
 
+use bytemuck::Pod;
 use geodesic_film::Pixel;
 use geodesic_scene::linear_to_srgb;
 use glam::UVec2;
-use godot::classes::Image;
 use godot::classes::image::Format;
+use godot::classes::{Image, ImageTexture};
 use godot::prelude::*;
+
+use super::Fault;
+use crate::display::has_display;
 
 /// Memory that images share without a copy. It is written in place again once the last image of it is freed.
 #[derive(Default)]
@@ -15,18 +19,40 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn pixels(&mut self, size: UVec2) -> Result<&mut [Pixel], String> {
-        let length = size.x as usize * size.y as usize * size_of::<Pixel>();
+    pub fn pixels<T: Pod>(&mut self, size: UVec2) -> Result<&mut [T], Fault> {
+        let length = size.x as usize * size.y as usize * size_of::<T>();
         self.size = size;
         self.bytes.resize(length);
         if self.bytes.len() != length {
-            return Err(format!("there is no memory for a film of {}×{}", size.x, size.y));
+            return Err(format!("there is no memory for a film of {}×{}", size.x, size.y).into());
         }
         Ok(bytemuck::cast_slice_mut(self.bytes.as_mut_slice()))
     }
 
-    pub fn image(&self) -> Option<Gd<Image>> {
-        Image::create_from_data(self.size.x as i32, self.size.y as i32, false, Format::RGBAF, &self.bytes)
+    pub fn image(&self, format: Format) -> Result<Gd<Image>, Fault> {
+        let image = Image::create_from_data(self.size.x as i32, self.size.y as i32, false, format, &self.bytes);
+        Ok(image.ok_or("Godot refused the image")?)
+    }
+}
+
+/// One texture that takes picture after picture, always in the same format.
+#[derive(Default)]
+pub struct Slide {
+    picture: Picture,
+    pub texture: Option<Gd<ImageTexture>>,
+}
+
+impl Slide {
+    pub fn load<T: Pod>(&mut self, size: UVec2, format: Format, pixels: &[T]) -> Result<&Gd<ImageTexture>, Fault> {
+        self.picture.pixels(size)?.copy_from_slice(pixels);
+        let (image, texture) = (self.picture.image(format)?, self.texture.get_or_insert_with(ImageTexture::new_gd));
+        // Without a display `update` does nothing, and the picture could not be read back.
+        if texture.get_size() == image.get_size().to_vector2() && has_display() {
+            texture.update(&image);
+        } else {
+            texture.set_image(&image);
+        }
+        Ok(texture)
     }
 }
 

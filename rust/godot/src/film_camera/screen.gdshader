@@ -3,6 +3,7 @@ shader_type canvas_item;
 render_mode unshaded, blend_disabled;
 
 uniform int view;
+uniform bool is_developed;
 uniform bool linear_target;
 
 vec3 ramp(float t) {
@@ -27,7 +28,9 @@ void fragment() {
 		color = ramp(log2(1.0 + film.x) / 8.0);
 	}
 	color = max(color, 0.0);
-	if (!linear_target) {
+	if (is_developed && linear_target) {
+		color = mix(pow((color + 0.055) / 1.055, vec3(2.4)), color / 12.92, lessThan(color, vec3(0.04045)));
+	} else if (!is_developed && !linear_target) {
 		color = mix(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, 12.92 * color, lessThan(color, vec3(0.0031308)));
 	}
 	COLOR = vec4(color, 1.0);

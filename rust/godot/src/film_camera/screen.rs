@@ -1,11 +1,13 @@
 //! Shows the live picture in a viewport, in place of what Godot would draw.
 
-use geodesic_film::View;
 use godot::classes::canvas_item::TextureFilter;
 use godot::classes::control::MouseFilter;
 use godot::classes::texture_rect::{ExpandMode, StretchMode};
-use godot::classes::{CanvasLayer, ImageTexture, RenderingServer, Shader, ShaderMaterial, TextureRect, Viewport};
+use godot::classes::{CanvasLayer, RenderingServer, Shader, ShaderMaterial, TextureRect, Viewport};
 use godot::prelude::*;
+
+use super::darkroom::Whole;
+use crate::convert::vector2;
 
 /// Below a game's own canvas layers, as the 3D picture is.
 const LAYER: i32 = -100;
@@ -31,7 +33,7 @@ impl Screen {
         let mut rect = TextureRect::new_alloc();
         rect.set_material(&material);
         rect.set_expand_mode(ExpandMode::IGNORE_SIZE);
-        rect.set_stretch_mode(StretchMode::KEEP_ASPECT_COVERED);
+        rect.set_stretch_mode(StretchMode::SCALE);
         rect.set_mouse_filter(MouseFilter::IGNORE);
         let mut layer = CanvasLayer::new_alloc();
         layer.set_layer(LAYER);
@@ -40,7 +42,8 @@ impl Screen {
         Self { layer, rect, material, covered: None, is_guest: false }
     }
 
-    pub fn show(&mut self, viewport: Gd<Viewport>, texture: &Gd<ImageTexture>, view: View) {
+    pub fn show(&mut self, viewport: Gd<Viewport>, picture: &Whole) {
+        let Whole { texture, view, is_developed, size } = picture;
         let mut server = RenderingServer::singleton();
         if self.covered.as_ref().is_none_or(|covered| covered.instance_id_unchecked() != viewport.instance_id()) {
             self.hide();
@@ -51,8 +54,13 @@ impl Screen {
                 server.viewport_set_canvas_stacking(viewport.get_viewport_rid(), self.layer.get_canvas(), LAYER, 0);
             }
         }
-        self.rect.set_size(viewport.get_visible_rect().size);
-        self.material.set_shader_parameter("view", &(view as i32).to_variant());
+        // By the size that was asked for, so that rounding does not move a picture that a budget has shrunk.
+        let (room, size) = (viewport.get_visible_rect().size, vector2(size.as_vec2()));
+        let size = size * (room.x / size.x).max(room.y / size.y);
+        self.rect.set_position((room - size) / 2.0);
+        self.rect.set_size(size);
+        self.material.set_shader_parameter("is_developed", &is_developed.to_variant());
+        self.material.set_shader_parameter("view", &(*view as i32).to_variant());
         self.material.set_shader_parameter("linear_target", &viewport.is_using_hdr_2d().to_variant());
         self.rect.set_texture_filter(if view.is_averaged() { TextureFilter::LINEAR } else { TextureFilter::NEAREST });
         self.rect.set_texture(texture);

@@ -2,11 +2,14 @@
 //!
 //! Everything here is inlined, so that it is compiled with the vector instructions of its caller.
 
+mod math;
+
 use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16, mask32x16};
+use fearless_simd::{f32x16, mask32x16, u32x16};
 use glam::{Mat3A, Vec3A};
+pub use math::*;
 
 pub const LANES: usize = 16;
 
@@ -45,6 +48,36 @@ pub fn splat<S: Simd>(simd: S, value: f32) -> F<S> {
 #[inline(always)]
 pub fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> F<S> {
     F::load_array_ref(simd, values)
+}
+
+/// The lanes whose number is `wanted`.
+#[inline(always)]
+pub fn equal_to<S: Simd>(simd: S, numbers: &[u32; LANES], wanted: u32) -> Bits {
+    bits(u32x16::load_array_ref(simd, numbers).simd_eq(wanted))
+}
+
+/// The lowest of some lanes, of which there must be one.
+#[inline(always)]
+pub fn first(lanes: Bits) -> usize {
+    lanes.trailing_zeros() as usize % LANES
+}
+
+/// In a packet of 4×4 rays, each lane's value from the ray that it is paired with: beside it for axis 0, and above or
+/// below it for axis 1.
+#[inline(always)]
+pub fn paired<S: Simd>(values: F<S>, axis: usize) -> F<S> {
+    let (step, mut swapped) = (1 << (2 * axis), [0.0; LANES]);
+    for (lane, value) in swapped.iter_mut().enumerate() {
+        *value = values[lane ^ step];
+    }
+    load(values.simd, &swapped)
+}
+
+/// The lanes that are [`paired`] with one of these.
+#[inline(always)]
+pub fn paired_with(lanes: Bits, axis: usize) -> Bits {
+    let (low, step) = if axis == 0 { (0x5555, 1) } else { (0x0F0F, 4) };
+    (lanes & low) << step | (lanes >> step) & low
 }
 
 /// The least of the chosen lanes.
@@ -155,6 +188,32 @@ impl<S: Simd> V3<S> {
     }
 
     #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y.mul_sub(other.z, self.z * other.y),
+            y: self.z.mul_sub(other.x, self.x * other.z),
+            z: self.x.mul_sub(other.y, self.y * other.x),
+        }
+    }
+
+    /// One number as all three coordinates.
+    #[inline(always)]
+    pub fn grey(value: F<S>) -> Self {
+        Self { x: value, y: value, z: value }
+    }
+
+    #[inline(always)]
+    pub fn lerp(self, other: Self, t: F<S>) -> Self {
+        self.toward(other - self, t)
+    }
+
+    /// From each lane's vector to the one that it is [`paired`] with.
+    #[inline(always)]
+    pub fn to_pair(self, axis: usize) -> Self {
+        Self { x: paired(self.x, axis), y: paired(self.y, axis), z: paired(self.z, axis) } - self
+    }
+
+    #[inline(always)]
     pub fn length(self) -> F<S> {
         self.dot(self).sqrt()
     }
@@ -162,6 +221,13 @@ impl<S: Simd> V3<S> {
     #[inline(always)]
     pub fn normalize(self) -> Self {
         self * self.length().recip()
+    }
+
+    /// A vector that has no direction gives `other`.
+    #[inline(always)]
+    pub fn normalize_or(self, other: Self) -> Self {
+        let square = self.dot(self);
+        Self::select(square.simd_gt(1e-36) & square.simd_lt(f32::INFINITY), self * square.sqrt().recip(), other)
     }
 
     /// The largest magnitude among the three coordinates.
@@ -212,80 +278,24 @@ impl<S: Simd> Mul<F<S>> for V3<S> {
     }
 }
 
-/// `2^x` to about seven digits, with `x` clamped to the range of normal floats.
-#[inline(always)]
-pub fn exp2<S: Simd>(x: F<S>) -> F<S> {
-    let x = x.max(-126.0).min(126.0);
-    let whole = x.round_ties_even();
-    let t = (x - whole) * std::f32::consts::LN_2;
-    let mut series = splat(x.simd, 1.0 / 720.0);
-    for coefficient in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
-        series = series.mul_add(t, coefficient);
-    }
-    series * ((whole.to_int::<i32x16<S>>() + 127) << 23).bitcast::<F<S>>()
-}
-
-/// `base^exponent`, for `base ≥ 0`.
-#[inline(always)]
-pub fn pow<S: Simd>(base: F<S>, exponent: f32) -> F<S> {
-    // Split into a power of two and a mantissa m in [√½, √2), then ln m = 2 artanh((m − 1) / (m + 1)).
-    let pattern = base.max(f32::MIN_POSITIVE).bitcast::<i32x16<S>>();
-    let power = (pattern - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
-    let mantissa = (pattern - (power << 23)).bitcast::<F<S>>();
-    let s = (mantissa - 1.0) / (mantissa + 1.0);
-    let s2 = s * s;
-    let artanh = s * s2.mul_add(1.0 / 7.0, 0.2).mul_add(s2, 1.0 / 3.0).mul_add(s2, 1.0);
-    exp2(artanh.mul_add(2.0 * std::f32::consts::LOG2_E, power.to_float::<F<S>>()) * exponent)
-}
-
-/// The sine and cosine of an angle in whole turns, to about five digits.
-#[inline(always)]
-pub fn sin_cos_turns<S: Simd>(turns: F<S>) -> (F<S>, F<S>) {
-    // By the series for half the angle. The cosine's last term is trimmed to make up for those left out.
-    let half = (turns - turns.round_ties_even()) * std::f32::consts::PI;
-    let square = half * half;
-    let (mut sin, mut cos) = (splat(turns.simd, 1.0 / 362_880.0), splat(turns.simd, 1.0 / 41_400.0));
-    for (odd, even) in [(-1.0 / 5040.0, -1.0 / 720.0), (1.0 / 120.0, 1.0 / 24.0), (-1.0 / 6.0, -0.5), (1.0, 1.0)] {
-        (sin, cos) = (sin.mul_add(square, odd), cos.mul_add(square, even));
-    }
-    sin *= half;
-    let twice = sin + sin;
-    (twice * cos, twice.mul_add(-sin, 1.0))
-}
-
-#[cfg(test)]
-mod tests {
-    use fearless_simd::dispatch;
-
-    use super::*;
-    use crate::SimdLevel;
-
-    #[test]
-    fn sines_and_cosines_match_the_standard_library_at_every_level() {
-        let turns: [f32; LANES] = std::array::from_fn(|lane| lane as f32 * 0.35 - 2.25);
-        for level in SimdLevel::available() {
-            let (sines, cosines) = dispatch!(level.level, simd => {
-                let (sin, cos) = sin_cos_turns(load(simd, &turns));
-                (sin.to_array(), cos.to_array())
-            });
-            for lane in 0..LANES {
-                let (sin, cos) = (turns[lane] * std::f32::consts::TAU).sin_cos();
-                assert!((sines[lane] - sin).abs() + (cosines[lane] - cos).abs() < 3e-5, "at {} turns", turns[lane]);
-            }
+/// Calls a function of sixteen numbers on each coordinate of a [`V3`]. A closure might not be inlined.
+macro_rules! map3 {
+    ($vector:expr, |$value:ident| $result:expr) => {{
+        let V3 { x, y, z } = $vector;
+        V3 {
+            x: {
+                let $value = x;
+                $result
+            },
+            y: {
+                let $value = y;
+                $result
+            },
+            z: {
+                let $value = z;
+                $result
+            },
         }
-    }
-
-    #[test]
-    fn powers_match_the_standard_library_at_every_level() {
-        let bases: [f32; LANES] = std::array::from_fn(|lane| (lane * lane) as f32 / 130.0);
-        for level in SimdLevel::available() {
-            for exponent in [0.0, 0.3, 1.0, 2.5, 30.0] {
-                let got = dispatch!(level.level, simd => pow(load(simd, &bases), exponent).to_array());
-                for (got, base) in got.into_iter().zip(bases) {
-                    let want = base.powf(exponent);
-                    assert!((got - want).abs() <= 1e-5 * want + 1e-10, "{base}^{exponent} is not {got}");
-                }
-            }
-        }
-    }
+    }};
 }
+pub(crate) use map3;

@@ -1,0 +1,40 @@
+//! Finds the pixels that need more samples.
+
+use glam::{UVec2, Vec3};
+use rayon::prelude::*;
+
+use crate::Pixel;
+use crate::intersect::RaySet;
+use crate::tile::{TILE, rays_where};
+
+/// A pixel needs more where a channel differs by this much from a neighbour's, on a scale that is nearly the eye's.
+const STEP: f32 = 0.06;
+
+/// Fills `marks` with each tile's such pixels, row by row. Pixels whose alpha is zero were not traced.
+pub fn mark(pixels: &[Pixel], size: UVec2, marks: &mut Vec<RaySet>) {
+    let tiles = size.map(|side| side.div_ceil(TILE));
+    let mark_tile = |tile: u32| {
+        // With a border of the pixels round it.
+        const SIDE: usize = TILE as usize + 2;
+        let corner = UVec2::new(tile % tiles.x, tile / tiles.x) * TILE;
+        let tones: [[Option<Vec3>; SIDE]; SIDE] = std::array::from_fn(|y| {
+            std::array::from_fn(|x| {
+                let place = (corner + UVec2::new(x as u32, y as u32)).wrapping_sub(UVec2::ONE);
+                let pixel =
+                    place.cmplt(size).all().then(|| pixels[place.y as usize * size.x as usize + place.x as usize]);
+                pixel.filter(|pixel| pixel[3] != 0.0).map(|pixel| Vec3::from_slice(&pixel).map(tone))
+            })
+        });
+        rays_where(|place| {
+            let (x, y) = (place.x as usize + 1, place.y as usize + 1);
+            let mut neighbours =
+                [tones[y][x - 1], tones[y][x + 1], tones[y - 1][x], tones[y + 1][x]].into_iter().flatten();
+            tones[y][x].is_some_and(|own| neighbours.any(|other| !own.abs_diff_eq(other, STEP)))
+        })
+    };
+    (0..tiles.element_product()).into_par_iter().map(mark_tile).collect_into_vec(marks);
+}
+
+fn tone(value: f32) -> f32 {
+    value.abs().min(4.0).sqrt().copysign(value)
+}

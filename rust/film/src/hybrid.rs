@@ -1,0 +1,168 @@
+//! Frames that trace only the rays that meet a field, to be laid over Godot's own picture.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use geodesic_scene::field::{Field, FieldSettings};
+use geodesic_scene::{Placement, Projection};
+use glam::{Affine3A, UVec2, Vec2, Vec3, Vec3A};
+
+use crate::intersect::RaySet;
+use crate::lanes::{ALL, Bits, F, LANES, Lanes, Lanes3, V3, bits, each, mask, splat};
+use crate::stage::Stage;
+use crate::tile::{Endings, TILE, packet_places};
+use crate::transport::Source;
+use crate::{Region, Shot};
+
+/// A region's sides are multiples of this, so that its textures seldom change size as a field moves.
+const REGION_STEP: u32 = 2 * TILE;
+
+/// Where a hybrid pixel's colour should come from. The picture's alpha holds these numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Its ray meets no field, so Godot's pixel stays.
+    Unbent = 0,
+    /// Godot's picture cannot hold what it sees.
+    Traced = 1,
+    /// It sees something that Godot's picture may hold too.
+    Either = 2,
+    /// The same, and the film has only a stand-in for its material.
+    Rasterised = 3,
+}
+
+/// The shapes in which light bends or discs shine, and the pixels that each may cover.
+#[derive(Default)]
+pub struct Coverings {
+    volumes: Vec<(Source, [Vec2; 2])>,
+    /// It holds them all.
+    pub region: Region,
+    /// The depth of the middle of the one that covers most.
+    pub focus: f32,
+}
+
+impl Shot {
+    /// Whether Godot can draw the rest of this picture.
+    pub fn can_be_hybrid(&self) -> bool {
+        let is_flat = matches!(self.camera.projection, Projection::Perspective | Projection::Orthogonal);
+        is_flat && self.settings.view == crate::View::Beauty
+    }
+}
+
+impl Coverings {
+    #[simd]
+    pub fn find<S: Simd>(&mut self, simd: S, stage: &Stage<'_>) {
+        let (scene, size) = (stage.scene, stage.settings.size);
+        let is_mouth = |row| scene.wormhole_of(row).is_some();
+        let fields = scene.fields.rows.iter().enumerate().filter(|(row, it)| is_mouth(*row) || it.settings.bends());
+        let discs = scene.instances.discs.iter().filter(|&&disc| scene.is_seen(disc, stage.camera.cull_mask));
+        let discs = discs.filter_map(|&disc| {
+            let settings =
+                FieldSettings { r_outer: scene.mesh_of(disc).as_disc()?.radii.1, ..FieldSettings::default() };
+            Some(Field::new(settings, Placement::new(scene.instances.world_from_object[disc]).ok()?))
+        });
+
+        self.volumes.clear();
+        let (mut whole, mut largest) = ([Vec2::INFINITY, Vec2::NEG_INFINITY], 0.0);
+        for field in fields.map(|(_, field)| field.clone()).chain(discs) {
+            let corners = corners(field.placement.world_from_local(), field.settings.r_outer, stage.camera.eye);
+            let ([x, y], depth) = stage.lens.project(corners.get(simd));
+            // A margin of a pixel holds every sample.
+            let [mut min, mut max] = [Vec2::ZERO, size.as_vec2()];
+            if depth.reduce_min() > 0.0 || stage.camera.projection == Projection::Orthogonal {
+                min = min.max(Vec2::new(x.reduce_min(), y.reduce_min()) - 1.0);
+                max = max.min(Vec2::new(x.reduce_max(), y.reduce_max()) + 1.0);
+            }
+            if depth.reduce_max() > 0.0 && min.cmplt(max).all() {
+                whole = [whole[0].min(min), whole[1].max(max)];
+                if (max - min).element_product() > largest {
+                    (largest, self.focus) = ((max - min).element_product(), depth.reduce_sum().abs() / LANES as f32);
+                }
+                self.volumes.push((Source::new(&field, stage.camera.eye, stage.settings.tolerance), [min, max]));
+            }
+        }
+        self.region = Region::default();
+        if !self.volumes.is_empty() {
+            let corner = whole[0].as_uvec2() / TILE * TILE;
+            let sides = (whole[1].ceil().as_uvec2() - corner).map(|side| side.next_multiple_of(REGION_STEP));
+            self.region = Region { corner, size: sides.min(size - corner) };
+        }
+    }
+
+    /// Finds how far each ray of a tile goes before it enters one, which is infinite if it never does. Returns the
+    /// whole packets that have a ray that does, since a ray's footprint is taken from its neighbours.
+    #[simd]
+    pub fn enter<S: Simd>(&self, simd: S, stage: &Stage<'_>, corner: UVec2, entries: &mut [Lanes; LANES]) -> RaySet {
+        let (tile, never) = (corner.as_vec2(), splat(simd, f32::INFINITY));
+        let near =
+            self.volumes.iter().filter(|(_, [min, max])| min.cmplt(tile + TILE as f32).all() && max.cmpgt(tile).all());
+        let mut rays = [0; LANES];
+        entries.fill(Lanes([f32::INFINITY; LANES]));
+        for (volume, _) in near {
+            for (packet, entry) in entries.iter_mut().enumerate() {
+                let [origin, direction] = stage.lens.rays(tile + 0.5, packet_places(simd, packet));
+                let span = volume.pierced_by(origin, direction, 0.0);
+                let meets = span.enter.max(0.0).simd_le(span.leave);
+                entry.set(meets.select(span.enter.max(0.0), never).min(entry.get(simd)));
+                rays[packet] |= if meets.any_true() { ALL } else { 0 };
+            }
+        }
+        rays
+    }
+}
+
+/// Of a local cube, from the eye, twice over.
+fn corners(world_from_local: &Affine3A, radius: f32, eye: Vec3) -> Lanes3 {
+    let mut corners = Lanes3::default();
+    for lane in 0..LANES {
+        let local = Vec3A::from_array([1, 2, 4].map(|bit| if lane & bit == 0 { -radius } else { radius }));
+        corners.set_lane(lane, world_from_local.matrix3 * local + (world_from_local.translation - Vec3A::from(eye)));
+    }
+    corners
+}
+
+/// A packet's [`Verdict`]s, and its guide: see [`Overlay::guide`](crate::Overlay::guide). `origin` is the place of the
+/// tile's top left ray.
+#[inline(always)]
+pub fn judge<S: Simd>(
+    stage: &Stage<'_>,
+    (origin, packet): (Vec2, usize),
+    endings: &Endings,
+    entry: F<S>,
+    veiled: Bits,
+) -> (F<S>, [F<S>; 4]) {
+    let (simd, outcomes, size) = (entry.simd, endings.outcomes, stage.settings.size.as_vec2());
+    let (hit, places) = (mask(simd, outcomes.hit), packet_places(simd, packet));
+    let [start, direction] = stage.lens.rays(origin, places);
+    // The sky is a point that is too far for its place to depend on where the ray left from.
+    let far_off = start.toward(endings.vector.get(simd), splat(simd, 1e3));
+    let ([x, y], depth) = stage.lens.project(V3::select(hit, endings.vector.get(simd), far_off));
+    let shift = [(x - places[0] - origin.x) * size.x.recip(), (y - places[1] - origin.y) * size.y.recip()];
+
+    let (mut elsewhere, mut stand_ins) = (outcomes.on_disc | veiled, 0);
+    for lane in 0..LANES {
+        elsewhere |= Bits::from(endings.world[lane] != 0) << lane;
+    }
+    for lane in each(if stage.has_stand_ins { outcomes.hit & !elsewhere } else { 0 }) {
+        let material = stage.scene.material_of(endings.hits.instance[lane] as usize, endings.hits.triangle[lane]);
+        stand_ins |= Bits::from(material.is_stand_in) << lane;
+    }
+    let is_sound = bits(depth.simd_gt(0.0) & (shift[0] + shift[1]).is_finite());
+    let shared = (outcomes.hit | outcomes.escaped) & !elsewhere & is_sound;
+    let enters = entry.simd_lt(f32::INFINITY);
+    let bent = bits(enters & !(hit & endings.length.get(simd).simd_lt(entry)));
+
+    let mut verdicts = splat(simd, Verdict::Unbent as u8 as f32);
+    for (lanes, verdict) in
+        [(ALL, Verdict::Traced), (shared, Verdict::Either), (shared & stand_ins, Verdict::Rasterised)]
+    {
+        verdicts = mask(simd, lanes & bent).select(splat(simd, verdict as u8 as f32), verdicts);
+    }
+    let (is_shared, zero) = (mask(simd, shared), splat(simd, 0.0));
+    let entry_depth = -direction.dot(V3::splat(simd, stage.camera.axes.z_axis)) * entry;
+    let guide = [
+        is_shared.select(shift[0], zero),
+        is_shared.select(shift[1], zero),
+        (is_shared & hit).select(depth, zero),
+        enters.select(entry_depth, splat(simd, -1.0)),
+    ];
+    (verdicts, guide)
+}

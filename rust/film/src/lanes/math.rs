@@ -1,0 +1,159 @@
+//! Elementary functions of sixteen numbers.
+
+use std::f32::consts::{FRAC_PI_2, LOG2_E, PI};
+
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
+
+use super::{F, splat};
+
+/// The coefficients run from the highest power down.
+#[inline(always)]
+pub fn polynomial<S: Simd, const N: usize>(x: F<S>, coefficients: [f32; N]) -> F<S> {
+    let mut sum = splat(x.simd, coefficients[0]);
+    for &coefficient in &coefficients[1..] {
+        sum = sum.mul_add(x, coefficient);
+    }
+    sum
+}
+
+#[inline(always)]
+pub fn saturate<S: Simd>(x: F<S>) -> F<S> {
+    x.max(0.0).min(1.0)
+}
+
+#[inline(always)]
+pub fn lerp<S: Simd>(a: F<S>, b: F<S>, t: F<S>) -> F<S> {
+    (b - a).mul_add(t, a)
+}
+
+/// Rises from 0 to 1 with `t`, and is level at both ends.
+#[inline(always)]
+pub fn smooth<S: Simd>(t: F<S>) -> F<S> {
+    let t = saturate(t);
+    t * t * t.mul_add(-2.0, 3.0)
+}
+
+#[inline(always)]
+pub fn exp<S: Simd>(x: F<S>) -> F<S> {
+    exp2(x * LOG2_E)
+}
+
+/// To about five digits. It is 0 at the origin.
+#[inline(always)]
+pub fn atan2<S: Simd>(y: F<S>, x: F<S>) -> F<S> {
+    let ratio = x.abs().min(y.abs()) / x.abs().max(y.abs()).max(f32::MIN_POSITIVE);
+    let fit = [-0.011_462_238, 0.051_941_6, -0.115_721_404, 0.193_232_16, -0.332_567_84, 0.999_974_5];
+    let angle = polynomial(ratio * ratio, fit) * ratio;
+    let angle = y.abs().simd_gt(x.abs()).select(-angle + FRAC_PI_2, angle);
+    x.simd_lt(0.0).select(-angle + PI, angle).copysign(y)
+}
+
+/// From sRGB in 0..1 to linear light, within a twentieth of an 8-bit code.
+#[inline(always)]
+pub fn decode_srgb<S: Simd>(value: F<S>) -> F<S> {
+    let fit = [0.073_382_91, -0.274_884_52, 0.640_505_8, 0.528_496_9, 0.031_535_16, 0.000_963_786_6];
+    value.simd_gt(0.04045).select(polynomial(value, fit), value * (1.0 / 12.92))
+}
+
+/// `2^x` to about seven digits, with `x` clamped to the range of normal floats.
+#[inline(always)]
+pub fn exp2<S: Simd>(x: F<S>) -> F<S> {
+    let x = x.max(-126.0).min(126.0);
+    let whole = x.round_ties_even();
+    let t = (x - whole) * std::f32::consts::LN_2;
+    let series = polynomial(t, [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]);
+    series * ((whole.to_int::<i32x16<S>>() + 127) << 23).bitcast::<F<S>>()
+}
+
+/// `base^exponent`, for `base ≥ 0`.
+#[inline(always)]
+pub fn pow<S: Simd>(base: F<S>, exponent: f32) -> F<S> {
+    exp2(log2(base) * exponent)
+}
+
+/// It is −126 for anything smaller than a normal float.
+#[inline(always)]
+pub fn log2<S: Simd>(base: F<S>) -> F<S> {
+    // Split into a power of two and a mantissa m in [√½, √2), then ln m = 2 artanh((m − 1) / (m + 1)).
+    let pattern = base.max(f32::MIN_POSITIVE).bitcast::<i32x16<S>>();
+    let power = (pattern - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let mantissa = (pattern - (power << 23)).bitcast::<F<S>>();
+    let s = (mantissa - 1.0) / (mantissa + 1.0);
+    let s2 = s * s;
+    let artanh = s * s2.mul_add(1.0 / 7.0, 0.2).mul_add(s2, 1.0 / 3.0).mul_add(s2, 1.0);
+    artanh.mul_add(2.0 * LOG2_E, power.to_float::<F<S>>())
+}
+
+/// The sine and cosine of an angle in whole turns, to about five digits.
+#[inline(always)]
+pub fn sin_cos_turns<S: Simd>(turns: F<S>) -> (F<S>, F<S>) {
+    // By the series for half the angle. The cosine's last term is trimmed to make up for those left out.
+    let half = (turns - turns.round_ties_even()) * PI;
+    let square = half * half;
+    let (mut sin, mut cos) = (splat(turns.simd, 1.0 / 362_880.0), splat(turns.simd, 1.0 / 41_400.0));
+    for (odd, even) in [(-1.0 / 5040.0, -1.0 / 720.0), (1.0 / 120.0, 1.0 / 24.0), (-1.0 / 6.0, -0.5), (1.0, 1.0)] {
+        (sin, cos) = (sin.mul_add(square, odd), cos.mul_add(square, even));
+    }
+    sin *= half;
+    let twice = sin + sin;
+    (twice * cos, twice.mul_add(-sin, 1.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+
+    use super::*;
+    use crate::SimdLevel;
+    use crate::lanes::{LANES, load};
+
+    #[test]
+    fn angles_match_the_standard_library_all_round() {
+        let points: [(f32, f32); LANES] = std::array::from_fn(|lane| (lane as f32 * 0.41 - 3.1).sin_cos());
+        let (ys, xs) = (points.map(|it| 7.0 * it.0), points.map(|it| 7.0 * it.1));
+        for level in SimdLevel::available() {
+            let got = dispatch!(level.level, simd => atan2(load(simd, &ys), load(simd, &xs)).to_array());
+            assert!((0..LANES).all(|lane| (got[lane] - ys[lane].atan2(xs[lane])).abs() < 5e-6), "{got:?}");
+        }
+    }
+
+    #[test]
+    fn every_srgb_code_decodes_to_itself() {
+        for code in 0..=255 {
+            let value = f32::from(code) / 255.0;
+            let linear = dispatch!(SimdLevel::chosen().level, simd => decode_srgb(splat(simd, value))[0]);
+            assert!((linear - geodesic_scene::srgb_to_linear(value)).abs() < 1e-4);
+            assert_eq!(geodesic_scene::linear_to_srgb(linear), code);
+        }
+    }
+
+    #[test]
+    fn sines_and_cosines_match_the_standard_library_at_every_level() {
+        let turns: [f32; LANES] = std::array::from_fn(|lane| lane as f32 * 0.35 - 2.25);
+        for level in SimdLevel::available() {
+            let (sines, cosines) = dispatch!(level.level, simd => {
+                let (sin, cos) = sin_cos_turns(load(simd, &turns));
+                (sin.to_array(), cos.to_array())
+            });
+            for lane in 0..LANES {
+                let (sin, cos) = (turns[lane] * std::f32::consts::TAU).sin_cos();
+                assert!((sines[lane] - sin).abs() + (cosines[lane] - cos).abs() < 3e-5, "at {} turns", turns[lane]);
+            }
+        }
+    }
+
+    #[test]
+    fn powers_match_the_standard_library_at_every_level() {
+        let bases: [f32; LANES] = std::array::from_fn(|lane| (lane * lane) as f32 / 130.0);
+        for level in SimdLevel::available() {
+            for exponent in [0.0, 0.3, 1.0, 2.5, 30.0] {
+                let got = dispatch!(level.level, simd => pow(load(simd, &bases), exponent).to_array());
+                for (got, base) in got.into_iter().zip(bases) {
+                    let want = base.powf(exponent);
+                    assert!((got - want).abs() <= 1e-5 * want + 1e-10, "{base}^{exponent} is not {got}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! How surfaces give light back: the model of Godot's Forward+ renderer, which is Burley's diffuse and GGX's gloss.
+//!
+//! A light's colour is what a white matte surface gives back, so a diffuse term here is π times the physical one.
+
+use std::f32::consts::{GOLDEN_RATIO, PI, TAU};
+use std::sync::LazyLock;
+
+use fearless_simd::prelude::*;
+use geodesic_scene::{Texels, Texture};
+use glam::{Vec2, Vec3, Vec3A};
+
+use super::surface::Surfaces;
+use crate::lanes::{Bits, F, Lanes, Lanes3, V3, exp2, lerp, log2, mask, saturate, smooth, splat};
+use crate::stage::Stage;
+use crate::surface::{Footprint, sample_level};
+
+/// What a packet's surfaces give towards the eye, as it is summed over lights.
+#[derive(Clone, Copy, Default)]
+pub struct Reflectance {
+    /// Towards the eye, and its cosine with the normal.
+    view: Lanes3,
+    facing: Lanes,
+    /// The share that is mirrored head-on.
+    mirror: Lanes3,
+    /// Makes up for the light that a rough surface mirrors more than once.
+    gain: Lanes3,
+    /// Yet to be multiplied by the albedo.
+    diffuse: Lanes3,
+    gloss: Lanes3,
+    /// Complete.
+    indirect: Lanes3,
+}
+
+/// One light at each of a packet's hits.
+pub struct Incidence<S: Simd> {
+    pub toward: V3<S>,
+    pub color: Vec3,
+    /// With and without its shadows. Zero where it does not shine.
+    pub strength: F<S>,
+    pub unshadowed: F<S>,
+    /// One less the cosine of its angular size.
+    pub breadth: F<S>,
+    pub specular: f32,
+}
+
+#[inline(always)]
+fn schlick<S: Simd>(cosine: F<S>) -> F<S> {
+    let rest = -cosine + 1.0;
+    (rest * rest) * (rest * rest) * rest
+}
+
+impl Reflectance {
+    /// Starts with the light of the sky and the ambient colour.
+    #[inline(always)]
+    pub fn begin<S: Simd>(&mut self, simd: S, stage: &Stage<'_>, surfaces: &Surfaces, heading: V3<S>) {
+        let (lighting, traits, black) = (stage.lighting, &surfaces.traits, V3::splat(simd, Vec3A::ZERO));
+        let (normal, albedo) = (surfaces.normal.get(simd), surfaces.albedo.get(simd));
+        let (roughness, metallic, specular) =
+            (surfaces.roughness.get(simd), surfaces.metallic.get(simd), surfaces.specular.get(simd));
+        let cosine = -normal.dot(heading);
+        let (facing, mirror) = (cosine.max(1e-4).min(1.0), V3::grey(specular * specular * 0.16).lerp(albedo, metallic));
+        self.view.set(black - heading);
+        self.facing.set(facing);
+        self.mirror.set(mirror);
+        self.diffuse.set(black);
+        self.gloss.set(black);
+
+        let (mut ambient, mut sky) = (V3::splat(simd, lighting.ambient.color), None);
+        if lighting.ambient.sky_share != 0.0 {
+            ambient = ambient.toward(*sky.insert(stage.sky.ambient(normal)), splat(simd, lighting.ambient.sky_share));
+        }
+        ambient = ambient * surfaces.occlusion.get(simd);
+        let mut indirect = ambient * albedo * (-metallic + 1.0);
+
+        let lobe = sample_level(simd, LOBES.level(0), true, [false; 2], [facing, roughness]).0;
+        let (grazing_share, whole_share) = (lobe.x, lobe.y);
+        let gain = V3::grey(splat(simd, 1.0)).toward(mirror, whole_share.recip() - 1.0);
+        self.gain.set(gain);
+        let lanes = traits.shaded & traits.ambient;
+        if lighting.reflection != 0.0 && lanes != 0 {
+            let toward = heading.toward(normal, cosine + cosine).lerp(normal, roughness * roughness);
+            let horizon = (toward.dot(normal) + 1.0).min(1.0);
+            let seen = match sky {
+                Some(sky) if (mask(simd, lanes) & roughness.simd_lt(1.0)).all_false() => sky,
+                _ => {
+                    let rays = Footprint { heading: toward.normalize_or(normal), ..Footprint::point(simd) };
+                    stage.sky.blurred(simd, &rays, roughness.sqrt(), lanes)
+                }
+            };
+            // Where little ambient light arrives, little of the sky is taken to be in view.
+            let openness = (ambient.dot(V3::splat(simd, Vec3A::new(0.3, 0.59, 0.11))) * 8.0).min(1.0);
+            let openness = ((-roughness + 1.0) * metallic * openness * 10.0).min(1.0).max(openness);
+            let grazing = V3::grey((mirror.y * 50.0).max(metallic).min(1.0));
+            let mut share = gain * ((grazing - mirror) * grazing_share).toward(mirror, whole_share);
+            if traits.toon != 0 {
+                share = V3::select(mask(simd, traits.toon), albedo * (specular * metallic * 2.0), share);
+            }
+            indirect = indirect.toward(seen * share, horizon * horizon * openness * lighting.reflection);
+        }
+        self.indirect.set(V3::select(mask(simd, traits.ambient), indirect, black));
+    }
+
+    #[inline(always)]
+    pub fn add<S: Simd>(&mut self, simd: S, surfaces: &Surfaces, light: &Incidence<S>, lanes: Bits) {
+        let (traits, zero, color) = (&surfaces.traits, splat(simd, 0.0), V3::splat(simd, light.color));
+        let (normal, view, facing) = (surfaces.normal.get(simd), self.view.get(simd), self.facing.get(simd));
+        let (roughness, metallic) = (surfaces.roughness.get(simd), surfaces.metallic.get(simd));
+        let signed = (normal.dot(light.toward) + light.breadth).min(1.0);
+        let (cosine, half) = (signed.max(0.0), (view + light.toward).normalize_or(normal));
+        let half_cosine = saturate(half.dot(light.toward) + light.breadth);
+
+        let excess = (half_cosine * half_cosine * roughness).mul_add(2.0, -0.5);
+        let burley = excess.mul_add(schlick(facing), 1.0) * excess.mul_add(schlick(cosine), 1.0);
+        let mut diffuse = mask(simd, traits.burley).select(burley * cosine, cosine);
+        if (traits.wrapped | traits.toon | traits.toon_gloss) & lanes != 0 {
+            let wrapped = (signed + roughness).max(0.0) / ((roughness + 1.0) * (roughness + 1.0));
+            let toon = smooth((signed + roughness) / (roughness.max(0.01) + roughness));
+            diffuse = mask(simd, traits.wrapped).select(wrapped, mask(simd, traits.toon).select(toon, diffuse));
+            let (middle, mirrored) = ((roughness - 1.0) * (roughness - 1.0), normal * (normal.dot(light.toward) * 2.0));
+            let spot = smooth(((mirrored - light.toward).dot(view) - middle) / roughness.max(1e-6) + 0.5) * middle;
+            diffuse += mask(simd, traits.toon_gloss).select(spot * (PI * light.specular), zero);
+        }
+        let mut scattered = V3::grey(diffuse * light.strength);
+        if traits.extras & lanes != 0 {
+            let edge = exp2(log2((-facing + 1.0).max(1e-4)) * (-roughness + 1.0) * 16.0) * PI;
+            let extras = (surfaces.rim.get(simd) * (edge * light.unshadowed))
+                .toward(surfaces.backlight.get(simd), (-diffuse + 1.0) * light.strength);
+            scattered = V3::select(mask(simd, traits.extras), scattered + extras, scattered);
+        }
+        self.diffuse.set_where(mask(simd, lanes), self.diffuse.get(simd) + scattered * color);
+
+        if traits.ggx & lanes != 0 && light.specular != 0.0 {
+            let (alpha, aligned) = (roughness * roughness, saturate(half.dot(normal) + light.breadth));
+            let peak = alpha / (aligned * alpha).mul_add(aligned * alpha, aligned.mul_add(-aligned, 1.0)).max(1e-12);
+            let masking = lerp(cosine * facing * 2.0, cosine + facing, alpha).max(1e-6);
+            let mirror = self.mirror.get(simd);
+            let grazing = ((mirror.x + mirror.y + mirror.z) * 16.5).max(metallic).min(1.0);
+            let fresnel = mirror.lerp(V3::grey(grazing), schlick(half_cosine));
+            // Godot's half floats cap the peak.
+            let amount = (peak * peak).min(65504.0 * PI) * cosine / masking * light.strength * (0.5 * light.specular);
+            self.gloss.set_where(mask(simd, traits.ggx & lanes), self.gloss.get(simd).toward(fresnel * color, amount));
+        }
+    }
+
+    /// All that is given back. `exposure` is the factor on direct light and emission.
+    #[inline(always)]
+    pub fn total<S: Simd>(&self, simd: S, surfaces: &Surfaces, exposure: f32) -> V3<S> {
+        let diffuse = self.diffuse.get(simd) * surfaces.albedo.get(simd) * (-surfaces.metallic.get(simd) + 1.0);
+        let direct = (diffuse + self.gloss.get(simd) * self.gain.get(simd)) * surfaces.light_occlusion.get(simd);
+        self.indirect.get(simd).toward(direct + surfaces.emission.get(simd), splat(simd, exposure))
+    }
+}
+
+/// The share of light from all round that a GGX surface mirrors, by the cosine of the view across and the roughness
+/// down: in green for a perfect mirror, and in red for one that mirrors only at a graze.
+static LOBES: LazyLock<Texture> = LazyLock::new(|| {
+    const SIDE: u32 = 32;
+    const SAMPLES: u32 = 256;
+    let turns: Vec<f32> = (0..SAMPLES).map(|index| (TAU * GOLDEN_RATIO * index as f32).cos()).collect();
+    let texel = |index: u32| {
+        let [facing, roughness] = [index % SIDE, index / SIDE].map(|place| (place as f32 + 0.5) / SIDE as f32);
+        let (alpha, mut sum) = (roughness * roughness, Vec2::ZERO);
+        let unmasked = |cosine: f32| cosine / (cosine * (1.0 - alpha / 2.0) + alpha / 2.0);
+        for (sample, turn) in turns.iter().enumerate() {
+            let share = (sample as f32 + 0.5) / SAMPLES as f32;
+            let up = ((1.0 - share) / (1.0 + (alpha * alpha - 1.0) * share)).sqrt();
+            let half_cosine = ((1.0 - up * up) * (1.0 - facing * facing)).sqrt() * turn + up * facing;
+            let cosine = (2.0 * half_cosine * up - facing).max(0.0);
+            let seen = unmasked(cosine) * unmasked(facing) * half_cosine / (up * facing);
+            sum += Vec2::new((1.0 - half_cosine).powi(5), 1.0) * (seen / SAMPLES as f32);
+        }
+        [sum.x, sum.y, 0.0, 1.0]
+    };
+    Texture::new(SIDE, SIDE, Texels::Linear((0..SIDE * SIDE).map(texel).collect()))
+        .expect("it has a texel for each place")
+});

@@ -1,0 +1,63 @@
+//! What is to be rendered, and why it may be refused.
+
+use std::sync::Arc;
+
+use geodesic_pool::PoolError;
+use geodesic_scene::{Camera, Lighting, SceneSnapshot};
+use glam::UVec2;
+
+use crate::Settings;
+
+/// Everything that decides a picture.
+#[derive(Clone)]
+pub struct Shot {
+    pub scene: Arc<SceneSnapshot>,
+    pub camera: Camera,
+    /// That of scene 0: its own, unless the camera has another.
+    pub lighting: Lighting,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RenderError {
+    #[error("a film of {}×{} is refused: each side must be 1 to {}", .0.x, .0.y, Settings::MAX_SIDE)]
+    Size(UVec2),
+    #[error("its tolerance or number of samples is out of range")]
+    Quality,
+    #[error("its field of view, size or offset is not a finite number")]
+    Camera,
+    #[error(transparent)]
+    Threads(#[from] PoolError),
+    #[error("a rendering thread panicked: {0}")]
+    Panicked(String),
+    #[error("the frame was cancelled")]
+    Cancelled,
+}
+
+impl Shot {
+    /// Whether it has the same view of the same things.
+    pub(crate) fn shows_the_same_as(&self, other: &Self) -> bool {
+        (self.camera, self.settings) == (other.camera, other.settings)
+            && self.lighting.digest() == other.lighting.digest()
+            && self.scene.looks_like(&other.scene)
+    }
+
+    /// Call this before allocating the picture.
+    pub fn check(&self) -> Result<(), RenderError> {
+        let Self { settings, camera, .. } = self;
+        if settings.size.min_element() == 0 || settings.size.max_element() > Settings::MAX_SIDE {
+            return Err(RenderError::Size(settings.size));
+        }
+        if !Settings::TOLERANCES.contains(&settings.tolerance)
+            || !Settings::SAMPLES.contains(&settings.samples)
+            || settings.adaptive_samples > *Settings::SAMPLES.end()
+        {
+            return Err(RenderError::Quality);
+        }
+        let window = camera.window_size.abs() + camera.window_center.abs();
+        if !(camera.eye.is_finite() && window.length_squared().is_finite()) {
+            return Err(RenderError::Camera);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,86 @@
+//! How much of the scene one ray stands for.
+
+use fearless_simd::prelude::*;
+use glam::Vec3A;
+
+use crate::lanes::{ALL, Bits, F, Lanes, Lanes3, Mask, V3, mask, paired_with, saturate, splat};
+
+/// The footprint of a pixel's ray where nothing bends it.
+#[derive(Clone, Copy)]
+pub struct PixelCone {
+    /// At the eye, and how much it grows in a metre.
+    pub width: f32,
+    pub growth: f32,
+    /// The camera's right and up.
+    pub axes: [Vec3A; 2],
+    /// The share of its pixel's width that a sample covers.
+    pub share: f32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Footprint<S: Simd> {
+    /// The ray's unit direction.
+    pub heading: V3<S>,
+    /// From it to the next ray across the picture and to the next one down, either of them perhaps reversed.
+    pub spread: [V3<S>; 2],
+    /// From 0, where the spread is no more than a straight ray's, to 1 where bending has doubled it.
+    pub squeeze: F<S>,
+}
+
+/// A [`Footprint`] at rest.
+#[derive(Clone, Copy, Default)]
+pub struct Footprints {
+    pub heading: Lanes3,
+    spread: [Lanes3; 2],
+    squeeze: Lanes,
+}
+
+impl PixelCone {
+    /// `spread` counts where a ray is paired with one of `peers`. Elsewhere it is `straight`, as with no bending.
+    #[inline(always)]
+    pub fn footprint<S: Simd>(
+        &self,
+        heading: V3<S>,
+        mut spread: [V3<S>; 2],
+        peers: Bits,
+        straight: F<S>,
+    ) -> Footprint<S> {
+        let simd = straight.simd;
+        if peers != ALL {
+            let is_paired = [mask(simd, paired_with(peers, 0)), mask(simd, paired_with(peers, 1))];
+            for axis in 0..2 {
+                spread[axis] = V3::select(is_paired[axis], spread[axis], V3::splat(simd, self.axes[axis]) * straight);
+            }
+        }
+        let widest = spread[0].dot(spread[0]).max(spread[1].dot(spread[1]));
+        // The margin keeps rounding, and the slant of a picture's corner, from counting as a squeeze.
+        let squeeze = saturate((widest / (straight * straight).max(1e-30)).mul_add(0.4, -0.6));
+        let share = splat(simd, self.share);
+        Footprint { heading, spread: [spread[0] * share, spread[1] * share], squeeze }
+    }
+}
+
+impl<S: Simd> Footprint<S> {
+    /// One that has no width, and so no use for a heading.
+    #[inline(always)]
+    pub fn point(simd: S) -> Self {
+        let zero = V3::splat(simd, Vec3A::ZERO);
+        Self { heading: zero, spread: [zero; 2], squeeze: zero.x }
+    }
+}
+
+impl Footprints {
+    #[inline(always)]
+    pub fn get<S: Simd>(&self, simd: S) -> Footprint<S> {
+        let spread = [self.spread[0].get(simd), self.spread[1].get(simd)];
+        Footprint { heading: self.heading.get(simd), spread, squeeze: self.squeeze.get(simd) }
+    }
+
+    #[inline(always)]
+    pub fn set_where<S: Simd>(&mut self, chosen: Mask<S>, footprint: &Footprint<S>) {
+        self.heading.set_where(chosen, footprint.heading);
+        self.spread[0].set_where(chosen, footprint.spread[0]);
+        self.spread[1].set_where(chosen, footprint.spread[1]);
+        self.squeeze.set_where(chosen, footprint.squeeze);
+    }
+}

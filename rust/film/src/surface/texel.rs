@@ -1,0 +1,191 @@
+//! Filters a texture over sixteen footprints.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{i32x16, u32x16};
+use fearless_simd_macros::simd;
+use geodesic_scene::{MipLevel, Sampler, Texels, Texture};
+use glam::Vec4;
+
+use crate::lanes::{Bits, F, LANES, V3, bits, decode_srgb, greatest, least, lerp, load, log2, mask, saturate, splat};
+
+/// The most samples along a footprint that bending has stretched, where the sampler asks for fewer.
+const BENT_ANISOTROPY: f32 = 4.0;
+
+/// Linear colour, and alpha.
+pub type Texel<S> = (V3<S>, F<S>);
+
+/// Whether a texture repeats across, and down.
+pub type Wrap = [bool; 2];
+
+/// Places in a texture, from (0, 0) at its top left to (1, 1).
+#[derive(Clone, Copy)]
+pub struct Lookup<S: Simd> {
+    pub uv: [F<S>; 2],
+    /// How they change over each of the footprint's two axes.
+    pub slopes: [[F<S>; 2]; 2],
+    /// See [`Footprint::squeeze`](super::Footprint::squeeze).
+    pub squeeze: F<S>,
+}
+
+/// Only `lanes` are sure to be filtered.
+#[simd]
+pub fn sample<S: Simd>(
+    simd: S,
+    texture: &Texture,
+    sampler: Sampler,
+    wrap: Wrap,
+    at: &Lookup<S>,
+    lanes: Bits,
+) -> Texel<S> {
+    let (chosen, size) = (mask(simd, lanes), texture.size().as_vec2());
+    let has_mips = sampler.mipmaps && texture.has_own_mips();
+    let mut squares = [splat(simd, 0.0); 2];
+    for (square, [u, v]) in squares.iter_mut().zip(at.slopes) {
+        let (across, down) = (u * size.x, v * size.y);
+        *square = across.mul_add(across, down * down).min(1e12);
+    }
+    let (major, minor) = (squares[0].max(squares[1]), squares[0].min(squares[1]));
+    let is_minified = major.simd_gt(1.0) & if has_mips { chosen } else { chosen & at.squeeze.simd_gt(0.0) };
+    if is_minified.all_false() {
+        return sample_level(simd, texture.level(0), sampler.smooth, wrap, at.uv);
+    }
+
+    let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+    let strength = if has_mips { one } else { at.squeeze };
+    let most =
+        at.squeeze.mul_add(BENT_ANISOTROPY - 1.0, 1.0).max(if has_mips { f32::from(sampler.anisotropy) } else { 1.0 });
+    let stretch = is_minified.select((major / minor.max(1.0)).sqrt().min(most), one);
+    let level = (log2(major / (stretch * stretch)) * strength * 0.5).max(0.0).min(texture.last_level() as f32);
+    let level = is_minified.select(level, zero);
+    let taps = (stretch.reduce_max() - 0.5).ceil().max(1.0);
+    let is_first_longer = squares[0].simd_gt(squares[1]);
+    // The taps' own widths make up the rest of the footprint's length.
+    let reach = (-stretch.recip() + 1.0) * (taps - 1.0).max(1.0).recip();
+    let step = [
+        is_minified.select(is_first_longer.select(at.slopes[0][0], at.slopes[1][0]) * reach, zero),
+        is_minified.select(is_first_longer.select(at.slopes[0][1], at.slopes[1][1]) * reach, zero),
+    ];
+
+    let mut sum = (V3::grey(zero), zero);
+    for index in least(chosen, level) as u32..=greatest(chosen, level).ceil() as u32 {
+        let weight = saturate(-(level - index as f32).abs() + 1.0) * taps.recip();
+        if bits(weight.simd_gt(0.0)) & lanes == 0 {
+            continue;
+        }
+        for tap in 0..taps as u32 {
+            let offset = tap as f32 - (taps - 1.0) / 2.0;
+            let uv = [step[0].mul_add(offset, at.uv[0]), step[1].mul_add(offset, at.uv[1])];
+            let (color, alpha) = sample_level(simd, texture.level(index), sampler.smooth, wrap, uv);
+            sum = (sum.0.toward(color, weight), alpha.mul_add(weight, sum.1));
+        }
+    }
+    sum
+}
+
+#[simd]
+pub fn sample_level<S: Simd>(simd: S, level: &MipLevel, is_smooth: bool, wrap: Wrap, uv: [F<S>; 2]) -> Texel<S> {
+    let size = level.size();
+    let (left, right, across) = neighbours(uv[0], size.x, wrap[0], is_smooth);
+    let (top, bottom, down) = neighbours(uv[1], size.y, wrap[1], is_smooth);
+    let (top, bottom) = (top * size.x as i32, bottom * size.x as i32);
+    let corners =
+        [(top + left).to_array(), (top + right).to_array(), (bottom + left).to_array(), (bottom + right).to_array()];
+    let (texels, is_srgb) = match level.texels() {
+        Texels::Srgb(texels) => (texels, true),
+        Texels::Data(texels) => (texels, false),
+        Texels::Linear(texels) => {
+            let mut channels = [[0.0; LANES]; 4];
+            for lane in 0..LANES {
+                let texel = |corner: usize| Vec4::from(texels[corners[corner][lane] as usize]);
+                let mean =
+                    texel(0).lerp(texel(1), across[lane]).lerp(texel(2).lerp(texel(3), across[lane]), down[lane]);
+                (channels[0][lane], channels[1][lane], channels[2][lane], channels[3][lane]) = mean.into();
+            }
+            let [r, g, b, a] = channels;
+            return (V3::load(simd, &[r, g, b]), load(simd, &a));
+        }
+    };
+    let a = fetch(simd, texels, is_srgb, &corners[0]);
+    if !is_smooth {
+        return a;
+    }
+    let b = fetch(simd, texels, is_srgb, &corners[1]);
+    let upper = (a.0.lerp(b.0, across), lerp(a.1, b.1, across));
+    let (c, d) = (fetch(simd, texels, is_srgb, &corners[2]), fetch(simd, texels, is_srgb, &corners[3]));
+    (upper.0.lerp(c.0.lerp(d.0, across), down), lerp(upper.1, lerp(c.1, d.1, across), down))
+}
+
+#[inline(always)]
+fn fetch<S: Simd>(simd: S, texels: &[[u8; 4]], is_srgb: bool, indices: &[i32; LANES]) -> Texel<S> {
+    let mut words = [0; LANES];
+    for (word, &index) in words.iter_mut().zip(indices) {
+        *word = u32::from_le_bytes(texels[index as usize]);
+    }
+    let words = u32x16::load_array(simd, words).bitcast::<i32x16<S>>();
+    let mut channels = [splat(simd, 0.0); 4];
+    for (channel, shift) in channels.iter_mut().zip([0, 8, 16, 24]) {
+        *channel = ((words >> shift) & 255).to_float::<F<S>>() * (1.0 / 255.0);
+    }
+    let [x, y, z, alpha] = channels;
+    (if is_srgb { V3 { x: decode_srgb(x), y: decode_srgb(y), z: decode_srgb(z) } } else { V3 { x, y, z } }, alpha)
+}
+
+/// The two texels either side of a coordinate, and the second one's weight. Any coordinate gives texels that exist.
+#[inline(always)]
+fn neighbours<S: Simd>(coordinate: F<S>, count: u32, repeats: bool, is_smooth: bool) -> (i32x16<S>, i32x16<S>, F<S>) {
+    let (simd, last) = (coordinate.simd, (count - 1) as f32);
+    let wrapped = if repeats { coordinate - coordinate.floor() } else { coordinate };
+    let position = wrapped.simd_gt(0.0).select(wrapped.min(1.0) * count as f32, splat(simd, 0.0));
+    if !is_smooth {
+        let index = position.min(last).to_int();
+        return (index, index, splat(simd, 0.0));
+    }
+    let second = (position + 0.5).floor();
+    let (before_first, after_last) = if repeats { (last, 0.0) } else { (0.0, last) };
+    (
+        second.simd_gt(0.0).select(second - 1.0, splat(simd, before_first)).to_int(),
+        second.simd_gt(last).select(splat(simd, after_last), second).to_int(),
+        position + 0.5 - second,
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::dispatch;
+    use glam::Vec2;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::SimdLevel;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn sixteen_samples_match_single_ones_even_at_wild_places(
+            width in 1u32..6,
+            codes in prop::collection::vec(any::<[u8; 4]>(), 15),
+            places in prop::array::uniform2(prop::array::uniform16(prop_oneof![4 => -2f32..2.0, 1 => prop::num::f32::ANY])),
+            (repeat, smooth) in any::<(bool, bool)>(),
+        ) {
+            let codes = &codes[..3 * width as usize];
+            let floats = codes.iter().map(|code| code.map(|value| f32::from(value) / 99.0)).collect();
+            for texels in [Texels::Srgb(codes.to_vec()), Texels::Data(codes.to_vec()), Texels::Linear(floats)] {
+                let texture = Texture::new(width, 3, texels).unwrap();
+                for level in SimdLevel::available() {
+                    let got: [Vec4; LANES] = dispatch!(level.level, simd => {
+                        let uv = [load(simd, &places[0]), load(simd, &places[1])];
+                        let (color, alpha) = sample_level(simd, texture.level(0), smooth, [repeat; 2], uv);
+                        std::array::from_fn(|lane| color.lane(lane).extend(alpha[lane]))
+                    });
+                    for (lane, got) in got.into_iter().enumerate() {
+                        let sampler = Sampler { repeat, smooth, ..Sampler::TRILINEAR };
+                        let want = texture.level(0).sample(Vec2::new(places[0][lane], places[1][lane]), sampler);
+                        prop_assert!(got.abs_diff_eq(want, 2e-4), "{got} is not {want}");
+                    }
+                }
+            }
+        }
+    }
+}

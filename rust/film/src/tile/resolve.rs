@@ -1,0 +1,60 @@
+//! From a tile's packets to the rows of a picture.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use glam::Vec3;
+use tracing::trace_span;
+
+use super::TILE;
+use super::layout::{PACKET, cell};
+use crate::Pixel;
+use crate::intersect::{RaySet, packets_of};
+use crate::lanes::{LANES, Lanes, each};
+
+/// Four channels for each packet.
+#[derive(Default)]
+pub struct Channels(pub [[Lanes; 4]; LANES]);
+
+/// A tile's place in its band of a picture.
+pub struct Rows<'a> {
+    pub band: &'a mut [Pixel],
+    pub width: usize,
+    pub left: usize,
+}
+
+impl Channels {
+    #[simd]
+    pub fn copy_to<S: Simd>(&self, simd: S, rows: Rows<'_>) {
+        let _span = trace_span!("resolve").entered();
+        let Rows { band, width, left } = rows;
+        let count = (width - left).min(TILE as usize);
+        for (y, row) in band.chunks_exact_mut(width).enumerate() {
+            let lanes = y % 4 * 4..y % 4 * 4 + 4;
+            for (run, channels) in row[left..left + count].chunks_mut(4).zip(&self.0[y / 4 * 4..]) {
+                let quad = |channel: usize| fearless_simd::f32x4::from_slice(simd, &channels[channel].0[lanes.clone()]);
+                let mut pixels = [[0.0; 4]; 4];
+                SimdInterleaved::store_four_interleaved(
+                    [quad(0), quad(1), quad(2), quad(3)],
+                    pixels.as_flattened_mut(),
+                );
+                match <&mut [Pixel; 4]>::try_from(&mut *run) {
+                    Ok(whole) => *whole = pixels,
+                    Err(_) => run.copy_from_slice(&pixels[..run.len()]),
+                }
+            }
+        }
+    }
+
+    /// Moves the colours of some pixels towards these by `weight`.
+    pub fn blend_into(&self, Rows { band, width, left }: Rows<'_>, rays: &RaySet, weight: f32) {
+        for packet in each(packets_of(rays)) {
+            let [red, green, blue, _] = &self.0[packet];
+            for lane in each(rays[packet]) {
+                let place = cell(packet) * PACKET + cell(lane);
+                let pixel = &mut band[place.y as usize * width + left + place.x as usize];
+                let color = Vec3::new(red.0[lane], green.0[lane], blue.0[lane]);
+                Vec3::from_slice(pixel).lerp(color, weight).write_to_slice(pixel);
+            }
+        }
+    }
+}

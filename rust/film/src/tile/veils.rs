@@ -1,0 +1,156 @@
+//! The blended surfaces that a tile's rays have passed, and their order along each ray.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+
+use super::Endings;
+use super::flight::Flight;
+use crate::intersect::{Caster, RaySet, interpolate};
+use crate::lanes::{Bits, F, LANES, Lanes, bits, each, first, mask};
+use crate::stage::Stage;
+
+/// The most meetings of a packet with a triangle that a tile keeps.
+const MOST: usize = 16384;
+
+/// Hits that are closer than this share of their path's length lie in one place.
+const SAME_PLACE: f32 = 3e-5;
+
+#[derive(Default)]
+pub struct Veils {
+    /// Each holds one packet's hits on one triangle, with that packet and the material's rank.
+    met: Vec<(usize, i32, Endings)>,
+    /// Ray by ray, from front to back. `next` holds where each ray's remaining ones start and end.
+    order: Vec<Passage>,
+    next: Vec<(usize, usize)>,
+}
+
+#[derive(Clone, Copy)]
+struct Passage {
+    ray: u8,
+    length: f32,
+    /// Into `met`.
+    index: u32,
+}
+
+impl Veils {
+    pub fn is_empty(&self) -> bool {
+        self.met.is_empty()
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.met.clear();
+    }
+
+    /// Takes what a cast has found. `weights` are a bundle's, if the flight is one.
+    #[simd]
+    pub(super) fn take<S: Simd>(
+        &mut self,
+        simd: S,
+        stage: &Stage<'_>,
+        caster: &mut Caster,
+        flight: &Flight<S>,
+        weights: Option<&[[Lanes; 9]; LANES]>,
+    ) {
+        for veil in caster.veils.drain(..).take(MOST - self.met.len()) {
+            let (chords, hits, lane) = (&caster.chords[veil.packet], &veil.hits, first(veil.rays));
+            let mut endings = Endings::default();
+            endings.record_hits(veil.rays, chords, hits, flight.steps);
+            let footprint = chords.footprint(hits.t.get(simd), caster.peers[veil.packet], &stage.cone);
+            endings.footprint.set_where(mask(simd, veil.rays), &footprint);
+            let shift = match weights {
+                Some(weights) => interpolate(simd, &weights[veil.packet], &flight.shift),
+                None => flight.shift,
+            };
+            endings.record_world(veil.rays, stage.scene.scene_id.0 as u8, shift);
+            let rank = stage.scene.material_of(hits.instance[lane] as usize, hits.triangle[lane]).rank;
+            self.met.push((veil.packet, rank, endings));
+        }
+    }
+
+    /// For the `rays` of some packets, which start again from the camera.
+    #[inline(always)]
+    pub(super) fn forget(&mut self, packets: Bits, rays: &RaySet) {
+        for (packet, _, endings) in &mut self.met {
+            endings.outcomes.hit &= if packets & 1 << *packet != 0 { !rays[*packet] } else { Bits::MAX };
+        }
+    }
+
+    /// For rays that leave their chord at these path lengths.
+    #[inline(always)]
+    pub(super) fn cut<S: Simd>(&mut self, packet: usize, rays: Bits, length: F<S>) {
+        for (_, _, endings) in self.met.iter_mut().filter(|(of, ..)| *of == packet) {
+            endings.outcomes.hit &= !(rays & bits(endings.length.get(length.simd).simd_gt(length)));
+        }
+    }
+
+    /// Puts in order those that lie between `starts`, if given, and where their rays ended.
+    pub fn sort(&mut self, ends: &[Endings; LANES], starts: Option<&[Lanes; LANES]>) {
+        let Self { met, order, next } = self;
+        order.clear();
+        for (index, &(packet, _, ref endings)) in (0..).zip(met.iter()) {
+            for lane in each(endings.outcomes.hit) {
+                let (length, end) = (endings.length.0[lane], &ends[packet]);
+                let is_hidden = end.outcomes.hit & 1 << lane != 0 && length > end.length.0[lane] * (1.0 + SAME_PLACE);
+                if !is_hidden && starts.is_none_or(|starts| length >= starts[packet].0[lane]) {
+                    order.push(Passage { ray: (packet * LANES + lane) as u8, length, index });
+                }
+            }
+        }
+        order.sort_unstable_by_key(|it| (it.ray, it.length.max(0.0).to_bits(), it.index));
+
+        let is_same_place =
+            |a: &Passage, b: &Passage| a.ray == b.ray && (b.length - a.length).abs() <= SAME_PLACE * b.length;
+        let identity = |it: &Passage| {
+            let ((_, rank, Endings { hits, .. }), lane) = (&met[it.index as usize], usize::from(it.ray) % LANES);
+            let (second, third) = (hits.weights[0].0[lane], hits.weights[1].0[lane]);
+            (*rank, hits.instance[lane], hits.triangle[lane], second.min(third).min(1.0 - second - third) < 1e-5)
+        };
+        // What Godot draws later is in front.
+        for stack in order.chunk_by_mut(is_same_place) {
+            stack.sort_unstable_by_key(|it| std::cmp::Reverse(identity(it)));
+        }
+        // Chords overlap, and two triangles both hold the edge that they share.
+        order.dedup_by(|b, a| {
+            let ((_, instance, triangle, is_on_edge), other) = (identity(a), identity(b));
+            is_same_place(a, b) && instance == other.1 && (triangle == other.2 || (is_on_edge && other.3))
+        });
+
+        next.clear();
+        for run in order.chunk_by(|a, b| a.ray == b.ray) {
+            let start = next.last().map_or(0, |(_, end)| *end);
+            next.push((start, start + run.len()));
+        }
+    }
+
+    /// Fills `layer` with the next one on each of `rays`, and returns the rays that had one.
+    #[simd]
+    pub fn peel<S: Simd>(&mut self, simd: S, rays: &RaySet, layer: &mut [Endings; LANES]) -> RaySet {
+        layer.iter_mut().for_each(Endings::clear);
+        let mut found = [0; LANES];
+        // Neighbours mostly pass the same triangle, and are copied together.
+        let mut batch: Option<(u32, Bits)> = None;
+        for (start, _) in self.next.iter_mut().filter(|(start, end)| start < end) {
+            let Passage { ray, index, .. } = self.order[*start];
+            let (packet, lane) = (usize::from(ray) / LANES, 1 << (usize::from(ray) % LANES));
+            *start += 1;
+            if rays[packet] & lane == 0 {
+                continue;
+            }
+            found[packet] |= lane;
+            match &mut batch {
+                Some((known, lanes)) if *known == index => *lanes |= lane,
+                _ => copy(simd, &self.met, batch.replace((index, lane)), layer),
+            }
+        }
+        copy(simd, &self.met, batch, layer);
+        found
+    }
+}
+
+#[inline(always)]
+fn copy<S: Simd>(simd: S, met: &[(usize, i32, Endings)], batch: Option<(u32, Bits)>, layer: &mut [Endings; LANES]) {
+    if let Some((index, lanes)) = batch {
+        let (packet, _, endings) = &met[index as usize];
+        layer[*packet].take_hits(simd, lanes, endings);
+    }
+}

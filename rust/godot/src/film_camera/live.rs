@@ -1,0 +1,101 @@
+//! What a live camera does in each frame. As in `frames`, it is borrowed only while no script can run.
+
+use geodesic_develop::Grade;
+use geodesic_film::{Budget, Order, View};
+use godot::prelude::*;
+
+use super::screen::Screen;
+use super::{Fault, FilmCamera3D};
+use crate::convert::vec2;
+use crate::{capture, prints};
+
+impl FilmCamera3D {
+    /// Collects the finished frame, and starts the next.
+    pub(super) fn tick(mut this: Gd<Self>) {
+        if !this.bind().live {
+            return this.bind_mut().rest();
+        }
+        let waits = this.bind().finish_in_frame;
+        let mut finished = Self::collect(&mut this, waits);
+        if this.is_instance_valid() {
+            Self::travel(&mut this);
+        }
+        if !(this.is_instance_valid() && this.is_inside_tree()) {
+            return;
+        }
+        if prints::is_rendering_files() {
+            // This keeps track of the portal that it is in, whether or not the frame is rendered.
+            Self::camera(&this).ok();
+            return;
+        }
+        if !this.bind().darkroom.is_busy() {
+            Self::reporting(&this, Self::start_live(this.clone()));
+        }
+        if waits && this.is_instance_valid() {
+            finished = Self::collect(&mut this, true).or(finished);
+        }
+        if this.is_instance_valid() && this.is_inside_tree() {
+            this.bind_mut().present();
+        }
+        if let Some(frame_id) = finished.filter(|_| this.is_instance_valid()) {
+            this.signals().frame_rendered().emit(frame_id);
+        }
+    }
+
+    /// Abandons the live frame, and gives the viewport back to Godot.
+    pub(super) fn rest(&mut self) {
+        self.voyage.last = None;
+        self.screen.iter_mut().for_each(Screen::hide);
+        let node = self.base().clone();
+        self.darkroom.overlay.iter_mut().for_each(|overlay| overlay.hide(&node));
+        self.darkroom.stop_live();
+    }
+
+    fn collect(this: &mut Gd<Self>, waits: bool) -> Option<i64> {
+        let collected = this.bind_mut().darkroom.collect_live(waits);
+        if let Ok(Some(_)) = collected {
+            this.bind_mut().last_fault = None;
+        }
+        Self::reporting(this, collected).flatten()
+    }
+
+    fn start_live(mut this: Gd<Self>) -> Result<(), Fault> {
+        let (shot, capture) = Self::shoot(&this, capture::shared_world)?;
+        let grade = if shot.settings.view == View::Beauty {
+            prints::grade_of(&this.clone().upcast())
+        } else {
+            Grade::default()
+        };
+        if !this.is_instance_valid() {
+            return Err("it was freed while its environment was read".into());
+        }
+        let film = &mut *this.bind_mut();
+        let size = shot.settings.size.as_vec2();
+        let shown_size = (size * (vec2(film.viewport_size()) / size).max_element()).round().as_uvec2();
+        let budget =
+            Budget { milliseconds: film.frame_budget_ms as f32, least_scale: film.min_resolution_scale as f32 };
+        let order = Order {
+            is_hybrid: film.hybrid && shot.can_be_hybrid() && film.viewport() == film.base().get_viewport(),
+            shot,
+            progressive_samples: film.progressive_samples as u32,
+            budget: (budget.milliseconds > 0.0).then_some(budget),
+            is_awaited: film.finish_in_frame,
+            grade: Grade { shown_size: Some(shown_size), ..grade },
+        };
+        film.darkroom.start_live(order, &capture, film.thread_count as usize)
+    }
+
+    fn present(&mut self) {
+        let node = self.base().clone();
+        let viewport = self.viewport().filter(|_| node.is_current());
+        if let Some(overlay) = &mut self.darkroom.overlay {
+            if viewport.is_some() && self.darkroom.whole.is_none() { overlay.show(&node) } else { overlay.hide(&node) }
+        }
+        match (viewport, &self.darkroom.whole, &mut self.ticker) {
+            (Some(viewport), Some(picture), Some(ticker)) => {
+                self.screen.get_or_insert_with(|| Screen::new(ticker)).show(viewport, picture);
+            }
+            _ => self.screen.iter_mut().for_each(Screen::hide),
+        }
+    }
+}

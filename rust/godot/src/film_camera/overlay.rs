@@ -1,0 +1,161 @@
+//! Shows a hybrid picture inside Godot's own 3D pass, so that one tone mapping and one glow cover both.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use geodesic_develop::{Grade, ToneMapper};
+use geodesic_film::{LiveFrame, Overlay as Guidance};
+use geodesic_scene::{Camera, Projection, Untraced};
+use glam::{Affine3A, Vec2, Vec3};
+use godot::classes::image::Format;
+use godot::classes::rendering_server::{InstanceFlags, ShadowCastingSetting};
+use godot::classes::{Camera3D, ImageTexture, Material, QuadMesh, RenderingServer, Shader, ShaderMaterial};
+use godot::prelude::*;
+
+use super::Fault;
+use super::picture::Slide;
+use crate::convert::{affine, transform, vec3, vector2, vector3};
+
+/// As in the shader.
+const MOST_UNTRACED: usize = 16;
+
+/// The render layers that overlays have taken. Users have the first twenty, and no camera sees the rest unless told to.
+static LAYERS: AtomicU32 = AtomicU32::new((1 << 20) - 1);
+
+pub struct Overlay {
+    /// The one render layer that only its camera sees.
+    layer: u32,
+    instance: Rid,
+    _mesh: Gd<QuadMesh>,
+    material: Gd<ShaderMaterial>,
+    guide: Slide,
+    untoned: Slide,
+    /// The camera that took the picture, what it could not trace, and its grade. `None` while there is nothing to show.
+    taken: Option<(Camera, Vec<Untraced>, Grade)>,
+    is_shown: bool,
+}
+
+impl Overlay {
+    /// `None` when every spare render layer is in use.
+    pub fn new() -> Option<Self> {
+        let claim = |taken: u32| taken.checked_add(1).map(|next| taken | next);
+        let taken = LAYERS.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok()?;
+        let layer = !taken & (taken + 1);
+
+        let mut shader = Shader::new_gd();
+        shader.set_code(include_str!("overlay.gdshader"));
+        let mut material = ShaderMaterial::new_gd();
+        material.set_shader(&shader);
+        material.set_render_priority(Material::RENDER_PRIORITY_MIN);
+        let mut mesh = QuadMesh::new_gd();
+        mesh.set_size(Vector2::splat(2.0));
+        mesh.set_material(&material);
+
+        let mut server = RenderingServer::singleton();
+        let instance = server.instance_create();
+        server.instance_set_base(instance, mesh.get_rid());
+        server.instance_set_layer_mask(instance, layer);
+        server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
+        server.instance_geometry_set_flag(instance, InstanceFlags::IGNORE_OCCLUSION_CULLING, true);
+        server.instance_geometry_set_flag(instance, InstanceFlags::USE_BAKED_LIGHT, false);
+        let (guide, untoned) = Default::default();
+        Some(Self { layer, instance, _mesh: mesh, material, guide, untoned, taken: None, is_shown: false })
+    }
+
+    /// Takes a new frame, whose pixels are in `film`.
+    pub fn load(
+        &mut self,
+        frame: &LiveFrame<'_>,
+        guidance: &Guidance<'_>,
+        film: &Gd<ImageTexture>,
+    ) -> Result<(), Fault> {
+        self.taken = None;
+        let (shot, region) = (&frame.order.shot, frame.stats.region);
+        if frame.pixels.is_empty() {
+            return Ok(());
+        }
+        let (camera, size) = (shot.camera, frame.size.as_vec2());
+        let window = camera.window_size * Vec2::new(1.0, -1.0);
+        let offset = size / 2.0 - camera.window_center * size / window - region.corner.as_vec2();
+        let guide = self.guide.load(region.size, Format::RGBAF, guidance.guide)?.to_variant();
+        let untoned = self.untoned.load([guidance.untoned.len() as u32, 1].into(), Format::RF, guidance.untoned)?;
+        let parameters = [
+            ("film", film.to_variant()),
+            ("guide", guide),
+            ("untoned", untoned.to_variant()),
+            ("is_parallel", (camera.projection == Projection::Orthogonal).to_variant()),
+            ("pixel_from_window", Vector4::new(size.x / window.x, size.y / window.y, offset.x, offset.y).to_variant()),
+            ("window_size", vector2(window).to_variant()),
+            ("focus", guidance.focus.to_variant()),
+        ];
+        parameters.iter().for_each(|(name, value)| self.material.set_shader_parameter(*name, value));
+
+        let is_seen = |it: &&Untraced| it.layers & camera.cull_mask != 0;
+        let mut untraced: Vec<_> = shot.scene.untraced.iter().filter(is_seen).copied().collect();
+        untraced
+            .sort_by(|a, b| a.world_bounds.distance_to(camera.eye).total_cmp(&b.world_bounds.distance_to(camera.eye)));
+        // The furthest share the last box.
+        while let [.., before, last] = untraced.get_mut(MOST_UNTRACED - 1..).unwrap_or_default() {
+            before.world_bounds = before.world_bounds.union(&last.world_bounds);
+            untraced.pop();
+        }
+        self.taken = Some((camera, untraced, frame.order.grade.clone()));
+        Ok(())
+    }
+
+    /// Lines the picture up with the camera as it is now.
+    pub fn show(&mut self, node: &Camera3D) {
+        let (Some((camera, untraced, grade)), Some(world)) = (&self.taken, node.get_world_3d()) else {
+            return self.hide(node);
+        };
+        let view = node.get_camera_transform();
+        let eye = vec3(view.origin);
+        let film_from_world = Affine3A::from_mat3_translation(camera.axes, camera.eye - eye).inverse();
+        let film_from_view =
+            transform(&(film_from_world * Affine3A { translation: Vec3::ZERO.into(), ..affine(view) }));
+        let corners = |corner: fn(&Untraced) -> Vec3| -> PackedVector3Array {
+            untraced.iter().map(|it| vector3(corner(it) - eye)).collect()
+        };
+        let parameters = [
+            ("film_from_view", film_from_view.to_variant()),
+            ("untraced_count", (untraced.len() as i32).to_variant()),
+            ("untraced_min", corners(|it| it.world_bounds.min).to_variant()),
+            ("untraced_max", corners(|it| it.world_bounds.max).to_variant()),
+            ("exposure", grade.exposure.max(1e-6).to_variant()),
+            ("is_toned", is_toned_early(node, grade).to_variant()),
+        ];
+        parameters.iter().for_each(|(name, value)| self.material.set_shader_parameter(*name, value));
+
+        let mut server = RenderingServer::singleton();
+        // Its corners are the screen's wherever it is, so its box need only be in view.
+        let reach = Vector3::splat(node.get_far() + node.get_size());
+        server.instance_set_custom_aabb(self.instance, Aabb::new(view.origin - reach, 2.0 * reach));
+        server.instance_set_scenario(self.instance, world.get_scenario());
+        // On the server alone, so that the camera's own property stays the user's.
+        server.camera_set_cull_mask(node.get_camera_rid(), node.get_cull_mask() | self.layer);
+        self.is_shown = true;
+    }
+
+    pub fn hide(&mut self, node: &Camera3D) {
+        if std::mem::take(&mut self.is_shown) {
+            let mut server = RenderingServer::singleton();
+            server.instance_set_scenario(self.instance, Rid::Invalid);
+            server.camera_set_cull_mask(node.get_camera_rid(), node.get_cull_mask());
+        }
+    }
+}
+
+impl Drop for Overlay {
+    fn drop(&mut self) {
+        RenderingServer::singleton().free_rid(self.instance);
+        LAYERS.fetch_and(!self.layer, Ordering::Relaxed);
+    }
+}
+
+/// Compatibility tone maps each surface as it draws it, unless something calls for a pass over the whole picture.
+fn is_toned_early(camera: &Camera3D, grade: &Grade) -> bool {
+    let is_scaled = || camera.get_viewport().is_some_and(|viewport| viewport.get_scaling_3d_scale() != 1.0);
+    let environment = || camera.get_environment().or_else(|| camera.get_world_3d()?.get_environment());
+    let has_pass =
+        || environment().is_some_and(|it| it.is_glow_enabled() || it.is_ssao_enabled() || it.is_adjustment_enabled());
+    grade.tone_mapper != ToneMapper::Linear && !is_scaled() && !has_pass()
+}
