@@ -12,6 +12,7 @@ func _ready():
 	mouths[0].other_mouth = mouths[0].get_path_to(mouths[1])
 	mouths[1].other_mouth = mouths[1].get_path_to(mouths[0])
 	_film.position = Vector3(0.1, 0.0, 4.1)
+	_film.live = OS.get_environment("TROUBLE") != "still"
 	_film.film_size = Vector2i(40, 30)
 	_film.frame_rendered.connect(func(_id): push_error("a live frame was traced"))
 	add_child(_film)

@@ -13,6 +13,9 @@ impl FilmCamera3D {
     /// Collects the finished frame, and starts the next.
     pub(super) fn tick(mut this: Gd<Self>) {
         if !this.bind().live {
+            if prints::is_rendering_files() {
+                Self::camera(&this).ok();
+            }
             return this.bind_mut().rest();
         }
         let waits = this.bind().finish_in_frame;

@@ -135,6 +135,12 @@ fn travels(studio: &Studio) -> Result<()> {
     studio.render("leaps", &format!("{options} --frames 7,10"))?;
     let whole = studio.files("voyage")?;
     ensure!(studio.files("leaps")?.iter().all(|(name, bytes)| whole[name] == *bytes), "frames in the portal differ");
+    // A film that is not live is not carried, but what it sees still depends on the way that it came in.
+    for (folder, frames) in [("still", "0-10"), ("still-leap", "10")] {
+        let arguments = format!("-- --mkdir --output {folder} --frames {frames} {options}");
+        cleanly(studio.command(&arguments).env("TROUBLE", "still"))?;
+    }
+    ensure!(read_png(studio, "still", 10)? == read_png(studio, "still-leap", 10)?, "a still film's frames differ");
     Ok(())
 }
 
