@@ -78,6 +78,8 @@ func test_each_material_feature_is_named_once():
 
 
 func test_each_effect_of_the_environment_in_use_is_named_once():
+	# Godot warns of these too, unless the renderer is Forward+.
+	messages.tolerate_engine()
 	add(WorldEnvironment.new(), {environment = configure(Environment.new(), {ssao_enabled = true})})
 	seen()
 	check_equal(messages.claim([]), 0, "the messages about an environment that is not in use")
@@ -90,6 +92,7 @@ func test_each_effect_of_the_environment_in_use_is_named_once():
 
 
 func test_lines_projectors_and_depth_of_field_are_named():
+	messages.tolerate_engine()
 	var lines = ArrayMesh.new()
 	lines.add_surface_from_arrays(Mesh.PRIMITIVE_LINES, square_arrays())
 	add_mesh(lines, {name = "Wires"})

@@ -47,7 +47,9 @@ var _settings = {}
 
 func test_new_nodes_have_the_documented_defaults():
 	for type in DEFAULTS:
-		check_settings(add(ClassDB.instantiate(type)), DEFAULTS[type])
+		var node = add(ClassDB.instantiate(type))
+		check_settings(node, DEFAULTS[type])
+		node.free()
 
 
 func test_constants_keep_the_numbers_that_saved_scenes_hold():
@@ -151,3 +153,4 @@ func _check_copy(copy, original):
 	check_equal(SceneSnapshot.capture(copy).get_hash(), digest, "the hash")
 	var expected = original.get_node("Film").render_now().get_data()
 	check(copy.get_node("Film").render_now().get_data() == expected, "the same picture")
+	check(messages.claim(["does not draw RayBeam3D"]) > 0, "the film to name the beam")

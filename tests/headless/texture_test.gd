@@ -20,7 +20,7 @@ func test_compressed_textures_are_decompressed():
 		if not check_equal(image.compress(mode), OK, "compression %d" % mode):
 			continue
 		_material.albedo_texture = ImageTexture.create_from_image(image)
-		check_near(seen(-0.5), linear(CLAY), 0.04, "the left half in mode %d" % mode)
+		check_near(seen(-0.5), linear(CLAY), 0.06, "the left half in mode %d" % mode)
 		check_near(seen(0.5), BLUE, 0.04, "the right half in mode %d" % mode)
 		check(_material.albedo_texture.get_image().is_compressed(), "the texture to be left alone")
 

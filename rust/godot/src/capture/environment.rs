@@ -1,6 +1,6 @@
 //! An Environment and CameraAttributes, as Forward+ treats them.
 
-use geodesic_scene::{Ambient, Fog, FogRamp, Lighting, Sky};
+use geodesic_scene::{Ambient, Fog, FogRamp, Lighting, Sky, srgb_to_linear};
 use glam::{Mat3, Vec3};
 use godot::classes::environment::{AmbientSource, BgMode, FogMode, ReflectionSource};
 use godot::classes::{
@@ -9,7 +9,7 @@ use godot::classes::{
 use godot::prelude::*;
 
 use super::materials::Supplies;
-use super::sky;
+use super::sky::{self, Sitting};
 use crate::convert::{finite, finite_linear, mat3};
 
 /// `exposure_sensitivity` over this is the exposure of a practical camera: that of a physical one with its defaults.
@@ -18,6 +18,7 @@ const PRACTICAL_SENSITIVITY: f32 = 3_072_007.0;
 pub fn lighting(
     environment: Option<Gd<Environment>>,
     attributes: Option<Gd<CameraAttributes>>,
+    sitting: Option<&Sitting>,
     supplies: &mut Supplies,
 ) -> Lighting {
     let clear_color = RenderingServer::singleton().get_default_clear_color();
@@ -38,10 +39,14 @@ pub fn lighting(
     let exposed = exposure * if supplies.has_physical_units { finite(environment.get_bg_intensity()) } else { 1.0 };
     let brightness = finite(energy * exposed);
     let plain = if background == BgMode::COLOR { environment.get_bg_color() } else { clear_color };
-    // A plain background is brightened while it is still sRGB.
-    let shown = finite_linear(plain * brightness);
+    let has_fog = environment.is_fog_enabled();
+    // A plain background is brightened while it is still sRGB. Under fog it is decoded and brightened a second time.
+    let mut shown = finite_linear(plain * brightness);
+    if has_fog {
+        shown = (shown.map(srgb_to_linear) * brightness).map(finite);
+    }
     let (sky, sky_energy, backdrop) = if is_sky || lights || reflects {
-        let (sky, own_energy) = sky::read(&environment, brightness, supplies);
+        let (sky, own_energy) = sky::read(&environment, sitting, supplies);
         (sky, finite(own_energy * brightness), (!is_sky).then_some(shown))
     } else {
         (Sky::Color(shown), 1.0, None)
@@ -70,7 +75,7 @@ pub fn lighting(
         backdrop,
         ambient: Ambient { color: color.map(finite), sky_share },
         reflection: if reflects { sky_light } else { 0.0 },
-        fog: environment.is_fog_enabled().then(|| fog(&environment)),
+        fog: has_fog.then(|| fog(&environment)),
         exposure,
     }
 }

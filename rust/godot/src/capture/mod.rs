@@ -106,15 +106,20 @@ pub fn whole_world(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Resul
 
 /// Captures a film's world, publishes it, and names what it leaves out. Scripts run meanwhile, so the caller must hold no borrow.
 pub fn publish_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
-    for_film(node, || publish(node, center, Patience::Wait))
+    for_film(node, Patience::Wait, || publish(node, center, Patience::Wait))
 }
 
-fn for_film(node: &Gd<Node3D>, capture: impl FnOnce() -> Result<Capture, Refusal>) -> Result<Capture, Refusal> {
-    let world = world_of(node.upcast_ref())?;
-    let capture = capture()?;
+fn for_film(
+    node: &Gd<Node3D>,
+    patience: Patience,
+    capture: impl FnOnce() -> Result<Capture, Refusal>,
+) -> Result<Capture, Refusal> {
+    let world =
+        with_capturer(|capturer| world_of(node.upcast_ref()).inspect(|_| capturer.reader.begin_film(patience)))?;
+    let capture = capture();
     with_capturer(|capturer| {
-        capturer.reader.announce(&world);
-        Ok(capture)
+        capturer.reader.end_film(&world);
+        capture
     })
 }
 
@@ -126,7 +131,7 @@ fn publish(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Result<Captur
 
 /// As [`publish_world`], but once a frame for each world, however many ask, and with no wait for terrain.
 pub fn shared_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
-    for_film(node, || publish_shared(node, center))
+    for_film(node, Patience::GoOn, || publish_shared(node, center))
 }
 
 fn publish_shared(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
@@ -186,7 +191,8 @@ fn share(
     Ok(capture)
 }
 
-/// What surrounds a film: its own environment and attributes, or else its world's.
+/// What surrounds a film: its own environment and attributes, or else its world's. It must come after the film's capture,
+/// and may run scripts as that does.
 pub fn lighting(camera: &Gd<Camera3D>) -> Result<Lighting, Refusal> {
     with_capturer(|capturer| Ok(capturer.reader.lighting(camera, &world_of(camera.upcast_ref())?)))
 }

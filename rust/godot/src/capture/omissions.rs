@@ -38,13 +38,8 @@ impl Omissions {
         self.pending.clear();
     }
 
-    pub fn pending_count(&self) -> usize {
-        self.pending.len()
-    }
-
-    /// Says what has been noted, but for the first `skipped`.
-    pub fn announce(&mut self, skipped: usize) {
-        for (key, message) in self.pending.drain(skipped..) {
+    pub fn announce(&mut self) {
+        for (key, message) in self.pending.drain(..) {
             self.said.insert(key);
             tracing::warn!("{message}");
             if self.said.len() == LIMIT {

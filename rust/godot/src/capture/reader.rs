@@ -1,19 +1,22 @@
 //! Reads the nodes of a listing into a snapshot.
 
 use std::collections::HashSet;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use geodesic_scene::field::{CurveTable, Field};
-use geodesic_scene::{self as scene, Aabb3, Lighting, SceneId, SnapshotBuilder};
+use geodesic_scene::{self as scene, Aabb3, Lighting, SceneId, SnapshotBuilder, Sun};
 use glam::Vec3;
 use godot::classes::{Camera3D, CollisionShape3D, Viewport, World3D};
 use godot::prelude::*;
+use rustc_hash::FxBuildHasher;
 
 use super::geometry::{self, Geometry, Pass, Shapes};
 use super::listing::{Drawn, Entry, Kind, Listing};
 use super::materials::Supplies;
 use super::node_cache::NodeCache;
 use super::omissions::Omissions;
+use super::sky::Sitting;
 use super::{Fault, environment, lights, shapes, world_id};
 use crate::convert::placement;
 use crate::property::describe;
@@ -30,6 +33,10 @@ pub struct Reader {
     nodes: Nodes,
     /// By the world that was captured, with those beyond its wormholes.
     omissions: NodeCache<Omissions>,
+    /// A hash of each world's suns, as they last were.
+    suns: NodeCache<u64>,
+    /// That of the film that last asked for a capture, and whether it is still asking.
+    film: Option<(Patience, bool)>,
 }
 
 #[derive(Default)]
@@ -104,39 +111,60 @@ impl Reader {
                 tracing::error!("{} is left out of the snapshot: {fault}.", describe(&entry.node.clone().upcast()));
             }
         }
-        let builder = pass.builder;
-        // A camera may have surroundings of its own in place of the first world's, so it names their omissions itself.
+        let mut scene = pass.builder.finish(Lighting::default(), center, previous);
+        scene.scene_id = SceneId(id as u32);
+        *self.suns.of(world) = FxBuildHasher.hash_one(scene.suns.iter().map(Sun::digest).collect::<Vec<_>>());
+        // A film reads the first world's surroundings again, or its own, and names their omissions then.
         let kept = (id == 0).then(|| std::mem::take(&mut self.supplies.omissions));
-        let lighting = lighting(world, None, &mut self.supplies);
+        let patience = self.film.filter(|&(_, is_asking)| is_asking && id > 0).map(|(patience, _)| patience);
+        scene.lighting = self.surroundings(world, None, patience);
         if let Some(kept) = kept {
             self.supplies.omissions = kept;
         }
-        let mut scene = builder.finish(lighting, center, previous);
-        scene.scene_id = SceneId(id as u32);
         scene
+    }
+
+    /// Must come before a film asks for a capture.
+    pub fn begin_film(&mut self, patience: Patience) {
+        self.film = Some((patience, true));
+        self.supplies.textures.outdate_drawn();
+    }
+
+    /// Names what the latest capture of the film's world left out, unless it has been named before.
+    pub fn end_film(&mut self, world: &Gd<World3D>) {
+        self.film.iter_mut().for_each(|(_, is_asking)| *is_asking = false);
+        self.omissions.of(world).announce();
     }
 
     /// What surrounds a film's camera. What is left out of that is named at once.
     pub fn lighting(&mut self, camera: &Gd<Camera3D>, world: &Gd<World3D>) -> Lighting {
-        self.supplies.read_settings();
-        self.supplies.textures.outdate_drawn();
         self.supplies.omissions = std::mem::take(self.omissions.of(world));
-        let earlier = self.supplies.omissions.pending_count();
-        let lighting = lighting(world, Some(camera), &mut self.supplies);
-        self.supplies.omissions.announce(earlier);
+        self.supplies.omissions.forget_pending();
+        let lighting = self.surroundings(world, Some(camera), self.film.map(|(patience, _)| patience));
+        self.supplies.omissions.announce();
         *self.omissions.of(world) = std::mem::take(&mut self.supplies.omissions);
         lighting
     }
 
-    /// Names what the latest capture of a world left out, unless it has been named before.
-    pub fn announce(&mut self, world: &Gd<World3D>) {
-        self.omissions.of(world).announce(0);
+    /// `patience` is that of the film that they are for, if any.
+    fn surroundings(
+        &mut self,
+        world: &Gd<World3D>,
+        camera: Option<&Gd<Camera3D>>,
+        patience: Option<Patience>,
+    ) -> Lighting {
+        let environment = camera.and_then(|camera| camera.get_environment());
+        let environment = environment.or_else(|| world.get_environment()).or_else(|| world.get_fallback_environment());
+        let attributes = camera.and_then(|camera| camera.get_attributes()).or_else(|| world.get_camera_attributes());
+        let sitting = patience.map(|patience| Sitting { world, suns: *self.suns.of(world), patience });
+        environment::lighting(environment, attributes, sitting.as_ref(), &mut self.supplies)
     }
 
     fn refresh(&mut self, patience: Patience) {
         self.supplies.refresh(patience);
         self.shapes.forget_freed();
         self.omissions.forget_freed();
+        self.suns.forget_freed();
         self.nodes.geometry.refresh();
         self.nodes.curves.forget_freed();
         self.nodes.colliders.forget_freed();
@@ -147,13 +175,6 @@ impl Reader {
 /// Scripted meshes and modifiers run the game's code during a capture, and that may free a node or take it from the tree.
 fn is_shown(entry: &Entry) -> bool {
     entry.node.is_instance_valid() && entry.node.is_inside_tree() && entry.node.is_visible_in_tree()
-}
-
-fn lighting(world: &Gd<World3D>, camera: Option<&Gd<Camera3D>>, supplies: &mut Supplies) -> Lighting {
-    let environment = camera.and_then(|camera| camera.get_environment());
-    let environment = environment.or_else(|| world.get_environment()).or_else(|| world.get_fallback_environment());
-    let attributes = camera.and_then(|camera| camera.get_attributes()).or_else(|| world.get_camera_attributes());
-    environment::lighting(environment, attributes, supplies)
 }
 
 impl Nodes {

@@ -76,14 +76,13 @@ impl FilmCamera3D {
     pub(super) fn shoot(this: &Gd<Self>, capturing: Capturing) -> Result<(Shot, Capture), Fault> {
         let camera = Self::camera(this)?;
         let settings = this.bind().settings();
-        let node = this.clone().upcast();
-        let lighting = capture::lighting(&this.clone().upcast())?;
-        if !this.is_instance_valid() {
-            return Err("it was freed while its world was captured".into());
-        }
-        let capture = capturing(&node, camera.eye)?;
+        let capture = capturing(&this.clone().upcast(), camera.eye)?;
         if !(this.is_instance_valid() && this.is_inside_tree()) {
             return Err("it left the scene tree while its world was captured".into());
+        }
+        let lighting = capture::lighting(&this.clone().upcast())?;
+        if !this.is_instance_valid() {
+            return Err("it was freed while its sky was read".into());
         }
         Ok((Shot { scene: capture.scene.clone(), camera, lighting, settings }, capture))
     }

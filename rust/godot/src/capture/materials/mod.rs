@@ -12,9 +12,10 @@ use geodesic_scene::{Blend, Coverage, Facing, Material, MaterialId, SnapshotBuil
 use godot::classes::{self, BaseMaterial3D, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
+pub use shader_text::ShaderText;
 pub use stand_in::{KEY as STAND_IN_KEY, chosen as chosen_stand_in};
 pub use supplies::Supplies;
-pub use textures::Reading;
+pub use textures::{Reading, read_image};
 
 use crate::property::describe_object;
 

@@ -10,6 +10,7 @@ use godot::prelude::*;
 use super::shader_text::ShaderText;
 use super::textures::{Reading, Textures};
 use crate::capture::omissions::Omissions;
+use crate::capture::sky::Bakes;
 use crate::property::describe_object;
 use crate::terrain::Patience;
 use crate::watch::ResourceCache;
@@ -20,6 +21,7 @@ const THOROUGH_PERIOD: u32 = 32;
 #[derive(Default)]
 pub struct Supplies {
     pub textures: Textures,
+    pub bakes: Bakes,
     shaders: ResourceCache<Arc<ShaderText>>,
     /// Those of the world that is being read.
     pub omissions: Omissions,
@@ -33,18 +35,15 @@ pub struct Supplies {
 impl Supplies {
     /// Must come before each capture.
     pub fn refresh(&mut self, patience: Patience) {
-        self.read_settings();
-        self.is_thorough = patience == Patience::Wait || self.captures.is_multiple_of(THOROUGH_PERIOD);
-        self.captures = self.captures.wrapping_add(1);
-        self.textures.forget_freed();
-        self.shaders.forget_freed();
-    }
-
-    pub fn read_settings(&mut self) {
         let setting = |name| ProjectSettings::singleton().get_setting_with_override(name);
         self.has_physical_units = setting("rendering/lights_and_shadows/use_physical_light_units").booleanize();
         let level = setting("rendering/textures/default_filters/anisotropic_filtering_level");
         self.anisotropy = 1 << level.try_to::<i64>().unwrap_or(2).clamp(0, 4);
+        self.is_thorough = patience == Patience::Wait || self.captures.is_multiple_of(THOROUGH_PERIOD);
+        self.captures = self.captures.wrapping_add(1);
+        self.textures.forget_freed();
+        self.shaders.forget_freed();
+        self.bakes.forget_freed();
     }
 
     /// `None` if it has no picture, or none yet.

@@ -177,12 +177,10 @@ pub fn read_image(original: &Gd<Image>, reading: Reading) -> Result<Texture, &'s
     let fits = |(width, height): (u32, u32)| {
         width.max(height) <= Texture::MAX_SIDE && u64::from(width) * u64::from(height) * texel_bytes <= BYTE_LIMIT
     };
-    while !fits(size(&image)) {
-        let before = size(&image);
-        image.shrink_x2();
-        if size(&image) == before {
-            return Err("is too large");
-        }
+    let mut halvings =
+        std::iter::successors(Some(size(&image)), |(width, height)| Some((width.div_ceil(2), height.div_ceil(2))));
+    if let Some((width, height)) = halvings.find(|size| fits(*size)).filter(|fitted| *fitted != size(&image)) {
+        image.resize(width as i32, height as i32);
     }
     image.convert(if is_wide { Format::RGBAF } else { Format::RGBA8 });
 

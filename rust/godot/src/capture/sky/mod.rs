@@ -1,32 +1,48 @@
 //! Sky materials.
 
+mod baking;
+
+pub use baking::{Bakes, Sitting};
 use geodesic_scene::{GradientSky, Map, PhysicalSky, Sky};
 use glam::Vec3;
 use godot::classes::{
     Environment, Material, PanoramaSkyMaterial, PhysicalSkyMaterial, ProceduralSkyMaterial, RenderingServer,
+    ShaderMaterial,
 };
 use godot::prelude::*;
 
 use super::materials::{Reading, STAND_IN_KEY, Supplies, chosen_stand_in};
 use crate::convert::{finite, finite_linear};
+use crate::display::has_display;
 use crate::property::describe_object;
 
 const BLACK: (Sky, f32) = (Sky::Color(Vec3::ZERO), 1.0);
 
-/// The sky, and its own energy.
-pub fn read(environment: &Gd<Environment>, _brightness: f32, supplies: &mut Supplies) -> (Sky, f32) {
-    let Some(material) = environment.get_sky().and_then(|sky| sky.get_material()) else { return BLACK };
-    let drawn = known(&material, supplies).or_else(|| known(&chosen_stand_in(material.upcast_ref())?, supplies));
-    drawn.unwrap_or_else(|| {
-        supplies.omissions.note("sky", || {
-            format!(
-                "The sky has a {}, which the film cannot run, so it draws the clear colour. To choose, put a \
-                 procedural, physical or panorama sky material in the material's metadata \"{STAND_IN_KEY}\".",
-                describe_object(material.upcast())
-            )
-        });
-        (Sky::Color(finite_linear(RenderingServer::singleton().get_default_clear_color())), 1.0)
-    })
+/// The sky, and its own energy. A shader is baked only for a `sitting`.
+pub fn read(environment: &Gd<Environment>, sitting: Option<&Sitting>, supplies: &mut Supplies) -> (Sky, f32) {
+    let Some((material, sky)) = environment.get_sky().and_then(|sky| Some((sky.get_material()?, sky))) else {
+        return BLACK;
+    };
+    if let Some(drawn) =
+        known(&material, supplies).or_else(|| known(&chosen_stand_in(material.upcast_ref())?, supplies))
+    {
+        return drawn;
+    }
+    supplies.omissions.note("sky", || {
+        format!(
+            "The sky has a {}, which the film cannot run, so it draws {}. To choose, put a procedural, physical or \
+             panorama sky material in the material's metadata \"{STAND_IN_KEY}\".",
+            describe_object(material.clone().upcast()),
+            if has_display() { "a still copy at the sky's radiance_size" } else { "the clear colour" }
+        )
+    });
+    let baked = sitting.filter(|_| has_display()).and_then(|sitting| {
+        let material = material.try_cast::<ShaderMaterial>().ok()?;
+        let text = supplies.shader(&material.get_shader()?);
+        supplies.bakes.panorama(&sky, (&material, &text), sitting)
+    });
+    let clear = || Sky::Color(finite_linear(RenderingServer::singleton().get_default_clear_color()));
+    (baked.map_or_else(clear, |texture| Sky::Panorama { texture, smooth: true }), 1.0)
 }
 
 fn known(material: &Gd<Material>, supplies: &mut Supplies) -> Option<(Sky, f32)> {

@@ -1,0 +1,119 @@
+//! Has Godot draw a sky shader into a panorama.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use geodesic_scene::Texture;
+use godot::classes::rendering_server::{EnvironmentBg, SkyMode, ViewportUpdateMode};
+use godot::classes::{Engine, RenderingServer, ShaderMaterial, Sky, World3D};
+use godot::prelude::*;
+use rustc_hash::FxHasher;
+
+use crate::capture::materials::{Reading, ShaderText, read_image};
+use crate::capture::node_cache::NodeCache;
+use crate::terrain::Patience;
+
+/// The least time between two bakes for live frames, each of which stalls the GPU.
+const LIVE_PERIOD: Duration = Duration::from_millis(500);
+
+/// Where a sky is seen, and how long its viewer will wait for it.
+pub struct Sitting<'a> {
+    pub world: &'a Gd<World3D>,
+    /// A hash of the world's suns.
+    pub suns: u64,
+    pub patience: Patience,
+}
+
+#[derive(Default)]
+pub struct Bakes {
+    skies: NodeCache<Bake>,
+}
+
+#[derive(Default)]
+struct Bake {
+    panorama: Option<Arc<Texture>>,
+    /// A hash of what it was last begun for, and when.
+    begun: Option<(u64, Instant)>,
+    studio: Option<Studio>,
+}
+
+/// A tiny viewport that sees only the sky. Godot keeps a sky's picture only once it has drawn it, and then at the
+/// brightness of whichever camera came first, so this has a sky of its own.
+struct Studio {
+    sky: Rid,
+    others: [Rid; 4],
+    side: i32,
+    frame: i32,
+}
+
+impl Bakes {
+    /// The latest picture, which for live frames may be late. It needs a display.
+    pub fn panorama(
+        &mut self,
+        sky: &Gd<Sky>,
+        (material, text): (&Gd<ShaderMaterial>, &ShaderText),
+        sitting: &Sitting,
+    ) -> Option<Arc<Texture>> {
+        let (bake, mut hasher) = (self.skies.of(sky), FxHasher::default());
+        (text.hash, sitting.suns, sky.get_radiance_size()).hash(&mut hasher);
+        text.uniforms.keys().for_each(|name| material.get_shader_parameter(name).hash_u32().hash(&mut hasher));
+        let (stamp, waits) = (hasher.finish(), sitting.patience == Patience::Wait);
+        let is_due = |at: Instant| waits || (bake.studio.is_none() && at.elapsed() >= LIVE_PERIOD);
+        if bake.begun.is_none_or(|(known, at)| known != stamp && is_due(at)) {
+            (bake.studio, bake.begun) =
+                (Some(Studio::new(sky, material, sitting.world)), Some((stamp, Instant::now())));
+        }
+        let is_drawn = |studio: &mut Studio| waits || Engine::singleton().get_frames_drawn() != studio.frame;
+        if let Some(studio) = bake.studio.take_if(is_drawn) {
+            if waits {
+                RenderingServer::singleton().force_draw_ex().swap_buffers(false).done();
+            }
+            bake.panorama = studio.develop().map(Arc::new);
+        }
+        bake.panorama.clone()
+    }
+
+    pub fn forget_freed(&mut self) {
+        self.skies.forget_freed();
+    }
+}
+
+impl Studio {
+    fn new(original: &Gd<Sky>, material: &Gd<ShaderMaterial>, world: &Gd<World3D>) -> Self {
+        let mut server = RenderingServer::singleton();
+        let (sky, side) = (server.sky_create(), 32 << original.get_radiance_size().ord().clamp(3, 5));
+        server.sky_set_mode(sky, SkyMode::INCREMENTAL);
+        server.sky_set_radiance_size(sky, side);
+        server.sky_set_material(sky, material.get_rid());
+        let environment = server.environment_create();
+        server.environment_set_background(environment, EnvironmentBg::SKY);
+        server.environment_set_sky(environment, sky);
+        let (camera, attributes) = (server.camera_create(), server.camera_attributes_create());
+        server.camera_set_perspective(camera, 10.0, 0.001, 0.002);
+        server.camera_set_environment(camera, environment);
+        server.camera_set_camera_attributes(camera, attributes);
+        let viewport = server.viewport_create();
+        server.viewport_set_size(viewport, 8, 8);
+        server.viewport_set_scenario(viewport, world.get_scenario());
+        server.viewport_attach_camera(viewport, camera);
+        server.viewport_set_update_mode(viewport, ViewportUpdateMode::ONCE);
+        server.viewport_set_active(viewport, true);
+        let frame = Engine::singleton().get_frames_drawn();
+        Self { sky, others: [viewport, camera, attributes, environment], side, frame }
+    }
+
+    fn develop(&self) -> Option<Texture> {
+        let size = Vector2i::new(4 * self.side, 2 * self.side);
+        let mut image = RenderingServer::singleton().sky_bake_panorama(self.sky, 1.0, false, size)?;
+        // It runs the other way round from the panoramas that Godot draws.
+        image.flip_x();
+        read_image(&image, Reading::COLOR).ok()
+    }
+}
+
+impl Drop for Studio {
+    fn drop(&mut self) {
+        self.others.into_iter().chain([self.sky]).for_each(|rid| RenderingServer::singleton().free_rid(rid));
+    }
+}
