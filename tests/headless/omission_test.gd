@@ -91,14 +91,16 @@ func test_each_effect_of_the_environment_in_use_is_named_once():
 		check_logged_once(["ignores " + effect])
 
 
-func test_lines_projectors_and_depth_of_field_are_named():
+func test_lines_projectors_compositors_and_depth_of_field_are_named():
 	messages.tolerate_engine()
 	var lines = ArrayMesh.new()
 	lines.add_surface_from_arrays(Mesh.PRIMITIVE_LINES, square_arrays())
 	add_mesh(lines, {name = "Wires"})
 	add(SpotLight3D.new(), {name = "Lantern", light_projector = texture_of([[Color.RED]])})
 	film.attributes = configure(CameraAttributesPractical.new(), {dof_blur_far_enabled = true})
+	add(WorldEnvironment.new(), {compositor = Compositor.new()})
 	seen()
+	check_logged_once(["Compositor"])
 	check_logged_once(["points or lines", "Wires"])
 	check_logged_once(["light_projector", "Lantern"])
 	check_logged_once(["depth of field"])

@@ -35,6 +35,21 @@ func test_a_normal_map_of_two_channels_gives_the_third():
 		check_near(normal, Vector3(0.6, 0, 0.8), 0.03, "the normal in mode %d" % mode)
 
 
+func test_an_imported_texture_is_read():
+	var image = Picture.blocks([[Color.RED, Color.BLUE]])
+	image.generate_mipmaps()
+	image.compress(Image.COMPRESS_S3TC)
+	# As the editor's importer writes it.
+	var file = FileAccess.create_temp(FileAccess.WRITE, "imported", "ctex")
+	file.store_string("GST2")
+	for number in [1, 32, 16, 0, 0, 0, 0, 0, 0, 32 | 16 << 16, 5, image.get_format()]:
+		file.store_32(number)
+	file.store_buffer(image.get_data())
+	file.flush()
+	_material.albedo_texture = load(file.get_path_absolute())
+	check_near(seen(0.5), BLUE, CLOSE, "the right half")
+
+
 func test_a_portable_compressed_texture_is_read():
 	var texture = PortableCompressedTexture2D.new()
 	texture.create_from_image(Picture.blocks([[CLAY]]), texture.COMPRESSION_MODE_LOSSLESS)

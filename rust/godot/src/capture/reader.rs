@@ -18,7 +18,6 @@ use super::node_cache::NodeCache;
 use super::omissions::Omissions;
 use super::sky::Sitting;
 use super::{Fault, environment, lights, shapes, world_id};
-use crate::convert::placement;
 use crate::property::describe;
 use crate::snapshot::SceneSnapshot;
 use crate::terrain::{Patience, TerrainProvider3D};
@@ -35,8 +34,8 @@ pub struct Reader {
     omissions: NodeCache<Omissions>,
     /// A hash of each world's suns, as they last were.
     suns: NodeCache<u64>,
-    /// That of the film that last asked for a capture, and whether it is still asking.
-    film: Option<(Patience, bool)>,
+    /// That of the film that last asked for a capture.
+    film: Option<Patience>,
 }
 
 #[derive(Default)]
@@ -62,7 +61,7 @@ impl Reader {
         patience: Patience,
     ) -> SceneSnapshot {
         let _span = tracing::info_span!("capture").entered();
-        self.refresh(patience);
+        self.refresh();
         self.supplies.omissions = std::mem::take(self.omissions.of(world));
         self.supplies.omissions.forget_pending();
         let mut worlds = vec![(world.clone(), None)];
@@ -103,9 +102,9 @@ impl Reader {
                 _ => {}
             }
         }
-        let mut pass = Pass::new(&mut self.supplies, &mut self.shapes);
+        let mut pass = Pass::new(&mut self.supplies, &mut self.shapes, patience);
         for entry in entries().filter(|entry| is_shown(entry)) {
-            if let Err(fault) = self.nodes.read(&mut pass, worlds, entry, patience)
+            if let Err(fault) = self.nodes.read(&mut pass, worlds, entry)
                 && self.nodes.reported.insert((entry.node.instance_id_unchecked(), fault.to_string()))
             {
                 tracing::error!("{} is left out of the snapshot: {fault}.", describe(&entry.node.clone().upcast()));
@@ -116,7 +115,7 @@ impl Reader {
         *self.suns.of(world) = FxBuildHasher.hash_one(scene.suns.iter().map(Sun::digest).collect::<Vec<_>>());
         // A film reads the first world's surroundings again, or its own, and names their omissions then.
         let kept = (id == 0).then(|| std::mem::take(&mut self.supplies.omissions));
-        let patience = self.film.filter(|&(_, is_asking)| is_asking && id > 0).map(|(patience, _)| patience);
+        let patience = self.film.filter(|_| self.supplies.is_for_film && id > 0);
         scene.lighting = self.surroundings(world, None, patience);
         if let Some(kept) = kept {
             self.supplies.omissions = kept;
@@ -126,13 +125,13 @@ impl Reader {
 
     /// Must come before a film asks for a capture.
     pub fn begin_film(&mut self, patience: Patience) {
-        self.film = Some((patience, true));
-        self.supplies.textures.outdate_drawn();
+        self.film = Some(patience);
+        self.supplies.begin_film(patience);
     }
 
     /// Names what the latest capture of the film's world left out, unless it has been named before.
     pub fn end_film(&mut self, world: &Gd<World3D>) {
-        self.film.iter_mut().for_each(|(_, is_asking)| *is_asking = false);
+        self.supplies.is_for_film = false;
         self.omissions.of(world).announce();
     }
 
@@ -140,7 +139,10 @@ impl Reader {
     pub fn lighting(&mut self, camera: &Gd<Camera3D>, world: &Gd<World3D>) -> Lighting {
         self.supplies.omissions = std::mem::take(self.omissions.of(world));
         self.supplies.omissions.forget_pending();
-        let lighting = self.surroundings(world, Some(camera), self.film.map(|(patience, _)| patience));
+        let lighting = self.surroundings(world, Some(camera), self.film);
+        if camera.is_instance_valid() && has_compositor(camera, world) {
+            self.supplies.omissions.ignored("the effects of a Compositor", camera);
+        }
         self.supplies.omissions.announce();
         *self.omissions.of(world) = std::mem::take(&mut self.supplies.omissions);
         lighting
@@ -160,8 +162,8 @@ impl Reader {
         environment::lighting(environment, attributes, sitting.as_ref(), &mut self.supplies)
     }
 
-    fn refresh(&mut self, patience: Patience) {
-        self.supplies.refresh(patience);
+    fn refresh(&mut self) {
+        self.supplies.refresh();
         self.shapes.forget_freed();
         self.omissions.forget_freed();
         self.suns.forget_freed();
@@ -172,19 +174,24 @@ impl Reader {
     }
 }
 
-/// Scripted meshes and modifiers run the game's code during a capture, and that may free a node or take it from the tree.
+/// Scripted meshes and modifiers run the game's code during a capture, and that may free a node.
 fn is_shown(entry: &Entry) -> bool {
-    entry.node.is_instance_valid() && entry.node.is_inside_tree() && entry.node.is_visible_in_tree()
+    entry.node.is_instance_valid() && entry.node.is_visible_in_tree()
+}
+
+/// A world does not say whether it has one, but the WorldEnvironment that gives it one joins a group.
+fn has_compositor(camera: &Gd<Camera3D>, world: &Gd<World3D>) -> bool {
+    let group = format!("_world_compositor_{}", world.get_scenario().to_u64());
+    camera.get("compositor").booleanize() || (camera.is_inside_tree() && camera.get_tree().has_group(&group))
 }
 
 impl Nodes {
-    fn read(&mut self, pass: &mut Pass, worlds: &mut Worlds, entry: &Entry, patience: Patience) -> Result<(), Fault> {
-        let placement = || placement(entry.node.get_global_transform());
+    fn read(&mut self, pass: &mut Pass, worlds: &mut Worlds, entry: &Entry) -> Result<(), Fault> {
         match &entry.kind {
-            Kind::Drawn(drawn) => self.geometry.read(pass, entry, drawn, patience)?,
+            Kind::Drawn(drawn) => self.geometry.read(pass, entry, drawn)?,
             Kind::Untraced { node, class } => geometry::read_untraced(pass, node, class),
             Kind::Collider(node) => {
-                let placement = placement()?;
+                let placement = pass.placement(&entry.node)?;
                 if let Some(bounds) = self.collider_bounds(node) {
                     pass.builder.add_geometry(&entry.entity, bounds.transformed(placement.world_from_local()));
                 }
@@ -193,13 +200,14 @@ impl Nodes {
                 let node = node.bind();
                 let curve = node.custom_curve.as_ref();
                 let table = curve.map(|curve| self.curves.get(curve, || CurveTable::sampling(|u| curve.sample(u))));
-                pass.builder.add_field(&entry.entity.path, Field::new(node.settings(table), placement()?));
+                pass.builder
+                    .add_field(&entry.entity.path, Field::new(node.settings(table), pass.placement(&entry.node)?));
             }
             Kind::Sun(light) if lights::is_on(light) => {
-                pass.builder.add_sun(lights::sun(light, &placement()?, pass.supplies));
+                pass.builder.add_sun(lights::sun(light, &pass.placement(&entry.node)?, pass.supplies));
             }
             Kind::Lamp { light, is_spot } if lights::is_on(light) => {
-                pass.builder.add_lamp(lights::lamp(light, *is_spot, &placement()?, pass.supplies));
+                pass.builder.add_lamp(lights::lamp(light, *is_spot, &pass.placement(&entry.node)?, pass.supplies));
             }
             Kind::Sun(_) | Kind::Lamp { .. } | Kind::Skeleton(_) => {}
             Kind::Mouth(node) => self.read_mouth(&mut pass.builder, worlds, entry, &node.bind())?,
@@ -208,7 +216,7 @@ impl Nodes {
                 let is_here =
                     |hole: &Gd<Node3D>| hole.is_visible_in_tree() && hole.get_world_3d() == entry.node.get_world_3d();
                 if let Some((hole, disc)) = node.disc().filter(|(hole, _)| is_here(&hole.clone().upcast())) {
-                    let placement = crate::convert::placement(hole.get_global_transform())?;
+                    let placement = pass.placement(&hole.upcast())?;
                     pass.builder.add_disc(&entry.entity, disc, placement, node.layers);
                 }
             }

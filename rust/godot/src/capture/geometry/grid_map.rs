@@ -12,7 +12,7 @@ use super::style::{Style, shadows};
 use crate::capture::Fault;
 use crate::capture::listing::Entry;
 use crate::capture::node_cache::{Memo, NodeCache};
-use crate::convert::{affine, placement};
+use crate::convert::affine;
 use crate::grid_cells::{self, Cell, Layout};
 
 #[derive(Default)]
@@ -37,7 +37,7 @@ struct Item {
 
 impl Grids {
     pub fn read(&mut self, pass: &mut Pass, entry: &Entry, map: &Gd<GridMap>) -> Result<(), Fault> {
-        let origin = placement(map.get_global_transform())?;
+        let origin = pass.placement(&entry.node)?;
         let Some(library) = map.get_mesh_library() else { return Ok(()) };
         let (saved, layout, grid) = (grid_cells::saved(map), grid_cells::layout(map), self.maps.of(map));
         pass.has_room(saved.len() / 3)?;

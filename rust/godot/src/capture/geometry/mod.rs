@@ -24,8 +24,7 @@ pub use untraced::{draws_nothing, read as read_untraced};
 use super::Fault;
 use super::listing::{Drawn, Entry};
 use super::materials::Coat;
-use crate::convert::placement;
-use crate::terrain::{Patience, TerrainProvider3D};
+use crate::terrain::TerrainProvider3D;
 
 /// What has been worked out for nodes, kept from one capture to the next.
 #[derive(Default)]
@@ -39,12 +38,12 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    pub fn read(&mut self, pass: &mut Pass, entry: &Entry, drawn: &Drawn, patience: Patience) -> Result<(), Fault> {
+    pub fn read(&mut self, pass: &mut Pass, entry: &Entry, drawn: &Drawn) -> Result<(), Fault> {
         match drawn {
             Drawn::Mesh(node) => self.read_mesh_instance(pass, entry, node),
             Drawn::MultiMesh(node) => self.multimeshes.read(pass, entry, node),
             Drawn::Grid(node) => self.grids.read(pass, entry, node),
-            Drawn::Solid(node) => self.read_solid(pass, entry, node, patience),
+            Drawn::Solid(node) => self.read_solid(pass, entry, node),
             Drawn::Sprite(node) => self.sprites.read(pass, entry, node),
             Drawn::Label(node) => self.labels.read(pass, entry, node),
             Drawn::Terrain(node) => read_terrain(pass, entry, node),
@@ -62,7 +61,7 @@ impl Geometry {
     }
 
     fn read_mesh_instance(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<MeshInstance3D>) -> Result<(), Fault> {
-        let place = (placement(node.get_global_transform())?, Vec4::ONE);
+        let place = (pass.placement(&entry.node)?, Vec4::ONE);
         let Some(resource) = node.get_mesh() else { return Ok(()) };
         let read = pass.mesh(&resource, Lifespan::Lasting, &entry.node)?;
         let Some(mesh) = read.triangles else { return Ok(()) };
@@ -70,21 +69,16 @@ impl Geometry {
         let style = Style::of(node, entry, &mut pass.supplies.omissions);
         pass.dress(&entry.node, mesh.surface_count(), |surface| node.get_active_material(surface));
         let bones = if read.has_bones { self.skeletons.joints(node) } else { Vec::new() };
-        if !node.is_instance_valid() {
+        if read.has_bones && !node.is_instance_valid() {
             return Ok(());
         }
         Ok(pass.draw(entry, &style, (&mesh.into(), &Pose { bones, morphs, grow: 0.0 }), &[place])?)
     }
 
-    fn read_solid(
-        &mut self,
-        pass: &mut Pass,
-        entry: &Entry,
-        node: &Gd<CsgShape3D>,
-        patience: Patience,
-    ) -> Result<(), Fault> {
-        let Some((mesh, lifespan)) = self.solids.mesh(node, patience) else { return Ok(()) };
-        draw_whole(pass, entry, node, (&mesh, lifespan), &[(placement(node.get_global_transform())?, Vec4::ONE)])
+    fn read_solid(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<CsgShape3D>) -> Result<(), Fault> {
+        let Some((mesh, lifespan)) = self.solids.mesh(node, pass.patience) else { return Ok(()) };
+        let place = (pass.placement(&entry.node)?, Vec4::ONE);
+        draw_whole(pass, entry, node, (&mesh, lifespan), &[place])
     }
 }
 

@@ -10,7 +10,6 @@ use super::{Pass, draw_whole};
 use crate::capture::Fault;
 use crate::capture::listing::Entry;
 use crate::capture::node_cache::{Memo, NodeCache};
-use crate::convert::placement;
 use crate::property::describe;
 
 /// Each instance's placement and colour, and whether any was left out for a fault.
@@ -41,7 +40,7 @@ impl PartialEq for Buffer {
 
 impl MultiMeshes {
     pub fn read(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<MultiMeshInstance3D>) -> Result<(), Fault> {
-        let origin = placement(node.get_global_transform())?;
+        let origin = pass.placement(&entry.node)?;
         let Some(multimesh) = node.get_multimesh() else { return Ok(()) };
         let (count, layout) = (multimesh.get_instance_count().max(0) as usize, Layout::of(&multimesh));
         let Some(mesh) = multimesh.get_mesh().filter(|_| layout.shown > 0) else { return Ok(()) };

@@ -4,10 +4,11 @@ use std::sync::{Arc, Weak};
 
 use geodesic_blob::Digest;
 use geodesic_scene::{
-    Facing, InstanceDesc, Lifespan, MaterialId, MeshError, MeshId, Placement, Pose, Posed, Shape, SnapshotBuilder,
+    Facing, InstanceDesc, Lifespan, MaterialId, MeshError, MeshId, Placement, PlacementError, Pose, Posed, Shape,
+    SnapshotBuilder,
 };
 use glam::Vec4;
-use godot::classes::{Material, Mesh};
+use godot::classes::{Engine, Material, Mesh};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -15,7 +16,9 @@ use super::meshes::{MeshRead, Meshes};
 use super::style::Style;
 use crate::capture::listing::Entry;
 use crate::capture::materials::{CoatId, PASS_LIMIT, Palette, Supplies, Wear};
+use crate::convert::placement;
 use crate::property::describe;
+use crate::terrain::Patience;
 
 /// The most instances in one world.
 pub const INSTANCE_LIMIT: usize = 1 << 21;
@@ -62,6 +65,9 @@ pub struct Pass<'a> {
     pub builder: SnapshotBuilder,
     pub supplies: &'a mut Supplies,
     pub palette: Palette,
+    pub patience: Patience,
+    /// Whether nodes are taken where Godot draws them, between two physics ticks.
+    is_interpolated: bool,
     /// The first material of each surface of the mesh that is to be drawn.
     pub coats: Vec<CoatId>,
     shapes: &'a mut Shapes,
@@ -74,9 +80,33 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(supplies: &'a mut Supplies, shapes: &'a mut Shapes) -> Self {
+    pub fn new(supplies: &'a mut Supplies, shapes: &'a mut Shapes, patience: Patience) -> Self {
         let (builder, palette, meshes, coats, draws, chosen, materials) = Default::default();
-        Self { builder, supplies, palette, coats, shapes, meshes, instance_count: 0, draws, chosen, materials }
+        let tree = Engine::singleton().get_main_loop().and_then(|main| main.try_cast::<SceneTree>().ok());
+        let is_interpolated =
+            patience == Patience::GoOn && tree.is_some_and(|tree| tree.is_physics_interpolation_enabled());
+        Self {
+            builder,
+            supplies,
+            palette,
+            patience,
+            is_interpolated,
+            coats,
+            shapes,
+            meshes,
+            instance_count: 0,
+            draws,
+            chosen,
+            materials,
+        }
+    }
+
+    pub fn placement(&self, node: &Gd<Node3D>) -> Result<Placement, PlacementError> {
+        placement(if self.is_interpolated {
+            node.clone().get_global_transform_interpolated()
+        } else {
+            node.get_global_transform()
+        })
     }
 
     /// A scripted mesh runs the game's code, which may free `user`. There are then no triangles.

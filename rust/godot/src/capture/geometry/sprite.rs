@@ -12,7 +12,7 @@ use crate::capture::Fault;
 use crate::capture::listing::Entry;
 use crate::capture::materials::{Card, Reading};
 use crate::capture::node_cache::NodeCache;
-use crate::convert::{placement, vec2};
+use crate::convert::vec2;
 
 #[derive(Default)]
 pub struct Sprites {
@@ -22,7 +22,7 @@ pub struct Sprites {
 impl Sprites {
     pub fn read(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<SpriteBase3D>) -> Result<(), Fault> {
         let Some((texture, region)) = picture(node) else { return Ok(()) };
-        let placement = placement(node.get_global_transform())?;
+        let placement = pass.placement(&entry.node)?;
         let read = pass.supplies.texture(&texture, Reading::COLOR, node);
         // One with no viewport has no size, and reports an error if it is asked.
         let is_sizeless = read.is_none() && texture.clone().try_cast::<ViewportTexture>().is_ok();

@@ -56,8 +56,11 @@ pub fn read(material: &Gd<BaseMaterial3D>, user: &Gd<Node3D>, supplies: &mut Sup
         source.finish(&mut coat.material);
         source.glow(&mut coat.material);
     }
+    source.place(&mut coat.material);
     source.cover(&mut coat);
-    source.note_ignored();
+    if source.supplies.takes_full_look(material) {
+        source.note_ignored();
+    }
     coat
 }
 
@@ -92,16 +95,6 @@ impl Source<'_> {
                 Some(false) => VertexColor::Linear,
                 None => VertexColor::Ignored,
             },
-            sampler: self.supplies.sampler(source.get_texture_filter(), has(Flags::USE_TEXTURE_REPEAT)),
-            mapping: match has(Flags::UV1_USE_TRIPLANAR) {
-                true => Mapping::Triplanar {
-                    sharpness: finite(source.get_uv1_triplanar_blend_sharpness()),
-                    is_in_world: has(Flags::UV1_USE_WORLD_TRIPLANAR),
-                },
-                false => Mapping::Uv,
-            },
-            uv_scale: vec3(source.get_uv1_scale()).map(finite),
-            uv_offset: vec3(source.get_uv1_offset()).map(finite),
             cull: match source.get_cull_mode() {
                 CullMode::FRONT => Cull::Front,
                 CullMode::DISABLED => Cull::Disabled,
@@ -123,6 +116,26 @@ impl Source<'_> {
             coat.set_picture(texture, has(Flags::ALBEDO_TEXTURE_FORCE_SRGB), self.user, self.supplies);
         }
         coat
+    }
+
+    /// Where its textures lie, if it has any.
+    fn place(&self, into: &mut Material) {
+        let channels = [&into.roughness_map, &into.metallic_map, &into.occlusion_map];
+        let has_maps =
+            channels.iter().any(|map| map.is_some()) || into.normal_map.is_some() || into.emission_map.is_some();
+        if into.albedo_texture.is_none() && !has_maps {
+            return;
+        }
+        let source = self.material;
+        into.sampler = self.supplies.sampler(source.get_texture_filter(), source.get_flag(Flags::USE_TEXTURE_REPEAT));
+        into.uv_scale = vec3(source.get_uv1_scale()).map(finite);
+        into.uv_offset = vec3(source.get_uv1_offset()).map(finite);
+        if source.get_flag(Flags::UV1_USE_TRIPLANAR) {
+            into.mapping = Mapping::Triplanar {
+                sharpness: finite(source.get_uv1_triplanar_blend_sharpness()),
+                is_in_world: source.get_flag(Flags::UV1_USE_WORLD_TRIPLANAR),
+            };
+        }
     }
 
     /// How it gives light back.
@@ -263,13 +276,8 @@ impl Source<'_> {
         for name in features.chain(flags).chain(others.into_iter().filter(|(is_on, _)| *is_on).map(|(_, name)| name)) {
             self.ignored(name);
         }
-        // Asking by name is slow, and a warning loses nothing by coming late.
-        if self.supplies.is_thorough {
-            for (property, name) in IGNORED_NEWER {
-                if source.get(property).booleanize() {
-                    self.ignored(name);
-                }
-            }
+        for (_, name) in IGNORED_NEWER.into_iter().filter(|(property, _)| source.get(*property).booleanize()) {
+            self.ignored(name);
         }
     }
 

@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use geodesic_scene::{Sampler, Texture};
 use godot::classes::base_material_3d::TextureFilter;
-use godot::classes::{ProjectSettings, Shader, Texture2D};
+use godot::classes::{BaseMaterial3D, ProjectSettings, Shader, Texture2D};
 use godot::prelude::*;
 
 use super::shader_text::ShaderText;
 use super::textures::{Reading, Textures};
+use crate::capture::node_cache::NodeCache;
 use crate::capture::omissions::Omissions;
 use crate::capture::sky::Bakes;
 use crate::property::describe_object;
 use crate::terrain::Patience;
 use crate::watch::ResourceCache;
 
-/// One live capture in this many is thorough.
+/// One live frame in this many takes a full look at every material.
 const THOROUGH_PERIOD: u32 = 32;
 
 #[derive(Default)]
@@ -26,24 +27,38 @@ pub struct Supplies {
     /// Those of the world that is being read.
     pub omissions: Omissions,
     pub has_physical_units: bool,
-    /// Whether this capture also looks for the omissions that are slow to find.
-    pub is_thorough: bool,
+    /// Whether a film is waiting for this capture.
+    pub is_for_film: bool,
+    is_thorough: bool,
+    /// The materials that have had a full look.
+    examined: NodeCache<bool>,
     anisotropy: u8,
-    captures: u32,
+    films: u32,
 }
 
 impl Supplies {
     /// Must come before each capture.
-    pub fn refresh(&mut self, patience: Patience) {
+    pub fn refresh(&mut self) {
         let setting = |name| ProjectSettings::singleton().get_setting_with_override(name);
         self.has_physical_units = setting("rendering/lights_and_shadows/use_physical_light_units").booleanize();
         let level = setting("rendering/textures/default_filters/anisotropic_filtering_level");
         self.anisotropy = 1 << level.try_to::<i64>().unwrap_or(2).clamp(0, 4);
-        self.is_thorough = patience == Patience::Wait || self.captures.is_multiple_of(THOROUGH_PERIOD);
-        self.captures = self.captures.wrapping_add(1);
+        self.examined.forget_freed();
         self.textures.forget_freed();
         self.shaders.forget_freed();
         self.bakes.forget_freed();
+    }
+
+    pub fn begin_film(&mut self, patience: Patience) {
+        self.is_for_film = true;
+        self.is_thorough = patience == Patience::Wait || self.films.is_multiple_of(THOROUGH_PERIOD);
+        self.films = self.films.wrapping_add(1);
+        self.textures.outdate_drawn();
+    }
+
+    /// Whether to look for the features that the film ignores. That takes long, and a warning can wait.
+    pub fn takes_full_look(&mut self, material: &Gd<BaseMaterial3D>) -> bool {
+        self.is_for_film && (!std::mem::replace(self.examined.of(material), true) || self.is_thorough)
     }
 
     /// `None` if it has no picture, or none yet.

@@ -74,7 +74,9 @@ pub fn paint(glyphs: &[Glyph], outline: i32, is_smooth: bool, server: &Gd<TextSe
             lay_over(&mut texels[(y * size.x + x) as usize], color);
         }
     }
-    let has_mipmaps = ids.iter().any(|&(font, ..)| server.font_get_generate_mipmaps(font));
+    // Godot smooths a distance field's edges at any size, and mip levels come nearest to that.
+    let has_mipmaps = pages.iter().any(|page| page.distance_range.is_some())
+        || ids.iter().any(|&(font, ..)| server.font_get_generate_mipmaps(font));
     Some(Picture { min, max: min + size.as_vec2() / scale, size, texels, has_mipmaps })
 }
 

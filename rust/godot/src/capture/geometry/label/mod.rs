@@ -19,7 +19,7 @@ use crate::capture::Fault;
 use crate::capture::listing::Entry;
 use crate::capture::materials::Card;
 use crate::capture::node_cache::{Memo, NodeCache};
-use crate::convert::{placement, vec2};
+use crate::convert::vec2;
 use crate::watch::ResourceCache;
 
 /// The most characters in a label.
@@ -53,7 +53,7 @@ impl Labels {
         if setting.text.len() > TEXT_LIMIT {
             return Err(format!("its text has more than {TEXT_LIMIT} characters").into());
         }
-        let (placement, card) = (placement(node.get_global_transform())?, card(node));
+        let (placement, card) = (pass.placement(&entry.node)?, card(node));
         let edition = self.fonts.get(&font, || {
             self.editions += 1;
             self.editions
