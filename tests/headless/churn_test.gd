@@ -12,7 +12,9 @@ func test_blobs_and_objects_do_not_pile_up():
 			group.free()
 		seen()
 		await frames(2)
-		counts.append([BlobCache.get_stats().live_blobs, Performance.get_monitor(Performance.OBJECT_COUNT)])
+		counts.append(
+			[BlobCache.get_stats().live_blobs, Performance.get_monitor(Performance.OBJECT_COUNT)]
+		)
 	check_equal(counts[2], counts[1], "the live blobs and objects")
 
 
@@ -21,7 +23,9 @@ func test_the_hash_does_not_depend_on_the_order_of_adding_nodes():
 	for is_reversed in [false, true]:
 		var group = _add_one_of_each(1, is_reversed)
 		hashes.append(SceneSnapshot.capture(group).get_hash())
-		check_equal(SceneSnapshot.capture(group).get_geometry_paths().size(), 5, "the geometry count")
+		check_equal(
+			SceneSnapshot.capture(group).get_geometry_paths().size(), 5, "the geometry count"
+		)
 		group.free()
 	check_equal(hashes[1], hashes[0], "the hash")
 

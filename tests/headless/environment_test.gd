@@ -49,7 +49,9 @@ func test_a_mirror_shows_the_sky_unless_reflections_are_off():
 
 func test_a_sky_cover_is_added_above_the_horizon():
 	var sky = configure(ProceduralSkyMaterial.new(), {sky_top_color = Color.BLUE})
-	configure(sky, {sky_cover = texture_of([[Color.YELLOW]]), sky_cover_modulate = Color(1, 0, 0, 0.5)})
+	configure(
+		sky, {sky_cover = texture_of([[Color.YELLOW]]), sky_cover_modulate = Color(1, 0, 0, 0.5)}
+	)
 	film.environment = sky_of(sky)
 	film.rotation.x = PI / 2
 	check_near(seen(), Vector3(0.5, 0, 1), CLOSE, "the zenith")
@@ -75,11 +77,19 @@ func test_a_missing_sky_is_black():
 
 func test_fog_thickens_exponentially_or_between_two_depths():
 	add_wall(2.0, {material_override = unshaded(Color.RED)})
-	configure(film.environment, {fog_enabled = true, fog_light_color = Color.BLUE, fog_density = 0.1})
+	configure(
+		film.environment, {fog_enabled = true, fog_light_color = Color.BLUE, fog_density = 0.1}
+	)
 	check_near(seen(), RED.lerp(BLUE, 1.0 - exp(-1.0)), CLOSE, "exponential fog")
 	configure(film.environment, {fog_mode = Environment.FOG_MODE_DEPTH, fog_density = 0.8})
 	configure(film.environment, {fog_depth_begin = 5.0, fog_depth_end = 15.0})
 	check_near(seen(), RED.lerp(BLUE, 0.4), CLOSE, "depth fog")
+
+
+func test_fog_darkens_a_plain_background_as_it_does_in_forward_plus():
+	film.environment = configure(backdrop(DUSK), {fog_enabled = true, fog_sky_affect = 0.2})
+	# As Godot 4.6.3 draws it.
+	check_near(seen(), linear(Color.html("40527c")), 0.005, "the background")
 
 
 func test_values_that_are_nan_leave_the_picture_finite():

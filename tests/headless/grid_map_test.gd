@@ -43,7 +43,9 @@ func test_edits_show_in_the_next_capture():
 
 
 func test_the_hash_does_not_depend_on_the_order_of_setting_cells():
-	var places = range(40).map(func(index): return Vector3i(index % 7 - 3, index / 7 - 3, index % 2))
+	var places = range(40).map(
+		func(index): return Vector3i(index % 7 - 3, index / 7 - 3, index % 2)
+	)
 	var hashes = []
 	for _round in 2:
 		var map = _add_map({name = "Map"})

@@ -77,7 +77,9 @@ func test_a_probes_readings_stay_out_of_snapshots():
 	add(Label3D.new(), {name = "Own", text = "mine"}, probe)
 	await frames(3)
 	check(probe.find_children("*", "Label3D", true, false).size() == 2, "the probe's own label")
-	check_equal(SceneSnapshot.capture(probe).get_geometry_paths(), PackedStringArray(["Own"]), "all")
+	check_equal(
+		SceneSnapshot.capture(probe).get_geometry_paths(), PackedStringArray(["Own"]), "all"
+	)
 	seen()
 
 
@@ -119,7 +121,9 @@ func _new_font():
 
 
 func _distance_field_font():
-	return configure(_new_font(), {multichannel_signed_distance_field = true, msdf_pixel_range = 16})
+	return configure(
+		_new_font(), {multichannel_signed_distance_field = true, msdf_pixel_range = 16}
+	)
 
 
 func _box_of_mesh(label):

@@ -30,7 +30,9 @@ func test_a_spot_light_shines_along_minus_z_within_its_angle():
 	configure(light, {spot_range = 1000.0, spot_angle_attenuation = 0.5})
 	check_near(seen(0, 0.001).x, 1.0, CLOSE, "the middle")
 	var across = (1.0 - cos(PI / 9)) / (1.0 - cos(PI / 6))
-	check_near(seen(2.0 * tan(PI / 9), 0).x, cos(PI / 9) * (1.0 - across * across), CLOSE, "20° out")
+	check_near(
+		seen(2.0 * tan(PI / 9), 0).x, cos(PI / 9) * (1.0 - across * across), CLOSE, "20° out"
+	)
 	check_near(seen(1.2, 0).x, 0.0, 0.001, "the wall beyond its edge")
 
 
@@ -44,6 +46,15 @@ func test_masks_and_opacity_decide_what_is_lit_and_shadowed():
 	_wall.layers = 4
 	light.light_cull_mask = 3
 	check_near(seen().x, 0.0, CLOSE, "a wall on a layer that is not lit")
+
+
+func test_a_light_is_off_for_a_film_that_does_not_see_its_layers():
+	add(DirectionalLight3D.new(), {layers = 2, light_color = Color.RED})
+	var lamp = _add_lamp(OmniLight3D.new(), {layers = 4, light_color = Color.BLUE})
+	configure(lamp, {omni_range = 1000.0, omni_attenuation = 0.0})
+	for pair in [[7, RED + BLUE], [3, RED], [5, BLUE]]:
+		film.cull_mask = pair[0]
+		check_near(seen(0, 0.001), pair[1], CLOSE, "the wall with a mask of %d" % pair[0])
 
 
 func test_a_negative_light_darkens_and_some_lights_are_off():
@@ -73,7 +84,9 @@ func test_exposure_scales_light_and_the_cameras_outranks_the_worlds():
 
 func test_physical_units_are_lux_lumens_and_kelvins():
 	ProjectSettings.set_setting(UNITS, true)
-	var sun = add(DirectionalLight3D.new(), {light_intensity_lux = 10.0, light_temperature = 3000.0})
+	var sun = add(
+		DirectionalLight3D.new(), {light_intensity_lux = 10.0, light_temperature = 3000.0}
+	)
 	check_near(seen(), linear(sun.get_correlated_color()) * 10.0 / PI, CLOSE, "the sunlit wall")
 	sun.free()
 	var bulb = _add_lamp(OmniLight3D.new(), {omni_range = 1000.0, omni_attenuation = 2.0})
@@ -90,7 +103,9 @@ func test_values_that_are_nan_leave_the_picture_finite():
 			for bad in [NAN, INF, -1e30]:
 				var light = _add_lamp(ClassDB.instantiate(type), {shadow_enabled = true})
 				light.set_param(parameter, bad)
-				check(seen().is_finite(), "a finite pixel with %s in %s %d" % [bad, type, parameter])
+				check(
+					seen().is_finite(), "a finite pixel with %s in %s %d" % [bad, type, parameter]
+				)
 				light.free()
 
 

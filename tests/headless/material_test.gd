@@ -152,13 +152,17 @@ func test_a_double_sided_shadow_is_cast_by_a_culled_face():
 	add_wall(9.0, {material_override = matte()})
 	add(DirectionalLight3D.new(), {rotation = Vector3(0, PI / 4, 0), shadow_enabled = true})
 	var blocker = add_wall(1.0, {position = Vector3(2, 0, 2), rotation = Vector3(0, PI, 0)})
-	check_near(seen(), Vector3.ONE * cos(PI / 4), CLOSE, "the wall behind a face that is turned away")
+	check_near(
+		seen(), Vector3.ONE * cos(PI / 4), CLOSE, "the wall behind a face that is turned away"
+	)
 	blocker.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_DOUBLE_SIDED
 	check_near(seen(), Vector3.ZERO, CLOSE, "the shadow")
 
 
 func test_visibility_ranges_choose_between_near_and_far_meshes():
-	var far = add_wall(2.0, {material_override = unshaded(Color.BLUE), visibility_range_begin = 5.0})
+	var far = add_wall(
+		2.0, {material_override = unshaded(Color.BLUE), visibility_range_begin = 5.0}
+	)
 	var near = add(Node3D.new(), {visibility_parent = far.get_path()})
 	add_wall(2.0, {material_override = unshaded(Color.RED), position = Vector3.BACK / 10}, near)
 	check_near(seen(), BLUE, CLOSE, "the far mesh")
@@ -182,7 +186,9 @@ func test_values_that_are_nan_leave_the_picture_finite():
 	var wall = add_wall(2.0)
 	var picture = texture_of([[CLAY]])
 	for property in StandardMaterial3D.new().get_property_list():
-		var bad = {TYPE_FLOAT: NAN, TYPE_COLOR: Color(NAN, INF, -INF, NAN), TYPE_VECTOR3: Vector3.INF}
+		var bad = {
+			TYPE_FLOAT: NAN, TYPE_COLOR: Color(NAN, INF, -INF, NAN), TYPE_VECTOR3: Vector3.INF
+		}
 		if property.type in bad:
 			var material = paint(CLAY, {albedo_texture = picture, normal_texture = picture})
 			for feature in ["emission", "normal", "rim", "backlight"]:
@@ -197,7 +203,9 @@ func test_a_snapshot_outlives_the_edit_and_the_end_of_its_material():
 	var wall = add_wall(2.0, {material_override = _veil(Color.WHITE)})
 	wall.material_override.albedo_texture = texture_of([[Color.RED, Color.TRANSPARENT]])
 	var gone = weakref(wall.material_override)
-	configure(film, {film_size = Vector2i(256, 256), size = 2.0, position = Vector3.BACK, live = true})
+	configure(
+		film, {film_size = Vector2i(256, 256), size = 2.0, position = Vector3.BACK, live = true}
+	)
 	await live_frames(film)
 	var snapshot = FrameSnapshotBus.get_snapshot()
 	wall.material_override.albedo_texture = null
@@ -210,4 +218,6 @@ func test_a_snapshot_outlives_the_edit_and_the_end_of_its_material():
 
 
 func _veil(color):
-	return configure(unshaded(Color(color, 0.5)), {transparency = BaseMaterial3D.TRANSPARENCY_ALPHA})
+	return configure(
+		unshaded(Color(color, 0.5)), {transparency = BaseMaterial3D.TRANSPARENCY_ALPHA}
+	)

@@ -3,7 +3,9 @@ extends "res://support/spot_case.gd"
 
 
 func test_each_instance_is_placed_by_its_node_and_its_own_transform():
-	var turned = Transform3D(Basis(Vector3.BACK, PI / 2).scaled_local(Vector3(4, 1, 1)), Vector3.BACK)
+	var turned = Transform3D(
+		Basis(Vector3.BACK, PI / 2).scaled_local(Vector3(4, 1, 1)), Vector3.BACK
+	)
 	_add_boxes([_at(3, 0, 0), turned], {name = "Crowd", position = Vector3(0, 0, 2)})
 	check_near(depth(3, 0.1), 2.5, 0.0001, "the first box")
 	check_near(depth(0.1, 1.9), 3.5, 0.0001, "the far end of the second")

@@ -109,7 +109,9 @@ func test_lines_projectors_compositors_and_depth_of_field_are_named():
 func test_warnings_stop_at_a_limit():
 	var wall = add_wall(2.0, {material_override = unshaded(Color.WHITE)})
 	for index in 220:
-		var texture = configure(PlaceholderTexture2D.new(), {resource_path = "res://%d.png" % index})
+		var texture = configure(
+			PlaceholderTexture2D.new(), {resource_path = "res://%d.png" % index}
+		)
 		wall.material_override.albedo_texture = texture
 		seen()
 	check_equal(messages.claim(["without its texture"]), 200, "the count of warnings")

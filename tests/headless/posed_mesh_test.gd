@@ -10,7 +10,9 @@ class Push:
 
 	func _process_modification_with_delta(_delta):
 		var skeleton = get_skeleton()
-		skeleton.set_bone_pose_position(0, skeleton.get_bone_pose_position(0) + Vector3.BACK * distance)
+		skeleton.set_bone_pose_position(
+			0, skeleton.get_bone_pose_position(0) + Vector3.BACK * distance
+		)
 
 
 func test_a_vertex_follows_the_weighted_mean_of_its_bones():
@@ -100,7 +102,9 @@ func test_a_gltf_scene_loaded_at_run_time_is_textured_and_animated():
 	var skeleton = _add_skeleton(1, source)
 	var node = _add_skinned(skeleton, [0, 0, 0, 0], [1, 0, 0, 0])
 	node.skin = skeleton.create_skin_from_rest_transforms()
-	node.mesh.surface_set_material(0, paint(Color.WHITE, {albedo_texture = texture_of([[Color.RED]])}))
+	node.mesh.surface_set_material(
+		0, paint(Color.WHITE, {albedo_texture = texture_of([[Color.RED]])})
+	)
 	var animation = Animation.new()
 	var track = animation.add_track(Animation.TYPE_POSITION_3D)
 	animation.track_set_path(track, "Skeleton:Bone0")

@@ -29,7 +29,8 @@ func test_a_one_sided_sprite_faces_along_its_axis():
 	for axis in [Vector3.AXIS_X, Vector3.AXIS_Y, Vector3.AXIS_Z]:
 		sprite.axis = axis
 		var front = Basis.IDENTITY[axis]
-		var hits = func(side): return capture().trace_ray(side + Vector3.ONE / 9, -side).node != null
+		var hits = func(side):
+			return capture().trace_ray(side + Vector3.ONE / 9, -side).node != null
 		check(hits.call(front) and not hits.call(-front), "only the front along axis %d" % axis)
 
 

@@ -14,7 +14,9 @@ func _ready():
 
 
 func test_compressed_textures_are_decompressed():
-	for mode in [Image.COMPRESS_S3TC, Image.COMPRESS_ETC2, Image.COMPRESS_BPTC, Image.COMPRESS_ASTC]:
+	for mode in [
+		Image.COMPRESS_S3TC, Image.COMPRESS_ETC2, Image.COMPRESS_BPTC, Image.COMPRESS_ASTC
+	]:
 		var image = Picture.blocks([[CLAY, Color.BLUE]])
 		image.generate_mipmaps()
 		if not check_equal(image.compress(mode), OK, "compression %d" % mode):
@@ -26,7 +28,9 @@ func test_compressed_textures_are_decompressed():
 
 
 func test_a_normal_map_of_two_channels_gives_the_third():
-	configure(_material, {shading_mode = BaseMaterial3D.SHADING_MODE_PER_PIXEL, normal_enabled = true})
+	configure(
+		_material, {shading_mode = BaseMaterial3D.SHADING_MODE_PER_PIXEL, normal_enabled = true}
+	)
 	for mode in [Image.COMPRESS_S3TC, Image.COMPRESS_ETC2]:
 		var image = Picture.blocks([[Color(0.8, 0.5, 0.9)]])
 		image.compress(mode, Image.COMPRESS_SOURCE_NORMAL)

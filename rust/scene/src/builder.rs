@@ -86,28 +86,40 @@ impl SnapshotBuilder {
 
     /// Adds a node that is drawn, or one more instance of the node that was added last.
     pub fn add_instance(&mut self, entity: &Entity, instance: InstanceDesc<'_>) {
+        self.add_instances(entity, instance, &[(instance.placement, instance.tint)]);
+    }
+
+    /// As [`add_instance`](Self::add_instance) at each of `places`, whose placement and tint replace the instance's own.
+    pub fn add_instances(&mut self, entity: &Entity, instance: InstanceDesc<'_>, places: &[(Placement, Vec4)]) {
         let mesh = &self.meshes[instance.mesh.0 as usize];
         assert_eq!(instance.materials.len(), mesh.surface_count(), "{}: each surface needs a material", entity.path);
-        let bounds = mesh.bounds().transformed(instance.placement.world_from_local());
-        let table = &mut self.instances;
-        table.discs.extend(mesh.as_disc().map(|_| table.mesh.len()));
-        table.facing.extend((instance.facing != Facing::default()).then_some((table.mesh.len(), instance.facing)));
-        table.mesh.push(instance.mesh);
-        table.tint.push(instance.tint.map(finite));
-        table.first_material.push(table.surface_materials.len() as u32);
+        let (table, own_bounds) = (&mut self.instances, mesh.bounds());
+        let rows = table.mesh.len()..table.mesh.len() + places.len();
+        if mesh.as_disc().is_some() {
+            table.discs.extend(rows.clone());
+        }
+        if instance.facing != Facing::default() {
+            table.facing.extend(rows.clone().map(|row| (row, instance.facing)));
+        }
+        table.mesh.resize(rows.end, instance.mesh);
+        table.first_material.resize(rows.end, table.surface_materials.len() as u32);
         table.surface_materials.extend_from_slice(instance.materials);
-        table.layers.push(instance.layers);
-        table.shadows.push(instance.shadows);
-        table.world_from_object.push(*instance.placement.world_from_local());
-        table.object_from_world.push(*instance.placement.local_from_world());
-        table.world_bounds.push(bounds);
+        table.layers.resize(rows.end, instance.layers);
+        table.shadows.resize(rows.end, instance.shadows);
+        table.tint.extend(places.iter().map(|(_, tint)| tint.map(finite)));
+        table.world_from_object.extend(places.iter().map(|(place, _)| *place.world_from_local()));
+        table.object_from_world.extend(places.iter().map(|(place, _)| *place.local_from_world()));
+        table.world_bounds.extend(table.world_from_object[rows.clone()].iter().map(|it| own_bounds.transformed(it)));
+        let Some(bounds) = table.world_bounds[rows.clone()].iter().copied().reduce(|all, one| all.union(&one)) else {
+            return;
+        };
         let is_same_node =
             self.geometry.nodes.last() == Some(&entity.node) && self.geometry.paths.last() == Some(&entity.path);
         match self.geometry.world_bounds.last_mut() {
             Some(whole) if is_same_node => *whole = whole.union(&bounds),
             _ => self.add_geometry(entity, bounds),
         }
-        self.instances.geometry.push(self.geometry.paths.len() as u32 - 1);
+        self.instances.geometry.resize(rows.end, self.geometry.paths.len() as u32 - 1);
     }
 
     /// Adds an accretion disc, which has its hole's placement.

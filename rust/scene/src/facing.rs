@@ -1,10 +1,10 @@
-//! Instances that depend on the camera: billboards, fixed sizes and visibility ranges.
+//! Instances that depend on the camera: billboards, fixed sizes and visibility ranges; and lights that it does not see.
 
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat3A, Vec3A};
 
-use crate::{Camera, Placement, Projection, SceneSnapshot};
+use crate::{Camera, Placement, Projection, SceneSnapshot, Shine};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Billboard {
@@ -61,11 +61,22 @@ impl Facing {
 impl SceneSnapshot {
     /// These worlds with such instances turned to a camera, or hidden from it. Every row keeps its number.
     pub fn facing(self: &Arc<Self>, camera: &Camera) -> Arc<Self> {
-        if self.scenes().all(|scene| scene.instances.facing.is_empty()) {
+        let is_seen = |shine: &Shine| shine.seen_by & camera.cull_mask != 0;
+        let is_settled = |scene: &Self| {
+            scene.instances.facing.is_empty()
+                && scene.suns.iter().all(|sun| is_seen(&sun.shine))
+                && scene.lamps.iter().all(|lamp| is_seen(&lamp.shine))
+        };
+        if self.scenes().all(is_settled) {
             return self.clone();
         }
         let mut scene = Self::clone(self);
-        (scene.derived.instance_tlas, scene.derived.hash) = Default::default();
+        scene.suns.retain(|sun| is_seen(&sun.shine));
+        scene.lamps.retain(|lamp| is_seen(&lamp.shine));
+        scene.derived.hash = Default::default();
+        if !scene.instances.facing.is_empty() {
+            scene.derived.instance_tlas = Default::default();
+        }
         // A world beyond a wormhole is seen from the mouth that leads there.
         for child in &mut scene.children {
             *child = child.facing(&Camera { eye: self.entrance_to(child.scene_id).unwrap_or(camera.eye), ..*camera });

@@ -12,6 +12,8 @@ pub struct Shine {
     pub color: Vec3,
     /// The render layers it lights.
     pub layers: u32,
+    /// Its own render layers. It is off for a camera that sees none of them.
+    pub seen_by: u32,
     /// The factor on its highlights.
     pub specular: f32,
     /// The share of it that a shadow takes away. Zero casts none.
@@ -22,7 +24,14 @@ pub struct Shine {
 
 impl Shine {
     pub fn new(color: Vec3, casts_shadows: bool) -> Self {
-        Self { color, layers: u32::MAX, specular: 1.0, shadow_opacity: casts_shadows.into(), casters: u32::MAX }
+        Self {
+            color,
+            layers: u32::MAX,
+            seen_by: u32::MAX,
+            specular: 1.0,
+            shadow_opacity: casts_shadows.into(),
+            casters: u32::MAX,
+        }
     }
 
     pub(crate) fn finite(self) -> Self {
@@ -33,7 +42,7 @@ impl Shine {
     fn digester(&self, kind: &str) -> Digester {
         let mut digester = Digester::new(kind);
         digester.floats(&self.color.to_array()).floats(&[self.specular, self.shadow_opacity]);
-        digester.slice(&[self.layers, self.casters]);
+        digester.slice(&[self.layers, self.seen_by, self.casters]);
         digester
     }
 }

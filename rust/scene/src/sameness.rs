@@ -15,7 +15,7 @@ impl SceneSnapshot {
                 && (0..ours.mesh.len()).all(|instance| a.node_of(instance) == b.node_of(instance))
                 && a.meshes.iter().map(Shape::digest).eq(b.meshes.iter().map(Shape::digest))
                 && a.materials.iter().map(obstacle).eq(b.materials.iter().map(obstacle))
-                && ours.tint == theirs.tint
+                && (&ours.tint, &ours.first_material) == (&theirs.tint, &theirs.first_material)
                 && (&a.fields.rows, &a.wormholes) == (&b.fields.rows, &b.wormholes)
         };
         self.children.len() == other.children.len() && self.scenes().zip(other.scenes()).all(is_alike)

@@ -82,6 +82,7 @@ fn shine(light: &Gd<Light3D>, color: Vec3, supplies: &mut Supplies) -> Shine {
     Shine {
         color,
         layers: light.get_cull_mask(),
+        seen_by: light.get_layer_mask(),
         specular: param(light, Param::SPECULAR),
         shadow_opacity: if has_shadow { param(light, Param::SHADOW_OPACITY) } else { 0.0 },
         casters: light.get_shadow_caster_mask(),

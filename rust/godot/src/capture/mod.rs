@@ -2,6 +2,7 @@
 
 mod environment;
 mod geometry;
+pub mod interpolation;
 mod lights;
 mod listing;
 mod materials;

@@ -4,23 +4,20 @@
 use geodesic_film::Shot;
 use geodesic_reference::{Query, trace};
 use geodesic_scene::Camera;
-use glam::Vec3;
 use godot::classes::Image;
 use godot::prelude::*;
 
 use super::{Fault, FilmCamera3D, lens};
-use crate::capture::{self, Capture, Refusal};
+use crate::capture::{self, Capture, interpolation};
 use crate::convert::vec2;
 use crate::log;
 use crate::property::describe;
 use crate::rays::describe_ray;
 use crate::terrain::Patience;
 
-type Capturing = fn(&Gd<Node3D>, Vec3) -> Result<Capture, Refusal>;
-
 impl FilmCamera3D {
     pub(super) fn render_still(mut this: Gd<Self>) -> Result<Gd<Image>, Fault> {
-        let (shot, capture) = Self::shoot(&this, capture::publish_world)?;
+        let (shot, capture) = Self::shoot(&this, Patience::Wait)?;
         let camera = &mut *this.bind_mut();
         let image = camera.darkroom.render(&shot, &capture, camera.thread_count as usize)?;
         camera.last_fault = None;
@@ -59,6 +56,10 @@ impl FilmCamera3D {
     }
 
     pub(super) fn camera(this: &Gd<Self>) -> Result<Camera, Fault> {
+        Self::camera_at(this, |node| node.get_global_transform())
+    }
+
+    fn camera_at(this: &Gd<Self>, pose: fn(&Gd<Node3D>) -> Transform3D) -> Result<Camera, Fault> {
         if !godot::sys::is_main_thread() {
             return Err("it can be used only on the main thread".into());
         }
@@ -69,12 +70,18 @@ impl FilmCamera3D {
             let film = this.bind();
             (film.size(), lens::LAYOUTS[film.film_projection as usize], film.dome_fov_deg.to_radians() as f32)
         };
-        let camera = lens::camera(this.upcast_ref(), size, layout, dome_fov)?;
+        let camera = lens::camera(this.upcast_ref(), pose(&this.clone().upcast()), size, layout, dome_fov)?;
         Ok(Camera { divide: Self::divide(this, camera.eye.as_dvec3()), ..camera })
     }
 
-    pub(super) fn shoot(this: &Gd<Self>, capturing: Capturing) -> Result<(Shot, Capture), Fault> {
-        let camera = Self::camera(this)?;
+    /// A still waits, and a live frame does not.
+    pub(super) fn shoot(this: &Gd<Self>, patience: Patience) -> Result<(Shot, Capture), Fault> {
+        let is_live = patience == Patience::GoOn;
+        let camera = match is_live && interpolation::is_on() {
+            true => Self::camera_at(this, interpolation::transform)?,
+            false => Self::camera(this)?,
+        };
+        let capturing = if is_live { capture::shared_world } else { capture::publish_world };
         let settings = this.bind().settings();
         let capture = capturing(&this.clone().upcast(), camera.eye)?;
         if !(this.is_instance_valid() && this.is_inside_tree()) {

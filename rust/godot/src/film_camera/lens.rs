@@ -6,6 +6,7 @@ use geodesic_scene::{Camera, PlacementError, Projection};
 use glam::{UVec2, Vec2};
 use godot::classes::Camera3D;
 use godot::classes::camera_3d::{KeepAspect, ProjectionType};
+use godot::prelude::*;
 
 use crate::convert::{placement, vec2};
 
@@ -20,7 +21,13 @@ pub enum Layout {
 pub const LAYOUTS: [Layout; 3] = [Layout::Camera, Layout::Equirectangular, Layout::Dome];
 
 /// `dome_fov` is in radians.
-pub fn camera(node: &Camera3D, film_size: UVec2, layout: Layout, dome_fov: f32) -> Result<Camera, PlacementError> {
+pub fn camera(
+    node: &Camera3D,
+    pose: Transform3D,
+    film_size: UVec2,
+    layout: Layout,
+    dome_fov: f32,
+) -> Result<Camera, PlacementError> {
     // The window's shape, with 1 for the side that `fov` or `size` measures.
     let aspect = film_size.x as f32 / film_size.y as f32;
     let keeps_width = node.get_keep_aspect_mode() == KeepAspect::WIDTH;
@@ -39,7 +46,7 @@ pub fn camera(node: &Camera3D, film_size: UVec2, layout: Layout, dome_fov: f32) 
         Layout::Equirectangular => (Projection::Equirectangular, Vec2::new(TAU, PI), Vec2::ZERO),
         Layout::Dome => (Projection::Dome { rim: dome_fov / 2.0 }, shape / shape.min_element() * dome_fov, Vec2::ZERO),
     };
-    let camera = Camera::new(&placement(node.get_global_transform())?, projection, window_size);
+    let camera = Camera::new(&placement(pose)?, projection, window_size);
     Ok(Camera {
         eye: camera.eye + camera.axes * Vec2::new(node.get_h_offset(), node.get_v_offset()).extend(0.0),
         window_center,

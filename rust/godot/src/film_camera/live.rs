@@ -7,7 +7,8 @@ use godot::prelude::*;
 use super::screen::Screen;
 use super::{Fault, FilmCamera3D};
 use crate::convert::vec2;
-use crate::{capture, prints};
+use crate::prints;
+use crate::terrain::Patience;
 
 impl FilmCamera3D {
     /// Collects the finished frame, and starts the next.
@@ -63,7 +64,7 @@ impl FilmCamera3D {
     }
 
     fn start_live(mut this: Gd<Self>) -> Result<(), Fault> {
-        let (shot, capture) = Self::shoot(&this, capture::shared_world)?;
+        let (shot, capture) = Self::shoot(&this, Patience::GoOn)?;
         let grade = if shot.settings.view == View::Beauty {
             prints::grade_of(&this.clone().upcast())
         } else {

@@ -8,12 +8,13 @@ use geodesic_scene::{
     SnapshotBuilder,
 };
 use glam::Vec4;
-use godot::classes::{Engine, Material, Mesh};
+use godot::classes::{Material, Mesh};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::meshes::{MeshRead, Meshes};
 use super::style::Style;
+use crate::capture::interpolation;
 use crate::capture::listing::Entry;
 use crate::capture::materials::{CoatId, PASS_LIMIT, Palette, Supplies, Wear};
 use crate::convert::placement;
@@ -66,7 +67,7 @@ pub struct Pass<'a> {
     pub supplies: &'a mut Supplies,
     pub palette: Palette,
     pub patience: Patience,
-    /// Whether nodes are taken where Godot draws them, between two physics ticks.
+    /// A live frame takes nodes where Godot draws them.
     is_interpolated: bool,
     /// The first material of each surface of the mesh that is to be drawn.
     pub coats: Vec<CoatId>,
@@ -82,9 +83,7 @@ pub struct Pass<'a> {
 impl<'a> Pass<'a> {
     pub fn new(supplies: &'a mut Supplies, shapes: &'a mut Shapes, patience: Patience) -> Self {
         let (builder, palette, meshes, coats, draws, chosen, materials) = Default::default();
-        let tree = Engine::singleton().get_main_loop().and_then(|main| main.try_cast::<SceneTree>().ok());
-        let is_interpolated =
-            patience == Patience::GoOn && tree.is_some_and(|tree| tree.is_physics_interpolation_enabled());
+        let is_interpolated = supplies.is_for_film && patience == Patience::GoOn && interpolation::is_on();
         Self {
             builder,
             supplies,
@@ -102,11 +101,7 @@ impl<'a> Pass<'a> {
     }
 
     pub fn placement(&self, node: &Gd<Node3D>) -> Result<Placement, PlacementError> {
-        placement(if self.is_interpolated {
-            node.clone().get_global_transform_interpolated()
-        } else {
-            node.get_global_transform()
-        })
+        placement(if self.is_interpolated { interpolation::transform(node) } else { node.get_global_transform() })
     }
 
     /// A scripted mesh runs the game's code, which may free `user`. There are then no triangles.
@@ -160,12 +155,10 @@ impl<'a> Pass<'a> {
             self.materials
                 .extend(chosen.iter().map(|id| id.unwrap_or_else(|| self.palette.invisible(&mut self.builder))));
             let (mesh, materials, facing) = (draw.mesh, &*self.materials, Facing { range: style.range, ..draw.facing });
-            for &(placement, tint) in places {
-                let (layers, shadows) = (style.layers, style.shadows);
-                let instance =
-                    InstanceDesc { layers, shadows, tint, facing, ..InstanceDesc::new(mesh, materials, placement) };
-                self.builder.add_instance(&entry.entity, instance);
-            }
+            let (layers, shadows) = (style.layers, style.shadows);
+            let instance =
+                InstanceDesc { layers, shadows, facing, ..InstanceDesc::new(mesh, materials, Placement::IDENTITY) };
+            self.builder.add_instances(&entry.entity, instance, places);
         }
         Ok(())
     }
