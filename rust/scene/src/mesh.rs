@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use crate::bvh::{Blas, Nodes};
 use crate::pose::Rig;
-use crate::{Aabb3, Morph, Placement};
+use crate::{Aabb3, Morph, Placement, Vertex};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Topology {
@@ -98,6 +98,12 @@ impl Mesh {
     #[inline]
     pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
         self.triangles[triangle as usize].map(|vertex| self.positions[vertex as usize])
+    }
+
+    #[inline(always)]
+    pub(crate) fn vertex(&self, index: u32) -> Vertex {
+        let index = index as usize;
+        Vertex { position: self.positions[index], normal: self.normals[index], uv: self.uvs[index] }
     }
 
     /// The same triangles on other vertices, in this mesh's BVH refitted to them.

@@ -114,10 +114,11 @@ impl Shape {
     #[inline(always)]
     pub fn vertices(&self, triangle: u32) -> [Vertex; 3] {
         match self.form() {
-            Form::Mesh(mesh) => mesh.triangles[triangle as usize].map(|vertex| {
-                let vertex = vertex as usize;
-                Vertex { position: mesh.positions[vertex], normal: mesh.normals[vertex], uv: mesh.uvs[vertex] }
-            }),
+            Form::Mesh(mesh) => {
+                // Spelt out, since `map` is not inlined into the film's vector code.
+                let [a, b, c] = mesh.triangles[triangle as usize];
+                [mesh.vertex(a), mesh.vertex(b), mesh.vertex(c)]
+            }
             Form::Heightfield(heightfield) => heightfield.corners(triangle).map(|at| {
                 let relief = heightfield.relief();
                 Vertex { position: relief.position(at), normal: Relief::normal(relief.slope(at)), uv: relief.uv(at) }

@@ -151,6 +151,7 @@ impl SceneSnapshot {
         field.checked_sub(self.fields.source_count())
     }
 
+    #[inline]
     pub fn instance_tlas(&self) -> &Tlas {
         self.derived.instance_tlas.get_or_init(|| Tlas::new(&self.instances.world_bounds))
     }
@@ -178,13 +179,13 @@ impl SceneSnapshot {
     }
 
     /// An instance's materials, by surface.
-    #[inline]
+    #[inline(always)]
     pub fn material_ids_of(&self, instance: usize) -> &[MaterialId] {
         let first = self.instances.first_material[instance] as usize;
         &self.instances.surface_materials[first..first + self.mesh_of(instance).surface_count()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn material_of(&self, instance: usize, triangle: u32) -> &Material {
         &self.materials[self.material_ids_of(instance)[self.mesh_of(instance).surface_of(triangle)].0 as usize]
     }

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use glam::{Mat3A, Vec2, Vec3A};
 
 use super::{Chords, RaySet, packets_of};
-use crate::lanes::{Bits, F, Lanes, Lanes3, V3, each, greatest, least, mask};
+use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, each, greatest, least, mask};
 
 /// Interpolated rays can stray further than the samples: biquadratic weights sum to at most 1.57 in magnitude.
 pub const OVERSHOOT: f32 = 1.6;
@@ -50,6 +50,8 @@ pub struct Beam {
     /// The least and greatest place of each packet, by axis.
     pub packet_min: [Lanes; 2],
     pub packet_max: [Lanes; 2],
+    /// No chord of each packet starts at a lesser Z.
+    pub packet_start: Lanes,
     /// The least and greatest place of all live packets.
     pub min: Vec2,
     pub max: Vec2,
@@ -123,6 +125,7 @@ impl Beam {
             depth,
             packet_min: grid.packet_places,
             packet_max: [Lanes((left + 3.0).to_array()), Lanes((top + 3.0).to_array())],
+            packet_start: Lanes([f32::NEG_INFINITY; LANES]),
             min: Vec2::new(least(live, left), least(live, top)),
             max: Vec2::new(greatest(live, left), greatest(live, top)) + 3.0,
             on_grid: true,
@@ -153,6 +156,7 @@ impl Beam {
             depth: (0.0, 0.0),
             packet_min: Default::default(),
             packet_max: Default::default(),
+            packet_start: Lanes::default(),
             min: Vec2::INFINITY,
             max: Vec2::NEG_INFINITY,
             on_grid: false,
@@ -171,7 +175,8 @@ impl Beam {
                 beam.packet_max[axis].0[packet] = max[axis];
             }
             (beam.min, beam.max) = (beam.min.min(min), beam.max.max(max));
-            beam.depth = (beam.depth.0.min(least(lanes, from.z)), beam.depth.1.max(greatest(lanes, to.z)));
+            beam.packet_start.0[packet] = least(lanes, from.z);
+            beam.depth = (beam.depth.0.min(beam.packet_start.0[packet]), beam.depth.1.max(greatest(lanes, to.z)));
         }
         beam.pad.base = Vec2::splat(1e-6 * (beam.depth.1 - beam.depth.0));
         Some(beam)

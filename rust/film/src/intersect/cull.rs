@@ -45,7 +45,8 @@ pub struct Projected {
     pub corners: [Lanes3; 3],
     pub min: [Lanes; 2],
     pub max: [Lanes; 2],
-    pub depth: Lanes,
+    /// The least and greatest Z.
+    pub depth: [Lanes; 2],
 }
 
 impl LocalBeam {
@@ -166,7 +167,8 @@ impl LocalBeam {
         if (covers & is_large).any_true() {
             covers &= !self.frustum.misses(simd, &out.corners, [near, far]);
         }
-        out.depth.set(nearest);
+        out.depth[0].set(nearest);
+        out.depth[1].set(furthest);
         bits(covers)
     }
 

@@ -101,8 +101,8 @@ pub struct Caster {
 /// The nodes, leaves and triangles that a beam may test for each of its rays before narrower beams would be quicker.
 const BUNDLE_WORK: u32 = 40;
 const GRID_WORK: u32 = 8;
-const PACKET_WORK: u32 = 3;
-const TILE_WORK: u32 = 5;
+const PACKET_WORK: u32 = 8;
+const TILE_WORK: u32 = 6;
 
 /// Up to this many rays are quicker one by one than in any beam.
 const FEW_RAYS: u32 = 3;

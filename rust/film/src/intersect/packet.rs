@@ -3,11 +3,13 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use geodesic_scene::Cull;
-use glam::Vec3A;
+use glam::Vec3;
 
 use super::beam::{Beam, Lines};
+use super::cull::LocalBeam;
+use super::obstacle::Obstacle;
 use super::{Chords, Target};
-use crate::lanes::{Bits, F, LANES, Lanes, Mask, bits, mask, splat};
+use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, Mask, bits, each, mask, splat};
 
 /// The nearest hit of each ray in a packet.
 #[derive(Clone, Copy, Default)]
@@ -56,13 +58,52 @@ fn set_where<S: Simd>(ids: &mut [u32; LANES], chosen: Mask<S>, values: u32x16<S>
 
 /// A triangle in a beam's frame.
 pub struct Triangle {
-    pub corners: [Vec3A; 3],
-    pub instance: u32,
-    pub index: u32,
-    pub cull: Cull,
-    pub is_mirrored: bool,
+    corners: [Vec3; 3],
+    instance: u32,
+    index: u32,
+    /// The rays that may meet it where its edge functions are negative, and where they are positive: all or none.
+    sides: [Bits; 2],
+    is_mirrored: bool,
     /// How far back in Z to extend each chord.
+    overlap: f32,
+}
+
+/// The triangles of a leaf that a beam may meet, a bit for each.
+pub struct Faces<'a> {
+    instance: u32,
+    triangles: &'a [u32; LANES],
+    pub used: Bits,
+    pub porous: Bits,
+    /// Those whose front can be met, and those whose back can.
+    sides: [Bits; 2],
+    is_mirrored: bool,
     pub overlap: f32,
+}
+
+impl<'a> Faces<'a> {
+    #[inline(always)]
+    pub fn new(instance: usize, triangles: &'a [u32; LANES], beam: &LocalBeam) -> Self {
+        let (is_mirrored, overlap) = (beam.is_mirrored, beam.depth_error);
+        Self { instance: instance as u32, triangles, used: 0, porous: 0, sides: [0; 2], is_mirrored, overlap }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, obstacle: Option<Obstacle>, lanes: Bits) {
+        let Some(Obstacle { cull, is_porous }) = obstacle else { return };
+        self.used |= lanes;
+        self.porous |= if is_porous { lanes } else { 0 };
+        self.sides[0] |= if cull == Cull::Front { 0 } else { lanes };
+        self.sides[1] |= if cull == Cull::Back { 0 } else { lanes };
+    }
+
+    #[inline(always)]
+    pub fn triangle(&self, [a, b, c]: &[Lanes3; 3], lane: usize) -> Triangle {
+        let Self { instance, is_mirrored, overlap, .. } = *self;
+        let side = |index: usize| (self.sides[index ^ usize::from(is_mirrored)] >> lane & 1).wrapping_neg();
+        let corner = |[x, y, z]: &[Lanes; 3]| Vec3::new(x.0[lane], y.0[lane], z.0[lane]);
+        let corners = [corner(&a.0), corner(&b.0), corner(&c.0)];
+        Triangle { corners, instance, index: self.triangles[lane], sides: [side(0), side(1)], is_mirrored, overlap }
+    }
 }
 
 /// Where some rays of a packet cross a triangle.
@@ -117,15 +158,11 @@ impl Packet {
         let ([ax, ay], [bx, by], [cx, cy]) = (self.offset(simd, a), self.offset(simd, b), self.offset(simd, c));
         let (u, v, w) = (cx * by - cy * bx, ax * cy - ay * cx, bx * ay - by * ax);
         let (positive, negative) = (u.min(v).min(w).simd_ge(0.0), u.max(v).max(w).simd_le(0.0));
-        let (front, back) = if triangle.is_mirrored { (positive, negative) } else { (negative, positive) };
-        let inside = match triangle.cull {
-            Cull::Back => front,
-            Cull::Front => back,
-            Cull::Disabled => front | back,
-        };
-        if inside.all_false() {
+        let inside = bits(negative) & triangle.sides[0] | bits(positive) & triangle.sides[1];
+        if inside == 0 {
             return None;
         }
+        let (inside, front) = (mask(simd, inside), if triangle.is_mirrored { positive } else { negative });
 
         // An edge-on triangle makes Z a NaN, which fails both comparisons.
         let inverse = (u + v + w).recip();
@@ -134,7 +171,28 @@ impl Packet {
         let near = self.near.get(simd).max(self.start.get(simd) - triangle.overlap);
         let far = if slack == 0.0 { self.far.get(simd) } else { (self.far.get(simd) + slack).min(self.end.get(simd)) };
         let rays = inside & z.simd_ge(near) & z.simd_lt(far);
-        if rays.any_true() { Some(Meeting { rays, front, z, weights }) } else { None }
+        Some(Meeting { rays, front, z, weights })
+    }
+
+    /// Returns the rays for which one of these solid triangles is the nearest hit so far.
+    #[inline(always)]
+    pub fn test<S: Simd>(
+        &mut self,
+        simd: S,
+        faces: &Faces<'_>,
+        corners: &[Lanes3; 3],
+        lanes: Bits,
+        mut hits: Option<&mut Hits>,
+    ) -> Bits {
+        let mut found = 0;
+        for lane in each(lanes) {
+            let triangle = faces.triangle(corners, lane);
+            if let Some(meeting) = self.meet(simd, &triangle, 0.0) {
+                self.stop(&triangle, &meeting, hits.as_deref_mut());
+                found |= bits(meeting.rays);
+            }
+        }
+        found
     }
 
     /// Makes a meeting its rays' nearest hit. With no `hits` to record, those rays are done.
@@ -162,7 +220,7 @@ impl Packet {
 
     /// Where a point is from each ray, in the plane of its own Z.
     #[inline(always)]
-    fn offset<S: Simd>(&self, simd: S, point: Vec3A) -> [F<S>; 2] {
+    fn offset<S: Simd>(&self, simd: S, point: Vec3) -> [F<S>; 2] {
         [
             self.slope[0].get(simd).mul_add(-point.z, splat(simd, point.x) - self.base[0].get(simd)),
             self.slope[1].get(simd).mul_add(-point.z, splat(simd, point.y) - self.base[1].get(simd)),

@@ -8,15 +8,16 @@ use glam::Affine3A;
 
 use super::beam::Beam;
 use super::cull::{LocalBeam, Pending, Projected};
-use super::obstacle::{COINCIDENT, Obstacle};
-use super::packet::{Hits, Triangle};
+use super::obstacle::COINCIDENT;
+use super::packet::{Faces, Hits, Triangle};
 use super::{Caster, Interpolation, Purpose, RaySet, Target, packets_of};
-use crate::lanes::{Bits, Lanes, bits, each, mask, splat};
+use crate::lanes::{Bits, Lanes, bits, each, greatest, least, mask, splat};
 
 struct Walk<'a> {
     target: &'a Target<'a>,
     beam: &'a Beam,
     live: &'a RaySet,
+    packets: Bits,
     interpolation: Option<&'a Interpolation<'a>>,
     /// For each packet, the Z beyond which none of its rays can be hit; and the greatest of those.
     reach: Lanes,
@@ -40,11 +41,11 @@ impl Caster {
         interpolation: Option<&Interpolation<'_>>,
         budget: u32,
     ) -> bool {
-        let far = beam.depth.1;
-        let reach = mask(simd, packets_of(live)).select(splat(simd, far), splat(simd, f32::NEG_INFINITY));
+        let (far, packets) = (beam.depth.1, packets_of(live));
+        let reach = mask(simd, packets).select(splat(simd, far), splat(simd, f32::NEG_INFINITY));
         let (reach, veils) = (Lanes(reach.to_array()), self.veils.len());
         let slack = if target.purpose == Purpose::Layers { COINCIDENT * beam.depth.1 } else { 0.0 };
-        let mut walk = Walk { target, beam, live, interpolation, reach, far, covered: 0, budget, slack };
+        let mut walk = Walk { target, beam, live, packets, interpolation, reach, far, covered: 0, budget, slack };
         let tlas = target.scene.instance_tlas();
         let local = LocalBeam::new(beam, target.eye, [&Affine3A::IDENTITY; 2], &tlas.bounds);
         self.framed = 0;
@@ -113,57 +114,59 @@ impl Caster {
                 let candidates = local.project(simd, beam, leaf, walk.far, &mut self.projected);
                 let Some(budget) = walk.budget.checked_sub(1 + candidates.count_ones()) else { return false };
                 walk.budget = budget;
-                for lane in each(candidates) {
-                    let [a, b, c] = &self.projected.corners;
-                    let index = leaf.triangles[lane];
-                    let Some(obstacle) = shared.unwrap_or_else(|| target.obstacle(instance, index)) else { continue };
-                    let triangle = Triangle {
-                        corners: [a.lane(lane), b.lane(lane), c.lane(lane)],
-                        instance: instance as u32,
-                        index,
-                        cull: obstacle.cull,
-                        is_mirrored: local.is_mirrored,
-                        overlap: local.depth_error,
-                    };
-                    self.test_packets(simd, walk, &triangle, obstacle, lane);
+                if candidates == 0 {
+                    continue;
                 }
+                let mut faces = Faces::new(instance, &leaf.triangles, &local);
+                match shared {
+                    Some(obstacle) => faces.add(obstacle, candidates),
+                    None => each(candidates)
+                        .for_each(|lane| faces.add(target.obstacle(instance, leaf.triangles[lane]), 1 << lane)),
+                }
+                self.test_leaf(simd, walk, &faces);
                 self.shorten(simd, walk);
             }
         }
         true
     }
 
-    /// Tests the triangle in a lane of the projected leaf against the packets that it overlaps.
+    /// Tests the projected leaf against the packets that it overlaps. It goes packet by packet, since a leaf covers few
+    /// of them, and the processor then mistakes the end of a loop once for each and not once for each triangle.
     #[inline(always)]
-    fn test_packets<S: Simd>(
-        &mut self,
-        simd: S,
-        walk: &mut Walk<'_>,
-        triangle: &Triangle,
-        obstacle: Obstacle,
-        lane: usize,
-    ) {
-        let Projected { min, max, depth, .. } = &self.projected;
-        let mut overlaps = walk.reach.get(simd).simd_ge(depth.0[lane]);
-        for axis in 0..2 {
-            overlaps &= walk.beam.packet_min[axis].get(simd).simd_le(max[axis].0[lane])
-                & walk.beam.packet_max[axis].get(simd).simd_ge(min[axis].0[lane]);
+    fn test_leaf<S: Simd>(&mut self, simd: S, walk: &mut Walk<'_>, faces: &Faces<'_>) {
+        let (beam, used) = (walk.beam, mask(simd, faces.used));
+        let mut packets = walk.packets;
+        if !packets.is_power_of_two() {
+            let Projected { min, max, .. } = &self.projected;
+            for axis in 0..2 {
+                let (low, high) = (least(used, min[axis].get(simd)), greatest(used, max[axis].get(simd)));
+                packets &=
+                    bits(beam.packet_min[axis].get(simd).simd_le(high) & beam.packet_max[axis].get(simd).simd_ge(low));
+            }
         }
-        for packet in each(bits(overlaps)) {
+        for packet in each(packets) {
+            let Projected { min, max, depth, .. } = &self.projected;
+            let mut overlaps = used & depth[0].get(simd).simd_le(walk.reach.0[packet]);
+            overlaps &= depth[1].get(simd).simd_ge(beam.packet_start.0[packet] - faces.overlap);
+            for axis in 0..2 {
+                overlaps &= max[axis].get(simd).simd_ge(beam.packet_min[axis].0[packet])
+                    & min[axis].get(simd).simd_le(beam.packet_max[axis].0[packet]);
+            }
+            let overlaps = bits(overlaps);
+            if overlaps == 0 {
+                continue;
+            }
             if self.framed & 1 << packet == 0 {
                 self.fill(simd, packet, walk.interpolation);
-                self.packets[packet].frame(simd, walk.beam, walk.target, &self.chords[packet], walk.live[packet]);
+                self.packets[packet].frame(simd, beam, walk.target, &self.chords[packet], walk.live[packet]);
                 self.framed |= 1 << packet;
             }
-            let found = if obstacle.is_porous {
-                self.test_porous(simd, walk, triangle, packet)
-            } else if let Some(meeting) = self.packets[packet].meet(simd, triangle, 0.0) {
-                let hits = if walk.target.purpose == Purpose::Shadow { None } else { Some(&mut self.hits[packet]) };
-                self.packets[packet].stop(triangle, &meeting, hits);
-                bits(meeting.rays)
-            } else {
-                continue;
-            };
+            let hits = if walk.target.purpose == Purpose::Shadow { None } else { Some(&mut self.hits[packet]) };
+            let mut found =
+                self.packets[packet].test(simd, faces, &self.projected.corners, overlaps & !faces.porous, hits);
+            for lane in each(overlaps & faces.porous) {
+                found |= self.test_porous(simd, walk, &faces.triangle(&self.projected.corners, lane), packet);
+            }
             self.found[packet] |= found;
             walk.covered |= Bits::from(found != 0 && walk.live[packet] & !self.found[packet] == 0) << packet;
         }
@@ -173,6 +176,9 @@ impl Caster {
     #[simd]
     fn test_porous<S: Simd>(&mut self, simd: S, walk: &Walk<'_>, triangle: &Triangle, packet: usize) -> Bits {
         let Some(mut meeting) = self.packets[packet].meet(simd, triangle, walk.slack) else { return 0 };
+        if meeting.rays.all_false() {
+            return 0;
+        }
         let mut hits = Hits::default();
         self.packets[packet].record(triangle, &meeting, &mut hits);
         let stopped = self.sift(simd, walk.target, packet, bits(meeting.rays), &hits);

@@ -17,6 +17,9 @@ use crate::lanes::{
 use crate::stage::Stage;
 use crate::tile::{Endings, packet_places};
 
+/// The depth of the hits whose shadow rays are cast together, in the widths of a pixel there.
+const SLICE: f32 = 48.0;
+
 /// The light that is being added, at a packet's hits.
 #[derive(Clone, Copy, Default)]
 pub struct Arrival {
@@ -74,7 +77,7 @@ impl Shader {
                     caster.chords[packet].set_straight(from, from + V3::splat(simd, shadow_ray));
                 }
             }
-            self.add_light(simd, stage, &sun.shine, [&lit, &tested], caster);
+            self.add_light(simd, stage, &sun.shine, endings, [&lit, &tested], caster);
         }
         if stage.lamps.is_empty() {
             return;
@@ -97,7 +100,7 @@ impl Shader {
                     caster.chords[packet].set_straight(from, V3::splat(simd, target) - gap);
                 }
             }
-            self.add_light(simd, stage, &lamp.shine, [&lit, &tested], caster);
+            self.add_light(simd, stage, &lamp.shine, endings, [&lit, &tested], caster);
         }
     }
 
@@ -181,21 +184,22 @@ impl Shader {
         simd: S,
         stage: &Stage<'_>,
         shine: &Shine,
+        endings: &[Endings; LANES],
         [lit, tested]: [&RaySet; 2],
         caster: &mut Caster,
     ) {
-        caster.found = [0; LANES];
+        let mut shadowed = [0; LANES];
         if packets_of(tested) != 0 {
             let cull_mask = stage.camera.cull_mask & shine.casters;
             let target =
                 Target { near: 0.0, far: f32::INFINITY, purpose: Purpose::Shadow, cull_mask, ..stage.target() };
-            caster.cast(simd, &target, tested, None, None);
+            shadowed = cast_by_depth(simd, &target, endings, *tested, caster);
         }
         for packet in each(packets_of(lit)) {
             let (arrival, surfaces) = (&self.arrivals[packet], &self.surfaces[packet]);
             let unshadowed = arrival.strength.get(simd);
-            let shadowed = unshadowed.mul_add(-arrival.darkness.get(simd), unshadowed);
-            let strength = mask(simd, caster.found[packet]).select(shadowed, unshadowed);
+            let dimmed = unshadowed.mul_add(-arrival.darkness.get(simd), unshadowed);
+            let strength = mask(simd, shadowed[packet]).select(dimmed, unshadowed);
             let lanes = lit[packet] & (bits(strength.simd_gt(0.0)) | surfaces.traits.extras);
             if lanes != 0 {
                 let (toward, breadth) = (arrival.toward.get(simd), arrival.breadth.get(simd));
@@ -205,6 +209,35 @@ impl Shader {
             }
         }
     }
+}
+
+/// Returns those of `rest` that are in shadow. Hits at very different depths are far apart, and one box round their
+/// shadow rays would hold far more than they can meet, so they are cast in slices from front to back.
+#[inline(always)]
+fn cast_by_depth<S: Simd>(
+    simd: S,
+    target: &Target<'_>,
+    endings: &[Endings; LANES],
+    mut rest: RaySet,
+    caster: &mut Caster,
+) -> RaySet {
+    let mut shadowed = [0; LANES];
+    while packets_of(&rest) != 0 {
+        let mut lengths = splat(simd, f32::INFINITY);
+        for packet in each(packets_of(&rest)) {
+            lengths = mask(simd, rest[packet]).select(lengths.min(endings[packet].length.get(simd)), lengths);
+        }
+        let nearest = lengths.reduce_min();
+        let limit = nearest + SLICE * nearest.abs().mul_add(target.cone.growth, target.cone.width);
+        let mut slice = [0; LANES];
+        for packet in each(packets_of(&rest)) {
+            slice[packet] = rest[packet] & !bits(endings[packet].length.get(simd).simd_gt(limit));
+            rest[packet] &= !slice[packet];
+        }
+        caster.cast(simd, target, &slice, None, None);
+        shadowed.iter_mut().zip(caster.found).for_each(|(shadowed, found)| *shadowed |= found);
+    }
+    shadowed
 }
 
 /// A box round some hits.

@@ -8,8 +8,10 @@ use fearless_simd_macros::simd;
 use geodesic_scene::{Lighting, Sky, Sun, Texels, Texture};
 use glam::{UVec2, Vec2, Vec3A};
 
-use super::{ROUND, on_panorama, radiance};
-use crate::lanes::{ALL, Bits, F, LANES, V3, bits, greatest, least, load, map3, mask, saturate, sin_cos_turns, splat};
+use super::{ROUND, radiance};
+use crate::lanes::{
+    ALL, Bits, F, LANES, V3, atan2, bits, greatest, least, load, map3, mask, saturate, sin_cos_turns, splat,
+};
 use crate::surface::{Footprint, sample_level};
 
 /// Godot keeps the sky at eight levels of blur, and a surface reads them at seven times the root of its roughness. The
@@ -135,6 +137,11 @@ impl SkyLight {
         }
         factors
     }
+}
+
+#[inline(always)]
+fn on_panorama<S: Simd>(V3 { x, y, z }: V3<S>) -> [F<S>; 2] {
+    [atan2(x, -z) * TAU.recip(), atan2(x.mul_add(x, z * z).sqrt(), y) * PI.recip()]
 }
 
 /// The directions of sixteen texels in a row of a panorama, and those in which its columns and rows count up.

@@ -11,7 +11,7 @@ use geodesic_scene::{GradientSky, Lighting, Sampler, Sky, Sun, Texture};
 use glam::{Mat3A, Vec3};
 pub use light::SkyLight;
 
-use crate::lanes::{Bits, F, V3, atan2, pow, splat};
+use crate::lanes::{Bits, V3, atan2, pow, splat};
 use crate::surface::{Footprint, Lookup, Texel, Wrap, sample};
 
 /// A panorama's left and right edges meet, but its top and bottom do not.
@@ -50,7 +50,7 @@ struct SkyView<'a, S: Simd> {
 impl<S: Simd> SkyView<'_, S> {
     #[inline(always)]
     fn panorama(&self, texture: &Texture, smooth: bool) -> Texel<S> {
-        let (V3 { x, z, .. }, simd) = (self.direction, self.direction.x.simd);
+        let (V3 { x, y, z }, simd) = (self.direction, self.direction.x.simd);
         // Round a pole the texels are narrow, but no more detailed.
         let inverse = x.mul_add(x, z * z).max(0.01).recip();
         let mut slopes = [[inverse; 2]; 2];
@@ -58,14 +58,13 @@ impl<S: Simd> SkyView<'_, S> {
             let step = spread.transformed(&self.turn);
             *slope = [(x * step.z - z * step.x) * inverse * TAU.recip(), step.y * inverse.sqrt() * -PI.recip()];
         }
-        let lookup = Lookup { uv: on_panorama(self.direction), slopes, squeeze: self.rays.squeeze };
+        // Godot finds the latitude by Eberly's fit, which is out by up to half a degree. The two skies must line up.
+        let height = y.abs().min(1.0);
+        let from_pole = height.mul_add(-0.156_583 / PI, 0.5) * (-height + 1.0).sqrt();
+        let uv = [atan2(x, -z) * TAU.recip(), y.simd_ge(0.0).select(from_pole, -from_pole + 1.0)];
+        let lookup = Lookup { uv, slopes, squeeze: self.rays.squeeze };
         sample(simd, texture, Sampler { smooth, mipmaps: false, ..Sampler::TRILINEAR }, ROUND, &lookup, self.lanes)
     }
-}
-
-#[inline(always)]
-fn on_panorama<S: Simd>(V3 { x, y, z }: V3<S>) -> [F<S>; 2] {
-    [atan2(x, -z) * TAU.recip(), atan2(x.mul_add(x, z * z).sqrt(), y) * PI.recip()]
 }
 
 #[inline(always)]

@@ -114,6 +114,7 @@ pub struct Square {
 }
 
 impl Square {
+    #[inline(always)]
     pub fn packets(self) -> Bits {
         let (first, count) = (self.corner / PACKET, self.side / PACKET);
         let row = ((1 << count) - 1) << first.x;

@@ -98,7 +98,7 @@ impl Blas {
         Self(draft.finish())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn view(&self) -> BlasView<'_> {
         let Header { nodes, leaves, bounds } = self.0.header();
         BlasView { nodes: self.0.array(*nodes), leaves: self.0.array(*leaves), bounds }
