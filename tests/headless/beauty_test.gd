@@ -1,5 +1,5 @@
 extends "res://support/scene_case.gd"
-## Shading, in linear light: albedo × (ambient + Σ colour × energy × max(n·l, 0)) + emission.
+## Matte shading, in linear light: albedo × (ambient + Σ colour × energy × max(n·l, 0)) + emission.
 
 const Picture = preload("res://support/picture.gd")
 
@@ -16,7 +16,7 @@ func _ready():
 
 
 func test_the_albedo_view_is_linear_and_unlit():
-	add_wall(4.0, {material_override = paint(CLAY)})
+	add_wall(4.0, {material_override = _matte(CLAY)})
 	var albedo = Picture.center(render(_film, FilmCamera3D.VIEW_ALBEDO))
 	check_near(Picture.xyz(albedo), _linear(CLAY), CLOSE, "the albedo")
 
@@ -50,7 +50,7 @@ func test_a_replaced_texture_shows_in_the_next_picture():
 
 
 func test_emission_needs_no_light_and_may_exceed_one():
-	var material = paint(Color.WHITE, {emission = CLAY, emission_energy_multiplier = 4.0})
+	var material = _matte(Color.WHITE, {emission = CLAY, emission_energy_multiplier = 4.0})
 	add_wall(4.0, {material_override = material})
 	check_near(_seen(), Vector3.ZERO, CLOSE, "emission that is not enabled")
 	material.emission_enabled = true
@@ -58,13 +58,13 @@ func test_emission_needs_no_light_and_may_exceed_one():
 
 
 func test_ambient_light_is_scaled_by_its_energy_and_the_albedo():
-	add_wall(4.0, {material_override = paint(CLAY)})
+	add_wall(4.0, {material_override = _matte(CLAY)})
 	configure(_film.environment, {ambient_light_color = DUSK, ambient_light_energy = 2.0})
 	check_near(_seen(), _linear(CLAY) * _linear(DUSK) * 2.0, CLOSE, "the wall")
 
 
 func test_sunlight_follows_lamberts_law():
-	add_wall(4.0, {material_override = paint(CLAY)})
+	add_wall(4.0, {material_override = _matte(CLAY)})
 	var sun = add(DirectionalLight3D.new(), {light_color = DUSK, light_energy = 2.0})
 	for angle in [0.0, 0.6, 1.3, 2.5]:
 		sun.rotation.y = angle
@@ -73,7 +73,7 @@ func test_sunlight_follows_lamberts_law():
 
 
 func test_suns_add_up_and_a_hidden_one_is_off():
-	add_wall(4.0, {material_override = paint(Color.WHITE)})
+	add_wall(4.0, {material_override = _matte(Color.WHITE)})
 	add(DirectionalLight3D.new(), {light_color = Color.RED})
 	add(DirectionalLight3D.new(), {light_color = Color.GREEN})
 	add(DirectionalLight3D.new(), {light_color = Color.BLUE, visible = false})
@@ -82,7 +82,7 @@ func test_suns_add_up_and_a_hidden_one_is_off():
 
 func test_a_shadow_leaves_only_ambient_light():
 	_film.environment.ambient_light_color = DUSK
-	add_wall(4.0, {material_override = paint(Color.WHITE)})
+	add_wall(4.0, {material_override = _matte(Color.WHITE)})
 	var sun = add(
 		DirectionalLight3D.new(), {rotation = Vector3(0, PI / 4, 0), shadow_enabled = true}
 	)
@@ -97,7 +97,7 @@ func test_a_shadow_leaves_only_ambient_light():
 
 
 func test_a_shadows_only_mesh_darkens_but_is_not_seen():
-	add_wall(4.0, {material_override = paint(Color.WHITE)})
+	add_wall(4.0, {material_override = _matte(Color.WHITE)})
 	add(DirectionalLight3D.new(), {shadow_enabled = true})
 	var box = add_box({position = Vector3(0, 0, 2), material_override = unshaded(Color.RED)})
 	box.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_SHADOWS_ONLY
@@ -105,7 +105,7 @@ func test_a_shadows_only_mesh_darkens_but_is_not_seen():
 
 
 func test_a_surface_under_curved_light_does_not_shadow_itself():
-	add_wall(200.0, {material_override = paint(Color.WHITE)})
+	add_wall(200.0, {material_override = _matte(Color.WHITE)})
 	add_field({position = Vector3(0.5, 0, 1), metric_model = FieldSource3D.METRIC_ATTRACT})
 	add(DirectionalLight3D.new(), {rotation = Vector3(0, 1.2, 0), shadow_enabled = true})
 	_film.film_size = Vector2i(48, 48)
@@ -118,7 +118,7 @@ func test_the_clear_colour_stands_in_for_a_missing_environment():
 	_film.environment = null
 	var clear = ProjectSettings.get_setting("rendering/environment/defaults/default_clear_color")
 	check_near(_seen(), _linear(clear), CLOSE, "the background")
-	add_wall(4.0, {material_override = paint(CLAY)})
+	add_wall(4.0, {material_override = _matte(CLAY)})
 	check_near(_seen(), _linear(clear) * _linear(CLAY), CLOSE, "the wall")
 
 
@@ -167,6 +167,11 @@ func test_to_srgb_encodes_and_clamps_for_display():
 		check_near(
 			encoded.get_pixel(x, 0), values[x].clamp().linear_to_srgb(), 0.007, "pixel %d" % x
 		)
+
+
+func _matte(color, properties = {}):
+	var plain = {diffuse_mode = BaseMaterial3D.DIFFUSE_LAMBERT, metallic_specular = 0.0}
+	return paint(color, properties.merged(plain))
 
 
 func _seen():

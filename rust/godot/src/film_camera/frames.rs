@@ -27,15 +27,16 @@ impl FilmCamera3D {
     pub(super) fn trace_pixel(this: &Gd<Self>, pixel: Vector2) -> Result<VarDictionary, Fault> {
         let camera = Self::camera(this)?;
         let ray = camera.ray(vec2(pixel) / this.bind().size().as_vec2());
-        let Some((origin, direction)) =
-            ray.filter(|(origin, direction)| origin.is_finite() && direction.is_normalized())
-        else {
+        let (origin, direction) = ray.unwrap_or((camera.eye, -camera.axes.z_axis));
+        if !(pixel.is_finite() && origin.is_finite() && direction.is_normalized()) {
             return Err(format!("no ray goes through the position {pixel}").into());
-        };
+        }
         let snapshot = capture::whole_world(&this.clone().upcast(), camera.eye, Patience::GoOn)?;
         let query = Query {
             visible: camera.near.into()..=camera.far.into(),
             layer_mask: camera.cull_mask,
+            // Outside a dome it gets nowhere.
+            max_length: if ray.is_some() { f64::INFINITY } else { 0.0 },
             is_backward: true,
             divide: camera.divide,
             ..Query::new(origin.as_dvec3(), direction.as_dvec3())
@@ -77,9 +78,10 @@ impl FilmCamera3D {
     /// A still waits, and a live frame does not.
     pub(super) fn shoot(this: &Gd<Self>, patience: Patience) -> Result<(Shot, Capture), Fault> {
         let is_live = patience == Patience::GoOn;
-        let camera = match is_live && interpolation::is_on() {
-            true => Self::camera_at(this, interpolation::transform)?,
-            false => Self::camera(this)?,
+        let camera = if is_live && interpolation::is_on() {
+            Self::camera_at(this, interpolation::transform)?
+        } else {
+            Self::camera(this)?
         };
         let capturing = if is_live { capture::shared_world } else { capture::publish_world };
         let settings = this.bind().settings();

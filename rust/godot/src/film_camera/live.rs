@@ -2,6 +2,7 @@
 
 use geodesic_develop::Grade;
 use geodesic_film::{Budget, Order, View};
+use glam::{UVec2, Vec2};
 use godot::prelude::*;
 
 use super::screen::Screen;
@@ -14,9 +15,7 @@ impl FilmCamera3D {
     /// Collects the finished frame, and starts the next.
     pub(super) fn tick(mut this: Gd<Self>) {
         if !this.bind().live {
-            if prints::is_rendering_files() {
-                Self::camera(&this).ok();
-            }
+            Self::plays_for_files(&this);
             return this.bind_mut().rest();
         }
         let waits = this.bind().finish_in_frame;
@@ -27,9 +26,7 @@ impl FilmCamera3D {
         if !(this.is_instance_valid() && this.is_inside_tree()) {
             return;
         }
-        if prints::is_rendering_files() {
-            // This keeps track of the portal that it is in, whether or not the frame is rendered.
-            Self::camera(&this).ok();
+        if Self::plays_for_files(&this) {
             return;
         }
         if !this.bind().darkroom.is_busy() {
@@ -44,6 +41,11 @@ impl FilmCamera3D {
         if let Some(frame_id) = finished.filter(|_| this.is_instance_valid()) {
             this.signals().frame_rendered().emit(frame_id);
         }
+    }
+
+    /// While frames are rendered to files, it only keeps track of the portal that it is in, rendered frame or not.
+    fn plays_for_files(this: &Gd<Self>) -> bool {
+        prints::is_rendering_files().then(|| Self::camera(this)).is_some()
     }
 
     /// Abandons the live frame, and gives the viewport back to Godot.
@@ -64,7 +66,7 @@ impl FilmCamera3D {
     }
 
     fn start_live(mut this: Gd<Self>) -> Result<(), Fault> {
-        let (shot, capture) = Self::shoot(&this, Patience::GoOn)?;
+        let (mut shot, capture) = Self::shoot(&this, Patience::GoOn)?;
         let grade = if shot.settings.view == View::Beauty {
             prints::grade_of(&this.clone().upcast())
         } else {
@@ -74,8 +76,13 @@ impl FilmCamera3D {
             return Err("it was freed while its environment was read".into());
         }
         let film = &mut *this.bind_mut();
-        let size = shot.settings.size.as_vec2();
-        let shown_size = (size * (vec2(film.viewport_size()) / size).max_element()).round().as_uvec2();
+        // A window that stretches its canvas still draws 3D at its own, finer size.
+        let stretch = film.viewport().map_or(Vec2::ONE, |viewport| vec2(viewport.get_stretch_transform().scale()));
+        let (room, size) = (vec2(film.viewport_size()) * stretch, shot.settings.size.as_vec2());
+        let shown_size = (size * (room / size).max_element()).round().as_uvec2();
+        if film.film_size == Vector2i::ZERO {
+            shot.settings.size = room.round().as_uvec2().max(UVec2::ONE);
+        }
         let budget =
             Budget { milliseconds: film.frame_budget_ms as f32, least_scale: film.min_resolution_scale as f32 };
         let order = Order {
