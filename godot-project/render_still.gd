@@ -24,9 +24,9 @@ func _render(path: String) -> String:
 	var linear: Image = camera.call(&"render_now")
 	if linear == null or linear.is_empty():
 		return "the film gave no picture; see the errors above"
-	var picture: Image = ClassDB.class_call_static(&"FilmCamera3D", &"to_srgb", linear)
+	var picture: Image = camera.call(&"develop", linear)
 	if picture == null:
-		return "the picture could not be converted to sRGB; see the errors above"
+		return "the picture could not be developed; see the errors above"
 	return _save(picture, path)
 
 

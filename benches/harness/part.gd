@@ -3,6 +3,8 @@ extends SceneTree
 
 const MET := "[met]"
 const MISSED := "[MISSED]"
+const STATUS := "/proc/self/status"
+const MIB := 1024.0 * 1024.0
 
 var random := RandomNumberGenerator.new()
 var scratch: String
@@ -49,3 +51,14 @@ func target(label: String, value: String, goal: String, is_met: bool) -> void:
 func require(condition: bool, expectation: String) -> void:
 	if not condition:
 		push_error("expected " + expectation)
+
+
+## One of this process's memory figures, such as VmRSS. Zero where the system does not say.
+func status_bytes(key: String) -> int:
+	var file := FileAccess.open(STATUS, FileAccess.READ)
+	# The file claims to be empty, so it cannot be read whole.
+	while file != null and not file.eof_reached():
+		var line := file.get_line()
+		if line.begins_with(key + ":"):
+			return line.to_int() * 1024
+	return 0

@@ -45,7 +45,7 @@ func _run(part: String, seed_text: String) -> bool:
 	var scratch := OS.get_user_data_dir().path_join("scratch-%d" % OS.get_process_id())
 	DirAccess.make_dir_recursive_absolute(scratch)
 	OS.set_environment("GODOT_EDITOR_CUSTOM_FEATURES", _parts()[part][1])
-	var arguments := ["--headless", "--no-header", "--fixed-fps", "60"]
+	var arguments := _display_arguments() + ["--no-header", "--fixed-fps", "60"]
 	arguments.append_array(["--path", ProjectSettings.globalize_path("res://")])
 	var folder := (get_script() as Script).resource_path.get_basename()
 	arguments.append_array(["--script", folder.path_join(_parts()[part][0])])
@@ -62,6 +62,14 @@ func _run(part: String, seed_text: String) -> bool:
 	_met += report.count(Part.MET)
 	_missed += report.count(Part.MISSED)
 	return true
+
+
+## The parts have a window if the runner has one.
+func _display_arguments() -> Array:
+	if DisplayServer.get_name() == "headless":
+		return ["--headless"]
+	var renderer := RenderingServer.get_current_rendering_method()
+	return ["--audio-driver", "Dummy", "--disable-vsync", "--rendering-method", renderer]
 
 
 func _remove(folder: String) -> void:

@@ -3,20 +3,19 @@ extends "res://terrain/part.gd"
 
 const RESOLUTION := 8193
 const LIMIT := 1.5
-const STATUS := "/proc/self/status"
 
 
 func _measure() -> void:
 	print("Memory of a drawn %d² terrain with no collider" % RESOLUTION)
 	use_disk(true)
-	var before := _status_bytes("VmRSS")
+	var before := status_bytes("VmRSS")
 	var terrain := add_terrain(new_recipe(RESOLUTION))
 	add_viewer(terrain)
 	terrain.update_chunks()
 	for _frame in 10:
 		await process_frame
-	var resident := _status_bytes("VmRSS") - before
-	var peak := _status_bytes("VmHWM") - before
+	var resident := status_bytes("VmRSS") - before
+	var peak := status_bytes("VmHWM") - before
 	var chunks: Array = terrain.get_chunks()
 	require(chunks.any(func(chunk: Dictionary) -> bool: return chunk.level == 0), "fine chunks")
 	var meshes := _mesh_bytes(chunks)
@@ -53,14 +52,3 @@ func _mesh_bytes(chunks: Array) -> int:
 		for buffer: String in ["vertex_data", "attribute_data", "index_data"]:
 			bytes += len(surface.get(buffer, PackedByteArray()))
 	return bytes
-
-
-## Zero where the system does not say.
-func _status_bytes(key: String) -> int:
-	var file := FileAccess.open(STATUS, FileAccess.READ)
-	# The file claims to be empty, so it cannot be read whole.
-	while file != null and not file.eof_reached():
-		var line := file.get_line()
-		if line.begins_with(key + ":"):
-			return line.to_int() * 1024
-	return 0

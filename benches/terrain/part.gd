@@ -2,7 +2,6 @@ extends "res://harness/part.gd"
 ## What the parts of terrain.gd share.
 
 const SAMPLE_BYTES := 4
-const MIB := 1024.0 * 1024.0
 
 
 ## A recipe of one-metre cells that no cache has seen.

@@ -34,6 +34,14 @@ static func same_ending(a, b, distance):
 	return int(a.a) == SceneSnapshot.STATUS_ABSORBED or xyz(a).distance_to(xyz(b)) <= distance
 
 
+## The root mean square distance between the colours of two images, over `chosen` pixels or all.
+static func distance(a, b, chosen = pixels(a)):
+	var sum = 0.0
+	for pixel in chosen:
+		sum += xyz(a.get_pixelv(pixel)).distance_squared_to(xyz(b.get_pixelv(pixel)))
+	return sqrt(sum / chosen.size())
+
+
 ## An image of square blocks; `rows` lists their colours from the top left.
 static func blocks(rows, side = 16):
 	var image = Image.create(rows[0].size() * side, rows.size() * side, false, Image.FORMAT_RGB8)

@@ -78,7 +78,15 @@ const MIRAGE: Sample = Sample {
     is_rasterised: false,
 };
 
-pub const SAMPLES: [Sample; 7] = [COURTYARD, HOLE, WORMHOLE, BENCH, MIRAGE, TERRAIN, CHARACTERS];
+const LEVELS: Sample = Sample {
+    name: "levels",
+    scene: "res://levels/levels.tscn",
+    still_script: "res://render_still.gd",
+    default_png: "levels.png",
+    is_rasterised: false,
+};
+
+pub const SAMPLES: [Sample; 8] = [COURTYARD, HOLE, WORMHOLE, BENCH, MIRAGE, LEVELS, TERRAIN, CHARACTERS];
 
 impl Sample {
     pub fn named(name: &str) -> Result<Self> {

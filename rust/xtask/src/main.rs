@@ -25,8 +25,8 @@ use crate::suite::Selection;
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  demo [NAME] [--png [PATH]]   Open a sample: courtyard (default), hole, wormhole, bench, mirage, terrain or
-                               characters; with --png or no display, save a picture
+  demo [NAME] [--png [PATH]]   Open a sample: courtyard (default), hole, wormhole, bench, mirage, levels, terrain
+                               or characters; with --png or no display, save a picture
   build                        Build the optimised addon into addons/geodesic/
   test [FILTER]                Run every check, or only the Godot test files whose name contains FILTER
   test --samples | --export    Check only the samples, or only an exported game

@@ -1,16 +1,20 @@
 //! The film, judged by the reference tracer and by geometry.
 
 mod accuracy;
+mod alpha;
 #[path = "../../../scene/tests/dice/mod.rs"]
 mod dice;
 mod discs;
 mod extremes;
 mod frames;
 mod heightfield;
+mod hybrid;
 mod judge;
 mod kerr;
+mod light;
 mod many_fields;
 mod models;
+mod sampling;
 mod set;
 mod watertight;
 mod wormholes;

@@ -17,8 +17,12 @@ pub struct Set(pub SnapshotBuilder);
 
 impl Set {
     pub fn place(&mut self, mesh: &Shape, transform: Affine3A, cull: Cull) {
+        self.paint(mesh, transform, Material { cull, ..Material::matte(Vec3::splat(0.6)) });
+    }
+
+    pub fn paint(&mut self, mesh: &Shape, transform: Affine3A, material: Material) {
         let mesh = self.0.mesh_id(mesh.clone());
-        let materials = &[self.0.material_id(Material { cull, ..Material::default() })];
+        let materials = &[self.0.material_id(material)];
         let placement = Placement::new(transform).unwrap();
         let instance = InstanceDesc::new(mesh, materials, placement);
         self.0.add_instance(&Entity { path: "Mesh".into(), node: NodeId(1) }, instance);
@@ -89,9 +93,25 @@ pub fn sheet(cells: u32, point: impl Fn(u32, u32) -> Vec3) -> Shape {
     let positions: Vec<Vec3> = (0..side * side).map(|i| point(i % side, i / side)).collect();
     let corners = (0..cells * cells).map(|i| i / cells * side + i % cells);
     let indices: Vec<u32> = corners.flat_map(|i| [i, i + side, i + 1, i + 1, i + side, i + side + 1]).collect();
+    let uvs: Vec<Vec2> = (0..side * side).map(|i| UVec2::new(i % side, i / side).as_vec2() / cells as f32).collect();
     let mut builder = MeshBuilder::default();
-    builder.add_surface(Surface { positions: &positions, indices: &indices, ..Surface::default() }).unwrap();
+    builder.add_surface(Surface { positions: &positions, uvs: &uvs, indices: &indices, ..Surface::default() }).unwrap();
     builder.finish(&BlobCache::default(), Lifespan::Fleeting).unwrap().into()
+}
+
+/// Of side two in the XY plane.
+pub fn square() -> Shape {
+    sheet(2, |column, row| Vec3::new(column as f32 - 1.0, row as f32 - 1.0, 0.0))
+}
+
+/// Transparent black and opaque white texels in turn, with no mip levels of its own.
+pub fn checker(side: u32) -> Option<Arc<Texture>> {
+    let texels = (0..side * side).map(|i| [255 * ((i + i / side) % 2) as u8; 4]).collect();
+    Some(Texture::new(side, side, Texels::Srgb(texels)).unwrap().into())
+}
+
+pub fn unshaded(albedo: Vec3) -> Material {
+    Material { unshaded: true, cull: Cull::Disabled, ..Material::matte(albedo) }
 }
 
 /// Closed to the bit, with a radius of one.

@@ -8,7 +8,12 @@ const float TRACED = 1.0;
 const float RASTERISED = 3.0;
 
 // Godot's picture gives way to the film's as the bend grows between these shares of the screen's height.
+#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
+// This renderer adds lights with shadows in sRGB, so its picture can be much brighter than the film's.
+const vec2 HANDOVER = vec2(0.04, 0.4);
+#else
 const vec2 HANDOVER = vec2(0.01, 0.05);
+#endif
 const int MOST_UNTRACED = 16;
 
 uniform sampler2D film : filter_nearest, repeat_disable;
@@ -104,9 +109,11 @@ void read_film(vec2 place, out vec3 color, out vec2 shift) {
 bool meets_untraced(vec3 from, vec3 to) {
 	vec3 along = to - from;
 	vec3 rate = 1.0 / mix(along, vec3(1e-9), lessThan(abs(along), vec3(1e-9)));
+	// A box may be flat, and a point that is taken from the depth buffer is not exact.
+	float margin = 0.01 * length(from);
 	for (int i = 0; i < untraced_count; i++) {
-		vec3 a = (untraced_min[i] - from) * rate;
-		vec3 b = (untraced_max[i] - from) * rate;
+		vec3 a = (untraced_min[i] - margin - from) * rate;
+		vec3 b = (untraced_max[i] + margin - from) * rate;
 		vec3 enter = min(a, b);
 		vec3 leave = max(a, b);
 		if (max(max(enter.x, enter.y), max(enter.z, 0.0)) <= min(min(leave.x, leave.y), min(leave.z, 1.0))) {

@@ -14,6 +14,10 @@ use crate::process::{self, Ending, Transcript};
 use crate::project::Project;
 
 const TIME_LIMIT: Duration = Duration::from_secs(180);
+/// Without a GPU, each new material takes Vulkan seconds to compile.
+const VULKAN_TIME_LIMIT: Duration = Duration::from_secs(480);
+/// Lets a limit that is applied inside xvfb-run come first.
+const GRACE: Duration = Duration::from_secs(20);
 
 /// Signs of a script error, a panic, a crash or a leak. Plain errors and warnings are not among them, because tests
 /// of bad input cause those on purpose.
@@ -51,9 +55,8 @@ impl Engine {
         renderer: Renderer,
         arguments: &[&str],
     ) -> Result<Transcript> {
-        let mut command = self.command_on(screen, renderer, Some(TIME_LIMIT));
-        let grace = Duration::from_secs(if screen == Screen::Xvfb { 20 } else { 0 });
-        record(command.arg("--path").arg(project.path()), arguments, TIME_LIMIT + grace)
+        let limit = if renderer.needs_vulkan() { VULKAN_TIME_LIMIT } else { TIME_LIMIT };
+        record(self.command_on(screen, renderer, Some(limit)).arg("--path").arg(project.path()), arguments, limit)
     }
 
     /// Starts Godot on a screen. Killing xvfb-run would orphan Godot and the X server, so under Xvfb a `limit` is
@@ -89,9 +92,9 @@ fn record(command: &mut Command, arguments: &[&str], limit: Duration) -> Result<
     command.env("XDG_DATA_HOME", home.path().join("data")).env("XDG_CONFIG_HOME", home.path().join("config"));
     command.env("GODOT_SILENCE_ROOT_WARNING", "1").args(["--no-header", "--fixed-fps", "60"]).args(arguments);
     let started = Instant::now();
-    let mut transcript = process::record(command, limit)?;
-    if transcript.ending != Ending::Success && started.elapsed() >= TIME_LIMIT {
-        transcript.ending = Ending::OutOfTime(TIME_LIMIT);
+    let mut transcript = process::record(command, limit + GRACE)?;
+    if transcript.ending != Ending::Success && started.elapsed() >= limit {
+        transcript.ending = Ending::OutOfTime(limit);
     }
     Ok(transcript)
 }

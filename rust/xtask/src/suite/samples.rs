@@ -19,7 +19,7 @@ pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
         }
     }
     tally.check("the terrain's spheres follow the ground", play_terrain(engine));
-    ["characters", "gallery", "menu"].into_iter().try_for_each(|folder| play(tally, engine, folder))
+    ["characters", "gallery", "levels", "menu"].into_iter().try_for_each(|folder| play(tally, engine, folder))
 }
 
 fn play_terrain(engine: &Engine) -> Result<()> {

@@ -1,0 +1,16 @@
+extends "res://harness/runner.gd"
+## Measures the live film in a game: the hybrid, memory, animated meshes and the frame budget.
+##
+##     godot --path benches --script res://live.gd -- [SEED [PART]]
+
+## With a window, so that textures are really uploaded and meshes really posed.
+const RENDERERS: Array[String] = ["gl_compatibility"]
+
+
+func _parts() -> Dictionary:
+	return {
+		hybrid = ["hybrid.gd", ""],
+		memory = ["memory.gd", ""],
+		refit = ["refit.gd", ""],
+		budget = ["budget.gd", ""],
+	}

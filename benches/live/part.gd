@@ -1,0 +1,67 @@
+extends "res://harness/part.gd"
+## What the parts of live.gd share.
+
+const Borrowed := preload("res://borrowed.gd")
+
+## Fixed, so that figures from machines with different core counts compare.
+const THREADS := 2
+
+var screen: SubViewport
+var film: FilmCamera3D
+
+var _arrivals := 0
+
+
+## A live film in a world of its own. Unless `is_drawn`, Godot draws nothing, since without a GPU
+## that would take the film's cores.
+func open_screen(size: Vector2i, is_drawn := false) -> void:
+	if screen != null:
+		screen.free()
+	RenderingServer.render_loop_enabled = is_drawn
+	screen = SubViewport.new()
+	screen.size = size
+	screen.own_world_3d = true
+	screen.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+	film = FilmCamera3D.new()
+	film.fov = 60.0
+	film.thread_count = THREADS
+	film.frame_rendered.connect(func(_id: int) -> void: _arrivals += 1)
+	screen.add_child(film)
+	root.add_child(screen)
+
+
+func open_level(title: String) -> Node3D:
+	var level := Borrowed.level(title)
+	screen.add_child(level)
+	film.transform = level.viewpoint
+	return level
+
+
+func add_hole(at: Vector3, reach: float) -> FieldSource3D:
+	var hole := FieldSource3D.new()
+	hole.metric_model = FieldSource3D.METRIC_BLACK_HOLE
+	hole.r_outer = reach
+	hole.mass = 0.04 * reach
+	hole.position = at
+	screen.add_child(hole)
+	return hole
+
+
+## Waits for the next live picture, and gives its stats. `main_ms` is the whole of the process frame
+## that took it in and started the next.
+func next_picture() -> Dictionary:
+	var before := _arrivals
+	var main_ms := 0.0
+	while _arrivals == before:
+		OS.delay_msec(1)
+		var start := Time.get_ticks_usec()
+		await process_frame
+		main_ms = ms_since(start)
+	return film.get_stats().merged({main_ms = main_ms})
+
+
+func median_of(pictures: Array[Dictionary], key: String) -> float:
+	var values: Array[float] = []
+	for picture in pictures:
+		values.append(picture[key])
+	return median(values)

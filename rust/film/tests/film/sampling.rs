@@ -1,0 +1,109 @@
+//! Footprints, extra samples and round films.
+
+use std::f32::consts::{PI, TAU};
+
+use geodesic_film::{Budget, LiveFilm, Order, Pixel, Shot, View};
+use geodesic_pool::Pool;
+use geodesic_scene::field::{FieldSettings, MetricModel};
+use geodesic_scene::{Lighting, Material, Projection, Sky};
+use glam::{Affine3A, UVec2, Vec2, Vec3};
+
+use crate::dice::Dice;
+use crate::judge::{agreement, ray_of};
+use crate::set::{Set, ball, checker, render, render_view, unshaded};
+
+fn distance(a: &[Pixel], b: &[Pixel]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| (a[0] - b[0]).abs()).sum::<f32>() / a.len() as f32
+}
+
+fn balls() -> Shot {
+    let (mut dice, mut set) = (Dice::new(3), Set::default());
+    (0..6).for_each(|_| set.paint(&ball(12), dice.similarity(3.0), unshaded(Vec3::ONE)));
+    let mut shot = set.shot(Vec3::Z * 12.0, Projection::Perspective, 0.8, UVec2::new(150, 100));
+    shot.settings.view = View::Beauty;
+    shot
+}
+
+fn with_samples(shot: &Shot, samples: u32, adaptive_samples: u32) -> Shot {
+    let mut shot = shot.clone();
+    (shot.settings.samples, shot.settings.adaptive_samples) = (samples, adaptive_samples);
+    shot
+}
+
+/// Between a hole's shadow and its Einstein ring, a pixel covers many squares of a checker that is fine elsewhere.
+#[test]
+fn a_checker_that_a_hole_squeezes_turns_grey_on_the_sky_and_on_a_surface() {
+    for is_sky in [true, false] {
+        let mut set = Set::default();
+        set.bend(
+            FieldSettings { model: MetricModel::BlackHole, mass: 0.3, r_outer: 30.0, ..Default::default() },
+            Affine3A::IDENTITY,
+        );
+        if !is_sky {
+            set.paint(
+                &ball(48),
+                Affine3A::from_scale(Vec3::splat(200.0)),
+                Material { albedo_texture: checker(512), ..unshaded(Vec3::ONE) },
+            );
+        }
+        let mut shot = set.shot(Vec3::Z * 20.0, Projection::Perspective, 0.6, UVec2::splat(256));
+        shot.lighting =
+            Lighting { sky: Sky::Panorama { texture: checker(512).unwrap(), smooth: true }, ..Lighting::default() };
+        let pixels = render_view(&shot, View::Beauty);
+        let contrast = |radii: std::ops::Range<f32>| {
+            let radius = |index: usize| (UVec2::new(index as u32 % 256, index as u32 / 256).as_vec2() - 127.5).length();
+            let ring: Vec<_> = (0..pixels.len()).filter(|&index| radii.contains(&radius(index))).collect();
+            assert!(ray_of(&shot, ring[0]).status != geodesic_scene::Status::Absorbed);
+            ring.iter().map(|&index| (pixels[index][0] - 0.5).abs()).sum::<f32>() / ring.len() as f32
+        };
+        let (squeezed, free) = (contrast(34.0..45.0), contrast(140.0..170.0));
+        assert!(squeezed < 0.01 && free > 0.08, "sky {is_sky}: {squeezed} inside the ring, and {free} outside");
+    }
+}
+
+#[test]
+fn adaptive_samples_smooth_edges_alike_on_any_number_of_threads() {
+    let (shot, truth) = (with_samples(&balls(), 1, 15), render(&with_samples(&balls(), 128, 0), 2));
+    let pixels = render(&shot, 3);
+    assert!(pixels == render(&shot, 1));
+    assert!(distance(&pixels, &truth) < 0.3 * distance(&render(&balls(), 2), &truth));
+}
+
+#[test]
+fn a_still_scene_is_refined_until_it_rests_and_a_moved_one_starts_again() {
+    let (mut live, truth) = (LiveFilm::new(Pool::new(2).unwrap()), render(&with_samples(&balls(), 128, 0), 2));
+    let mut next = |shot: Shot| {
+        live.start(Order { progressive_samples: 16, ..shot.into() });
+        live.collect(true).unwrap().map(|frame| (frame.stats.samples, distance(frame.pixels, &truth)))
+    };
+    let frames: Vec<_> = (0..30).map_while(|_| next(balls())).collect();
+    assert!(frames.iter().map(|(samples, _)| *samples).eq(1..=16));
+    assert!(frames[15].1 < 0.25 * frames[0].1, "{frames:?}");
+    let mut moved = balls();
+    moved.camera.eye.x += 0.01;
+    assert_eq!(next(moved).unwrap().0, 1);
+}
+
+#[test]
+fn an_impossible_budget_shrinks_frames_until_the_scene_is_still() {
+    let mut live = LiveFilm::new(Pool::new(2).unwrap());
+    let sizes = [0, 0, 0, 4].map(|progressive_samples| {
+        let budget = Some(Budget { milliseconds: 1e-9, least_scale: 0.2 });
+        live.start(Order { budget, progressive_samples, ..balls().into() });
+        live.collect(true).unwrap().unwrap().size.x
+    });
+    assert_eq!(sizes, [150, 30, 30, 150]);
+}
+
+#[test]
+fn round_films_match_the_reference() {
+    let size = UVec2::new(256, 128);
+    for (seed, projection, window) in
+        [(1, Projection::Equirectangular, Vec2::new(TAU, PI)), (2, Projection::Dome { rim: 9.0 }, Vec2::new(5.0, 2.5))]
+    {
+        let mut shot = Dice::new(seed).landscape(3).shot(Vec3::new(0.0, 1.0, 8.0), projection, 1.0, size);
+        shot.camera.window_size = window;
+        let share = agreement(&shot, 11);
+        assert!(share >= 0.99, "{projection:?}: {share}");
+    }
+}
