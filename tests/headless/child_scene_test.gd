@@ -22,7 +22,8 @@ func test_each_world_is_lit_by_its_own_lights():
 	var child = _add_child_scene("Gate")
 	for row in [[self, Color.RED, Color.BLACK], [child, Color.GREEN, Color.BLUE]]:
 		add(WorldEnvironment.new(), {environment = backdrop(Color.BLACK, row[2])}, row[0])
-		add(DirectionalLight3D.new(), {light_color = row[1], shadow_enabled = true}, row[0])
+		var sun = {light_color = row[1], light_specular = 0.0, shadow_enabled = true}
+		add(DirectionalLight3D.new(), sun, row[0])
 		add_wall(
 			30.0, {position = Vector3(0, 0, -3), material_override = paint(Color.WHITE)}, row[0]
 		)

@@ -240,7 +240,7 @@ func test_color_range_says_at_what_world_heights_sand_and_snow_lie():
 func test_a_ridge_shades_the_plain_unless_told_not_to():
 	var ridge = func(column, _row): return 10.0 if column == 70 else 0.0
 	var terrain = add_terrain(Ground.new(Vector2i(101, 9), ridge), {material = paint(Color.WHITE)})
-	var sun = add(DirectionalLight3D.new(), {shadow_enabled = true})
+	var sun = add(DirectionalLight3D.new(), {light_specular = 0.0, shadow_enabled = true})
 	sun.look_at_from_position(Vector3(1, 1, 0), Vector3.ZERO)
 	var film = add_film(FROM_ABOVE.merged({film_size = Vector2i.ONE}))
 	film.environment = backdrop(Color.BLACK)

@@ -4,6 +4,8 @@ extends "res://support/hybrid_case.gd"
 const RENDERERS = ["forward_plus", "mobile", "gl_compatibility"]
 ## Mean differences in codes. The lens changes its pixels by ten times as much.
 const INSIDE = 2.5
+## Compatibility resamples Godot's picture over most of the lens, which blurs it a little.
+const RESAMPLED = 4.0
 ## A late picture cannot show what a moved camera would see behind the lens.
 const MOVED = 12.0
 const GREEN_SHADER = """
@@ -18,7 +20,7 @@ func test_it_is_godot_s_picture_outside_the_lens_and_the_film_s_inside():
 	var plain = await drawn()
 	go_hybrid()
 	var hybrid = await settled()
-	_check_parts(plain, hybrid, INSIDE)
+	_check_parts(plain, hybrid, RESAMPLED if _is_compatibility() else INSIDE)
 	var bent = Likeness.gaps(plain, hybrid, pixels_between(0.0, 0.9))
 	check(Likeness.mean(bent) > 10.0 * INSIDE, "the lens to show: %.1f" % Likeness.mean(bent))
 
@@ -127,7 +129,8 @@ func test_a_frame_that_is_waited_for_is_aligned_while_everything_moves():
 
 
 func test_a_late_frame_is_reprojected_when_the_camera_turns():
-	await _check_late_frame({rotation = Vector3(0.05, -0.12, 0.1)})
+	var bound = RESAMPLED if _is_compatibility() else INSIDE
+	await _check_late_frame({rotation = Vector3(0.05, -0.12, 0.1)}, bound)
 
 
 func test_a_late_frame_is_reprojected_when_the_camera_moves():
@@ -176,7 +179,7 @@ func test_traced_glass_is_drawn_once_behind_inside_and_before_the_lens():
 		var middle = pixels_between(0.0, 0.6)
 		var expected = developed()
 		# Godot draws what is before the lens, and Compatibility blends sRGB codes and not light.
-		if z > LENS_RADIUS and RenderingServer.get_current_rendering_method() == "gl_compatibility":
+		if z > LENS_RADIUS and _is_compatibility():
 			for pixel in middle:
 				expected.set_pixelv(pixel, bare.get_pixelv(pixel).blend(glass.albedo_color))
 		check_pixels(expected, hybrid, middle, INSIDE, "glass at %s" % z)
@@ -238,13 +241,17 @@ func test_other_views_and_projections_fall_back_to_the_whole_film():
 		check_identical(whole, await settled(), "the picture with %s" % change)
 
 
+func _is_compatibility():
+	return RenderingServer.get_current_rendering_method() == "gl_compatibility"
+
+
 func _check_parts(plain, hybrid, bound):
 	check_pixels(plain, hybrid, pixels_between(1.05, INF), 0.0, "outside the lens")
 	check_pixels(developed(), hybrid, pixels_between(0.0, 1.0), bound, "inside the lens")
 
 
 ## No frame of the new pose can have come by the time the first is drawn.
-func _check_late_frame(pose, bound = INSIDE):
+func _check_late_frame(pose, bound):
 	open_scene()
 	go_hybrid()
 	var before = await settled()

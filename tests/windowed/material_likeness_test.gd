@@ -25,7 +25,8 @@ func test_a_mesh_with_no_material():
 
 
 func test_the_diffuse_and_specular_models():
-	open_studio({roughness = 0.5})
+	# Whole codes, so that rounding does not decide the unshaded picture.
+	open_studio({roughness = 0.5, albedo_color = Color.from_rgba8(204, 179, 153)})
 	sun.rotation = Vector3(-0.35, 2.4, 0)
 	var changes = [
 		{diffuse_mode = BaseMaterial3D.DIFFUSE_LAMBERT_WRAP},

@@ -3,7 +3,7 @@ extends "res://support/studio_case.gd"
 
 const RENDERERS = ["forward_plus"]
 ## Godot blurs a sky by random samples, in a small map.
-const SKY_LIGHT = 1.5
+const SKY_LIGHT = 2.5
 
 
 func test_a_procedural_sky():

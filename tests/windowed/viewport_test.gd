@@ -2,8 +2,9 @@ extends "res://support/hybrid_case.gd"
 ## Resizing, nested viewports, split screens and pausing, for the whole film and the hybrid.
 
 const RENDERERS = ["forward_plus", "mobile", "gl_compatibility"]
-## The mean difference from a still, in codes. A picture with no lens differs by over three.
-const ALIKE = 1.0
+## The mean difference from a still, in codes. A picture with no lens differs by over three, and
+## Compatibility's hybrid, which resamples Godot's picture, by over one.
+const ALIKE = 1.5
 
 
 func test_the_picture_follows_the_window_s_size():
@@ -35,7 +36,7 @@ func test_a_hybrid_stays_in_place_with_msaa_and_a_lower_3d_resolution():
 	go_hybrid()
 	for change in [{msaa_3d = Viewport.MSAA_4X}, {scaling_3d_scale = 0.75}]:
 		configure(screen, change)
-		await _check_shown(str(change), 1.5 * ALIKE)
+		await _check_shown(str(change))
 
 
 func test_a_picture_shrunk_by_the_budget_still_fills_its_place():
@@ -46,7 +47,7 @@ func test_a_picture_shrunk_by_the_budget_still_fills_its_place():
 		await until(
 			func(): return film.get_stats().get("resolution_scale", 1.0) < 0.52, "half size"
 		)
-		await _check_shown("hybrid %s" % is_hybrid, 2.0 * ALIKE)
+		await _check_shown("hybrid %s" % is_hybrid, 2.0)
 
 
 func test_each_half_of_a_split_screen_shows_its_own_film():

@@ -197,13 +197,14 @@ fn by_world<'a, 'b>(
 }
 
 /// Where in its pixel a sample goes. The first `planned` make a lattice with even columns and golden-ratio rows, centred
-/// on the pixel. Those after them follow Roberts's sequence, which is even however far it is taken.
+/// on the pixel. Those after them go out to each side in turn, by steps that keep them even however many are taken.
 fn sample_place(index: u32, planned: u32) -> Vec2 {
     let offset = if index < planned {
         let from_middle = f64::from(index) - f64::from(planned - 1) / 2.0;
         from_middle * DVec2::new(1.0 / f64::from(planned), std::f64::consts::GOLDEN_RATIO)
     } else {
-        f64::from(index) * DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2)
+        let steps = f64::from(index.div_ceil(2)) * if index % 2 == 1 { 1.0 } else { -1.0 };
+        steps * DVec2::new(std::f64::consts::GOLDEN_RATIO, 3f64.sqrt())
     };
     (0.5 + offset).fract_gl().as_vec2()
 }
