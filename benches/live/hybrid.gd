@@ -5,6 +5,8 @@ const Valley := preload("res://valley.gd")
 
 const SIZE := Vector2i(1280, 720)
 const COVERED := 0.1
+## The bend at a lens's centre, times its radius. It turns rays by up to about half as much.
+const LENS_TURN := 0.4
 const ALLOWED_SHARE := 0.2
 ## Each mode takes one turn a round, so that a slow spell of the machine falls on both.
 const ROUNDS := 4
@@ -13,23 +15,30 @@ const FRAMES_A_TURN := 4
 
 func _measure() -> void:
 	var facts := [SIZE.x, SIZE.y, THREADS, ROUNDS * FRAMES_A_TURN]
-	print("A hole over a tenth of %d×%d, as the camera moves: %d threads, median of %d" % facts)
+	print("A field over a tenth of %d×%d, as the camera moves: %d threads, median of %d" % facts)
 	open_screen(SIZE)
 	var valley := Valley.new(random.seed)
 	valley.hole.hide()
 	screen.add_child(valley)
 	film.transform = valley.viewpoint
-	await _compare("valley", 30.0)
+	await _compare_fields("valley", 30.0)
 	for title: String in ["keep", "hall"]:
 		open_screen(SIZE)
 		var level := open_level(title)
-		await _compare(title, film.position.distance_to(level.lens_center))
+		await _compare_fields(title, film.position.distance_to(level.lens_center))
 
 
-func _compare(title: String, distance: float) -> void:
+func _compare_fields(title: String, distance: float) -> void:
 	var focal_length := SIZE.y / 2.0 / tan(deg_to_rad(film.fov / 2.0))
 	var half_angle := atan(sqrt(COVERED * SIZE.x * SIZE.y / PI) / focal_length)
-	add_hole(film.position - film.basis.z * distance, distance * sin(half_angle))
+	var field := add_hole(film.position - film.basis.z * distance, distance * sin(half_angle))
+	await _compare(title + ", hole")
+	field.metric_model = FieldSource3D.METRIC_ATTRACT
+	field.amp = LENS_TURN / field.r_outer
+	await _compare(title + ", lens")
+
+
+func _compare(title: String) -> void:
 	var whole: Array[Dictionary] = []
 	var hybrid: Array[Dictionary] = []
 	for _round in ROUNDS:

@@ -47,17 +47,24 @@ func add_hole(at: Vector3, reach: float) -> FieldSource3D:
 	return hole
 
 
-## Waits for the next live picture, and gives its stats. `main_ms` is the whole of the process frame
-## that took it in and started the next.
+## Waits for the next live picture, and gives its stats. `main_ms` is the processor time of the
+## process frame that took it in and started the next.
 func next_picture() -> Dictionary:
 	var before := _arrivals
-	var main_ms := 0.0
+	var start := 0.0
+	OS.delay_msec(1)
 	while _arrivals == before:
-		OS.delay_msec(1)
-		var start := Time.get_ticks_usec()
+		start = _thread_ms()
 		await process_frame
-		main_ms = ms_since(start)
-	return film.get_stats().merged({main_ms = main_ms})
+		OS.delay_msec(1)
+	return film.get_stats().merged({main_ms = _thread_ms() - start})
+
+
+## The time for which this thread had run when it last slept. The clock would also count its waits
+## for a core. It is 0 except on Linux.
+func _thread_ms() -> float:
+	var file := FileAccess.open("/proc/thread-self/schedstat", FileAccess.READ)
+	return 0.0 if file == null else file.get_line().get_slice(" ", 0).to_int() / 1e6
 
 
 func median_of(pictures: Array[Dictionary], key: String) -> float:
