@@ -25,7 +25,7 @@ func _init(layout_seed: int) -> void:
 	var grain := FastNoiseLite.new().get_image(512, 512)
 	_material.albedo_texture = ImageTexture.create_from_image(grain)
 	_add_ground()
-	_add_rings()
+	add_rings(RING_COUNT)
 	_add_hole()
 	_add_daylight()
 
@@ -33,6 +33,17 @@ func _init(layout_seed: int) -> void:
 func height(x: float, z: float) -> float:
 	var hills := 4.0 * sin(x * 0.05 + _phase) * cos(z * 0.04)
 	return hills + sin(x * 0.23) * sin(z * 0.19 + _phase)
+
+
+func add_rings(count: int) -> void:
+	var ring := TorusMesh.new()
+	ring.inner_radius = 1.2
+	ring.outer_radius = 2.0
+	for i in count:
+		var x := _random.randf_range(-RING_SPREAD, RING_SPREAD)
+		var z := _random.randf_range(-RING_SPREAD, RING_SPREAD)
+		var turn := Basis.from_euler(Vector3(_random.randf() * TAU, _random.randf() * TAU, 0))
+		_place(ring, Transform3D(turn, Vector3(x, height(x, z) + 2.5, z)))
 
 
 func _add_ground() -> void:
@@ -48,17 +59,6 @@ func _add_ground() -> void:
 	var ground := ArrayMesh.new()
 	ground.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
 	_place(ground, Transform3D.IDENTITY)
-
-
-func _add_rings() -> void:
-	var ring := TorusMesh.new()
-	ring.inner_radius = 1.2
-	ring.outer_radius = 2.0
-	for i in RING_COUNT:
-		var x := _random.randf_range(-RING_SPREAD, RING_SPREAD)
-		var z := _random.randf_range(-RING_SPREAD, RING_SPREAD)
-		var turn := Basis.from_euler(Vector3(_random.randf() * TAU, _random.randf() * TAU, 0))
-		_place(ring, Transform3D(turn, Vector3(x, height(x, z) + 2.5, z)))
 
 
 func _add_hole() -> void:

@@ -1,43 +1,18 @@
 //! Once its buffers have grown, a step allocates nothing.
-#![allow(unsafe_code, reason = "an allocator cannot be written without it")]
 
+mod counting;
 mod playground;
 #[path = "../../collision/tests/scenery/mod.rs"]
 mod scenery;
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::sync::Barrier;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use counting::ALLOCATIONS;
 use geodesic_character::Tick;
 use geodesic_collision::Key;
 use geodesic_pool::Crew;
 use playground::*;
-
-thread_local! {
-    /// By thread, so that tests which run side by side do not count each other's.
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every call is passed on to the system's allocator, and the counter itself needs no memory from it.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: `alloc` had the pointer from `System`.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 /// On this thread.
 fn allocations_in(work: impl FnOnce()) -> usize {

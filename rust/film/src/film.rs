@@ -1,9 +1,9 @@
-//! A whole frame: hands tiles to threads, and gathers their pixels.
+//! A whole frame: what is prepared for it, and the passes that it takes.
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use fearless_simd::dispatch;
@@ -12,16 +12,11 @@ use glam::UVec2;
 use tracing::info_span;
 
 use crate::hybrid::Coverings;
-use crate::intersect::{RaySet, packets_of};
+use crate::intersect::RaySet;
 use crate::stage::{Backstage, Stage};
-use crate::tile::{Rows, TILE, Tile, rays_within};
+use crate::sweep::Sweep;
+use crate::tile::Tile;
 use crate::{RenderError, Shot, contrast};
-
-/// Tiles that a thread takes at once, side by side.
-const RUN: u32 = 4;
-
-/// However many samples a pixel has, each filters textures over this share of its width.
-const LEAST_SHARE: f32 = 0.25;
 
 pub type Pixel = [f32; 4];
 
@@ -61,17 +56,6 @@ pub struct Film {
     backstages: Vec<Backstage>,
     pub(crate) coverings: Coverings,
     marks: Vec<RaySet>,
-}
-
-/// One pass of the threads over a region.
-struct Sweep<'a> {
-    tiles: &'a [Mutex<Box<Tile>>],
-    coverings: Option<&'a Coverings>,
-    region: Region,
-    /// Those before them are in the picture already.
-    samples: Range<u32>,
-    /// Each tile's pixels that take them, if not all do.
-    marks: Option<&'a [RaySet]>,
 }
 
 impl Film {
@@ -135,70 +119,5 @@ impl Film {
             Sweep { samples, marks: Some(&self.marks), ..sweep }.run(&mut stages, pixels, guide, &mut stats);
         }
         stats
-    }
-}
-
-impl Sweep<'_> {
-    fn run(&self, stages: &mut [Stage<'_>], pixels: &mut [Pixel], guide: &mut [Pixel], stats: &mut Stats) {
-        let share = (self.samples.end as f32).sqrt().recip().max(LEAST_SHARE);
-        stages.iter_mut().for_each(|stage| stage.cone.share = share);
-        let (stages, size) = (&*stages, self.region.size);
-        let band_length = (size.x * TILE) as usize;
-        let guides = guide.chunks_mut(band_length).chain(std::iter::repeat_with(Default::default));
-        let bands: Vec<Mutex<[&mut [Pixel]; 2]>> =
-            pixels.chunks_mut(band_length).zip(guides).map(|(pixels, guide)| Mutex::new([pixels, guide])).collect();
-        let runs = bands.len() * size.x.div_ceil(TILE * RUN) as usize;
-        let next_run = AtomicUsize::new(0);
-        let counts = rayon::broadcast(|thread| {
-            let _span = info_span!("tiles").entered();
-            let mut tile = self.tiles[thread.index()].lock().unwrap_or_else(PoisonError::into_inner);
-            let (mut rays, mut steps) = (0, 0);
-            loop {
-                let run = next_run.fetch_add(1, Ordering::Relaxed);
-                if run >= runs || stages[0].cancelled.load(Ordering::Relaxed) {
-                    return (rays, steps);
-                }
-                // Consecutive runs lie in different bands, so that threads seldom want the same lock.
-                let (band, left) = (run % bands.len(), (run / bands.len()) as u32 * TILE * RUN);
-                for x in (left..size.x.min(left + TILE * RUN)).step_by(TILE as usize) {
-                    let counts = self.expose(&mut tile, stages, UVec2::new(x, band as u32 * TILE), &bands[band]);
-                    (rays, steps) = (rays + counts.0, steps + counts.1);
-                }
-            }
-        });
-        for (rays, steps) in counts {
-            (stats.rays, stats.steps) = (stats.rays + rays, stats.steps + steps);
-        }
-    }
-
-    /// Renders the tile at a place in the region. Returns its numbers of rays and of steps.
-    fn expose(
-        &self,
-        tile: &mut Tile,
-        stages: &[Stage<'_>],
-        place: UVec2,
-        band: &Mutex<[&mut [Pixel]; 2]>,
-    ) -> (u64, u64) {
-        let (size, level) = (self.region.size, stages[0].settings.simd.level);
-        let mut rays = match self.marks {
-            Some(marks) => marks[(place.y / TILE * size.x.div_ceil(TILE) + place.x / TILE) as usize],
-            None => rays_within(size - place),
-        };
-        if packets_of(&rays) == 0 {
-            return (0, 0);
-        }
-        let (corner, samples) = (self.region.corner + place, self.samples.clone());
-        let steps = dispatch!(level, simd => tile.render(simd, stages, self.coverings, corner, &mut rays, samples));
-
-        let (width, left) = (size.x as usize, place.x as usize);
-        let [pixels, guide] = &mut *band.lock().unwrap_or_else(PoisonError::into_inner);
-        if self.samples.start == 0 {
-            dispatch!(level, simd => tile.pixels.copy_to(simd, Rows { band: pixels, width, left }));
-            dispatch!(level, simd => tile.guide.copy_to(simd, Rows { band: guide, width, left }));
-        } else {
-            let weight = self.samples.len() as f32 / self.samples.end as f32;
-            tile.pixels.blend_into(Rows { band: pixels, width, left }, &rays, weight);
-        }
-        (rays.iter().map(|lanes| u64::from(lanes.count_ones())).sum::<u64>() * self.samples.len() as u64, steps)
     }
 }

@@ -21,6 +21,7 @@ mod shot;
 mod sky;
 mod stage;
 mod surface;
+mod sweep;
 mod tile;
 mod timing;
 mod transport;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicBool;
 
-use geodesic_scene::{Camera, Coverage, Lamp, Lighting, Material, Projection, SceneSnapshot, Shape};
+use geodesic_scene::{Aabb3, Camera, Coverage, Lamp, Lighting, Material, Projection, SceneSnapshot, Shape};
 use glam::{DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
@@ -34,6 +34,8 @@ pub struct Stage<'a> {
     pub sky: &'a SkyLight,
     /// Those that shine, with positions from the eye.
     pub lamps: &'a [Lamp],
+    /// A box round all geometry, from the eye.
+    pub geometry: Aabb3,
     pub has_shadows: bool,
     pub has_stand_ins: bool,
     purpose: Purpose,
@@ -70,6 +72,8 @@ impl<'a> Stage<'a> {
             let mut shines = scene.suns.iter().map(|sun| sun.shine).chain(lamps.iter().map(|lamp| lamp.shine));
             let is_blended = |material: &Material| matches!(material.coverage, Coverage::Blended { .. });
             let has_layers = settings.view == View::Beauty && scene.materials.iter().any(is_blended);
+            let bounds = scene.instance_tlas().bounds;
+            let margin = if bounds.is_empty() { 0.0 } else { 1e-5 * (bounds.magnitude() + eye.abs()).max_element() };
             Self {
                 scene,
                 camera: Camera { eye, ..*camera },
@@ -79,6 +83,7 @@ impl<'a> Stage<'a> {
                 settings,
                 medium,
                 sky,
+                geometry: Aabb3 { min: bounds.min - eye - margin, max: bounds.max - eye + margin },
                 has_shadows: shines.any(|shine| shine.shadow_opacity > 0.0),
                 has_stand_ins: scene.materials.iter().any(|material| material.is_stand_in),
                 lamps,

@@ -14,6 +14,7 @@ mod field_source;
 mod film_camera;
 mod grid_cells;
 mod log;
+mod news;
 mod prints;
 mod property;
 mod ray_beam;

@@ -44,6 +44,15 @@ impl SceneSnapshot {
         captured.inspect_err(|why| godot_error!("SceneSnapshot.capture: {why}.")).ok().map(Gd::from_object)
     }
 
+    /// Has films, probes and beams read `node` and all under it again. Call it after changing anything that is in the
+    /// group `geodesic_static`, or under a member of it.
+    #[func]
+    fn refresh_static(node: Option<Gd<Node>>) {
+        if let Err(why) = capture::refresh(node) {
+            godot_error!("SceneSnapshot.refresh_static: {why}.");
+        }
+    }
+
     /// The BLAKE3 hash of the content, the same in every process. Instance ids and automatic names are left out.
     #[func]
     fn get_hash(&self) -> GString {

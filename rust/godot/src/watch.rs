@@ -71,10 +71,6 @@ impl Watch {
     pub fn take(&self) -> bool {
         self.fired.swap(false, Ordering::Relaxed)
     }
-
-    pub fn is_of(&self, object: InstanceId) -> bool {
-        self.object == object
-    }
 }
 
 impl Drop for Watch {

@@ -14,7 +14,7 @@ const FAR: f64 = 1e5;
 fn alone(settings: FieldSettings) -> SceneSnapshot {
     let mut builder = SnapshotBuilder::default();
     builder.add_field(&"Field".into(), Field::new(settings, Placement::IDENTITY));
-    builder.finish(Lighting::default(), Vec3::ZERO, None)
+    builder.finish(Lighting::default(), Vec3::ZERO)
 }
 
 /// A ray from far away, with an impact parameter, past a hole of unit mass.

@@ -27,7 +27,7 @@ pub struct Facing {
 }
 
 impl Facing {
-    pub(crate) fn numbers(&self) -> [f32; 5] {
+    pub fn numbers(&self) -> [f32; 5] {
         let Self { billboard, keeps_scale, is_fixed_size, range } = *self;
         [(billboard as u8).into(), keeps_scale.into(), is_fixed_size.into(), range.0, range.1]
     }
@@ -82,7 +82,7 @@ impl SceneSnapshot {
             *child = child.facing(&Camera { eye: self.entrance_to(child.scene_id).unwrap_or(camera.eye), ..*camera });
         }
         let table = &mut scene.instances;
-        for (row, facing) in std::mem::take(&mut table.facing) {
+        for (row, facing) in std::mem::take(&mut table.facing).iter().copied() {
             let distance = self.geometry.world_bounds[table.geometry[row] as usize].center().distance(camera.eye);
             let is_in_range = distance >= facing.range.0 && (facing.range.1 <= 0.0 || distance < facing.range.1);
             match Placement::new(facing.turn(&table.world_from_object[row], camera)) {

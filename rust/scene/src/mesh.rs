@@ -41,7 +41,7 @@ pub enum MeshError {
 }
 
 /// Whether a mesh is likely to be seen again in a later run, and so its BVH worth keeping on disk.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lifespan {
     Lasting,
     Fleeting,

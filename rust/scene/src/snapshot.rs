@@ -6,13 +6,30 @@ use glam::{Affine3A, DVec3, Vec3, Vec4};
 
 use crate::bvh::Tlas;
 use crate::field::{Field, PARAM_COUNT};
-use crate::{Aabb3, CurvatureGrid, Facing, Lamp, Lighting, Material, Shape, Sun, Wormhole};
+use crate::{Aabb3, Column, CurvatureGrid, Facing, Lamp, Lighting, Material, Shape, Sun, Wormhole};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MeshId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MaterialId(pub u32);
+
+macro_rules! numbered {
+    ($($id:ident),*) => {$(
+        impl From<u32> for $id {
+            fn from(number: u32) -> Self {
+                Self(number)
+            }
+        }
+
+        impl From<$id> for u32 {
+            fn from(id: $id) -> Self {
+                id.0
+            }
+        }
+    )*};
+}
+numbered!(MeshId, MaterialId);
 
 /// A node's Godot instance id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,31 +64,31 @@ pub struct Untraced {
 /// What is drawn.
 #[derive(Clone, Default)]
 pub struct Instances {
-    pub mesh: Vec<MeshId>,
+    pub mesh: Column<MeshId>,
     /// Where the instance's materials, one for each surface of its mesh, start in `surface_materials`.
-    pub first_material: Vec<u32>,
-    pub surface_materials: Vec<MaterialId>,
-    pub layers: Vec<u32>,
-    pub shadows: Vec<Shadows>,
+    pub first_material: Column<u32>,
+    pub surface_materials: Column<MaterialId>,
+    pub layers: Column<u32>,
+    pub shadows: Column<Shadows>,
     /// The factor on its vertex colours.
-    pub tint: Vec<Vec4>,
-    pub world_from_object: Vec<Affine3A>,
-    pub object_from_world: Vec<Affine3A>,
-    pub world_bounds: Vec<Aabb3>,
+    pub tint: Column<Vec4>,
+    pub world_from_object: Column<Affine3A>,
+    pub object_from_world: Column<Affine3A>,
+    pub world_bounds: Column<Aabb3>,
     /// The row of the node in [`Geometry`].
-    pub geometry: Vec<u32>,
+    pub geometry: Column<u32>,
     /// The rows whose shape is a disc.
     pub discs: Vec<usize>,
     /// The rows that depend on the camera. They are as their nodes stand: see [`SceneSnapshot::facing`].
-    pub facing: Vec<(usize, Facing)>,
+    pub facing: Column<(usize, Facing)>,
 }
 
 /// The nodes that are drawn or collided with.
 #[derive(Clone, Default)]
 pub struct Geometry {
-    pub paths: Vec<Arc<str>>,
-    pub nodes: Vec<NodeId>,
-    pub world_bounds: Vec<Aabb3>,
+    pub paths: Column<Arc<str>>,
+    pub nodes: Column<NodeId>,
+    pub world_bounds: Column<Aabb3>,
 }
 
 /// The field sources, and after them the wormholes' mouths, in the order of that table.

@@ -31,7 +31,7 @@ prop_compose! {
 fn snapshot(fields: Vec<Field>, center: Vec3) -> SceneSnapshot {
     let mut builder = SnapshotBuilder::default();
     fields.into_iter().for_each(|field| builder.add_field(&"Field".into(), field));
-    builder.finish(Lighting::default(), center, None)
+    builder.finish(Lighting::default(), center)
 }
 
 #[test]

@@ -93,11 +93,11 @@ fn billboards_turn_to_the_camera_and_ranges_hide_what_is_out_of_them() {
     }
     let turn = Quat::from_rotation_y(1.0) * Quat::from_rotation_x(-0.5);
     let eye = Placement::new(Affine3A::from_rotation_translation(turn, turn * Vec3::Z * 10.0)).unwrap();
-    let scene = Arc::new(builder.finish(Lighting::default(), Vec3::ZERO, None));
+    let scene = Arc::new(builder.finish(Lighting::default(), Vec3::ZERO));
     let seen = &scene.facing(&Camera::new(&eye, Projection::Perspective, Vec2::ONE)).instances;
 
     let upright = Affine3A::from_rotation_y(1.0) * *placement.world_from_local();
     let wanted = [Affine3A::from_quat(turn), upright, Affine3A::from_scale(Vec3::splat(30.0))];
     assert!(seen.world_from_object.iter().zip(wanted).all(|(got, want)| got.abs_diff_eq(want, 1e-4)));
-    assert_eq!(seen.layers, [1, 1, 1, 0, 0]);
+    assert_eq!(*seen.layers, [1, 1, 1, 0, 0]);
 }

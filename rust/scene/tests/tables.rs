@@ -1,17 +1,19 @@
 //! What a snapshot shares with the one before it, and what its hash covers.
 
+use std::sync::Arc;
+
 use geodesic_scene::field::{Field, FieldSettings};
 use geodesic_scene::{Aabb3, Entity, Fields, Lighting, NodeId, Placement, SceneSnapshot, SnapshotBuilder};
 use glam::Vec3;
 
 /// Unit boxes along X.
-fn boxes(nodes: &[(&str, f32)], previous: Option<&SceneSnapshot>) -> SceneSnapshot {
-    let mut builder = SnapshotBuilder::default();
+fn boxes(nodes: &[(&str, f32)], previous: Option<&Arc<SceneSnapshot>>) -> Arc<SceneSnapshot> {
+    let mut builder = SnapshotBuilder::after(previous.cloned());
     for &(path, x) in nodes {
         builder
             .add_geometry(&Entity { path: path.into(), node: NodeId(1) }, Aabb3::around(Vec3::X * x, Vec3::splat(0.5)));
     }
-    builder.finish(Lighting::default(), Vec3::ZERO, previous)
+    builder.finish(Lighting::default(), Vec3::ZERO).into()
 }
 
 fn rows_at(scene: &SceneSnapshot, x: f32) -> Vec<usize> {
@@ -36,7 +38,7 @@ fn a_fields_range_finds_its_own_parameters() {
         builder
             .add_field(&"Field".into(), Field::new(FieldSettings { amp, ..Default::default() }, Placement::IDENTITY));
     }
-    let scene = builder.finish(Lighting::default(), Vec3::ZERO, None);
+    let scene = builder.finish(Lighting::default(), Vec3::ZERO);
     assert_eq!(scene.fields.params[Fields::param_range(1)], [0.0, 5.0, 0.5, 1.0, 0.0, 0.0, 0.0, 0.0]);
 }
 

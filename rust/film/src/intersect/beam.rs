@@ -4,25 +4,32 @@
 //! place is its pixel, which makes the beam nearly a pinhole camera. Other beams are boxes, with a pitch of one.
 
 use fearless_simd::prelude::*;
-use glam::{Mat3A, Vec2, Vec3A};
+use glam::{Mat3A, UVec2, Vec2, Vec3A};
 
 use super::{Chords, RaySet, packets_of};
-use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, each, greatest, least, mask};
+use crate::lanes::{Bits, F, Lanes, Lanes3, V3, each, greatest, least, mask, splat};
 
 /// Interpolated rays can stray further than the samples: biquadratic weights sum to at most 1.57 in magnitude.
 pub const OVERSHOOT: f32 = 1.6;
 
+/// The same for what is left once a plane is fitted to the samples. That is nearly of degree two, whose bound is 1.25.
+const RESIDUAL_OVERSHOOT: f32 = 1.3;
+
 /// The most pixels of padding at which projecting still beats a box.
 const WIDEST_PAD: f32 = 8.0;
 
-/// Sixteen sample rays' chords, and where they and the tile's packets are, in pixels from the samples' middle.
+/// The pixels by which a projected triangle is grown, for rounding.
+pub const FRINGE: f32 = 0.01;
+
+/// Sixteen sample rays' chords, and where they are in the picture.
 pub struct Grid<'a> {
     pub samples: &'a Chords,
+    /// In pixels from their middle, which is in pixels from the tile's top left ray.
     pub places: &'a [Lanes; 2],
-    /// The lanes at the top left, top right, bottom left and bottom right.
+    pub middle: Vec2,
+    /// The lanes at the top left, top right, bottom left and bottom right; and two whose mean is in the middle.
     pub corners: [usize; 4],
-    /// The top left pixel of each packet.
-    pub packet_places: [Lanes; 2],
+    pub inner: [usize; 2],
 }
 
 /// A value for X and one for Y, linear in Z.
@@ -46,17 +53,26 @@ pub struct Beam {
     pub basis: Mat3A,
     pub pitch: Ramp,
     pub pad: Ramp,
+    /// A closer bound than `pad`, which is linear in `|Z − ½|`. It holds where the pitch is positive.
+    pub stray: Ramp,
     pub depth: (f32, f32),
-    /// The least and greatest place of each packet, by axis.
-    pub packet_min: [Lanes; 2],
-    pub packet_max: [Lanes; 2],
-    /// No chord of each packet starts at a lesser Z.
-    pub packet_start: Lanes,
-    /// The least and greatest place of all live packets.
+    /// The least and greatest place of all live rays.
     pub min: Vec2,
     pub max: Vec2,
-    /// Places are pixel centres, at whole numbers plus a half.
-    pub on_grid: bool,
+    /// The pitch is not one throughout.
+    pub tapers: bool,
+    /// From a place to its pixel in the tile, if the rays are at whole pixels.
+    pub pixels: Option<Vec2>,
+    /// Where the packets are, if there are several and they are not at whole pixels.
+    pub boxes: Option<Boxes>,
+}
+
+/// The least and greatest place of each packet, by axis, and the least Z at which one of its chords starts.
+#[derive(Default)]
+pub struct Boxes {
+    pub min: [Lanes; 2],
+    pub max: [Lanes; 2],
+    pub start: Lanes,
 }
 
 /// Chords in a beam's frame: `(X, Y) = base + slope · Z` for `Z` from `start` to `end`.
@@ -65,6 +81,7 @@ pub struct Lines<S: Simd> {
     pub slope: [F<S>; 2],
     pub start: F<S>,
     pub end: F<S>,
+    pub inverse_span: F<S>,
 }
 
 impl<S: Simd> Lines<S> {
@@ -75,17 +92,18 @@ impl<S: Simd> Lines<S> {
         let inverse = along.z.recip();
         let slope = [along.x * inverse, along.y * inverse];
         let base = [slope[0].mul_add(-from.z, from.x), slope[1].mul_add(-from.z, from.y)];
-        Self { base, slope, start: from.z, end: from.z + along.z }
+        Self { base, slope, start: from.z, end: from.z + along.z, inverse_span: inverse }
     }
 }
 
 impl Beam {
-    /// `None` where the bundle is too distorted for its pixels to be found by projection.
+    /// Round the rays of some packets, or else round the whole grid. `None` where the bundle is too distorted for its
+    /// pixels to be found by projection.
     #[inline(always)]
-    pub fn along_grid<S: Simd>(simd: S, grid: &Grid<'_>, packets: Bits) -> Option<Self> {
+    pub fn along_grid<S: Simd>(simd: S, grid: &Grid<'_>, packets: Option<Bits>) -> Option<Self> {
         let half = grid.places[0].0[grid.corners[3]];
-        let (origin, across_start, down_start) = middle_and_slopes(&grid.samples.from, grid.corners, half);
-        let (middle_end, across_end, down_end) = middle_and_slopes(&grid.samples.to, grid.corners, half);
+        let (origin, across_start, down_start) = middle_and_slopes(&grid.samples.from, grid, half);
+        let (middle_end, across_end, down_end) = middle_and_slopes(&grid.samples.to, grid, half);
         let axes =
             Mat3A::from_cols(across_start.midpoint(across_end), down_start.midpoint(down_end), middle_end - origin);
         let basis = axes.try_inverse()?;
@@ -99,37 +117,34 @@ impl Beam {
         }
         let slip = lines.start.abs().reduce_max() * OVERSHOOT;
         let depth = (-slip - 1e-3, 1.001 + (lines.end - 1.0).abs().reduce_max() * OVERSHOOT);
-        let mut pads = [Vec2::ZERO; 2];
-        for (pad, z) in pads.iter_mut().zip([depth.0, depth.1]) {
-            let pitch = pitch.at(z);
-            for axis in 0..2 {
-                let stray = lines.slope[axis].mul_add(z, lines.base[axis]) - grid.places[axis].get(simd) * pitch[axis];
-                pad[axis] = stray.abs().reduce_max() * OVERSHOOT;
-            }
-            // Past a focus the pitch is negative, and the beam's sides swap.
-            *pad += 0.01 * pitch.abs() + 2.0 * half * (-pitch).max(Vec2::ZERO);
+        let mut stray = Ramp { base: Vec2::ZERO, slope: Vec2::ZERO };
+        for axis in 0..2 {
+            let (place, slope) = (grid.places[axis].get(simd), lines.slope[axis]);
+            stray.base[axis] = (slope.mul_add(0.5, lines.base[axis]) - place).abs().reduce_max() * RESIDUAL_OVERSHOOT;
+            stray.slope[axis] = place.mul_add(-pitch.slope[axis], slope).abs().reduce_max() * RESIDUAL_OVERSHOOT;
         }
-        if !pads[0].midpoint(pads[1]).cmple(Vec2::splat(WIDEST_PAD)).all() {
+        // Past a focus the pitch is negative, and the beam's sides swap.
+        let pad_at = |z: f32| {
+            stray.at((z - 0.5).abs()) + FRINGE * pitch.at(z).abs() + 2.0 * half * (-pitch.at(z)).max(Vec2::ZERO)
+        };
+        let pads = [pad_at(depth.0), pad_at(depth.1)];
+        if !pads[0].midpoint(pads[1]).cmple(Vec2::splat(WIDEST_PAD.max(half))).all() {
             return None;
         }
         let slope = (pads[1] - pads[0]) / (depth.1 - depth.0);
+        let [min, max] = packets.map_or([Vec2::splat(-half), Vec2::splat(half)], |it| places_of(it, grid.middle));
+        let (pad, pixels) = (Ramp { base: pads[0] - slope * depth.0, slope }, packets.map(|_| grid.middle));
+        Some(Self { origin, axes, basis, pitch, pad, stray, depth, min, max, tapers: true, pixels, boxes: None })
+    }
 
-        let live = mask(simd, packets);
-        let [left, top] = [grid.packet_places[0].get(simd), grid.packet_places[1].get(simd)];
-        Some(Self {
-            origin,
-            axes,
-            basis,
-            pitch,
-            pad: Ramp { base: pads[0] - slope * depth.0, slope },
-            depth,
-            packet_min: grid.packet_places,
-            packet_max: [Lanes((left + 3.0).to_array()), Lanes((top + 3.0).to_array())],
-            packet_start: Lanes([f32::NEG_INFINITY; LANES]),
-            min: Vec2::new(least(live, left), least(live, top)),
-            max: Vec2::new(greatest(live, left), greatest(live, top)) + 3.0,
-            on_grid: true,
-        })
+    /// The least and greatest place of some of its packets.
+    #[inline(always)]
+    pub fn window<S: Simd>(&self, simd: S, packets: Bits) -> [Vec2; 2] {
+        match (self.pixels, &self.boxes) {
+            (Some(middle), _) => places_of(packets, middle),
+            (_, Some(boxes)) => boxes.window(simd, packets),
+            _ => [self.min, self.max],
+        }
     }
 
     /// A box along the first live chord. `None` if another heads too far from that way.
@@ -147,20 +162,7 @@ impl Beam {
         let axes = Mat3A::from_cols(a * lean.x + b * lean.y, b * lean.x - a * lean.y, forward);
         let basis = axes.transpose();
 
-        let mut beam = Self {
-            origin,
-            axes,
-            basis,
-            pitch: Ramp { base: Vec2::ONE, slope: Vec2::ZERO },
-            pad: Ramp { base: Vec2::ZERO, slope: Vec2::ZERO },
-            depth: (0.0, 0.0),
-            packet_min: Default::default(),
-            packet_max: Default::default(),
-            packet_start: Lanes::default(),
-            min: Vec2::INFINITY,
-            max: Vec2::NEG_INFINITY,
-            on_grid: false,
-        };
+        let (mut boxes, mut furthest) = (Boxes::default(), splat(simd, 0.0));
         for packet in each(packets) {
             let lanes = mask(simd, live[packet]);
             let from = (chords[packet].from.get(simd) - V3::splat(simd, origin)).transformed(&basis);
@@ -168,26 +170,59 @@ impl Beam {
             if (lanes & !(to.z - from.z).simd_gt((to - from).magnitude() * 0.5)).any_true() {
                 return None;
             }
-            let min = Vec2::new(least(lanes, from.x.min(to.x)), least(lanes, from.y.min(to.y)));
-            let max = Vec2::new(greatest(lanes, from.x.max(to.x)), greatest(lanes, from.y.max(to.y)));
-            for axis in 0..2 {
-                beam.packet_min[axis].0[packet] = min[axis];
-                beam.packet_max[axis].0[packet] = max[axis];
+            for (axis, (from, to)) in [(from.x, to.x), (from.y, to.y)].into_iter().enumerate() {
+                boxes.min[axis].0[packet] = least(lanes, from.min(to));
+                boxes.max[axis].0[packet] = greatest(lanes, from.max(to));
             }
-            (beam.min, beam.max) = (beam.min.min(min), beam.max.max(max));
-            beam.packet_start.0[packet] = least(lanes, from.z);
-            beam.depth = (beam.depth.0.min(beam.packet_start.0[packet]), beam.depth.1.max(greatest(lanes, to.z)));
+            boxes.start.0[packet] = least(lanes, from.z);
+            furthest = lanes.select(furthest.max(to.z), furthest);
         }
-        beam.pad.base = Vec2::splat(1e-6 * (beam.depth.1 - beam.depth.0));
-        Some(beam)
+        let [min, max] = boxes.window(simd, packets);
+        let depth = (least(mask(simd, packets), boxes.start.get(simd)).min(0.0), furthest.reduce_max());
+        let pad = Ramp { base: Vec2::splat(1e-6 * (depth.1 - depth.0)), slope: Vec2::ZERO };
+        Some(Self {
+            origin,
+            axes,
+            basis,
+            pitch: Ramp { base: Vec2::ONE, slope: Vec2::ZERO },
+            pad,
+            stray: pad,
+            depth,
+            min,
+            max,
+            tapers: false,
+            pixels: None,
+            boxes: (first != last).then_some(boxes),
+        })
     }
 }
 
-/// The mean of four corner points, and how they change for each pixel across and down.
+impl Boxes {
+    #[inline(always)]
+    fn window<S: Simd>(&self, simd: S, packets: Bits) -> [Vec2; 2] {
+        let (Self { min, max, .. }, used) = (self, mask(simd, packets));
+        [
+            Vec2::new(least(used, min[0].get(simd)), least(used, min[1].get(simd))),
+            Vec2::new(greatest(used, max[0].get(simd)), greatest(used, max[1].get(simd))),
+        ]
+    }
+}
+
+/// The first and last pixel of a rectangle round some packets, from `middle`.
 #[inline(always)]
-fn middle_and_slopes(points: &Lanes3, corners: [usize; 4], half: f32) -> (Vec3A, Vec3A, Vec3A) {
+fn places_of(packets: Bits, middle: Vec2) -> [Vec2; 2] {
+    let columns = (packets | packets >> 4 | packets >> 8 | packets >> 12) & 15;
+    let first = UVec2::new(columns.trailing_zeros(), packets.trailing_zeros() / 4);
+    let last = UVec2::new(columns.ilog2(), packets.ilog2() / 4);
+    [(first * 4).as_vec2() - middle, (last * 4 + 3).as_vec2() - middle]
+}
+
+/// The plane that is nearest to some points: its middle, and how it changes for each pixel across and down.
+#[inline(always)]
+fn middle_and_slopes(points: &Lanes3, grid: &Grid<'_>, half: f32) -> (Vec3A, Vec3A, Vec3A) {
+    let (corners, inner) = (grid.corners, points.lane(grid.inner[0]) + points.lane(grid.inner[1]));
     let [a, b, c, d] =
         [points.lane(corners[0]), points.lane(corners[1]), points.lane(corners[2]), points.lane(corners[3])];
     let scale = 0.25 / half;
-    ((a + b + c + d) * 0.25, ((b - a) + (d - c)) * scale, ((c - a) + (d - b)) * scale)
+    ((a + b + c + d) * 0.125 + inner * 0.25, ((b - a) + (d - c)) * scale, ((c - a) + (d - b)) * scale)
 }

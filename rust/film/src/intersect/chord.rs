@@ -2,6 +2,7 @@ use fearless_simd::prelude::*;
 
 use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, greatest, mask};
 use crate::surface::{Footprint, PixelCone};
+use crate::transport::Rays;
 
 /// One straight piece of each of sixteen paths.
 #[derive(Clone, Copy, Default)]
@@ -14,6 +15,14 @@ pub struct Chords {
 }
 
 impl Chords {
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, from: &Rays<S>, to: &Rays<S>) {
+        self.from.set(from.position);
+        self.to.set(to.position);
+        self.start.set(from.length);
+        self.end.set(to.length);
+    }
+
     /// For whole paths that are straight.
     #[inline(always)]
     pub fn set_straight<S: Simd>(&mut self, from: V3<S>, to: V3<S>) {
@@ -28,6 +37,13 @@ impl Chords {
     pub fn length_at<S: Simd>(&self, t: F<S>) -> F<S> {
         let start = self.start.get(t.simd);
         (self.end.get(t.simd) - start).mul_add(t, start)
+    }
+
+    /// The share of the way along at which the path has this length.
+    #[inline(always)]
+    pub fn share_at<S: Simd>(&self, simd: S, length: f32) -> F<S> {
+        let start = self.start.get(simd);
+        (-start + length) / (self.end.get(simd) - start)
     }
 
     /// The rays' footprints at `t`, from where their neighbours among `peers` are at the same path length.

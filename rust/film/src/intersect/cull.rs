@@ -3,26 +3,17 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use geodesic_scene::Aabb3;
-use geodesic_scene::bvh::{Child, Leaf, Node};
-use glam::{Affine3A, Vec3A, Vec4};
+use geodesic_scene::bvh::{Leaf, Node};
+use glam::{Affine3A, Vec2, Vec3A, Vec4};
 
-use super::beam::{Beam, Ramp};
+use super::Target;
+use super::beam::{Beam, FRINGE, Ramp};
 use super::frustum::Frustum;
-use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, Mask, V3, bits, each, load, splat};
+use super::stack::Stack;
+use crate::lanes::{Bits, F, Mask, V3, bits, close_recip, load, splat};
 
 /// A bound on the rounding of a transformed point, as a share of the magnitudes that went into it.
 pub const ROUNDING: f32 = 6e-7;
-
-/// A child that is yet to be visited, and the least Z of its box.
-#[derive(Clone, Copy)]
-pub struct Pending {
-    pub child: Child,
-    pub depth: f32,
-}
-
-impl Pending {
-    pub const ROOT: Self = Self { child: Child::ROOT, depth: f32::MIN };
-}
 
 pub struct LocalBeam {
     /// The X, Y and Z of an object's point are these rows' products with `(x, y, z, 1)`.
@@ -32,7 +23,10 @@ pub struct LocalBeam {
     frustum: Frustum,
     /// The least and greatest corners of a box round the beam. The sides alone let through large boxes beside it.
     bounds: [Vec3A; 2],
-    pad: Ramp,
+    /// The beam's own, with room for rounding.
+    stray: Ramp,
+    window: [Vec2; 2],
+    near: f32,
     /// How far Z may be out by rounding.
     pub depth_error: f32,
     /// The transform reverses which way triangles wind.
@@ -40,19 +34,41 @@ pub struct LocalBeam {
 }
 
 /// The triangles of a leaf in a beam's frame, and the places across the beam that each may cover.
-#[derive(Default)]
-pub struct Projected {
-    pub corners: [Lanes3; 3],
-    pub min: [Lanes; 2],
-    pub max: [Lanes; 2],
+pub struct Outlines<S: Simd> {
+    /// Those that may cover a ray.
+    pub covers: Mask<S>,
+    pub corners: [V3<S>; 3],
+    pub low: [F<S>; 2],
+    pub high: [F<S>; 2],
     /// The least and greatest Z.
-    pub depth: [Lanes; 2],
+    pub nearest: F<S>,
+    pub furthest: F<S>,
 }
 
 impl LocalBeam {
     #[inline(always)]
-    pub fn new(
+    pub fn in_world(beam: &Beam, target: &Target<'_>) -> Self {
+        Self::new(
+            beam,
+            [beam.min, beam.max],
+            target.eye,
+            [&Affine3A::IDENTITY; 2],
+            &target.scene.instance_tlas().bounds,
+        )
+    }
+
+    /// Of the places in a `window`. `bounds` are those of the instance's shape.
+    #[inline(always)]
+    pub fn in_instance(beam: &Beam, window: [Vec2; 2], target: &Target<'_>, instance: usize, bounds: &Aabb3) -> Self {
+        let instances = &target.scene.instances;
+        let transforms = [&instances.world_from_object[instance], &instances.object_from_world[instance]];
+        Self::new(beam, window, target.eye, transforms, bounds)
+    }
+
+    #[inline(always)]
+    fn new(
         beam: &Beam,
+        [min, max]: [Vec2; 2],
         eye: Vec3A,
         [world_from_object, object_from_world]: [&Affine3A; 2],
         bounds: &Aabb3,
@@ -70,11 +86,13 @@ impl LocalBeam {
         ];
 
         // Chords reach back by the error in Z, where the pitch and pad differ by this much.
-        let reach = beam.min.abs().max(beam.max.abs());
-        let drift = (beam.pitch.slope.abs() * reach + beam.pad.slope.abs()) * (OVERLAP * 2.0 * error.z);
-        let pad = Ramp { base: beam.pad.base + error.truncate() + drift, slope: beam.pad.slope };
-        let low = Ramp { base: beam.min * beam.pitch.base - pad.base, slope: beam.min * beam.pitch.slope - pad.slope };
-        let high = Ramp { base: beam.max * beam.pitch.base + pad.base, slope: beam.max * beam.pitch.slope + pad.slope };
+        let reach = min.abs().max(max.abs());
+        let drift =
+            (beam.pitch.slope.abs() * reach + beam.pad.slope.abs().max(beam.stray.slope)) * (OVERLAP * 2.0 * error.z);
+        let rounding: Vec2 = error.truncate() + drift;
+        let pad = Ramp { base: beam.pad.base + rounding, slope: beam.pad.slope };
+        let low = Ramp { base: min * beam.pitch.base - pad.base, slope: min * beam.pitch.slope - pad.slope };
+        let high = Ramp { base: max * beam.pitch.base + pad.base, slope: max * beam.pitch.slope + pad.slope };
         let sides = [
             x - z * low.slope.x - Vec4::W * low.base.x,
             z * high.slope.x + Vec4::W * high.base.x - x,
@@ -93,83 +111,93 @@ impl LocalBeam {
             sides,
             frustum,
             bounds: [center - extents, center + extents],
-            pad,
+            stray: Ramp { base: beam.stray.base + rounding, slope: beam.stray.slope },
+            window: [min, max],
+            near: beam.depth.0 - depth_error,
             depth_error,
             is_mirrored,
         }
     }
 
-    /// Pushes the children that the beam may touch before Z reaches `far`, the nearest last.
+    /// That of a rectangle round a box, in places across the beam, where the beam is narrowest in it.
     #[inline(always)]
-    pub fn push_children<S: Simd>(&self, simd: S, node: &Node, near: f32, far: f32, stack: &mut Vec<Pending>) {
-        let mut overlap = splat(simd, f32::INFINITY);
-        for axis in 0..3 {
-            let (min, max) = (load(simd, &node.bounds[0][axis]), load(simd, &node.bounds[1][axis]));
-            overlap = overlap.min((max - self.bounds[0][axis]).min(-min + self.bounds[1][axis]));
-        }
-        let nearby = bits(overlap.simd_ge(0.0)) & node.occupied as Bits;
-        if nearby == 0 {
-            return;
-        }
-        let mut clearance = highest(simd, node, self.rows[2]) - (near - 2.0 * self.depth_error);
-        for side in self.sides {
-            clearance = clearance.min(highest(simd, node, side));
-        }
-        let depth = -highest(simd, node, -self.rows[2]) - self.depth_error;
-        let touched = bits(clearance.simd_ge(0.0) & depth.simd_le(far)) & nearby;
-        push_nearest_last(node, touched, &depth.to_array(), stack);
+    pub fn area_of(&self, beam: &Beam, bounds: &Aabb3) -> f32 {
+        let (center, extents) = (bounds.center().extend(1.0), bounds.extents().extend(0.0));
+        let [x, y, z] =
+            [self.rows[0].abs().dot(extents), self.rows[1].abs().dot(extents), self.rows[2].abs().dot(extents)];
+        let depth = (self.rows[2].dot(center) - z).clamp(0.0, 1.0);
+        4.0 * x * y / beam.pitch.at(depth).element_product().abs()
     }
 
-    /// Returns the triangles that may cover a ray of the beam before Z reaches `far`.
+    /// Pushes the children that the beam may touch before Z reaches `far`, the nearest last.
     #[inline(always)]
-    pub fn project<S: Simd>(&self, simd: S, beam: &Beam, leaf: &Leaf, far: f32, out: &mut Projected) -> Bits {
-        let everywhere = splat(simd, f32::INFINITY);
-        let (mut min, mut max) = ([everywhere; 2], [-everywhere; 2]);
-        let (mut nearest, mut furthest) = (everywhere, -everywhere);
-        let mut unprojectable = Mask::splat(simd, false);
-        for (corner, stored) in leaf.corners.iter().zip(&mut out.corners) {
-            let point = V3::load(simd, corner);
-            let point =
-                V3 { x: apply(self.rows[0], point), y: apply(self.rows[1], point), z: apply(self.rows[2], point) };
-            stored.set(point);
-            (nearest, furthest) = (nearest.min(point.z), furthest.max(point.z));
-            for (axis, across) in [point.x, point.y].into_iter().enumerate() {
-                let pad = point.z.mul_add(self.pad.slope[axis], self.pad.base[axis]);
-                let (mut low, mut high) = (across - pad, across + pad);
-                if beam.on_grid {
-                    let pitch = point.z.mul_add(beam.pitch.slope[axis], beam.pitch.base[axis]);
-                    unprojectable |= pitch.simd_le(1e-6);
-                    let inverse = pitch.recip();
-                    (low, high) = (low * inverse, high * inverse);
-                }
-                (min[axis], max[axis]) = (min[axis].min(low), max[axis].max(high));
-            }
+    pub fn push_children<S: Simd>(&self, simd: S, node: &Node, far: f32, stack: &mut Stack) {
+        let mut clearance = highest(simd, node, self.rows[2]) - (self.near - self.depth_error);
+        for axis in 0..3 {
+            let (min, max) = (load(simd, &node.bounds[0][axis]), load(simd, &node.bounds[1][axis]));
+            clearance = clearance.min((max - self.bounds[0][axis]).min(-min + self.bounds[1][axis]));
         }
+        let [left, right, top, bottom] = self.sides;
+        let across = highest(simd, node, left).min(highest(simd, node, right));
+        let down = highest(simd, node, top).min(highest(simd, node, bottom));
+        let depth = -highest(simd, node, -self.rows[2]) - self.depth_error;
+        let touched = bits(clearance.min(across.min(down)).simd_ge(0.0) & depth.simd_le(far));
+        stack.push(node, touched & node.occupied as Bits, depth);
+    }
 
-        let near = beam.depth.0 - self.depth_error;
+    /// Of the beam before Z reaches `far`.
+    #[inline(always)]
+    pub fn project<S: Simd>(&self, simd: S, beam: &Beam, leaf: &Leaf, far: f32) -> Outlines<S> {
+        let [a, b, c] = &leaf.corners;
+        let corners @ [a, b, c] = [self.point(simd, a), self.point(simd, b), self.point(simd, c)];
+        let (nearest, furthest) = (a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z));
         let is_used = u32x16::load_array_ref(simd, &leaf.triangles).simd_ne(Leaf::UNUSED);
-        let mut covers = is_used & nearest.simd_le(far) & furthest.simd_ge(near);
-        let mut is_large = Mask::splat(simd, false);
-        for axis in 0..2 {
-            let mut low = unprojectable.select(-everywhere, min[axis]).max(beam.min[axis]);
-            let high = unprojectable.select(everywhere, max[axis]).min(beam.max[axis]);
-            if beam.on_grid {
-                low = (low - 0.5).ceil() + 0.5;
+        let mut covers = is_used & nearest.simd_le(far) & furthest.simd_ge(self.near);
+        let off_middle = (furthest.min(beam.depth.1) - 0.5).max(-nearest.max(self.near) + 0.5);
+
+        let (mut low, mut high) = ([nearest; 2], [nearest; 2]);
+        let (mut unprojectable, mut is_large) = (Mask::splat(simd, false), Mask::splat(simd, false));
+        for (axis, mut places) in [[a.x, b.x, c.x], [a.y, b.y, c.y]].into_iter().enumerate() {
+            let mut pad = off_middle.mul_add(self.stray.slope[axis], self.stray.base[axis]);
+            if beam.tapers {
+                let mut narrowest = splat(simd, f32::INFINITY);
+                for (corner, place) in places.iter_mut().enumerate() {
+                    let pitch = corners[corner].z.mul_add(beam.pitch.slope[axis], beam.pitch.base[axis]);
+                    narrowest = if corner == 0 { pitch } else { narrowest.min(pitch) };
+                    *place *= close_recip(pitch);
+                }
+                unprojectable |= narrowest.simd_le(1e-6);
+                pad = pad.mul_add(close_recip(narrowest), FRINGE);
             }
-            covers &= low.simd_le(high);
-            is_large |= (high - low).simd_ge(0.6 * (beam.max[axis] - beam.min[axis]));
-            out.min[axis].set(low);
-            out.max[axis].set(high);
+            low[axis] = (places[0].min(places[1]).min(places[2]) - pad).max(self.window[0][axis]);
+            high[axis] = (places[0].max(places[1]).max(places[2]) + pad).min(self.window[1][axis]);
+            is_large |= (high[axis] - low[axis]).simd_ge(0.6 * (self.window[1][axis] - self.window[0][axis]));
         }
-        if (covers & unprojectable).any_true() {
-            covers &= self.inside_sides(simd, leaf);
+        let mut is_within = covers;
+        for axis in 0..2 {
+            // Pixels are at whole numbers plus a half.
+            low[axis] = if beam.pixels.is_some() { (low[axis] - 0.5).ceil() + 0.5 } else { low[axis] };
+            is_within &= low[axis].simd_le(high[axis]);
         }
-        if (covers & is_large).any_true() {
-            covers &= !self.frustum.misses(simd, &out.corners, [near, far]);
+        unprojectable &= covers;
+        covers = is_within;
+        if (unprojectable | covers & is_large).any_true() {
+            if unprojectable.any_true() {
+                covers = (covers | unprojectable) & self.inside_sides(simd, leaf);
+                for axis in 0..2 {
+                    low[axis] = unprojectable.select(splat(simd, self.window[0][axis]), low[axis]);
+                    high[axis] = unprojectable.select(splat(simd, self.window[1][axis]), high[axis]);
+                }
+            }
+            covers &= !self.frustum.misses(simd, corners, [self.near, far]);
         }
-        out.depth[0].set(nearest);
-        out.depth[1].set(furthest);
-        bits(covers)
+        Outlines { covers, corners, low, high, nearest, furthest }
+    }
+
+    #[inline(always)]
+    fn point<S: Simd>(&self, simd: S, corner: &[[f32; 16]; 3]) -> V3<S> {
+        let point = V3::load(simd, corner);
+        V3 { x: apply(self.rows[0], point), y: apply(self.rows[1], point), z: apply(self.rows[2], point) }
     }
 
     /// The triangles that are not wholly outside one of the beam's sides.
@@ -184,21 +212,6 @@ impl LocalBeam {
             inside &= clearance.simd_ge(0.0);
         }
         inside
-    }
-}
-
-#[inline(always)]
-pub fn push_nearest_last(node: &Node, touched: Bits, depths: &[f32; LANES], stack: &mut Vec<Pending>) {
-    let floor = stack.len();
-    for slot in each(touched) {
-        let pending = Pending { child: node.children[slot], depth: depths[slot] };
-        let mut place = stack.len();
-        stack.push(pending);
-        while place > floor && stack[place - 1].depth < pending.depth {
-            stack[place] = stack[place - 1];
-            place -= 1;
-        }
-        stack[place] = pending;
     }
 }
 

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use glam::{Mat3A, Vec3A};
 
 use super::beam::Ramp;
-use crate::lanes::{Lanes3, Mask, V3, splat};
+use crate::lanes::{Mask, V3, splat};
 
 /// A bound on rounding, as a share of the products that make up a result.
 const ROUNDING: f32 = 2e-6;
@@ -39,12 +39,8 @@ impl Frustum {
 
     /// The triangles that a plane surely separates from the frustum between two depths. A NaN separates nothing.
     #[inline(always)]
-    pub fn misses<S: Simd>(&self, simd: S, corners: &[Lanes3; 3], depths: [f32; 2]) -> Mask<S> {
-        let (a, b, c) = (
-            self.centred(corners[0].get(simd)),
-            self.centred(corners[1].get(simd)),
-            self.centred(corners[2].get(simd)),
-        );
+    pub fn misses<S: Simd>(&self, simd: S, [a, b, c]: [V3<S>; 3], depths: [f32; 2]) -> Mask<S> {
+        let (a, b, c) = (self.centred(a), self.centred(b), self.centred(c));
         let half_sizes = [self.half_size.at(depths[0]).abs(), self.half_size.at(depths[1]).abs()];
         let widest = half_sizes[0].max(half_sizes[1]);
 

@@ -4,13 +4,17 @@
 //! against that ([`cull`]), and each triangle left is tested against the packets that it overlaps ([`packet`]).
 //! Where one beam would be too loose, each packet gets its own, and in the end each [`ray`] goes alone.
 
+mod batch;
 mod beam;
 mod chord;
 mod cull;
+mod dense;
 mod frustum;
 mod obstacle;
 mod packet;
+mod probe;
 mod ray;
+mod stack;
 mod walk;
 
 pub use beam::Grid;
@@ -91,11 +95,11 @@ pub struct Caster {
     /// The lanes of each packet whose chords are valid, once it has any.
     pub peers: RaySet,
     packets: [Packet; LANES],
-    /// The packets whose `chords` are filled in, and those whose `packets` entry is in the present beam's frame.
+    /// The packets whose `chords` are filled in.
     filled: Bits,
-    framed: Bits,
-    stack: Vec<cull::Pending>,
-    projected: cull::Projected,
+    stack: stack::Stack,
+    batch: batch::Batch,
+    crossings: batch::Crossings,
 }
 
 /// The nodes, leaves and triangles that a beam may test for each of its rays before narrower beams would be quicker.
@@ -125,7 +129,7 @@ impl Caster {
         self.peers = if interpolation.is_some() { [ALL; LANES] } else { *live };
         self.filled = if interpolation.is_some() { 0 } else { packets };
         if let Some(grid) = grid
-            && let Some(beam) = Beam::along_grid(simd, grid, packets)
+            && let Some(beam) = Beam::along_grid(simd, grid, Some(packets))
             && self.walk(
                 simd,
                 target,
@@ -146,13 +150,13 @@ impl Caster {
         }
         for packet in each(packets) {
             let mut part = [0; LANES];
-            part[packet] = live[packet];
-            let count = live[packet].count_ones();
+            part[packet] = live[packet] & !self.found[packet];
+            let count = part[packet].count_ones();
             if count <= FEW_RAYS
-                || self.chords[packet].fan_out(simd, live[packet])
+                || self.chords[packet].fan_out(simd, part[packet])
                 || !self.cast_in_box(simd, target, &part, count * PACKET_WORK)
             {
-                self.cast_singly(simd, target, packet, live[packet]);
+                self.cast_singly(simd, target, packet, part[packet] & !self.found[packet]);
             }
         }
     }

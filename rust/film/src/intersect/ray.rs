@@ -3,57 +3,60 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use fearless_simd_macros::simd;
-use geodesic_scene::Form;
-use geodesic_scene::bvh::{Child, Leaf, Node, Triangles};
+use geodesic_scene::bvh::{Leaf, Node, Triangles};
+use geodesic_scene::{Aabb3, Form};
 use glam::Vec3A;
 
-use super::cull::{OVERLAP, Pending, ROUNDING, push_nearest_last};
+use super::cull::{OVERLAP, ROUNDING};
 use super::obstacle::COINCIDENT;
+use super::stack::{Pending, Stack};
 use super::{Caster, Hits, Purpose, Target};
-use crate::lanes::{Bits, F, bits, each, load};
+use crate::lanes::{Bits, F, LANES, Lanes, V3, bits, each, load, map3, splat};
 
-/// `from + t · along`, relative to the eye.
-struct Chord {
-    from: Vec3A,
-    along: Vec3A,
-    /// The span of `t` in which a hit counts, which ends at the nearest so far.
-    near: f32,
-    far: f32,
-    /// How far a blended surface may be behind a hit, and still count as lying on it.
-    slack: f32,
-    packet: usize,
-    lane: usize,
-}
-
-/// A line, ready to meet boxes that are grown by a margin.
+/// Sixteen lines, ready to meet boxes that are grown by a margin.
 struct Slabs {
-    inverse: [f32; 3],
-    /// By axis: which corner it enters by, and the terms for `t` there and at the other.
-    entry: [usize; 3],
-    enter: [f32; 3],
-    leave: [f32; 3],
+    /// By axis. A plane at `x` is entered at `x · inverse + enter`, or left at `x · inverse + leave`.
+    inverse: [Lanes; 3],
+    enter: [Lanes; 3],
+    leave: [Lanes; 3],
 }
 
 impl Slabs {
     #[inline(always)]
-    fn new(from: Vec3A, along: Vec3A, margin: Vec3A) -> Self {
-        let inverse = along.recip().clamp(Vec3A::splat(-1e18), Vec3A::splat(1e18));
-        let (middle, margin) = (-from * inverse, margin * inverse.abs());
-        let signs = inverse.is_negative_bitmask() as usize;
-        let entry = [signs & 1, signs >> 1 & 1, signs >> 2 & 1];
-        Self { inverse: inverse.into(), entry, enter: (middle - margin).into(), leave: (middle + margin).into() }
+    fn new<S: Simd>(from: V3<S>, along: V3<S>, margin: V3<S>) -> Self {
+        let inverse = map3!(along, |it| it.recip().max(-1e18).min(1e18));
+        let (middle, margin) = (map3!(from * inverse, |it| -it), margin * map3!(inverse, |it| it.abs()));
+        Self { inverse: at_rest(inverse), enter: at_rest(middle - margin), leave: at_rest(middle + margin) }
+    }
+
+    /// The lines that meet a box between two values of `t`.
+    #[inline(always)]
+    fn meeting<S: Simd>(&self, bounds: &Aabb3, mut enter: F<S>, mut leave: F<S>) -> Bits {
+        for axis in 0..3 {
+            let inverse = self.inverse[axis].get(enter.simd);
+            let (a, b) = (inverse * bounds.min[axis], inverse * bounds.max[axis]);
+            enter = enter.max(a.min(b) + self.enter[axis].get(enter.simd));
+            leave = leave.min(a.max(b) + self.leave[axis].get(enter.simd));
+        }
+        bits(enter.simd_le(leave))
     }
 
     #[inline(always)]
-    fn push_children<S: Simd>(&self, simd: S, node: &Node, near: f32, far: f32, stack: &mut Vec<Pending>) {
-        let (mut enter, mut leave) = (F::splat(simd, near), F::splat(simd, far));
+    fn push_children<S: Simd>(&self, simd: S, lane: usize, node: &Node, [near, far]: [f32; 2], stack: &mut Stack) {
+        let (mut enter, mut leave) = (splat(simd, near), splat(simd, far));
         for axis in 0..3 {
-            let side = self.entry[axis] & 1;
-            enter = enter.max(load(simd, &node.bounds[side][axis]).mul_add(self.inverse[axis], self.enter[axis]));
-            leave = leave.min(load(simd, &node.bounds[1 - side][axis]).mul_add(self.inverse[axis], self.leave[axis]));
+            let inverse = self.inverse[axis].0[lane];
+            let side = usize::from(inverse.is_sign_negative());
+            enter = enter.max(load(simd, &node.bounds[side][axis]).mul_add(inverse, self.enter[axis].0[lane]));
+            leave = leave.min(load(simd, &node.bounds[1 - side][axis]).mul_add(inverse, self.leave[axis].0[lane]));
         }
-        push_nearest_last(node, bits(enter.simd_le(leave)) & node.occupied as Bits, &enter.to_array(), stack);
+        stack.push(node, bits(enter.simd_le(leave)) & node.occupied as Bits, enter);
     }
+}
+
+#[inline(always)]
+fn at_rest<S: Simd>(V3 { x, y, z }: V3<S>) -> [Lanes; 3] {
+    [Lanes(x.to_array()), Lanes(y.to_array()), Lanes(z.to_array())]
 }
 
 /// A shear that makes a line the Z axis, with `t` for Z.
@@ -67,12 +70,15 @@ struct Shear {
 
 impl Shear {
     #[inline(always)]
-    fn new(from: Vec3A, along: Vec3A) -> Self {
-        let z = along.abs().max_position();
-        let axes = if along[z] > 0.0 { [(z + 1) % 3, (z + 2) % 3, z] } else { [(z + 2) % 3, (z + 1) % 3, z] };
-        let inverse = along[z].recip();
-        let rates = [along[axes[0]] * inverse, along[axes[1]] * inverse, inverse];
-        Self { axes, from: [from[axes[0]], from[axes[1]], from[z]], rates }
+    fn new([from, along]: &[[Lanes; 3]; 2], lane: usize) -> Self {
+        let sizes = [along[0].0[lane].abs(), along[1].0[lane].abs(), along[2].0[lane].abs()];
+        let z = usize::from(sizes[1] > sizes[0]).max(2 * usize::from(sizes[2] > sizes[0].max(sizes[1])));
+        // Mirrored for a line that runs backward, so that triangles keep their winding.
+        let axes = [[[1, 2, 0], [2, 0, 1], [0, 1, 2]], [[2, 1, 0], [0, 2, 1], [1, 0, 2]]]
+            [usize::from(along[z].0[lane].is_sign_negative())][z];
+        let inverse = along[z].0[lane].recip();
+        let rates = [along[axes[0]].0[lane] * inverse, along[axes[1]].0[lane] * inverse, inverse];
+        Self { axes, from: [from[axes[0]].0[lane], from[axes[1]].0[lane], from[z].0[lane]], rates }
     }
 
     #[inline(always)]
@@ -86,119 +92,145 @@ impl Shear {
     }
 }
 
+/// One chord's span of `t` in which a hit counts, which ends at the nearest so far.
+struct Span {
+    packet: usize,
+    lane: usize,
+    near: f32,
+    far: f32,
+    /// How far a blended surface may be behind a hit, and still count as lying on it.
+    slack: f32,
+}
+
 impl Caster {
     /// Casts the chords of some lanes of a packet, one by one.
+    #[inline(never)]
     #[simd]
     pub(super) fn cast_singly<S: Simd>(&mut self, simd: S, target: &Target<'_>, packet: usize, lanes: Bits) {
-        let tlas = target.scene.instance_tlas();
-        for lane in each(lanes) {
-            let chords = &self.chords[packet];
-            let (from, to) = (chords.from.lane(lane), chords.to.lane(lane));
-            let (start, per_metre) = (chords.start.0[lane], (chords.end.0[lane] - chords.start.0[lane]).recip());
-            let (near, far) = ((target.near - start) * per_metre, ((target.far - start) * per_metre).min(1.0));
-            let slack = if target.purpose == Purpose::Layers { COINCIDENT } else { 0.0 };
-            let mut chord = Chord { from, along: to - from, near, far, slack, packet, lane };
-            // Each instance reaches back by its own rounding, which is within this.
-            let size = from.abs() + target.eye.abs() + Vec3A::from(tlas.bounds.magnitude());
-            let margin = size * (4.0 * OVERLAP * ROUNDING);
-            let slabs = Slabs::new(from + target.eye, chord.along, margin);
-            self.stack.clear();
-            self.stack.push(Pending::ROOT);
-            while let Some(Pending { child, depth }) = self.stack.pop() {
-                if depth > chord.far + chord.slack {
+        let (tlas, chords) = (target.scene.instance_tlas(), &self.chords[packet]);
+        let (from, near) = (chords.from.get(simd), chords.share_at(simd, target.near).max(0.0));
+        let far = chords.share_at(simd, target.far).min(1.0);
+        // Each instance reaches back by its own rounding, which is within this.
+        let size =
+            map3!(from, |it| it.abs()) + V3::splat(simd, target.eye.abs() + Vec3A::from(tlas.bounds.magnitude()));
+        let margin = size * splat(simd, 4.0 * OVERLAP * ROUNDING);
+        let slabs = Slabs::new(from + V3::splat(simd, target.eye), chords.to.get(simd) - from, margin);
+        for lane in each(lanes & slabs.meeting(&tlas.bounds, near, far)) {
+            let (rays, mut reach) = ((packet, 1 << lane), far[lane]);
+            self.stack.start();
+            while let Some(Pending { child, depth }) = self.stack.pop(0) {
+                let (index, far) = (child.index(), splat(simd, reach));
+                if depth > reach + COINCIDENT {
                     continue;
                 }
                 if !child.is_leaf() {
-                    slabs.push_children(
-                        simd,
-                        &tlas.nodes[child.index()],
-                        near.max(0.0),
-                        chord.far + chord.slack,
-                        &mut self.stack,
-                    );
-                } else if target.includes(child.index()) {
-                    match target.scene.mesh_of(child.index()).form() {
-                        Form::Mesh(mesh) => self.pierce(simd, target, &mut chord, child, &mesh.blas().view()),
-                        Form::Heightfield(heightfield) => self.pierce(simd, target, &mut chord, child, heightfield),
-                        Form::Disc(_) => {}
-                    }
+                    let span = [near[lane], reach + COINCIDENT];
+                    slabs.push_children(simd, lane, &tlas.nodes[index], span, &mut self.stack);
+                    continue;
                 }
+                let found = match target.scene.mesh_of(index).form() {
+                    _ if !target.includes(index) => 0,
+                    Form::Mesh(mesh) => self.pierce(simd, target, rays, far, index, &mesh.blas().view()),
+                    Form::Heightfield(heightfield) => self.pierce(simd, target, rays, far, index, heightfield),
+                    Form::Disc(_) => 0,
+                };
+                if found != 0 && target.purpose == Purpose::Shadow {
+                    break;
+                }
+                reach = if found != 0 { self.hits[packet].t.0[lane] } else { reach };
             }
         }
     }
 
+    /// Returns those of some rays of a packet that hit an instance before a share `far` of their chords.
+    #[inline(never)]
     #[simd]
-    fn pierce<S: Simd, T: Triangles>(
+    pub(super) fn pierce<S: Simd, T: Triangles>(
         &mut self,
         simd: S,
         target: &Target<'_>,
-        chord: &mut Chord,
-        instance: Child,
+        (packet, lanes): (usize, Bits),
+        far: F<S>,
+        instance: usize,
         shape: &T,
-    ) {
-        let (scene, instance) = (target.scene, instance.index());
-        let to_object = scene.instances.object_from_world[instance].matrix3;
-        let position = scene.instances.world_from_object[instance].translation - target.eye;
-        let (from, along) = (to_object * (chord.from - position), to_object * chord.along);
-        let size = to_object.abs() * (chord.from.abs() + position.abs()) + Vec3A::from(shape.bounds().magnitude());
-        let error = size * ROUNDING;
-        let near = chord.near.max(-OVERLAP * error.dot(along.abs()) / along.length_squared());
-        let (slabs, shear) = (Slabs::new(from, along, 2.0 * error + along.abs() * ROUNDING), Shear::new(from, along));
+    ) -> Bits {
+        let (instances, chords) = (&target.scene.instances, &self.chords[packet]);
+        let to_object = instances.object_from_world[instance].matrix3;
+        let position = instances.world_from_object[instance].translation - target.eye;
+        let start = chords.from.get(simd);
+        let from = (start - V3::splat(simd, position)).transformed(&to_object);
+        let along = (chords.to.get(simd) - start).transformed(&to_object);
+        let size = (map3!(start, |it| it.abs()) + V3::splat(simd, position.abs())).transformed(&to_object.abs());
+        let error = (size + V3::splat(simd, shape.bounds().magnitude())) * splat(simd, ROUNDING);
+        let reach = map3!(along, |it| it.abs());
+        let near = chords.share_at(simd, target.near).max(error.dot(reach) * -OVERLAP / along.dot(along));
+        let slabs = Slabs::new(from, along, (error + error).toward(reach, splat(simd, ROUNDING)));
+        let slack = if target.purpose == Purpose::Layers { COINCIDENT } else { 0.0 };
 
+        let (lines, mut found) = ([at_rest(from), at_rest(along)], 0);
         let (mut node_room, mut leaf_room) = (None, None);
-        let floor = self.stack.len();
-        self.stack.push(Pending::ROOT);
-        while self.stack.len() > floor
-            && let Some(Pending { child, depth }) = self.stack.pop()
-        {
-            if depth > chord.far + chord.slack {
-                continue;
-            }
-            if !child.is_leaf() {
-                slabs.push_children(
-                    simd,
-                    shape.node(child, &mut node_room),
-                    near,
-                    chord.far + chord.slack,
-                    &mut self.stack,
-                );
-                continue;
-            }
-            for part in 0..T::PARTS {
-                let leaf = shape.leaf(child.index(), part, &mut leaf_room);
-                // As in a packet's test, these products are not fused, so no ray passes between two triangles.
-                let [ax, ay, az] = shear.apply(simd, &leaf.corners[0]);
-                let [bx, by, bz] = shear.apply(simd, &leaf.corners[1]);
-                let [cx, cy, cz] = shear.apply(simd, &leaf.corners[2]);
-                let (u, v, w) = (bx * cy - by * cx, cx * ay - cy * ax, ax * by - ay * bx);
-                let (front, back) = (u.min(v).min(w).simd_ge(0.0), u.max(v).max(w).simd_le(0.0));
-                let inside = (front | back) & u32x16::load_array_ref(simd, &leaf.triangles).simd_ne(Leaf::UNUSED);
-                if inside.all_false() {
+        for lane in each(lanes & slabs.meeting(&shape.bounds(), near, far + slack)) {
+            let (shear, floor) = (Shear::new(&lines, lane), self.stack.enter());
+            let mut span = Span { packet, lane, near: near[lane], far: far[lane], slack };
+            while let Some(Pending { child, depth }) = self.stack.pop(floor) {
+                if depth > span.far + slack {
                     continue;
                 }
-                let inverse = (u + v + w).recip();
-                let (second, third) = (v * inverse, w * inverse);
-                let t = second.mul_add(bz - az, third.mul_add(cz - az, az)) * shear.rates[2];
-                for slot in each(bits(inside & t.simd_ge(near))) {
-                    let (triangle, is_front) = (leaf.triangles[slot], bits(front) & 1 << slot != 0);
-                    let Some(obstacle) = target.obstacle(instance, triangle) else { continue };
-                    if t[slot] >= (chord.far + chord.slack).min(1.0) || obstacle.cull.hides(is_front) {
-                        continue;
-                    }
-                    let (lane, values) = (chord.lane, [t[slot], second[slot], third[slot]]);
-                    if obstacle.is_porous {
-                        let mut hits = Hits::default();
-                        hits.set_lane(lane, instance, triangle, is_front, values);
-                        if self.sift(simd, target, chord.packet, 1 << lane, &hits) == 0 {
-                            continue;
-                        }
-                    }
-                    if t[slot] < chord.far {
-                        self.found[chord.packet] |= 1 << lane;
-                        chord.far = if target.purpose == Purpose::Shadow { f32::NEG_INFINITY } else { t[slot] };
-                        self.hits[chord.packet].set_lane(lane, instance, triangle, is_front, values);
-                    }
+                if !child.is_leaf() {
+                    let node = shape.node(child, &mut node_room);
+                    slabs.push_children(simd, lane, node, [span.near, span.far + slack], &mut self.stack);
+                    continue;
                 }
+                for part in 0..T::PARTS {
+                    let leaf = shape.leaf(child.index(), part, &mut leaf_room);
+                    self.pierce_leaf(simd, target, &shear, (instance, leaf), &mut span);
+                }
+            }
+            found |= Bits::from(span.far < far[lane]) << lane;
+        }
+        self.found[packet] |= found;
+        found
+    }
+
+    #[inline(always)]
+    fn pierce_leaf<S: Simd>(
+        &mut self,
+        simd: S,
+        target: &Target<'_>,
+        shear: &Shear,
+        (instance, leaf): (usize, &Leaf),
+        span: &mut Span,
+    ) {
+        // As in a packet's test, these products are not fused, so no ray passes between two triangles.
+        let [ax, ay, az] = shear.apply(simd, &leaf.corners[0]);
+        let [bx, by, bz] = shear.apply(simd, &leaf.corners[1]);
+        let [cx, cy, cz] = shear.apply(simd, &leaf.corners[2]);
+        let (u, v, w) = (bx * cy - by * cx, cx * ay - cy * ax, ax * by - ay * bx);
+        let (front, back) = (u.min(v).min(w).simd_ge(0.0), u.max(v).max(w).simd_le(0.0));
+        let inside = (front | back) & u32x16::load_array_ref(simd, &leaf.triangles).simd_ne(Leaf::UNUSED);
+        if inside.all_false() {
+            return;
+        }
+        let inverse = (u + v + w).recip();
+        let (second, third) = (v * inverse, w * inverse);
+        let t = second.mul_add(bz - az, third.mul_add(cz - az, az)) * shear.rates[2];
+        for slot in each(bits(inside & t.simd_ge(span.near) & t.simd_lt((span.far + span.slack).min(1.0)))) {
+            let (triangle, is_front) = (leaf.triangles[slot], bits(front) & 1 << slot != 0);
+            let Some(obstacle) = target.obstacle(instance, triangle) else { continue };
+            if obstacle.cull.hides(is_front) {
+                continue;
+            }
+            let (lane, values) = (span.lane % LANES, [t[slot], second[slot], third[slot]]);
+            if obstacle.is_porous {
+                let mut hits = Hits::default();
+                hits.set_lane(lane, instance, triangle, is_front, values);
+                if self.sift(simd, target, span.packet, 1 << lane, &hits) == 0 {
+                    continue;
+                }
+            }
+            if t[slot] < span.far {
+                span.far = if target.purpose == Purpose::Shadow { f32::NEG_INFINITY } else { t[slot] };
+                self.hits[span.packet].set_lane(lane, instance, triangle, is_front, values);
             }
         }
     }

@@ -4,33 +4,45 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_scene::Form;
 use geodesic_scene::bvh::Triangles;
-use glam::Affine3A;
 
 use super::beam::Beam;
-use super::cull::{LocalBeam, Pending, Projected};
+use super::cull::LocalBeam;
 use super::obstacle::COINCIDENT;
-use super::packet::{Faces, Hits, Triangle};
+use super::packet::{Hits, Meeting, Owner};
+use super::stack::Pending;
 use super::{Caster, Interpolation, Purpose, RaySet, Target, packets_of};
-use crate::lanes::{Bits, Lanes, bits, each, greatest, least, mask, splat};
+use crate::lanes::{Bits, Lanes, bits, each, mask, splat};
 
-struct Walk<'a> {
-    target: &'a Target<'a>,
+/// With more leaves than this for each ray over it, an instance is quicker ray by ray.
+const DENSE: f32 = 0.6;
+
+/// A pixel of padding lets so many more triangles through that it adds this many times a leaf's work.
+const BLUR_WORK: f32 = 3.0;
+
+/// What a visit to an instance takes from the budget, in the beam and ray by ray.
+const INSTANCE_WORK: i32 = 4;
+const DENSE_WORK: i32 = 16;
+
+pub(super) struct Walk<'a> {
+    pub target: &'a Target<'a>,
     beam: &'a Beam,
     live: &'a RaySet,
-    packets: Bits,
     interpolation: Option<&'a Interpolation<'a>>,
+    /// The packets that have been put in the beam's frame.
+    framed: Bits,
     /// For each packet, the Z beyond which none of its rays can be hit; and the greatest of those.
-    reach: Lanes,
+    pub reach: Lanes,
     far: f32,
-    /// The packets whose reach has fallen since it was last worked out.
-    covered: Bits,
-    budget: u32,
+    /// The work that one instance may take, and that which is left for them all.
+    allowance: i32,
+    budget: i32,
     /// How far in Z a blended surface may be behind a hit, and still count as lying on it.
-    slack: f32,
+    pub slack: f32,
 }
 
 impl Caster {
-    /// Returns false, with the hits unfinished, if the beam holds more than `budget` nodes, leaves and triangles.
+    /// An instance with more than `budget` nodes, leaves and triangles in the beam is taken ray by ray. Returns false if
+    /// the beam holds too many instances. Only the rays that it has then found to be in shadow are finished.
     #[simd]
     pub(super) fn walk<S: Simd>(
         &mut self,
@@ -43,159 +55,177 @@ impl Caster {
     ) -> bool {
         let (far, packets) = (beam.depth.1, packets_of(live));
         let reach = mask(simd, packets).select(splat(simd, far), splat(simd, f32::NEG_INFINITY));
-        let (reach, veils) = (Lanes(reach.to_array()), self.veils.len());
+        let (reach, veils, budget) = (Lanes(reach.to_array()), self.veils.len(), budget as i32);
         let slack = if target.purpose == Purpose::Layers { COINCIDENT * beam.depth.1 } else { 0.0 };
-        let mut walk = Walk { target, beam, live, packets, interpolation, reach, far, covered: 0, budget, slack };
-        let tlas = target.scene.instance_tlas();
-        let local = LocalBeam::new(beam, target.eye, [&Affine3A::IDENTITY; 2], &tlas.bounds);
-        self.framed = 0;
-        self.stack.clear();
-        self.stack.push(Pending::ROOT);
-        while let Some(Pending { child, depth }) = self.stack.pop() {
-            if depth > walk.far {
-                continue;
-            }
-            if !child.is_leaf() {
-                local.push_children(simd, &tlas.nodes[child.index()], beam.depth.0, walk.far, &mut self.stack);
-            } else if target.includes(child.index()) && !self.walk_instance(simd, &mut walk, child.index()) {
-                for (found, live) in self.found.iter_mut().zip(live) {
-                    *found &= !live;
-                }
-                self.veils.truncate(veils);
-                return false;
-            }
-        }
-        true
-    }
-
-    #[inline(always)]
-    fn walk_instance<S: Simd>(&mut self, simd: S, walk: &mut Walk<'_>, instance: usize) -> bool {
-        match walk.target.scene.mesh_of(instance).form() {
-            Form::Mesh(mesh) => self.walk_triangles(simd, walk, instance, &mesh.blas().view()),
-            Form::Heightfield(heightfield) => self.walk_triangles(simd, walk, instance, heightfield),
-            // The tracer meets it on the curved path, and not on the chord.
-            Form::Disc(_) => true,
-        }
-    }
-
-    #[simd]
-    fn walk_triangles<S: Simd, T: Triangles>(
-        &mut self,
-        simd: S,
-        walk: &mut Walk<'_>,
-        instance: usize,
-        shape: &T,
-    ) -> bool {
-        let (target, beam, scene) = (walk.target, walk.beam, walk.target.scene);
-        let transforms = [&scene.instances.world_from_object[instance], &scene.instances.object_from_world[instance]];
-        let local = LocalBeam::new(beam, target.eye, transforms, &shape.bounds());
-        let shared = (scene.mesh_of(instance).surface_count() == 1).then(|| target.obstacle(instance, 0));
-        if let Some(None) = shared {
-            return true;
-        }
-
-        let (mut node_room, mut leaf_room) = (None, None);
-        let floor = self.stack.len();
-        self.stack.push(Pending::ROOT);
-        while self.stack.len() > floor
-            && let Some(Pending { child, depth }) = self.stack.pop()
+        let mut walk =
+            Walk { target, beam, live, interpolation, framed: 0, reach, far, allowance: budget, budget, slack };
+        let (tlas, local) = (target.scene.instance_tlas(), LocalBeam::in_world(beam, target));
+        self.stack.start();
+        while walk.budget >= 0
+            && let Some(Pending { child, depth }) = self.stack.pop(0)
         {
             if depth > walk.far {
                 continue;
             }
             if !child.is_leaf() {
-                let Some(budget) = walk.budget.checked_sub(1) else { return false };
-                walk.budget = budget;
-                local.push_children(simd, shape.node(child, &mut node_room), beam.depth.0, walk.far, &mut self.stack);
-                continue;
+                local.push_children(simd, &tlas.nodes[child.index()], walk.far, &mut self.stack);
+            } else if target.includes(child.index()) {
+                match target.scene.mesh_of(child.index()).form() {
+                    Form::Mesh(mesh) => {
+                        self.walk_triangles(simd, &mut walk, (child.index(), depth), &mesh.blas().view())
+                    }
+                    Form::Heightfield(heightfield) => {
+                        self.walk_triangles(simd, &mut walk, (child.index(), depth), heightfield)
+                    }
+                    // The tracer meets it on the curved path, and not on the chord.
+                    Form::Disc(_) => {}
+                }
             }
-            for part in 0..T::PARTS {
-                let leaf = shape.leaf(child.index(), part, &mut leaf_room);
-                let candidates = local.project(simd, beam, leaf, walk.far, &mut self.projected);
-                let Some(budget) = walk.budget.checked_sub(1 + candidates.count_ones()) else { return false };
-                walk.budget = budget;
-                if candidates == 0 {
+        }
+        for packet in each(if target.purpose == Purpose::Shadow { 0 } else { walk.framed }) {
+            if walk.budget < 0 {
+                self.found[packet] = 0;
+            }
+            self.hits[packet].t.set(self.packets[packet].share_at(self.packets[packet].far.get(simd)));
+        }
+        if walk.budget < 0 {
+            self.veils.truncate(veils);
+        }
+        walk.budget >= 0
+    }
+
+    #[simd]
+    fn walk_triangles<S: Simd, T: Triangles>(&mut self, simd: S, walk: &mut Walk<'_>, entry: (usize, f32), shape: &T) {
+        let (target, beam, (instance, _)) = (walk.target, walk.beam, entry);
+        let shared = (target.scene.mesh_of(instance).surface_count() == 1).then(|| target.obstacle(instance, 0));
+        if let Some(None) = shared {
+            return;
+        }
+        // Only the rays that have no hit in front of the instance matter to it.
+        let open = bits(walk.reach.get(simd).simd_ge(entry.1));
+        let mut rays = 0;
+        for packet in each(open) {
+            let unhidden = bits(self.packets[packet].far.get(simd).simd_ge(entry.1));
+            rays += if walk.framed & 1 << packet != 0 { unhidden } else { walk.live[packet] }.count_ones();
+        }
+        let window @ [min, max] = beam.window(simd, open);
+        let local = LocalBeam::in_instance(beam, window, target, instance, &shape.bounds());
+        let crowding = rays as f32 / (max - min + f32::from(beam.tapers)).element_product().max(1e-20);
+        let rays_over_it = local.area_of(beam, &shape.bounds()) * crowding;
+        let blur = if beam.tapers { beam.stray.at(0.25).max_element().min(1.0) } else { 0.0 };
+        if shape.leaf_count() as f32 * blur.mul_add(BLUR_WORK, 1.0) > DENSE * rays_over_it.max(4.0) {
+            walk.budget -= DENSE_WORK;
+            return self.pierce_dense(simd, walk, entry, shape);
+        }
+        let (mut work, veils) = (0, self.veils.len());
+        let owner = Owner { instance: instance as u32, is_mirrored: local.is_mirrored, overlap: local.depth_error };
+        let (mut node_room, mut leaf_room) = (None, None);
+        let floor = self.stack.enter();
+        loop {
+            self.batch.clear();
+            while !self.batch.is_full()
+                && let Some(Pending { child, depth }) = self.stack.pop(floor)
+            {
+                if depth > walk.far {
                     continue;
                 }
-                let mut faces = Faces::new(instance, &leaf.triangles, &local);
-                match shared {
-                    Some(obstacle) => faces.add(obstacle, candidates),
-                    None => each(candidates)
-                        .for_each(|lane| faces.add(target.obstacle(instance, leaf.triangles[lane]), 1 << lane)),
+                work += 1;
+                if !child.is_leaf() {
+                    local.push_children(simd, shape.node(child, &mut node_room), walk.far, &mut self.stack);
+                    continue;
                 }
-                self.test_leaf(simd, walk, &faces);
-                self.shorten(simd, walk);
+                let open = bits(walk.reach.get(simd).simd_ge(depth));
+                for part in 0..T::PARTS {
+                    let leaf = shape.leaf(child.index(), part, &mut leaf_room);
+                    self.batch.add(&leaf.triangles, &local.project(simd, beam, leaf, walk.far), beam.pixels, open);
+                }
             }
-        }
-        true
-    }
-
-    /// Tests the projected leaf against the packets that it overlaps. It goes packet by packet, since a leaf covers few
-    /// of them, and the processor then mistakes the end of a loop once for each and not once for each triangle.
-    #[inline(always)]
-    fn test_leaf<S: Simd>(&mut self, simd: S, walk: &mut Walk<'_>, faces: &Faces<'_>) {
-        let (beam, used) = (walk.beam, mask(simd, faces.used));
-        let mut packets = walk.packets;
-        if !packets.is_power_of_two() {
-            let Projected { min, max, .. } = &self.projected;
-            for axis in 0..2 {
-                let (low, high) = (least(used, min[axis].get(simd)), greatest(used, max[axis].get(simd)));
-                packets &=
-                    bits(beam.packet_min[axis].get(simd).simd_le(high) & beam.packet_max[axis].get(simd).simd_ge(low));
+            work += self.batch.waiting.count_ones() as i32;
+            if work > walk.allowance {
+                self.stack.leave(floor);
+                self.veils.truncate(veils);
+                return self.pierce_dense(simd, walk, entry, shape);
             }
-        }
-        for packet in each(packets) {
-            let Projected { min, max, depth, .. } = &self.projected;
-            let mut overlaps = used & depth[0].get(simd).simd_le(walk.reach.0[packet]);
-            overlaps &= depth[1].get(simd).simd_ge(beam.packet_start.0[packet] - faces.overlap);
-            for axis in 0..2 {
-                overlaps &= max[axis].get(simd).simd_ge(beam.packet_min[axis].0[packet])
-                    & min[axis].get(simd).simd_le(beam.packet_max[axis].0[packet]);
+            if self.batch.waiting != 0 {
+                match shared.flatten() {
+                    Some(obstacle) => self.batch.set_all(obstacle, owner.is_mirrored),
+                    None => self.batch.set_each(|triangle| target.obstacle(instance, triangle), owner.is_mirrored),
+                }
+                self.test_batch(simd, walk, &owner);
             }
-            let overlaps = bits(overlaps);
-            if overlaps == 0 {
-                continue;
+            if !self.batch.is_full() {
+                walk.budget -= INSTANCE_WORK;
+                return;
             }
-            if self.framed & 1 << packet == 0 {
-                self.fill(simd, packet, walk.interpolation);
-                self.packets[packet].frame(simd, beam, walk.target, &self.chords[packet], walk.live[packet]);
-                self.framed |= 1 << packet;
-            }
-            let hits = if walk.target.purpose == Purpose::Shadow { None } else { Some(&mut self.hits[packet]) };
-            let mut found =
-                self.packets[packet].test(simd, faces, &self.projected.corners, overlaps & !faces.porous, hits);
-            for lane in each(overlaps & faces.porous) {
-                found |= self.test_porous(simd, walk, &faces.triangle(&self.projected.corners, lane), packet);
-            }
-            self.found[packet] |= found;
-            walk.covered |= Bits::from(found != 0 && walk.live[packet] & !self.found[packet] == 0) << packet;
         }
     }
 
-    /// Returns the rays that a triangle with holes stops.
+    #[inline(never)]
     #[simd]
-    fn test_porous<S: Simd>(&mut self, simd: S, walk: &Walk<'_>, triangle: &Triangle, packet: usize) -> Bits {
-        let Some(mut meeting) = self.packets[packet].meet(simd, triangle, walk.slack) else { return 0 };
-        if meeting.rays.all_false() {
-            return 0;
+    fn test_batch<S: Simd>(&mut self, simd: S, walk: &mut Walk<'_>, owner: &Owner) {
+        if let Some(boxes) = &walk.beam.boxes {
+            self.batch.sort_into(simd, boxes, owner.overlap);
         }
-        let mut hits = Hits::default();
-        self.packets[packet].record(triangle, &meeting, &mut hits);
-        let stopped = self.sift(simd, walk.target, packet, bits(meeting.rays), &hits);
-        meeting.rays = mask(simd, stopped) & meeting.z.simd_lt(self.packets[packet].far.get(simd));
-        let hits = if walk.target.purpose == Purpose::Shadow { None } else { Some(&mut self.hits[packet]) };
-        self.packets[packet].stop(triangle, &meeting, hits);
-        bits(meeting.rays)
+        self.frame(simd, walk, self.batch.packets(simd));
+        let (mut changed, is_shadow) = (0, walk.target.purpose == Purpose::Shadow);
+        while self.batch.waiting != 0 {
+            for index in 0..self.batch.cross(simd, &self.packets, walk.slack, &mut self.crossings) {
+                let (slot, packet, crossing) = self.crossings.get(simd, index);
+                let triangle = self.batch.triangle(slot);
+                let slack = if triangle.is_porous { walk.slack } else { 0.0 };
+                let mut meeting = self.packets[packet].meet(&crossing, &triangle, owner, slack);
+                if triangle.is_porous && meeting.rays.any_true() {
+                    meeting.rays = mask(simd, self.stopped_by_porous(simd, walk.target, packet, meeting, owner));
+                }
+                let rays = bits(meeting.rays);
+                self.packets[packet].stop(&meeting, owner, (!is_shadow).then_some(&mut self.hits[packet]));
+                self.found[packet] |= rays;
+                changed |= Bits::from(rays != 0) << packet;
+            }
+        }
+        self.shorten(simd, walk, changed);
+    }
+
+    /// Puts some packets in the beam's frame, unless they are in it.
+    #[inline(always)]
+    pub(super) fn frame<S: Simd>(&mut self, simd: S, walk: &mut Walk<'_>, packets: Bits) {
+        for packet in each(packets & !walk.framed) {
+            self.fill(simd, packet, walk.interpolation);
+            self.packets[packet].frame(simd, walk.beam, walk.target, &self.chords[packet], walk.live[packet]);
+        }
+        walk.framed |= packets;
     }
 
     /// Once all of a packet's rays have a hit, nothing behind the furthest of them matters to it.
     #[inline(always)]
-    fn shorten<S: Simd>(&self, simd: S, walk: &mut Walk<'_>) {
-        if walk.covered != 0 {
-            for packet in each(std::mem::take(&mut walk.covered)) {
-                walk.reach.0[packet] = self.packets[packet].far.get(simd).reduce_max() + walk.slack;
+    pub(super) fn shorten<S: Simd>(&self, simd: S, walk: &mut Walk<'_>, changed: Bits) {
+        let covered = changed & !packets_of(&std::array::from_fn(|packet| walk.live[packet] & !self.found[packet]));
+        if covered != 0 {
+            let mut reach = walk.reach.get(simd);
+            for packet in each(covered) {
+                let far = self.packets[packet].far.get(simd).reduce_max() + walk.slack;
+                reach = mask(simd, 1 << packet).select(splat(simd, far), reach);
             }
-            walk.far = walk.reach.get(simd).reduce_max();
+            walk.reach.set(reach);
+            walk.far = reach.reduce_max();
         }
+    }
+
+    /// The rays of a meeting that a triangle with holes stops.
+    #[inline(never)]
+    #[simd]
+    fn stopped_by_porous<S: Simd>(
+        &mut self,
+        simd: S,
+        target: &Target<'_>,
+        packet: usize,
+        meeting: Meeting<S>,
+        owner: &Owner,
+    ) -> Bits {
+        let mut hits = Hits::default();
+        hits.record(&meeting, owner);
+        hits.t.set(self.packets[packet].share_at(meeting.z));
+        let stopped = self.sift(simd, target, packet, bits(meeting.rays), &hits);
+        stopped & bits(meeting.z.simd_lt(self.packets[packet].far.get(simd)))
     }
 }

@@ -2,8 +2,8 @@
 
 use std::f32::consts::{FRAC_PI_2, LOG2_E, PI};
 
-use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
+use fearless_simd::{i32x16, u32x16};
 
 use super::{F, splat};
 
@@ -15,6 +15,44 @@ pub fn polynomial<S: Simd, const N: usize>(x: F<S>, coefficients: [f32; N]) -> F
         sum = sum.mul_add(x, coefficient);
     }
     sum
+}
+
+/// `1 / x` to within 4 parts in 10,000.
+#[inline(always)]
+pub fn close_recip<S: Simd>(x: F<S>) -> F<S> {
+    // NEON's estimate is ten times coarser.
+    if cfg!(target_arch = "aarch64") { x.recip() } else { x.approximate_recip() }
+}
+
+/// `1 / √x` to about seven digits, for a normal `x`.
+#[inline(always)]
+pub fn rsqrt<S: Simd>(x: F<S>) -> F<S> {
+    // AVX-512's divider takes half a vector at a time, so there an estimate and a step of Newton's are twice as quick.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = x.simd.level().as_avx512() {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn estimate(avx512: Avx512, x: [f32; 16]) -> [f32; 16] {
+                let estimate = std::arch::x86_64::_mm512_rsqrt14_ps(F::load_array(avx512, x).into());
+                F::simd_from(avx512, estimate).to_array()
+            }
+        );
+        let estimate = F::load_array(x.simd, estimate(avx512, x.to_array()));
+        return (x * estimate).mul_add(-estimate, 1.0).mul_add(estimate * 0.5, estimate);
+    }
+    x.sqrt().recip()
+}
+
+/// `√x` to within 4%, by halving its exponent. Zero gives about 1e-19, and infinity or a NaN about 2e19.
+#[inline(always)]
+pub fn rough_sqrt<S: Simd>(x: F<S>) -> F<S> {
+    ((x.abs().bitcast::<u32x16<S>>() >> 1) + 0x1FBB_4F2E).bitcast()
+}
+
+/// `1 / √x` in the same way.
+#[inline(always)]
+pub fn rough_rsqrt<S: Simd>(x: F<S>) -> F<S> {
+    (u32x16::splat(x.simd, 0x5F37_642F) - (x.abs().bitcast::<u32x16<S>>() >> 1)).bitcast()
 }
 
 #[inline(always)]
@@ -115,6 +153,19 @@ mod tests {
         for level in SimdLevel::available() {
             let got = dispatch!(level.level, simd => atan2(load(simd, &ys), load(simd, &xs)).to_array());
             assert!((0..LANES).all(|lane| (got[lane] - ys[lane].atan2(xs[lane])).abs() < 5e-6), "{got:?}");
+        }
+    }
+
+    #[test]
+    fn roots_and_reciprocals_are_as_close_as_they_say_at_every_level() {
+        for (level, row) in SimdLevel::available().into_iter().flat_map(|level| (0..40).map(move |row| (level, row))) {
+            let values: [f32; LANES] = std::array::from_fn(|lane| 1.21f32.powi(row * 16 + lane as i32 - 320));
+            let got = dispatch!(level.level, simd => {
+                let x = load(simd, &values);
+                [rsqrt(x) * x.sqrt(), close_recip(x) * x, rough_sqrt(x) / x.sqrt(), rough_rsqrt(x) * x.sqrt()]
+                    .map(|ratios| (ratios - 1.0).abs().reduce_max())
+            });
+            assert!(got.iter().zip([4e-7, 4e-4, 0.04, 0.04]).all(|(got, bound)| *got <= bound), "{got:?}");
         }
     }
 

@@ -220,14 +220,26 @@ impl<S: Simd> V3<S> {
 
     #[inline(always)]
     pub fn normalize(self) -> Self {
-        self * self.length().recip()
+        self * rsqrt(self.dot(self))
+    }
+
+    /// The same for vectors that are nearly of unit length already.
+    #[inline(always)]
+    pub fn renormalize(self) -> Self {
+        self * self.dot(self).mul_add(-0.5, 1.5)
+    }
+
+    /// To within 4%.
+    #[inline(always)]
+    pub fn rough_length(self) -> F<S> {
+        rough_sqrt(self.dot(self))
     }
 
     /// A vector that has no direction gives `other`.
     #[inline(always)]
     pub fn normalize_or(self, other: Self) -> Self {
         let square = self.dot(self);
-        Self::select(square.simd_gt(1e-36) & square.simd_lt(f32::INFINITY), self * square.sqrt().recip(), other)
+        Self::select(square.simd_gt(1e-36) & square.simd_lt(f32::INFINITY), self * rsqrt(square), other)
     }
 
     /// The largest magnitude among the three coordinates.

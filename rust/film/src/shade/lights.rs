@@ -18,7 +18,7 @@ use crate::stage::Stage;
 use crate::tile::{Endings, packet_places};
 
 /// The depth of the hits whose shadow rays are cast together, in the widths of a pixel there.
-const SLICE: f32 = 48.0;
+const SLICE: f32 = 32.0;
 
 /// The light that is being added, at a packet's hits.
 #[derive(Clone, Copy, Default)]

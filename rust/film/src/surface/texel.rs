@@ -94,15 +94,14 @@ pub fn sample_level<S: Simd>(simd: S, level: &MipLevel, is_smooth: bool, wrap: W
         Texels::Srgb(texels) => (texels, true),
         Texels::Data(texels) => (texels, false),
         Texels::Linear(texels) => {
-            let mut channels = [[0.0; LANES]; 4];
-            for lane in 0..LANES {
+            let (mut means, across, down) = ([[0.0; 4]; LANES], across.to_array(), down.to_array());
+            for (lane, mean) in means.iter_mut().enumerate() {
                 let texel = |corner: usize| Vec4::from(texels[corners[corner][lane] as usize]);
-                let mean =
-                    texel(0).lerp(texel(1), across[lane]).lerp(texel(2).lerp(texel(3), across[lane]), down[lane]);
-                (channels[0][lane], channels[1][lane], channels[2][lane], channels[3][lane]) = mean.into();
+                let (a, c) = (texel(0), texel(2));
+                let (upper, lower) = (a + (texel(1) - a) * across[lane], c + (texel(3) - c) * across[lane]);
+                *mean = (upper + (lower - upper) * down[lane]).into();
             }
-            let [r, g, b, a] = channels;
-            return (V3::load(simd, &[r, g, b]), load(simd, &a));
+            return by_channel(simd, &means);
         }
     };
     let a = fetch(simd, texels, is_srgb, &corners[0]);
@@ -113,6 +112,15 @@ pub fn sample_level<S: Simd>(simd: S, level: &MipLevel, is_smooth: bool, wrap: W
     let upper = (a.0.lerp(b.0, across), lerp(a.1, b.1, across));
     let (c, d) = (fetch(simd, texels, is_srgb, &corners[2]), fetch(simd, texels, is_srgb, &corners[3]));
     (upper.0.lerp(c.0.lerp(d.0, across), down), lerp(upper.1, lerp(c.1, d.1, across), down))
+}
+
+#[inline(always)]
+fn by_channel<S: Simd>(simd: S, texels: &[[f32; 4]; LANES]) -> Texel<S> {
+    let [a, b, c, d]: &[[f32; LANES]; 4] = bytemuck::cast_ref(texels);
+    let (a, b, c, d) = (load(simd, a), load(simd, b), load(simd, c), load(simd, d));
+    let ((first_even, first_odd), (second_even, second_odd)) = (a.deinterleave(b), c.deinterleave(d));
+    let ((x, z), (y, alpha)) = (first_even.deinterleave(second_even), first_odd.deinterleave(second_odd));
+    (V3 { x, y, z }, alpha)
 }
 
 #[inline(always)]

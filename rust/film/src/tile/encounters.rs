@@ -53,10 +53,11 @@ impl Tracer {
         simd: S,
         stage: &Stage<'_>,
         square: Square,
+        before: &Rays<S>,
         flight: &Flight<S>,
-        ends: [&Rays<S>; 2],
+        small: &[usize],
     ) {
-        let [before, after] = ends;
+        let after = &flight.rays;
         let (medium, packets) = (stage.medium, square.packets() & packets_of(&self.open));
         let is_straight = (after.direction - before.direction).magnitude().reduce_max() == 0.0;
         let sag = if is_straight { 0.0 } else { 2.0 * medium.accuracy.sag * after.length.reduce_max() };
@@ -70,7 +71,7 @@ impl Tracer {
         }
         self.in_reach.clear();
         let mut by_fields = 0;
-        for &field in &self.small {
+        for &field in small {
             let near = middles.near(medium.source(field).center, medium.source(field).reach) & packets;
             by_fields |= near;
             self.in_reach.extend((near != 0).then_some((field, near)));

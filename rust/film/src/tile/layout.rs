@@ -4,8 +4,10 @@ use std::array::from_fn;
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use glam::{UVec2, Vec2};
 
+use super::block::BLOCK;
 use crate::intersect::{Chords, Grid, RaySet, interpolate};
 use crate::lanes::{ALL, Bits, F, LANES, Lanes, V3};
 use crate::transport::Rays;
@@ -21,21 +23,23 @@ pub const MIDDLE: usize = 4;
 const CHECKS: [[f32; 2]; 7] =
     [[-0.577, -0.577], [0.577, -0.577], [-0.577, 0.577], [0.577, 0.577], [0.577, -1.0], [-1.0, 0.577], [-0.577, 1.0]];
 
+/// For sixteen places, the weight of each ray of a 3×3 grid.
+pub type Weights = [Lanes; 9];
+
 pub struct Layout {
     /// The integrated rays, in pixels from the square's middle.
     pub places: [Lanes; 2],
     pub corners: [usize; 4],
+    pub inner: [usize; 2],
 }
 
 /// A square in which a 3×3 grid of rays is interpolated biquadratically.
 pub struct BundleLayout {
     pub samples: Layout,
-    /// The grid's weights at the samples' own places.
-    pub check_weights: [Lanes; 9],
-    /// Its weights for each packet of the tile, in whichever square of this size holds that packet.
-    pub weights: [[Lanes; 9]; LANES],
+    /// The grid's weights for each packet of the tile, in whichever square of this size holds that packet.
+    pub weights: [Weights; LANES],
     /// Its weights at the packets' middles, with a lane for each packet.
-    pub middle_weights: [Lanes; 9],
+    pub middle_weights: Weights,
 }
 
 /// The column and row of a lane in its packet, or of a packet in its tile.
@@ -73,8 +77,39 @@ impl Layout {
         static LAYOUT: LazyLock<Layout> = LazyLock::new(|| Layout {
             places: by_axis(from_fn(|lane| cell(lane).as_vec2() - 1.5)),
             corners: [0, 3, 12, 15],
+            inner: [5, 10],
         });
         &LAYOUT
+    }
+
+    /// For a block or a quarter of one, out to the edges of its pixels, so that it serves all their samples.
+    pub fn of_block(side: u32) -> &'static Self {
+        static LAYOUTS: LazyLock<[Layout; 2]> =
+            LazyLock::new(|| [BLOCK, BLOCK / 2].map(|side| Layout::of_samples(side as f32 / 2.0)));
+        &LAYOUTS[usize::from(side < BLOCK)]
+    }
+
+    fn of_samples(half: f32) -> Self {
+        Self { places: by_axis(samples().map(|sample| sample * half)), corners: [0, 2, 6, 8], inner: [MIDDLE; 2] }
+    }
+
+    /// Its places' weights in a wider grid, from whose middle its own is `offset`.
+    #[inline(always)]
+    pub fn weights_in<S: Simd>(&self, simd: S, offset: Vec2, half: f32) -> Weights {
+        let [x, y] = &self.places;
+        grid_weights((x.get(simd) + offset.x) * half.recip(), (y.get(simd) + offset.y) * half.recip())
+    }
+
+    /// Whether it spans more than a tile.
+    #[inline(always)]
+    pub fn is_wide(&self) -> bool {
+        2.0 * self.places[0].0[self.corners[3]] > TILE as f32
+    }
+
+    /// `middle` is in pixels from the tile's top left ray.
+    #[inline(always)]
+    pub fn grid<'a>(&'a self, middle: Vec2, samples: &'a Chords) -> Grid<'a> {
+        Grid { samples, places: &self.places, middle, corners: self.corners, inner: self.inner }
     }
 }
 
@@ -87,23 +122,45 @@ impl BundleLayout {
 
     fn new(side: u32) -> Self {
         let half = (side - 1) as f32 / 2.0;
-        let samples: [Vec2; LANES] = from_fn(|lane| match lane {
-            0..9 => Vec2::new((lane % 3) as f32, (lane / 3) as f32) - 1.0,
-            _ => Vec2::from(CHECKS[lane - 9]),
-        });
         let pixel = |packet, lane| ((cell(packet) * PACKET + cell(lane)) % side).as_vec2() / half - 1.0;
         Self {
-            samples: Layout { places: by_axis(samples.map(|sample| sample * half)), corners: [0, 2, 6, 8] },
-            check_weights: grid_weights(samples),
-            weights: from_fn(|packet| grid_weights(from_fn(|lane| pixel(packet, lane)))),
-            middle_weights: grid_weights(from_fn(|packet| pixel(packet, 0).midpoint(pixel(packet, LANES - 1)))),
+            samples: Layout::of_samples(half),
+            weights: from_fn(|packet| weights_at(from_fn(|lane| pixel(packet, lane)))),
+            middle_weights: weights_at(from_fn(|packet| pixel(packet, 0).midpoint(pixel(packet, LANES - 1)))),
         }
     }
 }
 
-fn grid_weights(places: [Vec2; LANES]) -> [Lanes; 9] {
-    let lagrange = |t: f32, node: usize| [t * (t - 1.0) / 2.0, 1.0 - t * t, t * (t + 1.0) / 2.0][node];
-    from_fn(|sample| Lanes(places.map(|place| lagrange(place.x, sample % 3) * lagrange(place.y, sample / 3))))
+/// The grid and then the checks, in half-widths.
+fn samples() -> [Vec2; LANES] {
+    from_fn(|lane| match lane {
+        0..9 => Vec2::new((lane % 3) as f32, (lane / 3) as f32) - 1.0,
+        _ => Vec2::from(CHECKS[lane - 9]),
+    })
+}
+
+/// The grid's weights at the samples' own places.
+#[inline(always)]
+pub fn check_weights() -> &'static Weights {
+    static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| weights_at(samples()));
+    &WEIGHTS
+}
+
+fn weights_at(places: [Vec2; LANES]) -> Weights {
+    let [x, y] = by_axis(places);
+    dispatch!(Level::baseline(), simd => grid_weights(x.get(simd), y.get(simd)))
+}
+
+/// The places are in half-widths from the grid's middle.
+#[inline(always)]
+fn grid_weights<S: Simd>(x: F<S>, y: F<S>) -> Weights {
+    let across = [x * (x - 1.0) * 0.5, -x * x + 1.0, x * (x + 1.0) * 0.5];
+    let down = [y * (y - 1.0) * 0.5, -y * y + 1.0, y * (y + 1.0) * 0.5];
+    let mut weights = Weights::default();
+    for (sample, weights) in weights.iter_mut().enumerate() {
+        weights.set(across[sample % 3] * down[sample / 3]);
+    }
+    weights
 }
 
 /// Part of a tile: its top left pixel, and its side.
@@ -125,22 +182,11 @@ impl Square {
     pub fn middle(self) -> Vec2 {
         self.corner.as_vec2() + (self.side - 1) as f32 / 2.0
     }
-
-    #[inline(always)]
-    pub fn grid<'a, S: Simd>(self, simd: S, layout: &'a Layout, samples: &'a Chords) -> Grid<'a> {
-        // Packets sit in a tile as rays do in a packet, at four times the spacing.
-        let ([x, y], offset) = (&Layout::packet().places, 6.0 - self.middle());
-        let packet_places = [
-            Lanes(x.get(simd).mul_add(4.0, offset.x).to_array()),
-            Lanes(y.get(simd).mul_add(4.0, offset.y).to_array()),
-        ];
-        Grid { samples, places: &layout.places, corners: layout.corners, packet_places }
-    }
 }
 
 /// The rays of a packet, from a bundle's samples.
 #[inline(always)]
-pub fn interpolate_rays<S: Simd>(weights: &[Lanes; 9], samples: &Rays<S>) -> Rays<S> {
+pub fn interpolate_rays<S: Simd>(weights: &Weights, samples: &Rays<S>) -> Rays<S> {
     let mut rays =
         Rays::new(interpolate_vector(weights, samples.position), interpolate_vector(weights, samples.direction));
     rays.length = interpolate(samples.length.simd, weights, &samples.length);
@@ -148,7 +194,7 @@ pub fn interpolate_rays<S: Simd>(weights: &[Lanes; 9], samples: &Rays<S>) -> Ray
 }
 
 #[inline(always)]
-pub fn interpolate_vector<S: Simd>(weights: &[Lanes; 9], samples: V3<S>) -> V3<S> {
+pub fn interpolate_vector<S: Simd>(weights: &Weights, samples: V3<S>) -> V3<S> {
     let simd = samples.x.simd;
     V3 {
         x: interpolate(simd, weights, &samples.x),

@@ -1,6 +1,8 @@
 //! One 16×16 tile of the picture, from its rays to its pixels.
 
+mod block;
 mod bundle;
+mod course;
 mod discs;
 mod encounters;
 mod endings;
@@ -15,6 +17,7 @@ use std::array::from_fn;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 
+pub use block::BLOCK;
 pub use endings::{Endings, Outcomes};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -23,7 +26,7 @@ use geodesic_scene::Status;
 use glam::{DVec2, UVec2, Vec2, Vec3A};
 pub use layout::{MIDDLE, TILE, packet_places, rays_where, rays_within};
 pub use resolve::{Channels, Rows};
-use tracer::Tracer;
+use tracer::{Courses, Tracer};
 use tracing::trace_span;
 
 use crate::hybrid::{Coverings, judge};
@@ -40,6 +43,7 @@ const MOST_LAYERS: u32 = 64;
 #[derive(Default)]
 pub struct Tile {
     tracer: Tracer,
+    courses: Courses,
     shader: Shader,
     /// One blended surface on each ray. What those so far have added, and their factor on the rest.
     layer: [Endings; LANES],
@@ -52,6 +56,11 @@ pub struct Tile {
 }
 
 impl Tile {
+    /// Call this before the first tile of each frame.
+    pub fn forget(&mut self) {
+        self.courses.blocks.forget();
+    }
+
     /// Takes some samples of `rays` in the tile whose top left pixel is `corner`. With `coverings` it narrows them to
     /// those that meet one. Returns the number of steps that they took.
     #[simd]
@@ -117,7 +126,7 @@ impl Tile {
         for packet in each(if stages[0].lens.has_rim() { packets_of(rays) } else { 0 }) {
             inside[packet] &= stages[0].lens.covers(pass.origin, packet_places(simd, packet));
         }
-        self.tracer.trace(simd, stages, pass.origin, &inside);
+        self.tracer.trace(simd, stages, &mut self.courses, pass.origin, &inside);
         let zero = V3::splat(simd, Vec3A::ZERO);
         for packet in each(packets_of(&from_fn(|packet| rays[packet] & !inside[packet]))) {
             self.tracer.endings[packet].record(!inside[packet], Status::Exhausted, zero, zero.x, zero.x);

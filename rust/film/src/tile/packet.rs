@@ -9,11 +9,11 @@ use glam::Vec3A;
 
 use super::flight::{Flight, lanes_in};
 use super::layout::{Layout, PACKET, Square, cell};
-use super::tracer::{Tracer, is_clear, leave_scene, set_chords};
+use super::tracer::{Tracer, is_clear, leave_scene, may_hit};
 use crate::intersect::Target;
 use crate::lanes::{ALL, Bits, F, LANES, V3, bits, mask, splat};
 use crate::stage::Stage;
-use crate::transport::{Medium, Pieces, Rays, Scope, advance, may_touch, transit};
+use crate::transport::{Medium, Pieces, Rays, Scope, advance, coast, may_touch, transit};
 
 impl Tracer {
     /// Its open rays start from the camera, and its strays from where they were parked.
@@ -21,7 +21,6 @@ impl Tracer {
     pub(super) fn trace_packet<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], packet: usize) {
         let mut stuck = 0;
         if self.open[packet] != 0 {
-            self.veils.forget(1 << packet, &self.open);
             let (fresh, cannot_start) =
                 Flight::launch(simd, stages, self.origin + square(packet).middle(), Layout::packet());
             self.parked[packet].set_where(self.open[packet], &fresh);
@@ -46,6 +45,7 @@ impl Tracer {
         let (mut escaped, mut absorbed, mut lost) = (0, 0, 0);
         // The field that a transit has just been tried in. Ordinary steps take any rays that it left there.
         let mut transited = None;
+        self.around.forget();
         self.small.clear();
         self.small.extend(self.entered[packet].iter().filter(|(id, _)| *id == world).map(|&(_, field)| field));
         loop {
@@ -73,6 +73,9 @@ impl Tracer {
                 continue;
             }
 
+            if let Some(steps) = coast(medium, &mut self.around, &mut flight.rays, live, scope, &stage.geometry) {
+                flight.steps += steps;
+            }
             let before = flight.rays;
             let ended =
                 advance(simd, scene, medium, &mut self.around, &mut flight.rays, live, scope).unwrap_or_default();
@@ -82,12 +85,15 @@ impl Tracer {
             lost |= ended.exhausted | !bits(is_sound);
             escaped &= !lost;
             flight.rays.length = is_sound.select(flight.rays.length, before.length);
-            let stepped = live & !(absorbed | ended.crossing);
+            let stepped = live & !(absorbed | ended.crossing | ended.waiting);
             flight.steps += mask(simd, stepped).select(splat(simd, 1.0), splat(simd, 0.0));
 
             let moved = live & !(ended.all() | lost);
-            let at_risk = moved & neighbourhood.map_or(ALL, |it| may_touch(&it.geometry, &before, &flight.rays));
-            if at_risk != 0 && !(ended.extra_chords > 0 && is_clear(&stage.target(), &before, &flight.rays, moved)) {
+            let at_risk =
+                moved & may_touch(neighbourhood.map_or(&stage.geometry, |it| &it.geometry), &before, &flight.rays);
+            if at_risk != 0
+                && !(ended.extra_chords > 0 && is_clear(&stage.target(), [&before, &flight.rays], true, moved))
+            {
                 let pieces = Pieces::new(&before, &flight.rays, ended.extra_chords, moved.trailing_zeros() as usize);
                 let mut start = before;
                 for piece in 1..=pieces.count {
@@ -147,11 +153,12 @@ impl Tracer {
         lanes: Bits,
     ) {
         let (simd, target) = (flight.steps.simd, Target { near: self.near, ..stage.target() });
-        if lanes != 0 && set_chords(&mut self.samples, &target, ends[0], ends[1], lanes) {
+        if lanes != 0 && may_hit(&target, ends[0], ends[1], lanes) {
+            self.samples.set(ends[0], ends[1]);
             let mut live = [0; LANES];
             live[packet] = lanes;
             self.caster.chords[packet] = self.samples;
-            let grid = square(packet).grid(simd, Layout::packet(), &self.samples);
+            let grid = Layout::packet().grid(square(packet).middle(), &self.samples);
             self.caster.cast(simd, &target, &live, (lanes == ALL).then_some(&grid), None);
             if !self.caster.veils.is_empty() {
                 self.veils.take(simd, stage, &mut self.caster, flight, None);

@@ -1,9 +1,11 @@
-//! Follows a tile's rays to their endings: as one bundle while its samples agree, then as four, then by packets.
+//! Follows a tile's rays to their endings: on its block's course, or else on its own, then as four, then by packets.
 
 use fearless_simd::prelude::*;
 use glam::{UVec2, Vec2};
 
 use super::Endings;
+use super::block::Blocks;
+use super::course::Course;
 use super::flight::Parked;
 use super::layout::{Square, TILE};
 use super::veils::Veils;
@@ -21,7 +23,7 @@ pub struct Tracer {
     pub near: f32,
     /// The rays that have neither ended nor strayed.
     pub(super) open: RaySet,
-    /// The rays that have left their bundle for a small field; where they wait; and the worlds and rows of those fields.
+    /// The rays that have left their bundle; where they wait; and the worlds and rows of the small fields that took any.
     pub(super) strays: RaySet,
     pub(super) parked: [Parked; LANES],
     pub(super) entered: [Vec<(u8, usize)>; LANES],
@@ -29,22 +31,41 @@ pub struct Tracer {
     pub(super) origin: Vec2,
     pub(super) samples: Chords,
     pub(super) around: Surroundings,
-    /// The small fields near a bundle's step, and those that some packets may meet in it. For a packet, the first are
-    /// the compact fields that its rays may be in.
+    /// The compact fields that a packet's rays may be in.
     pub(super) small: Vec<usize>,
+    /// The small fields that some packets may meet on a leg.
     pub(super) in_reach: Vec<(usize, Bits)>,
+}
+
+/// A thread's courses.
+#[derive(Default)]
+pub struct Courses {
+    pub blocks: Blocks,
+    own: Course,
 }
 
 impl Tracer {
     #[inline(always)]
-    pub fn trace<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], origin: Vec2, rays: &RaySet) {
+    pub fn trace<S: Simd>(
+        &mut self,
+        simd: S,
+        stages: &[Stage<'_>],
+        courses: &mut Courses,
+        origin: Vec2,
+        rays: &RaySet,
+    ) {
         (self.origin, self.open, self.strays) = (origin, *rays, [0; LANES]);
         self.endings.iter_mut().for_each(Endings::clear);
         self.veils.clear();
         self.entered.iter_mut().for_each(Vec::clear);
-        if self.trace_bundle(simd, stages, Square { corner: UVec2::ZERO, side: TILE }).is_none() {
+        let whole = Square { corner: UVec2::ZERO, side: TILE };
+        if let Some((course, weights)) = courses.blocks.course_of(simd, stages, &mut self.caster, origin) {
+            self.follow(simd, stages, whole, course, Some(&weights));
+        } else if !self.trace_bundle(simd, stages, whole, &mut courses.own, None) {
+            let fork = courses.own.fork;
             for corner in [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE] {
-                self.trace_bundle(simd, stages, Square { corner: corner * (TILE / 2), side: TILE / 2 });
+                let quarter = Square { corner: corner * (TILE / 2), side: TILE / 2 };
+                self.trace_bundle(simd, stages, quarter, &mut courses.own, fork.as_ref());
             }
         }
         for packet in each(packets_of(&self.open) | packets_of(&self.strays)) {
@@ -89,27 +110,20 @@ pub fn leave_scene<S: Simd>(
     (reach > 0.0).then_some(end)
 }
 
-/// Returns whether the chords of `lanes` could hit anything.
+/// Whether the chords of `lanes` could hit anything.
 #[inline(always)]
-pub fn set_chords<S: Simd>(
-    chords: &mut Chords,
-    target: &Target<'_>,
-    from: &Rays<S>,
-    to: &Rays<S>,
-    lanes: Bits,
-) -> bool {
-    chords.from.set(from.position);
-    chords.to.set(to.position);
-    chords.start.set(from.length);
-    chords.end.set(to.length);
+pub fn may_hit<S: Simd>(target: &Target<'_>, from: &Rays<S>, to: &Rays<S>, lanes: Bits) -> bool {
     // With a margin, since interpolated rays may be a little ahead of the samples or behind them.
     let in_range = from.length.simd_le(target.far * 1.01) & to.length.simd_ge(target.near * 0.99);
     bits(in_range) & lanes != 0 && !target.is_missed_by(from.position, to.position, lanes, 0.0)
 }
 
-/// Whether a step that needs several chords is clear of all geometry, so that it needs none.
+/// Whether a step is clear of all geometry, so that it needs no chords. It `bulges` if it would need several.
 #[inline(always)]
-pub fn is_clear<S: Simd>(target: &Target<'_>, from: &Rays<S>, to: &Rays<S>, lanes: Bits) -> bool {
+pub fn is_clear<S: Simd>(target: &Target<'_>, [from, to]: [&Rays<S>; 2], bulges: bool, lanes: Bits) -> bool {
+    if !bulges {
+        return !may_hit(target, from, to, lanes);
+    }
     let arcs = Arcs::between(from, to);
     // The curve is `t (t − 1) (bow + twist (1 + t))` from its chord.
     let bulge = (arcs.bow + arcs.twist).magnitude().max((arcs.bow + arcs.twist + arcs.twist).magnitude()) * 0.25;

@@ -67,14 +67,6 @@ impl Veils {
         }
     }
 
-    /// For the `rays` of some packets, which start again from the camera.
-    #[inline(always)]
-    pub(super) fn forget(&mut self, packets: Bits, rays: &RaySet) {
-        for (packet, _, endings) in &mut self.met {
-            endings.outcomes.hit &= if packets & 1 << *packet != 0 { !rays[*packet] } else { Bits::MAX };
-        }
-    }
-
     /// For rays that leave their chord at these path lengths.
     #[inline(always)]
     pub(super) fn cut<S: Simd>(&mut self, packet: usize, rays: Bits, length: F<S>) {

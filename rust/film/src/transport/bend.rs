@@ -9,7 +9,7 @@ use glam::Vec3A;
 
 use super::detail;
 use super::source::{Hazard, Law, Source};
-use crate::lanes::{F, V3, exp2, pow, splat};
+use crate::lanes::{F, V3, exp2, pow, rsqrt, splat};
 
 impl Source {
     #[inline(always)]
@@ -33,9 +33,10 @@ impl Source {
         match (&self.law, self.shrink) {
             (&Law::RoundHole(mass), _) => offset * hole_slope(offset.dot(offset), mass),
             (&Law::Curve { amp, ramp }, shrink) => {
-                let distance = offset.length();
+                let square = offset.dot(offset).max(1e-36);
+                let inverse = rsqrt(square);
                 let radius = match shrink {
-                    Some(factor) => distance * factor,
+                    Some(factor) => inverse * (square * factor),
                     None => self.radius(offset.transformed(&self.to_local)),
                 };
                 let u = ((radius - self.settings.r_inner) * ramp).max(0.0);
@@ -44,7 +45,7 @@ impl Source {
                 } else {
                     self.curve(simd, u.min(1.0))
                 };
-                offset * (strength * amp / distance.max(1e-18))
+                offset * (inverse * amp) * strength
             }
             (Law::Radial, Some(factor)) => {
                 offset * (self.slope(offset.dot(offset) * (factor * factor)) * (factor * factor))
@@ -135,10 +136,11 @@ impl Source {
     }
 }
 
-/// `(d ln n / dr) / r = −M (2r − M/2) / (r² (r² − M²/4))`, a form whose root and division do not wait for each other.
+/// `(d ln n / dr) / r = −M (2 − M / 2r) / (r (r² − M²/4))`, a form whose root and division do not wait for each other.
 #[inline(always)]
-fn hole_slope<S: Simd>(squared: F<S>, mass: f32) -> F<S> {
+pub fn hole_slope<S: Simd>(squared: F<S>, mass: f32) -> F<S> {
     let horizon_squared = 0.25 * mass * mass;
     let squared = squared.max(1.004 * horizon_squared + 1e-18);
-    squared.sqrt().mul_add(-2.0 * mass, 2.0 * horizon_squared) * (squared * (squared - horizon_squared)).recip()
+    let inverse = rsqrt(squared);
+    inverse.mul_add(2.0 * horizon_squared, -2.0 * mass) * (inverse * (squared - horizon_squared).recip())
 }

@@ -83,6 +83,7 @@ impl Medium {
             let mut source = Source::new(field, eye, tolerance);
             if let Hazard::Hole(hole) = &mut source.hazard {
                 hole.capture = capture_radius(scene, index).unwrap_or_default().max(hole.brink);
+                hole.empty = empty_radius(scene, index).unwrap_or_default();
             }
             if let Some(wormhole) = scene.wormhole_of(index) {
                 source.hazard = Hazard::Throat(wormhole);
@@ -125,6 +126,16 @@ fn holds_geometry(scene: &SceneSnapshot, region: &Aabb3, counts: impl Fn(usize) 
         is_touched = is_touched || (counts(instance) && scene.mesh_of(instance).may_touch(&local()));
     });
     is_touched
+}
+
+/// It is looked for only among a few fields, since it is of use only where no other acts.
+fn empty_radius(scene: &SceneSnapshot, index: usize) -> Option<f32> {
+    let field = &scene.fields.rows[index];
+    let is_empty = |radius: &f32| {
+        !holds_geometry(scene, &Aabb3::around(field.center(), Vec3::splat(radius * field.stretch.1)), |_| true)
+    };
+    let radii = [32.0, 16.0, 11.0, 8.0, 5.5, 4.0].map(|share| share * field.settings.mass);
+    radii.into_iter().filter(|_| scene.fields.rows.len() <= 16).find(is_empty)
 }
 
 /// A falling ray keeps falling where the hole bends it more sharply than the surface of constant radius curves.

@@ -5,6 +5,8 @@
 
 mod arcs;
 mod bend;
+mod coast;
+mod cruise;
 mod detail;
 mod grid;
 mod kerr;
@@ -19,6 +21,7 @@ mod sweep;
 mod transit;
 
 pub use arcs::{Arcs, Pieces};
+pub use coast::coast;
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 pub use medium::{Medium, Viewpoint};

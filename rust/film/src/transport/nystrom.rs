@@ -19,6 +19,27 @@ pub struct Step<S: Simd> {
     pub last_turn: V3<S>,
 }
 
+/// The bend `a` of some fields.
+pub trait Bend<S: Simd> {
+    /// At the sum of two points, which is not rounded until it is measured from a field's centre.
+    fn at(&self, point: [V3<S>; 2], direction: V3<S>) -> V3<S>;
+
+    /// Whether it depends on direction.
+    fn has_spin(&self) -> bool;
+}
+
+impl<S: Simd> Bend<S> for (&Medium, &Surroundings, Option<&Cell>) {
+    #[inline(always)]
+    fn at(&self, point: [V3<S>; 2], direction: V3<S>) -> V3<S> {
+        self.1.bend(self.0, self.2, point, direction)
+    }
+
+    #[inline(always)]
+    fn has_spin(&self) -> bool {
+        self.1.has_spin(self.0)
+    }
+}
+
 /// `dd/ds = a − (a·d) d`
 #[inline(always)]
 pub fn turn<S: Simd>(bend: V3<S>, direction: V3<S>) -> V3<S> {
@@ -48,27 +69,33 @@ impl<S: Simd> Step<S> {
                 last_turn: k1,
             };
         }
+        Self::by(&(medium, around, cell), rays, k1, h)
+    }
+
+    #[inline(always)]
+    pub fn by(fields: &impl Bend<S>, rays: &Rays<S>, k1: V3<S>, h: F<S>) -> Self {
+        let (p, residue, d1) = (rays.position, rays.residue, rays.direction);
         let (half, sixth) = (h * 0.5, h * (1.0 / 6.0));
         let (middle, d2) = ([p, residue.toward(d1.toward(k1, h * 0.25), half)], d1.toward(k1, half));
-        let mut bend = around.bend(medium, cell, middle, d2);
+        let mut bend = fields.at(middle, d2);
         let k2 = turn(bend, d2);
         let d3 = d1.toward(k2, half);
-        if around.has_spin(medium) {
-            bend = around.bend(medium, cell, middle, d3);
+        if fields.has_spin() {
+            bend = fields.at(middle, d3);
         }
         let k3 = turn(bend, d3);
         let d4 = d1.toward(k3, h);
-        let k4 = turn(around.bend(medium, cell, [p, residue.toward(d1.toward(k3, half), h)], d4), d4);
+        let k4 = turn(fields.at([p, residue.toward(d1.toward(k3, half), h)], d4), d4);
         let (ends, middles) = (k1 + k4, k2 + k3);
         let moved = residue.toward(d1.toward(k1 + middles, sixth), h);
         let position = p + moved;
         Self {
             position,
             residue: moved - (position - p),
-            direction: d1.toward(ends + middles + middles, sixth).normalize(),
+            direction: d1.toward(ends + middles + middles, sixth).renormalize(),
             // Simpson's rule less the midpoint rule: far above the true error in a smooth field, and near it at a kink.
-            error: (ends - middles).length() * sixth,
-            curvature: middles.length() * 0.5,
+            error: (ends - middles).rough_length() * sixth,
+            curvature: middles.rough_length() * 0.5,
             last_turn: k4,
         }
     }

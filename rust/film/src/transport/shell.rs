@@ -46,7 +46,10 @@ impl Source {
     #[inline(always)]
     pub fn holds<S: Simd>(&self, rays: &Rays<S>) -> (Mask<S>, Mask<S>) {
         let ahead = self.ahead(rays);
-        let in_hollow = self.radius(ahead).simd_le(self.hollow.unwrap_or(-1.0));
+        let in_hollow = match self.hollow {
+            Some(hollow) => self.radius(ahead).simd_le(hollow),
+            None => Mask::splat(ahead.x.simd, false),
+        };
         (self.outside(ahead, self.settings.r_outer).simd_le(0.0) & !in_hollow, in_hollow)
     }
 
@@ -65,11 +68,31 @@ impl Source {
     /// A distance that each ray can go before it meets a surface of the field, or its centre.
     #[inline(always)]
     pub fn clearance<S: Simd>(&self, local: V3<S>) -> F<S> {
-        let mut gap = self.outside(local, self.settings.r_outer).abs();
-        if let Some(inner) = self.inner_radius() {
-            gap = gap.min((self.radius(local) - inner).abs());
+        let gap = self.outside(local, self.settings.r_outer).abs().mul_add(self.stretch.0, -self.slack);
+        gap.min(self.inner_clearance(local))
+    }
+
+    /// The same for its hollow or its centre alone.
+    #[inline(always)]
+    pub fn inner_clearance<S: Simd>(&self, local: V3<S>) -> F<S> {
+        match self.hollow {
+            Some(hollow) => (self.radius(local) - hollow).abs().mul_add(self.stretch.0, -self.slack),
+            None if self.has_core => self.radius(local) * self.stretch.0,
+            None => splat(local.x.simd, f32::INFINITY),
         }
-        gap * self.stretch.0 - self.slack
+    }
+
+    /// Whether its outer surface is an ellipsoid.
+    #[inline(always)]
+    pub fn is_round(&self) -> bool {
+        self.settings.shape == ShapeType::Sphere && !self.settings.has_floor()
+    }
+
+    /// For a round field: the squared local radius less the surface's, and its rate along each ray.
+    #[inline(always)]
+    pub fn level<S: Simd>(&self, position: V3<S>, direction: V3<S>) -> [F<S>; 2] {
+        let local = self.local(position);
+        [local.dot(local) - self.settings.r_outer.powi(2), local.dot(self.local_vector(direction)) * 2.0]
     }
 
     /// How far along `heading` each ray's next surface is. Surfaces beyond `reach` may read as infinitely far.

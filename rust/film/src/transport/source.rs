@@ -9,6 +9,7 @@ use glam::{Mat3A, Vec3, Vec3A};
 
 use super::kerr::Spinning;
 use super::neighbourhood::Neighbourhood;
+use super::survey::{FAR_FROM_HOLE, NEAR_SPIN};
 
 pub enum Law {
     /// The model lacks what it needs.
@@ -49,6 +50,8 @@ pub struct Hole {
     pub brink: f32,
     /// Inside this radius it meets nothing else, and falls in unless the hole's spin lets it turn.
     pub capture: f32,
+    /// There is no geometry inside this radius.
+    pub empty: f32,
 }
 
 pub struct Source {
@@ -119,6 +122,16 @@ impl Source {
         }
     }
 
+    /// The local radius inside which each step needs a survey.
+    #[inline(always)]
+    pub fn wary_within(&self, hole: Hole, is_lenient: bool) -> f32 {
+        match self.law {
+            _ if is_lenient => FAR_FROM_HOLE * self.settings.mass,
+            Law::Spinning(_) => NEAR_SPIN * self.settings.mass,
+            _ => hole.capture,
+        }
+    }
+
     /// The steps that its detail or spin may cost a ray, beyond what any field does.
     pub fn extra_steps(&self) -> f32 {
         match self.law {
@@ -151,7 +164,7 @@ fn hazard(field: &Field, center: Vec3A) -> Hazard {
     let (settings, least_index) = (&field.settings, LEAST_INDEX as f32);
     if let Some((horizon, brink)) = field.horizon().zip(field.point_of_no_return()) {
         let brink = 1.02 * brink as f32;
-        return Hazard::Hole(Hole { horizon: horizon as f32, brink, capture: brink });
+        return Hazard::Hole(Hole { horizon: horizon as f32, brink, capture: brink, empty: 0.0 });
     }
     match settings.model {
         MetricModel::Luneburg if settings.shape == ShapeType::Box => {

@@ -4,18 +4,25 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_scene::SceneSnapshot;
 
+use super::coast::may_coast;
+use super::cruise::{Wake, cruise};
 use super::nystrom::{self, Step};
 use super::{Medium, Rays, Surroundings};
-use crate::lanes::{ALL, Bits, F, Mask, V3, bits, greatest, least, mask, splat};
+use crate::lanes::{
+    ALL, Bits, F, Lanes, Mask, V3, bits, close_recip, greatest, least, mask, rough_rsqrt, rough_sqrt, splat,
+};
 
 /// A step is cut to a fifth at most each time, so this many tries span any range of lengths that matters.
 const MAX_TRIES: u32 = 12;
 
 /// A bundle's samples may each stretch their step by this factor, to land on a field's surface together.
-const LANDING_STRETCH: f32 = 1.3;
+pub const LANDING_STRETCH: f32 = 1.3;
 
 /// A step that can meet no field's surface may be this many times as long as one chord could follow.
-const MOST_CHORDS: f32 = 8.0;
+pub const MOST_CHORDS: f32 = 8.0;
+
+/// A step is taken again if its error or its sag is over this many times what was aimed for.
+pub const MOST_EXCESS: f32 = 1.5;
 
 /// The rays that did not move, because they are finished or at a throat.
 #[derive(Clone, Copy, Default)]
@@ -28,7 +35,7 @@ pub struct Ended {
     /// They are falling into the throat of `wormhole`.
     pub crossing: Bits,
     pub wormhole: usize,
-    /// They are at another throat, and cross at the next step.
+    /// They are at another throat, or need more care than the rest. Their turn comes later.
     pub waiting: Bits,
     /// How many chords beyond the first it takes to follow the others' step.
     pub extra_chords: u32,
@@ -42,7 +49,7 @@ impl Ended {
 }
 
 /// What is known of the rays.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
     /// They are the samples of a bundle, with its middle one in this lane, and pass through small fields. They must
     /// move alike, for the rays between them to be interpolated.
@@ -53,7 +60,7 @@ pub enum Scope {
 }
 
 /// Moves the live rays by one step. `None` if they are a bundle's, and cannot move alike.
-#[simd]
+#[inline(always)]
 pub fn advance<S: Simd>(
     simd: S,
     scene: &SceneSnapshot,
@@ -66,8 +73,26 @@ pub fn advance<S: Simd>(
     if medium.sources.is_empty() {
         return Some(Ended { escaped: live, ..Ended::default() });
     }
+    match cruise(simd, medium, around, rays, live, scope) {
+        None => survey_and_step(simd, scene, medium, around, rays, live, scope),
+        cruised => cruised,
+    }
+}
+
+#[inline(never)]
+#[simd]
+fn survey_and_step<S: Simd>(
+    simd: S,
+    scene: &SceneSnapshot,
+    medium: &Medium,
+    around: &mut Surroundings,
+    rays: &mut Rays<S>,
+    live: Bits,
+    scope: Scope,
+) -> Option<Ended> {
+    around.wake = None;
     let bundle = if let Scope::Bundle(middle) = scope { Some(middle) } else { None };
-    let clear = (rays.position - V3::splat(simd, medium.extent.0)).length() + medium.extent.1;
+    let clear = (rays.position - V3::splat(simd, medium.extent.0)).rough_length().mul_add(1.04, medium.extent.1);
     let survey = around.survey(scene, medium, rays, clear, live, scope);
     // A bundle goes on while it can, as its other samples may soon be doomed too.
     let absorbed = if bundle.is_none() || survey.doomed == live { survey.doomed } else { survey.ended.absorbed };
@@ -86,12 +111,12 @@ pub fn advance<S: Simd>(
 
     // A chord of length h sags by K·h²/8. Solve for the h at which that is the allowed share of the path so far.
     let turn = nystrom::turn(around.bend(medium, cell, [rays.position, rays.residue], rays.direction), rays.direction);
-    let curvature = turn.length().max(1e-20);
+    let (curvature, radius) = (turn.rough_length(), rough_rsqrt(turn.dot(turn)));
     let sag = medium.accuracy.sag;
-    let by_sag = ((curvature * rays.length).mul_add(8.0 * sag, 16.0 * sag * sag).sqrt() + 4.0 * sag) / curvature;
+    let by_sag = (rough_sqrt((rays.length * (8.0 * sag)).mul_add(curvature, 16.0 * sag * sag)) + 4.0 * sag) * radius;
     let shortest = rays.position.magnitude().mul_add(1e-6, 1e-12);
     // A step leaves its tangent by K·h/2 of its length, or twice that if the bend grows along it.
-    let mut open = (survey.clearance * (0.999 / LANDING_STRETCH)).min(curvature.recip() * survey.bow);
+    let mut open = (survey.clearance * (0.999 / LANDING_STRETCH)).min(radius * survey.bow);
     if let ([only], true) = (&around.nearby[..], survey.bent == live && survey.bow.is_infinite())
         && medium.sources[*only].is_solid()
     {
@@ -103,10 +128,7 @@ pub fn advance<S: Simd>(
 
     let mut tries = 0;
     loop {
-        // Rays that could step about as far do so exactly, which keeps their chords side by side.
-        let common = least(bent, wanted);
-        let shares = if bundle.is_some() { bent } else { wanted.simd_lt(2.0 * common) };
-        wanted = bent.select(shares.select(splat(simd, common), wanted).max(shortest), clear);
+        wanted = bent.select(shared(bent, wanted, bundle.is_some()).max(shortest), clear);
 
         // Most steps are deep inside their fields.
         let is_in_open = bits(survey.clearance.simd_gt(wanted * LANDING_STRETCH) & bent) == live;
@@ -124,15 +146,15 @@ pub fn advance<S: Simd>(
         let moving = mask(simd, live & !escaped);
 
         let mut step = Step::take(medium, around, cell, rays, turn, moving.select(length, splat(simd, 0.0)));
-        let sags = step.curvature * length * length / ((rays.length + length).max(1e-20) * (8.0 * sag));
+        let sags = sags(medium, rays, &step, length);
         let excess = length
             .simd_le(open * LANDING_STRETCH)
             .select(sags * MOST_CHORDS.powi(-2), sags)
             .max(step.error * per_error);
-        let is_too_long = bent & !excess.simd_le(1.5) & length.simd_gt(shortest);
+        let is_too_long = bent & !excess.simd_le(MOST_EXCESS) & length.simd_gt(shortest);
         tries += 1;
         if is_too_long.any_true() && tries < MAX_TRIES {
-            let factor = (excess.sqrt().recip() * 0.85).max_precise(0.2);
+            let factor = (rough_rsqrt(excess) * 0.85).max_precise(0.2);
             wanted = is_too_long.select(length * factor, wanted);
             continue;
         }
@@ -147,18 +169,16 @@ pub fn advance<S: Simd>(
                 }
             }
         }
-        let growth = (excess.sqrt().sqrt().recip() * 0.85).min_precise(3.0);
-        let stride = length.simd_lt(wanted).select(wanted, length * growth);
+        let stride = length.simd_lt(wanted).select(wanted, length * growth(excess));
         let landed = bent & length.simd_eq(surface);
         if landed.any_true() {
             length += settle(medium, around, &mut step, landed, length);
         }
-        let mut extra_chords = 0;
-        if (bent & sags.simd_gt(1.5)).any_true() {
-            // Chords may grow as the root of the path's length, so they are spaced evenly in that.
-            let span = (rays.length + length).sqrt() - rays.length.sqrt();
-            let chords = greatest(bent, span * (step.curvature * (0.4 / sag)).sqrt());
-            extra_chords = chords.min(2.0 * MOST_CHORDS) as u32;
+        let extra_chords = extra_chords(medium, rays, &step, length, bent & sags.simd_gt(MOST_EXCESS));
+        if survey.bow.is_infinite() && survey.is_calm {
+            let (distance, is_lenient) = (Lanes(survey.distance.min(1e18).to_array()), survey.is_lenient);
+            let (rays, may_coast) = (bits(bent & !landed), may_coast(medium, around, scope));
+            around.wake = Some(Wake { rays, scope, per_error, distance, is_lenient, may_coast });
         }
         *rays = Rays {
             position: V3::select(moving, step.position, rays.position),
@@ -169,6 +189,36 @@ pub fn advance<S: Simd>(
         };
         return Some(Ended { escaped, extra_chords, ..ended });
     }
+}
+
+/// Rays that could step about as far do so exactly, which keeps their chords side by side.
+#[inline(always)]
+pub fn shared<S: Simd>(lanes: Mask<S>, wanted: F<S>, is_bundle: bool) -> F<S> {
+    let common = splat(wanted.simd, least(lanes, wanted));
+    if is_bundle { common } else { wanted.simd_lt(common + common).select(common, wanted) }
+}
+
+/// A step's sag, over what one chord may have.
+#[inline(always)]
+pub fn sags<S: Simd>(medium: &Medium, rays: &Rays<S>, step: &Step<S>, length: F<S>) -> F<S> {
+    step.curvature * (length * length * close_recip((rays.length + length).max(1e-20) * (8.0 * medium.accuracy.sag)))
+}
+
+/// The next step over the last.
+#[inline(always)]
+pub fn growth<S: Simd>(excess: F<S>) -> F<S> {
+    (rough_rsqrt(rough_sqrt(excess)) * 0.85).min(3.0)
+}
+
+/// See [`Ended::extra_chords`].
+#[inline(always)]
+pub fn extra_chords<S: Simd>(medium: &Medium, rays: &Rays<S>, step: &Step<S>, length: F<S>, sagging: Mask<S>) -> u32 {
+    // Chords may grow as the root of the path's length, so they are spaced evenly in that.
+    if sagging.all_false() {
+        return 0;
+    }
+    let span = length * close_recip(rough_sqrt(rays.length + length) + rough_sqrt(rays.length));
+    greatest(sagging, span * rough_sqrt(step.curvature * (0.4 / medium.accuracy.sag))).min(2.0 * MOST_CHORDS) as u32
 }
 
 /// The path length to each ray's next field surface, if it is near. Shortens `wanted` to approach one gently.
@@ -193,7 +243,7 @@ fn surface_distance<S: Simd>(
         }
         surface = found;
         let lands = mask(reach.simd, live) & surface.simd_lt(reach);
-        if (lands & curvature.simd_gt(1e-20)).all_false() {
+        if (lands & curvature.simd_gt(1e-18)).all_false() {
             break;
         }
         let gentle = curvature.recip() * medium.accuracy.landing_turn;
@@ -219,7 +269,7 @@ fn settle<S: Simd>(medium: &Medium, around: &Surroundings, step: &mut Step<S>, l
 
 /// Whether a bundle's samples are all within `room` of its middle one.
 #[inline(always)]
-fn is_narrow<S: Simd>(positions: V3<S>, middle: usize, room: F<S>) -> bool {
+pub fn is_narrow<S: Simd>(positions: V3<S>, middle: usize, room: F<S>) -> bool {
     let spread = positions.relative_to(middle).magnitude();
     2.0 * spread.reduce_max() < room.reduce_min()
 }

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use geodesic_scene::SceneSnapshot;
 
+use super::cruise::Wake;
 use super::grid::Cell;
 use super::source::{Hazard, Law};
 use super::sweep::{Paths, Seekers, Sweeper};
@@ -17,8 +18,11 @@ const SEARCHED_BOW: f32 = 0.12;
 
 /// Within this many masses of a spinning hole, steps are more careful: the turns that a ray may yet make round it
 /// magnify any error.
-const NEAR_SPIN: f32 = 6.0;
+pub const NEAR_SPIN: f32 = 6.0;
 const NEAR_SPIN_LENIENCY: f32 = 0.25;
+
+/// Beyond this many masses, a hole adds little to the error of a step through another field.
+pub const FAR_FROM_HOLE: f32 = 10.0;
 
 /// The fields round sixteen rays.
 #[derive(Default)]
@@ -27,6 +31,7 @@ pub struct Surroundings {
     pub(super) nearby: Vec<usize>,
     /// Those that act now, each with the rays it acts on.
     pub(super) acting: Vec<(usize, Bits)>,
+    pub(super) wake: Option<Wake>,
     sweeper: Sweeper,
 }
 
@@ -40,6 +45,12 @@ pub(super) struct Survey<'a, S: Simd> {
     pub longest_step: F<S>,
     /// How far each ray can go before it could meet a nearby field's surface or centre.
     pub clearance: F<S>,
+    /// From the nearest hole that acts on any ray, in its own metres.
+    pub distance: F<S>,
+    /// Nothing but a hole can end a ray, and none is near a spinning one.
+    pub is_calm: bool,
+    /// The holes that act are all far off, and leave the leniency to the other fields.
+    pub is_lenient: bool,
     /// The least of the fields that decide the step.
     pub leniency: f32,
     /// The nearby fields are all that a step could meet, if it leaves its tangent by less than this share of its length.
@@ -49,6 +60,12 @@ pub(super) struct Survey<'a, S: Simd> {
 }
 
 impl Surroundings {
+    /// Call this before other rays use it, or the same ones in another world.
+    #[inline(always)]
+    pub fn forget(&mut self) {
+        self.wake = None;
+    }
+
     /// `clear` is a distance that takes each ray past every field.
     #[inline(always)]
     pub(super) fn survey<'a, S: Simd>(
@@ -95,7 +112,10 @@ impl Surroundings {
                 survey.longest_step = survey.longest_step.min(reach);
                 survey.bow = if found.is_none() { bow } else { 0.0 };
                 // Within a compact field, steps are far too short for a large one to have any error.
-                let deciding = self.acting.iter().map(|&(field, _)| &medium.sources[field]);
+                let is_hole = |field: usize| matches!(medium.sources[field].hazard, Hazard::Hole(_));
+                survey.is_lenient &= self.acting.iter().any(|&(field, rays)| !is_hole(field) && rays == live);
+                let deciding = self.acting.iter().filter(|&&(field, _)| !(survey.is_lenient && is_hole(field)));
+                let deciding = deciding.map(|&(field, _)| &medium.sources[field]);
                 let deciding = deciding.filter(|source| source.is_compact || !matches!(scope, Scope::Within(_)));
                 survey.leniency *= deciding.map(|source| source.leniency).reduce(f32::min).unwrap_or(1.0);
                 if let Some((cell, _)) = found {
@@ -116,6 +136,9 @@ impl Surroundings {
             doomed: 0,
             longest_step: far,
             clearance: far,
+            distance: far,
+            is_calm: true,
+            is_lenient: true,
             leniency: 1.0,
             bow: 0.0,
             cell: None,
@@ -146,7 +169,15 @@ impl Surroundings {
             if matches!(source.law, Law::Spinning(_))
                 && bits(distance.simd_lt(NEAR_SPIN * source.settings.mass)) & acted_on != 0
             {
-                survey.leniency = NEAR_SPIN_LENIENCY;
+                (survey.leniency, survey.is_calm) = (NEAR_SPIN_LENIENCY, false);
+            }
+            match source.hazard {
+                Hazard::Hole(_) => {
+                    survey.distance = survey.distance.min(distance);
+                    survey.is_lenient &= bits(distance.simd_lt(FAR_FROM_HOLE * source.settings.mass)) & acted_on == 0;
+                }
+                Hazard::None | Hazard::Throat(_) => {}
+                _ => survey.is_calm = false,
             }
             match source.hazard {
                 Hazard::Hole(hole) if distance.simd_lt(hole.capture).any_true() => {
@@ -167,6 +198,19 @@ impl Surroundings {
             }
         }
         survey
+    }
+
+    #[inline(always)]
+    pub(super) fn acted_on(&self, field: usize) -> Bits {
+        self.acting.iter().find(|(acting, _)| *acting == field).map_or(0, |(_, rays)| *rays)
+    }
+
+    /// Whether a field that acts has features that are finer than the longest of some offsets.
+    #[inline(always)]
+    pub fn has_detail_within<S: Simd>(&self, medium: &Medium, offsets: V3<S>) -> bool {
+        let sources = self.acting.iter().map(|&(field, _)| &medium.sources[field]);
+        let finest = sources.map(|source| source.resolution * source.stretch.0).fold(f32::INFINITY, f32::min);
+        offsets.dot(offsets).simd_gt(finest * finest).any_true()
     }
 
     /// Whether the bend depends on direction.

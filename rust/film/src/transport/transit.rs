@@ -27,6 +27,7 @@ pub fn transit<S: Simd>(
 ) -> F<S> {
     let (source, zero) = (&medium.sources[field], splat(simd, 0.0));
     let Some(fields) = &neighbourhood.enclosing else { return zero };
+    around.wake = None;
     around.acting.clear();
     around.acting.extend(fields.iter().map(|&field| (field, ALL)));
     let allowed = medium.accuracy.step_error * source.leniency;

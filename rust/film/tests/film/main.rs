@@ -1,7 +1,10 @@
 //! The film, judged by the reference tracer and by geometry.
 
 mod accuracy;
+mod allocation;
 mod alpha;
+#[path = "../../../character/tests/counting/mod.rs"]
+mod counting;
 #[path = "../../../scene/tests/dice/mod.rs"]
 mod dice;
 mod discs;
@@ -16,5 +19,6 @@ mod many_fields;
 mod models;
 mod sampling;
 mod set;
+mod small_things;
 mod watertight;
 mod wormholes;

@@ -54,7 +54,7 @@ impl Set {
         let placement = Placement::new(Affine3A::from_translation(eye)).unwrap();
         let lighting = Lighting::plain(Vec3::splat(0.2));
         Shot {
-            scene: Arc::new(self.0.finish(lighting.clone(), eye, None)),
+            scene: Arc::new(self.0.finish(lighting.clone(), eye)),
             camera: Camera::new(&placement, projection, size.as_vec2() / size.y as f32 * window),
             lighting,
             settings: Settings { view: View::Position, ..Settings::new(size) },
@@ -66,7 +66,7 @@ impl Set {
 pub fn add_child(shot: &mut Shot, child: Set) {
     let root = Arc::get_mut(&mut shot.scene).unwrap();
     let id = root.children.len() as u32 + 1;
-    let mut scene = child.0.finish(Lighting::plain(Vec3::splat(id as f32)), Vec3::ZERO, None);
+    let mut scene = child.0.finish(Lighting::plain(Vec3::splat(id as f32)), Vec3::ZERO);
     scene.scene_id = SceneId(id);
     root.children.push(scene.into());
 }

@@ -3,6 +3,7 @@
 mod environment;
 mod geometry;
 pub mod interpolation;
+mod ledger;
 mod lights;
 mod listing;
 mod materials;
@@ -22,18 +23,14 @@ use geodesic_scene::{self as scene, Lighting, WorldId};
 use glam::Vec3;
 use godot::classes::{Camera3D, Engine, Time, World3D};
 use godot::prelude::*;
-use listing::Listing;
-use reader::Reader;
+use listing::{Listing, Roll};
+use reader::{Reader, Recall, Request};
 
 use crate::bus::FrameSnapshotBus;
 use crate::convert::vec3;
-use crate::log;
 use crate::snapshot::SceneSnapshot;
 use crate::terrain::Patience;
-use crate::watch::Watch;
-
-/// `tree_changed` covers every change of a path, but comes only after a new branch's `_ready`.
-const TREE_SIGNALS: &[&str] = &["tree_changed", "node_added", "node_removed"];
+use crate::{log, prints};
 
 /// How often the edited scene is read for probes and beams.
 const EDITOR_PERIOD_MS: u64 = 100;
@@ -55,8 +52,7 @@ pub struct Capture {
 #[derive(Default)]
 struct Capturer {
     reader: Reader,
-    /// The whole tree's listing, and the signals that outdate it.
-    tree: Option<(Watch, Listing)>,
+    roll: Option<Roll>,
     /// Each world's capture for the live films and probes of one frame: the snapshot, frame id and time taken.
     shared: HashMap<WorldId, (Weak<scene::SceneSnapshot>, i64, f64)>,
 }
@@ -80,28 +76,36 @@ pub fn subtree(root: Option<Gd<Node>>, center: Vec3) -> Result<SceneSnapshot, Re
     with_capturer(|capturer| {
         let root = root.ok_or("the root is null")?;
         let world = world_of(&root)?;
-        Ok(capturer.reader.read(&Listing::walk(&root), &world, center, None, Patience::Wait))
+        let request = Request { center, patience: Patience::Wait, recall: Recall::Nothing };
+        Ok(capturer.reader.read(&Listing::walk(&root), &world, request))
     })
 }
 
-/// The whole of a node's world as it is now, with paths from the tree's root.
+/// The whole of a node's world as it is now, with paths from the tree's root. It is not published.
 pub fn whole_world(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Result<SceneSnapshot, Refusal> {
+    read_tree(node, Request { center, patience, recall: Recall::Borrow })
+}
+
+fn read_tree(node: &Gd<Node3D>, request: Request) -> Result<SceneSnapshot, Refusal> {
     with_capturer(|capturer| {
-        let world = world_of(node.upcast_ref())?;
-        let tree = node.get_tree();
-        let walk = || tree.get_root().map(|root| Listing::walk(&root.upcast())).ok_or("the tree has no root");
-        let listing = match &mut capturer.tree {
-            Some((watch, listing)) if watch.is_of(tree.instance_id()) => {
-                if watch.take() {
-                    *listing = walk()?;
-                }
-                listing
-            }
-            stale => &mut stale.insert((Watch::new(tree.clone().upcast(), TREE_SIGNALS), walk()?)).1,
+        let (world, tree) = (world_of(node.upcast_ref())?, node.get_tree());
+        let root = tree.get_root().ok_or("the tree has no root")?.upcast();
+        let roll = match &mut capturer.roll {
+            Some(roll) if roll.is_of(&tree) => roll,
+            stale => stale.insert(Roll::of(&tree)),
         };
-        let previous = FrameSnapshotBus::singleton().bind().bus.of_world(world_id(&world));
-        let previous = previous.as_ref().map(|previous| &*previous.snapshot);
-        Ok(capturer.reader.read(listing, &world, center, previous, patience))
+        // A frame's file must not depend on which frames were rendered before it.
+        let recall = if prints::is_rendering_files() { Recall::Nothing } else { request.recall };
+        Ok(capturer.reader.read(roll.listing(&tree, &root), &world, Request { recall, ..request }))
+    })
+}
+
+/// Has the next capture read a node and all under it again, even if they are static.
+pub fn refresh(node: Option<Gd<Node>>) -> Result<(), Refusal> {
+    with_capturer(|capturer| {
+        let node = node.ok_or("the node is null")?;
+        capturer.roll.iter().for_each(|roll| roll.refresh(node.instance_id()));
+        Ok(())
     })
 }
 
@@ -125,7 +129,7 @@ fn for_film(
 }
 
 fn publish(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Result<Capture, Refusal> {
-    let (snapshot, capture) = timed(|| whole_world(node, center, patience))?;
+    let (snapshot, capture) = timed(|| read_tree(node, Request { center, patience, recall: Recall::Succeed }))?;
     FrameSnapshotBus::publish(FrameSnapshotBus::singleton(), Some(Gd::from_object(snapshot)), capture.frame_id);
     Ok(capture)
 }
@@ -167,7 +171,9 @@ fn edited_scene(node: &Gd<Node3D>) -> Result<Capture, Refusal> {
     let read = |capturer: &mut Capturer| {
         let world = world_of(node.upcast_ref())?;
         let root = node.get_tree().get_edited_scene_root().ok_or("no scene is open")?;
-        Ok(capturer.reader.read(&Listing::walk(&root), &world, vec3(node.get_global_position()), None, Patience::GoOn))
+        let request =
+            Request { center: vec3(node.get_global_position()), patience: Patience::GoOn, recall: Recall::Nothing };
+        Ok(capturer.reader.read(&Listing::walk(&root), &world, request))
     };
     timed(|| with_capturer(read)).map(|(_, capture)| capture)
 }

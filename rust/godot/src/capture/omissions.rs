@@ -33,6 +33,10 @@ impl Omissions {
         });
     }
 
+    pub fn has_pending(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
     /// Drops what has been noted and not said, as the next capture may no longer have it.
     pub fn forget_pending(&mut self) {
         self.pending.clear();

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::hash::BuildHasher;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use geodesic_scene::field::{CurveTable, Field};
 use geodesic_scene::{self as scene, Aabb3, Lighting, SceneId, SnapshotBuilder, Sun};
@@ -12,6 +12,7 @@ use godot::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::geometry::{self, Geometry, Pass, Shapes};
+use super::ledger::Ledger;
 use super::listing::{Drawn, Entry, Kind, Listing};
 use super::materials::Supplies;
 use super::node_cache::NodeCache;
@@ -34,6 +35,8 @@ pub struct Reader {
     omissions: NodeCache<Omissions>,
     /// A hash of each world's suns, as they last were.
     suns: NodeCache<u64>,
+    /// By the world that was captured.
+    memories: NodeCache<Memory>,
     /// That of the film that last asked for a capture.
     film: Option<Patience>,
 }
@@ -47,36 +50,74 @@ struct Nodes {
     reported: HashSet<(InstanceId, String)>,
 }
 
+/// A world's last published snapshot, and a ledger for each of its scenes.
+#[derive(Clone, Default)]
+struct Memory {
+    /// It does not keep the snapshot's meshes and textures alive.
+    scene: Weak<scene::SceneSnapshot>,
+    ledgers: Vec<Ledger>,
+    /// Its nodes have omissions that no film has named.
+    has_unsaid: bool,
+}
+
+/// What a capture has to do with those before and after it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Recall {
+    /// It reads every node, static or not.
+    Nothing,
+    /// It keeps what is unchanged since the world's last published snapshot.
+    Borrow,
+    /// The same, and it is to be published.
+    Succeed,
+}
+
+/// One capture's arguments.
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub center: Vec3,
+    pub patience: Patience,
+    pub recall: Recall,
+}
+
 /// The worlds found so far, by scene id, each with the viewport of the mouth that led to it.
 type Worlds = Vec<(Gd<World3D>, Option<Gd<Viewport>>)>;
 
 impl Reader {
     /// Reads a world, and every world that its wormholes lead to.
-    pub fn read(
-        &mut self,
-        listing: &Listing,
-        world: &Gd<World3D>,
-        center: Vec3,
-        previous: Option<&scene::SceneSnapshot>,
-        patience: Patience,
-    ) -> SceneSnapshot {
+    pub fn read(&mut self, listing: &Listing, world: &Gd<World3D>, request: Request) -> SceneSnapshot {
         let _span = tracing::info_span!("capture").entered();
         self.refresh();
         self.supplies.omissions = std::mem::take(self.omissions.of(world));
         self.supplies.omissions.forget_pending();
-        let mut worlds = vec![(world.clone(), None)];
-        let mut root = self.read_world(listing, &mut worlds, 0, center, previous, patience);
-        while let Some((_, viewport)) = worlds.get(root.children.len() + 1) {
-            let id = root.children.len() + 1;
+        let Memory { scene: previous, mut ledgers, has_unsaid } = match request.recall {
+            Recall::Nothing => Memory::default(),
+            Recall::Borrow => self.memories.of(world).clone(),
+            Recall::Succeed => std::mem::take(self.memories.of(world)),
+        };
+        let is_for_film = self.supplies.is_for_film;
+        let previous = previous.upgrade().filter(|_| !(has_unsaid && is_for_film));
+        ledgers.truncate(previous.as_ref().map_or(0, |previous| previous.children.len() + 1));
+
+        let (mut worlds, mut scenes): (Worlds, _) = (vec![(world.clone(), None)], Vec::new());
+        while let Some((_, viewport)) = worlds.get(scenes.len()) {
+            let id = scenes.len();
             // One that is outside the captured root has paths from its own viewport.
             let outside = viewport.as_ref().filter(|it| it.is_instance_valid() && !listing.viewports.contains(it));
             let own = outside.map(|viewport| Listing::walk(&viewport.clone().upcast()));
-            let previous = previous.and_then(|previous| previous.children.get(id - 1)).map(|child| &**child);
-            let child = self.read_world(own.as_ref().unwrap_or(listing), &mut worlds, id, center, previous, patience);
-            root.children.push(Arc::new(child));
+            let before = previous.iter().chain(previous.iter().flat_map(|it| &it.children)).nth(id).cloned();
+            ledgers.resize_with(ledgers.len().max(id + 1), Ledger::default);
+            let past = (before, &mut ledgers[id]);
+            scenes.push(self.read_world(own.as_ref().unwrap_or(listing), &mut worlds, id, past, request));
+        }
+        let mut root = scenes.remove(0);
+        root.children = scenes.into_iter().map(Arc::new).collect();
+        let snapshot = SceneSnapshot::new(root, worlds.iter().map(|(world, _)| world_id(world)).collect());
+        if request.recall == Recall::Succeed {
+            let has_unsaid = !is_for_film && (has_unsaid || self.supplies.omissions.has_pending());
+            *self.memories.of(world) = Memory { scene: Arc::downgrade(&snapshot.scene), ledgers, has_unsaid };
         }
         *self.omissions.of(world) = std::mem::take(&mut self.supplies.omissions);
-        SceneSnapshot::new(root, worlds.iter().map(|(world, _)| world_id(world)).collect())
+        snapshot
     }
 
     fn read_world(
@@ -84,33 +125,32 @@ impl Reader {
         listing: &Listing,
         worlds: &mut Worlds,
         id: usize,
-        center: Vec3,
-        previous: Option<&scene::SceneSnapshot>,
-        patience: Patience,
+        (previous, ledger): (Option<Arc<scene::SceneSnapshot>>, &mut Ledger),
+        Request { center, patience, recall }: Request,
     ) -> scene::SceneSnapshot {
         let world = &worlds[id].0.clone();
         let shows_it = |view: &Gd<Viewport>| view.is_instance_valid() && view.find_world_3d().as_ref() == Some(world);
-        let in_world: Vec<bool> = listing.viewports.iter().map(shows_it).collect();
-        let entries = || listing.entries.iter().filter(|entry| in_world[entry.viewport]);
+        ledger.follow(listing, listing.viewports.iter().map(shows_it).collect());
         // These come first: each terrain is shaded with its neighbours' heights, and a skeleton moves other nodes.
-        for entry in entries() {
+        for entry in ledger.unheld(listing) {
             match &entry.kind {
                 Kind::Drawn(Drawn::Terrain(node)) if node.is_instance_valid() => {
                     TerrainProvider3D::refresh(node, patience)
                 }
-                Kind::Skeleton(node) if is_shown(entry) => self.nodes.geometry.skeletons.update(node),
+                Kind::Skeleton(node) if entry.is_shown() => self.nodes.geometry.skeletons.update(node),
                 _ => {}
             }
         }
-        let mut pass = Pass::new(&mut self.supplies, &mut self.shapes, patience);
-        for entry in entries().filter(|entry| is_shown(entry)) {
-            if let Err(fault) = self.nodes.read(&mut pass, worlds, entry)
-                && self.nodes.reported.insert((entry.node.instance_id_unchecked(), fault.to_string()))
-            {
+        let mut pass = Pass::new(&mut self.supplies, &mut self.shapes, patience, SnapshotBuilder::after(previous));
+        pass.is_remembered = recall == Recall::Succeed;
+        ledger.fill(listing, &mut pass, |pass, entry| {
+            let Err(fault) = self.nodes.read(pass, worlds, entry) else { return true };
+            if self.nodes.reported.insert((entry.node.instance_id_unchecked(), fault.to_string())) {
                 tracing::error!("{} is left out of the snapshot: {fault}.", describe(&entry.node.clone().upcast()));
             }
-        }
-        let mut scene = pass.builder.finish(Lighting::default(), center, previous);
+            false
+        });
+        let mut scene = pass.builder.finish(Lighting::default(), center);
         scene.scene_id = SceneId(id as u32);
         *self.suns.of(world) = FxBuildHasher.hash_one(scene.suns.iter().map(Sun::digest).collect::<Vec<_>>());
         // A film reads the first world's surroundings again, or its own, and names their omissions then.
@@ -167,16 +207,12 @@ impl Reader {
         self.shapes.forget_freed();
         self.omissions.forget_freed();
         self.suns.forget_freed();
+        self.memories.forget_freed();
         self.nodes.geometry.refresh();
         self.nodes.curves.forget_freed();
         self.nodes.colliders.forget_freed();
         self.nodes.reported.retain(|(id, _)| id.lookup_validity());
     }
-}
-
-/// Scripted meshes and modifiers run the game's code during a capture, and that may free a node.
-fn is_shown(entry: &Entry) -> bool {
-    entry.node.is_instance_valid() && entry.node.is_visible_in_tree()
 }
 
 /// A world does not say whether it has one, but the WorldEnvironment that gives it one joins a group.

@@ -32,7 +32,7 @@ impl World {
     }
 
     pub fn finish(self) -> SceneSnapshot {
-        self.0.finish(Lighting::default(), Vec3::ZERO, None)
+        self.0.finish(Lighting::default(), Vec3::ZERO)
     }
 
     pub fn with_children(self, children: impl IntoIterator<Item = Self>) -> SceneSnapshot {

@@ -139,6 +139,11 @@ impl Triangles for BlasView<'_> {
     const PARTS: usize = 1;
 
     #[inline(always)]
+    fn leaf_count(&self) -> usize {
+        self.leaves.len()
+    }
+
+    #[inline(always)]
     fn leaf<'a>(&'a self, index: usize, _: usize, _: &'a mut Option<Leaf>) -> &'a Leaf {
         &self.leaves[index]
     }

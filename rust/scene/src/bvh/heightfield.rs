@@ -94,6 +94,11 @@ impl Triangles for Heightfield {
     /// Each is two of a block's four rows of cells.
     const PARTS: usize = 2;
 
+    #[inline(always)]
+    fn leaf_count(&self) -> usize {
+        2 * self.relief.map.cells().element_product() as usize / WIDTH
+    }
+
     /// Lanes are four cells' first triangles, their second ones, and the same for the next row.
     #[inline(always)]
     fn leaf<'a>(&'a self, index: usize, part: usize, room: &'a mut Option<Leaf>) -> &'a Leaf {

@@ -55,6 +55,16 @@ impl Node {
         }
     }
 
+    /// A box round its children, which fill its first slots.
+    fn whole_bounds(&self) -> Aabb3 {
+        let count = self.occupied.count_ones() as usize;
+        let least =
+            self.bounds[0].each_ref().map(|values| values[..count].iter().fold(f32::INFINITY, |a, &b| a.min(b)));
+        let most =
+            self.bounds[1].each_ref().map(|values| values[..count].iter().fold(-f32::INFINITY, |a, &b| a.max(b)));
+        Aabb3 { min: least.into(), max: most.into() }
+    }
+
     pub fn child_bounds(&self, slot: usize) -> Aabb3 {
         let corner = |[x, y, z]: &[[f32; WIDTH]; 3]| Vec3::new(x[slot], y[slot], z[slot]);
         Aabb3 { min: corner(&self.bounds[0]), max: corner(&self.bounds[1]) }
@@ -93,6 +103,9 @@ pub trait Triangles: Nodes {
     /// How many [`Leaf`]s make up each of the hierarchy's leaves.
     const PARTS: usize;
 
+    /// Of [`Leaf`]s.
+    fn leaf_count(&self) -> usize;
+
     fn leaf<'a>(&'a self, index: usize, part: usize, room: &'a mut Option<Leaf>) -> &'a Leaf;
 
     /// Visits the triangles of one of the hierarchy's leaves.
@@ -122,18 +135,7 @@ fn query_below<N: Nodes + ?Sized>(
     }
 }
 
-#[derive(Clone, Debug)]
-pub struct Tree {
-    pub nodes: Vec<Node>,
-    pub bounds: Aabb3,
-}
-
-impl Nodes for Tree {
-    fn bounds(&self) -> Aabb3 {
-        self.bounds
-    }
-
-    fn node<'a>(&'a self, child: Child, _: &'a mut Option<Node>) -> &'a Node {
-        &self.nodes[child.index()]
-    }
+struct Tree {
+    nodes: Vec<Node>,
+    bounds: Aabb3,
 }

@@ -9,7 +9,7 @@ use crate::dice::{Dice, MODELS, mouth};
 fn snapshot(fill: impl FnOnce(&mut SnapshotBuilder)) -> SceneSnapshot {
     let mut builder = SnapshotBuilder::default();
     fill(&mut builder);
-    builder.finish(Lighting::default(), Vec3::ZERO, None)
+    builder.finish(Lighting::default(), Vec3::ZERO)
 }
 
 fn add_field(builder: &mut SnapshotBuilder, dice: &mut Dice, model: MetricModel) {

@@ -11,7 +11,7 @@ use crate::dice::{MODELS, hole, index_grid, mouth};
 fn snapshot(fill: impl FnOnce(&mut SnapshotBuilder)) -> SceneSnapshot {
     let mut builder = SnapshotBuilder::default();
     fill(&mut builder);
-    builder.finish(Lighting::default(), Vec3::ZERO, None)
+    builder.finish(Lighting::default(), Vec3::ZERO)
 }
 
 fn with_field(settings: FieldSettings) -> SceneSnapshot {

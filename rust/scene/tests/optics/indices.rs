@@ -27,7 +27,7 @@ fn index_squared(field: &FieldSettings, local: DVec3) -> f64 {
 fn alone(settings: FieldSettings, placement: Placement) -> SceneSnapshot {
     let mut builder = SnapshotBuilder::default();
     builder.add_field(&"Field".into(), Field::new(settings, placement));
-    builder.finish(Lighting::default(), Vec3::ZERO, None)
+    builder.finish(Lighting::default(), Vec3::ZERO)
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn an_ellis_mouth_bends_between_its_throat_and_its_outer_radius_and_a_portal_nev
         let (b, transform) = (dice.between(1.0, 4.0), dice.distortion(8.0));
         let mut builder = SnapshotBuilder::default();
         builder.add_wormhole(&"Mouth".into(), Wormhole { mouth: mouth(chart, b / 2.0, transform), exit: None }, 4.0);
-        let scene = builder.finish(Lighting::default(), Vec3::ZERO, None);
+        let scene = builder.finish(Lighting::default(), Vec3::ZERO);
         let (radius, b) = (|point| transform.as_daffine3().inverse().transform_point3(point).length(), f64::from(b));
         for _ in 0..200 {
             let point = transform.transform_point3(dice.vector(-3.0, 3.0)).as_dvec3();

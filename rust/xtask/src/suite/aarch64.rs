@@ -1,4 +1,4 @@
-//! The characters' pinned hashes on a second kind of processor.
+//! The characters' pinned hashes and the film's NEON path, on a second kind of processor.
 
 use std::env::consts::ARCH;
 

@@ -17,7 +17,7 @@ use geodesic_scene::{self as scene, Lifespan, Placement, Pose, Shadows};
 use glam::Vec4;
 use godot::classes::{CsgShape3D, GeometryInstance3D, Mesh, MeshInstance3D};
 use godot::prelude::*;
-pub use pass::{Pass, Shapes};
+pub use pass::{Ingredient, Pass, Shapes};
 use style::Style;
 pub use untraced::{draws_nothing, read as read_untraced};
 
@@ -68,6 +68,8 @@ impl Geometry {
         let morphs = (0..read.morph_count).map(|shape| node.get_blend_shape_value(shape as i32)).collect();
         let style = Style::of(node, entry, &mut pass.supplies.omissions);
         pass.dress(&entry.node, mesh.surface_count(), |surface| node.get_active_material(surface));
+        // It may yet get a skeleton.
+        pass.is_posed = read.has_bones;
         let bones = if read.has_bones { self.skeletons.joints(node) } else { Vec::new() };
         if read.has_bones && !node.is_instance_valid() {
             return Ok(());

@@ -1,22 +1,23 @@
 //! From a mesh and its materials to the rows of a snapshot, for every kind of node.
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, Weak};
 
 use geodesic_blob::Digest;
 use geodesic_scene::{
-    Facing, InstanceDesc, Lifespan, MaterialId, MeshError, MeshId, Placement, PlacementError, Pose, Posed, Shape,
+    Facing, InstanceDesc, Lifespan, Mark, MaterialId, MeshError, MeshId, Placement, PlacementError, Pose, Posed, Shape,
     SnapshotBuilder,
 };
 use glam::Vec4;
 use godot::classes::{Material, Mesh};
 use godot::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::meshes::{MeshRead, Meshes};
 use super::style::Style;
 use crate::capture::interpolation;
 use crate::capture::listing::Entry;
-use crate::capture::materials::{CoatId, PASS_LIMIT, Palette, Supplies, Wear};
+use crate::capture::materials::{CoatId, CoatKey, PASS_LIMIT, Palette, Supplies, Wear};
 use crate::convert::placement;
 use crate::property::describe;
 use crate::terrain::Patience;
@@ -61,19 +62,30 @@ struct Draw {
     mesh: MeshId,
 }
 
+/// A resource that a node's rows were made from, with a hash of what it then held.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Ingredient {
+    Mesh(InstanceId, Lifespan, u64),
+    Coat(CoatKey, u64),
+}
+
 /// One world's capture under way. It looks at each resource once, however many nodes use it.
 pub struct Pass<'a> {
     pub builder: SnapshotBuilder,
     pub supplies: &'a mut Supplies,
     pub palette: Palette,
     pub patience: Patience,
+    /// A later capture may keep its rows.
+    pub is_remembered: bool,
+    /// The node that is being read has bones or blend shapes.
+    pub is_posed: bool,
+    ingredients: Vec<Ingredient>,
     /// A live frame takes nodes where Godot draws them.
     is_interpolated: bool,
     /// The first material of each surface of the mesh that is to be drawn.
     pub coats: Vec<CoatId>,
     shapes: &'a mut Shapes,
-    meshes: FxHashMap<InstanceId, MeshRead>,
-    instance_count: usize,
+    meshes: FxHashMap<InstanceId, (MeshRead, u64)>,
     draws: Vec<Draw>,
     /// For each draw, one for each surface.
     chosen: Vec<Option<MaterialId>>,
@@ -81,37 +93,89 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(supplies: &'a mut Supplies, shapes: &'a mut Shapes, patience: Patience) -> Self {
-        let (builder, palette, meshes, coats, draws, chosen, materials) = Default::default();
+    pub fn new(
+        supplies: &'a mut Supplies,
+        shapes: &'a mut Shapes,
+        patience: Patience,
+        builder: SnapshotBuilder,
+    ) -> Self {
+        let (ingredients, palette, meshes, coats, draws, chosen, materials) = Default::default();
         let is_interpolated = supplies.is_for_film && patience == Patience::GoOn && interpolation::is_on();
         Self {
             builder,
             supplies,
             palette,
             patience,
+            is_remembered: false,
+            is_posed: false,
+            ingredients,
             is_interpolated,
             coats,
             shapes,
             meshes,
-            instance_count: 0,
             draws,
             chosen,
             materials,
         }
     }
 
+    pub fn transform(&self, node: &Gd<Node3D>) -> Transform3D {
+        if self.is_interpolated { interpolation::transform(node) } else { node.get_global_transform() }
+    }
+
     pub fn placement(&self, node: &Gd<Node3D>) -> Result<Placement, PlacementError> {
-        placement(if self.is_interpolated { interpolation::transform(node) } else { node.get_global_transform() })
+        placement(self.transform(node))
+    }
+
+    /// Returns where its rows will start.
+    pub fn begin_node(&mut self) -> Mark {
+        self.is_posed = false;
+        self.ingredients.clear();
+        self.palette.begin_node();
+        self.builder.mark()
+    }
+
+    /// Those of the node that has just been read.
+    pub fn ingredients(&mut self) -> &[Ingredient] {
+        self.ingredients.extend(self.palette.take_used().map(|(key, hash)| Ingredient::Coat(key, hash)));
+        &self.ingredients
+    }
+
+    /// It may run scripts, as [`mesh`](Self::mesh) does.
+    pub fn is_unchanged(&mut self, ingredient: &Ingredient, user: &Gd<Node3D>) -> bool {
+        match *ingredient {
+            Ingredient::Mesh(id, lifespan, _) => {
+                let Ok(mesh) = Gd::try_from_instance_id(id) else { return false };
+                self.ingredients.clear();
+                self.mesh(&mesh, lifespan, user).is_ok() && self.ingredients.last() == Some(ingredient)
+            }
+            Ingredient::Coat(key, hash) => self.palette.hash_of(key, user, self.supplies) == Some(hash),
+        }
     }
 
     /// A scripted mesh runs the game's code, which may free `user`. There are then no triangles.
     pub fn mesh(&mut self, mesh: &Gd<Mesh>, lifespan: Lifespan, user: &Gd<Node3D>) -> Result<MeshRead, MeshError> {
-        if let Some(known) = self.meshes.get(&mesh.instance_id()) {
-            return Ok(known.clone());
-        }
-        let read = self.shapes.meshes.get(mesh, lifespan);
-        if !user.is_instance_valid() {
+        let known = self.meshes.get(&mesh.instance_id()).cloned().map(|known| Ok(Some(known)));
+        let Some((read, hash)) = known.unwrap_or_else(|| self.read_mesh(mesh, lifespan, user))? else {
             return Ok(MeshRead::default());
+        };
+        self.ingredients.push(Ingredient::Mesh(mesh.instance_id(), lifespan, hash));
+        Ok(read)
+    }
+
+    fn read_mesh(
+        &mut self,
+        mesh: &Gd<Mesh>,
+        lifespan: Lifespan,
+        user: &Gd<Node3D>,
+    ) -> Result<Option<(MeshRead, u64)>, MeshError> {
+        let read = self.shapes.meshes.get(mesh, lifespan);
+        let triangles = read.as_ref().ok().and_then(|read| read.triangles.as_ref());
+        let material = |surface| mesh.surface_get_material(surface as i32).map(|it| it.instance_id());
+        let materials: Vec<_> = (0..triangles.map_or(0, |it| it.surface_count())).map(material).collect();
+        let hash = FxBuildHasher.hash_one((triangles.map(|it| it.digest()), materials));
+        if !user.is_instance_valid() {
+            return Ok(None);
         }
         let read = read?;
         if read.has_lines {
@@ -120,7 +184,7 @@ impl<'a> Pass<'a> {
             };
             self.supplies.omissions.note("lines", message);
         }
-        Ok(self.meshes.entry(mesh.instance_id()).or_insert(read).clone())
+        Ok(Some(self.meshes.entry(mesh.instance_id()).or_insert((read, hash)).clone()))
     }
 
     /// Sets [`coats`](Self::coats).
@@ -133,7 +197,7 @@ impl<'a> Pass<'a> {
 
     /// Refuses instances before anything is made for them.
     pub fn has_room(&self, count: usize) -> Result<(), TooMany> {
-        if self.instance_count + count <= INSTANCE_LIMIT { Ok(()) } else { Err(TooMany(count)) }
+        if self.builder.mark().instance_count() + count <= INSTANCE_LIMIT { Ok(()) } else { Err(TooMany(count)) }
     }
 
     /// Adds a shape in its [`coats`](Self::coats) at each place, with that place's tint.
@@ -149,7 +213,7 @@ impl<'a> Pass<'a> {
         }
         self.plan(&entry.node, style, shape, pose);
         self.has_room(places.len() * self.draws.len())?;
-        self.instance_count += places.len() * self.draws.len();
+        self.is_posed |= !(pose.bones.is_empty() && pose.morphs.is_empty());
         for (draw, chosen) in self.draws.iter().zip(self.chosen.chunks(self.coats.len())) {
             self.materials.clear();
             self.materials

@@ -7,11 +7,13 @@ mod standard;
 mod supplies;
 mod textures;
 
+use std::hash::BuildHasher;
+
 pub use card::Card;
 use geodesic_scene::{Blend, Coverage, Facing, Material, MaterialId, SnapshotBuilder};
 use godot::classes::{self, BaseMaterial3D, ShaderMaterial, Texture2D};
 use godot::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use shader_text::ShaderText;
 pub use stand_in::{KEY as STAND_IN_KEY, chosen as chosen_stand_in};
 pub use supplies::Supplies;
@@ -54,6 +56,9 @@ impl Coat {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct CoatId(usize);
 
+/// A material, and the stand-in that a node gives it.
+pub type CoatKey = [Option<InstanceId>; 2];
+
 /// How a node changes a material.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Wear {
@@ -72,21 +77,34 @@ struct Slot {
     next_pass: Option<Gd<classes::Material>>,
     /// For a guess: the material that has no stand-in, and a hash of its code.
     guessed: Option<(Gd<classes::Material>, u64)>,
+    hash: Option<u64>,
+}
+
+impl Slot {
+    fn hash(&mut self) -> u64 {
+        let Self { coat: Coat { material, grow, facing, .. }, next_pass, guessed, hash, .. } = self;
+        *hash.get_or_insert_with(|| {
+            let (next_pass, code) = (next_pass.as_ref().map(Gd::instance_id), guessed.as_ref().map(|it| it.1));
+            let numbers = (grow.to_bits(), facing.numbers().map(f32::to_bits));
+            FxBuildHasher.hash_one((material.digest(), numbers, next_pass, code))
+        })
+    }
 }
 
 /// The materials of one world's capture. It reads each once, however many nodes use it.
 #[derive(Default)]
 pub struct Palette {
     slots: Vec<Slot>,
-    /// By material, and the stand-in that a node gives it.
-    known: FxHashMap<[Option<InstanceId>; 2], CoatId>,
+    known: FxHashMap<CoatKey, CoatId>,
+    /// By the node that is being read.
+    used: Vec<(CoatKey, CoatId)>,
     worn: FxHashMap<(CoatId, usize, u32), MaterialId>,
     invisible: Option<MaterialId>,
 }
 
 impl Palette {
     pub fn add(&mut self, coat: Coat) -> CoatId {
-        self.slots.push(Slot { coat, plain: None, next_pass: None, guessed: None });
+        self.slots.push(Slot { coat, plain: None, next_pass: None, guessed: None, hash: None });
         CoatId(self.slots.len() - 1)
     }
 
@@ -109,6 +127,27 @@ impl Palette {
             )
         });
         id
+    }
+
+    pub fn begin_node(&mut self) {
+        self.used.clear();
+    }
+
+    /// Whether the node has a material that takes a stand-in from it.
+    pub fn has_guessed(&self) -> bool {
+        self.used.iter().any(|&(_, id)| self.is_guess(id))
+    }
+
+    /// The node's materials, with a hash of each.
+    pub fn take_used(&mut self) -> impl Iterator<Item = (CoatKey, u64)> {
+        self.used.drain(..).map(|(key, id)| (key, self.slots[id.0].hash()))
+    }
+
+    /// The same for a material of an earlier capture. `None` if it has been freed.
+    pub fn hash_of(&mut self, key: CoatKey, user: &Gd<Node3D>, supplies: &mut Supplies) -> Option<u64> {
+        let material = key[0].map(Gd::try_from_instance_id).transpose().ok()?;
+        let id = self.find(material.as_ref(), key[1].map(Gd::try_from_instance_id).transpose().ok()?, user, supplies);
+        Some(self.slots[id.0].hash())
     }
 
     pub fn coat(&self, id: CoatId) -> &Coat {
@@ -151,13 +190,17 @@ impl Palette {
         supplies: &mut Supplies,
     ) -> CoatId {
         let key = [material.map(Gd::instance_id), stand_in.as_ref().map(Gd::instance_id)];
-        *self.known.entry(key).or_insert_with(|| {
+        let id = *self.known.entry(key).or_insert_with(|| {
             let (coat, hash) =
                 material.map_or((Coat::of(Material::default()), None), |it| read(it, stand_in, user, supplies));
             let (next_pass, guessed) = (material.and_then(|it| it.get_next_pass()), material.cloned().zip(hash));
-            self.slots.push(Slot { coat, plain: None, next_pass, guessed });
+            self.slots.push(Slot { coat, plain: None, next_pass, guessed, hash: None });
             CoatId(self.slots.len() - 1)
-        })
+        });
+        if !self.used.contains(&(key, id)) {
+            self.used.push((key, id));
+        }
+        id
     }
 }
 

@@ -4,7 +4,6 @@
 mod children;
 mod grid_map;
 mod names;
-mod news;
 mod roster;
 mod scripts;
 mod shapes;
@@ -19,12 +18,12 @@ use godot::classes::{Engine, World3D};
 use godot::prelude::*;
 use indexmap::IndexMap;
 pub use names::Names;
-use news::News;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use scripts::Scripts;
 use shapes::Shapes;
 use source::{Motion, Source};
 
+use crate::news::News;
 use crate::terrain::{self, TerrainProvider3D};
 
 /// For how many physics frames a node that has moved is read at every step.

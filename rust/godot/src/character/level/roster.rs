@@ -6,8 +6,8 @@ use godot::classes::Viewport;
 use godot::prelude::*;
 
 use super::Level;
-use super::news::Change;
 use super::source::{Kind, Motion, Source};
+use crate::news::Change;
 
 impl Level {
     /// Takes in the nodes that came and went. They are read later.

@@ -15,10 +15,8 @@ use super::grid_map::Cells;
 use super::shapes::{self, Shapes, Warning};
 use crate::character::controller::KinematicCharacterController3D;
 use crate::convert::{daffine, dvec3};
+use crate::news::STATIC_GROUP;
 use crate::terrain::TerrainProvider3D;
-
-/// Nodes at and under one in this group are read only when they are added, and on request.
-const STATIC_GROUP: &str = "geodesic_static";
 
 pub enum Kind {
     /// A body or an area.

@@ -5,7 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use godot::prelude::*;
 
-/// With this many unread, as when nothing steps for a long time, the tree is walked again instead.
+/// Nodes at and under a member are read when they enter the tree, and after that only on request.
+pub const STATIC_GROUP: &str = "geodesic_static";
+
+/// With this many unread, as when nothing asks for a long time, the tree is walked again instead.
 const MOST_ITEMS: usize = 1 << 18;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,13 +43,17 @@ impl News {
             [("node_added", Change::Added), ("node_removed", Change::Removed), ("node_renamed", Change::Branch)];
         let listeners = signals.map(|(signal, change)| {
             let inbox = inbox.clone();
-            let listener = Callable::from_sync_fn("geodesic_level", move |arguments| {
+            let listener = Callable::from_sync_fn("geodesic_news", move |arguments| {
                 inbox.post(arguments.first().and_then(|node| node.object_id()).map(|node| (change, node)));
             });
             tree.clone().connect(signal, &listener);
             (signal, listener)
         });
         Self { tree: tree.instance_id(), listeners, inbox }
+    }
+
+    pub fn is_of(&self, tree: &Gd<SceneTree>) -> bool {
+        self.tree == tree.instance_id()
     }
 
     pub fn tell(&self, change: Change, node: InstanceId) {

@@ -1,16 +1,25 @@
-use std::collections::HashMap;
+//! Makes a snapshot, from nothing or from the one before.
+
+mod rows;
+mod table;
+
+use std::ops::Range;
 use std::sync::Arc;
 
-use geodesic_blob::Digest;
 use glam::{Vec3, Vec4};
+pub use rows::Mark;
+use rows::Rows;
+use table::Table;
 
-use crate::color::finite;
 use crate::field::Field;
 use crate::snapshot::Derived;
 use crate::{
-    Aabb3, Cull, Disc, Facing, Fields, Geometry, Instances, Lamp, Lighting, Material, MaterialId, MeshId, NodeId,
-    Placement, SceneId, SceneSnapshot, Shadows, Shape, Sun, Untraced, Wormhole,
+    Aabb3, Cull, Disc, Facing, Fields, Lamp, Lighting, Material, MaterialId, MeshId, NodeId, Placement, SceneId,
+    SceneSnapshot, Shadows, Shape, Sun, Untraced, Wormhole,
 };
+
+/// The TLAS of fewer instances is quick to build afresh, and then owes nothing to earlier frames.
+const LEAST_REFITTED: usize = 256;
 
 /// A node: its path from the captured root, and its id.
 #[derive(Clone, Debug)]
@@ -39,21 +48,24 @@ impl<'a> InstanceDesc<'a> {
 }
 
 /// Fills a snapshot's tables. Nodes are added in ordinal order of their paths.
-#[derive(Default)]
 pub struct SnapshotBuilder {
-    instances: Instances,
-    geometry: Geometry,
+    previous: Option<Arc<SceneSnapshot>>,
+    rows: Rows,
     fields: Fields,
     wormholes: Vec<Wormhole>,
     /// Their paths and bends, which follow the sources in the field table.
     mouths: Vec<(Arc<str>, Field)>,
-    meshes: Vec<Shape>,
-    mesh_ids: HashMap<Digest, MeshId>,
-    materials: Vec<Material>,
-    material_ids: HashMap<Digest, MaterialId>,
+    meshes: Table<Shape>,
+    materials: Table<Material>,
     suns: Vec<Sun>,
     lamps: Vec<Lamp>,
     untraced: Vec<Untraced>,
+}
+
+impl Default for SnapshotBuilder {
+    fn default() -> Self {
+        Self::after(None)
+    }
 }
 
 impl Fields {
@@ -66,22 +78,42 @@ impl Fields {
 }
 
 impl SnapshotBuilder {
-    /// Equal meshes get one id.
+    /// The snapshot shares whatever turns out to be the same with `previous`, and may [keep](Self::keep) its rows.
+    pub fn after(previous: Option<Arc<SceneSnapshot>>) -> Self {
+        let (rows, meshes, materials) = match previous.as_deref() {
+            Some(it) => (Rows::after(&it.instances, &it.geometry), &it.meshes[..], &it.materials[..]),
+            None => (Rows::after(&Default::default(), &Default::default()), &[][..], &[][..]),
+        };
+        let (meshes, materials) = (Table::of(meshes, Shape::digest), Table::of(materials, Material::digest));
+        let (fields, wormholes, mouths, suns, lamps, untraced) = Default::default();
+        Self { previous, rows, fields, wormholes, mouths, meshes, materials, suns, lamps, untraced }
+    }
+
+    /// Equal meshes get one id. Ids hold until the snapshot is finished.
     pub fn mesh_id(&mut self, mesh: impl Into<Shape>) -> MeshId {
         let mesh = mesh.into();
-        *self.mesh_ids.entry(mesh.digest()).or_insert_with(|| {
-            self.meshes.push(mesh);
-            MeshId(self.meshes.len() as u32 - 1)
-        })
+        MeshId(self.meshes.id(mesh.digest(), mesh))
     }
 
     /// Equal materials get one id.
     pub fn material_id(&mut self, material: Material) -> MaterialId {
         let material = material.finite();
-        *self.material_ids.entry(material.digest()).or_insert_with(|| {
-            self.materials.push(material);
-            MaterialId(self.materials.len() as u32 - 1)
-        })
+        MaterialId(self.materials.id(material.digest(), material))
+    }
+
+    /// Where the next node's instances and geometry will start.
+    pub fn mark(&self) -> Mark {
+        self.rows.mark()
+    }
+
+    /// Adds the instances and geometry that the previous snapshot has between two of its marks. None may be a disc.
+    pub fn keep(&mut self, span: Range<Mark>) {
+        self.rows.keep(span);
+    }
+
+    /// The same for one node that has done nothing but move.
+    pub fn keep_moved(&mut self, span: Range<Mark>, place: &Placement) {
+        self.rows.keep_moved(span, place, |mesh| self.meshes.get(mesh.0).bounds());
     }
 
     /// Adds a node that is drawn, or one more instance of the node that was added last.
@@ -91,35 +123,11 @@ impl SnapshotBuilder {
 
     /// As [`add_instance`](Self::add_instance) at each of `places`, whose placement and tint replace the instance's own.
     pub fn add_instances(&mut self, entity: &Entity, instance: InstanceDesc<'_>, places: &[(Placement, Vec4)]) {
-        let mesh = &self.meshes[instance.mesh.0 as usize];
+        let mesh = self.meshes.get(instance.mesh.0);
         assert_eq!(instance.materials.len(), mesh.surface_count(), "{}: each surface needs a material", entity.path);
-        let (table, own_bounds) = (&mut self.instances, mesh.bounds());
-        let rows = table.mesh.len()..table.mesh.len() + places.len();
-        if mesh.as_disc().is_some() {
-            table.discs.extend(rows.clone());
+        if !places.is_empty() {
+            self.rows.add_instances(entity, mesh, instance, places);
         }
-        if instance.facing != Facing::default() {
-            table.facing.extend(rows.clone().map(|row| (row, instance.facing)));
-        }
-        table.mesh.resize(rows.end, instance.mesh);
-        table.first_material.resize(rows.end, table.surface_materials.len() as u32);
-        table.surface_materials.extend_from_slice(instance.materials);
-        table.layers.resize(rows.end, instance.layers);
-        table.shadows.resize(rows.end, instance.shadows);
-        table.tint.extend(places.iter().map(|(_, tint)| tint.map(finite)));
-        table.world_from_object.extend(places.iter().map(|(place, _)| *place.world_from_local()));
-        table.object_from_world.extend(places.iter().map(|(place, _)| *place.local_from_world()));
-        table.world_bounds.extend(table.world_from_object[rows.clone()].iter().map(|it| own_bounds.transformed(it)));
-        let Some(bounds) = table.world_bounds[rows.clone()].iter().copied().reduce(|all, one| all.union(&one)) else {
-            return;
-        };
-        let is_same_node =
-            self.geometry.nodes.last() == Some(&entity.node) && self.geometry.paths.last() == Some(&entity.path);
-        match self.geometry.world_bounds.last_mut() {
-            Some(whole) if is_same_node => *whole = whole.union(&bounds),
-            _ => self.add_geometry(entity, bounds),
-        }
-        self.instances.geometry.resize(rows.end, self.geometry.paths.len() as u32 - 1);
     }
 
     /// Adds an accretion disc, which has its hole's placement.
@@ -134,10 +142,7 @@ impl SnapshotBuilder {
 
     /// Adds a node that takes up space, whether or not it is drawn.
     pub fn add_geometry(&mut self, entity: &Entity, world_bounds: Aabb3) {
-        debug_assert!(self.geometry.paths.last().is_none_or(|last| *last <= entity.path));
-        self.geometry.paths.push(entity.path.clone());
-        self.geometry.nodes.push(entity.node);
-        self.geometry.world_bounds.push(world_bounds);
+        self.rows.add_geometry(entity, world_bounds);
     }
 
     pub fn add_field(&mut self, path: &Arc<str>, field: Field) {
@@ -164,16 +169,25 @@ impl SnapshotBuilder {
         self.untraced.push(untraced);
     }
 
-    /// It is scene 0, with no children. Hierarchies and the grid are shared with `previous` where what they are made from is unchanged.
-    pub fn finish(self, lighting: Lighting, grid_center: Vec3, previous: Option<&SceneSnapshot>) -> SceneSnapshot {
-        let Self {
-            instances, geometry, mut fields, wormholes, mouths, meshes, materials, suns, lamps, untraced, ..
-        } = self;
+    /// It is scene 0, with no children.
+    pub fn finish(self, lighting: Lighting, grid_center: Vec3) -> SceneSnapshot {
+        let Self { previous, rows, mut fields, wormholes, mouths, meshes, materials, suns, lamps, untraced } = self;
         mouths.into_iter().for_each(|(path, field)| fields.push(path, field));
+        let (previous, (mut instances, geometry, changes)) = (previous.as_deref(), rows.finish());
+        let settled = |is_same, count: fn(&SceneSnapshot) -> usize| previous.filter(|_| is_same).map(count);
+        let meshes = meshes.finish(&mut instances.mesh, settled(changes.has_same_meshes, |it| it.meshes.len()));
+        let materials = materials
+            .finish(&mut instances.surface_materials, settled(changes.has_same_materials, |it| it.materials.len()));
+
         let mut derived = Derived::default();
         if let Some(previous) = previous {
-            if previous.instances.world_bounds == instances.world_bounds {
+            let bounds = &instances.world_bounds;
+            if previous.instances.world_bounds == *bounds {
                 derived.instance_tlas = previous.derived.instance_tlas.clone();
+            } else if let Some(moved) = changes.moved.filter(|_| bounds.len() >= LEAST_REFITTED)
+                && let Some(tlas) = previous.derived.instance_tlas.get().and_then(|it| it.refitted(bounds, &moved))
+            {
+                derived.instance_tlas = Arc::new(tlas.into());
             }
             if previous.geometry.world_bounds == geometry.world_bounds {
                 derived.geometry_tlas = previous.derived.geometry_tlas.clone();

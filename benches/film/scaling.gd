@@ -1,0 +1,28 @@
+extends "res://film/part.gd"
+## How a curved frame of the valley grows with threads, instances and pixels.
+
+const LEAST_SPEED_UP := 1.85
+
+
+func _measure() -> void:
+	print("Scaling of the valley's curved hit positions")
+	var films: Array[ValleyFilm] = []
+	var frames: Array[Callable] = []
+	for _variant in 4:
+		var world := SubViewport.new()
+		world.own_world_3d = true
+		root.add_child(world)
+		var film := ValleyFilm.new(world, random.seed)
+		film.camera.view = FilmCamera3D.VIEW_POSITION
+		films.append(film)
+		frames.append(func(shift: int) -> float: return film.frame_ms(shift, [film.valley.hole]))
+	films[1].camera.thread_count = 1
+	films[2].valley.add_rings(9 * films[2].valley.RING_COUNT)
+	films[3].camera.film_size = Vector2i(ValleyFilm.SIZE * sqrt(10.0))
+
+	var times := best_of(frames)
+	figure("Two threads, and one", "%.1f ms, %.1f ms" % [times[0], times[1]])
+	var gain := times[1] / times[0]
+	target("Speed-up", "%.2f" % gain, "at least %s" % LEAST_SPEED_UP, gain >= LEAST_SPEED_UP)
+	at_most("Ten times the rings, on the same ground", times[2] / times[0], 1.6)
+	at_most("Ten times the pixels", times[3] / times[0], 10.5)

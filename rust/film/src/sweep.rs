@@ -1,0 +1,121 @@
+//! One pass of the threads over a region: hands them tiles, and gathers their pixels.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use fearless_simd::dispatch;
+use glam::UVec2;
+use tracing::info_span;
+
+use crate::hybrid::Coverings;
+use crate::intersect::{RaySet, packets_of};
+use crate::stage::Stage;
+use crate::tile::{BLOCK, Rows, TILE, Tile, rays_within};
+use crate::{Pixel, Region, Stats};
+
+/// However many samples a pixel has, each filters textures over this share of its width.
+const LEAST_SHARE: f32 = 0.25;
+
+const TILES_IN_BLOCK: u32 = (BLOCK / TILE).pow(2);
+
+pub struct Sweep<'a> {
+    pub tiles: &'a [Mutex<Box<Tile>>],
+    pub coverings: Option<&'a Coverings>,
+    pub region: Region,
+    /// Those before them are in the picture already.
+    pub samples: Range<u32>,
+    /// Each tile's pixels that take them, if not all do.
+    pub marks: Option<&'a [RaySet]>,
+}
+
+/// The tiles that are yet to be taken. A thread keeps to one block, whose course it then charts once. When no block is
+/// left it helps with those that others are on, since a few blocks may hold most of the work.
+struct Queue {
+    region: Region,
+    /// The top left block, and the number of rows.
+    first: UVec2,
+    rows: u32,
+    next_block: AtomicU32,
+    next_tiles: Vec<AtomicU32>,
+}
+
+impl Queue {
+    fn new(region: Region) -> Self {
+        let first = region.corner / BLOCK;
+        let size = (region.corner + region.size).map(|end| end.div_ceil(BLOCK)) - first;
+        let next_tiles = (0..size.element_product()).map(|_| AtomicU32::new(0)).collect();
+        Self { region, first, rows: size.y, next_block: AtomicU32::new(0), next_tiles }
+    }
+
+    /// One thread's tiles, by their places in the region.
+    fn places(&self) -> impl Iterator<Item = UVec2> {
+        let (count, take) = (self.next_tiles.len() as u32, |next: &AtomicU32| next.fetch_add(1, Ordering::Relaxed));
+        let own = std::iter::from_fn(move || Some(take(&self.next_block)).filter(|&block| block < count));
+        own.chain(0..count).flat_map(move |block| {
+            // Consecutive blocks lie in different bands, so that threads seldom want the same lock.
+            let corner = (self.first + UVec2::new(block / self.rows, block % self.rows)) * BLOCK;
+            let next = &self.next_tiles[block as usize];
+            let tiles = std::iter::from_fn(move || Some(take(next)).filter(|&tile| tile < TILES_IN_BLOCK));
+            // Quarter by quarter.
+            let cells = tiles.map(|tile| UVec2::new(tile & 1 | tile >> 1 & 2, tile >> 1 & 1 | tile >> 2 & 2));
+            let places = cells.map(move |cell| (corner + cell * TILE).wrapping_sub(self.region.corner));
+            places.filter(|place| place.cmplt(self.region.size).all())
+        })
+    }
+}
+
+impl Sweep<'_> {
+    pub fn run(&self, stages: &mut [Stage<'_>], pixels: &mut [Pixel], guide: &mut [Pixel], stats: &mut Stats) {
+        let share = (self.samples.end as f32).sqrt().recip().max(LEAST_SHARE);
+        stages.iter_mut().for_each(|stage| stage.cone.share = share);
+        let (stages, size) = (&*stages, self.region.size);
+        let band_length = (size.x * TILE) as usize;
+        let guides = guide.chunks_mut(band_length).chain(std::iter::repeat_with(Default::default));
+        let bands: Vec<Mutex<[&mut [Pixel]; 2]>> =
+            pixels.chunks_mut(band_length).zip(guides).map(|(pixels, guide)| Mutex::new([pixels, guide])).collect();
+        let queue = Queue::new(self.region);
+        let counts = rayon::broadcast(|thread| {
+            let _span = info_span!("tiles").entered();
+            let mut tile = self.tiles[thread.index()].lock().unwrap_or_else(PoisonError::into_inner);
+            tile.forget();
+            let places = queue.places().take_while(|_| !stages[0].cancelled.load(Ordering::Relaxed));
+            let counts = places.map(|place| self.expose(&mut tile, stages, place, &bands[(place.y / TILE) as usize]));
+            counts.fold((0, 0), |sums, (rays, steps)| (sums.0 + rays, sums.1 + steps))
+        });
+        for (rays, steps) in counts {
+            (stats.rays, stats.steps) = (stats.rays + rays, stats.steps + steps);
+        }
+    }
+
+    /// Renders the tile at a place in the region. Returns its numbers of rays and of steps.
+    fn expose(
+        &self,
+        tile: &mut Tile,
+        stages: &[Stage<'_>],
+        place: UVec2,
+        band: &Mutex<[&mut [Pixel]; 2]>,
+    ) -> (u64, u64) {
+        let (size, level) = (self.region.size, stages[0].settings.simd.level);
+        let mut rays = match self.marks {
+            Some(marks) => marks[(place.y / TILE * size.x.div_ceil(TILE) + place.x / TILE) as usize],
+            None => rays_within(size - place),
+        };
+        if packets_of(&rays) == 0 {
+            return (0, 0);
+        }
+        let (corner, samples) = (self.region.corner + place, self.samples.clone());
+        let steps = dispatch!(level, simd => tile.render(simd, stages, self.coverings, corner, &mut rays, samples));
+
+        let (width, left) = (size.x as usize, place.x as usize);
+        let [pixels, guide] = &mut *band.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.samples.start == 0 {
+            dispatch!(level, simd => tile.pixels.copy_to(simd, Rows { band: pixels, width, left }));
+            dispatch!(level, simd => tile.guide.copy_to(simd, Rows { band: guide, width, left }));
+        } else {
+            let weight = self.samples.len() as f32 / self.samples.end as f32;
+            tile.pixels.blend_into(Rows { band: pixels, width, left }, &rays, weight);
+        }
+        (rays.iter().map(|lanes| u64::from(lanes.count_ones())).sum::<u64>() * self.samples.len() as u64, steps)
+    }
+}

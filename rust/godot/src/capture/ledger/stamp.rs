@@ -1,0 +1,42 @@
+//! All that a plain MeshInstance3D says about itself, which is far quicker to compare than the node is to read.
+
+use std::hash::{Hash, Hasher};
+
+use godot::classes::MeshInstance3D;
+use godot::prelude::*;
+use rustc_hash::FxHasher;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Stamp {
+    resources: [Option<InstanceId>; 3],
+    /// A hash of its surfaces' own materials, where those show.
+    surfaces: u64,
+    layers: u32,
+    shadows: i32,
+    transparency: f32,
+    range: (f32, f32),
+    fade: i32,
+}
+
+impl Stamp {
+    pub fn of(node: &MeshInstance3D) -> Self {
+        let (over, mut surfaces) = (id(node.get_material_override()), FxHasher::default());
+        for surface in 0..if over.is_none() { node.get_surface_override_material_count() } else { 0 } {
+            id(node.get_surface_override_material(surface)).hash(&mut surfaces);
+        }
+        let range = (node.get_visibility_range_begin(), node.get_visibility_range_end());
+        Self {
+            resources: [id(node.get_mesh()), over, id(node.get_material_overlay())],
+            surfaces: surfaces.finish(),
+            layers: node.get_layer_mask(),
+            shadows: node.get_cast_shadows_setting().ord(),
+            transparency: node.get_transparency(),
+            range,
+            fade: if range == (0.0, 0.0) { 0 } else { node.get_visibility_range_fade_mode().ord() },
+        }
+    }
+}
+
+fn id<T: GodotClass>(resource: Option<Gd<T>>) -> Option<InstanceId> {
+    resource.map(|resource| resource.instance_id_unchecked())
+}

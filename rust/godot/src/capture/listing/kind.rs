@@ -1,0 +1,82 @@
+//! The kinds of node that matter to a snapshot.
+
+use godot::classes::{
+    CollisionShape3D, CsgShape3D, DirectionalLight3D, GridMap, Label3D, Light3D, MeshInstance3D, MultiMeshInstance3D,
+    OmniLight3D, Skeleton3D, SoftBody3D, SpotLight3D, SpriteBase3D, VisualInstance3D,
+};
+use godot::prelude::*;
+
+use crate::accretion_disk::AccretionDisk3D;
+use crate::capture::geometry::draws_nothing;
+use crate::field_source::FieldSource3D;
+use crate::terrain::TerrainProvider3D;
+use crate::wormhole::Wormhole3D;
+
+pub enum Kind {
+    Drawn(Drawn),
+    Skeleton(Gd<Skeleton3D>),
+    Collider(Gd<CollisionShape3D>),
+    Field(Gd<FieldSource3D>),
+    Sun(Gd<DirectionalLight3D>),
+    Lamp {
+        light: Gd<Light3D>,
+        is_spot: bool,
+    },
+    Mouth(Gd<Wormhole3D>),
+    Disc(Gd<AccretionDisk3D>),
+    /// Godot draws it, and the film cannot.
+    Untraced {
+        node: Gd<VisualInstance3D>,
+        class: String,
+    },
+}
+
+pub enum Drawn {
+    Mesh(Gd<MeshInstance3D>),
+    MultiMesh(Gd<MultiMeshInstance3D>),
+    Grid(Gd<GridMap>),
+    Solid(Gd<CsgShape3D>),
+    Sprite(Gd<SpriteBase3D>),
+    Label(Gd<Label3D>),
+    Terrain(Gd<TerrainProvider3D>),
+}
+
+impl Kind {
+    /// Whether it adds nothing but rows that a later snapshot can keep.
+    pub fn can_be_static(&self) -> bool {
+        matches!(self, Self::Drawn(_) | Self::Collider(_)) && !matches!(self, Self::Drawn(Drawn::Terrain(_)))
+    }
+
+    pub(super) fn of(node: Gd<Node3D>) -> Option<Self> {
+        let node = match node.try_cast() {
+            Ok(visual) => return Self::of_visual(visual),
+            Err(node) => node,
+        };
+        let kind = node.try_cast().map(Self::Collider);
+        let kind = kind.or_else(|node| node.try_cast().map(Self::Field));
+        let kind = kind.or_else(|node| node.try_cast().map(Drawn::Terrain).map(Self::Drawn));
+        let kind = kind.or_else(|node| node.try_cast().map(Drawn::Grid).map(Self::Drawn));
+        let kind = kind.or_else(|node| node.try_cast().map(Self::Skeleton));
+        let kind = kind.or_else(|node| node.try_cast().map(Self::Mouth));
+        kind.or_else(|node| node.try_cast().map(Self::Disc)).ok()
+    }
+
+    fn of_visual(node: Gd<VisualInstance3D>) -> Option<Self> {
+        let untraced = |node: Gd<VisualInstance3D>| Self::Untraced { class: node.get_class().to_string(), node };
+        // Its mesh is moved on the GPU, and the resource never hears of it.
+        let node = match node.try_cast::<SoftBody3D>() {
+            Ok(body) => return Some(untraced(body.upcast())),
+            Err(node) => node,
+        };
+        let drawn = node.try_cast().map(Drawn::Mesh);
+        let drawn = drawn.or_else(|node| node.try_cast().map(Drawn::MultiMesh));
+        let drawn = drawn.or_else(|node| node.try_cast().map(Drawn::Solid));
+        let drawn = drawn.or_else(|node| node.try_cast().map(Drawn::Sprite));
+        let kind = drawn.or_else(|node| node.try_cast().map(Drawn::Label)).map(Self::Drawn);
+        let lamp = |light, is_spot| Self::Lamp { light, is_spot };
+        let kind = kind.or_else(|node| node.try_cast::<OmniLight3D>().map(|light| lamp(light.upcast(), false)));
+        let kind = kind.or_else(|node| node.try_cast::<SpotLight3D>().map(|light| lamp(light.upcast(), true)));
+        let kind = kind.or_else(|node| node.try_cast().map(Self::Sun));
+        kind.map_or_else(|node| (!draws_nothing(&node)).then(|| untraced(node)), Some)
+    }
+}

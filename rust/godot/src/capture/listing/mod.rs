@@ -1,0 +1,170 @@
+//! The nodes that matter to a snapshot, in ordinal order of their paths.
+
+mod kind;
+mod roll;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use geodesic_scene::{Entity, NodeId};
+use godot::classes::{GeometryInstance3D, Viewport};
+use godot::prelude::*;
+pub use kind::{Drawn, Kind};
+pub use roll::Roll;
+
+use crate::field_probe::FieldProbe3D;
+use crate::news::STATIC_GROUP;
+
+pub struct Entry {
+    pub entity: Entity,
+    pub node: Gd<Node3D>,
+    pub kind: Kind,
+    /// Into [`Listing::viewports`].
+    pub viewport: usize,
+    /// Its own, or the one that it inherits.
+    pub visibility_parent: Option<Gd<GeometryInstance3D>>,
+    pub is_static: bool,
+    /// A node gets a new one whenever it is listed again.
+    pub serial: u64,
+}
+
+#[derive(Default)]
+pub struct Listing {
+    pub entries: Vec<Entry>,
+    /// A viewport's world can change with no signal, so a listing holds the nodes of every world.
+    pub viewports: Vec<Gd<Viewport>>,
+    /// It is new whenever the entries change.
+    pub edition: u64,
+    /// It changes whenever a static node is shown or hidden.
+    pub blinks: u64,
+}
+
+/// A node, and what it has from its ancestors.
+struct Visit {
+    node: Gd<Node>,
+    /// Empty for the root.
+    path: String,
+    viewport: usize,
+    visibility_parent: Option<Gd<GeometryInstance3D>>,
+    is_static: bool,
+}
+
+fn next_serial() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed) + 1
+}
+
+impl Entry {
+    /// Scripted meshes and modifiers run the game's code during a capture, and that may free a node.
+    pub fn is_shown(&self) -> bool {
+        self.node.is_instance_valid() && self.node.is_visible_in_tree()
+    }
+}
+
+impl Listing {
+    pub fn walk(root: &Gd<Node>) -> Self {
+        let mut listing = Self::default();
+        let entries = listing.branch(root, root, |_| true);
+        listing.add(entries);
+        listing
+    }
+
+    /// The entries at and under `top`, which is at or under `root`. `admit` may turn a node away, with its children.
+    fn branch(&mut self, root: &Gd<Node>, top: &Gd<Node>, mut admit: impl FnMut(InstanceId) -> bool) -> Vec<Entry> {
+        let _span = tracing::info_span!("walk_tree").entered();
+        let (mut entries, mut pending) = (Vec::new(), Vec::from_iter(self.descend(root, top)));
+        while let Some(visit) = pending.pop() {
+            if !(visit.node.is_inside_tree() && admit(visit.node.instance_id())) {
+                continue;
+            }
+            if visit.node.get_child_count_ex().include_internal(true).done() > 0 {
+                let children = visit.node.get_children_ex().include_internal(!is_probe(&visit.node)).done();
+                pending.extend(children.iter_shared().map(|child| self.visit(Some(&visit), child)));
+            }
+            entries.extend(visit.into_entry());
+        }
+        entries
+    }
+
+    /// Visits each node from `root` down to `top`. `None` if a walk would not get there.
+    fn descend(&mut self, root: &Gd<Node>, top: &Gd<Node>) -> Option<Visit> {
+        let lineage = std::iter::successors(Some(top.clone()), |node| node.get_parent());
+        let below: Vec<_> = lineage.take_while(|node| node != root).collect();
+        let mut visit = self.visit(None, root.clone());
+        for node in below.into_iter().rev() {
+            if is_probe(&visit.node) && !visit.node.get_children().contains(&node) {
+                return None;
+            }
+            visit = self.visit(Some(&visit), node);
+        }
+        Some(visit)
+    }
+
+    fn visit(&mut self, parent: Option<&Visit>, node: Gd<Node>) -> Visit {
+        let spatial = node.clone().try_cast::<Node3D>().ok();
+        let viewport = match parent {
+            None => node.get_viewport(),
+            Some(_) => spatial.is_none().then(|| node.clone().try_cast().ok()).flatten(),
+        };
+        let path = match parent {
+            None => String::new(),
+            Some(parent) if parent.path.is_empty() => node.get_name().to_string(),
+            Some(parent) => format!("{}/{}", parent.path, node.get_name()),
+        };
+        let inherited = parent.and_then(|parent| parent.visibility_parent.clone());
+        Visit {
+            path,
+            viewport: viewport.map_or(parent.map_or(0, |parent| parent.viewport), |it| self.number(it)),
+            visibility_parent: spatial.and_then(|node| own_visibility_parent(&node).or(inherited)),
+            is_static: parent.is_some_and(|parent| parent.is_static) || node.is_in_group(STATIC_GROUP),
+            node,
+        }
+    }
+
+    fn number(&mut self, viewport: Gd<Viewport>) -> usize {
+        let id = viewport.instance_id();
+        self.viewports.iter().position(|known| known.instance_id_unchecked() == id).unwrap_or_else(|| {
+            self.viewports.push(viewport);
+            self.viewports.len() - 1
+        })
+    }
+
+    fn add(&mut self, mut entries: Vec<Entry>) {
+        // UTF-8 sorts by bytes as its characters do by code point.
+        entries.sort_unstable_by(|a, b| a.entity.path.cmp(&b.entity.path));
+        let mut old = std::mem::take(&mut self.entries).into_iter();
+        self.entries.reserve(old.len() + entries.len());
+        for entry in entries {
+            let before = old.as_slice().partition_point(|known| known.entity.path < entry.entity.path);
+            self.entries.extend(old.by_ref().take(before).chain([entry]));
+        }
+        self.entries.extend(old);
+        self.edition = next_serial();
+    }
+}
+
+impl Visit {
+    fn into_entry(self) -> Option<Entry> {
+        let Self { node, path, viewport, visibility_parent, is_static } = self;
+        let node = node.try_cast::<Node3D>().ok()?;
+        let (kind, id) = (Kind::of(node.clone())?, node.instance_id());
+        Some(Entry {
+            entity: Entity { path: if path.is_empty() { ".".into() } else { path.into() }, node: NodeId(id.to_i64()) },
+            visibility_parent: visibility_parent.filter(|it| it.instance_id() != id),
+            is_static: is_static && kind.can_be_static(),
+            serial: next_serial(),
+            node,
+            kind,
+            viewport,
+        })
+    }
+}
+
+/// A probe's hidden children show its readings, which are no part of the scene.
+fn is_probe(node: &Gd<Node>) -> bool {
+    node.clone().try_cast::<FieldProbe3D>().is_ok()
+}
+
+fn own_visibility_parent(node: &Node3D) -> Option<Gd<GeometryInstance3D>> {
+    let path = Some(node.get_visibility_parent()).filter(|path| !path.is_empty())?;
+    node.get_node_or_null(&path)?.try_cast().ok()
+}

@@ -1,0 +1,102 @@
+//! Keeps the whole tree's listing true, by walking only the branches that change.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use godot::classes::Viewport;
+use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Entry, Listing};
+use crate::news::{Change, News, STATIC_GROUP};
+
+const BLINK: &str = "visibility_changed";
+
+pub struct Roll {
+    news: News,
+    listing: Listing,
+    /// The members of the static group.
+    marked: FxHashSet<InstanceId>,
+    /// It hears every static entry, and counts.
+    listener: Callable,
+    blinks: Arc<AtomicU64>,
+}
+
+impl Roll {
+    pub fn of(tree: &Gd<SceneTree>) -> Self {
+        let blinks = Arc::<AtomicU64>::default();
+        let heard = blinks.clone();
+        let listener = Callable::from_sync_fn("geodesic_blink", move |_| _ = heard.fetch_add(1, Ordering::Relaxed));
+        Self { news: News::of(tree), listing: Listing::default(), marked: FxHashSet::default(), listener, blinks }
+    }
+
+    pub fn is_of(&self, tree: &Gd<SceneTree>) -> bool {
+        self.news.is_of(tree)
+    }
+
+    /// Lists a node and all under it again, before the next capture.
+    pub fn refresh(&self, node: InstanceId) {
+        self.news.tell(Change::Branch, node);
+    }
+
+    pub fn listing(&mut self, tree: &Gd<SceneTree>, root: &Gd<Node>) -> &Listing {
+        let mut news = self.news.take();
+        // Godot has no signal for joining or leaving a group.
+        if !news.is_empty() || tree.get_node_count_in_group(STATIC_GROUP) as usize != self.marked.len() {
+            let marked = tree.get_nodes_in_group(STATIC_GROUP).iter_shared().map(|node| node.instance_id()).collect();
+            news.extend(self.marked.symmetric_difference(&marked).map(|&node| (Change::Branch, node)));
+            self.marked = marked;
+        }
+        if !news.is_empty() {
+            self.follow(root, news);
+        }
+        self.listing.blinks = self.blinks.load(Ordering::Relaxed);
+        &self.listing
+    }
+
+    fn follow(&mut self, root: &Gd<Node>, mut news: Vec<(Change, InstanceId)>) {
+        // Viewports keep their numbers, so only a whole walk can drop one.
+        let is_gone = |viewport: &Gd<Viewport>| !(viewport.is_instance_valid() && viewport.is_inside_tree());
+        let is_all =
+            news.iter().any(|(change, _)| *change == Change::Anything) || self.listing.viewports.iter().any(is_gone);
+        if is_all {
+            news = vec![(Change::Branch, root.instance_id())];
+            self.listing.viewports.clear();
+        }
+        let latest: FxHashMap<InstanceId, Change> = news.iter().map(|&(change, node)| (node, change)).collect();
+        let (mut walked, mut entries) = (FxHashSet::default(), Vec::new());
+        for (_, id) in news.into_iter().filter(|(_, id)| latest[id] != Change::Removed) {
+            if !walked.contains(&id)
+                && let Ok(node) = Gd::<Node>::try_from_instance_id(id)
+                && node.is_inside_tree()
+            {
+                entries.extend(self.listing.branch(root, &node, |id| walked.insert(id)));
+            }
+        }
+
+        let is_outdated = |entry: &mut Entry| {
+            let id = entry.node.instance_id_unchecked();
+            is_all || latest.contains_key(&id) || walked.contains(&id)
+        };
+        let outdated: Vec<Entry> = self.listing.entries.extract_if(.., is_outdated).collect();
+        outdated.iter().for_each(|entry| self.stop_hearing(entry));
+        for entry in entries.iter_mut().filter(|entry| entry.is_static) {
+            entry.node.connect(BLINK, &self.listener);
+        }
+        if !(outdated.is_empty() && entries.is_empty()) {
+            self.listing.add(entries);
+        }
+    }
+
+    fn stop_hearing(&self, entry: &Entry) {
+        if entry.is_static && entry.node.is_instance_valid() && entry.node.is_connected(BLINK, &self.listener) {
+            entry.node.clone().disconnect(BLINK, &self.listener);
+        }
+    }
+}
+
+impl Drop for Roll {
+    fn drop(&mut self) {
+        self.listing.entries.iter().for_each(|entry| self.stop_hearing(entry));
+    }
+}

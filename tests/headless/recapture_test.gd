@@ -1,0 +1,143 @@
+extends "res://support/scene_case.gd"
+## A film's capture keeps what has not changed, and must still be what a fresh capture would be.
+
+const STATIC = &"geodesic_static"
+
+var _film
+var _made = 0
+
+
+func test_after_any_edits_it_equals_a_fresh_capture():
+	var meshes = [BoxMesh.new(), PrismMesh.new(), QuadMesh.new()]
+	var materials = [null, paint(Color.RED), paint(Color.BLUE), unshaded(Color.GREEN)]
+	var nodes = [add(Node3D.new(), {name = "Level"})]
+	var edits = [
+		func(node): nodes.append(_add_prop(_one_of(meshes), node)),
+		func(node): nodes.append(_add_prop(_one_of(meshes), node.get_parent())),
+		func(node): nodes.append(_add_prop(_one_of(meshes), nodes[0])),
+		func(node): nodes.append(add(OmniLight3D.new(), {name = _next_name()}, node)),
+		func(node): node.free(),
+		func(node): node.name = _next_name(),
+		func(node): node.reparent(nodes[0]),
+		func(node): node.position = random_vector(5.0),
+		func(node): node.basis = random_rotation(),
+		func(node): node.visible = not node.visible,
+		func(node): node.layers = random.randi_range(1, 7),
+		func(node): node.set(&"mesh", _one_of(meshes + [null])),
+		func(node): node.set(&"material_override", _one_of(materials)),
+		func(node): node.set(&"material_overlay", _one_of(materials)),
+		func(node): node.set(&"surface_material_override/0", _one_of(materials)),
+		func(node): node.set(&"cast_shadow", random.randi_range(0, 3)),
+		func(node): node.set(&"transparency", _one_of([0.0, 0.5])),
+		func(node): node.set(&"visibility_range_end", _one_of([0.0, 9.0])),
+		func(_node): _one_of(meshes).material = _one_of(materials),
+		func(_node): meshes[0].size = Vector3.ONE + random_vector(0.5),
+		func(_node): materials[1].albedo_color = Color(random.randf(), 0, 0),
+		func(_node): materials[2].next_pass = _one_of([null, materials[3]]),
+	]
+	var wrong = []
+	for step in 400:
+		for _edit in random.randi_range(0, 3):
+			nodes.assign(nodes.filter(is_instance_valid))
+			while nodes.size() < 12:
+				nodes.append(_add_prop(meshes[0], nodes[0]))
+			_one_of(edits).call(_one_of(nodes.slice(1)))
+		if not _is_fresh():
+			wrong.append(step)
+	check_equal(wrong, [], "the steps whose capture differs")
+
+
+func test_a_snapshot_that_is_held_never_changes():
+	var boxes = range(300).map(func(_index): return _add_prop(BoxMesh.new(), self))
+	var held = []
+	for step in 12:
+		_one_of(boxes).position = random_vector(9.0)
+		var snapshot = _latest()
+		if step % 3 == 0:
+			held.append([snapshot, snapshot.get_geometry_bounds()])
+	for pair in held:
+		check(pair[0].get_geometry_bounds() == pair[1], "the bounds that it had")
+
+
+func test_a_static_node_is_read_again_only_on_request():
+	var level = _add_static_level()
+	var box = level.get_child(0)
+	var before = _latest().get_hash()
+	box.position.x += 1.0
+	box.layers = 2
+	check_equal(_latest().get_hash(), before, "the hash after a move")
+	SceneSnapshot.refresh_static(level)
+	check(_is_fresh(), "the move once it is refreshed")
+	box.position.x += 1.0
+	level.remove_from_group(STATIC)
+	check(_is_fresh(), "a move once it is not static")
+	level.add_to_group(STATIC)
+	before = _latest().get_hash()
+	box.position.x += 1.0
+	check_equal(_latest().get_hash(), before, "the hash once it is static again")
+
+
+func test_static_nodes_still_come_go_hide_and_follow_their_resources():
+	var level = _add_static_level()
+	var box = level.get_child(0)
+	var lens = add_field({name = "Lens"}, level)
+	var edits = {
+		"an added node": func(): _add_prop(PrismMesh.new(), level),
+		"a freed node": func(): level.get_child(1).free(),
+		"a new name": func(): box.name = "Renamed",
+		"a hidden node": func(): box.hide(),
+		"a shown node": func(): box.show(),
+		"a hidden level": func(): level.hide(),
+		"a shown level": func(): level.show(),
+		"an edited material": func(): box.material_override.albedo_color = Color.BLUE,
+		"an edited mesh": func(): box.mesh.size.x = 3.0,
+		"a field that moves": func(): lens.position.y = 2.0,
+	}
+	for edit in edits:
+		var before = _latest().get_hash()
+		edits[edit].call()
+		check(_latest().get_hash() != before and _is_fresh(), "the capture to follow " + edit)
+
+
+func test_refreshing_nothing_is_an_error():
+	SceneSnapshot.refresh_static(null)
+	check_logged_once(["refresh_static", "null"])
+
+
+func _add_static_level():
+	var level = add(Node3D.new(), {name = "Level"})
+	level.add_to_group(STATIC)
+	for _index in 4:
+		_add_prop(BoxMesh.new(), level).material_override = paint(Color.RED)
+	return level
+
+
+func _add_prop(mesh, parent):
+	return add_mesh(mesh, {name = _next_name(), position = random_vector(5.0)}, parent)
+
+
+func _next_name():
+	_made += 1
+	return "N%d_%d" % [random.randi_range(0, 99), _made]
+
+
+func _one_of(choices):
+	return choices[random.randi_range(0, choices.size() - 1)]
+
+
+func _latest():
+	if _film == null:
+		_film = add_film({name = "Film", film_size = Vector2i(4, 4)})
+	_film.render_now()
+	return FrameSnapshotBus.get_snapshot()
+
+
+func _is_fresh():
+	var kept = _latest()
+	var fresh = SceneSnapshot.capture(get_tree().root)
+	return (
+		kept.get_hash() == fresh.get_hash()
+		and kept.get_geometry_instance_ids() == fresh.get_geometry_instance_ids()
+		and kept.get_mesh_count() == fresh.get_mesh_count()
+		and kept.get_material_count() == fresh.get_material_count()
+	)
