@@ -35,13 +35,13 @@ func height(x: float, z: float) -> float:
 	return hills + sin(x * 0.23) * sin(z * 0.19 + _phase)
 
 
-func add_rings(count: int) -> void:
+func add_rings(count: int, spread := RING_SPREAD) -> void:
 	var ring := TorusMesh.new()
 	ring.inner_radius = 1.2
 	ring.outer_radius = 2.0
 	for i in count:
-		var x := _random.randf_range(-RING_SPREAD, RING_SPREAD)
-		var z := _random.randf_range(-RING_SPREAD, RING_SPREAD)
+		var x := _random.randf_range(-spread, spread)
+		var z := _random.randf_range(-spread, spread)
 		var turn := Basis.from_euler(Vector3(_random.randf() * TAU, _random.randf() * TAU, 0))
 		_place(ring, Transform3D(turn, Vector3(x, height(x, z) + 2.5, z)))
 

@@ -6,13 +6,12 @@ use std::f32::consts::{GOLDEN_RATIO, PI, TAU};
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
-use geodesic_scene::{Texels, Texture};
-use glam::{Vec2, Vec3, Vec3A};
+use glam::{UVec2, Vec2, Vec3, Vec3A};
 
 use super::surface::Surfaces;
 use crate::lanes::{Bits, F, Lanes, Lanes3, V3, exp2, lerp, log2, mask, saturate, smooth, splat};
 use crate::stage::Stage;
-use crate::surface::{Footprint, sample_level};
+use crate::surface::{Cell, Footprint};
 
 /// What a packet's surfaces give towards the eye, as it is summed over lights.
 #[derive(Clone, Copy, Default)]
@@ -72,8 +71,7 @@ impl Reflectance {
         ambient = ambient * surfaces.occlusion.get(simd);
         let mut indirect = ambient * albedo * (-metallic + 1.0);
 
-        let lobe = sample_level(simd, LOBES.level(0), true, [false; 2], [facing, roughness]).0;
-        let (grazing_share, whole_share) = (lobe.x, lobe.y);
+        let [grazing_share, whole_share] = lobe(facing, roughness);
         let gain = V3::grey(splat(simd, 1.0)).toward(mirror, whole_share.recip() - 1.0);
         self.gain.set(gain);
         let lanes = traits.shaded & traits.ambient;
@@ -151,10 +149,22 @@ impl Reflectance {
     }
 }
 
-/// The share of light from all round that a GGX surface mirrors, by the cosine of the view across and the roughness
-/// down: in green for a perfect mirror, and in red for one that mirrors only at a graze.
-static LOBES: LazyLock<Texture> = LazyLock::new(|| {
-    const SIDE: u32 = 32;
+/// The share of light from all round that a GGX surface mirrors: if it does so only at a graze, and if it is perfect.
+#[inline(always)]
+fn lobe<S: Simd>(facing: F<S>, roughness: F<S>) -> [F<S>; 2] {
+    let cell = Cell::at(UVec2::splat(SIDE), true, [false; 2], [facing, roughness]);
+    let (words, mut shares) = (cell.words(&LOBES), [[facing; 4]; 2]);
+    for (corner, word) in words.into_iter().enumerate() {
+        (shares[0][corner], shares[1][corner]) = ((word & 0xFFFF).to_float(), (word >> 16).to_float());
+    }
+    [cell.mix(shares[0]) * UNIT.recip(), cell.mix(shares[1]) * UNIT.recip()]
+}
+
+const SIDE: u32 = 32;
+const UNIT: f32 = 16384.0;
+
+/// Both in sixteen bits, by the cosine of the view across and the roughness down.
+static LOBES: LazyLock<Vec<[u8; 4]>> = LazyLock::new(|| {
     const SAMPLES: u32 = 256;
     let turns: Vec<f32> = (0..SAMPLES).map(|index| (TAU * GOLDEN_RATIO * index as f32).cos()).collect();
     let texel = |index: u32| {
@@ -169,8 +179,7 @@ static LOBES: LazyLock<Texture> = LazyLock::new(|| {
             let seen = unmasked(cosine) * unmasked(facing) * half_cosine / (up * facing);
             sum += Vec2::new((1.0 - half_cosine).powi(5), 1.0) * (seen / SAMPLES as f32);
         }
-        [sum.x, sum.y, 0.0, 1.0]
+        bytemuck::cast(sum.to_array().map(|share| (share * UNIT).round() as i16))
     };
-    Texture::new(SIDE, SIDE, Texels::Linear((0..SIDE * SIDE).map(texel).collect()))
-        .expect("it has a texel for each place")
+    (0..SIDE * SIDE).map(texel).collect()
 });

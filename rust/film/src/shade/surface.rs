@@ -8,7 +8,7 @@ use glam::{Vec3, Vec3A, Vec4};
 
 use crate::View;
 use crate::intersect::Hits;
-use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, each, equal_to, first, mask, paired_with, splat};
+use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, bits, each, equal_to, first, mask, paired, paired_with, splat};
 use crate::stage::Stage;
 use crate::surface::{Patch, Texel};
 use crate::tile::Endings;
@@ -197,9 +197,9 @@ fn normal_spread<S: Simd>(patch: &Patch<'_, S>, hits: &Hits, lanes: Bits, given:
         let change = patch.slope(patch.normals, axis).transformed(&patch.normal_to_world);
         let mut square = change.dot(change) * per_length;
         if let Some(normal) = mapped {
-            let (change, step) = (normal.to_pair(axis), 1 << (2 * axis));
-            let is_alike = |lane: usize| Bits::from(hits.triangle[lane] == hits.triangle[lane ^ step]) << lane;
-            let on_one_triangle = (0..LANES).fold(0, |alike, lane| alike | is_alike(lane)) & paired_with(lanes, axis);
+            let (change, triangles) = (normal.to_pair(axis), u32x16::load_array_ref(simd, &hits.triangle));
+            let is_alike = paired(triangles.bitcast(), axis).bitcast::<u32x16<S>>().simd_eq(triangles);
+            let on_one_triangle = bits(is_alike) & paired_with(lanes, axis);
             square = mask(simd, on_one_triangle).select(change.dot(change), square);
         }
         sum += square;

@@ -251,7 +251,7 @@ fn triplanar<S: Simd>(simd: S, patch: &Patch<'_, S>, texture: &Texture, sharpnes
             *share = share.transformed(&patch.normal_to_world).normalize();
         }
         *position = (*position * V3::splat(simd, material.uv_scale) + V3::splat(simd, material.uv_offset)) * flip;
-        let powers = map3!(*share, |it| pow(it.abs(), sharpness));
+        let powers = map3!(*share, |it| if sharpness == 1.0 { it.abs() } else { pow(it.abs(), sharpness) });
         *share = powers * (powers.x + powers.y + powers.z).recip();
     }
     let shares = patch.mix(shares);

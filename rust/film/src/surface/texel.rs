@@ -1,12 +1,13 @@
 //! Filters a texture over sixteen footprints.
 
+use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{i32x16, u32x16};
 use fearless_simd_macros::simd;
 use geodesic_scene::{MipLevel, Sampler, Texels, Texture};
 use glam::Vec4;
 
-use crate::lanes::{Bits, F, LANES, V3, bits, decode_srgb, greatest, least, lerp, load, log2, mask, saturate, splat};
+use super::Cell;
+use crate::lanes::{Bits, F, LANES, V3, bits, decode_srgb, greatest, least, load, log2, mask, saturate, splat};
 
 /// The most samples along a footprint that bending has stretched, where the sampler asks for fewer.
 const BENT_ANISOTROPY: f32 = 4.0;
@@ -84,34 +85,30 @@ pub fn sample<S: Simd>(
 
 #[simd]
 pub fn sample_level<S: Simd>(simd: S, level: &MipLevel, is_smooth: bool, wrap: Wrap, uv: [F<S>; 2]) -> Texel<S> {
-    let size = level.size();
-    let (left, right, across) = neighbours(uv[0], size.x, wrap[0], is_smooth);
-    let (top, bottom, down) = neighbours(uv[1], size.y, wrap[1], is_smooth);
-    let (top, bottom) = (top * size.x as i32, bottom * size.x as i32);
-    let corners =
-        [(top + left).to_array(), (top + right).to_array(), (bottom + left).to_array(), (bottom + right).to_array()];
+    let cell = Cell::at(level.size(), is_smooth, wrap, uv);
     let (texels, is_srgb) = match level.texels() {
         Texels::Srgb(texels) => (texels, true),
         Texels::Data(texels) => (texels, false),
         Texels::Linear(texels) => {
-            let (mut means, across, down) = ([[0.0; 4]; LANES], across.to_array(), down.to_array());
+            let (mut means, across, down) = ([[0.0; 4]; LANES], cell.across.to_array(), cell.down.to_array());
+            let corners = cell.indices();
             for (lane, mean) in means.iter_mut().enumerate() {
-                let texel = |corner: usize| Vec4::from(texels[corners[corner][lane] as usize]);
-                let (a, c) = (texel(0), texel(2));
-                let (upper, lower) = (a + (texel(1) - a) * across[lane], c + (texel(3) - c) * across[lane]);
+                let texel = |row: usize, column: usize| Vec4::from(texels[corners[row][column][lane] as usize]);
+                let (a, c) = (texel(0, 0), texel(1, 0));
+                let (upper, lower) = (a + (texel(0, 1) - a) * across[lane], c + (texel(1, 1) - c) * across[lane]);
                 *mean = (upper + (lower - upper) * down[lane]).into();
             }
             return by_channel(simd, &means);
         }
     };
-    let a = fetch(simd, texels, is_srgb, &corners[0]);
+    let words = cell.words(texels);
     if !is_smooth {
-        return a;
+        return decode(words[0], is_srgb);
     }
-    let b = fetch(simd, texels, is_srgb, &corners[1]);
-    let upper = (a.0.lerp(b.0, across), lerp(a.1, b.1, across));
-    let (c, d) = (fetch(simd, texels, is_srgb, &corners[2]), fetch(simd, texels, is_srgb, &corners[3]));
-    (upper.0.lerp(c.0.lerp(d.0, across), down), lerp(upper.1, lerp(c.1, d.1, across), down))
+    let [a, b, c, d] =
+        [decode(words[0], is_srgb), decode(words[1], is_srgb), decode(words[2], is_srgb), decode(words[3], is_srgb)];
+    let upper = a.0.lerp(b.0, cell.across);
+    (upper.lerp(c.0.lerp(d.0, cell.across), cell.down), cell.mix([a.1, b.1, c.1, d.1]))
 }
 
 #[inline(always)]
@@ -124,37 +121,14 @@ fn by_channel<S: Simd>(simd: S, texels: &[[f32; 4]; LANES]) -> Texel<S> {
 }
 
 #[inline(always)]
-fn fetch<S: Simd>(simd: S, texels: &[[u8; 4]], is_srgb: bool, indices: &[i32; LANES]) -> Texel<S> {
-    let mut words = [0; LANES];
-    for (word, &index) in words.iter_mut().zip(indices) {
-        *word = u32::from_le_bytes(texels[index as usize]);
-    }
-    let words = u32x16::load_array(simd, words).bitcast::<i32x16<S>>();
+fn decode<S: Simd>(words: i32x16<S>, is_srgb: bool) -> Texel<S> {
+    let simd = words.simd;
     let mut channels = [splat(simd, 0.0); 4];
     for (channel, shift) in channels.iter_mut().zip([0, 8, 16, 24]) {
         *channel = ((words >> shift) & 255).to_float::<F<S>>() * (1.0 / 255.0);
     }
     let [x, y, z, alpha] = channels;
     (if is_srgb { V3 { x: decode_srgb(x), y: decode_srgb(y), z: decode_srgb(z) } } else { V3 { x, y, z } }, alpha)
-}
-
-/// The two texels either side of a coordinate, and the second one's weight. Any coordinate gives texels that exist.
-#[inline(always)]
-fn neighbours<S: Simd>(coordinate: F<S>, count: u32, repeats: bool, is_smooth: bool) -> (i32x16<S>, i32x16<S>, F<S>) {
-    let (simd, last) = (coordinate.simd, (count - 1) as f32);
-    let wrapped = if repeats { coordinate - coordinate.floor() } else { coordinate };
-    let position = wrapped.simd_gt(0.0).select(wrapped.min(1.0) * count as f32, splat(simd, 0.0));
-    if !is_smooth {
-        let index = position.min(last).to_int();
-        return (index, index, splat(simd, 0.0));
-    }
-    let second = (position + 0.5).floor();
-    let (before_first, after_last) = if repeats { (last, 0.0) } else { (0.0, last) };
-    (
-        second.simd_gt(0.0).select(second - 1.0, splat(simd, before_first)).to_int(),
-        second.simd_gt(last).select(splat(simd, after_last), second).to_int(),
-        position + 0.5 - second,
-    )
 }
 
 #[cfg(test)]

@@ -8,15 +8,19 @@ use super::rust_tests;
 use super::tally::Tally;
 use crate::{cross, workspace};
 
-const NAME: &str = "pinned hashes on aarch64";
+const PINNED: &str = "-p geodesic-character --test pinned";
+/// Emulated vector code is slow, so the usual run takes one test of each part of the film.
+const SOME_OF_THE_FILM: &str =
+    "-p geodesic-film -- tests:: every_vector_level shared_edges sunlight_neither poles_thinner";
+const THE_CORE: &str = "-p geodesic-film -p geodesic-develop -p geodesic-scene --no-fail-fast";
 
-pub fn run(tally: &mut Tally) -> Result<()> {
-    let cargo = if ARCH == "aarch64" { Ok(workspace::cargo()) } else { cross::cargo() };
-    match cargo {
-        Ok(mut cargo) => {
-            rust_tests::count(tally, NAME, cargo.args(["test", "-p", "geodesic-character", "--test", "pinned"]))?;
+pub fn run(tally: &mut Tally, is_thorough: bool) -> Result<()> {
+    let film = if is_thorough { THE_CORE } else { SOME_OF_THE_FILM };
+    for (name, arguments) in [("pinned hashes on aarch64", PINNED), ("the film on aarch64", film)] {
+        match if ARCH == "aarch64" { Ok(workspace::cargo()) } else { cross::cargo() } {
+            Ok(mut cargo) => rust_tests::count(tally, name, cargo.arg("test").args(arguments.split(' ')))?,
+            Err(reason) => tally.skip(&format!("{name}: {reason:#}")),
         }
-        Err(reason) => tally.skip(&format!("{NAME}: {reason:#}")),
     }
     Ok(())
 }

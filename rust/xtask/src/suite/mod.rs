@@ -39,7 +39,7 @@ pub fn run(selection: Selection) -> ExitCode {
         tally.section("Rust tests", rust_tests::run);
     }
     if matches!(selection, Selection::Everything | Selection::Aarch64) {
-        tally.section("Replay on aarch64", aarch64::run);
+        tally.section("On aarch64", |tally| aarch64::run(tally, selection == Selection::Aarch64));
     }
     if selection != Selection::Aarch64 {
         tally.section("The engine and the addon", |tally| in_godot(tally, selection));
