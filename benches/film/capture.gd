@@ -9,6 +9,11 @@ var _nodes: Array[MeshInstance3D] = []
 var _movers: Array[MeshInstance3D] = []
 var _groups: Array[Node3D] = []
 var _camera := FilmCamera3D.new()
+## What the script read last.
+var _transform: Transform3D
+var _mesh: Mesh
+var _material: Material
+var _layers: int
 
 
 func _measure() -> void:
@@ -56,10 +61,10 @@ func _add_nodes(count: int) -> void:
 func _read_nodes() -> void:
 	for node in _nodes:
 		if node.is_visible_in_tree():
-			var _transform := node.global_transform
-			var _mesh := node.mesh
-			var _material := node.material_override
-			var _layers := node.layers
+			_transform = node.global_transform
+			_mesh = node.mesh
+			_material = node.material_override
+			_layers = node.layers
 
 
 func _median_ms(work: Callable) -> float:

@@ -31,7 +31,7 @@ Usage: cargo xtask COMMAND
   test [FILTER]                Run every check, or only the Godot test files whose name contains FILTER
   test --samples | --export    Check only the samples, or only an exported game
   test --render                Check only the command that renders to files
-  test --aarch64               Check only that characters replay to the same bits on ARM, under qemu-user
+  test --aarch64               Run only the characters' replay and all the film's tests, on ARM under qemu-user
   bench [NAME] [ARGS]          Run benches/NAME.gd (default: film)
   godot                        Print the engine's path: $GODOT, then PATH, else a copy fetched into the cache";
 

@@ -64,6 +64,8 @@ impl Surroundings {
     #[inline(always)]
     pub fn forget(&mut self) {
         self.wake = None;
+        self.nearby.clear();
+        self.acting.clear();
     }
 
     /// `clear` is a distance that takes each ray past every field.

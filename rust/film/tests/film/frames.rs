@@ -28,6 +28,21 @@ fn a_picture_depends_on_neither_the_threads_nor_the_frame_before() {
 }
 
 #[test]
+fn a_picture_does_not_depend_on_the_fields_of_the_frame_before() {
+    let (pool, mut film) = (Pool::new(1).unwrap(), Film::default());
+    for (seed, fields) in (0..).zip([3, 0, 12, 1, 0, 2, 1]) {
+        let mut set = Dice::new(seed).landscape(fields.max(1) - 1);
+        if fields > 0 {
+            set.bend(FieldSettings { r_outer: 1e3, amp: 1e-3, ..FieldSettings::default() }, Affine3A::IDENTITY);
+        }
+        let shot = set.shot(Vec3::Z * 18.0, Projection::Perspective, 0.1, UVec2::splat(96));
+        let mut pixels = vec![[0.0; 4]; shot.settings.pixel_count()];
+        film.render(&pool, &shot, &mut pixels).unwrap();
+        assert!(pixels == render(&shot, 2), "{fields} fields");
+    }
+}
+
+#[test]
 fn a_live_frame_is_the_same_picture() {
     let shot = sunlit(1, View::Beauty);
     let mut live = LiveFilm::new(Pool::new(2).unwrap());
