@@ -17,11 +17,15 @@ pub fn polynomial<S: Simd, const N: usize>(x: F<S>, coefficients: [f32; N]) -> F
     sum
 }
 
-/// `1 / x` to within 4 parts in 10,000.
+/// `1 / x` to within a part in 10,000.
 #[inline(always)]
 pub fn close_recip<S: Simd>(x: F<S>) -> F<S> {
-    // NEON's estimate is ten times coarser.
-    if cfg!(target_arch = "aarch64") { x.recip() } else { x.approximate_recip() }
+    // Older estimates differ from maker to maker, and a render farm's machines must agree.
+    #[cfg(target_arch = "x86_64")]
+    if x.simd.level().as_avx512().is_some() {
+        return x.approximate_recip();
+    }
+    x.recip()
 }
 
 /// `1 / √x` to about seven digits, for a normal `x`.
@@ -165,7 +169,7 @@ mod tests {
                 [rsqrt(x) * x.sqrt(), close_recip(x) * x, rough_sqrt(x) / x.sqrt(), rough_rsqrt(x) * x.sqrt()]
                     .map(|ratios| (ratios - 1.0).abs().reduce_max())
             });
-            assert!(got.iter().zip([4e-7, 4e-4, 0.04, 0.04]).all(|(got, bound)| *got <= bound), "{got:?}");
+            assert!(got.iter().zip([4e-7, 1e-4, 0.04, 0.04]).all(|(got, bound)| *got <= bound), "{got:?}");
         }
     }
 
