@@ -36,7 +36,7 @@ impl Tracer {
             }
         };
         while course.fate == Fate::Open {
-            course.forget_legs();
+            course.legs.clear();
             course.extend(simd, stages, &mut flight);
             if self.follow(simd, stages, square, course, None) {
                 return true;
@@ -69,9 +69,9 @@ impl Tracer {
         course: &Course,
         weights: Option<&Weights>,
     ) -> bool {
-        for leg in course.legs.iter().filter(|leg| leg.has_triangles || leg.has_discs || !leg.small.is_empty()) {
+        for leg in course.legs.iter().filter(|leg| leg.has_triangles || leg.has_discs || !course.small.is_empty()) {
             let stage = &stages[usize::from(leg.papers.world)];
-            self.cast_leg(simd, stage, square, leg, &course.small[leg.small.clone()], weights);
+            self.cast_leg(simd, stage, square, leg, &course.small, weights);
             if square.packets() & packets_of(&self.open) == 0 {
                 return true;
             }

@@ -1,6 +1,5 @@
 //! The way that a square of rays takes, as found by sixteen samples.
 
-use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 use fearless_simd::prelude::*;
@@ -46,8 +45,6 @@ pub struct Leg {
     pub papers: Papers,
     pub has_triangles: bool,
     pub has_discs: bool,
-    /// Into the course's `small`.
-    pub small: Range<usize>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -62,7 +59,7 @@ pub enum Fate {
 #[derive(Default)]
 pub struct Course {
     pub legs: Vec<Leg>,
-    /// The small fields near each leg.
+    /// The small fields near its last step. A wide course parts where there are any.
     pub small: Vec<usize>,
     pub fate: Fate,
     /// Where it ended, if it has.
@@ -73,7 +70,6 @@ pub struct Course {
     is_tight: bool,
     is_wide: bool,
     around: Surroundings,
-    near_step: Vec<usize>,
 }
 
 impl Course {
@@ -85,7 +81,7 @@ impl Course {
         self.fate = if stuck == 0 && is_alike { Fate::Open } else { Fate::Parted };
         (self.fork, self.is_wide, self.is_tight) = (None, layout.is_wide(), !layout.is_wide());
         self.around.forget();
-        self.forget_legs();
+        self.legs.clear();
         flight
     }
 
@@ -97,12 +93,6 @@ impl Course {
         (self.fate, self.is_wide, self.is_tight) = (Fate::Open, false, true);
         self.around.forget();
         flight
-    }
-
-    #[inline(always)]
-    pub fn forget_legs(&mut self) {
-        self.legs.clear();
-        self.small.clear();
     }
 
     /// Flies on until it has another leg, or its fate.
@@ -154,25 +144,23 @@ impl Course {
         let (mut after, mut fate) = (flight.rays, Fate::Open);
         if ended.escaped != 0 {
             fate = Fate::Ended(Status::Escaped);
-            self.fits(after.direction, splat(simd, medium.accuracy.direction_error))?;
+            fits(after.direction, splat(simd, self.share() * medium.accuracy.direction_error))?;
             let small_fields = medium.has_small_fields().then_some(medium.extent);
             let Some(end) = leave_scene(&target, &after, ALL, small_fields) else { return Some(fate) };
             after = end;
         }
-        self.around.gather_small(stage.scene, medium, [&before, &after], &mut self.near_step);
+        self.around.gather_small(stage.scene, medium, [&before, &after], &mut self.small);
         // A small field magnifies the errors of the rays that it takes.
-        if self.is_wide && !self.near_step.is_empty() {
+        if self.is_wide && !self.small.is_empty() {
             return None;
         }
-        let is_alone = self.near_step.is_empty() && (ended.extra_chords > 0 || stage.scene.instances.discs.is_empty());
+        let is_alone = self.small.is_empty() && (ended.extra_chords > 0 || stage.scene.instances.discs.is_empty());
         if is_alone && is_clear(&target, [&before, &after], ended.extra_chords > 0, ALL) {
             let error = self.positions_fit(stage, &after)?;
             self.move_fork(stage, flight, error, fate);
             return Some(fate);
         }
         let mut error = splat(simd, 0.0);
-        let small = self.small.len()..self.small.len() + self.near_step.len();
-        self.small.extend_from_slice(&self.near_step);
         let (pieces, mut start) = (Pieces::new(&before, &after, ended.extra_chords, MIDDLE), before);
         for piece in 1..=pieces.count {
             let end = pieces.end(piece);
@@ -181,9 +169,9 @@ impl Course {
             for plate in plates(stage) {
                 has_discs |= plate.may_part(&start, &end);
             }
-            if has_triangles || has_discs || !small.is_empty() {
+            if has_triangles || has_discs || !self.small.is_empty() {
                 let (ends, papers) = ([Station::of(&start), Station::of(&end)], Papers::of(flight));
-                self.legs.push(Leg { ends, papers, has_triangles, has_discs, small: small.clone() });
+                self.legs.push(Leg { ends, papers, has_triangles, has_discs });
             }
             start = end;
         }
@@ -206,16 +194,21 @@ impl Course {
 
     #[inline(always)]
     fn positions_fit<S: Simd>(&self, stage: &Stage<'_>, rays: &Rays<S>) -> Option<F<S>> {
-        let rounding = rays.position.magnitude() * 4e-6;
-        self.fits(rays.position, rays.length.mul_add(stage.medium.accuracy.position_error, rounding))
+        let (error, rounding) = (self.share() * stage.medium.accuracy.position_error, rays.position.magnitude() * 1e-6);
+        fits(rays.position, rays.length.mul_add(error, rounding))
     }
 
-    /// The [`misfit`], if it is within `allowed`.
     #[inline(always)]
-    fn fits<S: Simd>(&self, values: V3<S>, allowed: F<S>) -> Option<F<S>> {
-        let (error, allowed) = (misfit(values), allowed * if self.is_wide { WIDE_SHARE } else { 1.0 });
-        error.simd_le(allowed * allowed).all_true().then_some(error)
+    fn share(&self) -> f32 {
+        if self.is_wide { WIDE_SHARE } else { 1.0 }
     }
+}
+
+/// The [`misfit`], if it is within `allowed`.
+#[inline(always)]
+fn fits<S: Simd>(values: V3<S>, allowed: F<S>) -> Option<F<S>> {
+    let error = misfit(values);
+    error.simd_le(allowed * allowed).all_true().then_some(error)
 }
 
 /// The squared distances of the check rays' values from where the grid puts them.

@@ -8,6 +8,7 @@ use geodesic_scene::Aabb3;
 use glam::Vec3;
 
 use super::bend::hole_slope;
+use super::neighbourhood::gap_from;
 use super::nystrom::{Bend, Step, turn};
 use super::source::{Hazard, Law};
 use super::step::{MOST_EXCESS, growth, shared};
@@ -82,8 +83,8 @@ fn run<S: Simd>(
         last = last.min(rays.length + other.clearance(other.local(rays.position)));
     }
     let middle = if let Scope::Bundle(middle) = wake.scope { Some(middle) } else { None };
-    let center = V3::splat(simd, if geometry.is_empty() { Vec3::ZERO } else { geometry.center() });
-    let extents = if geometry.is_empty() { Vec3::MIN } else { geometry.extents() };
+    let (center, extents) =
+        if geometry.is_empty() { (Vec3::ZERO, Vec3::MIN) } else { (geometry.center(), geometry.extents()) };
     let mut moving = mask(simd, lanes) & rays.stride.simd_lt(f32::INFINITY);
 
     for _ in 0..MOST_STEPS[usize::from(middle.is_none())] {
@@ -98,11 +99,7 @@ fn run<S: Simd>(
         };
         // The step stays this near its tangent, even where it halves the distance.
         let margin = (slope * distance).mul_add(wanted * wanted * -2.5, width);
-        let half = rays.direction * (wanted * 0.5);
-        let from_box = rays.position + half - center;
-        let gap = (from_box.x.abs() - half.x.abs() - extents.x)
-            .max(from_box.y.abs() - half.y.abs() - extents.y)
-            .max(from_box.z.abs() - half.z.abs() - extents.z);
+        let gap = gap_from([center, extents], rays.position, rays.direction * wanted);
         let reach = distance + wanted + width;
         moving &= (gap.simd_gt(margin) | reach.simd_lt(hazard.empty * scale))
             & reach.simd_lt(source.core - source.slack)
@@ -118,10 +115,7 @@ fn run<S: Simd>(
         let excess = step.error * wake.per_error;
         (rays.stride, before) = (moving.select(length * growth(excess), rays.stride), moving.select(distance, before));
         if (moving & !excess.simd_le(MOST_EXCESS)).all_false() {
-            rays.position = V3::select(moving, step.position, rays.position);
-            rays.direction = V3::select(moving, step.direction, rays.direction);
-            rays.residue = V3::select(moving, step.residue, rays.residue);
-            rays.length = moving.select(rays.length + length, rays.length);
+            rays.go(moving, &step, length);
             steps = moving.select(steps + 1.0, steps);
         }
     }

@@ -9,7 +9,7 @@ use super::nystrom::{self, Step};
 use super::source::Hazard;
 use super::step::{LANDING_STRETCH, MOST_CHORDS, MOST_EXCESS, extra_chords, growth, is_narrow, sags, shared};
 use super::{Ended, Medium, Rays, Scope, Surroundings};
-use crate::lanes::{ALL, Bits, F, Lanes, Mask, V3, bits, close_recip, mask, splat};
+use crate::lanes::{ALL, Bits, F, Lanes, Mask, bits, close_recip, mask, splat};
 
 /// What the last step leaves for the next.
 #[derive(Clone, Copy)]
@@ -81,13 +81,8 @@ pub fn cruise<S: Simd>(
     let extra_chords = extra_chords(medium, rays, &step, length, moving & sags.simd_gt(MOST_EXCESS));
     wake.distance.set(distance);
     around.wake = Some(wake);
-    *rays = Rays {
-        position: V3::select(moving, step.position, rays.position),
-        direction: V3::select(moving, step.direction, rays.direction),
-        length: moving.select(rays.length + length, rays.length),
-        residue: V3::select(moving, step.residue, rays.residue),
-        stride: moving.select(length * growth(excess), rays.stride),
-    };
+    rays.go(moving, &step, length);
+    rays.stride = moving.select(length * growth(excess), rays.stride);
     Some(Ended { extra_chords, waiting: live & !bits(moving), ..Ended::default() })
 }
 

@@ -128,14 +128,17 @@ fn holds_geometry(scene: &SceneSnapshot, region: &Aabb3, counts: impl Fn(usize) 
     is_touched
 }
 
-/// It is looked for only among a few fields, since it is of use only where no other acts.
+/// It is looked for only where rays may coast: round a still hole, among a few fields.
 fn empty_radius(scene: &SceneSnapshot, index: usize) -> Option<f32> {
     let field = &scene.fields.rows[index];
+    if field.settings.spin != 0.0 || scene.fields.rows.len() > 16 {
+        return None;
+    }
     let is_empty = |radius: &f32| {
         !holds_geometry(scene, &Aabb3::around(field.center(), Vec3::splat(radius * field.stretch.1)), |_| true)
     };
     let radii = [32.0, 16.0, 11.0, 8.0, 5.5, 4.0].map(|share| share * field.settings.mass);
-    radii.into_iter().filter(|_| scene.fields.rows.len() <= 16).find(is_empty)
+    radii.into_iter().find(is_empty)
 }
 
 /// A falling ray keeps falling where the hole bends it more sharply than the surface of constant radius curves.

@@ -26,12 +26,13 @@ use fearless_simd::prelude::*;
 use glam::Vec3A;
 pub use medium::{Medium, Viewpoint};
 pub use neighbourhood::may_touch;
+use nystrom::Step;
 pub use source::Source;
 pub use step::{Ended, Scope, advance};
 pub use survey::Surroundings;
 pub use transit::transit;
 
-use crate::lanes::{Bits, F, V3, mask, splat};
+use crate::lanes::{Bits, F, Mask, V3, mask, splat};
 
 #[derive(Clone, Copy)]
 pub struct Rays<S: Simd> {
@@ -67,6 +68,15 @@ impl<S: Simd> Rays<S> {
         self.length = chosen.select(other.length, self.length);
         self.residue = V3::select(chosen, other.residue, self.residue);
         self.stride = chosen.select(other.stride, self.stride);
+    }
+
+    /// Moves some of them to the end of a step of this length.
+    #[inline(always)]
+    fn go(&mut self, moving: Mask<S>, step: &Step<S>, length: F<S>) {
+        self.position = V3::select(moving, step.position, self.position);
+        self.direction = V3::select(moving, step.direction, self.direction);
+        self.length = moving.select(self.length + length, self.length);
+        self.residue = V3::select(moving, step.residue, self.residue);
     }
 
     /// Moves one ray somewhere else, where its last step says nothing of its next.

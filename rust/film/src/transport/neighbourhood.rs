@@ -4,11 +4,11 @@ use std::cell::Cell;
 
 use fearless_simd::prelude::*;
 use geodesic_scene::{Aabb3, SceneSnapshot};
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 
 use super::source::{Hazard, Source};
 use super::{Medium, Rays};
-use crate::lanes::{Bits, V3, bits, splat};
+use crate::lanes::{Bits, F, V3, bits, splat};
 
 pub struct Neighbourhood {
     /// The fields that may overlap it, and itself, in ascending order.
@@ -26,16 +26,19 @@ pub fn may_touch<S: Simd>(bounds: &Aabb3, before: &Rays<S>, after: &Rays<S>) -> 
     if bounds.is_empty() {
         return 0;
     }
-    let simd = before.length.simd;
-    // The box of each chord, grown by more than its step can sag.
-    let along = after.position - before.position;
+    // More than its step can sag.
     let bulge = (after.direction - before.direction).magnitude() * (after.length - before.length) * 0.25;
-    let offset = before.position.toward(along, splat(simd, 0.5)) - V3::splat(simd, bounds.center());
-    let extents = bounds.extents();
-    let gap = (offset.x.abs() - along.x.abs().mul_add(0.5, extents.x))
-        .max(offset.y.abs() - along.y.abs().mul_add(0.5, extents.y))
-        .max(offset.z.abs() - along.z.abs().mul_add(0.5, extents.z));
+    let gap = gap_from([bounds.center(), bounds.extents()], before.position, after.position - before.position);
     bits(gap.simd_le(bulge))
+}
+
+/// How far the box of each chord is to one side of another box.
+#[inline(always)]
+pub(super) fn gap_from<S: Simd>([center, extents]: [Vec3; 2], from: V3<S>, along: V3<S>) -> F<S> {
+    let offset = from.toward(along, splat(from.x.simd, 0.5)) - V3::splat(from.x.simd, center);
+    (offset.x.abs() - along.x.abs().mul_add(0.5, extents.x))
+        .max(offset.y.abs() - along.y.abs().mul_add(0.5, extents.y))
+        .max(offset.z.abs() - along.z.abs().mul_add(0.5, extents.z))
 }
 
 impl Medium {

@@ -46,10 +46,7 @@ impl Source {
     #[inline(always)]
     pub fn holds<S: Simd>(&self, rays: &Rays<S>) -> (Mask<S>, Mask<S>) {
         let ahead = self.ahead(rays);
-        let in_hollow = match self.hollow {
-            Some(hollow) => self.radius(ahead).simd_le(hollow),
-            None => Mask::splat(ahead.x.simd, false),
-        };
+        let in_hollow = self.radius(ahead).simd_le(self.hollow.unwrap_or(-1.0));
         (self.outside(ahead, self.settings.r_outer).simd_le(0.0) & !in_hollow, in_hollow)
     }
 

@@ -180,13 +180,8 @@ fn survey_and_step<S: Simd>(
             let (rays, may_coast) = (bits(bent & !landed), may_coast(medium, around, scope));
             around.wake = Some(Wake { rays, scope, per_error, distance, is_lenient, may_coast });
         }
-        *rays = Rays {
-            position: V3::select(moving, step.position, rays.position),
-            direction: V3::select(moving, step.direction, rays.direction),
-            length: moving.select(rays.length + length, rays.length),
-            residue: V3::select(moving, step.residue, rays.residue),
-            stride: moving.select(bent.select(stride, splat(simd, f32::INFINITY)), rays.stride),
-        };
+        rays.go(moving, &step, length);
+        rays.stride = moving.select(bent.select(stride, splat(simd, f32::INFINITY)), rays.stride);
         return Some(Ended { escaped, extra_chords, ..ended });
     }
 }

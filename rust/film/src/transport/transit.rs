@@ -9,6 +9,7 @@ use fearless_simd_macros::simd;
 use super::neighbourhood::{Neighbourhood, may_touch};
 use super::nystrom::{self, Step};
 use super::source::Hazard;
+use super::step::MOST_EXCESS;
 use super::{Arcs, Medium, Rays, Surroundings};
 use crate::lanes::{ALL, Bits, F, V3, bits, mask, splat};
 
@@ -61,7 +62,7 @@ pub fn transit<S: Simd>(
         let mut after = Rays::new(step.position, step.direction);
         (after.length, after.residue) = (rays.length + length, step.residue);
         live &= !may_touch(&neighbourhood.obstacles, rays, &after);
-        let accepted = bits(excess.simd_le(1.5)) & live;
+        let accepted = bits(excess.simd_le(MOST_EXCESS)) & live;
         let leaving = bits(source.radius(source.local(step.position)).simd_ge(source.settings.r_outer)) & accepted;
         if leaving != 0 {
             let arcs = Arcs::between(rays, &after);
