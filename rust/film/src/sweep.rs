@@ -104,11 +104,13 @@ impl Sweep<'_> {
         if packets_of(&rays) == 0 {
             return (0, 0);
         }
+        let (width, left) = (size.x as usize, place.x as usize);
+        let lock = || band.lock().unwrap_or_else(PoisonError::into_inner);
+        dispatch!(level, simd => Rows { band: lock()[0], width, left }.prefetch(simd));
         let (corner, samples) = (self.region.corner + place, self.samples.clone());
         let steps = dispatch!(level, simd => tile.render(simd, stages, self.coverings, corner, &mut rays, samples));
 
-        let (width, left) = (size.x as usize, place.x as usize);
-        let [pixels, guide] = &mut *band.lock().unwrap_or_else(PoisonError::into_inner);
+        let [pixels, guide] = &mut *lock();
         if self.samples.start == 0 {
             dispatch!(level, simd => tile.pixels.copy_to(simd, Rows { band: pixels, width, left }));
             dispatch!(level, simd => tile.guide.copy_to(simd, Rows { band: guide, width, left }));

@@ -75,6 +75,13 @@ impl Tracer {
 
             if let Some(steps) = coast(medium, &mut self.around, &mut flight.rays, live, scope, &stage.geometry) {
                 flight.steps += steps;
+                // Its neighbourhood says nothing to those that have left the field.
+                if let Some(field) = within {
+                    live &= bits(medium.source(field).holds(&flight.rays).0);
+                }
+                if live == 0 {
+                    continue;
+                }
             }
             let before = flight.rays;
             let ended =

@@ -22,6 +22,30 @@ pub struct Rows<'a> {
     pub left: usize,
 }
 
+impl Rows<'_> {
+    /// Has the tile's pixels brought into the cache while it is rendered.
+    #[inline(always)]
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    pub fn prefetch<S: Simd>(&self, simd: S) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(sse) = simd.level().as_sse4_2() {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            fearless_simd::kernel!(
+                #[inline(always)]
+                fn fetch(sse: Sse4_2, pixel: &Pixel) {
+                    _mm_prefetch::<_MM_HINT_T1>(pixel.as_ptr().cast());
+                }
+            );
+            for row in self.band.chunks_exact(self.width) {
+                // A line holds four pixels, and a tile need not start one.
+                for x in [0, 4, 8, 12, 15] {
+                    fetch(sse, &row[(self.left + x).min(self.width - 1)]);
+                }
+            }
+        }
+    }
+}
+
 impl Channels {
     #[simd]
     pub fn copy_to<S: Simd>(&self, simd: S, rows: Rows<'_>) {

@@ -1,40 +1,29 @@
-//! A run of steps round one still, round hole, where there is nothing to meet.
+//! A run of long steps round one still, round hole, where there is nothing to meet.
 //!
-//! Rays take most of their steps there. With no other field and no chord to cast, they stay in registers throughout.
+//! Rays would take most of their steps there. With no other field and no chord to cast, they follow their [`Orbit`]s.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_scene::Aabb3;
-use glam::Vec3;
 
-use super::bend::hole_slope;
-use super::neighbourhood::gap_from;
-use super::nystrom::{Bend, Step, turn};
-use super::source::{Hazard, Law};
-use super::step::{MOST_EXCESS, growth, shared};
+use super::orbit::{Arrival, Orbit};
+use super::passage::Passage;
+use super::source::{Hazard, Law, Source};
+use super::step::{LANDING_STRETCH, shared};
 use super::{Medium, Rays, Scope, Surroundings};
-use crate::lanes::{ALL, Bits, F, V3, bits, close_recip, mask, splat};
+use crate::lanes::{Bits, F, Mask, V3, bits, close_recip, mask, splat};
 
-/// A bundle's samples are checked after this many steps, and a packet's budget.
-const MOST_STEPS: [u32; 2] = [4, 64];
+/// A bundle's samples are checked after this many tries, and a packet's budget.
+const MOST_TRIES: [u32; 2] = [2, 32];
 
-struct RoundHole<S: Simd> {
-    center: V3<S>,
-    mass: f32,
-}
+/// A series' error estimate is near the truth, so it gets this share of what a plain step's may be.
+const ERROR_SHARE: f32 = 0.1;
 
-impl<S: Simd> Bend<S> for RoundHole<S> {
-    #[inline(always)]
-    fn at(&self, [position, further]: [V3<S>; 2], _: V3<S>) -> V3<S> {
-        let offset = position - self.center + further;
-        offset * hole_slope(offset.dot(offset), self.mass)
-    }
+/// Places are only as exact as their distance from the hole, so a step must bring the path to this share of that.
+const LEAST_PATH: f32 = 1.0 / 64.0;
 
-    #[inline(always)]
-    fn has_spin(&self) -> bool {
-        false
-    }
-}
+/// Rays coast among this many fields at most, since each step looks at them all.
+pub const MOST_FIELDS: usize = 16;
 
 /// Returns the steps that each ray took, if any did. They keep clear of `geometry`, which is a box from the eye.
 #[inline(always)]
@@ -46,20 +35,18 @@ pub fn coast<S: Simd>(
     scope: Scope,
     geometry: &Aabb3,
 ) -> Option<F<S>> {
-    let wake = around.wake.as_ref().filter(|wake| wake.may_coast && wake.scope == scope)?;
-    let lanes = live & wake.rays;
-    if lanes == 0 { None } else { run(rays.length.simd, medium, around, rays, lanes, geometry) }
+    let wake = around.wake.as_ref().filter(|wake| wake.may_coast && wake.serves(live, scope))?;
+    run(rays.length.simd, medium, around, rays, live & wake.rays, geometry)
 }
 
-/// Whether the fields allow it. A bundle does not know of the small ones.
+/// Whether the fields allow it.
 #[inline(always)]
-pub(super) fn may_coast(medium: &Medium, around: &Surroundings, scope: Scope) -> bool {
+pub(super) fn may_coast(medium: &Medium, around: &Surroundings) -> bool {
     let is_round_hole = |field: usize| {
         let source = &medium.sources[field];
         matches!(source.law, Law::RoundHole(_)) && source.shrink.is_some()
     };
-    let knows_all = !(matches!(scope, Scope::Bundle(_)) && medium.has_small_fields());
-    knows_all && matches!(around.acting[..], [(field, _)] if is_round_hole(field))
+    medium.sources.len() <= MOST_FIELDS && matches!(around.acting[..], [(field, _)] if is_round_hole(field))
 }
 
 #[inline(never)]
@@ -68,61 +55,88 @@ fn run<S: Simd>(
     simd: S,
     medium: &Medium,
     around: &mut Surroundings,
-    stored: &mut Rays<S>,
+    rays: &mut Rays<S>,
     lanes: Bits,
     geometry: &Aabb3,
 ) -> Option<F<S>> {
-    let (field, wake) = (around.acting[0].0, around.wake.as_mut()?);
-    let source = &medium.sources[field];
+    let (hole, wake) = (around.acting[0].0, around.wake.as_mut()?);
+    let source = &medium.sources[hole];
     let (&Law::RoundHole(mass), Hazard::Hole(hazard)) = (&source.law, source.hazard) else { return None };
-    let (hole, scale) = (RoundHole { center: V3::splat(simd, source.center), mass }, source.stretch.0);
-    let (mut rays, mut steps, mut before) = (*stored, splat(simd, 0.0), wake.distance.get(simd) * scale);
-    // The path length at which another field could be met.
-    let mut last = splat(simd, f32::INFINITY);
-    for other in around.nearby.iter().filter(|&&other| other != field).map(|&other| &medium.sources[other]) {
-        last = last.min(rays.length + other.clearance(other.local(rays.position)));
-    }
-    let middle = if let Scope::Bundle(middle) = wake.scope { Some(middle) } else { None };
-    let (center, extents) =
-        if geometry.is_empty() { (Vec3::ZERO, Vec3::MIN) } else { (geometry.center(), geometry.extents()) };
-    let mut moving = mask(simd, lanes) & rays.stride.simd_lt(f32::INFINITY);
+    let (center, scale) = (V3::splat(simd, source.center), source.stretch.0);
+    let passage = Passage { sources: &medium.sources, hole, mass, empty: hazard.empty * scale, geometry };
+    let (middle, never) = (wake.scope.middle(), splat(simd, f32::INFINITY));
+    // A step that is a smaller share of the distance than a plain one is not worth taking.
+    let plain = (rays.stride * close_recip(wake.distance.get(simd) * scale)).min(0.3);
+    let (mut moving, mut steps) = (mask(simd, lanes), splat(simd, 0.0));
+    let (mut limit, mut width) = (never, spread(rays.position, middle));
 
-    for _ in 0..MOST_STEPS[usize::from(middle.is_none())] {
-        let offset = rays.position - hole.center + rays.residue;
-        let square = offset.dot(offset);
-        let (slope, distance) = (hole_slope(square, mass), square.sqrt());
-        let wanted = (rays.stride * close_recip(before) * distance).min((distance - hazard.horizon * scale) * 0.5);
-        // Rays between a bundle's samples are within this of its corners.
-        let width = match middle {
-            Some(middle) => rays.position.relative_to(middle).magnitude() * 4.0,
-            None => splat(simd, 0.0),
-        };
-        // The step stays this near its tangent, even where it halves the distance.
-        let margin = (slope * distance).mul_add(wanted * wanted * -2.5, width);
-        let gap = gap_from([center, extents], rays.position, rays.direction * wanted);
-        let reach = distance + wanted + width;
-        moving &= (gap.simd_gt(margin) | reach.simd_lt(hazard.empty * scale))
-            & reach.simd_lt(source.core - source.slack)
-            & distance.simd_gt((wanted + width * 0.5).max(hazard.capture * scale))
-            & (rays.length + wanted + width).simd_lt(last)
-            & wanted.simd_gt(rays.position.magnitude() * 1e-6);
-        if if middle.is_some() { bits(moving) != ALL } else { moving.all_false() } {
+    for _ in 0..MOST_TRIES[usize::from(middle.is_none())] {
+        let orbit = Orbit::new(mass, rays.position - center + rays.residue, rays.direction);
+        let (distance, wanted) = (orbit.distance, passage.room(rays, &orbit, width).min(limit));
+        // A bundle goes on while it can, as its other samples may soon be doomed too.
+        let is_free = distance.simd_gt(hazard.capture * scale);
+        moving &= (if middle.is_some() { Mask::splat(simd, is_free.any_true()) } else { is_free })
+            & wanted.simd_gt(distance * plain)
+            & distance.simd_gt(mass.max(3.0 * width))
+            & (rays.length + wanted).simd_gt(distance * LEAST_PATH);
+        if !wake.scope.can_go(moving) {
             break;
         }
+        let past_surface = orbit.straight_out_to(source.core).mul_add(1.2, source.slack);
+        let wanted = shared(moving, wanted.min(past_surface), middle.is_some());
+        let may_leave = moving & past_surface.simd_lt(wanted * 5.0);
+        let (end, leaves, is_exact) = step(medium, source, &orbit, wanted, may_leave, middle.is_some());
 
-        let length = shared(moving, wanted, middle.is_some());
-        let step = Step::by(&hole, &rays, turn(offset * slope, rays.direction), length);
-        let excess = step.error * wake.per_error;
-        (rays.stride, before) = (moving.select(length * growth(excess), rays.stride), moving.select(distance, before));
-        if (moving & !excess.simd_le(MOST_EXCESS)).all_false() {
-            rays.go(moving, &step, length);
-            steps = moving.select(steps + 1.0, steps);
+        let position = center + end.offset;
+        let next_width = spread(position, middle);
+        let mut goes = moving & is_exact & passage.is_clear(rays, &orbit, (position, &end), next_width.max(width));
+        goes &= Mask::splat(simd, wake.scope.can_go(goes));
+        rays.position = V3::select(goes, position, rays.position);
+        rays.residue = V3::select(goes, end.offset - (position - center), rays.residue);
+        rays.direction = V3::select(goes, end.direction, rays.direction);
+        rays.length = goes.select(rays.length + end.length, rays.length);
+        (steps, limit) = (goes.select(steps + 1.0, steps), goes.select(never, wanted * 0.5));
+        width = if goes.any_true() { next_width } else { width };
+        (wake.rays, moving) = (wake.rays & !bits(goes & leaves), moving & !(goes & leaves));
+        if moving.all_false() {
+            break;
         }
     }
-    let has_moved = steps.simd_gt(0.0).any_true();
-    has_moved.then(|| {
-        *stored = rays;
-        wake.distance.set(before * scale.recip());
-        steps
-    })
+    steps.simd_gt(0.0).any_true().then_some(steps)
+}
+
+/// One of about this length, which ends on the hole's surface for those that `may_leave` and reach it. Returns its end,
+/// those rays, and the rays for which it is accurate.
+#[inline(always)]
+fn step<S: Simd>(
+    medium: &Medium,
+    hole: &Source,
+    orbit: &Orbit<S>,
+    length: F<S>,
+    may_leave: Mask<S>,
+    is_bundle: bool,
+) -> (Arrival<S>, Mask<S>, Mask<S>) {
+    let (stretch, whole) = (orbit.stretch(length), splat(length.simd, 1.0));
+    let end = orbit.arrive(&stretch, whole);
+    let is_exact = stretch.error().simd_lt(ERROR_SHARE * medium.accuracy.step_error);
+    let (leaves, is_inside) =
+        (may_leave & !end.distance.simd_lt(hole.core - hole.slack), end.distance.simd_lt(hole.core));
+    if leaves.all_false() {
+        return (end, leaves, is_exact & is_inside);
+    }
+    let leaves = leaves | Mask::splat(length.simd, is_bundle);
+    let share = leaves.select(orbit.share_at(&stretch, hole.core), whole);
+    let end = orbit.arrive(&stretch, share);
+    let is_on_surface = (end.distance - hole.core).abs().simd_lt(end.cosine * (0.5 * hole.slack));
+    let is_placed = leaves & is_on_surface & share.simd_gt(0.0) & share.simd_lt(LANDING_STRETCH) | !leaves & is_inside;
+    (end, leaves, is_exact & is_placed)
+}
+
+/// No ray of a bundle is further than this from the nearest of its samples.
+#[inline(always)]
+fn spread<S: Simd>(positions: V3<S>, middle: Option<usize>) -> f32 {
+    match middle {
+        Some(middle) => 0.6 * positions.relative_to(middle).magnitude().reduce_max(),
+        None => 0.0,
+    }
 }

@@ -1,15 +1,19 @@
 //! A step among the same fields as the step before, which needs no survey.
 //!
 //! A step's time is that of its longest chain of dependent arithmetic. Here its length comes from the last step, so
-//! the fields are read without waiting for it to be chosen, and it is checked afterwards.
+//! the fields are read without waiting for it to be chosen, and it is checked afterwards. It ends where it crosses a
+//! round surface.
 
 use fearless_simd::prelude::*;
 
+use super::crossing::{Crossing, guess_surface};
 use super::nystrom::{self, Step};
 use super::source::Hazard;
-use super::step::{LANDING_STRETCH, MOST_CHORDS, MOST_EXCESS, extra_chords, growth, is_narrow, sags, shared};
+use super::step::{
+    LANDING_STRETCH, MOST_CHORDS, MOST_EXCESS, extra_chords, growth, is_narrow, one_chord, sags, shared,
+};
 use super::{Ended, Medium, Rays, Scope, Surroundings};
-use crate::lanes::{ALL, Bits, F, Lanes, Mask, bits, close_recip, mask, splat};
+use crate::lanes::{ALL, Bits, F, Lanes, Mask, V3, bits, close_recip, mask, rough_rsqrt, splat};
 
 /// What the last step leaves for the next.
 #[derive(Clone, Copy)]
@@ -23,7 +27,22 @@ pub struct Wake {
     /// Some holes were far enough not to count in `per_error`.
     pub is_lenient: bool,
     pub may_coast: bool,
+    /// No step has been taken among these fields, so the rays' strides are only bounds.
+    pub is_fresh: bool,
 }
+
+impl Wake {
+    #[inline(always)]
+    pub fn serves(&self, live: Bits, scope: Scope) -> bool {
+        live & self.rays != 0 && self.scope == scope
+    }
+}
+
+/// A step that ends on a surface is taken this many times as far as the guess at it, and then cut.
+const OVERSHOOT: f32 = 1.12;
+
+/// Rays whose step is too long this many times are left to a survey.
+const MOST_TRIES: u32 = 2;
 
 /// What is known before a step.
 struct Outlook<S: Simd> {
@@ -45,45 +64,80 @@ pub fn cruise<S: Simd>(
     live: Bits,
     scope: Scope,
 ) -> Option<Ended> {
-    let wake = around.wake.as_ref().filter(|wake| live & wake.rays != 0 && wake.scope == scope)?;
-    let Outlook { wanted, distance, clearance, is_troubled } = look_out(medium, around, wake, rays);
-    let is_bundle = matches!(scope, Scope::Bundle(_));
-    let can_go = |lanes: Mask<S>| if is_bundle { bits(lanes) == ALL } else { bits(lanes) != 0 };
-    let mut moving = mask(simd, live & wake.rays) & !is_troubled;
-    let is_in_open = (moving & !clearance[0].simd_gt(wanted * LANDING_STRETCH)).all_false();
-    if !is_in_open {
-        moving &= keeps_its_side(medium, around, rays, None, wanted);
-    }
-    if !can_go(moving) {
+    let mut wake = *around.wake.as_ref().filter(|wake| wake.serves(live, scope))?;
+    let Outlook { mut wanted, distance, clearance, is_troubled } = look_out(medium, around, &wake, rays);
+    let middle = scope.middle();
+    let trying = mask(simd, live & wake.rays) & !is_troubled;
+    if !scope.can_go(trying) {
         return None;
     }
 
     let turn = nystrom::turn(around.bend(medium, None, [rays.position, rays.residue], rays.direction), rays.direction);
-    let length = shared(moving, wanted, is_bundle);
-    let step = Step::take(medium, around, None, rays, turn, moving.select(length, splat(simd, 0.0)));
-    let sags = sags(medium, rays, &step, length);
-    let excess = (sags * MOST_CHORDS.powi(-2)).max(step.error * wake.per_error);
-    let (mut is_good, mut wake) = (excess.simd_le(MOST_EXCESS), *wake);
-    if !is_in_open {
-        is_good &= keeps_its_side(medium, around, rays, Some(&step), length);
+    if std::mem::take(&mut wake.is_fresh) {
+        wanted = wanted.min(first_length(medium, rays, turn, wake.per_error));
     }
-    if (moving & !is_good).any_true() {
-        (wake.rays, moving) = (wake.rays & !bits(moving & !is_good), moving & is_good);
-        if !can_go(moving) {
+    let mut reach = trying.select(wanted * LANDING_STRETCH, splat(simd, 0.0));
+    if let Some(middle) = middle {
+        reach += 2.0 * rays.position.relative_to(middle).magnitude().reduce_max();
+    }
+    let is_in_open = (trying & !clearance[0].simd_gt(reach)).all_false();
+    let past_surface = if is_in_open { wanted } else { guess_surface(medium, around, rays, turn, reach) * OVERSHOOT };
+    for _ in 0..MOST_TRIES {
+        let mut whole = shared(trying, wanted, middle.is_some());
+        if !is_in_open {
+            whole = aimed(whole, past_surface, middle.is_some());
+        }
+        let mut step = Step::take(medium, around, None, rays, turn, trying.select(whole, splat(simd, 0.0)));
+        let excess = (sags(medium, rays, &step, whole) * MOST_CHORDS.powi(-2)).max(step.error * wake.per_error);
+        let (is_accurate, stride) = (excess.simd_le(MOST_EXCESS), whole * growth(excess));
+        if !scope.can_go(trying & is_accurate) {
+            wanted = whole * (rough_rsqrt(excess) * 0.85).max_precise(0.2).min(1.0);
+            continue;
+        }
+        let (mut moving, mut length, mut lands) = (trying & is_accurate, whole, Mask::splat(simd, false));
+        if !is_in_open {
+            let mut crossing = Crossing::find(medium, around, rays, (&step, whole), middle);
+            lands = moving & crossing.share.simd_le(1.0);
+            if lands.any_true() {
+                if !scope.can_go(lands) {
+                    return None;
+                }
+                length = crossing.cut(medium, around, (rays, turn), (&mut step, whole));
+            }
+            (wake.rays, moving) = (wake.rays & !bits(moving & !crossing.is_sure), moving & crossing.is_sure);
+        }
+        if !scope.can_go(moving)
+            || middle.is_some_and(|middle| !is_narrow(step.position, middle, clearance[1] - length))
+        {
             return None;
         }
+        let is_sagging = sags(medium, rays, &step, length).simd_gt(MOST_EXCESS);
+        let extra_chords = extra_chords(medium, rays, &step, length, moving & is_sagging);
+        wake.distance.set(distance);
+        around.wake = (moving & lands).all_false().then_some(wake);
+        rays.go(moving, &step, length);
+        rays.stride = trying.select(stride, rays.stride);
+        return Some(Ended { extra_chords, waiting: live & !bits(moving), ..Ended::default() });
     }
-    if let Scope::Bundle(middle) = scope
-        && !is_narrow(step.position, middle, bundle_room(medium, around, rays, clearance[1]) - length)
-    {
-        return None;
+    None
+}
+
+/// A length that is likely to pass, for rays that would keep their present `turn`.
+#[inline(always)]
+fn first_length<S: Simd>(medium: &Medium, rays: &Rays<S>, turn: V3<S>, per_error: f32) -> F<S> {
+    // The error estimate for a circle is a twenty-fourth of its turn cubed. At usual tolerances this is near that root.
+    let by_error = rough_rsqrt(turn.dot(turn)) * (100.0 / per_error).sqrt();
+    by_error.min(one_chord(medium, rays, turn) * (0.7 * MOST_CHORDS))
+}
+
+/// Steps go just past a surface that is in reach. A bundle's samples must all do so, or all stop short of it.
+#[inline(always)]
+fn aimed<S: Simd>(wanted: F<S>, past_surface: F<S>, is_bundle: bool) -> F<S> {
+    let is_in_reach = past_surface.simd_lt(wanted * LANDING_STRETCH);
+    if !is_bundle || is_in_reach.all_true() {
+        return is_in_reach.select(past_surface, wanted);
     }
-    let extra_chords = extra_chords(medium, rays, &step, length, moving & sags.simd_gt(MOST_EXCESS));
-    wake.distance.set(distance);
-    around.wake = Some(wake);
-    rays.go(moving, &step, length);
-    rays.stride = moving.select(length * growth(excess), rays.stride);
-    Some(Ended { extra_chords, waiting: live & !bits(moving), ..Ended::default() })
+    wanted.min(0.7 * past_surface.reduce_min())
 }
 
 #[inline(always)]
@@ -110,41 +164,4 @@ fn look_out<S: Simd>(medium: &Medium, around: &Surroundings, wake: &Wake, rays: 
     let wanted = (rays.stride * close_recip(wake.distance.get(simd)) * distance).min(longest);
     is_troubled |= !clearance[1].simd_gt(wanted * LANDING_STRETCH) | wanted.simd_lt(rays.position.magnitude() * 1e-6);
     Outlook { wanted, distance, clearance, is_troubled }
-}
-
-/// The rays that stay on their own side of each round field's surface. A field's level along a step is nearly the cubic
-/// with the right values and rates at both ends, which lies between its control points. With no step yet, it guesses.
-#[inline(always)]
-fn keeps_its_side<S: Simd>(
-    medium: &Medium,
-    around: &Surroundings,
-    rays: &Rays<S>,
-    step: Option<&Step<S>>,
-    length: F<S>,
-) -> Mask<S> {
-    let (simd, third) = (length.simd, length * (1.0 / 3.0));
-    let mut keeps = Mask::splat(simd, true);
-    for &field in around.nearby.iter().filter(|&&field| medium.sources[field].is_round()) {
-        let (source, is_inside) = (&medium.sources[field], mask(simd, around.acted_on(field)));
-        let [level, rate] = source.level(rays.position, rays.direction);
-        let [a, b, c] = match step {
-            Some(step) => {
-                let [last, last_rate] = source.level(step.position, step.direction);
-                [rate.mul_add(third, level), last_rate.mul_add(-third, last), last]
-            }
-            None => [rate.mul_add(length, level); 3],
-        };
-        keeps &= is_inside & a.max(b).max(c).simd_lt(0.0) | !is_inside & a.min(b).min(c).simd_gt(0.0);
-    }
-    keeps
-}
-
-/// Rays between samples that are in a round field are in it too. Those between samples that are outside it may not be.
-#[inline(always)]
-fn bundle_room<S: Simd>(medium: &Medium, around: &Surroundings, rays: &Rays<S>, mut room: F<S>) -> F<S> {
-    for &field in around.nearby.iter().filter(|&&field| around.acted_on(field) == 0) {
-        let source = &medium.sources[field];
-        room = room.min(source.clearance(source.local(rays.position)));
-    }
-    room
 }

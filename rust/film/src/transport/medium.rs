@@ -4,6 +4,7 @@ use geodesic_scene::field::black_hole_pull;
 use geodesic_scene::{Aabb3, SceneSnapshot};
 use glam::{Vec3, Vec3A};
 
+use super::coast::MOST_FIELDS;
 use super::grid::FieldGrid;
 use super::source::{Hazard, Source};
 
@@ -131,7 +132,7 @@ fn holds_geometry(scene: &SceneSnapshot, region: &Aabb3, counts: impl Fn(usize) 
 /// It is looked for only where rays may coast: round a still hole, among a few fields.
 fn empty_radius(scene: &SceneSnapshot, index: usize) -> Option<f32> {
     let field = &scene.fields.rows[index];
-    if field.settings.spin != 0.0 || scene.fields.rows.len() > 16 {
+    if field.settings.spin != 0.0 || scene.fields.rows.len() > MOST_FIELDS {
         return None;
     }
     let is_empty = |radius: &f32| {

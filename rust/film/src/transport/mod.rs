@@ -6,6 +6,7 @@
 mod arcs;
 mod bend;
 mod coast;
+mod crossing;
 mod cruise;
 mod detail;
 mod grid;
@@ -13,6 +14,8 @@ mod kerr;
 mod medium;
 mod neighbourhood;
 mod nystrom;
+mod orbit;
+mod passage;
 mod shell;
 mod source;
 mod step;

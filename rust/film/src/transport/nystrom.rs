@@ -99,4 +99,12 @@ impl<S: Simd> Step<S> {
             last_turn: k4,
         }
     }
+
+    /// At a share `t` of it, by the cubic that has the right turn at both ends.
+    #[inline(always)]
+    pub fn direction_at(&self, d1: V3<S>, k1: V3<S>, h: F<S>, t: F<S>) -> V3<S> {
+        let (first, last, change) = (k1 * h, self.last_turn * h, self.direction - d1);
+        let twist = (first - change) + (last - change);
+        d1.toward(first.toward((change - first - twist).toward(twist, t), t), t).renormalize()
+    }
 }

@@ -8,6 +8,9 @@ use super::Rays;
 use super::source::Source;
 use crate::lanes::{ALL, Bits, F, Mask, V3, bits, splat};
 
+/// A bundle's edge may bow out between two samples by this share of the gap.
+const BUNDLE_BULGE: f32 = 0.15;
+
 /// Where lines enter and leave a shape. A line that misses leaves before it enters.
 pub struct Span<S: Simd> {
     pub enter: F<S>,
@@ -148,6 +151,7 @@ impl Source {
         let gap = 0.6 * start_spread.dot(start_spread).max(end_spread.dot(end_spread)).reduce_max().sqrt();
 
         for radius in [Some(self.settings.r_outer), self.inner_radius()].into_iter().flatten() {
+            let gap = self.margin(radius, gap);
             if ((self.outside(origin, radius).abs() - gap) * self.stretch.0).simd_gt(length).all_true() {
                 continue;
             }
@@ -158,6 +162,13 @@ impl Source {
             }
         }
         false
+    }
+
+    /// How far samples that are up to `gap` from any ray between them must clear its shape, for that ray to. A large sphere
+    /// can hardly bulge in between them.
+    #[inline(always)]
+    pub fn margin(&self, radius: f32, gap: f32) -> f32 {
+        if self.is_round() { gap * (gap / (2.0 * radius) + BUNDLE_BULGE).min(1.0) } else { gap }
     }
 
     #[inline(always)]

@@ -24,6 +24,9 @@ pub const MOST_CHORDS: f32 = 8.0;
 /// A step is taken again if its error or its sag is over this many times what was aimed for.
 pub const MOST_EXCESS: f32 = 1.5;
 
+/// Rays set out among new fields by at most this share of their distance from a hole.
+const FIRST_STEP: f32 = 0.2;
+
 /// The rays that did not move, because they are finished or at a throat.
 #[derive(Clone, Copy, Default)]
 pub struct Ended {
@@ -59,6 +62,19 @@ pub enum Scope {
     Anywhere,
 }
 
+impl Scope {
+    #[inline(always)]
+    pub(super) fn middle(self) -> Option<usize> {
+        if let Self::Bundle(middle) = self { Some(middle) } else { None }
+    }
+
+    /// Whether a step may be taken by just these rays.
+    #[inline(always)]
+    pub(super) fn can_go<S: Simd>(self, rays: Mask<S>) -> bool {
+        if self.middle().is_some() { bits(rays) == ALL } else { bits(rays) != 0 }
+    }
+}
+
 /// Moves the live rays by one step. `None` if they are a bundle's, and cannot move alike.
 #[inline(always)]
 pub fn advance<S: Simd>(
@@ -73,10 +89,22 @@ pub fn advance<S: Simd>(
     if medium.sources.is_empty() {
         return Some(Ended { escaped: live, ..Ended::default() });
     }
-    match cruise(simd, medium, around, rays, live, scope) {
-        None => survey_and_step(simd, scene, medium, around, rays, live, scope),
-        cruised => cruised,
+    let mut may_set_out = around.wake.as_ref().is_none_or(|wake| !wake.serves(live, scope));
+    loop {
+        if let Some(ended) = cruise(simd, medium, around, rays, live, scope) {
+            return Some(ended);
+        }
+        match survey_and_step(simd, scene, medium, around, rays, live, (scope, may_set_out))? {
+            Surveyed::Stepped(ended) => return Some(ended),
+            Surveyed::SetOut => may_set_out = false,
+        }
     }
+}
+
+enum Surveyed {
+    Stepped(Ended),
+    /// The rays have not moved, but have a wake to cruise in.
+    SetOut,
 }
 
 #[inline(never)]
@@ -88,10 +116,10 @@ fn survey_and_step<S: Simd>(
     around: &mut Surroundings,
     rays: &mut Rays<S>,
     live: Bits,
-    scope: Scope,
-) -> Option<Ended> {
+    (scope, may_set_out): (Scope, bool),
+) -> Option<Surveyed> {
     around.wake = None;
-    let bundle = if let Scope::Bundle(middle) = scope { Some(middle) } else { None };
+    let bundle = scope.middle();
     let clear = (rays.position - V3::splat(simd, medium.extent.0)).rough_length().mul_add(1.04, medium.extent.1);
     let survey = around.survey(scene, medium, rays, clear, live, scope);
     // A bundle goes on while it can, as its other samples may soon be doomed too.
@@ -105,15 +133,28 @@ fn survey_and_step<S: Simd>(
     }
     let live = live & !ended.all();
     if live == 0 {
-        return Some(ended);
+        return Some(Surveyed::Stepped(ended));
     }
     let (bent, cell) = (mask(simd, survey.bent & live), survey.cell);
+    let per_error = (medium.accuracy.step_error * survey.leniency).recip();
+    let wake = (survey.bow.is_infinite() && survey.is_calm).then_some(Wake {
+        rays: bits(bent),
+        scope,
+        per_error,
+        distance: Lanes(survey.distance.min(1e18).to_array()),
+        is_lenient: survey.is_lenient,
+        may_coast: may_coast(medium, around),
+        is_fresh: false,
+    });
+    if let Some(wake) = wake.filter(|_| may_set_out && ended.all() == 0 && bits(bent) == live) {
+        around.wake = Some(Wake { is_fresh: true, ..wake });
+        rays.stride = bent.select(clear.min(survey.distance * FIRST_STEP), rays.stride);
+        return Some(Surveyed::SetOut);
+    }
 
-    // A chord of length h sags by K·h²/8. Solve for the h at which that is the allowed share of the path so far.
     let turn = nystrom::turn(around.bend(medium, cell, [rays.position, rays.residue], rays.direction), rays.direction);
     let (curvature, radius) = (turn.rough_length(), rough_rsqrt(turn.dot(turn)));
-    let sag = medium.accuracy.sag;
-    let by_sag = (rough_sqrt((rays.length * (8.0 * sag)).mul_add(curvature, 16.0 * sag * sag)) + 4.0 * sag) * radius;
+    let by_sag = one_chord(medium, rays, turn);
     let shortest = rays.position.magnitude().mul_add(1e-6, 1e-12);
     // A step leaves its tangent by K·h/2 of its length, or twice that if the bend grows along it.
     let mut open = (survey.clearance * (0.999 / LANDING_STRETCH)).min(radius * survey.bow);
@@ -124,7 +165,6 @@ fn survey_and_step<S: Simd>(
         open = open.max(by_sag * 2.0);
     }
     let mut wanted = survey.longest_step.min(by_sag.max(open.min(by_sag * MOST_CHORDS)));
-    let per_error = (medium.accuracy.step_error * survey.leniency).recip();
 
     let mut tries = 0;
     loop {
@@ -175,14 +215,10 @@ fn survey_and_step<S: Simd>(
             length += settle(medium, around, &mut step, landed, length);
         }
         let extra_chords = extra_chords(medium, rays, &step, length, bent & sags.simd_gt(MOST_EXCESS));
-        if survey.bow.is_infinite() && survey.is_calm {
-            let (distance, is_lenient) = (Lanes(survey.distance.min(1e18).to_array()), survey.is_lenient);
-            let (rays, may_coast) = (bits(bent & !landed), may_coast(medium, around, scope));
-            around.wake = Some(Wake { rays, scope, per_error, distance, is_lenient, may_coast });
-        }
+        around.wake = wake.map(|wake| Wake { rays: bits(bent & !landed), ..wake });
         rays.go(moving, &step, length);
         rays.stride = moving.select(bent.select(stride, splat(simd, f32::INFINITY)), rays.stride);
-        return Some(Ended { escaped, extra_chords, ..ended });
+        return Some(Surveyed::Stepped(Ended { escaped, extra_chords, ..ended }));
     }
 }
 
@@ -191,6 +227,13 @@ fn survey_and_step<S: Simd>(
 pub fn shared<S: Simd>(lanes: Mask<S>, wanted: F<S>, is_bundle: bool) -> F<S> {
     let common = splat(wanted.simd, least(lanes, wanted));
     if is_bundle { common } else { wanted.simd_lt(common + common).select(common, wanted) }
+}
+
+/// A chord of length `h` sags by `K·h²/8`. This is the `h` at which that is the allowed share of the path so far.
+#[inline(always)]
+pub fn one_chord<S: Simd>(medium: &Medium, rays: &Rays<S>, turn: V3<S>) -> F<S> {
+    let (sag, curvature, radius) = (medium.accuracy.sag, turn.rough_length(), rough_rsqrt(turn.dot(turn)));
+    (rough_sqrt((rays.length * (8.0 * sag)).mul_add(curvature, 16.0 * sag * sag)) + 4.0 * sag) * radius
 }
 
 /// A step's sag, over what one chord may have.

@@ -31,6 +31,8 @@ pub struct Surroundings {
     pub(super) nearby: Vec<usize>,
     /// Those that act now, each with the rays it acts on.
     pub(super) acting: Vec<(usize, Bits)>,
+    /// The round ones whose surfaces the next step may cross, each with the rays that are in it.
+    pub(super) close: Vec<(usize, Bits)>,
     pub(super) wake: Option<Wake>,
     sweeper: Sweeper,
 }

@@ -70,7 +70,7 @@ pub fn transit<S: Simd>(
             let (mut position, mut direction) = (after.position, after.direction);
             for _ in 0..2 {
                 t = (t + rest / length).max(0.0).min(1.0);
-                (position, direction) = (arcs.position(t), turned(rays.direction, k1, &step, length, t));
+                (position, direction) = (arcs.position(t), step.direction_at(rays.direction, k1, length, t));
                 let span = source.pierced_by(position, direction, 0.0);
                 rest = (span.enter.simd_le(span.leave) & span.leave.abs().simd_lt(length)).select(span.leave, zero);
             }
@@ -88,12 +88,4 @@ pub fn transit<S: Simd>(
         }
     }
     steps
-}
-
-/// The direction at `t` of a step, by the cubic that has the right turn at both ends.
-#[inline(always)]
-fn turned<S: Simd>(direction: V3<S>, k1: V3<S>, step: &Step<S>, length: F<S>, t: F<S>) -> V3<S> {
-    let (first, last, change) = (k1 * length, step.last_turn * length, step.direction - direction);
-    let twist = (first - change) + (last - change);
-    direction.toward(first.toward((change - first - twist).toward(twist, t), t), t).normalize()
 }

@@ -17,6 +17,7 @@ mod kerr;
 mod light;
 mod many_fields;
 mod models;
+mod orbits;
 mod sampling;
 mod set;
 mod small_things;

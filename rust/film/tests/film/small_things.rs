@@ -1,9 +1,9 @@
 //! What interpolation between rays tends to lose, in pixels as fine as a real film's, where the widest bundles form.
 
 use geodesic_film::{Shot, SimdLevel};
-use geodesic_scene::field::{FieldSettings, MetricModel};
+use geodesic_scene::field::{FieldSettings, MetricModel, ShapeType};
 use geodesic_scene::{Cull, Projection, Status};
-use glam::{Affine3A, Quat, UVec2, Vec3};
+use glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
 
 use crate::dice::Dice;
 use crate::judge::{Verdict, ray_of};
@@ -88,6 +88,20 @@ fn fields_of_any_size_between_the_samples_bend_their_pixels() {
             let distance = dice.between(20.0, 200.0);
             let radius = dice.one_of(&[1.5, 5.0, 20.0, 55.0]) * PIXEL * distance;
             set.bend(dice.field(radius), Affine3A::from_translation(in_view(dice, distance)));
+        }
+    });
+}
+
+#[test]
+fn rays_that_graze_the_rims_of_overlapping_fields_bend_as_they_should() {
+    judge(0.995, |dice, set| {
+        for _ in 0..3 {
+            let (distance, turn) = (dice.between(28.0, 34.0), Quat::from_scaled_axis(dice.vector(-2.0, 2.0)));
+            let radius = dice.between(60.0, 300.0) * PIXEL * distance;
+            let scale = if dice.one_of(&[false, true]) { Vec3::ONE } else { dice.vector(0.8, 1.2) };
+            let center = in_view(dice, distance) + Vec2::from_angle(dice.between(0.0, 6.3)).extend(0.0) * 0.9 * radius;
+            let settings = FieldSettings { shape: ShapeType::Sphere, ..dice.field(radius) };
+            set.bend(settings, Affine3A::from_scale_rotation_translation(scale, turn, center));
         }
     });
 }

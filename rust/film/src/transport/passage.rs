@@ -1,0 +1,127 @@
+//! What the long steps of rays that coast must keep clear of.
+
+use fearless_simd::prelude::*;
+use geodesic_scene::Aabb3;
+
+use super::Rays;
+use super::orbit::{Arrival, Orbit};
+use super::source::Source;
+use crate::lanes::{F, Mask, V3, close_recip, rsqrt, splat};
+
+/// A step is expected to turn by this many times `u` at its start.
+const VEER: f32 = 0.5;
+
+pub struct Passage<'a> {
+    pub sources: &'a [Source],
+    pub hole: usize,
+    /// In world metres: the hole's mass, and the radius within which there is no geometry.
+    pub mass: f32,
+    pub empty: f32,
+    pub geometry: &'a Aabb3,
+}
+
+impl Passage<'_> {
+    #[inline(always)]
+    fn others(&self) -> impl Iterator<Item = &Source> {
+        self.sources.iter().enumerate().filter(|&(field, _)| field != self.hole).map(|(_, source)| source)
+    }
+
+    /// A guess at how far rays can go and stay `width` from everything.
+    #[inline(always)]
+    pub fn room<S: Simd>(&self, rays: &Rays<S>, orbit: &Orbit<S>, width: f32) -> F<S> {
+        let veer = orbit.u * VEER;
+        let mut room = room_beside(self.geometry, rays, width, veer).max(-orbit.distance + (self.empty - width));
+        for other in self.others() {
+            room = room.min(room_outside(other, rays, width, veer));
+        }
+        room.min(orbit.longest(0.8 * self.mass))
+    }
+
+    /// The rays that surely did, on their way to `position`.
+    #[inline(always)]
+    pub fn is_clear<S: Simd>(
+        &self,
+        rays: &Rays<S>,
+        orbit: &Orbit<S>,
+        (position, end): (V3<S>, &Arrival<S>),
+        width: f32,
+    ) -> Mask<S> {
+        let (hull, furthest) = (Hull::new(rays, position, end), end.distance.max(orbit.distance));
+        let mut is_clear = end.distance.simd_gt((0.7 * self.mass).max(2.0 * width))
+            & (hull.gap_from(self.geometry).simd_gt(width) | furthest.simd_lt(self.empty - width));
+        for other in self.others() {
+            is_clear &= hull.is_outside(other, width);
+        }
+        is_clear
+    }
+}
+
+/// A guess at how far rays can go and stay `width` to one side of a box, if they turn by about `veer`.
+#[inline(always)]
+fn room_beside<S: Simd>(bounds: &Aabb3, rays: &Rays<S>, width: f32, veer: F<S>) -> F<S> {
+    let (V3 { x, y, z }, direction) = (rays.position, rays.direction);
+    let mut room = splat(veer.simd, 0.0);
+    for (axis, (place, rate)) in [(x, direction.x), (y, direction.y), (z, direction.z)].into_iter().enumerate() {
+        let (above, below) = (place - bounds.max[axis], -place + bounds.min[axis]);
+        room = room.max(room_before(above.max(below) - width, above.simd_gt(below).select(rate, -rate), veer));
+    }
+    room
+}
+
+/// The same for another field.
+#[inline(always)]
+fn room_outside<S: Simd>(other: &Source, rays: &Rays<S>, width: f32, veer: F<S>) -> F<S> {
+    let (normal, gap) = tangent_plane(other, rays.position);
+    let clearance = other.clearance(other.local(rays.position)) - width;
+    room_before(gap - width, normal.dot(rays.direction), veer).max(clearance * 0.9)
+}
+
+/// For a plane that is `gap` away, and which rays leave at `rate`.
+#[inline(always)]
+fn room_before<S: Simd>(gap: F<S>, rate: F<S>, veer: F<S>) -> F<S> {
+    gap * 0.9 * close_recip((veer - rate).max(1e-9))
+}
+
+/// The plane that touches the sphere round a field and faces each point: its normal, and the point's height over it.
+#[inline(always)]
+fn tangent_plane<S: Simd>(source: &Source, point: V3<S>) -> (V3<S>, F<S>) {
+    let offset = point - V3::splat(point.x.simd, source.center);
+    let square = offset.dot(offset).max(1e-30);
+    let inverse = rsqrt(square);
+    (offset * inverse, square.mul_add(inverse, -source.reach))
+}
+
+/// A step turns one way in one plane, so it lies in the triangle of its chord and the tangent at either end.
+struct Hull<S: Simd> {
+    ends: [V3<S>; 2],
+    tips: [V3<S>; 2],
+    length: F<S>,
+}
+
+impl<S: Simd> Hull<S> {
+    #[inline(always)]
+    fn new(from: &Rays<S>, to: V3<S>, &Arrival { direction, length, .. }: &Arrival<S>) -> Self {
+        let tips = [from.position.toward(from.direction, length), to.toward(direction, -length)];
+        Self { ends: [from.position, to], tips, length }
+    }
+
+    /// How far it is to one side of a box.
+    #[inline(always)]
+    fn gap_from(&self, bounds: &Aabb3) -> F<S> {
+        let ([a, b], [c, d], mut gap) = (self.ends, self.tips, splat(self.length.simd, f32::NEG_INFINITY));
+        let axes = [[a.x, b.x, c.x, d.x], [a.y, b.y, c.y, d.y], [a.z, b.z, c.z, d.z]];
+        for (axis, [a, b, c, d]) in axes.into_iter().enumerate() {
+            let (least, most) = (a.min(b).min(c.max(d)), a.max(b).max(c.min(d)));
+            gap = gap.max((least - bounds.max[axis]).max(-most + bounds.min[axis]));
+        }
+        gap
+    }
+
+    #[inline(always)]
+    fn is_outside(&self, other: &Source, margin: f32) -> Mask<S> {
+        let ([from, to], [first, last]) = (self.ends, self.tips);
+        let (normal, gap) = tangent_plane(other, from);
+        let rise = (first - from).dot(normal).max((last - from).dot(normal)).min((to - from).dot(normal));
+        (gap + rise.min(0.0)).simd_gt(margin) | other.clearance(other.local(from)).simd_gt(self.length + margin)
+    }
+}
