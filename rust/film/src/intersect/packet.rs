@@ -17,7 +17,8 @@ pub struct Hits {
     pub weights: [Lanes; 2],
     pub instance: [u32; LANES],
     pub triangle: [u32; LANES],
-    pub front_face: Bits,
+    /// Positive on a front face, and negative on a back one.
+    pub facing: Lanes,
 }
 
 impl Hits {
@@ -32,18 +33,18 @@ impl Hits {
     ) {
         (self.t.0[lane], self.weights[0].0[lane], self.weights[1].0[lane]) = (t, second, third);
         (self.instance[lane], self.triangle[lane]) = (instance as u32, triangle);
-        self.front_face = self.front_face & !(1 << lane) | Bits::from(is_front) << lane;
+        self.facing.0[lane] = if is_front { 1.0 } else { -1.0 };
     }
 
     /// Takes all of a meeting but its `t`.
     #[inline(always)]
     pub(super) fn record<S: Simd>(&mut self, meeting: &Meeting<S>, owner: &Owner) {
-        let (Meeting { rays, front, weights, triangle, .. }, simd) = (*meeting, meeting.z.simd);
+        let (Meeting { rays, facing, weights, triangle, .. }, simd) = (*meeting, meeting.z.simd);
         self.weights[0].set_where(rays, weights[0]);
         self.weights[1].set_where(rays, weights[1]);
         set_where(&mut self.instance, rays, u32x16::splat(simd, owner.instance));
         set_where(&mut self.triangle, rays, u32x16::splat(simd, triangle));
-        self.front_face = self.front_face & !bits(rays) | front & bits(rays);
+        self.facing.set_where(rays, facing);
     }
 
     /// Takes the chosen lanes from `other`.
@@ -55,7 +56,7 @@ impl Hits {
         }
         set_where(&mut self.instance, chosen, u32x16::load_array_ref(simd, &other.instance));
         set_where(&mut self.triangle, chosen, u32x16::load_array_ref(simd, &other.triangle));
-        self.front_face = self.front_face & !bits(chosen) | other.front_face & bits(chosen);
+        self.facing.set_where(chosen, other.facing.get(simd));
     }
 }
 
@@ -92,7 +93,7 @@ pub struct Crossing<S: Simd> {
 #[derive(Clone, Copy)]
 pub struct Meeting<S: Simd> {
     pub rays: Mask<S>,
-    front: Bits,
+    facing: F<S>,
     pub z: F<S>,
     weights: [F<S>; 2],
     triangle: u32,
@@ -153,8 +154,8 @@ impl Packet {
         let near = self.near.get(simd).max(self.start.get(simd) - owner.overlap);
         let far = if slack == 0.0 { self.far.get(simd) } else { (self.far.get(simd) + slack).min(self.end.get(simd)) };
         let rays = mask(simd, crossing.rays) & (sum * triangle.side).simd_ge(0.0) & z.simd_ge(near) & z.simd_lt(far);
-        let front = bits(sum.simd_lt(0.0)) ^ Bits::from(owner.is_mirrored).wrapping_neg();
-        Meeting { rays, front, z, weights, triangle: triangle.index }
+        let facing = sum * if owner.is_mirrored { 1.0 } else { -1.0 };
+        Meeting { rays, facing, z, weights, triangle: triangle.index }
     }
 
     /// Makes a meeting its rays' nearest hit. With no `hits` to record, those rays are done.

@@ -125,7 +125,7 @@ impl Surfaces {
             return;
         }
 
-        let side = mask(simd, hits.front_face).select(one, -one);
+        let side = one.copysign(hits.facing.get(simd));
         let winding = splat(simd, patch.to_world.determinant().signum());
         let flat = (patch.edges[1].cross(patch.edges[0]) * winding).normalize_or(V3::splat(simd, Vec3A::Y));
         let given = patch.mix(patch.normals).transformed(&patch.normal_to_world);

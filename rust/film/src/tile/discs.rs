@@ -111,7 +111,7 @@ impl Tracer {
         let hits = &mut endings.hits;
         each(on_disc).for_each(|lane| (hits.instance[lane], hits.triangle[lane]) = (nearest.instance[lane], 0));
         hits.weights.iter_mut().for_each(|weights| weights.set_where(chosen, splat(t.simd, 0.0)));
-        hits.front_face = hits.front_face & !on_disc | nearest.from_above & on_disc;
+        hits.facing.set_where(chosen, mask(t.simd, nearest.from_above).select(splat(t.simd, 1.0), splat(t.simd, -1.0)));
         self.open[packet] &= !on_disc;
         self.caster.found[packet] &= !on_disc;
     }

@@ -56,14 +56,13 @@ impl Channels {
             let lanes = y % 4 * 4..y % 4 * 4 + 4;
             for (run, channels) in row[left..left + count].chunks_mut(4).zip(&self.0[y / 4 * 4..]) {
                 let quad = |channel: usize| fearless_simd::f32x4::from_slice(simd, &channels[channel].0[lanes.clone()]);
-                let mut pixels = [[0.0; 4]; 4];
-                SimdInterleaved::store_four_interleaved(
-                    [quad(0), quad(1), quad(2), quad(3)],
-                    pixels.as_flattened_mut(),
-                );
-                match <&mut [Pixel; 4]>::try_from(&mut *run) {
-                    Ok(whole) => *whole = pixels,
-                    Err(_) => run.copy_from_slice(&pixels[..run.len()]),
+                let quads = [quad(0), quad(1), quad(2), quad(3)];
+                if run.len() == 4 {
+                    SimdInterleaved::store_four_interleaved(quads, run.as_flattened_mut());
+                    continue;
+                }
+                for (lane, pixel) in run.iter_mut().enumerate() {
+                    *pixel = quads.map(|quad| quad[lane]);
                 }
             }
         }
