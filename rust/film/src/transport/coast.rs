@@ -22,9 +22,6 @@ const ERROR_SHARE: f32 = 0.1;
 /// Places are only as exact as their distance from the hole, so a step must bring the path to this share of that.
 const LEAST_PATH: f32 = 1.0 / 64.0;
 
-/// Rays coast among this many fields at most, since each step looks at them all.
-pub const MOST_FIELDS: usize = 16;
-
 /// Returns the steps that each ray took, if any did. They keep clear of `geometry`, which is a box from the eye.
 #[inline(always)]
 pub fn coast<S: Simd>(
@@ -42,11 +39,7 @@ pub fn coast<S: Simd>(
 /// Whether the fields allow it.
 #[inline(always)]
 pub(super) fn may_coast(medium: &Medium, around: &Surroundings) -> bool {
-    let is_round_hole = |field: usize| {
-        let source = &medium.sources[field];
-        matches!(source.law, Law::RoundHole(_)) && source.shrink.is_some()
-    };
-    medium.sources.len() <= MOST_FIELDS && matches!(around.acting[..], [(field, _)] if is_round_hole(field))
+    matches!(around.acting[..], [(field, _)] if medium.sources[field].may_be_orbited)
 }
 
 #[inline(never)]
@@ -63,7 +56,7 @@ fn run<S: Simd>(
     let source = &medium.sources[hole];
     let (&Law::RoundHole(mass), Hazard::Hole(hazard)) = (&source.law, source.hazard) else { return None };
     let (center, scale) = (V3::splat(simd, source.center), source.stretch.0);
-    let passage = Passage { sources: &medium.sources, hole, mass, empty: hazard.empty * scale, geometry };
+    let passage = Passage { medium, hole, mass, empty: hazard.empty * scale, geometry };
     let (middle, never) = (wake.scope.middle(), splat(simd, f32::INFINITY));
     // A step that is a smaller share of the distance than a plain one is not worth taking.
     let plain = (rays.stride * close_recip(wake.distance.get(simd) * scale)).min(0.3);

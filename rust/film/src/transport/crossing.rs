@@ -30,8 +30,8 @@ fn sides<S: Simd>(simd: S, inside: Bits) -> F<S> {
     mask(simd, inside).select(splat(simd, -1.0), splat(simd, 1.0))
 }
 
-/// Notes the round fields whose surfaces are within `reach` of some rays. Returns a
-/// guess at the path length to each ray's next one, if it kept its present `turn`.
+/// Notes the round fields whose surfaces are within `reach` of some rays. Returns a guess at the path length to
+/// each ray's next one, if it kept its present `turn`.
 #[inline(always)]
 pub fn guess_surface<S: Simd>(
     medium: &Medium,

@@ -8,7 +8,6 @@ use fearless_simd::prelude::*;
 
 use super::crossing::{Crossing, guess_surface};
 use super::nystrom::{self, Step};
-use super::source::Hazard;
 use super::step::{
     LANDING_STRETCH, MOST_CHORDS, MOST_EXCESS, extra_chords, growth, is_narrow, one_chord, sags, shared,
 };
@@ -22,10 +21,12 @@ pub struct Wake {
     pub rays: Bits,
     pub scope: Scope,
     pub per_error: f32,
-    /// Each ray's distance from the nearest hole. Steps shrink and grow with it.
+    /// Each ray's distance from the nearest hole or void. Steps shrink and grow with it.
     pub distance: Lanes,
     /// Some holes were far enough not to count in `per_error`.
     pub is_lenient: bool,
+    /// The nearby fields are all that the rays can meet, however far they go.
+    pub may_cruise: bool,
     pub may_coast: bool,
     /// No step has been taken among these fields, so the rays' strides are only bounds.
     pub is_fresh: bool,
@@ -64,7 +65,7 @@ pub fn cruise<S: Simd>(
     live: Bits,
     scope: Scope,
 ) -> Option<Ended> {
-    let mut wake = *around.wake.as_ref().filter(|wake| wake.serves(live, scope))?;
+    let mut wake = *around.wake.as_ref().filter(|wake| wake.may_cruise && wake.serves(live, scope))?;
     let Outlook { mut wanted, distance, clearance, is_troubled } = look_out(medium, around, &wake, rays);
     let middle = scope.middle();
     let trying = mask(simd, live & wake.rays) & !is_troubled;
@@ -85,7 +86,7 @@ pub fn cruise<S: Simd>(
     for _ in 0..MOST_TRIES {
         let mut whole = shared(trying, wanted, middle.is_some());
         if !is_in_open {
-            whole = aimed(whole, past_surface, middle.is_some());
+            whole = aimed(whole, past_surface, middle.is_some())?;
         }
         let mut step = Step::take(medium, around, None, rays, turn, trying.select(whole, splat(simd, 0.0)));
         let excess = (sags(medium, rays, &step, whole) * MOST_CHORDS.powi(-2)).max(step.error * wake.per_error);
@@ -131,13 +132,15 @@ fn first_length<S: Simd>(medium: &Medium, rays: &Rays<S>, turn: V3<S>, per_error
 }
 
 /// Steps go just past a surface that is in reach. A bundle's samples must all do so, or all stop short of it.
+/// `None` if that would leave them creeping up to it.
 #[inline(always)]
-fn aimed<S: Simd>(wanted: F<S>, past_surface: F<S>, is_bundle: bool) -> F<S> {
+fn aimed<S: Simd>(wanted: F<S>, past_surface: F<S>, is_bundle: bool) -> Option<F<S>> {
     let is_in_reach = past_surface.simd_lt(wanted * LANDING_STRETCH);
     if !is_bundle || is_in_reach.all_true() {
-        return is_in_reach.select(past_surface, wanted);
+        return Some(is_in_reach.select(past_surface, wanted));
     }
-    wanted.min(0.7 * past_surface.reduce_min())
+    let short = 0.7 * past_surface.reduce_min();
+    wanted.simd_lt(2.0 * short).any_true().then_some(wanted.min(short))
 }
 
 #[inline(always)]
@@ -156,9 +159,9 @@ fn look_out<S: Simd>(medium: &Medium, around: &Surroundings, wake: &Wake, rays: 
         }
         let limit = source.longest_step(local, radius, rays.direction).min(longest);
         longest = if acted_on == ALL { limit } else { mask(simd, acted_on).select(limit, longest) };
-        if let Hazard::Hole(hole) = source.hazard {
+        if let Some(wary) = source.wary_within(wake.is_lenient) {
             distance = distance.min(radius);
-            is_troubled |= radius.simd_lt(source.wary_within(hole, wake.is_lenient));
+            is_troubled |= radius.simd_lt(wary);
         }
     }
     let wanted = (rays.stride * close_recip(wake.distance.get(simd)) * distance).min(longest);

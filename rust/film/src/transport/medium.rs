@@ -4,9 +4,8 @@ use geodesic_scene::field::black_hole_pull;
 use geodesic_scene::{Aabb3, SceneSnapshot};
 use glam::{Vec3, Vec3A};
 
-use super::coast::MOST_FIELDS;
 use super::grid::FieldGrid;
-use super::source::{Hazard, Source};
+use super::source::{Hazard, Law, Source};
 
 /// A disc's edge is a sharp line on a dark sky, where the errors of neighbouring tiles would show as tears.
 const DISC_TOLERANCE: f32 = 0.004;
@@ -59,6 +58,9 @@ pub struct Viewpoint {
 /// A field is small if its radius is less than this many pixels.
 const SMALL_RADIUS: f32 = 48.0;
 
+/// With more fields than this, only the large ones are landmarks, and with more of those there are none.
+const MOST_LANDMARKS: usize = 16;
+
 #[derive(Default)]
 pub struct Medium {
     /// One for each of the snapshot's fields.
@@ -66,6 +68,9 @@ pub struct Medium {
     /// Those that are not small.
     pub(super) large: Vec<usize>,
     has_compact: bool,
+    /// Rays that coast look out for these one by one, and for the rest as one box, which is relative to the eye.
+    pub(super) landmarks: Vec<usize>,
+    pub(super) crowd: Aabb3,
     pub(super) grid: FieldGrid,
     pub accuracy: Accuracy,
     pub eye: Vec3,
@@ -84,7 +89,6 @@ impl Medium {
             let mut source = Source::new(field, eye, tolerance);
             if let Hazard::Hole(hole) = &mut source.hazard {
                 hole.capture = capture_radius(scene, index).unwrap_or_default().max(hole.brink);
-                hole.empty = empty_radius(scene, index).unwrap_or_default();
             }
             if let Some(wormhole) = scene.wormhole_of(index) {
                 source.hazard = Hazard::Throat(wormhole);
@@ -97,10 +101,29 @@ impl Medium {
         self.has_compact = self.sources.iter().any(|source| source.is_compact);
         self.large.clear();
         self.large.extend((0..self.sources.len()).filter(|&index| !self.sources[index].is_small));
+        self.choose_landmarks(scene);
         // A step ends at each surface, and a ray may cross those of every field.
         let surfaces = 4 * self.sources.len().saturating_sub(1);
         let extra_steps = self.sources.iter().map(Source::extra_steps).sum::<f32>() + surfaces as f32;
         self.accuracy = Accuracy::new(tolerance, !scene.instances.discs.is_empty(), extra_steps);
+    }
+
+    fn choose_landmarks(&mut self, scene: &SceneSnapshot) {
+        let (are_few, are_few_large) = (self.sources.len() <= MOST_LANDMARKS, self.large.len() <= MOST_LANDMARKS);
+        self.landmarks.clear();
+        self.crowd = Aabb3::EMPTY;
+        for (index, source) in self.sources.iter_mut().enumerate() {
+            if !(are_few || are_few_large && !source.is_small) {
+                let reach = Vec3::splat(source.reach + 1e-5 * source.center.length());
+                self.crowd = self.crowd.union(&Aabb3::around(source.center.into(), reach));
+                continue;
+            }
+            self.landmarks.push(index);
+            if let (Hazard::Hole(hole), Law::RoundHole(_), Some(_)) = (&mut source.hazard, &source.law, source.shrink) {
+                hole.empty = empty_radius(scene, index).unwrap_or_default();
+                source.may_be_orbited = true;
+            }
+        }
     }
 
     #[inline(always)]
@@ -129,12 +152,8 @@ fn holds_geometry(scene: &SceneSnapshot, region: &Aabb3, counts: impl Fn(usize) 
     is_touched
 }
 
-/// It is looked for only where rays may coast: round a still hole, among a few fields.
 fn empty_radius(scene: &SceneSnapshot, index: usize) -> Option<f32> {
     let field = &scene.fields.rows[index];
-    if field.settings.spin != 0.0 || scene.fields.rows.len() > MOST_FIELDS {
-        return None;
-    }
     let is_empty = |radius: &f32| {
         !holds_geometry(scene, &Aabb3::around(field.center(), Vec3::splat(radius * field.stretch.1)), |_| true)
     };

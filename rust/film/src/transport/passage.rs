@@ -3,16 +3,16 @@
 use fearless_simd::prelude::*;
 use geodesic_scene::Aabb3;
 
-use super::Rays;
 use super::orbit::{Arrival, Orbit};
 use super::source::Source;
+use super::{Medium, Rays};
 use crate::lanes::{F, Mask, V3, close_recip, rsqrt, splat};
 
 /// A step is expected to turn by this many times `u` at its start.
 const VEER: f32 = 0.5;
 
 pub struct Passage<'a> {
-    pub sources: &'a [Source],
+    pub medium: &'a Medium,
     pub hole: usize,
     /// In world metres: the hole's mass, and the radius within which there is no geometry.
     pub mass: f32,
@@ -23,7 +23,7 @@ pub struct Passage<'a> {
 impl Passage<'_> {
     #[inline(always)]
     fn others(&self) -> impl Iterator<Item = &Source> {
-        self.sources.iter().enumerate().filter(|&(field, _)| field != self.hole).map(|(_, source)| source)
+        self.medium.landmarks.iter().filter(|&&field| field != self.hole).map(|&field| self.medium.source(field))
     }
 
     /// A guess at how far rays can go and stay `width` from everything.
@@ -33,6 +33,9 @@ impl Passage<'_> {
         let mut room = room_beside(self.geometry, rays, width, veer).max(-orbit.distance + (self.empty - width));
         for other in self.others() {
             room = room.min(room_outside(other, rays, width, veer));
+        }
+        if !self.medium.crowd.is_empty() {
+            room = room.min(room_beside(&self.medium.crowd, rays, width, veer));
         }
         room.min(orbit.longest(0.8 * self.mass))
     }
@@ -51,6 +54,9 @@ impl Passage<'_> {
             & (hull.gap_from(self.geometry).simd_gt(width) | furthest.simd_lt(self.empty - width));
         for other in self.others() {
             is_clear &= hull.is_outside(other, width);
+        }
+        if !self.medium.crowd.is_empty() {
+            is_clear &= hull.gap_from(&self.medium.crowd).simd_gt(width);
         }
         is_clear
     }

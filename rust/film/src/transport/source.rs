@@ -83,6 +83,8 @@ pub struct Source {
     pub is_small: bool,
     /// It is small, or one of many and far smaller than their spread. Steps in it look only at its neighbourhood.
     pub is_compact: bool,
+    /// It is a still, round hole, and a landmark. Rays may coast where nothing else acts.
+    pub may_be_orbited: bool,
     pub neighbourhood: OnceLock<Neighbourhood>,
 }
 
@@ -118,17 +120,20 @@ impl Source {
             slack,
             is_small: false,
             is_compact: false,
+            may_be_orbited: false,
             neighbourhood: OnceLock::new(),
         }
     }
 
-    /// The local radius inside which each step needs a survey.
+    /// For a field whose centre ends rays, the local radius inside which each step needs a survey.
     #[inline(always)]
-    pub fn wary_within(&self, hole: Hole, is_lenient: bool) -> f32 {
-        match self.law {
-            _ if is_lenient => FAR_FROM_HOLE * self.settings.mass,
-            Law::Spinning(_) => NEAR_SPIN * self.settings.mass,
-            _ => hole.capture,
+    pub fn wary_within(&self, is_lenient: bool) -> Option<f32> {
+        match (self.hazard, &self.law) {
+            (Hazard::Hole(_), _) if is_lenient => Some(FAR_FROM_HOLE * self.settings.mass),
+            (Hazard::Hole(_), Law::Spinning(_)) => Some(NEAR_SPIN * self.settings.mass),
+            (Hazard::Hole(hole), _) => Some(hole.capture),
+            (Hazard::VoidWithin(radius), _) => Some(radius),
+            _ => None,
         }
     }
 

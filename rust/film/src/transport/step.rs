@@ -137,16 +137,17 @@ fn survey_and_step<S: Simd>(
     }
     let (bent, cell) = (mask(simd, survey.bent & live), survey.cell);
     let per_error = (medium.accuracy.step_error * survey.leniency).recip();
-    let wake = (survey.bow.is_infinite() && survey.is_calm).then_some(Wake {
+    let wake = (cell.is_none() && survey.is_calm).then_some(Wake {
         rays: bits(bent),
         scope,
         per_error,
         distance: Lanes(survey.distance.min(1e18).to_array()),
         is_lenient: survey.is_lenient,
+        may_cruise: survey.bow.is_infinite(),
         may_coast: may_coast(medium, around),
         is_fresh: false,
     });
-    if let Some(wake) = wake.filter(|_| may_set_out && ended.all() == 0 && bits(bent) == live) {
+    if let Some(wake) = wake.filter(|wake| may_set_out && wake.may_cruise && ended.all() == 0 && bits(bent) == live) {
         around.wake = Some(Wake { is_fresh: true, ..wake });
         rays.stride = bent.select(clear.min(survey.distance * FIRST_STEP), rays.stride);
         return Some(Surveyed::SetOut);

@@ -47,9 +47,9 @@ pub(super) struct Survey<'a, S: Simd> {
     pub longest_step: F<S>,
     /// How far each ray can go before it could meet a nearby field's surface or centre.
     pub clearance: F<S>,
-    /// From the nearest hole that acts on any ray, in its own metres.
+    /// From the nearest hole or void that acts on any ray, in its own metres.
     pub distance: F<S>,
-    /// Nothing but a hole can end a ray, and none is near a spinning one.
+    /// Rays can end only near a field's centre, and none is near a spinning hole.
     pub is_calm: bool,
     /// The holes that act are all far off, and leave the leniency to the other fields.
     pub is_lenient: bool,
@@ -180,6 +180,7 @@ impl Surroundings {
                     survey.distance = survey.distance.min(distance);
                     survey.is_lenient &= bits(distance.simd_lt(FAR_FROM_HOLE * source.settings.mass)) & acted_on == 0;
                 }
+                Hazard::VoidWithin(_) => survey.distance = survey.distance.min(distance),
                 Hazard::None | Hazard::Throat(_) => {}
                 _ => survey.is_calm = false,
             }

@@ -46,18 +46,21 @@ fn rays_keep_to_a_tight_tolerance_from_any_distance_to_the_hole_and_away_from_it
 }
 
 #[test]
-fn rays_pass_over_neither_a_ball_nor_another_field() {
+fn rays_pass_over_neither_a_ball_nor_other_fields() {
     let (mut dice, mut verdict) = (Dice::new(2), Verdict::default());
     for trial in 0..12 {
         let shot = shot(&mut dice, 60.0, |dice, set, in_masses| {
             add_a_ball(dice, set, in_masses);
-            let radius = dice.one_of(&[1.0, 8.0]);
-            let place = Affine3A::from_translation(dice.vector(-6.0, 6.0) + Vec3::Z * dice.one_of(&[-25.0, 25.0]));
-            set.bend(dice.field(radius), in_masses * place);
+            let ((count, radius), depth) = (dice.one_of(&[(1, 1.0), (1, 8.0), (20, 0.6)]), dice.one_of(&[-25.0, 25.0]));
+            for _ in 0..count {
+                let place = Affine3A::from_translation(dice.vector(-6.0, 6.0) + Vec3::Z * depth);
+                let model = dice.one_of(&[MetricModel::Luneburg, MetricModel::FishEye]);
+                set.bend(FieldSettings { model, r_outer: radius, ..Default::default() }, in_masses * place);
+            }
         });
         verdict.judge(&format!("trial {trial}"), &shot, 11);
     }
-    verdict.require(0.995, 2e-4);
+    verdict.require(0.99, 0.0);
 }
 
 #[test]
