@@ -32,11 +32,13 @@ func test_the_baseline_vector_level_gives_an_agreeing_picture():
 	check_share(agreeing, 0.995, "of pixels in agreement")
 
 
-func test_quitting_in_mid_render_exits_cleanly():
-	var output = run_godot("res://processes/quit_in_mid_render.gd")
-	check("quitting" in output, "the process to reach its end")
-	if "frame finished" in output:
-		skip("the frame was finished before the process could quit")
+func test_fifty_starts_and_quits_in_mid_render_all_exit_cleanly():
+	var interrupted = 0
+	for run in 50:
+		var output = run_godot("res://processes/quit_in_mid_render.gd", [str(run)])
+		check("quitting" in output, "run %d to reach its end" % run)
+		interrupted += int(not "frame finished" in output)
+	check(interrupted >= 45, "frames to be under way, not only %d" % interrupted)
 
 
 func test_the_trace_shows_each_stage_and_that_meshes_are_built_only_when_they_change():

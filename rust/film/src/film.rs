@@ -1,13 +1,12 @@
 //! A whole frame: what is prepared for it, and the passes that it takes.
 
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use fearless_simd::dispatch;
-use geodesic_pool::Pool;
+use geodesic_pool::{Pool, guard};
 use glam::UVec2;
 use tracing::info_span;
 
@@ -62,7 +61,8 @@ impl Film {
     /// Renders rows from the top into `pixels`, which must have the size in the shot's settings.
     pub fn render(&mut self, pool: &Pool, shot: &Shot, pixels: &mut [Pixel]) -> Result<Stats, RenderError> {
         shot.check()?;
-        pool.install(|| self.render_in_pool(shot, Canvas::Whole(pixels), None, &AtomicBool::new(false)))
+        let render = || self.render_in_pool(shot, Canvas::Whole(pixels), None, &AtomicBool::new(false));
+        guard(|| pool.install(render)).inspect_err(|_| *self = Self::default())?
     }
 
     /// With `more`, adds those samples to a canvas that has all before them.
@@ -75,10 +75,7 @@ impl Film {
     ) -> Result<Stats, RenderError> {
         let _span = info_span!("render").entered();
         let started = Instant::now();
-        let stats = catch_unwind(AssertUnwindSafe(|| self.expose(shot, canvas, more, cancelled))).map_err(|panic| {
-            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            RenderError::Panicked(message.unwrap_or("no message").to_owned())
-        })?;
+        let stats = self.expose(shot, canvas, more, cancelled);
         if cancelled.load(Ordering::Relaxed) {
             return Err(RenderError::Cancelled);
         }

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::Instant;
 
 use geodesic_develop::{Developer, Grade};
-use geodesic_pool::Pool;
+use geodesic_pool::{Pool, guard};
 use glam::UVec2;
 
 use crate::budget::scaled;
@@ -99,7 +99,10 @@ impl LiveFilm {
         let (sender, receiver) = sync_channel(1);
         let (mut reel, cancelled) = (self.reel.take().unwrap_or_default(), self.cancelled.clone());
         self.pool.spawn(move || {
-            let result = order.shot.check().and_then(|()| reel.advance(order, &cancelled));
+            let result = order
+                .shot
+                .check()
+                .and_then(|()| guard(|| reel.advance(order, &cancelled)).inspect_err(|_| *reel = Reel::default())?);
             // Nobody listens once the film is dropped.
             sender.send((reel, result)).ok();
         });

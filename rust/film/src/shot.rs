@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use geodesic_pool::PoolError;
+use geodesic_pool::{Panicked, PoolError};
 use geodesic_scene::{Camera, Lighting, SceneSnapshot};
 use glam::UVec2;
 
@@ -28,8 +28,8 @@ pub enum RenderError {
     Camera,
     #[error(transparent)]
     Threads(#[from] PoolError),
-    #[error("a rendering thread panicked: {0}")]
-    Panicked(String),
+    #[error(transparent)]
+    Panicked(#[from] Panicked),
     #[error("the frame was cancelled")]
     Cancelled,
 }

@@ -111,6 +111,7 @@ impl Sweep<'_> {
         let steps = dispatch!(level, simd => tile.render(simd, stages, self.coverings, corner, &mut rays, samples));
 
         let [pixels, guide] = &mut *lock();
+        geodesic_pool::drill::point();
         if self.samples.start == 0 {
             dispatch!(level, simd => tile.pixels.copy_to(simd, Rows { band: pixels, width, left }));
             dispatch!(level, simd => tile.guide.copy_to(simd, Rows { band: guide, width, left }));

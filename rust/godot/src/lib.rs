@@ -2,30 +2,17 @@
 
 #![allow(unsafe_code, reason = "the entry point is an unsafe trait")]
 
-mod accretion_disk;
 mod blobs;
-mod bus;
+mod bridge;
 mod capture;
 mod character;
-mod convert;
-mod display;
-mod field_probe;
-mod field_source;
+mod diagnostics;
+mod editor;
 mod film_camera;
-mod grid_cells;
-mod log;
-mod news;
+mod optics;
 mod prints;
-mod property;
-mod ray_beam;
-mod rays;
 mod snapshot;
 mod terrain;
-mod ticker;
-mod tubes;
-mod warnings;
-mod watch;
-mod wormhole;
 
 use godot::prelude::*;
 
@@ -36,7 +23,7 @@ struct Geodesic;
 unsafe impl ExtensionLibrary for Geodesic {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
-            log::install();
+            diagnostics::install();
             blobs::use_default_directory();
             character::add_project_setting();
         }
@@ -47,7 +34,7 @@ unsafe impl ExtensionLibrary for Geodesic {
             terrain::release();
             capture::release();
             prints::release();
-            log::flush();
+            diagnostics::release();
         }
     }
 }

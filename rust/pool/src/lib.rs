@@ -2,12 +2,15 @@
 //! Nothing uses rayon's global pool, whose threads never end.
 
 mod crew;
+pub mod drill;
+mod guard;
 
 use std::num::NonZero;
 use std::ops::Deref;
 use std::thread::{self, JoinHandle};
 
 pub use crew::Crew;
+pub use guard::{Panicked, guard, silence_guarded_panics};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -25,7 +28,10 @@ struct Joiner(Vec<JoinHandle<()>>);
 
 impl Joiner {
     fn spawn(&mut self, index: usize, run: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
-        self.0.push(thread::Builder::new().name(format!("geodesic-{index}")).spawn(run)?);
+        self.0.push(thread::Builder::new().name(format!("geodesic-{index}")).spawn(|| {
+            guard::become_worker();
+            run();
+        })?);
         Ok(())
     }
 }
@@ -72,16 +78,20 @@ impl Deref for Pool {
 
 /// Maps `0..count` in order, and stops at an error. It starts a thread for every `per_thread` items, up to the machine's
 /// number, so that a long job never holds up another in a shared pool.
-pub fn try_map<T: Send, E: Send>(
+pub fn try_map<T: Send, E: Send + From<Panicked>>(
     count: usize,
     per_thread: usize,
     work: impl Fn(usize) -> Result<T, E> + Send + Sync,
 ) -> Result<Vec<T>, E> {
     let wanted = count / per_thread;
-    match (wanted > 1).then(|| Pool::new(wanted.min(Pool::machine_threads()))) {
+    let work = |item| {
+        drill::point();
+        work(item)
+    };
+    guard(|| match (wanted > 1).then(|| Pool::new(wanted.min(Pool::machine_threads()))) {
         Some(Ok(pool)) => pool.install(|| (0..count).into_par_iter().map(work).collect()),
         _ => (0..count).map(work).collect(),
-    }
+    })?
 }
 
 #[cfg(test)]
@@ -91,8 +101,17 @@ mod tests {
     #[test]
     fn results_keep_their_order_and_an_error_is_passed_on() {
         for per_thread in [1, 1000] {
-            assert_eq!(try_map(100, per_thread, Ok::<_, ()>), Ok((0..100).collect()));
-            assert_eq!(try_map(100, per_thread, |item| if item == 70 { Err(item) } else { Ok(()) }), Err(70));
+            assert_eq!(try_map(100, per_thread, Ok::<_, Option<Panicked>>), Ok((0..100).collect()));
+            let failing = |item| if item == 70 { Err(None::<Panicked>) } else { Ok(()) };
+            assert_eq!(try_map(100, per_thread, failing), Err(None));
+        }
+    }
+
+    #[test]
+    fn many_panics_come_back_as_one_error_with_the_message() {
+        for per_thread in [1, 1000] {
+            let outcome = try_map::<(), Panicked>(100, per_thread, |item| panic!("no item {}", item / 100));
+            assert!(outcome.unwrap_err().to_string().starts_with("a worker panicked (no item 0"));
         }
     }
 }

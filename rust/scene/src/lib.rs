@@ -22,11 +22,13 @@ mod placement;
 mod pose;
 mod redshift;
 mod sameness;
+mod shader_text;
 mod shape;
 mod snapshot;
 mod status;
 mod texture;
 mod travel;
+mod untraced;
 mod wormhole;
 
 pub use aabb::Aabb3;
@@ -46,11 +48,11 @@ pub use material::{Blend, Coverage, Cull, Diffuse, Gloss, Map, Mapping, Material
 pub use mesh::{Lifespan, Mesh, MeshBuilder, MeshError, Surface, Topology};
 pub use placement::{Placement, PlacementError};
 pub use pose::{Morph, Pose, Posed};
+pub use shader_text::ShaderText;
 pub use shape::{Form, Shape, Vertex};
-pub use snapshot::{
-    Fields, Geometry, Instances, MaterialId, MeshId, NodeId, SceneId, SceneSnapshot, Shadows, Untraced,
-};
+pub use snapshot::{Fields, Geometry, Instances, MaterialId, MeshId, NodeId, SceneId, SceneSnapshot, Shadows};
 pub use status::Status;
 pub use texture::{MipLevel, Sampler, Texels, Texture, TextureError};
 pub use travel::{Arrival, PortalAxis};
+pub use untraced::Untraced;
 pub use wormhole::{Chart, MAX_CROSSINGS, Mouth, Passage, Wormhole};

@@ -6,7 +6,7 @@ use glam::{Affine3A, DVec3, Vec3, Vec4};
 
 use crate::bvh::Tlas;
 use crate::field::{Field, PARAM_COUNT};
-use crate::{Aabb3, Column, CurvatureGrid, Facing, Lamp, Lighting, Material, Shape, Sun, Wormhole};
+use crate::{Aabb3, Column, CurvatureGrid, Facing, Lamp, Lighting, Material, Shape, Sun, Untraced, Wormhole};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MeshId(pub u32);
@@ -52,13 +52,6 @@ pub enum Shadows {
     Only,
     /// Faces that the material culls cast one too.
     BothSides,
-}
-
-/// Something that Godot draws and the film does not, such as particles.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Untraced {
-    pub world_bounds: Aabb3,
-    pub layers: u32,
 }
 
 /// What is drawn.

@@ -32,6 +32,8 @@ pub enum Error {
     Blob(#[from] BlobError),
     #[error("its build stopped: {0}")]
     Stopped(String),
+    #[error(transparent)]
+    Panicked(#[from] geodesic_pool::Panicked),
 }
 
 pub struct Heightmap {
@@ -311,8 +313,8 @@ impl Stored for Heightmap {
         let storage = *Storage::ALL.get(about.storage as usize)?;
         let tiles = geodesic_pool::try_map(about.tile_counts().element_product() as usize, TILES_A_THREAD, |tile| {
             let mut data = TileData::zeroed();
-            let digest = entry.read_part(1 + tile, bytemuck::bytes_of_mut(&mut data)).ok_or(())?;
-            Ok::<_, ()>(Tile::hold(cache, storage, &data, digest))
+            let digest = entry.read_part(1 + tile, bytemuck::bytes_of_mut(&mut data)).ok_or(None)?;
+            Ok::<_, Option<geodesic_pool::Panicked>>(Tile::hold(cache, storage, &data, digest))
         });
         Some(Self::assemble(about, tiles.ok()?))
     }

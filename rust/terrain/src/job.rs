@@ -1,12 +1,12 @@
 //! Builds large heightmaps on threads of their own.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::{self, JoinHandle};
 
 use geodesic_blob::{Blob, BlobCache, BlobId};
 use geodesic_heightfile::Size;
+use geodesic_pool::guard;
 
 use crate::{Error, HeightFile, Heightmap, Recipe};
 
@@ -130,7 +130,9 @@ impl Jobs {
     {
         let live = id.and_then(|id| self.cache.anchor(id));
         if size.count() <= SMALL || live.is_some() {
-            return Job::finished(work(&self.cache, &Progress::default()));
+            return Job::finished(
+                guard(|| work(&self.cache, &Progress::default())).unwrap_or_else(|panic| Err(panic.into())),
+            );
         }
         let mut running = lock(&self.running);
         running.extract_if(.., |running| running.thread.is_finished()).for_each(|ended| _ = ended.thread.join());
@@ -142,8 +144,8 @@ impl Jobs {
         let job = Arc::new(Job::default());
         let (cache, desk) = (self.cache.clone(), job.0.clone());
         let spawned = thread::Builder::new().name("geodesic-terrain".into()).spawn(move || {
-            let result = catch_unwind(AssertUnwindSafe(|| work(&cache, &desk.progress)));
-            *lock(&desk.outcome) = Some(result.unwrap_or_else(|_| Err(Error::Stopped("its thread panicked".into()))));
+            let result = guard(|| work(&cache, &desk.progress));
+            *lock(&desk.outcome) = Some(result.unwrap_or_else(|panic| Err(panic.into())));
             desk.finished.notify_all();
         });
         match spawned {

@@ -1,21 +1,22 @@
 //! Building the library into `addons/geodesic/`.
 
-use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::platform::Platform;
 use crate::project::{self, Project};
 use crate::{process, workspace};
 
 /// Builds the optimised addon, connects the workspace's Godot projects to it, and returns its folder.
 pub fn build() -> Result<PathBuf> {
+    let platform = Platform::host()?;
     process::run(workspace::cargo().args(["build", "--release", "-p", "geodesic-godot"]))?;
     let root = workspace::root();
     let addon = root.join("addons").join("geodesic");
-    let library = format!("{DLL_PREFIX}geodesic{DLL_SUFFIX}");
-    replace(&workspace::target().join("release").join(&library), &addon.join("bin").join(&library))?;
+    let built = workspace::target().join("release").join(platform.cargo_library());
+    replace(&built, &addon.join("bin").join(platform.library()))?;
 
     for name in [project::SAMPLE, project::TESTS, project::BENCHES] {
         Project::in_workspace(name).connect_addon()?;

@@ -1,7 +1,6 @@
-//! Building for aarch64 Linux on another processor, and running the result under `qemu-user`.
+//! Building for other platforms, and running aarch64 Linux programs under `qemu-user`.
 
-use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -17,12 +16,11 @@ const C_LIBRARY: &str = "/usr/aarch64-linux-gnu";
 const CONDA_RUST: &str = "1.94.0";
 
 /// A Cargo whose `test` builds for aarch64 and runs under the emulator, or the reason why there can be none.
-pub fn cargo() -> Result<Command> {
+pub fn emulating_cargo() -> Result<Command> {
     ensure!(cfg!(target_os = "linux"), "qemu-user runs only on Linux");
     ensure_system_tools()?;
-    let mut command = cargo_with_target()?;
-    // A folder of its own, since another compiler would make Cargo build the host's dependencies afresh.
-    command.env("CARGO_TARGET_DIR", workspace::target().join("aarch64")).env("CARGO_BUILD_TARGET", TARGET);
+    let mut command = cargo_for(&[TARGET])?;
+    command.env("CARGO_BUILD_TARGET", TARGET);
     command.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", LINKER);
     command.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER", format!("{EMULATOR} -L {C_LIBRARY}"));
     Ok(command)
@@ -37,52 +35,68 @@ fn ensure_system_tools() -> Result<()> {
     prerequisites::install("a C toolchain for aarch64 and qemu-user", packages)
 }
 
-/// The user's own toolchain if it has the target or rustup can add it, and otherwise conda-forge's, in the cache.
-fn cargo_with_target() -> Result<Command> {
+/// Where [`cargo_for`] builds. Another compiler would make Cargo build the host's dependencies afresh.
+pub fn output() -> PathBuf {
+    workspace::target().join("cross")
+}
+
+/// The user's own Cargo if it has the targets or rustup can add them, and otherwise conda-forge's, in the cache.
+pub fn cargo_for(targets: &[&str]) -> Result<Command> {
+    let mut command = toolchain_with(targets)?;
+    command.env("CARGO_TARGET_DIR", output());
+    Ok(command)
+}
+
+fn toolchain_with(targets: &[&str]) -> Result<Command> {
     let own_rustc = workspace::path_variable("RUSTC").unwrap_or_else(|| "rustc".into());
-    if has_target(&own_rustc) {
+    let has_all = |rustc: &Path| targets.iter().all(|target| has_target(rustc, target));
+    if has_all(&own_rustc) {
         return Ok(workspace::cargo());
     }
     let cache = workspace::cache()?;
     let _lock = workspace::lock(&cache)?;
-    let environment = cache.join(format!("rust-{CONDA_RUST}-aarch64"));
+    let environment = cache.join(format!("rust-{CONDA_RUST}"));
     let programs = environment.join("bin");
     let rustc = programs.join("rustc");
-    if !has_target(&rustc) {
-        if add_with_rustup() && has_target(&own_rustc) {
+    if !has_all(&rustc) {
+        // Once rustup has failed and conda-forge has served, it is not waited for again.
+        if !rustc.is_file() && add_with_rustup(targets) && has_all(&own_rustc) {
             return Ok(workspace::cargo());
         }
-        install_from_conda_forge(&environment)?;
+        install_from_conda_forge(&environment, targets)?;
     }
     let mut command = workspace::cargo_at(programs.join("cargo"));
     // That compiler links build scripts with the C compiler that lies beside it.
-    let inherited = env::var_os("PATH").unwrap_or_default();
-    let search_path = env::join_paths([programs].into_iter().chain(env::split_paths(&inherited)))?;
-    command.env("RUSTC", rustc).env("PATH", search_path);
+    process::look_first_in(command.env("RUSTC", rustc), programs)?;
     Ok(command)
 }
 
-fn has_target(rustc: &Path) -> bool {
+fn has_target(rustc: &Path, target: &str) -> bool {
     let mut command = Command::new(rustc);
-    command.current_dir(workspace::root()).args(["--print", "target-libdir", "--target", TARGET]);
+    command.current_dir(workspace::root()).args(["--print", "target-libdir", "--target", target]);
     process::answer(&mut command).is_some_and(|folder| Path::new(&folder).is_dir())
 }
 
-fn add_with_rustup() -> bool {
-    eprintln!("Asking rustup for {TARGET}");
-    process::answer(Command::new("rustup").current_dir(workspace::root()).args(["target", "add", TARGET])).is_some()
+fn add_with_rustup(targets: &[&str]) -> bool {
+    eprintln!("Asking rustup for {}", targets.join(" and "));
+    let mut rustup = Command::new("rustup");
+    process::answer(rustup.current_dir(workspace::root()).args(["target", "add"]).args(targets)).is_some()
 }
 
-fn install_from_conda_forge(environment: &Path) -> Result<()> {
-    let advice = format!("Rust has no standard library for aarch64, and `rustup target add {TARGET}` failed");
+fn install_from_conda_forge(environment: &Path, targets: &[&str]) -> Result<()> {
+    let advice = format!("Rust lacks a standard library, and `rustup target add {}` failed", targets.join(" "));
     let micromamba = process::on_path("micromamba")
         .with_context(|| format!("{advice}; make that work, or put micromamba on PATH to use conda-forge's Rust"))?;
     eprintln!("Installing Rust {CONDA_RUST} from conda-forge into {}", environment.display());
-    // An environment holds its own path, so it cannot be made elsewhere and renamed. This may be half of one.
-    workspace::remove_folder(environment)?;
+    let is_whole = process::answer(Command::new(environment.join("bin/cargo")).arg("--version")).is_some();
+    if !is_whole {
+        // An environment holds its own path, so it cannot be made elsewhere and renamed. This may be half of one.
+        workspace::remove_folder(environment)?;
+    }
     let mut command = Command::new(micromamba);
-    command.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
-    command.arg(environment).args([format!("rust={CONDA_RUST}"), format!("rust-std-{TARGET}={CONDA_RUST}")]);
+    command.arg(if is_whole { "install" } else { "create" });
+    command.args(["--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]).arg(environment);
+    command.arg(format!("rust={CONDA_RUST}")).args(targets.iter().map(|it| format!("rust-std-{it}={CONDA_RUST}")));
     process::run_as_progress(&mut command).with_context(|| format!("{advice}; nor could conda-forge's Rust be had"))
 }
 

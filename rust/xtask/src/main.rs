@@ -6,6 +6,8 @@ mod addon;
 mod cross;
 mod demo;
 mod engine;
+mod package;
+mod platform;
 mod prerequisites;
 mod process;
 mod project;
@@ -19,6 +21,7 @@ use anyhow::{Result, bail, ensure};
 
 use crate::demo::Sample;
 use crate::engine::{Engine, Renderer, Screen};
+use crate::platform::Platform;
 use crate::project::Project;
 use crate::suite::Selection;
 
@@ -28,8 +31,15 @@ Usage: cargo xtask COMMAND
   demo [NAME] [--png [PATH]]   Open a sample: courtyard (default), hole, wormhole, bench, mirage, levels, terrain
                                or characters; with --png or no display, save a picture
   build                        Build the optimised addon into addons/geodesic/
+  package [PLATFORM...]        Make dist/geodesic-VERSION.zip for this machine, or for any of linux.x86_64,
+                               linux.arm64, windows.x86_64 and macos
+  package --from FOLDER        Make it from libraries that are built already
+  library PLATFORM...          Build only those libraries, into dist/libraries/
   test [FILTER]                Run every check, or only the Godot test files whose name contains FILTER
-  test --samples | --export    Check only the samples, or only an exported game
+  test --samples | --export    Check only the samples, or only exported games
+  test --editor                Check only the gizmos, preview, help and reloading, in the editor
+  test --package [ZIP]         Check only that the zip works in an empty project
+  test --platforms             Only type-check the library for every other platform
   test --render                Check only the command that renders to files
   test --aarch64               Run only the characters' replay and all the film's tests, on ARM under qemu-user
   bench [NAME] [ARGS]          Run benches/NAME.gd (default: film)
@@ -45,10 +55,18 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &[&str]) -> Result<ExitCode> {
+    let dist = workspace::root().join("dist");
     match arguments {
         [] | ["help"] | ["-h" | "--help"] | [_, "-h" | "--help"] => println!("{USAGE}"),
         ["godot"] => println!("{}", Engine::find()?.path().display()),
         ["build"] => println!("{}", addon::build()?.display()),
+        ["package", "--from", folder] => println!("{}", package::assemble(Path::new(folder), &dist)?.display()),
+        ["package", names @ ..] => println!("{}", package::build(&platforms(names)?, &dist)?.display()),
+        ["library", names @ ..] => {
+            for platform in platforms(names)? {
+                println!("{}", package::library::build(platform, &dist.join("libraries"))?.display());
+            }
+        }
         ["demo", name, rest @ ..] if !name.starts_with('-') => demo(&Sample::named(name)?, rest)?,
         ["demo", rest @ ..] => demo(&demo::COURTYARD, rest)?,
         ["bench", name, rest @ ..] if !name.starts_with('-') => bench(name, rest)?,
@@ -58,10 +76,22 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         ["test", "--export"] => return Ok(suite::run(Selection::Export)),
         ["test", "--render"] => return Ok(suite::run(Selection::Render)),
         ["test", "--aarch64"] => return Ok(suite::run(Selection::Aarch64)),
+        ["test", "--editor"] => return Ok(suite::run(Selection::Editor)),
+        ["test", "--package"] => return Ok(suite::run(Selection::Package(None))),
+        ["test", "--package", zip] => return Ok(suite::run(Selection::Package(Some(Path::new(zip))))),
+        ["test", "--platforms"] => return Ok(suite::run(Selection::Platforms)),
         ["test", filter] => return Ok(suite::run(Selection::Files(filter))),
         _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn platforms(names: &[&str]) -> Result<Vec<Platform>> {
+    if names.is_empty() {
+        Ok(vec![Platform::host()?])
+    } else {
+        names.iter().map(|name| Platform::named(name)).collect()
+    }
 }
 
 fn demo(sample: &Sample, options: &[&str]) -> Result<()> {

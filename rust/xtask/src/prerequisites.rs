@@ -11,6 +11,8 @@ use crate::{process, workspace};
 
 /// Pinned, because the formatter's output changes between versions.
 const GDTOOLKIT_VERSION: &str = "4.5.0";
+/// Both as their makers publish them on PyPI.
+const ZIG: [&str; 2] = ["cargo-zigbuild==0.24.1", "ziglang==0.15.2"];
 
 /// A program of gdtoolkit (`gdlint` or `gdformat`): from `PATH`, else from a Python environment in the cache.
 pub fn gdtoolkit(program: &str) -> Result<PathBuf> {
@@ -20,20 +22,32 @@ pub fn gdtoolkit(program: &str) -> Result<PathBuf> {
     if let Some(path) = process::on_path(program).filter(is_pinned) {
         return Ok(path);
     }
+    let requirement = format!("gdtoolkit=={GDTOOLKIT_VERSION}");
+    let programs = python_programs(&[&requirement])
+        .with_context(|| format!("install {requirement} yourself and put {program} on PATH"))?;
+    Ok(programs.join(format!("{program}{EXE_SUFFIX}")))
+}
+
+/// The folder that holds `cargo-zigbuild`, and a Python that runs Zig.
+pub fn zig() -> Result<PathBuf> {
+    python_programs(&ZIG).context("cannot install Zig, which links the libraries")
+}
+
+/// The programs' folder of a Python environment in the cache that has these packages.
+fn python_programs(requirements: &[&str]) -> Result<PathBuf> {
     let cache = workspace::cache()?;
     let _lock = workspace::lock(&cache)?;
-    let environment = cache.join(format!("gdtoolkit-{GDTOOLKIT_VERSION}"));
+    let environment = cache.join(requirements.join("-").replace("==", "-"));
     let programs = environment.join(if cfg!(windows) { "Scripts" } else { "bin" });
-    let path = programs.join(format!("{program}{EXE_SUFFIX}"));
-    if !is_pinned(&path) {
-        eprintln!("Installing gdtoolkit {GDTOOLKIT_VERSION} into {}", environment.display());
+    let (own_python, is_whole) = (programs.join(format!("python{EXE_SUFFIX}")), environment.join("whole"));
+    if !is_whole.is_file() || process::answer(Command::new(&own_python).args(["-m", "pip", "--version"])).is_none() {
+        eprintln!("Installing {} into {}", requirements.join(" and "), environment.display());
         process::run_as_progress(Command::new(python()?).args(["-m", "venv", "--clear"]).arg(&environment))?;
-        let requirement = format!("gdtoolkit=={GDTOOLKIT_VERSION}");
-        let mut pip = Command::new(programs.join(format!("python{EXE_SUFFIX}")));
-        process::run_as_progress(pip.args(["-m", "pip", "install", "--disable-pip-version-check", &requirement]))
-            .with_context(|| format!("install {requirement} yourself and put {program} on PATH"))?;
+        let mut pip = Command::new(own_python);
+        process::run_as_progress(pip.args(["-m", "pip", "install", "--disable-pip-version-check"]).args(requirements))?;
+        std::fs::write(is_whole, "")?;
     }
-    Ok(path)
+    Ok(programs)
 }
 
 /// Somewhere to open a window. Xvfb comes first, because it is the same on every machine and steals no focus.

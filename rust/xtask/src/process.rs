@@ -69,6 +69,14 @@ pub fn on_path(name: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(&file)).find(|path| path.is_file())
 }
 
+/// Puts a folder at the front of a command's `PATH`.
+pub fn look_first_in(command: &mut Command, folder: PathBuf) -> Result<()> {
+    let own = command.get_envs().find(|(name, _)| *name == "PATH").and_then(|(_, value)| value.map(Into::into));
+    let rest = own.or_else(|| env::var_os("PATH")).unwrap_or_default();
+    command.env("PATH", env::join_paths([folder].into_iter().chain(env::split_paths(&rest)))?);
+    Ok(())
+}
+
 pub fn cannot_start(command: &Command) -> String {
     format!("cannot start {}; check that it is installed and executable", command.get_program().display())
 }

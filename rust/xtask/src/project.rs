@@ -88,12 +88,15 @@ pub fn scripts(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// The name by which Godot knows a path inside a project.
 pub fn resource_path(relative: &Path) -> String {
-    let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
-    format!("res://{}", parts.join("/"))
+    format!("res://{}", with_slashes(relative))
+}
+
+pub fn with_slashes(relative: &Path) -> String {
+    relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 /// Every file of a folder, relative to it, except hidden ones and what `connect_addon` put there.
-fn sources(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn sources(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     let mut pending = workspace::entries(folder)?;
     pending.retain(|path| *path != folder.join(ADDONS));

@@ -66,6 +66,7 @@ impl Crowd {
         let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
         crew.run(&|thread| {
             while let Some((batch, members)) = next() {
+                geodesic_pool::drill::point();
                 task.run(members, batch * BATCH, Land::new(world, None), thread);
             }
         });

@@ -12,8 +12,8 @@ use godot::prelude::*;
 pub use recipe::{RecipeError, digest_value};
 pub use shared_blob::SharedBlob;
 
-use crate::log;
-use crate::property::accepts;
+use crate::bridge::property::accepts;
+use crate::diagnostics::log;
 
 pub static CACHE: LazyLock<blob::BlobCache> = LazyLock::new(blob::BlobCache::default);
 

@@ -10,7 +10,7 @@ use godot::prelude::*;
 
 use super::materials::Supplies;
 use super::sky::{self, Sitting};
-use crate::convert::{finite, finite_linear, mat3};
+use crate::bridge::convert::{finite, finite_linear, mat3};
 
 /// `exposure_sensitivity` over this is the exposure of a practical camera: that of a physical one with its defaults.
 const PRACTICAL_SENSITIVITY: f32 = 3_072_007.0;

@@ -10,7 +10,7 @@ use godot::classes::{DirectionalLight3D, Engine, Light3D};
 use godot::prelude::*;
 
 use super::materials::Supplies;
-use crate::convert::{finite, finite_linear};
+use crate::bridge::convert::{finite, finite_linear};
 
 pub fn is_on(light: &Light3D) -> bool {
     !light.is_editor_only() || Engine::singleton().is_editor_hint()

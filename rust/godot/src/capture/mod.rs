@@ -26,13 +26,14 @@ use godot::prelude::*;
 use listing::{Listing, Roll};
 use reader::{Reader, Recall, Request};
 
-use crate::bus::FrameSnapshotBus;
-use crate::convert::vec3;
+use crate::bridge::convert::vec3;
+use crate::diagnostics::{log, monitors};
+use crate::prints;
 use crate::snapshot::SceneSnapshot;
+use crate::snapshot::bus::FrameSnapshotBus;
 use crate::terrain::Patience;
-use crate::{log, prints};
 
-/// How often the edited scene is read for probes and beams.
+/// How often the edited scene is read for probes, beams and the preview.
 const EDITOR_PERIOD_MS: u64 = 100;
 
 /// Why there is no snapshot.
@@ -55,6 +56,8 @@ struct Capturer {
     roll: Option<Roll>,
     /// Each world's capture for the live films and probes of one frame: the snapshot, frame id and time taken.
     shared: HashMap<WorldId, (Weak<scene::SceneSnapshot>, i64, f64)>,
+    /// The frame that those are for, or in the editor the period.
+    turn: i64,
 }
 
 thread_local! {
@@ -89,6 +92,10 @@ pub fn whole_world(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Resul
 fn read_tree(node: &Gd<Node3D>, request: Request) -> Result<SceneSnapshot, Refusal> {
     with_capturer(|capturer| {
         let (world, tree) = (world_of(node.upcast_ref())?, node.get_tree());
+        if Engine::singleton().is_editor_hint() {
+            let listing = Listing::walk(&root_in_editor(node, &world).ok_or("no scene is open")?);
+            return Ok(capturer.reader.read(&listing, &world, Request { recall: Recall::Nothing, ..request }));
+        }
         let root = tree.get_root().ok_or("the tree has no root")?.upcast();
         let roll = match &mut capturer.roll {
             Some(roll) if roll.is_of(&tree) => roll,
@@ -130,6 +137,7 @@ fn for_film(
 
 fn publish(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Result<Capture, Refusal> {
     let (snapshot, capture) = timed(|| read_tree(node, Request { center, patience, recall: Recall::Succeed }))?;
+    monitors::note_snapshot(&capture.scene, capture.milliseconds);
     FrameSnapshotBus::publish(FrameSnapshotBus::singleton(), Some(Gd::from_object(snapshot)), capture.frame_id);
     Ok(capture)
 }
@@ -139,24 +147,13 @@ pub fn shared_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal>
     for_film(node, Patience::GoOn, || publish_shared(node, center))
 }
 
-fn publish_shared(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
-    share(node, frame_id(), || publish(node, center, Patience::GoOn))
-}
-
 /// This frame's snapshot for a probe or a beam, with its curvature grid round the camera if there is one.
 pub fn shared_for_gauge(node: &Gd<Node3D>) -> Result<Capture, Refusal> {
-    if Engine::singleton().is_editor_hint() {
-        let period = (Time::singleton().get_ticks_msec() / EDITOR_PERIOD_MS) as i64;
-        return share(node, period, || edited_scene(node));
-    }
     publish_shared(node, gauge_center(node)?)
 }
 
 /// The same as it is now, which is not published.
 pub fn now_for_gauge(node: &Gd<Node3D>) -> Result<Capture, Refusal> {
-    if Engine::singleton().is_editor_hint() {
-        return edited_scene(node);
-    }
     timed(|| whole_world(node, gauge_center(node)?, Patience::Wait)).map(|(_, capture)| capture)
 }
 
@@ -166,34 +163,32 @@ fn gauge_center(node: &Gd<Node3D>) -> Result<Vec3, Refusal> {
     Ok(vec3(camera.map_or_else(|| node.get_global_position(), |camera| camera.get_global_position())))
 }
 
-/// The editor's tree is mostly the editor, so only the open scene is read.
-fn edited_scene(node: &Gd<Node3D>) -> Result<Capture, Refusal> {
-    let read = |capturer: &mut Capturer| {
-        let world = world_of(node.upcast_ref())?;
-        let root = node.get_tree().get_edited_scene_root().ok_or("no scene is open")?;
-        let request =
-            Request { center: vec3(node.get_global_position()), patience: Patience::GoOn, recall: Recall::Nothing };
-        Ok(capturer.reader.read(&Listing::walk(&root), &world, request))
-    };
-    timed(|| with_capturer(read)).map(|(_, capture)| capture)
+/// The editor's tree is mostly the editor, so only the open scene is read, or else a tool's own viewport.
+fn root_in_editor(node: &Gd<Node3D>, world: &Gd<World3D>) -> Option<Gd<Node>> {
+    let is_seen = |root: &Gd<Node>| root.is_ancestor_of(node) || world_of(root).as_ref() == Ok(world);
+    node.get_tree().get_edited_scene_root().filter(is_seen).or_else(|| node.get_viewport().map(Gd::upcast))
 }
 
-/// Captures a node's world, unless that has been done for this `frame_id`.
-fn share(
-    node: &Gd<Node3D>,
-    frame_id: i64,
-    capture: impl FnOnce() -> Result<Capture, Refusal>,
-) -> Result<Capture, Refusal> {
+/// Publishes a node's world, unless that has been done in this frame.
+fn publish_shared(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
     let world = world_id(&world_of(node.upcast_ref())?);
+    let turn = match Engine::singleton().is_editor_hint() {
+        true => (Time::singleton().get_ticks_msec() / EDITOR_PERIOD_MS) as i64,
+        false => frame_id(),
+    };
     let known = with_capturer(|capturer| {
-        capturer.shared.retain(|_, (_, frame, _)| *frame == frame_id);
-        Ok(capturer.shared.get(&world).and_then(|(scene, _, time)| Some((scene.upgrade()?, *time))))
+        if std::mem::replace(&mut capturer.turn, turn) != turn {
+            capturer.shared.clear();
+        }
+        Ok(capturer.shared.get(&world).and_then(|&(ref scene, frame_id, milliseconds)| {
+            Some(Capture { scene: scene.upgrade()?, frame_id, milliseconds })
+        }))
     })?;
-    if let Some((scene, milliseconds)) = known {
-        return Ok(Capture { scene, frame_id, milliseconds });
+    if let Some(capture) = known {
+        return Ok(capture);
     }
-    let capture = capture()?;
-    let shared = (Arc::downgrade(&capture.scene), frame_id, capture.milliseconds);
+    let capture = publish(node, center, Patience::GoOn)?;
+    let shared = (Arc::downgrade(&capture.scene), capture.frame_id, capture.milliseconds);
     with_capturer(|capturer| Ok(capturer.shared.insert(world, shared)))?;
     Ok(capture)
 }

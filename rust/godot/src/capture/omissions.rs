@@ -2,10 +2,11 @@
 
 use std::hash::{BuildHasher, Hash};
 
+use godot::classes::Engine;
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::property::describe_object;
+use crate::bridge::property::describe_object;
 
 /// The most warnings for one world. A game that makes new shaders for ever must not fill the log or the memory.
 const LIMIT: usize = 200;
@@ -42,7 +43,11 @@ impl Omissions {
         self.pending.clear();
     }
 
+    /// The editor's preview says nothing, since the game will.
     pub fn announce(&mut self) {
+        if !self.has_pending() || Engine::singleton().is_editor_hint() {
+            return;
+        }
         for (key, message) in self.pending.drain(..) {
             self.said.insert(key);
             tracing::warn!("{message}");

@@ -19,11 +19,11 @@ use super::node_cache::NodeCache;
 use super::omissions::Omissions;
 use super::sky::Sitting;
 use super::{Fault, environment, lights, shapes, world_id};
-use crate::property::describe;
+use crate::bridge::property::describe;
+use crate::bridge::watch::ResourceCache;
+use crate::optics::wormhole::Wormhole3D;
 use crate::snapshot::SceneSnapshot;
 use crate::terrain::{Patience, TerrainProvider3D};
-use crate::watch::ResourceCache;
-use crate::wormhole::Wormhole3D;
 
 /// What has been read, kept from one capture to the next.
 #[derive(Default)]

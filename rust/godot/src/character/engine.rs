@@ -11,7 +11,7 @@ use godot::prelude::*;
 
 use super::level::Names;
 use super::presence::ServerCapsule;
-use crate::convert::{daffine, dvec3, rounded};
+use crate::bridge::convert::{daffine, dvec3, rounded};
 
 /// How finely a cast's end is found, in metres.
 const PRECISION: f64 = 2e-4;

@@ -9,7 +9,7 @@ use godot::classes::{Engine, PhysicsServer3D, World3D};
 use godot::prelude::*;
 
 use super::level::Level;
-use crate::convert::rounded;
+use crate::bridge::convert::rounded;
 
 /// Why a node cannot ask its world anything.
 pub type Refusal = &'static str;

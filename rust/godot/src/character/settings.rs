@@ -4,7 +4,7 @@
 use geodesic_character::{Number, Settings};
 use godot::prelude::*;
 
-use crate::property::accepts;
+use crate::bridge::property::accepts;
 
 /// A class that has the shared properties.
 pub trait Configured: GodotClass {

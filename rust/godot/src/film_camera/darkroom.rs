@@ -10,8 +10,9 @@ use godot::prelude::*;
 use super::Fault;
 use super::overlay::Overlay;
 use super::picture::{Picture, Slide};
+use crate::bridge::convert::vector2i;
 use crate::capture::Capture;
-use crate::convert::vector2i;
+use crate::diagnostics::monitors;
 
 /// A live picture that covers its viewport.
 pub struct Whole {
@@ -134,6 +135,7 @@ impl Darkroom {
 
     fn record(&mut self, stats: Stats, scale: Option<f32>, snapshot_ms: f64) {
         (self.stats, self.scale, self.snapshot_ms) = (stats, scale, snapshot_ms);
+        monitors::note_frame(stats, scale.unwrap_or(1.0));
         self.render_times.push(stats.render_ms);
     }
 }

@@ -8,11 +8,11 @@ use godot::classes::Image;
 use godot::prelude::*;
 
 use super::{Fault, FilmCamera3D, lens};
+use crate::bridge::convert::vec2;
+use crate::bridge::property::describe;
 use crate::capture::{self, Capture, interpolation};
-use crate::convert::vec2;
-use crate::log;
-use crate::property::describe;
-use crate::rays::describe_ray;
+use crate::diagnostics::log;
+use crate::snapshot::rays::describe_ray;
 use crate::terrain::Patience;
 
 impl FilmCamera3D {

@@ -8,10 +8,10 @@ use godot::classes::Camera3D;
 use godot::classes::camera_3d::{KeepAspect, ProjectionType};
 use godot::prelude::*;
 
-use crate::convert::{placement, vec2};
+use crate::bridge::convert::{placement, vec2};
 
 /// By their numbers in the script API.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
     Camera = 0,
     Equirectangular = 1,

@@ -3,18 +3,21 @@
 use geodesic_develop::Grade;
 use geodesic_film::{Budget, Order, View};
 use glam::{UVec2, Vec2};
+use godot::classes::Engine;
 use godot::prelude::*;
 
 use super::screen::Screen;
 use super::{Fault, FilmCamera3D};
-use crate::convert::vec2;
+use crate::bridge::convert::vec2;
+use crate::bridge::ticker::Ticker;
 use crate::prints;
 use crate::terrain::Patience;
 
 impl FilmCamera3D {
     /// Collects the finished frame, and starts the next.
     pub(super) fn tick(mut this: Gd<Self>) {
-        if !this.bind().live {
+        // The editor previews a copy, since a picture here would cover the scene that is being edited.
+        if !this.bind().live || this.is_part_of_edited_scene() {
             Self::plays_for_files(&this);
             return this.bind_mut().rest();
         }
@@ -35,7 +38,9 @@ impl FilmCamera3D {
         if waits && this.is_instance_valid() {
             finished = Self::collect(&mut this, true).or(finished);
         }
-        if this.is_instance_valid() && this.is_inside_tree() {
+        // The editor draws only when something is changed, which presenting would count as.
+        let is_due = finished.is_some() || !Engine::singleton().is_editor_hint();
+        if is_due && this.is_instance_valid() && this.is_inside_tree() {
             this.bind_mut().present();
         }
         if let Some(frame_id) = finished.filter(|_| this.is_instance_valid()) {
@@ -102,11 +107,14 @@ impl FilmCamera3D {
         if let Some(overlay) = &mut self.darkroom.overlay {
             if viewport.is_some() && self.darkroom.whole.is_none() { overlay.show(&node) } else { overlay.hide(&node) }
         }
-        match (viewport, &self.darkroom.whole, &mut self.ticker) {
-            (Some(viewport), Some(picture), Some(ticker)) => {
-                self.screen.get_or_insert_with(|| Screen::new(ticker)).show(viewport, picture);
-            }
-            _ => self.screen.iter_mut().for_each(Screen::hide),
+        let (Some(viewport), Some(picture)) = (viewport, &self.darkroom.whole) else {
+            return self.screen.iter_mut().for_each(Screen::hide);
+        };
+        if self.screen.is_none() {
+            self.screen = Ticker::of(&node).map(|ticker| Screen::new(&mut ticker.upcast()));
+        }
+        if let Some(screen) = &mut self.screen {
+            screen.show(viewport, picture);
         }
     }
 }

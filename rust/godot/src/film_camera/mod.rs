@@ -2,6 +2,7 @@
 
 mod darkroom;
 mod frames;
+mod inspector;
 mod lens;
 mod live;
 mod overlay;
@@ -13,15 +14,16 @@ use darkroom::Darkroom;
 use geodesic_film::{Settings, View};
 use geodesic_pool::Pool;
 use glam::UVec2;
-use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Camera3D, ICamera3D, Image, Texture2D, Viewport};
 use godot::prelude::*;
+use godot::register::info::PropertyInfo;
 use lens::{LAYOUTS, Layout};
 use screen::Screen;
 
-use crate::property::accepts;
-use crate::ticker::{Ticker, Turn};
+use crate::bridge::inspector::{hide_if, relist};
+use crate::bridge::property::accepts;
+use crate::bridge::ticker::{Ticker, Turn};
 
 /// By their numbers in the script API.
 const VIEWS: [View; 8] = [
@@ -42,24 +44,35 @@ type Fault = Box<dyn std::error::Error>;
 ///
 /// Use it in place of a [Camera3D]. Its `near` and `far` count along each ray's path, and hide geometry only.
 #[derive(GodotClass)]
-#[class(init, base = Camera3D)]
+#[class(init, tool, base = Camera3D)]
 pub struct FilmCamera3D {
     /// The picture's size in pixels, up to 16384 a side. A side of 0 follows the viewport.
     #[export]
-    #[var(set)]
+    #[var(set, hint = NONE, hint_string = "suffix:px")]
     film_size: Vector2i,
-
-    /// Renders every frame in the background, and shows the picture while this camera is current.
-    #[export]
-    #[init(val = true)]
-    live: bool,
 
     /// What each pixel holds.
     #[export(enum = (Beauty = 0, Position = 1, Normal = 2, Albedo = 3, Instance = 4, Length = 5, Steps = 6, Redshift = 7))]
     #[var(set)]
     view: i64,
 
+    /// The camera's own projection, or one that sees all round.
+    #[export(enum = (Camera = 0, Equirectangular = 1, Dome = 2))]
+    #[var(set)]
+    film_projection: i64,
+
+    /// The angle across a dome's circle.
+    #[export(range = (1.0, 360.0, 0.1, degrees))]
+    #[var(set)]
+    #[init(val = 180.0)]
+    dome_fov_deg: f64,
+
+    /// Surfaces and sky change colour and brightness with their gravitational shift.
+    #[export]
+    redshift_colors: bool,
+
     /// The error aimed for: radians for a ray that escapes, and a share of the path length for one that hits.
+    #[export_group(name = "Quality")]
     #[export(range = (0.00001, 0.1, 0.00001, exp))]
     #[var(set)]
     #[init(val = 0.002)]
@@ -76,10 +89,22 @@ pub struct FilmCamera3D {
     #[var(set)]
     adaptive_samples: i64,
 
-    /// While nothing changes, live frames add rays until each pixel has this many, and then rest. 0 turns that off.
-    #[export(range = (0.0, 4096.0))]
+    /// Where many fields overlap, a grid stands in for their sum, within [member tolerance].
+    #[export]
+    #[init(val = true)]
+    field_grid: bool,
+
+    /// Rendering threads; 0 picks for the machine. The picture does not depend on it.
+    #[export(range = (0.0, 256.0))]
     #[var(set)]
-    progressive_samples: i64,
+    thread_count: i64,
+
+    /// Renders every frame in the background, and shows the picture while this camera is current.
+    #[export_group(name = "Live Frames")]
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    live: bool,
 
     /// Godot draws the frame as usual, and the live film replaces only the pixels whose rays meet a field.
     #[export]
@@ -88,6 +113,11 @@ pub struct FilmCamera3D {
     /// The game waits for each live frame, so that the picture is never behind it.
     #[export]
     finish_in_frame: bool,
+
+    /// While nothing changes, live frames add rays until each pixel has this many, and then rest. 0 turns that off.
+    #[export(range = (0.0, 4096.0))]
+    #[var(set)]
+    progressive_samples: i64,
 
     /// Live frames shrink to be rendered in this time, and grow back when they can. 0 turns that off.
     #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "ms"))]
@@ -99,31 +129,6 @@ pub struct FilmCamera3D {
     #[var(set)]
     #[init(val = 0.25)]
     min_resolution_scale: f64,
-
-    /// The camera's own projection, or one that sees all round.
-    #[export(enum = (Camera = 0, Equirectangular = 1, Dome = 2))]
-    #[var(set)]
-    film_projection: i64,
-
-    /// The angle across a dome's circle.
-    #[export(range = (1.0, 360.0, 0.1, degrees))]
-    #[var(set)]
-    #[init(val = 180.0)]
-    dome_fov_deg: f64,
-
-    /// Rendering threads; 0 picks for the machine. The picture does not depend on it.
-    #[export(range = (0.0, 256.0))]
-    #[var(set)]
-    thread_count: i64,
-
-    /// Surfaces and sky change colour and brightness with their gravitational shift.
-    #[export]
-    redshift_colors: bool,
-
-    /// Where many fields overlap, a grid stands in for their sum, within [member tolerance].
-    #[export]
-    #[init(val = true)]
-    field_grid: bool,
 
     /// While it is live, it is carried through any [Wormhole3D] that it moves into.
     #[export]
@@ -138,7 +143,6 @@ pub struct FilmCamera3D {
     display: Option<InstanceId>,
     voyage: voyage::Voyage,
     darkroom: Darkroom,
-    ticker: Option<Gd<Node>>,
     screen: Option<Screen>,
     /// The fault last reported, which is not reported again until a frame has worked.
     last_fault: Option<String>,
@@ -149,18 +153,15 @@ pub struct FilmCamera3D {
 impl ICamera3D for FilmCamera3D {
     // Unlike the virtual methods, notifications still arrive when a script on the node overrides those.
     fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            Node3DNotification::ENTER_TREE if self.ticker.is_none() => {
-                let ticker = Ticker::create(Turn::Films, |camera| Self::tick(camera.cast())).upcast::<Node>();
-                self.base_mut().add_child_ex(&ticker).internal(InternalMode::BACK).done();
-                self.ticker = Some(ticker);
-            }
-            Node3DNotification::EXIT_TREE => {
-                self.rest();
-                self.darkroom.close();
-            }
-            _ => {}
+        Ticker::attach(self, what, Turn::Films, |camera| Self::tick(camera.cast()));
+        if what == Node3DNotification::EXIT_TREE {
+            self.rest();
+            self.darkroom.close();
         }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        hide_if(property, |name| !self.reads(name));
     }
 }
 
@@ -270,9 +271,16 @@ impl FilmCamera3D {
     }
 
     #[func]
+    fn set_live(&mut self, value: bool) {
+        self.live = value;
+        relist(self);
+    }
+
+    #[func]
     fn set_view(&mut self, value: i64) {
         if accepts(self.node(), "view", value, 0..=VIEWS.len() as i64 - 1) {
             self.view = value;
+            relist(self);
         }
     }
 
@@ -306,8 +314,11 @@ impl FilmCamera3D {
 
     #[func]
     fn set_frame_budget_ms(&mut self, value: f64) {
-        if accepts(self.node(), "frame_budget_ms", value, 0.0..=10_000.0) {
-            self.frame_budget_ms = value;
+        // Listing them again would end a drag of the slider, so that is done only when it must be.
+        if accepts(self.node(), "frame_budget_ms", value, 0.0..=10_000.0)
+            && (std::mem::replace(&mut self.frame_budget_ms, value) > 0.0) != (value > 0.0)
+        {
+            relist(self);
         }
     }
 
@@ -322,6 +333,7 @@ impl FilmCamera3D {
     fn set_film_projection(&mut self, value: i64) {
         if accepts(self.node(), "film_projection", value, 0..=LAYOUTS.len() as i64 - 1) {
             self.film_projection = value;
+            relist(self);
         }
     }
 

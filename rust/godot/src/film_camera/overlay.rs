@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use geodesic_develop::{Grade, ToneMapper};
 use geodesic_film::{LiveFrame, Overlay as Guidance};
-use geodesic_scene::{Camera, Projection, Untraced};
+use geodesic_scene::{Aabb3, Camera, Projection, Untraced};
 use glam::{Affine3A, Vec2, Vec3};
 use godot::classes::image::Format;
 use godot::classes::rendering_server::{InstanceFlags, ShadowCastingSetting};
@@ -13,7 +13,7 @@ use godot::prelude::*;
 
 use super::Fault;
 use super::picture::Slide;
-use crate::convert::{affine, transform, vec3, vector2, vector3};
+use crate::bridge::convert::{affine, transform, vec3, vector2, vector3};
 
 /// As in the shader.
 const MOST_UNTRACED: usize = 16;
@@ -30,7 +30,7 @@ pub struct Overlay {
     guide: Slide,
     untoned: Slide,
     /// The camera that took the picture, what it could not trace, and its grade. `None` while there is nothing to show.
-    taken: Option<(Camera, Vec<Untraced>, Grade)>,
+    taken: Option<(Camera, Vec<Aabb3>, Grade)>,
     is_shown: bool,
 }
 
@@ -89,15 +89,7 @@ impl Overlay {
         ];
         parameters.iter().for_each(|(name, value)| self.material.set_shader_parameter(*name, value));
 
-        let is_seen = |it: &&Untraced| it.layers & camera.cull_mask != 0;
-        let mut untraced: Vec<_> = shot.scene.untraced.iter().filter(is_seen).copied().collect();
-        untraced
-            .sort_by(|a, b| a.world_bounds.distance_to(camera.eye).total_cmp(&b.world_bounds.distance_to(camera.eye)));
-        // The furthest share the last box.
-        while let [.., before, last] = untraced.get_mut(MOST_UNTRACED - 1..).unwrap_or_default() {
-            before.world_bounds = before.world_bounds.union(&last.world_bounds);
-            untraced.pop();
-        }
+        let untraced = Untraced::nearest(shot.scene.untraced.iter(), &camera, MOST_UNTRACED);
         self.taken = Some((camera, untraced, frame.order.grade.clone()));
         Ok(())
     }
@@ -112,14 +104,14 @@ impl Overlay {
         let film_from_world = Affine3A::from_mat3_translation(camera.axes, camera.eye - eye).inverse();
         let film_from_view =
             transform(&(film_from_world * Affine3A { translation: Vec3::ZERO.into(), ..affine(view) }));
-        let corners = |corner: fn(&Untraced) -> Vec3| -> PackedVector3Array {
+        let corners = |corner: fn(&Aabb3) -> Vec3| -> PackedVector3Array {
             untraced.iter().map(|it| vector3(corner(it) - eye)).collect()
         };
         let parameters = [
             ("film_from_view", film_from_view.to_variant()),
             ("untraced_count", (untraced.len() as i32).to_variant()),
-            ("untraced_min", corners(|it| it.world_bounds.min).to_variant()),
-            ("untraced_max", corners(|it| it.world_bounds.max).to_variant()),
+            ("untraced_min", corners(|it| it.min).to_variant()),
+            ("untraced_max", corners(|it| it.max).to_variant()),
             ("exposure", grade.exposure.max(1e-6).to_variant()),
             ("is_toned", is_toned_early(node, grade).to_variant()),
         ];

@@ -9,7 +9,7 @@ use godot::classes::{Image, ImageTexture};
 use godot::prelude::*;
 
 use super::Fault;
-use crate::display::has_display;
+use crate::bridge::display::has_display;
 
 /// Memory that images share without a copy. It is written in place again once the last image of it is freed.
 #[derive(Default)]

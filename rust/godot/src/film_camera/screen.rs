@@ -7,7 +7,8 @@ use godot::classes::{CanvasLayer, RenderingServer, Shader, ShaderMaterial, Textu
 use godot::prelude::*;
 
 use super::darkroom::Whole;
-use crate::convert::vector2;
+use crate::bridge::convert::vector2;
+use crate::bridge::ticker::discard;
 
 /// Below a game's own canvas layers, as the 3D picture is.
 const LAYER: i32 = -100;
@@ -79,5 +80,12 @@ impl Screen {
             }
             self.rect.hide();
         }
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        self.hide();
+        discard(&mut self.layer);
     }
 }

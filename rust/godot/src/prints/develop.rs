@@ -1,15 +1,15 @@
 //! `FilmCamera3D.develop`.
 
 use geodesic_develop::{Developer, Texel};
-use geodesic_pool::Pool;
+use geodesic_pool::{Pool, guard};
 use glam::UVec2;
 use godot::classes::Image;
 use godot::classes::image::Format;
 use godot::prelude::*;
 
 use super::grade_of;
+use crate::diagnostics::log;
 use crate::film_camera::FilmCamera3D;
-use crate::log;
 
 /// Fewer than this are developed sooner than a thread is started.
 const PIXELS_PER_THREAD: usize = 1 << 17;
@@ -45,8 +45,9 @@ fn developed(camera: Gd<FilmCamera3D>, image: Option<Gd<Image>>) -> Result<Gd<Im
         return Err(format!("there is no memory for a picture of {}×{}", size.x, size.y).into());
     }
     let codes = bytemuck::cast_slice_mut(bytes.as_mut_slice());
-    Pool::new(allowed.min(pixels.len() / PIXELS_PER_THREAD))?
-        .install(|| Developer::default().develop(&grade, UVec2::new(size.x as u32, size.y as u32), pixels, codes));
+    let pool = Pool::new(allowed.min(pixels.len() / PIXELS_PER_THREAD))?;
+    let develop = || Developer::default().develop(&grade, UVec2::new(size.x as u32, size.y as u32), pixels, codes);
+    guard(|| pool.install(develop))?;
     let mut print =
         Image::create_from_data(size.x, size.y, false, Format::RGBA8, &bytes).ok_or("Godot refused the image")?;
     print.convert(Format::RGB8);

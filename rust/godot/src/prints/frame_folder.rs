@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use geodesic_files::{Channel, Folder, encode_exr, encode_png};
-use geodesic_pool::Pool;
+use geodesic_pool::{Pool, guard};
 use glam::UVec2;
 use godot::classes::Image;
 use godot::classes::image::Format;
@@ -75,7 +75,7 @@ impl GeodesicFrameFolder {
             }
             let paths = strings(instance_paths);
             let pool = Pool::new(if threads == 0 { Pool::machine_threads() } else { threads as usize })?;
-            Ok(pool.install(|| encode_exr(size, &channels, &paths))?)
+            Ok(guard(|| pool.install(|| encode_exr(size, &channels, &paths)))??)
         }))
     }
 }

@@ -16,8 +16,8 @@ use godot::classes::{
 use godot::global::Error;
 use godot::prelude::*;
 
-use crate::convert::plain_copy;
-use crate::watch::ResourceCache;
+use crate::bridge::convert::plain_copy;
+use crate::bridge::watch::ResourceCache;
 
 /// A longer glow map is shrunk to this, since its texels are kept as floats.
 const MAP_SIDE: i32 = 2048;

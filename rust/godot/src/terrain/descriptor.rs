@@ -5,13 +5,15 @@ use std::sync::Arc;
 use geodesic_terrain::{self as terrain, Perlin, Recipe, Storage};
 use godot::classes::Noise;
 use godot::prelude::*;
+use godot::register::info::PropertyInfo;
 
 use super::noise::EngineNoise;
 use super::revision::Revision;
 use crate::blobs::RecipeError;
-use crate::convert::vec2;
-use crate::log;
-use crate::property::{accepts, describe_object};
+use crate::bridge::convert::vec2;
+use crate::bridge::inspector::{hide_if, relist};
+use crate::bridge::property::{accepts, describe_object};
+use crate::diagnostics::log;
 
 /// A recipe for a heightmap. Equal recipes give the same bits on every machine, and are built only once.
 #[derive(GodotClass)]
@@ -37,16 +39,17 @@ pub struct HeightmapDescriptor {
 
     /// Where in the endless landscape its centre is. Recipes whose offsets differ by [member world_size] join exactly.
     #[export]
-    #[var(set)]
+    #[var(set, hint = NONE, hint_string = "suffix:m")]
     offset: Vector2,
 
     /// Picks the landscape.
+    #[export_group(name = "Noise")]
     #[export]
     #[var(set)]
     seed: i64,
 
     /// Cycles a metre, of the first octave.
-    #[export(range = (0.0, 0.2, 0.00001, or_greater))]
+    #[export(range = (0.0, 0.2, 0.00001, or_greater, suffix = "/m"))]
     #[var(set)]
     #[init(val = 0.01)]
     frequency: f64,
@@ -75,12 +78,21 @@ pub struct HeightmapDescriptor {
     noise: Option<Gd<Noise>>,
 
     /// The way in which [BlobCache] holds the tiles. It does not change the heights.
+    #[export_group(name = "Cache")]
     #[export(enum = (Inline = 0, Shared = 1, Packed = 2, ReadOnly = 3))]
     #[var(set)]
     storage: i64,
 
     pub revision: Revision,
     base: Base<Resource>,
+}
+
+#[godot_api]
+impl IResource for HeightmapDescriptor {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        let is_perlin_s = |name: &str| matches!(name, "seed" | "frequency" | "octaves" | "lacunarity" | "gain");
+        hide_if(property, |name| self.noise.is_some() && is_perlin_s(name));
+    }
 }
 
 #[godot_api]
@@ -175,6 +187,7 @@ impl HeightmapDescriptor {
         if let Some(new) = &mut self.noise {
             new.connect("changed", &relay);
         }
+        relist(self);
         self._changed();
     }
 }

@@ -2,7 +2,6 @@
 
 mod data;
 mod descriptor;
-mod export;
 mod noise;
 mod provider;
 mod revision;
@@ -11,6 +10,7 @@ mod world;
 
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
+pub use data::{HeightmapData, file};
 use geodesic_pool::Pool;
 use geodesic_terrain::Jobs;
 pub use provider::TerrainProvider3D;

@@ -23,7 +23,7 @@ impl FieldSettings {
             ),
             (
                 model == MetricModel::BlackHole && self.spin.abs() > MAX_SPIN,
-                "spin is beyond ±0.998, and acts as that. A faster hole has next to no horizon.",
+                "spin is beyond ±0.998, and acts as that. A faster hole has next to no horizon. Lower it.",
             ),
             (
                 model == MetricModel::Mirage && !self.bends(),

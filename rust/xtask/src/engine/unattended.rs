@@ -34,6 +34,9 @@ const FATAL_SIGNS: [&str; 10] = [
     "was leaked",
 ];
 
+/// Where Godot complains of a machine that lacks V-Sync or Vulkan.
+const DRIVERS: [&str; 2] = ["at: set_use_vsync", "rendering_context_driver_vulkan.cpp"];
+
 /// Where Godot draws.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Screen {
@@ -101,8 +104,12 @@ fn record(command: &mut Command, arguments: &[&str], limit: Duration) -> Result<
 
 /// For a run that is given no bad input: fails, showing the log, on a [`fault`] or on any error or warning.
 pub fn ensure_clean(transcript: &Transcript) -> Result<()> {
-    let is_complaint = |line: &&str| line.contains("ERROR:") || line.contains("WARNING:");
-    if let Some(problem) = transcript.log.lines().find(is_complaint).map(str::to_owned).or_else(|| fault(transcript)) {
+    // The line after a complaint says where it was made.
+    let mut pairs = transcript.log.lines().zip(transcript.log.lines().skip(1).chain([""]));
+    let complaint = pairs.find(|(line, place)| {
+        (line.contains("ERROR:") || line.contains("WARNING:")) && !DRIVERS.iter().any(|driver| place.contains(driver))
+    });
+    if let Some(problem) = complaint.map(|(line, _)| line.to_owned()).or_else(|| fault(transcript)) {
         transcript.log.lines().for_each(|line| println!("  | {line}"));
         bail!(problem);
     }
@@ -160,6 +167,7 @@ mod tests {
     fn a_clean_run_has_no_error_or_warning_at_all() {
         let is_clean = |log: &str| ensure_clean(&Transcript { ending: Ending::Success, log: log.to_owned() }).is_ok();
         assert!(is_clean("ok first\n"));
+        assert!(is_clean("WARNING: Could not set V-Sync mode\n   at: set_use_vsync (gl_manager_x11.cpp:364)\n"));
         for log in ["ERROR: no such file\n", "ok\nWARNING: empty mesh\n", "SHADER ERROR: bad\n", "Program crashed\n"] {
             assert!(!is_clean(log), "{log}");
         }

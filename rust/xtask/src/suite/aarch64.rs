@@ -17,7 +17,7 @@ const THE_CORE: &str = "-p geodesic-film -p geodesic-develop -p geodesic-scene -
 pub fn run(tally: &mut Tally, is_thorough: bool) -> Result<()> {
     let film = if is_thorough { THE_CORE } else { SOME_OF_THE_FILM };
     for (name, arguments) in [("pinned hashes on aarch64", PINNED), ("the film on aarch64", film)] {
-        match if ARCH == "aarch64" { Ok(workspace::cargo()) } else { cross::cargo() } {
+        match if ARCH == "aarch64" { Ok(workspace::cargo()) } else { cross::emulating_cargo() } {
             Ok(mut cargo) => rust_tests::count(tally, name, cargo.arg("test").args(arguments.split(' ')))?,
             Err(reason) => tally.skip(&format!("{name}: {reason:#}")),
         }

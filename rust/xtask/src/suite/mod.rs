@@ -2,16 +2,19 @@
 
 mod aarch64;
 mod controller;
+mod editor;
 mod export;
 mod files;
 mod godot_tests;
 mod lints;
 mod optics;
+mod package;
 mod rust_tests;
 mod samples;
 mod tally;
 mod type_check;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -19,6 +22,8 @@ use anyhow::Result;
 use self::tally::Tally;
 use crate::addon;
 use crate::engine::Engine;
+use crate::package::library;
+use crate::platform::{PLATFORMS, Platform};
 
 /// Which checks to run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +34,11 @@ pub enum Selection<'a> {
     Samples,
     Export,
     Render,
+    Editor,
+    /// This zip, or else a new one.
+    Package(Option<&'a Path>),
     Aarch64,
+    Platforms,
 }
 
 pub fn run(selection: Selection) -> ExitCode {
@@ -41,8 +50,11 @@ pub fn run(selection: Selection) -> ExitCode {
     if matches!(selection, Selection::Everything | Selection::Aarch64) {
         tally.section("On aarch64", |tally| aarch64::run(tally, selection == Selection::Aarch64));
     }
-    if selection != Selection::Aarch64 {
-        tally.section("The engine and the addon", |tally| in_godot(tally, selection));
+    match selection {
+        Selection::Aarch64 => {}
+        Selection::Platforms => tally.section("Other platforms", other_platforms),
+        Selection::Package(zip) => tally.section("The zip", |tally| package::run(tally, &Engine::find()?, zip)),
+        _ => tally.section("The engine and the addon", |tally| in_godot(tally, selection)),
     }
 
     println!();
@@ -51,6 +63,14 @@ pub fn run(selection: Selection) -> ExitCode {
     }
     println!("{tally}");
     if tally.failures().is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn other_platforms(tally: &mut Tally) -> Result<()> {
+    let host = Platform::host().ok();
+    for platform in PLATFORMS.into_iter().filter(|platform| Some(*platform) != host) {
+        tally.check(&format!("cargo check for {}", platform.name), library::check(platform));
+    }
+    Ok(())
 }
 
 /// The checks that need the engine. If the addon does not build they are left out, lest an old library pass them.
@@ -73,7 +93,13 @@ fn in_godot(tally: &mut Tally, selection: Selection) -> Result<()> {
         tally.section("Rendering to files", |tally| files::run(tally, &engine));
     }
     if matches!(selection, Selection::Everything | Selection::Export) {
-        tally.section("Exported game", |tally| export::run(tally, &engine));
+        tally.section("Exported games", |tally| export::run(tally, &engine));
+    }
+    if matches!(selection, Selection::Everything | Selection::Editor) {
+        tally.section("The editor", |tally| editor::run(tally, &engine));
+    }
+    if selection == Selection::Everything {
+        tally.section("The zip", |tally| package::run(tally, &engine, None));
     }
     Ok(())
 }

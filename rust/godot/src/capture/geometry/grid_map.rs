@@ -9,11 +9,11 @@ use godot::prelude::*;
 
 use super::Pass;
 use super::style::{Style, shadows};
+use crate::bridge::convert::affine;
+use crate::bridge::grid_cells::{self, Cell, Layout};
 use crate::capture::Fault;
 use crate::capture::listing::Entry;
 use crate::capture::node_cache::{Memo, NodeCache};
-use crate::convert::affine;
-use crate::grid_cells::{self, Cell, Layout};
 
 #[derive(Default)]
 pub struct Grids {

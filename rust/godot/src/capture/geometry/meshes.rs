@@ -9,8 +9,8 @@ use godot::meta::PackedElement;
 use godot::prelude::*;
 
 use crate::blobs;
-use crate::convert::{as_vec2s, as_vec3s, rgba, vec2};
-use crate::watch::ResourceCache;
+use crate::bridge::convert::{as_vec2s, as_vec3s, rgba, vec2};
+use crate::bridge::watch::ResourceCache;
 
 #[derive(Clone, Default)]
 pub struct MeshRead {

@@ -7,10 +7,10 @@ use godot::classes::{MultiMesh, MultiMeshInstance3D};
 use godot::prelude::*;
 
 use super::{Pass, draw_whole};
+use crate::bridge::property::describe;
 use crate::capture::Fault;
 use crate::capture::listing::Entry;
 use crate::capture::node_cache::{Memo, NodeCache};
-use crate::property::describe;
 
 /// Each instance's placement and colour, and whether any was left out for a fault.
 type Places = (Vec<(Placement, Vec4)>, bool);

@@ -15,11 +15,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::meshes::{MeshRead, Meshes};
 use super::style::Style;
+use crate::bridge::convert::placement;
+use crate::bridge::property::describe;
 use crate::capture::interpolation;
 use crate::capture::listing::Entry;
 use crate::capture::materials::{CoatId, CoatKey, PASS_LIMIT, Palette, Supplies, Wear};
-use crate::convert::placement;
-use crate::property::describe;
 use crate::terrain::Patience;
 
 /// The most instances in one world.

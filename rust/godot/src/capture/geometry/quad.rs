@@ -7,11 +7,11 @@ use godot::prelude::*;
 
 use super::{Pass, Style};
 use crate::blobs;
+use crate::bridge::convert::{finite, rgba};
 use crate::capture::Fault;
 use crate::capture::listing::Entry;
 use crate::capture::materials::Coat;
 use crate::capture::node_cache::Memo;
-use crate::convert::{finite, rgba};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Quad {

@@ -8,11 +8,11 @@ use godot::prelude::*;
 
 use super::Pass;
 use super::quad::{Quad, QuadMesh};
+use crate::bridge::convert::vec2;
 use crate::capture::Fault;
 use crate::capture::listing::Entry;
-use crate::capture::materials::{Card, Reading};
+use crate::capture::materials::{Card, Reading, card_of};
 use crate::capture::node_cache::NodeCache;
-use crate::convert::vec2;
 
 #[derive(Default)]
 pub struct Sprites {
@@ -104,18 +104,11 @@ fn clip(texture: &AtlasTexture, frame: Rect2) -> Option<(Rect2, Vector2, Vector2
 }
 
 fn card(node: &SpriteBase3D) -> Card {
-    Card {
-        transparency: match node.get_draw_flag(DrawFlags::TRANSPARENT) {
-            true => Card::transparency(node.get_alpha_cut_mode().ord()),
-            false => Transparency::DISABLED,
-        },
-        scissor_threshold: node.get_alpha_scissor_threshold(),
-        billboard: node.get_billboard_mode(),
-        filter: node.get_texture_filter(),
-        is_shaded: node.get_draw_flag(DrawFlags::SHADED),
-        is_double_sided: node.get_draw_flag(DrawFlags::DOUBLE_SIDED),
-        is_fixed_size: node.get_draw_flag(DrawFlags::FIXED_SIZE),
-        is_on_top: node.get_draw_flag(DrawFlags::DISABLE_DEPTH_TEST),
+    let card = card_of!(node, DrawFlags);
+    if node.get_draw_flag(DrawFlags::TRANSPARENT) {
+        card
+    } else {
+        Card { transparency: Transparency::DISABLED, ..card }
     }
 }
 

@@ -5,9 +5,9 @@ use godot::classes::geometry_instance_3d::{ShadowCastingSetting, VisibilityRange
 use godot::classes::{GeometryInstance3D, Material};
 use godot::prelude::*;
 
+use crate::bridge::convert::finite;
 use crate::capture::listing::Entry;
 use crate::capture::omissions::Omissions;
-use crate::convert::finite;
 
 /// Godot draws anything less opaque than this as transparent.
 const OPAQUE_FROM: f32 = 0.999;

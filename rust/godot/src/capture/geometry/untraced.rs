@@ -7,9 +7,9 @@ use godot::classes::{
 use godot::prelude::*;
 
 use super::Pass;
-use crate::convert::{affine, vec3};
-use crate::property::describe;
-use crate::ray_beam::RayBeam3D;
+use crate::bridge::convert::{affine, vec3};
+use crate::bridge::property::describe;
+use crate::optics::ray_beam::RayBeam3D;
 
 /// Kinds of VisualInstance3D that put nothing in a game's picture.
 const UNSEEN: [&str; 6] = [

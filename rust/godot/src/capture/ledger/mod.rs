@@ -13,7 +13,7 @@ use stamp::Stamp;
 
 use super::geometry::Pass;
 use super::listing::{Drawn, Entry, Kind, Listing};
-use crate::convert::placement;
+use crate::bridge::convert::placement;
 
 #[derive(Clone, Default)]
 pub struct Ledger {

@@ -6,11 +6,11 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use crate::accretion_disk::AccretionDisk3D;
 use crate::capture::geometry::draws_nothing;
-use crate::field_source::FieldSource3D;
+use crate::optics::accretion_disk::AccretionDisk3D;
+use crate::optics::field_source::FieldSource3D;
+use crate::optics::wormhole::Wormhole3D;
 use crate::terrain::TerrainProvider3D;
-use crate::wormhole::Wormhole3D;
 
 pub enum Kind {
     Drawn(Drawn),

@@ -11,8 +11,8 @@ use godot::prelude::*;
 pub use kind::{Drawn, Kind};
 pub use roll::Roll;
 
-use crate::field_probe::FieldProbe3D;
-use crate::news::STATIC_GROUP;
+use crate::bridge::news::STATIC_GROUP;
+use crate::optics::field_probe::FieldProbe3D;
 
 pub struct Entry {
     pub entity: Entity,

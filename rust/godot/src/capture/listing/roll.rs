@@ -8,7 +8,7 @@ use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Entry, Listing};
-use crate::news::{Change, News, STATIC_GROUP};
+use crate::bridge::news::{Change, News, STATIC_GROUP};
 
 const BLINK: &str = "visibility_changed";
 

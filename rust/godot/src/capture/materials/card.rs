@@ -7,7 +7,7 @@ use godot::prelude::*;
 
 use super::standard::{NO_DEPTH_TEST, PRE_PASS_SHADOW, billboard};
 use super::{Coat, Supplies};
-use crate::convert::finite;
+use crate::bridge::convert::finite;
 
 pub struct Card {
     pub transparency: Transparency,
@@ -19,6 +19,23 @@ pub struct Card {
     pub is_fixed_size: bool,
     pub is_on_top: bool,
 }
+
+/// The [`Card`] of a sprite or a label, which have the same methods and no class in common.
+macro_rules! card_of {
+    ($node:expr, $flags:ty) => {
+        Card {
+            transparency: Card::transparency($node.get_alpha_cut_mode().ord()),
+            scissor_threshold: $node.get_alpha_scissor_threshold(),
+            billboard: $node.get_billboard_mode(),
+            filter: $node.get_texture_filter(),
+            is_shaded: $node.get_draw_flag(<$flags>::SHADED),
+            is_double_sided: $node.get_draw_flag(<$flags>::DOUBLE_SIDED),
+            is_fixed_size: $node.get_draw_flag(<$flags>::FIXED_SIZE),
+            is_on_top: $node.get_draw_flag(<$flags>::DISABLE_DEPTH_TEST),
+        }
+    };
+}
+pub(crate) use card_of;
 
 impl Card {
     /// For `alpha_cut`, whose numbers are the same in both classes.

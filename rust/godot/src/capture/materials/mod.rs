@@ -1,7 +1,6 @@
 //! Godot's materials, as the film's.
 
 mod card;
-mod shader_text;
 mod stand_in;
 mod standard;
 mod supplies;
@@ -10,16 +9,16 @@ mod textures;
 use std::hash::BuildHasher;
 
 pub use card::Card;
+pub(crate) use card::card_of;
 use geodesic_scene::{Blend, Coverage, Facing, Material, MaterialId, SnapshotBuilder};
 use godot::classes::{self, BaseMaterial3D, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-pub use shader_text::ShaderText;
 pub use stand_in::{KEY as STAND_IN_KEY, chosen as chosen_stand_in};
 pub use supplies::Supplies;
 pub use textures::{Reading, read_image};
 
-use crate::property::describe_object;
+use crate::bridge::property::describe_object;
 
 /// The most materials that are drawn over one another on a surface. Each has a rank of its own.
 pub const PASS_LIMIT: usize = 8;

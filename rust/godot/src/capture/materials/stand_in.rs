@@ -1,15 +1,14 @@
 //! What is drawn in place of a ShaderMaterial, whose code the film cannot run.
 
-use geodesic_scene::{Blend, Coverage, Cull, Diffuse, Map, Mapping, Material, VertexColor};
+use geodesic_scene::{Blend, Coverage, Cull, Diffuse, Map, Mapping, Material, ShaderText, VertexColor};
 use glam::{Vec3, Vec4};
 use godot::classes::{ShaderMaterial, Texture2D};
 use godot::prelude::*;
 
-use super::shader_text::ShaderText;
 use super::standard::PRE_PASS_SHADOW;
 use super::textures::Reading;
 use super::{Coat, Supplies};
-use crate::convert::{finite, finite_linear};
+use crate::bridge::convert::{finite, finite_linear};
 
 /// The metadata that holds a stand-in.
 pub const KEY: &str = "geodesic_stand_in";
@@ -114,8 +113,10 @@ impl Uniforms<'_> {
             VariantType::VECTOR2 => value.try_to().map(|it: Vector2| Vec4::new(it.x, it.y, 0.0, 1.0)).ok()?,
             VariantType::VECTOR3 => value.try_to().map(|it: Vector3| Vec4::new(it.x, it.y, it.z, 1.0)).ok()?,
             VariantType::VECTOR4 => value.try_to().map(|it: Vector4| Vec4::new(it.x, it.y, it.z, it.w)).ok()?,
-            VariantType::PLANE => value.try_to().map(|it: Plane| crate::convert::vec3(it.normal).extend(it.d)).ok()?,
-            VariantType::COLOR => value.try_to().map(crate::convert::rgba).ok()?,
+            VariantType::PLANE => {
+                value.try_to().map(|it: Plane| crate::bridge::convert::vec3(it.normal).extend(it.d)).ok()?
+            }
+            VariantType::COLOR => value.try_to().map(crate::bridge::convert::rgba).ok()?,
             _ => match default[..] {
                 [all] => Vec4::splat(all),
                 [x, y] => Vec4::new(x, y, 0.0, 1.0),

@@ -11,7 +11,7 @@ use godot::prelude::*;
 
 use super::textures::Reading;
 use super::{Coat, Supplies};
-use crate::convert::{finite, finite_linear, vec3};
+use crate::bridge::convert::{finite, finite_linear, vec3};
 
 /// The alpha from which a surface with a depth pre-pass casts a shadow.
 pub const PRE_PASS_SHADOW: f32 = 0.1;

@@ -2,19 +2,18 @@
 
 use std::sync::Arc;
 
-use geodesic_scene::{Sampler, Texture};
+use geodesic_scene::{Sampler, ShaderText, Texture};
 use godot::classes::base_material_3d::TextureFilter;
 use godot::classes::{BaseMaterial3D, ProjectSettings, Shader, Texture2D};
 use godot::prelude::*;
 
-use super::shader_text::ShaderText;
 use super::textures::{Reading, Textures};
+use crate::bridge::property::describe_object;
+use crate::bridge::watch::ResourceCache;
 use crate::capture::node_cache::NodeCache;
 use crate::capture::omissions::Omissions;
 use crate::capture::sky::Bakes;
-use crate::property::describe_object;
 use crate::terrain::Patience;
-use crate::watch::ResourceCache;
 
 /// One live frame in this many takes a full look at every material.
 const THOROUGH_PERIOD: u32 = 32;

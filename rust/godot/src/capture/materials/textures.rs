@@ -12,9 +12,9 @@ use godot::classes::{
 use godot::prelude::*;
 use rustc_hash::FxBuildHasher;
 
+use crate::bridge::display::has_display;
+use crate::bridge::watch::Watch;
 use crate::capture::node_cache::NodeCache;
-use crate::display::has_display;
-use crate::watch::Watch;
 
 /// The most bytes in a texture's first level. A larger one is halved until it fits.
 const BYTE_LIMIT: u64 = 1 << 30;

@@ -4,13 +4,13 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use geodesic_scene::Texture;
+use geodesic_scene::{ShaderText, Texture};
 use godot::classes::rendering_server::{EnvironmentBg, SkyMode, ViewportUpdateMode};
 use godot::classes::{Engine, RenderingServer, ShaderMaterial, Sky, World3D};
 use godot::prelude::*;
 use rustc_hash::FxHasher;
 
-use crate::capture::materials::{Reading, ShaderText, read_image};
+use crate::capture::materials::{Reading, read_image};
 use crate::capture::node_cache::NodeCache;
 use crate::terrain::Patience;
 

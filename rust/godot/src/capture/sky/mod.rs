@@ -12,9 +12,9 @@ use godot::classes::{
 use godot::prelude::*;
 
 use super::materials::{Reading, STAND_IN_KEY, Supplies, chosen_stand_in};
-use crate::convert::{finite, finite_linear};
-use crate::display::has_display;
-use crate::property::describe_object;
+use crate::bridge::convert::{finite, finite_linear};
+use crate::bridge::display::has_display;
+use crate::bridge::property::describe_object;
 
 const BLACK: (Sky, f32) = (Sky::Color(Vec3::ZERO), 1.0);
 

@@ -11,11 +11,11 @@ use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{KinematicCharacterController3D, SharedCore};
+use crate::bridge::convert::{rounded, vec3};
+use crate::bridge::property::reported;
 use crate::character::engine::{EngineQueries, Probes};
 use crate::character::level::{Level, Scripts};
 use crate::character::presence::{Refusal, SharedLevel};
-use crate::convert::{rounded, vec3};
-use crate::property::reported;
 
 /// Work for a back end of any type.
 pub trait Question {

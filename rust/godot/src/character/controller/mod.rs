@@ -20,9 +20,10 @@ use super::engine::Probes;
 use super::presence::Presence;
 use super::settings::{Configured, class_with_settings};
 use super::{is_physics_chosen, unborrowed};
-use crate::convert::{vec3, vector3};
-use crate::property::reported;
-use crate::wormhole::Wormhole3D;
+use crate::bridge::convert::{vec3, vector3};
+use crate::bridge::property::reported;
+use crate::bridge::ticker::is_revived;
+use crate::optics::wormhole::Wormhole3D;
 
 /// What a step reads and writes. It is apart from the node, so that a step need not borrow that.
 #[derive(Default)]
@@ -242,7 +243,7 @@ impl KinematicCharacterController3D {
 impl INode3D for KinematicCharacterController3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            Node3DNotification::ENTER_WORLD => {
+            _ if what == Node3DNotification::ENTER_WORLD || is_revived(self, what) => {
                 self.presence.enter(&self.to_gd().upcast::<Node3D>());
                 self.probes = is_physics_chosen().then(Rc::default);
                 self.stand_in();
@@ -276,6 +277,7 @@ impl Configured for KinematicCharacterController3D {
         self.stand_in();
         if Engine::singleton().is_editor_hint() {
             self.base_mut().update_configuration_warnings();
+            self.base_mut().update_gizmos();
         }
     }
 }

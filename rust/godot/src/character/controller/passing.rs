@@ -7,7 +7,7 @@ use godot::prelude::*;
 use super::KinematicCharacterController3D;
 use super::asking::Asker;
 use crate::character::Fault;
-use crate::wormhole::{Link, first_entered};
+use crate::optics::wormhole::{Link, first_entered};
 
 impl KinematicCharacterController3D {
     /// After a step from `start`, where its feet were. Returns the link that it went through. Scripts may run meanwhile.

@@ -7,11 +7,11 @@ use godot::prelude::*;
 
 use super::asking::{Asker, Question};
 use super::{Core, KinematicCharacterController3D, SharedCore};
+use crate::bridge::convert::rounded;
+use crate::bridge::property::reported;
 use crate::character::level::Names;
 use crate::character::{Fault, transform_of};
-use crate::convert::rounded;
-use crate::property::reported;
-use crate::wormhole::Link;
+use crate::optics::wormhole::Link;
 
 struct Step<'a>(&'a Tick, &'a mut Character, &'a mut Triggers);
 

@@ -14,8 +14,9 @@ use multimesh::Buffers;
 use super::presence::{IN_MID_STEP, Presence};
 use super::settings::{Configured, class_with_settings};
 use super::{Fault, transform_of, unborrowed};
-use crate::convert::{as_vec3s, daffine, vec3, vector3};
-use crate::property::{accepts, reported};
+use crate::bridge::convert::{as_vec3s, daffine, vec3, vector3};
+use crate::bridge::property::{accepts, reported};
+use crate::bridge::ticker::is_revived;
 
 class_with_settings! {
     /// Many capsules that move as a [KinematicCharacterController3D] does, in one call and in parallel.
@@ -74,6 +75,7 @@ class_with_settings! {
                 unmatched.take().map_or(Ok(()), |velocities| steer(crowd, &velocities))
             });
             self.show();
+            self.base_mut().update_gizmos();
         }
 
         #[func]
@@ -183,7 +185,7 @@ impl CharacterCrowd3D {
 impl INode3D for CharacterCrowd3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            Node3DNotification::ENTER_WORLD => {
+            _ if what == Node3DNotification::ENTER_WORLD || is_revived(self, what) => {
                 self.presence.enter(&self.to_gd().upcast::<Node3D>());
                 self.base_mut().set_notify_transform(true);
                 self.show();
@@ -209,6 +211,7 @@ impl Configured for CharacterCrowd3D {
         self.show();
         if Engine::singleton().is_editor_hint() {
             self.base_mut().update_configuration_warnings();
+            self.base_mut().update_gizmos();
         }
     }
 }
@@ -235,7 +238,9 @@ impl CharacterCrowd3D {
 
     fn mismatch(&self) -> Option<String> {
         let (given, members) = (self.unmatched.as_ref()?.len(), self.members().len());
-        Some(format!("move_velocities has {given} values for {members} positions. Members that have none stand still."))
+        Some(format!(
+            "move_velocities has {given} values for {members} positions. Members that have none stand still. Give one for each."
+        ))
     }
 
     /// Brings the multimesh, and the bodies that others meet, to where the members are.

@@ -6,7 +6,7 @@ use godot::classes::MultiMesh;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::prelude::*;
 
-use crate::convert::transform;
+use crate::bridge::convert::transform;
 
 /// Floats for each transform, and for each colour or custom value.
 const TRANSFORM: usize = 12;

@@ -2,14 +2,14 @@
 
 use geodesic_character::Tick;
 use geodesic_collision::Key;
-use geodesic_pool::{Crew, Pool};
+use geodesic_pool::{Crew, Pool, guard};
 use godot::prelude::*;
 
 use super::CharacterCrowd3D;
+use crate::bridge::property::{describe, reported};
 use crate::character::Fault;
 use crate::character::level::Scripts;
 use crate::character::presence::IN_MID_STEP;
-use crate::property::{describe, reported};
 
 #[godot_api(secondary)]
 impl CharacterCrowd3D {
@@ -60,10 +60,10 @@ impl CharacterCrowd3D {
                 *crew =
                     Some(Crew::new(if *thread_count > 0 { *thread_count as usize } else { Pool::machine_threads() })?);
             }
-            match crew.as_mut().filter(|_| crowd.is_worth_sharing()) {
+            guard(|| match crew.as_mut().filter(|_| crowd.is_worth_sharing()) {
                 Some(crew) => crowd.step_in_parallel(&tick, &level.world, own, crew),
                 None => crowd.step(&tick, &level.world, own, None),
-            }
+            })?;
         }
         drop(level);
         bound.show();

@@ -23,7 +23,7 @@ pub use scripts::Scripts;
 use shapes::Shapes;
 use source::{Motion, Source};
 
-use crate::news::News;
+use crate::bridge::news::News;
 use crate::terrain::{self, TerrainProvider3D};
 
 /// For how many physics frames a node that has moved is read at every step.

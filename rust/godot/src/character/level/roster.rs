@@ -7,7 +7,7 @@ use godot::prelude::*;
 
 use super::Level;
 use super::source::{Kind, Motion, Source};
-use crate::news::Change;
+use crate::bridge::news::Change;
 
 impl Level {
     /// Takes in the nodes that came and went. They are read later.

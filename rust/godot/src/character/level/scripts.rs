@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use godot::prelude::*;
 
 use super::Names;
-use crate::convert::dvec3;
+use crate::bridge::convert::dvec3;
 use crate::terrain::TerrainProvider3D;
 
 /// For one step. A script that fails is not asked again in it, so it gives one error and not dozens.

@@ -11,9 +11,9 @@ use godot::classes::{
 use godot::prelude::*;
 
 use crate::blobs::CACHE;
-use crate::convert::{as_vec3s, dvec3};
-use crate::property::describe;
-use crate::watch::ResourceCache;
+use crate::bridge::convert::{as_vec3s, dvec3};
+use crate::bridge::property::describe;
+use crate::bridge::watch::ResourceCache;
 
 /// What a resource gave. Two are equal only if they are one reading.
 #[derive(Clone)]

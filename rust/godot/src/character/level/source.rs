@@ -13,9 +13,9 @@ use godot::prelude::*;
 use super::children::Children;
 use super::grid_map::Cells;
 use super::shapes::{self, Shapes, Warning};
+use crate::bridge::convert::{daffine, dvec3};
+use crate::bridge::news::STATIC_GROUP;
 use crate::character::controller::KinematicCharacterController3D;
-use crate::convert::{daffine, dvec3};
-use crate::news::STATIC_GROUP;
 use crate::terrain::TerrainProvider3D;
 
 pub enum Kind {

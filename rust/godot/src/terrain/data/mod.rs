@@ -10,14 +10,16 @@ use geodesic_terrain::{Encoding, Error, Heightmap, Job, Size, embedded};
 use glam::{UVec2, Vec2};
 use godot::classes::FileAccess;
 use godot::prelude::*;
+use godot::register::info::PropertyInfo;
 
 use super::descriptor::HeightmapDescriptor;
 use super::revision::Revision;
 use super::{JOBS, Patience};
 use crate::blobs::CACHE;
-use crate::convert::{vector2, vector2i};
-use crate::log;
-use crate::property::{accepts, describe_object};
+use crate::bridge::convert::{vector2, vector2i};
+use crate::bridge::inspector::{hide_if, relist};
+use crate::bridge::property::{accepts, describe_object};
+use crate::diagnostics::log;
 
 /// A handle to one immutable heightmap. Row 0 lies at −Z, column 0 at −X, and NaN is a hole.
 #[derive(GodotClass)]
@@ -66,6 +68,20 @@ pub struct HeightmapData {
     pub revision: Revision,
 
     base: Base<Resource>,
+}
+
+#[godot_api]
+impl IResource for HeightmapData {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        let is_one_of =
+            |kinds: &[&str]| kinds.contains(&&*file::resolve(&self.file).get_extension().to_lower().to_string());
+        hide_if(property, |name| match name {
+            // One that cannot apply is an error, and so must stay in reach.
+            "encoding" => self.encoding == Encoding::Plain as i64 && !is_one_of(&["png", "tif", "tiff"]),
+            "raw_size" | "big_endian" => !is_one_of(&["r16", "raw", "r32"]),
+            _ => false,
+        });
+    }
 }
 
 #[godot_api]
@@ -170,6 +186,7 @@ impl HeightmapData {
     fn set_file(&mut self, value: GString) {
         if std::mem::replace(&mut self.file, value) != self.file {
             self.reload();
+            relist(self);
         }
     }
 

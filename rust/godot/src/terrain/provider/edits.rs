@@ -11,8 +11,8 @@ use godot::prelude::*;
 
 use super::TerrainProvider3D;
 use crate::blobs::{CACHE, SharedBlob};
-use crate::convert::{plain_copy, vector2};
-use crate::property::reported;
+use crate::bridge::convert::{plain_copy, vector2};
+use crate::bridge::property::reported;
 use crate::terrain::data::HeightmapData;
 
 /// Scripts give a grid as bytes and get no handle back, so the provider itself keeps this many for rollback.

@@ -10,10 +10,10 @@ mod scripting;
 use feed::Feed;
 use geodesic_blob::AnchorWindow;
 use geodesic_terrain::{Interpolation, LOD_DISTANCES, Walkability, embedded};
-use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Material, PhysicsMaterial};
 use godot::prelude::*;
+use godot::register::info::PropertyInfo;
 use placing::Placed;
 use presence::Presence;
 
@@ -21,8 +21,9 @@ use super::data::HeightmapData;
 use super::descriptor::HeightmapDescriptor;
 use super::revision::Follower;
 use crate::blobs::CACHE;
-use crate::property::{accepts, describe};
-use crate::ticker::{Ticker, Turn};
+use crate::bridge::inspector::{hide_if, relist};
+use crate::bridge::property::{accepts, describe};
+use crate::bridge::ticker::{Ticker, Turn, is_revived};
 
 // By their numbers in the script API.
 const INTERPOLATIONS: [Interpolation; 2] = [Interpolation::Triangles, Interpolation::Bilinear];
@@ -46,11 +47,11 @@ pub struct TerrainProvider3D {
 
     /// Metres between the columns and between the rows of [member heightmap]. Zero takes the heightmap's own.
     #[export]
-    #[var(set)]
+    #[var(set, hint = NONE, hint_string = "suffix:m")]
     cell_size: Vector2,
 
     /// Metres for each unit of [member heightmap]'s samples.
-    #[export]
+    #[export(range = (0.0, 1000.0, 0.0001, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     #[init(val = 1.0)]
     height_scale: f64,
@@ -68,12 +69,13 @@ pub struct TerrainProvider3D {
     /// With none, the ground is coloured by height and slope. UVs run from 0 to 1 over the whole of it.
     #[export_group(name = "Drawing")]
     #[export]
+    #[var(set)]
     material: Option<Gd<Material>>,
 
     /// The world heights of the default colours' sand and snow. If they are equal it takes its own lowest and highest
     /// points, or if it joins another terrain, those of all that are joined.
     #[export]
-    #[var(set)]
+    #[var(set, hint = NONE, hint_string = "suffix:m")]
     color_range: Vector2,
 
     /// The render layers that it is drawn on.
@@ -133,7 +135,6 @@ pub struct TerrainProvider3D {
     presence: Presence,
     saved_blobs: AnchorWindow,
     saved_grids: AnchorWindow,
-    has_ticker: bool,
 
     base: Base<Node3D>,
 }
@@ -141,13 +142,11 @@ pub struct TerrainProvider3D {
 #[godot_api]
 impl INode3D for TerrainProvider3D {
     fn on_notification(&mut self, what: Node3DNotification) {
+        if Ticker::attach(self, what, Turn::Terrains, |terrain| Self::tick(terrain.cast())) {
+            self.base_mut().set_notify_transform(true);
+        }
         match what {
-            Node3DNotification::ENTER_TREE if !std::mem::replace(&mut self.has_ticker, true) => {
-                let ticker = Ticker::create(Turn::Terrains, |terrain| Self::tick(terrain.cast()));
-                self.base_mut().add_child_ex(&ticker).internal(InternalMode::BACK).done();
-                self.base_mut().set_notify_transform(true);
-            }
-            Node3DNotification::ENTER_WORLD => self.enter_world(),
+            _ if what == Node3DNotification::ENTER_WORLD || is_revived(self, what) => self.enter_world(),
             Node3DNotification::EXIT_WORLD => self.presence.leave_world(),
             Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::VISIBILITY_CHANGED => {
                 self.update_world();
@@ -158,6 +157,15 @@ impl INode3D for TerrainProvider3D {
             }
             _ => {}
         }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        hide_if(property, |name| match name {
+            "cell_size" | "height_scale" => self.heightmap.is_none() && self.descriptor.is_some(),
+            "color_range" => self.material.is_some(),
+            "collision_layer" | "collision_mask" | "physics_material" => !self.collision_enabled,
+            _ => false,
+        });
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -203,6 +211,7 @@ impl TerrainProvider3D {
     #[func]
     fn set_heightmap(&mut self, value: Option<Gd<HeightmapData>>) {
         (self.heightmap, self.edits_descriptor) = (value, false);
+        relist(self);
         self.follow_source();
     }
 
@@ -211,6 +220,7 @@ impl TerrainProvider3D {
         self.descriptor_changes = value.as_ref().map(|descriptor| descriptor.bind().revision.follow());
         self.edits_descriptor &= value.is_some();
         self.descriptor = value;
+        relist(self);
         self.follow_source();
     }
 
@@ -249,6 +259,12 @@ impl TerrainProvider3D {
     }
 
     #[func]
+    fn set_material(&mut self, value: Option<Gd<Material>>) {
+        self.material = value;
+        relist(self);
+    }
+
+    #[func]
     fn set_color_range(&mut self, value: Vector2) {
         if [value.x, value.y].into_iter().all(|end| accepts(self.to_gd().upcast(), "color_range", end, -1e9..=1e9)) {
             self.color_range = value;
@@ -265,6 +281,7 @@ impl TerrainProvider3D {
     #[func]
     fn set_collision_enabled(&mut self, value: bool) {
         self.collision_enabled = value;
+        relist(self);
         self.update_world();
     }
 

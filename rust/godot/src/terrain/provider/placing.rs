@@ -7,7 +7,7 @@ use glam::Vec2;
 use godot::prelude::*;
 
 use super::{INTERPOLATIONS, TerrainProvider3D};
-use crate::convert::{affine, vec2};
+use crate::bridge::convert::{affine, vec2};
 use crate::terrain::revision::Follower;
 use crate::terrain::shortcut;
 
@@ -96,8 +96,13 @@ impl TerrainProvider3D {
         if self.heightmap.is_some() && self.descriptor.is_some() && !self.edits_descriptor {
             warnings.push("Both heightmap and descriptor are set, and heightmap is used. Clear one of them.".into());
         }
-        warnings.extend(self.feed.fault().map(|fault| format!("Its source gives no heights: {fault}.")));
-        warnings.extend(self.fault().map(|fault| format!("It has no ground: {fault}.")));
+        warnings.extend(self.feed.fault().map(|fault| {
+            format!("Its source gives no heights: {fault}. Correct heightmap or descriptor, or clear it.")
+        }));
+        warnings.extend(
+            self.fault()
+                .map(|fault| format!("It has no ground: {fault}. Correct its transform, cell_size or height_scale.")),
+        );
         if Pose::new(affine(world_transform(&self.base()))).is_ok_and(|pose| pose.is_tilted()) {
             warnings.push("Its tilt is ignored. Rotate it only about Y.".into());
         }

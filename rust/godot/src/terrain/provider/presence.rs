@@ -10,7 +10,7 @@ use godot::prelude::*;
 use super::TerrainProvider3D;
 use super::scripting::Override;
 use crate::capture::world_id;
-use crate::log;
+use crate::diagnostics::log;
 use crate::terrain::world::collider::{Collider, Surface};
 use crate::terrain::world::drawing::Drawing;
 use crate::terrain::world::neighbours::Post;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use geodesic_pool::guard;
 use geodesic_scene::Aabb3;
 use geodesic_terrain::Ground;
 use glam::{DVec2, DVec3, Vec2, Vec3};
@@ -9,9 +10,9 @@ use godot::prelude::*;
 
 use super::TerrainProvider3D;
 use super::scripting::Override;
-use crate::convert::{aabb, as_vec2s, as_vec3s_mut, vec3, vector3};
-use crate::log;
-use crate::property::reported;
+use crate::bridge::convert::{aabb, as_vec2s, as_vec3s_mut, vec3, vector3};
+use crate::bridge::property::reported;
+use crate::diagnostics::log;
 use crate::terrain::data::HeightmapData;
 use crate::terrain::{query_pool, shortcut};
 
@@ -169,8 +170,13 @@ impl<T: Copy> Batch<T> {
                 *out = if is_good { ask(this.clone(), place.x.into(), place.y.into()) } else { self.fallback };
             }
         } else if let Some(ground) = TerrainProvider3D::ground_for(this, self.method) {
-            if (self.built_in)(&ground, places, out) {
-                return;
+            match guard(|| (self.built_in)(&ground, places, out)) {
+                Ok(true) => return,
+                Ok(false) => {}
+                Err(panic) => {
+                    out.fill(self.fallback);
+                    reported(this, self.method, Err::<(), _>(panic));
+                }
             }
         } else {
             out.fill(self.fallback);

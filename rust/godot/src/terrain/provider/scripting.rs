@@ -12,7 +12,7 @@ use godot::classes::{Engine, Script};
 use godot::prelude::*;
 
 use super::TerrainProvider3D;
-use crate::property::describe;
+use crate::bridge::property::describe;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Override {

@@ -5,7 +5,7 @@ use godot::classes::physics_server_3d::{BodyMode, BodyParameter, BodyState};
 use godot::classes::{PhysicsMaterial, PhysicsServer3D};
 use godot::prelude::*;
 
-use crate::convert::transform;
+use crate::bridge::convert::transform;
 
 /// The body's properties.
 #[derive(Clone, Copy, PartialEq)]

@@ -13,7 +13,7 @@ use godot::classes::{ArrayMesh, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 
 use super::{Look, material, meshes};
-use crate::convert::{transform, vector2i};
+use crate::bridge::convert::{transform, vector2i};
 use crate::terrain::Patience;
 
 /// What a terrain may spend in a frame on preparing chunks.

@@ -9,7 +9,7 @@ use godot::classes::ArrayMesh;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::prelude::*;
 
-use crate::convert::{vector2, vector3};
+use crate::bridge::convert::{vector2, vector3};
 
 /// Keeps no mesh alive.
 static KNOWN: LazyLock<Mutex<HashMap<(Digest, Chunk), InstanceId>>> = LazyLock::new(Mutex::default);

@@ -5,8 +5,8 @@ use godot::classes::camera_3d::ProjectionType;
 use godot::classes::{Camera3D, EditorInterface, Engine};
 use godot::prelude::*;
 
-use crate::convert::vec3;
-use crate::display::has_display;
+use crate::bridge::convert::vec3;
+use crate::bridge::display::has_display;
 
 /// The editor's 3D viewports.
 const EDITOR_VIEWS: i32 = 4;

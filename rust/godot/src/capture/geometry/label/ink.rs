@@ -9,7 +9,7 @@ use godot::classes::image::Format;
 use godot::prelude::*;
 
 use super::layout::Glyph;
-use crate::convert::{plain_copy, vec2};
+use crate::bridge::convert::{plain_copy, vec2};
 
 /// The most texels in a picture, and the most that are painted to make it. Larger text is painted more coarsely.
 const TEXEL_LIMIT: f32 = (1 << 22) as f32;

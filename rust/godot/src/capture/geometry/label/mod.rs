@@ -15,12 +15,12 @@ use layout::Setting;
 
 use super::Pass;
 use super::quad::{Quad, QuadMesh};
+use crate::bridge::convert::vec2;
+use crate::bridge::watch::ResourceCache;
 use crate::capture::Fault;
 use crate::capture::listing::Entry;
-use crate::capture::materials::Card;
+use crate::capture::materials::{Card, card_of};
 use crate::capture::node_cache::{Memo, NodeCache};
-use crate::convert::vec2;
-use crate::watch::ResourceCache;
 
 /// The most characters in a label.
 const TEXT_LIMIT: usize = 1 << 16;
@@ -53,7 +53,7 @@ impl Labels {
         if setting.text.len() > TEXT_LIMIT {
             return Err(format!("its text has more than {TEXT_LIMIT} characters").into());
         }
-        let (placement, card) = (pass.placement(&entry.node)?, card(node));
+        let (placement, card) = (pass.placement(&entry.node)?, card_of!(node, DrawFlags));
         let edition = self.fonts.get(&font, || {
             self.editions += 1;
             self.editions
@@ -117,17 +117,4 @@ fn font(node: &Label3D) -> Option<Gd<Font>> {
         let themed = order.find(|theme| theme.has_font("font", "Label3D"));
         themed.map_or_else(|| themes.get_fallback_font(), |theme| theme.get_font("font", "Label3D"))
     })
-}
-
-fn card(node: &Label3D) -> Card {
-    Card {
-        transparency: Card::transparency(node.get_alpha_cut_mode().ord()),
-        scissor_threshold: node.get_alpha_scissor_threshold(),
-        billboard: node.get_billboard_mode(),
-        filter: node.get_texture_filter(),
-        is_shaded: node.get_draw_flag(DrawFlags::SHADED),
-        is_double_sided: node.get_draw_flag(DrawFlags::DOUBLE_SIDED),
-        is_fixed_size: node.get_draw_flag(DrawFlags::FIXED_SIZE),
-        is_on_top: node.get_draw_flag(DrawFlags::DISABLE_DEPTH_TEST),
-    }
 }

@@ -1,0 +1,43 @@
+@tool
+extends "gizmo.gd"
+## A mouth's throat, its bend's reach, its forward direction, and a line to its partner.
+
+const Outlines := preload("outlines.gd")
+
+
+func _get_gizmo_name() -> String:
+	return "Wormhole3D"
+
+
+func handles_node(node: Node3D) -> bool:
+	return node is Wormhole3D
+
+
+func color() -> Color:
+	return Color(0.85, 0.55, 1.0)
+
+
+func lines(node: Node3D) -> Dictionary[String, PackedVector3Array]:
+	var mouth := node as Wormhole3D
+	var forward := Vector3.FORWARD * mouth.throat_radius
+	var throat := Outlines.sphere(mouth.throat_radius / 2.0)
+	throat += Outlines.arrow(forward / 2.0, forward * 1.25, Vector3.RIGHT)
+	var beyond := PackedVector3Array()
+	if mouth.chart == Wormhole3D.CHART_ELLIS:
+		beyond = Outlines.sphere(mouth.r_outer)
+	var partner := mouth.get_partner()
+	if partner != null and partner.get_world_3d() == mouth.get_world_3d():
+		beyond.append_array([Vector3.ZERO, mouth.to_local(partner.global_position)])
+	return {"main": throat, "faint": beyond}
+
+
+func handles(node: Node3D) -> Array[Handle]:
+	var all: Array[Handle] = [Handle.new(&"throat_radius", Vector3.ZERO, Vector3.LEFT / 2.0)]
+	if (node as Wormhole3D).chart == Wormhole3D.CHART_ELLIS:
+		all.append(Handle.new(&"r_outer", Vector3.ZERO, Vector3.RIGHT))
+	return all
+
+
+func surroundings(node: Node3D) -> Array:
+	var partner := (node as Wormhole3D).get_partner()
+	return [node.global_transform, partner.global_position] if partner != null else []

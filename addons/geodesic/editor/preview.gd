@@ -1,0 +1,136 @@
+@tool
+extends PanelContainer
+## Shows the open scene through its film, in a corner of the 3D view, whichever node is edited.
+
+## In pixels at an editor scale of 1.
+const LONGEST_SIDE := 360.0
+const MARGIN := 10.0
+const SEARCH_PERIOD_MS := 500
+## The preview's own. It takes every other setting of the camera.
+const OWN: Dictionary[String, Variant] = {
+	"live": true,
+	"film_size": Vector2i.ZERO,
+	"samples": 1,
+	"adaptive_samples": 0,
+	"progressive_samples": 8,
+	"frame_budget_ms": 40.0,
+	"min_resolution_scale": 0.25,
+	"hybrid": false,
+	"finish_in_frame": false,
+	"uses_wormholes": false,
+	"current": true,
+}
+
+## For the toolbar.
+var switch := Button.new()
+## The camera that is shown: the last one selected, or else the scene's current or first.
+var source: FilmCamera3D
+var film := FilmCamera3D.new()
+
+var _viewport := SubViewport.new()
+var _picture := TextureRect.new()
+var _caption := Label.new()
+var _copied: PackedStringArray
+var _next_search := 0
+
+
+func _init() -> void:
+	name = "GeodesicPreview"
+	hide()
+	mouse_filter = MOUSE_FILTER_IGNORE
+	set_anchors_preset(PRESET_BOTTOM_RIGHT)
+	grow_horizontal = GROW_DIRECTION_BEGIN
+	grow_vertical = GROW_DIRECTION_BEGIN
+	for side: Side in [SIDE_LEFT, SIDE_TOP, SIDE_RIGHT, SIDE_BOTTOM]:
+		set_offset(side, -MARGIN * EditorInterface.get_editor_scale())
+	var column := VBoxContainer.new()
+	column.mouse_filter = MOUSE_FILTER_IGNORE
+	_picture.mouse_filter = MOUSE_FILTER_IGNORE
+	_caption.clip_text = true
+	column.add_child(_picture)
+	column.add_child(_caption)
+	add_child(column)
+
+	for property in OWN:
+		film.set(property, OWN[property])
+	film.live = false
+	film.frame_rendered.connect(_describe.unbind(1))
+	_viewport.add_child(film)
+	add_child(_viewport)
+	for type: String in ["Camera3D", "FilmCamera3D"]:
+		for property in ClassDB.class_get_property_list(type, true):
+			if property.usage & PROPERTY_USAGE_STORAGE and property.name not in OWN:
+				_copied.append(property.name)
+
+	switch.text = "Film"
+	switch.tooltip_text = "Preview the scene's FilmCamera3D, with its light bent."
+	switch.theme_type_variation = &"FlatButton"
+	switch.toggle_mode = true
+	var settings := EditorInterface.get_editor_settings()
+	switch.button_pressed = settings.get_project_metadata("geodesic", "preview", true)
+	switch.toggled.connect(_remember)
+
+
+func _ready() -> void:
+	add_theme_stylebox_override(
+		"panel", get_theme_stylebox("Information3dViewport", "EditorStyles")
+	)
+	_picture.texture = _viewport.get_texture()
+	EditorInterface.get_selection().selection_changed.connect(_search)
+
+
+func _process(_delta: float) -> void:
+	if Time.get_ticks_msec() >= _next_search:
+		_search()
+	var has_source := is_instance_valid(source) and source.is_inside_tree()
+	switch.visible = has_source
+	visible = has_source and switch.button_pressed
+	if film.live != is_visible_in_tree():
+		film.live = is_visible_in_tree()
+	if film.live:
+		_follow_source()
+
+
+func _search() -> void:
+	_next_search = Time.get_ticks_msec() + SEARCH_PERIOD_MS
+	for node in EditorInterface.get_selection().get_selected_nodes():
+		if node is FilmCamera3D:
+			source = node
+	var root := EditorInterface.get_edited_scene_root()
+	if root == null or (is_instance_valid(source) and source.is_inside_tree()):
+		return
+	source = root as FilmCamera3D
+	for camera: FilmCamera3D in root.find_children("*", "FilmCamera3D"):
+		if source == null or (camera.current and not source.current):
+			source = camera
+
+
+## Sets only what differs, so that an editor in which nothing changes draws nothing.
+func _follow_source() -> void:
+	var shape := Vector2(
+		ProjectSettings.get_setting("display/window/size/viewport_width"),
+		ProjectSettings.get_setting("display/window/size/viewport_height")
+	)
+	for axis in 2:
+		shape[axis] = source.film_size[axis] if source.film_size[axis] > 0 else shape[axis]
+	var room := minf(LONGEST_SIDE * EditorInterface.get_editor_scale(), get_parent().size.x / 2.0)
+	_assign(_viewport, "size", Vector2i(shape * room / maxf(shape.x, shape.y)).maxi(2))
+	if _viewport.find_world_3d() != source.get_world_3d():
+		_viewport.world_3d = source.get_world_3d()
+	_assign(film, "transform", source.global_transform)
+	for property in _copied:
+		_assign(film, property, source.get(property))
+
+
+func _assign(object: Object, property: String, value: Variant) -> void:
+	if object.get(property) != value:
+		object.set(property, value)
+
+
+func _describe() -> void:
+	if is_instance_valid(source):
+		_caption.text = "%s: %.0f ms" % [source.name, film.get_stats().render_ms]
+
+
+func _remember(is_on: bool) -> void:
+	EditorInterface.get_editor_settings().set_project_metadata("geodesic", "preview", is_on)

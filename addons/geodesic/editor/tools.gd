@@ -1,0 +1,56 @@
+@tool
+extends Node
+## The gizmos and the film's preview. The library's editor plugin makes this its child.
+
+const Preview := preload("preview.gd")
+const Gizmo := preload("gizmos/gizmo.gd")
+const GIZMOS: Array[GDScript] = [
+	preload("gizmos/field.gd"),
+	preload("gizmos/mouth.gd"),
+	preload("gizmos/disc.gd"),
+	preload("gizmos/capsule.gd"),
+]
+
+var _gizmos: Array[Gizmo] = []
+var _preview: Preview
+
+@onready var _plugin: EditorPlugin = get_parent()
+
+
+func _ready() -> void:
+	for script in GIZMOS:
+		_gizmos.append(script.new())
+		_plugin.add_node_3d_gizmo_plugin(_gizmos[-1])
+	_preview = Preview.new()
+	_plugin.add_control_to_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _preview.switch)
+	# Beside the viewport's container, which would stretch a child of its own.
+	EditorInterface.get_editor_viewport_3d(0).get_parent().get_parent().add_child(_preview)
+	_plugin.scene_changed.connect(_give_gizmos)
+	_give_gizmos.call_deferred(EditorInterface.get_edited_scene_root())
+
+
+func _process(_delta: float) -> void:
+	for gizmo in _gizmos:
+		gizmo.follow_others()
+
+
+func _exit_tree() -> void:
+	for gizmo in _gizmos:
+		_plugin.remove_node_3d_gizmo_plugin(gizmo)
+	_gizmos.clear()
+	if is_instance_valid(_preview):
+		var menu := EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU
+		_plugin.remove_control_from_container(menu, _preview.switch)
+		_preview.switch.free()
+		_preview.free()
+
+
+## Godot asks for a node's gizmos once, which may have been before the library was last loaded.
+func _give_gizmos(root: Node) -> void:
+	if root == null:
+		return
+	for node: Node3D in root.find_children("*", "Node3D") + ([root] if root is Node3D else []):
+		var is_ours := _gizmos.any(func(gizmo: Gizmo) -> bool: return gizmo.handles_node(node))
+		if is_ours and node.get_gizmos().is_empty():
+			node.clear_gizmos()
+			node.update_gizmos()

@@ -1,0 +1,11 @@
+//! What every class needs in order to live in the engine.
+
+pub mod convert;
+pub mod display;
+pub mod grid_cells;
+pub mod inspector;
+pub mod news;
+pub mod property;
+pub mod ticker;
+pub mod warnings;
+pub mod watch;

@@ -1,0 +1,50 @@
+//! The editor plugin. Godot adds it by itself, so there is nothing for the user to enable.
+
+mod export;
+
+use export::GeodesicExporter;
+use godot::classes::{EditorPlugin, GDScript, IEditorPlugin};
+use godot::prelude::*;
+
+use crate::bridge::display::has_display;
+
+/// The gizmos and the film's preview.
+const TOOLS: &str = "res://addons/geodesic/editor/tools.gd";
+
+#[derive(GodotClass)]
+#[class(init, internal, tool, base = EditorPlugin)]
+struct GeodesicEditorPlugin {
+    exporter: Option<Gd<GeodesicExporter>>,
+    tools: Option<Gd<Node>>,
+    base: Base<EditorPlugin>,
+}
+
+#[godot_api]
+impl IEditorPlugin for GeodesicEditorPlugin {
+    fn enter_tree(&mut self) {
+        let exporter = self.exporter.insert(GeodesicExporter::new_gd()).clone();
+        self.base_mut().add_export_plugin(&exporter);
+        self.tools = has_display().then(make_tools).flatten();
+        if let Some(tools) = self.tools.clone() {
+            self.base_mut().add_child(&tools);
+        }
+    }
+
+    fn exit_tree(&mut self) {
+        if let Some(exporter) = self.exporter.take() {
+            self.base_mut().remove_export_plugin(&exporter);
+        }
+        if let Some(tools) = self.tools.take() {
+            let _released = self.base_mut();
+            tools.free();
+        }
+    }
+}
+
+fn make_tools() -> Option<Gd<Node>> {
+    let tools = try_load::<GDScript>(TOOLS).ok().and_then(|mut script| script.instantiate(&[]).try_to().ok());
+    if tools.is_none() {
+        godot_warn!("Geodesic has no gizmos or preview, because {TOOLS} does not load. Install the whole addon again.");
+    }
+    tools
+}

@@ -1,0 +1,170 @@
+use geodesic_scene::field::FieldSettings;
+use geodesic_scene::{Disc, DiscSettings};
+use godot::classes::notify::Node3DNotification;
+use godot::prelude::*;
+
+use crate::bridge::property::assign;
+use crate::bridge::warnings::Warns;
+use crate::optics::field_source::FieldSource3D;
+
+/// In masses.
+const WIDEST: f64 = 1e6;
+
+/// A thin disc of hot gas in a black hole's equator, with black-body colour, Doppler shift and beaming.
+///
+/// Make it the child of a [FieldSource3D], or set [member black_hole]. Its own transform is not used, and only a
+/// [FilmCamera3D] draws it.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct AccretionDisk3D {
+    /// The hole that it orbits, when that is not its parent.
+    #[export(node_path = ("FieldSource3D"))]
+    black_hole: NodePath,
+
+    /// As a Boyer–Lindquist radius, in masses. It never starts inside the innermost stable orbit.
+    #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "M"))]
+    #[var(set)]
+    inner_radius: f64,
+
+    /// As a Boyer–Lindquist radius, in masses.
+    #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "M"))]
+    #[var(set)]
+    #[init(val = 15.0)]
+    outer_radius: f64,
+
+    /// It orbits against the hole's spin.
+    #[export]
+    retrograde: bool,
+
+    /// Of its hottest ring.
+    #[export_group(name = "Light")]
+    #[export(range = (1000.0, 100000.0, 1.0, exp, suffix = "K"))]
+    #[var(set)]
+    #[init(val = 6500.0)]
+    temperature: f64,
+
+    /// The luminance of its hottest ring, were that light not shifted.
+    #[export(range = (0.0, 16.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    brightness: f64,
+
+    /// How much the temperature varies from ring to ring, for looks.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    banding: f64,
+
+    /// Its render layers.
+    #[export(flags_3d_render)]
+    #[init(val = 1)]
+    pub layers: u32,
+
+    shown: PackedStringArray,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for AccretionDisk3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        self.poll_warnings(what);
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+}
+
+#[godot_api]
+impl AccretionDisk3D {
+    /// Its inner edge, in masses: [member inner_radius], or the innermost stable orbit. 0 with no hole.
+    #[func]
+    fn get_inner_radius_in_use(&self) -> f64 {
+        self.hole().and_then(|(_, hole)| hole.kerr()).map_or(0.0, |kerr| self.settings().inner_edge(kerr))
+    }
+
+    /// The temperature of the ring at a Boyer–Lindquist radius in masses, or 0 where there is none.
+    #[func]
+    fn get_temperature_at(&self, radius: f64) -> f32 {
+        let is_on_it = (self.get_inner_radius_in_use()..=self.outer_radius).contains(&radius);
+        self.disc().filter(|_| is_on_it).map_or(0.0, |(_, disc)| disc.temperature_at(radius as f32))
+    }
+
+    /// What keeps it from being drawn, as the editor shows it.
+    #[func]
+    fn get_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+
+    #[func]
+    fn set_inner_radius(&mut self, value: f64) {
+        assign(self, "inner_radius", value, 0.0..=WIDEST, |disc| &mut disc.inner_radius);
+    }
+
+    #[func]
+    fn set_outer_radius(&mut self, value: f64) {
+        assign(self, "outer_radius", value, 0.0..=WIDEST, |disc| &mut disc.outer_radius);
+    }
+
+    #[func]
+    fn set_temperature(&mut self, value: f64) {
+        assign(self, "temperature", value, 1e3..=1e5, |disc| &mut disc.temperature);
+    }
+
+    #[func]
+    fn set_brightness(&mut self, value: f64) {
+        assign(self, "brightness", value, 0.0..=1e9, |disc| &mut disc.brightness);
+    }
+
+    #[func]
+    fn set_banding(&mut self, value: f64) {
+        assign(self, "banding", value, 0.0..=1.0, |disc| &mut disc.banding);
+    }
+}
+
+impl Warns for AccretionDisk3D {
+    fn warnings(&self) -> PackedStringArray {
+        let warning = match self.hole() {
+            None => "It has no black hole, so it is not drawn. Put it under a FieldSource3D that is one and has a mass, or set black_hole.".to_owned(),
+            Some(_) if self.disc().is_none() => {
+                let edge = self.get_inner_radius_in_use();
+                format!("outer_radius is not beyond the inner edge at {edge:.3}, so it is not drawn. Raise outer_radius.")
+            }
+            Some(_) => return PackedStringArray::new(),
+        };
+        [GString::from(&warning)].into()
+    }
+
+    fn shown(&mut self) -> &mut PackedStringArray {
+        &mut self.shown
+    }
+}
+
+impl AccretionDisk3D {
+    /// With the node of its hole.
+    pub fn disc(&self) -> Option<(Gd<FieldSource3D>, Disc)> {
+        let (node, hole) = self.hole()?;
+        Some((node, Disc::new(self.settings(), &hole)?))
+    }
+
+    fn hole(&self) -> Option<(Gd<FieldSource3D>, FieldSettings)> {
+        let node = if self.black_hole.is_empty() {
+            self.base().get_parent()
+        } else {
+            crate::bridge::property::node_at(&self.base(), &self.black_hole)
+        };
+        let node = node?.try_cast::<FieldSource3D>().ok()?;
+        let settings = node.bind().plain_settings();
+        settings.kerr().map(|_| (node, settings))
+    }
+
+    fn settings(&self) -> DiscSettings {
+        DiscSettings {
+            inner: self.inner_radius as f32,
+            outer: self.outer_radius as f32,
+            is_retrograde: self.retrograde,
+            temperature: self.temperature as f32,
+            brightness: self.brightness as f32,
+            banding: self.banding as f32,
+        }
+    }
+}

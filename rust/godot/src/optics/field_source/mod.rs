@@ -1,0 +1,382 @@
+//! A field's script API.
+
+mod indices;
+mod inspector;
+mod settings;
+
+use std::cell::RefCell;
+
+use geodesic_scene::Placement;
+use geodesic_scene::field::{self, CurveType, IndexGrid, MetricModel, ShapeType};
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Curve, Engine, Texture3D};
+use godot::prelude::*;
+use godot::register::info::PropertyInfo;
+
+use crate::bridge::inspector::relist;
+use crate::bridge::property::{accepts, assign};
+
+// By their numbers in the script API.
+const MODELS: [MetricModel; 10] = {
+    use MetricModel::*;
+    [Repel, Attract, BlackHole, Luneburg, FishEye, Eaton, Rod, Mirage, Sampled, Turbulence]
+};
+const SHAPES: [ShapeType; 2] = [ShapeType::Sphere, ShapeType::Box];
+const CURVES: [CurveType; 5] =
+    [CurveType::Linear, CurveType::Power, CurveType::Polynomial, CurveType::Exponential, CurveType::Custom];
+
+const LIMIT: f64 = Placement::LIMIT as f64;
+
+/// A region that bends light. It is off while hidden, and overlapping fields add.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct FieldSource3D {
+    /// How the field bends light.
+    #[export(enum = (Repel = 0, Attract = 1, BlackHole = 2, Luneburg = 3, Fisheye = 4, Eaton = 5, Rod = 6, Mirage = 7, Sampled = 8, Turbulence = 9))]
+    #[var(set)]
+    metric_model: i64,
+
+    /// The shape outside which the field is zero.
+    #[export(enum = (Sphere = 0, Box = 1))]
+    #[var(set)]
+    shape_type: i64,
+
+    /// The radius of the sphere, or half the side of the box.
+    #[export(range = (0.001, 100.0, 0.001, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 5.0)]
+    r_outer: f64,
+
+    /// A black hole's mass, as a length. Its horizon is at half this radius, and its shadow at 5.2 times.
+    #[export(range = (0.0, 10.0, 0.001, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 0.25)]
+    mass: f64,
+
+    /// A black hole's a/M, right-handed about local +Y. It acts as at most 0.998 either way.
+    #[export(range = (-1.0, 1.0, 0.001))]
+    #[var(set)]
+    spin: f64,
+
+    /// A repelling or attracting field's bend in radians a metre, where its curve is 1. A rod's strength, how far a
+    /// mirage's index falls, or the typical change of index in turbulence.
+    #[export(range = (-2.0, 2.0, 0.000001, or_greater, or_less))]
+    #[var(set)]
+    #[init(val = 0.1)]
+    amp: f64,
+
+    /// The radius at which the curve starts.
+    #[export_group(name = "Curve")]
+    #[export(range = (0.0, 100.0, 0.001, or_greater, suffix = "m"))]
+    #[var(set)]
+    r_inner: f64,
+
+    /// How the strength goes from [member r_inner], where u is 0, to [member r_outer], where u is 1.
+    #[export(enum = (Linear = 0, Power = 1, Polynomial = 2, Exponential = 3, Custom = 4))]
+    #[var(set)]
+    curve_type: i64,
+
+    /// The power, the polynomial's constant, or the exponential's rate. For a mirage, the depth of the hot air.
+    #[export(range = (-4.0, 4.0, 0.0001, or_greater, or_less))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    curve_a: f64,
+
+    /// The polynomial's coefficient of u.
+    #[export(range = (-4.0, 4.0, 0.0001, or_greater, or_less))]
+    #[var(set)]
+    curve_b: f64,
+
+    /// The polynomial's coefficient of u².
+    #[export(range = (-4.0, 4.0, 0.0001, or_greater, or_less))]
+    #[var(set)]
+    curve_c: f64,
+
+    /// The curve for [constant CURVE_CUSTOM], read from 0 to 1.
+    #[export]
+    #[var(set)]
+    pub custom_curve: Option<Gd<Curve>>,
+
+    /// [constant FLAG_INVERT_SIGN] and [constant FLAG_HOLLOW], for a repelling or attracting field.
+    #[export(flags = (InvertSign = 1, Hollow = 2))]
+    #[var(set)]
+    mode_flags: i64,
+
+    /// The samples of [constant METRIC_SAMPLED], in its red channel. Headless Godot can read only a [NoiseTexture3D].
+    #[export_group(name = "Sampled")]
+    #[export]
+    #[var(set)]
+    index_texture: Option<Gd<Texture3D>>,
+
+    /// The samples when there is no texture, with X running fastest and Z slowest. Assign it again after an edit.
+    #[export]
+    #[var(set)]
+    indices: PackedFloat32Array,
+
+    /// How many of [member indices] lie along each axis: up to 256.
+    #[export]
+    #[var(set)]
+    index_grid_size: Vector3i,
+
+    /// The index is this, plus [member index_scale] times a sample.
+    #[export(range = (-2.0, 2.0, 0.000001, or_greater, or_less))]
+    #[var(set)]
+    index_offset: f64,
+
+    /// See [member index_offset].
+    #[export(range = (-2.0, 2.0, 0.000001, or_greater, or_less))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    index_scale: f64,
+
+    /// The longest wavelength of [constant METRIC_TURBULENCE]. It acts as at least 1/128 of [member r_outer].
+    #[export_group(name = "Turbulence", prefix = "turbulence_")]
+    #[export(range = (0.001, 20.0, 0.001, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    turbulence_size: f64,
+
+    /// The drift of the air, in local metres a second. Eddies also churn at a rate that follows its size.
+    #[export]
+    #[var(set, hint = NONE, hint_string = "suffix:m/s")]
+    #[init(val = Vector3::UP)]
+    turbulence_velocity: Vector3,
+
+    /// Picks the waves.
+    #[export]
+    turbulence_seed: i64,
+
+    /// How far the air has drifted and churned.
+    #[export(range = (0.0, 60.0, 0.001, or_greater, or_less, suffix = "s"))]
+    #[var(set)]
+    turbulence_time: f64,
+
+    /// [member turbulence_time] runs with the game.
+    #[export]
+    #[init(val = true)]
+    turbulence_playing: bool,
+
+    known_grid: RefCell<Option<indices::KnownGrid>>,
+    /// The last spin given, if it was out of range.
+    refused_spin: Option<f64>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for FieldSource3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if what == Node3DNotification::INTERNAL_PROCESS && self.turbulence_playing {
+            self.turbulence_time += self.base().get_process_delta_time();
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        self.present(property);
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.get_warnings()
+    }
+}
+
+#[godot_api]
+impl FieldSource3D {
+    /// Bends light away from the centre, by [member amp] times the curve.
+    #[constant]
+    const METRIC_REPEL: i32 = MetricModel::Repel as i32;
+    /// Bends light towards the centre, by [member amp] times the curve.
+    #[constant]
+    const METRIC_ATTRACT: i32 = MetricModel::Attract as i32;
+    /// A black hole of [member mass] and [member spin].
+    #[constant]
+    const METRIC_BLACK_HOLE: i32 = MetricModel::BlackHole as i32;
+    /// Brings parallel rays to a point on the far rim.
+    #[constant]
+    const METRIC_LUNEBURG: i32 = MetricModel::Luneburg as i32;
+    /// Maxwell's fish-eye: brings rays from a point of the rim to the opposite point.
+    #[constant]
+    const METRIC_FISHEYE: i32 = MetricModel::FishEye as i32;
+    /// Turns every ray back the way that it came.
+    #[constant]
+    const METRIC_EATON: i32 = MetricModel::Eaton as i32;
+    /// A gradient-index rod along local Z. Parallel rays cross its axis after `π / (2 amp)`.
+    #[constant]
+    const METRIC_ROD: i32 = MetricModel::Rod as i32;
+    /// Hot air over the local plane y = 0, where the index is `1 - amp`. [member curve_a] is its depth.
+    #[constant]
+    const METRIC_MIRAGE: i32 = MetricModel::Mirage as i32;
+    /// Your own indices, from [member index_texture] or [member indices]. They fill the box of [member r_outer].
+    #[constant]
+    const METRIC_SAMPLED: i32 = MetricModel::Sampled as i32;
+    /// Moving heat haze. An [member amp] of 0.0005 is easy to see.
+    #[constant]
+    const METRIC_TURBULENCE: i32 = MetricModel::Turbulence as i32;
+
+    /// A ball of radius [member r_outer].
+    #[constant]
+    const SHAPE_SPHERE: i32 = ShapeType::Sphere as i32;
+    /// A cube that reaches [member r_outer] along each local axis.
+    #[constant]
+    const SHAPE_BOX: i32 = ShapeType::Box as i32;
+
+    /// `1 - u`
+    #[constant]
+    const CURVE_LINEAR: i32 = CurveType::Linear as i32;
+    /// `(1 - u)^a`
+    #[constant]
+    const CURVE_POWER: i32 = CurveType::Power as i32;
+    /// `a + b u + c u²`
+    #[constant]
+    const CURVE_POLYNOMIAL: i32 = CurveType::Polynomial as i32;
+    /// `e^(-a u)`
+    #[constant]
+    const CURVE_EXPONENTIAL: i32 = CurveType::Exponential as i32;
+    /// [member custom_curve]
+    #[constant]
+    const CURVE_CUSTOM: i32 = CurveType::Custom as i32;
+
+    /// Swaps repelling and attracting.
+    #[constant]
+    const FLAG_INVERT_SIGN: u32 = field::FLAG_INVERT_SIGN;
+    /// No bend inside [member r_inner].
+    #[constant]
+    const FLAG_HOLLOW: u32 = field::FLAG_HOLLOW;
+
+    /// The settings that conflict, as the editor shows them.
+    #[func]
+    fn get_warnings(&self) -> PackedStringArray {
+        self.warnings()
+    }
+
+    #[func]
+    fn set_metric_model(&mut self, value: i64) {
+        assign(self, "metric_model", value, 0..=MODELS.len() as i64 - 1, |field| &mut field.metric_model);
+        // In the editor a running time would be saved with the scene.
+        let has_time =
+            MODELS[self.metric_model as usize] == MetricModel::Turbulence && !Engine::singleton().is_editor_hint();
+        self.base_mut().set_process_internal(has_time);
+        relist(self);
+    }
+
+    #[func]
+    fn set_shape_type(&mut self, value: i64) {
+        assign(self, "shape_type", value, 0..=SHAPES.len() as i64 - 1, |field| &mut field.shape_type);
+    }
+
+    #[func]
+    fn set_curve_type(&mut self, value: i64) {
+        assign(self, "curve_type", value, 0..=CURVES.len() as i64 - 1, |field| &mut field.curve_type);
+        relist(self);
+    }
+
+    #[func]
+    fn set_mode_flags(&mut self, value: i64) {
+        let all = field::FLAG_INVERT_SIGN | field::FLAG_HOLLOW;
+        assign(self, "mode_flags", value, 0..=all.into(), |field| &mut field.mode_flags);
+    }
+
+    #[func]
+    fn set_r_inner(&mut self, value: f64) {
+        assign(self, "r_inner", value, 0.0..=LIMIT, |field| &mut field.r_inner);
+    }
+
+    #[func]
+    fn set_r_outer(&mut self, value: f64) {
+        assign(self, "r_outer", value, 1e-6..=LIMIT, |field| &mut field.r_outer);
+    }
+
+    #[func]
+    fn set_mass(&mut self, value: f64) {
+        assign(self, "mass", value, 0.0..=LIMIT, |field| &mut field.mass);
+    }
+
+    #[func]
+    fn set_amp(&mut self, value: f64) {
+        assign(self, "amp", value, -LIMIT..=LIMIT, |field| &mut field.amp);
+    }
+
+    #[func]
+    fn set_curve_a(&mut self, value: f64) {
+        assign(self, "curve_a", value, -LIMIT..=LIMIT, |field| &mut field.curve_a);
+    }
+
+    #[func]
+    fn set_curve_b(&mut self, value: f64) {
+        assign(self, "curve_b", value, -LIMIT..=LIMIT, |field| &mut field.curve_b);
+    }
+
+    #[func]
+    fn set_curve_c(&mut self, value: f64) {
+        assign(self, "curve_c", value, -LIMIT..=LIMIT, |field| &mut field.curve_c);
+    }
+
+    #[func]
+    fn set_custom_curve(&mut self, value: Option<Gd<Curve>>) {
+        self.custom_curve = value;
+        self.base_mut().update_configuration_warnings();
+    }
+
+    #[func]
+    fn set_spin(&mut self, value: f64) {
+        self.refused_spin = (!(-1.0..=1.0).contains(&value)).then_some(value);
+        assign(self, "spin", value, -1.0..=1.0, |field| &mut field.spin);
+    }
+
+    #[func]
+    fn set_index_texture(&mut self, value: Option<Gd<Texture3D>>) {
+        self.index_texture = value;
+        relist(self);
+        self.forget_grid();
+    }
+
+    #[func]
+    fn set_indices(&mut self, value: PackedFloat32Array) {
+        self.indices = value;
+        self.forget_grid();
+    }
+
+    #[func]
+    fn set_index_grid_size(&mut self, value: Vector3i) {
+        let allowed = 0..=IndexGrid::MAX_SIDE as i32;
+        if value
+            .to_array()
+            .iter()
+            .all(|&side| accepts(self.to_gd().upcast(), "each side of index_grid_size", side, allowed.clone()))
+        {
+            self.index_grid_size = value;
+            self.forget_grid();
+        }
+    }
+
+    #[func]
+    fn set_index_offset(&mut self, value: f64) {
+        assign(self, "index_offset", value, -LIMIT..=LIMIT, |field| &mut field.index_offset);
+        self.forget_grid();
+    }
+
+    #[func]
+    fn set_index_scale(&mut self, value: f64) {
+        assign(self, "index_scale", value, -LIMIT..=LIMIT, |field| &mut field.index_scale);
+        self.forget_grid();
+    }
+
+    #[func]
+    fn set_turbulence_size(&mut self, value: f64) {
+        assign(self, "turbulence_size", value, 1e-6..=LIMIT, |field| &mut field.turbulence_size);
+    }
+
+    #[func]
+    fn set_turbulence_velocity(&mut self, value: Vector3) {
+        let is_allowed = |&speed: &f32| {
+            accepts(self.to_gd().upcast(), "each axis of turbulence_velocity", speed.into(), -LIMIT..=LIMIT)
+        };
+        if value.to_array().iter().all(is_allowed) {
+            self.turbulence_velocity = value;
+        }
+    }
+
+    #[func]
+    fn set_turbulence_time(&mut self, value: f64) {
+        assign(self, "turbulence_time", value, -LIMIT..=LIMIT, |field| &mut field.turbulence_time);
+    }
+}

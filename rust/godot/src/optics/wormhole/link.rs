@@ -1,0 +1,91 @@
+//! Where a mouth leads, or why it is closed.
+
+use geodesic_scene::{Chart, Mouth, Passage, PlacementError};
+use godot::prelude::*;
+
+use super::{CHARTS, Wormhole3D};
+use crate::bridge::convert::placement;
+use crate::bridge::property::node_at;
+use crate::bridge::warnings::Warns;
+
+/// Why nothing goes through, and what to do about it.
+pub type Closed = &'static str;
+
+/// An open mouth and its partner, as they are now.
+pub struct Link {
+    pub entrance: Gd<Wormhole3D>,
+    pub exit: Gd<Wormhole3D>,
+    pub passage: Passage,
+}
+
+impl Link {
+    pub fn changes_world(&self) -> bool {
+        self.entrance.get_world_3d() != self.exit.get_world_3d()
+    }
+}
+
+impl Wormhole3D {
+    /// It must be in the tree.
+    pub fn mouth(&self) -> Result<Mouth, PlacementError> {
+        let placement = placement(self.base().get_global_transform())?;
+        Ok(Mouth { placement, throat: self.throat_radius as f32 / 2.0, chart: CHARTS[self.chart as usize] })
+    }
+
+    pub fn link(&self) -> Result<Link, Closed> {
+        let (entrance, exit) = (self.to_gd(), self.partner()?);
+        if !entrance.is_inside_tree() {
+            return Err("it is not in the scene tree. Add it");
+        }
+        if !(exit.is_inside_tree() && exit.is_visible_in_tree()) {
+            return Err("other_mouth is hidden. Show it");
+        }
+        let from = self.mouth().map_err(|_| "its transform is flat or not finite. Reset it")?;
+        let to = exit.bind().mouth().map_err(|_| "the transform of other_mouth is flat or not finite. Reset it")?;
+        let link = Link { entrance, exit, passage: Passage { from, to } };
+        if from.overlaps(from.throat, &to, to.throat) && !link.changes_world() {
+            return Err("its throat overlaps that of other_mouth. Move them apart, or lower throat_radius");
+        }
+        Ok(link)
+    }
+
+    pub(super) fn partner(&self) -> Result<Gd<Self>, Closed> {
+        if self.other_mouth.is_empty() {
+            return Err("other_mouth is empty. Set it to a second Wormhole3D");
+        }
+        let node = node_at(&self.base(), &self.other_mouth)
+            .ok_or("other_mouth names a node that is missing or freed. Set it again")?;
+        let partner = node.try_cast::<Self>().map_err(|_| "other_mouth is not a Wormhole3D. Set it to one")?;
+        if partner == self.to_gd() {
+            Err("other_mouth is this mouth itself. Set it to a second Wormhole3D")
+        } else {
+            Ok(partner)
+        }
+    }
+}
+
+impl Warns for Wormhole3D {
+    fn warnings(&self) -> PackedStringArray {
+        let mut warnings = PackedStringArray::new();
+        let is_ellis = CHARTS[self.chart as usize] == Chart::Ellis;
+        if is_ellis && self.r_outer <= self.throat_radius / 2.0 {
+            warnings.push("r_outer is inside the throat, at half of throat_radius, so nothing bends. Raise r_outer.");
+        }
+        match self.link() {
+            Err(why) => warnings.push(&format!("It is closed, and rays that meet its throat are exhausted: {why}.")),
+            Ok(Link { passage: Passage { from, to }, .. }) if from.chart != to.chart => {
+                warnings.push("other_mouth has another chart, so the way back differs from the way there. Give both the same chart.");
+            }
+            Ok(link) => {
+                let (Passage { from, to }, reach) = (link.passage, link.exit.bind().r_outer as f32);
+                if is_ellis && from.overlaps(self.r_outer as f32, &to, reach) && !link.changes_world() {
+                    warnings.push("Its bend overlaps that of other_mouth. They add, as an approximation. Move them apart, or lower r_outer.");
+                }
+            }
+        }
+        warnings
+    }
+
+    fn shown(&mut self) -> &mut PackedStringArray {
+        &mut self.shown
+    }
+}

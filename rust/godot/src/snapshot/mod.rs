@@ -1,0 +1,235 @@
+//! Snapshots, the bus and traced rays, as scripts see them.
+
+pub mod bus;
+pub mod rays;
+
+use std::sync::Arc;
+
+use geodesic_gauge::{Batch, aim};
+use geodesic_reference::{Query, trace};
+use geodesic_scene::{self as scene, NodeId, Status, WorldId};
+use glam::DVec3;
+use godot::prelude::*;
+use rays::{describe_ray, trace_batch};
+
+use crate::bridge::convert::{aabb, as_vec3s, rounded, strings, vec3, vector3};
+use crate::capture;
+
+/// One frame of a 3D world, which never changes: its meshes, materials, lights and fields.
+///
+/// Entities are in ordinal order of their paths. Everything but [method capture] may be called from any thread.
+#[derive(GodotClass)]
+#[class(no_init, tool, base = RefCounted)]
+pub struct SceneSnapshot {
+    pub scene: Arc<scene::SceneSnapshot>,
+    /// Scene 0 of its capture, which holds the others, and each one's world.
+    root: Arc<scene::SceneSnapshot>,
+    worlds: Arc<[WorldId]>,
+}
+
+#[godot_api]
+impl SceneSnapshot {
+    /// The ray met a surface.
+    #[constant]
+    const STATUS_HIT: i32 = Status::Hit as i32;
+    /// Nothing lies ahead of the ray.
+    #[constant]
+    const STATUS_ESCAPED: i32 = Status::Escaped as i32;
+    /// The ray fell into a black hole.
+    #[constant]
+    const STATUS_ABSORBED: i32 = Status::Absorbed as i32;
+    /// The length or step budget ran out.
+    #[constant]
+    const STATUS_EXHAUSTED: i32 = Status::Exhausted as i32;
+
+    /// The visible nodes at and under `root`, as they are now. `center` centres the curvature grid.
+    /// Returns null, with an error, unless `root` is in the scene tree and this is the main thread.
+    #[func]
+    fn capture(root: Option<Gd<Node>>, #[opt(default = Vector3::ZERO)] center: Vector3) -> Option<Gd<SceneSnapshot>> {
+        let captured = capture::subtree(root, vec3(center));
+        captured.inspect_err(|why| godot_error!("SceneSnapshot.capture: {why}.")).ok().map(Gd::from_object)
+    }
+
+    /// Has films, probes and beams read `node` and all under it again. Call it after changing anything that is in the
+    /// group `geodesic_static`, or under a member of it.
+    #[func]
+    fn refresh_static(node: Option<Gd<Node>>) {
+        if let Err(why) = capture::refresh(node) {
+            godot_error!("SceneSnapshot.refresh_static: {why}.");
+        }
+    }
+
+    /// The BLAKE3 hash of the content, the same in every process. Instance ids and automatic names are left out.
+    #[func]
+    fn get_hash(&self) -> GString {
+        GString::from(&self.scene.hash().to_string())
+    }
+
+    /// The paths of the fields, from the captured root.
+    #[func]
+    fn get_field_paths(&self) -> PackedStringArray {
+        strings(&self.scene.fields.paths[..self.scene.fields.source_count()])
+    }
+
+    /// The paths of this world's wormhole mouths.
+    #[func]
+    fn get_wormhole_paths(&self) -> PackedStringArray {
+        strings(&self.scene.fields.paths[self.scene.fields.source_count()..])
+    }
+
+    /// For each of [method get_wormhole_paths]: `center`, `throat_radius`, `chart`, and the `scene_id` that it leads to,
+    /// or -1 if it is closed.
+    #[func]
+    fn get_wormholes(&self) -> Array<VarDictionary> {
+        let row = |scene::Wormhole { mouth, exit }: &scene::Wormhole| {
+            vdict! {
+                "center" => rounded(mouth.center()),
+                "throat_radius" => 2.0 * mouth.throat,
+                "chart" => mouth.chart as i32,
+                "scene_id" => exit.map_or(-1, |(id, _)| i64::from(id.0)),
+            }
+        };
+        self.scene.wormholes.iter().map(row).collect()
+    }
+
+    /// Which world of its capture this is. The captured root's is 0.
+    #[func]
+    fn get_scene_id(&self) -> u32 {
+        self.scene.scene_id.0
+    }
+
+    /// The number of worlds in its capture: the root's, and those that wormholes lead to.
+    #[func]
+    fn get_scene_count(&self) -> i64 {
+        self.worlds.len() as i64
+    }
+
+    /// The snapshot of one world of its capture. Null, with an error, if there is no such world.
+    #[func]
+    fn get_scene(&self, id: i64) -> Option<Gd<SceneSnapshot>> {
+        let found =
+            usize::try_from(id).ok().and_then(|id| std::iter::once(&self.root).chain(&self.root.children).nth(id));
+        if found.is_none() {
+            godot_error!("SceneSnapshot.get_scene: id must be from 0 to {}, not {id}.", self.worlds.len() - 1);
+        }
+        Some(Gd::from_object(Self { scene: found?.clone(), root: self.root.clone(), worlds: self.worlds.clone() }))
+    }
+
+    /// The paths of the nodes that are drawn or collided with.
+    #[func]
+    fn get_geometry_paths(&self) -> PackedStringArray {
+        strings(&self.scene.geometry.paths)
+    }
+
+    /// The path of each drawn instance. The film's instance view holds indices into this.
+    #[func]
+    fn get_instance_paths(&self) -> PackedStringArray {
+        strings(self.scene.instance_paths())
+    }
+
+    /// Eight floats a field: `r_inner, r_outer, amp, curve_a, curve_b, curve_c`, and two that are reserved.
+    #[func]
+    fn get_field_params(&self) -> PackedFloat32Array {
+        self.scene.fields.params.as_slice().into()
+    }
+
+    /// The instance id of each node in [method get_geometry_paths].
+    #[func]
+    fn get_geometry_instance_ids(&self) -> PackedInt64Array {
+        self.scene.geometry.nodes.iter().map(|node| node.0).collect()
+    }
+
+    /// The world bounds of each node in [method get_geometry_paths].
+    #[func]
+    fn get_geometry_bounds(&self) -> Array<Aabb> {
+        self.scene.geometry.world_bounds.iter().map(aabb).collect()
+    }
+
+    /// The number of meshes with different content.
+    #[func]
+    fn get_mesh_count(&self) -> i64 {
+        self.scene.meshes.len() as i64
+    }
+
+    /// The number of materials with different content.
+    #[func]
+    fn get_material_count(&self) -> i64 {
+        self.scene.materials.len() as i64
+    }
+
+    /// The summed bend of all fields and mouths at a point, in radians a metre. It leaves out spin.
+    #[func]
+    fn accel_at(&self, point: Vector3) -> Vector3 {
+        vector3(self.scene.accel_at(vec3(point)))
+    }
+
+    /// A bound on the bend's size in the curvature grid's cell round a point: 0 outside the grid, INF at a singularity.
+    #[func]
+    fn kmax_at(&self, point: Vector3) -> f32 {
+        self.scene.curvature_grid().kmax_at(vec3(point))
+    }
+
+    /// Follows one curved ray in double precision. It meets only the render layers in `layer_mask`, and passes through
+    /// the nodes whose instance ids are in `exclude`. With `backward` it follows light back in time, as the film does.
+    ///
+    /// Returns `status`, `position`, `direction`, `normal`, `node`, `length`, `scene_id`, `redshift`, `path`,
+    /// `crossings` and `crossing_scene_ids`. A ray that escapes ends where it left the last field. Bad arguments give an
+    /// error and an empty dictionary.
+    #[func]
+    fn trace_ray(
+        &self,
+        origin: Vector3,
+        direction: Vector3,
+        #[opt(default = f64::INFINITY)] max_length: f64,
+        #[opt(default = 0xFFFF_FFFF_i64)] layer_mask: i64,
+        #[opt(default = &PackedInt64Array::new())] exclude: PackedInt64Array,
+        #[opt(default = false)] backward: bool,
+    ) -> VarDictionary {
+        let exclude = node_ids(&exclude);
+        let query = aim(&self.options(max_length, layer_mask, &exclude, backward), vec3(origin), vec3(direction));
+        let query = query.inspect_err(|fault| godot_error!("SceneSnapshot.trace_ray: {fault}."));
+        query.map(|query| describe_ray(&self.root, &trace(&self.root, &query))).unwrap_or_default()
+    }
+
+    /// As [method trace_ray] for many rays, on every core. One origin may serve all the directions.
+    ///
+    /// Returns a packed array under each of `status`, `position`, `direction`, `normal`, `length`, `scene_id`,
+    /// `redshift` and `node_id`, which holds instance ids or 0.
+    #[func]
+    fn trace_rays(
+        &self,
+        origins: PackedVector3Array,
+        directions: PackedVector3Array,
+        #[opt(default = f64::INFINITY)] max_length: f64,
+        #[opt(default = 0xFFFF_FFFF_i64)] layer_mask: i64,
+        #[opt(default = &PackedInt64Array::new())] exclude: PackedInt64Array,
+        #[opt(default = false)] backward: bool,
+    ) -> VarDictionary {
+        let exclude = node_ids(&exclude);
+        let options = self.options(max_length, layer_mask, &exclude, backward);
+        let endings = Batch::new(&options, as_vec3s(origins.as_slice()), as_vec3s(directions.as_slice()))
+            .and_then(|batch| trace_batch(&self.root, &batch).map_err(|panic| panic.to_string()));
+        endings.inspect_err(|fault| godot_error!("SceneSnapshot.trace_rays: {fault}.")).unwrap_or_default()
+    }
+}
+
+impl SceneSnapshot {
+    /// Scene 0 of a capture.
+    pub fn new(root: scene::SceneSnapshot, worlds: Vec<WorldId>) -> Self {
+        let root = Arc::new(root);
+        Self { scene: root.clone(), root, worlds: worlds.into() }
+    }
+
+    pub fn world(&self) -> WorldId {
+        self.worlds[self.scene.scene_id.0 as usize]
+    }
+
+    fn options<'a>(&self, max_length: f64, layer_mask: i64, exclude: &'a [NodeId], is_backward: bool) -> Query<'a> {
+        let (scene, layer_mask) = (self.scene.scene_id, layer_mask as u32);
+        Query { scene, max_length, layer_mask, exclude, is_backward, ..Query::new(DVec3::ZERO, DVec3::NEG_Z) }
+    }
+}
+
+fn node_ids(ids: &PackedInt64Array) -> Vec<NodeId> {
+    ids.as_slice().iter().copied().map(NodeId).collect()
+}

@@ -1,0 +1,29 @@
+//! The real editor, driven in a window by the plugin in `tests/editor`.
+
+use std::fs;
+
+use anyhow::Result;
+
+use super::godot_tests;
+use super::tally::Tally;
+use crate::engine::{self, Engine};
+use crate::project::Project;
+use crate::{prerequisites, workspace};
+
+const PROJECT: &str = "tests/editor";
+
+pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
+    let screen = match prerequisites::window() {
+        Ok(screen) => screen,
+        Err(reason) => {
+            tally.skip(&format!("{PROJECT}: {reason:#}"));
+            return Ok(());
+        }
+    };
+    let project = Project::scratch_copy(&workspace::root().join(PROJECT))?;
+    fs::copy(workspace::root().join("tests/support/test_case.gd"), project.path().join("test_case.gd"))?;
+    let transcript = engine.run(&project, screen, &["--editor"])?;
+    godot_tests::judge(tally, PROJECT, &transcript);
+    tally.check("the editor logs no error or warning, and closes", engine::ensure_clean(&transcript));
+    Ok(())
+}

@@ -1,0 +1,166 @@
+extends "res://support/blob_case.gd"
+## A long game that never stops changing. `GEODESIC_ROUNDS` makes it longer.
+
+const Bestiary = preload("res://support/bestiary.gd")
+
+## Each is a scene of its own.
+const LAPS = 20
+const FRAMES_A_LAP = 500
+const MOST_NODES = 40
+## Laps in which caches and the allocator find their size.
+const WARM_LAPS = 6
+## A leak of 2 kB a frame is more than this.
+const MOST_GROWTH = 12 << 20
+
+var _bestiary = Bestiary.new(random)
+var _pictures = 0
+var _made = {}
+
+
+func test_ten_thousand_frames_of_random_changes_leave_nothing_behind():
+	BlobCache.max_disk_bytes = 4 << 20
+	var path = temp_path("level.tscn")
+	_save(_new_level(), path)
+	var uses = []
+	for lap in maxi(LAPS, int(OS.get_environment("GEODESIC_ROUNDS"))):
+		var next = temp_path("level%d.%s" % [lap, "scn" if lap % 2 else "tscn"])
+		await _play(path, next)
+		path = next
+		uses.append(await _use_at_rest())
+	print("memory by lap, in MiB: ", uses.map(func(use): return use.resident >> 20))
+
+	check(_pictures > LAPS * 20, "films to have run, not %d pictures" % _pictures)
+	check_equal(_made.size(), (Bestiary.OURS + Bestiary.GODOT_S).size(), "the kinds of node made")
+	for count in ["objects", "blobs", "threads"]:
+		check_equal(uses[-1][count], uses[WARM_LAPS][count], "the live " + count)
+	for bytes in ["resident", "engine"]:
+		var growth = uses[-1][bytes] - uses[WARM_LAPS][bytes]
+		check(growth < MOST_GROWTH, "flat %s memory, not %d bytes more" % [bytes, growth])
+
+
+## Plays one saved level, and saves what becomes of it as the next.
+func _play(path, next_path):
+	ResourceLoader.load_threaded_request(path, "", true, ResourceLoader.CACHE_MODE_IGNORE)
+	get_tree().change_scene_to_packed(ResourceLoader.load_threaded_get(path))
+	await get_tree().scene_changed
+	for frame in FRAMES_A_LAP:
+		var level = get_tree().current_scene
+		if frame % 100 == 0:
+			ResourceLoader.load_threaded_request(path, "", true, ResourceLoader.CACHE_MODE_IGNORE)
+		if frame % 100 == 5:
+			# A scene change with films in mid-frame.
+			get_tree().change_scene_to_packed(ResourceLoader.load_threaded_get(path))
+			await get_tree().scene_changed
+			level = get_tree().current_scene
+		if not level.get_node("Film").frame_rendered.is_connected(_count_picture):
+			level.get_node("Film").frame_rendered.connect(_count_picture)
+		_change(level)
+		_step(level)
+		messages.claim(["The film"])
+		await get_tree().process_frame
+	_save(get_tree().current_scene, next_path)
+
+
+func _change(level):
+	var zoo = level.get_node("Zoo")
+	var nodes = zoo.find_children("*", "", true, true)
+	nodes = nodes.filter(func(it): return not it.is_queued_for_deletion())
+	var draw = random.randf()
+	if nodes.is_empty() or (draw < 0.3 and nodes.size() < MOST_NODES):
+		var type = _bestiary.pick(Bestiary.OURS + Bestiary.GODOT_S)
+		var node = _bestiary.make(type)
+		_made[type] = true
+		_bestiary.pick(nodes.slice(0, 8) + [zoo, zoo, zoo]).add_child(node, draw < 0.15)
+		_own(node, level)
+		return
+	var node = _bestiary.pick(nodes)
+	if draw < 0.33:
+		node.free()
+	elif draw < 0.36:
+		node.queue_free()
+	elif draw < 0.46:
+		var parent = _bestiary.pick(nodes + [zoo])
+		if parent != node and not node.is_ancestor_of(parent):
+			node.reparent(parent)
+			_own(node, level)
+	elif draw < 0.54:
+		node.name = "Node%d" % (random.randi() % 50)
+	else:
+		_bestiary.edit(node, nodes)
+
+
+func _step(level):
+	for type in ["KinematicCharacterController3D", "CharacterCrowd3D"]:
+		for walker in level.find_children("*", type, true, false):
+			if walker is KinematicCharacterController3D:
+				walker.move_velocity = _bestiary.place(4.0) - walker.global_position
+			var state = walker.save_state()
+			walker.step(1.0 / 60.0)
+			if random.randf() < 0.02:
+				walker.load_state(state)
+	level.get_node("Film").position = Vector3(0, 2, 9) + _bestiary.place(0.1)
+
+
+## The nodes that are always there, and the zoo in which the rest come and go.
+func _new_level():
+	var level = Node3D.new()
+	var types = {
+		Film = "FilmCamera3D",
+		Ground = "TerrainProvider3D",
+		Player = "KinematicCharacterController3D",
+		Crowd = "CharacterCrowd3D",
+		Zoo = "Node3D",
+	}
+	for title in types:
+		var node = add(_bestiary.make(types[title]), {name = title, transform = Transform3D()}, level)
+		node.owner = level
+	level.get_node("Player").uses_wormholes = false
+	level.get_node("Film").uses_wormholes = false
+	return level
+
+
+func _own(node, level):
+	for it in [node] + node.find_children("*", "", true, false):
+		if it in it.get_parent().get_children() and it.get_parent().owner != null:
+			it.owner = level
+
+
+func _save(level, path):
+	var scene = PackedScene.new()
+	scene.pack(level)
+	check_equal(ResourceSaver.save(scene, path), OK, "the outcome of saving")
+	if not level.is_inside_tree():
+		level.free()
+
+
+## What the process holds with no scene.
+func _use_at_rest():
+	get_tree().unload_current_scene()
+	await frames(2)
+	# The capture lets go of what has gone when it next runs.
+	var film = add_film()
+	film.render_now()
+	film.free()
+	FrameSnapshotBus.clear()
+	await frames(2)
+	return {
+		objects = Performance.get_monitor(Performance.OBJECT_COUNT),
+		blobs = BlobCache.get_stats().live_blobs,
+		engine = OS.get_static_memory_usage(),
+		resident = _status("VmRSS") << 10,
+		threads = _status("Threads"),
+	}
+
+
+## Zero where there is no `/proc`.
+func _status(key):
+	var file = FileAccess.open("/proc/self/status", FileAccess.READ)
+	while file != null and not file.eof_reached():
+		var line = file.get_line()
+		if line.begins_with(key):
+			return line.to_int()
+	return 0
+
+
+func _count_picture(_frame_id):
+	_pictures += 1
