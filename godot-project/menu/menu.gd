@@ -10,6 +10,7 @@ const SAMPLES: Array[Array] = [
 	["Mirage", "res://gallery/mirage/mirage.tscn", "Hot air over a desert road"],
 	["Levels", "res://levels/levels.tscn", "A lens in five game levels, whole or hybrid"],
 	["Terrain", "res://terrain/terrain.tscn", "Heightmaps and the blob cache"],
+	["Crater", "res://terrain/crater.tscn", "Terrain from a height file"],
 	["Characters", "res://characters/characters.tscn", "A level, a crowd, and rewinding time"],
 ]
 
@@ -30,6 +31,8 @@ func _ready() -> void:
 		subject.text = sample[2]
 		subject.modulate.a = 0.7
 		_entries.add_child(subject)
+	if "--tour" in OS.get_cmdline_user_args():
+		add_child(load("res://menu/tour.gd").new())
 
 
 func _input(event: InputEvent) -> void:

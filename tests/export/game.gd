@@ -21,6 +21,8 @@ func _ready():
 	_report("a_height_png_is_still_a_texture", "" if texture is Texture2D else "it does not load")
 	_check_absent("a_texture_s_original_is_left_out", "grass.png")
 	_check_absent("an_unused_height_file_is_left_out", "heights/unused.r16")
+	var has_tools = ResourceLoader.exists(ROOT + "addons/geodesic/editor/tools.gd")
+	_report("the_editor_s_scripts_are_left_out", "they are there" if has_tools else "")
 	_check_absent("the_project_is_out_of_reach", "project.godot")
 	print("runner finished")
 	get_tree().quit()

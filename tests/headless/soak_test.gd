@@ -27,7 +27,6 @@ func test_ten_thousand_frames_of_random_changes_leave_nothing_behind():
 		await _play(path, next)
 		path = next
 		uses.append(await _use_at_rest())
-	print("memory by lap, in MiB: ", uses.map(func(use): return use.resident >> 20))
 
 	check(_pictures > LAPS * 20, "films to have run, not %d pictures" % _pictures)
 	check_equal(_made.size(), (Bestiary.OURS + Bestiary.GODOT_S).size(), "the kinds of node made")
@@ -40,25 +39,45 @@ func test_ten_thousand_frames_of_random_changes_leave_nothing_behind():
 
 ## Plays one saved level, and saves what becomes of it as the next.
 func _play(path, next_path):
-	ResourceLoader.load_threaded_request(path, "", true, ResourceLoader.CACHE_MODE_IGNORE)
-	get_tree().change_scene_to_packed(ResourceLoader.load_threaded_get(path))
-	await get_tree().scene_changed
 	for frame in FRAMES_A_LAP:
+		if frame % 250 == 0:
+			await _change_scene(path)
 		var level = get_tree().current_scene
-		if frame % 100 == 0:
-			ResourceLoader.load_threaded_request(path, "", true, ResourceLoader.CACHE_MODE_IGNORE)
-		if frame % 100 == 5:
-			# A scene change with films in mid-frame.
-			get_tree().change_scene_to_packed(ResourceLoader.load_threaded_get(path))
-			await get_tree().scene_changed
-			level = get_tree().current_scene
+		if frame % 50 == 0:
+			_request(_save_ground())
+		elif frame % 50 == 10:
+			var ground = ResourceLoader.load_threaded_get(temp_path("ground.res"))
+			level.get_node("Ground").heightmap = ground
 		if not level.get_node("Film").frame_rendered.is_connected(_count_picture):
 			level.get_node("Film").frame_rendered.connect(_count_picture)
 		_change(level)
 		_step(level)
-		messages.claim(["The film"])
 		await get_tree().process_frame
+	# It names what it cannot draw.
+	messages.claim(["The film"])
 	_save(get_tree().current_scene, next_path)
+
+
+## Films are in mid-frame meanwhile. No frame passes while it loads, because headless Godot's own
+## meshes and textures cannot be made on two threads at once.
+func _change_scene(path):
+	_request(path)
+	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
+		OS.delay_usec(200)
+	get_tree().change_scene_to_packed(ResourceLoader.load_threaded_get(path))
+	await get_tree().scene_changed
+
+
+func _request(path):
+	ResourceLoader.load_threaded_request(path, "", true, ResourceLoader.CACHE_MODE_IGNORE)
+
+
+## Heights that are loaded while frames go on.
+func _save_ground():
+	var samples = range(24 * 24).map(func(_index): return random.randf() * 0.2)
+	var path = temp_path("ground.res")
+	ResourceSaver.save(HeightmapData.from_samples(Vector2i(24, 24), samples), path)
+	return path
 
 
 func _change(level):
@@ -112,7 +131,9 @@ func _new_level():
 		Zoo = "Node3D",
 	}
 	for title in types:
-		var node = add(_bestiary.make(types[title]), {name = title, transform = Transform3D()}, level)
+		var node = add(
+			_bestiary.make(types[title]), {name = title, transform = Transform3D()}, level
+		)
 		node.owner = level
 	level.get_node("Player").uses_wormholes = false
 	level.get_node("Film").uses_wormholes = false

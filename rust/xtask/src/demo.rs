@@ -17,76 +17,31 @@ pub struct Sample {
     scene: &'static str,
     /// Takes the path of a PNG and the scene, and saves a picture of the scene there.
     still_script: &'static str,
-    default_png: &'static str,
     /// Whether Godot draws it, which takes a window, rather than the film.
     is_rasterised: bool,
 }
 
-pub const COURTYARD: Sample = Sample {
-    name: "courtyard",
-    scene: "res://main.tscn",
-    still_script: "res://render_still.gd",
-    default_png: "demo.png",
-    is_rasterised: false,
-};
+pub const COURTYARD: Sample = traced("courtyard", "res://main.tscn");
 
-pub const TERRAIN: Sample = Sample {
-    name: "terrain",
-    scene: "res://terrain/terrain.tscn",
-    still_script: "res://terrain/screenshot.gd",
-    default_png: "terrain.png",
-    is_rasterised: true,
-};
+pub const SAMPLES: [Sample; 9] = [
+    COURTYARD,
+    traced("hole", "res://gallery/hole/hole.tscn"),
+    traced("wormhole", "res://gallery/wormhole/wormhole.tscn"),
+    drawn("bench", "res://gallery/bench/bench.tscn", "res://screenshot.gd"),
+    traced("mirage", "res://gallery/mirage/mirage.tscn"),
+    traced("levels", "res://levels/levels.tscn"),
+    drawn("terrain", "res://terrain/terrain.tscn", "res://terrain/screenshot.gd"),
+    drawn("crater", "res://terrain/crater.tscn", "res://screenshot.gd"),
+    drawn("characters", "res://characters/characters.tscn", "res://characters/screenshot.gd"),
+];
 
-pub const CHARACTERS: Sample = Sample {
-    name: "characters",
-    scene: "res://characters/characters.tscn",
-    still_script: "res://characters/screenshot.gd",
-    default_png: "characters.png",
-    is_rasterised: true,
-};
+const fn traced(name: &'static str, scene: &'static str) -> Sample {
+    Sample { name, scene, still_script: "res://render_still.gd", is_rasterised: false }
+}
 
-const HOLE: Sample = Sample {
-    name: "hole",
-    scene: "res://gallery/hole/hole.tscn",
-    still_script: "res://render_still.gd",
-    default_png: "hole.png",
-    is_rasterised: false,
-};
-
-const WORMHOLE: Sample = Sample {
-    name: "wormhole",
-    scene: "res://gallery/wormhole/wormhole.tscn",
-    still_script: "res://render_still.gd",
-    default_png: "wormhole.png",
-    is_rasterised: false,
-};
-
-const BENCH: Sample = Sample {
-    name: "bench",
-    scene: "res://gallery/bench/bench.tscn",
-    still_script: "res://screenshot.gd",
-    default_png: "bench.png",
-    is_rasterised: true,
-};
-
-const MIRAGE: Sample = Sample {
-    name: "mirage",
-    scene: "res://gallery/mirage/mirage.tscn",
-    still_script: "res://render_still.gd",
-    default_png: "mirage.png",
-    is_rasterised: false,
-};
-
-const LEVELS: Sample = Sample {
-    name: "levels",
-    scene: "res://levels/levels.tscn",
-    still_script: "res://render_still.gd",
-    default_png: "levels.png",
-    is_rasterised: false,
-};
-
-pub const SAMPLES: [Sample; 8] = [COURTYARD, HOLE, WORMHOLE, BENCH, MIRAGE, LEVELS, TERRAIN, CHARACTERS];
+const fn drawn(name: &'static str, scene: &'static str, still_script: &'static str) -> Sample {
+    Sample { name, scene, still_script, is_rasterised: true }
+}
 
 impl Sample {
     pub fn named(name: &str) -> Result<Self> {
@@ -108,7 +63,8 @@ impl Sample {
 
     /// Renders the scene to a PNG and prints its path.
     pub fn save(&self, path: Option<&Path>) -> Result<()> {
-        let path = path.map_or_else(|| Ok(workspace::target().join(self.default_png)), std::path::absolute)?;
+        let stem = if self.name == COURTYARD.name { "demo" } else { self.name };
+        let path = path.map_or_else(|| Ok(workspace::target().join(format!("{stem}.png"))), std::path::absolute)?;
         let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         ensure!(is_png, "{} must end in .png", path.display());
         let engine = Engine::find()?;

@@ -28,8 +28,8 @@ use crate::suite::Selection;
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  demo [NAME] [--png [PATH]]   Open a sample: courtyard (default), hole, wormhole, bench, mirage, levels, terrain
-                               or characters; with --png or no display, save a picture
+  demo [NAME] [--png [PATH]]   Open a sample: courtyard (default), hole, wormhole, bench, mirage, levels, terrain,
+                               crater or characters; with --png or no display, save a picture
   build                        Build the optimised addon into addons/geodesic/
   package [PLATFORM...]        Make dist/geodesic-VERSION.zip for this machine, or for any of linux.x86_64,
                                linux.arm64, windows.x86_64 and macos
@@ -39,7 +39,6 @@ Usage: cargo xtask COMMAND
   test --samples | --export    Check only the samples, or only exported games
   test --editor                Check only the gizmos, preview, help and reloading, in the editor
   test --package [ZIP]         Check only that the zip works in an empty project
-  test --platforms             Only type-check the library for every other platform
   test --render                Check only the command that renders to files
   test --aarch64               Run only the characters' replay and all the film's tests, on ARM under qemu-user
   bench [NAME] [ARGS]          Run benches/NAME.gd (default: film)
@@ -79,7 +78,6 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         ["test", "--editor"] => return Ok(suite::run(Selection::Editor)),
         ["test", "--package"] => return Ok(suite::run(Selection::Package(None))),
         ["test", "--package", zip] => return Ok(suite::run(Selection::Package(Some(Path::new(zip))))),
-        ["test", "--platforms"] => return Ok(suite::run(Selection::Platforms)),
         ["test", filter] => return Ok(suite::run(Selection::Files(filter))),
         _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
     }

@@ -23,7 +23,7 @@ pub struct Platform {
 pub const PLATFORMS: [Platform; 4] = [
     Platform { name: "linux.x86_64", system: System::Linux, targets: &["x86_64-unknown-linux-gnu"] },
     Platform { name: "linux.arm64", system: System::Linux, targets: &["aarch64-unknown-linux-gnu"] },
-    Platform { name: "windows.x86_64", system: System::Windows, targets: &["x86_64-pc-windows-msvc"] },
+    Platform { name: "windows.x86_64", system: System::Windows, targets: &["x86_64-pc-windows-gnu"] },
     Platform { name: "macos", system: System::MacOs, targets: &["aarch64-apple-darwin", "x86_64-apple-darwin"] },
 ];
 

@@ -10,6 +10,7 @@ use crate::bridge::display::has_display;
 
 /// The gizmos and the film's preview.
 const TOOLS: &str = "res://addons/geodesic/editor/tools.gd";
+const WITHOUT_A_WINDOW: &str = "res://addons/geodesic/editor/first_import.gd";
 
 #[derive(GodotClass)]
 #[class(init, internal, tool, base = EditorPlugin)]
@@ -24,7 +25,7 @@ impl IEditorPlugin for GeodesicEditorPlugin {
     fn enter_tree(&mut self) {
         let exporter = self.exporter.insert(GeodesicExporter::new_gd()).clone();
         self.base_mut().add_export_plugin(&exporter);
-        self.tools = has_display().then(make_tools).flatten();
+        self.tools = make_tools(if has_display() { TOOLS } else { WITHOUT_A_WINDOW });
         if let Some(tools) = self.tools.clone() {
             self.base_mut().add_child(&tools);
         }
@@ -41,10 +42,10 @@ impl IEditorPlugin for GeodesicEditorPlugin {
     }
 }
 
-fn make_tools() -> Option<Gd<Node>> {
-    let tools = try_load::<GDScript>(TOOLS).ok().and_then(|mut script| script.instantiate(&[]).try_to().ok());
+fn make_tools(path: &str) -> Option<Gd<Node>> {
+    let tools = try_load::<GDScript>(path).ok().and_then(|mut script| script.instantiate(&[]).try_to().ok());
     if tools.is_none() {
-        godot_warn!("Geodesic has no gizmos or preview, because {TOOLS} does not load. Install the whole addon again.");
+        godot_warn!("Geodesic cannot load {path}. Install the whole addon again.");
     }
     tools
 }

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use self::official::{ChecksumMismatch, Release};
 pub use self::renderer::Renderer;
-pub use self::unattended::{Screen, breakdown, ensure_clean, fault, run_game};
+pub use self::unattended::{Screen, breakdown, ensure_clean, fault};
 use crate::process::{self, Ending};
 use crate::workspace;
 

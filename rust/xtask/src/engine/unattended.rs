@@ -14,8 +14,8 @@ use crate::process::{self, Ending, Transcript};
 use crate::project::Project;
 
 const TIME_LIMIT: Duration = Duration::from_secs(180);
-/// Without a GPU, each new material takes Vulkan seconds to compile.
-const VULKAN_TIME_LIMIT: Duration = Duration::from_secs(480);
+/// Without a GPU, each new material takes Vulkan seconds to compile, and each frame of the editor a fifth of one.
+const LONG_TIME_LIMIT: Duration = Duration::from_secs(480);
 /// Lets a limit that is applied inside xvfb-run come first.
 const GRACE: Duration = Duration::from_secs(20);
 
@@ -51,6 +51,29 @@ impl Engine {
         self.run_with(project, screen, Renderer::Compatibility, arguments)
     }
 
+    /// The same, for a long session in the editor.
+    pub fn run_long(&self, project: &Project, screen: Screen, arguments: &[&str]) -> Result<Transcript> {
+        let mut command = self.command_on(screen, Renderer::Compatibility, Some(LONG_TIME_LIMIT));
+        record(command.arg("--path").arg(project.path()), arguments, LONG_TIME_LIMIT)
+    }
+
+    /// Runs an exported game in its own folder, as [`run`](Self::run) does a project. With no screen, it picks its own.
+    pub fn run_game(program: &Path, screen: Option<Screen>, arguments: &[&str]) -> Result<Transcript> {
+        let game = Self { path: program.to_owned() };
+        let mut command = match screen {
+            Some(screen) => game.command_on(screen, Renderer::Compatibility, Some(TIME_LIMIT)),
+            None => game.command(),
+        };
+        record(command.current_dir(program.parent().unwrap_or(program)), arguments, TIME_LIMIT)
+    }
+
+    /// Runs a pack with the editor's executable, in the pack's folder.
+    pub fn run_pack(&self, pack: &Path, arguments: &[&str]) -> Result<Transcript> {
+        let mut command = self.command();
+        command.current_dir(pack.parent().unwrap_or(pack)).args(["--headless", "--main-pack"]).arg(pack);
+        record(&mut command, arguments, TIME_LIMIT)
+    }
+
     pub fn run_with(
         &self,
         project: &Project,
@@ -58,7 +81,7 @@ impl Engine {
         renderer: Renderer,
         arguments: &[&str],
     ) -> Result<Transcript> {
-        let limit = if renderer.needs_vulkan() { VULKAN_TIME_LIMIT } else { TIME_LIMIT };
+        let limit = if renderer.needs_vulkan() { LONG_TIME_LIMIT } else { TIME_LIMIT };
         record(self.command_on(screen, renderer, Some(limit)).arg("--path").arg(project.path()), arguments, limit)
     }
 
@@ -83,11 +106,6 @@ impl Engine {
         };
         command
     }
-}
-
-/// Runs an exported game headless in `folder`, as [`Engine::run`] does a project.
-pub fn run_game(program: &Path, folder: &Path, arguments: &[&str]) -> Result<Transcript> {
-    record(Command::new(program).current_dir(folder).arg("--headless"), arguments, TIME_LIMIT)
 }
 
 fn record(command: &mut Command, arguments: &[&str], limit: Duration) -> Result<Transcript> {

@@ -1,6 +1,6 @@
 //! Libraries that load on other people's machines.
 //!
-//! Zig links those for Linux and macOS, on either. It holds the stubs of every glibc and of macOS's C library, so no
+//! Zig links them all, on any system. It holds the stubs of every glibc and of Windows' and macOS's C libraries, so no
 //! old system or SDK is needed.
 
 use std::fs;
@@ -20,7 +20,7 @@ const CRATE: [&str; 4] = ["--locked", "--release", "-p", "geodesic-godot"];
 pub fn build(platform: Platform, folder: &Path) -> Result<PathBuf> {
     let is_host = Platform::host().is_ok_and(|host| host == platform);
     let output = match platform.system {
-        System::Windows => with_microsoft_s_linker(platform)?,
+        System::Windows => with_zig(platform, platform.targets[0], "")?,
         System::Linux if is_host => relink(platform)?,
         System::Linux => with_zig(platform, platform.targets[0], &format!(".2.{GLIBC_MINOR}"))?,
         System::MacOs => with_zig(platform, "universal2-apple-darwin", "")?,
@@ -29,14 +29,6 @@ pub fn build(platform: Platform, folder: &Path) -> Result<PathBuf> {
     fs::create_dir_all(folder)?;
     fs::copy(&built, &library).with_context(|| format!("cannot copy {}", built.display()))?;
     Ok(library)
-}
-
-/// Type-checks the library, which takes no linker.
-pub fn check(platform: Platform) -> Result<()> {
-    let mut cargo = cross::cargo_for(platform.targets)?;
-    // BLAKE3's assembly would need the target's C compiler.
-    cargo.args(["check", "--locked", "-p", "geodesic-godot", "-p", "geodesic-blob", "--features", "blake3/pure"]);
-    process::run_as_progress(cargo.args(platform.targets.iter().flat_map(|target| ["--target", target])))
 }
 
 /// Fails if a Linux library needs too new a glibc.
@@ -50,15 +42,6 @@ pub fn check_glibc(library: &[u8]) -> Result<()> {
 }
 
 /// Returns the folder that holds `release`, here and below.
-fn with_microsoft_s_linker(platform: Platform) -> Result<PathBuf> {
-    ensure!(cfg!(windows), "only Windows can link the Windows library, which takes Microsoft's SDK");
-    let mut cargo = cross::cargo_for(platform.targets)?;
-    // So that players need no Visual C++ redistributable.
-    cargo.env("CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS", "-C target-feature=+crt-static");
-    process::run_as_progress(cargo.arg("build").args(CRATE).args(["--target", platform.targets[0]]))?;
-    Ok(cross::output().join(platform.targets[0]))
-}
-
 fn with_zig(platform: Platform, target: &str, glibc: &str) -> Result<PathBuf> {
     let mut cargo = cross::cargo_for(platform.targets)?;
     use_zig(&mut cargo)?;

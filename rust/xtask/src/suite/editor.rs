@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::godot_tests;
 use super::tally::Tally;
-use crate::engine::{self, Engine};
+use crate::engine::Engine;
 use crate::project::Project;
 use crate::{prerequisites, workspace};
 
@@ -22,8 +22,7 @@ pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
     };
     let project = Project::scratch_copy(&workspace::root().join(PROJECT))?;
     fs::copy(workspace::root().join("tests/support/test_case.gd"), project.path().join("test_case.gd"))?;
-    let transcript = engine.run(&project, screen, &["--editor"])?;
-    godot_tests::judge(tally, PROJECT, &transcript);
-    tally.check("the editor logs no error or warning, and closes", engine::ensure_clean(&transcript));
+    let transcript = engine.run_long(&project, screen, &["--editor"])?;
+    godot_tests::judge_strictly(tally, PROJECT, &transcript);
     Ok(())
 }

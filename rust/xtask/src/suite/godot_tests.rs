@@ -85,6 +85,12 @@ fn report(tally: &mut Tally, name: &str, transcript: &Transcript) {
     }
 }
 
+/// As [`judge`], for a run that is given no bad input.
+pub fn judge_strictly(tally: &mut Tally, name: &str, transcript: &Transcript) {
+    judge(tally, name, transcript);
+    tally.check(&format!("{name} logs no error or warning"), engine::ensure_clean(transcript));
+}
+
 /// Counts the runner's verdicts, and one failure more if the run itself was unsound.
 pub fn judge(tally: &mut Tally, file: &str, transcript: &Transcript) {
     let (mut any_verdict, mut any_failure) = (false, false);

@@ -22,8 +22,6 @@ use anyhow::Result;
 use self::tally::Tally;
 use crate::addon;
 use crate::engine::Engine;
-use crate::package::library;
-use crate::platform::{PLATFORMS, Platform};
 
 /// Which checks to run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +36,6 @@ pub enum Selection<'a> {
     /// This zip, or else a new one.
     Package(Option<&'a Path>),
     Aarch64,
-    Platforms,
 }
 
 pub fn run(selection: Selection) -> ExitCode {
@@ -52,7 +49,6 @@ pub fn run(selection: Selection) -> ExitCode {
     }
     match selection {
         Selection::Aarch64 => {}
-        Selection::Platforms => tally.section("Other platforms", other_platforms),
         Selection::Package(zip) => tally.section("The zip", |tally| package::run(tally, &Engine::find()?, zip)),
         _ => tally.section("The engine and the addon", |tally| in_godot(tally, selection)),
     }
@@ -63,14 +59,6 @@ pub fn run(selection: Selection) -> ExitCode {
     }
     println!("{tally}");
     if tally.failures().is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
-fn other_platforms(tally: &mut Tally) -> Result<()> {
-    let host = Platform::host().ok();
-    for platform in PLATFORMS.into_iter().filter(|platform| Some(*platform) != host) {
-        tally.check(&format!("cargo check for {}", platform.name), library::check(platform));
-    }
-    Ok(())
 }
 
 /// The checks that need the engine. If the addon does not build they are left out, lest an old library pass them.

@@ -19,7 +19,9 @@ pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
         }
     }
     tally.check("the terrain's spheres follow the ground", play_terrain(engine));
-    ["characters", "gallery", "levels", "menu"].into_iter().try_for_each(|folder| play(tally, engine, folder))
+    let touring = engine.run(&Project::in_workspace(project::SAMPLE), Screen::Headless, &["--", "--tour"])?;
+    godot_tests::judge_strictly(tally, "the menu", &touring);
+    ["characters", "gallery", "levels"].into_iter().try_for_each(|folder| play(tally, engine, folder))
 }
 
 fn play_terrain(engine: &Engine) -> Result<()> {
@@ -35,7 +37,6 @@ fn play(tally: &mut Tally, engine: &Engine, folder: &str) -> Result<()> {
     let project = Project::in_workspace(project::SAMPLE);
     let script = format!("{folder}/check.gd");
     let transcript = engine.run(&project, Screen::Headless, &["--script", &format!("res://{script}")])?;
-    godot_tests::judge(tally, &script, &transcript);
-    tally.check(&format!("{script} logs no error or warning"), engine::ensure_clean(&transcript));
+    godot_tests::judge_strictly(tally, &script, &transcript);
     Ok(())
 }

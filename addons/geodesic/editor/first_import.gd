@@ -1,0 +1,19 @@
+@tool
+extends Node
+## Keeps `godot --headless --import` from crashing in a project that has not seen the addon before.
+##
+## Godot then makes its help again on a thread, whose last act is a deferred call. If the editor has
+## quit by then, that call finds the help freed. So this waits for the thread while calls still run.
+
+
+func _ready() -> void:
+	GDExtensionManager.extensions_reloaded.connect(_wait_for_help, CONNECT_DEFERRED)
+
+
+## The inspector looks up the help of what it shows, which is a script's one way to wait for it.
+func _wait_for_help() -> void:
+	var inspector := EditorInterface.get_inspector()
+	var shown := inspector.get_edited_object()
+	var subject := HeightmapDescriptor.new()
+	inspector.edit(subject)
+	inspector.edit(shown)
