@@ -8,6 +8,7 @@ const Crater := preload("res://terrain/make_crater.gd")
 
 const FRAMES := 10
 const PATIENCE_MS := 30_000
+const SERVER_PATIENCE_MS := 1000
 
 
 func _ready() -> void:
@@ -51,7 +52,10 @@ func _choose(title: String, scene: String, by_gamepad: bool) -> String:
 
 func _examine(sample: Node) -> String:
 	var film := get_viewport().get_camera_3d() as FilmCamera3D
-	if film != null and not await _until(func() -> bool: return film.get_texture() != null):
+	if film != null and OS.has_feature("dedicated_server"):
+		if await _until(func() -> bool: return film.get_texture() != null, SERVER_PATIENCE_MS):
+			return "its film is traced for nobody"
+	elif film != null and not await _until(func() -> bool: return film.get_texture() != null):
 		return "its film gave no picture"
 	var player := sample.get_node_or_null("Player") as KinematicCharacterController3D
 	if player != null and not await _until(player.is_on_floor):
@@ -66,8 +70,8 @@ func _examine(sample: Node) -> String:
 	return ""
 
 
-func _until(condition: Callable) -> bool:
-	var deadline := Time.get_ticks_msec() + PATIENCE_MS
+func _until(condition: Callable, patience_ms: int = PATIENCE_MS) -> bool:
+	var deadline := Time.get_ticks_msec() + patience_ms
 	while not condition.call() and Time.get_ticks_msec() < deadline:
 		await get_tree().process_frame
 	return condition.call()

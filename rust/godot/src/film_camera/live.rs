@@ -9,6 +9,7 @@ use godot::prelude::*;
 use super::screen::Screen;
 use super::{Fault, FilmCamera3D};
 use crate::bridge::convert::vec2;
+use crate::bridge::display::is_server;
 use crate::bridge::ticker::Ticker;
 use crate::prints;
 use crate::terrain::Patience;
@@ -18,7 +19,7 @@ impl FilmCamera3D {
     pub(super) fn tick(mut this: Gd<Self>) {
         // The editor previews a copy, since a picture here would cover the scene that is being edited.
         if !this.bind().live || this.is_part_of_edited_scene() {
-            Self::plays_for_files(&this);
+            Self::plays_unseen(&this);
             return this.bind_mut().rest();
         }
         let waits = this.bind().finish_in_frame;
@@ -29,7 +30,7 @@ impl FilmCamera3D {
         if !(this.is_instance_valid() && this.is_inside_tree()) {
             return;
         }
-        if Self::plays_for_files(&this) {
+        if Self::plays_unseen(&this) {
             return;
         }
         if !this.bind().darkroom.is_busy() {
@@ -48,9 +49,9 @@ impl FilmCamera3D {
         }
     }
 
-    /// While frames are rendered to files, it only keeps track of the portal that it is in, rendered frame or not.
-    fn plays_for_files(this: &Gd<Self>) -> bool {
-        prints::is_rendering_files().then(|| Self::camera(this)).is_some()
+    /// On a server, and while frames are rendered to files, it only keeps track of the portal that it is in.
+    fn plays_unseen(this: &Gd<Self>) -> bool {
+        (prints::is_rendering_files() || is_server()).then(|| Self::camera(this)).is_some()
     }
 
     /// Abandons the live frame, and gives the viewport back to Godot.

@@ -99,7 +99,8 @@ pub struct FilmCamera3D {
     #[var(set)]
     thread_count: i64,
 
-    /// Renders every frame in the background, and shows the picture while this camera is current.
+    /// Renders every frame in the background, and shows the picture while this camera is current. A dedicated server
+    /// renders none.
     #[export_group(name = "Live Frames")]
     #[export]
     #[var(set)]

@@ -37,6 +37,10 @@ const FATAL_SIGNS: [&str; 10] = [
 /// Where Godot complains of a machine that lacks V-Sync or Vulkan.
 const DRIVERS: [&str; 2] = ["at: set_use_vsync", "rendering_context_driver_vulkan.cpp"];
 
+/// Debian's release template says this of each child of a freed `Container`, with or without the addon.
+const TEMPLATE_FAULTS: [&str; 2] =
+    ["Signal: 'size_flags_changed', callable: ''.", "Signal: 'visibility_changed', callable: ''."];
+
 /// Where Godot draws.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Screen {
@@ -125,7 +129,9 @@ pub fn ensure_clean(transcript: &Transcript) -> Result<()> {
     // The line after a complaint says where it was made.
     let mut pairs = transcript.log.lines().zip(transcript.log.lines().skip(1).chain([""]));
     let complaint = pairs.find(|(line, place)| {
-        (line.contains("ERROR:") || line.contains("WARNING:")) && !DRIVERS.iter().any(|driver| place.contains(driver))
+        (line.contains("ERROR:") || line.contains("WARNING:"))
+            && !DRIVERS.iter().any(|driver| place.contains(driver))
+            && !TEMPLATE_FAULTS.iter().any(|fault| line.ends_with(fault))
     });
     if let Some(problem) = complaint.map(|(line, _)| line.to_owned()).or_else(|| fault(transcript)) {
         transcript.log.lines().for_each(|line| println!("  | {line}"));
