@@ -7,7 +7,7 @@ extends Node
 
 
 func _ready() -> void:
-	GDExtensionManager.extensions_reloaded.connect(_wait_for_help, CONNECT_DEFERRED)
+	_wait_for_help.call_deferred()
 
 
 ## The inspector looks up the help of what it shows, which is a script's one way to wait for it.

@@ -79,8 +79,8 @@ pub struct HeightmapDescriptor {
 
     /// The way in which [BlobCache] holds the tiles. It does not change the heights.
     #[export_group(name = "Cache")]
-    #[export(enum = (Inline = 0, Shared = 1, Packed = 2, ReadOnly = 3))]
-    #[var(set)]
+    #[export]
+    #[var(set, hint = ENUM, hint_string = "Inline,Shared,Packed,Read Only")]
     storage: i64,
 
     pub revision: Revision,

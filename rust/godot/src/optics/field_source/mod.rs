@@ -32,8 +32,8 @@ const LIMIT: f64 = Placement::LIMIT as f64;
 #[class(init, tool, base = Node3D)]
 pub struct FieldSource3D {
     /// How the field bends light.
-    #[export(enum = (Repel = 0, Attract = 1, BlackHole = 2, Luneburg = 3, Fisheye = 4, Eaton = 5, Rod = 6, Mirage = 7, Sampled = 8, Turbulence = 9))]
-    #[var(set)]
+    #[export]
+    #[var(set, hint = ENUM, hint_string = "Repel,Attract,Black Hole,Luneburg,Fisheye,Eaton,Rod,Mirage,Sampled,Turbulence")]
     metric_model: i64,
 
     /// The shape outside which the field is zero.
@@ -98,8 +98,8 @@ pub struct FieldSource3D {
     pub custom_curve: Option<Gd<Curve>>,
 
     /// [constant FLAG_INVERT_SIGN] and [constant FLAG_HOLLOW], for a repelling or attracting field.
-    #[export(flags = (InvertSign = 1, Hollow = 2))]
-    #[var(set)]
+    #[export]
+    #[var(set, hint = FLAGS, hint_string = "Invert Sign,Hollow")]
     mode_flags: i64,
 
     /// The samples of [constant METRIC_SAMPLED], in its red channel. Headless Godot can read only a [NoiseTexture3D].

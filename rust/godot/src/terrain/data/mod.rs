@@ -32,8 +32,8 @@ pub struct HeightmapData {
     pub file: GString,
 
     /// How the colours of an image give heights.
-    #[export(enum = (Plain = 0, Terrarium = 1, TerrainRgb = 2))]
-    #[var(set)]
+    #[export]
+    #[var(set, hint = ENUM, hint_string = "Plain,Terrarium,Terrain-RGB")]
     encoding: i64,
 
     /// The columns and rows of a raw file. Zero takes it to be square.
