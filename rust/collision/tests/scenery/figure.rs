@@ -29,8 +29,6 @@ pub enum MeshKind {
 impl Figure {
     /// How many kinds [`Figure::random`] makes. Only the last is endless.
     pub const KINDS: usize = 10;
-    /// Those below this are convex.
-    pub const CONVEX_KINDS: usize = 5;
 
     /// A few metres across, and sometimes very thin.
     pub fn random(kind: usize, dice: &mut Dice) -> Self {
