@@ -45,6 +45,7 @@ pub fn check_glibc(library: &[u8]) -> Result<()> {
 fn with_zig(platform: Platform, target: &str, glibc: &str) -> Result<PathBuf> {
     let mut cargo = cross::cargo_for(platform.targets)?;
     use_zig(&mut cargo)?;
+    cargo.env("CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUSTFLAGS", "-Clink-arg=rust/godot/exports.def");
     process::run_as_progress(cargo.arg("zigbuild").args(CRATE).args(["--target", &format!("{target}{glibc}")]))?;
     Ok(cross::output().join(target))
 }
