@@ -7,6 +7,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
@@ -15,8 +16,9 @@ use crate::{exr_file, png_file};
 const PREFIX: &str = ".geodesic-";
 const SUFFIX: &str = ".partial";
 
-/// How often a write starts again after its temporary file has gone.
-const RETRIES: usize = 16;
+/// How often a write starts again after a failure that may pass.
+const RETRIES: usize = 40;
+const PAUSE: Duration = Duration::from_millis(50);
 
 #[derive(Debug, thiserror::Error)]
 pub enum FolderError {
@@ -69,12 +71,16 @@ impl Folder {
             partial.as_file().sync_all()?;
             partial.persist(&path).map(drop).map_err(|refusal| refusal.error)
         };
-        let was_swept = |result: &io::Result<()>| {
-            result
-                .as_ref()
-                .is_err_and(|it| matches!(it.kind(), ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle))
-        };
-        let result = (0..RETRIES).map(|_| attempt()).find(|result| !was_swept(result)).unwrap_or_else(attempt);
+        let mut result = attempt();
+        for _ in 0..RETRIES {
+            match result.as_ref().map_err(io::Error::kind) {
+                Err(ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle) => {}
+                // Windows replaces no file that is open, as a viewer or a virus scanner may have it for a moment.
+                Err(ErrorKind::PermissionDenied) if cfg!(windows) => std::thread::sleep(PAUSE),
+                _ => break,
+            }
+            result = attempt();
+        }
         result.map_err(|error| FolderError::Write(path, error))?;
         // Not every system can sync a folder. A rename that is lost only leaves the frame to be rendered again.
         File::open(&self.path).and_then(|folder| folder.sync_all()).ok();
