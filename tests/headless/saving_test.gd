@@ -59,10 +59,8 @@ func test_a_scene_survives_saving_as_text_and_as_binary():
 func test_a_scene_can_be_loaded_on_another_thread():
 	var original = _add_level()
 	var path = save_scene(original, "level.tscn")
-	check_equal(ResourceLoader.load_threaded_request(path, "", true), OK, "the request")
-	var loading = ResourceLoader.THREAD_LOAD_IN_PROGRESS
-	await until(func(): return ResourceLoader.load_threaded_get_status(path) != loading, "a load")
-	_check_copy(ResourceLoader.load_threaded_get(path).instantiate(), original)
+	var scene = await load_threaded(path)
+	_check_copy(scene.instantiate(), original)
 
 
 func test_a_scene_can_be_instantiated_on_another_thread():

@@ -39,15 +39,15 @@ func test_ten_thousand_frames_of_random_changes_leave_nothing_behind():
 
 ## Plays one saved level, and saves what becomes of it as the next.
 func _play(path, next_path):
+	var ground
 	for frame in FRAMES_A_LAP:
 		if frame % 250 == 0:
 			await _change_scene(path)
 		var level = get_tree().current_scene
 		if frame % 50 == 0:
-			_request(_save_ground())
+			ground = _start_loading(_save_ground())
 		elif frame % 50 == 10:
-			var ground = ResourceLoader.load_threaded_get(temp_path("ground.res"))
-			level.get_node("Ground").heightmap = ground
+			level.get_node("Ground").heightmap = ground.wait_to_finish()
 		if not level.get_node("Film").frame_rendered.is_connected(_count_picture):
 			level.get_node("Film").frame_rendered.connect(_count_picture)
 		_change(level)
@@ -61,15 +61,15 @@ func _play(path, next_path):
 ## Films are in mid-frame meanwhile. No frame passes while it loads, because headless Godot's own
 ## meshes and textures cannot be made on two threads at once.
 func _change_scene(path):
-	_request(path)
-	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
-		OS.delay_usec(200)
-	get_tree().change_scene_to_packed(ResourceLoader.load_threaded_get(path))
+	get_tree().change_scene_to_packed(_start_loading(path).wait_to_finish())
 	await get_tree().scene_changed
 
 
-func _request(path):
-	ResourceLoader.load_threaded_request(path, "", true, ResourceLoader.CACHE_MODE_IGNORE)
+## On a thread of its own, which cannot leak as Godot's queue does: see `load_threaded`.
+func _start_loading(path):
+	var thread = Thread.new()
+	thread.start(ResourceLoader.load.bind(path, "", ResourceLoader.CACHE_MODE_IGNORE))
+	return thread
 
 
 ## Heights that are loaded while frames go on.

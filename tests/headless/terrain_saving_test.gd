@@ -179,10 +179,7 @@ func test_every_source_can_be_loaded_and_instantiated_on_other_threads():
 	]
 	for index in cases.size():
 		var saved = _save(add(TerrainProvider3D.new(), cases[index][0]), "%d.tscn" % index)
-		check_equal(ResourceLoader.load_threaded_request(saved, "", true), OK, "the request")
-		var loading = ResourceLoader.THREAD_LOAD_IN_PROGRESS
-		await until(func(): return ResourceLoader.load_threaded_get_status(saved) != loading, saved)
-		var scene = ResourceLoader.load_threaded_get(saved)
+		var scene = await load_threaded(saved)
 		for copy in await on_threads(1, func(_index): return scene.instantiate()):
 			check_heights(add(copy), cases[index][1], "the heights of source %d" % index)
 

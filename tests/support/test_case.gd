@@ -78,6 +78,16 @@ func until(condition, expectation):
 	return true
 
 
+## Godot 4.6.3 leaks a resource that is collected between its worker's reporting it loaded and
+## letting go of it, with or without an addon. So the worker is given time to let go.
+func load_threaded(path):
+	check_equal(ResourceLoader.load_threaded_request(path, "", true), OK, "the request")
+	var loading = ResourceLoader.THREAD_LOAD_IN_PROGRESS
+	await until(func(): return ResourceLoader.load_threaded_get_status(path) != loading, path)
+	OS.delay_msec(200)
+	return ResourceLoader.load_threaded_get(path)
+
+
 ## Waits for `count` live frames that were captured after this call, and returns their ids.
 func live_frames(film, count = 1):
 	var now = Engine.get_process_frames()
