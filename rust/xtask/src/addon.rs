@@ -1,7 +1,9 @@
-//! Building the library into `addons/geodesic/`.
+//! Building the library, and the addon that holds it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 
@@ -9,18 +11,53 @@ use crate::platform::Platform;
 use crate::project::{self, Project};
 use crate::{process, workspace};
 
+const QUICK_PROFILE: &str = "quick";
+
+/// Set once this run has built a quick library.
+static QUICK_ADDONS: OnceLock<PathBuf> = OnceLock::new();
+
+/// The `addons` folder that this run's projects get.
+pub fn addons_folder() -> PathBuf {
+    QUICK_ADDONS.get().cloned().unwrap_or_else(|| workspace::root().join(project::ADDONS))
+}
+
 /// Builds the optimised addon, connects the workspace's Godot projects to it, and returns its folder.
 pub fn build() -> Result<PathBuf> {
-    let platform = Platform::host()?;
     process::run(workspace::cargo().args(["build", "--release", "-p", "geodesic-godot"]))?;
-    let root = workspace::root();
-    let addon = root.join("addons").join("geodesic");
-    let built = workspace::target().join("release").join(platform.cargo_library());
-    replace(&built, &addon.join("bin").join(platform.library()))?;
-
+    let addon = install("release")?;
     for name in [project::SAMPLE, project::TESTS, project::BENCHES] {
         Project::in_workspace(name).connect_addon()?;
     }
+    Ok(addon)
+}
+
+/// Builds a quick library into a copy of the addon under `target`, and returns that copy's folder. It stays out of
+/// `addons/geodesic`, because it is slower and may not run on another processor.
+pub fn build_quickly() -> Result<PathBuf> {
+    process::run(quick_cargo("build").args(["-p", "geodesic-godot"]))?;
+    let copy = workspace::target().join(QUICK_PROFILE).join(project::ADDONS);
+    project::mirror_scripts(&workspace::root().join(project::ADDONS), &copy)?;
+    QUICK_ADDONS.get_or_init(|| copy);
+    install(QUICK_PROFILE)
+}
+
+/// A Cargo command that compiles vector code for one level, where a release has four.
+pub fn quick_cargo(subcommand: &str) -> Command {
+    let mut command = workspace::cargo();
+    command.args([subcommand, "--profile", QUICK_PROFILE]);
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("bmi2") {
+        // `fearless_simd` leaves out the levels below the target's own.
+        command.args(["--config", r#"build.rustflags=["-Ctarget-cpu=x86-64-v3", "--cfg=disable_dispatch_avx512"]"#]);
+    }
+    command
+}
+
+fn install(profile: &str) -> Result<PathBuf> {
+    let (platform, addon) = (Platform::host()?, addons_folder().join("geodesic"));
+    let built = workspace::target().join(profile).join(platform.cargo_library());
+    replace(&built, &addon.join("bin").join(platform.library()))?;
+    let root = workspace::root();
     replace(&root.join("export_presets.cfg"), &root.join(project::SAMPLE).join("export_presets.cfg"))?;
     Ok(addon)
 }

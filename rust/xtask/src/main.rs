@@ -23,7 +23,7 @@ use crate::demo::Sample;
 use crate::engine::{Engine, Renderer, Screen};
 use crate::platform::Platform;
 use crate::project::Project;
-use crate::suite::Selection;
+use crate::suite::{Build, Selection};
 
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
@@ -35,8 +35,13 @@ Usage: cargo xtask COMMAND
                                linux.arm64, windows.x86_64 and macos
   package --from FOLDER        Make it from libraries that are built already
   library PLATFORM...          Build only those libraries, into dist/libraries/
+  check [FILTER]               Build a quick library, and run the Godot test files whose name contains FILTER
+  check --rust [ARGS]          Run `cargo test ARGS` with the same quick settings
+  check --build                Only build it, and print the folder of the addon that holds it
+  check --samples | ...        Run one part of `test` with it: --samples, --export, --editor, --render or --reference
   test [FILTER]                Run every check, or only the Godot test files whose name contains FILTER
   test --samples | --export    Check only the samples, or only exported games
+  test --reference             Check only against the outside rays and scenarios in ../shared/reference
   test --editor                Check only the gizmos, preview, help and reloading, in the editor
   test --package [ZIP]         Check only that the zip works in an empty project
   test --render                Check only the command that renders to files
@@ -70,15 +75,15 @@ fn run(arguments: &[&str]) -> Result<ExitCode> {
         ["demo", rest @ ..] => demo(&demo::COURTYARD, rest)?,
         ["bench", name, rest @ ..] if !name.starts_with('-') => bench(name, rest)?,
         ["bench", rest @ ..] => bench("film", rest)?,
-        ["test"] => return Ok(suite::run(Selection::Everything)),
-        ["test", "--samples"] => return Ok(suite::run(Selection::Samples)),
-        ["test", "--export"] => return Ok(suite::run(Selection::Export)),
-        ["test", "--render"] => return Ok(suite::run(Selection::Render)),
-        ["test", "--aarch64"] => return Ok(suite::run(Selection::Aarch64)),
-        ["test", "--editor"] => return Ok(suite::run(Selection::Editor)),
-        ["test", "--package"] => return Ok(suite::run(Selection::Package(None))),
-        ["test", "--package", zip] => return Ok(suite::run(Selection::Package(Some(Path::new(zip))))),
-        ["test", filter] => return Ok(suite::run(Selection::Files(filter))),
+        ["check", "--build"] => println!("{}", addon::build_quickly()?.display()),
+        ["check", "--rust", rest @ ..] => process::run(addon::quick_cargo("test").args(rest))?,
+        ["check"] => return Ok(suite::run(Selection::Files(""), Build::Quick)),
+        ["check", part] => return Ok(suite::run(Selection::named(part)?, Build::Quick)),
+        ["test"] => return Ok(suite::run(Selection::Everything, Build::Release)),
+        ["test", "--aarch64"] => return Ok(suite::run(Selection::Aarch64, Build::Release)),
+        ["test", "--package"] => return Ok(suite::run(Selection::Package(None), Build::Release)),
+        ["test", "--package", zip] => return Ok(suite::run(Selection::Package(Some(Path::new(zip))), Build::Release)),
+        ["test", part] => return Ok(suite::run(Selection::named(part)?, Build::Release)),
         _ => bail!("`{}` is not a command\n\n{USAGE}", arguments.join(" ")),
     }
     Ok(ExitCode::SUCCESS)

@@ -3,6 +3,7 @@
 use std::env::consts::EXE_SUFFIX;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 
@@ -13,6 +14,8 @@ use crate::{process, workspace};
 const GDTOOLKIT_VERSION: &str = "4.5.0";
 /// Both as their makers publish them on PyPI.
 const ZIG: [&str; 2] = ["cargo-zigbuild==0.24.1", "ziglang==0.15.2"];
+
+static APT: Mutex<()> = Mutex::new(());
 
 /// A program of gdtoolkit (`gdlint` or `gdformat`): from `PATH`, else from a Python environment in the cache.
 pub fn gdtoolkit(program: &str) -> Result<PathBuf> {
@@ -52,6 +55,8 @@ fn python_programs(requirements: &[&str]) -> Result<PathBuf> {
 
 /// Somewhere to open a window. Xvfb comes first, because it is the same on every machine and steals no focus.
 pub fn window() -> Result<Screen> {
+    // Another job may be half way through installing it.
+    drop(APT.lock());
     if cfg!(target_os = "linux") && ["xvfb-run", "xauth"].into_iter().all(|name| process::on_path(name).is_some()) {
         return Ok(Screen::Xvfb);
     }
@@ -93,6 +98,8 @@ pub fn install(what: &str, packages: &str) -> Result<()> {
     let advice = format!("install {what} (on Debian or Ubuntu: sudo apt-get install {packages})");
     let is_root = process::answer(Command::new("id").arg("-u")).is_some_and(|user| user == "0");
     ensure!(is_root && debian::is_this_system(), advice);
+    // Only one apt can run at a time.
+    let _lock = APT.lock();
     eprintln!("Installing {packages}");
     let mut apt = Command::new("apt-get");
     apt.env("DEBIAN_FRONTEND", "noninteractive").args(["-q", "install", "-y", "--no-install-recommends"]);

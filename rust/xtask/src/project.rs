@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use crate::workspace;
+use crate::{addon, workspace};
 
 pub const SAMPLE: &str = "godot-project";
 pub const TESTS: &str = "tests";
@@ -47,14 +47,18 @@ impl Project {
         &self.path
     }
 
-    /// Gives the project the workspace's `addons` folder: a link, or a fresh copy where links are not allowed.
+    /// Gives a project of the workspace the `addons` folder: a link, or a fresh copy where links are not allowed.
     pub fn connect_addon(&self) -> Result<()> {
         fs::create_dir_all(&self.path)?;
         let link = self.path.join(ADDONS);
-        if link.is_symlink() && !link.exists() {
-            fs::remove_file(&link).with_context(|| format!("delete the broken link {}", link.display()))?;
+        let addons = addon::addons_folder();
+        // A relative link still holds when the checkout is moved.
+        let target = addons.strip_prefix(workspace::root()).map_or(addons.clone(), |it| Path::new("..").join(it));
+        if fs::read_link(&link).is_ok_and(|old| old != target) {
+            // This removes the link, and not what it leads to.
+            fs::remove_dir_all(&link).with_context(|| format!("delete the old link {}", link.display()))?;
         }
-        if !link.is_symlink() && link_folder(&Path::new("..").join(ADDONS), &link).is_err() {
+        if !link.is_symlink() && link_folder(&target, &link).is_err() {
             copy_addons(&self.path)?;
         }
         self.list_extension()
@@ -73,10 +77,19 @@ impl Project {
     }
 }
 
-/// Copies the workspace's `addons` folder into `folder`.
+/// Copies the `addons` folder into `folder`.
 pub fn copy_addons(folder: &Path) -> Result<()> {
-    let addons = workspace::root().join(ADDONS);
+    let addons = addon::addons_folder();
     copy_files(&addons, &sources(&addons)?, &folder.join(ADDONS))
+}
+
+/// Makes `copy` hold the files of an `addons` folder and no others. The libraries of both are left alone.
+pub fn mirror_scripts(addons: &Path, copy: &Path) -> Result<()> {
+    let is_script = |file: &PathBuf| !file.starts_with("geodesic/bin");
+    for old in sources(copy)?.into_iter().filter(is_script) {
+        fs::remove_file(copy.join(old))?;
+    }
+    copy_files(addons, &sources(addons)?.into_iter().filter(is_script).collect::<Vec<_>>(), copy)
 }
 
 /// The GDScript files of a folder, relative to it.

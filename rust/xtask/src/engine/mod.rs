@@ -1,5 +1,6 @@
 //! Finding Godot, fetching it if there is none, and starting it.
 
+mod data_folder;
 pub mod debian;
 mod official;
 mod renderer;

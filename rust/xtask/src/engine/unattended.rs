@@ -5,13 +5,16 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
+use super::data_folder::DataFolder;
 use super::{Engine, Renderer};
 use crate::process::{self, Ending, Transcript};
 use crate::project::Project;
+use crate::workspace;
 
 const TIME_LIMIT: Duration = Duration::from_secs(180);
 /// Without a GPU, each new material takes Vulkan seconds to compile, and each frame of the editor a fifth of one.
@@ -95,7 +98,13 @@ impl Engine {
         let mut command = self.command();
         if screen == Screen::Xvfb {
             command = Command::new("xvfb-run");
-            command.arg("-a").env("GODOT_SILENCE_ROOT_WARNING", "1").env_remove("WAYLAND_DISPLAY");
+            // Runs that start together would otherwise find the same display free.
+            static NEXT_DISPLAY: AtomicU32 = AtomicU32::new(0);
+            let first = 100 + 10 * (NEXT_DISPLAY.fetch_add(1, Ordering::Relaxed) % 64);
+            command
+                .args(["-n", &first.to_string(), "-a"])
+                .env("GODOT_SILENCE_ROOT_WARNING", "1")
+                .env_remove("WAYLAND_DISPLAY");
             if let Some(limit) = limit {
                 command.args(["timeout", "--foreground", "--signal=KILL"]).arg(limit.as_secs().to_string());
             }
@@ -113,13 +122,16 @@ impl Engine {
 }
 
 fn record(command: &mut Command, arguments: &[&str], limit: Duration) -> Result<Transcript> {
-    let home = tempfile::tempdir()?;
+    let home = DataFolder::claim(&workspace::cache()?.join("godot-data"))?;
     command.env("XDG_DATA_HOME", home.path().join("data")).env("XDG_CONFIG_HOME", home.path().join("config"));
     command.env("GODOT_SILENCE_ROOT_WARNING", "1").args(["--no-header", "--fixed-fps", "60"]).args(arguments);
     let started = Instant::now();
     let mut transcript = process::record(command, limit + GRACE)?;
     if transcript.ending != Ending::Success && started.elapsed() >= limit {
         transcript.ending = Ending::OutOfTime(limit);
+    }
+    if transcript.ending == Ending::Success {
+        home.keep_shaders()?;
     }
     Ok(transcript)
 }
@@ -134,7 +146,7 @@ pub fn ensure_clean(transcript: &Transcript) -> Result<()> {
             && !TEMPLATE_FAULTS.iter().any(|fault| line.ends_with(fault))
     });
     if let Some(problem) = complaint.map(|(line, _)| line.to_owned()).or_else(|| fault(transcript)) {
-        transcript.log.lines().for_each(|line| println!("  | {line}"));
+        println!("  | {}", transcript.log.trim_end().replace('\n', "\n  | "));
         bail!(problem);
     }
     Ok(())

@@ -4,6 +4,7 @@ use std::fs;
 
 use anyhow::Result;
 
+use super::jobs::Jobs;
 use super::tally::{Counts, Tally};
 use crate::engine::{self, Engine, Screen};
 use crate::process::Transcript;
@@ -17,20 +18,24 @@ const SEEDS: [&str; 3] = ["0", "1", "2"];
 const BACK_ENDS: [(&str, &str, bool); 3] =
     [("builtin", "Jolt Physics", false), ("jolt", "Jolt Physics", true), ("godot", "GodotPhysics3D", true)];
 
-pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
+pub fn add<'a>(jobs: &mut Jobs<'a>, engine: &'a Engine) {
+    for back_end in BACK_ENDS {
+        jobs.add(format!("Controller reference, {}", back_end.0), move |tally| run(tally, engine, back_end));
+    }
+}
+
+fn run(tally: &mut Tally, engine: &Engine, (subject, physics, is_used): (&str, &str, bool)) -> Result<()> {
     let reference = workspace::root().join(REFERENCE);
     if !reference.is_dir() {
-        tally.skip(&format!("controller reference: there is no {REFERENCE}"));
+        tally.skip(&format!("controller reference, {subject}: there is no {REFERENCE}"));
         return Ok(());
     }
     let project = Project::scratch_copy(&reference)?;
-    for (subject, physics, is_used) in BACK_ENDS {
-        let settings = format!("[physics]\n3d/physics_engine={physics:?}\n[geodesic]\nphysics/enabled={is_used}\n");
-        fs::write(project.path().join("override.cfg"), settings)?;
-        for seed in SEEDS {
-            let arguments = ["--script", "res://scenarios.gd", "--", subject, seed];
-            judge(tally, &format!("{subject} seed {seed}"), &engine.run(&project, Screen::Headless, &arguments)?);
-        }
+    let settings = format!("[physics]\n3d/physics_engine={physics:?}\n[geodesic]\nphysics/enabled={is_used}\n");
+    fs::write(project.path().join("override.cfg"), settings)?;
+    for seed in SEEDS {
+        let arguments = ["--script", "res://scenarios.gd", "--", subject, seed];
+        judge(tally, &format!("{subject} seed {seed}"), &engine.run(&project, Screen::Headless, &arguments)?);
     }
     Ok(())
 }
@@ -52,7 +57,7 @@ fn judge(tally: &mut Tally, run: &str, transcript: &Transcript) {
     let fault = if any_failure { engine::breakdown(transcript) } else { engine::fault(transcript) };
     if let Some(fault) = fault.or_else(|| (!has_finished).then(|| "Godot quit before the last scenario".to_owned())) {
         tally.fail(&format!("{run}: {fault}"));
-        transcript.log.lines().for_each(|line| println!("  | {line}"));
+        tally.quote(&transcript.log);
     }
 }
 

@@ -1,10 +1,11 @@
 //! The GDScript tests: one engine process for each file, so that a crash or a hang costs only that file.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use super::jobs::Jobs;
 use super::tally::Tally;
 use crate::engine::{self, Engine, Renderer, Screen};
 use crate::prerequisites;
@@ -14,9 +15,10 @@ use crate::project::{self, Project};
 /// The last line of `tests/runner.gd`. Without it, the runner died part of the way through.
 const FINISHED: &str = "runner finished";
 
-pub fn run(tally: &mut Tally, engine: &Engine, filter: Option<&str>) -> Result<()> {
+/// Adds a job for each file whose name contains `filter`. A windowed one runs once for each renderer that it lists, or
+/// else under Compatibility.
+pub fn add<'a>(jobs: &mut Jobs<'a>, tally: &mut Tally, engine: &'a Engine, filter: &str) -> Result<()> {
     let project = Project::in_workspace(project::TESTS);
-    let filter = filter.unwrap_or_default();
     let scripts = project::scripts(project.path())?;
     let files_in = |folder| -> Vec<&PathBuf> {
         scripts.iter().filter(|script| script.starts_with(folder) && is_selected(script, filter)).collect()
@@ -27,41 +29,31 @@ pub fn run(tally: &mut Tally, engine: &Engine, filter: Option<&str>) -> Result<(
         "no *_test.gd in tests/headless or tests/windowed has \"{filter}\" in its name"
     );
 
-    for file in headless {
-        let transcript = engine.run(&project, Screen::Headless, &runner_arguments(&project::resource_path(file)))?;
-        report(tally, &file.display().to_string(), &transcript);
-    }
-    if !windowed.is_empty() {
-        match prerequisites::window() {
-            Ok(screen) => run_windowed(tally, engine, &project, &windowed, screen)?,
-            Err(reason) => windowed.iter().for_each(|file| tally.skip(&format!("{}: {reason:#}", file.display()))),
-        }
-    }
-    Ok(())
-}
-
-/// Runs each file once for each renderer that it lists, or else under Compatibility.
-fn run_windowed(
-    tally: &mut Tally,
-    engine: &Engine,
-    project: &Project,
-    files: &[&PathBuf],
-    screen: Screen,
-) -> Result<()> {
-    let vulkan = OnceCell::new();
-    for file in files {
-        let renderers = Renderer::declared_in(&project.path().join(file))?;
-        for renderer in renderers.unwrap_or(vec![Renderer::Compatibility]) {
+    let mut add_file = |name: String, file: &Path, screen, renderer| {
+        let script = project::resource_path(file);
+        jobs.add(name.clone(), move |tally| {
+            let arguments = ["--script", "res://runner.gd", "--", &script];
+            let transcript = engine.run_with(&Project::in_workspace(project::TESTS), screen, renderer, &arguments)?;
+            report(tally, &name, &transcript);
+            Ok(())
+        });
+    };
+    let (window, vulkan) = (LazyCell::new(prerequisites::window), OnceCell::new());
+    for file in windowed {
+        for renderer in Renderer::declared_in(&project.path().join(file))?.unwrap_or(vec![Renderer::Compatibility]) {
             let name = format!("{} ({renderer})", file.display());
-            if renderer.needs_vulkan()
-                && let Err(reason) = vulkan.get_or_init(|| engine.ensure_vulkan(screen))
-            {
-                tally.skip(&format!("{name}: {reason:#}"));
-                continue;
+            let screen = window.as_ref().and_then(|&screen| match renderer.needs_vulkan() {
+                true => vulkan.get_or_init(|| engine.ensure_vulkan(screen)).as_ref().map(|()| screen),
+                false => Ok(screen),
+            });
+            match screen {
+                Ok(screen) => add_file(name, file, screen, renderer),
+                Err(reason) => tally.skip(&format!("{name}: {reason:#}")),
             }
-            let script = project::resource_path(file);
-            report(tally, &name, &engine.run_with(project, screen, renderer, &runner_arguments(&script))?);
         }
+    }
+    for file in headless {
+        add_file(file.display().to_string(), file, Screen::Headless, Renderer::Compatibility);
     }
     Ok(())
 }
@@ -71,17 +63,13 @@ fn is_selected(script: &Path, filter: &str) -> bool {
     name.ends_with("_test.gd") && name.contains(filter)
 }
 
-fn runner_arguments(script: &str) -> [&str; 4] {
-    ["--script", "res://runner.gd", "--", script]
-}
-
 /// Counts a file's verdicts, and shows its log if any is a failure.
 fn report(tally: &mut Tally, name: &str, transcript: &Transcript) {
     let failures_before = tally.failures().len();
     judge(tally, name, transcript);
     if tally.failures().len() > failures_before {
-        println!("The log of {name}:");
-        transcript.log.lines().for_each(|line| println!("  | {line}"));
+        tally.say(&format!("The log of {name}:"));
+        tally.quote(&transcript.log);
     }
 }
 

@@ -8,18 +8,17 @@ use anyhow::{Context, Result};
 use super::tally::Tally;
 use crate::{prerequisites, process, project, workspace};
 
-pub fn run(tally: &mut Tally) {
-    tally.section("Rust lints", |tally| {
-        for arguments in ["fmt --all --check", "clippy --workspace --all-targets -- -D warnings", "check --workspace"] {
-            tally.check(&format!("cargo {arguments}"), process::run(workspace::cargo().args(arguments.split(' '))));
-        }
-        Ok(())
-    });
-    tally.section("GDScript lints", |tally| {
-        tally.check("gdlint", gdtoolkit("gdlint", &[]));
-        tally.check("gdformat --check", gdtoolkit("gdformat", &["--check"]));
-        Ok(())
-    });
+pub fn rust(tally: &mut Tally) -> Result<()> {
+    for arguments in ["fmt --all --check", "clippy --workspace --all-targets -- -D warnings", "check --workspace"] {
+        tally.check(&format!("cargo {arguments}"), process::run(workspace::cargo().args(arguments.split(' '))));
+    }
+    Ok(())
+}
+
+pub fn gdscript(tally: &mut Tally) -> Result<()> {
+    tally.check("gdlint", gdtoolkit("gdlint", &[]));
+    tally.check("gdformat --check", gdtoolkit("gdformat", &["--check"]));
+    Ok(())
 }
 
 fn gdtoolkit(program: &str, options: &[&str]) -> Result<()> {

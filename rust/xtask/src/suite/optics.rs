@@ -17,12 +17,8 @@ pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
     }
     let project = Project::scratch_copy(&reference)?;
     let transcript = engine.run(&project, Screen::Headless, &["--script", "res://check.gd", "--", "all"])?;
-    let mut counts = None;
-    for line in transcript.log.lines() {
-        // Indented, so that the script's count cannot be taken for the whole suite's.
-        println!("  {line}");
-        counts = Counts::from_summary(line).or(counts);
-    }
+    tally.quote(&transcript.log);
+    let counts = transcript.log.lines().rev().find_map(Counts::from_summary);
     let Counts { passed, failed, .. } = counts.unwrap_or_default();
     tally.add("optics reference", counts.unwrap_or_default());
     if let Some(fault) = if failed > 0 { engine::breakdown(&transcript) } else { engine::fault(&transcript) } {

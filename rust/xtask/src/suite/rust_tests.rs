@@ -21,7 +21,7 @@ pub fn count(tally: &mut Tally, name: &str, command: &mut Command) -> Result<()>
     let (mut reported_pass, mut reported_failure) = (false, false);
     for line in BufReader::new(cargo.stdout.take().expect("stdout is piped")).split(b'\n').map_while(Result::ok) {
         let line = String::from_utf8_lossy(&line);
-        println!("{line}");
+        tally.say(&line);
         if let Some(counts) = line.strip_prefix("test result:").and_then(Counts::from_summary) {
             reported_pass |= counts.passed > 0;
             reported_failure |= counts.failed > 0;

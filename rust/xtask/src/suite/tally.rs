@@ -30,12 +30,36 @@ pub struct Tally {
     counts: Counts,
     /// One entry or more whenever `counts.failed` is not zero.
     failures: Vec<String>,
+    /// The lines that wait for [`merge`](Self::merge), if it does not print them at once.
+    buffer: Option<Vec<String>>,
 }
 
 impl Tally {
+    pub fn buffered() -> Self {
+        Self { buffer: Some(Vec::new()), ..Self::default() }
+    }
+
+    pub fn say(&mut self, line: &str) {
+        match &mut self.buffer {
+            Some(lines) => lines.push(line.to_owned()),
+            None => println!("{line}"),
+        }
+    }
+
+    /// Shows a program's log, set off so that its lines cannot be taken for verdicts or counts.
+    pub fn quote(&mut self, log: &str) {
+        log.lines().for_each(|line| self.say(&format!("  | {line}")));
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        other.buffer.iter().flatten().for_each(|line| self.say(line));
+        self.count(other.counts);
+        self.failures.extend(other.failures);
+    }
+
     /// Runs a group of checks under a heading. If the group cannot go on, that is one failure.
     pub fn section(&mut self, title: &str, checks: impl FnOnce(&mut Self) -> Result<()>) {
-        println!("\n== {title}");
+        self.say(&format!("\n== {title}"));
         if let Err(error) = checks(self) {
             self.fail(&format!("{title}: {error:#}"));
         }
@@ -49,29 +73,33 @@ impl Tally {
     }
 
     pub fn pass(&mut self, name: &str) {
-        println!("ok {name}");
+        self.say(&format!("ok {name}"));
         self.counts.passed += 1;
     }
 
     pub fn fail(&mut self, name_and_reason: &str) {
-        println!("FAIL {name_and_reason}");
+        self.say(&format!("FAIL {name_and_reason}"));
         self.counts.failed += 1;
         self.failures.push(name_and_reason.to_owned());
     }
 
     pub fn skip(&mut self, name_and_reason: &str) {
-        println!("skip {name_and_reason}");
+        self.say(&format!("skip {name_and_reason}"));
         self.counts.skipped += 1;
     }
 
     /// Adds the results of a program that has already printed its own details.
     pub fn add(&mut self, name: &str, counts: Counts) {
-        self.counts.passed += counts.passed;
-        self.counts.failed += counts.failed;
-        self.counts.skipped += counts.skipped;
+        self.count(counts);
         if counts.failed > 0 {
             self.failures.push(format!("{name}: {} of them, listed above", counts.failed));
         }
+    }
+
+    fn count(&mut self, counts: Counts) {
+        self.counts.passed += counts.passed;
+        self.counts.failed += counts.failed;
+        self.counts.skipped += counts.skipped;
     }
 
     pub fn failures(&self) -> &[String] {
