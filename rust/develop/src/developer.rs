@@ -8,9 +8,10 @@ use crate::adjust::finish;
 use crate::glow::Pyramid;
 use crate::lanes::{BRIGHTEST, LANES, Rgb, by_channel, confine};
 use crate::resample::{Enlarger, Filter, Resampling};
-use crate::sheet::Rows;
+use crate::round::Rim;
+use crate::sheet::{Rows, Sheet};
 use crate::tone::{Curve, with_glow};
-use crate::{Adjustments, Grade, Texel};
+use crate::{Adjustments, Alpha, Grade, Layout, Texel};
 
 /// The working memory, kept from frame to frame. No picture depends on what it held before.
 #[derive(Default)]
@@ -18,6 +19,8 @@ pub struct Developer {
     pyramid: Pyramid,
     glow_growth: Resampling,
     map_growth: Resampling,
+    /// See [`Rim::extend`].
+    extended: Sheet,
 }
 
 /// The last pass.
@@ -30,10 +33,11 @@ struct Print<'a> {
     glow: Option<(Rows<'a>, &'a Resampling)>,
     map: Option<(Rows<'a>, &'a Resampling)>,
     glow_gain: f32,
+    rim: Option<Rim>,
 }
 
 impl Developer {
-    /// Writes opaque sRGB codes, on the threads of rayon's current pool. Negative light and NaN are black.
+    /// Writes sRGB codes, on the threads of rayon's current pool. Negative light and NaN are black.
     ///
     /// # Panics
     /// Unless `pixels` and `out` both fill `size`.
@@ -52,14 +56,17 @@ impl Developer {
         let film = Rows { size, stride: width, texels: pixels };
         let curve = Curve::new(grade.tone_mapper);
         let adjustments = grade.adjustments.as_ref().map(|adjustments| (adjustments, adjustments.gain()));
-        let mut print = Print { film, grade, curve, adjustments, glow: None, map: None, glow_gain: 0.0 };
+        let rim = (grade.layout == Layout::Dome).then(|| Rim::new(size, grade.shown_size.unwrap_or(size)));
+        let mut print = Print { film, grade, curve, adjustments, glow: None, map: None, glow_gain: 0.0, rim };
         if let Some(glow) = &grade.glow {
-            let (sum, gain) = self.pyramid.build(level, film, glow, grade.exposure, grade.shown_size.unwrap_or(size));
+            let source = rim.map_or(film, |rim| rim.extend(film, &mut self.extended));
+            let (sum, gain) = self.pyramid.build(level, source, glow, grade);
             let is_smooth = glow.is_bicubic && sum.size != size;
-            self.glow_growth.set(if is_smooth { Filter::Cubic } else { Filter::Linear }, sum.size, size);
+            let filter = if is_smooth { Filter::Cubic } else { Filter::Linear };
+            self.glow_growth.set(filter, sum.size, size, grade.layout == Layout::Equirectangular);
             (print.glow, print.glow_gain) = (Some((sum, &self.glow_growth)), gain * glow.gain());
             if let Some(map) = glow.map.as_ref().filter(|_| glow.map_strength > 0.001) {
-                self.map_growth.set(Filter::Linear, map.rows().size, size);
+                self.map_growth.set(Filter::Linear, map.rows().size, size, false);
                 print.map = Some((map.rows(), &self.map_growth));
             }
         }
@@ -71,6 +78,11 @@ impl Developer {
     }
 }
 
+fn unpremultiplied(&[red, green, blue, alpha]: &Texel) -> Texel {
+    let scale = if alpha > 0.0 { alpha.min(1.0).recip() } else { 0.0 };
+    [red * scale, green * scale, blue * scale, alpha]
+}
+
 impl Print<'_> {
     #[inline(always)]
     fn band<S: Simd>(&self, simd: S, top: usize, rows: &mut [[u8; 4]]) {
@@ -78,13 +90,20 @@ impl Print<'_> {
         for (enlarger, source) in enlargers.iter_mut().zip([self.glow, self.map]) {
             source.inspect(|(_, growth)| enlarger.reset(growth, self.film.size.x));
         }
+        let mut straight = Vec::new();
         for (y, codes) in (top..).zip(rows.chunks_exact_mut(self.film.stride)) {
             for (enlarger, source) in enlargers.iter_mut().zip([self.glow, self.map]) {
                 if let Some((picture, growth)) = source {
                     enlarger.go_to_row(simd, picture, growth, y);
                 }
             }
-            let (whole, rest) = self.film.row(y as u32).as_chunks::<LANES>();
+            let mut pixels = self.film.row(y as u32);
+            if self.grade.alpha == Alpha::Straight {
+                straight.clear();
+                straight.extend(pixels.iter().map(unpremultiplied));
+                pixels = &straight;
+            }
+            let (whole, rest) = pixels.as_chunks::<LANES>();
             let mut last = [[0.0; 4]; LANES];
             last[..rest.len()].copy_from_slice(rest);
             for (block, codes) in codes.chunks_mut(LANES).enumerate() {
@@ -93,6 +112,12 @@ impl Print<'_> {
                     Ok(codes) => *codes = made,
                     Err(_) => codes.copy_from_slice(&made[..rest.len()]),
                 }
+            }
+            if self.grade.alpha != Alpha::Opaque {
+                codes.iter_mut().zip(pixels).for_each(|(code, pixel)| code[3] = (pixel[3] * 255.0 + 0.5) as u8);
+            }
+            if let Some(rim) = &self.rim {
+                rim.clear_outside(y, pixels, codes);
             }
         }
     }

@@ -5,13 +5,14 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
 use crate::lanes::{F, confine, load, splat, store, texel_maxima, texel_sums};
 use crate::resample::{Filter, Resampling, Taps, down};
+use crate::round::{weigh_rows, widen_rows};
 use crate::sheet::{Rows, Sheet, padded};
-use crate::{Glow, Texel};
+use crate::{Glow, Grade, Layout, Texel};
 
 /// The blur's reach to each side, and its variance, in a level's texels.
 const REACH: usize = 4;
@@ -38,23 +39,26 @@ struct Layer {
 struct Shrink {
     columns: Taps,
     rows: Taps,
-    made_for: (UVec2, UVec2),
+    made_for: (UVec2, UVec2, bool),
 }
 
 /// The making of one level.
 struct Blur<'a> {
     source: Rows<'a>,
     shrink: &'a Shrink,
-    width: u32,
+    size: UVec2,
     /// From the centre outward, for each axis.
     kernels: [[f32; REACH + 1]; 2],
+    /// For a panorama, which is blurred on the sphere: the variances of those.
+    on_sphere: Option<Vec2>,
     glow: &'a Glow,
     exposure: f32,
 }
 
 impl Pyramid {
     /// Returns the sum of the levels, and what it is still to be multiplied by.
-    pub fn build(&mut self, level: Level, film: Rows, glow: &Glow, exposure: f32, shown: UVec2) -> (Rows<'_>, f32) {
+    pub fn build(&mut self, level: Level, film: Rows, glow: &Glow, grade: &Grade) -> (Rows<'_>, f32) {
+        let (shown, is_panorama) = (grade.shown_size.unwrap_or(film.size), grade.layout == Layout::Equirectangular);
         let weights = glow.weights();
         for index in 0..weights.len() {
             let (below, rest) = self.layers.split_at_mut(index);
@@ -62,14 +66,18 @@ impl Pyramid {
             // No level is finer than the film. One that would be takes a narrower blur.
             let nominal = (shown >> (index as u32 + 1)).max(UVec2::ONE);
             let size = nominal.min(film.size);
-            shrink.set(source.size, size);
-            let kernels = (size.as_vec2() / nominal.as_vec2()).to_array().map(kernel);
-            let blur = Blur { source, shrink, width: size.x, kernels, glow, exposure };
+            shrink.set(source.size, size, is_panorama);
+            let scale = size.as_vec2() / nominal.as_vec2();
+            let (kernels, on_sphere) = (scale.to_array().map(kernel), is_panorama.then(|| scale * scale * VARIANCE));
+            let blur = Blur { source, shrink, size, kernels, on_sphere, glow, exposure: grade.exposure };
             in_bands(sheet, size, |top, rows| {
                 if index == 0 {
                     dispatch!(level, simd => blur.band::<_, true>(simd, top, rows));
                 } else {
                     dispatch!(level, simd => blur.band::<_, false>(simd, top, rows));
+                }
+                if let Some(variance) = on_sphere {
+                    widen_rows(rows, top, size, variance.x);
                 }
             });
         }
@@ -82,7 +90,7 @@ impl Pyramid {
             let size = sheet.rows().size;
             // Between equal sizes, a linear filter is a copy.
             let is_smooth = glow.is_bicubic && above.size != size;
-            growth.set(if is_smooth { Filter::Quadratic } else { Filter::Linear }, above.size, size);
+            growth.set(if is_smooth { Filter::Quadratic } else { Filter::Linear }, above.size, size, is_panorama);
             let sum = Sum { above, growth, width: size.x, weights: (weights[index], gain) };
             in_bands(sheet, size, |top, rows| dispatch!(level, simd => sum.band(simd, top, rows)));
             gain = 1.0;
@@ -111,17 +119,20 @@ fn kernel(scale: f32) -> [f32; REACH + 1] {
 }
 
 impl Shrink {
-    fn set(&mut self, old: UVec2, new: UVec2) {
-        if std::mem::replace(&mut self.made_for, (old, new)) != (old, new) {
-            self.columns.set(Filter::Linear, old.x, new.x, with_margins(padded(new.x), new.x));
-            self.rows.set(Filter::Linear, old.y, new.y, with_margins(new.y as usize, new.y));
+    fn set(&mut self, old: UVec2, new: UVec2, wraps: bool) {
+        if std::mem::replace(&mut self.made_for, (old, new, wraps)) != (old, new, wraps) {
+            self.columns.set(Filter::Linear, old.x, new.x, wraps, with_margins(padded(new.x), new.x, wraps));
+            self.rows.set(Filter::Linear, old.y, new.y, false, with_margins(new.y as usize, new.y, wraps));
         }
     }
 }
 
 /// The texels from `-REACH` to `count + REACH`. Beyond an edge Godot repeats the last two in turn.
-fn with_margins(count: usize, length: u32) -> impl Iterator<Item = u32> {
+fn with_margins(count: usize, length: u32, wraps: bool) -> impl Iterator<Item = u32> {
     (0..count + 2 * REACH).map(move |place| {
+        if wraps {
+            return (place as i64 - REACH as i64).rem_euclid(length.into()) as u32;
+        }
         let pair = ((place & !1).saturating_sub(REACH) as u32).min(length.saturating_sub(2));
         (pair + (place & 1) as u32).min(length - 1)
     })
@@ -131,7 +142,7 @@ impl Blur<'_> {
     /// The first level also picks out the light that glows.
     #[inline(always)]
     fn band<S: Simd, const IS_FIRST: bool>(&self, simd: S, top: usize, rows: &mut [Texel]) {
-        let stride = padded(self.width);
+        let stride = padded(self.size.x);
         let mut memory = vec![[0.0; 4]; self.source.stride + (stride + 2 * REACH) + SPAN * stride];
         let (mixed, rest) = memory.split_at_mut(self.source.stride);
         let (shrunk, ring) = rest.split_at_mut(stride + 2 * REACH);
@@ -159,11 +170,24 @@ impl Blur<'_> {
 
             let Some(y) = step.checked_sub(2 * REACH) else { continue };
             let near: [&[Texel]; SPAN] = std::array::from_fn(|row| &ring[(y + row) % SPAN * stride..][..stride]);
+            let uneven = self.on_sphere.map(|variance| {
+                let mut weights: [f32; SPAN] = std::array::from_fn(|row| upright[row.abs_diff(REACH)]);
+                weigh_rows(&mut weights, top + y, self.size.y, variance.y);
+                weights
+            });
             for (quad, texels) in rows[y * stride..][..stride].chunks_exact_mut(4).enumerate() {
                 let x = 4 * quad;
-                let mut sum = load(simd, &near[REACH][x..]) * upright[0];
-                for tap in 1..=REACH {
-                    sum += (load(simd, &near[REACH - tap][x..]) + load(simd, &near[REACH + tap][x..])) * upright[tap];
+                let mut sum = splat(simd, 0.0);
+                if let Some(weights) = &uneven {
+                    for (row, &weight) in near.iter().zip(weights) {
+                        sum += load(simd, &row[x..]) * weight;
+                    }
+                } else {
+                    sum = load(simd, &near[REACH][x..]) * upright[0];
+                    for tap in 1..=REACH {
+                        sum +=
+                            (load(simd, &near[REACH - tap][x..]) + load(simd, &near[REACH + tap][x..])) * upright[tap];
+                    }
                 }
                 store(if IS_FIRST { self.glowing(sum, damping) } else { sum * self.glow.strength }, texels);
             }

@@ -16,6 +16,29 @@ pub struct Grade {
     /// The size that the picture is stretched to when it is shown. Glow's radii count in those pixels, so it keeps its
     /// look when the film shrinks. `None` is the picture's own size.
     pub shown_size: Option<UVec2>,
+    pub layout: Layout,
+    pub alpha: Alpha,
+}
+
+/// How a picture's pixels lie round the camera. The numbers are part of the script API.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// A flat rectangle.
+    Camera = 0,
+    /// The whole sphere: the left and right edges meet, and the top and bottom ones are points.
+    Equirectangular = 1,
+    /// The largest circle that fits, with black round it.
+    Dome = 2,
+}
+
+/// The alpha of the codes. The light that they are made from is always premultiplied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alpha {
+    Opaque,
+    /// As in the texture of a transparent viewport.
+    Premultiplied,
+    /// As in a PNG file.
+    Straight,
 }
 
 /// `white` is the exposed light that comes out as 1.
@@ -74,7 +97,15 @@ pub struct Adjustments {
 
 impl Default for Grade {
     fn default() -> Self {
-        Self { exposure: 1.0, tone_mapper: ToneMapper::Linear, glow: None, adjustments: None, shown_size: None }
+        Self {
+            exposure: 1.0,
+            tone_mapper: ToneMapper::Linear,
+            glow: None,
+            adjustments: None,
+            shown_size: None,
+            layout: Layout::Camera,
+            alpha: Alpha::Opaque,
+        }
     }
 }
 
@@ -133,6 +164,7 @@ impl Grade {
                 correction: it.correction.clone(),
             }),
             shown_size: self.shown_size.filter(|size| size.min_element() > 0),
+            ..*self
         }
     }
 }

@@ -10,12 +10,13 @@ mod glow;
 mod grade;
 mod lanes;
 mod resample;
+mod round;
 mod sheet;
 mod tone;
 
 pub use adjust::Correction;
 pub use developer::Developer;
-pub use grade::{Adjustments, Blend, Glow, Grade, ToneMapper};
+pub use grade::{Adjustments, Alpha, Blend, Glow, Grade, Layout, ToneMapper};
 pub use sheet::Sheet;
 
 /// Red, green, blue and alpha.

@@ -21,7 +21,7 @@ pub struct Tap {
     pub weight: f32,
 }
 
-/// For each texel of a new row or column, the old ones that it is made from. Edges are repeated.
+/// For each texel of a new row or column, the old ones that it is made from. Edges are repeated, or else joined.
 #[derive(Default)]
 pub struct Taps {
     each: usize,
@@ -50,7 +50,7 @@ impl Filter {
 
 impl Taps {
     /// `centres` are new texels' indices, which may repeat.
-    pub fn set(&mut self, filter: Filter, old: u32, new: u32, centres: impl Iterator<Item = u32>) {
+    pub fn set(&mut self, filter: Filter, old: u32, new: u32, wraps: bool, centres: impl Iterator<Item = u32>) {
         let ratio = f64::from(old) / f64::from(new);
         // Halving is a plain look-up, as on a GPU, even from three texels to one. Beyond that it would miss texels.
         let stretch = if ratio > 3.0 { ratio / 2.0 } else { 1.0 };
@@ -61,7 +61,7 @@ impl Taps {
             let first = (place - filter.radius() * stretch).floor() + 1.0;
             let start = self.taps.len();
             self.taps.extend((0..self.each).map(|tap| first + tap as f64).map(|at| Tap {
-                index: (at as u32).min(old - 1),
+                index: if wraps { at.rem_euclid(old.into()) as u32 } else { (at as u32).min(old - 1) },
                 weight: filter.weight((at - place).abs() / stretch) as f32,
             }));
             let scale = self.taps[start..].iter().map(|tap| tap.weight).sum::<f32>().recip();
@@ -120,14 +120,15 @@ pub fn down<S: Simd, const IS_RAW: bool>(simd: S, old: Rows, taps: &[Tap], new: 
 pub struct Resampling {
     pub columns: Taps,
     pub rows: Taps,
-    made_for: Option<(Filter, UVec2, UVec2)>,
+    made_for: Option<(Filter, UVec2, UVec2, bool)>,
 }
 
 impl Resampling {
-    pub fn set(&mut self, filter: Filter, old: UVec2, new: UVec2) {
-        if self.made_for.replace((filter, old, new)) != self.made_for {
-            self.columns.set(filter, old.x, new.x, 0..new.x);
-            self.rows.set(filter, old.y, new.y, 0..new.y);
+    /// With `wraps`, the left and right edges are joined.
+    pub fn set(&mut self, filter: Filter, old: UVec2, new: UVec2, wraps: bool) {
+        if self.made_for.replace((filter, old, new, wraps)) != self.made_for {
+            self.columns.set(filter, old.x, new.x, wraps, 0..new.x);
+            self.rows.set(filter, old.y, new.y, false, 0..new.y);
         }
     }
 }

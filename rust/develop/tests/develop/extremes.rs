@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use geodesic_develop::{Adjustments, Blend, Correction, Developer, Glow, Grade, Sheet, Texel, ToneMapper};
+use geodesic_develop::{
+    Adjustments, Alpha, Blend, Correction, Developer, Glow, Grade, Layout, Sheet, Texel, ToneMapper,
+};
 use geodesic_pool::Pool;
 use glam::{UVec2, UVec3};
 use proptest::array::uniform;
@@ -59,8 +61,9 @@ fn adjustments() -> impl Strategy<Value = Adjustments> {
 
 fn grade() -> impl Strategy<Value = Grade> {
     let shown = option::of(uniform(prop_oneof![0..300_u32, Just(u32::MAX)]));
-    (uniform(number()), 0..5_usize, option::weighted(0.8, glow()), option::of(adjustments()), shown).prop_map(
-        |([exposure, white, contrast], mapper, glow, adjustments, shown)| Grade {
+    let choices = (0..5_usize, 0..3_usize, 0..3_usize);
+    (uniform(number()), choices, option::weighted(0.8, glow()), option::of(adjustments()), shown).prop_map(
+        |([exposure, white, contrast], (mapper, layout, alpha), glow, adjustments, shown)| Grade {
             exposure,
             tone_mapper: [
                 ToneMapper::Linear,
@@ -72,6 +75,8 @@ fn grade() -> impl Strategy<Value = Grade> {
             glow,
             adjustments,
             shown_size: shown.map(UVec2::from),
+            layout: [Layout::Camera, Layout::Equirectangular, Layout::Dome][layout],
+            alpha: [Alpha::Opaque, Alpha::Premultiplied, Alpha::Straight][alpha],
         },
     )
 }

@@ -2,6 +2,7 @@
 
 mod extremes;
 mod glow;
+mod round;
 mod tones;
 
 use geodesic_develop::{Developer, Grade, Texel};
