@@ -8,7 +8,7 @@ mod png_file;
 
 pub use exr_file::{Channel, encode_exr};
 pub use folder::{Folder, FolderError};
-pub use png_file::encode_png;
+pub use png_file::{encode_png, encode_png_with_alpha};
 
 #[derive(Debug, thiserror::Error)]
 pub enum EncodeError {

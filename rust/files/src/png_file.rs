@@ -11,10 +11,19 @@ use crate::{EncodeError, check_size};
 const END: &[u8; 12] = b"\0\0\0\0IEND\xAE\x42\x60\x82";
 
 pub fn encode_png(size: UVec2, codes: &[[u8; 3]]) -> Result<Vec<u8>, EncodeError> {
+    encode(size, codes, png::ColorType::Rgb)
+}
+
+/// The colours must not be premultiplied.
+pub fn encode_png_with_alpha(size: UVec2, codes: &[[u8; 4]]) -> Result<Vec<u8>, EncodeError> {
+    encode(size, codes, png::ColorType::Rgba)
+}
+
+fn encode<const N: usize>(size: UVec2, codes: &[[u8; N]], color: png::ColorType) -> Result<Vec<u8>, EncodeError> {
     check_size(size, codes.len())?;
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, size.x, size.y);
-    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_color(color);
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     // Tighter compression takes longer than rendering the frame.
     encoder.set_compression(png::Compression::Fast);

@@ -1,28 +1,31 @@
 //! Finds the pixels that need more samples.
 
-use glam::{UVec2, Vec3};
+use glam::{UVec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::Pixel;
+use crate::hybrid::coverage_in;
 use crate::intersect::RaySet;
 use crate::tile::{TILE, rays_where};
 
 /// A pixel needs more where a channel differs by this much from a neighbour's, on a scale that is nearly the eye's.
 const STEP: f32 = 0.06;
 
-/// Fills `marks` with each tile's such pixels, row by row. Pixels whose alpha is zero were not traced.
-pub fn mark(pixels: &[Pixel], size: UVec2, marks: &mut Vec<RaySet>) {
+/// Fills `marks` with each tile's such pixels, row by row. Hybrid pixels whose alpha is zero were not traced.
+pub fn mark(pixels: &[Pixel], size: UVec2, is_hybrid: bool, marks: &mut Vec<RaySet>) {
     let tiles = size.map(|side| side.div_ceil(TILE));
     let mark_tile = |tile: u32| {
         // With a border of the pixels round it.
         const SIDE: usize = TILE as usize + 2;
         let corner = UVec2::new(tile % tiles.x, tile / tiles.x) * TILE;
-        let tones: [[Option<Vec3>; SIDE]; SIDE] = std::array::from_fn(|y| {
+        let tones: [[Option<Vec4>; SIDE]; SIDE] = std::array::from_fn(|y| {
             std::array::from_fn(|x| {
                 let place = (corner + UVec2::new(x as u32, y as u32)).wrapping_sub(UVec2::ONE);
                 let pixel =
                     place.cmplt(size).all().then(|| pixels[place.y as usize * size.x as usize + place.x as usize]);
-                pixel.filter(|pixel| pixel[3] != 0.0).map(|pixel| Vec3::from_slice(&pixel).map(tone))
+                pixel.filter(|pixel| !is_hybrid || pixel[3] != 0.0).map(|pixel| {
+                    Vec3::from_slice(&pixel).map(tone).extend(if is_hybrid { coverage_in(pixel[3]) } else { pixel[3] })
+                })
             })
         });
         rays_where(|place| {

@@ -111,7 +111,7 @@ impl Film {
         let sweep = Sweep { tiles: &self.tiles, coverings, region, samples, marks: None };
         sweep.run(&mut stages, pixels, guide, &mut stats);
         if sweep.samples.start == 0 && settings.adaptive_samples > 0 && settings.view.is_averaged() {
-            contrast::mark(pixels, region.size, &mut self.marks);
+            contrast::mark(pixels, region.size, coverings.is_some(), &mut self.marks);
             let samples = sweep.samples.end..sweep.samples.end + settings.adaptive_samples;
             Sweep { samples, marks: Some(&self.marks), ..sweep }.run(&mut stages, pixels, guide, &mut stats);
         }

@@ -16,7 +16,8 @@ use crate::{Region, Shot};
 /// A region's sides are multiples of this, so that its textures seldom change size as a field moves.
 const REGION_STEP: u32 = 2 * TILE;
 
-/// Where a hybrid pixel's colour should come from. The picture's alpha holds these numbers.
+/// Where a hybrid pixel's colour should come from. The picture's alpha holds these numbers, plus half of the share of a
+/// bent pixel that is [clear](crate::Background).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     /// Its ray meets no field, so Godot's pixel stays.
@@ -27,6 +28,16 @@ pub enum Verdict {
     Either = 2,
     /// The same, and the film has only a stand-in for its material.
     Rasterised = 3,
+}
+
+/// A hybrid pixel's alpha.
+#[inline(always)]
+pub fn with_coverage(verdict: f32, coverage: f32) -> f32 {
+    if verdict == 0.0 { 0.0 } else { verdict + 0.5 * (1.0 - coverage).max(0.0) }
+}
+
+pub fn coverage_in(alpha: f32) -> f32 {
+    1.0 - 2.0 * alpha.fract()
 }
 
 /// The shapes in which light bends or discs shine, and the pixels that each may cover.

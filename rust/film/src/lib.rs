@@ -31,6 +31,6 @@ pub use film::{Film, Pixel, Region, Stats};
 pub use hybrid::Verdict;
 pub use level::SimdLevel;
 pub use live::{LiveFilm, LiveFrame, Order, Overlay};
-pub use settings::{Settings, View};
+pub use settings::{Background, Settings, View};
 pub use shot::{RenderError, Shot};
 pub use timing::TimingWindow;

@@ -11,7 +11,7 @@ use glam::UVec2;
 
 use crate::budget::scaled;
 use crate::film::Canvas;
-use crate::{Budget, Film, Pixel, RenderError, Settings, Shot, Stats, View};
+use crate::{Background, Budget, Film, Pixel, RenderError, Settings, Shot, Stats, View};
 
 /// Renders one frame at a time in the background. Dropping it abandons that frame within a tile's time.
 pub struct LiveFilm {
@@ -140,8 +140,10 @@ impl From<Shot> for Order {
 }
 
 impl Order {
+    /// A picture that is laid over another is graded together with that.
     fn is_developed(&self) -> bool {
-        self.shot.settings.view == View::Beauty && !self.is_hybrid && !self.grade.is_neutral()
+        let Settings { view, background, .. } = self.shot.settings;
+        view == View::Beauty && !self.is_hybrid && background != Background::Canvas && !self.grade.is_neutral()
     }
 
     fn shows_the_same_as(&self, other: &Self) -> bool {
@@ -217,7 +219,10 @@ fn untoned(grade: &Grade) -> Vec<f32> {
     const STEPS: u32 = 4096;
     let grey = |step: usize| (step as f32 / STEPS as f32 * 24.0 - 16.0).exp2();
     let greys: Vec<Pixel> = (0..STEPS as usize).map(|step| [grey(step); 4]).collect();
-    let (tone, mut codes) = (Grade { glow: None, adjustments: None, ..grade.clone() }, vec![[0; 4]; greys.len()]);
+    let (tone, mut codes) = (
+        Grade { exposure: grade.exposure, tone_mapper: grade.tone_mapper, ..Grade::default() },
+        vec![[0; 4]; greys.len()],
+    );
     Developer::default().develop(&tone, UVec2::new(STEPS, 1), &greys, &mut codes);
     let first = |code: u8| codes.partition_point(|it| it[1] < code);
     (0..=255).map(|code: u8| grey(first(code).midpoint(first(code.saturating_add(1))))).collect()

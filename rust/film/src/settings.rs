@@ -28,10 +28,23 @@ impl View {
     }
 }
 
+/// What a beauty picture's alpha says of the rays that escape in the camera's own world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Background {
+    /// Alpha is 1 everywhere.
+    Opaque,
+    /// They count as clear. Light that a surface only adds covers as much as it is bright, since most programs show
+    /// nothing where alpha is 0.
+    Transparent,
+    /// They count as clear, for a picture that is laid over another as premultiplied. Added light covers nothing.
+    Canvas,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     pub size: UVec2,
     pub view: View,
+    pub background: Background,
     /// The error aimed for: radians for an escape, and a share of the path length for a hit.
     pub tolerance: f32,
     /// Rays a pixel.
@@ -55,6 +68,7 @@ impl Settings {
         Self {
             size,
             view: View::Beauty,
+            background: Background::Opaque,
             tolerance: 0.002,
             samples: 1,
             adaptive_samples: 0,
@@ -71,6 +85,10 @@ impl Settings {
     /// Whether every ray's redshift is needed, and not only a disc's.
     pub(crate) fn shows_shift(&self) -> bool {
         self.view == View::Redshift || (self.view == View::Beauty && self.shifts_colors)
+    }
+
+    pub(crate) fn has_alpha(&self) -> bool {
+        self.view == View::Beauty && self.background != Background::Opaque
     }
 
     pub(crate) fn passes(&self) -> u32 {

@@ -117,7 +117,7 @@ impl Sweep<'_> {
             dispatch!(level, simd => tile.guide.copy_to(simd, Rows { band: guide, width, left }));
         } else {
             let weight = self.samples.len() as f32 / self.samples.end as f32;
-            tile.pixels.blend_into(Rows { band: pixels, width, left }, &rays, weight);
+            tile.pixels.blend_into(Rows { band: pixels, width, left }, &rays, weight, self.coverings.is_some());
         }
         (rays.iter().map(|lanes| u64::from(lanes.count_ones())).sum::<u64>() * self.samples.len() as u64, steps)
     }

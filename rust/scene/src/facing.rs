@@ -1,10 +1,11 @@
-//! Instances that depend on the camera: billboards, fixed sizes and visibility ranges; and lights that it does not see.
+//! Instances that depend on the camera: billboards, fixed sizes, visibility ranges and sorting offsets; and lights that
+//! it does not see.
 
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat3A, Vec3A};
 
-use crate::{Camera, Placement, Projection, SceneSnapshot, Shine};
+use crate::{Camera, Placement, Projection, SceneSnapshot, Shine, Sorting};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Billboard {
@@ -24,12 +25,26 @@ pub struct Facing {
     pub is_fixed_size: bool,
     /// The distances from the camera to the middle of its node between which it is drawn. Zero is no limit.
     pub range: (f32, f32),
+    pub sorting: Sorting,
 }
 
 impl Facing {
-    pub fn numbers(&self) -> [f32; 5] {
-        let Self { billboard, keeps_scale, is_fixed_size, range } = *self;
-        [(billboard as u8).into(), keeps_scale.into(), is_fixed_size.into(), range.0, range.1]
+    pub fn numbers(&self) -> [f32; 7] {
+        let Self { billboard, keeps_scale, is_fixed_size, range, sorting: Sorting { offset, uses_origin } } = *self;
+        [
+            (billboard as u8).into(),
+            keeps_scale.into(),
+            is_fixed_size.into(),
+            range.0,
+            range.1,
+            offset,
+            uses_origin.into(),
+        ]
+    }
+
+    /// What is left of it once its instance has been turned to a camera.
+    fn settled(&self) -> Self {
+        Self { sorting: self.sorting, ..Self::default() }
     }
 
     fn turn(&self, transform: &Affine3A, camera: &Camera) -> Affine3A {
@@ -62,8 +77,9 @@ impl SceneSnapshot {
     /// These worlds with such instances turned to a camera, or hidden from it. Every row keeps its number.
     pub fn facing(self: &Arc<Self>, camera: &Camera) -> Arc<Self> {
         let is_seen = |shine: &Shine| shine.seen_by & camera.cull_mask != 0;
+        let is_placed = |scene: &Self| scene.instances.facing.iter().all(|(_, facing)| *facing == facing.settled());
         let is_settled = |scene: &Self| {
-            scene.instances.facing.is_empty()
+            is_placed(scene)
                 && scene.suns.iter().all(|sun| is_seen(&sun.shine))
                 && scene.lamps.iter().all(|lamp| is_seen(&lamp.shine))
         };
@@ -74,7 +90,7 @@ impl SceneSnapshot {
         scene.suns.retain(|sun| is_seen(&sun.shine));
         scene.lamps.retain(|lamp| is_seen(&lamp.shine));
         scene.derived.hash = Default::default();
-        if !scene.instances.facing.is_empty() {
+        if !is_placed(&scene) {
             scene.derived.instance_tlas = Default::default();
         }
         // A world beyond a wormhole is seen from the mouth that leads there.
@@ -82,7 +98,9 @@ impl SceneSnapshot {
             *child = child.facing(&Camera { eye: self.entrance_to(child.scene_id).unwrap_or(camera.eye), ..*camera });
         }
         let table = &mut scene.instances;
-        for (row, facing) in std::mem::take(&mut table.facing).iter().copied() {
+        let settled = table.facing.iter().map(|(row, facing)| (*row, facing.settled()));
+        table.facing = settled.filter(|(_, facing)| *facing != Facing::default()).collect::<Vec<_>>().into();
+        for &(row, facing) in self.instances.facing.iter().filter(|(_, facing)| *facing != facing.settled()) {
             let distance = self.geometry.world_bounds[table.geometry[row] as usize].center().distance(camera.eye);
             let is_in_range = distance >= facing.range.0 && (facing.range.1 <= 0.0 || distance < facing.range.1);
             match Placement::new(facing.turn(&table.world_from_object[row], camera)) {

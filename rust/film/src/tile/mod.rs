@@ -29,15 +29,15 @@ pub use resolve::{Channels, Rows};
 use tracer::{Courses, Tracer};
 use tracing::trace_span;
 
-use crate::hybrid::{Coverings, judge};
+use crate::Background;
+use crate::hybrid::{Coverings, judge, with_coverage};
 use crate::intersect::{RaySet, packets_of};
-use crate::lanes::{ALL, LANES, Lanes, Lanes3, V3, bits, each, least, mask, splat};
+use crate::lanes::{ALL, F, LANES, Lanes, Lanes3, V3, bits, each, least, mask, saturate, splat};
 use crate::shade::{Pass, Shader};
 use crate::stage::Stage;
 
-/// A ray stops at a blended surface when less than this would show of what is behind, or at the last that it may pass.
+/// A ray stops at a blended surface when less than this would show of what is behind.
 const LEAST_SHOWING: f32 = 1.0 / 1024.0;
-const MOST_LAYERS: u32 = 64;
 
 /// One thread's working memory.
 #[derive(Default)]
@@ -48,10 +48,15 @@ pub struct Tile {
     /// One blended surface on each ray. What those so far have added, and their factor on the rest.
     layer: [Endings; LANES],
     veiling: [[Lanes3; 2]; LANES],
+    /// For a picture with alpha: the share of each ray that its blended surfaces leave clear.
+    uncovered: [Lanes; LANES],
+    /// The rays that a dome does not have.
+    outside: RaySet,
     /// The mean of the samples that it last took.
     pub pixels: Channels,
-    /// For a hybrid frame: how far each ray goes before it enters a field, and the guide.
+    /// For a hybrid frame: how far each ray goes before it enters a field, its verdict, and the guide.
     entries: [Lanes; LANES],
+    verdicts: [Lanes; LANES],
     pub guide: Channels,
 }
 
@@ -89,7 +94,7 @@ impl Tile {
             }
             let (mut veiled, mut showing) = ([0; LANES], *rays);
             if !self.tracer.veils.is_empty() {
-                self.tracer.veils.sort(&self.tracer.endings, coverings.map(|_| &self.entries));
+                self.tracer.veils.sort(stages, &self.tracer.endings, coverings.map(|_| &self.entries));
                 veiled = self.shade_veils(simd, stages, &pass, &mut showing);
             }
             let weight = ((sample - samples.start + 1) as f32).recip();
@@ -97,10 +102,15 @@ impl Tile {
             for packet in each(if coverings.is_some() && sample == 0 { packets_of(rays) } else { 0 }) {
                 let (endings, entry) = (&self.tracer.endings[packet], self.entries[packet].get(simd));
                 let (verdicts, guide) = judge(stage, (pass.origin, packet), endings, entry, veiled[packet]);
-                self.pixels.0[packet][3].set(verdicts);
+                self.verdicts[packet].set(verdicts);
                 for (channel, values) in self.guide.0[packet].iter_mut().zip(guide) {
                     channel.set(values);
                 }
+            }
+        }
+        for packet in each(if coverings.is_some() && samples.start == 0 { packets_of(rays) } else { 0 }) {
+            for (alpha, verdict) in self.pixels.0[packet][3].0.iter_mut().zip(self.verdicts[packet].0) {
+                *alpha = with_coverage(verdict, *alpha);
             }
         }
         steps.reduce_sum() as u64
@@ -128,7 +138,8 @@ impl Tile {
         }
         self.tracer.trace(simd, stages, &mut self.courses, pass.origin, &inside);
         let zero = V3::splat(simd, Vec3A::ZERO);
-        for packet in each(packets_of(&from_fn(|packet| rays[packet] & !inside[packet]))) {
+        self.outside = from_fn(|packet| rays[packet] & !inside[packet]);
+        for packet in each(packets_of(&self.outside)) {
             self.tracer.endings[packet].record(!inside[packet], Status::Exhausted, zero, zero.x, zero.x);
         }
     }
@@ -138,8 +149,9 @@ impl Tile {
     #[simd]
     fn shade_veils<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], pass: &Pass, showing: &mut RaySet) -> RaySet {
         self.veiling = [[0.0, 1.0].map(|value| Lanes3([Lanes([value; LANES]); 3])); LANES];
+        self.uncovered = [Lanes([1.0; LANES]); LANES];
         let mut veiled = [0; LANES];
-        for _ in 0..MOST_LAYERS {
+        loop {
             let rays = self.tracer.veils.peel(simd, showing, &mut self.layer);
             if packets_of(&rays) == 0 {
                 break;
@@ -153,13 +165,17 @@ impl Tile {
                     through.set_where(chosen, through.get(simd) * factor);
                     showing[packet] &= bits(through.get(simd).magnitude().simd_ge(LEAST_SHOWING));
                     veiled[packet] |= here[packet];
+                    if stage.settings.has_alpha() {
+                        let (left, uncovered) = (left_clear(stage, added, factor), &mut self.uncovered[packet]);
+                        uncovered.set_where(chosen, uncovered.get(simd) * left);
+                    }
                 }
             }
         }
         veiled
     }
 
-    /// Moves the pixels' means towards this pass by `weight`. In a hybrid frame it leaves their alpha.
+    /// Moves the pixels' means towards this pass by `weight`.
     #[simd]
     fn shade<S: Simd>(
         &mut self,
@@ -181,7 +197,14 @@ impl Tile {
                         *value = (mask(simd, veiled[packet]) & mixed.is_finite()).select(mixed, *value);
                     }
                 }
-                let channels = if weight == 1.0 { 4 } else { 3 };
+                let has_alpha = stage.settings.has_alpha();
+                if has_alpha && stage.scene.scene_id.0 == 0 {
+                    let clear = (endings[packet].outcomes.escaped & showing[packet]) | self.outside[packet];
+                    let covered =
+                        mask(simd, veiled[packet]).select(-self.uncovered[packet].get(simd) + 1.0, splat(simd, 0.0));
+                    values[3] = mask(simd, clear).select(covered, values[3]);
+                }
+                let channels = if weight == 1.0 || has_alpha { 4 } else { 3 };
                 for (mean, value) in self.pixels.0[packet].iter_mut().zip(values).take(channels) {
                     let value =
                         if weight == 1.0 { value } else { (value - mean.get(simd)).mul_add(weight, mean.get(simd)) };
@@ -190,6 +213,16 @@ impl Tile {
             }
         }
     }
+}
+
+/// The share of the background that a blended surface leaves, from what it adds and its factor on what lies behind.
+#[inline(always)]
+fn left_clear<S: Simd>(stage: &Stage<'_>, added: V3<S>, factor: V3<S>) -> F<S> {
+    let mut left = (factor.x + factor.y + factor.z) / 3.0;
+    if stage.settings.background == Background::Transparent {
+        left = left.simd_eq(1.0).select(-added.x.max(added.y).max(added.z) + 1.0, left);
+    }
+    left.is_finite().select(saturate(left), splat(left.simd, 1.0))
 }
 
 /// Each stage that some of `rays` ended in, with those rays.

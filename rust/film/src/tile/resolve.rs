@@ -2,12 +2,13 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec3;
+use glam::{FloatExt, Vec4};
 use tracing::trace_span;
 
 use super::TILE;
 use super::layout::{PACKET, cell};
 use crate::Pixel;
+use crate::hybrid::{coverage_in, with_coverage};
 use crate::intersect::{RaySet, packets_of};
 use crate::lanes::{LANES, Lanes, each};
 
@@ -68,15 +69,19 @@ impl Channels {
         }
     }
 
-    /// Moves the colours of some pixels towards these by `weight`.
-    pub fn blend_into(&self, Rows { band, width, left }: Rows<'_>, rays: &RaySet, weight: f32) {
+    /// Moves some pixels towards these by `weight`. Hybrid ones keep their verdicts.
+    pub fn blend_into(&self, Rows { band, width, left }: Rows<'_>, rays: &RaySet, weight: f32, is_hybrid: bool) {
         for packet in each(packets_of(rays)) {
-            let [red, green, blue, _] = &self.0[packet];
             for lane in each(rays[packet]) {
                 let place = cell(packet) * PACKET + cell(lane);
                 let pixel = &mut band[place.y as usize * width + left + place.x as usize];
-                let color = Vec3::new(red.0[lane], green.0[lane], blue.0[lane]);
-                Vec3::from_slice(pixel).lerp(color, weight).write_to_slice(pixel);
+                let (old, new) = (Vec4::from(*pixel), Vec4::from(self.0[packet].each_ref().map(|it| it.0[lane])));
+                let alpha = if is_hybrid {
+                    with_coverage(old.w.floor(), coverage_in(old.w).lerp(new.w, weight))
+                } else {
+                    old.w.lerp(new.w, weight)
+                };
+                *pixel = old.truncate().lerp(new.truncate(), weight).extend(alpha).into();
             }
         }
     }

@@ -3,6 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
+use geodesic_scene::{Coverage, RANKS_PER_PRIORITY};
+
 use super::Endings;
 use super::flight::Flight;
 use crate::intersect::{Caster, RaySet, interpolate};
@@ -19,9 +21,44 @@ const SAME_PLACE: f32 = 3e-5;
 pub struct Veils {
     /// Each holds one packet's hits on one triangle, with that packet and the material's rank.
     met: Vec<(usize, i32, Endings)>,
+    /// One of those has a render priority or a sorting offset.
+    is_resorted: bool,
     /// Ray by ray, from front to back. `next` holds where each ray's remaining ones start and end.
     order: Vec<Passage>,
     next: Vec<(usize, usize)>,
+    /// If so, one for each of `met` that a ray still passes.
+    keys: Vec<Option<SortKey>>,
+}
+
+/// What Godot sorts a transparent surface by.
+struct SortKey {
+    world: u8,
+    priority: i32,
+    offset: f32,
+    depth: f32,
+    /// It hides what lies behind it, whenever that is drawn.
+    writes_depth: bool,
+}
+
+impl SortKey {
+    fn of(stages: &[Stage<'_>], rank: i32, endings: &Endings, lane: usize) -> Self {
+        let (world, instance) = (endings.world[lane], endings.hits.instance[lane] as usize);
+        let Stage { scene, camera, .. } = &stages[usize::from(world)];
+        let coverage = scene.material_of(instance, endings.hits.triangle[lane]).coverage;
+        Self {
+            world,
+            priority: rank.div_euclid(RANKS_PER_PRIORITY),
+            offset: scene.sorting_of(instance).offset,
+            depth: scene.sorting_depth(instance, camera),
+            writes_depth: !matches!(coverage, Coverage::Blended { shadow_from: None, .. }),
+        }
+    }
+
+    /// Whether a priority or an offset puts it in front of another. Without those, the order along the ray holds.
+    fn overtakes(&self, other: &Self) -> bool {
+        let is_nearer = self.offset != other.offset && self.depth < other.depth;
+        self.world == other.world && (self.priority > other.priority || (self.priority == other.priority && is_nearer))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -39,6 +76,7 @@ impl Veils {
 
     pub(super) fn clear(&mut self) {
         self.met.clear();
+        self.is_resorted = false;
     }
 
     /// Takes what a cast has found. `weights` are a bundle's, if the flight is one.
@@ -62,7 +100,10 @@ impl Veils {
                 None => flight.shift,
             };
             endings.record_world(veil.rays, stage.scene.scene_id.0 as u8, shift);
-            let rank = stage.scene.material_of(hits.instance[lane] as usize, hits.triangle[lane]).rank;
+            let instance = hits.instance[lane] as usize;
+            let rank = stage.scene.material_of(instance, hits.triangle[lane]).rank;
+            self.is_resorted |=
+                rank.div_euclid(RANKS_PER_PRIORITY) != 0 || stage.scene.sorting_of(instance).offset != 0.0;
             self.met.push((veil.packet, rank, endings));
         }
     }
@@ -76,8 +117,8 @@ impl Veils {
     }
 
     /// Puts in order those that lie between `starts`, if given, and where their rays ended.
-    pub fn sort(&mut self, ends: &[Endings; LANES], starts: Option<&[Lanes; LANES]>) {
-        let Self { met, order, next } = self;
+    pub fn sort(&mut self, stages: &[Stage<'_>], ends: &[Endings; LANES], starts: Option<&[Lanes; LANES]>) {
+        let Self { met, is_resorted, order, next, keys } = self;
         order.clear();
         for (index, &(packet, _, ref endings)) in (0..).zip(met.iter()) {
             for lane in each(endings.outcomes.hit) {
@@ -106,6 +147,27 @@ impl Veils {
             let ((_, instance, triangle, is_on_edge), other) = (identity(a), identity(b));
             is_same_place(a, b) && instance == other.1 && (triangle == other.2 || (is_on_edge && other.3))
         });
+
+        if *is_resorted {
+            keys.clear();
+            keys.extend(met.iter().map(|(_, rank, endings)| {
+                each(endings.outcomes.hit).next().map(|lane| SortKey::of(stages, *rank, endings, lane))
+            }));
+            let overtakes =
+                |far: &Passage, near: &Passage| match (&keys[far.index as usize], &keys[near.index as usize]) {
+                    (Some(key), Some(other)) => {
+                        key.overtakes(other) && (!other.writes_depth || is_same_place(near, far))
+                    }
+                    _ => false,
+                };
+            // By insertion, since this is no total order.
+            for run in order.chunk_by_mut(|a, b| a.ray == b.ray) {
+                for last in 1..run.len() {
+                    let passed = run[..last].iter().rev().take_while(|near| overtakes(&run[last], near)).count();
+                    run[last - passed..=last].rotate_right(1);
+                }
+            }
+        }
 
         next.clear();
         for run in order.chunk_by(|a, b| a.ray == b.ray) {

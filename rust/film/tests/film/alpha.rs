@@ -1,6 +1,7 @@
 //! Surfaces with holes, and surfaces that are blended.
 
-use geodesic_film::{Shot, View};
+use geodesic_film::{Background, LiveFilm, Order, Shot, View};
+use geodesic_pool::Pool;
 use geodesic_reference::{Query, trace};
 use geodesic_scene::{Blend, Coverage, Lighting, Material, Projection, Status};
 use glam::{Affine3A, UVec2, Vec3};
@@ -98,5 +99,54 @@ fn in_one_plane_the_higher_rank_is_in_front_of_the_lower_and_of_what_is_opaque()
         let projection = dice.one_of(&[Projection::Perspective, Projection::Orthogonal]);
         let pixels = render_view(&under_white_sky(set, projection, 0.2, UVec2::splat(40)), View::Beauty);
         assert!(pixels.iter().all(|pixel| Vec3::from_slice(pixel).abs_diff_eq(want, 1e-5)), "seed {seed}");
+    }
+}
+
+#[test]
+fn hundreds_of_panes_each_dim_a_ray() {
+    let mut set = Set::default();
+    for pane in 0..300 {
+        set.paint(
+            &square(),
+            Affine3A::from_translation(Vec3::Z * pane as f32 * -0.1),
+            glass(Vec3::ZERO, 0.005, Blend::Mix),
+        );
+    }
+    for pixel in render_view(&under_white_sky(set, Projection::Orthogonal, 1.0, UVec2::splat(16)), View::Beauty) {
+        assert!((pixel[0] - 0.995f32.powi(300)).abs() < 1e-4, "{pixel:?}");
+    }
+}
+
+/// However its samples are taken, alpha is what it takes to lay the picture over any other background.
+#[test]
+fn a_clear_picture_over_white_is_the_picture_under_a_white_sky() {
+    let mut live = LiveFilm::new(Pool::new(2).unwrap());
+    for seed in 0..6 {
+        let (mut dice, mut set) = (Dice::new(seed), Set::default());
+        for blend in [Blend::Mix, Blend::Add, Blend::Premultiplied].repeat(3) {
+            set.paint(&ball(8), dice.transform(Vec3::splat(2.0), 6.0), glass(Vec3::X, dice.between(0.1, 0.9), blend));
+            set.paint(&square(), dice.transform(Vec3::splat(2.0), 6.0), unshaded(Vec3::Y));
+        }
+        set.bend(dice.field(5.0), dice.similarity(3.0));
+        let mut white = under_white_sky(set, Projection::Perspective, 0.9, UVec2::new(70, 50));
+        (white.settings.view, white.settings.samples) = (View::Beauty, 1 + u32::from(seed % 2));
+        let mut clear = white.clone();
+        (clear.settings.background, clear.lighting.backdrop) = (Background::Canvas, Some(Vec3::ZERO));
+        let is_hybrid = seed >= 3;
+        let [white, clear] = [white, clear].map(|shot| {
+            let mut pixels = Vec::new();
+            for _ in 0..3 {
+                live.start(Order { is_hybrid, progressive_samples: 8, ..shot.clone().into() });
+                pixels = live.collect(true).unwrap().unwrap().pixels.to_vec();
+            }
+            pixels
+        });
+        let mut partial = 0;
+        for (white, clear) in white.iter().zip(&clear).filter(|(white, _)| white[3] > 0.0) {
+            let left = if is_hybrid { 2.0 * (clear[3] - white[3]) } else { 1.0 - clear[3] };
+            assert!(Vec3::from_slice(white).abs_diff_eq(Vec3::from_slice(clear) + left, 2e-3), "{white:?}, {clear:?}");
+            partial += usize::from(left > 0.01 && left < 0.99);
+        }
+        assert!(partial > 10, "seed {seed}: {partial}");
     }
 }
