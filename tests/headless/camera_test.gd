@@ -159,6 +159,21 @@ func test_a_mouse_position_is_converted_for_picking():
 	check_equal(film.pick(film.viewport_to_film(mouse)).node, box, "the node under the mouse")
 
 
+func test_a_viewport_s_2d_size_changes_neither_the_picture_nor_what_is_under_the_mouse():
+	var viewport = add_world({size = Vector2i(80, 40), size_2d_override = Vector2i(30, 90)})
+	var film = add_film({film_size = Vector2i.ZERO}, viewport)
+	var changes = [
+		{size_2d_override_stretch = false},
+		{size_2d_override_stretch = true},
+		{global_canvas_transform = Transform2D(0.3, Vector2(2, 1), 0.0, Vector2(7, -4))},
+	]
+	for change in changes:
+		configure(viewport, change)
+		check_equal(film.render_now().get_size(), viewport.size, "the size with %s" % change)
+		var mouse = viewport.get_final_transform().affine_inverse() * Vector2(61, 13)
+		check_near(film.viewport_to_film(mouse), Vector2(61, 13), 0.001, "the film position")
+
+
 func test_stats_describe_the_last_render():
 	add_black_hole()
 	var film = add_film({position = Vector3(0, 0, 8), samples = 3, thread_count = 2})

@@ -30,6 +30,20 @@ func test_the_game_goes_on_while_a_frame_is_rendered():
 	check(film.get_texture() != null, "that picture to be kept")
 
 
+func test_one_texture_holds_each_new_frame_and_an_image_of_it_stays():
+	var film = add_film({live = true, environment = backdrop(Color.RED)})
+	await live_frames(film)
+	var texture = film.get_texture()
+	var first = texture.get_image()
+	film.environment.background_color = Color.BLUE
+	film.film_size = Vector2i(9, 5)
+	await live_frames(film)
+	check(film.get_texture() == texture, "the same texture")
+	check_equal(texture.get_image().get_size(), Vector2i(9, 5), "the new size")
+	check_near(Picture.center(texture.get_image()), Color.BLUE, 0.001, "the new picture")
+	check_near(Picture.center(first), Color.RED, 0.001, "the first picture")
+
+
 func test_live_can_be_switched_on_and_off():
 	var film = add_film()
 	var ids = []

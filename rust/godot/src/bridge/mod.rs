@@ -2,6 +2,7 @@
 
 pub mod convert;
 pub mod display;
+pub mod enums;
 pub mod grid_cells;
 pub mod inspector;
 pub mod news;

@@ -1,10 +1,10 @@
 //! One camera's renderers, their buffers, and what they last measured.
 
-use geodesic_film::{Film, LiveFilm, Order, Pixel, Shot, SimdLevel, Stats, TimingWindow, View};
+use geodesic_film::{Background, Film, LiveFilm, Order, Pixel, Shot, SimdLevel, Stats, TimingWindow, View};
 use geodesic_pool::Pool;
 use glam::UVec2;
 use godot::classes::image::Format;
-use godot::classes::{Image, ImageTexture};
+use godot::classes::{Image, Texture2D};
 use godot::prelude::*;
 
 use super::Fault;
@@ -16,12 +16,13 @@ use crate::diagnostics::monitors;
 
 /// A live picture that covers its viewport.
 pub struct Whole {
-    pub texture: Gd<ImageTexture>,
+    pub texture: Gd<Texture2D>,
     pub view: View,
+    pub background: Background,
     /// It is in sRGB, and not linear.
     pub is_developed: bool,
-    /// The size that was asked for, which gives its shape.
-    pub size: UVec2,
+    /// Width over height, of the size that was asked for: rounding must not move a picture that a budget has shrunk.
+    pub aspect: f32,
 }
 
 #[derive(Default)]
@@ -98,8 +99,9 @@ impl Darkroom {
                 texture = self.developed.load(frame.size, Format::RGBA8, codes)?;
             }
             let (settings, is_developed) = (frame.order.shot.settings, frame.developed.is_some());
-            self.whole =
-                Some(Whole { texture: texture.clone(), view: settings.view, is_developed, size: settings.size });
+            let (view, background) = (settings.view, settings.background);
+            let aspect = settings.size.x as f32 / settings.size.y as f32;
+            self.whole = Some(Whole { texture: texture.clone(), view, background, is_developed, aspect });
         }
         let (stats, scale) = (frame.stats, frame.scale);
         self.record(stats, Some(scale), self.pending.1);

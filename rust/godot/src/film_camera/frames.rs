@@ -7,7 +7,7 @@ use geodesic_scene::Camera;
 use godot::classes::Image;
 use godot::prelude::*;
 
-use super::{Fault, FilmCamera3D, lens};
+use super::{Fault, FilmCamera3D, lens, viewport};
 use crate::bridge::convert::vec2;
 use crate::bridge::property::describe;
 use crate::capture::{self, Capture, interpolation};
@@ -69,7 +69,7 @@ impl FilmCamera3D {
         }
         let (size, layout, dome_fov) = {
             let film = this.bind();
-            (film.size(), lens::LAYOUTS[film.film_projection as usize], film.dome_fov_deg.to_radians() as f32)
+            (film.size(), film.layout(), film.dome_fov_deg.to_radians() as f32)
         };
         let camera = lens::camera(this.upcast_ref(), pose(&this.clone().upcast()), size, layout, dome_fov)?;
         Ok(Camera { divide: Self::divide(this, camera.eye.as_dvec3()), ..camera })
@@ -93,6 +93,10 @@ impl FilmCamera3D {
         if !this.is_instance_valid() {
             return Err("it was freed while its sky was read".into());
         }
-        Ok((Shot { scene: capture.scene.clone(), camera, lighting, settings }, capture))
+        let mut shot = Shot { scene: capture.scene.clone(), camera, lighting, settings };
+        if let Some(shown_in) = this.bind().viewport() {
+            viewport::set_background(&mut shot, &this.clone().upcast(), &shown_in, is_live);
+        }
+        Ok((shot, capture))
     }
 }

@@ -1,13 +1,13 @@
 //! Which of a camera's properties have an effect.
 
+use geodesic_develop::Layout;
 use geodesic_film::View;
 
-use super::lens::{LAYOUTS, Layout};
 use super::{FilmCamera3D, VIEWS};
 
 impl FilmCamera3D {
     pub(super) fn reads(&self, property: &str) -> bool {
-        let (view, layout) = (VIEWS[self.view as usize], LAYOUTS[self.film_projection as usize]);
+        let (view, layout) = (VIEWS[self.view as usize], self.layout());
         match property {
             "dome_fov_deg" => layout == Layout::Dome,
             "projection" | "fov" | "size" | "keep_aspect" | "frustum_offset" => layout == Layout::Camera,

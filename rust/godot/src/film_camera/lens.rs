@@ -2,6 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
+use geodesic_develop::Layout;
 use geodesic_scene::{Camera, PlacementError, Projection};
 use glam::{UVec2, Vec2};
 use godot::classes::Camera3D;
@@ -9,15 +10,9 @@ use godot::classes::camera_3d::{KeepAspect, ProjectionType};
 use godot::prelude::*;
 
 use crate::bridge::convert::{placement, vec2};
+use crate::bridge::enums::read_enum;
 
 /// By their numbers in the script API.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Layout {
-    Camera = 0,
-    Equirectangular = 1,
-    Dome = 2,
-}
-
 pub const LAYOUTS: [Layout; 3] = [Layout::Camera, Layout::Equirectangular, Layout::Dome];
 
 /// `dome_fov` is in radians.
@@ -30,7 +25,7 @@ pub fn camera(
 ) -> Result<Camera, PlacementError> {
     // The window's shape, with 1 for the side that `fov` or `size` measures.
     let aspect = film_size.x as f32 / film_size.y as f32;
-    let keeps_width = node.get_keep_aspect_mode() == KeepAspect::WIDTH;
+    let keeps_width = read_enum(node, "keep_aspect", || node.get_keep_aspect_mode()) == KeepAspect::WIDTH;
     let shape = if keeps_width { Vec2::new(1.0, aspect.recip()) } else { Vec2::new(aspect, 1.0) };
     let (projection, size, window_center) = match node.get_projection() {
         ProjectionType::ORTHOGONAL => (Projection::Orthogonal, node.get_size(), Vec2::ZERO),

@@ -1,16 +1,14 @@
 //! What a live camera does in each frame. As in `frames`, it is borrowed only while no script can run.
 
-use geodesic_develop::Grade;
-use geodesic_film::{Budget, Order, View};
-use glam::{UVec2, Vec2};
+use geodesic_develop::{Alpha, Grade};
+use geodesic_film::{Background, Budget, Order, View};
 use godot::classes::Engine;
 use godot::prelude::*;
 
+use super::over_canvas::OverCanvas;
 use super::screen::Screen;
-use super::{Fault, FilmCamera3D};
-use crate::bridge::convert::vec2;
+use super::{Fault, FilmCamera3D, viewport};
 use crate::bridge::display::is_server;
-use crate::bridge::ticker::Ticker;
 use crate::prints;
 use crate::terrain::Patience;
 
@@ -22,7 +20,7 @@ impl FilmCamera3D {
             Self::plays_unseen(&this);
             return this.bind_mut().rest();
         }
-        let waits = this.bind().finish_in_frame;
+        let waits = this.bind().is_awaited();
         let mut finished = Self::collect(&mut this, waits);
         if this.is_instance_valid() {
             Self::travel(&mut this);
@@ -49,6 +47,12 @@ impl FilmCamera3D {
         }
     }
 
+    /// A viewport that is drawn only once would never show a late frame.
+    fn is_awaited(&self) -> bool {
+        self.finish_in_frame
+            || self.viewport().is_some_and(|it| self.base().is_current() && viewport::is_drawn_once(&it))
+    }
+
     /// On a server, and while frames are rendered to files, it only keeps track of the portal that it is in.
     fn plays_unseen(this: &Gd<Self>) -> bool {
         (prints::is_rendering_files() || is_server()).then(|| Self::camera(this)).is_some()
@@ -57,7 +61,7 @@ impl FilmCamera3D {
     /// Abandons the live frame, and gives the viewport back to Godot.
     pub(super) fn rest(&mut self) {
         self.voyage.last = None;
-        self.screen.iter_mut().for_each(Screen::hide);
+        self.hide_whole();
         let node = self.base().clone();
         self.darkroom.overlay.iter_mut().for_each(|overlay| overlay.hide(&node));
         self.darkroom.stop_live();
@@ -72,7 +76,7 @@ impl FilmCamera3D {
     }
 
     fn start_live(mut this: Gd<Self>) -> Result<(), Fault> {
-        let (mut shot, capture) = Self::shoot(&this, Patience::GoOn)?;
+        let (shot, capture) = Self::shoot(&this, Patience::GoOn)?;
         let grade = if shot.settings.view == View::Beauty {
             prints::grade_of(&this.clone().upcast())
         } else {
@@ -82,40 +86,48 @@ impl FilmCamera3D {
             return Err("it was freed while its environment was read".into());
         }
         let film = &mut *this.bind_mut();
-        // A window that stretches its canvas still draws 3D at its own, finer size.
-        let stretch = film.viewport().map_or(Vec2::ONE, |viewport| vec2(viewport.get_stretch_transform().scale()));
-        let (room, size) = (vec2(film.viewport_size()) * stretch, shot.settings.size.as_vec2());
-        let shown_size = (size * (room / size).max_element()).round().as_uvec2();
-        if film.film_size == Vector2i::ZERO {
-            shot.settings.size = room.round().as_uvec2().max(UVec2::ONE);
-        }
+        let is_hybrid = film.hybrid && shot.can_be_hybrid() && film.viewport() == film.base().get_viewport();
+        let size = shot.settings.size.as_vec2();
+        let grade = Grade {
+            shown_size: Some((size * (film.viewport_size() / size).max_element()).round().as_uvec2()),
+            layout: film.layout(),
+            alpha: if film.is_transparent() { Alpha::Premultiplied } else { Alpha::Opaque },
+            ..grade
+        };
         let budget =
             Budget { milliseconds: film.frame_budget_ms as f32, least_scale: film.min_resolution_scale as f32 };
         let order = Order {
-            is_hybrid: film.hybrid && shot.can_be_hybrid() && film.viewport() == film.base().get_viewport(),
+            is_hybrid,
             shot,
             progressive_samples: film.progressive_samples as u32,
             budget: (budget.milliseconds > 0.0).then_some(budget),
             is_awaited: film.finish_in_frame,
-            grade: Grade { shown_size: Some(shown_size), ..grade },
+            grade,
         };
         film.darkroom.start_live(order, &capture, film.thread_count as usize)
     }
 
     fn present(&mut self) {
         let node = self.base().clone();
-        let viewport = self.viewport().filter(|_| node.is_current());
+        let viewport = self.viewport().filter(|viewport| node.is_current() && !viewport.is_3d_disabled());
         if let Some(overlay) = &mut self.darkroom.overlay {
             if viewport.is_some() && self.darkroom.whole.is_none() { overlay.show(&node) } else { overlay.hide(&node) }
         }
-        let (Some(viewport), Some(picture)) = (viewport, &self.darkroom.whole) else {
-            return self.screen.iter_mut().for_each(Screen::hide);
-        };
-        if self.screen.is_none() {
-            self.screen = Ticker::of(&node).map(|ticker| Screen::new(&mut ticker.upcast()));
+        match viewport.zip(self.darkroom.whole.as_ref()) {
+            Some((viewport, picture)) if picture.background == Background::Canvas => {
+                self.screen.iter_mut().for_each(Screen::hide);
+                self.over_canvas.get_or_insert_with(OverCanvas::new).show(&node, viewport, picture);
+            }
+            Some((viewport, picture)) => {
+                self.over_canvas.iter_mut().for_each(OverCanvas::hide);
+                self.screen.get_or_insert_with(Screen::new).show(viewport, picture);
+            }
+            None => self.hide_whole(),
         }
-        if let Some(screen) = &mut self.screen {
-            screen.show(viewport, picture);
-        }
+    }
+
+    fn hide_whole(&mut self) {
+        self.screen.iter_mut().for_each(Screen::hide);
+        self.over_canvas.iter_mut().for_each(OverCanvas::hide);
     }
 }

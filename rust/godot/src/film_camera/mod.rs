@@ -5,22 +5,27 @@ mod frames;
 mod inspector;
 mod lens;
 mod live;
+mod over_canvas;
 mod overlay;
 mod picture;
 mod screen;
+mod viewport;
 mod voyage;
 
 use darkroom::Darkroom;
+use geodesic_develop::Layout;
 use geodesic_film::{Settings, View};
 use geodesic_pool::Pool;
-use glam::UVec2;
+use glam::{UVec2, Vec2};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Camera3D, ICamera3D, Image, Texture2D, Viewport};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use lens::{LAYOUTS, Layout};
+use lens::LAYOUTS;
+use over_canvas::OverCanvas;
 use screen::Screen;
 
+use crate::bridge::convert::{vec2, vector2};
 use crate::bridge::inspector::{hide_if, relist};
 use crate::bridge::property::accepts;
 use crate::bridge::ticker::{Ticker, Turn};
@@ -145,6 +150,7 @@ pub struct FilmCamera3D {
     voyage: voyage::Voyage,
     darkroom: Darkroom,
     screen: Option<Screen>,
+    over_canvas: Option<OverCanvas>,
     /// The fault last reported, which is not reported again until a frame has worked.
     last_fault: Option<String>,
     base: Base<Camera3D>,
@@ -161,6 +167,12 @@ impl ICamera3D for FilmCamera3D {
         }
     }
 
+    // Camera3D would take any number.
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        property == "keep_aspect"
+            && value.try_to::<i64>().is_ok_and(|it| !accepts(self.node(), "keep_aspect", it, 0..=1))
+    }
+
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         hide_if(property, |name| !self.reads(name));
     }
@@ -168,7 +180,7 @@ impl ICamera3D for FilmCamera3D {
 
 #[godot_api]
 impl FilmCamera3D {
-    /// Linear HDR colour.
+    /// Linear HDR colour. In a viewport with a transparent background, it is premultiplied by its alpha.
     #[constant]
     const VIEW_BEAUTY: i32 = View::Beauty as i32;
     /// The hit position or the exit direction in RGB, and the [SceneSnapshot] status in alpha.
@@ -224,16 +236,17 @@ impl FilmCamera3D {
     #[func]
     fn viewport_to_film(&self, position: Vector2) -> Vector2 {
         let (viewport, film) = (self.viewport_size(), self.size().as_vec2());
-        let film = Vector2::new(film.x, film.y);
-        let zoom = (viewport.x / film.x).max(viewport.y / film.y);
-        (position - viewport / 2.0) / zoom + film / 2.0
+        let pixel = self
+            .viewport()
+            .map_or(vec2(position), |it| viewport::pixel_from_canvas(&it).transform_point2(vec2(position)));
+        vector2((pixel - viewport / 2.0) / (viewport / film).max_element() + film / 2.0)
     }
 
     /// The latest live picture, in linear colour, or null before the first. Later frames arrive in the same texture.
     /// A [member hybrid] one holds only the `region` in [method get_stats].
     #[func]
     fn get_texture(&self) -> Option<Gd<Texture2D>> {
-        self.darkroom.latest.texture.clone().map(Gd::upcast)
+        self.darkroom.latest.texture.clone()
     }
 
     /// Of the latest frame: `snapshot_ms`, `render_ms`, `rays`, `steps`, `simd`, `threads`, `samples`,
@@ -243,7 +256,7 @@ impl FilmCamera3D {
         self.darkroom.stats()
     }
 
-    /// A picture from [method render_now] as 8-bit sRGB, with no tone mapping: see [method develop].
+    /// A picture from [method render_now] as 8-bit sRGB, with no tone mapping and no alpha: see [method develop].
     #[func]
     fn to_srgb(image: Option<Gd<Image>>) -> Option<Gd<Image>> {
         let converted = image.as_ref().and_then(picture::to_srgb);
@@ -363,8 +376,16 @@ impl FilmCamera3D {
         self.get_display_viewport().or_else(|| self.base().get_viewport())
     }
 
-    fn viewport_size(&self) -> Vector2 {
-        self.viewport().map_or(Vector2::ZERO, |viewport| viewport.get_visible_rect().size).coord_max(Vector2::ONE)
+    pub fn is_transparent(&self) -> bool {
+        self.viewport().is_some_and(|viewport| viewport.has_transparent_background())
+    }
+
+    pub fn layout(&self) -> Layout {
+        LAYOUTS[self.film_projection as usize]
+    }
+
+    fn viewport_size(&self) -> Vec2 {
+        self.viewport().map_or(Vec2::ZERO, |viewport| viewport::pixel_size(&viewport)).max(Vec2::ONE)
     }
 
     fn size(&self) -> UVec2 {

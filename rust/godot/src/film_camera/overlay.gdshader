@@ -1,8 +1,17 @@
 // Lays a hybrid film over Godot's own picture, from inside its 3D pass, before anything else that is transparent.
 shader_type spatial;
-render_mode unshaded, fog_disabled, cull_disabled, depth_draw_always, shadows_disabled;
+// No blend mode can lower alpha and add colour at once. So in a transparent viewport, one pass erases and another fills.
+#if defined(ERASES)
+render_mode unshaded, fog_disabled, cull_disabled, shadows_disabled, depth_draw_never, blend_mul;
+#elif defined(FILLS)
+render_mode unshaded, fog_disabled, cull_disabled, shadows_disabled, depth_draw_always, blend_premul_alpha;
+#else
+render_mode unshaded, fog_disabled, cull_disabled, shadows_disabled, depth_draw_always;
+#endif
 
-// The film's `Verdict`s, which are in its alpha.
+#include "albedo.gdshaderinc"
+
+// The film's `Verdict`s, which are the whole part of its alpha. The rest is half of the pixel's clear share.
 const float UNBENT = 0.0;
 const float TRACED = 1.0;
 const float RASTERISED = 3.0;
@@ -27,6 +36,8 @@ uniform vec4 pixel_from_window;
 // From a shift in the guide to one on the window.
 uniform vec2 window_size;
 uniform float focus;
+// Godot's picture has a Canvas background, which the film has left clear.
+uniform bool has_canvas;
 // Boxes round what only Godot draws, from the camera.
 uniform int untraced_count;
 uniform vec3 untraced_min[MOST_UNTRACED];
@@ -50,23 +61,10 @@ vec3 from_raster(vec3 color) {
 	}
 	return pow((color + 0.055) / 1.055, vec3(2.4)) / exposure;
 }
-
-// This renderer decodes the albedo by a cubic, which Newton's method undoes.
-vec3 to_albedo(vec3 color) {
-	vec3 x = pow(max(color, 1e-5), vec3(0.44));
-	for (int i = 0; i < 4; i++) {
-		x -= (((0.305306 * x + 0.682171) * x + 0.012523) * x - color) / ((0.915918 * x + 1.364342) * x + 0.012523);
-	}
-	return x;
-}
 #else
 const vec2 CLIP_FROM_DEPTH = vec2(1.0, 0.0);
 
 vec3 from_raster(vec3 color) {
-	return color;
-}
-
-vec3 to_albedo(vec3 color) {
 	return color;
 }
 #endif
@@ -88,21 +86,36 @@ bool is_on_film(vec2 pixel) {
 }
 
 // Blends the four pixels round a place, leaving out those that were not traced.
-void read_film(vec2 place, out vec3 color, out vec2 shift) {
+void read_film(vec2 place, out vec4 color, out vec2 shift) {
 	vec2 corner = floor(place - 0.5);
 	vec3 sums = vec3(0.0);
-	color = vec3(0.0);
+	color = vec4(0.0);
 	for (int i = 0; i < 4; i++) {
 		vec2 pixel = corner + vec2(float(i & 1), float(i >> 1));
 		vec2 shares = 1.0 - abs(pixel + 0.5 - place);
 		vec4 texel = is_on_film(pixel) ? texelFetch(film, ivec2(pixel), 0) : vec4(UNBENT);
 		if (texel.a != UNBENT) {
-			color += texel.rgb * (shares.x * shares.y);
+			color += vec4(texel.rgb, 1.0 - 2.0 * fract(texel.a)) * (shares.x * shares.y);
 			sums += vec3(texelFetch(guide, ivec2(pixel), 0).xy, 1.0) * (shares.x * shares.y);
 		}
 	}
 	color /= sums.z;
 	shift = sums.xy / sums.z;
+}
+
+// The Canvas background at one of two places, or else the nearest piece of it that Godot has drawn nothing over.
+vec4 read_canvas(vec2 best, vec2 own) {
+	for (int i = -2; i < 64; i++) {
+		float angle = float(i) * 2.4;
+		vec2 uv = i == -2 ? best : i == -1 ? own : own + vec2(cos(angle), sin(angle)) * exp2(float(i) / 8.0 - 8.0);
+		uv = clamp(uv, 0.0, 1.0);
+		if (textureLod(raster_depth, uv, 0.0).r == 0.0) {
+			ivec2 size = textureSize(raster, 0);
+			vec4 texel = texelFetch(raster, min(ivec2(uv * vec2(size)), size - 1), 0);
+			return vec4(from_raster(texel.rgb), texel.a);
+		}
+	}
+	return vec4(0.0);
 }
 
 // Whether a segment, given from the camera along the world's axes, meets one of the boxes.
@@ -147,7 +160,7 @@ void fragment() {
 		float wanted = hint.w > 0.0 ? hint.w : hint.z > 0.0 ? hint.z : 1e4;
 		anchor = hint.w < 0.0 ? anchor : max(anchor + wanted - place.z, -near.z);
 	}
-	float verdict = texelFetch(film, ivec2(place.xy), 0).a;
+	float verdict = floor(texelFetch(film, ivec2(place.xy), 0).a);
 	float entry = hint.w > 0.0 ? anchor : -near.z;
 	float own_depth = textureLod(raster_depth, SCREEN_UV, 0.0).r;
 	vec3 own = view_point(INV_PROJECTION_MATRIX, SCREEN_UV, own_depth);
@@ -155,15 +168,20 @@ void fragment() {
 		discard;
 	}
 
-	vec3 color;
+	vec4 color;
 	vec2 shift;
 	read_film(place.xy, color, shift);
-	ALPHA = 1.0;
+	shift = 0.5 * (PROJECTION_MATRIX * vec4(shift * window_size, 0.0, 0.0)).xy;
+	vec2 uv = SCREEN_UV + shift;
+	vec4 background = vec4(0.0);
+	if (has_canvas && color.a < 1.0) {
+		background = read_canvas(uv, SCREEN_UV);
+		color += background * (1.0 - color.a);
+	}
+	float share = 1.0;
 	mat3 to_world = mat3(INV_VIEW_MATRIX);
 	if (verdict != TRACED) {
 		// Godot's picture may show the same thing, where a straight ray sees it.
-		shift = 0.5 * (PROJECTION_MATRIX * vec4(shift * window_size, 0.0, 0.0)).xy;
-		vec2 uv = SCREEN_UV + shift;
 		float depth = textureLod(raster_depth, uv, 0.0).r;
 		vec3 there = view_point(INV_PROJECTION_MATRIX, uv, depth);
 		float expected = hint.z + anchor - place.z;
@@ -178,11 +196,24 @@ void fragment() {
 			borrowed = 1.0;
 		}
 		if (borrowed > 0.0 && uv == clamp(uv, 0.0, 1.0)) {
-			color = mix(color, from_raster(textureLod(raster, uv, 0.0).rgb), borrowed);
+			vec3 seen = from_raster(textureLod(raster, uv, 0.0).rgb);
+			color = mix(color, vec4(seen, depth > 0.0 ? 1.0 : background.a), borrowed);
 		}
-		ALPHA = smoothstep(0.1, 0.5, pixels);
+		share = smoothstep(0.1, 0.5, pixels);
 	}
-	ALBEDO = to_albedo(max(color, 0.0));
+#if defined(ERASES) || defined(FILLS)
+	if (share < 0.5) {
+		discard;
+	}
+	share = color.a;
+#endif
+#ifdef ERASES
+	ALBEDO = vec3(0.0);
+	ALPHA = 0.0;
+#else
+	ALBEDO = to_albedo(max(color.rgb, 0.0));
+	ALPHA = share;
+#endif
 
 	// The film has the transparent things behind the field's surface, so its depth hides them. Where one may be
 	// untraced, they are left for Godot to draw.

@@ -2,13 +2,13 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use geodesic_develop::{Grade, ToneMapper};
-use geodesic_film::{LiveFrame, Overlay as Guidance};
+use geodesic_develop::{Alpha, Grade, ToneMapper};
+use geodesic_film::{Background, LiveFrame, Overlay as Guidance};
 use geodesic_scene::{Aabb3, Camera, Projection, Untraced};
 use glam::{Affine3A, Vec2, Vec3};
 use godot::classes::image::Format;
 use godot::classes::rendering_server::{InstanceFlags, ShadowCastingSetting};
-use godot::classes::{Camera3D, ImageTexture, Material, QuadMesh, RenderingServer, Shader, ShaderMaterial};
+use godot::classes::{Camera3D, Material, QuadMesh, RenderingServer, Shader, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 
 use super::Fault;
@@ -25,8 +25,9 @@ pub struct Overlay {
     /// The one render layer that only its camera sees.
     layer: u32,
     instance: Rid,
-    _mesh: Gd<QuadMesh>,
-    material: Gd<ShaderMaterial>,
+    mesh: Gd<QuadMesh>,
+    /// One, or two for a transparent viewport: see the shader.
+    passes: Vec<Gd<ShaderMaterial>>,
     guide: Slide,
     untoned: Slide,
     /// The camera that took the picture, what it could not trace, and its grade. `None` while there is nothing to show.
@@ -41,14 +42,8 @@ impl Overlay {
         let taken = LAYERS.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok()?;
         let layer = !taken & (taken + 1);
 
-        let mut shader = Shader::new_gd();
-        shader.set_code(include_str!("overlay.gdshader"));
-        let mut material = ShaderMaterial::new_gd();
-        material.set_shader(&shader);
-        material.set_render_priority(Material::RENDER_PRIORITY_MIN);
         let mut mesh = QuadMesh::new_gd();
         mesh.set_size(Vector2::splat(2.0));
-        mesh.set_material(&material);
 
         let mut server = RenderingServer::singleton();
         let instance = server.instance_create();
@@ -57,17 +52,35 @@ impl Overlay {
         server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
         server.instance_geometry_set_flag(instance, InstanceFlags::IGNORE_OCCLUSION_CULLING, true);
         server.instance_geometry_set_flag(instance, InstanceFlags::USE_BAKED_LIGHT, false);
-        let (guide, untoned) = Default::default();
-        Some(Self { layer, instance, _mesh: mesh, material, guide, untoned, taken: None, is_shown: false })
+        let (passes, guide, untoned) = Default::default();
+        Some(Self { layer, instance, mesh, passes, guide, untoned, taken: None, is_shown: false })
+    }
+
+    fn choose_passes(&mut self, alpha: Alpha) {
+        let defines: &[&str] = if alpha == Alpha::Opaque { &[""] } else { &["#define ERASES\n", "#define FILLS\n"] };
+        if self.passes.len() == defines.len() {
+            return;
+        }
+        self.passes.clear();
+        for (priority, define) in (Material::RENDER_PRIORITY_MIN..).zip(defines) {
+            let mut pass = spatial_material(&format!("{define}{}", include_str!("overlay.gdshader")));
+            pass.set_render_priority(priority);
+            match self.passes.last_mut() {
+                Some(before) => before.set_next_pass(&pass),
+                None => self.mesh.set_material(&pass),
+            }
+            self.passes.push(pass);
+        }
+    }
+
+    fn set_parameters(&mut self, parameters: &[(&str, Variant)]) {
+        for pass in &mut self.passes {
+            parameters.iter().for_each(|(name, value)| pass.set_shader_parameter(*name, value));
+        }
     }
 
     /// Takes a new frame, whose pixels are in `film`.
-    pub fn load(
-        &mut self,
-        frame: &LiveFrame<'_>,
-        guidance: &Guidance<'_>,
-        film: &Gd<ImageTexture>,
-    ) -> Result<(), Fault> {
+    pub fn load(&mut self, frame: &LiveFrame<'_>, guidance: &Guidance<'_>, film: &Gd<Texture2D>) -> Result<(), Fault> {
         self.taken = None;
         let (shot, region) = (&frame.order.shot, frame.stats.region);
         if frame.pixels.is_empty() {
@@ -86,8 +99,10 @@ impl Overlay {
             ("pixel_from_window", Vector4::new(size.x / window.x, size.y / window.y, offset.x, offset.y).to_variant()),
             ("window_size", vector2(window).to_variant()),
             ("focus", guidance.focus.to_variant()),
+            ("has_canvas", (shot.settings.background == Background::Canvas).to_variant()),
         ];
-        parameters.iter().for_each(|(name, value)| self.material.set_shader_parameter(*name, value));
+        self.choose_passes(frame.order.grade.alpha);
+        self.set_parameters(&parameters);
 
         let untraced = Untraced::nearest(shot.scene.untraced.iter(), &camera, MOST_UNTRACED);
         self.taken = Some((camera, untraced, frame.order.grade.clone()));
@@ -115,7 +130,7 @@ impl Overlay {
             ("exposure", grade.exposure.max(1e-6).to_variant()),
             ("is_toned", is_toned_early(node, grade).to_variant()),
         ];
-        parameters.iter().for_each(|(name, value)| self.material.set_shader_parameter(*name, value));
+        self.set_parameters(&parameters);
 
         let mut server = RenderingServer::singleton();
         // Its corners are the screen's wherever it is, so its box need only be in view.
@@ -141,6 +156,15 @@ impl Drop for Overlay {
         RenderingServer::singleton().free_rid(self.instance);
         LAYERS.fetch_and(!self.layer, Ordering::Relaxed);
     }
+}
+
+/// A shader that is made from a string can include no file, so its include is put in here.
+pub fn spatial_material(code: &str) -> Gd<ShaderMaterial> {
+    let mut shader = Shader::new_gd();
+    shader.set_code(&code.replace("#include \"albedo.gdshaderinc\"", include_str!("albedo.gdshaderinc")));
+    let mut material = ShaderMaterial::new_gd();
+    material.set_shader(&shader);
+    material
 }
 
 /// Compatibility tone maps each surface as it draws it, unless something calls for a pass over the whole picture.

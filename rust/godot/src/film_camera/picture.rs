@@ -5,11 +5,12 @@ use geodesic_film::Pixel;
 use geodesic_scene::linear_to_srgb;
 use glam::UVec2;
 use godot::classes::image::Format;
-use godot::classes::{Image, ImageTexture};
+use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use godot::prelude::*;
 
 use super::Fault;
 use crate::bridge::display::has_display;
+use crate::bridge::enums::image_format;
 
 /// Memory that images share without a copy. It is written in place again once the last image of it is freed.
 #[derive(Default)]
@@ -39,18 +40,21 @@ impl Picture {
 #[derive(Default)]
 pub struct Slide {
     picture: Picture,
-    pub texture: Option<Gd<ImageTexture>>,
+    pub texture: Option<Gd<Texture2D>>,
 }
 
 impl Slide {
-    pub fn load<T: Pod>(&mut self, size: UVec2, format: Format, pixels: &[T]) -> Result<&Gd<ImageTexture>, Fault> {
+    pub fn load<T: Pod>(&mut self, size: UVec2, format: Format, pixels: &[T]) -> Result<&Gd<Texture2D>, Fault> {
         self.picture.pixels(size)?.copy_from_slice(pixels);
-        let (image, texture) = (self.picture.image(format)?, self.texture.get_or_insert_with(ImageTexture::new_gd));
-        // Without a display `update` does nothing, and the picture could not be read back.
-        if texture.get_size() == image.get_size().to_vector2() && has_display() {
-            texture.update(&image);
-        } else {
-            texture.set_image(&image);
+        let image = self.picture.image(format)?;
+        // Without a display an ImageTexture keeps its first picture, so an AtlasTexture passes on a new one each time.
+        let texture = self.texture.get_or_insert_with(|| {
+            if has_display() { ImageTexture::new_gd().upcast() } else { AtlasTexture::new_gd().upcast() }
+        });
+        match texture.clone().try_cast::<ImageTexture>() {
+            Ok(mut own) if own.get_size() == image.get_size().to_vector2() => own.update(&image),
+            Ok(mut own) => own.set_image(&image),
+            Err(atlas) => atlas.cast::<AtlasTexture>().set_atlas(ImageTexture::create_from_image(&image).as_ref()),
         }
         Ok(texture)
     }
@@ -58,7 +62,7 @@ impl Slide {
 
 /// `None` unless the image is in the film's format.
 pub fn to_srgb(image: &Gd<Image>) -> Option<Gd<Image>> {
-    if image.get_format() != Format::RGBAF || image.has_mipmaps() {
+    if image_format(image) != Some(Format::RGBAF) || image.has_mipmaps() {
         return None;
     }
     let data = image.get_data();

@@ -5,13 +5,16 @@ render_mode unshaded, blend_disabled;
 uniform int view;
 uniform bool is_developed;
 uniform bool linear_target;
+// The film's width over its height. It covers the viewport, and is cropped if their shapes differ.
+uniform float aspect = 1.0;
 
 vec3 ramp(float t) {
 	return pow(0.5 + 0.5 * cos(TAU * (0.8 * t + vec3(0.5, 0.65, 0.85))), vec3(2.2));
 }
 
 void fragment() {
-	vec4 film = texture(TEXTURE, UV);
+	vec2 shape = vec2(SCREEN_PIXEL_SIZE.y / SCREEN_PIXEL_SIZE.x, aspect);
+	vec4 film = texture(TEXTURE, 0.5 + (SCREEN_UV - 0.5) * shape / max(shape.x, shape.y));
 	vec3 color = film.rgb;
 	if (view == 1) {
 		color = film.a < 0.5 ? fract(film.xyz + 0.001) : film.a < 1.5 ? 0.5 + 0.5 * film.xyz : vec3(0.0);
@@ -33,5 +36,5 @@ void fragment() {
 	} else if (!is_developed && !linear_target) {
 		color = mix(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, 12.92 * color, lessThan(color, vec3(0.0031308)));
 	}
-	COLOR = vec4(color, 1.0);
+	COLOR = vec4(color, view == 0 ? film.a : 1.0);
 }

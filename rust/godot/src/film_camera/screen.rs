@@ -1,84 +1,88 @@
 //! Shows the live picture in a viewport, in place of what Godot would draw.
+//!
+//! It is a canvas on the server alone, so no 2D node of the game affects it, and the viewport's properties stay the user's.
 
-use godot::classes::canvas_item::TextureFilter;
-use godot::classes::control::MouseFilter;
-use godot::classes::texture_rect::{ExpandMode, StretchMode};
-use godot::classes::{CanvasLayer, RenderingServer, Shader, ShaderMaterial, TextureRect, Viewport};
+use godot::classes::rendering_server::CanvasItemTextureFilter;
+use godot::classes::{RenderingServer, Shader, ShaderMaterial, Viewport};
 use godot::prelude::*;
 
 use super::darkroom::Whole;
+use super::viewport::{last_background_layer, pixel_from_canvas, pixel_size};
 use crate::bridge::convert::vector2;
-use crate::bridge::ticker::discard;
 
-/// Below a game's own canvas layers, as the 3D picture is.
-const LAYER: i32 = -100;
+/// Below every canvas layer of a game, as the 3D picture is.
+const LOWEST_LAYER: i32 = -i32::MAX;
+
+/// A visibility layer that the editor does not offer, for a viewport that shows none.
+const SPARE_VISIBILITY_LAYER: u32 = 1 << 31;
 
 pub struct Screen {
-    layer: Gd<CanvasLayer>,
-    rect: Gd<TextureRect>,
+    /// An empty one, and the picture's. Godot finishes a Canvas background after the first canvas on its last layer.
+    canvases: [Rid; 2],
+    item: Rid,
     material: Gd<ShaderMaterial>,
     /// The viewport whose 3D rendering is switched off, since it would only be covered.
     covered: Option<Gd<Viewport>>,
-    /// That is not the viewport of its own nodes.
-    is_guest: bool,
 }
 
 impl Screen {
-    /// Its nodes belong to `parent`.
-    pub fn new(parent: &mut Gd<Node>) -> Self {
+    pub fn new() -> Self {
         let mut shader = Shader::new_gd();
         shader.set_code(include_str!("screen.gdshader"));
         let mut material = ShaderMaterial::new_gd();
         material.set_shader(&shader);
 
-        let mut rect = TextureRect::new_alloc();
-        rect.set_material(&material);
-        rect.set_expand_mode(ExpandMode::IGNORE_SIZE);
-        rect.set_stretch_mode(StretchMode::SCALE);
-        rect.set_mouse_filter(MouseFilter::IGNORE);
-        let mut layer = CanvasLayer::new_alloc();
-        layer.set_layer(LAYER);
-        layer.add_child(&rect);
-        parent.add_child(&layer);
-        Self { layer, rect, material, covered: None, is_guest: false }
+        let mut server = RenderingServer::singleton();
+        let (canvases, item) = ([server.canvas_create(), server.canvas_create()], server.canvas_item_create());
+        server.canvas_item_set_parent(item, canvases[1]);
+        server.canvas_item_set_material(item, material.get_rid());
+        server.canvas_item_set_visibility_layer(item, u32::MAX);
+        server.canvas_item_set_interpolated(item, false);
+        Self { canvases, item, material, covered: None }
     }
 
     pub fn show(&mut self, viewport: Gd<Viewport>, picture: &Whole) {
-        let Whole { texture, view, is_developed, size } = picture;
-        let mut server = RenderingServer::singleton();
+        let (mut server, target) = (RenderingServer::singleton(), viewport.get_viewport_rid());
         if self.covered.as_ref().is_none_or(|covered| covered.instance_id_unchecked() != viewport.instance_id()) {
             self.hide();
-            self.is_guest = self.layer.get_viewport().as_ref() != Some(&viewport);
-            // On the server, since a CanvasLayer keeps a pointer to its custom viewport after that is freed.
-            if self.is_guest {
-                server.viewport_attach_canvas(viewport.get_viewport_rid(), self.layer.get_canvas());
-                server.viewport_set_canvas_stacking(viewport.get_viewport_rid(), self.layer.get_canvas(), LAYER, 0);
-            }
+            self.canvases.iter().for_each(|&canvas| server.viewport_attach_canvas(target, canvas));
         }
-        // By the size that was asked for, so that rounding does not move a picture that a budget has shrunk.
-        let (room, size) = (viewport.get_visible_rect().size, vector2(size.as_vec2()));
-        let size = size * (room.x / size.x).max(room.y / size.y);
-        self.rect.set_position((room - size) / 2.0);
-        self.rect.set_size(size);
-        self.material.set_shader_parameter("is_developed", &is_developed.to_variant());
-        self.material.set_shader_parameter("view", &(*view as i32).to_variant());
-        self.material.set_shader_parameter("linear_target", &viewport.is_using_hdr_2d().to_variant());
-        self.rect.set_texture_filter(if view.is_averaged() { TextureFilter::LINEAR } else { TextureFilter::NEAREST });
-        self.rect.set_texture(texture);
-        self.rect.show();
-        // On the server alone, so that the viewport's own property stays the user's.
-        server.viewport_set_disable_3d(viewport.get_viewport_rid(), true);
+        let (layer, sublayer) = last_background_layer(&viewport).map_or((LOWEST_LAYER, 1), |last| (last, i32::MAX));
+        server.viewport_set_canvas_stacking(target, self.canvases[0], layer.max(LOWEST_LAYER), sublayer - 1);
+        server.viewport_set_canvas_stacking(target, self.canvases[1], layer.max(LOWEST_LAYER), sublayer);
+        if viewport.get_canvas_cull_mask() == 0 {
+            server.viewport_set_canvas_cull_mask(target, SPARE_VISIBILITY_LAYER);
+        }
+        server.viewport_set_disable_3d(target, true);
+
+        let parameters = [
+            ("is_developed", picture.is_developed.to_variant()),
+            ("view", (picture.view as i32).to_variant()),
+            ("aspect", picture.aspect.to_variant()),
+            ("linear_target", viewport.is_using_hdr_2d().to_variant()),
+        ];
+        parameters.iter().for_each(|(name, value)| self.material.set_shader_parameter(*name, value));
+        let filter =
+            if picture.view.is_averaged() { CanvasItemTextureFilter::LINEAR } else { CanvasItemTextureFilter::NEAREST };
+        server.canvas_item_set_default_texture_filter(self.item, filter);
+
+        // The shader places the picture. This need only cover the viewport, which may yet grow before it is drawn.
+        let (size, undo) = (vector2(pixel_size(&viewport)), pixel_from_canvas(&viewport).inverse());
+        let [a, b, origin] = undo.to_cols_array_2d().map(Vector2::from_array);
+        server.canvas_item_clear(self.item);
+        if undo.is_finite() {
+            server.canvas_item_set_transform(self.item, Transform2D::from_cols(a, b, origin));
+            server.canvas_item_add_texture_rect(self.item, Rect2::new(-size, 5.0 * size), picture.texture.get_rid());
+        }
         self.covered = Some(viewport);
     }
 
     pub fn hide(&mut self) {
         if let Some(viewport) = self.covered.take().filter(Gd::is_instance_valid) {
-            let mut server = RenderingServer::singleton();
-            server.viewport_set_disable_3d(viewport.get_viewport_rid(), viewport.is_3d_disabled());
-            if self.is_guest {
-                server.viewport_remove_canvas(viewport.get_viewport_rid(), self.layer.get_canvas());
-            }
-            self.rect.hide();
+            let (mut server, target) = (RenderingServer::singleton(), viewport.get_viewport_rid());
+            server.viewport_set_disable_3d(target, viewport.is_3d_disabled());
+            server.viewport_set_canvas_cull_mask(target, viewport.get_canvas_cull_mask());
+            self.canvases.iter().for_each(|&canvas| server.viewport_remove_canvas(target, canvas));
         }
     }
 }
@@ -86,6 +90,7 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         self.hide();
-        discard(&mut self.layer);
+        let mut server = RenderingServer::singleton();
+        [self.item].iter().chain(&self.canvases).for_each(|&rid| server.free_rid(rid));
     }
 }

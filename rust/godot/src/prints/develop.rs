@@ -1,6 +1,6 @@
 //! `FilmCamera3D.develop`.
 
-use geodesic_develop::{Developer, Texel};
+use geodesic_develop::{Alpha, Developer, Grade, Texel};
 use geodesic_pool::{Pool, guard};
 use glam::UVec2;
 use godot::classes::Image;
@@ -8,6 +8,7 @@ use godot::classes::image::Format;
 use godot::prelude::*;
 
 use super::grade_of;
+use crate::bridge::enums::image_format;
 use crate::diagnostics::log;
 use crate::film_camera::FilmCamera3D;
 
@@ -18,6 +19,7 @@ const PIXELS_PER_THREAD: usize = 1 << 17;
 impl FilmCamera3D {
     /// A beauty picture from [method render_now] as Godot would show it, in [constant Image.FORMAT_RGB8] sRGB: with the
     /// exposure, glow, tone mapping and adjustments of this camera's [Environment], or else its world's. Works headless.
+    /// In a viewport with a transparent background it is [constant Image.FORMAT_RGBA8], with straight alpha.
     #[func(gd_self)]
     fn develop(this: Gd<Self>, image: Option<Gd<Image>>) -> Option<Gd<Image>> {
         log::reported("FilmCamera3D.develop", developed(this, image))
@@ -29,7 +31,7 @@ fn developed(camera: Gd<FilmCamera3D>, image: Option<Gd<Image>>) -> Result<Gd<Im
         return Err("it can be used only on the main thread".into());
     }
     let image = image
-        .filter(|image| image.get_format() == Format::RGBAF && !image.has_mipmaps() && !image.is_empty())
+        .filter(|image| image_format(image) == Some(Format::RGBAF) && !image.has_mipmaps() && !image.is_empty())
         .ok_or("the image must be in FORMAT_RGBAF, with no mipmaps")?;
     let (size, data) = (image.get_size(), image.get_data());
     let pixels: &[Texel] = bytemuck::cast_slice(data.as_slice());
@@ -37,7 +39,9 @@ fn developed(camera: Gd<FilmCamera3D>, image: Option<Gd<Image>>) -> Result<Gd<Im
         0 => Pool::machine_threads(),
         count => count as usize,
     };
-    let grade = grade_of(&camera.upcast());
+    let (layout, is_transparent) = (camera.bind().layout(), camera.bind().is_transparent());
+    let alpha = if is_transparent { Alpha::Straight } else { Alpha::Opaque };
+    let grade = Grade { layout, alpha, ..grade_of(&camera.upcast()) };
 
     let mut bytes = PackedByteArray::new();
     bytes.resize(4 * pixels.len());
@@ -50,6 +54,8 @@ fn developed(camera: Gd<FilmCamera3D>, image: Option<Gd<Image>>) -> Result<Gd<Im
     guard(|| pool.install(develop))?;
     let mut print =
         Image::create_from_data(size.x, size.y, false, Format::RGBA8, &bytes).ok_or("Godot refused the image")?;
-    print.convert(Format::RGB8);
+    if !is_transparent {
+        print.convert(Format::RGB8);
+    }
     Ok(print)
 }

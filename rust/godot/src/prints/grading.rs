@@ -6,14 +6,19 @@ use godot::classes::{Camera3D, Environment, ProjectSettings};
 use godot::prelude::*;
 
 use super::tables;
+use crate::bridge::enums::read_enum;
+
+/// The camera's own, or else its world's.
+pub fn environment_of(camera: &Gd<Camera3D>) -> Option<Gd<Environment>> {
+    camera.get_environment().or_else(|| {
+        let world = camera.is_inside_tree().then(|| camera.get_world_3d())??;
+        world.get_environment().or_else(|| world.get_fallback_environment())
+    })
+}
 
 /// How Godot would grade this camera's picture. Main thread only. Reading a texture may run its script.
 pub fn grade_of(camera: &Gd<Camera3D>) -> Grade {
-    let of_world = || {
-        let world = camera.is_inside_tree().then(|| camera.get_world_3d())??;
-        world.get_environment().or_else(|| world.get_fallback_environment())
-    };
-    let Some(environment) = camera.get_environment().or_else(of_world) else { return Grade::default() };
+    let Some(environment) = environment_of(camera) else { return Grade::default() };
     let grade = Grade {
         exposure: environment.get_tonemap_exposure(),
         tone_mapper: tone_mapper(&environment),
@@ -24,7 +29,7 @@ pub fn grade_of(camera: &Gd<Camera3D>) -> Grade {
             saturation: environment.get_adjustment_saturation(),
             correction: environment.get_adjustment_color_correction().and_then(tables::correction),
         }),
-        shown_size: None,
+        ..Grade::default()
     };
     // A grade that held NaN would never equal the one before.
     grade.tamed()
@@ -33,7 +38,7 @@ pub fn grade_of(camera: &Gd<Camera3D>) -> Grade {
 fn tone_mapper(environment: &Gd<Environment>) -> ToneMapper {
     let white = environment.get_tonemap_white();
     let newer = |property: &str, otherwise| environment.get(property).try_to().unwrap_or(otherwise);
-    match environment.get_tonemapper() {
+    match read_enum(environment, "tonemap_mode", || environment.get_tonemapper()) {
         environment::ToneMapper::REINHARDT => ToneMapper::Reinhard { white },
         environment::ToneMapper::FILMIC => ToneMapper::Filmic { white },
         environment::ToneMapper::ACES => ToneMapper::Aces { white },
@@ -55,7 +60,7 @@ fn glow(environment: &Gd<Environment>) -> Glow {
         strength: environment.get_glow_strength(),
         mix: environment.get_glow_mix(),
         bloom: environment.get_glow_bloom(),
-        blend: match environment.get_glow_blend_mode() {
+        blend: match read_enum(environment, "glow_blend_mode", || environment.get_glow_blend_mode()) {
             GlowBlendMode::ADDITIVE => Blend::Add,
             GlowBlendMode::SCREEN => Blend::Screen,
             GlowBlendMode::SOFTLIGHT => Blend::SoftLight,

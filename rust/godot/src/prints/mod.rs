@@ -6,6 +6,6 @@ mod grading;
 mod process;
 mod tables;
 
-pub use grading::grade_of;
+pub use grading::{environment_of, grade_of};
 pub use process::is_rendering_files;
 pub use tables::release;
