@@ -34,7 +34,7 @@ mod wormhole;
 
 pub use aabb::Aabb3;
 pub use blackbody::BlackBody;
-pub use builder::{Entity, InstanceDesc, Mark, SnapshotBuilder};
+pub use builder::{Entity, HashedMaterial, InstanceDesc, Mark, SnapshotBuilder};
 pub use bus::{Bus, Published, WorldId};
 pub use camera::{Camera, Projection};
 pub use color::{linear_to_srgb, srgb_to_linear};

@@ -2,7 +2,7 @@
 
 use geodesic_blob::{Digest, Digester};
 
-use crate::{Cull, Lamp, Material, SceneSnapshot, Shape, Sun};
+use crate::{Cull, Lamp, SceneSnapshot, Shape, Sun};
 
 impl SceneSnapshot {
     /// Whether every ray would end as it does in another capture, on the same node.
@@ -14,7 +14,7 @@ impl SceneSnapshot {
                 && (&ours.shadows, &ours.surface_materials) == (&theirs.shadows, &theirs.surface_materials)
                 && (0..ours.mesh.len()).all(|instance| a.node_of(instance) == b.node_of(instance))
                 && a.meshes.iter().map(Shape::digest).eq(b.meshes.iter().map(Shape::digest))
-                && a.materials.iter().map(obstacle).eq(b.materials.iter().map(obstacle))
+                && obstacles(a).eq(obstacles(b))
                 && (&ours.tint, &ours.first_material) == (&theirs.tint, &theirs.first_material)
                 && (&a.fields.rows, &a.wormholes) == (&b.fields.rows, &b.wormholes)
         };
@@ -26,7 +26,7 @@ impl SceneSnapshot {
         let is_alike = |(a, b): (&Self, &Self)| {
             (&a.suns, &a.lamps, &a.untraced, &a.instances.facing)
                 == (&b.suns, &b.lamps, &b.untraced, &b.instances.facing)
-                && a.materials.iter().map(Material::digest).eq(b.materials.iter().map(Material::digest))
+                && a.material_digests == b.material_digests
                 && a.lighting.digest() == b.lighting.digest()
         };
         self.traces_like(other) && self.scenes().zip(other.scenes()).all(is_alike)
@@ -35,7 +35,6 @@ impl SceneSnapshot {
     /// The hash of the content, without node ids, automatic names or the curvature grid.
     pub fn hash(&self) -> Digest {
         *self.derived.hash.get_or_init(|| {
-            let materials: Vec<Digest> = self.materials.iter().map(Material::digest).collect();
             let mut geometry: Vec<Digester> = self.geometry.paths.iter().map(|path| entity("geometry", path)).collect();
             for (digester, bounds) in geometry.iter_mut().zip(&self.geometry.world_bounds) {
                 digester.floats(&bounds.min.to_array()).floats(&bounds.max.to_array());
@@ -48,7 +47,7 @@ impl SceneSnapshot {
                     .floats(&instances.tint[instance].to_array())
                     .slice(&[instances.layers[instance], instances.shadows[instance] as u32]);
                 for id in self.material_ids_of(instance) {
-                    digester.digest(Some(materials[id.0 as usize]));
+                    digester.digest(Some(self.material_digests[id.0 as usize]));
                 }
             }
             for (instance, facing) in &instances.facing {
@@ -76,9 +75,10 @@ impl SceneSnapshot {
     }
 }
 
-/// What decides whether a material stops a ray.
-fn obstacle(material: &Material) -> (Cull, Option<Digest>) {
-    (material.cull, material.solid_from().map(|_| material.digest()))
+/// What decides whether each material stops a ray.
+fn obstacles(scene: &SceneSnapshot) -> impl Iterator<Item = (Cull, Option<&Digest>)> {
+    let materials = scene.materials.iter().zip(&scene.material_digests);
+    materials.map(|(material, digest)| (material.cull, material.solid_from().map(|_| digest)))
 }
 
 fn entity(kind: &str, path: &str) -> Digester {

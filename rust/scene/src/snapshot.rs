@@ -118,6 +118,7 @@ pub struct SceneSnapshot {
     pub wormholes: Vec<Wormhole>,
     pub meshes: Vec<Shape>,
     pub materials: Vec<Material>,
+    pub(crate) material_digests: Vec<Digest>,
     pub suns: Vec<Sun>,
     pub lamps: Vec<Lamp>,
     pub untraced: Vec<Untraced>,

@@ -6,6 +6,7 @@ mod table;
 use std::ops::Range;
 use std::sync::Arc;
 
+use geodesic_blob::Digest;
 use glam::{Vec3, Vec4};
 pub use rows::Mark;
 use rows::Rows;
@@ -47,6 +48,23 @@ impl<'a> InstanceDesc<'a> {
     }
 }
 
+/// A material with its digest, which takes too long to work out for every snapshot.
+pub struct HashedMaterial {
+    material: Material,
+    digest: Digest,
+}
+
+impl HashedMaterial {
+    pub fn new(material: Material) -> Self {
+        let material = material.finite();
+        Self { digest: material.digest(), material }
+    }
+
+    pub fn digest(&self) -> Digest {
+        self.digest
+    }
+}
+
 /// Fills a snapshot's tables. Nodes are added in ordinal order of their paths.
 pub struct SnapshotBuilder {
     previous: Option<Arc<SceneSnapshot>>,
@@ -81,10 +99,15 @@ impl SnapshotBuilder {
     /// The snapshot shares whatever turns out to be the same with `previous`, and may [keep](Self::keep) its rows.
     pub fn after(previous: Option<Arc<SceneSnapshot>>) -> Self {
         let (rows, meshes, materials) = match previous.as_deref() {
-            Some(it) => (Rows::after(&it.instances, &it.geometry), &it.meshes[..], &it.materials[..]),
-            None => (Rows::after(&Default::default(), &Default::default()), &[][..], &[][..]),
+            Some(it) => (
+                Rows::after(&it.instances, &it.geometry),
+                Table::of(&it.meshes, it.meshes.iter().map(Shape::digest).collect()),
+                Table::of(&it.materials, it.material_digests.clone()),
+            ),
+            None => {
+                (Rows::after(&Default::default(), &Default::default()), Table::of(&[], vec![]), Table::of(&[], vec![]))
+            }
         };
-        let (meshes, materials) = (Table::of(meshes, Shape::digest), Table::of(materials, Material::digest));
         let (fields, wormholes, mouths, suns, lamps, untraced) = Default::default();
         Self { previous, rows, fields, wormholes, mouths, meshes, materials, suns, lamps, untraced }
     }
@@ -92,13 +115,16 @@ impl SnapshotBuilder {
     /// Equal meshes get one id. Ids hold until the snapshot is finished.
     pub fn mesh_id(&mut self, mesh: impl Into<Shape>) -> MeshId {
         let mesh = mesh.into();
-        MeshId(self.meshes.id(mesh.digest(), mesh))
+        MeshId(self.meshes.id(mesh.digest(), || mesh))
     }
 
     /// Equal materials get one id.
     pub fn material_id(&mut self, material: Material) -> MaterialId {
-        let material = material.finite();
-        MaterialId(self.materials.id(material.digest(), material))
+        self.hashed_material_id(&HashedMaterial::new(material))
+    }
+
+    pub fn hashed_material_id(&mut self, hashed: &HashedMaterial) -> MaterialId {
+        MaterialId(self.materials.id(hashed.digest, || hashed.material.clone()))
     }
 
     /// Where the next node's instances and geometry will start.
@@ -175,8 +201,8 @@ impl SnapshotBuilder {
         mouths.into_iter().for_each(|(path, field)| fields.push(path, field));
         let (previous, (mut instances, geometry, changes)) = (previous.as_deref(), rows.finish());
         let settled = |is_same, count: fn(&SceneSnapshot) -> usize| previous.filter(|_| is_same).map(count);
-        let meshes = meshes.finish(&mut instances.mesh, settled(changes.has_same_meshes, |it| it.meshes.len()));
-        let materials = materials
+        let (meshes, _) = meshes.finish(&mut instances.mesh, settled(changes.has_same_meshes, |it| it.meshes.len()));
+        let (materials, material_digests) = materials
             .finish(&mut instances.surface_materials, settled(changes.has_same_materials, |it| it.materials.len()));
 
         let mut derived = Derived::default();
@@ -207,6 +233,7 @@ impl SnapshotBuilder {
             wormholes,
             meshes,
             materials,
+            material_digests,
             suns,
             lamps,
             untraced,

@@ -7,18 +7,24 @@ use crate::Column;
 
 pub struct Table<T> {
     items: Vec<T>,
+    digests: Vec<Digest>,
+    /// Empty until an id is asked for.
     ids: FxHashMap<Digest, u32>,
 }
 
 impl<T: Clone> Table<T> {
     /// Starts with an earlier snapshot's, so that the rows kept from that keep their ids.
-    pub fn of(items: &[T], digest: impl Fn(&T) -> Digest) -> Self {
-        Self { items: items.to_vec(), ids: items.iter().map(digest).zip(0..).collect() }
+    pub fn of(items: &[T], digests: Vec<Digest>) -> Self {
+        Self { items: items.to_vec(), digests, ids: FxHashMap::default() }
     }
 
-    pub fn id(&mut self, digest: Digest, item: T) -> u32 {
+    pub fn id(&mut self, digest: Digest, item: impl FnOnce() -> T) -> u32 {
+        if self.ids.is_empty() {
+            self.ids.extend(self.digests.iter().copied().zip(0..));
+        }
         *self.ids.entry(digest).or_insert_with(|| {
-            self.items.push(item);
+            self.items.push(item());
+            self.digests.push(digest);
             self.items.len() as u32 - 1
         })
     }
@@ -27,21 +33,28 @@ impl<T: Clone> Table<T> {
         &self.items[id as usize]
     }
 
-    /// The items that `ids` use, which are renumbered in the order of their first use. `settled` is the number of
-    /// items for which that is known to hold already.
-    pub fn finish<I: Copy + From<u32> + Into<u32>>(mut self, ids: &mut Column<I>, settled: Option<usize>) -> Vec<T> {
+    /// The items that `ids` use and their digests, which are renumbered in the order of their first use. `settled` is
+    /// the number of items for which that is known to hold already.
+    pub fn finish<I>(mut self, ids: &mut Column<I>, settled: Option<usize>) -> (Vec<T>, Vec<Digest>)
+    where
+        I: Copy + From<u32> + Into<u32>,
+    {
         if let Some(count) = settled {
             self.items.truncate(count);
-            return self.items;
+            self.digests.truncate(count);
+            return (self.items, self.digests);
         }
         let (mut used, mut renamed) = (Vec::new(), vec![None; self.items.len()]);
         let mut rename = |id: I| {
             *renamed[id.into() as usize].get_or_insert_with(|| {
-                used.push(self.items[id.into() as usize].clone());
+                used.push(id.into() as usize);
                 I::from(used.len() as u32 - 1)
             })
         };
         *ids = ids.iter().map(|&id| rename(id)).collect::<Vec<_>>().into();
-        used
+        if used.iter().copied().eq(0..self.items.len()) {
+            return (self.items, self.digests);
+        }
+        used.into_iter().map(|old| (self.items[old].clone(), self.digests[old])).unzip()
     }
 }
