@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
-use crate::{exr_file, png_file};
+use crate::{comment, exr_file, png_file};
 
 const PREFIX: &str = ".geodesic-";
 const SUFFIX: &str = ".partial";
@@ -60,6 +60,11 @@ impl Folder {
         let is_whole = if name.ends_with(".exr") { exr_file::is_whole } else { png_file::is_whole };
         // Opening a pipe would wait for ever.
         path.is_file() && File::open(path).is_ok_and(is_whole)
+    }
+
+    /// What [`with_comment`](crate::with_comment) put in a file.
+    pub fn comment(&self, name: &str) -> Option<String> {
+        comment::read(File::open(Some(self.path.join(name)).filter(|path| path.is_file())?).ok()?)
     }
 
     /// After an error, whatever had this name is as it was.

@@ -1,14 +1,18 @@
 //! Frames as PNG and EXR files, in a folder that many processes fill at once.
 //!
-//! A file's bytes depend only on its picture: it holds no time, host or path.
+//! A file's bytes depend only on its picture and its comment: it holds no time, host or path.
 
+mod comment;
 mod exr_file;
 mod folder;
 mod png_file;
+mod start_folder;
 
+pub use comment::with_comment;
 pub use exr_file::{Channel, encode_exr};
 pub use folder::{Folder, FolderError};
 pub use png_file::{encode_png, encode_png_with_alpha};
+pub use start_folder::Launch;
 
 #[derive(Debug, thiserror::Error)]
 pub enum EncodeError {
