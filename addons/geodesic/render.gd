@@ -3,7 +3,7 @@ extends SceneTree
 ##
 ##     godot --headless --path GAME --script res://addons/geodesic/render.gd -- --help
 
-const Options := preload("render/options.gd")
+const GeodesicOptions := preload("render/options.gd")
 
 const FAILED := 1
 const MISUSED := 2
@@ -15,10 +15,10 @@ var _status := FAILED
 
 # This comes before the autoloads are made, and so before any of the game's code.
 func _init() -> void:
-	var options := Options.new()
+	var options := GeodesicOptions.new()
 	var problem := options.parse(OS.get_cmdline_user_args())
 	if options.wants_help:
-		print(Options.USAGE)
+		print(GeodesicOptions.USAGE)
 		_end("", OK)
 	elif not problem.is_empty():
 		_end(problem + ". See --help", MISUSED)
@@ -28,6 +28,7 @@ func _init() -> void:
 	else:
 		_job = (load(_beside("render/job.gd")) as GDScript).new(self, options)
 		_job.connect(&"ended", func(why: String) -> void: _end(why, FAILED if why else OK))
+		_job.connect(&"restarting", _quit_to_restart)
 		_job.call(&"prepare")
 
 
@@ -54,6 +55,14 @@ func _end(problem: String, status: int) -> void:
 		printerr("render.gd: ", problem, ".")
 	_status = status
 	_job = null
+
+
+## None of the game's code may run in this process.
+func _quit_to_restart() -> void:
+	for setting in ProjectSettings.get_property_list():
+		if (setting.name as String).begins_with("autoload/"):
+			ProjectSettings.set_setting(setting.name, null)
+	_end("", FAILED)
 
 
 func _beside(path: String) -> String:

@@ -2,6 +2,7 @@ extends "res://film/part.gd"
 ## A frame's capture, beside a script that merely reads the nodes. One node in a hundred moves.
 
 const NODES := 10_000
+const MATERIALS := 2_000
 const FRAMES := 60
 const STATIC := &"geodesic_static"
 
@@ -21,6 +22,7 @@ func _measure() -> void:
 	_camera.film_size = Vector2i(4, 4)
 	_camera.live = false
 	root.add_child(_camera)
+	await _measure_materials()
 	_add_nodes(NODES)
 	var read := await _median_ms(_read_nodes)
 	var few := await _median_ms(_camera.render_now)
@@ -37,6 +39,29 @@ func _measure() -> void:
 		group.remove_from_group(STATIC)
 	_add_nodes(9 * NODES)
 	at_most("Ten times the nodes", await _median_ms(_camera.render_now) / few, 12.0)
+
+
+## What a node costs more with a material of its own than with one that all share.
+func _measure_materials() -> void:
+	_add_nodes(MATERIALS)
+	var shared := await _median_ms(_camera.render_now)
+	var image := Image.create(4, 4, false, Image.FORMAT_RGB8)
+	for is_textured: bool in [false, true]:
+		for node in _nodes:
+			var material := StandardMaterial3D.new()
+			material.albedo_color = Color(random.randf(), random.randf(), random.randf())
+			material.albedo_texture = ImageTexture.create_from_image(image) if is_textured else null
+			node.material_override = material
+		var each := (await _median_ms(_camera.render_now) - shared) * 1000.0 / MATERIALS
+		var label := "An unchanged %s material, in µs" % ("textured" if is_textured else "plain")
+		at_most(label, each, 3.0)
+	for node in _movers:
+		node.free()
+	for group in _groups:
+		group.free()
+	_nodes.clear()
+	_movers.clear()
+	_groups.clear()
 
 
 func _add_nodes(count: int) -> void:

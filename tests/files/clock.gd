@@ -17,5 +17,9 @@ func _process(delta):
 				camera.queue_free()
 		"change":
 			get_tree().create_timer(0.0).timeout.connect(get_tree().reload_current_scene)
+		"ticks":
+			Engine.physics_ticks_per_second = 50
+		"transparent":
+			get_viewport().transparent_bg = true
 		"kill":
 			OS.kill(OS.get_process_id())

@@ -99,6 +99,75 @@ func test_static_nodes_still_come_go_hide_and_follow_their_resources():
 		check(_latest().get_hash() != before and _is_fresh(), "the capture to follow " + edit)
 
 
+func test_static_nodes_follow_every_resource_that_they_show():
+	var level = _add_static_level()
+	var gradient = Gradient.new()
+	var paints = configure(GradientTexture2D.new(), {gradient = gradient})
+	var atlas = configure(AtlasTexture.new(), {atlas = paints, region = Rect2(0, 0, 8, 8)})
+	add(Sprite3D.new(), {texture = atlas}, level)
+	var sheet = SpriteFrames.new()
+	[paints, atlas].map(func(texture): sheet.add_frame(&"default", texture))
+	var animated = add(AnimatedSprite3D.new(), {sprite_frames = sheet}, level)
+	var font = configure(FontVariation.new(), {base_font = ThemeDB.fallback_font})
+	add(Label3D.new(), {text = "ab", font = font}, level)
+	var shape = BoxShape3D.new()
+	add(CollisionShape3D.new(), {shape = shape}, add(StaticBody3D.new(), {}, level))
+	var library = MeshLibrary.new()
+	library.create_item(0)
+	library.set_item_mesh(0, BoxMesh.new())
+	add(GridMap.new(), {mesh_library = library}, level).set_cell_item(Vector3i.ZERO, 0)
+	var many = configure(MultiMesh.new(), {mesh = BoxMesh.new(), instance_count = 2})
+	many.buffer = [1, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 3, 0, 1, 0, 0]
+	add(MultiMeshInstance3D.new(), {multimesh = many}, level)
+	var proxy = add_box({name = "Proxy", visibility_range_begin = 2.0})
+	add_box({visibility_parent = ^"../../Proxy"}, level)
+	# A mesh that is freed would be noticed for that.
+	var kept = [library.get_item_mesh(0), many.mesh, QuadMesh.new()]
+	var edits = {
+		"a sprite's picture": func(): gradient.set_color(0, Color.RED),
+		"an atlas's region": func(): atlas.region = Rect2(8, 8, 4, 4),
+		"an animation": func(): animated.frame = 1,
+		"a font": func(): font.spacing_glyph = 9,
+		"a shape": func(): shape.size.x = 4.0,
+		"an item's mesh": func(): library.set_item_mesh(0, PrismMesh.new()),
+		"an item's place": func(): library.set_item_mesh_transform(0, Transform3D.FLIP_X),
+		"a MultiMesh's mesh": func(): many.mesh = kept[2],
+		"its buffer": func(): many.buffer = [1, 0, 0, 7, 0, 1, 0, 0, 1, 0, 0, 3, 0, 1, 0, 0],
+		"its count": func(): many.visible_instance_count = 1,
+		"a visibility parent's range": func(): proxy.visibility_range_begin = 5.0,
+		"a hidden visibility parent": func(): proxy.hide(),
+	}
+	for edit in edits:
+		var before = _latest().get_hash()
+		edits[edit].call()
+		check(_latest().get_hash() != before and _is_fresh(), "the capture to follow " + edit)
+
+
+func test_a_visibility_parent_is_followed_wherever_it_is_set():
+	var near = add_box({name = "Near", visibility_range_begin = 2.0})
+	var far = add_box({name = "Far", visibility_range_begin = 9.0})
+	var top = add(Node3D.new())
+	var middle = add(Node3D.new(), {}, top)
+	_latest()
+	var sprite = add(Sprite3D.new(), {texture = GradientTexture2D.new()})
+	sprite.texture.gradient = Gradient.new()
+	for node in [top, middle, _add_prop(BoxMesh.new(), middle), sprite]:
+		for path in [node.get_path_to(near), node.get_path_to(far), ^""]:
+			var before = _latest().get_hash()
+			node.visibility_parent = path
+			check(_latest().get_hash() != before and _is_fresh(), "%s on %s" % [path, node])
+
+
+func test_one_node_may_leave_the_static_group_as_another_joins():
+	var level = _add_static_level()
+	var other = add(Node3D.new())
+	_latest()
+	level.remove_from_group(STATIC)
+	other.add_to_group(STATIC)
+	level.position.x = 1.0
+	check(_is_fresh(), "the move")
+
+
 func test_refreshing_nothing_is_an_error():
 	SceneSnapshot.refresh_static(null)
 	check_logged_once(["refresh_static", "null"])

@@ -6,59 +6,74 @@ extends RefCounted
 
 ## With what went wrong, or nothing.
 signal ended(problem: String)
+## Godot must quit, and then starts again by itself.
+signal restarting
 signal deferred
 
-const Options := preload("options.gd")
-const Progress := preload("progress.gd")
-const Rig := preload("rig.gd")
-const Roll := preload("roll.gd")
-const NoiseWatch := preload("noise_watch.gd")
+# As a type, a game's autoload or class of the same name would take the place of one of these.
+const GeodesicAnimatedTextures := preload("animated_textures.gd")
+const GeodesicAudit := preload("audit.gd")
+const GeodesicClock := preload("clock.gd")
+const GeodesicNoiseWatch := preload("noise_watch.gd")
+const GeodesicOptions := preload("options.gd")
+const GeodesicOutput := preload("output.gd")
+const GeodesicProgress := preload("progress.gd")
+const GeodesicRig := preload("rig.gd")
+const GeodesicRoll := preload("roll.gd")
+const GeodesicViewports := preload("viewports.gd")
 
-## Frame 0 is the time 0, but scripts must have had a `_process`. A delta of 0 would divide badly.
-const FIRST_TIME_SCALE := 1e-6
 ## How long a chain of deferred calls, such as a tween's that dirties a CSG shape, is followed.
 const DEFERRED_ROUNDS := 8
 
 var _tree: SceneTree
-var _options: Options
-var _folder := GeodesicFrameFolder.new()
-var _rig: Rig
-var _terrains: Roll
-var _noise := NoiseWatch.new()
-var _progress: Progress
-## The frames still to write, last first.
+var _options: GeodesicOptions
+var _rig: GeodesicRig
+var _terrains: GeodesicRoll
+var _noise := GeodesicNoiseWatch.new()
+var _animated := GeodesicAnimatedTextures.new()
+var _output: GeodesicOutput
+var _progress: GeodesicProgress
+var _clock: GeodesicClock
+var _viewports: GeodesicViewports
+var _audit: GeodesicAudit
+## The frames still to write or to check, last first.
 var _wanted := PackedInt32Array()
 var _frame := 0
 var _is_in_step := false
-var _game_time_scale := 1.0
+## Those of the frame that is being written.
+var _textures: Array[Texture2D] = []
 
 
-func _init(tree: SceneTree, options: Options) -> void:
+func _init(tree: SceneTree, options: GeodesicOptions) -> void:
 	_tree = tree
 	_options = options
-	_rig = Rig.new(tree, options.camera)
-	_terrains = Roll.new(tree, &"TerrainProvider3D")
+	_rig = GeodesicRig.new(tree, options.camera)
+	_terrains = GeodesicRoll.new(tree, &"TerrainProvider3D")
 
 
 ## Before the autoloads are made. The process may start again in here.
 func prepare() -> void:
 	GeodesicRenderProcess.rest_live_films()
+	var path := ProjectSettings.globalize_path(_options.output)
 	var problem := _rig.set_properties(_options.properties)
+	if problem.is_empty() and path.is_relative_path():
+		if GeodesicRenderProcess.restart_with_absolute_output(path, _options.fps):
+			restarting.emit()
+			return
+		path = GeodesicRenderProcess.get_start_folder().path_join(path)
+		if path.is_relative_path():
+			problem = "--output must be an absolute path here: the working folder is not known"
 	if problem.is_empty():
-		problem = GeodesicRenderProcess.fix_time_step(_options.fps)
+		problem = GeodesicRenderProcess.fix_time_step(_options.fps, path)
 	if problem.is_empty():
-		problem = _open_folder()
+		problem = _open_folder(path)
 	if problem or _wanted.is_empty():
 		_end(problem)
 		return
 	seed(_options.random_seed)
-	# With a display, Godot would draw every step for nobody.
-	RenderingServer.render_loop_enabled = false
-	Engine.physics_ticks_per_second = _options.physics_fps
-	# Even at a fixed rate, Godot would otherwise bend each delta toward the physics ticks.
-	Engine.physics_jitter_fix = 0.0
-	# The film sees nodes where the last tick left them, and a camera that follows one must agree.
-	_tree.physics_interpolation = false
+	_clock = GeodesicClock.new(_tree, _options.fps, _options.physics_fps)
+	_viewports = GeodesicViewports.new(_tree)
+	_audit = GeodesicAudit.new(_tree)
 	for kind: String in ["map", "region"]:
 		ProjectSettings.set_setting("navigation/world/%s_use_async_iterations" % kind, false)
 
@@ -85,10 +100,11 @@ func step() -> void:
 		return
 	_is_in_step = true
 	if _frame == 0:
-		_release_time()
+		_clock.release()
 	await _end_of_frame()
 	_finish_terrain()
 	_rig.follow()
+	_viewports.draw(1.0 / _options.fps if _frame > 0 else 0.0)
 	var problem := ""
 	if _frame == _wanted[-1]:
 		problem = await _write_frame()
@@ -99,6 +115,7 @@ func step() -> void:
 		return
 	_progress.played(_frame, _wanted[-1])
 	_frame += 1
+	_clock.align_ticks()
 	_seed_step()
 	_is_in_step = false
 
@@ -109,48 +126,31 @@ func abandon() -> void:
 
 
 func _end(problem: String) -> void:
-	_folder.sweep()
+	if _output != null:
+		_output.sweep()
 	if _progress != null:
 		_progress.close(problem.is_empty())
 	ended.emit(problem)
 
 
-func _open_folder() -> String:
-	var path := ProjectSettings.globalize_path(_options.output)
-	if path.is_relative_path():
-		# Godot has left the folder that it was started in, and only the shell remembers which.
-		if not OS.get_environment("PWD").is_absolute_path():
-			return "--output must be an absolute path here, since $PWD is not set"
-		path = OS.get_environment("PWD").path_join(path)
-	var problem := _folder.open(path, _options.makes_folder)
+func _open_folder(path: String) -> String:
+	_output = GeodesicOutput.new(_options, _options.describe() + _rig.describe())
+	var problem := _output.open(path)
 	if problem:
-		return problem + ("; make it, or pass --mkdir" if problem.ends_with("not exist") else "")
+		return problem
+	var missing := 0
 	for frame in _options.frames:
-		if not _is_finished(frame):
-			_wanted.append(frame)
+		missing += int(not _output.has(_options.file_name(frame)))
+	_wanted = _options.frames.duplicate()
 	_wanted.reverse()
-	_progress = Progress.new(_options.frames.size(), _wanted.size(), path)
+	_progress = GeodesicProgress.new(_wanted.size(), missing, path)
 	return ""
-
-
-func _is_finished(frame: int) -> bool:
-	return not _options.overwrites and _folder.has(_options.file_name(frame))
 
 
 func _hold_time() -> void:
 	_finish_terrain()
 	_seed_step()
-	_game_time_scale = Engine.time_scale
-	Engine.time_scale *= FIRST_TIME_SCALE
-	PhysicsServer3D.set_active(false)
-	PhysicsServer2D.set_active(false)
-
-
-func _release_time() -> void:
-	if Engine.time_scale == _game_time_scale * FIRST_TIME_SCALE:
-		Engine.time_scale = _game_time_scale
-	PhysicsServer3D.set_active(true)
-	PhysicsServer2D.set_active(true)
+	_clock.hold()
 
 
 ## Each step has its own seed, so a script's `randomize()` spoils only the step that it is in.
@@ -175,44 +175,75 @@ func _finish_terrain() -> void:
 
 
 func _write_frame() -> String:
-	var name := _options.file_name(_frame)
-	# Another worker may have been given the same frame.
-	if _is_finished(_frame):
-		_progress.skipped()
-		return ""
-	var problem: String = await _noise.settle(_tree.root)
+	# What probes and beams have missed until now is no part of this frame.
+	GeodesicRenderProcess.take_loss()
+	var problem := _rig.shoot(_find_textures)
 	if problem.is_empty():
-		problem = _rig.shoot((_write_exr if _options.format == "exr" else _write_png).bind(name))
-	if problem:
-		return "frame %d: %s" % [_frame, problem]
-	_progress.wrote(name)
+		problem = await _noise.settle(_textures)
+	if problem.is_empty():
+		_animated.seek(_textures, float(_frame) / _options.fps)
+		problem = _rig.shoot(_write_unless_there)
+		_animated.restore()
+	_textures.clear()
+	return "frame %d: %s" % [_frame, problem] if problem else ""
+
+
+func _find_textures(film: FilmCamera3D) -> String:
+	var tables := _grading_textures(film)
+	GeodesicRenderProcess.hash_shot(film)
+	_textures = GeodesicRenderProcess.get_textures()
+	_textures.append_array(tables.filter(func(table: Texture) -> bool: return table is Texture2D))
 	return ""
 
 
-func _write_png(film: FilmCamera3D, name: String) -> String:
+func _write_unless_there(film: FilmCamera3D) -> String:
 	if "view" not in _options.properties:
 		film.view = FilmCamera3D.VIEW_BEAUTY
-	var is_beauty := film.view == FilmCamera3D.VIEW_BEAUTY
-	var light := film.render_now()
-	if light == null or not is_instance_valid(film):
-		return Rig.NO_PICTURE
-	return _folder.write_png(
-		name, film.develop(light) if is_beauty else FilmCamera3D.to_srgb(light)
-	)
+	var name := _options.file_name(_frame)
+	var tables := _grading_textures(film).map(_describe_texture)
+	var content := (GeodesicRenderProcess.hash_shot(film) + str(tables)).sha256_text()
+	var problem := _missing_part(film) if is_instance_valid(film) else GeodesicRig.NO_PICTURE
+	if problem:
+		return problem
+	if _output.shows(name, content):
+		_progress.skipped(name)
+		return ""
+	var is_outdated := _output.has(name)
+	problem = _output.refusal(name)
+	if problem.is_empty():
+		problem = _output.write(film, name, content)
+	if problem.is_empty():
+		_progress.wrote(name, is_outdated)
+	return problem
 
 
-func _write_exr(film: FilmCamera3D, name: String) -> String:
-	var layers := {}
-	for layer in Options.LAYERS:
-		if layer in _options.layers:
-			film.view = ClassDB.class_get_integer_constant(
-				&"FilmCamera3D", "VIEW_" + layer.to_upper()
-			)
-			var image := film.render_now()
-			if image == null or not is_instance_valid(film):
-				return Rig.NO_PICTURE
-			layers[image] = Options.LAYERS[layer].split(" ")
-	var paths := PackedStringArray()
-	if "instance" in _options.layers:
-		paths = FrameSnapshotBus.get_world_snapshot(film.get_world_3d()).get_instance_paths()
-	return _folder.write_exr(name, layers, paths, film.thread_count)
+func _missing_part(film: FilmCamera3D) -> String:
+	if _options.allows_incomplete:
+		return ""
+	var loss := GeodesicRenderProcess.take_loss().trim_suffix(".")
+	if "headless" in loss:
+		loss += "; " + GeodesicAudit.DISPLAY_ADVICE
+	var problem := loss if loss else _audit.check(film, _textures)
+	return problem + ". To write it as it is, pass --allow-incomplete" if problem else ""
+
+
+## The glow map and the colour correction, where they are in use.
+static func _grading_textures(film: FilmCamera3D) -> Array[Texture]:
+	var world := film.get_world_3d()
+	var textures: Array[Texture] = []
+	for found: Environment in [film.environment, world.environment, world.fallback_environment]:
+		if found == null:
+			continue
+		if found.glow_enabled and found.glow_map:
+			textures.append(found.glow_map)
+		if found.adjustment_enabled and found.adjustment_color_correction:
+			textures.append(found.adjustment_color_correction)
+		break
+	return textures
+
+
+## Text that changes whenever its texels do.
+static func _describe_texture(texture: Texture) -> String:
+	var file := texture.resource_path
+	var settings := var_to_bytes(GeodesicNoiseWatch.settings(texture)).hex_encode().sha256_text()
+	return settings + (FileAccess.get_md5(file) if FileAccess.file_exists(file) else "")

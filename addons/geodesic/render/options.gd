@@ -2,7 +2,7 @@ extends RefCounted
 ## The render command's arguments. Methods that give a String give what is wrong, or nothing.
 
 const USAGE := """Renders a scene's frames to files, at a fixed time step.
-Finished frames are skipped, so it can be stopped, run again, and run on many machines at once.
+Frames that are up to date are skipped, so it can be stopped, run again, and run on many machines.
 
 godot --headless --path GAME --script res://addons/geodesic/render.gd -- OPTIONS
 
@@ -12,7 +12,7 @@ godot --headless --path GAME --script res://addons/geodesic/render.gd -- OPTIONS
   --frames LIST      Such as 0-239, every fourth 0-239:4, or 1,5,20-29 (0)
   --part I/N         Only the Ith of every N of those frames, for worker I of N, from 1
   --fps N            Frames a second; frame F shows the time F/N (24)
-  --physics-fps N    Physics ticks a second (the project's)
+  --physics-fps N    Physics ticks a second (the game's, raised to a multiple of --fps)
   --seed N           For randf() and the like (0)
   --camera NODE      A path from the scene's root, or a name (whichever is current)
   --format png|exr   As Godot would show it, or linear floats in layers (png)
@@ -23,10 +23,11 @@ godot --headless --path GAME --script res://addons/geodesic/render.gd -- OPTIONS
   --samples N        Rays a pixel (the camera's, or 1)
   --threads N        The files do not depend on it (every core)
   --set NAME=VALUE   Any property of FilmCamera3D, such as tolerance=0.0005. May be repeated.
-  --overwrite        Render finished frames again
+  --overwrite        Render every frame again, and replace those of another render
+  --allow-incomplete Write a frame even if something is known to be missing from it
   --help             Show this
 
-Exit status: 0 if every frame is there, 2 for options that cannot be read, and otherwise 1."""
+Exit status: 0 if every frame is right, 2 for options that cannot be read, and otherwise 1."""
 
 const LAST_FRAME := 999_999
 const MOST_FPS := 10_000
@@ -48,15 +49,24 @@ const SHORTHANDS: Dictionary[String, String] = {
 	"--size": "film_size", "--samples": "samples", "--threads": "thread_count"
 }
 
+## Options with no value, and what each sets.
+const SWITCHES: Dictionary[String, StringName] = {
+	"--mkdir": &"makes_folder",
+	"--overwrite": &"overwrites",
+	"--allow-incomplete": &"allows_incomplete"
+}
+
 var wants_help := false
 var output := ""
 var makes_folder := false
 var overwrites := false
+var allows_incomplete := false
 var scene: String = ProjectSettings.get_setting("application/run/main_scene", "")
 ## Ascending, with no repeats.
 var frames := PackedInt32Array([0])
 var fps := 24
-var physics_fps := Engine.physics_ticks_per_second
+## 0 for the game's own.
+var physics_fps := 0
 var random_seed := 0
 var camera := ""
 var format := "png"
@@ -94,12 +104,20 @@ func file_name(frame: int) -> String:
 	return "%s%04d.%s" % [prefix, frame, format]
 
 
+## The options that decide the pictures, but for the film's properties.
+func describe() -> String:
+	var id := ResourceUID.text_to_id(scene)
+	var path := ResourceUID.get_id_path(id) if ResourceUID.has_id(id) else scene
+	var chosen := LAYERS.keys().filter(func(layer: String) -> bool: return layer in layers)
+	return str([ProjectSettings.localize_path(path), fps, physics_fps, random_seed, camera, chosen])
+
+
 ## Takes one option and its value off the front.
 func _take(rest: Array) -> String:
 	var words: PackedStringArray = (rest.pop_front() as String).split("=", true, 1)
 	var option := words[0]
-	if words.size() == 1 and option in ["--mkdir", "--overwrite"]:
-		set(&"makes_folder" if option == "--mkdir" else &"overwrites", true)
+	if words.size() == 1 and option in SWITCHES:
+		set(SWITCHES[option], true)
 		return ""
 	var value := words[1] if words.size() > 1 else ""
 	if words.size() == 1 and not rest.is_empty() and not (rest[0] as String).begins_with("--"):

@@ -8,7 +8,9 @@ const LOG_PERIOD_MS := 10_000
 
 var _is_terminal := GeodesicRenderProcess.has_terminal()
 var _total: int
+## The frames that are neither written nor checked, and how many of them have no file.
 var _left: int
+var _missing: int
 var _written := 0
 var _started := Time.get_ticks_msec()
 ## When the first file was written. Loading and playing up to it say nothing of the pace.
@@ -17,31 +19,37 @@ var _last_shown := _started
 var _line_length := 0
 
 
-func _init(total: int, left: int, folder: String) -> void:
+func _init(total: int, missing: int, folder: String) -> void:
 	_total = total
-	_left = left
-	print("Rendering %d of %d frames into %s" % [left, total, folder])
+	_left = total
+	_missing = missing
+	print("Rendering %d of %d frames into %s" % [missing, total, folder])
 
 
 func played(frame: int, next_wanted: int) -> void:
-	var period := TERMINAL_PERIOD_MS if _is_terminal else LOG_PERIOD_MS
-	if next_wanted > frame + 1 and Time.get_ticks_msec() - _last_shown >= period:
+	if next_wanted > frame + 1 and _is_due():
 		_show("playing frame %d, up to %d" % [frame, next_wanted])
 
 
-func skipped() -> void:
+func skipped(name: String) -> void:
 	_left -= 1
+	_missing = mini(_missing, _left)
+	if _is_due():
+		_show(name + " is up to date")
 
 
-func wrote(name: String) -> void:
+func wrote(file: String, was_outdated: bool) -> void:
+	var name := file + " (it was out of date)" if was_outdated else file
 	_left -= 1
+	# If one was out of date, the rest are likely to be.
+	_missing = _left if was_outdated else maxi(_missing - 1, 0)
 	_written += 1
 	if _written == 1:
 		_first_written = Time.get_ticks_msec()
 		_show(name)
 	else:
 		var pace := (Time.get_ticks_msec() - _first_written) / (_written - 1.0)
-		_show("%s, %.2f s a frame, %s left" % [name, pace / 1000.0, _clock(pace * _left)])
+		_show("%s, %.2f s a frame, %s left" % [name, pace / 1000.0, _clock(pace * _missing)])
 
 
 func close(is_complete: bool) -> void:
@@ -50,6 +58,11 @@ func close(is_complete: bool) -> void:
 	if is_complete:
 		var time := _clock(Time.get_ticks_msec() - _started)
 		print("Done in %s: %d written, %d already there" % [time, _written, _total - _written])
+
+
+func _is_due() -> bool:
+	var period := TERMINAL_PERIOD_MS if _is_terminal else LOG_PERIOD_MS
+	return Time.get_ticks_msec() - _last_shown >= period
 
 
 func _show(news: String) -> void:

@@ -4,7 +4,7 @@ extends RefCounted
 ## A FilmCamera3D is used itself, and left as it was found. For any other camera a film stands in,
 ## in a viewport of its own, where it cannot become the game's current camera.
 
-const Roll := preload("roll.gd")
+const GeodesicRoll := preload("roll.gd")
 
 const NO_PICTURE := "the camera gave no picture, for the reason above"
 
@@ -32,7 +32,7 @@ var _window_size := Vector2i(
 	ProjectSettings.get_setting("display/window/size/viewport_width"),
 	ProjectSettings.get_setting("display/window/size/viewport_height")
 )
-var _roll: Roll
+var _roll: GeodesicRoll
 var _stand_in: FilmCamera3D
 var _film: FilmCamera3D
 var _had_camera := false
@@ -41,7 +41,7 @@ var _had_camera := false
 func _init(tree: SceneTree, camera_name: String) -> void:
 	_tree = tree
 	_camera_name = camera_name
-	_roll = Roll.new(tree, &"Camera3D")
+	_roll = GeodesicRoll.new(tree, &"Camera3D")
 	# Without a display the window is tiny, and scripts may place things by its size.
 	tree.root.tree_entered.connect(tree.root.set_size.bind(_window_size))
 
@@ -54,6 +54,17 @@ func set_properties(typed: Dictionary[String, String]) -> String:
 		problem = problem if problem else _set_property(trial, name, typed[name])
 	trial.free()
 	return problem
+
+
+## The properties that were set, as far as they decide the pictures.
+func describe() -> String:
+	var lines := PackedStringArray()
+	for name in _properties:
+		var value: Variant = _properties[name]
+		if name != &"thread_count":
+			lines.append("%s=%s" % [name, value.resource_path if value is Resource else value])
+	lines.sort()
+	return "\n".join(lines)
 
 
 ## Once a step.
@@ -96,6 +107,7 @@ func _add_stand_in() -> void:
 	var viewport := SubViewport.new()
 	viewport.name = "GeodesicRender"
 	viewport.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
+	viewport.render_target_update_mode = SubViewport.UPDATE_DISABLED
 	viewport.add_child(_stand_in)
 	_tree.root.add_child(viewport, false, Node.INTERNAL_MODE_BACK)
 
@@ -104,6 +116,9 @@ func _copy(camera: Camera3D) -> void:
 	var viewport := _stand_in.get_viewport()
 	if viewport.find_world_3d() != camera.get_world_3d():
 		viewport.world_3d = camera.get_world_3d()
+	for name: StringName in [&"transparent_bg", &"disable_3d"]:
+		if viewport.get(name) != camera.get_viewport().get(name):
+			viewport.set(name, camera.get_viewport().get(name))
 	_stand_in.global_transform = camera.global_transform
 	for name in LENS:
 		if _stand_in.get(name) != camera.get(name):

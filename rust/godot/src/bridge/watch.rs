@@ -71,6 +71,11 @@ impl Watch {
     pub fn take(&self) -> bool {
         self.fired.swap(false, Ordering::Relaxed)
     }
+
+    /// What [`take`](Self::take) would say.
+    pub fn has_fired(&self) -> bool {
+        self.fired.load(Ordering::Relaxed)
+    }
 }
 
 impl Drop for Watch {
@@ -104,6 +109,11 @@ impl<T: Clone> ResourceCache<T> {
 
     pub fn get<R: Inherits<Object>>(&mut self, resource: &Gd<R>, read: impl FnOnce() -> T) -> T {
         self.get_if(resource, |_| true, read)
+    }
+
+    /// What is kept for a resource, unless it has changed since. It makes no call to the engine.
+    pub fn peek(&self, id: InstanceId) -> Option<&T> {
+        self.entries.get(&id).filter(|(watch, _)| !watch.has_fired()).map(|(_, value)| value)
     }
 
     /// `is_current` catches the changes for which Godot emits no signal.

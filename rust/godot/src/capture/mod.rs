@@ -21,7 +21,7 @@ use std::time::Instant;
 
 use geodesic_scene::{self as scene, Lighting, WorldId};
 use glam::Vec3;
-use godot::classes::{Camera3D, Engine, Time, World3D};
+use godot::classes::{Camera3D, Engine, Texture2D, Time, World3D};
 use godot::prelude::*;
 use listing::{Listing, Roll};
 use reader::{Reader, Recall, Request};
@@ -114,6 +114,11 @@ pub fn refresh(node: Option<Gd<Node>>) -> Result<(), Refusal> {
         capturer.roll.iter().for_each(|roll| roll.refresh(node.instance_id()));
         Ok(())
     })
+}
+
+/// Every texture that a capture has met, unless it has been freed.
+pub fn textures() -> Result<Array<Gd<Texture2D>>, Refusal> {
+    with_capturer(|capturer| Ok(capturer.reader.textures()))
 }
 
 /// Captures a film's world, publishes it, and names what it leaves out. Scripts run meanwhile, so the caller must hold no borrow.

@@ -15,6 +15,14 @@ impl<T: Default> NodeCache<T> {
         self.0.entry(node.instance_id()).or_default()
     }
 
+    pub fn get(&self, id: InstanceId) -> Option<&T> {
+        self.0.get(&id)
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = InstanceId> {
+        self.0.keys().copied()
+    }
+
     pub fn forget_freed(&mut self) {
         self.0.retain(|id, _| id.lookup_validity());
     }

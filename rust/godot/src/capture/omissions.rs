@@ -7,23 +7,59 @@ use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::bridge::property::describe_object;
+use crate::prints;
 
 /// The most warnings for one world. A game that makes new shaders for ever must not fill the log or the memory.
 const LIMIT: usize = 200;
+
+/// The most nodes in one world that are named for having placeholders. An export strips them all at once.
+const STRIPPED_LIMIT: usize = 16;
 
 /// One world's. Each subject is named once for as long as the world lasts, with the first object that had it.
 #[derive(Default)]
 pub struct Omissions {
     said: FxHashSet<u64>,
     pending: Vec<(u64, String)>,
+    stripped: FxHashSet<InstanceId>,
+    is_unheard: bool,
 }
 
 impl Omissions {
+    /// For a reading that no film will see.
+    pub fn unheard() -> Self {
+        Self { is_unheard: true, ..Self::default() }
+    }
+
     pub fn note(&mut self, subject: impl Hash, message: impl FnOnce() -> String) {
         let key = FxBuildHasher.hash_one(subject);
         let has_room = self.said.len() + self.pending.len() < LIMIT;
         if has_room && !self.said.contains(&key) && self.pending.iter().all(|(known, _)| *known != key) {
             self.pending.push((key, message()));
+        }
+    }
+
+    /// Notes something that the film could draw, if Godot had kept it. A frame without it is not written to a file.
+    pub fn lose(&mut self, subject: impl Hash, message: impl Fn() -> String) {
+        if !self.is_unheard {
+            prints::note_loss(&message);
+        }
+        self.note(subject, message);
+    }
+
+    /// Names a node whose mesh or material is a placeholder. It is said at once, since a server has no film.
+    pub fn stripped(&mut self, user: &Gd<Node3D>, placeholder: &Gd<impl Inherits<Object>>) {
+        let message = || {
+            let [user, placeholder] = [user.clone().upcast(), placeholder.clone().upcast()].map(describe_object);
+            format!(
+                "{user} has a {placeholder}, so rays may not end where they do for players: such a mesh counts as its \
+                 bounding box, and such a material as opaque. Set the resource to Keep in the export preset."
+            )
+        };
+        prints::note_loss(message);
+        let is_new = self.stripped.len() < STRIPPED_LIMIT && self.stripped.insert(user.instance_id());
+        if is_new && !Engine::singleton().is_editor_hint() {
+            let ending = if self.stripped.len() == STRIPPED_LIMIT { " No more such nodes are named." } else { "" };
+            tracing::warn!("{}{ending}", message());
         }
     }
 

@@ -5,9 +5,9 @@ use std::hash::BuildHasher;
 use std::sync::{Arc, Weak};
 
 use geodesic_scene::field::{CurveTable, Field};
-use geodesic_scene::{self as scene, Aabb3, Lighting, SceneId, SnapshotBuilder, Sun};
+use geodesic_scene::{self as scene, Aabb3, Lighting, PlacementError, SceneId, SnapshotBuilder, Sun};
 use glam::Vec3;
-use godot::classes::{Camera3D, CollisionShape3D, Viewport, World3D};
+use godot::classes::{Camera3D, CollisionShape3D, Texture2D, Viewport, World3D};
 use godot::prelude::*;
 use rustc_hash::FxBuildHasher;
 
@@ -22,6 +22,7 @@ use super::{Fault, environment, lights, shapes, world_id};
 use crate::bridge::property::describe;
 use crate::bridge::watch::ResourceCache;
 use crate::optics::wormhole::Wormhole3D;
+use crate::prints;
 use crate::snapshot::SceneSnapshot;
 use crate::terrain::{Patience, TerrainProvider3D};
 
@@ -145,8 +146,14 @@ impl Reader {
         pass.is_remembered = recall == Recall::Succeed;
         ledger.fill(listing, &mut pass, |pass, entry| {
             let Err(fault) = self.nodes.read(pass, worlds, entry) else { return true };
+            let message =
+                || format!("{} is left out of the snapshot: {fault}.", describe(&entry.node.clone().upcast()));
+            // Godot draws nothing at such a transform either.
+            if !fault.is::<PlacementError>() {
+                prints::note_loss(message);
+            }
             if self.nodes.reported.insert((entry.node.instance_id_unchecked(), fault.to_string())) {
-                tracing::error!("{} is left out of the snapshot: {fault}.", describe(&entry.node.clone().upcast()));
+                tracing::error!("{}", message());
             }
             false
         });
@@ -154,7 +161,7 @@ impl Reader {
         scene.scene_id = SceneId(id as u32);
         *self.suns.of(world) = FxBuildHasher.hash_one(scene.suns.iter().map(Sun::digest).collect::<Vec<_>>());
         // A film reads the first world's surroundings again, or its own, and names their omissions then.
-        let kept = (id == 0).then(|| std::mem::take(&mut self.supplies.omissions));
+        let kept = (id == 0).then(|| std::mem::replace(&mut self.supplies.omissions, Omissions::unheard()));
         let patience = self.film.filter(|_| self.supplies.is_for_film && id > 0);
         scene.lighting = self.surroundings(world, None, patience);
         if let Some(kept) = kept {
@@ -163,10 +170,14 @@ impl Reader {
         scene
     }
 
+    pub fn textures(&self) -> Array<Gd<Texture2D>> {
+        self.supplies.textures.all()
+    }
+
     /// Must come before a film asks for a capture.
     pub fn begin_film(&mut self, patience: Patience) {
         self.film = Some(patience);
-        self.supplies.begin_film(patience);
+        self.supplies.begin_film();
     }
 
     /// Names what the latest capture of the film's world left out, unless it has been named before.
@@ -204,7 +215,7 @@ impl Reader {
 
     fn refresh(&mut self) {
         self.supplies.refresh();
-        self.shapes.forget_freed();
+        self.shapes.refresh();
         self.omissions.forget_freed();
         self.suns.forget_freed();
         self.memories.forget_freed();
@@ -228,6 +239,11 @@ impl Nodes {
             Kind::Untraced { node, class } => geometry::read_untraced(pass, node, class),
             Kind::Collider(node) => {
                 let placement = pass.placement(&entry.node)?;
+                if entry.is_static
+                    && let Some(shape) = node.get_shape()
+                {
+                    pass.edition(&shape);
+                }
                 if let Some(bounds) = self.collider_bounds(node) {
                     pass.builder.add_geometry(&entry.entity, bounds.transformed(placement.world_from_local()));
                 }

@@ -76,7 +76,7 @@ impl FilmCamera3D {
     }
 
     /// A still waits, and a live frame does not.
-    pub(super) fn shoot(this: &Gd<Self>, patience: Patience) -> Result<(Shot, Capture), Fault> {
+    pub(crate) fn shoot(this: &Gd<Self>, patience: Patience) -> Result<(Shot, Capture), Fault> {
         let is_live = patience == Patience::GoOn;
         let camera = if is_live && interpolation::is_on() {
             Self::camera_at(this, interpolation::transform)?

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use geodesic_files::{Channel, Folder, encode_exr, encode_png};
+use geodesic_files::{Channel, Folder, encode_exr, encode_png, encode_png_with_alpha, with_comment};
 use geodesic_pool::{Pool, guard};
 use glam::UVec2;
 use godot::classes::Image;
 use godot::classes::image::Format;
 use godot::prelude::*;
+
+use crate::bridge::enums::image_format;
 
 type Fault = Box<dyn std::error::Error>;
 
@@ -35,16 +37,26 @@ impl GeodesicFrameFolder {
         self.folder.as_ref().is_some_and(|folder| folder.has(&name.to_string()))
     }
 
+    /// The comment with which a file was written, or nothing.
+    #[func]
+    fn get_comment(&self, name: GString) -> GString {
+        GString::from(&self.folder.as_ref().and_then(|folder| folder.comment(&name.to_string())).unwrap_or_default())
+    }
+
     /// Deletes the temporary files of processes that have died.
     #[func]
     fn sweep(&self) {
         self.folder.iter().for_each(Folder::sweep);
     }
 
-    /// The image must be in [constant Image.FORMAT_RGB8].
+    /// The image must be in [constant Image.FORMAT_RGB8] or [constant Image.FORMAT_RGBA8].
     #[func]
-    fn write_png(&self, name: GString, image: Option<Gd<Image>>) -> GString {
-        problem(self.write(&name, || {
+    fn write_png(&self, name: GString, image: Option<Gd<Image>>, comment: GString) -> GString {
+        problem(self.write(&name, &comment, || {
+            if image.as_ref().is_some_and(|image| image_format(image) == Some(Format::RGBA8)) {
+                let (size, data) = contents(image, Format::RGBA8)?;
+                return Ok(encode_png_with_alpha(size, data.as_slice().as_chunks().0)?);
+            }
             let (size, data) = contents(image, Format::RGB8)?;
             Ok(encode_png(size, data.as_slice().as_chunks().0)?)
         }))
@@ -59,9 +71,10 @@ impl GeodesicFrameFolder {
         layers: VarDictionary,
         instance_paths: PackedStringArray,
         threads: u32,
+        comment: GString,
     ) -> GString {
         let strings = |array: PackedStringArray| array.as_slice().iter().map(GString::to_string).collect::<Vec<_>>();
-        problem(self.write(&name, || {
+        problem(self.write(&name, &comment, || {
             let mut pictures = Vec::new();
             for (image, names) in layers.iter_shared() {
                 let names = names.try_to().map_err(|_| "a layer's channels must be a PackedStringArray")?;
@@ -81,14 +94,20 @@ impl GeodesicFrameFolder {
 }
 
 impl GeodesicFrameFolder {
-    fn write(&self, name: &GString, encode: impl FnOnce() -> Result<Vec<u8>, Fault>) -> Result<(), Fault> {
-        Ok(self.folder.as_ref().ok_or("no folder is open")?.write(&name.to_string(), &encode()?)?)
+    fn write(
+        &self,
+        name: &GString,
+        comment: &GString,
+        encode: impl FnOnce() -> Result<Vec<u8>, Fault>,
+    ) -> Result<(), Fault> {
+        let bytes = with_comment(encode()?, &comment.to_string()).ok_or("the file takes no comment")?;
+        Ok(self.folder.as_ref().ok_or("no folder is open")?.write(&name.to_string(), &bytes)?)
     }
 }
 
 fn contents(image: Option<Gd<Image>>, format: Format) -> Result<(UVec2, PackedByteArray), Fault> {
     let image = image
-        .filter(|image| image.get_format() == format && !image.has_mipmaps() && !image.is_empty())
+        .filter(|image| image_format(image) == Some(format) && !image.has_mipmaps() && !image.is_empty())
         .ok_or_else(|| format!("the image must be in FORMAT_{}, with no mipmaps", format.as_str()))?;
     Ok((UVec2::new(image.get_width() as u32, image.get_height() as u32), image.get_data()))
 }

@@ -1,21 +1,36 @@
 //! What the render command needs of its process, and a script cannot get.
 
-use std::ffi::OsString;
 use std::io::{self, IsTerminal};
-use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
-use godot::classes::{Os, ProjectSettings};
+use geodesic_blob::Digester;
+use godot::classes::Texture2D;
 use godot::prelude::*;
 
+use super::grade_of;
+use super::restart::{Arguments, hand_over, hand_over_at_exit};
+use crate::capture;
+use crate::film_camera::FilmCamera3D;
+use crate::terrain::Patience;
+
 static IS_RENDERING_FILES: AtomicBool = AtomicBool::new(false);
+static LOSS: Mutex<Option<String>> = Mutex::new(None);
 
 /// While it is, live films go through wormholes as ever, but trace nothing.
 pub fn is_rendering_files() -> bool {
     IS_RENDERING_FILES.load(Ordering::Relaxed)
 }
 
-/// Part of the render command, `render.gd`: fixes the process's time step, and rests its live films.
+/// Tells the render command that a picture lacks something that it should show.
+pub fn note_loss(message: impl FnOnce() -> String) {
+    if is_rendering_files() {
+        let message = message();
+        LOSS.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(message);
+    }
+}
+
+/// Part of the render command, `render.gd`: fixes the process's time step, and says what a frame is made from.
 #[derive(GodotClass)]
 #[class(no_init, base = Object)]
 pub struct GeodesicRenderProcess;
@@ -23,31 +38,34 @@ pub struct GeodesicRenderProcess;
 #[godot_api]
 impl GeodesicRenderProcess {
     /// Returns nothing if Godot runs at this fixed rate. Otherwise Godot starts again at it, with the rest of its
-    /// arguments, and this returns only to say why it could not.
+    /// arguments and this absolute `output`, and this returns only to say why it could not.
     #[func]
-    fn fix_time_step(fps: u32) -> GString {
-        let given: Vec<OsString> = std::env::args_os().skip(1).collect();
-        let Some(divide) = given.iter().position(|argument| argument == "--" || argument == "++") else {
-            return "Godot's own arguments cannot be read on this system".into();
-        };
-        let (engine, user) = given.split_at(divide);
-        let rate = OsString::from(fps.to_string());
-        let fixed = engine.windows(2).rfind(|pair| pair[0] == "--fixed-fps");
-        if fixed.is_some_and(|pair| pair[1] == rate) {
-            return GString::new();
-        }
-
-        // Godot has moved into the project's folder, from which a relative `--path` would lead elsewhere.
-        let mut command = Command::new(Os::singleton().get_executable_path().to_string());
-        let mut rest = engine.iter();
-        while let Some(argument) = rest.next() {
-            command.arg(argument);
-            if argument == "--path" && rest.next().is_some() {
-                command.arg(ProjectSettings::singleton().globalize_path("res://").to_string());
+    fn fix_time_step(fps: u32, output: GString) -> GString {
+        match Arguments::read() {
+            Err(why) => why.into(),
+            Ok(given) if given.value("--fixed-fps").is_some_and(|rate| *rate == *fps.to_string()) => GString::new(),
+            Ok(given) => {
+                let mut command = given.command(fps);
+                command.args(["--output", &output.to_string()]);
+                let error = hand_over(command);
+                GString::from(&format!("Godot cannot start again ({error}); pass it --fixed-fps {fps}"))
             }
         }
-        command.args(["--no-header", "--fixed-fps"]).arg(rate).args(user);
-        GString::from(&format!("Godot cannot start again ({}); pass it --fixed-fps {fps}", hand_over(command)))
+    }
+
+    /// Has Godot start again once it has quit, at this fixed rate, and with `output` made absolute. Returns false on
+    /// systems where that cannot be done.
+    #[func]
+    fn restart_with_absolute_output(output: GString, fps: u32) -> bool {
+        let given = Arguments::read().ok().filter(|_| cfg!(target_os = "linux"));
+        given.map(|given| hand_over_at_exit(given.command(fps), output.to_string().into())).is_some()
+    }
+
+    /// The folder in which Godot was started, or nothing if that cannot be known.
+    #[func]
+    fn get_start_folder() -> GString {
+        let folder = Arguments::read().ok().and_then(|given| given.start_folder());
+        folder.and_then(|folder| folder.to_str().map(GString::from)).unwrap_or_default()
     }
 
     /// From now on, live films trace nothing.
@@ -56,23 +74,34 @@ impl GeodesicRenderProcess {
         IS_RENDERING_FILES.store(true, Ordering::Relaxed);
     }
 
+    /// Captures a film's world, and gives a hash of all that decides its developed picture but the texels of its glow
+    /// map and colour correction. Empty if it has no picture.
+    #[func]
+    fn hash_shot(film: Gd<FilmCamera3D>) -> GString {
+        let Ok((shot, _)) = FilmCamera3D::shoot(&film, Patience::Wait) else { return GString::new() };
+        let numbers = format!("{:?}", (shot.camera, shot.settings, grade_of(&film.upcast())));
+        // Workers may have different CPUs.
+        let numbers = numbers.replace(&format!("{:?}", shot.settings.simd), "");
+        let mut digester = Digester::new(concat!("shot ", env!("CARGO_PKG_VERSION")));
+        digester.digest(Some(shot.scene.hash())).digest(Some(shot.lighting.digest())).slice(numbers.as_bytes());
+        GString::from(&digester.finish().to_string())
+    }
+
+    /// Every texture that a capture has met, unless it has been freed.
+    #[func]
+    fn get_textures() -> Array<Gd<Texture2D>> {
+        capture::textures().unwrap_or_default()
+    }
+
+    /// The first thing that a picture has lacked since this was last called, or nothing.
+    #[func]
+    fn take_loss() -> GString {
+        GString::from(&LOSS.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default())
+    }
+
     /// Whether what is printed goes to a terminal.
     #[func]
     fn has_terminal() -> bool {
         io::stdout().is_terminal()
-    }
-}
-
-/// The process keeps its id, so a scheduler's signals and accounts still reach it.
-#[cfg(unix)]
-fn hand_over(mut command: Command) -> io::Error {
-    std::os::unix::process::CommandExt::exec(&mut command)
-}
-
-#[cfg(not(unix))]
-fn hand_over(mut command: Command) -> io::Error {
-    match command.status() {
-        Ok(status) => std::process::exit(status.code().unwrap_or(1)),
-        Err(error) => error,
     }
 }

@@ -79,7 +79,9 @@ fn kept<T>(texture: &Gd<Texture>, role: &str, read: Option<T>) -> Option<Arc<T>>
     // Noise is made in the background, and says when it is there.
     if read.is_none() && !texture.get_class().to_string().starts_with("NoiseTexture") {
         let (class, path) = (texture.get_class(), texture.get_path());
-        tracing::warn!("The {role} ({class} \"{path}\") cannot be read, so pictures are developed without it.");
+        let message = format!("The {role} ({class} \"{path}\") cannot be read, so pictures are developed without it.");
+        tracing::warn!("{message}");
+        super::note_loss(|| message);
     }
     read.map(Arc::new)
 }

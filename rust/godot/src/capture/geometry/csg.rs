@@ -1,7 +1,7 @@
 //! The mesh of a tree of CSG shapes.
 
 use geodesic_scene::Lifespan;
-use godot::classes::{ClassDb, CsgShape3D, Mesh};
+use godot::classes::{ClassDb, CsgMesh3D, CsgShape3D, Mesh, PlaceholderMesh};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -64,6 +64,11 @@ impl Solids {
         }
         hashes
     }
+}
+
+/// Godot leaves a shape that has one out of its tree's mesh.
+pub fn placeholder(node: &Gd<CsgShape3D>) -> Option<Gd<PlaceholderMesh>> {
+    node.clone().try_cast::<CsgMesh3D>().ok()?.get_mesh()?.try_cast().ok()
 }
 
 fn own_properties(class: &str) -> Vec<StringName> {

@@ -10,6 +10,7 @@ use godot::prelude::*;
 use super::Pass;
 use super::style::{Style, shadows};
 use crate::bridge::convert::affine;
+use crate::bridge::enums::read_enum;
 use crate::bridge::grid_cells::{self, Cell, Layout};
 use crate::capture::Fault;
 use crate::capture::listing::Entry;
@@ -39,6 +40,7 @@ impl Grids {
     pub fn read(&mut self, pass: &mut Pass, entry: &Entry, map: &Gd<GridMap>) -> Result<(), Fault> {
         let origin = pass.placement(&entry.node)?;
         let Some(library) = map.get_mesh_library() else { return Ok(()) };
+        pass.edition(&library);
         let (saved, layout, grid) = (grid_cells::saved(map), grid_cells::layout(map), self.maps.of(map));
         pass.has_room(saved.len() / 3)?;
         if saved.as_slice() != grid.saved.as_slice() || layout != grid.layout {
@@ -53,7 +55,10 @@ impl Grids {
                 frames.iter().filter_map(place).map(|place| (place, Vec4::ONE)).collect()
             });
             // A GridMap is always on the first layer.
-            let style = Style::plain(1, shadows(library.get_item_mesh_cast_shadow(id).ord()));
+            let style = Style::plain(
+                1,
+                shadows(read_enum(&library, "mesh_cast_shadow", || library.get_item_mesh_cast_shadow(id)).ord()),
+            );
             pass.dress(&entry.node, mesh.surface_count(), |surface| resource.surface_get_material(surface));
             pass.draw(entry, &style, (&mesh.into(), &Pose::default()), places)?;
         }

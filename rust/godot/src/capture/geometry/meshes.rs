@@ -4,12 +4,13 @@ use geodesic_blob::Blob;
 use geodesic_scene::{self as scene, Lifespan, MeshBuilder, MeshError, Morph, Surface, Topology};
 use glam::{Vec3, Vec4};
 use godot::classes::mesh::{ArrayType, BlendShapeMode, PrimitiveType};
-use godot::classes::{ArrayMesh, ImmediateMesh, Mesh, PointMesh, PrimitiveMesh, RenderingServer};
+use godot::classes::{ArrayMesh, ImmediateMesh, Mesh, PlaceholderMesh, PointMesh, PrimitiveMesh, RenderingServer};
 use godot::meta::PackedElement;
 use godot::prelude::*;
 
 use crate::blobs;
-use crate::bridge::convert::{as_vec2s, as_vec3s, rgba, vec2};
+use crate::bridge::convert::{as_vec2s, as_vec3s, rgba, vec2, vec3};
+use crate::bridge::enums::read_enum;
 use crate::bridge::watch::ResourceCache;
 
 #[derive(Clone, Default)]
@@ -19,10 +20,12 @@ pub struct MeshRead {
     pub has_bones: bool,
     pub has_lines: bool,
     pub morph_count: usize,
+    /// Its triangles are then those of its bounding box.
+    pub is_placeholder: bool,
 }
 
-/// What may change with no signal: the number of surfaces, and how blend shapes are meant.
-type Outline = (i32, Option<BlendShapeMode>);
+/// What may change with no signal: the number of surfaces, how blend shapes are meant, and a placeholder's box.
+type Outline = (i32, Option<BlendShapeMode>, Option<Aabb>);
 
 #[derive(Default)]
 pub struct Meshes {
@@ -33,7 +36,13 @@ impl Meshes {
     pub fn get(&mut self, mesh: &Gd<Mesh>, lifespan: Lifespan) -> Result<MeshRead, MeshError> {
         let arrays = mesh.clone().try_cast::<ArrayMesh>().ok();
         // Asking also makes a PrimitiveMesh apply its pending edits, and emit `changed`.
-        let outline = (mesh.get_surface_count(), arrays.map(|mesh| mesh.get_blend_shape_mode()));
+        let surfaces = mesh.get_surface_count();
+        let is_placeholder = surfaces == 0 && mesh.clone().try_cast::<PlaceholderMesh>().is_ok();
+        let outline = (
+            surfaces,
+            arrays.map(|mesh| read_enum(&mesh, "blend_shape_mode", || mesh.get_blend_shape_mode())),
+            is_placeholder.then(|| mesh.get_aabb()),
+        );
         // An ImmediateMesh may be drawn again without a signal.
         let is_immediate = outline.1.is_none() && mesh.clone().try_cast::<ImmediateMesh>().is_ok();
         // A mesh that has changed once may do so every frame.
@@ -48,10 +57,14 @@ impl Meshes {
     }
 }
 
-fn read(mesh: &Gd<Mesh>, (surfaces, mode): Outline, lifespan: Lifespan) -> Result<MeshRead, MeshError> {
+fn read(mesh: &Gd<Mesh>, (surfaces, mode, placeholder): Outline, lifespan: Lifespan) -> Result<MeshRead, MeshError> {
     let _span = tracing::info_span!("read_mesh").entered();
     let (mut builder, mut read) = (MeshBuilder::default(), MeshRead::default());
     let has_morphs = mesh.clone().try_cast::<ArrayMesh>().is_ok_and(|mesh| mesh.get_blend_shape_count() > 0);
+    if let Some(bounds) = placeholder {
+        builder.add_surface(Surface { positions: &box_triangles(bounds.abs()), ..Surface::default() })?;
+        read.is_placeholder = true;
+    }
     for surface in 0..surfaces {
         let Some(topology) = topology(mesh, surface) else {
             builder.add_surface(Surface::default())?;
@@ -84,6 +97,18 @@ fn read(mesh: &Gd<Mesh>, (surfaces, mode): Outline, lifespan: Lifespan) -> Resul
         read.morph_count = read.morph_count.max(morphs.len());
     }
     Ok(MeshRead { triangles: builder.finish(&blobs::CACHE, lifespan), ..read })
+}
+
+/// Three corners for each, clockwise from outside.
+fn box_triangles(bounds: Aabb) -> Vec<Vec3> {
+    const FACE: [[f32; 2]; 6] = [[0.0, 0.0], [0.0, 1.0], [1.0, 1.0], [0.0, 0.0], [1.0, 1.0], [1.0, 0.0]];
+    let mut corners = Vec::new();
+    for axis in 0..3 {
+        let [out, across, up] = [0, 1, 2].map(|step| Vec3::AXES[(axis + step) % 3] * vec3(bounds.size));
+        corners.extend(FACE.map(|[u, v]| vec3(bounds.position) + out + across * u + up * v));
+        corners.extend(FACE.map(|[u, v]| vec3(bounds.position) + across * v + up * u));
+    }
+    corners
 }
 
 /// A normalized shape holds whole positions and normals, from which `rest` is taken. A relative one holds what it adds.

@@ -2,6 +2,7 @@
 
 mod csg;
 mod grid_map;
+mod ingredient;
 mod label;
 mod meshes;
 mod multimesh;
@@ -17,8 +18,10 @@ use geodesic_scene::{self as scene, Lifespan, Placement, Pose, Shadows};
 use glam::Vec4;
 use godot::classes::{CsgShape3D, GeometryInstance3D, Mesh, MeshInstance3D};
 use godot::prelude::*;
-pub use pass::{Ingredient, Pass, Shapes};
+pub use ingredient::Ingredient;
+pub use pass::{Pass, Shapes};
 use style::Style;
+pub use style::sorting;
 pub use untraced::{draws_nothing, read as read_untraced};
 
 use super::Fault;
@@ -67,7 +70,11 @@ impl Geometry {
         let Some(mesh) = read.triangles else { return Ok(()) };
         let morphs = (0..read.morph_count).map(|shape| node.get_blend_shape_value(shape as i32)).collect();
         let style = Style::of(node, entry, &mut pass.supplies.omissions);
-        pass.dress(&entry.node, mesh.surface_count(), |surface| node.get_active_material(surface));
+        // A placeholder has no surface to ask about.
+        pass.dress(&entry.node, mesh.surface_count(), |surface| match read.is_placeholder {
+            true => node.get_material_override(),
+            false => node.get_active_material(surface),
+        });
         // It may yet get a skeleton.
         pass.is_posed = read.has_bones;
         let bones = if read.has_bones { self.skeletons.joints(node) } else { Vec::new() };
@@ -78,6 +85,9 @@ impl Geometry {
     }
 
     fn read_solid(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<CsgShape3D>) -> Result<(), Fault> {
+        if let Some(placeholder) = csg::placeholder(node) {
+            pass.supplies.omissions.stripped(&entry.node, &placeholder);
+        }
         let Some((mesh, lifespan)) = self.solids.mesh(node, pass.patience) else { return Ok(()) };
         let place = (pass.placement(&entry.node)?, Vec4::ONE);
         draw_whole(pass, entry, node, (&mesh, lifespan), &[place])

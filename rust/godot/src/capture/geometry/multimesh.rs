@@ -6,7 +6,9 @@ use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{MultiMesh, MultiMeshInstance3D};
 use godot::prelude::*;
 
-use super::{Pass, draw_whole};
+use super::ingredient::StaticInstances;
+use super::{Ingredient, Pass, draw_whole};
+use crate::bridge::enums::read_enum;
 use crate::bridge::property::describe;
 use crate::capture::Fault;
 use crate::capture::listing::Entry;
@@ -20,8 +22,8 @@ pub struct MultiMeshes {
     places: NodeCache<Memo<(Placement, Layout, Buffer), Places>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-struct Layout {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Layout {
     shown: usize,
     /// Rows of four floats in a transform, and in a whole instance.
     rows: usize,
@@ -45,14 +47,9 @@ impl MultiMeshes {
         let (count, layout) = (multimesh.get_instance_count().max(0) as usize, Layout::of(&multimesh));
         let Some(mesh) = multimesh.get_mesh().filter(|_| layout.shown > 0) else { return Ok(()) };
         pass.has_room(layout.shown)?;
-        // Reading one instance makes Godot keep a copy of them all, so that the buffer comes from the GPU only once.
-        match layout.rows {
-            2 => _ = multimesh.get_instance_transform_2d(0),
-            _ => _ = multimesh.get_instance_transform(0),
-        }
-        let (buffer, name) = (multimesh.get_buffer(), || describe(&entry.node.clone().upcast()));
+        let (buffer, name) = (layout.buffer(&multimesh), || describe(&entry.node.clone().upcast()));
         if buffer.len() != count * layout.stride * 4 {
-            pass.supplies.omissions.note("multimesh buffer", || {
+            pass.supplies.omissions.lose("multimesh buffer", || {
                 format!(
                     "The film does not draw {}: headless, Godot keeps a MultiMesh's instances only if they are assigned \
                      to its buffer.",
@@ -60,6 +57,9 @@ impl MultiMeshes {
                 )
             });
             return Ok(());
+        }
+        if entry.is_static && pass.is_remembered {
+            pass.depend_on(Ingredient::Instances(StaticInstances::of(&multimesh, &buffer)));
         }
         let (places, has_faults) = self.places.of(node).get((origin, layout, Buffer(buffer)), places);
         if *has_faults {
@@ -80,9 +80,15 @@ impl MultiMeshes {
 }
 
 impl Layout {
-    fn of(multimesh: &MultiMesh) -> Self {
+    pub fn of(multimesh: &MultiMesh) -> Self {
         let count = multimesh.get_instance_count().max(0) as usize;
-        let rows = if multimesh.get_transform_format() == TransformFormat::TRANSFORM_2D { 2 } else { 3 };
+        let rows = if read_enum(multimesh, "transform_format", || multimesh.get_transform_format())
+            == TransformFormat::TRANSFORM_2D
+        {
+            2
+        } else {
+            3
+        };
         let has_colors = multimesh.is_using_colors();
         Self {
             shown: usize::try_from(multimesh.get_visible_instance_count()).map_or(count, |shown| shown.min(count)),
@@ -90,6 +96,16 @@ impl Layout {
             stride: rows + usize::from(has_colors) + usize::from(multimesh.is_using_custom_data()),
             has_colors,
         }
+    }
+
+    /// It must have an instance.
+    pub fn buffer(self, multimesh: &MultiMesh) -> PackedFloat32Array {
+        // Reading one instance makes Godot keep a copy of them all, so that the buffer comes from the GPU only once.
+        match self.rows {
+            2 => _ = multimesh.get_instance_transform_2d(0),
+            _ => _ = multimesh.get_instance_transform(0),
+        }
+        multimesh.get_buffer()
     }
 }
 

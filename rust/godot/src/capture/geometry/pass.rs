@@ -13,13 +13,15 @@ use godot::classes::{Material, Mesh};
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::ingredient::{Ingredient, InstanceBudget};
 use super::meshes::{MeshRead, Meshes};
 use super::style::Style;
 use crate::bridge::convert::placement;
 use crate::bridge::property::describe;
+use crate::bridge::watch::ResourceCache;
 use crate::capture::interpolation;
 use crate::capture::listing::Entry;
-use crate::capture::materials::{CoatId, CoatKey, PASS_LIMIT, Palette, Supplies, Wear};
+use crate::capture::materials::{CoatId, PASS_LIMIT, Palette, Supplies, Wear};
 use crate::terrain::Patience;
 
 /// The most instances in one world.
@@ -35,10 +37,16 @@ pub struct Shapes {
     meshes: Meshes,
     /// Those that a snapshot still holds, so that a mesh that keeps its pose is not moved again.
     poses: FxHashMap<Digest, Weak<Posed>>,
+    editions: ResourceCache<u64>,
+    last_edition: u64,
+    static_instances: InstanceBudget,
 }
 
 impl Shapes {
-    pub fn forget_freed(&mut self) {
+    /// Must come before each capture.
+    pub fn refresh(&mut self) {
+        self.static_instances.refresh();
+        self.editions.forget_freed();
         self.meshes.forget_freed();
         self.poses.retain(|_, posed| posed.strong_count() > 0);
     }
@@ -60,13 +68,6 @@ struct Draw {
     grow: f32,
     facing: Facing,
     mesh: MeshId,
-}
-
-/// A resource that a node's rows were made from, with a hash of what it then held.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Ingredient {
-    Mesh(InstanceId, Lifespan, u64),
-    Coat(CoatKey, u64),
 }
 
 /// One world's capture under way. It looks at each resource once, however many nodes use it.
@@ -141,15 +142,43 @@ impl<'a> Pass<'a> {
         &self.ingredients
     }
 
-    /// It may run scripts, as [`mesh`](Self::mesh) does.
-    pub fn is_unchanged(&mut self, ingredient: &Ingredient, user: &Gd<Node3D>) -> bool {
+    /// Adds one to those of the node that is being read.
+    pub fn depend_on(&mut self, ingredient: Ingredient) {
+        self.ingredients.push(ingredient);
+    }
+
+    /// A number that is new whenever a resource is, or has emitted `changed`. The node depends on it.
+    pub fn edition(&mut self, resource: &Gd<impl Inherits<Object>>) -> u64 {
+        let Shapes { editions, last_edition, .. } = &mut *self.shapes;
+        let edition = editions.get(resource, || {
+            *last_edition += 1;
+            *last_edition
+        });
+        self.depend_on(Ingredient::Resource(resource.instance_id(), edition));
+        edition
+    }
+
+    /// It may run scripts, as [`mesh`](Self::mesh) does. `user` is a node that was made from it.
+    pub fn is_unchanged(&mut self, ingredient: &Ingredient, user: InstanceId) -> bool {
         match *ingredient {
-            Ingredient::Mesh(id, lifespan, _) => {
-                let Ok(mesh) = Gd::try_from_instance_id(id) else { return false };
-                self.ingredients.clear();
-                self.mesh(&mesh, lifespan, user).is_ok() && self.ingredients.last() == Some(ingredient)
+            Ingredient::Mesh(id, lifespan, hash) => {
+                if !self.meshes.contains_key(&id)
+                    && let (Ok(mesh), Ok(user)) = (Gd::try_from_instance_id(id), Gd::try_from_instance_id(user))
+                {
+                    self.read_mesh(&mesh, lifespan, &user).ok();
+                }
+                self.meshes.get(&id).is_some_and(|(_, now)| *now == hash)
             }
-            Ingredient::Coat(key, hash) => self.palette.hash_of(key, user, self.supplies) == Some(hash),
+            Ingredient::Coat(key, hash) => self.supplies.is_material_unchanged(key, hash),
+            Ingredient::Texture(texture) => self.supplies.textures.is_unchanged(&texture),
+            Ingredient::Resource(id, edition) => self.shapes.editions.peek(id) == Some(&edition),
+            Ingredient::Instances(instances) => {
+                let turn = self.shapes.static_instances.take_turn(&instances, self.supplies.captures);
+                instances.are_unchanged(turn || self.patience == Patience::Wait)
+            }
+            Ingredient::VisibilityParent(id, _) => {
+                Gd::try_from_instance_id(id).is_ok_and(|parent| Ingredient::of_parent(&parent) == *ingredient)
+            }
         }
     }
 
@@ -160,6 +189,9 @@ impl<'a> Pass<'a> {
             return Ok(MeshRead::default());
         };
         self.ingredients.push(Ingredient::Mesh(mesh.instance_id(), lifespan, hash));
+        if read.is_placeholder {
+            self.supplies.omissions.stripped(user, mesh);
+        }
         Ok(read)
     }
 
@@ -218,7 +250,8 @@ impl<'a> Pass<'a> {
             self.materials.clear();
             self.materials
                 .extend(chosen.iter().map(|id| id.unwrap_or_else(|| self.palette.invisible(&mut self.builder))));
-            let (mesh, materials, facing) = (draw.mesh, &*self.materials, Facing { range: style.range, ..draw.facing });
+            let (mesh, materials, facing) =
+                (draw.mesh, &*self.materials, Facing { range: style.range, sorting: style.sorting, ..draw.facing });
             let (layers, shadows) = (style.layers, style.shadows);
             let instance =
                 InstanceDesc { layers, shadows, facing, ..InstanceDesc::new(mesh, materials, Placement::IDENTITY) };

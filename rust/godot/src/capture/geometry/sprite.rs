@@ -6,8 +6,8 @@ use godot::classes::sprite_base_3d::DrawFlags;
 use godot::classes::{AnimatedSprite3D, AtlasTexture, Sprite3D, SpriteBase3D, Texture2D, ViewportTexture};
 use godot::prelude::*;
 
-use super::Pass;
 use super::quad::{Quad, QuadMesh};
+use super::{Ingredient, Pass};
 use crate::bridge::convert::vec2;
 use crate::capture::Fault;
 use crate::capture::listing::Entry;
@@ -23,7 +23,12 @@ impl Sprites {
     pub fn read(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<SpriteBase3D>) -> Result<(), Fault> {
         let Some((texture, region)) = picture(node) else { return Ok(()) };
         let placement = pass.placement(&entry.node)?;
-        let read = pass.supplies.texture(&texture, Reading::COLOR, node);
+        let (read, used) = pass.supplies.with_textures(|supplies| supplies.texture(&texture, Reading::COLOR, node));
+        if entry.is_static {
+            used.into_iter().for_each(|texture| pass.depend_on(Ingredient::Texture(texture)));
+            // An atlas's region is no part of its picture.
+            pass.edition(&texture);
+        }
         // One with no viewport has no size, and reports an error if it is asked.
         let is_sizeless = read.is_none() && texture.clone().try_cast::<ViewportTexture>().is_ok();
         if is_sizeless || !node.is_instance_valid() {

@@ -1,11 +1,12 @@
 //! What every GeometryInstance3D says about how it is drawn.
 
-use geodesic_scene::Shadows;
+use geodesic_scene::{Shadows, Sorting};
 use godot::classes::geometry_instance_3d::{ShadowCastingSetting, VisibilityRangeFadeMode};
 use godot::classes::{GeometryInstance3D, Material};
 use godot::prelude::*;
 
 use crate::bridge::convert::finite;
+use crate::bridge::enums::read_enum;
 use crate::capture::listing::Entry;
 use crate::capture::omissions::Omissions;
 
@@ -18,18 +19,22 @@ pub struct Style {
     pub opacity: f32,
     /// The distances between which it is seen. Zero is no limit.
     pub range: (f32, f32),
+    pub sorting: Sorting,
     pub overlay: Option<Gd<Material>>,
 }
 
 impl Style {
     pub fn plain(layers: u32, shadows: Shadows) -> Self {
-        Self { layers, shadows, opacity: 1.0, range: (0.0, 0.0), overlay: None }
+        Self { layers, shadows, opacity: 1.0, range: (0.0, 0.0), sorting: Sorting::default(), overlay: None }
     }
 
     pub fn of(node: &GeometryInstance3D, entry: &Entry, omissions: &mut Omissions) -> Self {
         let opacity = 1.0 - finite(node.get_transparency());
         let mut range = (finite(node.get_visibility_range_begin()), finite(node.get_visibility_range_end()));
-        if range != (0.0, 0.0) && node.get_visibility_range_fade_mode() != VisibilityRangeFadeMode::DISABLED {
+        if range != (0.0, 0.0)
+            && read_enum(node, "visibility_range_fade_mode", || node.get_visibility_range_fade_mode())
+                != VisibilityRangeFadeMode::DISABLED
+        {
             omissions.ignored("visibility_range_fade_mode", &entry.node);
         }
         if let Some(end) = entry.visibility_parent.as_ref().and_then(|parent| handover(node, parent)) {
@@ -37,12 +42,18 @@ impl Style {
         }
         Self {
             layers: node.get_layer_mask(),
-            shadows: shadows(node.get_cast_shadows_setting().ord()),
+            shadows: shadows(read_enum(node, "cast_shadow", || node.get_cast_shadows_setting()).ord()),
             opacity: if opacity < OPAQUE_FROM { opacity } else { 1.0 },
             range,
+            sorting: sorting(node),
             overlay: node.get_material_overlay(),
         }
     }
+}
+
+pub fn sorting(node: &GeometryInstance3D) -> Sorting {
+    let offset = finite(node.get_sorting_offset());
+    Sorting { offset, uses_origin: offset != 0.0 && !node.is_sorting_use_aabb_center() }
 }
 
 /// For `cast_shadow`, whose numbers are the same in a MeshLibrary.

@@ -1,4 +1,4 @@
-//! The sets of meshes and materials that kept rows were made from. Materials change with no signal, so each set is
+//! The sets of resources that kept rows were made from. Some change with no signal, so each set is
 //! looked at in every capture: once, however many nodes use it.
 
 use std::rc::Rc;
@@ -27,10 +27,7 @@ impl Kits {
     /// Forgets those that have changed, and returns their addresses. It may run scripts.
     pub fn take_changed(&mut self, pass: &mut Pass) -> FxHashSet<*const Ingredient> {
         self.0.retain(|kit, _| Rc::strong_count(kit) > 1);
-        let has_changed = |kit: &Kit, user: &mut InstanceId| {
-            let Ok(user) = Gd::<Node3D>::try_from_instance_id(*user) else { return true };
-            !kit.iter().all(|ingredient| user.is_instance_valid() && pass.is_unchanged(ingredient, &user))
-        };
+        let has_changed = |kit: &Kit, user: &mut InstanceId| !kit.iter().all(|it| pass.is_unchanged(it, *user));
         self.0.extract_if(has_changed).map(|(kit, _)| kit.as_ptr()).collect()
     }
 }

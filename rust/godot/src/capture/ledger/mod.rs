@@ -11,7 +11,7 @@ use kits::{Kit, Kits};
 use rustc_hash::FxHashMap;
 use stamp::Stamp;
 
-use super::geometry::Pass;
+use super::geometry::{Ingredient, Pass};
 use super::listing::{Drawn, Entry, Kind, Listing};
 use crate::bridge::convert::placement;
 
@@ -57,7 +57,7 @@ impl Hold {
     fn look(&self, pass: &Pass, entry: &Entry) -> Look {
         match (self, &entry.kind) {
             (Self::Stamped(_, stamp, before), Kind::Drawn(Drawn::Mesh(node)))
-                if entry.is_shown() && Stamp::of(node) == *stamp =>
+                if entry.is_shown() && stamp.matches(node, pass.supplies) =>
             {
                 let now = pass.transform(&entry.node);
                 if now == *before {
@@ -144,7 +144,7 @@ impl Ledger {
         }
         let stamp = match &entry.kind {
             Kind::Drawn(Drawn::Mesh(node)) if pass.is_remembered && !entry.is_static => {
-                Some((Stamp::of(node), pass.transform(&entry.node)))
+                Some((node, Stamp::of(node), pass.transform(&entry.node)))
             }
             _ => None,
         };
@@ -154,10 +154,16 @@ impl Ledger {
             return Hold::None;
         }
         match stamp {
-            Some((stamp, transform)) if entry.visibility_parent.is_none() && !pass.palette.has_guessed() => {
+            Some((node, stamp, transform)) if entry.visibility_parent.is_none() && node.is_instance_valid() => {
+                let stamp = if pass.palette.has_guessed() { stamp.with_stand_in(node, pass.supplies) } else { stamp };
                 Hold::Stamped(self.kits.share(pass.ingredients(), &entry.node), stamp, transform)
             }
-            None if entry.is_static => Hold::Still(self.kits.share(pass.ingredients(), &entry.node)),
+            None if entry.is_static => {
+                if let Some(parent) = entry.visibility_parent.as_ref().filter(|it| it.is_instance_valid()) {
+                    pass.depend_on(Ingredient::of_parent(parent));
+                }
+                Hold::Still(self.kits.share(pass.ingredients(), &entry.node))
+            }
             _ => Hold::None,
         }
     }

@@ -2,9 +2,14 @@
 
 use std::hash::{Hash, Hasher};
 
+use geodesic_scene::Sorting;
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 use rustc_hash::FxHasher;
+
+use crate::bridge::enums::read_enum;
+use crate::capture::geometry::sorting;
+use crate::capture::materials::Supplies;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Stamp {
@@ -16,6 +21,9 @@ pub struct Stamp {
     transparency: f32,
     range: (f32, f32),
     fade: i32,
+    sorting: Sorting,
+    /// Its own, if it has a material that needs one.
+    stand_in: Option<Option<InstanceId>>,
 }
 
 impl Stamp {
@@ -29,11 +37,27 @@ impl Stamp {
             resources: [id(node.get_mesh()), over, id(node.get_material_overlay())],
             surfaces: surfaces.finish(),
             layers: node.get_layer_mask(),
-            shadows: node.get_cast_shadows_setting().ord(),
+            shadows: read_enum(node, "cast_shadow", || node.get_cast_shadows_setting()).ord(),
             transparency: node.get_transparency(),
             range,
-            fade: if range == (0.0, 0.0) { 0 } else { node.get_visibility_range_fade_mode().ord() },
+            sorting: sorting(node),
+            stand_in: None,
+            fade: if range == (0.0, 0.0) {
+                0
+            } else {
+                read_enum(node, "visibility_range_fade_mode", || node.get_visibility_range_fade_mode()).ord()
+            },
         }
+    }
+
+    #[must_use]
+    pub fn with_stand_in(self, node: &MeshInstance3D, supplies: &Supplies) -> Self {
+        Self { stand_in: Some(id(supplies.stand_in(node))), ..self }
+    }
+
+    pub fn matches(&self, node: &MeshInstance3D, supplies: &Supplies) -> bool {
+        let now = Self::of(node);
+        *self == if self.stand_in.is_some() { now.with_stand_in(node, supplies) } else { now }
     }
 }
 

@@ -1,8 +1,8 @@
 //! The kinds of node that matter to a snapshot.
 
 use godot::classes::{
-    CollisionShape3D, CsgShape3D, DirectionalLight3D, GridMap, Label3D, Light3D, MeshInstance3D, MultiMeshInstance3D,
-    OmniLight3D, Skeleton3D, SoftBody3D, SpotLight3D, SpriteBase3D, VisualInstance3D,
+    AnimatedSprite3D, CollisionShape3D, CsgShape3D, DirectionalLight3D, GridMap, Label3D, Light3D, MeshInstance3D,
+    MultiMeshInstance3D, OmniLight3D, Skeleton3D, SoftBody3D, SpotLight3D, SpriteBase3D, VisualInstance3D,
 };
 use godot::prelude::*;
 
@@ -44,7 +44,12 @@ pub enum Drawn {
 impl Kind {
     /// Whether it adds nothing but rows that a later snapshot can keep.
     pub fn can_be_static(&self) -> bool {
-        matches!(self, Self::Drawn(_) | Self::Collider(_)) && !matches!(self, Self::Drawn(Drawn::Terrain(_)))
+        match self {
+            Self::Drawn(Drawn::Terrain(_)) => false,
+            // It changes by itself.
+            Self::Drawn(Drawn::Sprite(sprite)) => sprite.clone().try_cast::<AnimatedSprite3D>().is_err(),
+            _ => matches!(self, Self::Drawn(_) | Self::Collider(_)),
+        }
     }
 
     pub(super) fn of(node: Gd<Node3D>) -> Option<Self> {

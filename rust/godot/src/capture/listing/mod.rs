@@ -8,8 +8,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use geodesic_scene::{Entity, NodeId};
 use godot::classes::{GeometryInstance3D, Viewport};
 use godot::prelude::*;
+use indexmap::IndexMap;
 pub use kind::{Drawn, Kind};
 pub use roll::Roll;
+use rustc_hash::FxBuildHasher;
 
 use crate::bridge::news::STATIC_GROUP;
 use crate::optics::field_probe::FieldProbe3D;
@@ -36,6 +38,9 @@ pub struct Listing {
     pub edition: u64,
     /// It changes whenever a static node is shown or hidden.
     pub blinks: u64,
+    /// In a listing that is kept: the `visibility_parent` of each node that is not static, and has an entry at or
+    /// under it. Godot emits nothing when one is set.
+    visibility_paths: Option<IndexMap<InstanceId, (Gd<Node3D>, NodePath), FxBuildHasher>>,
 }
 
 /// A node, and what it has from its ancestors.
@@ -45,6 +50,8 @@ struct Visit {
     path: String,
     viewport: usize,
     visibility_parent: Option<Gd<GeometryInstance3D>>,
+    /// For a Node3D: itself, and its own `visibility_parent`.
+    spatial: Option<(Gd<Node3D>, NodePath)>,
     is_static: bool,
 }
 
@@ -76,11 +83,16 @@ impl Listing {
             if !(visit.node.is_inside_tree() && admit(visit.node.instance_id())) {
                 continue;
             }
-            if visit.node.get_child_count_ex().include_internal(true).done() > 0 {
+            let has_children = visit.node.get_child_count_ex().include_internal(true).done() > 0;
+            if has_children {
                 let children = visit.node.get_children_ex().include_internal(!is_probe(&visit.node)).done();
                 pending.extend(children.iter_shared().map(|child| self.visit(Some(&visit), child)));
             }
-            entries.extend(visit.into_entry());
+            let entry = visit.entry();
+            if has_children || entry.as_ref().is_some_and(|entry| matches!(entry.kind, Kind::Drawn(_))) {
+                self.keep_visibility_path(&visit);
+            }
+            entries.extend(entry);
         }
         entries
     }
@@ -94,6 +106,7 @@ impl Listing {
             if is_probe(&visit.node) && !visit.node.get_children().contains(&node) {
                 return None;
             }
+            self.keep_visibility_path(&visit);
             visit = self.visit(Some(&visit), node);
         }
         Some(visit)
@@ -111,12 +124,25 @@ impl Listing {
             Some(parent) => format!("{}/{}", parent.path, node.get_name()),
         };
         let inherited = parent.and_then(|parent| parent.visibility_parent.clone());
+        let spatial = spatial.map(|node| (node.get_visibility_parent(), node)).map(|(path, node)| (node, path));
         Visit {
             path,
             viewport: viewport.map_or(parent.map_or(0, |parent| parent.viewport), |it| self.number(it)),
-            visibility_parent: spatial.and_then(|node| own_visibility_parent(&node).or(inherited)),
+            visibility_parent: spatial
+                .as_ref()
+                .and_then(|(node, path)| own_visibility_parent(node, path).or(inherited)),
+            spatial,
             is_static: parent.is_some_and(|parent| parent.is_static) || node.is_in_group(STATIC_GROUP),
             node,
+        }
+    }
+
+    fn keep_visibility_path(&mut self, visit: &Visit) {
+        if let (Some(paths), Some(spatial)) = (&mut self.visibility_paths, &visit.spatial) {
+            match visit.is_static {
+                true => paths.swap_remove(&spatial.0.instance_id_unchecked()),
+                false => paths.insert(spatial.0.instance_id_unchecked(), spatial.clone()),
+            };
         }
     }
 
@@ -143,13 +169,16 @@ impl Listing {
 }
 
 impl Visit {
-    fn into_entry(self) -> Option<Entry> {
-        let Self { node, path, viewport, visibility_parent, is_static } = self;
-        let node = node.try_cast::<Node3D>().ok()?;
+    fn entry(&self) -> Option<Entry> {
+        let Self { ref path, viewport, ref visibility_parent, is_static, .. } = *self;
+        let node = self.spatial.as_ref()?.0.clone();
         let (kind, id) = (Kind::of(node.clone())?, node.instance_id());
         Some(Entry {
-            entity: Entity { path: if path.is_empty() { ".".into() } else { path.into() }, node: NodeId(id.to_i64()) },
-            visibility_parent: visibility_parent.filter(|it| it.instance_id() != id),
+            entity: Entity {
+                path: if path.is_empty() { ".".into() } else { path.as_str().into() },
+                node: NodeId(id.to_i64()),
+            },
+            visibility_parent: visibility_parent.clone().filter(|it| it.instance_id() != id),
             is_static: is_static && kind.can_be_static(),
             serial: next_serial(),
             node,
@@ -164,7 +193,6 @@ fn is_probe(node: &Gd<Node>) -> bool {
     node.clone().try_cast::<FieldProbe3D>().is_ok()
 }
 
-fn own_visibility_parent(node: &Node3D) -> Option<Gd<GeometryInstance3D>> {
-    let path = Some(node.get_visibility_parent()).filter(|path| !path.is_empty())?;
-    node.get_node_or_null(&path)?.try_cast().ok()
+fn own_visibility_parent(node: &Node3D, path: &NodePath) -> Option<Gd<GeometryInstance3D>> {
+    node.get_node_or_null(Some(path).filter(|path| !path.is_empty())?)?.try_cast().ok()
 }

@@ -17,6 +17,8 @@ pub struct Roll {
     listing: Listing,
     /// The members of the static group.
     marked: FxHashSet<InstanceId>,
+    /// A hash of their list.
+    marked_hash: u32,
     /// It hears every static entry, and counts.
     listener: Callable,
     blinks: Arc<AtomicU64>,
@@ -27,7 +29,8 @@ impl Roll {
         let blinks = Arc::<AtomicU64>::default();
         let heard = blinks.clone();
         let listener = Callable::from_sync_fn("geodesic_blink", move |_| _ = heard.fetch_add(1, Ordering::Relaxed));
-        Self { news: News::of(tree), listing: Listing::default(), marked: FxHashSet::default(), listener, blinks }
+        let listing = Listing { visibility_paths: Some(Default::default()), ..Listing::default() };
+        Self { news: News::of(tree), listing, marked: FxHashSet::default(), marked_hash: 0, listener, blinks }
     }
 
     pub fn is_of(&self, tree: &Gd<SceneTree>) -> bool {
@@ -42,16 +45,37 @@ impl Roll {
     pub fn listing(&mut self, tree: &Gd<SceneTree>, root: &Gd<Node>) -> &Listing {
         let mut news = self.news.take();
         // Godot has no signal for joining or leaving a group.
-        if !news.is_empty() || tree.get_node_count_in_group(STATIC_GROUP) as usize != self.marked.len() {
-            let marked = tree.get_nodes_in_group(STATIC_GROUP).iter_shared().map(|node| node.instance_id()).collect();
+        let members = tree.get_nodes_in_group(STATIC_GROUP);
+        let hash = members.hash_u32();
+        if std::mem::replace(&mut self.marked_hash, hash) != hash || !news.is_empty() {
+            let marked = members.iter_shared().map(|node| node.instance_id()).collect();
             news.extend(self.marked.symmetric_difference(&marked).map(|&node| (Change::Branch, node)));
             self.marked = marked;
         }
+        self.poll_visibility_parents(&mut news);
         if !news.is_empty() {
             self.follow(root, news);
         }
         self.listing.blinks = self.blinks.load(Ordering::Relaxed);
         &self.listing
+    }
+
+    fn poll_visibility_parents(&mut self, news: &mut Vec<(Change, InstanceId)>) {
+        let Some(paths) = &mut self.listing.visibility_paths else { return };
+        for (change, id) in news.iter() {
+            match change {
+                Change::Removed => _ = paths.swap_remove(id),
+                Change::Anything => paths.clear(),
+                Change::Added | Change::Branch => {}
+            }
+        }
+        for (id, (node, listed)) in paths.iter_mut().filter(|(id, _)| id.lookup_validity()) {
+            let path = node.get_visibility_parent();
+            if path != *listed {
+                *listed = path;
+                news.push((Change::Branch, *id));
+            }
+        }
     }
 
     fn follow(&mut self, root: &Gd<Node>, mut news: Vec<(Change, InstanceId)>) {

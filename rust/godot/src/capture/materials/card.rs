@@ -27,7 +27,7 @@ macro_rules! card_of {
             transparency: Card::transparency($node.get_alpha_cut_mode().ord()),
             scissor_threshold: $node.get_alpha_scissor_threshold(),
             billboard: $node.get_billboard_mode(),
-            filter: $node.get_texture_filter(),
+            filter: $crate::bridge::enums::read_enum($node, "texture_filter", || $node.get_texture_filter()),
             is_shaded: $node.get_draw_flag(<$flags>::SHADED),
             is_double_sided: $node.get_draw_flag(<$flags>::DOUBLE_SIDED),
             is_fixed_size: $node.get_draw_flag(<$flags>::FIXED_SIZE),

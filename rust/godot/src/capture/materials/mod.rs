@@ -1,27 +1,30 @@
 //! Godot's materials, as the film's.
 
+mod cache;
 mod card;
+mod polled;
 mod stand_in;
 mod standard;
 mod supplies;
 mod textures;
 
-use std::hash::BuildHasher;
+use std::rc::Rc;
 
+use cache::Prepared;
 pub use card::Card;
 pub(crate) use card::card_of;
 use geodesic_scene::{Blend, Coverage, Facing, Material, MaterialId, SnapshotBuilder};
-use godot::classes::{self, BaseMaterial3D, ShaderMaterial, Texture2D};
+use godot::classes::{self, BaseMaterial3D, Texture2D};
 use godot::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 pub use stand_in::{KEY as STAND_IN_KEY, chosen as chosen_stand_in};
 pub use supplies::Supplies;
-pub use textures::{Reading, read_image};
+pub use textures::{Reading, TextureUse, read_image};
 
 use crate::bridge::property::describe_object;
 
 /// The most materials that are drawn over one another on a surface. Each has a rank of its own.
-pub const PASS_LIMIT: usize = 8;
+pub const PASS_LIMIT: usize = geodesic_scene::RANKS_PER_PRIORITY as usize;
 
 /// One material: how it looks, and what it does to its mesh.
 pub struct Coat {
@@ -29,7 +32,7 @@ pub struct Coat {
     pub grow: f32,
     pub facing: Facing,
     /// The albedo texture, and whether it is forced to be sRGB.
-    picture: Option<(Gd<Texture2D>, bool)>,
+    picture: Option<(InstanceId, bool)>,
 }
 
 impl Coat {
@@ -39,15 +42,19 @@ impl Coat {
 
     fn set_picture(&mut self, texture: Gd<Texture2D>, is_forced: bool, user: &Gd<Node3D>, supplies: &mut Supplies) {
         self.material.albedo_texture = supplies.texture(&texture, Reading::Color { is_forced, has_alpha: true }, user);
-        self.picture = Some((texture, is_forced));
+        self.picture = Some((texture.instance_id_unchecked(), is_forced));
     }
 
     /// Its opaque material as a blended one, whose alpha is still 1 whatever its colour and texture say.
     fn as_blended(&self, coverage: Coverage, user: &Gd<Node3D>, supplies: &mut Supplies) -> Material {
-        let solid = |&(ref texture, is_forced): &(Gd<Texture2D>, bool)| {
-            supplies.texture(texture, Reading::Color { is_forced, has_alpha: false }, user)
+        let solid = |(texture, is_forced)| {
+            supplies.texture(
+                &Gd::try_from_instance_id(texture).ok()?,
+                Reading::Color { is_forced, has_alpha: false },
+                user,
+            )
         };
-        let albedo_texture = self.picture.as_ref().map_or_else(|| self.material.albedo_texture.clone(), solid);
+        let albedo_texture = self.picture.map_or_else(|| self.material.albedo_texture.clone(), solid);
         Material { alpha: 1.0, albedo_texture, coverage, ..self.material.clone() }
     }
 }
@@ -71,23 +78,8 @@ impl Wear {
 }
 
 struct Slot {
-    coat: Coat,
+    prepared: Rc<Prepared>,
     plain: Option<MaterialId>,
-    next_pass: Option<Gd<classes::Material>>,
-    /// For a guess: the material that has no stand-in, and a hash of its code.
-    guessed: Option<(Gd<classes::Material>, u64)>,
-    hash: Option<u64>,
-}
-
-impl Slot {
-    fn hash(&mut self) -> u64 {
-        let Self { coat: Coat { material, grow, facing, .. }, next_pass, guessed, hash, .. } = self;
-        *hash.get_or_insert_with(|| {
-            let (next_pass, code) = (next_pass.as_ref().map(Gd::instance_id), guessed.as_ref().map(|it| it.1));
-            let numbers = (grow.to_bits(), facing.numbers().map(f32::to_bits));
-            FxBuildHasher.hash_one((material.digest(), numbers, next_pass, code))
-        })
-    }
 }
 
 /// The materials of one world's capture. It reads each once, however many nodes use it.
@@ -103,7 +95,7 @@ pub struct Palette {
 
 impl Palette {
     pub fn add(&mut self, coat: Coat) -> CoatId {
-        self.slots.push(Slot { coat, plain: None, next_pass: None, guessed: None, hash: None });
+        self.slots.push(Slot { prepared: Prepared::new(coat, None, None), plain: None });
         CoatId(self.slots.len() - 1)
     }
 
@@ -114,9 +106,9 @@ impl Palette {
         supplies: &mut Supplies,
     ) -> CoatId {
         let id = self.find(material.as_ref(), None, user, supplies);
-        let Some((guessed, hash)) = &self.slots[id.0].guessed else { return id };
-        if let Some(stand_in) = stand_in::chosen(user.upcast_ref()) {
-            return self.find(material.as_ref(), Some(stand_in), user, supplies);
+        let Some((hash, guessed)) = self.slots[id.0].prepared.guess.zip(material) else { return id };
+        if let Some(stand_in) = supplies.stand_in(user) {
+            return self.find(Some(&guessed), Some(stand_in), user, supplies);
         }
         supplies.omissions.note(hash, || {
             let (user, material) = (describe_object(user.clone().upcast()), describe_object(guessed.clone().upcast()));
@@ -139,26 +131,19 @@ impl Palette {
 
     /// The node's materials, with a hash of each.
     pub fn take_used(&mut self) -> impl Iterator<Item = (CoatKey, u64)> {
-        self.used.drain(..).map(|(key, id)| (key, self.slots[id.0].hash()))
-    }
-
-    /// The same for a material of an earlier capture. `None` if it has been freed.
-    pub fn hash_of(&mut self, key: CoatKey, user: &Gd<Node3D>, supplies: &mut Supplies) -> Option<u64> {
-        let material = key[0].map(Gd::try_from_instance_id).transpose().ok()?;
-        let id = self.find(material.as_ref(), key[1].map(Gd::try_from_instance_id).transpose().ok()?, user, supplies);
-        Some(self.slots[id.0].hash())
+        self.used.drain(..).map(|(key, id)| (key, self.slots[id.0].prepared.hash))
     }
 
     pub fn coat(&self, id: CoatId) -> &Coat {
-        &self.slots[id.0].coat
+        &self.slots[id.0].prepared.coat
     }
 
     pub fn is_guess(&self, id: CoatId) -> bool {
-        self.slots[id.0].guessed.is_some()
+        self.slots[id.0].prepared.guess.is_some()
     }
 
     pub fn next_pass(&mut self, id: CoatId, user: &Gd<Node3D>, supplies: &mut Supplies) -> Option<CoatId> {
-        let next = self.slots[id.0].next_pass.clone()?;
+        let next = Gd::try_from_instance_id(self.slots[id.0].prepared.next_pass?).ok()?;
         Some(self.read(Some(next), user, supplies))
     }
 
@@ -173,12 +158,12 @@ impl Palette {
         supplies: &mut Supplies,
         builder: &mut SnapshotBuilder,
     ) -> MaterialId {
-        let Slot { coat, plain, .. } = &mut self.slots[id.0];
-        let mut make = || builder.material_id(worn(coat, wear, user, supplies));
-        match wear == Wear::PLAIN {
-            true => *plain.get_or_insert_with(make),
-            false => *self.worn.entry((id, wear.depth, wear.opacity.to_bits())).or_insert_with(&mut make),
+        let Slot { prepared, plain } = &mut self.slots[id.0];
+        if wear == Wear::PLAIN {
+            return *plain.get_or_insert_with(|| builder.hashed_material_id(&prepared.plain));
         }
+        let make = || builder.material_id(worn(&prepared.coat, wear, user, supplies));
+        *self.worn.entry((id, wear.depth, wear.opacity.to_bits())).or_insert_with(make)
     }
 
     fn find(
@@ -190,10 +175,11 @@ impl Palette {
     ) -> CoatId {
         let key = [material.map(Gd::instance_id), stand_in.as_ref().map(Gd::instance_id)];
         let id = *self.known.entry(key).or_insert_with(|| {
-            let (coat, hash) =
-                material.map_or((Coat::of(Material::default()), None), |it| read(it, stand_in, user, supplies));
-            let (next_pass, guessed) = (material.and_then(|it| it.get_next_pass()), material.cloned().zip(hash));
-            self.slots.push(Slot { coat, plain: None, next_pass, guessed, hash: None });
+            let prepared = match material {
+                Some(material) => supplies.material(material, stand_in, user),
+                None => Prepared::new(Coat::of(Material::default()), None, None),
+            };
+            self.slots.push(Slot { prepared, plain: None });
             CoatId(self.slots.len() - 1)
         });
         if !self.used.contains(&(key, id)) {
@@ -203,31 +189,11 @@ impl Palette {
     }
 }
 
-/// With a hash of its code if it is a guess.
-fn read(
-    material: &Gd<classes::Material>,
-    stand_in: Option<Gd<BaseMaterial3D>>,
-    user: &Gd<Node3D>,
-    supplies: &mut Supplies,
-) -> (Coat, Option<u64>) {
-    if let Ok(standard) = material.clone().try_cast() {
-        return (standard::read(&standard, user, supplies), None);
-    }
-    if let Some(stand_in) = stand_in.or_else(|| stand_in::chosen(material.upcast_ref())) {
-        let mut coat = standard::read(&stand_in, user, supplies);
-        coat.material.is_stand_in = true;
-        return (coat, None);
-    }
-    let grey = Coat::of(Material { is_stand_in: true, ..Material::default() });
-    let Ok(material) = material.clone().try_cast::<ShaderMaterial>() else { return (grey, Some(0)) };
-    let Some(text) = material.get_shader().map(|shader| supplies.shader(&shader)) else { return (grey, Some(0)) };
-    (stand_in::guess(&material, &text, user, supplies), Some(text.hash))
-}
-
+/// `wear` is not the plain one.
 fn worn(coat: &Coat, wear: Wear, user: &Gd<Node3D>, supplies: &mut Supplies) -> Material {
     // Rays see through to one surface from another in the same place only if the upper is blended.
     let mut material = match coat.material.coverage {
-        Coverage::Opaque if wear != Wear::PLAIN => {
+        Coverage::Opaque => {
             coat.as_blended(Coverage::Blended { blend: Blend::Mix, shadow_from: Some(0.0) }, user, supplies)
         }
         Coverage::Cutout(threshold) if wear.depth > 0 => {

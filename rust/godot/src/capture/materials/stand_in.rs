@@ -1,8 +1,10 @@
 //! What is drawn in place of a ShaderMaterial, whose code the film cannot run.
 
+use std::cell::RefCell;
+
 use geodesic_scene::{Blend, Coverage, Cull, Diffuse, Map, Mapping, Material, ShaderText, VertexColor};
 use glam::{Vec3, Vec4};
-use godot::classes::{ShaderMaterial, Texture2D};
+use godot::classes::{Shader, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 
 use super::standard::PRE_PASS_SHADOW;
@@ -13,23 +15,75 @@ use crate::bridge::convert::{finite, finite_linear};
 /// The metadata that holds a stand-in.
 pub const KEY: &str = "geodesic_stand_in";
 
+/// [`KEY`], ready for the engine.
+pub struct Key(pub StringName);
+
+impl Default for Key {
+    fn default() -> Self {
+        Self(KEY.into())
+    }
+}
+
 /// The stand-in that the user has set on a material or node, if it is of the class wanted.
 pub fn chosen<T: Inherits<Object>>(owner: &Object) -> Option<Gd<T>> {
-    owner.has_meta(KEY).then(|| owner.get_meta(KEY).try_to().ok())?
+    chosen_under(owner, &KEY.into())
+}
+
+pub fn chosen_under<T: Inherits<Object>>(owner: &Object, key: &StringName) -> Option<Gd<T>> {
+    owner.has_meta(key).then(|| owner.get_meta(key).try_to().ok())?
+}
+
+/// All that a guess came from, but for the pictures of its textures.
+pub struct Parameters {
+    shader: InstanceId,
+    /// A hash of it.
+    pub code: u64,
+    priority: i32,
+    values: Vec<(StringName, Variant)>,
+}
+
+impl Parameters {
+    /// The material must still have the same shader.
+    pub fn are_unchanged(&self, material: &Gd<ShaderMaterial>, supplies: &Supplies) -> bool {
+        supplies.known_shader(self.shader).is_some_and(|text| text.hash == self.code)
+            && material.get_render_priority() == self.priority
+            && self.values.iter().all(|(name, value)| comparable(&material.get_shader_parameter(name)) == *value)
+    }
+}
+
+/// An object becomes its id, so as not to keep it alive.
+fn comparable(value: &Variant) -> Variant {
+    match value.get_type() {
+        VariantType::OBJECT => value.object_id().map_or_else(Variant::nil, |id| id.to_i64().to_variant()),
+        _ => value.clone(),
+    }
 }
 
 struct Uniforms<'a> {
     material: &'a Gd<ShaderMaterial>,
     text: &'a ShaderText,
+    values: RefCell<Vec<(StringName, Variant)>>,
 }
 
 /// From the render modes, and the uniforms that have the names given by Godot's "Convert to ShaderMaterial".
-pub fn guess(material: &Gd<ShaderMaterial>, text: &ShaderText, user: &Gd<Node3D>, supplies: &mut Supplies) -> Coat {
+pub fn guess(
+    material: &Gd<ShaderMaterial>,
+    shader: &Gd<Shader>,
+    user: &Gd<Node3D>,
+    supplies: &mut Supplies,
+) -> (Coat, Parameters) {
+    let text = supplies.shader(shader);
+    let uniforms = Uniforms { material, text: &text, values: RefCell::default() };
+    let (coat, priority) = (coat(&uniforms, user, supplies), material.get_render_priority());
+    (coat, Parameters { shader: shader.instance_id(), code: text.hash, priority, values: uniforms.values.take() })
+}
+
+fn coat(uniforms: &Uniforms, user: &Gd<Node3D>, supplies: &mut Supplies) -> Coat {
+    let text = uniforms.text;
     // Its mesh is not where it is drawn: most often it covers the screen.
     if text.writes("POSITION") {
         return Coat::of(Material::invisible());
     }
-    let uniforms = Uniforms { material, text };
     let picture = uniforms.texture("texture_albedo").or_else(|| uniforms.texture("albedo_texture"));
     let albedo = uniforms.color("albedo").or_else(|| uniforms.color("albedo_color"));
     let albedo = albedo.or(picture.is_some().then_some(Color::WHITE));
@@ -102,12 +156,19 @@ impl Uniforms<'_> {
 
     fn texture(&self, name: &str) -> Option<Gd<Texture2D>> {
         self.text.uniforms.get(name)?;
-        self.material.get_shader_parameter(name).try_to().ok()
+        self.parameter(name).try_to().ok()
+    }
+
+    fn parameter(&self, name: &str) -> Variant {
+        let name = StringName::from(name);
+        let value = self.material.get_shader_parameter(&name);
+        self.values.borrow_mut().push((name, comparable(&value)));
+        value
     }
 
     /// A uniform's value, or else its default. One number fills every place, and a missing fourth is 1.
     fn numbers(&self, name: &str) -> Option<Vec4> {
-        let (default, value) = (self.text.uniforms.get(name)?, self.material.get_shader_parameter(name));
+        let (default, value) = (self.text.uniforms.get(name)?, self.parameter(name));
         let numbers = match value.get_type() {
             VariantType::FLOAT | VariantType::INT => Vec4::splat(value.try_to_relaxed().ok()?),
             VariantType::VECTOR2 => value.try_to().map(|it: Vector2| Vec4::new(it.x, it.y, 0.0, 1.0)).ok()?,

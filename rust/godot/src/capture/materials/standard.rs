@@ -1,4 +1,4 @@
-//! StandardMaterial3D and ORMMaterial3D. Editing one emits no signal, so each in use is read at every capture.
+//! StandardMaterial3D and ORMMaterial3D. Most edits emit no signal, so each value that is read is recorded.
 
 use geodesic_scene::{Billboard, Blend, Coverage, Cull, Diffuse, Facing, Gloss, Map, Mapping, Material, VertexColor};
 use glam::{Vec3, Vec4};
@@ -9,28 +9,22 @@ use godot::classes::base_material_3d::{
 use godot::classes::{BaseMaterial3D, OrmMaterial3D};
 use godot::prelude::*;
 
+use super::polled::{Recorder, Values, polled};
 use super::textures::Reading;
 use super::{Coat, Supplies};
 use crate::bridge::convert::{finite, finite_linear, vec3};
+use crate::bridge::enums::read_enum;
 
 /// The alpha from which a surface with a depth pre-pass casts a shadow.
 pub const PRE_PASS_SHADOW: f32 = 0.1;
 
-const IGNORED_FEATURES: [(Feature, &str); 7] = [
+const IGNORED_FEATURES: [(Feature, &str); 6] = [
     (Feature::CLEARCOAT, "a material's clearcoat_enabled"),
     (Feature::ANISOTROPY, "a material's anisotropy_enabled"),
     (Feature::HEIGHT_MAPPING, "a material's heightmap_enabled"),
     (Feature::SUBSURFACE_SCATTERING, "a material's subsurf_scatter_enabled"),
     (Feature::SUBSURFACE_TRANSMITTANCE, "a material's subsurf_scatter_transmittance_enabled"),
-    (Feature::REFRACTION, "a material's refraction_enabled"),
     (Feature::DETAIL, "a material's detail_enabled"),
-];
-
-const IGNORED_FLAGS: [(Flags, &str); 4] = [
-    (Flags::DISABLE_DEPTH_TEST, NO_DEPTH_TEST),
-    (Flags::USE_POINT_SIZE, "a material's use_point_size"),
-    (Flags::ALBEDO_TEXTURE_MSDF, "a material's albedo_texture_msdf"),
-    (Flags::USE_SHADOW_TO_OPACITY, "a material's shadow_to_opacity"),
 ];
 
 /// Switches that are newer than Godot 4.4.
@@ -43,14 +37,31 @@ const IGNORED_NEWER: [(&str, &str); 4] = [
 
 pub const NO_DEPTH_TEST: &str = "no_depth_test";
 
-struct Source<'a> {
-    material: &'a Gd<BaseMaterial3D>,
-    user: &'a Gd<Node3D>,
-    supplies: &'a mut Supplies,
+/// All that a material's reading came from, but for its textures and what emits `property_list_changed`.
+pub struct Record {
+    values: Values,
+    /// Those that are slow to read, and only give a warning.
+    slow_values: Values,
+    /// What is switched on and has no effect on the film.
+    pub ignored: Vec<&'static str>,
 }
 
-pub fn read(material: &Gd<BaseMaterial3D>, user: &Gd<Node3D>, supplies: &mut Supplies) -> Coat {
-    let mut source = Source { material, user, supplies };
+impl Record {
+    pub fn is_unchanged(&self, material: &Gd<BaseMaterial3D>, is_thorough: bool) -> bool {
+        self.values.are_unchanged(material) && (!is_thorough || self.slow_values.are_unchanged(material))
+    }
+}
+
+struct Source<'a> {
+    material: &'a Recorder<'a>,
+    user: &'a Gd<Node3D>,
+    supplies: &'a mut Supplies,
+    ignored: Vec<&'static str>,
+}
+
+pub fn read(material: &Gd<BaseMaterial3D>, user: &Gd<Node3D>, supplies: &mut Supplies) -> (Coat, Record) {
+    let material = &Recorder::new(material);
+    let mut source = Source { material, user, supplies, ignored: Vec::new() };
     let mut coat = source.color();
     if !coat.material.unshaded {
         source.finish(&mut coat.material);
@@ -58,10 +69,10 @@ pub fn read(material: &Gd<BaseMaterial3D>, user: &Gd<Node3D>, supplies: &mut Sup
     }
     source.place(&mut coat.material);
     source.cover(&mut coat);
-    if source.supplies.takes_full_look(material) {
-        source.note_ignored();
-    }
-    coat
+    source.note_ignored();
+    let (values, mut ignored) = (material.take(), source.ignored);
+    ignored.extend(IGNORED_NEWER.into_iter().filter(|(name, _)| material.property(name) != 0).map(|(_, it)| it));
+    (coat, Record { values, slow_values: material.take(), ignored })
 }
 
 pub fn billboard(mode: BillboardMode) -> Billboard {
@@ -70,6 +81,10 @@ pub fn billboard(mode: BillboardMode) -> Billboard {
         BillboardMode::FIXED_Y => Billboard::Upright,
         _ => Billboard::Off,
     }
+}
+
+fn distance_fade(material: &BaseMaterial3D) -> DistanceFadeMode {
+    read_enum(material, "distance_fade_mode", || material.get_distance_fade())
 }
 
 fn weights(channel: TextureChannel) -> Vec4 {
@@ -85,8 +100,8 @@ fn weights(channel: TextureChannel) -> Vec4 {
 impl Source<'_> {
     /// All that an opaque, unshaded surface needs.
     fn color(&mut self) -> Coat {
-        let (source, has) = (self.material, |flag| self.material.get_flag(flag));
-        let albedo = source.get_albedo();
+        let (source, has) = (self.material, |flag| self.material.flag(flag));
+        let albedo = polled!(source, get_albedo);
         let material = Material {
             albedo: finite_linear(albedo),
             alpha: albedo.a,
@@ -95,24 +110,26 @@ impl Source<'_> {
                 Some(false) => VertexColor::Linear,
                 None => VertexColor::Ignored,
             },
-            cull: match source.get_cull_mode() {
+            cull: match polled!(source, get_cull_mode, "cull_mode") {
                 CullMode::FRONT => Cull::Front,
                 CullMode::DISABLED => Cull::Disabled,
                 _ => Cull::Back,
             },
-            rank: source.get_render_priority(),
-            unshaded: source.get_shading_mode() == ShadingMode::UNSHADED,
+            rank: polled!(source, get_render_priority),
+            unshaded: read_enum(source.signalled, "shading_mode", || source.signalled.get_shading_mode())
+                == ShadingMode::UNSHADED,
             takes_fog: !has(Flags::DISABLE_FOG),
             ..Material::matte(Vec3::ONE)
         };
-        let billboard = billboard(source.get_billboard_mode());
+        let billboard =
+            billboard(read_enum(source.signalled, "billboard_mode", || source.signalled.get_billboard_mode()));
         let keeps_scale = billboard != Billboard::Off && has(Flags::BILLBOARD_KEEP_SCALE);
         let mut coat = Coat {
             facing: Facing { billboard, keeps_scale, is_fixed_size: has(Flags::FIXED_SIZE), ..Facing::default() },
-            grow: if source.is_grow_enabled() { finite(source.get_grow()) } else { 0.0 },
+            grow: if source.signalled.is_grow_enabled() { finite(polled!(source, get_grow)) } else { 0.0 },
             ..Coat::of(material)
         };
-        if let Some(texture) = source.get_texture(TextureParam::ALBEDO) {
+        if let Some(texture) = source.signalled.get_texture(TextureParam::ALBEDO) {
             coat.set_picture(texture, has(Flags::ALBEDO_TEXTURE_FORCE_SRGB), self.user, self.supplies);
         }
         coat
@@ -127,13 +144,14 @@ impl Source<'_> {
             return;
         }
         let source = self.material;
-        into.sampler = self.supplies.sampler(source.get_texture_filter(), source.get_flag(Flags::USE_TEXTURE_REPEAT));
-        into.uv_scale = vec3(source.get_uv1_scale()).map(finite);
-        into.uv_offset = vec3(source.get_uv1_offset()).map(finite);
-        if source.get_flag(Flags::UV1_USE_TRIPLANAR) {
+        let filter = polled!(source, get_texture_filter, "texture_filter");
+        into.sampler = self.supplies.sampler(filter, source.signalled.get_flag(Flags::USE_TEXTURE_REPEAT));
+        into.uv_scale = vec3(polled!(source, get_uv1_scale)).map(finite);
+        into.uv_offset = vec3(polled!(source, get_uv1_offset)).map(finite);
+        if source.signalled.get_flag(Flags::UV1_USE_TRIPLANAR) {
             into.mapping = Mapping::Triplanar {
-                sharpness: finite(source.get_uv1_triplanar_blend_sharpness()),
-                is_in_world: source.get_flag(Flags::UV1_USE_WORLD_TRIPLANAR),
+                sharpness: finite(polled!(source, get_uv1_triplanar_blend_sharpness)),
+                is_in_world: source.flag(Flags::UV1_USE_WORLD_TRIPLANAR),
             };
         }
     }
@@ -141,8 +159,8 @@ impl Source<'_> {
     /// How it gives light back.
     fn finish(&mut self, into: &mut Material) {
         let source = self.material;
-        let is_occluded = source.get_feature(Feature::AMBIENT_OCCLUSION);
-        if source.clone().try_cast::<OrmMaterial3D>().is_ok() {
+        let is_occluded = source.feature(Feature::AMBIENT_OCCLUSION);
+        if source.signalled.clone().try_cast::<OrmMaterial3D>().is_ok() {
             // Its roughness and metallic properties count for nothing.
             (into.roughness, into.metallic, into.specular) = (1.0, 1.0, 0.5);
             let packed = self.map(TextureParam::ORM, Reading::Data, || ());
@@ -150,65 +168,71 @@ impl Source<'_> {
             (into.roughness_map, into.metallic_map) = (channel(Vec4::Y), channel(Vec4::Z));
             into.occlusion_map = channel(Vec4::X).filter(|_| is_occluded);
         } else {
-            (into.roughness, into.metallic) = (source.get_roughness(), source.get_metallic());
-            into.specular = source.get_specular();
-            let mut map = |slot, channel: fn(&BaseMaterial3D) -> TextureChannel| {
-                self.map(slot, Reading::Data, || weights(channel(source)))
-            };
-            into.roughness_map = map(TextureParam::ROUGHNESS, BaseMaterial3D::get_roughness_texture_channel);
+            (into.roughness, into.metallic) = (polled!(source, get_roughness), polled!(source, get_metallic));
+            into.specular = polled!(source, get_specular);
+            let mut map =
+                |slot, channel: &dyn Fn() -> TextureChannel| self.map(slot, Reading::Data, || weights(channel()));
+            into.roughness_map = map(TextureParam::ROUGHNESS, &|| {
+                polled!(source, get_roughness_texture_channel, "roughness_texture_channel")
+            });
             if into.metallic != 0.0 {
-                into.metallic_map = map(TextureParam::METALLIC, BaseMaterial3D::get_metallic_texture_channel);
+                into.metallic_map = map(TextureParam::METALLIC, &|| {
+                    polled!(source, get_metallic_texture_channel, "metallic_texture_channel")
+                });
             }
-            if is_occluded && source.get_flag(Flags::AO_ON_UV2) {
+            if is_occluded && source.flag(Flags::AO_ON_UV2) {
                 self.ignored("an ao_texture with ao_on_uv2");
             } else if is_occluded {
-                into.occlusion_map = map(TextureParam::AMBIENT_OCCLUSION, BaseMaterial3D::get_ao_texture_channel);
+                into.occlusion_map = map(TextureParam::AMBIENT_OCCLUSION, &|| {
+                    polled!(source, get_ao_texture_channel, "ao_texture_channel")
+                });
             }
         }
         if into.occlusion_map.is_some() {
-            into.occlusion_of_light = finite(source.get_ao_light_affect());
+            into.occlusion_of_light = finite(polled!(source, get_ao_light_affect));
         }
-        if source.get_feature(Feature::NORMAL_MAPPING) {
-            into.normal_map = self.map(TextureParam::NORMAL, Reading::Data, || finite(source.get_normal_scale()));
+        if source.feature(Feature::NORMAL_MAPPING) {
+            into.normal_map =
+                self.map(TextureParam::NORMAL, Reading::Data, || finite(polled!(source, get_normal_scale)));
         }
-        if source.get_feature(Feature::RIM) {
-            (into.rim, into.rim_tint) = (finite(source.get_rim()), finite(source.get_rim_tint()));
+        if source.feature(Feature::RIM) {
+            (into.rim, into.rim_tint) = (finite(polled!(source, get_rim)), finite(polled!(source, get_rim_tint)));
             self.ignore_texture(TextureParam::RIM, "a material's rim_texture");
         }
-        if source.get_feature(Feature::BACKLIGHT) {
-            into.backlight = finite_linear(source.get_backlight());
+        if source.feature(Feature::BACKLIGHT) {
+            into.backlight = finite_linear(polled!(source, get_backlight));
             self.ignore_texture(TextureParam::BACKLIGHT, "a material's backlight_texture");
         }
-        into.diffuse = match source.get_diffuse_mode() {
+        into.diffuse = match polled!(source, get_diffuse_mode, "diffuse_mode") {
             DiffuseMode::LAMBERT => Diffuse::Lambert,
             DiffuseMode::LAMBERT_WRAP => Diffuse::Wrap,
             DiffuseMode::TOON => Diffuse::Toon,
             _ => Diffuse::Burley,
         };
-        into.gloss = match source.get_specular_mode() {
+        into.gloss = match polled!(source, get_specular_mode, "specular_mode") {
             SpecularMode::TOON => Gloss::Toon,
             SpecularMode::DISABLED => Gloss::Off,
             _ => Gloss::Ggx,
         };
-        into.takes_shadows = !source.get_flag(Flags::DONT_RECEIVE_SHADOWS);
-        into.takes_ambient = !source.get_flag(Flags::DISABLE_AMBIENT_LIGHT);
+        into.takes_shadows = !source.flag(Flags::DONT_RECEIVE_SHADOWS);
+        into.takes_ambient = !source.flag(Flags::DISABLE_AMBIENT_LIGHT);
     }
 
     fn glow(&mut self, into: &mut Material) {
         let source = self.material;
-        if !source.get_feature(Feature::EMISSION) {
+        if !source.feature(Feature::EMISSION) {
             return;
         }
-        let nits = if self.supplies.has_physical_units { source.get_emission_intensity() } else { 1.0 };
-        let energy = finite(source.get_emission_energy_multiplier() * nits);
-        let color = (finite_linear(source.get_emission()) * energy).map(finite);
+        let nits = if self.supplies.has_physical_units { polled!(source, get_emission_intensity) } else { 1.0 };
+        let energy = finite(polled!(source, get_emission_energy_multiplier) * nits);
+        let color = (finite_linear(polled!(source, get_emission)) * energy).map(finite);
         // A missing texture is black.
-        let (emission, weights) = match source.get_emission_operator() {
+        let (emission, weights) = match polled!(source, get_emission_operator, "emission_operator") {
             EmissionOperator::MULTIPLY => (Vec3::ZERO, color),
             _ => (color, Vec3::splat(energy)),
         };
         into.emission = emission;
-        if source.get_flag(Flags::EMISSION_ON_UV2) {
+        if source.flag(Flags::EMISSION_ON_UV2) {
             self.ignore_texture(TextureParam::EMISSION, "an emission_texture with emission_on_uv2");
         } else {
             into.emission_map = self.map(TextureParam::EMISSION, Reading::COLOR, || weights);
@@ -218,36 +242,40 @@ impl Source<'_> {
     /// What it lets through.
     fn cover(&mut self, coat: &mut Coat) {
         let source = self.material;
-        let blend = match source.get_blend_mode() {
+        let blend = match polled!(source, get_blend_mode, "blend_mode") {
             BlendMode::ADD => Blend::Add,
             BlendMode::SUB => Blend::Subtract,
             BlendMode::MUL => Blend::Multiply,
             BlendMode::PREMULT_ALPHA => Blend::Premultiplied,
             _ => Blend::Mix,
         };
+        let (refracts, is_on_top) = (source.feature(Feature::REFRACTION), source.flag(Flags::DISABLE_DEPTH_TEST));
+        self.ignored.extend(refracts.then_some("a material's refraction_enabled"));
+        self.ignored.extend(is_on_top.then_some(NO_DEPTH_TEST));
         let fades = || {
-            source.get_feature(Feature::REFRACTION)
-                || source.is_proximity_fade_enabled()
-                || source.get_distance_fade() == DistanceFadeMode::PIXEL_ALPHA
+            refracts
+                || source.signalled.is_proximity_fade_enabled()
+                || distance_fade(source.signalled) == DistanceFadeMode::PIXEL_ALPHA
         };
         let has_depth =
-            source.get_depth_draw_mode() != DepthDrawMode::DISABLED && !source.get_flag(Flags::DISABLE_DEPTH_TEST);
+            polled!(source, get_depth_draw_mode, "depth_draw_mode") != DepthDrawMode::DISABLED && !is_on_top;
         let blended =
             |shadow_from: Option<f32>| Coverage::Blended { blend, shadow_from: shadow_from.filter(|_| has_depth) };
-        coat.material.coverage = match source.get_transparency() {
-            Transparency::ALPHA_SCISSOR if blend == Blend::Mix => {
-                Coverage::Cutout(finite(source.get_alpha_scissor_threshold()))
-            }
-            // The mean of what the hash lets through.
-            Transparency::ALPHA_HASH => blended(Some(0.5)),
-            Transparency::ALPHA_DEPTH_PRE_PASS => blended(Some(PRE_PASS_SHADOW)),
-            Transparency::DISABLED if !fades() => Coverage::Opaque,
-            _ => blended(None),
-        };
+        coat.material.coverage =
+            match read_enum(source.signalled, "transparency", || source.signalled.get_transparency()) {
+                Transparency::ALPHA_SCISSOR if blend == Blend::Mix => {
+                    Coverage::Cutout(finite(polled!(source, get_alpha_scissor_threshold)))
+                }
+                // The mean of what the hash lets through.
+                Transparency::ALPHA_HASH => blended(Some(0.5)),
+                Transparency::ALPHA_DEPTH_PRE_PASS => blended(Some(PRE_PASS_SHADOW)),
+                Transparency::DISABLED if !fades() => Coverage::Opaque,
+                _ => blended(None),
+            };
         if coat.material.coverage == Coverage::Opaque && (blend != Blend::Mix || !has_depth) {
             coat.material = coat.as_blended(blended(None), self.user, self.supplies);
         }
-        if source.get_flag(Flags::USE_SHADOW_TO_OPACITY) {
+        if source.signalled.get_flag(Flags::USE_SHADOW_TO_OPACITY) {
             coat.material = Material::invisible();
         }
         if matches!(coat.material.coverage, Coverage::Blended { .. }) && self.reads_stencil() {
@@ -261,38 +289,34 @@ impl Source<'_> {
     }
 
     fn reads_stencil(&self) -> bool {
-        let number = |name| self.material.get(name).try_to::<i64>().unwrap_or(0);
-        number("stencil_mode") != 0 && number("stencil_flags") & 1 != 0
+        self.material.signalled.get("stencil_mode").booleanize() && self.material.property("stencil_flags") & 1 != 0
     }
 
     fn note_ignored(&mut self) {
-        let source = self.material;
-        let features = IGNORED_FEATURES.iter().filter(|(it, _)| source.get_feature(*it)).map(|(_, name)| *name);
-        let flags = IGNORED_FLAGS.iter().filter(|(it, _)| source.get_flag(*it)).map(|(_, name)| *name);
+        let (source, signalled) = (self.material, self.material.signalled);
+        let features = IGNORED_FEATURES.map(|(feature, name)| (source.feature(feature), name));
         let others = [
-            (source.is_proximity_fade_enabled(), "a material's proximity_fade_enabled"),
-            (source.get_distance_fade() != DistanceFadeMode::DISABLED, "a material's distance_fade_mode"),
+            (source.flag(Flags::ALBEDO_TEXTURE_MSDF), "a material's albedo_texture_msdf"),
+            (signalled.get_flag(Flags::USE_POINT_SIZE), "a material's use_point_size"),
+            (signalled.get_flag(Flags::USE_SHADOW_TO_OPACITY), "a material's shadow_to_opacity"),
+            (signalled.is_proximity_fade_enabled(), "a material's proximity_fade_enabled"),
+            (distance_fade(signalled) != DistanceFadeMode::DISABLED, "a material's distance_fade_mode"),
         ];
-        for name in features.chain(flags).chain(others.into_iter().filter(|(is_on, _)| *is_on).map(|(_, name)| name)) {
-            self.ignored(name);
-        }
-        for (_, name) in IGNORED_NEWER.into_iter().filter(|(property, _)| source.get(*property).booleanize()) {
-            self.ignored(name);
-        }
+        self.ignored.extend(features.into_iter().chain(others).filter(|(is_on, _)| *is_on).map(|(_, name)| name));
     }
 
     fn map<W>(&mut self, slot: TextureParam, reading: Reading, weights: impl FnOnce() -> W) -> Option<Map<W>> {
-        let texture = self.supplies.texture(&self.material.get_texture(slot)?, reading, self.user)?;
+        let texture = self.supplies.texture(&self.material.signalled.get_texture(slot)?, reading, self.user)?;
         Some(Map { texture, weights: weights() })
     }
 
     fn ignore_texture(&mut self, slot: TextureParam, name: &'static str) {
-        if self.material.get_texture(slot).is_some() {
+        if self.material.signalled.get_texture(slot).is_some() {
             self.ignored(name);
         }
     }
 
     fn ignored(&mut self, name: &'static str) {
-        self.supplies.omissions.ignored(name, self.user);
+        self.ignored.push(name);
     }
 }

@@ -1,22 +1,21 @@
 //! What reading a material, light or sky draws on.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use geodesic_scene::{Sampler, ShaderText, Texture};
 use godot::classes::base_material_3d::TextureFilter;
-use godot::classes::{BaseMaterial3D, ProjectSettings, Shader, Texture2D};
+use godot::classes::{BaseMaterial3D, Material, ProjectSettings, Shader, Texture2D};
 use godot::prelude::*;
 
-use super::textures::{Reading, Textures};
+use super::CoatKey;
+use super::cache::{MaterialCache, Prepared};
+use super::stand_in::{self, Key};
+use super::textures::{Fault, Reading, TextureUse, Textures};
 use crate::bridge::property::describe_object;
 use crate::bridge::watch::ResourceCache;
-use crate::capture::node_cache::NodeCache;
 use crate::capture::omissions::Omissions;
 use crate::capture::sky::Bakes;
-use crate::terrain::Patience;
-
-/// One live frame in this many takes a full look at every material.
-const THOROUGH_PERIOD: u32 = 32;
 
 #[derive(Default)]
 pub struct Supplies {
@@ -28,36 +27,69 @@ pub struct Supplies {
     pub has_physical_units: bool,
     /// Whether a film is waiting for this capture.
     pub is_for_film: bool,
-    is_thorough: bool,
-    /// The materials that have had a full look.
-    examined: NodeCache<bool>,
+    /// How many there have been.
+    pub captures: u64,
+    stand_in_key: Key,
+    materials: MaterialCache,
+    /// While they are being recorded.
+    used_textures: Option<Vec<TextureUse>>,
     anisotropy: u8,
-    films: u32,
 }
 
 impl Supplies {
     /// Must come before each capture.
     pub fn refresh(&mut self) {
+        let before = (self.has_physical_units, self.anisotropy);
         let setting = |name| ProjectSettings::singleton().get_setting_with_override(name);
         self.has_physical_units = setting("rendering/lights_and_shadows/use_physical_light_units").booleanize();
         let level = setting("rendering/textures/default_filters/anisotropic_filtering_level");
         self.anisotropy = 1 << level.try_to::<i64>().unwrap_or(2).clamp(0, 4);
-        self.examined.forget_freed();
-        self.textures.forget_freed();
+        if before != (self.has_physical_units, self.anisotropy) {
+            self.materials.clear();
+        }
+        self.captures += 1;
+        self.materials.forget_freed();
+        self.textures.refresh();
         self.shaders.forget_freed();
         self.bakes.forget_freed();
     }
 
-    pub fn begin_film(&mut self, patience: Patience) {
+    pub fn begin_film(&mut self) {
         self.is_for_film = true;
-        self.is_thorough = patience == Patience::Wait || self.films.is_multiple_of(THOROUGH_PERIOD);
-        self.films = self.films.wrapping_add(1);
         self.textures.outdate_drawn();
     }
 
-    /// Whether to look for the features that the film ignores. That takes long, and a warning can wait.
-    pub fn takes_full_look(&mut self, material: &Gd<BaseMaterial3D>) -> bool {
-        self.is_for_film && (!std::mem::replace(self.examined.of(material), true) || self.is_thorough)
+    pub(super) fn material(
+        &mut self,
+        material: &Gd<Material>,
+        stand_in: Option<Gd<BaseMaterial3D>>,
+        user: &Gd<Node3D>,
+    ) -> Rc<Prepared> {
+        self.with_materials(|cache, supplies| cache.get(material, stand_in, user, supplies))
+    }
+
+    /// The one that the user has set on a material or node.
+    pub fn stand_in(&self, owner: &Object) -> Option<Gd<BaseMaterial3D>> {
+        stand_in::chosen_under(owner, &self.stand_in_key.0)
+    }
+
+    /// Whether a material of an earlier capture still has this hash.
+    pub fn is_material_unchanged(&mut self, key: CoatKey, hash: u64) -> bool {
+        // A surface with no material is always the same grey.
+        key[0].is_none() || self.with_materials(|cache, it| cache.unchanged(key, it).is_some_and(|it| it.hash == hash))
+    }
+
+    fn with_materials<T>(&mut self, work: impl FnOnce(&mut MaterialCache, &mut Self) -> T) -> T {
+        let mut cache = std::mem::take(&mut self.materials);
+        let result = work(&mut cache, self);
+        self.materials = cache;
+        result
+    }
+
+    /// With the textures that `work` asked for.
+    pub fn with_textures<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<TextureUse>) {
+        self.used_textures = Some(Vec::new());
+        (work(self), self.used_textures.take().unwrap_or_default())
     }
 
     /// `None` if it has no picture, or none yet.
@@ -67,14 +99,21 @@ impl Supplies {
         reading: Reading,
         user: &Gd<impl Inherits<Object>>,
     ) -> Option<Arc<Texture>> {
-        self.textures.get(texture, reading).unwrap_or_else(|why| {
-            let name = describe_object(texture.clone().upcast());
-            self.omissions.note((&name, why), || {
-                let user = describe_object(user.clone().upcast());
-                format!("The film draws {user} without its texture: {name} {why}.")
-            });
-            None
-        })
+        let read = self.textures.get(texture, reading);
+        if let Some(used) = &mut self.used_textures {
+            used.push(TextureUse::new(texture.instance_id_unchecked(), reading, &read));
+        }
+        if let Some(fault) = read.fault {
+            let (name, Fault::Empty(why) | Fault::Lost(why)) = (describe_object(texture.clone().upcast()), fault);
+            let how = if read.texels.is_some() { "with an old" } else { "without its" };
+            let message =
+                || format!("The film draws {} {how} texture: {name} {why}.", describe_object(user.clone().upcast()));
+            match fault {
+                Fault::Empty(_) => self.omissions.note((&name, why), message),
+                Fault::Lost(_) => self.omissions.lose((&name, why), message),
+            }
+        }
+        read.texels
     }
 
     pub fn sampler(&self, filter: TextureFilter, repeat: bool) -> Sampler {
@@ -87,6 +126,11 @@ impl Supplies {
             _ => (true, true, 1),
         };
         Sampler { repeat, smooth, mipmaps, anisotropy }
+    }
+
+    /// `None` if it has changed since it was last read.
+    pub fn known_shader(&self, id: InstanceId) -> Option<&ShaderText> {
+        self.shaders.peek(id).map(|text| &**text)
     }
 
     pub fn shader(&mut self, shader: &Gd<Shader>) -> Arc<ShaderText> {

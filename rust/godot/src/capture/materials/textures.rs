@@ -3,18 +3,21 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use geodesic_blob::Digest;
 use geodesic_scene::{Texels, Texture};
 use godot::classes::image::Format;
 use godot::classes::{
     AnimatedTexture, AtlasTexture, CameraTexture, CurveTexture, CurveXyzTexture, Engine, Gradient, GradientTexture1D,
-    GradientTexture2D, Image, NoiseTexture2D, RenderingServer, Texture2D, Texture2Drd, ViewportTexture,
+    GradientTexture2D, Image, ImageTexture, NoiseTexture2D, RenderingServer, Texture2D, Texture2Drd, ViewportTexture,
 };
 use godot::prelude::*;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::bridge::display::has_display;
+use crate::bridge::enums::{image_format, read_enum};
 use crate::bridge::watch::Watch;
 use crate::capture::node_cache::NodeCache;
+use crate::prints;
 
 /// The most bytes in a texture's first level. A larger one is halved until it fits.
 const BYTE_LIMIT: u64 = 1 << 30;
@@ -23,7 +26,7 @@ const BYTE_LIMIT: u64 = 1 << 30;
 const NESTING_LIMIT: usize = 8;
 
 /// What a texture's numbers mean.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reading {
     /// Forward+ takes only textures with three or four 8-bit channels for sRGB, unless it `is_forced`.
     Color {
@@ -37,8 +40,45 @@ impl Reading {
     pub const COLOR: Self = Self::Color { is_forced: false, has_alpha: true };
 }
 
-/// `None` while its picture is still being made. The error completes "it ...".
-pub type TextureRead = Result<Option<Arc<Texture>>, &'static str>;
+/// What is wrong with a texture. Each text completes "it ...".
+#[derive(Clone, Copy)]
+pub enum Fault {
+    /// Godot has no picture to draw either.
+    Empty(&'static str),
+    /// A player would see a picture that cannot be had here.
+    Lost(&'static str),
+}
+
+const UNREADABLE: &str = "has no picture that can be read";
+const FORGOTTEN: Fault = Fault::Lost("was given a new picture, which Godot does not keep when it is headless");
+
+/// It has neither while its picture is still being made.
+#[derive(Clone, Default)]
+pub struct TextureRead {
+    pub texels: Option<Arc<Texture>>,
+    pub fault: Option<Fault>,
+}
+
+impl From<Fault> for TextureRead {
+    fn from(fault: Fault) -> Self {
+        Self { texels: None, fault: Some(fault) }
+    }
+}
+
+/// A texture that something was made from, and what it then held.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TextureUse {
+    pub id: InstanceId,
+    pub reading: Reading,
+    pub has_fault: bool,
+    digest: Option<Digest>,
+}
+
+impl TextureUse {
+    pub fn new(id: InstanceId, reading: Reading, read: &TextureRead) -> Self {
+        Self { id, reading, has_fault: read.fault.is_some(), digest: read.texels.as_deref().map(Texture::digest) }
+    }
+}
 
 /// How a texture gets its picture, and so how a change shows.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,11 +98,23 @@ struct Entry {
     source: Source,
     stamp: u64,
     reads: Vec<(Reading, TextureRead)>,
+    uploads: Option<Uploads>,
+}
+
+/// Headless, an ImageTexture keeps its first picture whatever it is given.
+struct Uploads {
+    /// It hears `update` and `set_image`.
+    watch: Watch,
+    /// A hash of the picture that was read last.
+    pixels: Option<u64>,
+    is_lost: bool,
 }
 
 #[derive(Default)]
 pub struct Textures {
     entries: NodeCache<Option<Entry>>,
+    /// What this capture has found in those that must be asked, each of which may have many users.
+    asked: FxHashMap<(InstanceId, Reading), TextureUse>,
     /// The count of drawn frames when a film last asked for a capture.
     frame: u64,
 }
@@ -72,28 +124,70 @@ impl Textures {
         let mut texture = texture.clone();
         for _ in 0..NESTING_LIMIT {
             let entry = self.entries.of(&texture).get_or_insert_with(|| Entry::new(&texture));
-            texture = match entry.source {
+            let inner = match entry.source {
                 // In a material, Godot shows the whole atlas.
-                Source::Atlas => texture.cast::<AtlasTexture>().get_atlas().ok_or("has no atlas")?,
+                Source::Atlas => texture.cast::<AtlasTexture>().get_atlas().ok_or("has no atlas"),
                 Source::Animated => {
                     let animated = texture.cast::<AnimatedTexture>();
-                    animated.get_frame_texture(animated.get_current_frame()).ok_or("has an empty frame")?
+                    animated.get_frame_texture(animated.get_current_frame()).ok_or("has an empty frame")
                 }
                 Source::Gradient => return entry.get(&texture, reading, gradient_stamp(&texture)),
                 Source::Drawn => return entry.get(&texture, reading, self.frame),
                 Source::Stored => return entry.get(&texture, reading, 0),
             };
+            texture = match inner {
+                Ok(inner) => inner,
+                Err(why) => return Fault::Empty(why).into(),
+            };
         }
-        Err("is made of itself")
+        Fault::Empty("is made of itself").into()
+    }
+
+    pub fn is_unchanged(&mut self, before: &TextureUse) -> bool {
+        let TextureUse { id, reading, .. } = *before;
+        if let Some(Some(entry)) = self.entries.get(id)
+            && entry.source == Source::Stored
+            && !entry.watch.has_fired()
+            && let Some((_, read)) = entry.reads.iter().find(|(known, _)| *known == reading)
+        {
+            return TextureUse::new(id, reading, read) == *before;
+        }
+        if let Some(now) = self.asked.get(&(id, reading)) {
+            return now == before;
+        }
+        let Ok(texture) = Gd::try_from_instance_id(id) else { return false };
+        let now = TextureUse::new(id, reading, &self.get(&texture, reading));
+        self.asked.insert((id, reading), now);
+        now == *before
+    }
+
+    /// Every texture that a capture has met, unless it has been freed.
+    pub fn all(&self) -> Array<Gd<Texture2D>> {
+        self.entries.ids().filter_map(|id| Gd::try_from_instance_id(id).ok()).collect()
     }
 
     /// Has viewports' textures read back from the GPU again, which is too slow to do for probes and beams.
     pub fn outdate_drawn(&mut self) {
-        self.frame = Engine::singleton().get_frames_drawn() as u64;
+        let engine = Engine::singleton();
+        // The render command has Godot draw once in each step, which Godot does not count.
+        self.frame = match prints::is_rendering_files() {
+            true => engine.get_process_frames() + 1,
+            false => engine.get_frames_drawn() as u64,
+        };
     }
 
-    pub fn forget_freed(&mut self) {
+    /// Must come before each capture.
+    pub fn refresh(&mut self) {
         self.entries.forget_freed();
+        self.asked.clear();
+    }
+}
+
+impl Uploads {
+    fn follow(&mut self, image: &Gd<Image>) {
+        let pixels = Some(FxBuildHasher.hash_one(image.get_data().as_slice()));
+        let is_same = std::mem::replace(&mut self.pixels, pixels) == pixels;
+        self.is_lost = (self.watch.take() || self.is_lost) && is_same;
     }
 }
 
@@ -110,29 +204,41 @@ impl Entry {
         } else {
             Source::Stored
         };
-        Self { watch: Watch::new(texture.clone().upcast(), &["changed"]), source, stamp: 0, reads: Vec::new() }
+        let watch = |signals| Watch::new(texture.clone().upcast(), signals);
+        let uploads = (is::<ImageTexture>(texture) && !has_display()).then(|| Uploads {
+            watch: watch(&["property_list_changed"]),
+            pixels: None,
+            is_lost: false,
+        });
+        Self { watch: watch(&["changed"]), source, stamp: 0, reads: Vec::new(), uploads }
     }
 
     fn get(&mut self, texture: &Gd<Texture2D>, reading: Reading, stamp: u64) -> TextureRead {
         // A ViewportTexture with no viewport reports an error whenever it is asked.
-        let is_unset = self.source == Source::Drawn && self.reads.iter().any(|(_, read)| read.is_err());
+        let is_unset = self.source == Source::Drawn && self.reads.iter().any(|(_, read)| read.fault.is_some());
         if self.watch.take() | (std::mem::replace(&mut self.stamp, stamp) != stamp && !is_unset) {
             self.reads.clear();
         }
         if let Some((_, read)) = self.reads.iter().find(|(known, _)| *known == reading) {
             return read.clone();
         }
-        let _span = tracing::info_span!("read_texture").entered();
-        let image = self.image(texture);
-        let read = image.and_then(|image| image.map(|image| read_image(&image, reading).map(Arc::new)).transpose());
+        let read = self.read(texture, reading).unwrap_or_else(TextureRead::from);
         self.reads.push((reading, read.clone()));
         read
     }
 
-    fn image(&self, texture: &Gd<Texture2D>) -> Result<Option<Gd<Image>>, &'static str> {
+    fn read(&mut self, texture: &Gd<Texture2D>, reading: Reading) -> Result<TextureRead, Fault> {
+        let _span = tracing::info_span!("read_texture").entered();
+        let Some(image) = self.image(texture)? else { return Ok(TextureRead::default()) };
+        self.uploads.iter_mut().for_each(|uploads| uploads.follow(&image));
+        let fault = self.uploads.as_ref().is_some_and(|uploads| uploads.is_lost).then_some(FORGOTTEN);
+        Ok(TextureRead { texels: Some(Arc::new(read_image(&image, reading).map_err(Fault::Lost)?)), fault })
+    }
+
+    fn image(&self, texture: &Gd<Texture2D>) -> Result<Option<Gd<Image>>, Fault> {
         let is_curve = is::<CurveTexture>(texture) || is::<CurveXyzTexture>(texture);
         let image = match self.source {
-            Source::Drawn if !has_display() => return Err("is drawn by the GPU, and Godot is headless"),
+            Source::Drawn if !has_display() => return Err(Fault::Lost("is drawn by the GPU, and Godot is headless")),
             // Headless, the texture itself keeps its first picture for ever, or has none.
             Source::Gradient => fresh(texture).and_then(|copy| copy.get_image()),
             _ if is_curve => {
@@ -140,9 +246,12 @@ impl Entry {
             }
             _ => texture.get_image(),
         };
+        let is_made_by_godot = is_curve || self.source == Source::Gradient || is::<NoiseTexture2D>(texture);
         let is_coming = || texture.clone().try_cast::<NoiseTexture2D>().is_ok_and(|noise| noise.get_noise().is_some());
         match image.filter(|image| !image.is_empty()) {
-            None if !is_coming() => Err("has no picture that can be read"),
+            None if is_coming() => Ok(None),
+            None if is_made_by_godot => Err(Fault::Empty(UNREADABLE)),
+            None => Err(Fault::Lost(UNREADABLE)),
             image => Ok(image),
         }
     }
@@ -158,7 +267,10 @@ fn fresh(texture: &Gd<Texture2D>) -> Option<Gd<Texture2D>> {
 
 fn gradient_stamp(texture: &Gd<Texture2D>) -> u64 {
     let Ok(gradient) = texture.get("gradient").try_to::<Gd<Gradient>>() else { return 0 };
-    let modes = (gradient.get_interpolation_mode(), gradient.get_interpolation_color_space());
+    let modes = (
+        read_enum(&gradient, "interpolation_mode", || gradient.get_interpolation_mode()),
+        read_enum(&gradient, "interpolation_color_space", || gradient.get_interpolation_color_space()),
+    );
     let points = [gradient.get_offsets().to_variant(), gradient.get_colors().to_variant()];
     FxBuildHasher.hash_one((modes, points.map(|list| list.hash_u32())))
 }
@@ -170,8 +282,8 @@ pub fn read_image(original: &Gd<Image>, reading: Reading) -> Result<Texture, &'s
     if image.is_compressed() && (image.decompress() != godot::global::Error::OK || image.is_compressed()) {
         return Err("is compressed in a format that this build of Godot cannot decompress");
     }
-    let format = image.get_format();
-    let is_wide = format.ord() > Format::RGB565.ord();
+    let format = image_format(&image);
+    let is_wide = format.is_none_or(|format| format.ord() > Format::RGB565.ord());
     let texel_bytes = if is_wide { 16 } else { 4 };
     let size = |image: &Gd<Image>| (image.get_width() as u32, image.get_height() as u32);
     let fits = |(width, height): (u32, u32)| {
@@ -186,7 +298,7 @@ pub fn read_image(original: &Gd<Image>, reading: Reading) -> Result<Texture, &'s
 
     let (is_srgb, has_alpha) = match reading {
         Reading::Color { is_forced, has_alpha } => {
-            (is_forced || [Format::RGB8, Format::RGBA8].contains(&format), has_alpha)
+            (is_forced || matches!(format, Some(Format::RGB8 | Format::RGBA8)), has_alpha)
         }
         Reading::Data => (false, true),
     };

@@ -28,14 +28,18 @@ pub fn read(environment: &Gd<Environment>, sitting: Option<&Sitting>, supplies: 
     {
         return drawn;
     }
-    supplies.omissions.note("sky", || {
+    let message = || {
         format!(
             "The sky has a {}, which the film cannot run, so it draws {}. To choose, put a procedural, physical or \
              panorama sky material in the material's metadata \"{STAND_IN_KEY}\".",
             describe_object(material.clone().upcast()),
             if has_display() { "a still copy at the sky's radiance_size" } else { "the clear colour" }
         )
-    });
+    };
+    match has_display() {
+        true => supplies.omissions.note("sky", message),
+        false => supplies.omissions.lose("sky", message),
+    }
     let baked = sitting.filter(|_| has_display()).and_then(|sitting| {
         let material = material.try_cast::<ShaderMaterial>().ok()?;
         let text = supplies.shader(&material.get_shader()?);

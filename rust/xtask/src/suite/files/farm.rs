@@ -5,6 +5,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use super::pictures::read_png;
+use super::refusals::ensure_refused;
 use super::{FRAMES, PLAIN_EXR, PLAIN_PNG, Studio, cleanly, record};
 use crate::prerequisites;
 use crate::process::Ending;
@@ -12,7 +14,8 @@ use crate::suite::tally::Tally;
 
 pub fn run(tally: &mut Tally, studio: &Studio) {
     tally.check("any split and any threads give the same bytes", splits(studio));
-    tally.check("finished frames are skipped, and one cut short is not", resumes(studio));
+    tally.check("finished frames are skipped, and one cut short or misplaced is not", resumes(studio));
+    tally.check("a changed scene is rendered again, and other options are refused", keeps_no_old_frame(studio));
     if cfg!(unix) {
         tally.check("a full disk is an error that damages no frame", survives_full_disk(studio));
         tally.check("the temporary file of a worker killed in mid-write is cleared", survives_death_in_write(studio));
@@ -37,12 +40,35 @@ fn resumes(studio: &Studio) -> Result<()> {
     fs::create_dir(studio.path("resumed"))?;
     fs::write(cut, &plain["frame_0001.png"][..100])?;
     fs::write(&swapped, &plain["frame_0009.png"])?;
-    let log = studio.render("resumed", "--frames 0-3")?;
-    ensure!(log.contains("[####################] 4/4") && log.contains("3 written, 1 already there"), "{log}");
+    let finished = studio.path("resumed/frame_0003.png");
+    fs::write(&finished, &plain["frame_0003.png"])?;
+    let written = fs::metadata(&finished)?.modified()?;
+    let log = studio.render("resumed", "--frames 0-3 --threads 2 --scene lanes.tscn")?;
+    ensure!(log.contains("3 written, 1 already there") && log.contains("0002.png (it was out of date)"), "{log}");
     ensure!(!log.replace("\r\n", "\n").contains('\r'), "a log has no use for a bar that is redrawn");
-    ensure!(fs::read(&swapped)? == plain["frame_0009.png"], "a finished frame was rendered again");
-    studio.render("resumed", "--frames 2 --overwrite")?;
+    ensure!(fs::metadata(&finished)?.modified()? == written, "a finished frame was rendered again");
+    let log = studio.render("resumed", "--frames 3 --overwrite")?;
+    ensure!(log.contains("[####################] 1/1") && log.contains("1 written"), "{log}");
     studio.ensure_same("resumed", PLAIN_PNG, 4)
+}
+
+fn keeps_no_old_frame(studio: &Studio) -> Result<()> {
+    let command = |background: &str, options: &str| {
+        let mut command = studio.command(&format!("-- --output old --mkdir --scene case.tscn {options}"));
+        command.env("BACKGROUND", background);
+        command
+    };
+    cleanly(&mut command("red", "--size 2x2 --frames 0-1"))?;
+    cleanly(&mut command("blue", "--size 2x2 --frames 0-2"))?;
+    for frame in 0..3 {
+        ensure!(read_png(studio, "old", frame)?.1[..3] == [0, 0, 255], "frame {frame} is not blue");
+    }
+    let before = studio.files("old")?;
+    for options in ["--size 4x4", "--size 2x2 --frames 7 --fps 30"] {
+        ensure_refused(&record(&mut command("blue", options))?, 1, "was not rendered with these options")?;
+    }
+    ensure!(studio.files("old")? == before, "a refusal changed the folder");
+    cleanly(&mut command("blue", "--size 4x4 --name other_")).map(drop)
 }
 
 /// Runs the command with no room for a frame. Unless `prelude` has it ignored, a signal kills it in mid-write.

@@ -1,6 +1,7 @@
 //! The render command, run on the game in `tests/files` as a user would run it.
 
 mod farm;
+mod omissions;
 mod pictures;
 mod refusals;
 
@@ -41,6 +42,7 @@ pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
     studio.render(PLAIN_EXR, &format!("{FRAMES} --format exr"))?;
     pictures::run(tally, &studio);
     farm::run(tally, &studio);
+    omissions::run(tally, &studio);
     refusals::run(tally, &studio);
     Ok(())
 }
@@ -57,10 +59,14 @@ impl Studio<'_> {
         [self.engine.path(), headless, path, self.project.path(), script, file]
     }
 
-    /// Any program, started in the working folder as a shell would, and away from the user's own data.
+    /// Any program, started in the working folder as a scheduler would, with a stale `$PWD`, and away from the user's own data.
     fn start(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.scratch.path()).env("PWD", self.scratch.path()).env("GODOT_SILENCE_ROOT_WARNING", "1");
+        command.current_dir(self.scratch.path()).env("PWD", self.path("stale")).env("GODOT_SILENCE_ROOT_WARNING", "1");
+        if !cfg!(target_os = "linux") {
+            // Only a shell says where a program starts there.
+            command.env("PWD", self.scratch.path()).env("_", self.engine.path());
+        }
         command.env("XDG_DATA_HOME", self.path("data")).env("XDG_CONFIG_HOME", self.path("config"));
         command
     }

@@ -13,6 +13,7 @@ use crate::suite::tally::Tally;
 /// Of the project's window.
 const WIDTH: usize = 80;
 const PHYSICS_TICK: f32 = 1.0 / 60.0;
+const PHYSICS_LANE: usize = 4;
 
 /// What moves each of the first lanes, where its face starts, its speed, and how far off it may be.
 const LANES: [(&str, f32, f32, f32); 6] = [
@@ -20,8 +21,8 @@ const LANES: [(&str, f32, f32, f32); 6] = [
     ("an autoload", 0.0, 1.0, 1e-4),
     ("an AnimationPlayer", 0.0, 2.0, 1e-4),
     ("a tween", 0.0, 3.0, 1e-4),
-    // A body's node is a tick behind the body, and the ticks do not fall on the frames.
-    ("physics", 0.0, 1.0, 2.0 * PHYSICS_TICK),
+    // A body's node is a tick behind the body.
+    ("physics", 0.0, 1.0, PHYSICS_TICK),
     ("a growing CSG box", 0.5, 1.0, 1e-4),
 ];
 const RANDOM_LANE: usize = 6;
@@ -39,6 +40,8 @@ adjustment_color_correction = ExtResource("1")
 
 pub fn run(tally: &mut Tally, studio: &Studio) {
     tally.check("frame F shows the time F / fps", keeps_time(studio, PLAIN_EXR, 0..12, 24.0));
+    tally.check("a body moves as far in every frame, at any rate", moves_evenly(studio));
+    tally.check("a transparent window gives files with alpha", has_alpha(studio));
     tally.check("--fps holds against Godot's own --fixed-fps", overrides_rate(studio));
     tally.check("the current camera is followed, unless one is named", follows_cameras(studio));
     tally.check("random numbers and noise change by the frame, and numbers by the seed", varies(studio));
@@ -65,7 +68,7 @@ impl Exr {
 }
 
 /// The size, and the codes.
-fn read_png(studio: &Studio, folder: &str, frame: u32) -> Result<((u32, u32), Vec<u8>)> {
+pub fn read_png(studio: &Studio, folder: &str, frame: u32) -> Result<((u32, u32), Vec<u8>)> {
     let file = File::open(studio.path(folder).join(format!("frame_{frame:04}.png")))?;
     let mut reader = png::Decoder::new(BufReader::new(file)).read_info()?;
     let mut codes = vec![0; reader.output_buffer_size().context("the PNG is too large")?];
@@ -80,6 +83,32 @@ fn keeps_time(studio: &Studio, folder: &str, frames: impl IntoIterator<Item = u3
             let (got, want) = (exr.lane("position.Z", lane)?, start + speed * frame as f32 / fps);
             ensure!((got - want).abs() <= slack, "in frame {frame}, {mover} is at {got} and not {want}");
         }
+    }
+    Ok(())
+}
+
+fn moves_evenly(studio: &Studio) -> Result<()> {
+    // The game asks for 50 ticks a second, once it has started.
+    let options = "-- --output even --mkdir --fps 35 --frames 0-11 --format exr --layers position";
+    cleanly(studio.command(options).env("TROUBLE", "ticks"))?;
+    for (folder, first, fps) in [(PLAIN_EXR, 1, 24.0), ("even", 7, 35.0)] {
+        let place = |frame| Exr::read(studio, folder, frame)?.lane("position.Z", PHYSICS_LANE);
+        for frame in first..11 {
+            let speed = (place(frame + 1)? - place(frame)?) * fps;
+            ensure!((speed - 1.0).abs() < 1e-3, "after frame {frame} at {fps} a second, it goes at {speed} m/s");
+        }
+    }
+    Ok(())
+}
+
+fn has_alpha(studio: &Studio) -> Result<()> {
+    for format in ["png", "exr"] {
+        let options = format!("-- --output clear --mkdir --frames 6 --format {format}");
+        cleanly(studio.command(&options).env("TROUBLE", "transparent"))?;
+    }
+    let (exr, (_, codes)) = (Exr::read(studio, "clear", 6)?, read_png(studio, "clear", 6)?);
+    for (x, y, alpha) in [(2, 15, 0), (5, 5, 1)] {
+        ensure!(exr.at("A", x, y)? == f32::from(alpha) && codes[4 * (y * WIDTH + x) + 3] == 255 * alpha, "at {x}, {y}");
     }
     Ok(())
 }

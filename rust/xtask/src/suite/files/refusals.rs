@@ -44,7 +44,7 @@ pub fn run(tally: &mut Tally, studio: &Studio) {
     tally.check("a project that was never imported is told so", misses_addon(studio));
 }
 
-fn ensure_refused(Transcript { ending, log }: &Transcript, status: i32, error: &str) -> Result<()> {
+pub fn ensure_refused(Transcript { ending, log }: &Transcript, status: i32, error: &str) -> Result<()> {
     let errors: Vec<_> = log.lines().filter(|line| line.starts_with("render.gd: ")).collect();
     let is_clear = matches!(errors[..], [only] if only.contains(error));
     let is_tidy = !log.contains("SCRIPT ERROR") && !log.contains("at exit");

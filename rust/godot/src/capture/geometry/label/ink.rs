@@ -10,6 +10,7 @@ use godot::prelude::*;
 
 use super::layout::Glyph;
 use crate::bridge::convert::{plain_copy, vec2};
+use crate::bridge::enums::image_format;
 
 /// The most texels in a picture, and the most that are painted to make it. Larger text is painted more coarsely.
 const TEXEL_LIMIT: f32 = (1 << 22) as f32;
@@ -129,7 +130,7 @@ impl Stamp {
 impl Page {
     fn read(&(font, cut, index): &PageId, server: &Gd<TextServer>) -> Option<Self> {
         let mut image = server.font_get_texture_image(font, cut, index).filter(|image| !image.is_empty())?;
-        if ![Format::LA8, Format::RGBA8].contains(&image.get_format()) {
+        if !matches!(image_format(&image), Some(Format::LA8 | Format::RGBA8)) {
             image = plain_copy(&image)?;
             image.convert(Format::RGBA8);
         }

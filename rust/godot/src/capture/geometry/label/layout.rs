@@ -5,6 +5,8 @@ use godot::classes::{Font, Label3D, TextServer, TranslationServer};
 use godot::global::{HorizontalAlignment, VerticalAlignment};
 use godot::prelude::*;
 
+use crate::bridge::enums::read_enum;
+
 /// Everything but the font that decides the layout. Lengths are in the font's pixels.
 #[derive(PartialEq)]
 pub struct Setting {
@@ -32,7 +34,7 @@ pub struct Glyph {
 
 impl Setting {
     pub fn of(label: &Gd<Label3D>) -> Self {
-        let wrap = match label.get_autowrap_mode() {
+        let wrap = match read_enum(label, "autowrap_mode", || label.get_autowrap_mode()) {
             AutowrapMode::WORD_SMART => LineBreakFlag::WORD_BOUND | LineBreakFlag::ADAPTIVE,
             AutowrapMode::WORD => LineBreakFlag::WORD_BOUND,
             AutowrapMode::ARBITRARY => LineBreakFlag::GRAPHEME_BOUND,
@@ -45,8 +47,8 @@ impl Setting {
             text: label.atr(&label.get_text()),
             language: language.unwrap_or_else(|| TranslationServer::singleton().get_locale()),
             is_uppercase: label.is_uppercase(),
-            direction: label.get_text_direction(),
-            parser: label.get_structured_text_bidi_override(),
+            direction: read_enum(label, "text_direction", || label.get_text_direction()),
+            parser: read_enum(label, "structured_text_bidi_override", || label.get_structured_text_bidi_override()),
             font_size: label.get_font_size(),
             breaks: LineBreakFlag::MANDATORY | wrap | trim,
             width: label.get_width(),

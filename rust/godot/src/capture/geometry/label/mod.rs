@@ -16,7 +16,6 @@ use layout::Setting;
 use super::Pass;
 use super::quad::{Quad, QuadMesh};
 use crate::bridge::convert::vec2;
-use crate::bridge::watch::ResourceCache;
 use crate::capture::Fault;
 use crate::capture::listing::Entry;
 use crate::capture::materials::{Card, card_of};
@@ -28,9 +27,6 @@ const TEXT_LIMIT: usize = 1 << 16;
 #[derive(Default)]
 pub struct Labels {
     labels: NodeCache<Label>,
-    /// A number that is new whenever a font is, or has changed.
-    fonts: ResourceCache<u64>,
-    editions: u64,
 }
 
 #[derive(Default)]
@@ -54,10 +50,7 @@ impl Labels {
             return Err(format!("its text has more than {TEXT_LIMIT} characters").into());
         }
         let (placement, card) = (pass.placement(&entry.node)?, card_of!(node, DrawFlags));
-        let edition = self.fonts.get(&font, || {
-            self.editions += 1;
-            self.editions
-        });
+        let edition = pass.edition(&font);
         let colors = [node.get_outline_modulate(), node.get_modulate()];
         let outline = if colors[0].a == 0.0 { 0 } else { node.get_outline_size() };
         let is_smooth = pass.supplies.sampler(card.filter, false).smooth;
@@ -90,7 +83,6 @@ impl Labels {
 
     pub fn forget_freed(&mut self) {
         self.labels.forget_freed();
-        self.fonts.forget_freed();
     }
 }
 

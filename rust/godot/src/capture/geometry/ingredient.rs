@@ -1,0 +1,93 @@
+//! What a node's rows were made from, besides the node itself.
+
+use std::hash::BuildHasher;
+
+use geodesic_scene::Lifespan;
+use godot::classes::{GeometryInstance3D, MultiMesh};
+use godot::prelude::*;
+use rustc_hash::FxBuildHasher;
+
+use super::multimesh::Layout;
+use crate::bridge::convert::{affine, vec3};
+use crate::capture::materials::{CoatKey, TextureUse};
+
+/// About how many instances of static MultiMeshes a live frame compares.
+const INSTANCE_BUDGET: u64 = 1 << 14;
+
+/// A resource or another node, with a hash of what it then held.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Ingredient {
+    Mesh(InstanceId, Lifespan, u64),
+    Coat(CoatKey, u64),
+    Texture(TextureUse),
+    /// One that emits `changed`, and its [edition](super::Pass::edition).
+    Resource(InstanceId, u64),
+    Instances(StaticInstances),
+    VisibilityParent(InstanceId, u64),
+}
+
+impl Ingredient {
+    pub fn of_parent(parent: &Gd<GeometryInstance3D>) -> Self {
+        let state = (parent.is_inside_tree() && parent.is_visible_in_tree()).then(|| {
+            let middle = affine(parent.get_global_transform()).transform_point3(vec3(parent.get_aabb().center()));
+            middle.extend(parent.get_visibility_range_begin()).to_array().map(f32::to_bits)
+        });
+        Self::VisibilityParent(parent.instance_id(), FxBuildHasher.hash_one(state))
+    }
+}
+
+/// The MultiMesh of a static node.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct StaticInstances {
+    id: InstanceId,
+    count: u32,
+    /// Hashes of its mesh and layout, and of its buffer.
+    outline: u64,
+    buffer: u64,
+}
+
+impl StaticInstances {
+    pub fn of(multimesh: &Gd<MultiMesh>, buffer: &PackedFloat32Array) -> Self {
+        let (id, count) = (multimesh.instance_id(), multimesh.get_instance_count() as u32);
+        Self { id, count, outline: outline_hash(multimesh), buffer: buffer_hash(buffer) }
+    }
+
+    pub fn are_unchanged(&self, reads_buffer: bool) -> bool {
+        let Ok(multimesh) = Gd::<MultiMesh>::try_from_instance_id(self.id) else { return false };
+        outline_hash(&multimesh) == self.outline
+            && (!reads_buffer || buffer_hash(&Layout::of(&multimesh).buffer(&multimesh)) == self.buffer)
+    }
+}
+
+fn outline_hash(multimesh: &MultiMesh) -> u64 {
+    let mesh = multimesh.get_mesh().map(|mesh| mesh.instance_id_unchecked());
+    FxBuildHasher.hash_one((mesh, multimesh.get_instance_count(), Layout::of(multimesh)))
+}
+
+fn buffer_hash(buffer: &PackedFloat32Array) -> u64 {
+    FxBuildHasher.hash_one(bytemuck::cast_slice::<f32, u8>(buffer.as_slice()))
+}
+
+/// Has the buffers of static MultiMeshes compared in turns, so that a large forest costs a live frame little.
+#[derive(Default)]
+pub struct InstanceBudget {
+    /// The instances met in this capture.
+    met: u64,
+    /// Each buffer's turn comes in one capture of this many, plus one.
+    pause: u64,
+}
+
+impl InstanceBudget {
+    /// Must come before each capture.
+    pub fn refresh(&mut self) {
+        if self.met > 0 {
+            self.pause = std::mem::take(&mut self.met) / INSTANCE_BUDGET;
+        }
+    }
+
+    /// Turns are drawn by a hash, since worlds that are captured one after another would fall in step with a cycle.
+    pub fn take_turn(&mut self, instances: &StaticInstances, capture: u64) -> bool {
+        self.met += u64::from(instances.count);
+        FxBuildHasher.hash_one((instances.id, capture)).is_multiple_of(self.pause + 1)
+    }
+}

@@ -1,0 +1,85 @@
+//! A run that ends well has left nothing out. The cases are in `tests/files/cases`.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use super::pictures::read_png;
+use super::refusals::ensure_refused;
+use super::{Studio, cleanly, record};
+use crate::engine::{self, Screen};
+use crate::process::Ending;
+use crate::suite::tally::Tally;
+
+const OPTIONS: &str = "--scene case.tscn --size 3x3 --frames 2 --overwrite --mkdir";
+
+/// What headless Godot does not keep, and part of the error.
+const LOST: [(&str, &str); 4] = [
+    ("moved_instance", "moved_instance.gd calls set_instance_transform"),
+    ("updated_texture", "updated_texture.gd calls update"),
+    ("viewport_texture", "ViewportTexture"),
+    ("sky_shader", "The sky has a ShaderMaterial"),
+];
+
+pub fn run(tally: &mut Tally, studio: &Studio) {
+    for case in ["buffer", "animated_texture"] {
+        let outcome = cleanly(&mut command(studio, case, "")).and_then(|_| ensure_white(studio, case));
+        tally.check(&format!("the case {case} is rendered with no display"), outcome);
+    }
+    for (case, error) in LOST {
+        tally.check(&format!("the case {case} is refused with no display"), refuses(studio, case, error));
+    }
+    tally.check("--allow-incomplete writes such a frame", runs(studio, "sky_shader", "--allow-incomplete"));
+    tally.check("particles and decals give warnings, and no error", runs(studio, "untraced", ""));
+    tally.check("a script that does not compile is an error", misses_script(studio));
+    tally.check("an asset that has changed since its import is an error", misses_import(studio));
+}
+
+fn command(studio: &Studio, case: &str, more: &str) -> Command {
+    let mut command = studio.command(&format!("-- {OPTIONS} {more} --output"));
+    command.arg(studio.path(case)).env("CASE", case);
+    command
+}
+
+fn ensure_white(studio: &Studio, case: &str) -> Result<()> {
+    let (_, codes) = read_png(studio, case, 2)?;
+    ensure!(codes[12..15] == [255; 3], "the middle is {:?}", &codes[12..15]);
+    Ok(())
+}
+
+fn refuses(studio: &Studio, case: &str, error: &str) -> Result<()> {
+    ensure_refused(&record(&mut command(studio, case, ""))?, 1, error)?;
+    ensure!(studio.files(case)?.is_empty(), "a wrong frame was written");
+    Ok(())
+}
+
+fn runs(studio: &Studio, case: &str, more: &str) -> Result<()> {
+    let transcript = record(&mut command(studio, case, more))?;
+    let is_warned = transcript.log.contains("WARNING:") && !transcript.log.contains("ERROR:");
+    ensure!(transcript.ending == Ending::Success && is_warned && studio.files(case)?.len() == 1, "{}", transcript.log);
+    Ok(())
+}
+
+fn misses_script(studio: &Studio) -> Result<()> {
+    fs::write(studio.project.path().join("cases/broken.gd"), "extends Node3D\nvar part: NoSuchClass\n")?;
+    let transcript = record(&mut command(studio, "broken", ""));
+    fs::remove_file(studio.project.path().join("cases/broken.gd"))?;
+    let transcript = transcript?;
+    let is_named = transcript.log.contains("broken.gd does not compile");
+    ensure!(transcript.ending != Ending::Success && is_named, "{}", transcript.log);
+    Ok(())
+}
+
+fn misses_import(studio: &Studio) -> Result<()> {
+    let paint = |code: u8| -> Result<()> {
+        let encoder = png::Encoder::new(File::create(studio.project.path().join("paint.png"))?, 1, 1);
+        Ok(encoder.write_header()?.write_image_data(&[code])?)
+    };
+    paint(255)?;
+    engine::ensure_clean(&studio.engine.run(&studio.project, Screen::Headless, &["--import"])?)?;
+    cleanly(&mut command(studio, "imported", ""))?;
+    ensure_white(studio, "imported")?;
+    paint(0)?;
+    ensure_refused(&record(&mut command(studio, "imported", ""))?, 1, "paint.png has changed since it was imported")
+}

@@ -1,0 +1,7 @@
+extends "base.gd"
+
+
+func _ready():
+	add_box()
+	for type in ["GPUParticles3D", "CPUParticles3D", "Decal", "ReflectionProbe", "FogVolume"]:
+		add_child(ClassDB.instantiate(type))
