@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -43,6 +44,15 @@ const fn drawn(name: &'static str, scene: &'static str, still_script: &'static s
     Sample { name, scene, still_script, is_rasterised: true }
 }
 
+/// On a fresh machine, Godot is fetched while the addon is compiled.
+fn engine_and_addon() -> Result<Engine> {
+    let (engine, built) = thread::scope(|scope| {
+        let (fetching, built) = (scope.spawn(Engine::find), addon::build());
+        (fetching.join().expect("finding Godot does not panic"), built)
+    });
+    built.and(engine)
+}
+
 impl Sample {
     pub fn named(name: &str) -> Result<Self> {
         let names = SAMPLES.map(|sample| sample.name).join(", ");
@@ -56,8 +66,7 @@ impl Sample {
             eprintln!("There is no display, so the scene goes to a PNG");
             return self.save(None);
         }
-        let engine = Engine::find()?;
-        addon::build()?;
+        let engine = engine_and_addon()?;
         process::run(engine.command().arg("--path").arg(Project::in_workspace(project::SAMPLE).path()).arg(self.scene))
     }
 
@@ -67,9 +76,8 @@ impl Sample {
         let path = path.map_or_else(|| Ok(workspace::target().join(format!("{stem}.png"))), std::path::absolute)?;
         let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         ensure!(is_png, "{} must end in .png", path.display());
-        let engine = Engine::find()?;
         let screen = self.screen()?;
-        addon::build()?;
+        let engine = engine_and_addon()?;
         eprintln!("Rendering the {} sample", self.name);
         self.render_still(&engine, screen, &path)?;
         println!("{}", path.display());
