@@ -19,9 +19,9 @@ pub use self::unattended::{Screen, breakdown, ensure_clean, fault};
 use crate::process::{self, Ending};
 use crate::workspace;
 
-/// Major and minor version; matches `compatibility_minimum` in the `.gdextension` file.
-const OLDEST: (u32, u32) = (4, 4);
-const BRING_YOUR_OWN: &str = "install Godot 4.4 or later and set GODOT to its executable";
+/// The major and minor version that the tests and the samples are written for.
+const OLDEST: (u32, u32) = (4, 6);
+const BRING_YOUR_OWN: &str = "install Godot 4.6 or later and set GODOT to its executable";
 
 /// A Godot executable that has been seen to run and is recent enough.
 pub struct Engine {
@@ -34,7 +34,7 @@ impl Engine {
         if let Some(named) = workspace::path_variable("GODOT") {
             let bare_name = named.to_str().filter(|_| named.components().count() == 1);
             let path = bare_name.and_then(process::on_path).unwrap_or(named);
-            return Self::at(&path).context("GODOT must name the executable of Godot 4.4 or later; fix it or unset it");
+            return Self::at(&path).context("GODOT must name the executable of Godot 4.6 or later; fix it or unset it");
         }
         for path in ["godot", "godot4"].into_iter().filter_map(process::on_path) {
             match Self::at(&path) {
@@ -138,8 +138,8 @@ mod tests {
     }
 
     #[test]
-    fn versions_from_4_4_on_are_accepted() {
-        for reply in ["4.4.stable.official.4c311cbee", "A warning.\n4.6.3.stable.debian\n", "4.10.dev1", "5.0.beta"] {
+    fn versions_from_4_6_on_are_accepted() {
+        for reply in ["4.6.stable.official.89cea1439", "A warning.\n4.6.3.stable.debian\n", "4.10.dev1", "5.0.beta"] {
             assert!(check_version(reply).is_ok(), "{reply}");
         }
     }
@@ -147,8 +147,8 @@ mod tests {
     #[test]
     fn older_versions_and_other_programs_are_refused_with_the_reason() {
         let reason = |reply| check_version(reply).unwrap_err().to_string();
-        assert_eq!(reason("4.3.stable.official"), "it is Godot 4.3, older than 4.4");
-        assert_eq!(reason("3.6.1.stable"), "it is Godot 3.6, older than 4.4");
+        assert_eq!(reason("4.5.stable.official"), "it is Godot 4.5, older than 4.6");
+        assert_eq!(reason("3.6.1.stable"), "it is Godot 3.6, older than 4.6");
         assert_eq!(reason("true (GNU coreutils) 9.1"), "it did not print a Godot version");
     }
 }

@@ -40,6 +40,9 @@ const FATAL_SIGNS: [&str; 10] = [
 /// Where Godot complains of a machine that lacks V-Sync or Vulkan.
 const DRIVERS: [&str; 2] = ["at: set_use_vsync", "rendering_context_driver_vulkan.cpp"];
 
+/// In Godot's warnings that it takes another graphics driver, such as ANGLE in a virtual machine.
+const OTHER_DRIVER: &str = ", switching to ";
+
 /// Debian's release template says this of each child of a freed `Container`, with or without the addon.
 const TEMPLATE_FAULTS: [&str; 2] =
     ["Signal: 'size_flags_changed', callable: ''.", "Signal: 'visibility_changed', callable: ''."];
@@ -143,6 +146,7 @@ pub fn ensure_clean(transcript: &Transcript) -> Result<()> {
     let complaint = pairs.find(|(line, place)| {
         (line.contains("ERROR:") || line.contains("WARNING:"))
             && !DRIVERS.iter().any(|driver| place.contains(driver))
+            && !(line.contains("WARNING:") && line.contains(OTHER_DRIVER))
             && !TEMPLATE_FAULTS.iter().any(|fault| line.ends_with(fault))
     });
     if let Some(problem) = complaint.map(|(line, _)| line.to_owned()).or_else(|| fault(transcript)) {
@@ -204,6 +208,8 @@ mod tests {
         let is_clean = |log: &str| ensure_clean(&Transcript { ending: Ending::Success, log: log.to_owned() }).is_ok();
         assert!(is_clean("ok first\n"));
         assert!(is_clean("WARNING: Could not set V-Sync mode\n   at: set_use_vsync (gl_manager_x11.cpp:364)\n"));
+        assert!(is_clean("WARNING: Virtual Machine detected, switching to ANGLE.\n   at: DisplayServerMacOS\n"));
+        assert!(!is_clean("ERROR: Could not initialize ANGLE OpenGL.\n   at: DisplayServerMacOS\n"));
         for log in ["ERROR: no such file\n", "ok\nWARNING: empty mesh\n", "SHADER ERROR: bad\n", "Program crashed\n"] {
             assert!(!is_clean(log), "{log}");
         }
