@@ -189,9 +189,9 @@ impl Batch {
 
     #[inline(always)]
     pub fn triangle(&self, slot: usize) -> Triangle {
-        let depths = [self.corners[0][2].at(slot), self.corners[1][2].at(slot), self.corners[2][2].at(slot)];
+        let corners = [self.corner(0, slot), self.corner(1, slot), self.corner(2, slot)];
         let is_porous = self.porous >> (slot % SLOTS) & 1 != 0;
-        Triangle { depths, index: self.triangles.at(slot), side: self.sides.at(slot), is_porous }
+        Triangle { corners, index: self.triangles.at(slot), side: self.sides.at(slot), is_porous }
     }
 
     #[inline(always)]

@@ -29,6 +29,8 @@ pub struct LocalBeam {
     near: f32,
     /// How far Z may be out by rounding.
     pub depth_error: f32,
+    /// The same for X and Y.
+    pub rounding: Vec2,
     /// The transform reverses which way triangles wind.
     pub is_mirrored: bool,
 }
@@ -115,6 +117,7 @@ impl LocalBeam {
             window: [min, max],
             near: beam.depth.0 - depth_error,
             depth_error,
+            rounding: error.truncate(),
             is_mirrored,
         }
     }

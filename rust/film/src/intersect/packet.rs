@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::beam::{Beam, Lines};
 use super::{Chords, Target};
@@ -71,11 +71,13 @@ pub struct Owner {
     pub is_mirrored: bool,
     /// How far back in Z to extend each chord.
     pub overlap: f32,
+    /// How far X and Y may be out by rounding.
+    pub rounding: Vec2,
 }
 
 pub struct Triangle {
-    /// The Z of its corners.
-    pub depths: [f32; 3],
+    /// In the beam's frame.
+    pub corners: [Vec3; 3],
     pub index: u32,
     /// The sign that its edge functions must have for a ray to meet it, or zero for either.
     pub side: f32,
@@ -146,12 +148,17 @@ impl Packet {
     /// Where the rays meet a triangle, if that is no more than `slack` beyond their nearest hit so far.
     #[inline(always)]
     pub fn meet<S: Simd>(&self, crossing: &Crossing<S>, triangle: &Triangle, owner: &Owner, slack: f32) -> Meeting<S> {
-        let ([v, w, sum], [a, b, c]) = (crossing.edges, triangle.depths);
+        let ([v, w, sum], [a, b, c]) = (crossing.edges, triangle.corners);
         // An edge-on triangle makes Z a NaN, which fails both comparisons.
         let (simd, inverse) = (sum.simd, sum.recip());
         let weights = [v * inverse, w * inverse];
-        let z = weights[0].mul_add(b - a, weights[1].mul_add(c - a, a));
-        let near = self.near.get(simd).max(self.start.get(simd) - owner.overlap);
+        let z = weights[0].mul_add(b.z - a.z, weights[1].mul_add(c.z - a.z, a.z));
+        let mut start = self.start.get(simd) - owner.overlap;
+        if bits(z.simd_lt(start)) & crossing.rays != 0 {
+            // Where a ray grazes a triangle, a small error across it is a large one along it.
+            start = inverse.abs().mul_add(-(b - a).cross(c - a).truncate().abs().dot(owner.rounding), start);
+        }
+        let near = self.near.get(simd).max(start);
         let far = if slack == 0.0 { self.far.get(simd) } else { (self.far.get(simd) + slack).min(self.end.get(simd)) };
         let rays = mask(simd, crossing.rays) & (sum * triangle.side).simd_ge(0.0) & z.simd_ge(near) & z.simd_lt(far);
         let facing = sum * if owner.is_mirrored { 1.0 } else { -1.0 };

@@ -98,8 +98,21 @@ struct Span {
     lane: usize,
     near: f32,
     far: f32,
+    /// Where the camera starts to see. A triangle that the chord grazes may be met as far back as this.
+    clip: f32,
+    /// How far a point may be out by rounding, along the shape's axes.
+    rounding: Vec3A,
     /// How far a blended surface may be behind a hit, and still count as lying on it.
     slack: f32,
+}
+
+/// How far `t` may be out where a line meets a triangle. At a grazing angle, a small error across it is a large one along it.
+#[cold]
+fn grazing_error(leaf: &Leaf, slot: usize, shear: &Shear, rounding: Vec3A) -> f32 {
+    let [a, b, c] = leaf.corners.each_ref().map(|[x, y, z]| Vec3A::new(x[slot], y[slot], z[slot]));
+    let (normal, [x, y, z]) = ((b - a).cross(c - a), shear.axes);
+    let approach = (normal[x] * shear.rates[0] + normal[y] * shear.rates[1] + normal[z]) / shear.rates[2];
+    2.0 * normal.abs().dot(rounding) / approach.abs()
 }
 
 impl Caster {
@@ -163,7 +176,8 @@ impl Caster {
         let size = (map3!(start, |it| it.abs()) + V3::splat(simd, position.abs())).transformed(&to_object.abs());
         let error = (size + V3::splat(simd, shape.bounds().magnitude())) * splat(simd, ROUNDING);
         let reach = map3!(along, |it| it.abs());
-        let near = chords.share_at(simd, target.near).max(error.dot(reach) * -OVERLAP / along.dot(along));
+        let clip = chords.share_at(simd, target.near);
+        let near = clip.max(error.dot(reach) * -OVERLAP / along.dot(along));
         let slabs = Slabs::new(from, along, (error + error).toward(reach, splat(simd, ROUNDING)));
         let slack = if target.purpose == Purpose::Layers { COINCIDENT } else { 0.0 };
 
@@ -171,7 +185,8 @@ impl Caster {
         let (mut node_room, mut leaf_room) = (None, None);
         for lane in each(lanes & slabs.meeting(&shape.bounds(), near, far + slack)) {
             let (shear, floor) = (Shear::new(&lines, lane), self.stack.enter());
-            let mut span = Span { packet, lane, near: near[lane], far: far[lane], slack };
+            let (clip, rounding) = (clip[lane], error.lane(lane));
+            let mut span = Span { packet, lane, near: near[lane], far: far[lane], clip, rounding, slack };
             while let Some(Pending { child, depth }) = self.stack.pop(floor) {
                 if depth > span.far + slack {
                     continue;
@@ -214,7 +229,10 @@ impl Caster {
         let inverse = (u + v + w).recip();
         let (second, third) = (v * inverse, w * inverse);
         let t = second.mul_add(bz - az, third.mul_add(cz - az, az)) * shear.rates[2];
-        for slot in each(bits(inside & t.simd_ge(span.near) & t.simd_lt((span.far + span.slack).min(1.0)))) {
+        for slot in each(bits(inside & t.simd_ge(span.clip) & t.simd_lt((span.far + span.slack).min(1.0)))) {
+            if t[slot] < span.near && t[slot] < span.near - grazing_error(leaf, slot, shear, span.rounding) {
+                continue;
+            }
             let (triangle, is_front) = (leaf.triangles[slot], bits(front) & 1 << slot != 0);
             let Some(obstacle) = target.obstacle(instance, triangle) else { continue };
             if obstacle.cull.hides(is_front) {

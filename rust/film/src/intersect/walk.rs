@@ -118,7 +118,8 @@ impl Caster {
             return self.pierce_dense(simd, walk, entry, shape);
         }
         let (mut work, veils) = (0, self.veils.len());
-        let owner = Owner { instance: instance as u32, is_mirrored: local.is_mirrored, overlap: local.depth_error };
+        let LocalBeam { is_mirrored, depth_error: overlap, rounding, .. } = local;
+        let owner = Owner { instance: instance as u32, is_mirrored, overlap, rounding };
         let (mut node_room, mut leaf_room) = (None, None);
         let floor = self.stack.enter();
         loop {

@@ -1,9 +1,10 @@
 use geodesic_film::{Shot, SimdLevel, View};
+use geodesic_scene::field::{FieldSettings, MetricModel, ShapeType};
 use geodesic_scene::{Cull, Projection, Shine, Status, Sun};
 use glam::{Affine3A, Quat, UVec2, Vec3};
 
 use crate::dice::Dice;
-use crate::set::{Set, ball, render, sheet};
+use crate::set::{Set, ball, look, render, sheet};
 
 fn escapes(shot: &Shot) -> usize {
     render(shot, 2).iter().filter(|pixel| pixel[3] == Status::Escaped as u8 as f32).count()
@@ -47,6 +48,30 @@ fn no_ray_slips_through_a_vast_floor_of_two_triangles() {
             0,
             "seed {seed}"
         );
+    }
+}
+
+#[test]
+fn no_grazing_ray_slips_through_a_floor_where_a_step_ends() {
+    for seed in 0..24 {
+        let mut dice = Dice::new(seed);
+        let (cells, side) = (dice.one_of(&[1, 1, 7, 60]), dice.between(500.0, 3000.0));
+        let floor = sheet(cells, |x, z| (Vec3::new(x as f32, 0.0, z as f32) / cells as f32 - 0.5).with_y(0.0) * side);
+        // Steps end on a mirage's floor, and on a box's face.
+        let air = FieldSettings { shape: ShapeType::Box, r_outer: 240.0, ..FieldSettings::default() };
+        let (air, lift) = match seed % 2 {
+            0 => (FieldSettings { model: MetricModel::Mirage, amp: 3e-5, coefficients: [0.1; 3], ..air }, 0.0),
+            _ => (FieldSettings { model: MetricModel::Attract, amp: 1e-6, ..air }, 240.0),
+        };
+        let turn = if seed < 8 { Quat::IDENTITY } else { Quat::from_scaled_axis(dice.vector(-1.0, 1.0)) };
+        let node = Affine3A::from_rotation_translation(turn, dice.vector(-50.0, 50.0));
+        let mut set = Set::default();
+        set.place(&floor, node, Cull::Disabled);
+        set.bend(air, node * Affine3A::from_translation(Vec3::Y * lift));
+        let mut shot = set.shot(node.transform_point3(Vec3::Y), Projection::Perspective, 0.008, UVec2::new(160, 120));
+        look(&mut shot, turn * Vec3::new(0.0, -0.016, -1.0));
+        shot.settings.tolerance = dice.one_of(&[0.002, 1e-4, 1e-5]);
+        assert_eq!(escapes(&shot), 0, "seed {seed}");
     }
 }
 
