@@ -8,6 +8,8 @@ const SIZE := Vector2i(192, 108)
 const ROUNDS := 2
 const CHECKED_PIXELS := 400
 const COUNT := 300
+const FEW := 100
+const ALLOWED_RATIO := 12.0
 const RADII := Vector2(40.0, 80.0)
 ## Radians a metre. Together they bend a ray by a few degrees.
 const AMP := 0.0002
@@ -19,13 +21,27 @@ func _measure() -> void:
 	film.checked_pixels = CHECKED_PIXELS
 	heading("%d overlapping fields of %d to %d m" % [COUNT, RADII.x, RADII.y])
 	for is_smooth: bool in [false, true]:
-		var group := _scatter(is_smooth)
+		var group := _scatter(COUNT, is_smooth)
 		group.show()
 		var kind := "Zero at the centre" if is_smooth else "Strongest at the centre"
 		print("  %s, %.0f%% bent" % [kind, 100.0 * bent_share()])
 		_compare("moving", [group])
 		_compare("still", [])
 		group.free()
+	_scale_up()
+
+
+func _scale_up() -> void:
+	film.camera.field_grid = true
+	var best := race([_scatter(FEW, false), _scatter(10 * FEW, false)])
+	var ratio := best[1] / best[0]
+	figure("  %d moving fields" % FEW, "%4.0f ms" % best[0])
+	target(
+		"  %d moving fields" % (10 * FEW),
+		"%4.0f ms, %5.2f " % [best[1], ratio],
+		"at most %d times %d" % [ALLOWED_RATIO, FEW],
+		ratio <= ALLOWED_RATIO
+	)
 
 
 ## The eye moves in either case.
@@ -45,9 +61,9 @@ func _compare(motion: String, movers: Array[Node3D]) -> void:
 
 
 ## The default curve's bend flips at the centre, which is hard for a grid. 4u(1 − u) does not.
-func _scatter(is_smooth: bool) -> Node3D:
+func _scatter(count: int, is_smooth: bool) -> Node3D:
 	var group := add_group()
-	for i in COUNT:
+	for i in count:
 		var model := FieldSource3D.METRIC_ATTRACT if i % 2 else FieldSource3D.METRIC_REPEL
 		var source := Catalogue.field(model, random.randf_range(RADII.x, RADII.y), AMP)
 		if is_smooth:

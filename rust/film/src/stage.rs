@@ -54,16 +54,14 @@ impl<'a> Stage<'a> {
         let tracks_shift = has_discs || settings.shows_shift();
         let lens = Lens::new(camera, settings.size);
         let pixel = lens.pixel();
+        let (aperture, &Settings { tolerance, allows_grid, simd, .. }) = (aperture(camera), settings);
         let axes = [camera.axes.x_axis.into(), camera.axes.y_axis.into()];
         backstages.resize_with(root.scenes().count(), Backstage::default);
         let set = |(scene, Backstage { medium, sky, lamps }): (&'a SceneSnapshot, &'a mut Backstage)| {
             let is_root = std::ptr::eq(scene, &**root);
             let eye: Vec3 = root.entrance_to(scene.scene_id).filter(|_| !is_root).unwrap_or(camera.eye);
             rayon::join(|| scene.instance_tlas(), || scene.meshes.par_iter().for_each(Shape::prepare));
-            medium.prepare(
-                scene,
-                Viewpoint { eye, tolerance: settings.tolerance, pixel, allows_grid: settings.allows_grid },
-            );
+            medium.prepare(scene, Viewpoint { eye, aperture, tolerance, pixel, allows_grid, simd });
 
             let lighting = if is_root { &shot.lighting } else { &scene.lighting };
             sky.follow(lighting, &scene.suns);
@@ -118,6 +116,12 @@ impl<'a> Stage<'a> {
     pub fn to_stage(&self, point: DVec3) -> Vec3A {
         (point - self.camera.eye.as_dvec3()).as_vec3a()
     }
+}
+
+/// The furthest from the eye that a ray starts.
+fn aperture(camera: &Camera) -> f32 {
+    let corner = camera.window_center.abs() + camera.window_size.abs() / 2.0;
+    if camera.projection == Projection::Orthogonal { corner.length() } else { 0.0 }
 }
 
 fn common_lapse(scene: &SceneSnapshot, camera: &Camera, tracks_shift: bool) -> Option<f32> {

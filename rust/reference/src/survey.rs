@@ -83,7 +83,10 @@ fn longest_step(field: &Field, ray: State) -> f64 {
         MetricModel::Repel | MetricModel::Attract => {
             (r / 2.0).max(1e-4 * outer).min(f64::from(settings.curve_resolution()) / 8.0)
         }
-        MetricModel::BlackHole | MetricModel::Eaton | MetricModel::Mouth => (r - field.horizon().unwrap_or(0.0)) / 2.0,
+        MetricModel::BlackHole | MetricModel::Eaton | MetricModel::Mouth => {
+            let is_leaving = field.is_unbounded && !is_falling(field, ray);
+            (r - field.horizon().unwrap_or(0.0)) * if is_leaving { 4.0 } else { 0.5 }
+        }
         MetricModel::Luneburg | MetricModel::FishEye => outer / 8.0,
         MetricModel::Rod => 0.25 / f64::from(settings.amp.abs()),
         MetricModel::Mirage => {
@@ -95,5 +98,9 @@ fn longest_step(field: &Field, ray: State) -> f64 {
             settings.turbulence.as_ref().map_or(outer, |it| f64::from(it.shortest_wavelength) / 2.0)
         }
     };
-    length / field.to_local(ray.direction).length()
+    // A step may end on the surface, where a faded bend is zero, and sample nothing of a thin fade before it.
+    let by_fade = settings.fade_start().map_or(f64::INFINITY, |start| {
+        (f64::from(start) - settings.shape.radius(local)).max((outer - f64::from(start)) / 4.0)
+    });
+    length.min(by_fade) / field.to_local(ray.direction).length()
 }

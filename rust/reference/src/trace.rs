@@ -9,6 +9,9 @@ use crate::survey::Survey;
 
 const STEP_BUDGET: u32 = 50_000;
 
+/// A ray has left the fields that have no boundary when they have less than this many radians left to turn it by.
+const LAST_TURN: f64 = 1e-6;
+
 #[derive(Clone, Debug)]
 pub struct Query<'a> {
     /// The world that it starts in.
@@ -118,6 +121,8 @@ impl Trace {
     fn follow(&mut self, scene: &SceneSnapshot, query: &Query<'_>, steps: impl Iterator) -> Option<usize> {
         let mut trial = f64::INFINITY;
         let mut survey = Survey::default();
+        // The direction and the length at each of the path's last points, since it was in a field that has a boundary.
+        let mut tail = vec![(self.direction, self.length)];
         for _ in steps {
             let start = State { position: self.position, direction: self.direction };
             let nudge = 1e-9 * (1.0 + start.position.abs().max_element());
@@ -167,12 +172,25 @@ impl Trace {
                 break;
             }
             if length.is_infinite() {
-                self.status = Status::Escaped;
+                self.escape(&tail);
                 break;
             }
             self.advance(end, length);
+            if survey.acting.iter().any(|field| !field.is_unbounded) {
+                tail.clear();
+            }
+            tail.push((self.direction, self.length));
         }
         None
+    }
+
+    /// Drops the end of the path from where it is as good as straight.
+    fn escape(&mut self, tail: &[(DVec3, f64)]) {
+        let straight = tail.iter().rev().take_while(|(direction, _)| direction.distance(self.direction) < LAST_TURN);
+        let dropped = straight.count() - 1;
+        self.path.truncate(self.path.len() - dropped);
+        (self.position, self.length) = (self.path[self.path.len() - 1], tail[tail.len() - 1 - dropped].1);
+        self.status = Status::Escaped;
     }
 
     fn advance(&mut self, to: State, length: f64) {

@@ -3,7 +3,7 @@
 use geodesic_blob::Digester;
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::field::{Field, FieldSettings, MetricModel};
+use crate::field::{Edge, Field, FieldSettings, MetricModel};
 use crate::{Placement, SceneId};
 
 /// The wormholes that one ray may pass.
@@ -58,9 +58,10 @@ impl Wormhole {
 
 impl Mouth {
     /// Its bend, as a field that is hollow inside the throat. A portal's has no thickness.
-    pub(crate) fn field(&self, r_outer: f32) -> Field {
-        let r_outer = if self.chart == Chart::Ellis { r_outer.max(self.throat) } else { self.throat };
-        let settings = FieldSettings { model: MetricModel::Mouth, r_inner: self.throat, r_outer, ..Default::default() };
+    pub(crate) fn field(&self, edge: Edge) -> Field {
+        let edge = if self.chart == Chart::Ellis { edge } else { Edge::sharp(self.throat) };
+        let (r_inner, r_outer, edge_fade) = (self.throat, edge.radius.max(self.throat), edge.fade);
+        let settings = FieldSettings { model: MetricModel::Mouth, r_inner, r_outer, edge_fade, ..Default::default() };
         Field::new(settings, self.placement)
     }
 

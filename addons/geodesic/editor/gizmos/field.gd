@@ -43,12 +43,18 @@ func lines(node: Node3D) -> Dictionary[String, PackedVector3Array]:
 				var corner := Vector3(1, 0, 1).normalized() * radius
 				var next := corner.rotated(Vector3.UP, PI / 2.0)
 				inside += Outlines.arc(Vector3.UP * height, corner, next, TAU, 4 if is_box else 64)
+	if not _has_boundary(field):
+		return {"main": inside}
+	if field.edge_fade > 0.0:
+		inside += outline.call(reach * (1.0 - field.edge_fade))
 	return {"main": outline.call(reach), "faint": inside}
 
 
 func handles(node: Node3D) -> Array[Handle]:
 	var field := node as FieldSource3D
-	var all: Array[Handle] = [Handle.new(&"r_outer", Vector3.ZERO, Vector3.RIGHT)]
+	var all: Array[Handle] = []
+	if _has_boundary(field):
+		all.append(Handle.new(&"r_outer", Vector3.ZERO, Vector3.RIGHT))
 	match field.metric_model:
 		FieldSource3D.METRIC_REPEL, FieldSource3D.METRIC_ATTRACT:
 			all.append(Handle.new(&"r_inner", Vector3.ZERO, Vector3.LEFT, 0.0, field.r_outer))
@@ -57,3 +63,7 @@ func handles(node: Node3D) -> Array[Handle]:
 		FieldSource3D.METRIC_MIRAGE:
 			all.append(Handle.new(&"curve_a", Vector3.LEFT * field.r_outer / 2.0, Vector3.UP))
 	return all
+
+
+func _has_boundary(field: FieldSource3D) -> bool:
+	return field.bounded or field.metric_model != FieldSource3D.METRIC_BLACK_HOLE

@@ -23,7 +23,7 @@ func lines(node: Node3D) -> Dictionary[String, PackedVector3Array]:
 	var throat := Outlines.sphere(mouth.throat_radius / 2.0)
 	throat += Outlines.arrow(forward / 2.0, forward * 1.25, Vector3.RIGHT)
 	var beyond := PackedVector3Array()
-	if mouth.chart == Wormhole3D.CHART_ELLIS:
+	if _has_boundary(mouth):
 		beyond = Outlines.sphere(mouth.r_outer)
 	var partner := mouth.get_partner()
 	if partner != null and partner.get_world_3d() == mouth.get_world_3d():
@@ -33,7 +33,7 @@ func lines(node: Node3D) -> Dictionary[String, PackedVector3Array]:
 
 func handles(node: Node3D) -> Array[Handle]:
 	var all: Array[Handle] = [Handle.new(&"throat_radius", Vector3.ZERO, Vector3.LEFT / 2.0)]
-	if (node as Wormhole3D).chart == Wormhole3D.CHART_ELLIS:
+	if _has_boundary(node as Wormhole3D):
 		all.append(Handle.new(&"r_outer", Vector3.ZERO, Vector3.RIGHT))
 	return all
 
@@ -41,3 +41,7 @@ func handles(node: Node3D) -> Array[Handle]:
 func surroundings(node: Node3D) -> Array:
 	var partner := (node as Wormhole3D).get_partner()
 	return [node.global_transform, partner.global_position] if partner != null else []
+
+
+func _has_boundary(mouth: Wormhole3D) -> bool:
+	return mouth.chart == Wormhole3D.CHART_ELLIS and mouth.bounded

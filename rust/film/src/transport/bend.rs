@@ -29,6 +29,34 @@ impl Source {
     /// step samples a little beyond itself.
     #[inline(always)]
     pub fn bend<S: Simd>(&self, offset: V3<S>, direction: V3<S>) -> V3<S> {
+        match self.fade_start {
+            None => self.whole_bend(offset, direction),
+            Some(start) => self.faded_bend(offset.x.simd, offset, direction, start),
+        }
+    }
+
+    /// At points, without spin. It is zero where the field does not act.
+    #[inline(always)]
+    pub fn bend_if_inside<S: Simd>(&self, point: V3<S>) -> V3<S> {
+        let (simd, radius) = (point.x.simd, self.radius(self.local(point)));
+        let is_inside = radius.simd_le(self.settings.r_outer) & radius.simd_gt(self.hollow.unwrap_or(-1.0));
+        let zero = V3::splat(simd, Vec3A::ZERO);
+        if is_inside.all_false() {
+            return zero;
+        }
+        V3::select(is_inside, self.bend(point - V3::splat(simd, self.center), zero), zero)
+    }
+
+    #[inline(never)]
+    #[simd]
+    fn faded_bend<S: Simd>(&self, _simd: S, offset: V3<S>, direction: V3<S>, start: f32) -> V3<S> {
+        let (outer, radius) = (self.settings.r_outer, self.radius(self.local_vector(offset)));
+        let t = ((-radius + outer) * (outer - start).recip()).max(0.0).min(1.0);
+        self.whole_bend(offset, direction) * (t * t * t.mul_add(-2.0, 3.0))
+    }
+
+    #[inline(always)]
+    fn whole_bend<S: Simd>(&self, offset: V3<S>, direction: V3<S>) -> V3<S> {
         let simd = offset.x.simd;
         match (&self.law, self.shrink) {
             (&Law::RoundHole(mass), _) => offset * hole_slope(offset.dot(offset), mass),
@@ -55,9 +83,12 @@ impl Source {
         }
     }
 
-    /// That of an index which has to be read in the field's own space.
+    /// That of an index which has to be read in the field's own space, or of a grid.
     #[simd]
     fn shaped_bend<S: Simd>(&self, simd: S, offset: V3<S>) -> V3<S> {
+        if let Law::Summed(grid) = &self.law {
+            return grid.bend(simd, offset);
+        }
         let (settings, zero) = (&self.settings, splat(simd, 0.0));
         let (local, amp) = (offset.transformed(&self.to_local), settings.amp);
         let gradient = match &self.law {

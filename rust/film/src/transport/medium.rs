@@ -4,8 +4,10 @@ use geodesic_scene::field::black_hole_pull;
 use geodesic_scene::{Aabb3, SceneSnapshot};
 use glam::{Vec3, Vec3A};
 
+use super::field_set::FieldSet;
 use super::grid::FieldGrid;
 use super::source::{Hazard, Law, Source};
+use crate::SimdLevel;
 
 /// A disc's edge is a sharp line on a dark sky, where the errors of neighbouring tiles would show as tears.
 const DISC_TOLERANCE: f32 = 0.004;
@@ -49,10 +51,13 @@ impl Accuracy {
 pub struct Viewpoint {
     /// What points are held relative to.
     pub eye: Vec3,
+    /// The furthest from that at which a ray starts.
+    pub aperture: f32,
     pub tolerance: f32,
     /// The width of a pixel at the eye, and how much it grows in a metre.
     pub pixel: (f32, f32),
     pub allows_grid: bool,
+    pub simd: SimdLevel,
 }
 
 /// A field is small if its radius is less than this many pixels.
@@ -63,7 +68,8 @@ const MOST_LANDMARKS: usize = 16;
 
 #[derive(Default)]
 pub struct Medium {
-    /// One for each of the snapshot's fields.
+    pub(super) fields: FieldSet,
+    /// One for each of those.
     pub(super) sources: Vec<Source>,
     /// Those that are not small.
     pub(super) large: Vec<usize>,
@@ -79,23 +85,29 @@ pub struct Medium {
 }
 
 impl Medium {
-    pub fn prepare(&mut self, scene: &SceneSnapshot, Viewpoint { eye, tolerance, pixel, allows_grid }: Viewpoint) {
-        let bounds = scene.field_tlas().bounds;
+    pub fn prepare(&mut self, scene: &SceneSnapshot, viewpoint: Viewpoint) {
+        let Viewpoint { eye, tolerance, pixel, allows_grid, .. } = viewpoint;
+        self.fields.prepare(scene, viewpoint);
+        let (fields, bounds) = (&self.fields, self.fields.tlas(scene).bounds);
         self.eye = eye;
         self.extent = ((bounds.center() - eye).into(), bounds.extents().length());
-        self.grid.prepare(scene, tolerance, allows_grid);
+        self.grid.prepare(&fields.rows, fields.tlas(scene), tolerance, allows_grid);
         self.sources.clear();
-        self.sources.extend(scene.fields.rows.iter().enumerate().map(|(index, field)| {
+        self.sources.extend(fields.rows.iter().enumerate().map(|(index, field)| {
             let mut source = Source::new(field, eye, tolerance);
-            if let Hazard::Hole(hole) = &mut source.hazard {
-                hole.capture = capture_radius(scene, index).unwrap_or_default().max(hole.brink);
-            }
-            if let Some(wormhole) = scene.wormhole_of(index) {
-                source.hazard = Hazard::Throat(wormhole);
+            if let Some(&row) = fields.scene_rows.get(index) {
+                if let Hazard::Hole(hole) = &mut source.hazard {
+                    hole.capture = capture_radius(scene, row).unwrap_or_default().max(hole.brink);
+                }
+                if let Some(wormhole) = scene.wormhole_of(row) {
+                    source.hazard = Hazard::Throat(wormhole);
+                }
+            } else if let Some(grid) = &fields.uniform {
+                (source.law, source.resolution) = (Law::Summed(grid.clone()), grid.resolution() / source.stretch.0);
             }
             let (gap, widest) = (source.center.length() - source.reach, self.grid.least_reach());
             source.is_small = gap > 0.0 && source.reach < (SMALL_RADIUS * (pixel.0 + pixel.1 * gap)).min(widest);
-            source.is_compact = source.is_small || (scene.fields.rows.len() > 1 && source.reach < self.extent.1 / 16.0);
+            source.is_compact = source.is_small || (fields.rows.len() > 1 && source.reach < self.extent.1 / 16.0);
             source
         }));
         self.has_compact = self.sources.iter().any(|source| source.is_compact);
@@ -119,8 +131,10 @@ impl Medium {
                 continue;
             }
             self.landmarks.push(index);
-            if let (Hazard::Hole(hole), Law::RoundHole(_), Some(_)) = (&mut source.hazard, &source.law, source.shrink) {
-                hole.empty = empty_radius(scene, index).unwrap_or_default();
+            if let (Hazard::Hole(hole), Law::RoundHole(_), Some(_)) = (&mut source.hazard, &source.law, source.shrink)
+                && source.fade_start.is_none()
+            {
+                hole.empty = empty_radius(scene, self.fields.scene_rows[index]).unwrap_or_default();
                 source.may_be_orbited = true;
             }
         }
@@ -185,7 +199,9 @@ fn capture_radius(scene: &SceneSnapshot, index: usize) -> Option<f32> {
                 .as_disc()
                 .is_some_and(|disc| scene.orbits(instance, field) && disc.radii.0 >= radius)
         };
-        falls && !holds_geometry(scene, &region, |instance| !surrounds(instance))
+        falls
+            && field.settings.fade_start().is_none_or(|start| radius <= start)
+            && !holds_geometry(scene, &region, |instance| !surrounds(instance))
     };
     [3.0, 1.8, 1.4, 1.0, 0.7, 0.45, 0.3, 0.2, 0.14].map(|share| share * mass).into_iter().find(is_safe)
 }

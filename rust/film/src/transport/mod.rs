@@ -9,6 +9,7 @@ mod coast;
 mod crossing;
 mod cruise;
 mod detail;
+mod field_set;
 mod grid;
 mod kerr;
 mod medium;

@@ -49,12 +49,12 @@ impl Medium {
     }
 
     fn find_neighbourhood(&self, scene: &SceneSnapshot, field: usize) -> Neighbourhood {
-        let (source, center) = (&self.sources[field], scene.fields.rows[field].center());
+        let (source, center) = (&self.sources[field], self.fields.rows[field].center());
         // A step may overshoot the surface a little.
         let margin = 0.02 * source.reach + 1e-5 * (center.abs().max_element() + source.center.length());
-        let (region, reach) = (scene.fields.world_bounds[field].expand(margin), source.reach + margin);
+        let (region, reach) = (self.fields.bounds[field].expand(margin), source.reach + margin);
         let mut fields = Vec::new();
-        scene.field_tlas().overlapping(&region, |other| fields.push(other));
+        self.fields.tlas(scene).overlapping(&region, |other| fields.push(other));
         fields.retain(|&other| self.sources[other].center.distance(source.center) <= self.sources[other].reach + reach);
         fields.sort_unstable();
 
@@ -79,7 +79,7 @@ impl Medium {
         });
         let (enclosing, others): (Vec<usize>, Vec<usize>) =
             fields.iter().partition(|&&other| other == field || self.sources[other].encloses(source.center, reach));
-        let overlaps = others.iter().map(|&other| scene.fields.world_bounds[other].intersection(&region));
+        let overlaps = others.iter().map(|&other| self.fields.bounds[other].intersection(&region));
         let obstacles = overlaps.fold(geometry.get(), |all, overlap| all.union(&overlap));
         let from_eye = |Aabb3 { min, max }| Aabb3 { min: min - self.eye - margin, max: max - self.eye + margin };
 

@@ -7,6 +7,7 @@ use geodesic_scene::field::{
 };
 use glam::{Mat3A, Vec3, Vec3A};
 
+use super::grid::UniformGrid;
 use super::kerr::Spinning;
 use super::neighbourhood::Neighbourhood;
 use super::survey::{FAR_FROM_HOLE, NEAR_SPIN};
@@ -28,6 +29,8 @@ pub enum Law {
     Mirage,
     Sampled(Arc<IndexGrid>),
     Turbulence(Arc<Turbulence>),
+    /// That of many fields.
+    Summed(Arc<UniformGrid>),
 }
 
 /// Where a field ends rays. Lengths are local.
@@ -69,6 +72,8 @@ pub struct Source {
     pub core: f32,
     /// The local radius of the surface inside which it is off.
     pub hollow: Option<f32>,
+    /// The local radius from which its bend fades.
+    pub fade_start: Option<f32>,
     /// Its centre is a kink or worse, which a bundle may not straddle.
     pub has_core: bool,
     /// The longest local step that can pass over none of its features.
@@ -115,6 +120,7 @@ impl Source {
             core_step: (tolerance / (settings.amp.abs() * greatest)).max(0.002 * settings.r_outer),
             leniency: leniency(settings),
             hollow: settings.hollow_radius(),
+            fade_start: settings.fade_start(),
             has_core: settings.bends() && matches!(settings.model, Repel | Attract | BlackHole | Eaton),
             resolution: resolution(settings, tolerance),
             slack,
@@ -140,7 +146,9 @@ impl Source {
     /// The steps that its detail or spin may cost a ray, beyond what any field does.
     pub fn extra_steps(&self) -> f32 {
         match self.law {
-            Law::Sampled(_) | Law::Turbulence(_) => 3.0 * self.reach / (self.resolution * self.stretch.0),
+            Law::Sampled(_) | Law::Turbulence(_) | Law::Summed(_) => {
+                3.0 * self.reach / (self.resolution * self.stretch.0)
+            }
             // At the shadow's edge, rays wind round a fast hole dozens of times before they fall or leave.
             Law::Spinning(_) => 4000.0 * self.settings.spin.powi(4),
             _ => 0.0,
@@ -191,6 +199,7 @@ fn leniency(settings: &FieldSettings) -> f32 {
     let is_smooth =
         settings.curve == CurveType::Linear && settings.shape == ShapeType::Sphere && settings.r_inner == 0.0;
     match settings.model {
+        _ if settings.fade_start().is_some() => 1.0,
         MetricModel::Luneburg | MetricModel::FishEye | MetricModel::Rod => 6.0,
         MetricModel::Repel | MetricModel::Attract if is_smooth => 4.0,
         MetricModel::Turbulence | MetricModel::Mirage => 3.0,

@@ -106,7 +106,7 @@ impl Surroundings {
                         bow,
                         seekers: if is_bundle { Seekers::Bundle } else { Seekers::Rays },
                     };
-                    self.sweeper.gather(simd, scene.field_tlas(), medium, paths, &mut self.nearby);
+                    self.sweeper.gather(simd, medium.fields.tlas(scene), medium, paths, &mut self.nearby);
                 }
             }
             let mut survey = self.classify(medium, rays, live);
@@ -283,7 +283,7 @@ impl Surroundings {
             let (reach, bow) =
                 (after.length - rays.length, 0.7 * (after.direction - rays.direction).length().reduce_max());
             let paths = Paths { rays, reach, live: ALL, bow, seekers: Seekers::Strays };
-            self.sweeper.gather(reach.simd, scene.field_tlas(), medium, paths, found);
+            self.sweeper.gather(reach.simd, medium.fields.tlas(scene), medium, paths, found);
         }
     }
 }

@@ -8,6 +8,7 @@ mod counting;
 #[path = "../../../scene/tests/dice/mod.rs"]
 mod dice;
 mod discs;
+mod edges;
 mod extremes;
 mod frames;
 mod heightfield;

@@ -101,17 +101,20 @@ fn a_cloud_is_within_tolerance_with_the_grid_and_without() {
 
 #[test]
 fn the_grids_picture_depends_on_neither_the_threads_nor_the_frames_before() {
-    let (mut film, first) = (Film::default(), cloud(0, 0.02));
-    let mut moved = first.clone();
-    moved.camera.eye = Vec3::new(3.0, 2.0, 5.0);
-    let mut loose = first.clone();
-    loose.settings.tolerance = 0.01;
-    let shots = [&moved, &first, &cloud(0, 0.04), &loose, &first];
-    let pictures = shots.map(|shot| render_with(&mut film, shot, 5));
-    for (index, (shot, picture)) in shots.iter().zip(&pictures).enumerate() {
-        assert!(*picture == render(shot, 1), "frame {index}");
+    // The first cloud gets a uniform grid, and the second, of holes, an octree.
+    for seed in 0..2 {
+        let (mut film, first) = (Film::default(), cloud(seed, 0.02));
+        let mut moved = first.clone();
+        moved.camera.eye = Vec3::new(3.0, 2.0, 5.0);
+        let mut loose = first.clone();
+        loose.settings.tolerance = 0.01;
+        let shots = [&moved, &first, &cloud(seed, 0.04), &cloud(seed + 3, 0.02), &loose, &first];
+        let pictures = shots.map(|shot| render_with(&mut film, shot, 5));
+        for (index, (shot, picture)) in shots.iter().zip(&pictures).enumerate() {
+            assert!(*picture == render(shot, 1), "seed {seed}, frame {index}");
+        }
+        assert!(pictures[1] != pictures[2]);
     }
-    assert!(pictures[1] != pictures[2]);
 }
 
 #[test]
@@ -126,4 +129,26 @@ fn the_surfaces_of_a_thousand_fields_do_not_exhaust_a_ray() {
         shot.settings.allows_grid = allows_grid;
         assert_eq!(render(&shot, 1)[0][3], Status::Escaped as u8 as f32, "with allows_grid {allows_grid}");
     }
+}
+
+#[test]
+fn ten_times_the_weak_fields_take_few_more_steps_and_stay_within_tolerance() {
+    let shot_of = |count| {
+        let (mut dice, mut set) = (Dice::new(1), Set::default());
+        for _ in 0..count {
+            let field = FieldSettings { amp: dice.between(-0.001, 0.002), ..FieldSettings::default() };
+            set.bend(field, dice.distortion(6.0));
+        }
+        // These keep their own laws, in the middle of the grid.
+        set.bend(hole(0.02, 0.0, 4.0), Affine3A::from_translation(Vec3::X * 2.0));
+        set.pair([Vec3::NEG_X * 2.0, Vec3::Y * 40.0].map(|center| dice.mouth(Chart::Portal, center)), 0.0);
+        set.shot(Vec3::Z * 18.0, Projection::Perspective, 0.6, UVec2::new(48, 32))
+    };
+    let (few, many, mut verdict) = (shot_of(40), shot_of(400), Verdict::default());
+    let steps = |shot| render_view(shot, View::Steps).iter().map(|pixel| pixel[0]).sum::<f32>();
+    assert!(steps(&many) < 2.0 * steps(&few), "{} against {}", steps(&many), steps(&few));
+    verdict.judge("40 fields", &few, 13);
+    verdict.judge("400 fields", &many, 101);
+    verdict.require(0.97, 0.0);
+    assert!(verdict.crossed > 0);
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use geodesic_blob::BlobCache;
 use geodesic_film::{Film, Pixel, Settings, Shot, View};
 use geodesic_pool::Pool;
-use geodesic_scene::field::{Field, FieldSettings};
+use geodesic_scene::field::{Edge, Field, FieldSettings};
 use geodesic_scene::*;
 use glam::{Affine3A, Mat3, UVec2, Vec2, Vec3};
 
@@ -40,7 +40,7 @@ impl Set {
 
     pub fn mouth(&mut self, mouth: Mouth, r_outer: f32, exit: Option<(u32, Mouth)>) {
         let exit = exit.map(|(scene, mouth)| (SceneId(scene), mouth));
-        self.0.add_wormhole(&"Mouth".into(), Wormhole { mouth, exit }, r_outer);
+        self.0.add_wormhole(&"Mouth".into(), Wormhole { mouth, exit }, Edge::sharp(r_outer));
     }
 
     /// Two mouths of scene 0 that lead to each other.

@@ -297,7 +297,7 @@ impl Nodes {
             worlds.extend((id == worlds.len()).then(|| (world, link.exit.get_viewport())));
             Some((SceneId(id as u32), link.passage.to))
         });
-        builder.add_wormhole(&entry.entity.path, scene::Wormhole { mouth, exit }, node.r_outer as f32);
+        builder.add_wormhole(&entry.entity.path, scene::Wormhole { mouth, exit }, node.edge());
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! The nodes that bend light, and those that show how it is bent.
 
 pub mod accretion_disk;
+mod boundary;
 pub mod field_probe;
 pub mod field_source;
 mod ink;

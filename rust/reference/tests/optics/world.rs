@@ -1,7 +1,7 @@
 //! Builds scenes of fields, discs and wormholes.
 
 use geodesic_reference::{Query, Trace, trace};
-use geodesic_scene::field::{Field, FieldSettings};
+use geodesic_scene::field::{Edge, Field, FieldSettings};
 use geodesic_scene::*;
 use glam::{Affine3A, DVec3, Vec3};
 
@@ -22,7 +22,7 @@ impl World {
 
     pub fn mouth(mut self, mouth: Mouth, r_outer: f32, exit: Option<(u32, Mouth)>) -> Self {
         let exit = exit.map(|(scene, mouth)| (SceneId(scene), mouth));
-        self.0.add_wormhole(&"Mouth".into(), Wormhole { mouth, exit }, r_outer);
+        self.0.add_wormhole(&"Mouth".into(), Wormhole { mouth, exit }, Edge::sharp(r_outer));
         self
     }
 

@@ -12,7 +12,7 @@ pub use rows::Mark;
 use rows::Rows;
 use table::Table;
 
-use crate::field::Field;
+use crate::field::{Edge, Field};
 use crate::snapshot::Derived;
 use crate::{
     Aabb3, Cull, Disc, Facing, Fields, Lamp, Lighting, Material, MaterialId, MeshId, NodeId, Placement, SceneId,
@@ -173,13 +173,13 @@ impl SnapshotBuilder {
 
     pub fn add_field(&mut self, path: &Arc<str>, field: Field) {
         debug_assert!(self.fields.paths.last().is_none_or(|last| last <= path));
-        self.fields.params.extend(field.settings.packed());
+        self.fields.params.extend(field.packed());
         self.fields.push(path.clone(), field);
     }
 
-    /// `r_outer` is where an Ellis mouth's bend stops.
-    pub fn add_wormhole(&mut self, path: &Arc<str>, wormhole: Wormhole, r_outer: f32) {
-        self.mouths.push((path.clone(), wormhole.mouth.field(r_outer)));
+    /// Only an Ellis mouth has a bend, and so an `edge`.
+    pub fn add_wormhole(&mut self, path: &Arc<str>, wormhole: Wormhole, edge: Edge) {
+        self.mouths.push((path.clone(), wormhole.mouth.field(edge)));
         self.wormholes.push(wormhole);
     }
 

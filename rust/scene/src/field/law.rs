@@ -127,11 +127,11 @@ impl Field {
             return DVec3::ZERO;
         }
         if !settings.model.has_curve() {
-            return self.inverse().transpose() * settings.gradient(local);
+            return self.inverse().transpose() * settings.gradient(local) * settings.fade_at(local);
         }
         let u = (settings.shape.radius(local) - f64::from(settings.r_inner)) * f64::from(settings.ramp());
         let outward = (point - self.center().as_dvec3()).normalize_or_zero();
-        outward * f64::from(settings.outward_amp()) * settings.curve_at(u.clamp(0.0, 1.0))
+        outward * f64::from(settings.outward_amp()) * settings.curve_at(u.clamp(0.0, 1.0)) * settings.fade_at(local)
     }
 
     /// The whole bend of a ray that is followed forward or backward in time.
@@ -143,6 +143,6 @@ impl Field {
             return DVec3::ZERO;
         }
         let bend = if is_backward { kerr.reversed() } else { kerr }.bend(x, self.to_local(direction) / mass);
-        self.placement.world_from_local().as_daffine3().matrix3 * bend * mass
+        self.placement.world_from_local().as_daffine3().matrix3 * bend * (mass * self.settings.fade_at(x * mass))
     }
 }

@@ -3,6 +3,7 @@
 
 mod bounds;
 mod curve;
+mod edge;
 mod faults;
 mod kerr;
 mod law;
@@ -12,6 +13,7 @@ mod turbulence;
 use std::sync::Arc;
 
 pub use curve::{CurveTable, CurveType};
+pub use edge::Edge;
 use geodesic_blob::Digester;
 use glam::{Affine3A, Vec3};
 pub use kerr::{Kerr, MAX_SPIN, Motion, Orbit};
@@ -70,7 +72,10 @@ pub struct FieldSettings {
     pub shape: ShapeType,
     pub curve: CurveType,
     pub r_inner: f32,
+    /// Infinite for a black hole or a wormhole that has no boundary. In a [`Field`] it is always finite.
     pub r_outer: f32,
+    /// The outer share of `r_outer` over which the bend fades to zero.
+    pub edge_fade: f32,
     /// In radians a metre.
     pub amp: f32,
     /// The curve's `a`, `b` and `c`.
@@ -96,6 +101,7 @@ impl Default for FieldSettings {
             curve: CurveType::Linear,
             r_inner: 0.0,
             r_outer: 5.0,
+            edge_fade: 0.0,
             amp: 0.1,
             coefficients: [1.0, 0.0, 0.0],
             custom_curve: None,
@@ -109,12 +115,6 @@ impl Default for FieldSettings {
 }
 
 impl FieldSettings {
-    /// `r_inner, r_outer, amp, a, b, c`, then two reserved.
-    pub(crate) fn packed(&self) -> [f32; PARAM_COUNT] {
-        let [a, b, c] = self.coefficients;
-        [self.r_inner, self.r_outer, self.amp, a, b, c, 0.0, 0.0]
-    }
-
     /// The radius inside which the field is switched off.
     pub fn hollow_radius(&self) -> Option<f32> {
         let is_hollow = self.model.has_curve() && self.flags & FLAG_HOLLOW != 0;
@@ -164,11 +164,21 @@ pub struct Field {
     pub placement: Placement,
     /// The least and greatest world length of a local metre.
     pub stretch: (f32, f32),
+    /// It has no boundary, and its `r_outer` is only where its bend has become too weak to follow.
+    pub is_unbounded: bool,
 }
 
 impl Field {
     pub fn new(settings: FieldSettings, placement: Placement) -> Self {
-        Self { settings, placement, stretch: placement.stretch() }
+        let (stretch, is_unbounded) = (placement.stretch(), settings.r_outer == f32::INFINITY);
+        let settings = if is_unbounded { settings.with_far_boundary(stretch.1) } else { settings };
+        Self { settings, placement, stretch, is_unbounded }
+    }
+
+    /// `r_inner, r_outer, amp, a, b, c`, then two reserved.
+    pub(crate) fn packed(&self) -> [f32; PARAM_COUNT] {
+        let FieldSettings { r_inner, r_outer, amp, coefficients: [a, b, c], .. } = self.settings;
+        [r_inner, if self.is_unbounded { f32::INFINITY } else { r_outer }, amp, a, b, c, 0.0, 0.0]
     }
 
     pub fn center(&self) -> Vec3 {
@@ -191,12 +201,15 @@ impl Field {
         let settings = &self.settings;
         digester
             .slice(&[settings.model as u32, settings.shape as u32, settings.curve as u32, settings.flags])
-            .floats(&settings.packed())
+            .floats(&self.packed())
             .floats(&[settings.mass])
             .floats(settings.custom_curve.as_ref().map_or(&[][..], |table| table.samples()))
             .floats(&self.placement.world_from_local().to_cols_array());
         if settings.spin != 0.0 {
             digester.floats(&[settings.spin]);
+        }
+        if settings.edge_fade != 0.0 {
+            digester.floats(&[settings.spin, settings.edge_fade]);
         }
         if let Some(grid) = &settings.indices {
             digester.digest(Some(grid.digest()));

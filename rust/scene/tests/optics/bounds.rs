@@ -1,6 +1,6 @@
 //! What is promised as a bound on the bend is one.
 
-use geodesic_scene::field::{Field, FieldSettings, MetricModel, ShapeType};
+use geodesic_scene::field::{Edge, Field, FieldSettings, MetricModel, ShapeType};
 use geodesic_scene::{Aabb3, Chart, Lighting, Placement, SceneSnapshot, SnapshotBuilder, Wormhole};
 use glam::Vec3;
 
@@ -16,7 +16,7 @@ fn add_field(builder: &mut SnapshotBuilder, dice: &mut Dice, model: MetricModel)
     let (outer, transform) = (dice.between(1.0, 6.0), dice.distortion(4.0));
     if model == MetricModel::Mouth {
         let mouth = mouth(dice.one_of(&[Chart::Ellis, Chart::Portal]), dice.between(0.1, 2.0), transform);
-        return builder.add_wormhole(&"Mouth".into(), Wormhole { mouth, exit: None }, outer);
+        return builder.add_wormhole(&"Mouth".into(), Wormhole { mouth, exit: None }, Edge::sharp(outer));
     }
     let mut settings = dice.field_of(model, outer);
     settings.amp *= dice.one_of(&[1.0, -1.0, 12.0]);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use geodesic_scene::field::{Field, FieldSettings, MetricModel, Turbulence};
+use geodesic_scene::field::{Edge, Field, FieldSettings, MetricModel, Turbulence};
 use geodesic_scene::*;
 use glam::{Affine3A, DVec3, UVec3, Vec3};
 
@@ -92,7 +92,7 @@ fn a_wormholes_size_chart_and_exit() {
         (Wormhole { exit: Some((SceneId(0), at(30.0, 2.0))), ..open }, 10.0),
     ];
     assert_distinct(&cases, |(wormhole, outer)| {
-        snapshot(|builder| builder.add_wormhole(&"Mouth".into(), wormhole, outer))
+        snapshot(|builder| builder.add_wormhole(&"Mouth".into(), wormhole, Edge::sharp(outer)))
     });
 }
 

@@ -1,7 +1,7 @@
 //! Each index model's bend is the world gradient of the logarithm of its documented index.
 
 use geodesic_scene::field::MetricModel::{self, *};
-use geodesic_scene::field::{Field, FieldSettings, ShapeType};
+use geodesic_scene::field::{Edge, Field, FieldSettings, ShapeType};
 use geodesic_scene::{Chart, Lighting, Placement, SceneSnapshot, SnapshotBuilder, Wormhole};
 use glam::{DVec3, Vec3};
 
@@ -63,7 +63,11 @@ fn an_ellis_mouth_bends_between_its_throat_and_its_outer_radius_and_a_portal_nev
     for chart in [Chart::Ellis, Chart::Portal].repeat(10) {
         let (b, transform) = (dice.between(1.0, 4.0), dice.distortion(8.0));
         let mut builder = SnapshotBuilder::default();
-        builder.add_wormhole(&"Mouth".into(), Wormhole { mouth: mouth(chart, b / 2.0, transform), exit: None }, 4.0);
+        builder.add_wormhole(
+            &"Mouth".into(),
+            Wormhole { mouth: mouth(chart, b / 2.0, transform), exit: None },
+            Edge::sharp(4.0),
+        );
         let scene = builder.finish(Lighting::default(), Vec3::ZERO);
         let (radius, b) = (|point| transform.as_daffine3().inverse().transform_point3(point).length(), f64::from(b));
         for _ in 0..200 {

@@ -160,7 +160,9 @@ impl Cell {
         let (source, reach) = (&recipe.sources[field], DOMAIN * self.half);
         let settings = &source.settings;
         let is_plain = matches!(source.hazard, Hazard::None | Hazard::Hole(_)) && source.hollow.is_none();
-        if !is_plain || matches!(source.law, Law::Spinning(_) | Law::Mirage) || source.reach < recipe.least_reach {
+        // The box of a uniform grid has no law here.
+        let has_place = !matches!(source.law, Law::Spinning(_) | Law::Mirage | Law::Nothing);
+        if !is_plain || !has_place || source.reach < recipe.least_reach {
             return None;
         }
         let region = Aabb3::around(self.world_center, Vec3::splat(reach));
@@ -189,8 +191,7 @@ impl Cell {
         let mut samples = [nothing; 4];
         for (sample, z) in samples.iter_mut().zip(NODES) {
             let point = V3::splat(simd, self.center).toward(V3 { x, y, z: splat(simd, z) }, splat(simd, reach));
-            let is_inside = source.radius(source.local(point)).simd_le(source.settings.r_outer);
-            *sample = V3::select(is_inside, source.bend(point - V3::splat(simd, source.center), nothing), nothing);
+            *sample = source.bend_if_inside(point);
         }
         samples
     }

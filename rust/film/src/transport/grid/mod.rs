@@ -1,19 +1,23 @@
 //! Where many fields overlap, a grid stands in for most of them.
 //!
+//! A [`UniformGrid`] is tried first. Where that would be too fine, as round black holes, the [`FieldGrid`] serves.
 //! It is an octree whose cells are made by the first ray to need them. Each holds one cubic for the sum of the fields
 //! that are smooth enough there, and lists the rest. A cell depends only on the fields and the tolerance, so no picture
 //! depends on which cells were already made.
 
 mod cell;
+mod uniform;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use cell::Cell;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::SceneSnapshot;
+use geodesic_scene::Aabb3;
+use geodesic_scene::bvh::Tlas;
 use geodesic_scene::field::Field;
 use glam::{Vec3, Vec3A};
+pub use uniform::UniformGrid;
 
 use super::Rays;
 use super::source::Source;
@@ -52,14 +56,14 @@ pub struct FieldGrid {
 
 impl FieldGrid {
     /// Starts again at once if the fields have changed, and otherwise on a cadence.
-    pub fn prepare(&mut self, scene: &SceneSnapshot, tolerance: f32, is_allowed: bool) {
+    pub fn prepare(&mut self, fields: &[Field], tlas: &Tlas, tolerance: f32, is_allowed: bool) {
         self.age += 1;
         let is_current = |(recipe, _): &(Recipe, Cell)| {
             let is_fresh = self.age < CADENCE && recipe.cells.load(Ordering::Relaxed) < MOST_CELLS;
-            is_fresh && recipe.tolerance == tolerance && recipe.fields == scene.fields.rows
+            is_fresh && recipe.tolerance == tolerance && recipe.fields == fields
         };
         if !(is_allowed && self.tree.as_ref().is_some_and(is_current)) {
-            let recipe = is_allowed.then(|| Recipe::new(scene, tolerance)).flatten();
+            let recipe = is_allowed.then(|| Recipe::new(fields, tlas, tolerance)).flatten();
             self.tree = recipe.map(|recipe| (Cell::root(&recipe), recipe)).map(|(root, recipe)| (recipe, root));
             self.age = 0;
         }
@@ -84,15 +88,16 @@ impl FieldGrid {
 
 impl Recipe {
     /// `None` unless many fields overlap.
-    fn new(scene: &SceneSnapshot, tolerance: f32) -> Option<Self> {
-        let rows = &scene.fields.rows;
+    fn new(rows: &[Field], tlas: &Tlas, tolerance: f32) -> Option<Self> {
         if rows.len() < TYPICAL_OVERLAP {
             return None;
         }
         // Round the centres of some fields: how many others act, how near the nearest is, and how large they are.
         let (mut overlaps, mut spacings, mut reaches) = (Vec::new(), Vec::new(), Vec::new());
         for (index, field) in rows.iter().enumerate().step_by(rows.len().div_ceil(16)) {
-            let others: Vec<_> = scene.fields_at(field.center()).into_iter().filter(|&other| other != index).collect();
+            let mut others = Vec::new();
+            tlas.overlapping(&Aabb3::around(field.center(), Vec3::ZERO), |other| others.push(other));
+            others.retain(|&other| other != index && rows[other].acts_at(field.center().as_dvec3()));
             let distances = others.iter().map(|&other| rows[other].center().distance(field.center()));
             overlaps.push(others.len() as f32);
             spacings.push(distances.fold(f32::INFINITY, f32::min));
@@ -101,9 +106,9 @@ impl Recipe {
         if median(overlaps) < TYPICAL_OVERLAP as f32 {
             return None;
         }
-        let (bounds, reach) = (scene.field_tlas().bounds, median(reaches));
+        let (bounds, reach) = (tlas.bounds, median(reaches));
         Some(Self {
-            fields: rows.clone(),
+            fields: rows.to_vec(),
             sources: rows.iter().map(|field| Source::new(field, bounds.center(), tolerance)).collect(),
             origin: bounds.center(),
             tolerance,
@@ -141,7 +146,7 @@ impl Recipe {
     }
 }
 
-fn median(mut values: Vec<f32>) -> f32 {
+pub fn median(mut values: Vec<f32>) -> f32 {
     let middle = values.len() / 2;
     *values.select_nth_unstable_by(middle, f32::total_cmp).1
 }

@@ -6,10 +6,12 @@ use godot::register::info::PropertyInfo;
 
 use super::{CURVES, FieldSource3D, MODELS};
 use crate::bridge::inspector::hide_if;
+use crate::optics::boundary::omit_unset_radius;
 
 impl FieldSource3D {
     pub(super) fn present(&self, property: &mut PropertyInfo) {
         hide_if(property, |name| !self.reads(name));
+        omit_unset_radius(property, self.has_boundary());
         let unit = match (property.property_name.to_string().as_str(), MODELS[self.metric_model as usize]) {
             ("amp", MetricModel::Repel | MetricModel::Attract | MetricModel::Rod) => "rad/m",
             ("curve_a", MetricModel::Mirage) => "m",
@@ -23,7 +25,8 @@ impl FieldSource3D {
         let model = MODELS[self.metric_model as usize];
         let curve = model.has_curve().then_some(CURVES[self.curve_type as usize]);
         match property {
-            "mass" | "spin" => model == BlackHole,
+            "shape_type" | "r_outer" | "edge_fade" => self.has_boundary(),
+            "bounded" | "mass" | "spin" => model == BlackHole,
             "amp" => matches!(model, Repel | Attract | Rod | Mirage | Turbulence),
             "r_inner" | "curve_type" | "mode_flags" => curve.is_some(),
             "curve_a" => {

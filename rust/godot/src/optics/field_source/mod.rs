@@ -13,6 +13,7 @@ use godot::classes::{Curve, Engine, Texture3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
+use super::boundary::RADII;
 use crate::bridge::inspector::relist;
 use crate::bridge::property::{accepts, assign};
 
@@ -41,11 +42,22 @@ pub struct FieldSource3D {
     #[var(set)]
     shape_type: i64,
 
-    /// The radius of the sphere, or half the side of the box.
+    /// The radius of the sphere, or half the side of the box. A black hole has no boundary until this is set.
     #[export(range = (0.001, 100.0, 0.001, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 5.0)]
     r_outer: f64,
+
+    /// Whether a black hole's bend stops at [member r_outer]. Setting that turns this on. The other models always
+    /// have a boundary.
+    #[export]
+    #[var(set)]
+    bounded: bool,
+
+    /// The outer share of [member r_outer] over which the bend fades to zero, so that the field shows no rim.
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[var(set)]
+    edge_fade: f64,
 
     /// A black hole's mass, as a length. Its horizon is at half this radius, and its shadow at 5.2 times.
     #[export(range = (0.0, 10.0, 0.001, or_greater, suffix = "m"))]
@@ -282,7 +294,23 @@ impl FieldSource3D {
 
     #[func]
     fn set_r_outer(&mut self, value: f64) {
-        assign(self, "r_outer", value, 1e-6..=LIMIT, |field| &mut field.r_outer);
+        let was_bounded = self.bounded;
+        self.bounded |= RADII.contains(&value);
+        assign(self, "r_outer", value, RADII, |field| &mut field.r_outer);
+        if self.bounded != was_bounded {
+            relist(self);
+        }
+    }
+
+    #[func]
+    fn set_bounded(&mut self, value: bool) {
+        assign(self, "bounded", value, false..=true, |field| &mut field.bounded);
+        relist(self);
+    }
+
+    #[func]
+    fn set_edge_fade(&mut self, value: f64) {
+        assign(self, "edge_fade", value, 0.0..=1.0, |field| &mut field.edge_fade);
     }
 
     #[func]

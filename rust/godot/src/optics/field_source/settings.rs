@@ -34,7 +34,8 @@ impl FieldSource3D {
             shape: SHAPES[self.shape_type as usize],
             curve: CURVES[self.curve_type as usize],
             r_inner: self.r_inner as f32,
-            r_outer: self.r_outer as f32,
+            r_outer: if self.has_boundary() { self.r_outer as f32 } else { f32::INFINITY },
+            edge_fade: self.edge_fade as f32,
             amp: self.amp as f32,
             coefficients: [self.curve_a as f32, self.curve_b as f32, self.curve_c as f32],
             flags: self.mode_flags as u32,
@@ -42,6 +43,10 @@ impl FieldSource3D {
             spin: self.spin as f32,
             ..FieldSettings::default()
         }
+    }
+
+    pub(super) fn has_boundary(&self) -> bool {
+        self.bounded || MODELS[self.metric_model as usize] != MetricModel::BlackHole
     }
 
     fn eddy_size(&self) -> f64 {

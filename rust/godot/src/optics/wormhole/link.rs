@@ -1,5 +1,6 @@
 //! Where a mouth leads, or why it is closed.
 
+use geodesic_scene::field::Edge;
 use geodesic_scene::{Chart, Mouth, Passage, PlacementError};
 use godot::prelude::*;
 
@@ -10,6 +11,9 @@ use crate::bridge::warnings::Warns;
 
 /// Why nothing goes through, and what to do about it.
 pub type Closed = &'static str;
+
+/// At this many throat radii, the Ellis index is within 1% of 1.
+const STRONG_BEND: f64 = 5.0;
 
 /// An open mouth and its partner, as they are now.
 pub struct Link {
@@ -29,6 +33,15 @@ impl Wormhole3D {
     pub fn mouth(&self) -> Result<Mouth, PlacementError> {
         let placement = placement(self.base().get_global_transform())?;
         Ok(Mouth { placement, throat: self.throat_radius as f32 / 2.0, chart: CHARTS[self.chart as usize] })
+    }
+
+    pub fn edge(&self) -> Edge {
+        Edge { radius: if self.bounded { self.r_outer as f32 } else { f32::INFINITY }, fade: self.edge_fade as f32 }
+    }
+
+    /// How far its bend is strong enough for another mouth's to spoil it.
+    fn strong_radius(&self) -> f32 {
+        (if self.bounded { self.r_outer } else { STRONG_BEND * self.throat_radius }) as f32
     }
 
     pub fn link(&self) -> Result<Link, Closed> {
@@ -67,7 +80,7 @@ impl Warns for Wormhole3D {
     fn warnings(&self) -> PackedStringArray {
         let mut warnings = PackedStringArray::new();
         let is_ellis = CHARTS[self.chart as usize] == Chart::Ellis;
-        if is_ellis && self.r_outer <= self.throat_radius / 2.0 {
+        if is_ellis && self.bounded && self.r_outer <= self.throat_radius / 2.0 {
             warnings.push("r_outer is inside the throat, at half of throat_radius, so nothing bends. Raise r_outer.");
         }
         match self.link() {
@@ -76,8 +89,8 @@ impl Warns for Wormhole3D {
                 warnings.push("other_mouth has another chart, so the way back differs from the way there. Give both the same chart.");
             }
             Ok(link) => {
-                let (Passage { from, to }, reach) = (link.passage, link.exit.bind().r_outer as f32);
-                if is_ellis && from.overlaps(self.r_outer as f32, &to, reach) && !link.changes_world() {
+                let (Passage { from, to }, reach) = (link.passage, link.exit.bind().strong_radius());
+                if is_ellis && from.overlaps(self.strong_radius(), &to, reach) && !link.changes_world() {
                     warnings.push("Its bend overlaps that of other_mouth. They add, as an approximation. Move them apart, or lower r_outer.");
                 }
             }

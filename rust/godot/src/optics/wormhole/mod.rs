@@ -3,13 +3,14 @@
 mod link;
 mod travel;
 
-use geodesic_scene::{Chart, Placement};
+use geodesic_scene::Chart;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 pub use link::Link;
 pub use travel::{first_entered, open_links};
 
+use super::boundary::{RADII, omit_unset_radius};
 use crate::bridge::convert::{daffine, transform};
 use crate::bridge::inspector::{hide_if, relist};
 use crate::bridge::property::{assign, reported};
@@ -18,8 +19,6 @@ use crate::bridge::warnings::Warns;
 
 /// By their numbers in the script API.
 const CHARTS: [Chart; 2] = [Chart::Ellis, Chart::Portal];
-
-const LIMIT: f64 = Placement::LIMIT as f64;
 
 /// One mouth of a wormhole, for light, cameras and characters. It is off while hidden.
 ///
@@ -42,11 +41,21 @@ pub struct Wormhole3D {
     #[init(val = 1.0)]
     throat_radius: f64,
 
-    /// Where the Ellis chart's bend stops.
+    /// Where the Ellis chart's bend stops. It has no boundary until this is set.
     #[export(range = (0.001, 100.0, 0.001, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 10.0)]
-    pub r_outer: f64,
+    r_outer: f64,
+
+    /// Whether the bend stops at [member r_outer]. Setting that turns this on.
+    #[export]
+    #[var(set)]
+    bounded: bool,
+
+    /// The outer share of [member r_outer] over which the bend fades to zero, so that it shows no rim.
+    #[export(range = (0.0, 1.0, 0.001))]
+    #[var(set)]
+    edge_fade: f64,
 
     shown: PackedStringArray,
     base: Base<Node3D>,
@@ -63,7 +72,13 @@ impl INode3D for Wormhole3D {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        hide_if(property, |name| name == "r_outer" && CHARTS[self.chart as usize] == Chart::Portal);
+        let is_portal = CHARTS[self.chart as usize] == Chart::Portal;
+        hide_if(property, |name| match name {
+            "bounded" => is_portal,
+            "r_outer" | "edge_fade" => is_portal || !self.bounded,
+            _ => false,
+        });
+        omit_unset_radius(property, self.bounded);
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -125,11 +140,27 @@ impl Wormhole3D {
 
     #[func]
     fn set_throat_radius(&mut self, value: f64) {
-        assign(self, "throat_radius", value, 1e-6..=LIMIT, |mouth| &mut mouth.throat_radius);
+        assign(self, "throat_radius", value, RADII, |mouth| &mut mouth.throat_radius);
     }
 
     #[func]
     fn set_r_outer(&mut self, value: f64) {
-        assign(self, "r_outer", value, 1e-6..=LIMIT, |mouth| &mut mouth.r_outer);
+        let was_bounded = self.bounded;
+        self.bounded |= RADII.contains(&value);
+        assign(self, "r_outer", value, RADII, |mouth| &mut mouth.r_outer);
+        if self.bounded != was_bounded {
+            relist(self);
+        }
+    }
+
+    #[func]
+    fn set_bounded(&mut self, value: bool) {
+        assign(self, "bounded", value, false..=true, |mouth| &mut mouth.bounded);
+        relist(self);
+    }
+
+    #[func]
+    fn set_edge_fade(&mut self, value: f64) {
+        assign(self, "edge_fade", value, 0.0..=1.0, |mouth| &mut mouth.edge_fade);
     }
 }
