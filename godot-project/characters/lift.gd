@@ -1,6 +1,5 @@
 extends AnimatableBody3D
 ## Rises from where the scene puts it and comes down again, with a wait at each end.
-## `sync_to_physics` is off, so that a character sees each move in the same tick.
 
 @export var rise := 4.8
 @export var travel_seconds := 3.0

@@ -1,5 +1,5 @@
 extends AnimatableBody3D
-## Turns steadily. `sync_to_physics` is off, so that a character sees each move in the same tick.
+## Turns steadily.
 
 ## Radians a second.
 @export var speed := 0.7

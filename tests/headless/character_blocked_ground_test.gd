@@ -121,25 +121,29 @@ func test_told_not_to_stop_at_holes_it_still_stops_at_blocked_cells():
 	_check_stopped(walk(60, AHEAD * 6.0), 4.0)
 
 
-func test_it_crosses_a_hole_on_a_bridge_and_cannot_step_off_its_side():
+func test_it_crosses_a_hole_on_a_bridge_and_can_step_off_its_side():
 	_add_pit()
 	var bridge = add_block(Vector3(-1, -0.3, 3), Vector3(1, 0, 11))
 	await spawn(Vector3(0, 0, 2))
 	check_pace(walk(75, AHEAD * 4.0), AHEAD * 4.0)
 	check_equal(hero.get_floor_collider(), bridge, "the floor")
-	check_grounded(walk(60, Vector3.RIGHT * between(2, 6)))
-	check_between(feet().x, 1.0 - RADIUS, 1.0 + RADIUS, "its place at the side")
-	walk(20, Vector3.LEFT * 3.0)
+	var on_bridge = hero.save_state()
+	check(walk(90, Vector3.RIGHT * between(2, 3)).end().y < -1.0, "a fall from its side")
+	hero.load_state(on_bridge)
 	check_grounded(walk(75, AHEAD * 4.0))
 	check_near(feet().z, 12.0, 0.05, "its place on the far side")
 
 
-func test_it_leaves_the_terrain_on_a_jetty_as_far_as_its_end():
+func test_it_leaves_the_terrain_on_a_jetty_and_jumps_the_gap_at_its_end():
 	add_land()
 	add_block(Vector3(-2, -1, 15), Vector3(2, 0.1, 21))
 	await spawn(Vector3(0, 0, 13))
-	check_grounded(walk(150, AHEAD * between(4, 9)))
-	check_between(feet().z, 21.0 - RADIUS, 21.0 + RADIUS, "its place at the end")
+	var island = add_block(Vector3(-2, -1, 23), Vector3(2, 0.1, 29))
+	await let_engine_see()
+	check_grounded(walk(90, AHEAD * 5.0))
+	hero.jump()
+	check_pace(walk(70, AHEAD * 5.0), AHEAD * 5.0)
+	check_equal(hero.get_floor_collider(), island, "the floor")
 
 
 func test_a_floor_outside_its_mask_does_not_open_a_hole():

@@ -203,3 +203,16 @@ func _walk_at_step(rise, settings):
 	add_block(Vector3(-15, 0, 0), Vector3(15, rise, 15))
 	await spawn(Vector3(0, 0, -1), settings)
 	return walk(100, bearing(between(-30, 30)) * between(1.5, 7))
+
+
+func test_a_step_at_the_top_of_a_slope_is_measured_from_its_foot():
+	var degrees = between(10, 40)
+	var top = 3.0 * tan(deg_to_rad(degrees))
+	add_floor()
+	add_slope(degrees, 3.0)
+	for rise in [between(0.15, 0.28), between(0.37, 0.6)]:
+		var step = add_block(Vector3(-8, 0, 3), Vector3(8, top + rise, 20))
+		await spawn(Vector3(0, 0, -1))
+		check_grounded(walk(120, bearing(between(-30, 30)) * between(3, 6)))
+		check_equal(feet().z > 3.5, rise < 0.3, "whether it is up a step of %s" % rise)
+		step.free()

@@ -63,6 +63,57 @@ func test_a_conveyor_carries_it_on_the_floor_and_through_a_jump():
 	check_pace(trail, flow)
 
 
+func test_a_static_bodys_angular_velocity_carries_and_turns_it():
+	var turn = between(-2, 2)
+	var start = bearing(between(0, 360)) * between(1, 4)
+	var table = add_floor()
+	await spawn(start)
+	var back = hero.global_basis.z
+	table.constant_angular_velocity = Vector3.UP * turn
+	check_near(walk(60).end(), start.rotated(Vector3.UP, turn), slack, "its place")
+	check_near(hero.global_basis.z, back.rotated(Vector3.UP, turn), 0.001, "its facing")
+
+
+func test_a_jump_among_cargo_goes_on_a_fast_deck_as_on_a_still_one():
+	var way = [bearing(between(0, 360)), Vector3.UP, Vector3.DOWN, AHEAD][random.randi() % 4]
+	var trails = []
+	for drift in [Vector3.ZERO, way * between(5, 60)]:
+		var deck = _add_deck()
+		add_block(Vector3(-4, 0, -0.5), Vector3(4, 4, -0.45)).reparent(deck)
+		add_block(Vector3(-1, 0, 0.6), Vector3(1, 0.9, 3)).reparent(deck)
+		await spawn(Vector3.ZERO)
+		var drive = func(time):
+			deck.position = drift * time
+			if is_equal_approx(time, 10 * TICK):
+				hero.jump()
+			hero.move_velocity = site.basis * AHEAD * (2.0 if time > 12.5 * TICK else 0.0)
+		trails.append(await ride(70, deck, drive))
+		deck.free()
+	check_near(trails[0].end().y, 0.9, slack, "the height on the cargo")
+	check_near(trails[1].end(), trails[0].end(), 0.04, "its place on the deck")
+	check_near(trails[1].ticks_in_air, trails[0].ticks_in_air, 1, "the ticks in the air")
+
+
+func test_a_deck_that_is_put_back_does_not_throw_it():
+	var deck = _add_deck()
+	var leap = bearing(between(0, 360)) * between(0.5, 60)
+	var drive = func(time):
+		deck.position = AHEAD * time + (leap if time > 9.5 * TICK else Vector3.ZERO)
+		if is_equal_approx(time, (11 if uses_engine else 10) * TICK):
+			hero.jump()
+	await spawn(Vector3.ZERO)
+	var trail = await ride(85, deck, drive)
+	check_near(trail.travel(), Vector3.ZERO, 0.05, "the slip")
+
+
+func test_a_static_floor_that_is_put_elsewhere_leaves_it_where_it_is():
+	var ground = add_floor()
+	var drive = func(_time): ground.position = Vector3(3, 0, -4)
+	await spawn(Vector3.ZERO)
+	hero.jump()
+	check_near((await ride(70, site, drive)).travel(), Vector3.ZERO, slack, "the travel")
+
+
 func test_it_walks_from_a_conveyor_onto_still_ground_and_stops():
 	var belt = {constant_linear_velocity = site.basis * AHEAD * between(2, 4)}
 	add_block(Vector3(-3, -1, -3), Vector3(3, 0, 0), belt)

@@ -49,7 +49,11 @@ func _build_world():
 	var height = func(x, z): return sin(0.4 * x + phase) * cos(0.3 * z) + between(0, roughness)
 	_terrain = add_land(height, {}, 12)
 	var cells = Vector2i(random.randi_range(5, 60), random.randi_range(5, 60))
-	block_cells(_terrain, cells, func(_column, _row): return random.randf() < 0.08)
+	# A fence, since the edge does not stop one who jumps from a rock.
+	var inside = Rect2i(Vector2i.ZERO, cells).grow(-1)
+	var is_blocked = func(x, z):
+		return random.randf() < 0.08 or not inside.has_point(Vector2i(x, z))
+	block_cells(_terrain, cells, is_blocked)
 	for index in 45:
 		var pose = Transform3D(
 			random_rotation(), _place_on_land(7.5) + Vector3.UP * between(-0.5, 2)

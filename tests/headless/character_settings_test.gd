@@ -216,3 +216,20 @@ func test_the_default_ground_is_at_zero_unless_it_is_turned_off():
 	check_equal(hero.get_floor_collider(), null, "the floor's node")
 	hero.default_ground = false
 	check_falls()
+
+
+func test_the_default_ground_is_not_under_one_who_starts_over_a_level():
+	open_site()
+	var depth = between(2, 9)
+	add_block(Vector3(-2, -1, -2), Vector3(2, 0, 2))
+	add_block(Vector3(-2, -depth - 1, 2), Vector3(2, -depth, 20))
+	for start in [Vector3.ZERO, Vector3(0, -depth, 4), Vector3(0, 3, 4)]:
+		await spawn(start, {default_ground = true})
+		check_touching(walk(180, AHEAD * 3.0).end().y + depth, "the cellar from %s" % start)
+
+
+func test_another_character_beneath_does_not_take_the_default_ground_away():
+	open_site()
+	add_character(Vector3.ZERO, {name = "Below", collision_layer = 1})
+	await spawn(Vector3.UP * 2.0, {default_ground = true})
+	check_touching(walk(120, AHEAD * 3.0).end().y, "the default ground")

@@ -140,6 +140,15 @@ func test_it_stays_in_a_cave_under_the_surface():
 	check_equal(hero.get_floor_collider(), cave, "the floor")
 
 
+func test_it_jumps_a_bottomless_gap_in_a_cave():
+	add_land(func(_x, _z): return 8.0)
+	add_block(Vector3(-2, -1, -3), Vector3(2, 0, 0.5))
+	add_block(Vector3(-2, -1, between(1.5, 3)), Vector3(2, 0, 9))
+	await spawn(Vector3.ZERO)
+	hero.jump()
+	check_near(walk(75, AHEAD * 4.0).end(), AHEAD * 5.0, 0.05, "its place beyond the gap")
+
+
 func test_a_floor_with_no_headroom_under_the_surface_is_no_cave():
 	var terrain = add_land()
 	add_floor()

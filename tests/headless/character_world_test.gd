@@ -58,7 +58,43 @@ func test_a_static_body_underfoot_is_seen_at_once():
 	var ground = add_floor()
 	await spawn(Vector3.ZERO)
 	ground.position = Vector3(0.2, 0.1, 0)
-	check_near(walk(1).end(), ground.position, slack, "its place")
+	check_near(walk(1).end(), Vector3.UP * 0.1, slack, "its place")
+
+
+func test_among_many_bodies_and_controllers_each_sees_what_concerns_it():
+	add_floor()
+	var walkers = []
+	for index in 12:
+		walkers.append(add_character(Vector3(3.0 * index - 18.0, 0, 0)))
+	var walls = range(40).map(func(_index): return add_barrier(3.0, {}, AnimatableBody3D.new()))
+	var check_reach = func(walker, expected):
+		walker.position.z = 0.0
+		walker.move_velocity = AHEAD * 20.0
+		walker.step(1.0)
+		check_near(walker.position.z + RADIUS, expected, slack, "the reach")
+	# A body that moves between two ticks may come from anywhere.
+	for tick in 3:
+		for wall in walls:
+			wall.position = Vector3(0, 500, 0)
+		walls[tick].position = AHEAD * tick
+		walkers.map(check_reach.bind(3.0 + tick))
+	# Within a tick, one that is near is seen wherever it goes.
+	for index in walkers.size():
+		walls[2].position.z = index
+		check_reach.call(walkers[index], 3.0 + index)
+
+
+func test_riders_that_meet_each_other_keep_their_places_on_a_fast_deck():
+	var deck = add_floor({}, AnimatableBody3D.new())
+	var riders = [1, 0, 2].map(func(row): return add_character(AHEAD * row, {collision_layer = 1}))
+	for tick in 100:
+		deck.position.z = 0.5 * tick
+		for rider in riders:
+			if tick == 10:
+				rider.jump()
+			rider.step(TICK)
+	var places = riders.map(func(rider): return rider.position - deck.position)
+	check_all_near(places, [AHEAD, Vector3.ZERO, AHEAD * 2.0], slack, "the places on the deck")
 
 
 func test_every_other_change_is_seen_by_the_next_physics_frame():

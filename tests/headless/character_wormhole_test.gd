@@ -99,6 +99,31 @@ func test_it_falls_through_a_loop_at_no_more_than_its_greatest_speed():
 	check_near(hero.velocity, Vector3.DOWN * 50.0, 0.01, "the velocity")
 
 
+func test_a_fall_into_a_mouth_that_is_set_in_the_floor_keeps_its_speed():
+	await _start(Wormhole3D.CHART_PORTAL, Vector3(0, 0, 9))
+	configure(_near, {position = Vector3.ZERO, throat_radius = 1.9})
+	configure(_far, {position = FAR + Vector3.UP * 300.0, throat_radius = 1.9})
+	var heard = listen([hero.landed, hero.collided])
+	for drop in range(3, 60, 4):
+		for delta in [TICK, 0.25]:
+			configure(hero, {position = Vector3.UP * drop, velocity = Vector3.ZERO})
+			var time = 0.0
+			while hero.position.x < 20.0 and time < 5.0:
+				hero.step(delta)
+				time += delta
+			check_near(hero.velocity, Vector3.DOWN * GRAVITY * time, 0.01, "the velocity")
+	check_equal(heard, [], "the landings")
+
+
+func test_a_run_into_a_mouth_that_is_set_in_a_wall_keeps_its_speed():
+	for speed in [7.0, 19.0, 70.0]:
+		await _start(Wormhole3D.CHART_PORTAL, Vector3(0, 0, 4))
+		add_barrier(0.58)
+		await let_engine_see()
+		_walk_until_through(Vector3.FORWARD * speed)
+		check_near(hero.velocity, Vector3.LEFT * speed, 0.01, "the velocity")
+
+
 func test_knock_back_is_turned_too():
 	await _start(Wormhole3D.CHART_PORTAL, Vector3(0, 0, 2))
 	hero.apply_impulse(Vector3.FORWARD * 8.0)

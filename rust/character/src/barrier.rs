@@ -18,20 +18,25 @@ pub struct Barriers<'a> {
     /// What the queries go back to leaving out, after one about floors.
     pub left_out: LeaveOut,
     radius: f64,
-    stop_at_holes: bool,
+    /// Of the top of the axis above the feet. A surface that is higher is a roof.
+    head: f64,
+    /// Holes and edges stop only one who is on the terrain.
+    pub stop_at_holes: bool,
 }
 
 impl<'a> Barriers<'a> {
     #[inline]
-    pub fn new(land: Land<'a>, radius: f64, stop_at_holes: bool) -> Self {
-        Self { land, left_out: LeaveOut::Nothing, radius, stop_at_holes }
+    pub fn new(land: Land<'a>, capsule: &Capsule, stop_at_holes: bool) -> Self {
+        let (radius, head) = (capsule.radius, capsule.radius + capsule.length);
+        Self { land, left_out: LeaveOut::Nothing, radius, head, stop_at_holes }
     }
 
     /// Whether feet may be here. Scripts see positions as `f32`, so that is what is judged.
     #[inline]
     pub fn allow(&self, queries: &mut impl SpatialQueries, feet: DVec3) -> bool {
         let feet = feet.as_vec3().as_dvec3();
-        let is_over_ground = !self.stop_at_holes || self.land.is_empty() || self.land.has_surface(feet.xz());
+        let is_over_ground =
+            !self.stop_at_holes || self.land.is_empty() || self.land.has_surface_below(feet + DVec3::Y * self.head);
         !self.land.is_blocked(feet) && (is_over_ground || self.has_floor(queries, feet, LeaveOut::Terrain))
     }
 
@@ -39,11 +44,7 @@ impl<'a> Barriers<'a> {
     #[cold]
     pub fn has_floor(&self, queries: &mut impl SpatialQueries, feet: DVec3, left_out: LeaveOut) -> bool {
         queries.leave_out(left_out);
-        let ball = Capsule::ball(feet + DVec3::Y * self.radius, self.radius * 0.5);
-        // A physics engine's long casts are coarse, and most floors are near.
-        let is_found = [4.0 * self.radius, FLOOR_DEPTH]
-            .iter()
-            .any(|&depth| queries.cast_capsule(&ball, DVec3::NEG_Y * depth).is_some());
+        let is_found = has_solid_below(queries, &Capsule::ball(feet + DVec3::Y * self.radius, self.radius * 0.5));
         queries.leave_out(self.left_out);
         is_found
     }
@@ -104,6 +105,11 @@ impl<'a> Barriers<'a> {
         let backed = backed_off(hit, motion, MARGIN);
         if self.allow(queries, from + motion * backed.fraction) { backed } else { hit }
     }
+}
+
+pub fn has_solid_below(queries: &mut impl SpatialQueries, ball: &Capsule) -> bool {
+    // A physics engine's long casts are coarse, and most floors are near.
+    [8.0 * ball.radius, FLOOR_DEPTH].iter().any(|&depth| queries.cast_capsule(ball, DVec3::NEG_Y * depth).is_some())
 }
 
 /// The hit, moved back along the motion until it is `gap` from its plane, but never behind the start.

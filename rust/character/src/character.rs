@@ -1,10 +1,11 @@
 //! All that one character carries from step to step.
 
 use bytemuck::{Pod, Zeroable};
-use geodesic_collision::{Capsule, Key};
+use geodesic_collision::{Capsule, Key, Rider};
 use glam::{DMat3, DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use crate::limits::{MAX_SPEED, is_within_reach};
+use crate::mover::MOVING_STEPS;
 use crate::{BadInput, Number, Settings, check_position, check_velocity};
 
 /// By its bit in saved states.
@@ -20,6 +21,14 @@ pub(crate) enum Flag {
     Settled = 32,
     /// It came under a terrain by a way that was open.
     Sheltered = 64,
+    /// It has looked at what is beneath it since it was placed.
+    KnowsGround = 128,
+    /// The default ground holds it. Before it has looked, only that it may.
+    DefaultGround = 256,
+    /// What it stands on, or last stood or slid on, is a terrain.
+    OnTerrain = 512,
+    /// Its floor's last move was no velocity, unless the next is like it.
+    FloorJumped = 1024,
 }
 
 /// Its bytes are part of a saved state. Vectors of two are on the map: (x, z).
@@ -28,13 +37,13 @@ pub(crate) enum Flag {
 pub struct Character {
     /// Of the feet.
     pub(crate) position: DVec3,
-    /// The key of what it stands on.
+    /// The key of what it stands on. In the air, that of the moving floor that it left, while it is near that.
     pub(crate) floor: u64,
     pub(crate) velocity: Vec3,
     pub(crate) move_velocity: Vec3,
     pub(crate) floor_normal: Vec3,
     pub(crate) wall_normal: Vec3,
-    /// In the air, that which it took from the floor that it left, and which is part of `velocity`.
+    /// In the air, that which it took from the floor that it left, and whose horizontal part is part of `velocity`.
     pub(crate) platform_velocity: Vec3,
     /// Its position in its floor's space.
     pub(crate) anchor: Vec3,
@@ -54,12 +63,16 @@ pub struct Character {
     pub(crate) coyote: f32,
     /// Seconds for which a jump still waits for the floor.
     pub(crate) jump_wait: f32,
-    flags: u64,
+    /// Its anchor's last move over that step's time, whether that was a velocity or a jump in position.
+    pub(crate) anchor_velocity: Vec3,
+    pub(crate) flags: u16,
+    /// For how many more steps its floor counts as one that moves.
+    pub(crate) moving_steps: u16,
 }
 
 impl Default for Character {
     fn default() -> Self {
-        Self { facing: Vec2::NEG_Y, ..Self::zeroed() }
+        Self { facing: Vec2::NEG_Y, flags: Flag::DefaultGround as u16, ..Self::zeroed() }
     }
 }
 
@@ -71,8 +84,7 @@ impl Character {
 
     /// It keeps its velocity, and finds its floor again in the next step.
     pub fn teleport(&mut self, position: Vec3) -> Result<(), BadInput> {
-        self.position = check_position(position)?;
-        self.set(Flag::Settled, false);
+        self.move_to(check_position(position)?);
         Ok(())
     }
 
@@ -89,6 +101,9 @@ impl Character {
         let on_map = |turn: DMat3, vector: Vec2| turned(turn, Vec3::new(vector.x, 0.0, vector.y)).xz();
         self.position = position;
         self.set(Flag::Settled, false);
+        // It may lose the default ground, but gains none. A mouth under a terrain is in a cave.
+        self.set(Flag::KnowsGround, false);
+        self.set(Flag::Sheltered, true);
         let carried = if self.is_on_floor() { Vec2::ZERO } else { self.platform_velocity.xz() };
         let steer = on_map(heading_turn, self.velocity.xz() - self.push - self.slip - carried);
         self.velocity = turned(velocity_turn, self.velocity);
@@ -103,6 +118,14 @@ impl Character {
         Ok(())
     }
 
+    /// A teleport that keeps only the velocity that it wants, its facing, and what it knows of the ground.
+    pub(crate) fn restart_at(&mut self, position: DVec3) {
+        self.move_to(position);
+        let ground = [Flag::KnowsGround, Flag::DefaultGround, Flag::OnTerrain, Flag::Sheltered];
+        let flags = self.flags & ground.into_iter().fold(0, |all, flag| all | flag as u16);
+        *self = Self { position, flags, move_velocity: self.move_velocity, facing: self.facing, ..Self::default() };
+    }
+
     pub fn velocity(&self) -> Vec3 {
         self.velocity
     }
@@ -110,7 +133,8 @@ impl Character {
     /// A new horizontal velocity ends any knock-back.
     pub fn set_velocity(&mut self, velocity: Vec3) -> Result<(), BadInput> {
         if check_velocity(velocity)?.xz() != self.velocity.xz() {
-            (self.push, self.slip, self.platform_velocity) = Default::default();
+            (self.push, self.slip, self.platform_velocity) = (Vec2::ZERO, Vec2::ZERO, self.platform_velocity());
+            self.set(Flag::FloorJumped, false);
         }
         self.velocity = velocity;
         Ok(())
@@ -172,6 +196,18 @@ impl Character {
         self.is_on_floor().then_some(Key(self.floor))
     }
 
+    /// Its floor, or in the air the moving floor that it left.
+    #[inline]
+    pub fn platform(&self) -> Option<Key> {
+        Some(Key(self.floor)).filter(|&key| key != Key::NONE)
+    }
+
+    /// Where its feet were in its platform's space, unless it has been teleported since.
+    #[inline]
+    pub(crate) fn anchor(&self) -> Option<(Key, DVec3)> {
+        self.platform().filter(|_| self.has(Flag::Settled)).map(|key| (key, self.anchor.as_dvec3()))
+    }
+
     /// Zero in the air.
     pub fn floor_normal(&self) -> Vec3 {
         self.floor_normal
@@ -199,21 +235,28 @@ impl Character {
         Capsule::standing(self.position, settings.get(Number::Radius), self.height(settings))
     }
 
+    /// Where others should meet its capsule.
+    pub fn rider(&self, settings: &Settings) -> Rider {
+        let (floor, anchor) = self.anchor().unwrap_or_default();
+        Rider { floor, feet: self.position, anchor, lift: self.height(settings) * 0.5 }
+    }
+
     #[inline]
     pub(crate) fn has(&self, flag: Flag) -> bool {
-        self.flags & flag as u64 != 0
+        self.flags & flag as u16 != 0
     }
 
     #[inline]
     pub(crate) fn set(&mut self, flag: Flag, is_set: bool) {
-        self.flags = self.flags & !(flag as u64) | if is_set { flag as u64 } else { 0 };
+        self.flags = self.flags & !(flag as u16) | if is_set { flag as u16 } else { 0 };
     }
 
     /// The name of the first value that neither a setter nor a step would have left.
     pub(crate) fn fault(&self) -> Option<&'static str> {
         let is_normal = |normal: Vec3| normal.is_normalized();
         let is_floor = |normal: Vec3| is_normal(normal) && normal.y > 0.01;
-        let speeds = [self.velocity, self.platform_velocity, self.push.extend(0.0), self.slip.extend(0.0)];
+        let speeds =
+            [self.velocity, self.platform_velocity, self.anchor_velocity, self.push.extend(0.0), self.slip.extend(0.0)];
         let checks = [
             ("position", is_within_reach(self.position)),
             ("velocity", speeds.into_iter().all(|speed| check_velocity(speed).is_ok())),
@@ -228,7 +271,7 @@ impl Character {
             ("height", self.height == 0.0 || Number::Height.range().contains(&self.height)),
             ("foothold", self.foothold.abs() <= *Number::StepHeight.range().end()),
             ("timer", [self.coyote, self.jump_wait].iter().all(|time| Number::CoyoteTime.range().contains(time))),
-            ("flags", self.flags < 2 * Flag::Sheltered as u64),
+            ("flags", self.flags < 2 * Flag::FloorJumped as u16 && self.moving_steps <= MOVING_STEPS),
         ];
         checks.into_iter().find(|(_, is_sound)| !is_sound).map(|(name, _)| name)
     }

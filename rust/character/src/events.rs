@@ -11,6 +11,16 @@ pub struct Events {
     /// The bodies that stopped some of its motion, each with its first normal.
     pub collisions: ArrayVec<(Key, DVec3), { Self::MOST_COLLISIONS }>,
     pub was_crushed: bool,
+    pub crossing: Option<Crossing>,
+}
+
+/// A step has ended early, in a wormhole's throat. Nothing beyond the throat has stopped the character.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Crossing {
+    /// The straight move of the capsule's middle that entered the throat.
+    pub way: [DVec3; 2],
+    /// The seconds of the step that are left for the other side.
+    pub time_left: f64,
 }
 
 impl Events {

@@ -10,6 +10,7 @@ mod barrier;
 mod character;
 mod crowd;
 mod events;
+mod ground;
 mod limits;
 mod mover;
 mod planes;
@@ -19,8 +20,8 @@ mod tick;
 
 pub use character::Character;
 pub use crowd::Crowd;
-pub use events::{Events, Triggers};
+pub use events::{Crossing, Events, Triggers};
 pub use limits::{BadInput, MAX_MEMBERS, check_position, check_velocity};
 pub use settings::{Number, Settings, Switch};
 pub use state::StateError;
-pub use tick::Tick;
+pub use tick::{Throats, Tick};

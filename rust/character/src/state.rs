@@ -4,9 +4,12 @@
 use bytemuck::{bytes_of, cast_slice, pod_read_unaligned};
 use geodesic_blob::Digest;
 
+use crate::character::Flag;
 use crate::{Character, MAX_MEMBERS, Settings};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+/// A character of version 1 has the fields before `anchor_velocity`, and then its flags as a `u64`.
+const SHARED_WITH_V1: usize = std::mem::offset_of!(Character, anchor_velocity);
 const HEAD: usize = 8 + size_of::<Settings>();
 const CHECK: usize = 8;
 
@@ -46,22 +49,37 @@ impl Format {
     /// Checks the whole of it first, and allocates nothing.
     pub fn read<'a>(&self, bytes: &'a [u8]) -> Result<(Settings, impl Iterator<Item = Character> + 'a), StateError> {
         let rest = bytes.strip_prefix(&self.magic).ok_or(StateError::Foreign(self.owner))?;
-        match u32::from_le_bytes(*rest.first_chunk().ok_or(StateError::Damaged)?) {
-            VERSION => {}
-            other => return Err(StateError::Version(other)),
-        }
+        let (size, read): (usize, fn(&[u8]) -> Character) =
+            match u32::from_le_bytes(*rest.first_chunk().ok_or(StateError::Damaged)?) {
+                1 => (SHARED_WITH_V1 + size_of::<u64>(), from_v1),
+                VERSION => (size_of::<Character>(), pod_read_unaligned),
+                other => return Err(StateError::Version(other)),
+            };
         let (content, check) = bytes.split_last_chunk::<CHECK>().ok_or(StateError::Damaged)?;
         let (head, members) = content.split_at_checked(HEAD).ok_or(StateError::Damaged)?;
-        let members = members.chunks_exact(size_of::<Character>());
+        let members = members.chunks_exact(size);
         if !members.remainder().is_empty() || !self.members.contains(&members.len()) || *check != check_of(content) {
             return Err(StateError::Damaged);
         }
-        let (settings, members) = (pod_read_unaligned::<Settings>(&head[8..]), members.map(pod_read_unaligned));
+        let (settings, members) = (pod_read_unaligned::<Settings>(&head[8..]), members.map(read));
         match settings.fault().or_else(|| members.clone().find_map(|member: Character| member.fault())) {
             Some(name) => Err(StateError::Value(name)),
             None => Ok((settings, members)),
         }
     }
+}
+
+/// It looks at the ground in its next step, as if it had been placed where it is.
+fn from_v1(bytes: &[u8]) -> Character {
+    let (shared, flags) = bytes.split_at(SHARED_WITH_V1);
+    let mut character = Character::default();
+    bytemuck::bytes_of_mut(&mut character)[..SHARED_WITH_V1].copy_from_slice(shared);
+    // Flags that version 1 did not have stay out of range.
+    let flags: u64 = pod_read_unaligned(flags);
+    character.flags = if flags < 2 * Flag::Sheltered as u64 { flags as u16 } else { u16::MAX };
+    character.set(Flag::DefaultGround, character.position.y > -0.01 || !character.has(Flag::Settled));
+    character.anchor_velocity = character.platform_velocity();
+    character
 }
 
 fn check_of(content: &[u8]) -> [u8; CHECK] {

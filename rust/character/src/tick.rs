@@ -2,13 +2,16 @@
 
 use std::f64::consts::PI;
 
-use geodesic_collision::{Capsule, Hit, Land, SpatialQueries};
+use geodesic_collision::{Bounds, Capsule, Hit, Land, SpatialQueries};
 use glam::{DVec2, DVec3};
 
 use crate::barrier::Barriers;
 use crate::limits::MAX_DELTA;
 use crate::mover::Mover;
-use crate::{BadInput, Character, Events, Number, Settings, Switch, Triggers};
+use crate::{BadInput, Character, Events, Number, Settings, Triggers};
+
+/// Says whether a straight move of a capsule's middle enters a wormhole's throat.
+pub type Throats<'a> = &'a dyn Fn(DVec3, DVec3) -> bool;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tick {
@@ -32,6 +35,13 @@ impl Tick {
         Ok(Self { settings: *settings, delta, least_up, turn: DVec2::new(cosine, sine) })
     }
 
+    /// About where a character's step will take its capsule.
+    pub fn region(&self, character: &Character) -> Bounds {
+        let fastest = character.velocity.abs() + character.platform_velocity.abs();
+        let speed = f64::from(fastest.max_element()) + character.wish(&self.settings).length();
+        character.capsule(&self.settings).bounds().expand(speed * self.delta)
+    }
+
     /// Whether no time passes. Velocities are moves over times, which must not overflow.
     pub fn is_empty(&self) -> bool {
         self.delta < 1e-9
@@ -42,13 +52,15 @@ impl Tick {
         character: &mut Character,
         queries: &mut impl SpatialQueries,
         land: Land<'_>,
+        throats: Option<Throats<'_>>,
         triggers: &mut Triggers,
     ) -> Events {
         triggers.begin_step();
         if self.is_empty() {
             return Events::default();
         }
-        Mover::new(self, character, queries, land).step(&[], |queries, capsule| triggers.look(queries, capsule))
+        Mover::new(self, character, queries, land, throats)
+            .step(&[], |queries, capsule| triggers.look(queries, capsule))
     }
 }
 
@@ -64,6 +76,12 @@ impl Character {
     ) -> Option<Hit> {
         let capsule = Capsule::standing(from, settings.get(Number::Radius), self.height(settings));
         let solid = queries.cast_capsule(&capsule, motion);
-        Barriers::new(land, capsule.radius, settings.is_on(Switch::StopAtHoles)).before(solid, queries, from, motion)
+        // Holes and edges count if they would stop it there.
+        let mut there = *self;
+        if !land.is_empty() {
+            there.move_to(from);
+            there.find_ground(settings, queries, land);
+        }
+        Barriers::new(land, &capsule, there.stops_at_holes(settings)).before(solid, queries, from, motion)
     }
 }

@@ -14,7 +14,7 @@ use playground::*;
 use scenery::{TERRAIN, key_of};
 
 /// It changes with any change to how characters move, and then replays and peers of the last release no longer agree.
-const PINNED: &str = "b80eec46d2dd45a116999392d833dbe0e6186e1e613e0ec00caa77e974bd9138";
+const PINNED: &str = "f5f6e9ac304e0d2dc0b5ae369f04588fc5e0f866f4227b99318fd75fb78cd9a2";
 
 /// What a run met, and the hash of all its states.
 #[derive(Default)]

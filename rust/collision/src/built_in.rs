@@ -9,7 +9,7 @@ use crate::nearby::{MayCut, SolidAt};
 use crate::piece::{Inside, Piece};
 use crate::shape::Placed;
 use crate::world::Part;
-use crate::{Bounds, Capsule, Contact, Hit, Key, Land, LeaveOut, Nearby, Platform, Role, SpatialQueries};
+use crate::{Bounds, Capsule, Contact, Hit, Key, Land, LeaveOut, Mobility, Nearby, Platform, Role, SpatialQueries};
 
 /// A ray is a ball this small, which no crack between triangles lets through.
 const RAY_RADIUS: f64 = 1e-5;
@@ -34,7 +34,7 @@ pub struct Filter {
 impl Filter {
     #[inline]
     fn meets(&self, part: &Part, left_out: LeaveOut) -> bool {
-        part.layer & self.mask != 0 && part.body != self.own && left_out != LeaveOut::Body(part.body)
+        part.layer & self.mask != 0 && part.body != self.own && !left_out.covers(part.body, part.mobility)
     }
 }
 
@@ -71,7 +71,7 @@ impl<'a> BuiltIn<'a> {
         let Self { land, filter, left_out, pitch, ref mut nearby } = *self;
         nearby.clear();
         if left_out != LeaveOut::Terrain {
-            nearby.add_land(land, region, pitch, cut)?;
+            nearby.add_land(land, left_out, region, pitch, cut)?;
             if filter.default_ground && land.is_empty() {
                 nearby.solids.push(SolidAt::DefaultGround);
             }
@@ -148,6 +148,13 @@ impl SpatialQueries for BuiltIn<'_> {
         self.nearby.clear();
     }
 
+    #[inline]
+    fn use_default_ground(&mut self, is_used: bool) {
+        if std::mem::replace(&mut self.filter.default_ground, is_used) != is_used {
+            self.nearby.clear();
+        }
+    }
+
     fn cast_capsule(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
         self.along(&Cast { capsule: *capsule, motion, inside: Inside::Stops }, (0.0, 1.0))
     }
@@ -213,5 +220,10 @@ impl SpatialQueries for BuiltIn<'_> {
     #[inline]
     fn platform(&mut self, body: Key) -> Option<Platform> {
         self.land.world.platform(body)
+    }
+
+    #[inline]
+    fn mobility(&self, body: Key) -> Mobility {
+        self.land.world.mobility(body)
     }
 }

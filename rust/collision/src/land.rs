@@ -81,6 +81,10 @@ impl Terrain {
         Self { key, ..self }
     }
 
+    pub(crate) fn may_block(&self) -> bool {
+        self.blocked.is_some() || self.overrides.walkable
+    }
+
     pub(crate) fn has_script(&self) -> bool {
         self.overrides != Overrides::default()
     }
@@ -108,14 +112,15 @@ impl<'a> Land<'a> {
         self.world.terrains.is_empty()
     }
 
+    #[inline]
     pub fn is_terrain(&self, key: Key) -> bool {
         self.world.is_terrain(key)
     }
 
-    /// Whether a place is on a terrain, and not over one of its holes.
+    /// Whether a point is over a terrain, and not over one of its holes.
     #[inline]
-    pub fn has_surface(&self, place: DVec2) -> bool {
-        self.world.terrains.iter().any(|terrain| !self.height(terrain, place).is_nan())
+    pub fn has_surface_below(&self, point: DVec3) -> bool {
+        self.world.terrains.iter().any(|terrain| self.height(terrain, point.xz()) <= point.y)
     }
 
     /// The height of the lowest surface that is above a point.
@@ -126,8 +131,12 @@ impl<'a> Land<'a> {
     }
 
     /// Whether a point is in a blocked cell, or where a script forbids it. A hole is not blocked.
-    #[inline]
+    #[inline(always)]
     pub fn is_blocked(&self, point: DVec3) -> bool {
+        self.world.has_blocked_ground && self.is_blocked_by_any(point)
+    }
+
+    fn is_blocked_by_any(&self, point: DVec3) -> bool {
         let place = point.xz();
         self.world.terrains.iter().any(|terrain| match self.script.filter(|_| terrain.overrides.walkable) {
             Some(script) => {
@@ -140,8 +149,12 @@ impl<'a> Land<'a> {
     }
 
     /// Where a point that keeps `margin` from blocked cells first meets one.
-    #[inline]
+    #[inline(always)]
     pub fn cast_at_blocked_cells(&self, from: DVec3, motion: DVec3, margin: f64) -> Option<Hit> {
+        if self.world.has_blocked_ground { self.first_blocked_cell(from, motion, margin) } else { None }
+    }
+
+    fn first_blocked_cell(&self, from: DVec3, motion: DVec3, margin: f64) -> Option<Hit> {
         let hits = self.world.terrains.iter().filter_map(|terrain| {
             let (fraction, normal) = terrain.blocked.as_ref()?.sweep(from.xz(), motion.xz(), margin)?;
             Some(Hit { fraction, normal: at_height(normal, 0.0), point: from + motion * fraction, body: terrain.key })

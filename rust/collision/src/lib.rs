@@ -17,6 +17,7 @@ mod mesh;
 mod nearby;
 mod piece;
 mod queries;
+mod riders;
 mod shape;
 mod tree;
 mod world;
@@ -26,7 +27,8 @@ pub use built_in::{BuiltIn, Filter};
 pub use capsule::Capsule;
 pub use land::{Land, Overrides, Script, Terrain};
 pub use nearby::Nearby;
-pub use queries::{Contact, Hit, Key, LeaveOut, Platform, SpatialQueries};
+pub use queries::{Belt, Contact, Hit, Key, LeaveOut, Mobility, Platform, SpatialQueries};
+pub use riders::Rider;
 pub use shape::{Shape, ShapeError};
 pub use world::{Role, World};
 

@@ -8,7 +8,7 @@ use crate::land::Surface;
 use crate::piece::{Solid, Triangle};
 use crate::shape::Placed;
 use crate::world::Part;
-use crate::{Bounds, Capsule, Key, Land, Terrain, World, at_height};
+use crate::{Bounds, Capsule, Key, Land, LeaveOut, Terrain, World, at_height};
 
 /// The most pieces that a long cast takes before it would rather be cut in two.
 const FEW_PIECES: usize = 96;
@@ -112,8 +112,17 @@ impl Nearby {
 
     /// `pitch` is how far apart a surface that has no triangles is sampled.
     #[inline]
-    pub(crate) fn add_land(&mut self, land: Land<'_>, region: &Bounds, pitch: f64, cut: MayCut) -> Result<(), Crowded> {
-        for (index, terrain) in land.world.terrains.iter().enumerate().filter(|(_, it)| it.bounds.overlaps(region)) {
+    pub(crate) fn add_land(
+        &mut self,
+        land: Land<'_>,
+        left_out: LeaveOut,
+        region: &Bounds,
+        pitch: f64,
+        cut: MayCut,
+    ) -> Result<(), Crowded> {
+        let floor = left_out.body();
+        let is_met = |it: &Terrain| it.bounds.overlaps(region) && Some(it.key) != floor;
+        for (index, terrain) in land.world.terrains.iter().enumerate().filter(|(_, it)| is_met(it)) {
             match &terrain.surface {
                 Surface::Triangles(field) => {
                     field.cells(region, cut.for_pieces, |cell| self.add_cell(cell, terrain.key))?;

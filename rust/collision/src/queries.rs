@@ -32,20 +32,37 @@ pub struct Contact {
     pub body: Key,
 }
 
+/// The velocity of a body's surface while the body itself stays in place, as of a conveyor belt or a turntable.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Belt {
+    pub linear: DVec3,
+    /// About the body's origin, in world axes.
+    pub angular: DVec3,
+}
+
+/// What kind of motion a body is made for. It says nothing of whether the body is moving now.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mobility {
+    #[default]
+    Static,
+    Movable,
+    /// The capsules of a controller or a crowd.
+    Character,
+}
+
 /// A body, as something to ride on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Platform {
     pub world_from_local: DAffine3,
     pub local_from_world: DAffine3,
-    /// The velocity of its surface, as of a conveyor belt.
-    pub belt: DVec3,
+    pub belt: Belt,
 }
 
 impl Platform {
     /// `None` for a transform that is not finite or has no volume.
-    pub fn new(world_from_local: DAffine3, belt: DVec3) -> Option<Self> {
+    pub fn new(world_from_local: DAffine3, belt: Belt) -> Option<Self> {
         let local_from_world = world_from_local.inverse();
-        let belt = if belt.is_finite() { belt } else { DVec3::ZERO };
+        let belt = if belt.linear.is_finite() && belt.angular.is_finite() { belt } else { Belt::default() };
         (world_from_local.is_finite() && local_from_world.is_finite()).then_some(Self {
             world_from_local,
             local_from_world,
@@ -60,6 +77,27 @@ pub enum LeaveOut {
     Nothing,
     Terrain,
     Body(Key),
+    /// This body, and every one that is not static.
+    MovableAnd(Key),
+    Characters,
+}
+
+impl LeaveOut {
+    /// The body that it names.
+    #[inline]
+    pub fn body(self) -> Option<Key> {
+        if let Self::Body(key) | Self::MovableAnd(key) = self { Some(key) } else { None }
+    }
+
+    #[inline]
+    pub fn covers(self, body: Key, mobility: Mobility) -> bool {
+        match self {
+            Self::Nothing | Self::Terrain => false,
+            Self::Body(key) => key == body,
+            Self::MovableAnd(key) => key == body || mobility != Mobility::Static,
+            Self::Characters => mobility == Mobility::Character,
+        }
+    }
 }
 
 /// A back end. Its solids are bodies and the surfaces of terrain.
@@ -75,6 +113,9 @@ pub trait SpatialQueries {
 
     /// Applies to every query until it is called again.
     fn leave_out(&mut self, what: LeaveOut);
+
+    /// Whether there is ground below Y = 0 in a world with no terrain. Applies until it is called again.
+    fn use_default_ground(&mut self, is_used: bool);
 
     /// The first solid in the way. One that the capsule overlaps already stops only a motion further into it.
     fn cast_capsule(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit>;
@@ -94,4 +135,7 @@ pub trait SpatialQueries {
 
     /// `None` for a body that is gone.
     fn platform(&mut self, body: Key) -> Option<Platform>;
+
+    /// Static for a body that is gone.
+    fn mobility(&self, body: Key) -> Mobility;
 }

@@ -1,14 +1,16 @@
 //! The bodies, areas and terrains of one world.
 
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
+use crate::riders::Riders;
 use crate::shape::Placed;
 use crate::tree::{Leaf, Tree};
-use crate::{Bounds, Key, Platform, Shape, ShapeError, Terrain};
+use crate::{Belt, Bounds, Key, Mobility, Platform, Rider, Shape, ShapeError, Terrain};
 
 /// The room that a part which has moved is given in the tree, so that its next moves change nothing there.
 const LEEWAY: f64 = 0.5;
@@ -21,6 +23,7 @@ pub enum Role {
 
 struct Body {
     role: Role,
+    mobility: Mobility,
     layer: u32,
     transform: DAffine3,
     platform: Option<Platform>,
@@ -31,6 +34,7 @@ struct Body {
 /// One of a body's shapes.
 pub(crate) struct Part {
     pub body: Key,
+    pub mobility: Mobility,
     pub layer: u32,
     /// `None` while there is nothing to touch.
     pub placed: Option<Placed>,
@@ -54,17 +58,20 @@ pub struct World {
     pub(crate) parts: Slab<Part>,
     /// By [`Role`].
     indices: [Index; 2],
+    riders: Riders,
     /// In order of their keys.
     pub(crate) terrains: Vec<Terrain>,
+    /// Whether any of them has blocked cells, or a script that says where one may walk.
+    pub(crate) has_blocked_ground: bool,
 }
 
 impl World {
     /// It starts at the origin, on no layer and with no shapes. It replaces any body that had the key.
-    pub fn add_body(&mut self, key: Key, role: Role) {
+    pub fn add_body(&mut self, key: Key, role: Role, mobility: Mobility) {
         self.remove(key);
         let (transform, parts) = (DAffine3::IDENTITY, BTreeMap::new());
-        self.bodies
-            .insert(key, Body { role, layer: 0, transform, platform: Platform::new(transform, DVec3::ZERO), parts });
+        let platform = Platform::new(transform, Belt::default());
+        self.bodies.insert(key, Body { role, mobility, layer: 0, transform, platform, parts });
     }
 
     /// Takes out a body, and the terrain that has its key.
@@ -72,6 +79,7 @@ impl World {
         self.set_terrain(key, None);
         let Some(body) = self.bodies.remove(&key) else { return };
         for slot in body.parts.into_values() {
+            self.riders.set(slot, None);
             self.indices[body.role as usize].forget(slot, &mut self.parts.remove(slot));
         }
     }
@@ -82,13 +90,20 @@ impl World {
         body.parts.values().for_each(|&slot| self.parts[slot].layer = layer);
     }
 
-    /// `belt` is the velocity of its surface. Shapes that cannot be put there are left out until it moves again.
-    pub fn place_body(&mut self, key: Key, transform: DAffine3, belt: DVec3) -> Result<(), ShapeError> {
+    /// Shapes that cannot be put there are left out until it moves again.
+    pub fn place_body(&mut self, key: Key, transform: DAffine3, belt: Belt) -> Result<(), ShapeError> {
         let Some(body) = self.bodies.get_mut(&key) else { return Ok(()) };
         (body.transform, body.platform) = (transform, Platform::new(transform, belt));
         let mut result = Ok(());
         for &slot in body.parts.values() {
             result = result.and(self.indices[body.role as usize].place(slot, &mut self.parts[slot], transform));
+        }
+        if let Some(floor) = &body.platform {
+            for (slot, rider) in self.riders.on(key) {
+                let part = &mut self.parts[slot];
+                part.body_from_shape.translation = rider.center_on(floor);
+                self.indices[Role::Solid as usize].place(slot, part, DAffine3::IDENTITY).ok();
+            }
         }
         result
     }
@@ -97,18 +112,41 @@ impl World {
     pub fn set_part(&mut self, key: Key, id: u64, shape: &Shape, body_from_shape: DAffine3) -> Result<(), ShapeError> {
         let Some(body) = self.bodies.get_mut(&key) else { return Ok(()) };
         let slot = *body.parts.entry(id).or_insert_with(|| {
-            let (layer, bounds, shape) = (body.layer, Bounds::EMPTY, Shape::NOTHING);
-            self.parts.insert(Part { body: key, layer, placed: None, bounds, shape, body_from_shape, leaf: None })
+            let (mobility, layer, bounds, shape) = (body.mobility, body.layer, Bounds::EMPTY, Shape::NOTHING);
+            self.parts.insert(Part {
+                body: key,
+                mobility,
+                layer,
+                placed: None,
+                bounds,
+                shape,
+                body_from_shape,
+                leaf: None,
+            })
         });
         let part = &mut self.parts[slot];
         (part.shape, part.body_from_shape) = (shape.clone(), body_from_shape);
         self.indices[body.role as usize].place(slot, part, body.transform)
     }
 
+    /// [`Self::set_part`] for a character's capsule, whose body is a solid at the origin. On a movable floor it goes
+    /// with that until it is set again.
+    pub fn set_rider(&mut self, key: Key, id: u64, shape: &Shape, rider: Rider) -> Result<(), ShapeError> {
+        let floor = self.bodies.get(&rider.floor).filter(|floor| floor.mobility == Mobility::Movable);
+        let (is_riding, platform) = (floor.is_some(), floor.and_then(|floor| floor.platform));
+        let center = platform.map_or(rider.feet + DVec3::Y * rider.lift, |floor| rider.center_on(&floor));
+        let result = self.set_part(key, id, shape, DAffine3::from_translation(center));
+        if let Some(&slot) = self.bodies.get(&key).and_then(|body| body.parts.get(&id)) {
+            self.riders.set(slot, is_riding.then_some(rider));
+        }
+        result
+    }
+
     pub fn remove_part(&mut self, key: Key, id: u64) {
         if let Some(body) = self.bodies.get_mut(&key)
             && let Some(slot) = body.parts.remove(&id)
         {
+            self.riders.set(slot, None);
             self.indices[body.role as usize].forget(slot, &mut self.parts.remove(slot));
         }
     }
@@ -118,8 +156,12 @@ impl World {
         let found = self.terrains.binary_search_by_key(&key, |terrain| terrain.key);
         let (start, end) = found.map_or_else(|at| (at, at), |at| (at, at + 1));
         self.terrains.splice(start..end, terrain.map(|terrain| terrain.with_key(key)));
+        if found.is_ok() || self.is_terrain(key) {
+            self.has_blocked_ground = self.terrains.iter().any(Terrain::may_block);
+        }
     }
 
+    #[inline]
     pub fn is_terrain(&self, key: Key) -> bool {
         self.terrains.binary_search_by_key(&key, |terrain| terrain.key).is_ok()
     }
@@ -132,6 +174,23 @@ impl World {
     #[inline]
     pub fn platform(&self, key: Key) -> Option<Platform> {
         self.bodies.get(&key)?.platform
+    }
+
+    #[inline]
+    pub fn mobility(&self, key: Key) -> Mobility {
+        self.bodies.get(&key).map(|body| body.mobility).unwrap_or_default()
+    }
+
+    /// Visits the bodies and areas on some layers, once for each of their shapes whose bounds overlap a region.
+    pub fn bodies_in(&self, region: &Bounds, mask: u32, mut visit: impl FnMut(Key)) {
+        for role in [Role::Solid, Role::Trigger] {
+            let Ok(()) = self.parts_in(role, region, |_, part| {
+                if part.layer & mask != 0 {
+                    visit(part.body);
+                }
+                Ok::<_, Infallible>(())
+            });
+        }
     }
 
     /// Visits the parts whose own bounds overlap a region, with their numbers, until `visit` fails.

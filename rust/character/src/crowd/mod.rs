@@ -46,9 +46,7 @@ impl Crowd {
         self.members.resize(positions.len(), Character::default());
         for (member, &position) in self.members.iter_mut().zip(positions) {
             if member.position.as_vec3() != position {
-                let Character { move_velocity, facing, .. } = *member;
-                *member = Character::default();
-                (member.position, member.move_velocity, member.facing) = (position.as_dvec3(), move_velocity, facing);
+                member.restart_at(position.as_dvec3());
             }
         }
         Ok(())
@@ -118,7 +116,7 @@ impl Task<'_> {
         for (member, index) in members.iter_mut().zip(first..) {
             let demands = self.neighbours.map(|all| all.demands_on(index, member, self.tick)).unwrap_or_default();
             let mut queries = BuiltIn::new(land, filter, &mut room);
-            Mover::new(self.tick, member, &mut queries, land).step(&demands, |_, _| ());
+            Mover::new(self.tick, member, &mut queries, land, None).step(&demands, |_, _| ());
         }
     }
 }

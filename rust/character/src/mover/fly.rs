@@ -31,7 +31,8 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         let (mut left, mut nudge, mut judged) = (1.0, DVec3::ZERO, 0);
         for slide in 0..=MOST_SLIDES {
             if self.rise <= 0.0 && hits[judged..].iter().any(|hit| self.land_on(hit)) {
-                self.events.landed = Some((-(self.rise + (first - self.rise) * left)).max(0.0));
+                let rise = self.rise + (first - self.rise) * left;
+                self.events.landed = Some((-self.land_in_frame(rise)).max(0.0));
                 break;
             } else if slide == MOST_SLIDES {
                 break;
@@ -41,8 +42,7 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
             let both: Normals = walls.into_iter().chain(true_normals.iter().copied()).collect();
             let path = (clip(at_height(self.steer, 0.0), &both) + clip(flight, &true_normals)) * (time * left) + nudge;
             let hit = self.sweep(self.feet, path);
-            self.feet += path * hit.map_or(1.0, |hit| hit.fraction);
-            let Some(hit) = hit else { break };
+            let Some(hit) = self.advance(path, hit) else { break };
             left *= 1.0 - hit.fraction;
             nudge = self.nudge(hit.normal, true_normals.into_iter());
             hits.push(hit);
@@ -92,12 +92,20 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         let hits: Hits = hits.iter().filter(is_obstacle).copied().collect();
         let is_sliding = hits.iter().any(|hit| hit.normal.y > UPRIGHT && !self.is_walkable(hit.normal));
         self.character.set(Flag::OnSteep, is_sliding);
+        if self.floor.is_none()
+            && hits.iter().any(|hit| hit.normal.y > UPRIGHT && self.barriers.land.is_terrain(hit.body))
+        {
+            self.set_on_terrain(true);
+        }
         if !hits.is_empty() {
+            let shift = self.frame_velocity_against(&hits);
+            (self.carried, self.rise) = (self.carried + shift.xz(), self.rise + shift.y);
             let flight = clip(at_height(self.push + self.slip + self.carried, self.rise), &normals(&hits));
             let walls = self.walls(&hits);
             [self.steer, self.push, self.carried] =
                 [self.steer, self.push, self.carried].map(|it| clip_level(it, &walls));
-            (self.slip, self.rise) = (flight.xz() - self.push - self.carried, flight.y);
+            (self.slip, self.rise) = (flight.xz() - self.push - self.carried, flight.y - shift.y);
+            self.carried -= shift.xz();
             hits.iter().for_each(|hit| self.bump(hit));
         }
         if !is_sliding {

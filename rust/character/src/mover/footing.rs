@@ -14,6 +14,9 @@ use crate::planes::{MAX_PLANES, clip};
 /// How far beyond an edge its tread is looked for, in metres. The further ones pass a bevel, a log or a rail.
 const PROBES: [f64; 3] = [0.02, 0.1, 0.25];
 
+/// How far the ground at the foot of a step may be above the plane of the slope that leads to it, in metres.
+const BEND: f64 = 0.05;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Floor {
     pub normal: DVec3,
@@ -87,6 +90,25 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         None
     }
 
+    /// The same for one who walks on a slope. Uphill, a step is measured from the ground at its foot, which is higher
+    /// than the ground that the capsule touches.
+    pub(super) fn tread_above_slope(&mut self, hit: &Hit, slope: DVec3, level: f64) -> Option<Floor> {
+        let plain = self.tread(self.feet, hit, level);
+        let touch = self.capsule(self.feet).low - slope * (self.shape.radius + self.skin);
+        let slope_at_step = height_on_plane(touch, slope, hit.point.xz()) + BEND;
+        if plain.is_some() || slope.xz().dot(hit.normal.xz()) < 0.01 || slope_at_step <= level {
+            return plain;
+        }
+        // The quicker test comes first: most obstacles are too high even from the highest foot that they could have.
+        self.tread(self.feet, hit, slope_at_step)?;
+        let before = hit.point.xz() + hit.normal.xz().try_normalize()? * PROBES[0];
+        let drop = DVec3::NEG_Y * (slope_at_step - level);
+        let foot =
+            self.queries.cast_ray(at_height(before, slope_at_step), drop).filter(|it| self.is_walkable(it.normal))?;
+        // The tread may rise as the slope does, and is probed a little beyond its edge.
+        self.tread(self.feet, hit, height_on_plane(foot.point, foot.normal, 2.0 * hit.point.xz() - before))
+    }
+
     /// Of a contact. The capsule's side touches at its lowest.
     pub(super) fn height_of(&self, feet: DVec3, hit: &Hit) -> f64 {
         hit.point.y.min(self.capsule(feet).low.y)
@@ -110,4 +132,8 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         let flattest = contacts.iter().min_by(|a, b| b.normal.y.total_cmp(&a.normal.y))?;
         Some(Floor { normal, level: feet.y, body: flattest.body })
     }
+}
+
+fn height_on_plane(point: DVec3, normal: DVec3, place: DVec2) -> f64 {
+    point.y - normal.xz().dot(place - point.xz()) / normal.y
 }

@@ -2,6 +2,7 @@
 
 mod fly;
 mod footing;
+mod frame;
 mod ride;
 mod settle;
 mod steer;
@@ -9,14 +10,16 @@ mod walk;
 
 use arrayvec::ArrayVec;
 use footing::Floor;
-use geodesic_collision::{Capsule, Contact, Hit, Key, Land, SpatialQueries, at_height};
+use frame::Frame;
+use geodesic_collision::{Capsule, Contact, Hit, Land, SpatialQueries, at_height};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
+pub(crate) use ride::MOVING_STEPS;
 
 use crate::barrier::{Barriers, backed_off};
 use crate::character::Flag;
 use crate::limits::{MAX_REACH, MAX_SPEED};
 use crate::planes::{MAX_PLANES, Plane, clip};
-use crate::{Character, Events, Number, Switch, Tick};
+use crate::{Character, Crossing, Events, Number, Throats, Tick};
 
 /// A step is cut into strides of at most this many seconds, and about a radius.
 const LONGEST_STRIDE: f64 = 0.05;
@@ -36,6 +39,7 @@ pub struct Mover<'a, Q> {
     character: &'a mut Character,
     queries: &'a mut Q,
     barriers: Barriers<'a>,
+    throats: Option<Throats<'a>>,
     events: Events,
     /// How far it rests from solids. Sweeps find what comes within half of that, so a floor or wall that it rests on
     /// is not in the way of a move along it, and nor is the seam between two.
@@ -46,7 +50,8 @@ pub struct Mover<'a, Q> {
     floor: Option<Floor>,
     /// The horizontal velocity wanted.
     wish: DVec2,
-    // The velocity, in the parts that behave differently.
+    frame: Frame,
+    // The velocity relative to `frame`, in the parts that behave differently.
     steer: DVec2,
     push: DVec2,
     slip: DVec2,
@@ -56,7 +61,14 @@ pub struct Mover<'a, Q> {
 
 impl<'a, Q: SpatialQueries> Mover<'a, Q> {
     #[inline]
-    pub fn new(tick: &'a Tick, character: &'a mut Character, queries: &'a mut Q, land: Land<'a>) -> Self {
+    pub fn new(
+        tick: &'a Tick,
+        character: &'a mut Character,
+        queries: &'a mut Q,
+        land: Land<'a>,
+        throats: Option<Throats<'a>>,
+    ) -> Self {
+        character.find_ground(&tick.settings, queries, land);
         let (settings, feet) = (&tick.settings, character.position);
         let shape = Capsule::standing(DVec3::ZERO, settings.get(Number::Radius), character.height(settings));
         let floor = character.floor().map(|body| Floor {
@@ -67,7 +79,9 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
         let (push, slip) = (character.push.as_dvec2(), character.slip.as_dvec2());
         let carried = if floor.is_some() { DVec2::ZERO } else { character.platform_velocity.xz().as_dvec2() };
         Self {
-            barriers: Barriers::new(land, shape.radius, settings.is_on(Switch::StopAtHoles)),
+            barriers: Barriers::new(land, &shape, character.stops_at_holes(settings)),
+            frame: Frame::default(),
+            throats,
             events: Events::default(),
             skin: queries.skin(),
             wish: character.wish(settings),
@@ -89,7 +103,7 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
     pub fn step(mut self, neighbours: &[Plane], mut after_stride: impl FnMut(&mut Q, &Capsule)) -> Events {
         self.character.wall_normal = Vec3::ZERO;
         self.character.set(Flag::OnCeiling, false);
-        let ride = self.ride();
+        self.ride();
         self.focus();
         self.settle();
         self.grow();
@@ -100,20 +114,25 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
         let fall = if self.floor.is_some() { 0.0 } else { self.rise.abs() + self.setting(Number::Gravity) * delta };
         let radii = at_height(self.level_velocity(), fall).length() * delta / self.shape.radius;
         let strides = radii.max(delta / LONGEST_STRIDE).min(MOST_STRIDES - 1.0) as u32 + 1;
-        for _ in 0..strides {
+        for stride in 1..=strides {
             let (time, start) = (delta / f64::from(strides), self.feet);
             let on_foot = if self.floor.is_some() { time } else { self.fly(time) };
             if self.floor.is_some() {
                 self.walk(on_foot);
             }
+            if let Some(crossing) = &mut self.events.crossing {
+                crossing.time_left = time * f64::from(strides - stride);
+                break;
+            }
             if !Q::ARE_CASTS_EXACT && !self.push_out() {
                 self.feet = start;
             }
             self.keep_above_terrain(start);
+            self.note_floor();
             let capsule = self.capsule(self.feet);
             after_stride(self.queries, &capsule);
         }
-        self.finish(ride)
+        self.finish()
     }
 
     /// Tells the back end where a step of one stride will look.
@@ -132,32 +151,20 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
 
     /// Writes the result back. Adding zero gives every zero one sign, which `min` and `max` leave open.
     #[inline]
-    fn finish(mut self, ride: Option<DVec3>) -> Events {
+    fn finish(mut self) -> Events {
         self.feet = self.feet.clamp(DVec3::splat(-MAX_REACH), DVec3::splat(MAX_REACH)) + 0.0;
-        let platform_velocity = match (ride, self.floor) {
-            (ride, Some(_)) => ride.unwrap_or_default(),
-            // The ride has moved it already, so it takes the floor's velocity only from the next step.
-            (Some(ride), None) => {
-                (self.carried, self.rise) = (ride.xz(), self.rise + ride.y.max(0.0));
-                at_height(self.carried, 0.0)
-            }
-            (None, None) => at_height(self.carried, 0.0),
-        };
+        let platform_velocity = self.leave_frame();
         self.drop_anchor();
 
         let velocity = at_height(self.level_velocity(), self.rise);
-        let stored = |speed: DVec3| speed.as_vec3().clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED)) + 0.0;
         let Self { character, floor, feet, barriers, .. } = self;
         character.position = feet;
         (character.velocity, character.platform_velocity) = (stored(velocity), stored(platform_velocity));
         [character.push, character.slip] = [self.push, self.slip].map(|speed| stored(at_height(speed, 0.0)).xz());
-        character.floor = floor.map_or(Key::NONE, |floor| floor.body).0;
         character.floor_normal = floor.map_or(Vec3::ZERO, |floor| {
             let smooth = barriers.land.smooth_normal(floor.body, feet.xz());
             smooth.filter(|normal| normal.y >= self.tick.least_up).unwrap_or(floor.normal).as_vec3() + 0.0
         });
-        let most = *Number::StepHeight.range().end();
-        character.foothold = floor.map_or(0.0, |floor| ((floor.level - feet.y) as f32).clamp(-most, most) + 0.0);
         character.set(Flag::OnFloor, floor.is_some());
         character.set(Flag::Settled, true);
         self.events
@@ -196,6 +203,32 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
     fn sweep(&mut self, from: DVec3, motion: DVec3) -> Option<Hit> {
         let solid = self.sweep_solids(from, motion);
         self.barriers.before(solid, self.queries, from, motion)
+    }
+
+    /// Moves along a path as far as its hit, and returns that. A hit beyond a wormhole's throat does not count.
+    #[inline]
+    fn advance(&mut self, path: DVec3, hit: Option<Hit>) -> Option<Hit> {
+        let (middle, free) = (self.capsule(self.feet).center(), path * hit.map_or(1.0, |hit| hit.fraction));
+        if self.throats.is_some_and(|enters| enters(middle, middle + free)) {
+            self.events.crossing = Some(Crossing { way: [middle, middle + path], time_left: 0.0 });
+            self.feet += path;
+            return None;
+        }
+        self.feet += free;
+        hit
+    }
+
+    #[inline]
+    fn note_floor(&mut self) {
+        if let Some(floor) = &self.floor {
+            self.set_on_terrain(self.barriers.land.is_terrain(floor.body));
+        }
+    }
+
+    #[inline]
+    fn set_on_terrain(&mut self, is_on_terrain: bool) {
+        self.character.set(Flag::OnTerrain, is_on_terrain);
+        self.barriers.stop_at_holes = self.character.stops_at_holes(&self.tick.settings);
     }
 
     /// Moves by something other than its own velocity, sliding along whatever `sweep` finds.
@@ -256,6 +289,12 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
             self.character.wall_normal = hit.normal.as_vec3() + 0.0;
         }
     }
+}
+
+/// A velocity as a state holds it.
+#[inline]
+fn stored(velocity: DVec3) -> Vec3 {
+    velocity.as_vec3().clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED)) + 0.0
 }
 
 /// [`clip`], on the map.

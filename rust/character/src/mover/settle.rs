@@ -40,6 +40,7 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
             self.floor = None;
             if self.rise <= 0.0 {
                 self.snap(self.feet.y, 0.02, DVec2::ZERO);
+                self.note_floor();
             }
         } else if let Some(floor) = &mut self.floor {
             floor.level += self.feet.y - before.y;
@@ -77,20 +78,30 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         self.character.set(Flag::Sheltered, is_sheltered);
     }
 
+    /// After its floor has moved it from `start`: a train may have taken it into a tunnel.
+    pub(super) fn note_shelter(&mut self, start: DVec3) {
+        let land = self.barriers.land;
+        if land.surface_above(self.feet).is_some_and(|it| self.is_overhead(it)) && land.surface_above(start).is_none() {
+            self.character.set(Flag::Sheltered, true);
+        }
+    }
+
     fn is_overhead(&self, surface: f64) -> bool {
         surface > self.capsule(self.feet).high().y
     }
 
-    /// Under a terrain it is either in a cave or buried.
+    /// Under a terrain it is either in a cave or buried. One who came by an open way is in a cave, floor or no floor.
     #[inline]
     fn come_to_surface(&mut self, was_placed: bool) {
-        let Some(surface) = self.barriers.land.surface_above(self.feet) else { return };
-        let is_standing = self.floor.is_some() && !was_placed;
+        let Some(surface) = self.barriers.land.surface_above(self.feet) else {
+            return self.character.set(Flag::Sheltered, false);
+        };
         let has_headroom = self.is_overhead(surface - self.shape.radius);
         let is_in_cave = self.is_overhead(surface)
-            && if was_placed { has_headroom } else { self.character.has(Flag::Sheltered) }
-            && (is_standing || self.barriers.has_floor(self.queries, self.feet, LeaveOut::Nothing));
+            && (self.character.has(Flag::Sheltered)
+                || (was_placed && has_headroom && self.barriers.has_floor(self.queries, self.feet, LeaveOut::Nothing)));
         if !is_in_cave {
+            self.set_on_terrain(true);
             self.feet.y = surface + self.skin;
         }
         self.character.set(Flag::Sheltered, is_in_cave);
@@ -171,11 +182,11 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
 
     /// The place, or one on the floor just above it, if the capsule fits there.
     fn free_place(&mut self, mut feet: DVec3, needs_clear_line: bool) -> Option<DVec3> {
-        if !self.barriers.allow(self.queries, feet) {
-            return None;
-        }
         if let Some(surface) = self.barriers.land.surface_above(feet).filter(|_| !self.character.has(Flag::Sheltered)) {
             feet.y = surface;
+        }
+        if !self.barriers.allow(self.queries, feet) {
+            return None;
         }
         let floors = self.contacts(feet, self.skin).into_iter().filter(|it| it.normal.y > 0.5);
         feet.y += floors.map(|it| it.depth / it.normal.y).fold(0.0, f64::max).min(self.shape.radius);

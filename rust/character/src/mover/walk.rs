@@ -21,6 +21,9 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         let mut walls = Walls::new();
         for may_step in [true, false] {
             let (level, has_stepped) = self.slide_over(floor, motion, may_step, &mut walls);
+            if self.events.crossing.is_some() {
+                break;
+            }
             let reach = self.setting(Number::FloorSnapLength) + (self.feet.y - start.y).max(0.0);
             self.snap(level, reach, (self.feet - start).xz());
             if self.floor.is_some() || !has_stepped {
@@ -53,16 +56,14 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
             let path = at_height(across, -slope.xz().dot(across) / slope.y) + std::mem::take(&mut nudge);
             let solid = self.sweep_solids(self.feet, path);
             let hit = self.barriers.before(solid, self.queries, self.feet, path);
-            let share = hit.map_or(1.0, |hit| hit.fraction);
-            self.feet += path * share;
-            let Some(hit) = hit else { break };
-            left *= 1.0 - share;
+            let Some(hit) = self.advance(path, hit) else { break };
+            left *= 1.0 - hit.fraction;
             if self.is_walkable(hit.normal) {
                 nudge = self.nudge(hit.normal, [slope].into_iter());
                 (slope, level) = (hit.normal, level.max(hit.point.y));
             } else if may_step
                 && solid == Some(hit)
-                && let Some(tread) = self.step_up(&hit, level)
+                && let Some(tread) = self.step_up(&hit, slope, level)
             {
                 (slope, level, has_stepped) = (DVec3::Y, level.max(tread), true);
             } else {
@@ -94,8 +95,8 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
 
     /// Rises just enough to clear an obstacle that is a step, so that a low door above it is no hindrance. Returns the
     /// step's level.
-    fn step_up(&mut self, hit: &Hit, level: f64) -> Option<f64> {
-        let tread = self.tread(self.feet, hit, level)?;
+    fn step_up(&mut self, hit: &Hit, slope: DVec3, level: f64) -> Option<f64> {
+        let tread = self.tread_above_slope(hit, slope, level)?;
         let lift = DVec3::Y * (tread.level.max(self.height_of(self.feet, hit)) + self.skin - self.feet.y);
         if lift.y < self.skin * 0.25 {
             return None;

@@ -1,4 +1,6 @@
 mod crowds;
+mod ground;
+mod platforms;
 #[path = "../playground/mod.rs"]
 mod playground;
 mod random_worlds;

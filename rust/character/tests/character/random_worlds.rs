@@ -22,7 +22,7 @@ fn props(dice: &mut Dice, count: usize, may_move: bool) -> Vec<Prop> {
             let (travels, swings) = ([DVec3::ZERO, DVec3::Y, dice.direction()], [DVec3::Y, dice.direction()]);
             prop.travel = dice.pick(&travels) * dice.between(0.5, 4.0);
             prop.swing = dice.pick(&swings) * dice.pick(&[0.0, 0.3, 2.0]);
-            (prop.period, prop.belt) = (dice.between(2.0, 12.0), dice.heading() * dice.pick(&[0.0, 0.0, 3.0]));
+            (prop.period, prop.belt.linear) = (dice.between(2.0, 12.0), dice.heading() * dice.pick(&[0.0, 0.0, 3.0]));
         }
         prop
     };
@@ -137,7 +137,11 @@ fn roam(
 
 fn among_props(dice: &mut Dice, may_move: bool) -> Result<(), String> {
     let (mut stage, start) = (Stage::new(props(dice, 14, may_move), None), dice.vector(-6.0, 6.0));
-    let mut actor = actor(dice, start.with_y(start.y.abs() * 0.5));
+    let mut actor = actor(dice, DVec3::Y * -9.0);
+    // Placed over nothing, it has the default ground, which it keeps through short teleports.
+    actor.step(&Stage::new(Vec::new(), None), TICK);
+    let (from, to) = (actor.feet(), start.with_y(start.y.abs() * 0.5));
+    (1..=20).for_each(|leg| actor.character.teleport(from.lerp(to, f64::from(leg) / 20.0).as_vec3()).unwrap());
     roam(dice, &mut stage, &mut actor, |_, actor, _| {
         ensure!(actor.feet().y > -TOLERANCE, "below the default ground");
         Ok(())
@@ -158,7 +162,8 @@ fn on_hills(dice: &mut Dice, vary: impl Fn(&mut Dice, &mut Plan)) -> Result<(), 
         let must_stay = was_on_terrain && count == 0 && (is_fenced || actor.settings.is_on(Switch::StopAtHoles));
         ensure!(is_on_terrain || !must_stay, "over a hole or off the edge");
         // The way out of a prop may lead over the fence.
-        (has_left, was_on_terrain) = (has_left || !is_on_terrain, is_on_terrain);
+        has_left |= !is_on_terrain;
+        was_on_terrain = is_on_terrain && (was_on_terrain || actor.character.floor() == Some(TERRAIN));
         judge_hills(hills, actor, is_fenced && !has_left)
     })
 }
@@ -233,9 +238,11 @@ fn it_never_crosses_a_line_of_blocked_cells() {
         let across = |at: glam::DVec2| if is_diagonal { at.x + at.y } else { at.x };
         let plan = Plan { blocked: grid(side, |at| u8::from(across(at) == 0.0)), ..Plan::random(dice, true) };
         let (pose, count, may_move) = (plan.pose, dice.pick(&[0, 6]), dice.one_in(2));
-        let mut actor = actor(dice, pose.transform_point3(DVec3::new(3.0, 5.0, 1.0)));
+        let mut actor = actor(dice, DVec3::ZERO);
         actor.settings.turn(Switch::StopAtHoles, true);
         let mut stage = Stage::new(props(dice, count, may_move), Some(plan.build()));
+        // The edge stops it only once it is on the terrain.
+        actor.character.teleport(pose.transform_point3(DVec3::new(3.0, -99.0, 1.0)).as_vec3()).unwrap();
         let mut last: Option<DVec3> = None;
         roam(dice, &mut stage, &mut actor, |_, actor, was_crushed| {
             let own = pose.inverse().transform_point3(actor.feet());
@@ -252,7 +259,8 @@ fn it_never_crosses_a_line_of_blocked_cells() {
 fn it_stays_out_of_shapes_whatever_its_size() {
     for_seeds(30, |dice| {
         let (may_move, start) = (dice.one_in(2), dice.vector(0.0, 3.0));
-        let (mut stage, mut actor) = (Stage::new(props(dice, 14, may_move), None), actor(dice, start));
+        let props = [props(dice, 14, may_move), vec![Prop::ground()]].concat();
+        let (mut stage, mut actor) = (Stage::new(props, None), actor(dice, start));
         actor.set(Number::Radius, dice.pick(&[0.01, 0.03, 3.0]));
         actor.set(Number::Height, dice.pick(&[0.02, 1.0, 8.0]));
         roam(dice, &mut stage, &mut actor, |_, _, _| Ok(()))

@@ -113,6 +113,25 @@ fn it_steps_onto_a_bevelled_kerb_and_over_a_log() {
     });
 }
 
+#[test]
+fn at_the_top_of_a_slope_a_step_is_measured_from_its_foot() {
+    for_seeds(200, |dice| {
+        let (kind, pose, grade) = (dice.below(3), any_yaw(dice), dice.between(0.05, 0.95) as f32);
+        let rise = if dice.one_in(3) { dice.between(0.34, 0.6) } else { dice.between(0.05, 0.3) };
+        let section = [(0.0, 0.0), (-9.0, -9.0 * grade), (0.0, -9.0 * grade)];
+        let ramp = section.iter().flat_map(|&(x, y)| [Vec3::new(x, y, -30.0), Vec3::new(x, y, 30.0)]).collect();
+        let step = block(kind, [0.0, -1.0, -30.0], [20.0, rise, 30.0]);
+        let stage = posed(pose, [Prop::at(Figure::Hull(ramp), DVec3::ZERO), step]);
+        let mut actor = dropped(&stage, pose.transform_point3(dvec3(-1.5, 0.0, 0.0)));
+        let wish = pose.transform_vector3(dvec3(1.0, 0.0, dice.between(-1.5, 1.5)).normalize()) * speed(dice);
+        let result = stroll(&stage, &mut actor, wish, pose.x_axis, if rise < 0.3 { 0.3 } else { -0.1 }, 3.0);
+        result.map_err(|fault| format!("{rise} above a grade of {grade}: {fault}"))?;
+        let is_up = (actor.feet().y - rise).abs() < 0.01;
+        ensure!(is_up == (rise < 0.3), "{rise} above a grade of {grade}: it ended at {}", actor.feet());
+        Ok(())
+    });
+}
+
 fn any_provider(dice: &mut Dice, plan: Plan) -> Stage {
     let is_scripted = dice.one_in(3);
     let overrides = Overrides { height: is_scripted, normal: false, walkable: is_scripted };
@@ -166,7 +185,10 @@ fn cliff(dice: &mut Dice, pose: DAffine3) -> Stage {
     }
     posed(
         pose,
-        [Prop::at(Figure::HalfSpace { normal: dvec3(-steepness, 1.0, 0.0).normalize(), offset: 0.0 }, DVec3::ZERO)],
+        [
+            Prop::at(Figure::HalfSpace { normal: dvec3(-steepness, 1.0, 0.0).normalize(), offset: 0.0 }, DVec3::ZERO),
+            Prop::ground(),
+        ],
     )
 }
 

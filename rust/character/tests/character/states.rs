@@ -30,7 +30,8 @@ const NUMBERS: [(Number, f32); 15] = [
 // Where parts of a character's state begin.
 const POSITION: usize = 80;
 const VELOCITY: usize = 112;
-const FLAGS: usize = 232;
+const FLAGS_V1: usize = 232;
+const FLAGS: usize = 244;
 
 fn floats(values: &[f32]) -> Vec<u8> {
     values.iter().flat_map(|value| value.to_le_bytes()).collect()
@@ -59,6 +60,25 @@ fn member_v1(x: f64) -> Vec<u8> {
         vec![0b10_1011, 0, 0, 0, 0, 0, 0, 0],          // settled, sprinting, on a ceiling, on a floor
     ];
     parts.concat()
+}
+
+/// What the same member is after the migration.
+fn member_v2(x: f64) -> Vec<u8> {
+    let parts = [
+        member_v1(x)[..FLAGS_V1 - POSITION].to_vec(),
+        floats(&[0.5, 0.25, 0.125]), // the anchor's velocity
+        vec![0b10_1011, 1],          // the same flags, and it may have the default ground
+        vec![0, 0],                  // steps for which the floor counts as moving
+    ];
+    parts.concat()
+}
+
+fn character_v2() -> Vec<u8> {
+    sealed(&[b"GCHR\x02\0\0\0".to_vec(), settings_v1(), member_v2(1.0)].concat())
+}
+
+fn crowd_v2() -> Vec<u8> {
+    sealed(&[b"GCRD\x02\0\0\0".to_vec(), settings_v1(), member_v2(1.0), member_v2(8.0)].concat())
 }
 
 fn sealed(content: &[u8]) -> Vec<u8> {
@@ -93,8 +113,38 @@ fn a_character_of_version_1_opens() {
     assert_eq!([character.floor_normal(), character.wall_normal()], [Vec3::new(0.6, 0.8, 0.0), Vec3::NEG_Z]);
     assert_eq!((character.platform_velocity(), character.facing()), (Vec3::new(0.5, 0.25, 0.125), Vec2::NEG_X));
     assert!(character.height(&settings) == 1.25 && character.is_sprinting() && character.is_on_ceiling());
-    assert_eq!(character.to_bytes(&settings), character_v1());
-    assert!(character_v1().len() <= 256);
+    assert_eq!(character.to_bytes(&settings), character_v2());
+    assert_eq!(Character::from_bytes(&character_v2()), Ok((character, settings)));
+    assert!(character_v2().len() <= 256);
+}
+
+/// The state as version 1 held it.
+fn as_v1(actor: &Actor) -> Vec<u8> {
+    let state = actor.state();
+    let flags = u64::from(state[FLAGS] & 0x7f).to_le_bytes();
+    sealed(&[b"GCHR\x01\0\0\0", &state[8..FLAGS_V1], &flags].concat())
+}
+
+#[test]
+fn a_character_of_version_1_goes_on_as_it_was_going() {
+    let train = Prop { drift: DVec3::X * 20.0, ..Prop::block([-9.0, -3.0, -9.0], [9.0, -2.0, 9.0]) };
+    let stages = [(vec![], None), (vec![train], None), (vec![], Some(Plan::of(5, |_| 0.0).build()))];
+    for (props, hills) in stages {
+        let (mut stage, mut actor) = (Stage::new(props, hills), Actor::default());
+        actor.character.teleport(Vec3::Y * if stage.props.is_empty() { 0.0 } else { -2.0 }).unwrap();
+        actor.want(DVec3::Z * 3.0);
+        let mut old = Actor::default();
+        for tick in 0..140 {
+            if tick == 60 {
+                actor.character.jump();
+                (old.character, old.settings) = Character::from_bytes(&as_v1(&actor)).unwrap();
+            }
+            stage.set_time(f64::from(tick) * TICK);
+            actor.step(&stage, TICK);
+            old.step(&stage, TICK);
+        }
+        assert!(old.character.is_on_floor() && old.feet() == actor.feet(), "{} and {}", old.feet(), actor.feet());
+    }
 }
 
 #[test]
@@ -103,7 +153,7 @@ fn a_crowd_of_version_1_opens() {
     let settings = crowd.load(&crowd_v1()).unwrap();
     assert_eq!((crowd.members()[0], settings), Character::from_bytes(&character_v1()).unwrap());
     assert_eq!(crowd.members().iter().map(|member| member.position().x).collect::<Vec<_>>(), [1.0, 8.0]);
-    assert_eq!(crowd.to_bytes(&settings), crowd_v1());
+    assert_eq!(crowd.to_bytes(&settings), crowd_v2());
 
     crowd.load(&sealed(&[b"GCRD\x01\0\0\0".to_vec(), settings_v1()].concat())).unwrap();
     assert!(crowd.members().is_empty());
@@ -124,9 +174,15 @@ fn every_truncation_extension_and_flipped_bit_is_refused() {
             .chain((1..200).map(longer))
             .collect::<Vec<_>>()
     };
-    assert!(damaged(character_v1()).iter().all(|bytes| Character::from_bytes(bytes).is_err()));
+    assert!(
+        [character_v1(), character_v2()]
+            .map(damaged)
+            .concat()
+            .iter()
+            .all(|bytes| Character::from_bytes(bytes).is_err())
+    );
     let mut loaded = crowd(3);
-    assert!(damaged(crowd_v1()).iter().all(|bytes| loaded.load(bytes).is_err()));
+    assert!([crowd_v1(), crowd_v2()].map(damaged).concat().iter().all(|bytes| loaded.load(bytes).is_err()));
     assert_eq!(loaded.members(), crowd(3).members());
 }
 
@@ -136,17 +192,22 @@ fn a_refusal_says_why() {
     assert_eq!(Character::from_bytes(&crowd_v1()), Err(StateError::Foreign("character")));
     assert_eq!(Crowd::default().load(&character_v1()), Err(StateError::Foreign("crowd")));
     assert_eq!(Character::from_bytes(&forged(&crowd_v1(), 0, b"GCHR")), Err(StateError::Damaged));
-    assert_eq!(error(4, &[2]), StateError::Version(2));
+    assert_eq!(error(4, &[3]), StateError::Version(3));
+    assert_eq!(error(4, &[2]), StateError::Damaged);
     assert_eq!(error(8, &floats(&[0.0])), StateError::Value("radius"));
     assert_eq!(error(POSITION, &2e7f64.to_le_bytes()), StateError::Value("position"));
     assert_eq!(error(VELOCITY, &floats(&[10_001.0])), StateError::Value("velocity"));
-    assert_eq!(error(FLAGS + 7, &[1]), StateError::Value("flags"));
+    assert_eq!(error(FLAGS_V1 + 7, &[1]), StateError::Value("flags"));
+    assert_eq!(error(FLAGS_V1, &[0x80]), StateError::Value("flags"));
+    for at in [FLAGS + 1, FLAGS + 2] {
+        assert_eq!(Character::from_bytes(&forged(&character_v2(), at, &[8])), Err(StateError::Value("flags")));
+    }
 }
 
 #[test]
 fn a_nan_in_any_number_is_refused() {
     for at in (8..68).chain(VELOCITY..FLAGS).step_by(4) {
-        assert!(Character::from_bytes(&forged(&character_v1(), at, &floats(&[f32::NAN]))).is_err(), "at {at}");
+        assert!(Character::from_bytes(&forged(&character_v2(), at, &floats(&[f32::NAN]))).is_err(), "at {at}");
     }
     let mut loaded = crowd(3);
     let last_position = forged(&crowd_v1(), POSITION + member_v1(0.0).len(), &f64::NAN.to_le_bytes());
@@ -162,10 +223,10 @@ fn tampered(dice: &mut Dice, state: &[u8]) -> Vec<u8> {
     match dice.below(12) {
         0 => forged(state, POSITION + 8 * dice.below(3), &value.to_le_bytes()),
         1 => forged(state, POSITION + 24, &(dice.below(32) as u64).to_le_bytes()),
-        2 => forged(state, dice.pick(&[76, FLAGS]), &[bits[0] >> dice.below(5)]),
-        3 => forged(state, 8 + 4 * dice.below(58), &bits[..4]),
+        2 => forged(state, dice.pick(&[76, FLAGS, FLAGS + 1, FLAGS + 2]), &[bits[0] >> dice.below(5)]),
+        3 => forged(state, 8 + 4 * dice.below(60), &bits[..4]),
         4..8 => forged(state, 8 + 4 * dice.below(15), &floats(&[value as f32])),
-        _ => forged(state, VELOCITY + 4 * dice.below(30), &floats(&[value as f32])),
+        _ => forged(state, VELOCITY + 4 * dice.below(33), &floats(&[value as f32])),
     }
 }
 

@@ -34,7 +34,7 @@ impl Actor {
     pub fn step(&mut self, stage: &Stage, delta: f64) -> Events {
         let mut queries = BuiltIn::new(stage.land(), self.settings.filter(Key::NONE), &mut self.nearby);
         let tick = Tick::new(&self.settings, delta).unwrap();
-        tick.step(&mut self.character, &mut queries, stage.land(), &mut self.triggers)
+        tick.step(&mut self.character, &mut queries, stage.land(), None, &mut self.triggers)
     }
 
     pub fn feet(&self) -> DVec3 {

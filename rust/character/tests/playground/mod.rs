@@ -5,7 +5,7 @@ mod actor;
 
 pub use actor::{Actor, TICK};
 use geodesic_character::{Character, Crowd, Number, Settings, Switch};
-use geodesic_collision::{Overrides, Role};
+use geodesic_collision::{Belt, Overrides, Role};
 use geodesic_terrain::Interpolation;
 use glam::{DAffine3, DVec2, DVec3, Vec3, dvec3};
 
@@ -34,7 +34,7 @@ pub fn playground(provider: Provider) -> Stage {
         Prop { swing: DVec3::Y * 1.5, ..Prop::at(turntable, dvec3(-4.5, 0.1, 0.0)) },
         Prop {
             swing: DVec3::X * 0.1,
-            belt: DVec3::X,
+            belt: Belt { linear: DVec3::X, angular: DVec3::Y * 0.3 },
             ..Prop::at(Figure::box_mesh(dvec3(4.0, 0.4, 2.0)), DVec3::Z * 4.0)
         },
     ]);

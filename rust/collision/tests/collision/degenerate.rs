@@ -1,7 +1,7 @@
 //! Shapes that are flat, empty, thin, vast or not finite.
 
 use geodesic_blob::BlobCache;
-use geodesic_collision::{Capsule, Shape, ShapeError};
+use geodesic_collision::{Belt, Capsule, Shape, ShapeError};
 use glam::{DAffine3, DVec3, Vec3, dvec3, vec3};
 
 use crate::ensure;
@@ -128,9 +128,9 @@ fn a_body_with_a_bad_transform_is_left_out_until_it_has_a_good_one() {
     let bad = [DAffine3::NAN, DAffine3::from_scale(dvec3(1.0, 0.0, 1.0)), DAffine3::from_scale(DVec3::splat(1e13))];
     let mut stage = Stage::new(vec![Prop::at(Figure::Sphere(1.0), DVec3::ZERO)], None);
     for transform in bad {
-        assert_eq!(stage.world.place_body(key_of(0), transform, DVec3::ZERO), Err(ShapeError::Transform));
+        assert_eq!(stage.world.place_body(key_of(0), transform, Belt::default()), Err(ShapeError::Transform));
         assert_eq!(contacts(&stage, &Capsule::ball(DVec3::ZERO, 1.0)), []);
-        assert_eq!(stage.world.place_body(key_of(0), DAffine3::IDENTITY, DVec3::ZERO), Ok(()));
+        assert_eq!(stage.world.place_body(key_of(0), DAffine3::IDENTITY, Belt::default()), Ok(()));
         assert_eq!(contacts(&stage, &Capsule::ball(DVec3::ZERO, 1.0)).len(), 1);
     }
 }

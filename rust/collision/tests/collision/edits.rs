@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use geodesic_collision::{BuiltIn, Filter, Key, Land, Nearby, Role, Shape, SpatialQueries, World};
-use glam::{DAffine3, DVec3};
+use geodesic_collision::{Belt, BuiltIn, Filter, Key, Land, Mobility, Nearby, Role, Shape, SpatialQueries, World};
+use glam::DAffine3;
 
 use crate::ensure;
 use crate::random_shapes::capsule;
@@ -27,7 +27,7 @@ fn edit(dice: &mut Dice, world: &mut World, bodies: &mut BTreeMap<Key, Body>) {
     match (dice.below(16), bodies.get_mut(&key)) {
         (0, _) | (_, None) => {
             let role = dice.pick(&[Role::Solid, Role::Solid, Role::Trigger]);
-            world.add_body(key, role);
+            world.add_body(key, role, Mobility::Static);
             world.set_layer(key, 1);
             bodies.insert(key, Body { role, layer: 1, pose: DAffine3::IDENTITY, parts: BTreeMap::new() });
         }
@@ -51,7 +51,7 @@ fn edit(dice: &mut Dice, world: &mut World, bodies: &mut BTreeMap<Key, Body>) {
         (roll, Some(body)) => {
             let nudged = DAffine3::from_translation(dice.vector(-0.4, 0.4)) * body.pose;
             body.pose = if roll < 13 { nudged } else { pose(dice, 8.0) };
-            world.place_body(key, body.pose, DVec3::ZERO).ok();
+            world.place_body(key, body.pose, Belt::default()).ok();
         }
     }
 }
@@ -59,8 +59,8 @@ fn edit(dice: &mut Dice, world: &mut World, bodies: &mut BTreeMap<Key, Body>) {
 fn built(bodies: &BTreeMap<Key, Body>) -> World {
     let mut world = World::default();
     for (&key, body) in bodies.iter().rev() {
-        world.add_body(key, body.role);
-        world.place_body(key, body.pose, DVec3::ZERO).ok();
+        world.add_body(key, body.role, Mobility::Static);
+        world.place_body(key, body.pose, Belt::default()).ok();
         for (&id, (shape, pose)) in &body.parts {
             world.set_part(key, id, shape, *pose).ok();
         }

@@ -1,6 +1,6 @@
 //! A world, beside the description that it was built from.
 
-use geodesic_collision::{BuiltIn, Filter, Key, Land, Nearby, Role, World};
+use geodesic_collision::{Belt, BuiltIn, Filter, Key, Land, Mobility, Nearby, Role, World};
 use glam::{DAffine3, DVec3};
 
 use super::{Figure, Hills, turn, wave};
@@ -24,13 +24,27 @@ pub struct Prop {
     pub swing: DVec3,
     /// In seconds.
     pub period: f64,
-    pub belt: DVec3,
+    pub belt: Belt,
+    /// A steady velocity, besides the swing.
+    pub drift: DVec3,
+    /// If not, it is a static body even when it moves.
+    pub is_movable: bool,
 }
 
 impl Prop {
     pub fn new(figure: Figure, rest: DAffine3) -> Self {
         let still = DVec3::ZERO;
-        Self { figure, rest, role: Role::Solid, travel: still, swing: still, period: 8.0, belt: still }
+        Self {
+            figure,
+            rest,
+            role: Role::Solid,
+            travel: still,
+            swing: still,
+            period: 8.0,
+            belt: Belt::default(),
+            drift: still,
+            is_movable: true,
+        }
     }
 
     pub fn at(figure: Figure, place: DVec3) -> Self {
@@ -43,6 +57,11 @@ impl Prop {
         Self::at(Figure::Cuboid(max - min), min.midpoint(max))
     }
 
+    /// Solid below Y = 0.
+    pub fn ground() -> Self {
+        Self::at(Figure::HalfSpace { normal: DVec3::Y, offset: 0.0 }, DVec3::ZERO)
+    }
+
     pub fn name(&self) -> String {
         let kind = match &self.figure {
             Figure::Mesh { faces, kind } => format!("{kind:?} mesh of {} faces", faces.len()),
@@ -52,13 +71,13 @@ impl Prop {
     }
 
     pub fn moves(&self) -> bool {
-        self.travel != DVec3::ZERO || self.swing != DVec3::ZERO
+        self.travel != DVec3::ZERO || self.swing != DVec3::ZERO || self.drift != DVec3::ZERO
     }
 
     pub fn pose(&self, time: f64) -> DAffine3 {
         let share = wave(time / self.period);
         let matrix3 = glam::DMat3::from_quat(turn(self.swing * share)) * self.rest.matrix3;
-        DAffine3 { matrix3, translation: self.rest.translation + self.travel * share }
+        DAffine3 { matrix3, translation: self.rest.translation + self.travel * share + self.drift * time }
     }
 }
 
@@ -81,7 +100,8 @@ impl Stage {
     /// Puts a prop in the world, on layer 1.
     pub fn add(&mut self, index: usize) {
         let (key, prop) = (key_of(index), &self.props[index]);
-        self.world.add_body(key, prop.role);
+        let mobility = if prop.moves() && prop.is_movable { Mobility::Movable } else { Mobility::Static };
+        self.world.add_body(key, prop.role, mobility);
         self.world.set_layer(key, 1);
         self.world.place_body(key, prop.pose(self.time), prop.belt).unwrap();
         self.world.set_part(key, 0, &prop.figure.shape(), DAffine3::IDENTITY).unwrap();

@@ -1,6 +1,8 @@
 //! The physics back end: Godot's engine answers for bodies and areas, and the built-in one for terrain.
 
-use geodesic_collision::{Bounds, BuiltIn, Capsule, Contact, Hit, Key, LeaveOut, Platform, SpatialQueries};
+use geodesic_collision::{
+    Belt, Bounds, BuiltIn, Capsule, Contact, Hit, Key, LeaveOut, Mobility, Platform, SpatialQueries,
+};
 use glam::DVec3;
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{
@@ -9,7 +11,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::level::Names;
+use super::level::{Names, belt_of};
 use super::presence::ServerCapsule;
 use crate::bridge::convert::{daffine, dvec3, rounded};
 
@@ -19,6 +21,8 @@ const PRECISION: f64 = 2e-4;
 const KEPT_SHAPES: usize = 16;
 /// How often a cast goes on past a stop at which nothing is found, before it takes that as a wall.
 const MOST_RETRIES: usize = 8;
+/// How many bodies of a kind that is left out one cast passes.
+const MOST_PASSED: usize = 32;
 const MOST_TRIGGERS: i32 = 256;
 
 /// What queries are made with, kept from step to step.
@@ -36,6 +40,9 @@ pub struct EngineQueries<'a> {
     names: &'a Names,
     /// Its own body, and the terrains'.
     excluded: Array<Rid>,
+    left_out: LeaveOut,
+    /// The body of the latest overlap.
+    touched: (Key, Rid),
 }
 
 impl<'a> EngineQueries<'a> {
@@ -50,7 +57,15 @@ impl<'a> EngineQueries<'a> {
         probes.shape_query.set_collision_mask(mask);
         probes.ray_query.set_collision_mask(mask);
         probes.ray_query.set_hit_back_faces(false);
-        let mut queries = Self { terrain, space, probes, names, excluded };
+        let mut queries = Self {
+            terrain,
+            space,
+            probes,
+            names,
+            excluded,
+            left_out: LeaveOut::Nothing,
+            touched: (Key::NONE, Rid::Invalid),
+        };
         queries.leave_out(LeaveOut::Nothing);
         queries
     }
@@ -79,7 +94,27 @@ impl<'a> EngineQueries<'a> {
         let query = self.aim(capsule, DVec3::ZERO);
         let found = self.space.get_rest_info(&query);
         let normal = vector_in(&found, "normal")?.try_normalize()?;
-        Some(Hit { fraction: 0.0, normal, point: vector_in(&found, "point")?, body: self.key_of(&found) })
+        let body = self.key_of(&found);
+        if self.left_out != LeaveOut::Nothing {
+            self.touched = (body, found.get("rid").and_then(|rid| rid.try_to().ok()).unwrap_or(Rid::Invalid));
+        }
+        Some(Hit { fraction: 0.0, normal, point: vector_in(&found, "point")?, body })
+    }
+
+    /// The engines leave out bodies only by name, so those of a kind are added to the list as they are met.
+    fn cast_past_left_out(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
+        for _ in 0..MOST_PASSED {
+            let hit = self.cast_at_bodies(capsule, motion)?;
+            let is_left_out =
+                self.left_out != LeaveOut::Nothing && self.left_out.covers(hit.body, self.mobility(hit.body));
+            let named = || self.physics_body(hit.body).map(|body| body.get_rid());
+            let rid = is_left_out.then(|| (self.touched.0 == hit.body).then_some(self.touched.1).or_else(named));
+            let Some(rid) = rid.flatten() else { return Some(hit) };
+            let mut excluded = self.probes.shape_query.get_exclude();
+            excluded.push(rid);
+            self.probes.shape_query.set_exclude(&excluded);
+        }
+        None
     }
 
     /// The deepest overlap, if a motion goes further into it.
@@ -161,16 +196,21 @@ impl SpatialQueries for EngineQueries<'_> {
 
     fn leave_out(&mut self, what: LeaveOut) {
         self.terrain.leave_out(what);
+        self.left_out = what;
         let mut excluded = self.excluded.duplicate_shallow();
-        if let LeaveOut::Body(body) = what {
+        if let Some(body) = what.body() {
             excluded.extend(self.physics_body(body).map(|body| body.get_rid()));
         }
         self.probes.shape_query.set_exclude(&excluded);
         self.probes.ray_query.set_exclude(&excluded);
     }
 
+    fn use_default_ground(&mut self, is_used: bool) {
+        self.terrain.use_default_ground(is_used);
+    }
+
     fn cast_capsule(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
-        let on_bodies = (motion.length() > 1e-7).then(|| self.cast_at_bodies(capsule, motion)).flatten();
+        let on_bodies = (motion.length() > 1e-7).then(|| self.cast_past_left_out(capsule, motion)).flatten();
         first(self.terrain.cast_capsule(capsule, motion), on_bodies)
     }
 
@@ -226,11 +266,15 @@ impl SpatialQueries for EngineQueries<'_> {
     fn platform(&mut self, body: Key) -> Option<Platform> {
         let Some(object) = self.physics_body(body) else {
             let node: Gd<Node3D> = self.names.node(body).filter(|node: &Gd<Node3D>| node.is_inside_tree())?;
-            return Platform::new(daffine(node.get_global_transform()), DVec3::ZERO);
+            return Platform::new(daffine(node.get_global_transform()), Belt::default());
         };
         let transform = PhysicsServer3D::singleton().body_get_state(object.get_rid(), BodyState::TRANSFORM);
-        let belt = object.try_cast::<StaticBody3D>().map(|body| body.get_constant_linear_velocity());
-        Platform::new(daffine(transform.try_to().ok()?), dvec3(belt.unwrap_or_default()))
+        let belt = object.try_cast::<StaticBody3D>().map(|body| belt_of(&body));
+        Platform::new(daffine(transform.try_to().ok()?), belt.unwrap_or_default())
+    }
+
+    fn mobility(&self, body: Key) -> Mobility {
+        self.terrain.mobility(body)
     }
 }
 

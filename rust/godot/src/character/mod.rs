@@ -6,6 +6,7 @@ mod engine;
 mod level;
 mod presence;
 mod settings;
+mod sync_to_physics;
 
 pub use controller::KinematicCharacterController3D;
 use godot::classes::ProjectSettings;

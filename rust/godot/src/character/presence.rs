@@ -3,12 +3,14 @@
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
+use geodesic_character::{Character, Settings};
 use geodesic_collision::Capsule;
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{Engine, PhysicsServer3D, World3D};
 use godot::prelude::*;
 
 use super::level::Level;
+use super::sync_to_physics;
 use crate::bridge::convert::rounded;
 
 /// Why a node cannot ask its world anything.
@@ -33,17 +35,29 @@ pub struct Presence {
     /// Kept out of the tree too, so that moving the only character to another parent does not read the level again.
     level: Option<(InstanceId, SharedLevel)>,
     bodies: Option<Bodies>,
+    /// The world whose bodies it keeps out of `sync_to_physics`.
+    unsynced: Option<InstanceId>,
 }
 
 impl Presence {
-    pub fn enter(&mut self, node: &Node3D) {
+    /// Returns whether it has come from another world that it had asked.
+    pub fn enter(&mut self, node: &Node3D, is_built_in: bool) -> bool {
         self.world = node.get_world_3d();
-        self.level.take_if(|(world, _)| Some(*world) != self.world.as_ref().map(Gd::instance_id));
+        if let Some(world) = &self.world
+            && is_built_in
+            && self.unsynced.is_none()
+            && !Engine::singleton().is_editor_hint()
+        {
+            self.unsynced = Some(world.instance_id());
+            sync_to_physics::enter(world, &node.get_tree());
+        }
+        self.level.take_if(|(world, _)| Some(*world) != self.world.as_ref().map(Gd::instance_id)).is_some()
     }
 
     pub fn leave(&mut self, node: InstanceId) {
         self.withdraw(node);
         self.world = None;
+        self.unsynced.take().into_iter().for_each(sync_to_physics::leave);
     }
 
     pub fn level(&mut self, node: &Node3D) -> Result<SharedLevel, Refusal> {
@@ -61,18 +75,14 @@ impl Presence {
     }
 
     /// Puts capsules where other characters and the physics engine meet them, or with no layer takes them away.
-    pub fn stand_in(
-        &mut self,
-        node: &Gd<Node3D>,
-        layer: u32,
-        capsules: impl ExactSizeIterator<Item = Capsule> + Clone,
-    ) {
-        if layer == 0 || capsules.len() == 0 || Engine::singleton().is_editor_hint() {
+    pub fn stand_in(&mut self, node: &Gd<Node3D>, settings: &Settings, members: &[Character]) {
+        let (layer, capsules) = (settings.collision_layer, members.iter().map(|member| member.capsule(settings)));
+        if layer == 0 || members.is_empty() || Engine::singleton().is_editor_hint() {
             return self.withdraw(node.instance_id());
         }
         let (Ok(level), Some(world)) = (self.level(node), &self.world) else { return };
         if let Ok(mut level) = level.open() {
-            level.stand_in(node, layer, capsules.clone());
+            level.stand_in(node, settings, members);
         }
         self.bodies.get_or_insert_with(Bodies::new).update(node.instance_id(), world, layer, capsules);
     }

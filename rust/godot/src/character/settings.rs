@@ -85,11 +85,11 @@ macro_rules! class_with_settings {
                 #[export]
                 turn_with_platform, get_turn_with_platform, set_turn_with_platform: TurnWithPlatform;
 
-                /// Solid ground below Y = 0 while its world has no [TerrainProvider3D].
+                /// Solid ground below Y = 0, if it is placed with no solid beneath it and no [TerrainProvider3D] in its world.
                 #[export_group(name = "Collision")]
                 #[export]
                 default_ground, get_default_ground, set_default_ground: DefaultGround;
-                /// Whether a terrain's holes and edges are walls, where nothing else gives a floor. If not, it falls.
+                /// Whether a terrain's holes and edges stop it while it is on that terrain, where nothing else gives a floor.
                 #[export]
                 stop_at_holes, get_stop_at_holes, set_stop_at_holes: StopAtHoles;
             }

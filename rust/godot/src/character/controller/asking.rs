@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use geodesic_character::{Character, Settings, check_position};
-use geodesic_collision::{BuiltIn, Filter, Hit, Key, Land, SpatialQueries};
+use geodesic_collision::{Bounds, BuiltIn, Capsule, Filter, Hit, Key, Land, SpatialQueries};
 use glam::DVec3;
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -14,12 +14,19 @@ use super::{KinematicCharacterController3D, SharedCore};
 use crate::bridge::convert::{rounded, vec3};
 use crate::bridge::property::reported;
 use crate::character::engine::{EngineQueries, Probes};
-use crate::character::level::{Level, Scripts};
+use crate::character::level::{Call, Level, Scripts};
 use crate::character::presence::{Refusal, SharedLevel};
+
+/// How far beyond a question's own reach bodies are read, in metres. It is about as far as one can move in a tick.
+const MARGIN: f64 = 2.0;
 
 /// Work for a back end of any type.
 pub trait Question {
+    const CALL: Call;
     type Answer;
+
+    /// About where it will look.
+    fn region(&self) -> Bounds;
 
     fn ask(self, queries: &mut impl SpatialQueries, land: Land<'_>) -> Self::Answer;
 }
@@ -78,6 +85,8 @@ impl Asker {
         question: Q,
     ) -> Result<Q::Answer, Refusal> {
         level.update(self.mask(settings));
+        let call = (self.node.instance_id_unchecked(), Q::CALL);
+        level.follow_movers_for(call, self.mask(settings), || question.region().expand(MARGIN));
         level.follow_floors(floor);
         let excluded = self.probes.as_ref().map(|(_, own)| level.terrain_colliders().chain([*own]).collect());
         let Level { world, names, nearby, .. } = level;
@@ -98,17 +107,28 @@ impl Asker {
 struct Cast {
     from: DVec3,
     motion: DVec3,
-    /// Whose capsule is cast. With none it is a ray.
-    capsule: Option<(Character, Settings)>,
+    caster: (Character, Settings),
+    /// If not, it is a ray.
+    is_capsule: bool,
 }
 
 impl Question for &Cast {
+    const CALL: Call = Call::Cast;
     type Answer = Option<Hit>;
 
+    fn region(&self) -> Bounds {
+        let (character, settings) = &self.caster;
+        let own = character.capsule(settings).moved(self.from - character.position());
+        if self.is_capsule { own } else { Capsule::ball(self.from, 0.0) }.bounds().swept(self.motion)
+    }
+
     fn ask(self, queries: &mut impl SpatialQueries, land: Land<'_>) -> Option<Hit> {
-        match &self.capsule {
-            Some((character, settings)) => character.cast(settings, queries, land, self.from, self.motion),
-            None => queries.cast_ray(self.from, self.motion),
+        let (mut character, settings) = self.caster;
+        character.find_ground(&settings, queries, land);
+        if self.is_capsule {
+            character.cast(&settings, queries, land, self.from, self.motion)
+        } else {
+            queries.cast_ray(self.from, self.motion)
         }
     }
 }
@@ -144,10 +164,10 @@ impl KinematicCharacterController3D {
         let [from, to] = ends.map(|end| check_position(vec3(end)));
         let (from, to) = reported(this, method, from.and_then(|from| Ok((from, to?))))?;
         let found = Asker::of(this).and_then(|asker| {
-            let (character, settings) = asker.core.read();
-            let cast = Cast { from, motion: to - from, capsule: is_capsule.then_some((character, settings)) };
+            let (character, settings) = asker.core.read(&asker.node);
+            let cast = Cast { from, motion: to - from, caster: (character, settings), is_capsule };
             let mut level = asker.level.open()?;
-            let hit = asker.ask(&mut level, &settings, character.floor(), &cast)?;
+            let hit = asker.ask(&mut level, &settings, character.platform(), &cast)?;
             Ok(hit.map(|hit| (hit, level.names.node::<Node3D>(hit.body))))
         });
         let (hit, collider) = reported(this, method, found)??;

@@ -244,8 +244,10 @@ impl INode3D for KinematicCharacterController3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             _ if what == Node3DNotification::ENTER_WORLD || is_revived(self, what) => {
-                self.presence.enter(&self.to_gd().upcast::<Node3D>());
                 self.probes = is_physics_chosen().then(Rc::default);
+                if self.presence.enter(&self.to_gd().upcast::<Node3D>(), self.probes.is_none()) {
+                    self.core.lock().character.place();
+                }
                 self.stand_in();
             }
             Node3DNotification::EXIT_WORLD => {
@@ -290,15 +292,14 @@ impl KinematicCharacterController3D {
     /// Brings the body that others meet up to date, and has Godot say when a script moves the node.
     fn stand_in(&mut self) {
         let (mut node, mut core) = (self.to_gd().upcast::<Node3D>(), self.core.lock());
-        let layer = core.settings.collision_layer;
-        if layer != 0 {
+        if core.settings.collision_layer != 0 {
             core.follow(&node).ok();
             // The first comes late, but also when a parent moves.
             node.set_notify_transform(true);
             node.set_notify_local_transform(true);
         }
-        let capsule = core.character.capsule(&core.settings);
+        let (character, settings) = (core.character, core.settings);
         drop(core);
-        self.presence.stand_in(&node, layer, std::iter::once(capsule));
+        self.presence.stand_in(&node, &settings, &[character]);
     }
 }

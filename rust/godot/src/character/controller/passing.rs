@@ -1,32 +1,41 @@
 //! Takes a character through a wormhole.
 
-use geodesic_character::{Character, Settings};
+use geodesic_character::{Character, Crossing, Settings};
 use glam::DVec3;
 use godot::prelude::*;
 
 use super::KinematicCharacterController3D;
 use super::asking::Asker;
 use crate::character::Fault;
-use crate::optics::wormhole::{Link, first_entered};
+use crate::optics::wormhole::{Link, first_entered, has_mouths};
 
 impl KinematicCharacterController3D {
-    /// After a step from `start`, where its feet were. Returns the link that it went through. Scripts may run meanwhile.
+    /// The mouth that a straight move of its middle would take it through, and the share of the move before that.
+    #[inline]
+    pub(super) fn entered(this: &Gd<Self>, from: DVec3, to: DVec3) -> Option<(Link, f64)> {
+        // A terrain's script may have freed it.
+        let node = (has_mouths() && this.is_instance_valid()).then(|| this.clone().upcast::<Node3D>())?;
+        first_entered(&node, from, to).filter(|_| this.bind().uses_wormholes)
+    }
+
+    /// After a step from `start`, where its feet were. Without a crossing, its floor may still have taken it into a
+    /// throat. Returns the link that it went through. Scripts may run meanwhile.
     #[inline]
     pub(super) fn pass(
         this: &Gd<Self>,
         asker: &mut Asker,
-        start: DVec3,
+        (start, crossing): (DVec3, Option<Crossing>),
         (character, settings): (&Character, &Settings),
     ) -> Result<Option<Link>, Fault> {
         let lift = DVec3::Y * (character.height(settings) / 2.0);
-        let way = [start + lift, character.position() + lift];
-        let Some((link, share)) = first_entered(&asker.node, way[0], way[1]).filter(|_| this.bind().uses_wormholes)
-        else {
-            return Ok(None);
-        };
+        let way = crossing.map_or([start + lift, character.position() + lift], |crossing| crossing.way);
+        let Some((link, share)) = Self::entered(this, way[0], way[1]) else { return Ok(None) };
         let arrival = link.passage.walk(way, share, lift.y, character.is_on_floor());
         let mut character = *character;
         character.carry(arrival.middle - lift, arrival.velocity_turn, arrival.heading_turn)?;
+        if link.changes_world() {
+            character.allow_default_ground();
+        }
         if !link.adopt(&asker.node) {
             return Ok(None);
         }

@@ -1,7 +1,8 @@
 //! A step, and going back to a saved state. Nothing is borrowed while a script runs.
 
-use geodesic_character::{Character, Events, Settings, Tick, Triggers};
-use geodesic_collision::{Capsule, Land, SpatialQueries};
+use geodesic_character::{Character, Events, Settings, Throats, Tick, Triggers};
+use geodesic_collision::{Bounds, Capsule, Land, SpatialQueries};
+use geodesic_scene::MAX_CROSSINGS;
 use godot::classes::Area3D;
 use godot::prelude::*;
 
@@ -9,25 +10,40 @@ use super::asking::{Asker, Question};
 use super::{Core, KinematicCharacterController3D, SharedCore};
 use crate::bridge::convert::rounded;
 use crate::bridge::property::reported;
-use crate::character::level::Names;
+use crate::character::level::{Call, Names};
 use crate::character::{Fault, transform_of};
-use crate::optics::wormhole::Link;
+use crate::optics::wormhole::{Link, has_mouths};
 
-struct Step<'a>(&'a Tick, &'a mut Character, &'a mut Triggers);
+struct Step<'a> {
+    tick: &'a Tick,
+    character: &'a mut Character,
+    throats: Option<Throats<'a>>,
+    triggers: &'a mut Triggers,
+}
 
 impl Question for Step<'_> {
+    const CALL: Call = Call::Step;
     type Answer = Events;
+
+    fn region(&self) -> Bounds {
+        self.tick.region(self.character)
+    }
 
     #[inline]
     fn ask(self, queries: &mut impl SpatialQueries, land: Land<'_>) -> Events {
-        self.0.step(self.1, queries, land, self.2)
+        self.tick.step(self.character, queries, land, self.throats, self.triggers)
     }
 }
 
 struct FindTriggers<'a>(Capsule, &'a mut Triggers);
 
 impl Question for FindTriggers<'_> {
+    const CALL: Call = Call::Load;
     type Answer = ();
+
+    fn region(&self) -> Bounds {
+        self.0.bounds()
+    }
 
     fn ask(self, queries: &mut impl SpatialQueries, _: Land<'_>) {
         self.1.restore(queries, &self.0);
@@ -50,9 +66,21 @@ impl KinematicCharacterController3D {
     #[func(gd_self)]
     fn step(this: Gd<Self>, delta: f64) {
         let result = Self::advance(&this, delta);
-        if let Some(Some(report)) = reported(&this, "step", result) {
-            Self::announce(&this, &report);
+        let Some(Some(report)) = reported(&this, "step", result) else { return };
+        if report.passed.is_none() {
+            return Self::announce(&this, &report);
         }
+        // What is left of the step is made beyond the wormhole, before any handler runs.
+        let go_on = |last: &Report| {
+            let time = last.passed.as_ref().and(last.events.crossing).map(|crossing| crossing.time_left);
+            let time = time.filter(|&time| time > 0.0 && this.is_instance_valid())?;
+            reported(&this, "step", Self::advance(&this, time)).flatten()
+        };
+        let mut reports = vec![report];
+        while let Some(next) = reports.last().filter(|_| reports.len() < MAX_CROSSINGS as usize).and_then(go_on) {
+            reports.push(next);
+        }
+        reports.iter().for_each(|report| Self::announce(&this, report));
     }
 
     /// Goes back to a saved state: moves the node at once, works out its triggers again, and emits no signal. A state
@@ -77,7 +105,11 @@ impl KinematicCharacterController3D {
         drop(core);
 
         let start = character.position();
-        let events = asker.ask(&mut level, &settings, character.floor(), Step(&tick, &mut character, &mut triggers));
+        let enters = |from, to| Self::entered(this, from, to).is_some();
+        let (throats, floor) = (has_mouths().then_some(&enters as Throats<'_>), character.platform());
+        let step = Step { tick: &tick, character: &mut character, throats, triggers: &mut triggers };
+        let events = asker.ask(&mut level, &settings, floor, step);
+        level.note_step();
         let mut core = asker.core.lock();
         (core.character, core.triggers) = (character, triggers);
         let (events, areas) = (events?, core.name_contacts(&level.names));
@@ -98,7 +130,7 @@ impl KinematicCharacterController3D {
         if settings.collision_layer != 0 {
             this.clone().bind_mut().stand_in();
         }
-        let passed = Self::pass(this, &mut asker, start, (&character, &settings))?.map(Box::new);
+        let passed = Self::pass(this, &mut asker, (start, events.crossing), (&character, &settings))?.map(Box::new);
         Ok(Some(Report { events, colliders, areas, passed }))
     }
 
@@ -129,7 +161,7 @@ impl KinematicCharacterController3D {
         level.follow_carried(node.instance_id());
         // Where the physics engine cannot be asked, the next step finds them.
         asker
-            .ask(&mut level, &settings, character.floor(), FindTriggers(character.capsule(&settings), &mut triggers))
+            .ask(&mut level, &settings, character.platform(), FindTriggers(character.capsule(&settings), &mut triggers))
             .ok();
         let mut core = shared.lock();
         core.triggers = triggers;
@@ -187,8 +219,10 @@ impl Core {
 }
 
 impl SharedCore {
-    pub(super) fn read(&self) -> (Character, Settings) {
-        let core = self.lock();
+    /// From a place that a step would refuse, it gives the last that was good.
+    pub(super) fn read(&self, node: &Node3D) -> (Character, Settings) {
+        let mut core = self.lock();
+        core.follow(node).ok();
         (core.character, core.settings)
     }
 }

@@ -186,7 +186,9 @@ impl INode3D for CharacterCrowd3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             _ if what == Node3DNotification::ENTER_WORLD || is_revived(self, what) => {
-                self.presence.enter(&self.to_gd().upcast::<Node3D>());
+                if self.presence.enter(&self.to_gd().upcast::<Node3D>(), true) {
+                    self.crowd.iter_mut().flat_map(Crowd::members_mut).for_each(Character::place);
+                }
                 self.base_mut().set_notify_transform(true);
                 self.show();
             }
@@ -246,8 +248,7 @@ impl CharacterCrowd3D {
     /// Brings the multimesh, and the bodies that others meet, to where the members are.
     fn show(&mut self) {
         let (node, Some(crowd)) = (self.to_gd().upcast::<Node3D>(), &self.crowd) else { return };
-        let capsules = crowd.members().iter().map(|member| member.capsule(&self.shared_settings));
-        self.presence.stand_in(&node, self.shared_settings.collision_layer, capsules);
+        self.presence.stand_in(&node, &self.shared_settings, crowd.members());
         if let Some(multimesh) = &mut self.multimesh {
             let local_from_world = Some(daffine(transform_of(&node)).inverse()).filter(|inverse| inverse.is_finite());
             let is_interpolated = node.is_inside_tree() && node.get_tree().is_physics_interpolation_enabled();

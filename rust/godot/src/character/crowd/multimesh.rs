@@ -6,6 +6,8 @@ use godot::classes::MultiMesh;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::prelude::*;
 
+use crate::bridge::enums::read_enum;
+
 use crate::bridge::convert::transform;
 
 /// Floats for each transform, and for each colour or custom value.
@@ -33,7 +35,9 @@ impl Buffers {
         if !self.has_placed {
             return;
         }
-        if multimesh.get_transform_format() != TransformFormat::TRANSFORM_3D {
+        if read_enum(multimesh, "transform_format", || multimesh.get_transform_format())
+            != TransformFormat::TRANSFORM_3D
+        {
             multimesh.set_instance_count(0);
             multimesh.set_transform_format(TransformFormat::TRANSFORM_3D);
         }

@@ -41,7 +41,9 @@ impl CharacterCrowd3D {
             tracing::warn!("{}: {mismatch}", describe(&node.clone().upcast()));
         }
         level.update(bound.shared_settings.collision_mask);
-        level.follow_floors(bound.members().iter().filter_map(|member| member.floor()));
+        level.follow_movers(bound.shared_settings.collision_mask);
+        level.note_step();
+        level.follow_floors(bound.members().iter().filter_map(|member| member.platform()));
         let own = level.names.key(node.instance_id()).unwrap_or(Key::NONE);
 
         if level.world.has_scripts() {

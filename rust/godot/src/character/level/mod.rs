@@ -5,6 +5,7 @@ mod children;
 mod grid_map;
 mod names;
 mod roster;
+mod rounds;
 mod scripts;
 mod shapes;
 mod source;
@@ -13,14 +14,17 @@ use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::rc::{Rc, Weak};
 
-use geodesic_collision::{Key, Nearby, World};
+use geodesic_collision::{Bounds, Key, Nearby, World};
 use godot::classes::{Engine, World3D};
 use godot::prelude::*;
 use indexmap::IndexMap;
 pub use names::Names;
+pub use rounds::Call;
+use rounds::Round;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use scripts::Scripts;
 use shapes::Shapes;
+pub use source::belt_of;
 use source::{Motion, Source};
 
 use crate::bridge::news::News;
@@ -28,6 +32,8 @@ use crate::terrain::{self, TerrainProvider3D};
 
 /// For how many physics frames a node that has moved is read at every step.
 const WATCHED_FRAMES: u64 = 600;
+/// Up to this many bodies that move are all read at every step.
+const FEW_MOVERS: usize = 16;
 /// Stands for a transform that is not finite. It has no volume, so nothing can be placed by it either.
 const NOWHERE: Transform3D = Transform3D::new(Basis::from_diagonal(0.0, 0.0, 0.0), Vector3::ZERO);
 
@@ -55,6 +61,9 @@ pub struct Level {
     stand_ins: FxHashMap<Key, (u32, u64)>,
     /// Sources whose place is read at every step.
     movers: FxHashSet<Key>,
+    round: Round,
+    /// Room for the movers near one controller.
+    near: Vec<Key>,
     /// The sources under each controller.
     carried: FxHashMap<InstanceId, Vec<Key>>,
     terrains: Vec<Key>,
@@ -84,13 +93,14 @@ impl Level {
         })
     }
 
-    /// Reads whatever may have changed and is due. With no `mask` that is the terrains alone.
+    /// Reads whatever may have changed and is due, but for the places of movers. With no `mask` that is the terrains alone.
     /// Warnings wait in the log's queue.
     pub fn update(&mut self, mask: u32) {
         let frame = self.engine.get_physics_frames();
         let is_new_frame = self.frames[0].replace(frame) != Some(frame);
         if is_new_frame {
             self.check_viewports();
+            self.round.restart();
         }
         self.take_news();
         self.updates += 1;
@@ -101,12 +111,48 @@ impl Level {
         if mask != 0 {
             self.read_colliders(frame);
         }
+    }
+
+    /// After an update, reads the places of the movers that a controller needs: among many, those in `region`.
+    #[inline]
+    pub fn follow_movers_for(
+        &mut self,
+        (caller, call): (InstanceId, Call),
+        mask: u32,
+        region: impl FnOnce() -> Bounds,
+    ) {
+        if self.movers.len() <= FEW_MOVERS || self.round.needs_all(caller, call, mask) {
+            return self.follow_movers(mask);
+        }
+        self.near.clear();
+        self.world.bodies_in(&region(), mask, |key| self.near.extend(self.movers.contains(&key).then_some(key)));
+        self.near.sort_unstable();
+        self.near.dedup();
+        for key in &self.near {
+            if let Some(source) = self.sources.get_mut(key)
+                && source.follow(*key, &mut self.world)
+            {
+                source.moved_in = self.frames[0];
+            }
+        }
+    }
+
+    /// After an update, reads the places of all movers on some layers.
+    #[inline]
+    pub fn follow_movers(&mut self, mask: u32) {
         for key in &self.movers {
             if let Some(source) = self.sources.get_mut(key).filter(|it| it.layer & mask != 0 || it.is_terrain())
                 && source.follow(*key, &mut self.world)
             {
-                source.moved_in = Some(frame);
+                source.moved_in = self.frames[0];
             }
+        }
+    }
+
+    #[inline]
+    pub fn note_step(&self) {
+        if !self.movers.is_empty() {
+            super::sync_to_physics::note_step(&self.engine);
         }
     }
 
@@ -163,6 +209,8 @@ impl Level {
             owners: FxHashMap::default(),
             stand_ins: FxHashMap::default(),
             movers: FxHashSet::default(),
+            round: Round::default(),
+            near: Vec::new(),
             carried: FxHashMap::default(),
             terrains: Vec::new(),
             viewports: FxHashMap::default(),

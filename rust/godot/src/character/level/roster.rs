@@ -1,7 +1,7 @@
 //! Keeps a level's list of nodes the same as the tree's.
 
-use geodesic_collision::{Capsule, Role, Shape};
-use glam::DAffine3;
+use geodesic_character::{Character, Settings};
+use geodesic_collision::{Mobility, Role, Shape};
 use godot::classes::Viewport;
 use godot::prelude::*;
 
@@ -55,23 +55,25 @@ impl Level {
     }
 
     /// Puts a controller's or crowd's capsules in the world.
-    pub fn stand_in(&mut self, node: &Gd<Node3D>, layer: u32, capsules: impl ExactSizeIterator<Item = Capsule>) {
+    pub fn stand_in(&mut self, node: &Gd<Node3D>, settings: &Settings, members: &[Character]) {
         self.take_news();
         let key = self.names.key(node.instance_id()).unwrap_or_else(|| {
             let key = self.names.add(node);
-            self.world.add_body(key, Role::Solid);
+            self.world.add_body(key, Role::Solid, Mobility::Character);
             key
         });
-        let now = (layer, capsules.len() as u64);
+        let layer = settings.collision_layer;
+        let now = (layer, members.len() as u64);
         let before = self.stand_ins.insert(key, now).unwrap_or_default();
         (now.1..before.1).for_each(|part| self.world.remove_part(key, part));
         if before.0 != layer {
             self.world.set_layer(key, layer);
         }
-        for (capsule, part) in capsules.zip(0..) {
+        for (member, part) in members.iter().zip(0..) {
+            let capsule = member.capsule(settings);
             let shape = Shape::capsule(capsule.radius, capsule.length + 2.0 * capsule.radius);
             // A character's size and position are always within a shape's limits.
-            shape.and_then(|it| self.world.set_part(key, part, &it, DAffine3::from_translation(capsule.center()))).ok();
+            shape.and_then(|it| self.world.set_rider(key, part, &it, member.rider(settings))).ok();
         }
     }
 
@@ -106,7 +108,8 @@ impl Level {
             self.unread.insert(key);
         } else if let Some(source) = Source::of(node).filter(|source| self.holds(&source.node)) {
             let key = self.names.add(&source.node);
-            self.world.add_body(key, source.role());
+            let mobility = if source.motion == Motion::Still { Mobility::Static } else { Mobility::Movable };
+            self.world.add_body(key, source.role(), mobility);
             if source.is_terrain() {
                 self.terrains.push(key);
                 self.terrain_era = None;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use geodesic_collision::{Key, Overrides, Role, Shape, ShapeError, Terrain, World};
+use geodesic_collision::{Belt, Key, Overrides, Role, Shape, ShapeError, Terrain, World};
 use geodesic_terrain::Ground;
 use glam::DAffine3;
 use godot::classes::collision_object_3d::DisableMode;
@@ -14,6 +14,7 @@ use super::children::Children;
 use super::grid_map::Cells;
 use super::shapes::{self, Shapes, Warning};
 use crate::bridge::convert::{daffine, dvec3};
+use crate::bridge::enums::read_enum;
 use crate::bridge::news::STATIC_GROUP;
 use crate::character::controller::KinematicCharacterController3D;
 use crate::terrain::TerrainProvider3D;
@@ -53,7 +54,7 @@ pub struct Source {
     /// The update in which it was last read as a floor.
     pub followed_in: u64,
     /// Its transform and its belt's velocity, once read.
-    seen: Option<(Transform3D, Vector3)>,
+    seen: Option<(Transform3D, Belt)>,
     warning: Warning,
 }
 
@@ -114,11 +115,11 @@ impl Source {
         transform != old
     }
 
-    /// Reads its `constant_linear_velocity`, which matters only while it is underfoot.
+    /// Reads its constant velocities, which matter only while it is underfoot.
     #[inline]
     pub fn read_belt(&mut self, key: Key, world: &mut World) {
         if let (Kind::Object { belt: Some(body), .. }, Some((transform, old))) = (&self.kind, self.seen) {
-            let belt = Some(body.get_constant_linear_velocity()).filter(|belt| belt.is_finite()).unwrap_or_default();
+            let belt = belt_of(body);
             if belt != old {
                 self.place(key, world, (transform, belt));
             }
@@ -190,20 +191,26 @@ impl Source {
         Some(self.node.get_global_transform()).filter(Transform3D::is_finite).unwrap_or(super::NOWHERE)
     }
 
-    fn place(&mut self, key: Key, world: &mut World, (transform, belt): (Transform3D, Vector3)) {
+    fn place(&mut self, key: Key, world: &mut World, (transform, belt): (Transform3D, Belt)) {
         self.seen = Some((transform, belt));
-        self.warning.unless(&self.node, world.place_body(key, daffine(transform), dvec3(belt)));
+        self.warning.unless(&self.node, world.place_body(key, daffine(transform), belt));
     }
+}
+
+pub fn belt_of(body: &StaticBody3D) -> Belt {
+    let [linear, angular] = [body.get_constant_linear_velocity(), body.get_constant_angular_velocity()]
+        .map(|velocity| Some(dvec3(velocity)).filter(|it| it.is_finite()).unwrap_or_default());
+    Belt { linear, angular }
 }
 
 /// Whether Godot has taken it out of physics because its processing is disabled. A pause does not.
 fn is_taken_out(object: &Gd<CollisionObject3D>) -> bool {
     let modes = || {
         std::iter::successors(Some(object.clone().upcast::<Node>()), |node| node.get_parent())
-            .map(|it| it.get_process_mode())
+            .map(|it| read_enum(&it, "process_mode", || it.get_process_mode()))
     };
     !object.can_process()
-        && object.get_disable_mode() == DisableMode::REMOVE
+        && read_enum(object, "disable_mode", || object.get_disable_mode()) == DisableMode::REMOVE
         && modes().find(|&mode| mode != ProcessMode::INHERIT) == Some(ProcessMode::DISABLED)
 }
 

@@ -8,7 +8,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 pub use link::Link;
-pub use travel::{first_entered, open_links};
+pub use travel::{first_entered, has_mouths, open_links};
 
 use super::boundary::{RADII, omit_unset_radius};
 use crate::bridge::convert::{daffine, transform};

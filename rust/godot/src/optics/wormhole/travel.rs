@@ -24,10 +24,15 @@ pub(super) fn register(mouth: InstanceId, is_in_tree: bool) {
     HAS_MOUTHS.store(!mouths.is_empty(), Ordering::Relaxed);
 }
 
+#[inline]
+pub fn has_mouths() -> bool {
+    HAS_MOUTHS.load(Ordering::Relaxed)
+}
+
 /// The open mouths of a node's world whose throats pass a test.
 #[inline]
 pub fn open_links(node: &Gd<Node3D>, is_wanted: impl Fn(&geodesic_scene::Mouth) -> bool) -> Vec<Link> {
-    if !HAS_MOUTHS.load(Ordering::Relaxed) {
+    if !has_mouths() {
         return Vec::new();
     }
     let link = |&id: &InstanceId| {

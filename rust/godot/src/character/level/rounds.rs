@@ -1,0 +1,55 @@
+//! Decides when a controller must read the place of every body that moves, and when those near it are enough.
+//!
+//! Godot does not say when a node moves, and reading every body for every controller takes quadratic time. So all are
+//! read once in a round: a run of calls in which no controller steps or loads a state twice. In a game that is a tick.
+
+use godot::prelude::*;
+use rustc_hash::FxHashSet;
+
+/// How many controllers at the start of a round read everything, so that a game with few misses nothing.
+const THOROUGH_CALLERS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Call {
+    Step,
+    Load,
+    Cast,
+}
+
+#[derive(Default)]
+pub struct Round {
+    /// Those that have stepped or loaded a state.
+    served: FxHashSet<InstanceId>,
+    /// How often the caller has changed.
+    callers: usize,
+    /// The layers that have been read.
+    mask: u32,
+    /// The latest caller, whose calls in a row count as one.
+    caller: Option<InstanceId>,
+    is_served: bool,
+    has_loaded: bool,
+}
+
+impl Round {
+    pub fn restart(&mut self) {
+        self.served.clear();
+        (self.callers, self.mask, self.caller) = (0, 0, None);
+    }
+
+    /// Notes a call, and returns whether it must read every body.
+    pub fn needs_all(&mut self, caller: InstanceId, call: Call, mask: u32) -> bool {
+        if self.caller.replace(caller) != Some(caller) {
+            (self.callers, self.is_served, self.has_loaded) = (self.callers + 1, false, false);
+        }
+        if call != Call::Cast && !std::mem::replace(&mut self.is_served, true) && !self.served.insert(caller) {
+            self.served.clear();
+            self.served.insert(caller);
+            (self.callers, self.mask) = (1, 0);
+        }
+        // One that replays alone has the world moved between its steps.
+        let is_replaying = self.has_loaded && call == Call::Step;
+        let has_new_layers = mask & !self.mask != 0;
+        (self.has_loaded, self.mask) = (self.has_loaded || call == Call::Load, self.mask | mask);
+        self.callers <= THOROUGH_CALLERS || is_replaying || has_new_layers
+    }
+}
