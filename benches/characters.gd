@@ -11,4 +11,5 @@ func _parts() -> Dictionary:
 		crowds = ["crowds.gd", ""],
 		states = ["states.gd", ""],
 		bodies = ["bodies.gd", ""],
+		scaling = ["scaling.gd", "jolt"],
 	}
