@@ -4,7 +4,9 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
 
+use crate::admission::{self, Admission, Unwritten};
 use crate::{Anchor, Blob, BlobId, Disk, Payload, Stored};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,8 +44,25 @@ struct Table {
     /// The thread that is making each missing blob, and the blob that each thread is waiting for.
     makers: HashMap<BlobId, ThreadId>,
     waiting: HashMap<ThreadId, BlobId>,
+    /// From the id that a blob had in an earlier release to the one that it has now.
+    aliases: HashMap<BlobId, BlobId>,
     disk: Option<Arc<Disk>>,
+    admission: Admission,
     stats: Stats,
+}
+
+/// Blobs that have lived long enough to be worth a file. Writing them may take longer than a frame.
+pub struct PendingWrites {
+    disk: Arc<Disk>,
+    blobs: Vec<Unwritten>,
+}
+
+impl PendingWrites {
+    pub fn write(self) {
+        for Unwritten { blob, write } in self.blobs {
+            blob.upgrade().inspect(|blob| write(&self.disk, &Anchor(blob.clone())));
+        }
+    }
 }
 
 /// The sole right to make a blob. If it is dropped unused, by an error or a panic, a waiting thread takes its turn.
@@ -63,10 +82,23 @@ impl BlobCache {
     }
 
     pub fn set_disk(&self, disk: Option<Disk>) {
-        self.table().disk = disk.map(Arc::new);
+        let mut table = self.table();
+        (table.disk, table.admission) = (disk.map(Arc::new), Admission::default());
     }
 
-    /// Finds the blob in memory or on disk, or else runs `factory`, once however many threads ask, and writes it there.
+    /// Tells the cache that a frame of the game has passed, by which it knows the blobs that are made in passing. If this
+    /// is never called, every built blob is written.
+    #[must_use]
+    pub fn advance_frame(&self, elapsed: Duration) -> Option<PendingWrites> {
+        let mut table = self.table();
+        let (disk, verdicts) = (table.disk.clone()?, table.admission.advance(elapsed));
+        drop(table);
+        verdicts.delete.into_iter().for_each(|id| disk.delete(id));
+        (!verdicts.write.is_empty()).then_some(PendingWrites { disk, blobs: verdicts.write })
+    }
+
+    /// Finds the blob in memory or on disk, or else runs `factory`, once however many threads ask. It is written
+    /// to disk unless it seems to be made in passing.
     ///
     /// A factory must not wait in a rayon pool whose other jobs ask for its blob: the waiting thread would take them up.
     pub fn get_or_build<T: Stored, E: From<BlobError>>(
@@ -81,8 +113,11 @@ impl BlobCache {
         if let Some(value) = self.read(id) {
             return Ok(claim.fulfil(self.count(value, |stats| &mut stats.disk_hits)));
         }
+        let started = Instant::now();
         let blob = claim.fulfil(self.count(factory()?, |stats| &mut stats.builds));
-        self.write(&blob);
+        if self.admits(&blob, started.elapsed()) {
+            self.write(&blob);
+        }
         Ok(blob)
     }
 
@@ -113,7 +148,10 @@ impl BlobCache {
         match self.find::<T>(id)? {
             Found::Live(blob) if *blob == value => Ok(blob),
             Found::Live(_) => Err(BlobError::Taken(id)),
-            Found::Missing(claim) => Ok(claim.fulfil(value)).inspect(|blob| self.write(blob)),
+            Found::Missing(claim) => {
+                self.table().admission.keep(id);
+                Ok(claim.fulfil(value)).inspect(|blob| self.write(blob))
+            }
         }
     }
 
@@ -122,8 +160,17 @@ impl BlobCache {
         if let Some(anchor) = self.anchor(id) {
             return Some(self.count(anchor.handle()?, |stats| &mut stats.memory_hits));
         }
-        let value = self.read(id)?;
-        Some(self.count(self.share(id, || value), |stats| &mut stats.disk_hits))
+        let renamed = self.table().aliases.get(&id).copied();
+        renamed.and_then(|id| self.try_get(id)).or_else(|| {
+            let value = self.read(id)?;
+            Some(self.count(self.share(id, || value), |stats| &mut stats.disk_hits))
+        })
+    }
+
+    /// Lets [`try_get`](Self::try_get) find the blob `id` by the id that it had in an earlier release, which saved states
+    /// may hold. `id` must be a hash of `former`, so that no chain of aliases is a loop.
+    pub fn alias(&self, former: BlobId, id: BlobId) {
+        self.table().aliases.insert(former, id);
     }
 
     /// The blob, of any type, if it is live.
@@ -136,6 +183,7 @@ impl BlobCache {
         let mut table = self.table();
         if table.live.get(&id).is_some_and(|blob| blob.strong_count() == 0) {
             table.live.remove(&id);
+            table.admission.note_freed(id);
         }
         table.stats.live_blobs -= 1;
         table.stats.live_bytes -= bytes;
@@ -174,7 +222,18 @@ impl BlobCache {
 
     fn read<T: Stored>(&self, id: BlobId) -> Option<T> {
         let disk = self.table().disk.clone()?;
-        T::read(&disk.open(id, T::KIND)?, self)
+        T::read(&disk.open(id, T::KIND)?, self).inspect(|_| self.table().admission.keep(id))
+    }
+
+    /// Whether to write now a blob whose factory took `build`.
+    fn admits<T: Stored>(&self, blob: &Blob<T>, build: Duration) -> bool {
+        if self.table().disk.is_none() {
+            return false;
+        }
+        let bytes = || (0..blob.part_count()).map(|part| blob.part(part).len()).sum();
+        let write = |disk: &Disk, anchor: &Anchor| _ = anchor.handle::<T>().map(|blob| disk.write(blob.id(), &*blob));
+        let unwritten = Unwritten { blob: Arc::downgrade(&blob.anchor().0), write };
+        admission::is_slow(build, bytes) || self.table().admission.admit(blob.id(), T::KIND, unwritten)
     }
 
     fn write<T: Stored>(&self, blob: &Blob<T>) {

@@ -45,11 +45,15 @@ impl Disk {
         let _span = tracing::info_span!("write_blob").entered();
         let Err(error) = self.try_write(id, value) else { return };
         // An id chosen by hand may have had other content.
-        fs::remove_file(self.path(id)).ok();
+        self.delete(id);
         if !self.has_warned.swap(true, Ordering::Relaxed) {
             let folder = self.folder.display();
             tracing::warn!("BlobCache cannot write to \"{folder}\", so the next run will build again: {error}.");
         }
+    }
+
+    pub(crate) fn delete(&self, id: BlobId) {
+        fs::remove_file(self.path(id)).ok();
     }
 
     fn try_write<T: Stored>(&self, id: BlobId, value: &T) -> io::Result<()> {

@@ -3,15 +3,17 @@
 //! A handle is a [`Blob<T>`], and `T` is one of four ways of holding the data: any [`Payload`] as a shared value, an
 //! [`Inline`] value, a [`Packed`] allocation, or a [`ReadOnly`] view. Those that are [`Stored`] can outlast the process.
 
+mod admission;
 mod cache;
 mod digest;
 mod disk;
 mod entry;
 mod handle;
+pub mod memory;
 mod packed;
 mod payload;
 
-pub use cache::{BlobCache, BlobError, Stats};
+pub use cache::{BlobCache, BlobError, PendingWrites, Stats};
 pub use digest::{BlobId, Digest, Digester};
 pub use disk::Disk;
 pub use entry::{Entry, Stored};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Entry, Payload};
+use crate::{Entry, Payload, memory};
 
 /// The unit of allocation, aligned for the widest vectors.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -90,6 +90,7 @@ impl<H: Pod> Packed<H> {
     /// Reads a part of a file straight into its allocation.
     pub fn read(entry: &Entry, part: usize) -> Option<Self> {
         let length = entry.part_length(part).filter(|&length| length >= size_of::<H>())?;
+        memory::check_available(length).ok()?;
         let mut packed = Self::zeroed(length / size_of::<Line>());
         entry.read_part(part, packed.bytes_mut()).map(|_| packed)
     }

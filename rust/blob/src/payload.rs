@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use bytemuck::Pod;
 
-use crate::{BlobCache, Entry, Stored};
+use crate::{BlobCache, Entry, Stored, memory};
 
 pub trait Payload: Send + Sync + 'static {
     /// The memory that it owns, other than `size_of` itself and other blobs.
@@ -26,7 +26,7 @@ impl Stored for Vec<u8> {
     }
 
     fn read(entry: &Entry, _: &BlobCache) -> Option<Self> {
-        let mut bytes = vec![0; entry.part_length(0)?];
+        let mut bytes = memory::try_zeroed(entry.part_length(0)?).ok()?;
         entry.read_part(0, &mut bytes).map(|_| bytes)
     }
 }
