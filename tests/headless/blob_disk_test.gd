@@ -143,6 +143,27 @@ func test_samples_edits_walkability_and_changed_meshes_stay_off_the_disk():
 	check_equal(files_on_disk(), files, "the files")
 
 
+func test_what_is_made_anew_in_every_frame_leaves_no_files():
+	var lasting = HeightmapData.from_descriptor(HeightmapDescriptor.new())
+	var ball = add_mesh(null)
+	var terrain = add(TerrainProvider3D.new(), {descriptor = HeightmapDescriptor.new()})
+	terrain.descriptor.octaves = 1
+	var trail = PackedByteArray()
+	trail.resize(200_000)
+	for frame in 30:
+		ball.mesh = configure(SphereMesh.new(), {radius = 0.5 + frame * 0.001})
+		capture().trace_ray(Vector3.UP, Vector3.DOWN)
+		terrain.descriptor.offset.x = frame
+		blob_of(frame, trail)
+		await frames(1)
+	check(growth("builds") > 90, "three builds a frame")
+	check(lasting.get_blob_id() + ".blob" in files_on_disk(), "the lasting recipe on disk")
+	# A busy machine may make a build slow enough to be worth a file.
+	check(files_on_disk().size() < 5, "hardly any files, not %d" % files_on_disk().size())
+	var last = terrain.descriptor.get_blob_id() + ".blob"
+	await until(func(): return last in files_on_disk(), "the recipe that stayed to be written")
+
+
 func test_a_second_process_builds_nothing():
 	var digest = BlobWork.work(self)
 	check(growth("builds") > BlobWork.RECIPE_COUNT, "this process to build")

@@ -38,6 +38,18 @@ func test_a_grid_brings_its_size_cell_size_and_holes():
 	check_near(terrain.get_height(-0.9, -0.5), 1.55, 0.0001, "the height with its own cell size")
 
 
+func test_a_prj_file_beside_a_grid_gives_its_units_and_is_read_again():
+	var path = write_file("site.asc", GRID)
+	var data = HeightmapData.load_file(path)
+	write_file("site.PRJ", 'LOCAL_CS["Site",UNIT["Foot",0.3048]],VERTCS["Up",UNIT["Foot",0.3048]]')
+	data.reload()
+	check_near(data.get_cell_size(), Vector2(9.144, 9.144), 1e-5, "the cell size")
+	check_near(data.get_sample(1, 0), 0.6096, 1e-6, "a height")
+	write_file("site.PRJ", 'PROJCS["Cut sho')
+	check(HeightmapData.load_file(path) == null, "nothing with a damaged .prj file")
+	check_logged_once(["site.asc", ".prj"])
+
+
 func test_raw_files_take_a_size_and_a_byte_order():
 	var path = write_file("field.r16", PackedByteArray([0, 0, 255, 255, 1, 0, 0, 1, 2, 1, 0, 128]))
 	var orders = {false: [0, 65535, 1, 256, 258, 32768], true: [0, 65535, 256, 1, 513, 128]}

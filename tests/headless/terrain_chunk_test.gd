@@ -107,6 +107,36 @@ func test_lod_viewers_and_lod_distance_bring_detail():
 	check_equal(terrain.get_chunks().size(), 8 * 5, "the chunks at full detail")
 
 
+func test_every_viewport_that_shows_the_world_brings_detail():
+	var ground = _smooth(WIDE)
+	var terrain = _add_seen_from(ground, Vector2(10, 10), {lod_distance = 1.5})
+	for case in [
+		[{}, true],
+		[{own_world_3d = true}, false],
+		[{disable_3d = true}, false],
+		[{render_target_update_mode = SubViewport.UPDATE_DISABLED}, false],
+	]:
+		var viewport = add(SubViewport.new(), case[0])
+		add(Camera3D.new(), {position = ground.point(Vector2(440, 290))}, viewport)
+		terrain.update_chunks()
+		check_equal(_level_at(terrain, Vector2i(10, 10)), 0, "the level under the first camera")
+		check_equal(_level_at(terrain, Vector2i(440, 290)) == 0, case[1], "detail for %s" % case[0])
+		viewport.free()
+
+
+func test_a_terrain_in_one_half_of_a_split_screen_follows_the_other_half_too():
+	var ground = _smooth(WIDE)
+	var halves = [add(SubViewport.new(), {world_3d = World3D.new()})]
+	halves.append(add(SubViewport.new(), {world_3d = halves[0].world_3d}))
+	var terrain = add_terrain(ground, {lod_distance = 1.5}, halves[0])
+	var spots = [Vector2i(10, 10), Vector2i(440, 290)]
+	for index in 2:
+		add(Camera3D.new(), {position = ground.point(Vector2(spots[index]))}, halves[index])
+	var is_fine = func(spot): return _level_at(terrain, spot) == 0
+	await until(func(): return spots.all(is_fine), "fine chunks under both cameras")
+	check(_level_at(terrain, Vector2i(10, 290)) > 0, "a coarse chunk away from both")
+
+
 func test_an_edit_replaces_only_the_meshes_that_it_touches():
 	var ground = hills(Vector2i(193, 129))
 	var terrain = _add_seen_from(ground, Vector2.ZERO, {lod_distance = 16.0})

@@ -91,6 +91,32 @@ func test_an_edit_to_a_recipe_resets_the_scales_and_lasts_until_the_recipe_chang
 		check(terrain.heightmap == null, "no heightmap")
 
 
+func test_an_edit_to_a_recipe_survives_whatever_leaves_its_heights_alone():
+	var noisy = {noise = FastNoiseLite.new()}
+	for case in [
+		[{}, func(it): it.descriptor = it.descriptor],
+		[{}, func(it): it.descriptor = it.descriptor.duplicate()],
+		[{}, func(it): it.heightmap = it.heightmap],
+		[{}, func(it): it.descriptor.storage = HeightmapDescriptor.STORAGE_PACKED],
+		[{}, func(it): it.descriptor.offset = it.descriptor.offset],
+		[{}, func(it): configure(configure(it.descriptor, {seed = 9}), {seed = 0})],
+		[{octaves = 1}, func(it): configure(it.descriptor, {gain = 0.9, lacunarity = 3.0})],
+		[noisy, func(it): it.descriptor.seed = 9],
+		[noisy, func(it): it.descriptor.noise.emit_changed()],
+		[noisy, func(it): it.descriptor.noise = it.descriptor.noise.duplicate()],
+	]:
+		var terrain = add(TerrainProvider3D.new(), {descriptor = recipe(case[0])})
+		terrain.set_heights(Rect2i(32, 32, 1, 1), [-9.0])
+		case[1].call(terrain)
+		await frames(1)
+		check_equal(
+			terrain.get_height(0, 0), -9.0, "the height after change %d" % get_child_count()
+		)
+		check_equal(terrain.get_warnings(), PackedStringArray(), "the warnings")
+		terrain.descriptor.max_height = 5.0
+		check(terrain.get_height(0, 0) >= 0.0, "new heights to end the edit")
+
+
 func test_a_bad_edit_is_refused_whole():
 	var ground = hills(Vector2i(9, 7))
 	var terrain = add_terrain(ground, {name = "Hills"})

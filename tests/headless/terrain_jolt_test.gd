@@ -3,4 +3,7 @@ extends "res://support/process_case.gd"
 
 
 func test_the_colliders_tests_pass_under_jolt():
-	check_clean_exit(run_tests_under("Jolt Physics", ["res://processes/collider_under_jolt.gd"]))
+	var scripts = [
+		"res://processes/collider_under_jolt.gd", "res://headless/terrain_bodies_test.gd"
+	]
+	check_clean_exit(run_tests_under("Jolt Physics", scripts))

@@ -47,6 +47,34 @@ func test_a_state_brings_back_flat_ground_and_an_unedited_recipe():
 	check_equal(terrain.get_height(3, 4), 0.0, "the flat height")
 
 
+func test_by_default_states_from_many_edits_ago_load_in_any_order():
+	for source in [{heightmap = hills().to_heightmap()}, {descriptor = recipe()}]:
+		var terrain = add(TerrainProvider3D.new(), source)
+		var states = []
+		for tick in 100:
+			terrain.set_heights(Rect2i(0, 0, 1, 1), [tick])
+			terrain.set_walkability(Vector2i.ONE, [tick])
+			states.append(terrain.save_state())
+		terrain.heightmap = hills().to_heightmap()
+		await frames(2)
+		for tick in [0, 99, 1, 50]:
+			check(terrain.load_state(states[tick]), "tick %d to load" % tick)
+			check_equal(terrain.heightmap.get_sample(0, 0), float(tick), "the sample")
+			check_equal(terrain.get_walkability().get_bytes()[0], tick, "the grid")
+
+
+func test_a_loaded_state_stays_within_reach_until_its_provider_is_freed():
+	var first = add_terrain(hills())
+	var state = first.save_state()
+	var second = add(TerrainProvider3D.new())
+	second.load_state(state)
+	first.free()
+	second.set_heights(Rect2i(0, 0, 1, 1), [40])
+	check(second.load_state(state), "the state to load again")
+	second.free()
+	check_growth({live_blobs = 0}, "with both freed")
+
+
 func test_another_provider_can_load_a_state():
 	var ground = hills().scatter(random)
 	var other = add(TerrainProvider3D.new(), {transform = ground.pose})
@@ -55,7 +83,7 @@ func test_another_provider_can_load_a_state():
 
 
 func test_a_state_whose_heights_are_gone_is_refused_and_changes_nothing():
-	var terrain = add_terrain(hills(), {name = "Hills"})
+	var terrain = add_terrain(hills(), {name = "Hills", rollback_window = 0})
 	terrain.set_walkability(Vector2i.ONE, [1])
 	var state = terrain.save_state()
 	terrain.set_heights(Rect2i(0, 0, 1, 1), [40])
@@ -69,7 +97,7 @@ func test_a_state_whose_heights_are_gone_is_refused_and_changes_nothing():
 
 func test_holding_the_heightmap_or_its_shared_blob_anchors_a_state():
 	var ground = hills()
-	var terrain = add_terrain(ground)
+	var terrain = add_terrain(ground, {rollback_window = 0})
 	for find_anchor in [
 		terrain.get_heightmap_data,
 		func(): return BlobCache.try_get(terrain.heightmap.get_blob_id())
@@ -99,7 +127,7 @@ func test_the_window_anchors_just_the_latest_saves():
 
 
 func test_the_last_16_distinct_grids_are_always_anchored():
-	var terrain = add(TerrainProvider3D.new())
+	var terrain = add(TerrainProvider3D.new(), {rollback_window = 0})
 	var states = []
 	for tick in 17:
 		var cells = range(17).map(func(cell): return int(cell == tick))

@@ -11,7 +11,7 @@ const DEFAULTS = {
 	collision_enabled = false,
 	collision_layer = 1,
 	collision_mask = 1,
-	rollback_window = 0,
+	rollback_window = -1,
 }
 const SETTINGS = {
 	cell_size = Vector2(0.5, 2),
@@ -42,7 +42,7 @@ func test_a_provider_refuses_bad_values_and_keeps_the_old_ones():
 		height_scale = [NAN, INF],
 		interpolation = [-1, 2],
 		lod_distance = [-1.0, NAN],
-		rollback_window = [-1],
+		rollback_window = [-2],
 	}
 	for property in bad_values:
 		check_refused(terrain, property, bad_values[property], ["Hills"])

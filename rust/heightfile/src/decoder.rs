@@ -1,10 +1,13 @@
 //! Chooses a format by the file's name, and hands the file to it.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, Read, Seek, SeekFrom};
 use std::panic::{self, AssertUnwindSafe};
 
+use crate::georeference::Georeference;
+use crate::grid::HOLE;
 use crate::signature::{self, Kind};
-use crate::{Encoding, Error, Grid, Size, asc, exr, hgt, png, raw, tiff};
+use crate::{Encoding, Error, Grid, Header, Sidecar, Size, asc, exr, hgt, png, raw, sidecar, tiff};
 
 /// In lower case; a file's own may be in any.
 pub const EXTENSIONS: [&str; 9] = ["png", "exr", "tif", "tiff", "asc", "hgt", "r16", "raw", "r32"];
@@ -47,6 +50,7 @@ impl Format {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decoder {
     format: Format,
+    sidecars: BTreeMap<Sidecar, Vec<u8>>,
 }
 
 impl Decoder {
@@ -70,10 +74,24 @@ impl Decoder {
         if encoding != Encoding::Plain && !matches!(format, Format::Png(_) | Format::Tiff(_)) {
             return Err(encoding.cannot_apply_to(format.kind().description));
         }
-        Ok(Self { format })
+        Ok(Self { format, sidecars: BTreeMap::new() })
     }
 
-    /// Equal for two decoders exactly when they read every file alike.
+    /// Takes the content of one of the files that [`Sidecar::find`] gives.
+    pub fn add_sidecar(&mut self, sidecar: Sidecar, bytes: Vec<u8>) {
+        self.sidecars.insert(sidecar, bytes);
+    }
+
+    pub fn sidecars(&self) -> impl Iterator<Item = (Sidecar, &[u8])> {
+        self.sidecars.iter().map(|(&sidecar, bytes)| (sidecar, bytes.as_slice()))
+    }
+
+    /// Whether a coordinate system, a transform or a mask may come into it.
+    pub fn is_georeferenced(&self) -> bool {
+        matches!(self.format, Format::Tiff(_)) || !self.sidecars.is_empty()
+    }
+
+    /// Equal for two decoders with equal sidecars exactly when they read every file alike.
     pub fn fingerprint(&self) -> Vec<u8> {
         let text = match self.format {
             Format::Png(encoding) => format!("png {}", encoding.name()),
@@ -90,33 +108,75 @@ impl Decoder {
     }
 
     /// Reads no more than the header. It starts at the beginning of the file and leaves the position anywhere.
-    pub fn inspect(&self, file: &mut (impl BufRead + Seek)) -> Result<Size, Error> {
+    pub fn inspect(&self, file: &mut (impl BufRead + Seek)) -> Result<Header, Error> {
         let length = file.seek(SeekFrom::End(0))?;
         file.rewind()?;
         let mut start = Vec::new();
         file.by_ref().take(signature::LENGTH as u64).read_to_end(&mut start)?;
         self.format.kind().check(&start)?;
         file.rewind()?;
-        without_panics(|| match self.format {
-            Format::Png(encoding) => png::inspect(file, encoding),
-            Format::Exr => exr::inspect(file),
-            Format::Tiff(encoding) => tiff::inspect(file, length, encoding),
-            Format::Asc => asc::inspect(file),
-            Format::Hgt(_) => hgt::size(length),
-            Format::Raw(layout) => layout.size(length),
+        without_panics(|| {
+            let unplaced = |size| (Header { size, cell_size: None }, Georeference::default());
+            let (header, own) = match self.format {
+                Format::Png(encoding) => unplaced(png::inspect(file, encoding)?),
+                Format::Exr => unplaced(exr::inspect(file)?),
+                Format::Tiff(encoding) => tiff::inspect(file, length, encoding)?,
+                Format::Asc => asc::inspect(file)?,
+                Format::Hgt(tile) => (tile.inspect(length)?, Georeference::default()),
+                Format::Raw(layout) => unplaced(layout.size(length)?),
+            };
+            Ok(self.georeference(own)?.apply_to_header(header))
         })
     }
 
     pub fn decode(&self, bytes: &[u8]) -> Result<Grid, Error> {
         self.format.kind().check(&bytes[..bytes.len().min(signature::LENGTH)])?;
-        without_panics(|| match self.format {
-            Format::Png(encoding) => png::decode(bytes, encoding),
-            Format::Exr => exr::decode(bytes),
-            Format::Tiff(encoding) => tiff::decode(bytes, encoding),
-            Format::Asc => asc::decode(bytes),
-            Format::Hgt(tile) => tile.decode(bytes),
-            Format::Raw(layout) => layout.decode(bytes),
+        without_panics(|| {
+            let unplaced = |grid| (grid, Georeference::default());
+            let (mut grid, own) = match self.format {
+                Format::Png(encoding) => {
+                    let is_map = self.georeference(Georeference::default())?.transform.is_some();
+                    unplaced(png::decode(bytes, encoding, is_map)?)
+                }
+                Format::Exr => unplaced(exr::decode(bytes)?),
+                Format::Tiff(encoding) => tiff::decode(bytes, encoding)?,
+                Format::Asc => asc::decode(bytes)?,
+                Format::Hgt(tile) => unplaced(tile.decode(bytes)?),
+                Format::Raw(layout) => unplaced(layout.decode(bytes)?),
+            };
+            if let Some(mask) = self.sidecars.get(&Sidecar::Mask) {
+                tiff::mask::apply_external(mask, &mut grid).map_err(|cause| Sidecar::Mask.fault(cause))?;
+            }
+            let auxiliary = self.sidecars.get(&Sidecar::Auxiliary).filter(|_| self.gives_stored_numbers());
+            if let Some(marker) = auxiliary.and_then(|bytes| sidecar::no_data(bytes)) {
+                grid.samples.iter_mut().filter(|sample| **sample == marker).for_each(|sample| *sample = HOLE);
+            }
+            self.georeference(own)?.apply(grid)
         })
+    }
+
+    /// A PNG's plain heights are fractions instead, and an encoding's are metres.
+    fn gives_stored_numbers(&self) -> bool {
+        matches!(self.format, Format::Asc | Format::Tiff(Encoding::Plain))
+    }
+
+    /// Joins the file's `own` with its sidecars', in GDAL's order. One that can add nothing is not read.
+    fn georeference(&self, own: Georeference) -> Result<Georeference, Error> {
+        let of = |sidecar: Sidecar| match self.sidecars.get(&sidecar) {
+            Some(bytes) => sidecar.georeference(bytes),
+            None => Ok(Georeference::default()),
+        };
+        let mut all = of(Sidecar::Auxiliary)?.or(own);
+        if all.transform.is_none() {
+            all = all.or(of(Sidecar::World)?);
+        }
+        if all.crs.horizontal.is_none() {
+            all = all.or(of(Sidecar::Projection)?);
+        }
+        if !self.gives_stored_numbers() {
+            all.crs.metres_per_height = None;
+        }
+        Ok(all)
     }
 }
 

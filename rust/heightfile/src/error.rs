@@ -2,6 +2,8 @@
 
 use std::io;
 
+use geodesic_blob::memory::OutOfMemory;
+
 use crate::{EXTENSIONS, SizeError};
 
 /// Why a file cannot be read, as a clause to follow `cannot read "FILE": `.
@@ -33,8 +35,10 @@ pub enum Error {
     Unsupported(String),
     #[error("{0} is beyond the limit")]
     Limit(String),
-    #[error("there is not enough memory for its samples")]
-    OutOfMemory,
+    #[error("the {name} beside it cannot be used: {cause}")]
+    Sidecar { name: &'static str, cause: String },
+    #[error(transparent)]
+    OutOfMemory(#[from] OutOfMemory),
     #[error("{0}")]
     Io(String),
 }

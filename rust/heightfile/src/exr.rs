@@ -11,12 +11,21 @@ use exr::meta::MetaData;
 use exr::meta::attribute::SampleType;
 use exr::meta::header::Header;
 use exr::prelude::f16;
+use geodesic_blob::memory;
 
 use crate::grid::height;
 use crate::{Error, Grid, Size};
 
 /// A block is unpacked whole, with every channel. This allows the largest map as one tile of floats.
 const MAX_BLOCK_BYTES: u64 = Size::MAX_SAMPLES as u64 * 4;
+/// The most that the library's codecs hold at once.
+const COPIES_OF_A_BLOCK: usize = 4;
+
+fn block_bytes(header: &Header, size: Size) -> u64 {
+    let block = header.max_block_pixel_size();
+    let pixels = block.width().min(size.columns() as usize) * block.height().min(size.rows() as usize);
+    pixels as u64 * header.channels.bytes_per_pixel as u64
+}
 
 /// The library tells these cases apart only by its words.
 fn explain(error: exr::error::Error) -> Error {
@@ -92,9 +101,7 @@ impl Source {
             return Err(Error::Unsupported("subsampled channels".to_owned()));
         }
         header.validate(meta.headers.len() > 1, &mut false, false).map_err(explain)?;
-        let block = header.max_block_pixel_size();
-        let pixels = block.width().min(size.columns() as usize) * block.height().min(size.rows() as usize);
-        if pixels as u64 * header.channels.bytes_per_pixel as u64 > MAX_BLOCK_BYTES {
+        if block_bytes(header, size) > MAX_BLOCK_BYTES {
             return Err(Error::Limit("the size of its blocks, at over 1 GiB each,".to_owned()));
         }
         Ok(Self { meta, part, channel, size })
@@ -179,6 +186,7 @@ pub fn decode(bytes: &[u8]) -> Result<Grid, Error> {
                 return Err(misplaced());
             }
             source.check_dwa_counters(&chunk)?;
+            memory::check_available(COPIES_OF_A_BLOCK * block_bytes(source.header(), source.size) as usize)?;
             let block = UncompressedBlock::decompress_chunk(chunk, &source.meta, false).map_err(explain)?;
             if (block.index.level, block.index.pixel_position) != (Vec2(0, 0), Vec2(column, row)) {
                 return Err(misplaced());

@@ -1,5 +1,7 @@
 //! Decoded heights.
 
+use geodesic_blob::memory;
+
 use crate::{Error, Size};
 
 /// The greatest magnitude of a height. A file's values beyond it are no-data markers, declared or not.
@@ -8,7 +10,7 @@ pub const MAX_HEIGHT: f32 = 1e9;
 /// The one NaN that a grid holds, so that equal grids have equal bits.
 pub(crate) const HOLE: f32 = f32::from_bits(0x7fc0_0000);
 
-/// Heights by rows, from the file's first. NaN is a hole, and every other value is within [`MAX_HEIGHT`].
+/// Heights by rows, from the north if the file says where that is, and else from its first. NaN is a hole, and every other value is within [`MAX_HEIGHT`].
 #[derive(Clone, Debug)]
 pub struct Grid {
     pub size: Size,
@@ -20,7 +22,7 @@ pub struct Grid {
 impl Grid {
     /// Zeroed pages cost nothing until they are written, so a file that only claims to be large fails cheaply.
     pub(crate) fn zeroed(size: Size) -> Result<Self, Error> {
-        let samples = bytemuck::allocation::try_zeroed_vec(size.count()).map_err(|()| Error::OutOfMemory)?;
+        let samples = memory::try_zeroed(size.count())?;
         Ok(Self { size, samples, cell_size: None })
     }
 
@@ -29,14 +31,32 @@ impl Grid {
         &mut self.samples[row * self.size.columns() as usize + column..][..length]
     }
 
-    /// Leaves out a size that no terrain could use.
-    pub(crate) fn with_cell_size(self, metres: Option<[f64; 2]>) -> Self {
+    pub fn header(&self) -> Header {
+        Header { size: self.size, cell_size: self.cell_size }
+    }
+}
+
+/// What is known of a [`Grid`] before its samples are read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Header {
+    pub size: Size,
+    pub cell_size: Option<[f32; 2]>,
+}
+
+impl Header {
+    /// Leaves out a cell size that no terrain could use.
+    pub(crate) fn new(size: Size, metres: Option<[f64; 2]>) -> Self {
         let cell_size = metres.map(|sides| sides.map(|side| side.abs() as f32));
-        Self { cell_size: cell_size.filter(|sides| sides.iter().all(|side| side.is_normal())), ..self }
+        Self { size, cell_size: cell_size.filter(|sides| sides.iter().all(|side| side.is_normal())) }
     }
 }
 
 /// The sample for a number from a file.
 pub(crate) fn height(value: f64) -> f32 {
     if value.abs() <= f64::from(MAX_HEIGHT) { value as f32 } else { HOLE }
+}
+
+/// Makes a hole of each height that is not valid.
+pub(crate) fn punch(heights: &mut [f32], validity: impl Iterator<Item = bool>) {
+    heights.iter_mut().zip(validity).filter(|(_, is_valid)| !is_valid).for_each(|(height, _)| *height = HOLE);
 }

@@ -2,7 +2,7 @@
 
 use crate::globe::Ellipsoid;
 use crate::grid::HOLE;
-use crate::{Error, Grid, Size, raw};
+use crate::{Error, Grid, Header, Size, raw};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tile {
@@ -23,19 +23,24 @@ impl Tile {
         Self { degrees_from_equator: name.as_bytes().windows(5).find_map(corner).unwrap_or(0) }
     }
 
+    pub fn inspect(self, length: u64) -> Result<Header, Error> {
+        let size = size(length)?;
+        let spacing = [size.columns(), size.rows()].map(|samples| 1.0 / f64::from(samples - 1));
+        Ok(Header::new(size, Ellipsoid::WGS84.metres(spacing, f64::from(self.degrees_from_equator) + 0.5)))
+    }
+
     pub fn decode(self, bytes: &[u8]) -> Result<Grid, Error> {
-        let size = size(bytes.len() as u64)?;
+        let Header { size, cell_size } = self.inspect(bytes.len() as u64)?;
         let grid = raw::convert(size, bytes, |sample| match i16::from_be_bytes(sample) {
             i16::MIN => HOLE,
             metres => metres.into(),
         })?;
-        let spacing = [size.columns(), size.rows()].map(|samples| 1.0 / f64::from(samples - 1));
-        Ok(grid.with_cell_size(Ellipsoid::WGS84.metres(spacing, f64::from(self.degrees_from_equator) + 0.5)))
+        Ok(Grid { cell_size, ..grid })
     }
 }
 
 /// The size of a file of `length` bytes.
-pub fn size(length: u64) -> Result<Size, Error> {
+fn size(length: u64) -> Result<Size, Error> {
     match raw::square_side(length, 2) {
         Some(side) => Ok(Size::new(side, side)?),
         // Beyond 50° of latitude, some one-second tiles keep every other column.

@@ -4,7 +4,7 @@ use std::io::{BufRead, Cursor, Seek};
 
 use png::{BitDepth, ColorType, DecodingError, InterlaceInfo, Transformations};
 
-use crate::grid::HOLE;
+use crate::grid::{HOLE, punch};
 use crate::{Encoding, Error, Grid, Size};
 
 /// No deflate stream expands by more.
@@ -33,7 +33,8 @@ pub fn inspect(file: impl BufRead + Seek, encoding: Encoding) -> Result<Size, Er
     read_size(&mut png::Decoder::new(file), encoding)
 }
 
-pub fn decode(bytes: &[u8], encoding: Encoding) -> Result<Grid, Error> {
+/// In a map, which has a world file, a transparent pixel is a hole. In other pictures alpha may hold anything.
+pub fn decode(bytes: &[u8], encoding: Encoding, is_map: bool) -> Result<Grid, Error> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     // Looks up palettes, turns tRNS into alpha, and stretches 1, 2 and 4 bits to 8 without changing their fractions.
     decoder.set_transformations(Transformations::EXPAND);
@@ -56,6 +57,11 @@ pub fn decode(bytes: &[u8], encoding: Encoding) -> Result<Grid, Error> {
     while let Some(row) = reader.next_interlaced_row().map_err(explain)? {
         heights.clear();
         convert(row.data(), colour.samples(), depth, encoding, &mut heights);
+        if is_map && matches!(colour, ColorType::GrayscaleAlpha | ColorType::Rgba) {
+            let width = depth as usize / 8;
+            let pixels = row.data().chunks_exact(width * colour.samples());
+            punch(&mut heights, pixels.map(|pixel| pixel[pixel.len() - width..].iter().any(|&byte| byte != 0)));
+        }
         if let InterlaceInfo::Adam7(pass) = row.interlace() {
             let (image, line) = (bytemuck::cast_slice_mut(&mut grid.samples), bytemuck::cast_slice(&heights));
             png::expand_interlaced_row(image, columns * size_of::<f32>(), line, pass, 32);

@@ -37,6 +37,10 @@ impl Size {
         self.rows
     }
 
+    pub(crate) fn transposed(self) -> Self {
+        Self { columns: self.rows, rows: self.columns }
+    }
+
     pub fn count(self) -> usize {
         self.columns as usize * self.rows as usize
     }

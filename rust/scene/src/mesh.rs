@@ -1,6 +1,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use geodesic_blob::memory::{self, OutOfMemory};
 use geodesic_blob::{Blob, BlobCache, BlobError, BlobId, Digest, Digester, Payload};
 use glam::{Vec2, Vec3, Vec4};
 
@@ -38,6 +39,8 @@ pub enum MeshError {
     Index { surface: usize, index: u32, count: usize },
     #[error("its mesh has more than {} triangles or vertices", Mesh::LIMIT)]
     TooLarge,
+    #[error("its mesh cannot be copied: {0}")]
+    OutOfMemory(#[from] OutOfMemory),
 }
 
 /// Whether a mesh is likely to be seen again in a later run, and so its BVH worth keeping on disk.
@@ -189,6 +192,10 @@ impl MeshBuilder {
         if let Some(&index) = surface.indices.iter().find(|&&index| index as usize >= count) {
             return Err(MeshError::Index { surface: self.surface_ends.len(), index, count });
         }
+        // The arrays as they grow, and the BVH while it is built.
+        const VERTEX_BYTES: usize = 104;
+        const TRIANGLE_BYTES: usize = 160;
+        memory::check_available(count * VERTEX_BYTES + triangles * TRIANGLE_BYTES)?;
 
         let first = self.positions.len();
         for triangle in 0..triangles {

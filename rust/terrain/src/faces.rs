@@ -1,5 +1,6 @@
 //! The walkable triangles, for a navigation bake.
 
+use geodesic_blob::memory::{self, OutOfMemory};
 use glam::{DVec2, UVec2, Vec3, Vec3Swizzles};
 
 use crate::{Ground, Region, Relief};
@@ -7,13 +8,17 @@ use crate::{Ground, Region, Relief};
 pub const MAX_FACES: u64 = 1 << 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0} triangles are more than the limit of {MAX_FACES}")]
-pub struct TooManyFaces(u64);
+pub enum FacesError {
+    #[error("{0} triangles are more than the limit of {MAX_FACES}")]
+    TooMany(u64),
+    #[error(transparent)]
+    OutOfMemory(#[from] OutOfMemory),
+}
 
 impl Ground {
     /// The corners, in the world and clockwise from above, of the triangles whose cells overlap no blocked cell.
     /// With `bounds`, a box's least and greatest corners, only those whose own boxes overlap it.
-    pub fn faces(&self, bounds: Option<(Vec3, Vec3)>) -> Result<Vec<Vec3>, TooManyFaces> {
+    pub fn faces(&self, bounds: Option<(Vec3, Vec3)>) -> Result<Vec<Vec3>, FacesError> {
         let Some(relief) = self.relief() else { return Ok(Vec::new()) };
         let cells = relief.map.cells();
         let mut region = Region { first: UVec2::ZERO, last: cells - 1 };
@@ -27,11 +32,12 @@ impl Ground {
         }
         let count = 2 * region.size().as_u64vec2().element_product();
         if count > MAX_FACES {
-            return Err(TooManyFaces(count));
+            return Err(FacesError::TooMany(count));
         }
+        memory::check_available(count as usize * size_of::<[Vec3; 3]>())?;
 
         let (transform, is_mirrored) = (self.pose().world_from_local(), self.pose().is_mirrored());
-        let mut faces = Vec::new();
+        let mut faces = Vec::with_capacity(3 * count as usize);
         for cell in
             region.points().filter(|&cell| self.walkability().is_none_or(|grid| grid.allows_all_of(cell, cells)))
         {

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 
-use geodesic_blob::{Blob, BlobCache, Digester};
-use geodesic_heightfile::{Decoder, Options, Size};
+use geodesic_blob::{Blob, BlobCache, Digester, memory};
+use geodesic_heightfile::{Decoder, GEOREFERENCE_VERSION, Header, Options, Sidecar, Size};
 use glam::Vec2;
 
 use crate::heightmap::About;
@@ -20,7 +20,7 @@ pub struct HeightFile {
     source: Box<dyn Source>,
     length: u64,
     decoder: Decoder,
-    size: Size,
+    header: Header,
 }
 
 impl HeightFile {
@@ -28,15 +28,21 @@ impl HeightFile {
     const MAX_BYTES: u64 = 8 << 30;
 
     /// `name` gives the format, and is what errors call the file.
-    pub fn open(name: &str, mut source: impl Read + Seek + Send + 'static, options: Options) -> Result<Self, Error> {
-        let decoder = Decoder::new(name, options).map_err(|cause| Self::fault(name, cause))?;
+    pub fn open(
+        name: &str,
+        mut source: impl Read + Seek + Send + 'static,
+        options: Options,
+        sidecars: Vec<(Sidecar, Vec<u8>)>,
+    ) -> Result<Self, Error> {
+        let mut decoder = Decoder::new(name, options).map_err(|cause| Self::fault(name, cause))?;
+        sidecars.into_iter().for_each(|(sidecar, bytes)| decoder.add_sidecar(sidecar, bytes));
         let length = source.seek(SeekFrom::End(0)).and_then(|length| source.rewind().map(|()| length));
         let length = length.map_err(|cause| Self::fault(name, cause))?;
         if length > Self::MAX_BYTES {
             return Err(Self::fault(name, "it is longer than the limit of 8 GiB"));
         }
-        let size = decoder.inspect(&mut BufReader::new(&mut source)).map_err(|cause| Self::fault(name, cause))?;
-        Ok(Self { name: name.into(), source: Box::new(source), length, decoder, size })
+        let header = decoder.inspect(&mut BufReader::new(&mut source)).map_err(|cause| Self::fault(name, cause))?;
+        Ok(Self { name: name.into(), source: Box::new(source), length, decoder, header })
     }
 
     pub fn fault(name: &str, cause: impl Display) -> Error {
@@ -44,22 +50,39 @@ impl HeightFile {
     }
 
     pub fn size(&self) -> Size {
-        self.size
+        self.header.size
+    }
+
+    /// In metres, or ones where the file gives none.
+    pub fn cell_size(&self) -> Vec2 {
+        self.header.cell_size.map_or(Vec2::ONE, Vec2::from)
     }
 
     /// Decodes only on a miss.
     pub fn heightmap(self, cache: &BlobCache, progress: &Progress) -> Result<Blob<Heightmap>, Error> {
         let Self { name, mut source, length, decoder, .. } = self;
         // Read once, so that the bytes that are hashed are the ones decoded.
-        let mut bytes = vec![0; length as usize];
+        let mut bytes = memory::try_zeroed(length as usize).map_err(|cause| Self::fault(&name, cause))?;
         source.rewind().and_then(|()| source.read_exact(&mut bytes)).map_err(|cause| Self::fault(&name, cause))?;
         let mut recipe = Digester::recipe("heightmap file", geodesic_heightfile::VERSION);
-        cache.get_or_build(recipe.slice(&decoder.fingerprint()).slice(&bytes).id(), move || {
+        let mut id = recipe.slice(&decoder.fingerprint()).slice(&bytes).id();
+        if decoder.is_georeferenced() {
+            let mut recipe = Digester::recipe("georeferenced heightmap file", GEOREFERENCE_VERSION);
+            decoder.sidecars().for_each(|(sidecar, bytes)| _ = recipe.slice(&[sidecar as u8]).slice(bytes));
+            // Release 0.1.0 used the plain id, for heights that it may have read wrongly. Its saved states hold that id.
+            let plain = id;
+            id = recipe.digest(Some(plain.0)).id();
+            cache.alias(plain, id);
+        }
+        cache.get_or_build(id, move || {
             let grid = tracing::info_span!("decode_heights").in_scope(|| decoder.decode(&bytes));
             drop(bytes);
             let grid = grid.map_err(|cause| Self::fault(&name, cause))?;
             let about = About::new(grid.size, grid.cell_size.map_or(Vec2::ONE, Vec2::from), Storage::default());
-            Heightmap::copy(cache, about, &grid.samples, progress)
+            Heightmap::copy(cache, about, &grid.samples, progress).map_err(|error| match error {
+                Error::OutOfMemory(cause) => Self::fault(&name, cause),
+                other => other,
+            })
         })
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use geodesic_blob::memory::{self, OutOfMemory};
 use geodesic_blob::{Blob, BlobCache, BlobError, Digest, Digester, Entry, Payload, Stored};
 use geodesic_heightfile::{MAX_HEIGHT, Size, SizeError};
 use glam::{UVec2, Vec2};
@@ -30,6 +31,8 @@ pub enum Error {
     File { name: String, cause: String },
     #[error(transparent)]
     Blob(#[from] BlobError),
+    #[error(transparent)]
+    OutOfMemory(#[from] OutOfMemory),
     #[error("its build stopped: {0}")]
     Stopped(String),
     #[error(transparent)]
@@ -87,8 +90,15 @@ impl About {
         Region::of_square(tile, TILE, self.size - 1)
     }
 
-    fn hold(&self, cache: &BlobCache, data: &TileData) -> Tile {
-        Tile::hold(cache, Storage::ALL[self.storage as usize], data, data.digest())
+    /// The memory of its tiles, if no two are equal.
+    pub fn tile_bytes(&self) -> usize {
+        self.tile_counts().element_product() as usize * Tile::BYTES
+    }
+
+    /// If the memory runs out, the error tells what `count` such tiles take.
+    fn hold(&self, cache: &BlobCache, data: &TileData, count: usize) -> Result<Tile, Error> {
+        let tile = Tile::hold(cache, Storage::ALL[self.storage as usize], data, data.digest());
+        Ok(tile.map_err(|_| OutOfMemory(count * Tile::BYTES))?)
     }
 }
 
@@ -111,17 +121,19 @@ impl Heightmap {
             first: region.first.saturating_sub(UVec2::ONE) / TILE,
             last: (region.last / TILE).min(counts - 1),
         };
-        let remade = geodesic_pool::try_map(touched.size().element_product() as usize, TILES_A_THREAD, |which| {
+        let count = touched.size().element_product() as usize;
+        let remade = geodesic_pool::try_map(count, TILES_A_THREAD, |which| {
             let tile = touched.point(which);
             let data = TileData::new(|out| {
                 *out = *old.tile(tile).samples();
                 paste(out, old.about.region_of(tile), samples, region);
             });
-            Ok::<_, Error>(old.about.hold(cache, &data))
+            old.about.hold(cache, &data, count)
         })?;
         if touched.points().zip(&remade).all(|(tile, new)| old.tile(tile) == new) {
             return Ok(old.clone());
         }
+        memory::check_available(old.memory())?;
         let mut rows = old.rows.clone();
         for (row, remade) in rows[touched.first.y as usize..].iter_mut().zip(remade.chunks(touched.size().x as usize)) {
             Arc::make_mut(&mut row.tiles)[touched.first.x as usize..][..remade.len()].clone_from_slice(remade);
@@ -141,9 +153,7 @@ impl Heightmap {
         let count = about.tile_counts().element_product() as usize;
         let tiles = geodesic_pool::try_map(count, TILES_A_THREAD, |tile| {
             progress.advance(count)?;
-            Ok::<_, Error>(
-                about.hold(cache, &TileData::new(|out| fill(about.region_of(about.all_tiles().point(tile)), out))),
-            )
+            about.hold(cache, &TileData::new(|out| fill(about.region_of(about.all_tiles().point(tile)), out)), count)
         })?;
         Ok(Self::assemble(about, tiles))
     }
@@ -204,16 +214,26 @@ impl Heightmap {
 
     /// All of them, by rows.
     pub fn samples(&self) -> Vec<f32> {
-        let width = self.size().x as usize;
-        let mut all = vec![0.0; width * self.size().y as usize];
+        let mut all = vec![0.0; self.sample_bytes() / size_of::<f32>()];
+        self.write_samples(bytemuck::cast_slice_mut(&mut all));
+        all
+    }
+
+    pub fn sample_bytes(&self) -> usize {
+        self.size().as_usizevec2().element_product() * size_of::<f32>()
+    }
+
+    /// Fills `out`, which has [`sample_bytes`](Self::sample_bytes) and may have any alignment.
+    pub fn write_samples(&self, out: &mut [u8]) {
+        let (width, all) = (self.size().x as usize, out.as_chunks_mut::<4>().0);
         for place in self.about.all_tiles().points() {
             let (tile, region) = (self.tile(place), self.about.region_of(place));
             let count = region.size().x as usize;
             for (row, samples) in (region.first.y..=region.last.y).zip(tile.samples().chunks(STRIDE)) {
-                all[row as usize * width + region.first.x as usize..][..count].copy_from_slice(&samples[..count]);
+                all[row as usize * width + region.first.x as usize..][..count]
+                    .copy_from_slice(bytemuck::cast_slice(&samples[..count]));
             }
         }
-        all
     }
 
     /// It reads no sample yet.
@@ -259,10 +279,7 @@ impl Heightmap {
         if self.last != old.last {
             return vec![self.whole()];
         }
-        let all = self.about.all_tiles();
-        let rows = (0..=all.last.y).filter(|&y| self.rows[y as usize].digest != old.rows[y as usize].digest);
-        let tiles = rows.flat_map(|y| (0..=all.last.x).map(move |x| UVec2::new(x, y)));
-        let changed: Vec<UVec2> = tiles.filter(|&tile| self.tile(tile) != old.tile(tile)).collect();
+        let changed: Vec<UVec2> = self.tiles_apart_from(old).collect();
         let within = |&tile: &UVec2| {
             let region = self.about.region_of(tile);
             if changed.len() > FEW {
@@ -275,6 +292,20 @@ impl Heightmap {
             points.reduce(|a, b| Region { first: a.first.min(b.first), last: a.last.max(b.last) })
         };
         changed.iter().filter_map(within).collect()
+    }
+
+    /// At least the memory of the tiles that it does not share with `other`.
+    pub(crate) fn tile_bytes_apart_from(&self, other: Option<&Self>) -> usize {
+        let alike = other.filter(|other| other.last == self.last);
+        alike.map_or(self.about.tile_bytes(), |other| self.tiles_apart_from(other).count() * Tile::BYTES)
+    }
+
+    /// `other` has the same size.
+    fn tiles_apart_from(&self, other: &Self) -> impl Iterator<Item = UVec2> {
+        let all = self.about.all_tiles();
+        let rows = (0..=all.last.y).filter(|&y| self.rows[y as usize].digest != other.rows[y as usize].digest);
+        let tiles = rows.flat_map(move |y| (0..=all.last.x).map(move |x| UVec2::new(x, y)));
+        tiles.filter(|&tile| self.tile(tile) != other.tile(tile))
     }
 
     #[inline(always)]
@@ -314,7 +345,7 @@ impl Stored for Heightmap {
         let tiles = geodesic_pool::try_map(about.tile_counts().element_product() as usize, TILES_A_THREAD, |tile| {
             let mut data = TileData::zeroed();
             let digest = entry.read_part(1 + tile, bytemuck::bytes_of_mut(&mut data)).ok_or(None)?;
-            Ok::<_, Option<geodesic_pool::Panicked>>(Tile::hold(cache, storage, &data, digest))
+            Tile::hold(cache, storage, &data, digest).map_err(|_| None::<geodesic_pool::Panicked>)
         });
         Some(Self::assemble(about, tiles.ok()?))
     }

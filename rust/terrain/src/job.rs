@@ -7,6 +7,7 @@ use std::thread::{self, JoinHandle};
 use geodesic_blob::{Blob, BlobCache, BlobId};
 use geodesic_heightfile::Size;
 use geodesic_pool::guard;
+use glam::{UVec2, Vec2};
 
 use crate::{Error, HeightFile, Heightmap, Recipe};
 
@@ -39,12 +40,12 @@ impl Progress {
 }
 
 /// A heightmap that may be on its way. Dropping this cancels the build.
-#[derive(Default)]
 pub struct Job(Arc<Desk>);
 
 /// What a job and its thread share.
 #[derive(Default)]
 struct Desk {
+    footprint: (UVec2, Vec2),
     progress: Progress,
     outcome: Mutex<Option<Outcome>>,
     finished: Condvar,
@@ -67,6 +68,11 @@ impl Job {
                 None => outcome = self.0.finished.wait(outcome).unwrap_or_else(PoisonError::into_inner),
             }
         }
+    }
+
+    /// The cells that it will have and their size, if it had to be started.
+    pub fn footprint(&self) -> (UVec2, Vec2) {
+        self.0.footprint
     }
 
     /// The share of the tiles that are made, which stays below 1.
@@ -108,13 +114,15 @@ impl Jobs {
     /// Those who ask for one recipe share one job.
     pub fn build(&self, recipe: Recipe) -> Arc<Job> {
         match recipe.size() {
-            Ok(size) => self.start(Some(recipe.id()), size, move |cache, progress| recipe.heightmap(cache, progress)),
+            Ok(size) => self.start(Some(recipe.id()), size, recipe.cell_size(), move |cache, progress| {
+                recipe.heightmap(cache, progress)
+            }),
             Err(error) => Job::finished(Err(error)),
         }
     }
 
     pub fn load(&self, file: HeightFile) -> Arc<Job> {
-        self.start(None, file.size(), move |cache, progress| file.heightmap(cache, progress))
+        self.start(None, file.size(), file.cell_size(), move |cache, progress| file.heightmap(cache, progress))
     }
 
     /// Cancels every job, and waits for the threads to end.
@@ -124,7 +132,7 @@ impl Jobs {
         running.into_iter().for_each(|running| _ = running.thread.join());
     }
 
-    fn start<W>(&self, id: Option<BlobId>, size: Size, work: W) -> Arc<Job>
+    fn start<W>(&self, id: Option<BlobId>, size: Size, cell_size: Vec2, work: W) -> Arc<Job>
     where
         W: FnOnce(&BlobCache, &Progress) -> Outcome + Send + 'static,
     {
@@ -141,7 +149,8 @@ impl Jobs {
             return job;
         }
 
-        let job = Arc::new(Job::default());
+        let footprint = (UVec2::new(size.columns(), size.rows()) - 1, cell_size);
+        let job = Arc::new(Job(Arc::new(Desk { footprint, ..Desk::default() })));
         let (cache, desk) = (self.cache.clone(), job.0.clone());
         let spawned = thread::Builder::new().name("geodesic-terrain".into()).spawn(move || {
             let result = guard(|| work(&cache, &desk.progress));

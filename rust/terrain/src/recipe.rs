@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use geodesic_blob::{Blob, BlobCache, BlobId, Digest, Digester};
+use geodesic_blob::{Blob, BlobCache, BlobId, Digest, Digester, memory};
 use geodesic_heightfile::Size;
 use glam::{DVec2, UVec2, Vec2};
 use noise::NoiseFn;
@@ -68,25 +68,47 @@ impl Recipe {
         .id()
     }
 
+    /// Equal for recipes that differ only in what has no effect on their heights and size.
+    pub fn heights_id(&self) -> BlobId {
+        let mut plain = Self { storage: Storage::default(), ..self.clone() };
+        if let Noise::Perlin(perlin) = &mut plain.noise
+            && (perlin.octaves == 1 || perlin.gain == 0.0)
+        {
+            (perlin.octaves, perlin.lacunarity, perlin.gain) = (1, 1.0, 0.0);
+        }
+        if self.max_height == 0.0 {
+            plain.offset = Vec2::ZERO;
+            plain.noise = Noise::Perlin(Perlin { seed: 0, frequency: 0.0, octaves: 1, lacunarity: 1.0, gain: 0.0 });
+        }
+        plain.id()
+    }
+
+    pub fn cell_size(&self) -> Vec2 {
+        Vec2::splat(self.world_size / (self.resolution - 1) as f32)
+    }
+
     pub fn size(&self) -> Result<Size, Error> {
         Ok(Size::new(self.resolution.into(), self.resolution.into())?)
     }
 
     /// Builds only on a miss.
     pub fn heightmap(&self, cache: &BlobCache, progress: &Progress) -> Result<Blob<Heightmap>, Error> {
-        let size = self.size()?;
-        let about = About::new(size, Vec2::splat(self.world_size / (self.resolution - 1) as f32), self.storage);
-        cache.get_or_build(self.id(), || match &self.noise {
-            Noise::Perlin(perlin) => {
-                let octaves = perlin.octaves();
-                Heightmap::generate(cache, about, progress, |tile, out| self.fill_from_octaves(&octaves, tile, out))
-            }
-            Noise::Foreign(noise) => Heightmap::generate(cache, about, progress, |tile, out| {
-                for at in tile.points() {
-                    let place = self.place(at).as_vec2();
-                    out[crate::tile::index(at - tile.first)] = self.height(noise.at(place.x, place.y).into());
+        let about = About::new(self.size()?, self.cell_size(), self.storage);
+        cache.get_or_build(self.id(), || {
+            // The tiles of level ground are equal, and held once. Other ground fails here, before it fills the memory.
+            memory::check_available(if self.max_height == 0.0 { 0 } else { about.tile_bytes() })?;
+            match &self.noise {
+                Noise::Perlin(perlin) => {
+                    let octaves = perlin.octaves();
+                    Heightmap::generate(cache, about, progress, |tile, out| self.fill_from_octaves(&octaves, tile, out))
                 }
-            }),
+                Noise::Foreign(noise) => Heightmap::generate(cache, about, progress, |tile, out| {
+                    for at in tile.points() {
+                        let place = self.place(at).as_vec2();
+                        out[crate::tile::index(at - tile.first)] = self.height(noise.at(place.x, place.y).into());
+                    }
+                }),
+            }
         })
     }
 

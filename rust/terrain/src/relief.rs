@@ -70,6 +70,15 @@ impl Relief {
         Some((Vec3::new(-half.x, low.min(high), -half.y), Vec3::new(half.x, low.max(high), half.y)))
     }
 
+    /// The least and greatest corners of a box that holds every triangle with a corner in a region, unless none has.
+    pub fn bounds_around(&self, samples: Region) -> Option<(Vec3, Vec3)> {
+        let Region { first, last } = samples.grown().intersection(&self.map.whole())?;
+        let (min, max) = self.map.range_around(Region { first, last: last.min(self.map.cells() - 1) });
+        let (low, high, first, last) =
+            (min * self.height_scale, max * self.height_scale, self.place(first), self.place(last));
+        (min <= max).then(|| (Vec3::new(first.x, low.min(high), first.y), Vec3::new(last.x, low.max(high), last.y)))
+    }
+
     /// Regions that hold every sample whose position differs from that in `old`.
     pub fn moved_from(&self, old: &Self) -> Vec<Region> {
         if (self.cell_size, self.height_scale) != (old.cell_size, old.height_scale) {

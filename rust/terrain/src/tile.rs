@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 
 use bytemuck::{Pod, Zeroable};
+use geodesic_blob::memory::{self, OutOfMemory};
 use geodesic_blob::{Blob, BlobCache, BlobId, Digest, Digester, Inline, Layout, Packed, Payload, ReadOnly, Span};
 use glam::UVec2;
 
@@ -122,11 +123,15 @@ pub(crate) enum Tile {
 }
 
 impl Tile {
+    /// With its handle and its places in the cache and in its heightmap.
+    pub const BYTES: usize = size_of::<TileData>() + 256;
+
     /// `digest` is that of `data`. Equal tiles are held once, in whichever heightmaps they are.
-    pub fn hold(cache: &BlobCache, storage: Storage, data: &TileData, digest: Digest) -> Self {
+    pub fn hold(cache: &BlobCache, storage: Storage, data: &TileData, digest: Digest) -> Result<Self, OutOfMemory> {
+        memory::check_available(Self::BYTES)?;
         let id = Digester::recipe("height tile", 1).slice(&[storage as u8]).digest(Some(digest)).id();
         let owned = || OwnedTile { pyramid: Box::new(data.pyramid), samples: Box::new(data.samples) };
-        match storage {
+        Ok(match storage {
             Storage::Inline => Self::Inline(cache.share(id, || Inline(*data))),
             Storage::Shared => Self::Shared(cache.share(id, owned)),
             Storage::ReadOnly => Self::ReadOnly(cache.share(id, || ReadOnly::<dyn ReadTile>::new(Box::new(owned())))),
@@ -138,7 +143,7 @@ impl Tile {
                 draft.array_mut(header.samples)[0] = data.samples;
                 draft.finish()
             })),
-        }
+        })
     }
 
     pub fn id(&self) -> BlobId {

@@ -1,3 +1,4 @@
+use geodesic_blob::memory::{self, OutOfMemory};
 use geodesic_blob::{Blob, BlobCache, Digester};
 use geodesic_heightfile::Size;
 use glam::{DVec2, UVec2};
@@ -17,11 +18,14 @@ pub enum WalkabilityError {
     Size(i64, i64),
     #[error("a size of {0}×{1} needs {cells} cells, not {2}", cells = .0 * .1)]
     Count(i64, i64, usize),
+    #[error(transparent)]
+    OutOfMemory(#[from] OutOfMemory),
 }
 
 impl Walkability {
     pub fn new(cache: &BlobCache, columns: i64, rows: i64, cells: &[u8]) -> Result<Self, WalkabilityError> {
         let size = Self::check(columns, rows, cells.len())?;
+        memory::check_available(cells.len())?;
         let id = Digester::recipe("walkability", 1).slice(cells).id();
         Ok(Self { size, cells: cache.share(id, || cells.to_vec()) })
     }

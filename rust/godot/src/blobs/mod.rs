@@ -4,10 +4,13 @@ mod recipe;
 mod shared_blob;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
+use geodesic_blob::memory::{self, OutOfMemory};
 use geodesic_blob::{self as blob, BlobError, BlobId, Digester, Disk};
 use geodesic_terrain::Heightmap;
-use godot::classes::ProjectSettings;
+use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;
 pub use recipe::{RecipeError, digest_value};
 pub use shared_blob::SharedBlob;
@@ -31,6 +34,8 @@ enum Fault {
     Recipe(#[from] RecipeError),
     #[error(transparent)]
     Blob(#[from] BlobError),
+    #[error(transparent)]
+    OutOfMemory(#[from] OutOfMemory),
     #[error("the factory is not a valid Callable")]
     Factory,
     #[error("the factory returned {0}, and must return a PackedByteArray")]
@@ -41,6 +46,17 @@ enum Fault {
 
 pub fn use_default_directory() {
     change_folder(|folder| folder.directory = "user://geodesic/blobs".into());
+    // There is no scene tree yet.
+    BlobCache::singleton().call_deferred("_follow_frames", &[]);
+}
+
+fn copy_of(bytes: &PackedByteArray) -> Result<Vec<u8>, Fault> {
+    memory::check_available(bytes.len())?;
+    Ok(bytes.to_vec())
+}
+
+fn tree() -> Option<Gd<SceneTree>> {
+    Engine::singleton().get_main_loop()?.try_cast().ok()
 }
 
 fn folder() -> MutexGuard<'static, Folder> {
@@ -66,7 +82,16 @@ pub struct BlobCache {
     #[var(get, set)]
     max_disk_bytes: PhantomVar<i64>,
 
+    last_frame: Option<Instant>,
+    /// The thread that writes the blobs which had to wait for a file.
+    writer: Option<JoinHandle<()>>,
     base: Base<Object>,
+}
+
+impl Drop for BlobCache {
+    fn drop(&mut self) {
+        self.writer.take().map(JoinHandle::join);
+    }
 }
 
 #[godot_api]
@@ -81,7 +106,7 @@ impl BlobCache {
             }
             let product = factory.call(&[]);
             match product.get_type() {
-                VariantType::PACKED_BYTE_ARRAY => Ok(product.to::<PackedByteArray>().to_vec()),
+                VariantType::PACKED_BYTE_ARRAY => copy_of(&product.to()),
                 other => Err(Fault::Product(godot::global::type_string(other.ord().into()))),
             }
         };
@@ -102,7 +127,7 @@ impl BlobCache {
     /// Stores `bytes` under an id chosen by hand. Null, with an error, while a live blob has that id and other content.
     #[func(gd_self)]
     fn put(_this: Gd<Self>, id: GString, bytes: PackedByteArray) -> Option<Gd<SharedBlob>> {
-        let put = || Ok(CACHE.put(BlobId::named(&id.to_string()), bytes.to_vec())?);
+        let put = || Ok(CACHE.put(BlobId::named(&id.to_string()), copy_of(&bytes)?)?);
         let blob =
             log::reported(format_args!("BlobCache.put(\"{id}\")"), if id.is_empty() { Err(Fault::Id) } else { put() });
         blob.map(|blob| SharedBlob::named(id, blob.anchor()))
@@ -118,6 +143,29 @@ impl BlobCache {
             "disk_hits" => stats.disk_hits as i64,
             "live_blobs" => stats.live_blobs as i64,
             "live_bytes" => stats.live_bytes as i64,
+        }
+    }
+
+    #[func]
+    fn _follow_frames(&self) {
+        if let Some(mut tree) = tree() {
+            tree.connect("process_frame", &self.base().callable("_advance_frame"));
+        }
+    }
+
+    #[func]
+    fn _advance_frame(&mut self) {
+        // The game's time runs ahead of the clock at a fixed frame rate, and stands still at a time scale of zero.
+        let real = self.last_frame.replace(Instant::now()).map(|last| last.elapsed()).unwrap_or_default();
+        let delta = tree().and_then(|tree| tree.get_root()).map_or(0.0, |root| root.get_process_delta_time());
+        let elapsed = Duration::try_from_secs_f64(delta).unwrap_or_default().max(real);
+        if let Some(pending) = CACHE.advance_frame(elapsed) {
+            let earlier = self.writer.take();
+            let write = move || {
+                earlier.map(JoinHandle::join);
+                pending.write();
+            };
+            self.writer = thread::Builder::new().name("geodesic-blobs".into()).spawn(write).ok();
         }
     }
 

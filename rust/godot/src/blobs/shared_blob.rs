@@ -2,6 +2,9 @@ use geodesic_blob::{Anchor, Blob, Payload};
 use geodesic_terrain::Heightmap;
 use godot::prelude::*;
 
+use crate::diagnostics::log;
+use crate::terrain::arrays;
+
 /// A handle to immutable data in [BlobCache]. The data stays in memory for as long as any handle does.
 #[derive(GodotClass)]
 #[class(no_init, tool)]
@@ -31,8 +34,8 @@ impl SharedBlob {
     /// A copy of the data. A heightmap's is its samples by rows, as 32-bit floats.
     #[func]
     fn get_bytes(&self) -> PackedByteArray {
-        let bytes = self.anchor.handle::<Vec<u8>>().map(|bytes| bytes.as_slice().into());
-        let heights = || self.anchor.handle::<Heightmap>().map(|map| bytemuck::cast_slice(&map.samples()).into());
-        bytes.or_else(heights).unwrap_or_default()
+        let bytes = self.anchor.handle::<Vec<u8>>().map(|bytes| arrays::copy_of(&bytes));
+        let heights = || self.anchor.handle::<Heightmap>().map(|map| arrays::samples_of(&map));
+        bytes.or_else(heights).and_then(|copy| log::reported("SharedBlob.get_bytes", copy)).unwrap_or_default()
     }
 }

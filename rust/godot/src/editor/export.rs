@@ -35,7 +35,7 @@ impl IEditorExportPlugin for GeodesicExporter {
         if path.begins_with(EDITOR_ONLY) {
             return self.base_mut().skip();
         }
-        for file in Search::in_file(&path) {
+        for file in Search::in_file(&path).iter().flat_map(|it| file::with_sidecars(it)) {
             if !self.added.insert(file.clone()) {
                 continue;
             }

@@ -2,6 +2,7 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use geodesic_blob::BlobId;
 use geodesic_terrain::{self as terrain, Perlin, Recipe, Storage};
 use godot::classes::Noise;
 use godot::prelude::*;
@@ -212,6 +213,11 @@ impl HeightmapDescriptor {
             noise,
             storage: Storage::ALL[self.storage as usize],
         })
+    }
+
+    /// Changes only with its heights and their size. `None` while its noise is no recipe.
+    pub fn heights_id(&self) -> Option<BlobId> {
+        self.recipe().ok().map(|recipe| recipe.heights_id())
     }
 
     /// The recipe as it is now, which later changes to this one or its noise leave alone.

@@ -1,5 +1,6 @@
 //! The terrain classes, and what they put into Godot's servers.
 
+pub mod arrays;
 mod data;
 mod descriptor;
 mod noise;
@@ -43,4 +44,5 @@ pub fn release() {
     JOBS.stop();
     QUERY_POOL.lock().unwrap_or_else(PoisonError::into_inner).take();
     world::navigation::release();
+    world::search::release();
 }

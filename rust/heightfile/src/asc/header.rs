@@ -2,6 +2,7 @@
 
 use super::numbers::{Numbers, is_not_finite};
 use super::words::{Word, Words};
+use crate::georeference::{GeoTransform, Georeference};
 use crate::grid::{HOLE, height};
 use crate::{Error, Size, globe, signature};
 
@@ -11,6 +12,7 @@ enum Key {
     Rows,
     West,
     South,
+    SouthCentre,
     CellSize,
     CellWidth,
     CellHeight,
@@ -22,13 +24,14 @@ enum Key {
 impl Key {
     const COUNT: usize = Self::ByteOrder as usize + 1;
 
-    /// Corners and centres are alike here: half a cell of latitude makes no difference to a cell's size.
+    /// A corner and a centre are alike for x, since half a cell to the east makes no difference to a cell's size.
     fn parse(text: &str) -> Option<Self> {
         Some(match text.to_ascii_lowercase().as_str() {
             "ncols" => Self::Columns,
             "nrows" => Self::Rows,
             "xllcorner" | "xllcenter" | "xllcentre" => Self::West,
-            "yllcorner" | "yllcenter" | "yllcentre" => Self::South,
+            "yllcorner" => Self::South,
+            "yllcenter" | "yllcentre" => Self::SouthCentre,
             "cellsize" => Self::CellSize,
             "dx" | "xdim" | "xcellsize" => Self::CellWidth,
             "dy" | "ydim" | "ycellsize" => Self::CellHeight,
@@ -47,6 +50,8 @@ pub struct Header<'a> {
     pub no_data_word: Option<&'a str>,
     cell: Option<[f64; 2]>,
     corner: [f64; 2],
+    /// `corner` is the centre of the south-west cell.
+    is_centre: bool,
 }
 
 impl<'a> Header<'a> {
@@ -71,15 +76,36 @@ impl<'a> Header<'a> {
         let both = side(Key::CellSize)?;
         let cell = side(Key::CellWidth)?.or(both).zip(side(Key::CellHeight)?.or(both)).map(<[f64; 2]>::from);
         let mut edge = |key| number(key, f64::is_finite, "is not a finite coordinate");
-        let corner = [edge(Key::West)?.unwrap_or(0.0), edge(Key::South)?.unwrap_or(0.0)];
+        let centre = edge(Key::SouthCentre)?;
+        let corner = [edge(Key::West)?.unwrap_or(0.0), edge(Key::South)?.or(centre).unwrap_or(0.0)];
 
         let marker = values[Key::NoData as usize];
         let no_data = marker.and_then(|word| numbers.read(word).ok()).map_or(HOLE, height);
-        Ok(Self { size, no_data, no_data_word: marker.map(|word| word.text), cell, corner })
+        Ok(Self {
+            size,
+            no_data,
+            no_data_word: marker.map(|word| word.text),
+            cell,
+            corner,
+            is_centre: centre.is_some(),
+        })
     }
 
-    /// Metres.
-    pub fn cell_size(&self) -> Option<[f64; 2]> {
+    pub fn describe(&self) -> (crate::Header, Georeference) {
+        (
+            crate::Header::new(self.size, self.cell_size()),
+            Georeference { transform: self.transform(), ..Georeference::default() },
+        )
+    }
+
+    fn transform(&self) -> Option<GeoTransform> {
+        let ([width, height], [west, south]) = (self.cell?, self.corner);
+        let north = south + height * (f64::from(self.size.rows()) - if self.is_centre { 0.5 } else { 0.0 });
+        Some(GeoTransform { origin: [west, north], per_column: [width, 0.0], per_row: [0.0, -height] })
+    }
+
+    /// Metres, if no sidecar names a coordinate system.
+    fn cell_size(&self) -> Option<[f64; 2]> {
         globe::metres_from_unknown_units(self.cell?, self.corner, self.size)
     }
 }

@@ -6,23 +6,30 @@ mod words;
 
 use std::io::Read;
 
+use geodesic_blob::memory;
+
 use self::header::Header;
 use self::numbers::Numbers;
 use self::words::Words;
+use crate::georeference::Georeference;
 use crate::grid::{HOLE, height};
 use crate::{Error, Grid, Size};
 
 /// Far more than any header takes.
 const HEADER_BYTES: u64 = 64 * 1024;
 
-pub fn inspect(file: impl Read) -> Result<Size, Error> {
+pub fn inspect(file: impl Read) -> Result<(crate::Header, Georeference), Error> {
     let mut start = Vec::new();
     file.take(HEADER_BYTES).read_to_end(&mut start)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&start);
-    Ok(Header::read(&mut Words::new(&text), &mut Numbers::default())?.size)
+    Ok(Header::read(&mut Words::new(&text), &mut Numbers::default())?.describe())
 }
 
-pub fn decode(bytes: &[u8]) -> Result<Grid, Error> {
+pub fn decode(bytes: &[u8]) -> Result<(Grid, Georeference), Error> {
+    if str::from_utf8(bytes).is_err() {
+        // A byte may become three in the converted copy, whose room is rounded up.
+        memory::check_available(4 * bytes.len())?;
+    }
     // A byte order mark is dropped, and overrides UTF-8.
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let mut words = Words::new(&text);
@@ -50,7 +57,8 @@ pub fn decode(bytes: &[u8]) -> Result<Grid, Error> {
         return Err(wrong_count(body, header.size));
     }
     numbers.check_commas(body.rest())?;
-    Ok(grid.with_cell_size(header.cell_size()))
+    let (crate::Header { cell_size, .. }, georeference) = header.describe();
+    Ok((Grid { cell_size, ..grid }, georeference))
 }
 
 /// Says how many values there are and, if the file keeps a row to a line, which line does not.

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io::{Read, Seek};
 
+use geodesic_blob::memory;
+
 use super::compression::Compression;
 use super::directory::{Directory, Tag};
 use super::lerc;
@@ -114,6 +116,8 @@ impl<'a> Blocks<'a> {
         let (needed, whole) = (rows * self.row_bytes, self.rows * self.row_bytes);
         let bytes = if self.is_lerc {
             let blob = self.compression.expand(data, lerc::max_length(whole))?;
+            // Its samples, their bytes as those grow, and its mask.
+            memory::check_available(4 * whole)?;
             Cow::Owned(lerc::expand(&blob, self.columns, self.rows, self.stride, self.samples)?)
         } else if self.compression == Compression::Lzw {
             self.compression.expand(data, needed)?

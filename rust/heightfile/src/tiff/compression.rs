@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Read, Seek};
 
+use geodesic_blob::memory::{self, OutOfMemory};
 use weezl::{BitOrder, LzwStatus};
 
 use super::directory::{Directory, Tag};
@@ -57,6 +58,10 @@ impl Compression {
 
     /// Stops soon after `limit` bytes. The output grows only as the data fills it, whatever the tags claim.
     pub fn expand(self, data: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, Error> {
+        if self != Self::None {
+            // A vector that grows may take twice what it holds.
+            memory::check_available(limit.saturating_mul(2))?;
+        }
         let expanded = match self {
             Self::None => return Ok(Cow::Borrowed(data)),
             Self::Lzw => lzw(data, limit),
@@ -65,7 +70,7 @@ impl Compression {
             Self::Zstandard => zstandard(data, limit),
         };
         expanded.map(Cow::Owned).map_err(|error| match error.kind() {
-            io::ErrorKind::OutOfMemory => Error::OutOfMemory,
+            io::ErrorKind::OutOfMemory => OutOfMemory(limit).into(),
             _ => Error::Corrupt(format!("its compressed data is damaged ({error})")),
         })
     }

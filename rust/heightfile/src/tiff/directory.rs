@@ -2,6 +2,8 @@
 
 use std::io::{Read, Seek, SeekFrom};
 
+use geodesic_blob::memory;
+
 use crate::Error;
 
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +40,8 @@ pub enum Tag {
 
 /// More overviews and masks than any file has. It also ends a chain that loops.
 const MAX_DIRECTORIES: usize = 64;
+/// Bits of [`Tag::NewSubfileType`].
+const OVERVIEW_OR_MASK: u64 = 0b101;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ByteOrder {
@@ -92,7 +96,6 @@ impl<R: Read + Seek> Directory<R> {
         let mut offset = first;
         for _ in 0..MAX_DIRECTORIES {
             let link = directory.load(offset)?;
-            const OVERVIEW_OR_MASK: u64 = 0b101;
             if directory.integer(Tag::NewSubfileType)?.unwrap_or(0) & OVERVIEW_OR_MASK == 0 {
                 return Ok(directory);
             }
@@ -104,6 +107,28 @@ impl<R: Read + Seek> Directory<R> {
         // A file of overviews alone starts with its largest.
         directory.load(first)?;
         Ok(directory)
+    }
+
+    /// Goes to the mask of the current image, and returns whether the file has one.
+    pub fn load_mask(&mut self) -> Result<bool, Error> {
+        const MASK: u64 = 0b100;
+        let size = |this: &mut Self| Ok::<_, Error>([this.integer(Tag::ImageWidth)?, this.integer(Tag::ImageLength)?]);
+        let (wanted, mut has_passed_image) = (size(self)?, false);
+        let mut offset = self.unsigned_at(self.offset_bytes, self.offset_bytes)?;
+        for _ in 0..MAX_DIRECTORIES {
+            let link = self.load(offset)?;
+            let kind = self.integer(Tag::NewSubfileType)?.unwrap_or(0) & OVERVIEW_OR_MASK;
+            if kind == MASK && size(self)? == wanted {
+                return Ok(true);
+            }
+            // What follows a second page belongs to that page. Some writers end the file before the last link.
+            let is_second_page = kind == 0 && std::mem::replace(&mut has_passed_image, true);
+            offset = self.unsigned_at(link, self.offset_bytes).unwrap_or(0);
+            if offset == 0 || is_second_page {
+                break;
+            }
+        }
+        Ok(false)
     }
 
     /// Reads the entries at `offset`, and returns where the offset of the next directory is.
@@ -129,7 +154,7 @@ impl<R: Read + Seek> Directory<R> {
         if offset.saturating_add(count) > self.length {
             return Err(Error::ends_in("tags"));
         }
-        let mut bytes = vec![0; count as usize];
+        let mut bytes = memory::try_zeroed(count as usize)?;
         self.file.seek(SeekFrom::Start(offset))?;
         self.file.read_exact(&mut bytes)?;
         Ok(bytes)

@@ -3,6 +3,7 @@
 mod asc;
 mod damage;
 mod exr;
+mod georeference;
 mod headerless;
 mod names;
 mod png;
@@ -20,9 +21,9 @@ const HOLE: f32 = f32::NAN;
 /// Also checks that `inspect` agrees.
 fn try_read(name: &str, options: Options, bytes: &[u8]) -> Result<Grid, Error> {
     let decoder = Decoder::new(name, options)?;
-    let size = decoder.inspect(&mut Cursor::new(bytes));
+    let header = decoder.inspect(&mut Cursor::new(bytes));
     let grid = decoder.decode(bytes)?;
-    assert_eq!(size, Ok(grid.size));
+    assert_eq!(header, Ok(grid.header()));
     assert_eq!(grid.samples.len(), grid.size.count());
     Ok(grid)
 }

@@ -33,7 +33,7 @@ fn check(folder: &Path, entry: &Value) {
     let bytes = fs::read(folder.join(name)).unwrap();
     let decoder = Decoder::new(name, Options { encoding, ..Options::default() }).unwrap();
     let grid = decoder.decode(&bytes).unwrap_or_else(|error| panic!("{name}: {error}"));
-    assert_eq!(decoder.inspect(&mut Cursor::new(&bytes)), Ok(grid.size), "{name}");
+    assert_eq!(decoder.inspect(&mut Cursor::new(&bytes)), Ok(grid.header()), "{name}");
 
     let count = |value: &Value| value.as_u64().unwrap() as usize;
     let height = |value: &Value| (value.as_f64().unwrap() / entry["full_scale"].as_f64().unwrap()) as f32;

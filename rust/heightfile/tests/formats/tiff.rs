@@ -261,9 +261,9 @@ fn projected_cells_are_metres_or_feet() {
 }
 
 #[test]
-fn a_turned_grid_keeps_the_sides_of_its_cells() {
+fn a_grid_that_is_turned_by_53_degrees_keeps_the_sides_of_its_cells_through_a_quarter_turn() {
     let matrix = [[3.0, 8.0, 0.0, 5e5], [4.0, -6.0, 0.0, 4e6], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];
-    assert_cell_size(&read_tiff(&floats([0.0; 4]).doubles(TRANSFORMATION, matrix.as_flattened())), [5.0, 10.0]);
+    assert_cell_size(&read_tiff(&floats([0.0; 4]).doubles(TRANSFORMATION, matrix.as_flattened())), [10.0, 5.0]);
     assert_eq!(read_tiff(&floats([0.0; 4]).doubles(PIXEL_SCALE, &[0.0, f64::NAN, 0.0])).cell_size, None);
 }
 

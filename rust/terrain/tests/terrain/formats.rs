@@ -7,6 +7,12 @@ use proptest::prelude::*;
 
 use crate::land::*;
 
+fn heights_to_bytes(heights: &Heightmap) -> Vec<u8> {
+    let mut bytes = vec![0; embedded::heights_length(heights)];
+    embedded::write_heights(heights, &mut bytes);
+    bytes
+}
+
 fn state() -> State {
     let id = |digits: &str| BlobId::parse(&digits.repeat(32));
     let walkability = id("22").map(|id| (UVec2::new(3, 4), id));
@@ -62,12 +68,12 @@ fn embedded_heights_and_walkability_of_version_1_open() {
     let bytes = [&b"GHTS\x01\0\0\0\x02\0\0\0\x02\0\0\0"[..], floats.map(f32::to_le_bytes).as_flattened()].concat();
     let heights = embedded::heights_from_bytes(&cache, &bytes).unwrap();
     assert_eq!((heights.cell_size(), heights.samples()), (Vec2::new(0.5, 3.0), floats[2..].into()));
-    assert_eq!(embedded::heights_to_bytes(&heights), bytes);
+    assert_eq!(heights_to_bytes(&heights), bytes);
 
     let bytes = b"GWLK\x01\0\0\0\x01\0\0\0\x02\0\0\0\0\x07";
     let grid = embedded::walkability_from_bytes(&cache, bytes).unwrap();
     assert_eq!((grid.size(), grid.cells().to_vec()), (UVec2::new(1, 2), vec![0, 7]));
-    assert_eq!(embedded::walkability_to_bytes(&grid), bytes);
+    assert_eq!(embedded::walkability_to_bytes(&grid).unwrap(), bytes);
 }
 
 proptest! {
@@ -76,7 +82,7 @@ proptest! {
     #[test]
     fn embedded_heights_come_back_whole_or_not_at_all(land in land(80, 9), cut in any::<usize>(), place in 0..16usize, flip in 1..=255u8) {
         let cache = BlobCache::default();
-        let mut bytes = embedded::heights_to_bytes(&land.heightmap(&cache));
+        let mut bytes = heights_to_bytes(&land.heightmap(&cache));
         prop_assert!(bits(&embedded::heights_from_bytes(&cache, &bytes).unwrap().samples()) == bits(&land.samples));
         prop_assert!(embedded::heights_from_bytes(&cache, &bytes[..cut % bytes.len()]).is_err());
         bytes[place] ^= flip;

@@ -2,7 +2,8 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-use geodesic_terrain::{Encoding, Error, HeightFile, Options, Size};
+use geodesic_blob::memory;
+use geodesic_terrain::{Encoding, Error, HeightFile, Options, Sidecar, Size};
 use godot::classes::file_access::ModeFlags;
 use godot::classes::{FileAccess, ResourceUid};
 use godot::meta::GodotImmutable;
@@ -100,8 +101,31 @@ impl Request {
         }
         let file = GFile::open(&path, ModeFlags::READ).map_err(|cause| HeightFile::fault(&name, cause))?;
         let options = Options { encoding: Encoding::ALL[self.encoding], size, big_endian: self.big_endian };
-        HeightFile::open(&name, EngineFile(file), options)
+        let read = |(sidecar, path): (Sidecar, String)| {
+            Ok((sidecar, read_whole(&path, sidecar.max_bytes()).map_err(|cause| HeightFile::fault(&path, cause))?))
+        };
+        let sidecars = sidecars(&name).into_iter().map(read).collect::<Result<_, Error>>()?;
+        HeightFile::open(&name, EngineFile(file), options, sidecars)
     }
+}
+
+/// A height file's path, and those of the files beside it that are read with it.
+pub fn with_sidecars(path: &str) -> impl Iterator<Item = String> + use<> {
+    std::iter::once(path.to_owned()).chain(sidecars(path).into_iter().map(|(_, path)| path))
+}
+
+fn sidecars(path: &str) -> Vec<(Sidecar, String)> {
+    Sidecar::find(path, |path| FileAccess::file_exists(path))
+}
+
+fn read_whole(path: &str, limit: u64) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let file = GFile::open(path, ModeFlags::READ)?;
+    if file.length() > limit {
+        return Err(format!("it is longer than the limit of {} MiB", limit >> 20).into());
+    }
+    let mut bytes = memory::try_zeroed(file.length() as usize)?;
+    EngineFile(file).read_exact(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// The inspector stores a `uid://` for a file that has one.

@@ -14,7 +14,7 @@ use godot::register::info::PropertyInfo;
 
 use super::descriptor::HeightmapDescriptor;
 use super::revision::Revision;
-use super::{JOBS, Patience};
+use super::{JOBS, Patience, arrays};
 use crate::blobs::CACHE;
 use crate::bridge::convert::{vector2, vector2i};
 use crate::bridge::inspector::{hide_if, relist};
@@ -64,7 +64,8 @@ pub struct HeightmapData {
     job: Option<Arc<Job>>,
     /// Why the file or recipe gave no heights.
     pub fault: Option<String>,
-    file_time: u64,
+    /// When the file and each of its sidecars was last modified.
+    file_times: Vec<u64>,
     pub revision: Revision,
 
     base: Base<Resource>,
@@ -153,7 +154,10 @@ impl HeightmapData {
     /// A copy of all the samples, by rows.
     #[func(gd_self)]
     fn get_samples(this: Gd<Self>) -> PackedFloat32Array {
-        Self::waited(&this).map(|heights| heights.samples().into()).unwrap_or_default()
+        let subject = || format!("{}: get_samples", describe_object(this.clone().upcast()));
+        Self::waited(&this)
+            .and_then(|heights| log::reported(subject(), arrays::samples_of(&heights)))
+            .unwrap_or_default()
     }
 
     /// Metres between columns and between rows, or (1, 1) where the source does not say.
@@ -227,8 +231,17 @@ impl HeightmapData {
 
     #[func]
     fn _get_samples(&self) -> PackedByteArray {
-        let original = self.heights.as_ref().filter(|_| self.is_original);
-        original.map_or_else(|| self.unread.clone(), |heights| embedded::heights_to_bytes(heights).into())
+        let Some(heights) = self.heights.as_ref().filter(|_| self.is_original) else { return self.unread.clone() };
+        match arrays::packed(embedded::heights_length(heights)) {
+            Ok(mut bytes) => {
+                embedded::write_heights(heights, bytes.as_mut_slice());
+                bytes
+            }
+            Err(error) => {
+                godot_error!("{}: its samples cannot be saved: {error}.", describe_object(self.to_gd().upcast()));
+                PackedByteArray::new()
+            }
+        }
     }
 
     #[func]
@@ -287,7 +300,7 @@ impl HeightmapData {
 
     /// For the editor, when it comes back from another program.
     pub fn reload_if_modified(&mut self) {
-        if !self.file.is_empty() && self.file_time != self.current_file_time() {
+        if !self.file.is_empty() && self.file_times != self.current_file_times() {
             self.reload();
         }
     }
@@ -301,15 +314,15 @@ impl HeightmapData {
                     .map_err(|error| Error::Stopped(format!("in its noise, {error}"))),
             );
         }
-        self.file_time = self.current_file_time();
+        self.file_times = self.current_file_times();
         let Self { raw_size, big_endian, .. } = *self;
         let request = Request { path: self.file.clone(), encoding: self.encoding as usize, raw_size, big_endian };
         Some(request.open().map(|file| JOBS.load(file)))
     }
 
-    fn current_file_time(&self) -> u64 {
-        let path = file::resolve(&self.file);
-        if FileAccess::file_exists(&path) { FileAccess::get_modified_time(&path) } else { 0 }
+    fn current_file_times(&self) -> Vec<u64> {
+        let paths = file::with_sidecars(&file::resolve(&self.file).to_string());
+        paths.filter(|path| FileAccess::file_exists(path)).map(|path| FileAccess::get_modified_time(&path)).collect()
     }
 
     fn waited(this: &Gd<Self>) -> Option<Blob<Heightmap>> {

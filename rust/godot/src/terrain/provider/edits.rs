@@ -2,8 +2,8 @@
 
 use std::error::Error;
 
-use geodesic_blob::{Blob, BlobId, Stored};
-use geodesic_terrain::{Heightmap, Region, State, Walkability};
+use geodesic_blob::{Blob, BlobId, Stored, memory};
+use geodesic_terrain::{Heightmap, Recipe, Region, State, Walkability};
 use glam::UVec2;
 use godot::classes::Image;
 use godot::classes::image::Format;
@@ -86,7 +86,7 @@ impl TerrainProvider3D {
         let [first, size] = [position, size].map(|vector| UVec2::new(vector.x as u32, vector.y as u32));
         let edited = Heightmap::edited(&CACHE, &held.heights, Region { first, last: first + size - 1 }, samples)?;
         if edited != held.heights {
-            let is_from_descriptor = held.is_descriptor || self.edits_descriptor;
+            let is_from_descriptor = held.is_descriptor || self.edited_recipe.is_some();
             self.adopt(Some(edited), self.scale(), is_from_descriptor);
         }
         Ok(())
@@ -97,15 +97,23 @@ impl TerrainProvider3D {
         self.ground_changed();
     }
 
+    /// With no `rollback_window` set, the provider chooses which states stay within reach.
+    fn keep_in_history(&mut self) {
+        if self.rollback_window < 0 {
+            self.history.keep(self.feed.held.as_ref().map(|held| &held.heights), self.walkability.as_ref());
+        }
+    }
+
     fn save(&mut self) -> State {
+        self.keep_in_history();
         let (held, grid) = (self.feed.held.as_ref(), self.walkability.as_ref());
         let (heights, cells) = (held.map(|held| held.heights.anchor()), grid.map(|grid| grid.cells().anchor()));
-        self.saved_blobs.push(heights.into_iter().chain(cells.clone()), self.rollback_window as usize);
+        self.saved_blobs.push(heights.into_iter().chain(cells.clone()), self.rollback_window.max(0) as usize);
         cells.into_iter().for_each(|cells| self.saved_grids.push_distinct(cells, SAVED_GRIDS));
         let (cell_size, height_scale) = self.scale();
         State {
             heightmap: held.map(|held| held.heights.id()),
-            is_from_descriptor: self.edits_descriptor || held.is_some_and(|held| held.is_descriptor),
+            is_from_descriptor: self.edited_recipe.is_some() || held.is_some_and(|held| held.is_descriptor),
             walkability: grid.map(|grid| (grid.size(), grid.cells().id())),
             cell_size,
             height_scale,
@@ -124,6 +132,9 @@ impl TerrainProvider3D {
         } else {
             self.adopt(heights, scale, state.is_from_descriptor);
         }
+        // Outside the tree, nothing has taken the new heights yet.
+        self.ground().ok();
+        self.keep_in_history();
         Ok(())
     }
 
@@ -131,8 +142,9 @@ impl TerrainProvider3D {
     fn adopt(&mut self, heights: Option<Blob<Heightmap>>, scale: (glam::Vec2, f64), is_from_descriptor: bool) {
         (self.cell_size, self.height_scale) = (vector2(scale.0), scale.1);
         let descriptor = self.descriptor.as_ref().filter(|_| is_from_descriptor);
-        let unedited = descriptor.and_then(|descriptor| descriptor.bind().recipe().ok()).map(|recipe| recipe.id());
-        let edits_descriptor = unedited.is_some() && heights.as_ref().map(Blob::id) != unedited;
+        let recipe = descriptor.and_then(|descriptor| descriptor.bind().recipe().ok());
+        let unedited = recipe.as_ref().map(Recipe::id);
+        let edited_recipe = recipe.filter(|_| heights.as_ref().map(Blob::id) != unedited).map(|it| it.heights_id());
         let held = self.feed.held.as_ref().filter(|held| Some(&held.heights) == heights.as_ref());
         self.heightmap = match &heights {
             Some(heights) if Some(heights.id()) == unedited => None,
@@ -145,19 +157,23 @@ impl TerrainProvider3D {
             }
         };
         // `heights` is still alive here, so a descriptor finds its blob without building.
-        self.edits_descriptor = false;
+        self.edited_recipe = None;
         self.follow_source();
-        self.edits_descriptor = edits_descriptor;
+        self.edited_recipe = edited_recipe;
     }
 }
 
 fn find<T: Stored>(id: BlobId, what: &str) -> Result<Blob<T>, String> {
-    let advice = "hold its HeightmapData or SharedBlob, or raise rollback_window";
+    let advice = "hold its HeightmapData or SharedBlob, or set a larger rollback_window";
     CACHE.try_get(id).ok_or_else(|| format!("the state's {what}, blob {id}, is gone; to keep it, {advice}"))
 }
 
 fn walkability_of(original: Option<Gd<Image>>) -> Result<Walkability, Fault> {
     let original = original.filter(|image| !image.is_empty()).ok_or("the image is null or empty")?;
+    // Its copy, the reds as floats in an allocation that may be rounded up, and the cells.
+    memory::check_available(
+        original.get_data_size() as usize + 9 * original.get_width() as usize * original.get_height() as usize,
+    )?;
     let mut image = plain_copy(&original).ok_or("the image cannot be decompressed")?;
     image.convert(Format::RF);
     let cells: Vec<u8> =

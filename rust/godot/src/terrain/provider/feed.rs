@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use geodesic_blob::Blob;
 use geodesic_terrain::{Heightmap, Job};
+use glam::{UVec2, Vec2};
 use godot::prelude::*;
 
 use crate::terrain::Patience;
@@ -65,6 +66,11 @@ impl Feed {
 
     pub fn running(&self) -> Option<&Arc<Job>> {
         self.job.as_ref().filter(|job| !job.is_finished())
+    }
+
+    /// The cells of the heights that it is waiting for, and their own size.
+    pub fn footprint(&self) -> Option<(UVec2, Vec2)> {
+        self.job.as_ref().map(|job| job.footprint())
     }
 
     /// Why the wanted heights are not the ones held.

@@ -1,5 +1,6 @@
 //! The terrain node: its properties here, and its other jobs in a file each.
 
+mod awaiting;
 mod edits;
 mod feed;
 mod placing;
@@ -8,8 +9,8 @@ mod queries;
 mod scripting;
 
 use feed::Feed;
-use geodesic_blob::AnchorWindow;
-use geodesic_terrain::{Interpolation, LOD_DISTANCES, Walkability, embedded};
+use geodesic_blob::{AnchorWindow, BlobId};
+use geodesic_terrain::{History, Interpolation, LOD_DISTANCES, Walkability, embedded};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Material, PhysicsMaterial};
 use godot::prelude::*;
@@ -17,6 +18,7 @@ use godot::register::info::PropertyInfo;
 use placing::Placed;
 use presence::Presence;
 
+use super::arrays;
 use super::data::HeightmapData;
 use super::descriptor::HeightmapDescriptor;
 use super::revision::Follower;
@@ -61,9 +63,11 @@ pub struct TerrainProvider3D {
     #[var(set)]
     interpolation: i64,
 
-    /// For how many of the latest calls of [method save_state] the blobs are kept alive.
-    #[export(range = (0.0, 600.0, 1.0, or_greater))]
+    /// For how many of the latest calls of [method save_state] the blobs are kept alive. At -1 it keeps those of the
+    /// last 600 distinct states, as far as they fit in 128 MiB.
+    #[export(range = (-1.0, 600.0, 1.0, or_greater))]
     #[var(set)]
+    #[init(val = -1)]
     rollback_window: i64,
 
     /// With none, the ground is coloured by height and slope. UVs run from 0 to 1 over the whole of it.
@@ -94,7 +98,7 @@ pub struct TerrainProvider3D {
     #[init(val = 2.0)]
     lod_distance: f32,
 
-    /// Nodes near which it is drawn finely, besides the viewport's camera: the other cameras of a split screen.
+    /// Nodes near which it is drawn finely, besides the current camera of every viewport that shows its world.
     #[export]
     lod_viewers: Array<NodePath>,
 
@@ -129,12 +133,14 @@ pub struct TerrainProvider3D {
     unread_walkability: PackedByteArray,
     feed: Feed,
     descriptor_changes: Option<Follower>,
-    /// `heightmap` is an edit of the descriptor's heights, and goes when the descriptor changes.
-    edits_descriptor: bool,
+    /// While `heightmap` is an edit of the descriptor's heights, their id. The edit goes when that changes.
+    edited_recipe: Option<BlobId>,
+    is_watching_bodies: bool,
     placed: Placed,
     presence: Presence,
     saved_blobs: AnchorWindow,
     saved_grids: AnchorWindow,
+    history: History,
 
     base: Base<Node3D>,
 }
@@ -210,7 +216,8 @@ impl TerrainProvider3D {
 
     #[func]
     fn set_heightmap(&mut self, value: Option<Gd<HeightmapData>>) {
-        (self.heightmap, self.edits_descriptor) = (value, false);
+        self.edited_recipe = self.edited_recipe.filter(|_| value == self.heightmap);
+        self.heightmap = value;
         relist(self);
         self.follow_source();
     }
@@ -218,7 +225,7 @@ impl TerrainProvider3D {
     #[func]
     fn set_descriptor(&mut self, value: Option<Gd<HeightmapDescriptor>>) {
         self.descriptor_changes = value.as_ref().map(|descriptor| descriptor.bind().revision.follow());
-        self.edits_descriptor &= value.is_some();
+        self.edited_recipe = self.edited_recipe.filter(|_| value.is_some());
         self.descriptor = value;
         relist(self);
         self.follow_source();
@@ -252,9 +259,12 @@ impl TerrainProvider3D {
 
     #[func]
     fn set_rollback_window(&mut self, value: i64) {
-        if accepts(self.to_gd().upcast(), "rollback_window", value, 0..=1_000_000) {
+        if accepts(self.to_gd().upcast(), "rollback_window", value, -1..=1_000_000) {
             self.rollback_window = value;
-            self.saved_blobs.truncate(value as usize);
+            if let Ok(length) = usize::try_from(value) {
+                self.saved_blobs.truncate(length);
+                self.history = History::default();
+            }
         }
     }
 
@@ -299,8 +309,11 @@ impl TerrainProvider3D {
 
     #[func]
     fn _get_walkability(&self) -> PackedByteArray {
-        let grid = self.walkability.as_ref();
-        grid.map_or_else(|| self.unread_walkability.clone(), |grid| embedded::walkability_to_bytes(grid).into())
+        let Some(grid) = &self.walkability else { return self.unread_walkability.clone() };
+        embedded::walkability_to_bytes(grid).and_then(|bytes| arrays::copy_of(&bytes)).unwrap_or_else(|error| {
+            godot_error!("{}: its walkability cells cannot be saved: {error}.", describe(&self.to_gd().upcast()));
+            PackedByteArray::new()
+        })
     }
 
     #[func]

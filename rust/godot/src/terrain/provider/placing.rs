@@ -46,7 +46,7 @@ impl TerrainProvider3D {
     /// With the last good heights.
     pub(super) fn ground(&mut self) -> Placing {
         if self.descriptor_changes.as_mut().is_some_and(Follower::take)
-            && (self.heightmap.is_none() || self.edits_descriptor)
+            && (self.heightmap.is_none() || self.is_edit_outdated())
         {
             self.restart_feed();
         }
@@ -93,7 +93,7 @@ impl TerrainProvider3D {
 
     pub(super) fn warnings(&self) -> PackedStringArray {
         let mut warnings = Vec::new();
-        if self.heightmap.is_some() && self.descriptor.is_some() && !self.edits_descriptor {
+        if self.heightmap.is_some() && self.descriptor.is_some() && self.edited_recipe.is_none() {
             warnings.push("Both heightmap and descriptor are set, and heightmap is used. Clear one of them.".into());
         }
         warnings.extend(self.feed.fault().map(|fault| {
@@ -109,9 +109,19 @@ impl TerrainProvider3D {
         warnings.iter().map(GString::from).collect()
     }
 
+    /// Whether `heightmap` is an edit of other heights than the descriptor now gives.
+    fn is_edit_outdated(&self) -> bool {
+        self.edited_recipe.is_some_and(|edited| {
+            self.descriptor
+                .as_ref()
+                .and_then(|descriptor| descriptor.bind().heights_id())
+                .is_some_and(|id| id != edited)
+        })
+    }
+
     fn restart_feed(&mut self) {
-        if std::mem::take(&mut self.edits_descriptor) {
-            self.heightmap = None;
+        if self.is_edit_outdated() {
+            (self.heightmap, self.edited_recipe) = (None, None);
         }
         self.feed.follow(self.heightmap.as_ref(), self.descriptor.as_ref());
         self.note_build();

@@ -9,6 +9,7 @@ use godot::prelude::*;
 
 use super::TerrainProvider3D;
 use super::scripting::Override;
+use crate::bridge::property::describe;
 use crate::capture::world_id;
 use crate::diagnostics::log;
 use crate::terrain::world::collider::{Collider, Surface};
@@ -20,7 +21,7 @@ use crate::terrain::{Patience, shortcut};
 #[derive(Default)]
 pub struct Presence {
     drawing: Option<Drawing>,
-    collider: Option<Collider>,
+    pub collider: Option<Collider>,
     /// While it is visible.
     post: Option<Post>,
     /// Last, so that what is in it goes first.
@@ -136,11 +137,14 @@ impl TerrainProvider3D {
         match ground.filter(|ground| self.collision_enabled && (ground.relief().is_some() || is_flat())) {
             Some(ground) => {
                 let surface = Surface::new(self.collision_layer, self.collision_mask, self.physics_material.as_ref());
-                let collider = self.presence.collider.get_or_insert_with(|| Collider::new(id, world.get_space()));
-                collider.update(ground.relief(), ground.pose(), surface);
+                let collider = self.presence.collider.get_or_insert_with(|| Collider::new(id, &world));
+                if let Err(error) = collider.update(&ground, surface) {
+                    tracing::error!("{}: its collider cannot be made: {error}.", describe(&self.to_gd().upcast()));
+                }
             }
             None => self.presence.collider = None,
         }
+        self.watch_bodies_during_build();
     }
 
     pub(super) fn update_look(&mut self) {
@@ -178,8 +182,10 @@ impl TerrainProvider3D {
         if self.presence.drawing.is_none() {
             self.presence.drawing = self.look().map(|look| Drawing::new(world.get_scenario(), look));
         }
-        if let Some(drawing) = &mut self.presence.drawing {
-            drawing.follow(viewers, self.lod_distance, patience);
+        if let Some(drawing) = &mut self.presence.drawing
+            && let Err(error) = drawing.follow(viewers, self.lod_distance, patience)
+        {
+            tracing::error!("{}: it cannot be drawn in more detail: {error}.", describe(&self.to_gd().upcast()));
         }
     }
 

@@ -14,7 +14,7 @@ use crate::bridge::convert::{aabb, as_vec2s, as_vec3s_mut, vec3, vector3};
 use crate::bridge::property::reported;
 use crate::diagnostics::log;
 use crate::terrain::data::HeightmapData;
-use crate::terrain::{query_pool, shortcut};
+use crate::terrain::{arrays, query_pool, shortcut};
 
 /// How far to each side a script's heights are read for a normal, in metres.
 const SLOPE_STEP: f64 = 0.01;
@@ -69,8 +69,9 @@ impl TerrainProvider3D {
     /// [method get_height] at each (x, z), in parallel.
     #[func(gd_self)]
     fn get_heights(this: Gd<Self>, points: PackedVector2Array) -> PackedFloat32Array {
-        let mut heights = PackedFloat32Array::new();
-        heights.resize(points.len());
+        let Some(mut heights) = reported(&this, "get_heights", arrays::packed(points.len())) else {
+            return PackedFloat32Array::new();
+        };
         let single: Single<f32> = |this, x, z| Self::get_height(this, x, z) as f32;
         let query = Batch {
             method: "get_heights",
@@ -85,8 +86,9 @@ impl TerrainProvider3D {
     /// [method get_normal] at each (x, z), in parallel.
     #[func(gd_self)]
     fn get_normals(this: Gd<Self>, points: PackedVector2Array) -> PackedVector3Array {
-        let mut normals = PackedVector3Array::new();
-        normals.resize(points.len());
+        let Some(mut normals) = reported(&this, "get_normals", arrays::packed(points.len())) else {
+            return PackedVector3Array::new();
+        };
         let single: Single<Vec3> = |this, x, z| vec3(Self::get_normal(this, x, z));
         let query = Batch {
             method: "get_normals",
@@ -106,11 +108,15 @@ impl TerrainProvider3D {
             return PackedVector3Array::new();
         }
         let faces = Self::ground_for(&this, "get_faces").and_then(|ground| {
-            let faces = ground.faces((bounds != Aabb::default()).then_some((min, max)));
+            let faces = ground.faces((bounds != Aabb::default()).then_some((min, max))).and_then(|faces| {
+                let mut array = arrays::packed(faces.len())?;
+                as_vec3s_mut(array.as_mut_slice()).copy_from_slice(&faces);
+                Ok(array)
+            });
             let advice = "give smaller bounds, or for a bake set the NavigationMesh's filter_baking_aabb";
             reported(&this, "get_faces", faces.map_err(|error| format!("{error}; {advice}")))
         });
-        faces.into_iter().flatten().map(vector3).collect()
+        faces.unwrap_or_default()
     }
 
     /// The ground's bounds in the world, which are empty where it is flat or all holes.

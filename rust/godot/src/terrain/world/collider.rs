@@ -1,11 +1,22 @@
 //! A terrain's static body on the physics server.
 
-use geodesic_terrain::{Patch, PatchGrid, Pose, Relief};
+use std::sync::Arc;
+
+use geodesic_blob::memory::{self, OutOfMemory};
+use geodesic_scene::Aabb3;
+use geodesic_terrain::{Ground, Patch, PatchGrid, Region, Relief};
+use glam::Vec3;
 use godot::classes::physics_server_3d::{BodyMode, BodyParameter, BodyState};
-use godot::classes::{PhysicsMaterial, PhysicsServer3D};
+use godot::classes::{PhysicsMaterial, PhysicsServer3D, World3D};
 use godot::prelude::*;
 
+use super::bodies::{Change, Changes, FAR};
 use crate::bridge::convert::transform;
+
+/// The engine's copy of a sample, and its share of the engine's own structures.
+const SAMPLE_BYTES: usize = 12;
+/// Bodies this near to changed ground may rest on it, in metres.
+const CONTACT: f32 = 0.25;
 
 /// The body's properties.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,12 +40,17 @@ impl Surface {
 pub struct Collider {
     body: Rid,
     space: Rid,
+    world: InstanceId,
     /// For each patch of the grid, or for flat ground the one plane. `None` for a patch that is all holes.
     shapes: Vec<Option<Shape>>,
     /// What the shapes were made from.
     made_from: Option<(Relief, PatchGrid)>,
-    pose: Option<Pose>,
+    /// What the body stands for.
+    ground: Option<Arc<Ground>>,
+    /// The latest that it was asked to stand for, which differs if the memory ran out.
+    wanted: Option<Arc<Ground>>,
     surface: Option<Surface>,
+    changes: Changes,
 }
 
 struct Shape {
@@ -52,65 +68,128 @@ impl Drop for Shape {
 impl Drop for Collider {
     fn drop(&mut self) {
         PhysicsServer3D::singleton().free_rid(self.body);
+        if let Some((ground, surface)) = self.ground.clone().zip(self.surface) {
+            self.disturb(bounds_of(&ground, None), surface.layer, ground, None);
+        }
     }
 }
 
 impl Collider {
     /// Queries name `owner` as what they hit.
-    pub fn new(owner: InstanceId, space: Rid) -> Self {
+    pub fn new(owner: InstanceId, world: &Gd<World3D>) -> Self {
         let mut server = PhysicsServer3D::singleton();
         let body = server.body_create();
         server.body_set_mode(body, BodyMode::STATIC);
         server.body_attach_object_instance_id(body, owner.to_i64() as u64);
-        Self { body, space, shapes: Vec::new(), made_from: None, pose: None, surface: None }
+        Self {
+            body,
+            space: world.get_space(),
+            world: world.instance_id(),
+            shapes: Vec::new(),
+            made_from: None,
+            ground: None,
+            wanted: None,
+            surface: None,
+            changes: Changes::default(),
+        }
     }
 
     pub fn body(&self) -> Rid {
         self.body
     }
 
-    /// With no relief the ground is a plane.
-    pub fn update(&mut self, relief: Option<&Relief>, pose: &Pose, surface: Surface) {
+    pub fn ground(&self) -> Option<&Ground> {
+        self.ground.as_deref()
+    }
+
+    /// With no relief the ground is a plane. If the memory runs out, the shapes stay as they were.
+    pub fn update(&mut self, ground: &Arc<Ground>, surface: Surface) -> Result<(), OutOfMemory> {
         let mut server = PhysicsServer3D::singleton();
-        if self.surface.replace(surface) != Some(surface) {
+        let old_surface = self.surface.replace(surface);
+        if old_surface != Some(surface) {
             server.body_set_collision_layer(self.body, surface.layer);
             server.body_set_collision_mask(self.body, surface.mask);
             server.body_set_param(self.body, BodyParameter::FRICTION, &surface.friction.to_variant());
             server.body_set_param(self.body, BodyParameter::BOUNCE, &surface.bounce.to_variant());
+            if let Some((old, old_surface)) = self.ground.clone().zip(old_surface) {
+                self.disturb(bounds_of(&old, None), surface.layer | old_surface.layer, old.clone(), Some(old));
+            }
         }
-        if self.pose.replace(*pose) != Some(*pose) {
-            let place = transform(&PatchGrid::world_from_body(pose));
+        let last_wanted = self.wanted.replace(ground.clone());
+        if last_wanted.as_ref().is_some_and(|last| Arc::ptr_eq(last, ground)) {
+            return Ok(());
+        }
+        let has_moved = self.ground.as_ref().is_none_or(|old| old.pose() != ground.pose());
+        let changed = match self.update_shapes(ground) {
+            Ok(changed) => changed,
+            Err(_) if last_wanted.is_some_and(|last| last.relief() == ground.relief()) => return Ok(()),
+            Err(error) => return Err(error),
+        };
+        if has_moved {
+            let place = transform(&PatchGrid::world_from_body(ground.pose()));
             server.body_set_state(self.body, BodyState::TRANSFORM, &place.to_variant());
         }
-        match (relief.map(|relief| (relief, PatchGrid::new(relief, pose))), self.made_from.clone()) {
-            (None, None) if !self.shapes.is_empty() => {}
+        let Some(old) = self.ground.replace(ground.clone()) else { return Ok(()) };
+        let around = |region| bounds_of(&old, region).union(&bounds_of(ground, region));
+        let bounds = match changed.filter(|_| !has_moved) {
+            Some(regions) => regions.into_iter().map(|region| around(Some(region))).reduce(|a, b| a.union(&b)),
+            None => Some(around(None)),
+        };
+        bounds.inspect(|&bounds| self.disturb(bounds, surface.layer, old.clone(), Some(ground.clone())));
+        Ok(())
+    }
+
+    fn disturb(&self, bounds: Aabb3, layers: u32, before: Arc<Ground>, after: Option<Arc<Ground>>) {
+        if !bounds.is_empty() {
+            self.changes.add(Change {
+                world: self.world,
+                own: self.body,
+                layers,
+                bounds,
+                before,
+                after,
+                characters: Vec::new(),
+            });
+        }
+    }
+
+    /// Returns the regions of samples that changed, or `None` if the whole did.
+    fn update_shapes(&mut self, ground: &Ground) -> Result<Option<Vec<Region>>, OutOfMemory> {
+        let relief = ground.relief();
+        match (relief.map(|relief| (relief, PatchGrid::new(relief, ground.pose()))), self.made_from.clone()) {
+            (None, None) if !self.shapes.is_empty() => return Ok(Some(Vec::new())),
             (None, _) => {
                 self.made_from = None;
                 self.replace_shapes(vec![Some(Shape::plane())]);
             }
             (Some((relief, grid)), Some((old, old_grid))) if old_grid.serves_for(&grid) => {
+                let changes = relief.moved_from(&old);
+                self.edit(relief, &changes, old_grid)?;
                 self.made_from = Some((relief.clone(), old_grid));
-                self.edit(relief, &old, old_grid);
+                return Ok(Some(changes).filter(|_| relief.cell_size == old.cell_size));
             }
             (Some((relief, grid)), _) => {
+                check_memory(grid.regions())?;
                 self.made_from = Some((relief.clone(), grid));
                 self.replace_shapes(
                     grid.regions().map(|region| grid.patch(relief, region).map(Shape::of_patch)).collect(),
                 );
             }
         }
+        Ok(None)
     }
 
-    fn edit(&mut self, relief: &Relief, old: &Relief, grid: PatchGrid) {
-        let (mut server, changes) = (PhysicsServer3D::singleton(), relief.moved_from(old));
-        for (slot, region) in grid.regions().enumerate() {
-            if changes.iter().any(|change| change.overlaps(&region)) {
-                self.shapes[slot] = grid.patch(relief, region).map(Shape::of_patch);
-                if let Some(shape) = &self.shapes[slot] {
-                    server.body_add_shape_ex(self.body, shape.rid).transform(shape.transform).done();
-                }
+    fn edit(&mut self, relief: &Relief, changes: &[Region], grid: PatchGrid) -> Result<(), OutOfMemory> {
+        let is_changed = |(_, region): &(usize, Region)| changes.iter().any(|change| change.overlaps(region));
+        let changed: Vec<(usize, Region)> = grid.regions().enumerate().filter(is_changed).collect();
+        check_memory(changed.iter().map(|&(_, region)| region))?;
+        for (slot, region) in changed {
+            self.shapes[slot] = grid.patch(relief, region).map(Shape::of_patch);
+            if let Some(shape) = &self.shapes[slot] {
+                PhysicsServer3D::singleton().body_add_shape_ex(self.body, shape.rid).transform(shape.transform).done();
             }
         }
+        Ok(())
     }
 
     /// Out of its space, where an engine does not rebuild the body for each shape.
@@ -124,6 +203,23 @@ impl Collider {
         }
         server.body_set_space(self.body, self.space);
     }
+}
+
+/// For the patches of these regions, each of which is padded to a square.
+fn check_memory(regions: impl Iterator<Item = Region>) -> Result<(), OutOfMemory> {
+    memory::check_available(regions.map(|region| (region.size().max_element() as usize).pow(2) * SAMPLE_BYTES).sum())
+}
+
+/// In the world, round the triangles that touch a region of samples, or round all of them.
+fn bounds_of(ground: &Ground, samples: Option<Region>) -> Aabb3 {
+    let world_from_local = ground.pose().world_from_local();
+    let Some(relief) = ground.relief() else {
+        let (centre, reach) = (Vec3::from(world_from_local.translation), Vec3::new(FAR, CONTACT, FAR));
+        return Aabb3 { min: centre - reach, max: centre + reach };
+    };
+    let Some((min, max)) = relief.bounds_around(samples.unwrap_or(relief.map.whole())) else { return Aabb3::EMPTY };
+    let Aabb3 { min, max } = Aabb3 { min, max }.transformed(world_from_local);
+    Aabb3 { min: min - CONTACT, max: max + CONTACT }
 }
 
 impl Shape {

@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
+use geodesic_blob::memory::{self, OutOfMemory};
 use geodesic_terrain::{Chunk, select_chunks};
 use glam::Vec3;
 use godot::classes::rendering_server::ShadowCastingSetting;
@@ -20,6 +21,8 @@ use crate::terrain::Patience;
 const BUDGET: Duration = Duration::from_millis(3);
 /// New ground that needs no more chunks than this is shown in its first frame. Larger ground starts as one chunk.
 const AT_ONCE: usize = 96;
+/// A chunk's mesh, where the renderer keeps it in the same memory as the game.
+const CHUNK_BYTES: usize = 320 << 10;
 
 pub struct Drawing {
     /// First, so that instances are freed before their materials.
@@ -33,6 +36,8 @@ pub struct Drawing {
     next: Option<Vec<Chunk>>,
     /// The viewers and `lod_distance` of the latest choice.
     chosen_for: Option<(Vec<Vec3>, f32)>,
+    /// The latest choice did not fit in memory.
+    has_run_out: bool,
 }
 
 struct Instance {
@@ -51,7 +56,7 @@ impl Drawing {
         let mut default_material = material::create();
         material::fit(&mut default_material, look.color_range);
         let (meshes, shown) = Default::default();
-        Self { scenario, look, default_material, meshes, shown, next: None, chosen_for: None }
+        Self { scenario, look, default_material, meshes, shown, next: None, chosen_for: None, has_run_out: false }
     }
 
     /// Follows a change of anything but the viewers.
@@ -70,7 +75,10 @@ impl Drawing {
             let changes = relief.reshaded_from(&old.relief);
             self.meshes.retain(|chunk, _| !changes.iter().any(|change| change.overlaps(&chunk.region(relief))));
             let shown: Vec<Chunk> = self.shown.keys().copied().collect();
-            if relief.map.cells() == old.relief.map.cells() && self.missing(&shown) <= AT_ONCE {
+            if relief.map.cells() == old.relief.map.cells()
+                && self.missing(&shown) <= AT_ONCE
+                && self.check_memory(&shown).is_ok()
+            {
                 self.show(&shown);
             } else {
                 (self.meshes, self.shown, self.next) = Default::default();
@@ -78,8 +86,9 @@ impl Drawing {
         }
     }
 
-    /// Does a frame's share of following the viewers, or with patience, all of it.
-    pub fn follow(&mut self, viewers: Vec<Vec3>, lod_distance: f32, patience: Patience) {
+    /// Does a frame's share of following the viewers, or with patience, all of it. If the memory runs out it shows what it
+    /// did before, and gives one error until it has caught up again.
+    pub fn follow(&mut self, viewers: Vec<Vec3>, lod_distance: f32, patience: Patience) -> Result<(), OutOfMemory> {
         let wish = (viewers, lod_distance);
         let choose = |look: &Look, viewers: &[Vec3]| select_chunks(&look.relief, &look.pose, viewers, lod_distance);
         // A choice is seen through, or a camera that never rests would never get one.
@@ -87,7 +96,15 @@ impl Drawing {
             self.next = Some(choose(&self.look, &wish.0));
             self.chosen_for = Some(wish);
         }
-        let Some(next) = self.next.take() else { return };
+        let Some(next) = self.next.take() else { return Ok(()) };
+        if let Err(error) = self.check_memory(&next) {
+            self.meshes.retain(|chunk, _| self.shown.contains_key(chunk));
+            let coarsest = choose(&self.look, &[]);
+            if self.shown.is_empty() && self.check_memory(&coarsest).is_ok() {
+                self.show(&coarsest);
+            }
+            return if std::mem::replace(&mut self.has_run_out, true) { Ok(()) } else { Err(error) };
+        }
         if patience == Patience::GoOn && !(self.shown.is_empty() && self.missing(&next) <= AT_ONCE) {
             if self.shown.is_empty() {
                 self.show(&choose(&self.look, &[]));
@@ -96,13 +113,15 @@ impl Drawing {
             for &chunk in &next {
                 if !self.meshes.contains_key(&chunk) && started.elapsed() > BUDGET {
                     self.next = Some(next);
-                    return;
+                    return Ok(());
                 }
                 self.mesh(chunk);
             }
         }
         self.show(&next);
         self.meshes.retain(|chunk, _| self.shown.contains_key(chunk));
+        self.has_run_out = false;
+        Ok(())
     }
 
     /// What is drawn, finest first.
@@ -119,6 +138,10 @@ impl Drawing {
             }
         };
         shown.into_iter().map(entry).collect()
+    }
+
+    fn check_memory(&self, chunks: &[Chunk]) -> Result<(), OutOfMemory> {
+        memory::check_available(self.missing(chunks) * CHUNK_BYTES)
     }
 
     fn missing(&self, chunks: &[Chunk]) -> usize {

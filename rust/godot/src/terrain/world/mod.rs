@@ -1,11 +1,13 @@
 //! What a terrain puts into its world while it is in the scene tree.
 
+pub mod bodies;
 pub mod collider;
 pub mod drawing;
 mod material;
 mod meshes;
 pub mod navigation;
 pub mod neighbours;
+pub mod search;
 pub mod viewers;
 
 use geodesic_terrain::{Pose, Relief};

@@ -5,9 +5,11 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use geodesic_blob::memory;
 use godot::classes::Engine;
 use godot::prelude::*;
 
+use crate::bridge::property::reported;
 use crate::terrain::TerrainProvider3D;
 
 /// NavigationMesh's `PARSED_GEOMETRY_STATIC_COLLIDERS`. The other two kinds take meshes.
@@ -50,7 +52,9 @@ fn parse(arguments: &[&Variant]) -> Option<()> {
     let collides = terrain.bind().collides_on(mesh.get("geometry_collision_mask").try_to().ok()?);
     if kind != COLLIDERS || collides {
         let faces = TerrainProvider3D::get_faces(terrain.clone(), bake_bounds(&mesh, &terrain).unwrap_or_default());
-        if !faces.is_empty() {
+        // The bake keeps corners and indices, in arrays that it may round up.
+        let room = memory::check_available(2 * faces.len() * (size_of::<Vector3>() + size_of::<i32>()));
+        if reported(&terrain, "the navigation bake", room).is_some() && !faces.is_empty() {
             geometry.call("add_faces", vslice![faces, Transform3D::IDENTITY]);
         }
     }

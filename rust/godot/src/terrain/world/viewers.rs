@@ -2,29 +2,31 @@
 
 use glam::Vec3;
 use godot::classes::camera_3d::ProjectionType;
-use godot::classes::{Camera3D, EditorInterface, Engine};
+use godot::classes::sub_viewport::UpdateMode;
+use godot::classes::{Camera3D, EditorInterface, Engine, SubViewport, Viewport};
 use godot::prelude::*;
 
 use crate::bridge::convert::vec3;
 use crate::bridge::display::has_display;
+use crate::bridge::enums::read_enum;
 
 /// The editor's 3D viewports.
 const EDITOR_VIEWS: i32 = 4;
 
-/// Those of the viewport's camera and of the `others`. `None` where nothing could be looking, as on a server.
+/// Those of the cameras that show its world, and of the `others`. `None` where nothing could be looking, as on a server.
 pub fn of(terrain: &Gd<Node3D>, others: &Array<NodePath>) -> Option<Vec<Vec3>> {
     let mut nodes: Vec<Gd<Node3D>> = others.iter_shared().filter_map(|path| terrain.try_get_node_as(&path)).collect();
     if Engine::singleton().is_editor_hint() {
         let editor = EditorInterface::singleton();
         let views = (0..EDITOR_VIEWS).filter_map(|view| editor.get_editor_viewport_3d_ex().idx(view).done());
-        let is_shown = |view: &Gd<godot::classes::SubViewport>| {
+        let is_shown = |view: &Gd<SubViewport>| {
             view.get_parent()
                 .and_then(|it| it.try_cast::<godot::classes::Control>().ok())
                 .is_none_or(|it| it.is_visible_in_tree())
         };
         nodes.extend(views.filter(is_shown).filter_map(|view| view.get_camera_3d()).map(Gd::upcast));
     } else {
-        nodes.extend(terrain.get_viewport().and_then(|viewport| viewport.get_camera_3d()).map(Gd::upcast));
+        nodes.extend(viewports_of(terrain).iter().filter_map(|viewport| viewport.get_camera_3d()).map(Gd::upcast));
     }
     let level = terrain.get_global_position().y;
     let places = nodes.into_iter().filter(|node| node.is_inside_tree()).map(|node| place_of(node, level));
@@ -32,8 +34,23 @@ pub fn of(terrain: &Gd<Node3D>, others: &Array<NodePath>) -> Option<Vec<Vec3>> {
     if !places.is_empty() {
         return Some(places);
     }
-    // A camera in another viewport may share the world.
+    // A script may have made a camera on the rendering server.
     has_display().then(|| vec![vec3(terrain.get_global_position())])
+}
+
+/// Its own viewport, and each other that draws its world, as those of a split screen or a mirror do.
+fn viewports_of(terrain: &Gd<Node3D>) -> Vec<Gd<Viewport>> {
+    let Some(own) = terrain.get_viewport() else { return Vec::new() };
+    let shows_world = |viewport: &Gd<Viewport>| {
+        let is_off = viewport.clone().try_cast::<SubViewport>().is_ok_and(|it| {
+            read_enum(&it, "render_target_update_mode", || it.get_update_mode()) == UpdateMode::DISABLED
+        });
+        !is_off && !viewport.is_3d_disabled() && viewport.find_world_3d() == terrain.get_world_3d()
+    };
+    // The engine keeps every viewport in this group.
+    let all = terrain.get_tree().get_nodes_in_group("_viewports");
+    let others = all.iter_shared().filter_map(|node| node.try_cast().ok()).filter(|it| *it != own && shows_world(it));
+    others.chain([own.clone()]).collect()
 }
 
 /// An orthogonal camera sees as much detail from any distance. It counts as a perspective one with a picture of the
