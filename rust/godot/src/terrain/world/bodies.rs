@@ -122,7 +122,7 @@ pub struct Change {
 }
 
 impl Changes {
-    /// The bodies follow before the next step, since physics on its own thread takes queries only then.
+    /// The bodies follow once, before the next step, however many changes there are.
     pub fn add(&self, mut change: Change) {
         if Engine::singleton().is_editor_hint() {
             return;

@@ -5,18 +5,22 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use geodesic_scene::Aabb3;
 use glam::Vec3;
-use godot::classes::{BoxShape3D, CollisionObject3D, Engine, PhysicsShapeQueryParameters3D, World3D};
+use godot::classes::{BoxShape3D, CollisionObject3D, Engine, PhysicsShapeQueryParameters3D, ProjectSettings, World3D};
 use godot::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::bridge::convert::{vec3, vector3};
 
-/// No query finds a body that is on no layer. One is taken to reach this far from its origin, in metres.
-const UNLAYERED_REACH: f32 = 10.0;
+/// A body that no query can find is taken to reach this far from its origin, in metres.
+const UNKNOWN_REACH: f32 = 10.0;
 
 /// A body, and its node if it has one.
 pub type Found = (Rid, Option<Gd<Node3D>>);
 
-/// The tree's bodies, less the static ones. Many terrains may ask in one physics frame, and share one walk.
+/// The tree's bodies, less the static ones, and some that have left it. `None` until it is first needed. From then on it
+/// follows the tree's additions, since a walk of a large tree takes milliseconds.
+static NODES: Mutex<Option<FxHashSet<InstanceId>>> = Mutex::new(None);
+/// Many terrains may ask in one physics frame, and share this.
 static LISTING: Mutex<Option<Listing>> = Mutex::new(None);
 
 struct Listing {
@@ -42,10 +46,15 @@ pub fn tree() -> Option<Gd<SceneTree>> {
     Engine::singleton().get_main_loop()?.try_cast().ok()
 }
 
+/// Physics on its own thread would give the query's box its size only after the query.
+fn can_query() -> bool {
+    !ProjectSettings::singleton().get_setting_with_override("physics/3d/run_on_separate_thread").booleanize()
+}
+
 /// By a query, which also finds the bodies that a script made on the server. Only for use in the physics frame.
 pub fn overlapping(world: &Gd<World3D>, bounds: Aabb3, own: Option<Rid>) -> Vec<Found> {
     let (mut found, mut excluded) = (Vec::new(), own.into_iter().collect::<Array<Rid>>());
-    let Some(mut space) = world.get_direct_space_state() else { return found };
+    let Some(mut space) = can_query().then(|| world.get_direct_space_state()).flatten() else { return found };
     let (mut shape, mut query) = (BoxShape3D::new_gd(), PhysicsShapeQueryParameters3D::new_gd());
     shape.set_size(vector3(bounds.max - bounds.min));
     query.set_shape(&shape);
@@ -87,26 +96,46 @@ pub fn characters() -> Vec<(Rid, Vec3)> {
 
 pub fn release() {
     LISTING.lock().unwrap_or_else(PoisonError::into_inner).take();
+    NODES.lock().unwrap_or_else(PoisonError::into_inner).take();
 }
 
 fn listed() -> Arc<[Listed]> {
-    let Some((tree, root)) = tree().and_then(|tree| Some((tree.clone(), tree.get_root()?))) else {
-        return Arc::new([]);
-    };
+    let Some(mut tree) = tree() else { return Arc::new([]) };
     let made_at = (Engine::singleton().get_physics_frames(), tree.get_node_count());
     let mut listing = LISTING.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(known) = listing.as_ref().filter(|known| known.made_at == made_at) {
         return known.bodies.clone();
     }
-    let entry = |node: Gd<Node>| {
-        let body = node
-            .try_cast::<CollisionObject3D>()
-            .ok()
-            .filter(|it| it.is_inside_tree() && !it.is_class("StaticBody3D"))?;
-        let reach = if body.get_collision_layer() == 0 { UNLAYERED_REACH } else { 0.0 };
+    let can_query = can_query();
+    let entry = |&id: &InstanceId| {
+        let body = Gd::<CollisionObject3D>::try_from_instance_id(id).ok().filter(|body| body.is_inside_tree())?;
+        let reach = if can_query && body.get_collision_layer() != 0 { 0.0 } else { UNKNOWN_REACH };
         let is_character = body.is_class("CharacterBody3D");
-        Some(Listed { id: body.instance_id(), origin: vec3(body.get_global_position()), reach, is_character })
+        Some(Listed { id, origin: vec3(body.get_global_position()), reach, is_character })
     };
-    let nodes = root.find_children_ex("*").type_("PhysicsBody3D").owned(false).done();
-    listing.insert(Listing { made_at, bodies: nodes.iter_shared().filter_map(entry).collect() }).bodies.clone()
+    let mut nodes = NODES.lock().unwrap_or_else(PoisonError::into_inner);
+    let nodes = nodes.get_or_insert_with(|| follow(&mut tree));
+    nodes.retain(|id| id.lookup_validity());
+    let mut bodies: Vec<Listed> = nodes.iter().filter_map(entry).collect();
+    // The order in which bodies wake must not depend on a hash.
+    bodies.sort_unstable_by_key(|body| body.id);
+    listing.insert(Listing { made_at, bodies: bodies.into() }).bodies.clone()
+}
+
+/// Gives the bodies that are in the tree, and has later ones added to [`NODES`].
+fn follow(tree: &mut Gd<SceneTree>) -> FxHashSet<InstanceId> {
+    let moving =
+        |node: Gd<Node>| (node.is_class("PhysicsBody3D") && !node.is_class("StaticBody3D")).then(|| node.instance_id());
+    let note = move |arguments: &[&Variant]| {
+        let Some(id) = arguments.first().and_then(|node| node.try_to().ok()).and_then(moving) else { return };
+        if let Some(nodes) = &mut *NODES.lock().unwrap_or_else(PoisonError::into_inner) {
+            if nodes.len() == nodes.capacity() {
+                nodes.retain(|id| id.lookup_validity());
+            }
+            nodes.insert(id);
+        }
+    };
+    tree.connect("node_added", &Callable::from_fn("geodesic_note_body", note));
+    let found = tree.get_root().map(|root| root.find_children_ex("*").type_("PhysicsBody3D").owned(false).done());
+    found.unwrap_or_default().iter_shared().filter_map(moving).collect()
 }
