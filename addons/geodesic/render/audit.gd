@@ -18,8 +18,8 @@ const MESH_CALLS := (
 	+ r"|SurfaceUpdate(?:Vertex|Attribute|Skin)Region\b"
 )
 const SERVER_TEXTURE_CALLS := r"\b(?:texture_(?:2d_update|replace)|Texture(?:2DUpdate|Replace))\b"
-## Other classes have these methods too, so they count only in a script that speaks of images.
-const TEXTURE_CALLS := r"\.\K(?:[uU]pdate|set_image|SetImage)(?=\(\s*[^\s)])"
+## Other classes have these methods too, so they count only in a script that speaks of pictures.
+const TEXTURE_CALLS := r"\.\K(?:[uU]pdate|set_image|SetImage)(?=\((?!\s*(?:_?delta\s*)?\)))"
 
 var _tree: SceneTree
 var _is_headless := DisplayServer.get_name() == "headless"
@@ -150,18 +150,29 @@ func _search(source: String, name: String) -> void:
 	var code := _pattern(r"""("[^"\n]*"|'[^'\n]*')|(?:#|//).*""").sub(source, "$1", true)
 	for kind: String in [MULTIMESH_CALLS, MESH_CALLS, SERVER_TEXTURE_CALLS, TEXTURE_CALLS]:
 		var found := _pattern(kind).search_all(code)
-		if kind == TEXTURE_CALLS and not _may_replace_picture(code, found):
-			continue
-		if not found.is_empty():
+		if not found.is_empty() and (kind != TEXTURE_CALLS or _may_replace_picture(code)):
 			_calls.get_or_add(kind, "%s calls %s" % [name, found[-1].get_string()])
 
 
-## A new ImageTexture's first picture is kept.
-func _may_replace_picture(code: String, calls: Array[RegExMatch]) -> bool:
-	var new_textures := _pattern(r"ImageTexture\.new\(|new ImageTexture\(").search_all(code).size()
-	var settings := _pattern(r"\.(?:set_image|SetImage)\(").search_all(code).size()
-	var has_images := _pattern(r"(?i)image|\bimg").search(code) != null
-	return has_images and calls.size() > mini(settings, new_textures)
+## A new ImageTexture keeps its first picture, so each `new` excuses one `set_image` beside it.
+func _may_replace_picture(code: String) -> bool:
+	if _count(r"(?i)image|\bimg|\btex|texture", code) == 0:
+		return false
+	# The members are made just before the functions that run once.
+	var parts := code.split("\nfunc ")
+	for index in range(1, parts.size()):
+		if parts[index].get_slice("(", 0) in ["_init", "_enter_tree", "_ready"]:
+			parts[0] += parts[index]
+			parts[index] = ""
+	for part in parts:
+		var made := _count(r"ImageTexture\.new\(|new ImageTexture\(", part)
+		if _count(TEXTURE_CALLS, part) > mini(made, _count(r"\.(?:set_image|SetImage)\(", part)):
+			return true
+	return false
+
+
+func _count(pattern: String, code: String) -> int:
+	return _pattern(pattern).search_all(code).size()
 
 
 func _pattern(text: String) -> RegEx:

@@ -15,6 +15,7 @@ const GeodesicAnimatedTextures := preload("animated_textures.gd")
 const GeodesicAudit := preload("audit.gd")
 const GeodesicClock := preload("clock.gd")
 const GeodesicNoiseWatch := preload("noise_watch.gd")
+const GeodesicNotifiers := preload("notifiers.gd")
 const GeodesicOptions := preload("options.gd")
 const GeodesicOutput := preload("output.gd")
 const GeodesicProgress := preload("progress.gd")
@@ -35,6 +36,7 @@ var _output: GeodesicOutput
 var _progress: GeodesicProgress
 var _clock: GeodesicClock
 var _viewports: GeodesicViewports
+var _notifiers: GeodesicNotifiers
 var _audit: GeodesicAudit
 ## The frames still to write or to check, last first.
 var _wanted := PackedInt32Array()
@@ -73,6 +75,7 @@ func prepare() -> void:
 	seed(_options.random_seed)
 	_clock = GeodesicClock.new(_tree, _options.fps, _options.physics_fps)
 	_viewports = GeodesicViewports.new(_tree)
+	_notifiers = GeodesicNotifiers.new(_tree)
 	_audit = GeodesicAudit.new(_tree)
 	for kind: String in ["map", "region"]:
 		ProjectSettings.set_setting("navigation/world/%s_use_async_iterations" % kind, false)
@@ -113,6 +116,7 @@ func step() -> void:
 	if problem or _wanted.is_empty():
 		_end(problem)
 		return
+	_notifiers.follow(_rig.followed if is_instance_valid(_rig.followed) else null)
 	_progress.played(_frame, _wanted[-1])
 	_frame += 1
 	_clock.align_ticks()
@@ -223,7 +227,9 @@ func _missing_part(film: FilmCamera3D) -> String:
 	var loss := GeodesicRenderProcess.take_loss().trim_suffix(".")
 	if "headless" in loss:
 		loss += "; " + GeodesicAudit.DISPLAY_ADVICE
-	var problem := loss if loss else _audit.check(film, _textures)
+	var problem := _audit.check(film, _textures)
+	if problem.is_empty():
+		problem = loss
 	return problem + ". To write it as it is, pass --allow-incomplete" if problem else ""
 
 

@@ -24,6 +24,9 @@ const LENS: Array[StringName] = [
 	&"attributes",
 ]
 
+## The game's own, as of this step.
+var followed: Camera3D
+
 var _tree: SceneTree
 ## Empty for whichever is current.
 var _camera_name: String
@@ -72,6 +75,7 @@ func follow() -> void:
 	if not is_instance_valid(_stand_in):
 		_add_stand_in()
 	var camera := _named_camera() if _camera_name else _current_camera()
+	followed = camera
 	_film = camera as FilmCamera3D
 	if camera != null:
 		_copy(camera)

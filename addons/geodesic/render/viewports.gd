@@ -1,5 +1,7 @@
 extends RefCounted
-## With a display, has Godot draw the game's SubViewports once a step, for their textures.
+## Stands in for Godot's drawing.
+##
+## With a display, it has Godot draw the game's SubViewports once a step, for their textures.
 
 const GeodesicRoll := preload("roll.gd")
 
@@ -16,6 +18,9 @@ func _init(tree: SceneTree) -> void:
 
 func draw(delta: float) -> void:
 	if DisplayServer.get_name() == "headless":
+		# A game may wait for these.
+		RenderingServer.frame_pre_draw.emit()
+		RenderingServer.frame_post_draw.emit()
 		return
 	# Nobody looks at the window. But without it, Godot takes no other viewport to be visible.
 	_set_mode(_tree.root, RenderingServer.VIEWPORT_UPDATE_DISABLED)

@@ -7,28 +7,35 @@ use anyhow::{Result, ensure};
 
 use super::pictures::read_png;
 use super::refusals::ensure_refused;
-use super::{Studio, cleanly, record};
-use crate::engine::{self, Screen};
+use super::{Studio, TIME_LIMIT, cleanly, record};
+use crate::engine::{self, Renderer, Screen};
+use crate::prerequisites;
 use crate::process::Ending;
 use crate::suite::tally::Tally;
 
 const OPTIONS: &str = "--scene case.tscn --size 3x3 --frames 2 --overwrite --mkdir";
 
 /// What headless Godot does not keep, and part of the error.
-const LOST: [(&str, &str); 4] = [
+const LOST: [(&str, &str); 5] = [
     ("moved_instance", "moved_instance.gd calls set_instance_transform"),
     ("updated_texture", "updated_texture.gd calls update"),
+    ("replaced_texture", "replaced_texture.gd calls set_image"),
     ("viewport_texture", "ViewportTexture"),
     ("sky_shader", "The sky has a ShaderMaterial"),
 ];
 
 pub fn run(tally: &mut Tally, studio: &Studio) {
-    for case in ["buffer", "animated_texture"] {
+    for case in ["buffer", "animated_texture", "on_screen"] {
         let outcome = cleanly(&mut command(studio, case, "")).and_then(|_| ensure_white(studio, case));
         tally.check(&format!("the case {case} is rendered with no display"), outcome);
     }
     for (case, error) in LOST {
         tally.check(&format!("the case {case} is refused with no display"), refuses(studio, case, error));
+    }
+    let name = "with a display, a viewport's texture shows each step's picture";
+    match prerequisites::window() {
+        Ok(screen) => tally.check(name, draws_viewports(studio, screen)),
+        Err(reason) => tally.skip(&format!("{name}: {reason:#}")),
     }
     tally.check("--allow-incomplete writes such a frame", runs(studio, "sky_shader", "--allow-incomplete"));
     tally.check("particles and decals give warnings, and no error", runs(studio, "untraced", ""));
@@ -52,6 +59,14 @@ fn refuses(studio: &Studio, case: &str, error: &str) -> Result<()> {
     ensure_refused(&record(&mut command(studio, case, ""))?, 1, error)?;
     ensure!(studio.files(case)?.is_empty(), "a wrong frame was written");
     Ok(())
+}
+
+fn draws_viewports(studio: &Studio, screen: Screen) -> Result<()> {
+    let [_, _headless, words @ ..] = studio.words();
+    let mut command = studio.engine.command_on(screen, Renderer::Compatibility, Some(TIME_LIMIT));
+    command.args(words).arg("--").args(OPTIONS.split(' ')).arg("--output").arg(studio.path("drawn"));
+    cleanly(command.env("CASE", "viewport_texture").env("XDG_DATA_HOME", studio.path("data")))?;
+    ensure_white(studio, "drawn")
 }
 
 fn runs(studio: &Studio, case: &str, more: &str) -> Result<()> {
