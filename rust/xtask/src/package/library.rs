@@ -46,6 +46,10 @@ fn with_zig(platform: Platform, target: &str, glibc: &str) -> Result<PathBuf> {
     let mut cargo = cross::cargo_for(platform.targets)?;
     use_zig(&mut cargo)?;
     cargo.env("CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUSTFLAGS", "-Clink-arg=rust/godot/exports.def");
+    // Zig leaves no room after a Mach-O header, and `codesign` needs some there for its load command.
+    for processor in ["AARCH64", "X86_64"] {
+        cargo.env(format!("CARGO_TARGET_{processor}_APPLE_DARWIN_RUSTFLAGS"), "-Clink-arg=-Wl,-headerpad,0x1000");
+    }
     process::run_as_progress(cargo.arg("zigbuild").args(CRATE).args(["--target", &format!("{target}{glibc}")]))?;
     Ok(cross::output().join(target))
 }
