@@ -24,6 +24,9 @@ func _ready():
 	var has_tools = ResourceLoader.exists(ROOT + "addons/geodesic/editor/tools.gd")
 	_report("the_editor_s_scripts_are_left_out", "they are there" if has_tools else "")
 	_check_absent("the_project_is_out_of_reach", "project.godot")
+	var settings = ProjectSettings.get_property_list().map(func(it): return it.name)
+	var autoloads = settings.filter(func(it): return it.begins_with("autoload/"))
+	_report("the_export_adds_no_autoload", "" if autoloads.is_empty() else str(autoloads))
 	print("runner finished")
 	get_tree().quit()
 

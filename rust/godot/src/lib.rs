@@ -8,6 +8,7 @@ mod capture;
 mod character;
 mod diagnostics;
 mod editor;
+mod entry;
 mod film_camera;
 mod optics;
 mod prints;
@@ -19,7 +20,7 @@ use godot::prelude::*;
 struct Geodesic;
 
 // SAFETY: the engine is only called as the binding allows; no rendering thread can call it at all.
-#[gdextension]
+#[gdextension(entry_symbol = geodesic_start_binding)]
 unsafe impl ExtensionLibrary for Geodesic {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {

@@ -1,5 +1,6 @@
 //! What every class needs in order to live in the engine.
 
+pub mod classes;
 pub mod convert;
 pub mod display;
 pub mod enums;

@@ -7,6 +7,7 @@ use geodesic_terrain::EXTENSIONS;
 use godot::classes::{EditorExportPlugin, FileAccess, IEditorExportPlugin, Script};
 use godot::prelude::*;
 
+use super::selection::Inclusion;
 use crate::bridge::property::stored;
 use crate::terrain::{HeightmapData, file};
 
@@ -17,6 +18,7 @@ const EDITOR_ONLY: &str = "res://addons/geodesic/editor/";
 #[class(init, internal, tool, base = EditorExportPlugin)]
 pub struct GeodesicExporter {
     added: HashSet<String>,
+    inclusion: Option<Inclusion>,
     base: Base<EditorExportPlugin>,
 }
 
@@ -27,11 +29,19 @@ impl IEditorExportPlugin for GeodesicExporter {
         "Addon Geodesic".into()
     }
 
-    fn export_begin(&mut self, _features: PackedStringArray, _is_debug: bool, _path: GString, _flags: u32) {
+    fn export_begin(&mut self, features: PackedStringArray, _is_debug: bool, _path: GString, _flags: u32) {
         self.added.clear();
+        self.inclusion = None;
+        let preset = self.base().get_export_preset();
+        self.inclusion = preset.and_then(|preset| Inclusion::begin(preset.get_export_filter(), &features));
+    }
+
+    fn export_end(&mut self) {
+        self.inclusion = None;
     }
 
     fn export_file(&mut self, path: GString, _type: GString, _features: PackedStringArray) {
+        self.inclusion = None;
         if path.begins_with(EDITOR_ONLY) {
             return self.base_mut().skip();
         }

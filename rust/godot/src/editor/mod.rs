@@ -1,6 +1,7 @@
 //! The editor plugin. Godot adds it by itself, so there is nothing for the user to enable.
 
 mod export;
+mod selection;
 
 use export::GeodesicExporter;
 use godot::classes::{EditorPlugin, GDScript, IEditorPlugin};

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::godot_tests::judge_strictly;
+use super::godot_tests::{judge, judge_strictly};
 use super::tally::Tally;
 use crate::engine::{self, Engine, Screen};
 use crate::platform::architecture;
@@ -16,21 +16,36 @@ use crate::{prerequisites, workspace};
 /// It names a height file in every way that there is.
 const HEIGHT_FILES: &str = "tests/export";
 
+/// What a trimmed template lacks, and whether the game in it has a use for each that it must say is left out.
+const OPTIONAL_CLASSES: [(&str, bool); 6] = [
+    ("CSGShape3D", false),
+    ("GridMap", false),
+    ("Noise", false),
+    ("NavigationServer3D", false),
+    ("PhysicsServer3D", true),
+    ("Label3D", true),
+];
+
 pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
     if engine.release_template().is_none() {
         tally.skip("export template: none lies beside this Godot, so the editor's executable runs the packs");
     }
-    let project = Project::scratch_copy(&workspace::root().join(HEIGHT_FILES))?;
-    let writing = engine.run(&project, Screen::Headless, &["--script", "res://write_files.gd"])?;
-    engine::ensure_clean(&writing).context("cannot write the height files")?;
-    let playing = export_and_play(tally, engine, project, "Game", Some(Screen::Headless), &[])?;
-    judge_strictly(tally, HEIGHT_FILES, &playing);
+    let template = engine.release_template();
+    for preset in ["Game", "Selected scenes"] {
+        let export = Export { project: with_height_files(engine)?, preset, template: template.as_deref() };
+        let playing = export.play(tally, engine, Some(Screen::Headless), &[])?;
+        judge_strictly(tally, &format!("{HEIGHT_FILES} for {preset}"), &playing);
+    }
+    if let Some(template) = &template {
+        play_trimmed(tally, engine, template)?;
+    }
 
     let window = prerequisites::window().unwrap_or(Screen::Headless);
     for (preset, screen) in [("Linux", Some(window)), ("Linux dedicated server", None)] {
         let project = Project::scratch_copy(&workspace::root().join(project::SAMPLE))?;
         let arguments = ["--resolution", "480x270", "--", "--tour"];
-        let touring = export_and_play(tally, engine, project, preset, screen, &arguments)?;
+        let touring =
+            Export { project, preset, template: template.as_deref() }.play(tally, engine, screen, &arguments)?;
         judge_strictly(tally, &format!("the samples for {preset}"), &touring);
         let expected = if screen.is_none() { "server: true, display: headless" } else { "server: false" };
         let is_as_expected = touring.log.contains(expected).then_some(()).with_context(|| format!("no `{expected}`"));
@@ -39,31 +54,75 @@ pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
     Ok(())
 }
 
-/// Takes the project, so that it is deleted before the game can read from it.
-fn export_and_play(
-    tally: &mut Tally,
-    engine: &Engine,
-    project: Project,
-    preset: &str,
-    screen: Option<Screen>,
-    arguments: &[&str],
-) -> Result<Transcript> {
-    let (scratch, template) = (tempfile::tempdir()?, engine.release_template());
-    template.iter().try_for_each(|template| use_template(&project, template))?;
-    let (mode, extension) =
-        if template.is_some() { ("--export-release", architecture()) } else { ("--export-pack", "pck") };
-    let game = scratch.path().join(format!("game.{extension}"));
-    let exporting = engine.run(&project, Screen::Headless, &[mode, preset, &game.to_string_lossy()])?;
-    tally.check(&format!("{preset} exports with no error or warning"), engine::ensure_clean(&exporting));
-    ensure!(game.is_file(), "Godot did not write {}", game.display());
-    drop(project);
+fn with_height_files(engine: &Engine) -> Result<Project> {
+    let project = Project::scratch_copy(&workspace::root().join(HEIGHT_FILES))?;
+    let writing = engine.run(&project, Screen::Headless, &["--script", "res://write_files.gd"])?;
+    engine::ensure_clean(&writing).context("cannot write the height files")?;
+    Ok(project)
+}
 
-    if template.is_some() {
-        return Engine::run_game(&game, screen, arguments);
+/// Building a template takes an hour. A copy in which some classes have other names lacks them just as well.
+fn play_trimmed(tally: &mut Tally, engine: &Engine, template: &Path) -> Result<()> {
+    let (scratch, mut program) = (tempfile::tempdir()?, fs::read(template)?);
+    for end in 0..program.len() {
+        let is_name = |(class, _): &(&str, bool)| program[..end].ends_with(class.as_bytes());
+        if program[end] == 0
+            && program[end.saturating_sub(1)].is_ascii_alphabetic()
+            && OPTIONAL_CLASSES.iter().any(is_name)
+        {
+            program[end - 1] = b'_';
+        }
     }
-    // A pack holds no libraries. Godot looks for them under the working folder.
-    project::copy_addons(scratch.path())?;
-    engine.run_pack(&game, arguments)
+    let trimmed = scratch.path().join("trimmed");
+    fs::write(&trimmed, program)?;
+
+    let export = Export { project: with_height_files(engine)?, preset: "Trimmed", template: Some(&trimmed) };
+    let playing = export.play(tally, engine, Some(Screen::Headless), &[])?;
+    judge(tally, "a trimmed template", &playing);
+    let mut errors: Vec<&str> = playing.log.lines().filter(|line| line.contains("ERROR:")).collect();
+    for (class, _) in OPTIONAL_CLASSES.into_iter().filter(|(_, is_needed)| *is_needed) {
+        let found = errors.iter().position(|line| line.contains(&format!("has no {class},")));
+        let found = found.map(|index| _ = errors.remove(index));
+        tally.check(&format!("a trimmed template's lack of {class} is named"), found.context("no error names it"));
+    }
+    let is_all = errors.is_empty().then_some(()).with_context(|| errors.join("\n"));
+    tally.check("a trimmed template logs no other error", is_all);
+    Ok(())
+}
+
+struct Export<'a> {
+    project: Project,
+    preset: &'a str,
+    /// With none, it makes only a pack.
+    template: Option<&'a Path>,
+}
+
+impl Export<'_> {
+    /// The project is deleted before the game can read from it.
+    fn play(
+        self,
+        tally: &mut Tally,
+        engine: &Engine,
+        screen: Option<Screen>,
+        arguments: &[&str],
+    ) -> Result<Transcript> {
+        let (scratch, Self { project, preset, template }) = (tempfile::tempdir()?, self);
+        template.iter().try_for_each(|template| use_template(&project, template))?;
+        let (mode, extension) =
+            if template.is_some() { ("--export-release", architecture()) } else { ("--export-pack", "pck") };
+        let game = scratch.path().join(format!("game.{extension}"));
+        let exporting = engine.run(&project, Screen::Headless, &[mode, preset, &game.to_string_lossy()])?;
+        tally.check(&format!("{preset} exports with no error or warning"), engine::ensure_clean(&exporting));
+        ensure!(game.is_file(), "Godot did not write {}", game.display());
+        drop(project);
+
+        if template.is_some() {
+            return Engine::run_game(&game, screen, arguments);
+        }
+        // A pack holds no libraries. Godot looks for them under the working folder.
+        project::copy_addons(scratch.path())?;
+        engine.run_pack(&game, arguments)
+    }
 }
 
 fn use_template(project: &Project, template: &Path) -> Result<()> {

@@ -8,13 +8,15 @@ use godot::classes::{ArrayMesh, GeometryInstance3D, Label3D, StandardMaterial3D}
 use godot::global::VerticalAlignment;
 use godot::prelude::*;
 
+use crate::bridge::classes;
 use crate::bridge::convert::{transform, vector3};
 use crate::bridge::ticker::discard;
 use crate::optics::ink::{fill, ink};
 
 pub struct Dial {
     arrow: Gd<GeometryInstance3D>,
-    label: Gd<Label3D>,
+    /// `None` in a build of Godot that lacks the class.
+    label: Option<Gd<Label3D>>,
     material: Gd<StandardMaterial3D>,
     /// The arrow draws it, but does not keep it alive.
     _mesh: Gd<ArrayMesh>,
@@ -36,11 +38,13 @@ impl Dial {
         let mut arrow = GeometryInstance3D::new_alloc();
         arrow.set_base(mesh.get_rid());
 
-        let mut label = Label3D::new_alloc();
-        label.set_billboard_mode(BillboardMode::ENABLED);
-        label.set_vertical_alignment(VerticalAlignment::BOTTOM);
-        label.set_offset(Vector2::new(0.0, 16.0));
-        for mut node in [arrow.clone().upcast::<Node3D>(), label.clone().upcast()] {
+        let mut label = classes::has::<Label3D>("the labels of probes").then(Label3D::new_alloc);
+        if let Some(label) = &mut label {
+            label.set_billboard_mode(BillboardMode::ENABLED);
+            label.set_vertical_alignment(VerticalAlignment::BOTTOM);
+            label.set_offset(Vector2::new(0.0, 16.0));
+        }
+        for mut node in [arrow.clone().upcast::<Node3D>()].into_iter().chain(label.clone().map(Gd::upcast)) {
             node.set_as_top_level(true);
             probe.add_child_ex(&node).internal(InternalMode::BACK).done();
         }
@@ -49,12 +53,12 @@ impl Dial {
 
     /// Each part is hidden when it is given nothing.
     pub fn show(&mut self, place: Vec3, arrow: Option<Vec3>, text: Option<&str>, color: Color) {
-        if self.label.get_modulate() != color {
-            self.label.set_modulate(color);
+        if self.material.get_albedo() != color {
+            self.label.iter_mut().for_each(|label| label.set_modulate(color));
             self.material.set_albedo(color);
         }
-        if let Some(text) = text {
-            self.label.set_text(text);
+        if let (Some(label), Some(text)) = (&mut self.label, text) {
+            label.set_text(text);
         }
         if self.shown.replace((place, arrow, text.is_some())) == self.shown {
             return;
@@ -66,9 +70,10 @@ impl Dial {
             let pose = Affine3A::from_scale_rotation_translation(Vec3::splat(arrow.length()), turn, place);
             self.arrow.set_transform(transform(&pose));
         }
-        self.label.set_visible(text.is_some() && place.is_finite());
+        let Some(label) = &mut self.label else { return };
+        label.set_visible(text.is_some() && place.is_finite());
         if place.is_finite() {
-            self.label.set_position(vector3(place));
+            label.set_position(vector3(place));
         }
     }
 }
@@ -76,6 +81,6 @@ impl Dial {
 impl Drop for Dial {
     fn drop(&mut self) {
         discard(&mut self.arrow);
-        discard(&mut self.label);
+        self.label.iter_mut().for_each(discard);
     }
 }
