@@ -18,6 +18,22 @@ func test_a_child_scene_has_its_own_sky():
 		check_near(image.get_pixel(0, 0), row[1], 0.001, "the sky beside it")
 
 
+func test_the_cameras_exposure_outranks_that_of_a_child_scene():
+	var child = _add_child_scene("Gate")
+	var exposed = func(by):
+		return configure(CameraAttributesPractical.new(), {exposure_multiplier = by})
+	var sky = sky_of(configure(ProceduralSkyMaterial.new(), {sun_angle_max = 0.0}))
+	add(WorldEnvironment.new(), {environment = sky, camera_attributes = exposed.call(2.0)}, child)
+	var sun = {rotation = Vector3(-0.05, PI, 0), light_angular_distance = 20.0}
+	add(DirectionalLight3D.new(), sun, child)
+	var film = add_eye(EYE, Vector3(0, 0.01, -1), {fov = 90.0})
+	for row in [[null, 4.0], [exposed.call(0.5), 0.25]]:
+		film.attributes = row[0]
+		check_near(
+			Picture.center(render(film, FilmCamera3D.VIEW_BEAUTY)).r, row[1], 0.001, "the sun"
+		)
+
+
 func test_each_world_is_lit_by_its_own_lights():
 	var child = _add_child_scene("Gate")
 	for row in [[self, Color.RED, Color.BLACK], [child, Color.GREEN, Color.BLUE]]:

@@ -86,6 +86,18 @@ func test_fog_thickens_exponentially_or_between_two_depths():
 	check_near(seen(), RED.lerp(BLUE, 0.4), CLOSE, "depth fog")
 
 
+func test_fog_glows_round_the_suns_of_the_sky_over_the_sky_and_round_the_others_over_surfaces():
+	add_wall(2.0, {material_override = unshaded(Color.BLACK)})
+	configure(film.environment, {fog_enabled = true, fog_light_color = Color.BLACK})
+	configure(film.environment, {fog_density = 10.0, fog_sun_scatter = 0.1})
+	var modes = [DirectionalLight3D.SKY_MODE_SKY_ONLY, DirectionalLight3D.SKY_MODE_LIGHT_ONLY]
+	for pair in [[modes[0], Color.RED], [modes[1], Color.BLUE]]:
+		var sun = {rotation = Vector3(0, PI, 0), sky_mode = pair[0], light_color = pair[1]}
+		add(DirectionalLight3D.new(), sun)
+	check_near(seen(5), RED * 0.1 * PI, CLOSE, "the sky")
+	check_near(seen(), BLUE * 0.1 * PI, CLOSE, "the wall")
+
+
 func test_fog_darkens_a_plain_background_as_it_does_in_forward_plus():
 	film.environment = configure(backdrop(DUSK), {fog_enabled = true, fog_sky_affect = 0.2})
 	# As Godot 4.6.3 draws it.

@@ -95,6 +95,28 @@ func test_physical_units_are_lux_lumens_and_kelvins():
 	check_near(seen(0, 0.001).x, lux / PI, 0.02, "the wall under a bulb")
 
 
+func test_a_sun_is_exposed_in_the_sky_and_the_whole_sky_again():
+	ProjectSettings.set_setting(UNITS, true)
+	var exposure = 100.0 / 3072007.0
+	var sun = add(DirectionalLight3D.new(), {rotation = Vector3(-0.5, PI, 0)})
+	sun.light_angular_distance = 5.0
+	film.rotation.x = 0.5
+	film.attributes = CameraAttributesPractical.new()
+	for type in ["ProceduralSkyMaterial", "PhysicalSkyMaterial"]:
+		film.environment = sky_of(ClassDB.instantiate(type))
+		var seen_by = []
+		# Half the exposure, on a sun and a sky that are twice as bright, is the same picture.
+		for gain in [1.0, 2.0]:
+			film.attributes.exposure_multiplier = 1.0 / gain
+			sun.light_energy = gain
+			film.environment.background_intensity = 30000.0 * gain
+			seen_by.append(seen(50))
+		check_near(seen_by[1], seen_by[0], 0.001, "the sun in a " + type)
+		if type == "ProceduralSkyMaterial":
+			var expected = linear(sun.get_correlated_color()) * 1e5 * exposure * 30000.0 * exposure
+			check_near(seen_by[0], expected, CLOSE, "the sun's disc")
+
+
 func test_values_that_are_nan_leave_the_picture_finite():
 	messages.tolerate_engine()
 	_wall.material_override = paint(DUSK)

@@ -25,6 +25,9 @@ func test_a_sky_shader_is_baked_again_when_a_uniform_or_a_sun_changes():
 	check_near(_seen(), Vector3(0.8, 0.74, 0.25), 0.01, "the sky")
 	sun.light_energy = 0.5
 	check_near(_seen(), Vector3(0.8, 0.74, 0.5), 0.01, "the sky with a brighter sun")
+	_film.attributes = configure(CameraAttributesPractical.new(), {exposure_multiplier = 0.5})
+	check_near(_seen(), Vector3(0.4, 0.37, 0.125), 0.01, "the sky, whose sun is exposed twice")
+	_film.attributes = null
 	material.set_shader_parameter("gain", 0.5)
 	_film.live = true
 	var is_dimmed = func():

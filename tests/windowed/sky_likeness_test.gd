@@ -18,6 +18,7 @@ func test_a_procedural_sky():
 	]
 	await check_changes(sky, changes)
 	await check_changes(sun, [{light_angular_distance = 12.0, light_color = Color.ORANGE}])
+	await _check_exposure()
 
 
 func test_a_physical_sky():
@@ -30,6 +31,7 @@ func test_a_physical_sky():
 	await check_changes(sky, changes)
 	await check_changes(sun, [{rotation = Vector3(-0.05, 2.8, 0)}, {light_energy = 3.0}])
 	await check_changes(sky, [{night_sky = texture_of(blotches())}])
+	await _check_exposure()
 
 
 func test_a_panorama():
@@ -133,6 +135,11 @@ func test_each_tone_mapper():
 	]
 	await check_changes(environment, changes, 1.0)
 	check_alike(await drawn(), await shown(), 1.0, "the live picture")
+
+
+func _check_exposure():
+	var attributes = configure(CameraAttributesPractical.new(), {exposure_multiplier = 0.4})
+	await check_changes(film, [{attributes = attributes}])
 
 
 ## Nothing but the sky, with the horizon and the sun in view.

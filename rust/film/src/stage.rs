@@ -6,7 +6,7 @@ use geodesic_scene::{Aabb3, Camera, Coverage, Lamp, Lighting, Material, Projecti
 use glam::{DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use crate::intersect::{Purpose, Target};
+use crate::intersect::{Casters, Purpose, Target};
 use crate::lens::Lens;
 use crate::shade::faded;
 use crate::sky::SkyLight;
@@ -36,6 +36,8 @@ pub struct Stage<'a> {
     pub lamps: &'a [Lamp],
     /// A box round all geometry, from the eye.
     pub geometry: Aabb3,
+    /// See [`Target::magnitude`].
+    magnitude: f32,
     pub has_shadows: bool,
     pub has_stand_ins: bool,
     purpose: Purpose,
@@ -63,7 +65,7 @@ impl<'a> Stage<'a> {
             rayon::join(|| scene.instance_tlas(), || scene.meshes.par_iter().for_each(Shape::prepare));
             medium.prepare(scene, Viewpoint { eye, aperture, tolerance, pixel, allows_grid, simd });
 
-            let lighting = if is_root { &shot.lighting } else { &scene.lighting };
+            let lighting = if is_root { &shot.lighting } else { shot.lighting.of_child(scene) };
             sky.follow(lighting, &scene.suns);
             lamps.clear();
             lamps.extend(scene.lamps.iter().filter_map(|lamp| faded(lamp, eye)));
@@ -82,6 +84,7 @@ impl<'a> Stage<'a> {
                 medium,
                 sky,
                 geometry: Aabb3 { min: bounds.min - eye - margin, max: bounds.max - eye + margin },
+                magnitude: 3.0 * (bounds.magnitude() + eye.abs()).max_element(),
                 has_shadows: shines.any(|shine| shine.shadow_opacity > 0.0),
                 has_stand_ins: scene.materials.iter().any(|material| material.is_stand_in),
                 lamps,
@@ -104,7 +107,18 @@ impl<'a> Stage<'a> {
     #[inline(always)]
     pub fn target(&self) -> Target<'_> {
         let Camera { eye, cull_mask, near, far, .. } = self.camera;
-        Target { scene: self.scene, eye: eye.into(), cull_mask, near, far, purpose: self.purpose, cone: &self.cone }
+        Target {
+            scene: self.scene,
+            eye: eye.into(),
+            cull_mask,
+            near,
+            far,
+            purpose: self.purpose,
+            cone: &self.cone,
+            casters: Casters::All,
+            magnitude: self.magnitude,
+            most_magnitude: None,
+        }
     }
 
     #[inline(always)]

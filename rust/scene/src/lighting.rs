@@ -5,6 +5,7 @@ use std::sync::Arc;
 use geodesic_blob::{Digest, Digester};
 use glam::{Mat3, Vec3};
 
+use crate::SceneSnapshot;
 use crate::color::finite_color;
 use crate::material::{Map, hash_map};
 use crate::texture::Texture;
@@ -88,8 +89,10 @@ pub struct Lighting {
     /// The factor on the sky's reflections. Zero gives none.
     pub reflection: f32,
     pub fog: Option<Fog>,
-    /// The factor on suns, lamps and emission.
+    /// The factor on lamps, emission and suns, in the sky too.
     pub exposure: f32,
+    /// Those of the child scenes, in order, where a camera's own exposure replaces theirs. Otherwise it is empty.
+    pub children: Vec<Lighting>,
 }
 
 impl Default for Lighting {
@@ -135,7 +138,13 @@ impl Lighting {
             reflection: 0.0,
             fog: None,
             exposure: 1.0,
+            children: Vec::new(),
         }
+    }
+
+    /// What surrounds a child scene, for the camera that this surrounds.
+    pub fn of_child<'a>(&'a self, child: &'a SceneSnapshot) -> &'a Self {
+        self.children.get((child.scene_id.0 as usize).wrapping_sub(1)).unwrap_or(&child.lighting)
     }
 
     pub fn digest(&self) -> Digest {
@@ -151,6 +160,9 @@ impl Lighting {
                 .floats(&fog.color.extend(fog.density).to_array())
                 .floats(&[fog.height, fog.height_density, fog.sun_scatter, fog.aerial_perspective, fog.sky_affect])
                 .floats(fog.ramp.map(|ramp| [ramp.begin, ramp.end, ramp.curve]).as_slice().as_flattened());
+        }
+        for child in &self.children {
+            digester.digest(Some(child.digest()));
         }
         digester.finish()
     }

@@ -16,11 +16,14 @@ pub struct ShaderText {
     written: Vec<String>,
     /// It multiplies in the vertex colour as a converted material does.
     pub reads_color: bool,
+    /// It names a sky's `LIGHT0_ENERGY` or the like, or includes a file that may.
+    pub may_read_light_energy: bool,
 }
 
 impl ShaderText {
     pub fn parse(code: &str) -> Self {
         let mut text = Self { hash: FxBuildHasher.hash_one(code), ..Self::default() };
+        text.may_read_light_energy = code.contains("_ENERGY") || code.contains("#include");
         for statement in without_comments(code).split([';', '{', '}']) {
             let (head, value) = statement.split_once('=').unwrap_or((statement, ""));
             let mut first = words(head);

@@ -130,6 +130,16 @@ impl Shape {
         }
     }
 
+    /// The positions alone.
+    #[inline]
+    pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
+        match self.form() {
+            Form::Mesh(mesh) => mesh.corners(triangle),
+            Form::Heightfield(heightfield) => heightfield.corners(triangle).map(|at| heightfield.relief().position(at)),
+            Form::Disc(_) => self.vertices(triangle).map(|vertex| vertex.position),
+        }
+    }
+
     /// White where it has none.
     #[inline(always)]
     pub fn colors(&self, triangle: u32) -> [Vec4; 3] {

@@ -6,6 +6,7 @@ use geodesic_blob::{Digest, Digester};
 use glam::{UVec2, Vec2, Vec4};
 
 use crate::color::{finite, linear_to_srgb, srgb_to_linear};
+use crate::panorama::{Panorama, PanoramaLevel};
 
 /// Rows from the top. Alpha is always linear.
 pub enum Texels {
@@ -49,6 +50,8 @@ pub struct Texture {
     /// Each half the size of the last, down to one texel.
     smaller: OnceLock<Vec<MipLevel>>,
     has_own_mips: bool,
+    /// As it is, and multiplied by its alpha.
+    panoramas: [OnceLock<Panorama>; 2],
     digest: Digest,
 }
 
@@ -72,7 +75,7 @@ impl Texture {
         }
         let has_own_mips = !levels.is_empty();
         let smaller = if has_own_mips { base.completed(levels).into() } else { OnceLock::new() };
-        Ok(Self { base, smaller, has_own_mips, digest: digester.finish() })
+        Ok(Self { base, smaller, has_own_mips, panoramas: Default::default(), digest: digester.finish() })
     }
 
     pub fn digest(&self) -> Digest {
@@ -102,6 +105,12 @@ impl Texture {
             None => &self.base,
             Some(index) => &self.smaller.get_or_init(|| self.base.completed(Vec::new()))[index as usize],
         }
+    }
+
+    /// A level of it as a panorama. The last one stands for all after it.
+    pub fn panorama_level(&self, level: u32, is_premultiplied: bool) -> &PanoramaLevel {
+        let panorama = &self.panoramas[usize::from(is_premultiplied)];
+        panorama.get_or_init(|| Panorama::new(self.size(), is_premultiplied)).level(&self.base, level)
     }
 }
 
@@ -144,7 +153,7 @@ impl MipLevel {
     }
 
     #[inline]
-    fn texel(&self, x: u32, y: u32) -> Vec4 {
+    pub(crate) fn texel(&self, x: u32, y: u32) -> Vec4 {
         let index = y as usize * self.size.x as usize + x as usize;
         match &self.texels {
             Texels::Srgb(texels) => {
@@ -168,7 +177,7 @@ impl MipLevel {
         levels
     }
 
-    /// Averages in linear light, so that a field of stars keeps its brightness.
+    /// Averages in linear light, so that fine detail keeps its brightness.
     fn halved(&self) -> Self {
         let size = self.next_size();
         // Where a side is odd, one of the new texels covers three.

@@ -12,6 +12,7 @@ mod dense;
 mod frustum;
 mod obstacle;
 mod packet;
+mod precision;
 mod probe;
 mod ray;
 mod stack;
@@ -27,6 +28,7 @@ use glam::Vec3A;
 pub use obstacle::{Purpose, Veil};
 pub use packet::Hits;
 use packet::Packet;
+pub use precision::{HIT_ERROR, most_magnitude};
 
 use crate::lanes::{ALL, Bits, LANES, V3, each, greatest, mask};
 use crate::surface::PixelCone;
@@ -51,6 +53,19 @@ pub struct Target<'a> {
     pub far: f32,
     pub purpose: Purpose,
     pub cone: &'a PixelCone,
+    pub casters: Casters,
+    /// No instance counts as having a greater [magnitude](precision).
+    pub magnitude: f32,
+    /// For shadow rays, if some instance may exceed it: the [`most_magnitude`] at their starts.
+    pub most_magnitude: Option<f32>,
+}
+
+/// The instances that shadow rays look for.
+#[derive(Clone, Copy)]
+pub enum Casters {
+    All,
+    Only(usize),
+    AllBut(usize),
 }
 
 impl Target<'_> {
@@ -58,7 +73,12 @@ impl Target<'_> {
     fn includes(&self, instance: usize) -> bool {
         let instances = &self.scene.instances;
         if self.purpose == Purpose::Shadow {
-            instances.layers[instance] & self.cull_mask != 0 && instances.shadows[instance] != Shadows::Off
+            let is_wanted = match self.casters {
+                Casters::All => true,
+                Casters::Only(wanted) => instance == wanted,
+                Casters::AllBut(unwanted) => instance != unwanted,
+            };
+            is_wanted && instances.layers[instance] & self.cull_mask != 0 && instances.shadows[instance] != Shadows::Off
         } else {
             self.scene.is_seen(instance, self.cull_mask)
         }
@@ -116,6 +136,21 @@ impl Caster {
     /// `grid` says where in the picture they are, if they are neighbours there.
     #[simd]
     pub fn cast<S: Simd>(
+        &mut self,
+        simd: S,
+        target: &Target<'_>,
+        live: &RaySet,
+        grid: Option<&Grid<'_>>,
+        interpolation: Option<&Interpolation<'_>>,
+    ) {
+        self.search(simd, target, live, grid, interpolation);
+        for packet in each(if target.purpose == Purpose::Shadow { 0 } else { packets_of(&self.found) }) {
+            target.refine(simd, &self.chords[packet], self.found[packet], &mut self.hits[packet]);
+        }
+    }
+
+    #[inline(always)]
+    fn search<S: Simd>(
         &mut self,
         simd: S,
         target: &Target<'_>,

@@ -83,7 +83,9 @@ impl Caster {
                 let always_shows = matches!(blend, Blend::Multiply | Blend::Premultiplied);
                 let rays = if always_shows { rays } else { rays & bits(alpha.simd_ge(Material::CLEAR)) };
                 if rays != 0 && self.veils.len() < MOST_VEILS {
-                    self.veils.push(Veil { packet, rays, hits: *hits });
+                    let mut hits = *hits;
+                    target.refine(simd, &self.chords[packet], rays, &mut hits);
+                    self.veils.push(Veil { packet, rays, hits });
                 }
                 matches!(blend, Blend::Mix | Blend::Premultiplied).then_some(DENSE)
             }

@@ -73,6 +73,7 @@ pub struct Owner {
     pub overlap: f32,
     /// How far X and Y may be out by rounding.
     pub rounding: Vec2,
+    pub needs_planes: bool,
 }
 
 pub struct Triangle {

@@ -239,6 +239,11 @@ impl Caster {
                 continue;
             }
             let (lane, values) = (span.lane % LANES, [t[slot], second[slot], third[slot]]);
+            if target.needs_planes(instance)
+                && target.crossing_plane(simd, instance, triangle, &self.chords[span.packet]) & 1 << lane == 0
+            {
+                continue;
+            }
             if obstacle.is_porous {
                 let mut hits = Hits::default();
                 hits.set_lane(lane, instance, triangle, is_front, values);

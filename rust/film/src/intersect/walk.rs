@@ -119,7 +119,8 @@ impl Caster {
         }
         let (mut work, veils) = (0, self.veils.len());
         let LocalBeam { is_mirrored, depth_error: overlap, rounding, .. } = local;
-        let owner = Owner { instance: instance as u32, is_mirrored, overlap, rounding };
+        let needs_planes = target.needs_planes(instance);
+        let owner = Owner { instance: instance as u32, is_mirrored, overlap, rounding, needs_planes };
         let (mut node_room, mut leaf_room) = (None, None);
         let floor = self.stack.enter();
         loop {
@@ -175,6 +176,10 @@ impl Caster {
                 let triangle = self.batch.triangle(slot);
                 let slack = if triangle.is_porous { walk.slack } else { 0.0 };
                 let mut meeting = self.packets[packet].meet(&crossing, &triangle, owner, slack);
+                if owner.needs_planes && meeting.rays.any_true() {
+                    let (instance, chords) = (owner.instance as usize, &self.chords[packet]);
+                    meeting.rays &= mask(simd, walk.target.crossing_plane(simd, instance, triangle.index, chords));
+                }
                 if triangle.is_porous && meeting.rays.any_true() {
                     meeting.rays = mask(simd, self.stopped_by_porous(simd, walk.target, packet, meeting, owner));
                 }

@@ -9,6 +9,7 @@ use geodesic_scene::{Aabb3, Lamp, Shine, Sun};
 use glam::{Vec2, Vec3, Vec3A};
 
 use super::reflectance::Incidence;
+use super::shadow::{cast_by_depth, freed_by_lifts};
 use super::{Pass, Shader};
 use crate::intersect::{Caster, Purpose, RaySet, Target, packets_of};
 use crate::lanes::{
@@ -16,9 +17,6 @@ use crate::lanes::{
 };
 use crate::stage::Stage;
 use crate::tile::{Endings, packet_places};
-
-/// The depth of the hits whose shadow rays are cast together, in the widths of a pixel there.
-const SLICE: f32 = 32.0;
 
 /// The light that is being added, at a packet's hits.
 #[derive(Clone, Copy, Default)]
@@ -77,7 +75,7 @@ impl Shader {
                     caster.chords[packet].set_straight(from, from + V3::splat(simd, shadow_ray));
                 }
             }
-            self.add_light(simd, stage, &sun.shine, endings, [&lit, &tested], caster);
+            self.add_light(simd, stage, (&sun.shine, true), endings, [&lit, &tested], caster);
         }
         if stage.lamps.is_empty() {
             return;
@@ -100,7 +98,7 @@ impl Shader {
                     caster.chords[packet].set_straight(from, V3::splat(simd, target) - gap);
                 }
             }
-            self.add_light(simd, stage, &lamp.shine, endings, [&lit, &tested], caster);
+            self.add_light(simd, stage, (&lamp.shine, false), endings, [&lit, &tested], caster);
         }
     }
 
@@ -170,12 +168,42 @@ impl Shader {
         self.surfaces[packet].normal.get(simd).dot(self.arrivals[packet].toward.get(simd))
     }
 
-    /// Light that comes through a surface is not shadowed by it.
+    /// Minus one for light that comes through a surface, and so is not shadowed by it. Otherwise one.
+    #[inline(always)]
+    fn side<S: Simd>(&self, simd: S, packet: usize) -> F<S> {
+        let is_behind = mask(simd, self.surfaces[packet].traits.extras) & self.cosine(simd, packet).simd_lt(0.0);
+        is_behind.select(splat(simd, -1.0), splat(simd, 1.0))
+    }
+
     #[inline(always)]
     fn shadow_start<S: Simd>(&self, simd: S, endings: &Endings, packet: usize) -> V3<S> {
-        let (surfaces, one) = (&self.surfaces[packet], splat(simd, 1.0));
-        let is_behind = mask(simd, surfaces.traits.extras) & self.cosine(simd, packet).simd_lt(0.0);
-        endings.vector.get(simd).toward(surfaces.lift.get(simd), is_behind.select(-one, one))
+        endings.vector.get(simd).toward(self.surfaces[packet].starts.offset.get(simd), self.side(simd, packet))
+    }
+
+    /// Returns those of `tested` that are in shadow. The caster holds their chords.
+    #[inline(always)]
+    fn cast_shadows<S: Simd>(
+        &mut self,
+        simd: S,
+        stage: &Stage<'_>,
+        (shine, is_sun): (&Shine, bool),
+        endings: &[Endings; LANES],
+        tested: &RaySet,
+        caster: &mut Caster,
+    ) -> RaySet {
+        let cull_mask = stage.camera.cull_mask & shine.casters;
+        let target = Target { near: 0.0, far: f32::INFINITY, purpose: Purpose::Shadow, cull_mask, ..stage.target() };
+        let (shadowed, mut doubtful) = (cast_by_depth(simd, &target, endings, *tested, caster), [0; LANES]);
+        for packet in each(packets_of(&shadowed)) {
+            let (toward, side) = (self.arrivals[packet].toward.get(simd), self.side(simd, packet));
+            doubtful[packet] =
+                self.surfaces[packet].starts.lifts(toward, side, shadowed[packet], &mut self.lifts[packet]);
+        }
+        if packets_of(&doubtful) == 0 {
+            return shadowed;
+        }
+        let freed = freed_by_lifts(simd, &target, endings, (doubtful, &self.lifts), is_sun, caster);
+        std::array::from_fn(|packet| shadowed[packet] & !freed[packet])
     }
 
     #[simd]
@@ -183,17 +211,14 @@ impl Shader {
         &mut self,
         simd: S,
         stage: &Stage<'_>,
-        shine: &Shine,
+        (shine, is_sun): (&Shine, bool),
         endings: &[Endings; LANES],
         [lit, tested]: [&RaySet; 2],
         caster: &mut Caster,
     ) {
         let mut shadowed = [0; LANES];
         if packets_of(tested) != 0 {
-            let cull_mask = stage.camera.cull_mask & shine.casters;
-            let target =
-                Target { near: 0.0, far: f32::INFINITY, purpose: Purpose::Shadow, cull_mask, ..stage.target() };
-            shadowed = cast_by_depth(simd, &target, endings, *tested, caster);
+            shadowed = self.cast_shadows(simd, stage, (shine, is_sun), endings, tested, caster);
         }
         for packet in each(packets_of(lit)) {
             let (arrival, surfaces) = (&self.arrivals[packet], &self.surfaces[packet]);
@@ -209,35 +234,6 @@ impl Shader {
             }
         }
     }
-}
-
-/// Returns those of `rest` that are in shadow. Hits at very different depths are far apart, and one box round their
-/// shadow rays would hold far more than they can meet, so they are cast in slices from front to back.
-#[inline(always)]
-fn cast_by_depth<S: Simd>(
-    simd: S,
-    target: &Target<'_>,
-    endings: &[Endings; LANES],
-    mut rest: RaySet,
-    caster: &mut Caster,
-) -> RaySet {
-    let mut shadowed = [0; LANES];
-    while packets_of(&rest) != 0 {
-        let mut lengths = splat(simd, f32::INFINITY);
-        for packet in each(packets_of(&rest)) {
-            lengths = mask(simd, rest[packet]).select(lengths.min(endings[packet].length.get(simd)), lengths);
-        }
-        let nearest = lengths.reduce_min();
-        let limit = nearest + SLICE * nearest.abs().mul_add(target.cone.growth, target.cone.width);
-        let mut slice = [0; LANES];
-        for packet in each(packets_of(&rest)) {
-            slice[packet] = rest[packet] & !bits(endings[packet].length.get(simd).simd_gt(limit));
-            rest[packet] &= !slice[packet];
-        }
-        caster.cast(simd, target, &slice, None, None);
-        shadowed.iter_mut().zip(caster.found).for_each(|(shadowed, found)| *shadowed |= found);
-    }
-    shadowed
 }
 
 /// A box round some hits.

@@ -3,6 +3,7 @@
 mod fog;
 mod lights;
 mod reflectance;
+mod shadow;
 mod shift;
 mod surface;
 
@@ -18,7 +19,7 @@ use reflectance::Reflectance;
 use surface::Surfaces;
 
 use crate::intersect::{Caster, RaySet, packets_of};
-use crate::lanes::{F, LANES, V3, each, mask, saturate, splat};
+use crate::lanes::{F, LANES, Lanes3, V3, each, mask, saturate, splat};
 use crate::stage::Stage;
 use crate::tile::{Endings, Outcomes};
 use crate::{View, sky};
@@ -38,6 +39,8 @@ pub struct Shader {
     surfaces: [Surfaces; LANES],
     reflectances: [Reflectance; LANES],
     arrivals: [Arrival; LANES],
+    /// For the light that is being added, what may move the start of each shadow ray.
+    lifts: [Lanes3; LANES],
 }
 
 impl Shader {
@@ -120,9 +123,7 @@ impl Shader {
             let mut sky = match lighting.backdrop {
                 Some(backdrop) => V3::splat(simd, backdrop),
                 None => {
-                    // Parallel rays all see one point of the sky, unless they are bent.
-                    let (spread, straight) = ([heading.to_pair(0), heading.to_pair(1)], splat(simd, stage.cone.growth));
-                    let rays = stage.cone.footprint(heading, spread, outcomes.escaped, straight);
+                    let rays = stage.cone.on_sky(heading, outcomes.escaped);
                     sky::radiance(simd, lighting, &stage.scene.suns, &rays, outcomes.escaped)
                 }
             };

@@ -11,7 +11,7 @@ use glam::{UVec2, Vec2, Vec3, Vec3A};
 use super::surface::Surfaces;
 use crate::lanes::{Bits, F, Lanes, Lanes3, V3, exp2, lerp, log2, mask, saturate, smooth, splat};
 use crate::stage::Stage;
-use crate::surface::{Cell, Footprint};
+use crate::surface::Cell;
 
 /// What a packet's surfaces give towards the eye, as it is summed over lights.
 #[derive(Clone, Copy, Default)]
@@ -80,10 +80,7 @@ impl Reflectance {
             let horizon = (toward.dot(normal) + 1.0).min(1.0);
             let seen = match sky {
                 Some(sky) if (mask(simd, lanes) & roughness.simd_lt(1.0)).all_false() => sky,
-                _ => {
-                    let rays = Footprint { heading: toward.normalize_or(normal), ..Footprint::point(simd) };
-                    stage.sky.blurred(simd, &rays, roughness.sqrt(), lanes)
-                }
+                _ => stage.sky.blurred(simd, &stage.cone, toward.normalize_or(normal), roughness.sqrt(), lanes),
             };
             // Where little ambient light arrives, little of the sky is taken to be in view.
             let openness = (ambient.dot(V3::splat(simd, Vec3A::new(0.3, 0.59, 0.11))) * 8.0).min(1.0);

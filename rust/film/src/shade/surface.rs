@@ -6,6 +6,7 @@ use fearless_simd_macros::simd;
 use geodesic_scene::{Blend, Coverage, Diffuse, Gloss, Map, Material, Texture};
 use glam::{Vec3, Vec3A, Vec4};
 
+use super::shadow::Starts;
 use crate::View;
 use crate::intersect::Hits;
 use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, bits, each, equal_to, first, mask, paired, paired_with, splat};
@@ -34,8 +35,7 @@ pub struct Surfaces {
     /// These two only for `traits.extras`. The rim's strength is in its colour.
     pub rim: Lanes3,
     pub backlight: Lanes3,
-    /// From the hit to where its shadow rays start.
-    pub lift: Lanes3,
+    pub starts: Starts,
     pub layers: [u32; LANES],
     pub traits: Traits,
 }
@@ -100,7 +100,7 @@ impl Surfaces {
                 each(lanes)
                     .for_each(|lane| lanes ^= Bits::from(shape.surface_of(hits.triangle[lane]) != surface) << lane);
             }
-            self.read(stage, material, &Patch::new(simd, scene, material, hits, lanes, &footprint), hits, lanes);
+            self.read(stage, material, &Patch::new(simd, scene, material, hits, lanes, &footprint), endings, lanes);
             rest &= !lanes;
         }
     }
@@ -111,10 +111,10 @@ impl Surfaces {
         stage: &Stage<'_>,
         material: &Material,
         patch: &Patch<'_, S>,
-        hits: &Hits,
+        endings: &Endings,
         lanes: Bits,
     ) {
-        let simd = patch.weights[0].simd;
+        let (simd, hits) = (patch.weights[0].simd, &endings.hits);
         let (chosen, one) = (mask(simd, lanes), splat(simd, 1.0));
         self.traits.add(material, lanes);
         let (albedo, alpha) = patch.base_color();
@@ -167,7 +167,7 @@ impl Surfaces {
         let layers = u32x16::splat(simd, stage.scene.instances.layers[patch.instance]);
         chosen.select(layers, u32x16::load_array_ref(simd, &self.layers)).store_array(&mut self.layers);
         if stage.has_shadows {
-            self.lift.set_where(chosen, lift(stage, patch, flat, side));
+            self.starts.set(stage, patch, endings, lanes, [flat, given]);
         }
     }
 }
@@ -205,21 +205,4 @@ fn normal_spread<S: Simd>(patch: &Patch<'_, S>, hits: &Hits, lanes: Bits, given:
         sum += square;
     }
     sum
-}
-
-/// Moves a hit onto the curved surface that the normals imply, so that a coarse mesh does not shade itself in facets:
-/// each corner raises it to that corner's tangent plane, by the corner's weight. It also clears the triangle's plane by
-/// more than a hit can be behind it through rounding.
-#[inline(always)]
-fn lift<S: Simd>(stage: &Stage<'_>, patch: &Patch<'_, S>, flat: V3<S>, side: F<S>) -> V3<S> {
-    let (hit, [second, third]) = (patch.mix(patch.positions), patch.weights);
-    let (mut lift, mut extent) = (V3::splat(side.simd, Vec3A::ZERO), splat(side.simd, 0.0));
-    for (corner, weight) in [-second - third + 1.0, second, third].into_iter().enumerate() {
-        let (position, normal) = (patch.positions[corner], patch.normals[corner]);
-        lift = lift.toward(normal, ((position - hit).dot(normal) * side).max(0.0) * weight);
-        extent = extent.max(position.magnitude());
-    }
-    let origin = stage.scene.instances.world_from_object[patch.instance].translation - Vec3A::from(stage.camera.eye);
-    let magnitude = extent.mul_add((patch.to_world.abs() * Vec3A::ONE).max_element(), origin.abs().max_element());
-    lift.transformed(patch.to_world).toward(flat, magnitude * 4e-6) * side
 }

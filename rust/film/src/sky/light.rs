@@ -12,7 +12,7 @@ use super::{ROUND, radiance};
 use crate::lanes::{
     ALL, Bits, F, LANES, V3, atan2, bits, greatest, least, load, map3, mask, saturate, sin_cos_turns, splat,
 };
-use crate::surface::{Footprint, sample_level};
+use crate::surface::{Footprint, PixelCone, sample_level};
 
 /// Godot keeps the sky at eight levels of blur, and a surface reads them at seven times the root of its roughness. The
 /// first two are as sharp as the sky itself, and the last is the ambient light. These are the widths of the others.
@@ -45,7 +45,9 @@ impl SkyLight {
     pub fn follow(&mut self, lighting: &Lighting, suns: &[Sun]) {
         let essence = |it: &Lighting| (it.sky.digest(), it.sky_energy, it.sky_from_world);
         let has_suns = matches!(lighting.sky, Sky::Gradient(_) | Sky::Physical(_));
-        if essence(&self.lighting) != essence(lighting) || (has_suns && self.suns != suns) {
+        if essence(&self.lighting) != essence(lighting)
+            || (has_suns && (self.suns != suns || self.lighting.exposure != lighting.exposure))
+        {
             *self = Self { lighting: lighting.clone(), suns: suns.to_vec(), ..Self::default() };
         }
     }
@@ -66,21 +68,21 @@ impl SkyLight {
 
     /// What `lanes` see in their directions, with a `blur` from 0 to 1.
     #[simd]
-    pub fn blurred<S: Simd>(&self, simd: S, rays: &Footprint<S>, blur: F<S>, lanes: Bits) -> V3<S> {
+    pub fn blurred<S: Simd>(&self, simd: S, cone: &PixelCone, heading: V3<S>, blur: F<S>, lanes: Bits) -> V3<S> {
         let (level, chosen) =
             (blur.mul_add(LAST as f32, 0.0).max((FIRST_MAP - 1) as f32).min(LAST as f32), mask(simd, lanes));
         let (lowest, highest) = (least(chosen, level) as usize, (greatest(chosen, level).ceil() as usize).min(LAST));
         if lowest >= LAST || matches!(self.lighting.sky, Sky::Color(_)) {
-            return self.ambient(rays.heading);
+            return self.ambient(heading);
         }
-        let (uv, mut sum) = (on_panorama(rays.heading), V3::splat(simd, Vec3A::ZERO));
+        let (uv, mut sum) = (on_panorama(heading), V3::splat(simd, Vec3A::ZERO));
         for index in lowest..=highest {
             let weight = saturate(-(level - index as f32).abs() + 1.0);
             let lanes = bits(weight.simd_gt(0.0)) & lanes;
             let color = match index {
                 _ if lanes == 0 => continue,
-                ..FIRST_MAP => radiance(simd, &self.lighting, &self.suns, rays, lanes),
-                LAST => self.ambient(rays.heading),
+                ..FIRST_MAP => radiance(simd, &self.lighting, &self.suns, &cone.in_mirror(heading, lanes), lanes),
+                LAST => self.ambient(heading),
                 _ => sample_level(simd, self.map(simd, index).level(0), true, ROUND, uv).0,
             };
             sum = V3::select(mask(simd, lanes), sum.toward(color, weight), sum);
@@ -111,7 +113,7 @@ impl SkyLight {
             } else {
                 let pitch = splat(simd, TAU / size.x as f32);
                 let rays =
-                    Footprint { heading: normal, spread: [east * pitch, south * pitch], squeeze: splat(simd, 1.0) };
+                    Footprint { heading: normal, spread: [east * pitch, south * pitch], squeeze: splat(simd, 0.0) };
                 radiance(simd, &self.lighting, &self.suns, &rays, ALL)
             };
             texels.extend((0..LANES).map(|lane| color.lane(lane).extend(1.0).to_array()));

@@ -1,18 +1,18 @@
 //! What escaped rays see, and the light that it gives.
 
 mod light;
+mod panorama;
 mod physical;
-
-use std::f32::consts::{PI, TAU};
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::{GradientSky, Lighting, Sampler, Sky, Sun, Texture};
+use geodesic_scene::{GradientSky, Lighting, Sky, Sun, Texture};
 use glam::{Mat3A, Vec3};
 pub use light::SkyLight;
+use panorama::Reading;
 
-use crate::lanes::{Bits, V3, atan2, pow, splat};
-use crate::surface::{Footprint, Lookup, Texel, Wrap, sample};
+use crate::lanes::{Bits, V3, pow, splat};
+use crate::surface::{Footprint, Wrap};
 
 /// A panorama's left and right edges meet, but its top and bottom do not.
 const ROUND: Wrap = [true, false];
@@ -26,18 +26,27 @@ pub fn radiance<S: Simd>(simd: S, lighting: &Lighting, suns: &[Sun], rays: &Foot
     let turn = Mat3A::from(lighting.sky_from_world);
     let view = SkyView { direction: rays.heading.transformed(&turn), turn, rays, lanes };
     // As in Godot, a sky's rotation carries its suns round with it.
-    let mut suns = suns.iter().filter_map(|sun| Some((sun, sun.in_sky?))).take(MOST_SUNS);
+    let mut suns = suns_in_sky(lighting, suns).take(MOST_SUNS);
     let color = match &lighting.sky {
         Sky::Color(color) => V3::splat(simd, *color),
         Sky::Gradient(sky) => gradient(sky, suns, &view),
         Sky::Physical(sky) => physical::radiance(sky, suns.next(), &view),
-        Sky::Panorama { texture, smooth } => view.panorama(texture, *smooth).0,
+        Sky::Panorama { texture, smooth } => {
+            view.panorama(texture, Reading { smooth: *smooth, is_premultiplied: false })
+        }
     };
     color * splat(simd, lighting.sky_energy)
 }
 
 /// A sun, with its colour and energy in the sky.
 type SkySun<'a> = (&'a Sun, (Vec3, f32));
+
+/// Godot exposes their energy, and then the whole sky again.
+#[inline(always)]
+pub fn suns_in_sky<'a>(lighting: &Lighting, suns: &'a [Sun]) -> impl Iterator<Item = SkySun<'a>> + use<'a> {
+    let exposure = lighting.exposure;
+    suns.iter().filter_map(move |sun| sun.in_sky.map(|(color, energy)| (sun, (color, energy * exposure))))
+}
 
 struct SkyView<'a, S: Simd> {
     /// In the sky's own space.
@@ -49,21 +58,8 @@ struct SkyView<'a, S: Simd> {
 
 impl<S: Simd> SkyView<'_, S> {
     #[inline(always)]
-    fn panorama(&self, texture: &Texture, smooth: bool) -> Texel<S> {
-        let (V3 { x, y, z }, simd) = (self.direction, self.direction.x.simd);
-        // Round a pole the texels are narrow, but no more detailed.
-        let inverse = x.mul_add(x, z * z).max(0.01).recip();
-        let mut slopes = [[inverse; 2]; 2];
-        for (slope, spread) in slopes.iter_mut().zip(self.rays.spread) {
-            let step = spread.transformed(&self.turn);
-            *slope = [(x * step.z - z * step.x) * inverse * TAU.recip(), step.y * inverse.sqrt() * -PI.recip()];
-        }
-        // Godot finds the latitude by Eberly's fit, which is out by up to half a degree. The two skies must line up.
-        let height = y.abs().min(1.0);
-        let from_pole = height.mul_add(-0.156_583 / PI, 0.5) * (-height + 1.0).sqrt();
-        let uv = [atan2(x, -z) * TAU.recip(), y.simd_ge(0.0).select(from_pole, -from_pole + 1.0)];
-        let lookup = Lookup { uv, slopes, squeeze: self.rays.squeeze };
-        sample(simd, texture, Sampler { smooth, mipmaps: false, ..Sampler::TRILINEAR }, ROUND, &lookup, self.lanes)
+    fn panorama(&self, texture: &Texture, reading: Reading) -> V3<S> {
+        panorama::color(self.direction.x.simd, self, texture, reading)
     }
 }
 
@@ -84,8 +80,8 @@ fn gradient<'a, S: Simd>(sky: &GradientSky, suns: impl Iterator<Item = SkySun<'a
         }
     }
     if let Some(cover) = &sky.cover {
-        let (clouds, alpha) = view.panorama(&cover.texture, true);
-        color = color.toward(clouds * V3::splat(simd, cover.weights), alpha);
+        let clouds = view.panorama(&cover.texture, Reading { smooth: true, is_premultiplied: true });
+        color = color + clouds * V3::splat(simd, cover.weights);
     }
     if is_above.all_true() {
         return color;

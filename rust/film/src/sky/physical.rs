@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use geodesic_scene::PhysicalSky;
 use glam::Vec3;
 
-use super::{SkySun, SkyView};
+use super::{Reading, SkySun, SkyView};
 use crate::lanes::{V3, exp, map3, pow, smooth, splat};
 
 /// The metres of air and of haze straight overhead.
@@ -17,7 +17,7 @@ const HAZE_DEPTH: f32 = 1250.0;
 pub(super) fn radiance<S: Simd>(sky: &PhysicalSky, sun: Option<SkySun<'_>>, view: &SkyView<'_, S>) -> V3<S> {
     let (direction, simd) = (view.direction, view.direction.x.simd);
     let stars = match &sky.night {
-        Some(texture) => view.panorama(texture, true).0,
+        Some(texture) => view.panorama(texture, Reading { smooth: true, is_premultiplied: false }),
         None => V3::splat(simd, Vec3::ZERO),
     };
     let Some((sun, (tint, energy))) = sun else { return stars };

@@ -3,7 +3,11 @@
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
-use crate::lanes::{ALL, Bits, F, Lanes, Lanes3, Mask, V3, mask, paired_with, saturate, splat};
+use crate::lanes::{ALL, Bits, F, Lanes, Lanes3, Mask, V3, first, least, mask, paired_with, saturate, splat};
+
+/// However many samples a pixel has, each filters the sky over this share of its width. They lie too unevenly for a
+/// narrower filter to give a star the same light everywhere.
+const LEAST_SKY_SHARE: f32 = 0.8;
 
 /// The footprint of a pixel's ray where nothing bends it.
 #[derive(Clone, Copy)]
@@ -57,6 +61,33 @@ impl PixelCone {
         let squeeze = saturate((widest / (straight * straight).max(1e-30)).mul_add(0.4, -0.6));
         let share = splat(simd, self.share);
         Footprint { heading, spread: [spread[0] * share, spread[1] * share], squeeze }
+    }
+
+    /// The footprint in radians of rays that head for the sky, as `lanes` do. Parallel rays all see one point of it,
+    /// unless they are bent.
+    #[inline(always)]
+    pub fn on_sky<S: Simd>(&self, heading: V3<S>, lanes: Bits) -> Footprint<S> {
+        let (simd, mut spread) = (heading.x.simd, [heading.to_pair(0), heading.to_pair(1)]);
+        let straight = splat(simd, self.growth);
+        for (axis, spread) in spread.iter_mut().enumerate().filter(|_| lanes != ALL) {
+            // A ray without its neighbour is bent much as the others of its packet are.
+            let paired = lanes & paired_with(lanes, axis);
+            let other = if paired != 0 { spread.lane(first(paired)) } else { self.axes[axis] * self.growth };
+            *spread = V3::select(mask(simd, paired), *spread, V3::splat(simd, other));
+        }
+        Self { share: self.share.max(LEAST_SKY_SHARE), ..*self }.footprint(heading, spread, ALL, straight)
+    }
+
+    /// The same for rays that surfaces have mirrored.
+    #[inline(always)]
+    pub fn in_mirror<S: Simd>(&self, heading: V3<S>, lanes: Bits) -> Footprint<S> {
+        let mut footprint = self.on_sky(heading, lanes);
+        for spread in &mut footprint.spread {
+            // Neighbours that part much more than the others do are on two sides of an edge.
+            let length = spread.length().max(1e-12);
+            *spread = *spread * (length.recip() * (2.0 * least(mask(length.simd, lanes), length))).min(1.0);
+        }
+        footprint
     }
 }
 

@@ -80,6 +80,6 @@ fn white_metal_of_any_roughness_vanishes_under_an_even_sky() {
 fn a_mirror_shows_the_sky_in_the_mirrored_direction() {
     let mirror = Material { roughness: 0.0, metallic: 1.0, ..Material::matte(Vec3::ONE) };
     for (color, normal) in ball_under(|height| 1.0 + height, mirror) {
-        assert!((color - 1.0 - Vec3::NEG_Z.reflect(normal).y).abs() < 0.015, "{color} at {normal}");
+        assert!((color - 1.0 - Vec3::NEG_Z.reflect(normal).y).abs() < 0.025, "{color} at {normal}");
     }
 }

@@ -21,6 +21,8 @@ mod models;
 mod orbits;
 mod sampling;
 mod set;
+mod shadows;
 mod small_things;
+mod stars;
 mod watertight;
 mod wormholes;

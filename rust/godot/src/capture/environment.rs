@@ -46,7 +46,7 @@ pub fn lighting(
         shown = (shown.map(srgb_to_linear) * brightness).map(finite);
     }
     let (sky, sky_energy, backdrop) = if is_sky || lights || reflects {
-        let (sky, own_energy) = sky::read(&environment, sitting, supplies);
+        let (sky, own_energy) = sky::read(&environment, sitting, exposure, supplies);
         (sky, finite(own_energy * brightness), (!is_sky).then_some(shown))
     } else {
         (Sky::Color(shown), 1.0, None)
@@ -77,6 +77,7 @@ pub fn lighting(
         reflection: if reflects { sky_light } else { 0.0 },
         fog: has_fog.then(|| fog(&environment)),
         exposure,
+        children: Vec::new(),
     }
 }
 

@@ -23,7 +23,7 @@ pub fn sun(node: &Gd<DirectionalLight3D>, placement: &Placement, supplies: &mut 
     let share = if supplies.has_physical_units { 1.0 / PI } else { 1.0 };
     let mut shine = shine(&light, color * energy * share, supplies);
     if mode == SkyMode::SKY_ONLY {
-        shine.layers = 0;
+        shine.color = Vec3::ZERO;
     }
     let reach = Some(param(&light, Param::SHADOW_MAX_DISTANCE)).filter(|reach| *reach > 0.0).unwrap_or(f32::INFINITY);
     Sun {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 use geodesic_scene::field::{CurveTable, Field};
 use geodesic_scene::{self as scene, Aabb3, Lighting, PlacementError, SceneId, SnapshotBuilder, Sun};
 use glam::Vec3;
-use godot::classes::{Camera3D, CollisionShape3D, Texture2D, Viewport, World3D};
+use godot::classes::{Camera3D, CameraAttributes, CollisionShape3D, Environment, Texture2D, Viewport, World3D};
 use godot::prelude::*;
 use rustc_hash::FxBuildHasher;
 
@@ -36,6 +36,8 @@ pub struct Reader {
     omissions: NodeCache<Omissions>,
     /// A hash of each world's suns, as they last were.
     suns: NodeCache<u64>,
+    /// The worlds that each world's wormholes lead to, in the latest snapshot that a film may show.
+    children: NodeCache<Vec<InstanceId>>,
     /// By the world that was captured.
     memories: NodeCache<Memory>,
     /// That of the film that last asked for a capture.
@@ -113,6 +115,9 @@ impl Reader {
         let mut root = scenes.remove(0);
         root.children = scenes.into_iter().map(Arc::new).collect();
         let snapshot = SceneSnapshot::new(root, worlds.iter().map(|(world, _)| world_id(world)).collect());
+        if is_for_film || request.recall == Recall::Succeed {
+            *self.children.of(world) = worlds[1..].iter().map(|(child, _)| child.instance_id()).collect();
+        }
         if request.recall == Recall::Succeed {
             let has_unsaid = !is_for_film && (has_unsaid || self.supplies.omissions.has_pending());
             *self.memories.of(world) = Memory { scene: Arc::downgrade(&snapshot.scene), ledgers, has_unsaid };
@@ -163,7 +168,7 @@ impl Reader {
         // A film reads the first world's surroundings again, or its own, and names their omissions then.
         let kept = (id == 0).then(|| std::mem::replace(&mut self.supplies.omissions, Omissions::unheard()));
         let patience = self.film.filter(|_| self.supplies.is_for_film && id > 0);
-        scene.lighting = self.surroundings(world, None, patience);
+        scene.lighting = self.surroundings(world, None, None, patience);
         if let Some(kept) = kept {
             self.supplies.omissions = kept;
         }
@@ -190,7 +195,14 @@ impl Reader {
     pub fn lighting(&mut self, camera: &Gd<Camera3D>, world: &Gd<World3D>) -> Lighting {
         self.supplies.omissions = std::mem::take(self.omissions.of(world));
         self.supplies.omissions.forget_pending();
-        let lighting = self.surroundings(world, Some(camera), self.film);
+        let attributes = camera.get_attributes();
+        let mut lighting = self.surroundings(world, camera.get_environment(), attributes.clone(), self.film);
+        if attributes.is_some() {
+            for child in self.children.of(world).clone() {
+                let Ok(child) = Gd::try_from_instance_id(child) else { break };
+                lighting.children.push(self.surroundings(&child, None, attributes.clone(), self.film));
+            }
+        }
         if camera.is_instance_valid() && has_compositor(camera, world) {
             self.supplies.omissions.ignored("the effects of a Compositor", camera);
         }
@@ -199,16 +211,16 @@ impl Reader {
         lighting
     }
 
-    /// `patience` is that of the film that they are for, if any.
+    /// A camera's `environment` and `attributes` outrank the world's. `patience` is that of the film that they are for, if any.
     fn surroundings(
         &mut self,
         world: &Gd<World3D>,
-        camera: Option<&Gd<Camera3D>>,
+        environment: Option<Gd<Environment>>,
+        attributes: Option<Gd<CameraAttributes>>,
         patience: Option<Patience>,
     ) -> Lighting {
-        let environment = camera.and_then(|camera| camera.get_environment());
         let environment = environment.or_else(|| world.get_environment()).or_else(|| world.get_fallback_environment());
-        let attributes = camera.and_then(|camera| camera.get_attributes()).or_else(|| world.get_camera_attributes());
+        let attributes = attributes.or_else(|| world.get_camera_attributes());
         let sitting = patience.map(|patience| Sitting { world, suns: *self.suns.of(world), patience });
         environment::lighting(environment, attributes, sitting.as_ref(), &mut self.supplies)
     }
@@ -218,6 +230,7 @@ impl Reader {
         self.shapes.refresh();
         self.omissions.forget_freed();
         self.suns.forget_freed();
+        self.children.forget_freed();
         self.memories.forget_freed();
         self.nodes.geometry.refresh();
         self.nodes.curves.forget_freed();

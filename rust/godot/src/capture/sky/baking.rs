@@ -17,6 +17,9 @@ use crate::terrain::Patience;
 /// The least time between two bakes for live frames, each of which stalls the GPU.
 const LIVE_PERIOD: Duration = Duration::from_millis(500);
 
+/// So many cameras can each see a sky at an exposure of their own, without its being baked for each in turn.
+const MOST_EXPOSURES: usize = 4;
+
 /// Where a sky is seen, and how long its viewer will wait for it.
 pub struct Sitting<'a> {
     pub world: &'a Gd<World3D>,
@@ -27,7 +30,8 @@ pub struct Sitting<'a> {
 
 #[derive(Default)]
 pub struct Bakes {
-    skies: NodeCache<Bake>,
+    /// For each exposure, with the one last asked for at the end.
+    skies: NodeCache<Vec<(f32, Bake)>>,
 }
 
 #[derive(Default)]
@@ -54,15 +58,18 @@ impl Bakes {
         sky: &Gd<Sky>,
         (material, text): (&Gd<ShaderMaterial>, &ShaderText),
         sitting: &Sitting,
+        exposure: f32,
     ) -> Option<Arc<Texture>> {
-        let (bake, mut hasher) = (self.skies.of(sky), FxHasher::default());
-        (text.hash, sitting.suns, sky.get_radiance_size()).hash(&mut hasher);
+        // Godot sets a light's energy to zero with the exposure, and the whole sky too.
+        let exposure = if exposure.is_normal() && text.may_read_light_energy { exposure } else { 1.0 };
+        let (bake, mut hasher) = (bake_for(self.skies.of(sky), exposure), FxHasher::default());
+        (text.hash, sitting.suns, exposure.to_bits(), sky.get_radiance_size()).hash(&mut hasher);
         text.uniforms.keys().for_each(|name| material.get_shader_parameter(name).hash_u32().hash(&mut hasher));
         let (stamp, waits) = (hasher.finish(), sitting.patience == Patience::Wait);
         let is_due = |at: Instant| waits || (bake.studio.is_none() && at.elapsed() >= LIVE_PERIOD);
         if bake.begun.is_none_or(|(known, at)| known != stamp && is_due(at)) {
             (bake.studio, bake.begun) =
-                (Some(Studio::new(sky, material, sitting.world)), Some((stamp, Instant::now())));
+                (Some(Studio::new(sky, material, sitting.world, exposure)), Some((stamp, Instant::now())));
         }
         let is_drawn = |studio: &mut Studio| waits || Engine::singleton().get_frames_drawn() != studio.frame;
         if let Some(studio) = bake.studio.take_if(is_drawn) {
@@ -79,8 +86,26 @@ impl Bakes {
     }
 }
 
+/// A new exposure may be one camera's as it changes, so it starts from the bake of the nearest, and waits its turn.
+fn bake_for(bakes: &mut Vec<(f32, Bake)>, exposure: f32) -> &mut Bake {
+    let gap = |index: &usize| (bakes[*index].0 / exposure).abs().ln().abs();
+    let nearest = (0..bakes.len()).min_by(|a, b| gap(a).total_cmp(&gap(b)));
+    let bake = match nearest {
+        Some(index) if bakes[index].0 == exposure => bakes.remove(index).1,
+        Some(index) => {
+            let Bake { panorama, begun, studio } = &mut bakes[index].1;
+            let begun = if studio.is_some() { begun.take() } else { *begun };
+            Bake { panorama: panorama.clone(), begun, studio: studio.take() }
+        }
+        None => Bake::default(),
+    };
+    bakes.drain(..bakes.len().saturating_sub(MOST_EXPOSURES - 1));
+    bakes.push((exposure, bake));
+    &mut bakes.last_mut().expect("one was just added").1
+}
+
 impl Studio {
-    fn new(original: &Gd<Sky>, material: &Gd<ShaderMaterial>, world: &Gd<World3D>) -> Self {
+    fn new(original: &Gd<Sky>, material: &Gd<ShaderMaterial>, world: &Gd<World3D>, exposure: f32) -> Self {
         let mut server = RenderingServer::singleton();
         let (sky, side) = (server.sky_create(), 32 << original.get_radiance_size().ord().clamp(3, 5));
         server.sky_set_mode(sky, SkyMode::INCREMENTAL);
@@ -90,6 +115,9 @@ impl Studio {
         server.environment_set_background(environment, EnvironmentBg::SKY);
         server.environment_set_sky(environment, sky);
         let (camera, attributes) = (server.camera_create(), server.camera_attributes_create());
+        // The exposure is to reach the suns alone, since the film applies it to the whole sky.
+        server.camera_attributes_set_exposure(attributes, exposure, 1.0);
+        server.environment_set_bg_energy(environment, exposure.recip(), 1.0);
         server.camera_set_perspective(camera, 10.0, 0.001, 0.002);
         server.camera_set_environment(camera, environment);
         server.camera_set_camera_attributes(camera, attributes);

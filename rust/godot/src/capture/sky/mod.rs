@@ -18,8 +18,13 @@ use crate::bridge::property::describe_object;
 
 const BLACK: (Sky, f32) = (Sky::Color(Vec3::ZERO), 1.0);
 
-/// The sky, and its own energy. A shader is baked only for a `sitting`.
-pub fn read(environment: &Gd<Environment>, sitting: Option<&Sitting>, supplies: &mut Supplies) -> (Sky, f32) {
+/// The sky, and its own energy. A shader is baked only for a `sitting`, and its suns then have the camera's `exposure`.
+pub fn read(
+    environment: &Gd<Environment>,
+    sitting: Option<&Sitting>,
+    exposure: f32,
+    supplies: &mut Supplies,
+) -> (Sky, f32) {
     let Some((material, sky)) = environment.get_sky().and_then(|sky| Some((sky.get_material()?, sky))) else {
         return BLACK;
     };
@@ -43,7 +48,7 @@ pub fn read(environment: &Gd<Environment>, sitting: Option<&Sitting>, supplies: 
     let baked = sitting.filter(|_| has_display()).and_then(|sitting| {
         let material = material.try_cast::<ShaderMaterial>().ok()?;
         let text = supplies.shader(&material.get_shader()?);
-        supplies.bakes.panorama(&sky, (&material, &text), sitting)
+        supplies.bakes.panorama(&sky, (&material, &text), sitting, exposure)
     });
     let clear = || Sky::Color(finite_linear(RenderingServer::singleton().get_default_clear_color()));
     (baked.map_or_else(clear, |texture| Sky::Panorama { texture, smooth: true }), 1.0)
