@@ -11,6 +11,8 @@ use godot::prelude::*;
 use super::materials::Supplies;
 use super::sky::{self, Sitting};
 use crate::bridge::convert::{finite, finite_linear, mat3};
+use crate::bridge::enums::read_enum;
+use crate::terrain::Patience;
 
 /// `exposure_sensitivity` over this is the exposure of a practical camera: that of a physical one with its defaults.
 const PRACTICAL_SENSITIVITY: f32 = 3_072_007.0;
@@ -26,12 +28,14 @@ pub fn lighting(
     let Some(environment) = environment else {
         return Lighting { exposure, ..Lighting::plain(finite_linear(clear_color)) };
     };
-    note_ignored(&environment, supplies);
+    let background = read_enum(&environment, "background_mode", || environment.get_background());
+    let source = read_enum(&environment, "ambient_light_source", || environment.get_ambient_source());
+    let is_live = sitting.is_some_and(|sitting| sitting.patience == Patience::GoOn);
+    note_ignored(&environment, background, is_live, supplies);
 
-    let (background, source) = (environment.get_background(), environment.get_ambient_source());
     let is_sky = background == BgMode::SKY;
     let lights = source == AmbientSource::SKY || (source == AmbientSource::BG && is_sky);
-    let reflects = match environment.get_reflection_source() {
+    let reflects = match read_enum(&environment, "reflected_light_source", || environment.get_reflection_source()) {
         ReflectionSource::BG => is_sky,
         other => other == ReflectionSource::SKY,
     };
@@ -86,7 +90,7 @@ fn fog(environment: &Environment) -> Fog {
     Fog {
         color: color.map(finite),
         density: finite(environment.get_fog_density()),
-        ramp: (environment.get_fog_mode() == FogMode::DEPTH).then(|| FogRamp {
+        ramp: (read_enum(environment, "fog_mode", || environment.get_fog_mode()) == FogMode::DEPTH).then(|| FogRamp {
             begin: finite(environment.get_fog_depth_begin()),
             end: finite(environment.get_fog_depth_end()).max(0.0),
             curve: finite(environment.get_fog_depth_curve()),
@@ -119,8 +123,9 @@ fn exposure(attributes: &Gd<CameraAttributes>, supplies: &mut Supplies) -> f32 {
     finite(attributes.get_exposure_multiplier() * if supplies.has_physical_units { physical } else { 1.0 })
 }
 
-fn note_ignored(environment: &Gd<Environment>, supplies: &mut Supplies) {
-    let is_foreign = [BgMode::CANVAS, BgMode::KEEP, BgMode::CAMERA_FEED].contains(&environment.get_background());
+fn note_ignored(environment: &Gd<Environment>, background: BgMode, is_live: bool, supplies: &mut Supplies) {
+    let is_foreign =
+        [BgMode::KEEP, BgMode::CAMERA_FEED].contains(&background) || (background == BgMode::CANVAS && !is_live);
     let switches = [
         (is_foreign, "a background_mode of Canvas, Keep or Camera Feed"),
         (environment.is_ssao_enabled(), "ssao_enabled"),

@@ -11,13 +11,14 @@ use godot::prelude::*;
 
 use super::materials::Supplies;
 use crate::bridge::convert::{finite, finite_linear};
+use crate::bridge::enums::read_enum;
 
 pub fn is_on(light: &Light3D) -> bool {
     !light.is_editor_only() || Engine::singleton().is_editor_hint()
 }
 
 pub fn sun(node: &Gd<DirectionalLight3D>, placement: &Placement, supplies: &mut Supplies) -> Sun {
-    let (light, mode) = (node.clone().upcast::<Light3D>(), node.get_sky_mode());
+    let (light, mode) = (node.clone().upcast::<Light3D>(), read_enum(node, "sky_mode", || node.get_sky_mode()));
     let (color, energy) = output(&light, supplies);
     // In lux, of which a white surface gives back a πth in each direction.
     let share = if supplies.has_physical_units { 1.0 / PI } else { 1.0 };

@@ -10,6 +10,7 @@ use godot::classes::{Engine, RenderingServer, ShaderMaterial, Sky, World3D};
 use godot::prelude::*;
 use rustc_hash::FxHasher;
 
+use crate::bridge::enums::read_enum;
 use crate::capture::materials::{Reading, read_image};
 use crate::capture::node_cache::NodeCache;
 use crate::terrain::Patience;
@@ -63,7 +64,7 @@ impl Bakes {
         // Godot sets a light's energy to zero with the exposure, and the whole sky too.
         let exposure = if exposure.is_normal() && text.may_read_light_energy { exposure } else { 1.0 };
         let (bake, mut hasher) = (bake_for(self.skies.of(sky), exposure), FxHasher::default());
-        (text.hash, sitting.suns, exposure.to_bits(), sky.get_radiance_size()).hash(&mut hasher);
+        (text.hash, sitting.suns, exposure.to_bits(), radiance_size(sky)).hash(&mut hasher);
         text.uniforms.keys().for_each(|name| material.get_shader_parameter(name).hash_u32().hash(&mut hasher));
         let (stamp, waits) = (hasher.finish(), sitting.patience == Patience::Wait);
         let is_due = |at: Instant| waits || (bake.studio.is_none() && at.elapsed() >= LIVE_PERIOD);
@@ -84,6 +85,10 @@ impl Bakes {
     pub fn forget_freed(&mut self) {
         self.skies.forget_freed();
     }
+}
+
+fn radiance_size(sky: &Gd<Sky>) -> i32 {
+    read_enum(sky, "radiance_size", || sky.get_radiance_size()).ord()
 }
 
 /// A new exposure may be one camera's as it changes, so it starts from the bake of the nearest, and waits its turn.
@@ -107,7 +112,7 @@ fn bake_for(bakes: &mut Vec<(f32, Bake)>, exposure: f32) -> &mut Bake {
 impl Studio {
     fn new(original: &Gd<Sky>, material: &Gd<ShaderMaterial>, world: &Gd<World3D>, exposure: f32) -> Self {
         let mut server = RenderingServer::singleton();
-        let (sky, side) = (server.sky_create(), 32 << original.get_radiance_size().ord().clamp(3, 5));
+        let (sky, side) = (server.sky_create(), 32 << radiance_size(original).clamp(3, 5));
         server.sky_set_mode(sky, SkyMode::INCREMENTAL);
         server.sky_set_radiance_size(sky, side);
         server.sky_set_material(sky, material.get_rid());
