@@ -12,9 +12,11 @@ func _ready():
 	var terrain = TerrainProvider3D.new()
 	terrain.heightmap = HeightmapData.from_samples(Vector2i(2, 2), PackedFloat32Array([1, 1, 1, 1]))
 	terrain.cell_size = Vector2(20, 20)
+	terrain.collision_enabled = true
 	add_child(terrain)
 	var walker = KinematicCharacterController3D.new()
 	walker.position.y = 3.0
+	walker.collision_layer = 1
 	add_child(walker)
 	var field = FieldSource3D.new()
 	field.position = Vector3(0, 9, 0)

@@ -9,6 +9,9 @@ use crate::lanes::{ALL, Bits, F, Lanes, Lanes3, Mask, V3, first, least, mask, pa
 /// narrower filter to give a star the same light everywhere.
 const LEAST_SKY_SHARE: f32 = 0.8;
 
+/// A film whose pixels are wider than this many radians is no picture. Each pixel asks for the sky in one direction.
+const WIDEST_SKY_PIXEL: f32 = 0.25;
+
 /// The footprint of a pixel's ray where nothing bends it.
 #[derive(Clone, Copy)]
 pub struct PixelCone {
@@ -75,7 +78,8 @@ impl PixelCone {
             let other = if paired != 0 { spread.lane(first(paired)) } else { self.axes[axis] * self.growth };
             *spread = V3::select(mask(simd, paired), *spread, V3::splat(simd, other));
         }
-        Self { share: self.share.max(LEAST_SKY_SHARE), ..*self }.footprint(heading, spread, ALL, straight)
+        let share = if self.growth > WIDEST_SKY_PIXEL { 0.0 } else { self.share.max(LEAST_SKY_SHARE) };
+        Self { share, ..*self }.footprint(heading, spread, ALL, straight)
     }
 
     /// The same for rays that surfaces have mirrored.
