@@ -28,7 +28,7 @@ const MOST_ANISOTROPY: f32 = 8.0;
 const STRAIGHT_ANGLE: f32 = 0.1;
 
 /// Within this many of a filter's radii from a pole, the rows under it are too curved to be taken as straight.
-const POLAR_RADII: f32 = 3.0;
+const POLAR_RADII: f32 = 4.0;
 
 /// The lanes' numbers.
 const STEPS: [f32; LANES] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
@@ -238,17 +238,18 @@ fn along_rows<S: Simd>(simd: S, level: &PanoramaLevel, place: &Place<S>, lanes: 
         let inside = (top + step as f32).simd_le(bottom).select(down.mul_add(-down, 1.0), splat(simd, 0.0));
         let from_pole = row.min(-row + (size.y - 1) as f32) + 0.5;
         let width = (from_pole * PanoramaLevel::widening(size)).ceil().min(size.x as f32);
-        let (area, radius) = (width.recip(), reach * width);
+        // A row that is nearer the pole than the ray has wider cells, which the filter must not fall between.
+        let (per_width, radius) = (width.recip(), (reach * width).max(RADIUS));
         let (x, per_radius) = ((row - y).mul_add(shear, place.uv[0]).mul_add(width, -0.5), radius.recip());
         let left = (x - radius).ceil();
         let count = greatest(chosen, (x + radius).floor() - left + 1.0) as usize;
         let (start, mut across) = (row.to_int::<i32x16<S>>() * level.stride() as i32, (left - x) * per_radius);
         for first in (0..count).step_by(RUN) {
             let column = left + first as f32;
-            let column = ((column + 0.5) * area).floor().mul_add(-width, column);
+            let column = ((column + 0.5) * per_width).floor().mul_add(-width, column);
             for cells in runs(simd, level.cells(), start + column.to_int::<i32x16<S>>()).into_iter().take(count - first)
             {
-                sum.add(cells, across.mul_add(-across, inside), area);
+                sum.add(cells, across.mul_add(-across, inside), per_radius);
                 across += per_radius;
             }
         }
@@ -291,8 +292,10 @@ fn round_pole<S: Simd>(simd: S, level: &PanoramaLevel, place: &Place<S>, lane: u
     let turns = if reach < angle.min(PI - angle) { (reach.sin() / sin).min(1.0).asin() / TAU } else { 0.5 };
 
     let mut sum = Sum::new(simd);
-    for row in ((angle - reach) / pitch) as u32..(((angle + reach) / pitch).ceil() as u32).min(rows) {
-        let (cells, (ring, rise)) = (level.row(row), ((row as f32 + 0.5) * pitch).sin_cos());
+    // Whole rows would be too coarse: here a row can lie all round the filter's middle, at one distance.
+    let step = pitch / 2.0;
+    for half in ((angle - reach) / step) as u32..(((angle + reach) / step).ceil() as u32).min(2 * rows) {
+        let (cells, (ring, rise)) = (level.row(half / 2), ((half as f32 + 0.5) * step).sin_cos());
         // Cells that are wider than the row is high are taken in parts.
         let parts = ((TAU * ring / pitch / cells.len() as f32).ceil() as usize).max(1);
         let points = cells.len() * parts;
