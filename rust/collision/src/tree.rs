@@ -5,6 +5,8 @@ use slab::Slab;
 use crate::Bounds;
 
 const NO_NODE: u32 = u32::MAX;
+/// How much the heights of siblings may differ. A stricter balance would force boxes that are far apart together.
+const MOST_IMBALANCE: u32 = 3;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -70,8 +72,8 @@ impl Tree {
     #[inline]
     pub fn overlapping<E>(&self, region: &Bounds, mut visit: impl FnMut(usize) -> Result<(), E>) -> Result<(), E> {
         let Some(mut at) = self.root else { return Ok(()) };
-        // Siblings' heights differ by one at most, so no tree that `u32` can index is this deep.
-        let (mut waiting, mut count) = ([0; 48], 0);
+        // No balanced tree that `u32` can index is this deep.
+        let (mut waiting, mut count) = ([0; 72], 0);
         loop {
             let node = self.node(at);
             if node.bounds.overlaps(region) {
@@ -116,7 +118,7 @@ impl Tree {
         while at != NO_NODE {
             let [short, tall] = self.by_height(at);
             let [a, b] = [short, tall].map(|child| self.node(child).height);
-            if b > a + 1 {
+            if b > a + MOST_IMBALANCE {
                 let [mut sinks, mut rises] = self.by_height(tall);
                 let area_with_short = |other: u32| self.node(other).bounds.union(&self.node(short).bounds).half_area();
                 if self.node(sinks).height == self.node(rises).height && area_with_short(rises) < area_with_short(sinks)
@@ -125,11 +127,32 @@ impl Tree {
                 }
                 self.join(tall, [short, sinks]);
                 self.join(at, [tall, rises]);
+            } else if let Some([sinks, stays, rises]) = self.tighter_swap(short, tall) {
+                self.join(tall, [sinks, stays]);
+                self.join(at, [tall, rises]);
             } else {
                 self.join(at, [short, tall]);
             }
             at = self.node(at).parent;
         }
+    }
+
+    /// Whether a node should change places with a child of its taller sibling, to make that sibling's box smaller. Gives
+    /// the node, the child that stays and the one that rises. Their parent keeps its height and its balance.
+    fn tighter_swap(&self, short: u32, tall: u32) -> Option<[u32; 3]> {
+        let (sinking, fork) = (self.node(short), self.node(tall));
+        let [first, second] = Some(fork.children).filter(|_| fork.height > 0)?;
+        let area_after = |[stays, rises]: [u32; 2]| {
+            let (staying, rising) = (self.node(stays), self.node(rises));
+            let height = 1 + sinking.height.max(staying.height);
+            let is_balanced =
+                sinking.height.abs_diff(staying.height).max(height.abs_diff(rising.height)) <= MOST_IMBALANCE;
+            let area = sinking.bounds.union(&staying.bounds).half_area();
+            (is_balanced && height.max(rising.height) == fork.height && area < fork.bounds.half_area())
+                .then_some((area, [short, stays, rises]))
+        };
+        let swaps = [[first, second], [second, first]].into_iter().filter_map(area_after);
+        swaps.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, swap)| swap)
     }
 
     fn by_height(&self, fork: u32) -> [u32; 2] {
@@ -171,7 +194,7 @@ mod tests {
                 prop_assert_eq!(found, scanned.collect::<Vec<_>>());
                 for (_, node) in tree.nodes.iter().filter(|(_, node)| node.height > 0) {
                     let [a, b] = node.children.map(|child| tree.node(child).height);
-                    prop_assert!(a.abs_diff(b) <= 1);
+                    prop_assert!(a.abs_diff(b) <= MOST_IMBALANCE);
                 }
             }
         }

@@ -87,9 +87,14 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         found.map(|it| it.body)
     }
 
-    /// Whether a move is so long that a wall could lie between its ends, and touch neither.
+    /// Whether a move is so long that a wall could lie between its ends and touch neither, and a static body there
+    /// would be at rest. Beside a static floor that moves, it more likely travels along.
     pub(super) fn may_pass_through(&self, motion: DVec3) -> bool {
-        motion.length() > 1.5 * self.shape.radius
+        motion.length() > 1.5 * self.shape.radius && !self.is_floor_a_moving_static()
+    }
+
+    fn is_floor_a_moving_static(&self) -> bool {
+        self.character.moving_steps > 0 && self.queries.mobility(self.frame.body) == Mobility::Static
     }
 
     fn travels_along(&self, body: Key) -> bool {

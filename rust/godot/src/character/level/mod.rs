@@ -140,12 +140,16 @@ impl Level {
     /// After an update, reads the places of all movers on some layers.
     #[inline]
     pub fn follow_movers(&mut self, mask: u32) {
-        for key in &self.movers {
-            if let Some(source) = self.sources.get_mut(key).filter(|it| it.layer & mask != 0 || it.is_terrain())
-                && source.follow(*key, &mut self.world)
-            {
+        let mut follow = |key: Key, source: &mut Source| {
+            if (source.layer & mask != 0 || source.is_terrain()) && source.follow(key, &mut self.world) {
                 source.moved_in = self.frames[0];
             }
+        };
+        if self.movers.len() * 4 > self.sources.len() {
+            // Through memory in order.
+            self.sources.iter_mut().filter(|(key, _)| self.movers.contains(key)).for_each(|(key, it)| follow(*key, it));
+        } else {
+            self.movers.iter().for_each(|key| self.sources.get_mut(key).into_iter().for_each(|it| follow(*key, it)));
         }
     }
 
@@ -224,7 +228,10 @@ impl Level {
 
     fn read_colliders(&mut self, frame: u64) {
         if !self.unread.is_empty() {
-            for key in std::mem::take(&mut self.unread) {
+            // In the order of the sources, which their shapes then have in memory.
+            let mut unread: Vec<Key> = std::mem::take(&mut self.unread).into_iter().collect();
+            unread.sort_by_cached_key(|key| self.sources.get_index_of(key));
+            for key in unread {
                 self.sources.get_mut(&key).map(Source::finish_csg);
                 self.read(key, frame);
             }

@@ -6,8 +6,8 @@
 use godot::prelude::*;
 use rustc_hash::FxHashSet;
 
-/// How many controllers at the start of a round read everything, so that a game with few misses nothing.
-const THOROUGH_CALLERS: usize = 4;
+/// Up to this many controllers all read everything, so that a game with few misses nothing.
+const FEW_CALLERS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Call {
@@ -22,6 +22,8 @@ pub struct Round {
     served: FxHashSet<InstanceId>,
     /// How often the caller has changed.
     callers: usize,
+    /// Whether the last round had more than a few.
+    was_crowded: bool,
     /// The layers that have been read.
     mask: u32,
     /// The latest caller, whose calls in a row count as one.
@@ -32,8 +34,13 @@ pub struct Round {
 
 impl Round {
     pub fn restart(&mut self) {
+        self.begin();
+        self.caller = None;
+    }
+
+    fn begin(&mut self) {
         self.served.clear();
-        (self.callers, self.mask, self.caller) = (0, 0, None);
+        (self.was_crowded, self.callers, self.mask) = (self.callers > FEW_CALLERS + 1, 0, 0);
     }
 
     /// Notes a call, and returns whether it must read every body.
@@ -42,14 +49,14 @@ impl Round {
             (self.callers, self.is_served, self.has_loaded) = (self.callers + 1, false, false);
         }
         if call != Call::Cast && !std::mem::replace(&mut self.is_served, true) && !self.served.insert(caller) {
-            self.served.clear();
+            self.begin();
             self.served.insert(caller);
-            (self.callers, self.mask) = (1, 0);
+            self.callers = 1;
         }
         // One that replays alone has the world moved between its steps.
         let is_replaying = self.has_loaded && call == Call::Step;
         let has_new_layers = mask & !self.mask != 0;
         (self.has_loaded, self.mask) = (self.has_loaded || call == Call::Load, self.mask | mask);
-        self.callers <= THOROUGH_CALLERS || is_replaying || has_new_layers
+        self.callers <= if self.was_crowded { 1 } else { FEW_CALLERS } || is_replaying || has_new_layers
     }
 }
