@@ -26,7 +26,7 @@ impl Game {
 
     fn pass(&self, frames: usize) {
         for _ in 0..frames {
-            self.cache.advance_frame(Duration::from_secs(1) / 60).map(PendingWrites::write);
+            self.cache.advance_frame(Duration::from_secs(1) / 60).into_iter().for_each(PendingWrites::write);
         }
     }
 
