@@ -50,6 +50,23 @@ func test_layers_of_glass_in_fog():
 		await check_changes(pane, [{visible = true}])
 
 
+func test_sorting_offsets_and_render_priorities():
+	open_studio()
+	var panes = []
+	for i in 3:
+		var glass = unshaded(Color.from_hsv(i / 3.0, 1, 1, 0.8))
+		glass.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
+		var place = {position = Vector3(0.1 * i, 1.4, 2.0 - 0.5 * i), material_override = glass}
+		panes.append(add_wall(1.4, place, screen))
+	await check_changes(panes[2], [{sorting_offset = 0.7}, {sorting_offset = 9.0}])
+	await check_changes(panes[0], [{sorting_offset = -3.0}])
+	await check_changes(panes[1].material_override, [{render_priority = 1}, {render_priority = -1}])
+	panes[0].sorting_offset = 0.1
+	panes[0].mesh.center_offset = Vector3(0, 0, -20)
+	panes[0].position.z += 20.0
+	await check_changes(panes[0], [{sorting_use_aabb_center = false}])
+
+
 func test_the_transparency_of_a_node():
 	await check_changes(_open_with_card(), [{transparency = 0.6}])
 

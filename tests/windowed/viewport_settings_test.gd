@@ -32,7 +32,7 @@ func test_a_stretched_window_keeps_the_picture_s_shape():
 	var window = get_window()
 	var size = window.size
 	window.size = SIZE
-	_open(window)
+	_open(window, self)
 	var stretch = {content_scale_size = Vector2i(40, 48)}
 	var changes = [
 		stretch.merged({content_scale_mode = Window.CONTENT_SCALE_MODE_CANVAS_ITEMS}),
@@ -49,6 +49,14 @@ func test_a_stretched_window_keeps_the_picture_s_shape():
 	configure(window, before)
 
 
+func test_an_embedded_window_of_a_stretched_game_is_as_sharp_as_godot_s():
+	var game = add_screen(SIZE * 2)
+	configure(game, {size_2d_override = SIZE, size_2d_override_stretch = true})
+	game.gui_embed_subwindows = true
+	_open(add(Window.new(), {size = SIZE / 2, position = Vector2i(9, 9), borderless = true}, game))
+	await _check_like_godot("an embedded window")
+
+
 func test_a_transparent_viewport_is_clear_where_godot_s_is():
 	_open()
 	screen.transparent_bg = true
@@ -56,8 +64,8 @@ func test_a_transparent_viewport_is_clear_where_godot_s_is():
 	var changes = [
 		{},
 		{fog_enabled = true},
-		{fog_enabled = false, tonemap_exposure = 1.5},
-		{background_mode = Environment.BG_SKY, sky = Sky.new()},
+		{fog_enabled = false, background_mode = Environment.BG_SKY, sky = Sky.new()},
+		{tonemap_exposure = 1.5},
 	]
 	for change in changes:
 		configure(environment, change)
@@ -82,6 +90,30 @@ func test_the_picture_lies_between_a_canvas_background_and_the_layers_above_it()
 	for change in changes:
 		configure(environment, change)
 		await _check_like_godot(str(change))
+	messages.claim(["Canvas"])
+
+
+func test_a_kept_background_holds_the_trail_of_what_moves():
+	_open()
+	await drawn()
+	environment.background_mode = Environment.BG_KEEP
+	film.live = true
+	for x in [2.0, -2.0]:
+		film.position.x = x
+		await live_frames(film, 2)
+	var image = await drawn()
+	messages.claim(["Keep"])
+	# Compatibility draws straight into the viewport, which is cleared.
+	if RenderingServer.get_current_rendering_method() != "gl_compatibility":
+		check_near(image.get_pixel(24, 27), CLAY, 0.03, "the ball's old place")
+	check_near(image.get_pixel(58, 27), CLAY, 0.03, "its new place")
+
+
+func test_false_colour_over_a_canvas_background_is_not_tone_mapped():
+	_open_canvas()
+	configure(environment, {background_canvas_max_layer = 3, tonemap_exposure = 0.2})
+	film.view = FilmCamera3D.VIEW_ALBEDO
+	check_near(Picture.center(await shown()), CLAY, 0.03, "the albedo")
 	messages.claim(["Canvas"])
 
 
@@ -118,13 +150,9 @@ func test_a_viewport_that_is_drawn_once_shows_the_film():
 	check_near(Picture.center(await drawn()), Color.BLACK, 0.01, "the shadow")
 
 
-func _open(window = null):
-	open_screen(SIZE, {})
-	var parent = screen
-	if window != null:
-		screen = window
-		parent = self
-		film = add_film({current = true, film_size = Vector2i.ZERO})
+func _open(viewport = add_screen(SIZE), parent = viewport):
+	screen = viewport
+	film = add_film({current = true, film_size = Vector2i.ZERO}, parent)
 	environment = backdrop(Color(0.3, 0.4, 0.6))
 	add(WorldEnvironment.new(), {environment = environment}, parent)
 	var ball = configure(SphereMesh.new(), {radius = 1.5, height = 3.0, material = unshaded(CLAY)})

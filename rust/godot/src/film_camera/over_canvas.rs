@@ -1,6 +1,6 @@
-//! Shows the live picture over a Canvas background.
+//! Shows the live picture over a background that only Godot can draw: Canvas, Keep or Camera Feed.
 //!
-//! Godot blends its 3D picture with that canvas in linear light, and then tone maps both. So the picture is drawn in
+//! Godot blends its 3D picture with that in linear light, and then tone maps both. So the picture is drawn in
 //! Godot's 3D pass, as one quad, by a camera on the server that sees nothing else.
 
 use std::sync::atomic::{AtomicU16, Ordering};

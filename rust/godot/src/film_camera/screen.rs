@@ -55,11 +55,13 @@ impl Screen {
         }
         server.viewport_set_disable_3d(target, true);
 
+        // Compatibility's HDR targets stay in sRGB.
+        let is_linear = viewport.is_using_hdr_2d() && server.get_current_rendering_method() != "gl_compatibility";
         let parameters = [
             ("is_developed", picture.is_developed.to_variant()),
             ("view", (picture.view as i32).to_variant()),
             ("aspect", picture.aspect.to_variant()),
-            ("linear_target", viewport.is_using_hdr_2d().to_variant()),
+            ("linear_target", is_linear.to_variant()),
         ];
         parameters.iter().for_each(|(name, value)| self.material.set_shader_parameter(*name, value));
         let filter =

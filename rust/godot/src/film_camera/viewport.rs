@@ -5,7 +5,7 @@ use glam::{Affine2, Vec2, Vec3};
 use godot::classes::environment::{AmbientSource, BgMode};
 use godot::classes::rendering_server::ViewportUpdateMode;
 use godot::classes::sub_viewport::UpdateMode;
-use godot::classes::{Camera3D, Environment, RenderingServer, SubViewport, Viewport};
+use godot::classes::{Camera3D, Environment, RenderingServer, SubViewport, Viewport, Window};
 use godot::prelude::*;
 
 use crate::bridge::convert::{finite, finite_linear, vec2};
@@ -29,8 +29,16 @@ pub fn pixel_from_canvas(viewport: &Gd<Viewport>) -> Affine2 {
 
 /// A headless window is tiny, so its 2D size is the better guide.
 fn stretch(viewport: &Gd<Viewport>) -> Vec2 {
-    let has_pixels = viewport.is_class("SubViewport") || has_display();
-    if has_pixels { vec2(viewport.get_stretch_transform().scale()) } else { Vec2::ONE }
+    let own = |viewport: &Viewport| vec2(viewport.get_stretch_transform().scale());
+    match viewport.clone().try_cast::<Window>() {
+        Ok(_) if !has_display() => Vec2::ONE,
+        // It is drawn as finely as the viewport that it lies in.
+        Ok(window) if window.is_embedded() => {
+            let mut above = std::iter::successors(Some(viewport.clone()), |it| it.get_parent()?.get_viewport()).skip(1);
+            own(viewport) * above.find(|it| it.is_embedding_subwindows()).map_or(1.0, |it| own(&it).min_element())
+        }
+        _ => own(viewport),
+    }
 }
 
 /// Whether Godot draws it in this frame and then never again.
@@ -39,6 +47,7 @@ pub fn is_drawn_once(viewport: &Gd<Viewport>) -> bool {
     viewport.clone().try_cast::<SubViewport>().is_ok_and(|viewport| {
         let on_server = || RenderingServer::singleton().viewport_get_update_mode(viewport.get_viewport_rid());
         read_enum(&viewport, "render_target_update_mode", || viewport.get_update_mode()) == UpdateMode::ONCE
+            && has_display()
             && on_server() == ViewportUpdateMode::ONCE
     })
 }
@@ -53,13 +62,14 @@ fn background_mode(environment: &Environment) -> BgMode {
     read_enum(environment, "background_mode", || environment.get_background())
 }
 
-/// Leaves a shot's background clear, where the viewport or a Canvas background calls for that. A still has no canvas.
+/// Leaves a shot's background clear, if the viewport is transparent, or if only Godot can draw the background of a live
+/// frame.
 pub fn set_background(shot: &mut Shot, camera: &Gd<Camera3D>, viewport: &Viewport, is_live: bool) {
     let environment = environment_of(camera);
     let mode = environment.as_ref().map_or(BgMode::CLEAR_COLOR, |environment| background_mode(environment));
     let (settings, lighting) = (&mut shot.settings, &mut shot.lighting);
     settings.background = match settings.view {
-        View::Beauty if is_live && mode == BgMode::CANVAS && last_background_layer(viewport).is_some() => {
+        View::Beauty if is_live && [BgMode::CANVAS, BgMode::KEEP, BgMode::CAMERA_FEED].contains(&mode) => {
             Background::Canvas
         }
         View::Beauty if viewport.has_transparent_background() => Background::Transparent,
