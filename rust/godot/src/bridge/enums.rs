@@ -3,23 +3,21 @@
 //! Most of Godot's setters take any integer, and a newer Godot has values that the binding does not know. The binding's
 //! getters panic on both. Reading by name never does, but is too slow for what is read from every node in every frame.
 
-use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
 
 use geodesic_pool::guard;
 use godot::classes::image::Format;
 use godot::classes::{ClassDb, Image};
 use godot::obj::EngineEnum;
 use godot::prelude::*;
-use rustc_hash::FxHashSet;
 
 use super::property::describe_object;
 
 /// A game that makes bad objects for ever must not fill the log or the memory.
 const MOST_REPORTS: usize = 200;
 
-thread_local! {
-    static REPORTED: RefCell<FxHashSet<(InstanceId, &'static str, i64)>> = RefCell::default();
-}
+static REPORTED: Mutex<BTreeSet<(InstanceId, &str, i64)>> = Mutex::new(BTreeSet::new());
 
 /// What `getter` gives for a property of `owner`. A value out of range counts as the property's default, with one error.
 #[inline]
@@ -43,7 +41,8 @@ fn report<E: EngineEnum>(owner: &Object, property: &'static str) -> E {
         return default;
     };
     let key = (handle.instance_id(), property, value);
-    if REPORTED.with_borrow_mut(|reported| reported.len() < MOST_REPORTS && reported.insert(key)) {
+    let is_new = |reported: &mut BTreeSet<_>| reported.len() < MOST_REPORTS && reported.insert(key);
+    if is_new(&mut REPORTED.lock().unwrap_or_else(PoisonError::into_inner)) {
         let ordinals = || E::values().iter().map(|value| value.ord());
         let (least, greatest) = (ordinals().min().unwrap_or(0), ordinals().max().unwrap_or(0));
         let (owner, default) = (describe_object(handle), default.ord());
