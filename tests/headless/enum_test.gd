@@ -55,10 +55,10 @@ func test_a_bad_keep_aspect_gets_one_error_however_it_is_set():
 
 	film.keep_aspect = Camera3D.KEEP_HEIGHT
 	var expected = film.render_now().get_data()
-	film.call("set_keep_aspect_mode", 7)
+	film.call("set_keep_aspect_mode", -7)
 	for _again in 2:
 		check(film.render_now().get_data() == expected, "the picture of the default")
-	check_logged_once(["Film", "keep_aspect", "from 0 to 1, not 7"])
+	check_logged_once(["Film", "keep_aspect", "from 0 to 1, not -7"])
 
 
 func test_an_image_in_a_format_newer_than_the_binding_is_refused():

@@ -17,7 +17,7 @@ use super::property::describe_object;
 /// A game that makes bad objects for ever must not fill the log or the memory.
 const MOST_REPORTS: usize = 200;
 
-static REPORTED: Mutex<BTreeSet<(InstanceId, &str, i64)>> = Mutex::new(BTreeSet::new());
+static REPORTED: Mutex<BTreeSet<(InstanceId, &str, i32)>> = Mutex::new(BTreeSet::new());
 
 /// What `getter` gives for a property of `owner`. A value out of range counts as the property's default, with one error.
 #[inline]
@@ -35,7 +35,8 @@ fn report<E: EngineEnum>(owner: &Object, property: &'static str) -> E {
     let default =
         ClassDb::singleton().class_get_property_default_value(&StringName::from(&owner.get_class()), property);
     let default = default.try_to().ok().and_then(E::try_from_ord).unwrap_or(E::values()[0]);
-    let value = owner.get(property).try_to::<i64>().unwrap_or(-1);
+    // Godot keeps most enums unsigned.
+    let value = owner.get(property).try_to::<i64>().unwrap_or(-1) as i32;
     // A borrowed object has no handle, but its methods do.
     let Some(handle) = owner.get("get_class").try_to::<Callable>().ok().and_then(|method| method.object()) else {
         return default;
