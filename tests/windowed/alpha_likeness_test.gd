@@ -61,6 +61,7 @@ func test_sorting_offsets_and_render_priorities():
 	await check_changes(panes[2], [{sorting_offset = 0.7}, {sorting_offset = 9.0}])
 	await check_changes(panes[0], [{sorting_offset = -3.0}])
 	await check_changes(panes[1].material_override, [{render_priority = 1}, {render_priority = -1}])
+	panes[2].sorting_offset = 0.0
 	panes[0].sorting_offset = 0.1
 	panes[0].mesh.center_offset = Vector3(0, 0, -20)
 	panes[0].position.z += 20.0
