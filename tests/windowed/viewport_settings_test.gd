@@ -90,7 +90,6 @@ func test_the_picture_lies_between_a_canvas_background_and_the_layers_above_it()
 	for change in changes:
 		configure(environment, change)
 		await _check_like_godot(str(change))
-	messages.claim(["Canvas"])
 
 
 func test_a_kept_background_holds_the_trail_of_what_moves():
@@ -102,7 +101,6 @@ func test_a_kept_background_holds_the_trail_of_what_moves():
 		film.position.x = x
 		await live_frames(film, 2)
 	var image = await drawn()
-	messages.claim(["Keep"])
 	# Compatibility draws straight into the viewport, which is cleared.
 	if RenderingServer.get_current_rendering_method() != "gl_compatibility":
 		check_near(image.get_pixel(24, 27), CLAY, 0.03, "the ball's old place")
@@ -114,7 +112,6 @@ func test_false_colour_over_a_canvas_background_is_not_tone_mapped():
 	configure(environment, {background_canvas_max_layer = 3, tonemap_exposure = 0.2})
 	film.view = FilmCamera3D.VIEW_ALBEDO
 	check_near(Picture.center(await shown()), CLAY, 0.03, "the albedo")
-	messages.claim(["Canvas"])
 
 
 func test_a_lens_leaves_the_background_where_it_has_moved_an_object_away():

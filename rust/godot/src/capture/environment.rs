@@ -124,8 +124,7 @@ fn exposure(attributes: &Gd<CameraAttributes>, supplies: &mut Supplies) -> f32 {
 }
 
 fn note_ignored(environment: &Gd<Environment>, background: BgMode, is_live: bool, supplies: &mut Supplies) {
-    let is_foreign =
-        [BgMode::KEEP, BgMode::CAMERA_FEED].contains(&background) || (background == BgMode::CANVAS && !is_live);
+    let is_foreign = !is_live && [BgMode::CANVAS, BgMode::KEEP, BgMode::CAMERA_FEED].contains(&background);
     let switches = [
         (is_foreign, "a background_mode of Canvas, Keep or Camera Feed"),
         (environment.is_ssao_enabled(), "ssao_enabled"),

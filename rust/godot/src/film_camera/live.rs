@@ -114,7 +114,7 @@ impl FilmCamera3D {
             if viewport.is_some() && self.darkroom.whole.is_none() { overlay.show(&node) } else { overlay.hide(&node) }
         }
         match viewport.zip(self.darkroom.whole.as_ref()) {
-            Some((viewport, picture)) if picture.background == Background::Canvas => {
+            Some((viewport, picture)) if picture.background == Background::Canvas && OverCanvas::is_available() => {
                 self.screen.iter_mut().for_each(Screen::hide);
                 self.over_canvas.get_or_insert_with(OverCanvas::new).show(&node, viewport, picture);
             }

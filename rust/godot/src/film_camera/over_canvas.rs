@@ -11,6 +11,7 @@ use godot::prelude::*;
 
 use super::darkroom::Whole;
 use super::overlay::spatial_material;
+use crate::bridge::classes;
 use crate::prints::environment_of;
 
 /// Each quad has a place of its own, far below the game, on a render layer that the editor does not offer.
@@ -32,6 +33,10 @@ pub struct OverCanvas {
 }
 
 impl OverCanvas {
+    pub fn is_available() -> bool {
+        classes::has::<QuadMesh>("a Canvas, Keep or Camera Feed background behind a film")
+    }
+
     pub fn new() -> Self {
         let (material, mut mesh) = (spatial_material(include_str!("over_canvas.gdshader")), QuadMesh::new_gd());
         mesh.set_material(&material);

@@ -13,6 +13,7 @@ use godot::prelude::*;
 
 use super::Fault;
 use super::picture::Slide;
+use crate::bridge::classes;
 use crate::bridge::convert::{affine, transform, vec3, vector2, vector3};
 
 /// As in the shader.
@@ -36,8 +37,11 @@ pub struct Overlay {
 }
 
 impl Overlay {
-    /// `None` when every spare render layer is in use.
+    /// `None` when every spare render layer is in use, or Godot was built without its mesh.
     pub fn new() -> Option<Self> {
+        if !classes::has::<QuadMesh>("the hybrid mode") {
+            return None;
+        }
         let claim = |taken: u32| taken.checked_add(1).map(|next| taken | next);
         let taken = LAYERS.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim).ok()?;
         let layer = !taken & (taken + 1);

@@ -9,6 +9,7 @@ use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use godot::prelude::*;
 
 use super::Fault;
+use crate::bridge::classes;
 use crate::bridge::display::has_display;
 use crate::bridge::enums::image_format;
 
@@ -49,7 +50,8 @@ impl Slide {
         let image = self.picture.image(format)?;
         // Without a display an ImageTexture keeps its first picture, so an AtlasTexture passes on a new one each time.
         let texture = self.texture.get_or_insert_with(|| {
-            if has_display() { ImageTexture::new_gd().upcast() } else { AtlasTexture::new_gd().upcast() }
+            let is_atlas = !has_display() && classes::has::<AtlasTexture>("the updates of a headless film's texture");
+            if is_atlas { AtlasTexture::new_gd().upcast() } else { ImageTexture::new_gd().upcast() }
         });
         match texture.clone().try_cast::<ImageTexture>() {
             Ok(mut own) if own.get_size() == image.get_size().to_vector2() => own.update(&image),
