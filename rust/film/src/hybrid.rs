@@ -85,7 +85,8 @@ impl Coverings {
             if depth.reduce_max() > 0.0 && min.cmplt(max).all() {
                 whole = [whole[0].min(min), whole[1].max(max)];
                 if (max - min).element_product() > largest {
-                    (largest, self.focus) = ((max - min).element_product(), depth.reduce_sum().abs() / LANES as f32);
+                    let middle = (field.center() - stage.camera.eye).dot(stage.camera.axes.z_axis);
+                    (largest, self.focus) = ((max - min).element_product(), middle.abs());
                 }
                 self.volumes.push((Source::new(&field, stage.camera.eye, stage.settings.tolerance), [min, max]));
             }
