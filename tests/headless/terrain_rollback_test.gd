@@ -83,7 +83,7 @@ func test_another_provider_can_load_a_state():
 
 
 func test_a_state_whose_heights_are_gone_is_refused_and_changes_nothing():
-	var terrain = add_terrain(hills(), {name = "Hills", rollback_window = 0})
+	var terrain = add_terrain(hills(), {name = "Hills", rollback_window = -1})
 	terrain.set_walkability(Vector2i.ONE, [1])
 	var state = terrain.save_state()
 	terrain.set_heights(Rect2i(0, 0, 1, 1), [40])
@@ -97,7 +97,7 @@ func test_a_state_whose_heights_are_gone_is_refused_and_changes_nothing():
 
 func test_holding_the_heightmap_or_its_shared_blob_anchors_a_state():
 	var ground = hills()
-	var terrain = add_terrain(ground, {rollback_window = 0})
+	var terrain = add_terrain(ground, {rollback_window = -1})
 	for find_anchor in [
 		terrain.get_heightmap_data,
 		func(): return BlobCache.try_get(terrain.heightmap.get_blob_id())
@@ -122,12 +122,12 @@ func test_the_window_anchors_just_the_latest_saves():
 	for tick in [17, 16, 19, 18]:
 		check(terrain.load_state(states[tick]), "tick %d to load" % tick)
 		check_equal(terrain.heightmap.get_sample(0, 0), float(tick), "the sample")
-	terrain.rollback_window = 0
+	terrain.rollback_window = -1
 	check_growth({live_blobs = 0}, "with no window")
 
 
 func test_the_last_16_distinct_grids_are_always_anchored():
-	var terrain = add(TerrainProvider3D.new(), {rollback_window = 0})
+	var terrain = add(TerrainProvider3D.new(), {rollback_window = -1})
 	var states = []
 	for tick in 17:
 		var cells = range(17).map(func(cell): return int(cell == tick))

@@ -11,7 +11,7 @@ const DEFAULTS = {
 	collision_enabled = false,
 	collision_layer = 1,
 	collision_mask = 1,
-	rollback_window = -1,
+	rollback_window = 0,
 }
 const SETTINGS = {
 	cell_size = Vector2(0.5, 2),

@@ -99,7 +99,7 @@ impl TerrainProvider3D {
 
     /// With no `rollback_window` set, the provider chooses which states stay within reach.
     fn keep_in_history(&mut self) {
-        if self.rollback_window < 0 {
+        if self.rollback_window == 0 {
             self.history.keep(self.feed.held.as_ref().map(|held| &held.heights), self.walkability.as_ref());
         }
     }

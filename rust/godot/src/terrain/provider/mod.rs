@@ -63,11 +63,10 @@ pub struct TerrainProvider3D {
     #[var(set)]
     interpolation: i64,
 
-    /// For how many of the latest calls of [method save_state] the blobs are kept alive. At -1 it keeps those of the
-    /// last 600 distinct states, as far as they fit in 128 MiB.
+    /// For how many of the latest calls of [method save_state] the blobs are kept alive. At 0 it keeps those of the
+    /// last 600 distinct states, as far as they fit in 128 MiB, and at -1 none.
     #[export(range = (-1.0, 600.0, 1.0, or_greater))]
     #[var(set)]
-    #[init(val = -1)]
     rollback_window: i64,
 
     /// With none, the ground is coloured by height and slope. UVs run from 0 to 1 over the whole of it.
@@ -261,8 +260,8 @@ impl TerrainProvider3D {
     fn set_rollback_window(&mut self, value: i64) {
         if accepts(self.to_gd().upcast(), "rollback_window", value, -1..=1_000_000) {
             self.rollback_window = value;
-            if let Ok(length) = usize::try_from(value) {
-                self.saved_blobs.truncate(length);
+            if value != 0 {
+                self.saved_blobs.truncate(value.max(0) as usize);
                 self.history = History::default();
             }
         }
