@@ -70,7 +70,7 @@ fn read_sources() -> Result<Vec<(String, Vec<u8>)>> {
     let mut add = |name: String, path: PathBuf| {
         fs::read(&path).map(|content| files.push((name, content))).with_context(|| path.display().to_string())
     };
-    for name in ["LICENSE", "README.md"] {
+    for name in ["CHANGELOG.md", "LICENSE", "README.md"] {
         add(name.to_owned(), root.join(name))?;
     }
     for (folder, prefix) in [(ADDON, ""), ("docs", "docs/")] {

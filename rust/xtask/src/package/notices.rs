@@ -17,6 +17,9 @@ Geodesic's libraries hold Rust's standard library (MIT OR Apache-2.0, by the Rus
 below, unchanged. The source of each, in the version named, is at the address given and on crates.io. That includes
 those under the Mozilla Public License 2.0, whose terms are at https://mozilla.org/MPL/2.0/.
 
+Through proj-core they also hold data from the EPSG Geodetic Parameter Dataset, which is owned by the International
+Association of Oil & Gas Producers (IOGP).
+
 Ship this file, and Geodesic's LICENSE, with a game that uses the addon.
 
 ";
