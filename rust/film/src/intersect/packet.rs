@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::beam::{Beam, Lines};
 use super::{Chords, Target};
-use crate::lanes::{Bits, F, LANES, Lanes, Mask, bits, mask, splat};
+use crate::lanes::{Bits, F, LANES, Lanes, Mask, bits, mask, splat, to_blend};
 
 /// The nearest hit of each ray in a packet.
 #[derive(Clone, Copy, Default)]
@@ -62,7 +62,7 @@ impl Hits {
 
 #[inline(always)]
 fn set_where<S: Simd>(ids: &mut [u32; LANES], chosen: Mask<S>, values: u32x16<S>) {
-    chosen.select(values, u32x16::load_array_ref(chosen.token(), ids)).store_array(ids);
+    chosen.select(values, u32x16::load_array_ref(chosen.token(), to_blend(chosen.token(), ids))).store_array(ids);
 }
 
 /// An instance, as a beam sees it.
@@ -154,12 +154,12 @@ impl Packet {
         let (simd, inverse) = (sum.simd, sum.recip());
         let weights = [v * inverse, w * inverse];
         let z = weights[0].mul_add(b.z - a.z, weights[1].mul_add(c.z - a.z, a.z));
-        let mut start = self.start.get(simd) - owner.overlap;
-        if bits(z.simd_lt(start)) & crossing.rays != 0 {
+        let (clip, mut start) = (self.near.get(simd), self.start.get(simd) - owner.overlap);
+        if bits(z.simd_lt(start) & z.simd_ge(clip)) & crossing.rays != 0 {
             // Where a ray grazes a triangle, a small error across it is a large one along it.
             start = inverse.abs().mul_add(-(b - a).cross(c - a).truncate().abs().dot(owner.rounding), start);
         }
-        let near = self.near.get(simd).max(start);
+        let near = clip.max(start);
         let far = if slack == 0.0 { self.far.get(simd) } else { (self.far.get(simd) + slack).min(self.end.get(simd)) };
         let rays = mask(simd, crossing.rays) & (sum * triangle.side).simd_ge(0.0) & z.simd_ge(near) & z.simd_lt(far);
         let facing = sum * if owner.is_mirrored { 1.0 } else { -1.0 };

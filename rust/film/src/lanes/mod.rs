@@ -50,6 +50,17 @@ pub fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> F<S> {
     F::load_array_ref(simd, values)
 }
 
+/// What is to be loaded, blended and stored again. The compiler would make that one masked store, which in AVX2 takes
+/// AMD's processors many times as long. So it is not told that the two addresses are the same.
+#[inline(always)]
+pub fn to_blend<S: Simd, T>(_simd: S, stored: &T) -> &T {
+    #[cfg(target_arch = "x86_64")]
+    if matches!(_simd.level(), fearless_simd::Level::Avx2(_)) {
+        return std::hint::black_box(stored);
+    }
+    stored
+}
+
 /// The lanes whose number is `wanted`.
 #[inline(always)]
 pub fn equal_to<S: Simd>(simd: S, numbers: &[u32; LANES], wanted: u32) -> Bits {
@@ -109,7 +120,7 @@ impl Lanes {
 
     #[inline(always)]
     pub fn set_where<S: Simd>(&mut self, chosen: Mask<S>, values: F<S>) {
-        self.set(chosen.select(values, self.get(values.simd)));
+        self.set(chosen.select(values, to_blend(values.simd, self).get(values.simd)));
     }
 }
 
@@ -132,7 +143,7 @@ impl Lanes3 {
 
     #[inline(always)]
     pub fn set_where<S: Simd>(&mut self, chosen: Mask<S>, values: V3<S>) {
-        self.set(V3::select(chosen, values, self.get(chosen.token())));
+        self.set(V3::select(chosen, values, to_blend(chosen.token(), self).get(chosen.token())));
     }
 
     #[inline(always)]

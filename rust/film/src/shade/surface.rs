@@ -9,7 +9,9 @@ use glam::{Vec3, Vec3A, Vec4};
 use super::shadow::Starts;
 use crate::View;
 use crate::intersect::Hits;
-use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, bits, each, equal_to, first, mask, paired, paired_with, splat};
+use crate::lanes::{
+    Bits, F, LANES, Lanes, Lanes3, V3, bits, each, equal_to, first, mask, paired, paired_with, splat, to_blend,
+};
 use crate::stage::Stage;
 use crate::surface::{Patch, Texel};
 use crate::tile::Endings;
@@ -165,7 +167,7 @@ impl Surfaces {
             self.backlight.set_where(chosen, V3::splat(simd, material.backlight));
         }
         let layers = u32x16::splat(simd, stage.scene.instances.layers[patch.instance]);
-        chosen.select(layers, u32x16::load_array_ref(simd, &self.layers)).store_array(&mut self.layers);
+        chosen.select(layers, u32x16::load_array_ref(simd, to_blend(simd, &self.layers))).store_array(&mut self.layers);
         if stage.has_shadows {
             self.starts.set(stage, patch, endings, lanes, [flat, given]);
         }
