@@ -67,7 +67,7 @@ func _witnessed(source):
 
 
 func _pages():
-	var pages = [_root.path_join("README.md")]
+	var pages = [_root.path_join("README.md"), _root.path_join("CHANGELOG.md")]
 	var folders = [_root.path_join("docs")]
 	for folder in folders:
 		for child in DirAccess.get_directories_at(folder):
