@@ -12,8 +12,8 @@ func test_each_kind_of_build_gives_one_error_and_changes_nothing():
 		skip("the address space is limited with a Linux shell")
 		return
 	var options = godot_options("res://processes/terrain_without_memory.gd", [temp_path(""), LIMIT])
-	# Each thread would otherwise reserve address space of its own, on a machine with many cores.
-	var lines = ["export MALLOC_ARENA_MAX=4", "ulimit -v %d" % (LIMIT >> 10), 'exec "$@"']
+	# Each thread would otherwise reserve address space of its own, and a build might fit in that.
+	var lines = ["export MALLOC_ARENA_MAX=1", "ulimit -v %d" % (LIMIT >> 10), 'exec "$@"']
 	var limiter = write_file("limit.sh", "\n".join(lines))
 	var chunks = []
 	var status = OS.execute("sh", [limiter, OS.get_executable_path()] + options, chunks, true)
