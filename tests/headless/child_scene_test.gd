@@ -173,7 +173,7 @@ func test_a_snapshot_holds_at_most_64_worlds():
 
 
 func test_the_hash_follows_mouths_and_the_content_of_child_scenes():
-	var child = _add_child_scene("Gate", {chart = Wormhole3D.CHART_ELLIS})
+	var child = _add_child_scene("Gate", {chart = Wormhole3D.CHART_ELLIS, r_outer = 10.0})
 	var mouth = get_node("Gate")
 	var box = add_box({name = "Box"}, child)
 	var stranger = add_box({name = "Box"}, add_world())
@@ -184,6 +184,8 @@ func test_the_hash_follows_mouths_and_the_content_of_child_scenes():
 		[mouth, "position", Vector3.ONE],
 		[mouth, "throat_radius", 2.0],
 		[mouth, "r_outer", 4.0],
+		[mouth, "bounded", false],
+		[mouth, "edge_fade", 0.5],
 		[mouth, "chart", Wormhole3D.CHART_PORTAL],
 		[mouth, "other_mouth", NodePath()],
 		[mouth.get_partner(), "rotation", Vector3.UP],

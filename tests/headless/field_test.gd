@@ -86,7 +86,7 @@ func test_scale_stretches_a_repelling_field_but_keeps_its_strength():
 
 
 func test_a_black_hole_bends_by_the_gradient_of_its_index():
-	add_black_hole({mass = 0.5})
+	add_black_hole({mass = 0.5, r_outer = 5.0})
 	for r in [0.4, 1.0, 4.9]:
 		var expected = Optics.black_hole_accel(SLANT * r, 0.5)
 		check_near(_accel(SLANT * r), expected, 0.0001 * expected.length(), "r = %s" % r)

@@ -25,7 +25,7 @@ func test_the_film_agrees_with_trace_ray_as_overlapping_fields_move():
 
 
 func test_the_shadow_is_a_disc_of_impact_parameter_three_root_three_masses():
-	add_black_hole()
+	add_black_hole({r_outer = 5.0})
 	var film = _add_orthogonal_film(3.0, {film_size = Vector2i(96, 96)})
 	var image = render(film, FilmCamera3D.VIEW_POSITION)
 	# A ray keeps its direction on entering the field, where the index is already above 1.
@@ -43,7 +43,7 @@ func test_the_shadow_is_a_disc_of_impact_parameter_three_root_three_masses():
 
 
 func test_the_film_bends_light_as_bouguers_integral_says():
-	add_black_hole()
+	add_black_hole({r_outer = 5.0})
 	var film = _add_orthogonal_film(1.0, {film_size = Vector2i.ONE, tolerance = 0.0005})
 	var index = Optics.black_hole_index.bind(0.25)
 	for miss in [1.5, 2.0, 4.5]:

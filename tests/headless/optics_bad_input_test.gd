@@ -146,7 +146,10 @@ func test_a_mouth_without_a_proper_partner_is_closed():
 
 
 func test_mouths_that_only_disagree_stay_open_with_a_warning():
-	var mouths = add_mouths({}, {position = Vector3(0, 0, -12)})
+	var mouths = add_mouths({}, {position = Vector3(0, 0, -8)})
+	check_warned(mouths[0], "strong bends that overlap, with no boundary")
+	configure(mouths[0], {r_outer = 10.0})
+	configure(mouths[1], {r_outer = 10.0, position = Vector3(0, 0, -12)})
 	check_warned(mouths[0], "fields that overlap")
 	check_equal(capture().trace_ray(EYE, Vector3.FORWARD).crossings.size(), 1, "the crossings")
 

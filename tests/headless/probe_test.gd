@@ -18,7 +18,8 @@ func test_the_readings_give_the_bend_and_name_what_acts_there():
 
 func test_it_reads_lenses_and_mouths_together():
 	add_field({name = "Lens", metric_model = FieldSource3D.METRIC_FISHEYE, r_outer = 4.0})
-	add_mouths({name = "Mouth", throat_radius = 2.0}, {position = Vector3(60, 0, 0)})
+	var far = {position = Vector3(60, 0, 0), r_outer = 10.0}
+	add_mouths({name = "Mouth", throat_radius = 2.0}, far)
 	var probe = add(FieldProbe3D.new(), {position = Vector3(2, 0, 0)})
 	await frames(2)
 	# Each index falls by a fifth of itself a metre here.

@@ -20,7 +20,7 @@ func test_through_an_eaton_lens():
 
 
 func test_round_a_black_hole():
-	add_black_hole()
+	add_black_hole({r_outer = 5.0})
 	var index = Optics.black_hole_index.bind(0.25)
 	var lowest = Optics.photon_sphere_radius(0.25)
 	var exit = func(miss): return Optics.turned(Optics.deflection(index, 5.0, miss, lowest))
@@ -34,7 +34,7 @@ func test_round_a_spinning_hole():
 
 
 func test_past_an_ellis_throat():
-	add_mouths({r_outer = 5.0}, {position = Vector3(50, 0, 0)})
+	add_mouths({r_outer = 5.0}, {position = Vector3(50, 0, 0), r_outer = 5.0})
 	var index = func(r): return 1.0 + 0.25 / (r * r)
 	var exit = func(miss): return Optics.turned(Optics.deflection(index, 5.0, miss, 0.5))
 	_check_convergence(1.15, 3.0, exit)

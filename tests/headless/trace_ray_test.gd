@@ -76,7 +76,7 @@ func test_a_constant_pull_holds_light_on_a_circle():
 
 
 func test_a_black_hole_bends_light_as_bouguers_integral_says():
-	add_black_hole()
+	add_black_hole({r_outer = 5.0})
 	var index = Optics.black_hole_index.bind(0.25)
 	for miss in [1.3, 2.0, 4.5]:
 		var angle = Optics.deflection(index, 5.0, miss, Optics.photon_sphere_radius(0.25))

@@ -8,7 +8,7 @@ const FLIP = Vector3(1, 1, -1)
 
 
 func test_an_ellis_mouth_bends_by_the_gradient_of_its_index_and_a_portal_not_at_all():
-	var mouths = add_mouths({throat_radius = 2.0, r_outer = 6.0}, {position = FAR})
+	var mouths = add_mouths({throat_radius = 2.0, r_outer = 6.0}, {position = FAR, r_outer = 6.0})
 	var outward = Vector3(2, -3, 6) / 7.0
 	for r in [1.1, 3.0, 5.9]:
 		var expected = -outward * 2.0 / (r * r * r + r)
