@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::godot_tests;
 use super::tally::Tally;
-use crate::engine::Engine;
+use crate::engine::{self, Engine, Screen};
 use crate::project::Project;
 use crate::{prerequisites, workspace};
 
@@ -20,9 +20,17 @@ pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
             return Ok(());
         }
     };
+    write_help_cache(engine)?;
     let project = Project::scratch_copy(&workspace::root().join(PROJECT))?;
     fs::copy(workspace::root().join("tests/support/test_case.gd"), project.path().join("test_case.gd"))?;
     let transcript = engine.run_long(&project, screen, &["--editor"])?;
     godot_tests::judge_strictly(tally, PROJECT, &transcript);
     Ok(())
+}
+
+/// The first editor that starts on a machine writes the cache of Godot's own help, and shows no help for extensions.
+fn write_help_cache(engine: &Engine) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("project.godot"), "config_version=5\n")?;
+    engine::ensure_clean(&engine.run(&Project::at(folder.path()), Screen::Headless, &["--import"])?)
 }
