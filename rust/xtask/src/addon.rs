@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use crate::platform::Platform;
 use crate::project::{self, Project};
-use crate::{process, workspace};
+use crate::{package, process, workspace};
 
 const QUICK_PROFILE: &str = "quick";
 
@@ -24,7 +24,18 @@ pub fn addons_folder() -> PathBuf {
 /// Builds the optimised addon, connects the workspace's Godot projects to it, and returns its folder.
 pub fn build() -> Result<PathBuf> {
     process::run(workspace::cargo().args(["build", "--release", "-p", "geodesic-godot"]))?;
-    let addon = install("release")?;
+    install_release(&cargo_output("release")?)
+}
+
+/// The same, with the library linked as it is for the zip. Cargo keeps one of the two, so a run that also makes the zip
+/// would otherwise compile the binding twice.
+pub fn build_as_packaged() -> Result<PathBuf> {
+    let scratch = tempfile::tempdir()?;
+    install_release(&package::library::build(Platform::host()?, scratch.path())?)
+}
+
+fn install_release(library: &Path) -> Result<PathBuf> {
+    let addon = install(library)?;
     for name in [project::SAMPLE, project::TESTS, project::BENCHES] {
         Project::in_workspace(name).connect_addon()?;
     }
@@ -38,7 +49,7 @@ pub fn build_quickly() -> Result<PathBuf> {
     let copy = workspace::target().join(QUICK_PROFILE).join(project::ADDONS);
     project::mirror_scripts(&workspace::root().join(project::ADDONS), &copy)?;
     QUICK_ADDONS.get_or_init(|| copy);
-    install(QUICK_PROFILE)
+    install(&cargo_output(QUICK_PROFILE)?)
 }
 
 /// A Cargo command that compiles vector code for one level, where a release has four.
@@ -53,10 +64,13 @@ pub fn quick_cargo(subcommand: &str) -> Command {
     command
 }
 
-fn install(profile: &str) -> Result<PathBuf> {
-    let (platform, addon) = (Platform::host()?, addons_folder().join("geodesic"));
-    let built = workspace::target().join(profile).join(platform.cargo_library());
-    replace(&built, &addon.join("bin").join(platform.library()))?;
+fn cargo_output(profile: &str) -> Result<PathBuf> {
+    Ok(workspace::target().join(profile).join(Platform::host()?.cargo_library()))
+}
+
+fn install(library: &Path) -> Result<PathBuf> {
+    let addon = addons_folder().join("geodesic");
+    replace(library, &addon.join("bin").join(Platform::host()?.library()))?;
     let root = workspace::root();
     replace(&root.join("export_presets.cfg"), &root.join(project::SAMPLE).join("export_presets.cfg"))?;
     Ok(addon)

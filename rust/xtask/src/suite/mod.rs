@@ -94,6 +94,8 @@ fn in_godot(tally: &mut Tally, selection: Selection, build: Build) -> Result<()>
         addon::build_quickly()?;
         let used = if selection == Selection::Samples { project::SAMPLE } else { project::TESTS };
         Project::in_workspace(used).connect_addon()?;
+    } else if selection == Selection::Everything {
+        addon::build_as_packaged()?;
     } else {
         addon::build()?;
     }
