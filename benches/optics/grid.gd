@@ -1,5 +1,5 @@
 extends "res://optics/part.gd"
-## Hundreds of large, weak fields that overlap, with the field grid and without.
+## Hundreds of fields that overlap, with `field_grid` and without, and ten times as many.
 
 const Catalogue := preload("res://optics/catalogue.gd")
 
@@ -13,6 +13,7 @@ const ALLOWED_RATIO := 12.0
 const RADII := Vector2(40.0, 80.0)
 ## Radians a metre. Together they bend a ray by a few degrees.
 const AMP := 0.0002
+const CLUSTER_SIDE := 20.0
 
 
 func _measure() -> void:
@@ -28,20 +29,24 @@ func _measure() -> void:
 		_compare("moving", [group])
 		_compare("still", [])
 		group.free()
-	_scale_up()
+	_scale_up("weak fields", _scatter.bind(false))
+	_scale_up("default fields", _cluster)
 
 
-func _scale_up() -> void:
+func _scale_up(kind: String, scatter: Callable) -> void:
 	film.camera.field_grid = true
-	var best := race([_scatter(FEW, false), _scatter(10 * FEW, false)])
+	var groups: Array[Node3D] = [scatter.call(FEW), scatter.call(10 * FEW)]
+	var best := race(groups)
 	var ratio := best[1] / best[0]
-	figure("  %d moving fields" % FEW, "%4.0f ms" % best[0])
+	figure("  %d moving %s" % [FEW, kind], "%4.0f ms" % best[0])
 	target(
-		"  %d moving fields" % (10 * FEW),
+		"  %d moving %s" % [10 * FEW, kind],
 		"%4.0f ms, %5.2f " % [best[1], ratio],
 		"at most %d times %d" % [ALLOWED_RATIO, FEW],
 		ratio <= ALLOWED_RATIO
 	)
+	for group in groups:
+		group.free()
 
 
 ## The eye moves in either case.
@@ -72,5 +77,17 @@ func _scatter(count: int, is_smooth: bool) -> Node3D:
 			source.curve_b = 4.0
 			source.curve_c = -4.0
 		source.position = place_over_ground(0.0, 30.0)
+		group.add_child(source)
+	return group
+
+
+## Fields with nothing set, in a cube ahead of the camera.
+func _cluster(count: int) -> Node3D:
+	var group := add_group()
+	var middle := film.camera.global_transform * Vector3(0.0, 0.0, -CLUSTER_SIDE * 1.5)
+	for i in count:
+		var source := FieldSource3D.new()
+		var place := Vector3(random.randf(), random.randf(), random.randf()) - Vector3.ONE / 2.0
+		source.position = middle + CLUSTER_SIDE * place
 		group.add_child(source)
 	return group

@@ -140,6 +140,9 @@ impl Course {
         if self.is_wide && self.around.has_detail_within(medium, flight.rays.position.relative_to(MIDDLE)) {
             return None;
         }
+        if self.around.may_straddle_hole(medium, flight.rays.position, MIDDLE) {
+            return None;
+        }
         flight.steps += 1.0;
         let (mut after, mut fate) = (flight.rays, Fate::Open);
         if ended.escaped != 0 {

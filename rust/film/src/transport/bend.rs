@@ -83,11 +83,11 @@ impl Source {
         }
     }
 
-    /// That of an index which has to be read in the field's own space, or of a grid.
+    /// That of an index which has to be read in the field's own space, or of many fields.
     #[simd]
     fn shaped_bend<S: Simd>(&self, simd: S, offset: V3<S>) -> V3<S> {
-        if let Law::Summed(grid) = &self.law {
-            return grid.bend(simd, offset);
+        if let Law::Summed(sum) = &self.law {
+            return sum.bend(simd, offset);
         }
         let (settings, zero) = (&self.settings, splat(simd, 0.0));
         let (local, amp) = (offset.transformed(&self.to_local), settings.amp);
@@ -156,6 +156,10 @@ impl Source {
             (Law::Mirage, _) => {
                 let descent = -direction.dot(V3::splat(distance.simd, self.to_local.row(1))) * self.stretch.0;
                 local.y.max(0.0).mul_add(0.7, self.settings.coefficients[0]) / descent.max(1e-9)
+            }
+            (Law::Summed(sum), _) => {
+                let offset = local.transformed(&glam::Mat3A::from_diagonal(sum.bounds().extents()));
+                return (sum.distance_to_hole(distance.simd, offset) * 0.5).min(sum.resolution());
             }
             // Haze is often a flat slab, and a ray along it meets detail more slowly than one across.
             (Law::Sampled(_) | Law::Turbulence(_), _) => {

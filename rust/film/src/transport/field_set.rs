@@ -1,7 +1,7 @@
 //! A world's fields as the film takes them.
 //!
 //! They differ from the snapshot's in two ways. Those with no boundary reach only as far as the picture can tell, and
-//! one [`UniformGrid`] takes the place of many that overlap.
+//! one [`FieldSum`] takes the place of many that overlap.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -12,52 +12,62 @@ use geodesic_scene::{Aabb3, Placement, SceneSnapshot};
 use glam::{Affine3A, Quat, Vec3};
 
 use super::Viewpoint;
-use super::grid::{UniformGrid, median};
+use super::grid::{FieldSum, median, near_part};
 
 /// The share of the tolerance that may be lost by leaving out the far part of the fields that have no boundary.
 const TRUNCATION_SHARE: f32 = 0.1;
 
-/// A uniform grid is made for at least this many fields, if a typical one overlaps this many others.
-const LEAST_MEMBERS: usize = 16;
+/// Fields are summed if a typical one overlaps this many others.
 const LEAST_NEIGHBOURS: f32 = 8.0;
 
-/// A field that is this many times as strong, as large or as small as the typical one would spoil the grid for the rest.
+/// A field that is this many times as strong, as large or as small as the typical one would spoil the sum for the rest.
 const MOST_CONTRAST: f32 = 8.0;
 
 #[derive(Default)]
 pub struct FieldSet {
     pub rows: Vec<Field>,
     pub bounds: Vec<Aabb3>,
-    /// Each one's row in the snapshot. A last one that has none is the box of `uniform`.
+    /// Each one's row in the snapshot. A last one that has none is the box of `sum`.
     pub scene_rows: Vec<usize>,
-    pub uniform: Option<Arc<UniformGrid>>,
+    /// With the indices, among `members`, of the fields that it holds.
+    pub sum: Option<(Arc<FieldSum>, Vec<usize>)>,
+    /// The snapshot's rows that `sum` holds, in order.
+    summed: Vec<usize>,
     /// `None` where the snapshot's serves.
     tlas: Option<Tlas>,
-    /// The fields and the tolerance for which `uniform` was made, or could not be.
+    /// The fields and the tolerance for which `sum` was made, or could not be.
     members: (Vec<Field>, f32),
 }
 
 impl FieldSet {
     pub fn prepare(&mut self, scene: &SceneSnapshot, viewpoint: Viewpoint) {
         let fields = truncated(scene, viewpoint);
-        let mut summed = if viewpoint.allows_grid { overlapping_rows(scene) } else { Vec::new() };
-        let members = summed.iter().map(|&row| &fields[row]);
+        let overlapping = if viewpoint.allows_grid { overlapping_rows(scene) } else { Vec::new() };
+        let members = overlapping.iter().map(|&row| &fields[row]);
         if self.members.1 != viewpoint.tolerance || !members.clone().eq(&self.members.0) {
             self.members = (members.cloned().collect(), viewpoint.tolerance);
-            let grid = || UniformGrid::new(&self.members.0, viewpoint.tolerance, viewpoint.simd.level);
-            self.uniform = if summed.is_empty() { None } else { grid().map(Arc::new) };
+            let sum = FieldSum::new(&self.members.0, viewpoint.tolerance, viewpoint.simd.level);
+            self.sum = sum.map(|(sum, held)| (Arc::new(sum), held));
         }
-        let outline = self.uniform.as_ref().and_then(|grid| box_field(&grid.bounds));
-        if outline.is_none() {
-            summed.clear();
-        }
+        let outline = self.sum.as_ref().and_then(|(sum, _)| box_field(sum.bounds()));
+        let held = self.sum.iter().filter(|_| outline.is_some()).flat_map(|(_, held)| held);
+        self.summed = held.map(|&member| overlapping[member]).collect();
         self.scene_rows.clear();
-        self.scene_rows.extend((0..fields.len()).filter(|row| summed.binary_search(row).is_err()));
         self.rows.clear();
-        self.rows.extend(self.scene_rows.iter().map(|&row| fields[row].clone()).chain(outline));
+        for (row, field) in fields.iter().enumerate() {
+            if let Some(kept) = if self.is_summed(row) { near_part(field) } else { Some(field.clone()) } {
+                self.scene_rows.push(row);
+                self.rows.push(kept);
+            }
+        }
+        self.rows.extend(outline);
         self.bounds.clear();
         self.bounds.extend(self.rows.iter().map(Field::world_bounds));
         self.tlas = (self.bounds != scene.fields.world_bounds).then(|| Tlas::new(&self.bounds));
+    }
+
+    pub fn is_summed(&self, scene_row: usize) -> bool {
+        self.summed.binary_search(&scene_row).is_ok()
     }
 
     #[inline(always)]
@@ -87,33 +97,35 @@ fn truncated(scene: &SceneSnapshot, Viewpoint { eye, aperture, tolerance, .. }: 
     rows.iter().map(cut).collect()
 }
 
-/// The rows, in order, of the fields that a uniform grid may take the place of. They are alike, and end no rays.
+/// The rows, in order, of the fields that a sum may take the place of: those that end no rays, or else black holes.
 fn overlapping_rows(scene: &SceneSnapshot) -> Vec<usize> {
     let (rows, bounds) = (&scene.fields.rows, &scene.fields.world_bounds);
-    if rows.len() < LEAST_MEMBERS {
+    if rows.len() < FieldSum::LEAST_FIELDS {
         return Vec::new();
     }
     let measures = |row: usize| (row, rows[row].bound_over(&bounds[row]), bounds[row].extents().length());
-    let mut found: Vec<_> = (0..rows.len()).filter(|&row| rows[row].settings.bends()).map(measures).collect();
+    let mut plain: Vec<_> = (0..rows.len()).filter(|&row| rows[row].settings.bends()).map(measures).collect();
     // A field whose bend has no bound has a horizon or a void. A mirage's layer is too thin for a grid.
     let is_plain = |row: usize| !matches!(rows[row].settings.model, MetricModel::Mouth | MetricModel::Mirage);
-    found.retain(|&(row, strength, _)| strength.is_finite() && is_plain(row));
-    if found.len() < LEAST_MEMBERS {
-        return Vec::new();
+    plain.retain(|&(row, strength, _)| strength.is_finite() && is_plain(row));
+    if plain.len() >= FieldSum::LEAST_FIELDS {
+        let strength = median(plain.iter().map(|it| it.1).collect());
+        let size = median(plain.iter().map(|it| it.2).collect());
+        let sizes = size / MOST_CONTRAST..=size * MOST_CONTRAST;
+        plain.retain(|it| it.1 <= strength * MOST_CONTRAST && sizes.contains(&it.2));
     }
-    let strength = median(found.iter().map(|it| it.1).collect());
-    let size = median(found.iter().map(|it| it.2).collect());
-    let sizes = size / MOST_CONTRAST..=size * MOST_CONTRAST;
-    found.retain(|it| it.1 <= strength * MOST_CONTRAST && sizes.contains(&it.2));
-    let neighbours = found.iter().step_by(found.len() / 16 + 1).map(|&(row, ..)| {
+    let plain: Vec<_> = plain.into_iter().map(|(row, ..)| row).collect();
+    let holes = (0..rows.len()).filter(|&row| near_part(&rows[row]).is_some()).collect();
+    [plain, holes].into_iter().find(|found| are_crowded(scene, found)).unwrap_or_default()
+}
+
+fn are_crowded(scene: &SceneSnapshot, rows: &[usize]) -> bool {
+    let neighbours = rows.iter().step_by(rows.len() / 16 + 1).map(|&row| {
         let mut count = 0.0;
-        scene.field_tlas().overlapping(&bounds[row], |other| count += f32::from(other != row));
+        scene.field_tlas().overlapping(&scene.fields.world_bounds[row], |other| count += f32::from(other != row));
         count
     });
-    if found.len() < LEAST_MEMBERS || median(neighbours.collect()) < LEAST_NEIGHBOURS {
-        return Vec::new();
-    }
-    found.into_iter().map(|(row, ..)| row).collect()
+    rows.len() >= FieldSum::LEAST_FIELDS && median(neighbours.collect()) >= LEAST_NEIGHBOURS
 }
 
 /// A field that has this shape, and no bend of its own.

@@ -96,14 +96,17 @@ impl Medium {
         self.sources.extend(fields.rows.iter().enumerate().map(|(index, field)| {
             let mut source = Source::new(field, eye, tolerance);
             if let Some(&row) = fields.scene_rows.get(index) {
-                if let Hazard::Hole(hole) = &mut source.hazard {
+                if let Hazard::Hole(hole) = &mut source.hazard
+                    && !fields.is_summed(row)
+                {
                     hole.capture = capture_radius(scene, row).unwrap_or_default().max(hole.brink);
                 }
                 if let Some(wormhole) = scene.wormhole_of(row) {
                     source.hazard = Hazard::Throat(wormhole);
                 }
-            } else if let Some(grid) = &fields.uniform {
-                (source.law, source.resolution) = (Law::Summed(grid.clone()), grid.resolution() / source.stretch.0);
+            } else if let Some((sum, _)) = &fields.sum {
+                (source.law, source.resolution) = (Law::Summed(sum.clone()), sum.resolution() / source.stretch.0);
+                source.leniency = sum.leniency();
             }
             let (gap, widest) = (source.center.length() - source.reach, self.grid.least_reach());
             source.is_small = gap > 0.0 && source.reach < (SMALL_RADIUS * (pixel.0 + pixel.1 * gap)).min(widest);

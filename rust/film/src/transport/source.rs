@@ -7,7 +7,7 @@ use geodesic_scene::field::{
 };
 use glam::{Mat3A, Vec3, Vec3A};
 
-use super::grid::UniformGrid;
+use super::grid::FieldSum;
 use super::kerr::Spinning;
 use super::neighbourhood::Neighbourhood;
 use super::survey::{FAR_FROM_HOLE, NEAR_SPIN};
@@ -30,7 +30,7 @@ pub enum Law {
     Sampled(Arc<IndexGrid>),
     Turbulence(Arc<Turbulence>),
     /// That of many fields.
-    Summed(Arc<UniformGrid>),
+    Summed(Arc<FieldSum>),
 }
 
 /// Where a field ends rays. Lengths are local.
@@ -145,10 +145,10 @@ impl Source {
 
     /// The steps that its detail or spin may cost a ray, beyond what any field does.
     pub fn extra_steps(&self) -> f32 {
-        match self.law {
-            Law::Sampled(_) | Law::Turbulence(_) | Law::Summed(_) => {
-                3.0 * self.reach / (self.resolution * self.stretch.0)
-            }
+        let for_detail = 3.0 * self.reach / (self.resolution * self.stretch.0);
+        match &self.law {
+            Law::Sampled(_) | Law::Turbulence(_) => for_detail,
+            Law::Summed(sum) => for_detail + sum.extra_steps(),
             // At the shadow's edge, rays wind round a fast hole dozens of times before they fall or leave.
             Law::Spinning(_) => 4000.0 * self.settings.spin.powi(4),
             _ => 0.0,
@@ -208,7 +208,8 @@ fn leniency(settings: &FieldSettings) -> f32 {
     }
 }
 
-fn resolution(settings: &FieldSettings, tolerance: f32) -> f32 {
+/// See [`Source::resolution`].
+pub fn resolution(settings: &FieldSettings, tolerance: f32) -> f32 {
     match (settings.model, &settings.indices, &settings.turbulence) {
         _ if !settings.bends() => f32::INFINITY,
         (MetricModel::Repel | MetricModel::Attract, ..) => settings.curve_resolution(),

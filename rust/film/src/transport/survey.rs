@@ -218,6 +218,17 @@ impl Surroundings {
         offsets.dot(offsets).simd_gt(finest * finest).any_true()
     }
 
+    /// Whether a black hole that is part of a sum may lie between a bundle's samples, where they would not feel it.
+    #[inline(always)]
+    pub fn may_straddle_hole<S: Simd>(&self, medium: &Medium, positions: V3<S>, middle: usize) -> bool {
+        // A sum's box is the last field.
+        let Some(source) = self.acting.last().map(|&(field, _)| &medium.sources[field]) else { return false };
+        let Law::Summed(sum) = &source.law else { return false };
+        let simd = positions.x.simd;
+        let distance = sum.distance_to_hole(simd, positions - V3::splat(simd, source.center));
+        distance.reduce_min() < positions.relative_to(middle).magnitude().reduce_max()
+    }
+
     /// Whether the bend depends on direction.
     #[inline(always)]
     pub(super) fn has_spin(&self, medium: &Medium) -> bool {

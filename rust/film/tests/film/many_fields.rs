@@ -101,8 +101,8 @@ fn a_cloud_is_within_tolerance_with_the_grid_and_without() {
 
 #[test]
 fn the_grids_picture_depends_on_neither_the_threads_nor_the_frames_before() {
-    // The first cloud gets a uniform grid, and the second, of holes, an octree.
-    for seed in 0..2 {
+    // These get a uniform grid, a direct sum, and a mixture.
+    for seed in 0..3 {
         let (mut film, first) = (Film::default(), cloud(seed, 0.02));
         let mut moved = first.clone();
         moved.camera.eye = Vec3::new(3.0, 2.0, 5.0);
@@ -151,4 +151,78 @@ fn ten_times_the_weak_fields_take_few_more_steps_and_stay_within_tolerance() {
     verdict.judge("400 fields", &many, 101);
     verdict.require(0.97, 0.0);
     assert!(verdict.crossed > 0);
+}
+
+/// Fields that are too strong for a uniform grid.
+fn strong_cloud(count: usize, window: f32, mut field: impl FnMut(&mut Dice) -> FieldSettings) -> Shot {
+    let (mut dice, mut set) = (Dice::new(2), Set::default());
+    for _ in 0..count {
+        set.bend(field(&mut dice), dice.distortion(10.0));
+    }
+    set.shot(Vec3::Z * 25.0, Projection::Perspective, window, UVec2::new(48, 32))
+}
+
+fn mean_steps(shot: &Shot) -> f32 {
+    render_view(shot, View::Steps).iter().map(|pixel| pixel[0]).sum::<f32>() / shot.settings.pixel_count() as f32
+}
+
+#[test]
+fn steps_do_not_end_at_the_surfaces_of_strong_fields_and_stay_within_tolerance() {
+    let mut verdict = Verdict::default();
+    let mixed = |dice: &mut Dice| {
+        let model = dice.one_of(&[MetricModel::Repel, MetricModel::Attract, MetricModel::Rod]);
+        let (edge_fade, coefficients) = (dice.one_of(&[0.0, 0.3, 0.6]), [dice.between(0.5, 2.0), 0.0, 0.0]);
+        FieldSettings { model, edge_fade, coefficients, amp: 0.04, flags: 0, ..dice.field(5.0) }
+    };
+    // In the narrow window, rays go in bundles.
+    for window in [0.6, 0.02] {
+        verdict.judge("default fields", &strong_cloud(150, window, |_| FieldSettings::default()), 29);
+        verdict.judge("mixed fields", &strong_cloud(100, window, mixed), 29);
+    }
+    verdict.require(0.95, 0.005);
+
+    let [few, many] = [100, 1000].map(|count| mean_steps(&strong_cloud(count, 0.3, |_| FieldSettings::default())));
+    assert!(many < 2.0 * few, "{many} against {few}");
+}
+
+#[test]
+fn each_of_many_black_holes_with_no_boundary_bends_and_absorbs() {
+    let mut verdict = Verdict::default();
+    // The light holes fall between the samples of bundles, and their shadows between pixels.
+    for (mass, window, least_absorbed) in [(0.02, 0.5, 5), (1e-5, 0.02, 0)] {
+        let (mut dice, mut set) = (Dice::new(3), Set::default());
+        for _ in 0..40 {
+            set.bend(hole(mass, 0.0, f32::INFINITY), dice.distortion(10.0 * window));
+        }
+        let mut shot = set.shot(Vec3::Z * 25.0, Projection::Perspective, window, UVec2::new(96, 64));
+        let summed = verdict.judge(&format!("mass {mass}"), &shot, 23);
+        shot.settings.allows_grid = false;
+        let exact = render(&shot, 2);
+        let absorbed = |pixels: &[Pixel]| pixels.iter().filter(|it| it[3] == Status::Absorbed as u8 as f32).count();
+        let counts = [absorbed(&summed), absorbed(&exact)];
+        assert!(
+            summed != exact && counts[1] >= least_absorbed && counts[0].abs_diff(counts[1]) <= 2,
+            "mass {mass}: {counts:?}"
+        );
+    }
+    verdict.require(0.95, 0.002);
+}
+
+#[test]
+fn the_gap_between_two_clusters_and_a_flat_field_do_not_exhaust_a_ray() {
+    for (amp, gap, flatness) in [(0.1, 3e4, 1.0), (1e-4, 3e4, 1.0), (0.01, 20.0, 1e-4)] {
+        let (mut dice, mut set) = (Dice::new(4), Set::default());
+        let field = FieldSettings { amp, ..FieldSettings::default() };
+        for index in 0..80 {
+            let side = if index % 2 == 0 { Vec3::X * 8.0 } else { Vec3::new(-8.0, 0.0, -gap) };
+            set.bend(field.clone(), Affine3A::from_translation(side + dice.vector(-1.0, 1.0)));
+        }
+        set.bend(
+            field,
+            Affine3A::from_translation(Vec3::X * 8.0) * Affine3A::from_scale(Vec3::new(1.0, flatness, 1.0)),
+        );
+        let mut shot = set.shot(Vec3::Z * 20.0, Projection::Orthogonal, 0.01, UVec2::ONE);
+        shot.camera.far = 1e5;
+        assert_eq!(render(&shot, 1)[0][3], Status::Escaped as u8 as f32, "amp {amp}, gap {gap}");
+    }
 }

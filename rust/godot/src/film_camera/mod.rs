@@ -94,7 +94,7 @@ pub struct FilmCamera3D {
     #[var(set)]
     adaptive_samples: i64,
 
-    /// Where many fields overlap, a grid stands in for their sum, within [member tolerance].
+    /// Where many fields overlap, faster methods find their sum, within [member tolerance].
     #[export]
     #[init(val = true)]
     field_grid: bool,

@@ -160,7 +160,7 @@ impl Cell {
         let (source, reach) = (&recipe.sources[field], DOMAIN * self.half);
         let settings = &source.settings;
         let is_plain = matches!(source.hazard, Hazard::None | Hazard::Hole(_)) && source.hollow.is_none();
-        // The box of a uniform grid has no law here.
+        // The box of a sum of fields has no law here.
         let has_place = !matches!(source.law, Law::Spinning(_) | Law::Mirage | Law::Nothing);
         if !is_plain || !has_place || source.reach < recipe.least_reach {
             return None;

@@ -1,23 +1,26 @@
 //! Where many fields overlap, a grid stands in for most of them.
 //!
-//! A [`UniformGrid`] is tried first. Where that would be too fine, as round black holes, the [`FieldGrid`] serves.
+//! A [`FieldSum`] is tried first. For what that cannot hold, such as lenses, the [`FieldGrid`] serves.
 //! It is an octree whose cells are made by the first ray to need them. Each holds one cubic for the sum of the fields
 //! that are smooth enough there, and lists the rest. A cell depends only on the fields and the tolerance, so no picture
 //! depends on which cells were already made.
 
 mod cell;
+mod direct_sum;
+mod field_sum;
 mod uniform;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use cell::Cell;
+pub use direct_sum::near_part;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+pub use field_sum::FieldSum;
 use geodesic_scene::Aabb3;
 use geodesic_scene::bvh::Tlas;
 use geodesic_scene::field::Field;
 use glam::{Vec3, Vec3A};
-pub use uniform::UniformGrid;
 
 use super::Rays;
 use super::source::Source;
