@@ -157,10 +157,7 @@ impl Source {
                 let descent = -direction.dot(V3::splat(distance.simd, self.to_local.row(1))) * self.stretch.0;
                 local.y.max(0.0).mul_add(0.7, self.settings.coefficients[0]) / descent.max(1e-9)
             }
-            (Law::Summed(sum), _) => {
-                let offset = local.transformed(&glam::Mat3A::from_diagonal(sum.bounds().extents()));
-                return (sum.distance_to_hole(distance.simd, offset) * 0.5).min(sum.resolution());
-            }
+            (Law::Summed(sum), _) => return sum.longest_step(distance.simd, local),
             // Haze is often a flat slab, and a ray along it meets detail more slowly than one across.
             (Law::Sampled(_) | Law::Turbulence(_), _) => {
                 return self.local_vector(direction).length().recip() * self.resolution;

@@ -221,12 +221,9 @@ impl Surroundings {
     /// Whether a black hole that is part of a sum may lie between a bundle's samples, where they would not feel it.
     #[inline(always)]
     pub fn may_straddle_hole<S: Simd>(&self, medium: &Medium, positions: V3<S>, middle: usize) -> bool {
-        // A sum's box is the last field.
-        let Some(source) = self.acting.last().map(|&(field, _)| &medium.sources[field]) else { return false };
-        let Law::Summed(sum) = &source.law else { return false };
-        let simd = positions.x.simd;
-        let distance = sum.distance_to_hole(simd, positions - V3::splat(simd, source.center));
-        distance.reduce_min() < positions.relative_to(middle).magnitude().reduce_max()
+        let Some((sum, _)) = &medium.fields.sum else { return false };
+        let is_inside = self.acting.iter().any(|&(field, _)| matches!(medium.sources[field].law, Law::Summed(_)));
+        is_inside && sum.may_straddle_hole(positions.x.simd, medium.eye, positions, middle)
     }
 
     /// Whether the bend depends on direction.

@@ -2,8 +2,10 @@
 
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 use geodesic_scene::Aabb3;
 use geodesic_scene::field::Field;
+use glam::{Mat3A, Vec3};
 
 use super::direct_sum::DirectSum;
 use super::uniform::UniformGrid;
@@ -77,9 +79,25 @@ impl FieldSum {
         }
     }
 
+    /// A step may not pass over a feature, or a black hole. `local` runs from −1 to 1 across its bounds.
+    #[inline(never)]
+    #[simd]
+    pub fn longest_step<S: Simd>(&self, simd: S, local: V3<S>) -> F<S> {
+        let offset = local.transformed(&Mat3A::from_diagonal(self.bounds().extents()));
+        (self.distance_to_hole(simd, offset) * 0.5).min(self.resolution())
+    }
+
+    /// Whether a black hole is nearer to some points, relative to `eye`, than they are to the middle one.
+    #[inline(never)]
+    #[simd]
+    pub fn may_straddle_hole<S: Simd>(&self, simd: S, eye: Vec3, points: V3<S>, middle: usize) -> bool {
+        let distance = self.distance_to_hole(simd, points - V3::splat(simd, self.bounds().center() - eye));
+        distance.reduce_min() < points.relative_to(middle).magnitude().reduce_max()
+    }
+
     /// From offsets from its middle to the nearest black hole that it holds.
     #[inline(always)]
-    pub fn distance_to_hole<S: Simd>(&self, simd: S, offset: V3<S>) -> F<S> {
+    fn distance_to_hole<S: Simd>(&self, simd: S, offset: V3<S>) -> F<S> {
         match self {
             Self::Sampled(_) => splat(simd, f32::INFINITY),
             Self::Direct(sum) => sum.distance_to_hole(simd, offset),
