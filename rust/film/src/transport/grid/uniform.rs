@@ -17,7 +17,7 @@ use crate::lanes::{F, LANES, Lanes3, V3, splat};
 use crate::transport::source::Source;
 
 /// The root mean square of the error in a chord's turn may be this share of the tolerance.
-const ERROR_SHARE: f32 = 0.2;
+const ERROR_SHARE: f32 = 0.1;
 
 /// The nodes of the first grid that is tried, and the most that any may have: 64 MiB of them.
 const FIRST_NODES: f32 = 16384.0;
