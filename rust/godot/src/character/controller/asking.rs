@@ -32,6 +32,7 @@ pub trait Question {
 }
 
 /// All that a controller needs to ask its world, with no borrow of its node.
+#[derive(Clone)]
 pub struct Asker {
     pub node: Gd<Node3D>,
     pub core: SharedCore,
@@ -42,27 +43,28 @@ pub struct Asker {
 
 thread_local! {
     /// Those of the controllers in the tree that have asked before, on the built-in back end. With the binding's support
-    /// for threads, borrowing a node makes system calls that take as long as the rest of a step.
+    /// for threads, borrowing a node makes system calls that take as long as the rest of a step. A cast calls the engine.
     // With no destructor: one registered for the main thread would keep the library from being unloaded.
-    static KNOWN: ManuallyDrop<RefCell<FxHashMap<InstanceId, (SharedCore, SharedLevel)>>> =
+    static KNOWN: ManuallyDrop<RefCell<FxHashMap<InstanceId, Asker>>> =
         const { ManuallyDrop::new(RefCell::new(FxHashMap::with_hasher(FxBuildHasher))) };
 }
 
 impl Asker {
     #[inline]
     pub fn of(this: &Gd<KinematicCharacterController3D>) -> Result<Self, Refusal> {
-        let (id, node) = (this.instance_id_unchecked(), this.clone().upcast::<Node3D>());
-        if let Some((core, level)) = KNOWN.with(|known| known.borrow().get(&id).cloned()) {
-            return Ok(Self { node, core, level, probes: None });
+        let id = this.instance_id_unchecked();
+        if let Some(asker) = KNOWN.with(|known| known.borrow().get(&id).cloned()) {
+            return Ok(asker);
         }
-        let mut this = this.clone();
+        let (node, mut this) = (this.clone().upcast::<Node3D>(), this.clone());
         let mut controller = this.bind_mut();
         let (core, level) = (controller.core.clone(), controller.presence.level(&node)?);
         let probes = controller.probes.clone().map(|probes| (probes, controller.presence.body()));
-        if probes.is_none() {
-            KNOWN.with(|known| known.borrow_mut().insert(id, (core.clone(), level.clone())));
+        let asker = Self { node, core, level, probes };
+        if asker.probes.is_none() {
+            KNOWN.with(|known| known.borrow_mut().insert(id, asker.clone()));
         }
-        Ok(Self { node, core, level, probes })
+        Ok(asker)
     }
 
     /// Must follow a controller's leaving its world.
