@@ -1,6 +1,5 @@
 //! Once its buffers have grown, a step allocates nothing.
 
-mod counting;
 mod playground;
 #[path = "../../collision/tests/scenery/mod.rs"]
 mod scenery;
@@ -8,10 +7,10 @@ mod scenery;
 use std::sync::Barrier;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use counting::ALLOCATIONS;
 use geodesic_character::Tick;
 use geodesic_collision::Key;
-use geodesic_pool::Crew;
+use geodesic_pool::WorkerThreads;
+use geodesic_testkit::ALLOCATIONS;
 use playground::*;
 
 /// On this thread.
@@ -58,22 +57,22 @@ fn a_crowd_allocates_nothing_after_its_first_step() {
 #[test]
 fn a_crowd_in_parallel_allocates_nothing_on_any_thread() {
     const THREADS: usize = 3;
-    let of_all_threads = |crew: &mut Crew| {
+    let of_all_threads = |workers: &mut WorkerThreads| {
         let (all, total) = (Barrier::new(THREADS), AtomicUsize::new(0));
-        crew.run(&|_| {
+        workers.run(&|_| {
             all.wait();
             total.fetch_add(ALLOCATIONS.get(), Ordering::Relaxed);
         });
         total.into_inner()
     };
     let (mut stage, mut crowd, settings) = (playground(Provider::Triangles), crowd(200), lively());
-    let mut crew = Crew::new(THREADS).unwrap();
-    let mut step = |tick, crew: &mut Crew| {
+    let mut workers = WorkerThreads::new(THREADS).unwrap();
+    let mut step = |tick, workers: &mut WorkerThreads| {
         prepare(&mut stage, crowd.members_mut(), tick);
-        crowd.step_in_parallel(&Tick::new(&settings, TICK).unwrap(), &stage.world, Key::NONE, crew);
+        crowd.step_in_parallel(&Tick::new(&settings, TICK).unwrap(), &stage.world, Key::NONE, workers);
     };
-    step(0, &mut crew);
-    let before = of_all_threads(&mut crew);
-    (1..200).for_each(|tick| step(tick, &mut crew));
-    assert_eq!(of_all_threads(&mut crew), before);
+    step(0, &mut workers);
+    let before = of_all_threads(&mut workers);
+    (1..200).for_each(|tick| step(tick, &mut workers));
+    assert_eq!(of_all_threads(&mut workers), before);
 }

@@ -1,4 +1,4 @@
-use geodesic_scene::Aabb3;
+use geodesic_geometry::Aabb3;
 use glam::{DAffine3, DVec3};
 
 /// An axis-aligned box in double precision, which includes its faces.

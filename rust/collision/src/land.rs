@@ -32,7 +32,7 @@ pub trait Script {
 #[derive(Clone)]
 pub struct Terrain {
     pub(crate) key: Key,
-    pub(crate) surface: Surface,
+    pub(crate) surface: SurfaceArrays,
     /// Endless up and down.
     pub(crate) bounds: Bounds,
     ground: Arc<Ground>,
@@ -43,7 +43,7 @@ pub struct Terrain {
 }
 
 #[derive(Clone)]
-pub(crate) enum Surface {
+pub(crate) enum SurfaceArrays {
     Triangles(Field),
     Endless(Solid),
     /// Flat, with these corners.
@@ -59,11 +59,11 @@ impl Terrain {
             [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|at| frame.transform_point3(at_height(at * cells, 0.0)))
         });
         let surface = match (ground.relief(), corners) {
-            _ if overrides.height => Surface::Sampled,
-            (Some(_), _) if ground.interpolation() == Interpolation::Bilinear => Surface::Sampled,
-            (Some(relief), _) => Surface::Triangles(Field::new(relief.map.clone(), ground.rise(), frame)),
-            (None, Some(corners)) => Surface::Cell(corners),
-            (None, None) => Surface::Endless(Solid::HalfSpace { normal: DVec3::Y, offset: frame.translation.y }),
+            _ if overrides.height => SurfaceArrays::Sampled,
+            (Some(_), _) if ground.interpolation() == Interpolation::Bilinear => SurfaceArrays::Sampled,
+            (Some(relief), _) => SurfaceArrays::Triangles(Field::new(relief.map.clone(), ground.rise(), frame)),
+            (None, Some(corners)) => SurfaceArrays::Cell(corners),
+            (None, None) => SurfaceArrays::Endless(Solid::HalfSpace { normal: DVec3::Y, offset: frame.translation.y }),
         };
         let bounds = corners.map_or(Bounds::EVERYTHING, |[a, b, c, d]| {
             let (min, max) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
@@ -184,7 +184,7 @@ impl<'a> Land<'a> {
         let terrain = self.world.terrains.iter().find(|terrain| terrain.key == key)?;
         match self.script.filter(|_| terrain.overrides.normal || terrain.overrides.height) {
             Some(script) => script.normal(key, place).try_normalize(),
-            None => matches!(terrain.surface, Surface::Sampled).then(|| terrain.ground.normal(place).as_dvec3()),
+            None => matches!(terrain.surface, SurfaceArrays::Sampled).then(|| terrain.ground.normal(place).as_dvec3()),
         }
     }
 

@@ -3,8 +3,7 @@
 use std::cell::Cell;
 
 use geodesic_blob::Blob;
-use geodesic_scene::Mesh;
-use geodesic_scene::bvh::{Nodes, Triangles};
+use geodesic_geometry::{Mesh, Nodes, Triangles};
 use glam::{DAffine3, DVec3};
 
 use crate::piece::Triangle;

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::fence::Fence;
 use crate::field::Crowded;
-use crate::land::Surface;
+use crate::land::SurfaceArrays;
 use crate::piece::{Solid, Triangle};
 use crate::shape::Placed;
 use crate::world::Part;
@@ -63,7 +63,7 @@ impl SolidAt {
                 _ => None,
             },
             Self::Terrain(index) => match &world.terrains[index] {
-                Terrain { surface: Surface::Endless(solid), key, .. } => Some((solid, *key)),
+                Terrain { surface: SurfaceArrays::Endless(solid), key, .. } => Some((solid, *key)),
                 _ => None,
             },
             Self::DefaultGround => Some((&DEFAULT_GROUND, Key::NONE)),
@@ -124,12 +124,12 @@ impl Nearby {
         let is_met = |it: &Terrain| it.bounds.overlaps(region) && Some(it.key) != floor;
         for (index, terrain) in land.world.terrains.iter().enumerate().filter(|(_, it)| is_met(it)) {
             match &terrain.surface {
-                Surface::Triangles(field) => {
+                SurfaceArrays::Triangles(field) => {
                     field.cells(region, cut.for_pieces, |cell| self.add_cell(cell, terrain.key))?;
                 }
-                Surface::Endless(_) => self.solids.push(SolidAt::Terrain(index)),
-                Surface::Cell(corners) => self.add_cell(*corners, terrain.key),
-                Surface::Sampled => self.add_samples(land, terrain, region, pitch, cut)?,
+                SurfaceArrays::Endless(_) => self.solids.push(SolidAt::Terrain(index)),
+                SurfaceArrays::Cell(corners) => self.add_cell(*corners, terrain.key),
+                SurfaceArrays::Sampled => self.add_samples(land, terrain, region, pitch, cut)?,
             }
         }
         Ok(())

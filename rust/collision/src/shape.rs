@@ -1,7 +1,7 @@
 //! Collision shapes in their own space, and in the world.
 
 use geodesic_blob::{Blob, BlobCache};
-use geodesic_scene::{Lifespan, Mesh, MeshBuilder, Surface};
+use geodesic_geometry::{Mesh, MeshBuilder, Persistence, SurfaceArrays};
 use geodesic_terrain::{Heightmap, Size};
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 
@@ -88,8 +88,10 @@ impl Shape {
             return Err(ShapeError::Size);
         }
         let mut builder = MeshBuilder::default();
-        builder.add_surface(Surface { positions: corners, ..Surface::default() }).map_err(ShapeError::data)?;
-        let Some(mesh) = builder.finish(cache, Lifespan::Fleeting) else { return Ok(Self::NOTHING) };
+        builder
+            .add_surface(SurfaceArrays { positions: corners, ..SurfaceArrays::default() })
+            .map_err(ShapeError::data)?;
+        let Some(mesh) = builder.finish(cache, Persistence::InMemory) else { return Ok(Self::NOTHING) };
         // Now, and not in the middle of a step.
         mesh.blas();
         Ok(Self(Kind::Mesh { mesh, is_two_sided }))

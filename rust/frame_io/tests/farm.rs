@@ -5,7 +5,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use exr::prelude::{ReadChannels, ReadLayers, read};
-use geodesic_files::{Channel, Folder, Launch, encode_exr, encode_png, with_comment};
+use geodesic_frame_io::{Channel, Folder, Launch, encode_exr, encode_png, with_comment};
 use glam::UVec2;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use exr::prelude::{AttributeValue, ReadChannels, ReadLayers, Text, read};
-use geodesic_files::{Channel, Folder, FolderError, encode_exr, encode_png};
+use geodesic_frame_io::{Channel, Folder, FolderError, encode_exr, encode_png};
 use geodesic_pool::Pool;
 use glam::UVec2;
 use proptest::prelude::*;

@@ -35,7 +35,7 @@ impl Aabb3 {
     }
 
     /// The largest magnitude of each coordinate, which sets the scale of rounding errors.
-    pub fn magnitude(&self) -> Vec3 {
+    pub fn max_abs(&self) -> Vec3 {
         self.min.abs().max(self.max.abs())
     }
 
@@ -80,7 +80,7 @@ impl Aabb3 {
     #[must_use]
     pub fn transformed(&self, transform: &Affine3A) -> Self {
         let absolute: Mat3A = transform.matrix3.abs();
-        let rounding = (absolute * self.magnitude() + Vec3::from(transform.translation.abs())) * (4.0 * f32::EPSILON);
+        let rounding = (absolute * self.max_abs() + Vec3::from(transform.translation.abs())) * (4.0 * f32::EPSILON);
         Self::around(transform.transform_point3(self.center()), absolute * self.extents() + rounding)
     }
 }

@@ -1,3 +1,5 @@
+//! The kinds of geometry that a ray can hit.
+
 use std::cell::Cell;
 use std::sync::Arc;
 
@@ -5,8 +7,9 @@ use geodesic_blob::{Blob, Digest};
 use geodesic_terrain::Relief;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
+use crate::aabb::Aabb3;
 use crate::bvh::{Heightfield, Nodes, Triangles};
-use crate::{Aabb3, Disc, Mesh, Posed};
+use crate::mesh::{Mesh, Posed, Vertex};
 
 /// A row of the mesh table: numbered triangles in their own space, or a disc, which has none.
 #[derive(Clone)]
@@ -14,15 +17,27 @@ pub enum Shape {
     Mesh(Blob<Mesh>),
     Posed(Arc<Posed>),
     Heightfield(Heightfield),
-    Disc(Arc<Disc>),
+    Disc(Annulus),
 }
 
+/// A flat ring round the origin, in the XZ plane.
 #[derive(Clone, Copy)]
-pub struct Vertex {
-    pub position: Vec3,
-    /// Zero where the shape has none.
-    pub normal: Vec3,
-    pub uv: Vec2,
+pub struct Annulus {
+    /// Of its inner and outer edges.
+    pub radii: (f32, f32),
+    /// That of the disc whose shape it is, so that discs which look different are different shapes.
+    pub digest: Digest,
+}
+
+impl Annulus {
+    fn bounds(&self) -> Aabb3 {
+        Aabb3::around(Vec3::ZERO, Vec3::new(self.radii.1, 0.0, self.radii.1))
+    }
+
+    /// Whether a region holds any of it.
+    fn touches(&self, region: &Aabb3) -> bool {
+        self.bounds().overlaps(region) && region.max_abs().with_y(0.0).length() >= self.radii.0
+    }
 }
 
 impl From<Blob<Mesh>> for Shape {
@@ -44,21 +59,21 @@ impl From<Heightfield> for Shape {
 }
 
 /// What a ray meets of a [`Shape`].
-pub enum Form<'a> {
+pub enum ShapeView<'a> {
     Mesh(&'a Mesh),
     Heightfield(&'a Heightfield),
-    Disc(&'a Disc),
+    Disc(&'a Annulus),
 }
 
 impl Shape {
     /// A posed mesh's vertices are moved for this, if they have not been yet.
     #[inline(always)]
-    pub fn form(&self) -> Form<'_> {
+    pub fn view(&self) -> ShapeView<'_> {
         match self {
-            Self::Mesh(mesh) => Form::Mesh(mesh),
-            Self::Posed(posed) => Form::Mesh(posed.mesh()),
-            Self::Heightfield(heightfield) => Form::Heightfield(heightfield),
-            Self::Disc(disc) => Form::Disc(disc),
+            Self::Mesh(mesh) => ShapeView::Mesh(mesh),
+            Self::Posed(posed) => ShapeView::Mesh(posed.mesh()),
+            Self::Heightfield(heightfield) => ShapeView::Heightfield(heightfield),
+            Self::Disc(disc) => ShapeView::Disc(disc),
         }
     }
 
@@ -76,7 +91,7 @@ impl Shape {
             Self::Mesh(mesh) => mesh.digest(),
             Self::Posed(posed) => posed.digest(),
             Self::Heightfield(heightfield) => heightfield.relief().digest(),
-            Self::Disc(disc) => disc.digest(),
+            Self::Disc(disc) => disc.digest,
         }
     }
 
@@ -100,31 +115,31 @@ impl Shape {
     }
 
     #[inline]
-    pub fn as_disc(&self) -> Option<&Disc> {
+    pub fn as_annulus(&self) -> Option<&Annulus> {
         if let Self::Disc(disc) = self { Some(disc) } else { None }
     }
 
     /// Builds what tracing it needs.
     pub fn prepare(&self) {
-        if let Form::Mesh(mesh) = self.form() {
+        if let ShapeView::Mesh(mesh) = self.view() {
             mesh.blas();
         }
     }
 
     #[inline(always)]
     pub fn vertices(&self, triangle: u32) -> [Vertex; 3] {
-        match self.form() {
-            Form::Mesh(mesh) => {
+        match self.view() {
+            ShapeView::Mesh(mesh) => {
                 // Spelt out, since `map` is not inlined into the film's vector code.
                 let [a, b, c] = mesh.triangles[triangle as usize];
                 [mesh.vertex(a), mesh.vertex(b), mesh.vertex(c)]
             }
-            Form::Heightfield(heightfield) => heightfield.corners(triangle).map(|at| {
+            ShapeView::Heightfield(heightfield) => heightfield.corners(triangle).map(|at| {
                 let relief = heightfield.relief();
                 Vertex { position: relief.position(at), normal: Relief::normal(relief.slope(at)), uv: relief.uv(at) }
             }),
             // A triangle in its plane, whose front faces up.
-            Form::Disc(_) => {
+            ShapeView::Disc(_) => {
                 [Vec3::ZERO, Vec3::X, Vec3::Z].map(|position| Vertex { position, normal: Vec3::Y, uv: Vec2::ZERO })
             }
         }
@@ -133,10 +148,12 @@ impl Shape {
     /// The positions alone.
     #[inline]
     pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
-        match self.form() {
-            Form::Mesh(mesh) => mesh.corners(triangle),
-            Form::Heightfield(heightfield) => heightfield.corners(triangle).map(|at| heightfield.relief().position(at)),
-            Form::Disc(_) => self.vertices(triangle).map(|vertex| vertex.position),
+        match self.view() {
+            ShapeView::Mesh(mesh) => mesh.corners(triangle),
+            ShapeView::Heightfield(heightfield) => {
+                heightfield.corners(triangle).map(|at| heightfield.relief().position(at))
+            }
+            ShapeView::Disc(_) => self.vertices(triangle).map(|vertex| vertex.position),
         }
     }
 
@@ -151,8 +168,8 @@ impl Shape {
     /// Zero where it has none.
     #[inline(always)]
     pub fn tangents(&self, triangle: u32) -> [Vec4; 3] {
-        match self.form() {
-            Form::Mesh(mesh) if !mesh.tangents.is_empty() => {
+        match self.view() {
+            ShapeView::Mesh(mesh) if !mesh.tangents.is_empty() => {
                 mesh.triangles[triangle as usize].map(|vertex| mesh.tangents[vertex as usize])
             }
             _ => [Vec4::ZERO; 3],
@@ -176,11 +193,11 @@ impl Shape {
             last.set(*bounds);
             accept(bounds)
         };
-        match self.form() {
-            Form::Mesh(mesh) => mesh.blas().view().query(&accept, &mut |_| visit(&last.get())),
-            Form::Heightfield(heightfield) => heightfield.query(&accept, &mut |_| visit(&last.get())),
-            Form::Disc(disc) if accept(&disc.bounds()) => visit(&disc.bounds()),
-            Form::Disc(_) => {}
+        match self.view() {
+            ShapeView::Mesh(mesh) => mesh.blas().view().query(&accept, &mut |_| visit(&last.get())),
+            ShapeView::Heightfield(heightfield) => heightfield.query(&accept, &mut |_| visit(&last.get())),
+            ShapeView::Disc(disc) if accept(&disc.bounds()) => visit(&disc.bounds()),
+            ShapeView::Disc(_) => {}
         }
     }
 
@@ -193,15 +210,15 @@ impl Shape {
         margin: f64,
         mut visit: impl FnMut(u32, [Vec3; 3]),
     ) {
-        match self.form() {
-            Form::Mesh(mesh) => {
+        match self.view() {
+            ShapeView::Mesh(mesh) => {
                 let blas = mesh.blas().view();
                 blas.query_ray(origin, along, reach, margin, &mut |leaf| blas.each_triangle(leaf, &mut visit));
             }
-            Form::Heightfield(field) => {
+            ShapeView::Heightfield(field) => {
                 field.query_ray(origin, along, reach, margin, &mut |leaf| field.each_triangle(leaf, &mut visit));
             }
-            Form::Disc(_) => {}
+            ShapeView::Disc(_) => {}
         }
     }
 }

@@ -1,8 +1,7 @@
 //! The hierarchies find exactly what a search of everything finds.
 
 use geodesic_blob::BlobCache;
-use geodesic_scene::bvh::{Leaf, Nodes, Tlas};
-use geodesic_scene::{Aabb3, Lifespan, MeshBuilder, Surface};
+use geodesic_geometry::{Aabb3, Leaf, MeshBuilder, Nodes, Persistence, SurfaceArrays, Tlas};
 use glam::Vec3;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -43,8 +42,8 @@ proptest! {
     #[test]
     fn a_blas_holds_each_triangle_once_inside_its_boxes(positions in vec(point(), 30..3000)) {
         let mut builder = MeshBuilder::default();
-        builder.add_surface(Surface { positions: &positions, ..Surface::default() }).unwrap();
-        let mesh = builder.finish(&BlobCache::default(), Lifespan::Fleeting).unwrap();
+        builder.add_surface(SurfaceArrays { positions: &positions, ..SurfaceArrays::default() }).unwrap();
+        let mesh = builder.finish(&BlobCache::default(), Persistence::InMemory).unwrap();
         let blas = mesh.blas().view();
         let stored = blas.leaves.iter().flat_map(|leaf| leaf.triangles).filter(|&id| id != Leaf::UNUSED);
         prop_assert_eq!(stored.count(), mesh.triangles.len());

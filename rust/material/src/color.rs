@@ -1,6 +1,7 @@
 //! Between sRGB and linear light.
 
-use glam::Vec3;
+use fearless_simd::prelude::*;
+use geodesic_simd::{F, polynomial};
 
 pub fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
@@ -12,21 +13,32 @@ pub fn linear_to_srgb(value: f32) -> u8 {
     (encoded * 255.0).round() as u8
 }
 
-/// Makes a number safe to multiply and add: NaN becomes 0, and magnitudes stay far from overflow.
-pub(crate) fn finite(value: f32) -> f32 {
-    if value.is_nan() { 0.0 } else { value.clamp(-1e9, 1e9) }
-}
-
-pub(crate) fn finite_color(color: Vec3) -> Vec3 {
-    color.map(finite)
+/// From sRGB in 0..1 to linear light, within a twentieth of an 8-bit code.
+#[inline(always)]
+pub fn decode_srgb<S: Simd>(value: F<S>) -> F<S> {
+    let fit = [0.073_382_91, -0.274_884_52, 0.640_505_8, 0.528_496_9, 0.031_535_16, 0.000_963_786_6];
+    value.simd_gt(0.04045).select(polynomial(value, fit), value * (1.0 / 12.92))
 }
 
 #[cfg(test)]
 mod tests {
+    use fearless_simd::dispatch;
+    use geodesic_simd::{SimdLevel, splat};
+
     use super::*;
 
     #[test]
     fn srgb_codes_survive_the_round_trip() {
         assert!((0..=255).all(|code| linear_to_srgb(srgb_to_linear(f32::from(code) / 255.0)) == code));
+    }
+
+    #[test]
+    fn every_srgb_code_decodes_to_itself() {
+        for code in 0..=255 {
+            let value = f32::from(code) / 255.0;
+            let linear = dispatch!(SimdLevel::chosen().level, simd => decode_srgb(splat(simd, value))[0]);
+            assert!((linear - srgb_to_linear(value)).abs() < 1e-4);
+            assert_eq!(linear_to_srgb(linear), code);
+        }
     }
 }

@@ -1,9 +1,8 @@
 //! How much of the scene one ray stands for.
 
 use fearless_simd::prelude::*;
+use geodesic_simd::{ALL, Bits, F, Lanes, Lanes3, Mask, V3, first_lane, mask, min_where, paired_with, saturate, splat};
 use glam::Vec3A;
-
-use crate::lanes::{ALL, Bits, F, Lanes, Lanes3, Mask, V3, first, least, mask, paired_with, saturate, splat};
 
 /// However many samples a pixel has, each filters the sky over this share of its width. They lie too unevenly for a
 /// narrower filter to give a star the same light everywhere.
@@ -31,7 +30,7 @@ pub struct Footprint<S: Simd> {
     /// From it to the next ray across the picture and to the next one down, either of them perhaps reversed.
     pub spread: [V3<S>; 2],
     /// From 0, where the spread is no more than a straight ray's, to 1 where bending has doubled it.
-    pub squeeze: F<S>,
+    pub minification: F<S>,
 }
 
 /// A [`Footprint`] at rest.
@@ -39,7 +38,7 @@ pub struct Footprint<S: Simd> {
 pub struct Footprints {
     pub heading: Lanes3,
     spread: [Lanes3; 2],
-    squeeze: Lanes,
+    minification: Lanes,
 }
 
 impl PixelCone {
@@ -61,21 +60,21 @@ impl PixelCone {
         }
         let widest = spread[0].dot(spread[0]).max(spread[1].dot(spread[1]));
         // The margin keeps rounding, and the slant of a picture's corner, from counting as a squeeze.
-        let squeeze = saturate((widest / (straight * straight).max(1e-30)).mul_add(0.4, -0.6));
+        let minification = saturate((widest / (straight * straight).max(1e-30)).mul_add(0.4, -0.6));
         let share = splat(simd, self.share);
-        Footprint { heading, spread: [spread[0] * share, spread[1] * share], squeeze }
+        Footprint { heading, spread: [spread[0] * share, spread[1] * share], minification }
     }
 
     /// The footprint in radians of rays that head for the sky, as `lanes` do. Parallel rays all see one point of it,
     /// unless they are bent.
     #[inline(always)]
     pub fn on_sky<S: Simd>(&self, heading: V3<S>, lanes: Bits) -> Footprint<S> {
-        let (simd, mut spread) = (heading.x.simd, [heading.to_pair(0), heading.to_pair(1)]);
+        let (simd, mut spread) = (heading.x.simd, [heading.difference_to_pair(0), heading.difference_to_pair(1)]);
         let straight = splat(simd, self.growth);
         for (axis, spread) in spread.iter_mut().enumerate().filter(|_| lanes != ALL) {
             // A ray without its neighbour is bent much as the others of its packet are.
             let paired = lanes & paired_with(lanes, axis);
-            let other = if paired != 0 { spread.lane(first(paired)) } else { self.axes[axis] * self.growth };
+            let other = if paired != 0 { spread.lane(first_lane(paired)) } else { self.axes[axis] * self.growth };
             *spread = V3::select(mask(simd, paired), *spread, V3::splat(simd, other));
         }
         let share = if self.growth > WIDEST_SKY_PIXEL { 0.0 } else { self.share.max(LEAST_SKY_SHARE) };
@@ -89,7 +88,7 @@ impl PixelCone {
         for spread in &mut footprint.spread {
             // Neighbours that part much more than the others do are on two sides of an edge.
             let length = spread.length().max(1e-12);
-            *spread = *spread * (length.recip() * (2.0 * least(mask(length.simd, lanes), length))).min(1.0);
+            *spread = *spread * (length.recip() * (2.0 * min_where(mask(length.simd, lanes), length))).min(1.0);
         }
         footprint
     }
@@ -100,7 +99,7 @@ impl<S: Simd> Footprint<S> {
     #[inline(always)]
     pub fn point(simd: S) -> Self {
         let zero = V3::splat(simd, Vec3A::ZERO);
-        Self { heading: zero, spread: [zero; 2], squeeze: zero.x }
+        Self { heading: zero, spread: [zero; 2], minification: zero.x }
     }
 }
 
@@ -108,7 +107,7 @@ impl Footprints {
     #[inline(always)]
     pub fn get<S: Simd>(&self, simd: S) -> Footprint<S> {
         let spread = [self.spread[0].get(simd), self.spread[1].get(simd)];
-        Footprint { heading: self.heading.get(simd), spread, squeeze: self.squeeze.get(simd) }
+        Footprint { heading: self.heading.get(simd), spread, minification: self.minification.get(simd) }
     }
 
     #[inline(always)]
@@ -116,6 +115,6 @@ impl Footprints {
         self.heading.set_where(chosen, footprint.heading);
         self.spread[0].set_where(chosen, footprint.spread[0]);
         self.spread[1].set_where(chosen, footprint.spread[1]);
-        self.squeeze.set_where(chosen, footprint.squeeze);
+        self.minification.set_where(chosen, footprint.minification);
     }
 }

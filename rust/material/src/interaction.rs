@@ -1,36 +1,58 @@
-//! The hits of a packet that lie on one instance and have one material.
+//! The geometry at sixteen hits, which is what a surface shader works from.
 
 use fearless_simd::prelude::*;
-use geodesic_scene::{Mapping, Material, SceneSnapshot, Shape, Texture, VertexColor};
-use glam::{Mat3A, Vec3A, Vec4};
+use geodesic_geometry::Shape;
+use geodesic_simd::{Bits, F, LANES, V3, bits, each_bit, equal_to, first_lane, mask, splat};
+use glam::{Affine3A, Mat3A, Vec3A, Vec4};
 
-use super::{Footprint, Lookup, Texel, sample};
-use crate::intersect::Hits;
-use crate::lanes::{Bits, F, LANES, V3, bits, each, equal_to, first, map3, mask, pow, splat};
+use crate::footprint::Footprint;
+use crate::texture::Texel;
 
 /// A packet's first few triangles are spread over their lanes at once. It is quicker to copy the rest lane by lane.
 const BLENDED_TRIANGLES: usize = 3;
 
-pub struct Patch<'a, S: Simd> {
-    scene: &'a SceneSnapshot,
-    shape: &'a Shape,
-    pub instance: usize,
-    material: &'a Material,
+/// A shape, where it is in the world.
+#[derive(Clone, Copy)]
+pub struct ShapeInstance<'a> {
+    pub shape: &'a Shape,
+    pub world_from_object: &'a Affine3A,
+    pub object_from_world: &'a Affine3A,
+    /// The factor on its vertex colours.
+    pub tint: &'a Vec4,
+}
+
+/// In the world, and on the front face.
+#[derive(Clone, Copy)]
+pub struct Normals<S: Simd> {
+    /// The triangle's, of unit length.
+    pub geometric: V3<S>,
+    /// The mesh's own, which is not of unit length, and is zero where it has none.
+    pub interpolated: V3<S>,
+    /// 1 for a ray that hit the front face, and −1 for the back.
+    pub side: F<S>,
+}
+
+/// The hits of a packet that lie on one instance and have one material.
+pub struct SurfaceInteraction<'a, S: Simd> {
+    pub instance: ShapeInstance<'a>,
     triangles: &'a [u32; LANES],
-    lanes: Bits,
+    pub lanes: Bits,
     /// Of the second and third corners, and how they change over each axis of the footprint.
     pub weights: [F<S>; 2],
-    slopes: [[F<S>; 2]; 2],
+    pub slopes: [[F<S>; 2]; 2],
     /// By corner, in the instance's own space.
     pub positions: [V3<S>; 3],
     pub normals: [V3<S>; 3],
-    uvs: [[F<S>; 2]; 2],
+    /// At the first corner, and from there to the others.
+    pub first_uv: [F<S>; 2],
+    pub uv_edges: [[F<S>; 2]; 2],
     /// From the first corner to the others, in the world.
     pub edges: [V3<S>; 2],
     /// The instance's matrix for vectors, and that for normals.
     pub to_world: &'a Mat3A,
     pub normal_to_world: Mat3A,
-    lookup: Lookup<S>,
+    /// See [`Footprint::minification`].
+    pub minification: F<S>,
 }
 
 /// Each lane's row of numbers for its triangle. The other lanes get the first one's.
@@ -43,7 +65,7 @@ fn gather<S: Simd, const N: usize>(
 ) -> [F<S>; N] {
     let (mut columns, mut rest) = ([splat(simd, 0.0); N], lanes);
     for count in 0..LANES {
-        let triangle = triangles[first(rest)];
+        let triangle = triangles[first_lane(rest)];
         let (values, same) = (row(triangle), equal_to(simd, triangles, triangle) & rest);
         if count == 0 {
             for (column, value) in columns.iter_mut().zip(values) {
@@ -55,7 +77,7 @@ fn gather<S: Simd, const N: usize>(
                 *column = chosen.select(splat(simd, value), *column);
             }
         } else {
-            for lane in each(same) {
+            for lane in each_bit(same) {
                 for (column, value) in columns.iter_mut().zip(values) {
                     column[lane] = value;
                 }
@@ -74,21 +96,20 @@ fn vector<S: Simd>(columns: &[F<S>]) -> V3<S> {
     V3 { x: columns[0], y: columns[1], z: columns[2] }
 }
 
-impl<'a, S: Simd> Patch<'a, S> {
+impl<'a, S: Simd> SurfaceInteraction<'a, S> {
+    /// `weights` are those of each triangle's second and third corners.
     #[inline(always)]
     pub fn new(
-        simd: S,
-        scene: &'a SceneSnapshot,
-        material: &'a Material,
-        hits: &'a Hits,
+        instance: ShapeInstance<'a>,
+        triangles: &'a [u32; LANES],
+        weights: [F<S>; 2],
         lanes: Bits,
         footprint: &Footprint<S>,
     ) -> Self {
-        let instance = hits.instance[first(lanes)] as usize;
-        let shape = scene.mesh_of(instance);
+        let (simd, shape) = (weights[0].simd, instance.shape);
         let columns: [F<S>; 24] = gather(
             simd,
-            &hits.triangle,
+            triangles,
             lanes,
             #[inline(always)]
             |triangle| {
@@ -102,7 +123,7 @@ impl<'a, S: Simd> Patch<'a, S> {
         );
         let positions = [vector(&columns[0..]), vector(&columns[8..]), vector(&columns[16..])];
         let normals = [vector(&columns[3..]), vector(&columns[11..]), vector(&columns[19..])];
-        let to_world = &scene.instances.world_from_object[instance].matrix3;
+        let to_world = &instance.world_from_object.matrix3;
         let edges =
             [(positions[1] - positions[0]).transformed(to_world), (positions[2] - positions[0]).transformed(to_world)];
 
@@ -115,63 +136,53 @@ impl<'a, S: Simd> Patch<'a, S> {
             [across.dot(second) * inverse, across.dot(third) * inverse],
             [down.dot(second) * inverse, down.dot(third) * inverse],
         ];
-        let zero = splat(simd, 0.0);
-        let mut patch = Self {
-            scene,
-            shape,
+        Self {
             instance,
-            material,
-            triangles: &hits.triangle,
+            triangles,
             lanes,
-            weights: [hits.weights[0].get(simd), hits.weights[1].get(simd)],
+            weights,
             slopes,
             positions,
             normals,
-            uvs: [
+            first_uv: [columns[6], columns[7]],
+            uv_edges: [
                 [columns[14] - columns[6], columns[15] - columns[7]],
                 [columns[22] - columns[6], columns[23] - columns[7]],
             ],
             edges,
             to_world,
-            normal_to_world: scene.instances.object_from_world[instance].matrix3.transpose(),
-            lookup: Lookup { uv: [columns[6], columns[7]], slopes: [[zero; 2]; 2], squeeze: footprint.squeeze },
-        };
-        patch.place();
-        patch
+            normal_to_world: instance.object_from_world.matrix3.transpose(),
+            minification: footprint.minification,
+        }
     }
 
+    /// `facing` is positive for the rays that hit a front face.
     #[inline(always)]
-    fn place(&mut self) {
-        let (scale, offset) = (self.material.uv_scale, self.material.uv_offset);
-        if self.material.mapping == Mapping::HeightAndSlope {
-            let up = self.mix(self.normals).transformed(&self.normal_to_world).normalize().y.abs();
-            self.lookup.uv = [self.mix(self.positions).y.mul_add(scale.x, offset.x), -up + 1.0];
-            return;
-        }
-        for axis in 0..2 {
-            let (second, third) = (self.uvs[0][axis] * scale[axis], self.uvs[1][axis] * scale[axis]);
-            let start = self.lookup.uv[axis].mul_add(scale[axis], offset[axis]);
-            self.lookup.uv[axis] = second.mul_add(self.weights[0], third.mul_add(self.weights[1], start));
-            for (slope, [by_second, by_third]) in self.lookup.slopes.iter_mut().zip(self.slopes) {
-                slope[axis] = second.mul_add(by_second, third * by_third);
-            }
+    pub fn world_normals(&self, facing: F<S>) -> Normals<S> {
+        let (simd, [second, third]) = (facing.simd, self.edges);
+        let winding = splat(simd, self.to_world.determinant().signum());
+        Normals {
+            geometric: (third.cross(second) * winding).normalize_or(V3::splat(simd, Vec3A::Y)),
+            interpolated: self.mix(self.normals).transformed(&self.normal_to_world),
+            side: splat(simd, 1.0).copysign(facing),
         }
     }
 
     /// From the corners to the hits.
     #[inline(always)]
     pub fn mix(&self, [a, b, c]: [V3<S>; 3]) -> V3<S> {
-        a.toward(b - a, self.weights[0]).toward(c - a, self.weights[1])
+        a.add_scaled(b - a, self.weights[0]).add_scaled(c - a, self.weights[1])
     }
 
     /// How that changes over one axis of the footprint.
     #[inline(always)]
     pub fn slope(&self, [a, b, c]: [V3<S>; 3], axis: usize) -> V3<S> {
-        ((b - a) * self.slopes[axis][0]).toward(c - a, self.slopes[axis][1])
+        ((b - a) * self.slopes[axis][0]).add_scaled(c - a, self.slopes[axis][1])
     }
 
+    /// Interpolates a value of four numbers, such as a colour, that `corners` gives for a triangle.
     #[inline(always)]
-    fn mix_fours(&self, corners: impl Fn(u32) -> [Vec4; 3]) -> Texel<S> {
+    pub fn mix_fours(&self, corners: impl Fn(u32) -> [Vec4; 3]) -> Texel<S> {
         let row = |triangle| bytemuck::cast::<_, [f32; 12]>(corners(triangle));
         let columns = gather(self.weights[0].simd, self.triangles, self.lanes, row);
         let (a, b, c) = (columns[3], columns[7], columns[11]);
@@ -179,97 +190,23 @@ impl<'a, S: Simd> Patch<'a, S> {
         (self.mix([vector(&columns[0..]), vector(&columns[4..]), vector(&columns[8..])]), fourth)
     }
 
-    /// The albedo and alpha.
-    #[inline(always)]
-    pub fn base_color(&self) -> Texel<S> {
-        let (simd, material) = (self.weights[0].simd, self.material);
-        let (mut albedo, mut alpha) = (V3::splat(simd, material.albedo), splat(simd, material.alpha));
-        if let Some(texture) = &material.albedo_texture {
-            let texel = self.texel(texture);
-            (albedo, alpha) = (albedo * texel.0, alpha * texel.1);
-        }
-        if material.vertex_color != VertexColor::Ignored {
-            let (tint, is_srgb) =
-                (self.scene.instances.tint[self.instance], material.vertex_color == VertexColor::Srgb);
-            // Godot decodes at the vertices, so a gradient between them is even in linear light.
-            let decoded = |color: Vec4| color.truncate().map(geodesic_scene::srgb_to_linear).extend(color.w);
-            let colors =
-                |triangle| self.shape.colors(triangle).map(|it| if is_srgb { decoded(it * tint) } else { it * tint });
-            let color = self.mix_fours(colors);
-            (albedo, alpha) = (albedo * color.0, alpha * color.1);
-        }
-        (albedo, alpha)
-    }
-
-    /// One of the material's textures.
-    #[inline(always)]
-    pub fn texel(&self, texture: &Texture) -> Texel<S> {
-        let (simd, sampler) = (self.weights[0].simd, self.material.sampler);
-        match self.material.mapping {
-            Mapping::Triplanar { sharpness, is_in_world } => triplanar(simd, self, texture, sharpness, is_in_world),
-            _ => sample(simd, texture, sampler, [sampler.repeat; 2], &self.lookup, self.lanes),
-        }
-    }
-
-    /// The unit directions in the world of a normal map's red and green. `normal` is that of the front face.
+    /// The unit tangent and binormal in the world. `normal` is that of the front face.
     #[inline(always)]
     pub fn tangent_frame(&self, normal: V3<S>) -> [V3<S>; 2] {
         let zero = V3::splat(normal.x.simd, Vec3A::ZERO);
-        if let Mapping::Triplanar { is_in_world, .. } = self.material.mapping {
-            let V3 { x, y, z } = map3!(if is_in_world { normal } else { self.mix(self.normals) }, |it| it.abs());
-            let (red, green) = (V3 { x: y + z, y: zero.y, z: -x }, V3 { x: zero.x, y: x + z, z: -y });
-            let to_world = if is_in_world { &Mat3A::IDENTITY } else { self.to_world };
-            return [red.transformed(to_world).normalize_or(zero), green.transformed(to_world).normalize_or(zero)];
-        }
-        let (given, sign) = self.mix_fours(|triangle| self.shape.tangents(triangle));
+        let (given, sign) = self.mix_fours(|triangle| self.instance.shape.tangents(triangle));
         let has_tangent = given.dot(given).simd_gt(1e-6);
         let (mut tangent, mut sign) = (given.transformed(self.to_world), sign * self.to_world.determinant().signum());
         if bits(has_tangent) & self.lanes != self.lanes {
-            // Along U, with green against V, as Godot would generate them.
-            let [[u1, v1], [u2, v2]] = self.uvs;
+            // Along U, with the binormal against V, as Godot would generate them.
+            let [[u1, v1], [u2, v2]] = self.uv_edges;
             let turn = splat(u1.simd, 1.0).copysign(u1 * v2 - u2 * v1);
             let along_u = (self.edges[0] * v2 - self.edges[1] * v1) * turn;
             let against_v = (self.edges[0] * u2 - self.edges[1] * u1) * turn;
-            tangent = V3::select(has_tangent, tangent, along_u.toward(normal, -along_u.dot(normal)));
+            tangent = V3::select(has_tangent, tangent, along_u.add_scaled(normal, -along_u.dot(normal)));
             sign = has_tangent.select(sign, normal.cross(along_u).dot(against_v));
         }
         let tangent = tangent.normalize_or(zero);
         [tangent, normal.cross(tangent).normalize_or(zero) * splat(sign.simd, 1.0).copysign(sign)]
     }
-}
-
-#[fearless_simd_macros::simd]
-fn triplanar<S: Simd>(simd: S, patch: &Patch<'_, S>, texture: &Texture, sharpness: f32, is_in_world: bool) -> Texel<S> {
-    let (material, mut positions, zero) = (patch.material, patch.positions, splat(simd, 0.0));
-    let (flip, mut shares) = (V3::splat(simd, Vec3A::new(1.0, -1.0, 1.0)), patch.normals);
-    let flat = (positions[2] - positions[0]).cross(positions[1] - positions[0]).normalize();
-    for (position, share) in positions.iter_mut().zip(&mut shares) {
-        *share = share.normalize_or(flat);
-        if is_in_world {
-            let origin = patch.scene.instances.world_from_object[patch.instance].translation;
-            *position = position.transformed(patch.to_world) + V3::splat(simd, origin);
-            *share = share.transformed(&patch.normal_to_world).normalize();
-        }
-        *position = (*position * V3::splat(simd, material.uv_scale) + V3::splat(simd, material.uv_offset)) * flip;
-        let powers = map3!(*share, |it| if sharpness == 1.0 { it.abs() } else { pow(it.abs(), sharpness) });
-        *share = powers * (powers.x + powers.y + powers.z).recip();
-    }
-    let shares = patch.mix(shares);
-    let (p, a, d) = (patch.mix(positions), patch.slope(positions, 0), patch.slope(positions, 1));
-    let planes = [
-        (shares.x, [-p.z, p.y], [[-a.z, a.y], [-d.z, d.y]]),
-        (shares.y, [p.x, p.z], [[a.x, a.z], [d.x, d.z]]),
-        (shares.z, [p.x, p.y], [[a.x, a.y], [d.x, d.y]]),
-    ];
-    let mut sum = (V3::grey(zero), zero);
-    for (share, uv, slopes) in planes {
-        let lanes = bits(share.simd_gt(1e-4)) & patch.lanes;
-        if lanes != 0 {
-            let lookup = Lookup { uv, slopes, squeeze: patch.lookup.squeeze };
-            let (color, alpha) = sample(simd, texture, material.sampler, [material.sampler.repeat; 2], &lookup, lanes);
-            let share = mask(simd, lanes).select(share, zero);
-            sum = (sum.0.toward(color, share), alpha.mul_add(share, sum.1));
-        }
-    }
-    sum
 }

@@ -1,13 +1,12 @@
 //! Directional, omni and spot lights.
 
 use geodesic_blob::{Digest, Digester};
+use geodesic_geometry::{finite, finite_vec3};
 use glam::Vec3;
-
-use crate::color::{finite, finite_color};
 
 /// What every kind of light has.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shine {
+pub struct LightParams {
     /// What a white matte surface that faces it gives back, in linear colour. For a lamp, at one metre.
     pub color: Vec3,
     /// The render layers it lights.
@@ -22,7 +21,7 @@ pub struct Shine {
     pub casters: u32,
 }
 
-impl Shine {
+impl LightParams {
     pub fn new(color: Vec3, casts_shadows: bool) -> Self {
         Self {
             color,
@@ -34,15 +33,15 @@ impl Shine {
         }
     }
 
-    pub(crate) fn finite(self) -> Self {
+    pub fn finite(self) -> Self {
         let (specular, shadow_opacity) = (finite(self.specular), finite(self.shadow_opacity).clamp(0.0, 1.0));
-        Self { color: finite_color(self.color), specular, shadow_opacity, ..self }
+        Self { color: finite_vec3(self.color), specular, shadow_opacity, ..self }
     }
 
     fn digester(&self, kind: &str) -> Digester {
+        let Self { color, layers, seen_by, specular, shadow_opacity, casters } = *self;
         let mut digester = Digester::new(kind);
-        digester.floats(&self.color.to_array()).floats(&[self.specular, self.shadow_opacity]);
-        digester.slice(&[self.layers, self.seen_by, self.casters]);
+        digester.floats(&color.to_array()).floats(&[specular, shadow_opacity]).slice(&[layers, seen_by, casters]);
         digester
     }
 }
@@ -52,7 +51,7 @@ impl Shine {
 pub struct Sun {
     /// The unit direction towards the light.
     pub toward: Vec3,
-    pub shine: Shine,
+    pub params: LightParams,
     /// Its `light_angular_distance`, in radians.
     pub size: f32,
     /// Its colour and energy in the sky, if it is drawn there.
@@ -63,23 +62,24 @@ pub struct Sun {
 
 impl Sun {
     /// A point of light that is not drawn in the sky, and whose shadows never fade.
-    pub fn new(toward: Vec3, shine: Shine) -> Self {
-        Self { toward, shine, size: 0.0, in_sky: None, shadow_fade: (f32::INFINITY, f32::INFINITY) }
+    pub fn new(toward: Vec3, params: LightParams) -> Self {
+        Self { toward, params, size: 0.0, in_sky: None, shadow_fade: (f32::INFINITY, f32::INFINITY) }
     }
 
     pub fn digest(&self) -> Digest {
-        self.shine
+        let Self { toward, params, size, in_sky, shadow_fade } = *self;
+        params
             .digester("sun")
-            .floats(&self.toward.to_array())
-            .floats(&[self.size, self.shadow_fade.0, self.shadow_fade.1])
-            .floats(self.in_sky.map(|(color, energy)| color.extend(energy).to_array()).as_slice().as_flattened())
+            .floats(&toward.to_array())
+            .floats(&[size, shadow_fade.0, shadow_fade.1])
+            .floats(in_sky.map(|(color, energy)| color.extend(energy).to_array()).as_slice().as_flattened())
             .finish()
     }
 }
 
 /// What makes a lamp a spot light.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cone {
+pub struct SpotCone {
     /// The unit direction in which it shines.
     pub axis: Vec3,
     /// The cosine of the angle from the axis to its edge.
@@ -100,24 +100,26 @@ pub struct DistanceFade {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lamp {
     pub position: Vec3,
-    pub shine: Shine,
+    pub params: LightParams,
     pub range: f32,
     pub decay: f32,
     /// Its `light_size`.
     pub size: f32,
-    pub cone: Option<Cone>,
+    pub cone: Option<SpotCone>,
     pub fade: Option<DistanceFade>,
 }
 
 impl Lamp {
-    pub(crate) fn digest(&self) -> Digest {
-        let cone = self.cone.map(|Cone { axis, edge, exponent }| [axis.x, axis.y, axis.z, edge, exponent]);
-        self.shine
+    pub fn digest(&self) -> Digest {
+        let Self { position, params, range, decay, size, cone, fade } = *self;
+        let fade = fade.map(|DistanceFade { light, shadow, length }| [light, shadow, length]);
+        let cone = cone.map(|SpotCone { axis, edge, exponent }| [axis.x, axis.y, axis.z, edge, exponent]);
+        params
             .digester("lamp")
-            .floats(&self.position.to_array())
-            .floats(&[self.range, self.decay, self.size])
+            .floats(&position.to_array())
+            .floats(&[range, decay, size])
             .floats(cone.as_slice().as_flattened())
-            .floats(self.fade.map(|fade| [fade.light, fade.shadow, fade.length]).as_slice().as_flattened())
+            .floats(fade.as_slice().as_flattened())
             .finish()
     }
 }

@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use geodesic_blob::{Digest, Digester};
+use geodesic_geometry::finite_vec3;
 use glam::{Mat3, Vec3};
 
-use crate::SceneSnapshot;
-use crate::color::finite_color;
-use crate::material::{Map, hash_map};
-use crate::texture::Texture;
+use crate::texture::{Map, Texture};
 
 /// Godot's procedural sky: each half blends to its horizon colour by `(1 − |y|)^exponent`.
 #[derive(Clone)]
@@ -108,16 +106,32 @@ impl Sky {
         match self {
             Self::Color(color) => digester.floats(&color.to_array()),
             Self::Gradient(sky) => {
-                hash_map(&mut digester, &sky.cover, |weights| weights.extend(0.0));
-                digester
-                    .floats(flat([sky.top, sky.sky_horizon, sky.bottom, sky.ground_horizon]).as_flattened())
-                    .floats(&[sky.sky_exponent, sky.ground_exponent, sky.glow_angle, sky.glow_exponent])
+                let GradientSky {
+                    top,
+                    sky_horizon,
+                    sky_exponent,
+                    bottom,
+                    ground_horizon,
+                    ground_exponent,
+                    glow_angle,
+                    glow_exponent,
+                    ref cover,
+                } = *sky;
+                Map::hash_into(cover, &mut digester, |weights| weights.extend(0.0));
+                digester.floats(flat([top, sky_horizon, bottom, ground_horizon]).as_flattened()).floats(&[
+                    sky_exponent,
+                    ground_exponent,
+                    glow_angle,
+                    glow_exponent,
+                ])
             }
             Self::Physical(sky) => {
-                let numbers = Vec3::new(sky.rayleigh, sky.eccentricity, sky.sun_disc_scale);
+                let PhysicalSky { rayleigh, rayleigh_color, mie, eccentricity, sun_disc_scale, ground, ref night } =
+                    *sky;
+                let numbers = Vec3::new(rayleigh, eccentricity, sun_disc_scale);
                 digester
-                    .floats(flat([sky.rayleigh_color, sky.mie, sky.ground, numbers]).as_flattened())
-                    .digest(sky.night.as_deref().map(Texture::digest))
+                    .floats(flat([rayleigh_color, mie, ground, numbers]).as_flattened())
+                    .digest(night.as_deref().map(Texture::digest))
             }
             Self::Panorama { texture, smooth } => digester.digest(Some(texture.digest())).slice(&[*smooth]),
         }
@@ -128,7 +142,7 @@ impl Sky {
 impl Lighting {
     /// One colour, as both background and ambient light.
     pub fn plain(color: Vec3) -> Self {
-        let color = finite_color(color);
+        let color = finite_vec3(color);
         Self {
             sky: Sky::Color(color),
             sky_energy: 1.0,
@@ -142,26 +156,26 @@ impl Lighting {
         }
     }
 
-    /// What surrounds a child scene, for the camera that this surrounds.
-    pub fn of_child<'a>(&'a self, child: &'a SceneSnapshot) -> &'a Self {
-        self.children.get((child.scene_id.0 as usize).wrapping_sub(1)).unwrap_or(&child.lighting)
-    }
-
     pub fn digest(&self) -> Digest {
+        let Self { ref sky, sky_energy, sky_from_world, backdrop, ambient, reflection, fog, exposure, ref children } =
+            *self;
+        let Ambient { color: ambient_color, sky_share } = ambient;
         let mut digester = Digester::new("lighting");
         digester
-            .digest(Some(self.sky.digest()))
-            .floats(&self.sky_from_world.to_cols_array())
-            .floats(&self.ambient.color.to_array())
-            .floats(self.backdrop.map(|color| color.to_array()).as_slice().as_flattened())
-            .floats(&[self.sky_energy, self.ambient.sky_share, self.reflection, self.exposure]);
-        if let Some(fog) = &self.fog {
+            .digest(Some(sky.digest()))
+            .floats(&sky_from_world.to_cols_array())
+            .floats(&ambient_color.to_array())
+            .floats(backdrop.map(|color| color.to_array()).as_slice().as_flattened())
+            .floats(&[sky_energy, sky_share, reflection, exposure]);
+        if let Some(Fog { color, density, ramp, height, height_density, sun_scatter, aerial_perspective, sky_affect }) =
+            fog
+        {
             digester
-                .floats(&fog.color.extend(fog.density).to_array())
-                .floats(&[fog.height, fog.height_density, fog.sun_scatter, fog.aerial_perspective, fog.sky_affect])
-                .floats(fog.ramp.map(|ramp| [ramp.begin, ramp.end, ramp.curve]).as_slice().as_flattened());
+                .floats(&color.extend(density).to_array())
+                .floats(&[height, height_density, sun_scatter, aerial_perspective, sky_affect])
+                .floats(ramp.map(|FogRamp { begin, end, curve }| [begin, end, curve]).as_slice().as_flattened());
         }
-        for child in &self.children {
+        for child in children {
             digester.digest(Some(child.digest()));
         }
         digester.finish()

@@ -1,10 +1,12 @@
 //! A thin disc of hot gas on circular orbits, in the local equator of a black hole.
 
 use geodesic_blob::{Digest, Digester};
-use glam::{DVec3, Vec3, Vec3A};
+use geodesic_geometry::Annulus;
+use glam::{DVec3, Vec3A};
 
-use crate::field::{FieldSettings, Kerr};
-use crate::{Aabb3, BlackBody};
+use crate::blackbody::BlackBody;
+use crate::kerr::Kerr;
+use crate::model::FieldSettings;
 
 const RINGS: usize = 1024;
 
@@ -80,21 +82,16 @@ impl Disc {
         })
     }
 
-    pub fn bounds(&self) -> Aabb3 {
-        Aabb3::around(Vec3::ZERO, Vec3::new(self.radii.1, 0.0, self.radii.1))
+    pub fn shape(&self) -> Annulus {
+        Annulus { radii: self.radii, digest: self.digest() }
     }
 
-    pub fn digest(&self) -> Digest {
+    fn digest(&self) -> Digest {
         let DiscSettings { inner, outer, is_retrograde, temperature, brightness, banding } = self.settings;
         Digester::new("disc")
             .floats(&[self.kerr.spin as f32, self.mass as f32, inner, outer, temperature, brightness, banding])
             .slice(&[is_retrograde])
             .finish()
-    }
-
-    /// Whether a local region holds any of it.
-    pub fn touches(&self, region: &Aabb3) -> bool {
-        self.bounds().overlaps(region) && region.magnitude().with_y(0.0).length() >= self.radii.0
     }
 
     /// In kelvin. Past an edge it is the edge's.

@@ -1,6 +1,6 @@
 /// How a ray ended. The numbers are part of the script API.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum RayStatus {
     Hit = 0,
     Escaped = 1,
     Absorbed = 2,

@@ -5,8 +5,6 @@ use std::f64::consts::TAU;
 use geodesic_blob::Digester;
 use glam::{DVec3, Vec3};
 
-use super::ShapeType;
-
 /// `height · sin(number · x + phase)`, at local `x`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Wave {
@@ -18,12 +16,12 @@ pub struct Wave {
 
 /// The waves at one moment. Their sum has a root mean square of one.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Turbulence {
+pub struct PlaneWaves {
     pub waves: [Wave; Self::WAVES],
     pub shortest_wavelength: f32,
 }
 
-impl Turbulence {
+impl PlaneWaves {
     const WAVES: usize = 12;
     /// The longest wavelength over the shortest.
     const SPAN: f64 = 3.0;
@@ -59,41 +57,7 @@ impl Turbulence {
         Self { waves, shortest_wavelength: (size / Self::SPAN) as f32 }
     }
 
-    /// The gradient of the waves' sum, faded to zero at the surface of a shape of this radius.
-    pub fn gradient(&self, local: DVec3, shape: ShapeType, radius: f64) -> DVec3 {
-        let (mut sum, mut slope) = (0.0, DVec3::ZERO);
-        for wave in &self.waves {
-            let (sin, cos) = (wave.number.as_dvec3().dot(local) + f64::from(wave.phase)).sin_cos();
-            sum += sin * f64::from(wave.height);
-            slope += wave.number.as_dvec3() * (cos * f64::from(wave.height));
-        }
-        // (1 − u⁴)², and its slope over u, from u².
-        let fade = |square: f64| {
-            let rest = (1.0 - square * square).max(0.0);
-            (rest * rest, -8.0 * rest * square)
-        };
-        let u = local / radius;
-        let (weight, weight_slope) = match shape {
-            ShapeType::Sphere => {
-                let (weight, slope) = fade(u.length_squared());
-                (weight, u * slope)
-            }
-            ShapeType::Box => {
-                let [(x, dx), (y, dy), (z, dz)] = (u * u).to_array().map(fade);
-                (x * y * z, u * DVec3::new(dx * y * z, x * dy * z, x * y * dz))
-            }
-        };
-        slope * weight + weight_slope * (sum / radius)
-    }
-
-    /// A bound on the size of that.
-    pub fn steepest(&self, radius: f64) -> f64 {
-        // The fade's slope is under 2.5 along each of three axes.
-        let each = |wave: &Wave| f64::from(wave.height) * (f64::from(wave.number.length()) + 4.4 / radius);
-        self.waves.iter().map(each).sum()
-    }
-
-    pub(super) fn hash_into(&self, digester: &mut Digester) {
+    pub(crate) fn hash_into(&self, digester: &mut Digester) {
         for wave in &self.waves {
             digester.floats(&wave.number.extend(wave.phase).to_array());
         }

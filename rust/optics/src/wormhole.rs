@@ -1,10 +1,10 @@
 //! Mouths, and how what meets one's throat leaves another's.
 
-use geodesic_blob::Digester;
+use geodesic_geometry::Placement;
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::field::{Edge, Field, FieldSettings, MetricModel};
-use crate::{Placement, SceneId};
+use crate::field::{Edge, Field};
+use crate::model::{FieldSettings, MetricModel};
 
 /// The wormholes that one ray may pass.
 pub const MAX_CROSSINGS: u32 = 32;
@@ -29,36 +29,14 @@ pub struct Mouth {
 
 /// A mouth, and the one that it leads to. It is crossed by the first one's chart.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Passage {
+pub struct MouthPair {
     pub from: Mouth,
     pub to: Mouth,
 }
 
-/// A row of the wormhole table.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Wormhole {
-    pub mouth: Mouth,
-    /// `None` if it is closed.
-    pub exit: Option<(SceneId, Mouth)>,
-}
-
-impl Wormhole {
-    pub fn passage(&self) -> Option<(SceneId, Passage)> {
-        self.exit.map(|(scene, to)| (scene, Passage { from: self.mouth, to }))
-    }
-
-    /// What its field does not say.
-    pub(crate) fn hash_into(&self, digester: &mut Digester) {
-        digester.slice(&[self.mouth.chart as u32]);
-        if let Some((scene, to)) = &self.exit {
-            digester.slice(&[scene.0]).floats(&[to.throat]).floats(&to.placement.world_from_local().to_cols_array());
-        }
-    }
-}
-
 impl Mouth {
     /// Its bend, as a field that is hollow inside the throat. A portal's has no thickness.
-    pub(crate) fn field(&self, edge: Edge) -> Field {
+    pub fn field(&self, edge: Edge) -> Field {
         let edge = if self.chart == Chart::Ellis { edge } else { Edge::sharp(self.throat) };
         let (r_inner, r_outer, edge_fade) = (self.throat, edge.radius.max(self.throat), edge.fade);
         let settings = FieldSettings { model: MetricModel::Mouth, r_inner, r_outer, edge_fade, ..Default::default() };
@@ -107,7 +85,7 @@ impl Mouth {
     }
 }
 
-impl Passage {
+impl MouthPair {
     /// Where a point at or near the throat is, seen from the other mouth.
     ///
     /// The inside of an Ellis throat is the outside of the other, by inversion, so a point need not be on the sphere.

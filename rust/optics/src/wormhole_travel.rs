@@ -2,10 +2,10 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::{Chart, Passage};
+use crate::wormhole::{Chart, MouthPair};
 
 /// Where a walker comes out, and what becomes of its vectors, up to their length.
-pub struct Arrival {
+pub struct WalkerExit {
     pub middle: DVec3,
     pub velocity_turn: DMat3,
     /// For the way that it faces and wants to go, which stay level.
@@ -36,15 +36,15 @@ impl PortalAxis {
         Self(-self.0)
     }
 
-    /// See [`SceneSnapshot::departure`](crate::SceneSnapshot::departure).
-    pub fn divide(self, place: DVec3) -> DVec3 {
+    /// The normal of that plane. The rays on its positive side go through.
+    pub fn portal_plane(self, place: DVec3) -> DVec3 {
         let along = place.dot(self.0);
         let depth = along.abs() + (1.0 - place.length()).max(1e-9);
         self.0 * depth + place.reject_from_normalized(self.0) * (along / depth)
     }
 }
 
-impl Passage {
+impl MouthPair {
     /// The same place and pose, seen from the other mouth. Its axes keep their lengths.
     pub fn pose(&self, pose: DAffine3) -> DAffine3 {
         let DMat3 { x_axis, y_axis, z_axis } = self.turn(pose.translation) * pose.matrix3;
@@ -68,7 +68,7 @@ impl Passage {
     }
 
     /// For an upright walker whose middle, `half_height` above its feet, met the throat at `share` of its move.
-    pub fn walk(&self, [start, end]: [DVec3; 2], share: f64, half_height: f64, is_on_floor: bool) -> Arrival {
+    pub fn walk(&self, [start, end]: [DVec3; 2], share: f64, half_height: f64, is_on_floor: bool) -> WalkerExit {
         let (entry, center) = (start.lerp(end, share), self.from.center());
         let level = if (entry - center).with_y(0.0) == DVec3::ZERO { entry } else { entry.with_y(center.y) };
         let heading_turn = self.turn(level);
@@ -85,6 +85,6 @@ impl Passage {
         if self.to.unit_point(middle).length_squared() < 1.0 {
             middle = self.to.far_side(middle, direction);
         }
-        Arrival { middle: middle + direction * entry.distance(end), velocity_turn, heading_turn }
+        WalkerExit { middle: middle + direction * entry.distance(end), velocity_turn, heading_turn }
     }
 }

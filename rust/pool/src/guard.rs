@@ -16,7 +16,7 @@ static PLACE: Mutex<Option<String>> = Mutex::new(None);
 #[error("a worker panicked ({0}). That is a fault in Geodesic: please report it")]
 pub struct Panicked(String);
 
-/// Every use of a [`Pool`](crate::Pool) or a [`Crew`](crate::Crew) must be inside this. What `work` was changing when it
+/// Every use of a [`Pool`](crate::Pool) or a [`WorkerThreads`](crate::WorkerThreads) must be inside this. What `work` was changing when it
 /// panicked may be half done.
 pub fn guard<T>(work: impl FnOnce() -> T) -> Result<T, Panicked> {
     let was_guarded = IS_GUARDED.replace(true);

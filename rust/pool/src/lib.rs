@@ -1,18 +1,18 @@
 //! Worker threads that have all ended by the time their owner is dropped: one that outlived the library would crash.
 //! Nothing uses rayon's global pool, whose threads never end.
 
-mod crew;
-pub mod drill;
+pub mod fault_injection;
 mod guard;
+mod worker_threads;
 
 use std::num::NonZero;
 use std::ops::Deref;
 use std::thread::{self, JoinHandle};
 
-pub use crew::Crew;
 pub use guard::{Panicked, guard, silence_guarded_panics};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+pub use worker_threads::WorkerThreads;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("its threads could not be started: {0}")]
@@ -85,7 +85,7 @@ pub fn try_map<T: Send, E: Send + From<Panicked>>(
 ) -> Result<Vec<T>, E> {
     let wanted = count / per_thread;
     let work = |item| {
-        drill::point();
+        fault_injection::point();
         work(item)
     };
     guard(|| match (wanted > 1).then(|| Pool::new(wanted.min(Pool::machine_threads()))) {

@@ -11,7 +11,7 @@ use crate::{Joiner, Pool, PoolError};
 
 type Work<'a> = &'a (dyn Fn(usize) + Sync);
 
-pub struct Crew {
+pub struct WorkerThreads {
     shared: Arc<Shared>,
     helpers: Joiner,
 }
@@ -33,15 +33,15 @@ struct State {
     is_closing: bool,
 }
 
-impl Crew {
+impl WorkerThreads {
     /// `count` includes the caller.
     pub fn new(count: usize) -> Result<Self, PoolError> {
-        let mut crew = Self { shared: Arc::default(), helpers: Joiner(Vec::new()) };
+        let mut workers = Self { shared: Arc::default(), helpers: Joiner(Vec::new()) };
         for index in 1..count.min(Pool::MAX_THREADS) {
-            let shared = crew.shared.clone();
-            crew.helpers.spawn(index, move || shared.help(index)).map_err(|error| PoolError(error.to_string()))?;
+            let shared = workers.shared.clone();
+            workers.helpers.spawn(index, move || shared.help(index)).map_err(|error| PoolError(error.to_string()))?;
         }
-        Ok(crew)
+        Ok(workers)
     }
 
     pub fn thread_count(&self) -> usize {
@@ -72,7 +72,7 @@ impl Crew {
     }
 }
 
-impl Drop for Crew {
+impl Drop for WorkerThreads {
     fn drop(&mut self) {
         self.shared.lock().is_closing = true;
         self.shared.has_news.notify_all();
@@ -110,23 +110,23 @@ mod tests {
 
     #[test]
     fn every_item_is_done_once_before_each_run_returns() {
-        let (mut crew, mut counts) = (Crew::new(4).unwrap(), [0; 50]);
+        let (mut workers, mut counts) = (WorkerThreads::new(4).unwrap(), [0; 50]);
         for round in 1..=2000 {
             let queue = Mutex::new(counts.iter_mut());
-            crew.run(&|_| std::iter::from_fn(|| queue.lock().unwrap().next()).for_each(|count| *count += 1));
+            workers.run(&|_| std::iter::from_fn(|| queue.lock().unwrap().next()).for_each(|count| *count += 1));
             assert_eq!(counts, [round; 50]);
         }
     }
 
     #[test]
     fn a_panic_on_any_thread_reaches_the_caller_and_the_crew_goes_on() {
-        let (mut crew, all) = (Crew::new(3).unwrap(), Barrier::new(3));
+        let (mut workers, all) = (WorkerThreads::new(3).unwrap(), Barrier::new(3));
         for failing in [0, 2, usize::MAX] {
             let work = |index| {
                 all.wait();
                 assert_ne!(index, failing);
             };
-            assert_eq!(catch_unwind(AssertUnwindSafe(|| crew.run(&work))).is_err(), failing < 3);
+            assert_eq!(catch_unwind(AssertUnwindSafe(|| workers.run(&work))).is_err(), failing < 3);
         }
     }
 }

@@ -1,10 +1,10 @@
-//! Times each kind of grade at 1280×720: `cargo run --release -p geodesic-develop --example speed`.
+//! Times each kind of grade at 1280×720: `cargo run --release -p geodesic-postprocess --example speed`.
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use geodesic_develop::{Adjustments, Correction, Developer, Glow, Grade, Texel, ToneMapper};
 use geodesic_pool::Pool;
+use geodesic_postprocess::{Adjustments, Correction, Glow, Grade, PostProcessor, Texel, ToneMapper};
 use glam::{UVec2, UVec3};
 
 fn main() {
@@ -25,11 +25,11 @@ fn main() {
         ),
     ];
     for threads in [1, Pool::machine_threads()] {
-        let (pool, mut developer) = (Pool::new(threads).expect("threads"), Developer::default());
+        let (pool, mut post_processor) = (Pool::new(threads).expect("threads"), PostProcessor::default());
         for (name, grade) in &grades {
             let times = (0..100).map(|_| {
                 let started = Instant::now();
-                pool.install(|| developer.develop(grade, size, &pixels, &mut codes));
+                pool.install(|| post_processor.apply(grade, size, &pixels, &mut codes));
                 started.elapsed()
             });
             println!("{name}, on {threads} of the threads: at best {:.2?}", times.min().unwrap_or_default());

@@ -6,9 +6,10 @@ use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use glam::{UVec3, Vec4};
 
-use crate::lanes::{F, LANES, Rgb, by_channel, confine, pow};
-use crate::sheet::tame;
+use crate::color_lanes::{Rgb, by_channel, confine, pow};
+use crate::float_image::tame;
 use crate::{Adjustments, Texel};
+use geodesic_simd::{F, LANES};
 
 /// A strip is looked up in this many steps, each a sixteenth of a code wide.
 const STEPS: usize = 4096;

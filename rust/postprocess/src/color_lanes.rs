@@ -2,22 +2,14 @@
 //!
 //! Everything here is inlined, so that it is compiled with the vector instructions of its caller.
 
+use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, i32x16};
+use geodesic_simd::{F, LANES, splat};
 
 use crate::Texel;
 
-pub const LANES: usize = 16;
-
 /// The brightest light that is told apart: the range of the half floats that Godot draws into.
 pub const BRIGHTEST: f32 = 65504.0;
-
-pub type F<S> = f32x16<S>;
-
-#[inline(always)]
-pub fn splat<S: Simd>(simd: S, value: f32) -> F<S> {
-    F::splat(simd, value)
-}
 
 /// The first four texels.
 #[inline(always)]
@@ -82,7 +74,7 @@ pub struct Block(pub [[f32; LANES]; 3]);
 /// Makes an [`Rgb`] by one formula for each channel of others. A closure might not be inlined.
 macro_rules! by_channel {
     (|$($name:ident),+| $formula:expr) => {
-        $crate::lanes::Rgb(
+        $crate::color_lanes::Rgb(
             { $(let $name = $name.0;)+ $formula },
             { $(let $name = $name.1;)+ $formula },
             { $(let $name = $name.2;)+ $formula },

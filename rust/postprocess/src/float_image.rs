@@ -5,11 +5,12 @@ use std::fmt;
 use glam::UVec2;
 
 use crate::Texel;
-use crate::lanes::{BRIGHTEST, LANES};
+use crate::color_lanes::BRIGHTEST;
+use geodesic_simd::LANES;
 
 /// A picture whose rows are padded to whole vectors.
 #[derive(Default)]
-pub struct Sheet {
+pub struct FloatImage {
     size: UVec2,
     texels: Vec<Texel>,
 }
@@ -32,17 +33,17 @@ pub fn tame(texel: Texel) -> Texel {
     texel.map(|value| if value > 0.0 { value.min(BRIGHTEST) } else { 0.0 })
 }
 
-impl Sheet {
+impl FloatImage {
     /// `None` if it is empty, or the texels do not fill the size.
     pub fn new(size: UVec2, texels: &[Texel]) -> Option<Self> {
         if texels.is_empty() || texels.len() as u64 != size.as_u64vec2().element_product() {
             return None;
         }
-        let mut sheet = Self::default();
-        for (row, given) in sheet.resize(size).chunks_mut(padded(size.x)).zip(texels.chunks(size.x as usize)) {
+        let mut float_image = Self::default();
+        for (row, given) in float_image.resize(size).chunks_mut(padded(size.x)).zip(texels.chunks(size.x as usize)) {
             row.iter_mut().zip(given).for_each(|(texel, given)| *texel = tame(*given));
         }
-        Some(sheet)
+        Some(float_image)
     }
 
     /// Returns the padded rows, which hold whatever they did before.
@@ -58,13 +59,13 @@ impl Sheet {
 }
 
 /// By identity first, since a grade is compared with the last in every frame.
-impl PartialEq for Sheet {
+impl PartialEq for FloatImage {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other) || (self.size == other.size && self.texels == other.texels)
     }
 }
 
-impl fmt::Debug for Sheet {
+impl fmt::Debug for FloatImage {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "a sheet of {}×{}", self.size.x, self.size.y)
     }

@@ -8,11 +8,12 @@ use fearless_simd::{Level, dispatch};
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
-use crate::lanes::{F, confine, load, splat, store, texel_maxima, texel_sums};
+use crate::color_lanes::{confine, load, store, texel_maxima, texel_sums};
+use crate::float_image::{FloatImage, Rows, padded};
 use crate::resample::{Filter, Resampling, Taps, down};
 use crate::round::{weigh_rows, widen_rows};
-use crate::sheet::{Rows, Sheet, padded};
 use crate::{Glow, Grade, Layout, Texel};
+use geodesic_simd::{F, splat};
 
 /// The blur's reach to each side, and its variance, in a level's texels.
 const REACH: usize = 4;
@@ -28,7 +29,7 @@ pub struct Pyramid {
 
 #[derive(Default)]
 struct Layer {
-    sheet: Sheet,
+    float_image: FloatImage,
     shrink: Shrink,
     /// From the level above.
     growth: Resampling,
@@ -62,7 +63,8 @@ impl Pyramid {
         let weights = glow.weights();
         for index in 0..weights.len() {
             let (below, rest) = self.layers.split_at_mut(index);
-            let (Layer { sheet, shrink, .. }, source) = (&mut rest[0], below.last().map_or(film, |it| it.sheet.rows()));
+            let (Layer { float_image, shrink, .. }, source) =
+                (&mut rest[0], below.last().map_or(film, |it| it.float_image.rows()));
             // No level is finer than the film. One that would be takes a narrower blur.
             let nominal = (shown >> (index as u32 + 1)).max(UVec2::ONE);
             let size = nominal.min(film.size);
@@ -70,7 +72,7 @@ impl Pyramid {
             let scale = size.as_vec2() / nominal.as_vec2();
             let (kernels, on_sphere) = (scale.to_array().map(kernel), is_panorama.then(|| scale * scale * VARIANCE));
             let blur = Blur { source, shrink, size, kernels, on_sphere, glow, exposure: grade.exposure };
-            in_bands(sheet, size, |top, rows| {
+            in_bands(float_image, size, |top, rows| {
                 if index == 0 {
                     dispatch!(level, simd => blur.band::<_, true>(simd, top, rows));
                 } else {
@@ -86,24 +88,24 @@ impl Pyramid {
         let mut gain = weights[weights.len() - 1];
         for index in (finest..weights.len() - 1).rev() {
             let (lower, upper) = self.layers.split_at_mut(index + 1);
-            let (Layer { sheet, growth, .. }, above) = (&mut lower[index], upper[0].sheet.rows());
-            let size = sheet.rows().size;
+            let (Layer { float_image, growth, .. }, above) = (&mut lower[index], upper[0].float_image.rows());
+            let size = float_image.rows().size;
             // Between equal sizes, a linear filter is a copy.
             let is_smooth = glow.is_bicubic && above.size != size;
             growth.set(if is_smooth { Filter::Quadratic } else { Filter::Linear }, above.size, size, is_panorama);
             let sum = Sum { above, growth, width: size.x, weights: (weights[index], gain) };
-            in_bands(sheet, size, |top, rows| dispatch!(level, simd => sum.band(simd, top, rows)));
+            in_bands(float_image, size, |top, rows| dispatch!(level, simd => sum.band(simd, top, rows)));
             gain = 1.0;
         }
-        (self.layers[finest].sheet.rows(), gain)
+        (self.layers[finest].float_image.rows(), gain)
     }
 }
 
 /// Gives each thread a few bands of rows, and the index of each one's first.
-fn in_bands(sheet: &mut Sheet, size: UVec2, work: impl Fn(usize, &mut [Texel]) + Sync) {
+fn in_bands(float_image: &mut FloatImage, size: UVec2, work: impl Fn(usize, &mut [Texel]) + Sync) {
     // A band blurs its margins again, so low ones would waste work.
     let height = (size.y as usize).div_ceil(2 * rayon::current_num_threads()).max(2 * SPAN);
-    let bands = sheet.resize(size).par_chunks_mut(height * padded(size.x));
+    let bands = float_image.resize(size).par_chunks_mut(height * padded(size.x));
     bands.enumerate().for_each(|(band, rows)| work(band * height, rows));
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use crate::{Correction, Sheet};
+use crate::{Correction, FloatImage};
 
 /// The default only encodes light as sRGB.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,7 +70,7 @@ pub struct Glow {
     pub ramp: f32,
     pub cap: f32,
     /// Is stretched over the picture, and multiplies the glow.
-    pub map: Option<Arc<Sheet>>,
+    pub map: Option<Arc<FloatImage>>,
     pub map_strength: f32,
     /// The levels are enlarged by a cubic B-spline, and otherwise linearly.
     pub is_bicubic: bool,

@@ -5,19 +5,19 @@
 //! CPU and for any number of threads.
 
 mod adjust;
-mod developer;
+mod color_lanes;
+mod float_image;
 mod glow;
 mod grade;
-mod lanes;
+mod post_processor;
 mod resample;
 mod round;
-mod sheet;
 mod tone;
 
 pub use adjust::Correction;
-pub use developer::Developer;
+pub use float_image::FloatImage;
 pub use grade::{Adjustments, Alpha, Blend, Glow, Grade, Layout, ToneMapper};
-pub use sheet::Sheet;
+pub use post_processor::PostProcessor;
 
 /// Red, green, blue and alpha.
 pub type Texel = [f32; 4];

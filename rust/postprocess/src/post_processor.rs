@@ -5,22 +5,23 @@ use glam::UVec2;
 use rayon::prelude::*;
 
 use crate::adjust::finish;
+use crate::color_lanes::{BRIGHTEST, Rgb, by_channel, confine};
+use crate::float_image::{FloatImage, Rows};
 use crate::glow::Pyramid;
-use crate::lanes::{BRIGHTEST, LANES, Rgb, by_channel, confine};
 use crate::resample::{Enlarger, Filter, Resampling};
 use crate::round::Rim;
-use crate::sheet::{Rows, Sheet};
 use crate::tone::{Curve, with_glow};
 use crate::{Adjustments, Alpha, Grade, Layout, Texel};
+use geodesic_simd::LANES;
 
 /// The working memory, kept from frame to frame. No picture depends on what it held before.
 #[derive(Default)]
-pub struct Developer {
+pub struct PostProcessor {
     pyramid: Pyramid,
     glow_growth: Resampling,
     map_growth: Resampling,
     /// See [`Rim::extend`].
-    extended: Sheet,
+    extended: FloatImage,
 }
 
 /// The last pass.
@@ -36,12 +37,12 @@ struct Print<'a> {
     rim: Option<Rim>,
 }
 
-impl Developer {
+impl PostProcessor {
     /// Writes sRGB codes, on the threads of rayon's current pool. Negative light and NaN are black.
     ///
     /// # Panics
     /// Unless `pixels` and `out` both fill `size`.
-    pub fn develop(&mut self, grade: &Grade, size: UVec2, pixels: &[Texel], out: &mut [[u8; 4]]) {
+    pub fn apply(&mut self, grade: &Grade, size: UVec2, pixels: &[Texel], out: &mut [[u8; 4]]) {
         self.develop_at(Level::new(), grade, size, pixels, out);
     }
 

@@ -4,8 +4,9 @@ use fearless_simd::Simd;
 use glam::{UVec2, Vec4};
 
 use crate::Texel;
-use crate::lanes::{BRIGHTEST, Block, LANES, Rgb, by_channel, confine, load, splat, store};
-use crate::sheet::{Rows, padded, tame};
+use crate::color_lanes::{BRIGHTEST, Block, Rgb, by_channel, confine, load, store};
+use crate::float_image::{Rows, padded, tame};
+use geodesic_simd::{LANES, splat};
 
 /// B-splines. Their variances are 1/6, 1/4 and 1/3 of a texel squared.
 #[derive(Clone, Copy, PartialEq, Eq)]

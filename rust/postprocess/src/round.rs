@@ -6,7 +6,7 @@ use glam::{DVec4, UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
 use crate::Texel;
-use crate::sheet::{Rows, Sheet, padded, tame};
+use crate::float_image::{FloatImage, Rows, padded, tame};
 
 /// The length of a panorama's row on the sphere, where the equator's is 1. There is nothing beyond a pole.
 fn row_length(row: i64, height: u32) -> f32 {
@@ -87,7 +87,7 @@ impl Rim {
     }
 
     /// Copies a film with its rim repeated outward, so that the black round it does not darken the glow.
-    pub fn extend<'a>(&self, film: Rows, copy: &'a mut Sheet) -> Rows<'a> {
+    pub fn extend<'a>(&self, film: Rows, copy: &'a mut FloatImage) -> Rows<'a> {
         // Pixels that are this far in have every sample inside.
         let inside = (1.0 - 1.5 / self.radii.min_element()).max(0.0);
         copy.resize(film.size).par_chunks_mut(padded(film.size.x)).enumerate().for_each(|(y, row)| {

@@ -2,8 +2,9 @@
 
 use fearless_simd::prelude::*;
 
-use crate::lanes::{F, Rgb, by_channel, confine, pow, splat};
+use crate::color_lanes::{Rgb, by_channel, confine, pow};
 use crate::{Blend, ToneMapper};
+use geodesic_simd::{F, splat};
 
 /// Every curve is flat to within a code long before this, and its square is far from overflow.
 const MOST_LIGHT: f32 = 1e9;

@@ -4,10 +4,11 @@
 //! place is its pixel, which makes the beam nearly a pinhole camera. Other beams are boxes, with a pitch of one.
 
 use fearless_simd::prelude::*;
+use geodesic_simd::{Bits, F, Lanes, Lanes3, V3, each_bit, mask, max_where, min_where, splat};
 use glam::{Mat3A, UVec2, Vec2, Vec3A};
 
-use super::{Chords, RaySet, packets_of};
-use crate::lanes::{Bits, F, Lanes, Lanes3, V3, each, greatest, least, mask, splat};
+use crate::chord::Chords;
+use crate::ray_set::{RaySet, packets_of};
 
 /// Interpolated rays can stray further than the samples: biquadratic weights sum to at most 1.57 in magnitude.
 pub const OVERSHOOT: f32 = 1.6;
@@ -19,10 +20,10 @@ const RESIDUAL_OVERSHOOT: f32 = 1.3;
 const WIDEST_PAD: f32 = 8.0;
 
 /// The pixels by which a projected triangle is grown, for rounding.
-pub const FRINGE: f32 = 0.01;
+pub const ROUNDING_PAD: f32 = 0.01;
 
 /// Sixteen sample rays' chords, and where they are in the picture.
-pub struct Grid<'a> {
+pub struct SampleGrid<'a> {
     pub samples: &'a Chords,
     /// In pixels from their middle, which is in pixels from the tile's top left ray.
     pub places: &'a [Lanes; 2],
@@ -34,12 +35,12 @@ pub struct Grid<'a> {
 
 /// A value for X and one for Y, linear in Z.
 #[derive(Clone, Copy)]
-pub struct Ramp {
+pub struct LinearInZ {
     pub base: Vec2,
     pub slope: Vec2,
 }
 
-impl Ramp {
+impl LinearInZ {
     #[inline(always)]
     pub fn at(&self, z: f32) -> Vec2 {
         self.base + self.slope * z
@@ -51,10 +52,10 @@ pub struct Beam {
     /// The frame's axes in the world, and their inverse, which takes a world offset into the frame.
     pub axes: Mat3A,
     pub basis: Mat3A,
-    pub pitch: Ramp,
-    pub pad: Ramp,
+    pub pitch: LinearInZ,
+    pub pad: LinearInZ,
     /// A closer bound than `pad`, which is linear in `|Z − ½|`. It holds where the pitch is positive.
-    pub stray: Ramp,
+    pub deviation: LinearInZ,
     pub depth: (f32, f32),
     /// The least and greatest place of all live rays.
     pub min: Vec2,
@@ -100,7 +101,7 @@ impl Beam {
     /// Round the rays of some packets, or else round the whole grid. `None` where the bundle is too distorted for its
     /// pixels to be found by projection.
     #[inline(always)]
-    pub fn along_grid<S: Simd>(simd: S, grid: &Grid<'_>, packets: Option<Bits>) -> Option<Self> {
+    pub fn along_grid<S: Simd>(simd: S, grid: &SampleGrid<'_>, packets: Option<Bits>) -> Option<Self> {
         let half = grid.places[0].0[grid.corners[3]];
         let (origin, across_start, down_start) = middle_and_slopes(&grid.samples.from, grid, half);
         let (middle_end, across_end, down_end) = middle_and_slopes(&grid.samples.to, grid, half);
@@ -109,7 +110,7 @@ impl Beam {
         let basis = axes.try_inverse()?;
         // The pitch is one at Z = ½.
         let base = Vec2::new((basis * across_start).x, (basis * down_start).y);
-        let pitch = Ramp { base, slope: 2.0 * (1.0 - base) };
+        let pitch = LinearInZ { base, slope: 2.0 * (1.0 - base) };
 
         let lines = Lines::new(simd, grid.samples, origin, &basis);
         if (lines.end - lines.start).simd_gt(0.5).any_false() {
@@ -117,15 +118,18 @@ impl Beam {
         }
         let slip = lines.start.abs().reduce_max() * OVERSHOOT;
         let depth = (-slip - 1e-3, 1.001 + (lines.end - 1.0).abs().reduce_max() * OVERSHOOT);
-        let mut stray = Ramp { base: Vec2::ZERO, slope: Vec2::ZERO };
+        let mut deviation = LinearInZ { base: Vec2::ZERO, slope: Vec2::ZERO };
         for axis in 0..2 {
             let (place, slope) = (grid.places[axis].get(simd), lines.slope[axis]);
-            stray.base[axis] = (slope.mul_add(0.5, lines.base[axis]) - place).abs().reduce_max() * RESIDUAL_OVERSHOOT;
-            stray.slope[axis] = place.mul_add(-pitch.slope[axis], slope).abs().reduce_max() * RESIDUAL_OVERSHOOT;
+            deviation.base[axis] =
+                (slope.mul_add(0.5, lines.base[axis]) - place).abs().reduce_max() * RESIDUAL_OVERSHOOT;
+            deviation.slope[axis] = place.mul_add(-pitch.slope[axis], slope).abs().reduce_max() * RESIDUAL_OVERSHOOT;
         }
         // Past a focus the pitch is negative, and the beam's sides swap.
         let pad_at = |z: f32| {
-            stray.at((z - 0.5).abs()) + FRINGE * pitch.at(z).abs() + 2.0 * half * (-pitch.at(z)).max(Vec2::ZERO)
+            deviation.at((z - 0.5).abs())
+                + ROUNDING_PAD * pitch.at(z).abs()
+                + 2.0 * half * (-pitch.at(z)).max(Vec2::ZERO)
         };
         let pads = [pad_at(depth.0), pad_at(depth.1)];
         if !pads[0].midpoint(pads[1]).cmple(Vec2::splat(WIDEST_PAD.max(half))).all() {
@@ -133,8 +137,8 @@ impl Beam {
         }
         let slope = (pads[1] - pads[0]) / (depth.1 - depth.0);
         let [min, max] = packets.map_or([Vec2::splat(-half), Vec2::splat(half)], |it| places_of(it, grid.middle));
-        let (pad, pixels) = (Ramp { base: pads[0] - slope * depth.0, slope }, packets.map(|_| grid.middle));
-        Some(Self { origin, axes, basis, pitch, pad, stray, depth, min, max, tapers: true, pixels, boxes: None })
+        let (pad, pixels) = (LinearInZ { base: pads[0] - slope * depth.0, slope }, packets.map(|_| grid.middle));
+        Some(Self { origin, axes, basis, pitch, pad, deviation, depth, min, max, tapers: true, pixels, boxes: None })
     }
 
     /// The least and greatest place of some of its packets.
@@ -163,30 +167,30 @@ impl Beam {
         let basis = axes.transpose();
 
         let (mut boxes, mut furthest) = (Boxes::default(), splat(simd, 0.0));
-        for packet in each(packets) {
+        for packet in each_bit(packets) {
             let lanes = mask(simd, live[packet]);
             let from = (chords[packet].from.get(simd) - V3::splat(simd, origin)).transformed(&basis);
             let to = (chords[packet].to.get(simd) - V3::splat(simd, origin)).transformed(&basis);
-            if (lanes & !(to.z - from.z).simd_gt((to - from).magnitude() * 0.5)).any_true() {
+            if (lanes & !(to.z - from.z).simd_gt((to - from).max_abs() * 0.5)).any_true() {
                 return None;
             }
             for (axis, (from, to)) in [(from.x, to.x), (from.y, to.y)].into_iter().enumerate() {
-                boxes.min[axis].0[packet] = least(lanes, from.min(to));
-                boxes.max[axis].0[packet] = greatest(lanes, from.max(to));
+                boxes.min[axis].0[packet] = min_where(lanes, from.min(to));
+                boxes.max[axis].0[packet] = max_where(lanes, from.max(to));
             }
-            boxes.start.0[packet] = least(lanes, from.z);
+            boxes.start.0[packet] = min_where(lanes, from.z);
             furthest = lanes.select(furthest.max(to.z), furthest);
         }
         let [min, max] = boxes.window(simd, packets);
-        let depth = (least(mask(simd, packets), boxes.start.get(simd)).min(0.0), furthest.reduce_max());
-        let pad = Ramp { base: Vec2::splat(1e-6 * (depth.1 - depth.0)), slope: Vec2::ZERO };
+        let depth = (min_where(mask(simd, packets), boxes.start.get(simd)).min(0.0), furthest.reduce_max());
+        let pad = LinearInZ { base: Vec2::splat(1e-6 * (depth.1 - depth.0)), slope: Vec2::ZERO };
         Some(Self {
             origin,
             axes,
             basis,
-            pitch: Ramp { base: Vec2::ONE, slope: Vec2::ZERO },
+            pitch: LinearInZ { base: Vec2::ONE, slope: Vec2::ZERO },
             pad,
-            stray: pad,
+            deviation: pad,
             depth,
             min,
             max,
@@ -202,8 +206,8 @@ impl Boxes {
     fn window<S: Simd>(&self, simd: S, packets: Bits) -> [Vec2; 2] {
         let (Self { min, max, .. }, used) = (self, mask(simd, packets));
         [
-            Vec2::new(least(used, min[0].get(simd)), least(used, min[1].get(simd))),
-            Vec2::new(greatest(used, max[0].get(simd)), greatest(used, max[1].get(simd))),
+            Vec2::new(min_where(used, min[0].get(simd)), min_where(used, min[1].get(simd))),
+            Vec2::new(max_where(used, max[0].get(simd)), max_where(used, max[1].get(simd))),
         ]
     }
 }
@@ -219,7 +223,7 @@ fn places_of(packets: Bits, middle: Vec2) -> [Vec2; 2] {
 
 /// The plane that is nearest to some points: its middle, and how it changes for each pixel across and down.
 #[inline(always)]
-fn middle_and_slopes(points: &Lanes3, grid: &Grid<'_>, half: f32) -> (Vec3A, Vec3A, Vec3A) {
+fn middle_and_slopes(points: &Lanes3, grid: &SampleGrid<'_>, half: f32) -> (Vec3A, Vec3A, Vec3A) {
     let (corners, inner) = (grid.corners, points.lane(grid.inner[0]) + points.lane(grid.inner[1]));
     let [a, b, c, d] =
         [points.lane(corners[0]), points.lane(corners[1]), points.lane(corners[2]), points.lane(corners[3])];

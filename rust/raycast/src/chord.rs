@@ -1,8 +1,8 @@
-use fearless_simd::prelude::*;
+//! The straight pieces in which curved paths are cast.
 
-use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, greatest, mask};
-use crate::surface::{Footprint, PixelCone};
-use crate::transport::Rays;
+use fearless_simd::prelude::*;
+use geodesic_material::{Footprint, PixelCone};
+use geodesic_simd::{Bits, F, LANES, Lanes, Lanes3, V3, mask, max_where};
 
 /// One straight piece of each of sixteen paths.
 #[derive(Clone, Copy, Default)]
@@ -15,14 +15,6 @@ pub struct Chords {
 }
 
 impl Chords {
-    #[inline(always)]
-    pub fn set<S: Simd>(&mut self, from: &Rays<S>, to: &Rays<S>) {
-        self.from.set(from.position);
-        self.to.set(to.position);
-        self.start.set(from.length);
-        self.end.set(to.length);
-    }
-
     /// For whole paths that are straight.
     #[inline(always)]
     pub fn set_straight<S: Simd>(&mut self, from: V3<S>, to: V3<S>) {
@@ -46,29 +38,29 @@ impl Chords {
         (-start + length) / (self.end.get(simd) - start)
     }
 
-    /// The rays' footprints at `t`, from where their neighbours among `peers` are at the same path length.
+    /// The rays' footprints at `t`, from where their neighbours among `valid_lanes` are at the same path length.
     #[inline(always)]
-    pub fn footprint<S: Simd>(&self, t: F<S>, peers: Bits, cone: &PixelCone) -> Footprint<S> {
+    pub fn footprint<S: Simd>(&self, t: F<S>, valid_lanes: Bits, cone: &PixelCone) -> Footprint<S> {
         let (simd, length) = (t.simd, self.length_at(t));
         let (from, start) = (self.from.get(simd), self.start.get(simd));
         let along = (self.to.get(simd) - from) * (self.end.get(simd) - start).recip();
-        let base = from.toward(along, -start);
-        let spread =
-            [base.to_pair(0).toward(along.to_pair(0), length), base.to_pair(1).toward(along.to_pair(1), length)];
-        cone.footprint(along.normalize(), spread, peers, length.mul_add(cone.growth, cone.width))
+        let base = from.add_scaled(along, -start);
+        let spread = [
+            base.difference_to_pair(0).add_scaled(along.difference_to_pair(0), length),
+            base.difference_to_pair(1).add_scaled(along.difference_to_pair(1), length),
+        ];
+        cone.footprint(along.normalize(), spread, valid_lanes, length.mul_add(cone.growth, cone.width))
     }
 
     /// Rays that part by more than this many radians fill too little of any box round them.
     const WIDEST_FAN: f32 = 0.015;
 
     #[inline(always)]
-    pub(super) fn fan_out<S: Simd>(&self, simd: S, lanes: Bits) -> bool {
+    pub(crate) fn diverge<S: Simd>(&self, simd: S, lanes: Bits) -> bool {
         let (from, to, first) = (self.from.get(simd), self.to.get(simd), lanes.trailing_zeros() as usize);
         let chosen = mask(simd, lanes);
-        let [start, end] = [
-            greatest(chosen, from.relative_to(first).magnitude()),
-            greatest(chosen, to.relative_to(first).magnitude()),
-        ];
+        let [start, end] =
+            [max_where(chosen, from.relative_to(first).max_abs()), max_where(chosen, to.relative_to(first).max_abs())];
         end > 2.0 * start + Self::WIDEST_FAN * (self.end.0[first] - self.start.0[first])
     }
 }
@@ -83,7 +75,7 @@ pub struct Interpolation<'a> {
 impl Interpolation<'_> {
     /// One chord's end and the next one's start come out the same to the bit, so no gap opens between them.
     #[inline(always)]
-    pub(super) fn fill<S: Simd>(&self, simd: S, packet: usize, chords: &mut Chords) {
+    pub(crate) fn fill<S: Simd>(&self, simd: S, packet: usize, chords: &mut Chords) {
         let weights = &self.weights[packet];
         for axis in 0..3 {
             chords.from.0[axis].set(interpolate(simd, weights, &self.samples.from.0[axis].0));

@@ -1,10 +1,10 @@
 //! Rejects large triangles, whose bounding rectangles and boxes overlap many beams that they do not touch.
 
 use fearless_simd::prelude::*;
+use geodesic_simd::{Mask, V3, splat};
 use glam::{Mat3A, Vec3A};
 
-use super::beam::Ramp;
-use crate::lanes::{Mask, V3, splat};
+use crate::beam::LinearInZ;
 
 /// A bound on rounding, as a share of the products that make up a result.
 const ROUNDING: f32 = 2e-6;
@@ -12,16 +12,16 @@ const ROUNDING: f32 = 2e-6;
 /// A beam's cross-section, in its own frame.
 #[derive(Clone, Copy)]
 pub struct Frustum {
-    middle: Ramp,
-    half_size: Ramp,
+    middle: LinearInZ,
+    half_size: LinearInZ,
 }
 
 impl Frustum {
     #[inline(always)]
-    pub fn between(low: Ramp, high: Ramp) -> Self {
+    pub fn between(low: LinearInZ, high: LinearInZ) -> Self {
         Self {
-            middle: Ramp { base: low.base.midpoint(high.base), slope: low.slope.midpoint(high.slope) },
-            half_size: Ramp { base: (high.base - low.base) / 2.0, slope: (high.slope - low.slope) / 2.0 },
+            middle: LinearInZ { base: low.base.midpoint(high.base), slope: low.slope.midpoint(high.slope) },
+            half_size: LinearInZ { base: (high.base - low.base) / 2.0, slope: (high.slope - low.slope) / 2.0 },
         }
     }
 
@@ -46,7 +46,7 @@ impl Frustum {
 
         // Seen down Z, a ray inside a triangle is on the same side of all three edges.
         let (mut left, mut right) = (Mask::splat(simd, false), Mask::splat(simd, false));
-        let (mut normal_z, mut volume, mut doubt) = (splat(simd, 0.0), splat(simd, 0.0), splat(simd, 0.0));
+        let (mut normal_z, mut volume, mut rounding_scale) = (splat(simd, 0.0), splat(simd, 0.0), splat(simd, 0.0));
         for (from, to, opposite) in [(b, c, a), (c, a, b), (a, b, c)] {
             let (first, second) = (from.x * to.y, from.y * to.x);
             let (side, size) = (first - second, first.abs() + second.abs());
@@ -56,7 +56,8 @@ impl Frustum {
             right |= side.simd_lt(-margin);
             normal_z += side;
             volume = side.mul_add(opposite.z, volume);
-            doubt = (size + width).mul_add(opposite.z.abs() + (depths[1] - depths[0]).abs() + depths[0].abs(), doubt);
+            rounding_scale = (size + width)
+                .mul_add(opposite.z.abs() + (depths[1] - depths[0]).abs() + depths[0].abs(), rounding_scale);
         }
 
         // The triangle's own plane is `normal · point = volume`.
@@ -65,7 +66,7 @@ impl Frustum {
         let (mut above, mut below) = (Mask::splat(simd, true), Mask::splat(simd, true));
         for (depth, half_size) in depths.into_iter().zip(half_sizes) {
             let height = normal_z.mul_sub(depth, volume);
-            let margin = normal_x.mul_add(half_size.x, normal_y.mul_add(half_size.y, doubt * ROUNDING));
+            let margin = normal_x.mul_add(half_size.x, normal_y.mul_add(half_size.y, rounding_scale * ROUNDING));
             above &= height.simd_gt(margin);
             below &= height.simd_lt(-margin);
         }
@@ -75,7 +76,7 @@ impl Frustum {
     /// Shears a point so that the frustum's middle line becomes the Z axis.
     #[inline(always)]
     fn centred<S: Simd>(&self, point: V3<S>) -> V3<S> {
-        let Ramp { base, slope } = self.middle;
+        let LinearInZ { base, slope } = self.middle;
         V3 {
             x: point.z.mul_add(-slope.x, point.x - base.x),
             y: point.z.mul_add(-slope.y, point.y - base.y),

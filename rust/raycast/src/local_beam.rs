@@ -2,15 +2,14 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
-use geodesic_scene::Aabb3;
-use geodesic_scene::bvh::{Leaf, Node};
+use geodesic_geometry::{Aabb3, Leaf, Node};
+use geodesic_simd::{Bits, F, Mask, V3, approximate_recip, bits, load, splat};
 use glam::{Affine3A, Vec2, Vec3A, Vec4};
 
-use super::Target;
-use super::beam::{Beam, FRINGE, Ramp};
-use super::frustum::Frustum;
-use super::stack::Stack;
-use crate::lanes::{Bits, F, Mask, V3, bits, close_recip, load, splat};
+use crate::beam::{Beam, LinearInZ, ROUNDING_PAD};
+use crate::frustum::Frustum;
+use crate::query::CastQuery;
+use crate::stack::Stack;
 
 /// A bound on the rounding of a transformed point, as a share of the magnitudes that went into it.
 pub const ROUNDING: f32 = 6e-7;
@@ -24,7 +23,7 @@ pub struct LocalBeam {
     /// The least and greatest corners of a box round the beam. The sides alone let through large boxes beside it.
     bounds: [Vec3A; 2],
     /// The beam's own, with room for rounding.
-    stray: Ramp,
+    deviation: LinearInZ,
     window: [Vec2; 2],
     near: f32,
     /// How far Z may be out by rounding.
@@ -36,7 +35,7 @@ pub struct LocalBeam {
 }
 
 /// The triangles of a leaf in a beam's frame, and the places across the beam that each may cover.
-pub struct Outlines<S: Simd> {
+pub struct ProjectedTriangles<S: Simd> {
     /// Those that may cover a ray.
     pub covers: Mask<S>,
     pub corners: [V3<S>; 3],
@@ -49,22 +48,16 @@ pub struct Outlines<S: Simd> {
 
 impl LocalBeam {
     #[inline(always)]
-    pub fn in_world(beam: &Beam, target: &Target<'_>) -> Self {
-        Self::new(
-            beam,
-            [beam.min, beam.max],
-            target.eye,
-            [&Affine3A::IDENTITY; 2],
-            &target.scene.instance_tlas().bounds,
-        )
+    pub fn in_world(beam: &Beam, query: &CastQuery<'_>) -> Self {
+        Self::new(beam, [beam.min, beam.max], query.eye, [&Affine3A::IDENTITY; 2], &query.scene.instance_tlas().bounds)
     }
 
     /// Of the places in a `window`. `bounds` are those of the instance's shape.
     #[inline(always)]
-    pub fn in_instance(beam: &Beam, window: [Vec2; 2], target: &Target<'_>, instance: usize, bounds: &Aabb3) -> Self {
-        let instances = &target.scene.instances;
+    pub fn in_instance(beam: &Beam, window: [Vec2; 2], query: &CastQuery<'_>, instance: usize, bounds: &Aabb3) -> Self {
+        let instances = &query.scene.instances;
         let transforms = [&instances.world_from_object[instance], &instances.object_from_world[instance]];
-        Self::new(beam, window, target.eye, transforms, bounds)
+        Self::new(beam, window, query.eye, transforms, bounds)
     }
 
     #[inline(always)]
@@ -78,7 +71,7 @@ impl LocalBeam {
         let matrix = beam.basis * world_from_object.matrix3;
         let position = world_from_object.translation - eye;
         let offset = beam.basis * (position - beam.origin);
-        let extent = world_from_object.matrix3.abs() * Vec3A::from(bounds.magnitude());
+        let extent = world_from_object.matrix3.abs() * Vec3A::from(bounds.max_abs());
         let error = beam.basis.abs() * (extent + position.abs() + beam.origin.abs()) * ROUNDING;
         let transposed = matrix.transpose();
         let [x, y, z] = [
@@ -89,12 +82,12 @@ impl LocalBeam {
 
         // Chords reach back by the error in Z, where the pitch and pad differ by this much.
         let reach = min.abs().max(max.abs());
-        let drift =
-            (beam.pitch.slope.abs() * reach + beam.pad.slope.abs().max(beam.stray.slope)) * (OVERLAP * 2.0 * error.z);
+        let drift = (beam.pitch.slope.abs() * reach + beam.pad.slope.abs().max(beam.deviation.slope))
+            * (OVERLAP * 2.0 * error.z);
         let rounding: Vec2 = error.truncate() + drift;
-        let pad = Ramp { base: beam.pad.base + rounding, slope: beam.pad.slope };
-        let low = Ramp { base: min * beam.pitch.base - pad.base, slope: min * beam.pitch.slope - pad.slope };
-        let high = Ramp { base: max * beam.pitch.base + pad.base, slope: max * beam.pitch.slope + pad.slope };
+        let pad = LinearInZ { base: beam.pad.base + rounding, slope: beam.pad.slope };
+        let low = LinearInZ { base: min * beam.pitch.base - pad.base, slope: min * beam.pitch.slope - pad.slope };
+        let high = LinearInZ { base: max * beam.pitch.base + pad.base, slope: max * beam.pitch.slope + pad.slope };
         let sides = [
             x - z * low.slope.x - Vec4::W * low.base.x,
             z * high.slope.x + Vec4::W * high.base.x - x,
@@ -113,7 +106,7 @@ impl LocalBeam {
             sides,
             frustum,
             bounds: [center - extents, center + extents],
-            stray: Ramp { base: beam.stray.base + rounding, slope: beam.stray.slope },
+            deviation: LinearInZ { base: beam.deviation.base + rounding, slope: beam.deviation.slope },
             window: [min, max],
             near: beam.depth.0 - depth_error,
             depth_error,
@@ -150,7 +143,7 @@ impl LocalBeam {
 
     /// Of the beam before Z reaches `far`.
     #[inline(always)]
-    pub fn project<S: Simd>(&self, simd: S, beam: &Beam, leaf: &Leaf, far: f32) -> Outlines<S> {
+    pub fn project<S: Simd>(&self, simd: S, beam: &Beam, leaf: &Leaf, far: f32) -> ProjectedTriangles<S> {
         let [a, b, c] = &leaf.corners;
         let corners @ [a, b, c] = [self.point(simd, a), self.point(simd, b), self.point(simd, c)];
         let (nearest, furthest) = (a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z));
@@ -161,16 +154,16 @@ impl LocalBeam {
         let (mut low, mut high) = ([nearest; 2], [nearest; 2]);
         let (mut unprojectable, mut is_large) = (Mask::splat(simd, false), Mask::splat(simd, false));
         for (axis, mut places) in [[a.x, b.x, c.x], [a.y, b.y, c.y]].into_iter().enumerate() {
-            let mut pad = off_middle.mul_add(self.stray.slope[axis], self.stray.base[axis]);
+            let mut pad = off_middle.mul_add(self.deviation.slope[axis], self.deviation.base[axis]);
             if beam.tapers {
                 let mut narrowest = splat(simd, f32::INFINITY);
                 for (corner, place) in places.iter_mut().enumerate() {
                     let pitch = corners[corner].z.mul_add(beam.pitch.slope[axis], beam.pitch.base[axis]);
                     narrowest = if corner == 0 { pitch } else { narrowest.min(pitch) };
-                    *place *= close_recip(pitch);
+                    *place *= approximate_recip(pitch);
                 }
                 unprojectable |= narrowest.simd_le(1e-6);
-                pad = pad.mul_add(close_recip(narrowest), FRINGE);
+                pad = pad.mul_add(approximate_recip(narrowest), ROUNDING_PAD);
             }
             low[axis] = (places[0].min(places[1]).min(places[2]) - pad).max(self.window[0][axis]);
             high[axis] = (places[0].max(places[1]).max(places[2]) + pad).min(self.window[1][axis]);
@@ -194,7 +187,7 @@ impl LocalBeam {
             }
             covers &= !self.frustum.misses(simd, corners, [self.near, far]);
         }
-        Outlines { covers, corners, low, high, nearest, furthest }
+        ProjectedTriangles { covers, corners, low, high, nearest, furthest }
     }
 
     #[inline(always)]

@@ -2,71 +2,16 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
+use geodesic_simd::{Bits, F, Lanes, Mask, bits, mask, splat};
 use glam::{Vec2, Vec3};
 
-use super::beam::{Beam, Lines};
-use super::{Chords, Target};
-use crate::lanes::{Bits, F, LANES, Lanes, Mask, bits, mask, splat, to_blend};
-
-/// The nearest hit of each ray in a packet.
-#[derive(Clone, Copy, Default)]
-pub struct Hits {
-    /// The share of the chord that comes before the hit.
-    pub t: Lanes,
-    /// The weights of the triangle's second and third corners.
-    pub weights: [Lanes; 2],
-    pub instance: [u32; LANES],
-    pub triangle: [u32; LANES],
-    /// Positive on a front face, and negative on a back one.
-    pub facing: Lanes,
-}
-
-impl Hits {
-    #[inline(always)]
-    pub fn set_lane(
-        &mut self,
-        lane: usize,
-        instance: usize,
-        triangle: u32,
-        is_front: bool,
-        [t, second, third]: [f32; 3],
-    ) {
-        (self.t.0[lane], self.weights[0].0[lane], self.weights[1].0[lane]) = (t, second, third);
-        (self.instance[lane], self.triangle[lane]) = (instance as u32, triangle);
-        self.facing.0[lane] = if is_front { 1.0 } else { -1.0 };
-    }
-
-    /// Takes all of a meeting but its `t`.
-    #[inline(always)]
-    pub(super) fn record<S: Simd>(&mut self, meeting: &Meeting<S>, owner: &Owner) {
-        let (Meeting { rays, facing, weights, triangle, .. }, simd) = (*meeting, meeting.z.simd);
-        self.weights[0].set_where(rays, weights[0]);
-        self.weights[1].set_where(rays, weights[1]);
-        set_where(&mut self.instance, rays, u32x16::splat(simd, owner.instance));
-        set_where(&mut self.triangle, rays, u32x16::splat(simd, triangle));
-        self.facing.set_where(rays, facing);
-    }
-
-    /// Takes the chosen lanes from `other`.
-    #[inline(always)]
-    pub fn merge<S: Simd>(&mut self, chosen: Mask<S>, other: &Self) {
-        let simd = chosen.token();
-        for (weights, other) in self.weights.iter_mut().zip(&other.weights) {
-            weights.set_where(chosen, other.get(simd));
-        }
-        set_where(&mut self.instance, chosen, u32x16::load_array_ref(simd, &other.instance));
-        set_where(&mut self.triangle, chosen, u32x16::load_array_ref(simd, &other.triangle));
-        self.facing.set_where(chosen, other.facing.get(simd));
-    }
-}
-
-#[inline(always)]
-fn set_where<S: Simd>(ids: &mut [u32; LANES], chosen: Mask<S>, values: u32x16<S>) {
-    chosen.select(values, u32x16::load_array_ref(chosen.token(), to_blend(chosen.token(), ids))).store_array(ids);
-}
+use crate::beam::{Beam, Lines};
+use crate::chord::Chords;
+use crate::hits::{Hits, set_ids_where};
+use crate::query::CastQuery;
 
 /// An instance, as a beam sees it.
-pub struct Owner {
+pub struct BeamInstance {
     pub instance: u32,
     pub is_mirrored: bool,
     /// How far back in Z to extend each chord.
@@ -76,17 +21,17 @@ pub struct Owner {
     pub needs_planes: bool,
 }
 
-pub struct Triangle {
+pub struct BeamTriangle {
     /// In the beam's frame.
     pub corners: [Vec3; 3],
     pub index: u32,
     /// The sign that its edge functions must have for a ray to meet it, or zero for either.
     pub side: f32,
-    pub is_porous: bool,
+    pub has_alpha_test: bool,
 }
 
 /// The rays whose lines pass through a triangle.
-pub struct Crossing<S: Simd> {
+pub struct EdgeTest<S: Simd> {
     pub rays: Bits,
     /// The functions of the edges opposite its second and third corners, and the sum of all three.
     pub edges: [F<S>; 3],
@@ -94,7 +39,7 @@ pub struct Crossing<S: Simd> {
 
 /// Those of them that meet it, and where.
 #[derive(Clone, Copy)]
-pub struct Meeting<S: Simd> {
+pub struct TriangleHits<S: Simd> {
     pub rays: Mask<S>,
     facing: F<S>,
     pub z: F<S>,
@@ -104,7 +49,7 @@ pub struct Meeting<S: Simd> {
 
 /// A packet's chords in a beam's frame.
 #[derive(Clone, Copy, Default)]
-pub struct Packet {
+pub struct BeamPacket {
     base: [Lanes; 2],
     slope: [Lanes; 2],
     start: Lanes,
@@ -116,9 +61,9 @@ pub struct Packet {
     pub far: Lanes,
 }
 
-impl Packet {
+impl BeamPacket {
     #[inline(always)]
-    pub fn frame<S: Simd>(&mut self, simd: S, beam: &Beam, target: &Target<'_>, chords: &Chords, live: Bits) {
+    pub fn frame<S: Simd>(&mut self, simd: S, beam: &Beam, query: &CastQuery<'_>, chords: &Chords, live: Bits) {
         let lines = Lines::new(simd, chords, beam.origin, &beam.basis);
         for axis in 0..2 {
             self.base[axis].set(lines.base[axis]);
@@ -126,11 +71,11 @@ impl Packet {
         }
         let travelled = chords.start.get(simd);
         let per_metre = (lines.end - lines.start) / (chords.end.get(simd) - travelled);
-        let far = (-travelled + target.far).mul_add(per_metre, lines.start).min(lines.end);
+        let far = (-travelled + query.far).mul_add(per_metre, lines.start).min(lines.end);
         self.start.set(lines.start);
         self.end.set(far);
         self.inverse_span.set(lines.inverse_span);
-        self.near.set((-travelled + target.near).mul_add(per_metre, lines.start));
+        self.near.set((-travelled + query.near).mul_add(per_metre, lines.start));
         self.far.set(mask(simd, live).select(far, splat(simd, f32::NEG_INFINITY)));
     }
 
@@ -139,41 +84,52 @@ impl Packet {
     /// Two triangles that share an edge work out its function from the same two products, so they get opposite signs
     /// or zero, and no ray passes between them. A fused multiply-add would round the two products differently.
     #[inline(always)]
-    pub fn cross<S: Simd>(&self, simd: S, [a, b, c]: [Vec3; 3], depth: f32) -> Crossing<S> {
+    pub fn cross<S: Simd>(&self, simd: S, [a, b, c]: [Vec3; 3], depth: f32) -> EdgeTest<S> {
         let ([ax, ay], [bx, by], [cx, cy]) = (self.offset(simd, a), self.offset(simd, b), self.offset(simd, c));
         let (u, v, w) = (cx * by - cy * bx, ax * cy - ay * cx, bx * ay - by * ax);
         let is_inside = u.min(v).min(w).simd_ge(0.0) | u.max(v).max(w).simd_le(0.0);
-        Crossing { rays: bits(is_inside & self.far.get(simd).simd_ge(depth)), edges: [v, w, u + v + w] }
+        EdgeTest { rays: bits(is_inside & self.far.get(simd).simd_ge(depth)), edges: [v, w, u + v + w] }
     }
 
     /// Where the rays meet a triangle, if that is no more than `slack` beyond their nearest hit so far.
     #[inline(always)]
-    pub fn meet<S: Simd>(&self, crossing: &Crossing<S>, triangle: &Triangle, owner: &Owner, slack: f32) -> Meeting<S> {
-        let ([v, w, sum], [a, b, c]) = (crossing.edges, triangle.corners);
+    pub fn intersect<S: Simd>(
+        &self,
+        edge_test: &EdgeTest<S>,
+        triangle: &BeamTriangle,
+        beam_instance: &BeamInstance,
+        slack: f32,
+    ) -> TriangleHits<S> {
+        let ([v, w, sum], [a, b, c]) = (edge_test.edges, triangle.corners);
         // An edge-on triangle makes Z a NaN, which fails both comparisons.
         let (simd, inverse) = (sum.simd, sum.recip());
         let weights = [v * inverse, w * inverse];
         let z = weights[0].mul_add(b.z - a.z, weights[1].mul_add(c.z - a.z, a.z));
-        let (clip, mut start) = (self.near.get(simd), self.start.get(simd) - owner.overlap);
-        if bits(z.simd_lt(start) & z.simd_ge(clip)) & crossing.rays != 0 {
+        let (clip, mut start) = (self.near.get(simd), self.start.get(simd) - beam_instance.overlap);
+        if bits(z.simd_lt(start) & z.simd_ge(clip)) & edge_test.rays != 0 {
             // Where a ray grazes a triangle, a small error across it is a large one along it.
-            start = inverse.abs().mul_add(-(b - a).cross(c - a).truncate().abs().dot(owner.rounding), start);
+            start = inverse.abs().mul_add(-(b - a).cross(c - a).truncate().abs().dot(beam_instance.rounding), start);
         }
         let near = clip.max(start);
         let far = if slack == 0.0 { self.far.get(simd) } else { (self.far.get(simd) + slack).min(self.end.get(simd)) };
-        let rays = mask(simd, crossing.rays) & (sum * triangle.side).simd_ge(0.0) & z.simd_ge(near) & z.simd_lt(far);
-        let facing = sum * if owner.is_mirrored { 1.0 } else { -1.0 };
-        Meeting { rays, facing, z, weights, triangle: triangle.index }
+        let rays = mask(simd, edge_test.rays) & (sum * triangle.side).simd_ge(0.0) & z.simd_ge(near) & z.simd_lt(far);
+        let facing = sum * if beam_instance.is_mirrored { 1.0 } else { -1.0 };
+        TriangleHits { rays, facing, z, weights, triangle: triangle.index }
     }
 
     /// Makes a meeting its rays' nearest hit. With no `hits` to record, those rays are done.
     #[inline(always)]
-    pub fn stop<S: Simd>(&mut self, meeting: &Meeting<S>, owner: &Owner, hits: Option<&mut Hits>) {
+    pub fn stop<S: Simd>(
+        &mut self,
+        triangle_hits: &TriangleHits<S>,
+        beam_instance: &BeamInstance,
+        hits: Option<&mut Hits>,
+    ) {
         match hits {
-            None => self.far.set_where(meeting.rays, splat(meeting.z.simd, f32::NEG_INFINITY)),
+            None => self.far.set_where(triangle_hits.rays, splat(triangle_hits.z.simd, f32::NEG_INFINITY)),
             Some(hits) => {
-                self.far.set_where(meeting.rays, meeting.z);
-                hits.record(meeting, owner);
+                self.far.set_where(triangle_hits.rays, triangle_hits.z);
+                hits.record(triangle_hits, beam_instance);
             }
         }
     }
@@ -197,5 +153,18 @@ impl Packet {
             (-self.slope[0].get(simd)).mul_add(z, splat(simd, point.x) - self.base[0].get(simd)),
             (-self.slope[1].get(simd)).mul_add(z, splat(simd, point.y) - self.base[1].get(simd)),
         ]
+    }
+}
+
+impl Hits {
+    /// Takes all of a meeting but its `t`.
+    #[inline(always)]
+    pub(crate) fn record<S: Simd>(&mut self, triangle_hits: &TriangleHits<S>, beam_instance: &BeamInstance) {
+        let (TriangleHits { rays, facing, weights, triangle, .. }, simd) = (*triangle_hits, triangle_hits.z.simd);
+        self.weights[0].set_where(rays, weights[0]);
+        self.weights[1].set_where(rays, weights[1]);
+        set_ids_where(&mut self.instance, rays, u32x16::splat(simd, beam_instance.instance));
+        set_ids_where(&mut self.triangle, rays, u32x16::splat(simd, triangle));
+        self.facing.set_where(rays, facing);
     }
 }

@@ -2,22 +2,21 @@
 
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
-use geodesic_scene::bvh::{Child, Node};
-
-use crate::lanes::{Bits, F, LANES, bits, each};
+use geodesic_geometry::{Child, Node};
+use geodesic_simd::{Bits, F, LANES, bits, each_bit};
 
 /// A child, and the least depth of its box.
 #[derive(Clone, Copy)]
-pub struct Pending {
+pub struct StackEntry {
     pub child: Child,
     pub depth: f32,
 }
 
-const ROOT: Pending = Pending { child: Child::ROOT, depth: f32::MIN };
+const ROOT: StackEntry = StackEntry { child: Child::ROOT, depth: f32::MIN };
 
 #[derive(Default)]
 pub struct Stack {
-    room: Vec<Pending>,
+    storage: Vec<StackEntry>,
     len: usize,
 }
 
@@ -43,10 +42,10 @@ impl Stack {
     }
 
     #[inline(always)]
-    pub fn pop(&mut self, floor: usize) -> Option<Pending> {
+    pub fn pop(&mut self, floor: usize) -> Option<StackEntry> {
         (self.len > floor).then(|| {
             self.len -= 1;
-            self.room[self.len]
+            self.storage[self.len]
         })
     }
 
@@ -58,23 +57,23 @@ impl Stack {
         // Whole numbers in the order of the depths, no two alike.
         let keys = (pattern ^ ((pattern >> 31) & i32::MAX)) & !15 | slots;
         let (key_of, depths, top) = (keys.to_array(), depths.to_array(), self.top());
-        for slot in each(touched) {
+        for slot in each_bit(touched) {
             let behind = (bits(keys.simd_gt(key_of[slot])) & touched).count_ones() as usize;
-            top[behind % LANES] = Pending { child: node.children[slot], depth: depths[slot] };
+            top[behind % LANES] = StackEntry { child: node.children[slot], depth: depths[slot] };
         }
         self.len += touched.count_ones() as usize;
     }
 
     #[inline(always)]
-    fn top(&mut self) -> &mut [Pending] {
-        if self.room.len() < self.len + LANES {
+    fn top(&mut self) -> &mut [StackEntry] {
+        if self.storage.len() < self.len + LANES {
             self.grow();
         }
-        &mut self.room[self.len..self.len + LANES]
+        &mut self.storage[self.len..self.len + LANES]
     }
 
     #[cold]
     fn grow(&mut self) {
-        self.room.resize(2 * self.len + 16 * LANES, ROOT);
+        self.storage.resize(2 * self.len + 16 * LANES, ROOT);
     }
 }

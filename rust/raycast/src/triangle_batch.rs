@@ -6,20 +6,20 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u32x16};
-use geodesic_scene::Cull;
+use geodesic_material::Cull;
+use geodesic_simd::{Bits, LANES, Lanes, bits, mask};
 use glam::{Vec2, Vec3};
 
-use super::beam::Boxes;
-use super::cull::Outlines;
-use super::obstacle::Obstacle;
-use super::packet::{Crossing, Packet, Triangle};
-use crate::lanes::{Bits, LANES, Lanes, bits};
+use crate::beam::Boxes;
+use crate::local_beam::ProjectedTriangles;
+use crate::packet::{BeamPacket, BeamTriangle, EdgeTest};
+use crate::query::FaceTest;
 
 const LEAVES: usize = 4;
 const SLOTS: usize = LEAVES * LANES;
 
 /// How many crossings are found before any is followed up.
-const CROSSINGS: usize = 32;
+const MAX_EDGE_TESTS: usize = 32;
 
 /// A value for each triangle.
 #[derive(Clone, Copy, Default)]
@@ -39,7 +39,7 @@ impl<T: Copy> Slots<T> {
 }
 
 #[derive(Default)]
-pub struct Batch {
+pub struct TriangleBatch {
     /// In the beam's frame, by corner and axis.
     corners: [[Slots<f32>; 3]; 3],
     /// The least and greatest Z, and the same of the places across a beam of boxes.
@@ -48,9 +48,9 @@ pub struct Batch {
     triangles: Slots<u32>,
     /// The packets that each may cover.
     packets: Slots<u32>,
-    /// See [`Triangle::side`].
+    /// See [`BeamTriangle::side`].
     sides: Slots<f32>,
-    porous: u64,
+    alpha_tested: u64,
     /// The slots that are yet to be tested.
     pub waiting: u64,
     pub leaves: usize,
@@ -58,15 +58,15 @@ pub struct Batch {
 
 /// The pairs of a slot and a packet in which some ray's line passes through the triangle.
 #[derive(Default)]
-pub struct Crossings {
-    pairs: [(u8, u8, Bits); CROSSINGS],
-    edges: [[Lanes; 3]; CROSSINGS],
+pub struct EdgeTests {
+    pairs: [(u8, u8, Bits); MAX_EDGE_TESTS],
+    edges: [[Lanes; 3]; MAX_EDGE_TESTS],
 }
 
-impl Batch {
+impl TriangleBatch {
     #[inline(always)]
     pub fn clear(&mut self) {
-        (self.porous, self.waiting, self.leaves) = (0, 0, 0);
+        (self.alpha_tested, self.waiting, self.leaves) = (0, 0, 0);
     }
 
     #[inline(always)]
@@ -74,23 +74,29 @@ impl Batch {
         self.leaves >= LEAVES
     }
 
-    /// Adds a leaf, which only the `open` packets can meet. `offset` is the beam's [`pixels`](super::Beam::pixels).
+    /// Adds a leaf, which only the `open` packets can meet. `offset` is the beam's [`pixels`](crate::beam::Beam::pixels).
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, triangles: &[u32; LANES], outlines: &Outlines<S>, offset: Option<Vec2>, open: Bits) {
-        let (leaf, simd) = (self.leaves % LEAVES, outlines.nearest.simd);
-        for (stored, corner) in self.corners.iter_mut().zip(outlines.corners) {
+    pub fn add<S: Simd>(
+        &mut self,
+        triangles: &[u32; LANES],
+        projected: &ProjectedTriangles<S>,
+        offset: Option<Vec2>,
+        open: Bits,
+    ) {
+        let (leaf, simd) = (self.leaves % LEAVES, projected.nearest.simd);
+        for (stored, corner) in self.corners.iter_mut().zip(projected.corners) {
             corner.x.store_array(&mut stored[0].0[leaf]);
             corner.y.store_array(&mut stored[1].0[leaf]);
             corner.z.store_array(&mut stored[2].0[leaf]);
         }
-        outlines.nearest.store_array(&mut self.depths[0].0[leaf]);
+        projected.nearest.store_array(&mut self.depths[0].0[leaf]);
         self.triangles.0[leaf] = *triangles;
         let mut packets = u32x16::splat(simd, open.into());
         if let Some(offset) = offset {
             // Packets are four pixels wide, and their bits are in rows of four.
             let mut ends = [[packets; 2]; 2];
             for axis in 0..2 {
-                for (end, place) in [outlines.low[axis], outlines.high[axis]].into_iter().enumerate() {
+                for (end, place) in [projected.low[axis], projected.high[axis]].into_iter().enumerate() {
                     ends[axis][end] = (place + offset[axis]).to_int::<i32x16<S>>().bitcast::<u32x16<S>>() & 12;
                 }
             }
@@ -98,32 +104,32 @@ impl Batch {
                 (u32x16::splat(simd, 0x2222) << (ends[0][1] >> 2)) - (u32x16::splat(simd, 0x1111) << (ends[0][0] >> 2));
             packets &= columns & ((u32x16::splat(simd, 16) << ends[1][1]) - (u32x16::splat(simd, 1) << ends[1][0]));
         } else {
-            outlines.furthest.store_array(&mut self.depths[1].0[leaf]);
+            projected.furthest.store_array(&mut self.depths[1].0[leaf]);
             for axis in 0..2 {
-                outlines.low[axis].store_array(&mut self.places[0][axis].0[leaf]);
-                outlines.high[axis].store_array(&mut self.places[1][axis].0[leaf]);
+                projected.low[axis].store_array(&mut self.places[0][axis].0[leaf]);
+                projected.high[axis].store_array(&mut self.places[1][axis].0[leaf]);
             }
         }
         packets.store_array(&mut self.packets.0[leaf]);
-        self.waiting |= u64::from(bits(outlines.covers & packets.simd_ne(0))) << (leaf * LANES);
+        self.waiting |= u64::from(bits(projected.covers & packets.simd_ne(0))) << (leaf * LANES);
         self.leaves += 1;
     }
 
     /// Says what every triangle does to rays.
     #[inline(always)]
-    pub fn set_all(&mut self, obstacle: Obstacle, is_mirrored: bool) {
-        self.sides.0 = [[side(obstacle.cull, is_mirrored); LANES]; LEAVES];
-        self.porous = if obstacle.is_porous { u64::MAX } else { 0 };
+    pub fn set_all(&mut self, face_test: FaceTest, is_mirrored: bool) {
+        self.sides.0 = [[side(face_test.cull, is_mirrored); LANES]; LEAVES];
+        self.alpha_tested = if face_test.has_alpha_test { u64::MAX } else { 0 };
     }
 
     /// The same for each by its number.
     #[inline(always)]
-    pub fn set_each(&mut self, obstacle: impl Fn(u32) -> Option<Obstacle>, is_mirrored: bool) {
+    pub fn set_each(&mut self, face_test: impl Fn(u32) -> Option<FaceTest>, is_mirrored: bool) {
         for slot in slots(self.waiting) {
-            match obstacle(self.triangles.at(slot)) {
-                Some(Obstacle { cull, is_porous }) => {
+            match face_test(self.triangles.at(slot)) {
+                Some(FaceTest { cull, has_alpha_test }) => {
                     self.sides.set(slot, side(cull, is_mirrored));
-                    self.porous |= u64::from(is_porous) << slot;
+                    self.alpha_tested |= u64::from(has_alpha_test) << slot;
                 }
                 None => self.waiting ^= 1 << slot,
             }
@@ -151,7 +157,7 @@ impl Batch {
     pub fn packets<S: Simd>(&self, simd: S) -> Bits {
         let mut all = u32x16::splat(simd, 0);
         for (leaf, packets) in self.packets.0.iter().enumerate() {
-            let waiting = crate::lanes::mask(simd, (self.waiting >> (leaf * LANES)) as Bits);
+            let waiting = mask(simd, (self.waiting >> (leaf * LANES)) as Bits);
             all = waiting.select(all | u32x16::load_array_ref(simd, packets), all);
         }
         all.to_array().into_iter().fold(0, |all, packets| all | packets) as Bits
@@ -160,16 +166,22 @@ impl Batch {
     /// Tests waiting triangles until `found` is full, and returns how many it holds. Rays that have a hit more than
     /// `slack` in front of a triangle do not count.
     #[inline(always)]
-    pub fn cross<S: Simd>(&mut self, simd: S, packets: &[Packet; LANES], slack: f32, found: &mut Crossings) -> usize {
+    pub fn cross<S: Simd>(
+        &mut self,
+        simd: S,
+        packets: &[BeamPacket; LANES],
+        slack: f32,
+        found: &mut EdgeTests,
+    ) -> usize {
         let (mut waiting, mut count) = (self.waiting, 0);
         let mut slot = waiting.trailing_zeros() as usize;
         let mut rest = self.packets.at(slot);
-        while waiting != 0 && count < CROSSINGS {
+        while waiting != 0 && count < MAX_EDGE_TESTS {
             let later = waiting & (waiting - 1);
             let next = later.trailing_zeros() as usize;
             let packet = rest.trailing_zeros() as usize % LANES;
             let corners = [self.corner(0, slot), self.corner(1, slot), self.corner(2, slot)];
-            let Crossing { rays, edges } = packets[packet].cross(simd, corners, self.depths[0].at(slot) - slack);
+            let EdgeTest { rays, edges } = packets[packet].cross(simd, corners, self.depths[0].at(slot) - slack);
             found.pairs[count] = (slot as u8, packet as u8, rays);
             for (stored, edge) in found.edges[count].iter_mut().zip(edges) {
                 stored.set(edge);
@@ -188,10 +200,10 @@ impl Batch {
     }
 
     #[inline(always)]
-    pub fn triangle(&self, slot: usize) -> Triangle {
+    pub fn triangle(&self, slot: usize) -> BeamTriangle {
         let corners = [self.corner(0, slot), self.corner(1, slot), self.corner(2, slot)];
-        let is_porous = self.porous >> (slot % SLOTS) & 1 != 0;
-        Triangle { corners, index: self.triangles.at(slot), side: self.sides.at(slot), is_porous }
+        let has_alpha_test = self.alpha_tested >> (slot % SLOTS) & 1 != 0;
+        BeamTriangle { corners, index: self.triangles.at(slot), side: self.sides.at(slot), has_alpha_test }
     }
 
     #[inline(always)]
@@ -201,12 +213,13 @@ impl Batch {
     }
 }
 
-impl Crossings {
+impl EdgeTests {
     /// With its slot and its packet.
     #[inline(always)]
-    pub fn get<S: Simd>(&self, simd: S, index: usize) -> (usize, usize, Crossing<S>) {
-        let ((slot, packet, rays), [a, b, c]) = (self.pairs[index % CROSSINGS], &self.edges[index % CROSSINGS]);
-        (slot.into(), usize::from(packet) % LANES, Crossing { rays, edges: [a.get(simd), b.get(simd), c.get(simd)] })
+    pub fn get<S: Simd>(&self, simd: S, index: usize) -> (usize, usize, EdgeTest<S>) {
+        let ((slot, packet, rays), [a, b, c]) =
+            (self.pairs[index % MAX_EDGE_TESTS], &self.edges[index % MAX_EDGE_TESTS]);
+        (slot.into(), usize::from(packet) % LANES, EdgeTest { rays, edges: [a.get(simd), b.get(simd), c.get(simd)] })
     }
 }
 

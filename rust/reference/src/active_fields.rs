@@ -1,18 +1,15 @@
 //! What the fields mean for a ray's next step.
 
-use geodesic_scene::bvh::Nodes;
-use geodesic_scene::field::{Field, MetricModel};
-use geodesic_scene::{SceneSnapshot, Status};
+use geodesic_geometry::Nodes;
+use geodesic_optics::{Field, FieldModel, Model, RayStatus};
+use geodesic_scene::SceneSnapshot;
 use glam::DVec3;
 
 use crate::boundary::next_crossing;
 use crate::integrate::State;
 
-/// A ray is given up within this share of an Eaton lens's radius, at whose centre the bend is infinite.
-const EATON_CORE: f64 = 1e-7;
-
 #[derive(Default)]
-pub struct Survey<'a> {
+pub struct ActiveFields<'a> {
     /// The fields that act just ahead of the ray.
     pub acting: Vec<&'a Field>,
     /// The straight distance to where that changes.
@@ -21,9 +18,9 @@ pub struct Survey<'a> {
     pub throat: Option<usize>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> ActiveFields<'a> {
     /// Surfaces within `nudge` count as passed.
-    pub fn take(&mut self, scene: &'a SceneSnapshot, ray: State, nudge: f64) {
+    pub fn find(&mut self, scene: &'a SceneSnapshot, ray: State, nudge: f64) {
         self.acting.clear();
         (self.boundary, self.throat) = (f64::INFINITY, None);
         scene.field_tlas().query_ray(ray.position, ray.direction, f64::INFINITY, nudge, &mut |index| {
@@ -38,7 +35,7 @@ impl<'a> Survey<'a> {
             if field.acts_at(ahead) {
                 self.acting.push(field);
             } else if let Some(wormhole) = scene.wormhole_of(index)
-                && field.local_point(ahead).length() < field.settings.r_inner.into()
+                && field.local_point(ahead).length() < field.settings().r_inner.into()
                 && is_falling(field, ray)
             {
                 self.throat = Some(wormhole);
@@ -47,16 +44,15 @@ impl<'a> Survey<'a> {
     }
 
     /// How the ray ends here, if a field ends it.
-    pub fn ending(&self, ray: State) -> Option<Status> {
+    pub fn final_status(&self, ray: State) -> Option<RayStatus> {
         self.acting.iter().find_map(|field| {
-            let (settings, local) = (&field.settings, field.local_point(ray.position));
+            let local = field.local_point(ray.position);
             let edge = if is_falling(field, ray) { field.point_of_no_return() } else { field.horizon() };
-            let is_in_core =
-                settings.model == MetricModel::Eaton && local.length() < EATON_CORE * f64::from(settings.r_outer);
+
             if edge.is_some_and(|edge| local.length() <= edge) {
-                Some(Status::Absorbed)
+                Some(RayStatus::Absorbed)
             } else {
-                (is_in_core || settings.is_void_at(local)).then_some(Status::Exhausted)
+                (field.domain().bends && field.model().is_singular_at(local)).then_some(RayStatus::Exhausted)
             }
         })
     }
@@ -76,30 +72,29 @@ fn is_falling(field: &Field, ray: State) -> bool {
 }
 
 fn longest_step(field: &Field, ray: State) -> f64 {
-    let (settings, local) = (&field.settings, field.local_point(ray.position));
+    let (settings, local) = (field.settings(), field.local_point(ray.position));
     let (r, outer) = (local.length(), f64::from(settings.r_outer));
-    let length = match settings.model {
-        _ if !settings.bends() => f64::INFINITY,
-        MetricModel::Repel | MetricModel::Attract => {
-            (r / 2.0).max(1e-4 * outer).min(f64::from(settings.curve_resolution()) / 8.0)
-        }
-        MetricModel::BlackHole | MetricModel::Eaton | MetricModel::Mouth => {
-            let is_leaving = field.is_unbounded && !is_falling(field, ray);
-            (r - field.horizon().unwrap_or(0.0)) * if is_leaving { 4.0 } else { 0.5 }
-        }
-        MetricModel::Luneburg | MetricModel::FishEye => outer / 8.0,
-        MetricModel::Rod => 0.25 / f64::from(settings.amp.abs()),
-        MetricModel::Mirage => {
-            let descent = -field.to_local(ray.direction).normalize().y;
-            (local.y.max(0.0) + f64::from(settings.coefficients[0])) / (2.0 * descent.max(1e-9))
-        }
-        MetricModel::Sampled => settings.indices.as_ref().map_or(outer, |grid| outer * f64::from(grid.cell_size())),
-        MetricModel::Turbulence => {
-            settings.turbulence.as_ref().map_or(outer, |it| f64::from(it.shortest_wavelength) / 2.0)
-        }
+    let toward_center = || {
+        let is_leaving = field.is_unbounded && !is_falling(field, ray);
+        (r - field.horizon().unwrap_or(0.0)) * if is_leaving { 4.0 } else { 0.5 }
     };
+    let length = match field.model() {
+        Model::Repel(model) | Model::Attract(model) => {
+            (r / 2.0).max(1e-4 * outer).min(f64::from(model.resolution()) / 8.0)
+        }
+        Model::BlackHole(_) | Model::Eaton(_) | Model::Mouth(_) => toward_center(),
+        Model::Luneburg(_) | Model::FishEye(_) => outer / 8.0,
+        Model::Rod(rod) => 0.25 / f64::from(rod.amp.abs()),
+        Model::Mirage(mirage) => {
+            let descent = -field.to_local(ray.direction).normalize().y;
+            (local.y.max(0.0) + f64::from(mirage.depth)) / (2.0 * descent.max(1e-9))
+        }
+        Model::Sampled(model) => model.grid.as_ref().map_or(outer, |grid| outer * f64::from(grid.cell_size())),
+        Model::Turbulence(model) => model.waves.as_ref().map_or(outer, |it| f64::from(it.shortest_wavelength) / 2.0),
+    };
+    let length = if field.domain().bends { length } else { f64::INFINITY };
     // A step may end on the surface, where a faded bend is zero, and sample nothing of a thin fade before it.
-    let by_fade = settings.fade_start().map_or(f64::INFINITY, |start| {
+    let by_fade = field.fade_start().map_or(f64::INFINITY, |start| {
         (f64::from(start) - settings.shape.radius(local)).max((outer - f64::from(start)) / 4.0)
     });
     length.min(by_fade) / field.to_local(ray.direction).length()

@@ -1,9 +1,12 @@
 //! Rays as a script gives them: checked, and traced on every core.
 
+use geodesic_geometry::Placement;
 use geodesic_pool::{Panicked, try_map};
-use geodesic_reference::{Query, Trace, trace};
-use geodesic_scene::{Placement, SceneSnapshot};
+use geodesic_scene::SceneSnapshot;
 use glam::Vec3;
+
+use crate::query::Query;
+use crate::trace::{Trace, trace};
 
 /// Fewer are not worth a thread's start.
 pub(crate) const RAYS_PER_THREAD: usize = 8;
@@ -12,7 +15,7 @@ const MOST_RAYS: usize = 1 << 24;
 const RUN: usize = 1 << 16;
 
 /// `options`, for a ray that a script gave.
-pub fn aim<'a>(options: &Query<'a>, origin: Vec3, direction: Vec3) -> Result<Query<'a>, &'static str> {
+pub fn checked_query<'a>(options: &Query<'a>, origin: Vec3, direction: Vec3) -> Result<Query<'a>, &'static str> {
     if !origin.abs().cmple(Vec3::splat(Placement::LIMIT)).all() {
         return Err("origin must be finite and within 1e9");
     }
@@ -24,13 +27,13 @@ pub fn aim<'a>(options: &Query<'a>, origin: Vec3, direction: Vec3) -> Result<Que
 }
 
 /// Rays that can all be traced.
-pub struct Batch<'a> {
+pub struct QueryBatch<'a> {
     options: &'a Query<'a>,
     origins: &'a [Vec3],
     directions: &'a [Vec3],
 }
 
-impl<'a> Batch<'a> {
+impl<'a> QueryBatch<'a> {
     /// One origin may serve every direction.
     pub fn new(options: &'a Query<'a>, origins: &'a [Vec3], directions: &'a [Vec3]) -> Result<Self, String> {
         let count = directions.len();
@@ -62,7 +65,7 @@ impl<'a> Batch<'a> {
     }
 
     fn query(&self, index: usize) -> Result<Query<'a>, &'static str> {
-        aim(self.options, self.origins[index % self.origins.len()], self.directions[index])
+        checked_query(self.options, self.origins[index % self.origins.len()], self.directions[index])
     }
 }
 
@@ -75,7 +78,7 @@ mod tests {
     #[test]
     fn a_batch_is_refused_by_its_first_bad_ray_or_its_counts() {
         let options = Query::new(DVec3::ZERO, DVec3::X);
-        let fault = |origins: &[Vec3], directions: &[Vec3]| Batch::new(&options, origins, directions).err();
+        let fault = |origins: &[Vec3], directions: &[Vec3]| QueryBatch::new(&options, origins, directions).err();
         assert_eq!(fault(&[Vec3::ZERO], &[Vec3::X, Vec3::Y]), None);
         assert_eq!(fault(&[], &[]), None);
         assert!(fault(&[Vec3::ZERO], &[Vec3::X, Vec3::ZERO, Vec3::NAN]).unwrap().starts_with("for ray 1, direction"));

@@ -1,19 +1,21 @@
 //! A beam's rays, and the tubes that show them.
 
+use geodesic_geometry::Placement;
 use geodesic_pool::{Panicked, try_map};
-use geodesic_reference::{Query, Trace, trace};
-use geodesic_scene::{NodeId, Placement, SceneId, SceneSnapshot};
+use geodesic_scene::{NodeId, SceneId, SceneSnapshot};
 use glam::DVec3;
 
-use crate::Tubes;
 use crate::batch::RAYS_PER_THREAD;
+use crate::query::Query;
+use crate::trace::{Trace, trace};
+use crate::tube_mesh::TubeMesh;
 
 /// A tube gets a new ring when its path has turned by this many radians.
 const RING_TURN: f64 = 0.02;
 
 /// Everything of a beam that decides its rays.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Fan {
+pub struct BeamRays {
     pub placement: Placement,
     pub count: usize,
     /// In radians.
@@ -24,7 +26,7 @@ pub struct Fan {
     pub excluded: Option<NodeId>,
 }
 
-impl Fan {
+impl BeamRays {
     pub fn trace(&self, scene: &SceneSnapshot) -> Result<Vec<Trace>, Panicked> {
         let transform = self.placement.world_from_local().as_daffine3();
         let ray = |index: usize| {
@@ -39,7 +41,7 @@ impl Fan {
     }
 }
 
-impl Tubes {
+impl TubeMesh {
     /// The pieces of the rays that are in the beam's own world.
     pub fn along(rays: &[Trace], radius: f32) -> Self {
         let mut tubes = Self::default();

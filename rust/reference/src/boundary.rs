@@ -1,16 +1,17 @@
 //! Where a straight line crosses the surfaces at which a field starts or stops.
 
-use geodesic_scene::field::{Field, ShapeType};
+use geodesic_optics::{Field, ShapeType};
 use glam::DVec3;
 
 /// The first such distance that is greater than `beyond`, or infinity.
 pub fn next_crossing(field: &Field, origin: DVec3, direction: DVec3, beyond: f64) -> f64 {
     let (origin, along) = (field.local_point(origin), field.to_local(direction));
-    let radii = [Some(field.settings.r_outer), field.settings.hollow_radius()].into_iter().flatten();
-    let crossings = radii.filter_map(|radius| span(field.settings.shape, radius.into(), origin, along)).flatten();
-    let floor = field.settings.has_floor().then(|| -origin.y / along.y);
-    let floor = floor
-        .filter(|&distance| field.settings.shape.radius(origin + along * distance) <= field.settings.r_outer.into());
+    let radii = [Some(field.settings().r_outer), field.domain().hollow_radius].into_iter().flatten();
+    let crossings = radii.filter_map(|radius| span(field.settings().shape, radius.into(), origin, along)).flatten();
+    let floor = field.domain().has_floor.then(|| -origin.y / along.y);
+    let floor = floor.filter(|&distance| {
+        field.settings().shape.radius(origin + along * distance) <= field.settings().r_outer.into()
+    });
     crossings.chain(floor).filter(|&distance| distance > beyond).fold(f64::INFINITY, f64::min)
 }
 

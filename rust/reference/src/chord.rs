@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use geodesic_scene::bvh::Nodes;
-use geodesic_scene::{Disc, SceneSnapshot};
+use geodesic_geometry::{Annulus, Nodes};
+use geodesic_scene::SceneSnapshot;
 use glam::DVec3;
 
-use crate::Query;
+use crate::query::Query;
 
 /// Triangles and chords overlap their neighbours by this share, far above rounding, so that nothing slips between.
 const OVERLAP: f64 = 1e-9;
@@ -58,7 +58,7 @@ pub fn first_hit(
                 nearest = Some((t, Hit { instance, triangle, normal: if front_face { normal } else { -normal } }));
             }
         };
-        offer(0, shape.as_disc().and_then(|disc| cross_disc(disc, origin, along)));
+        offer(0, shape.as_annulus().and_then(|disc| cross_disc(disc, origin, along)));
         shape.triangles_near_ray(origin, along, searched, margin(origin), |triangle, corners| {
             offer(triangle, cross(corners.map(DVec3::from), origin, along));
         });
@@ -66,7 +66,7 @@ pub fn first_hit(
     nearest
 }
 
-fn cross_disc(disc: &Disc, origin: DVec3, along: DVec3) -> Option<Crossing> {
+fn cross_disc(disc: &Annulus, origin: DVec3, along: DVec3) -> Option<Crossing> {
     let t = -origin.y / along.y;
     (f64::from(disc.radii.0)..=f64::from(disc.radii.1)).contains(&(origin + along * t).length()).then_some(Crossing {
         t,

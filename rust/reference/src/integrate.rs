@@ -23,7 +23,7 @@ pub struct Step {
 
 /// The longest accurate step of at most `length`, for a ray that has come `travelled` so far.
 /// `bend` takes a position and a direction.
-pub fn step(
+pub fn adaptive_step(
     bend: &impl Fn(DVec3, DVec3) -> DVec3,
     start: State,
     mut length: f64,

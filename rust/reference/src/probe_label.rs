@@ -2,7 +2,7 @@ use geodesic_scene::SceneSnapshot;
 use glam::Vec3;
 
 /// A probe's label: the size of the bend, its bound, and the names of the fields that act there.
-pub fn readings(scene: &SceneSnapshot, here: Vec3) -> String {
+pub fn probe_label(scene: &SceneSnapshot, here: Vec3) -> String {
     const MOST_NAMES: usize = 3;
     let fields = scene.fields_at(here);
     let names: Vec<_> =

@@ -1,51 +1,16 @@
-use std::ops::RangeInclusive;
-
-use geodesic_scene::{Departure, MAX_CROSSINGS, NodeId, SceneId, SceneSnapshot, Status};
+use geodesic_optics::{MAX_CROSSINGS, RayStatus};
+use geodesic_scene::{RayStart, SceneId, SceneSnapshot};
 use glam::DVec3;
 
+use crate::active_fields::ActiveFields;
 use crate::chord::{Hit, first_hit};
-use crate::integrate::{self, State};
-use crate::survey::Survey;
+use crate::integrate::{State, adaptive_step, runge_kutta};
+use crate::query::Query;
 
 const STEP_BUDGET: u32 = 50_000;
 
 /// A ray has left the fields that have no boundary when they have less than this many radians left to turn it by.
 const LAST_TURN: f64 = 1e-6;
-
-#[derive(Clone, Debug)]
-pub struct Query<'a> {
-    /// The world that it starts in.
-    pub scene: SceneId,
-    pub origin: DVec3,
-    /// Of unit length.
-    pub direction: DVec3,
-    pub max_length: f64,
-    /// The lengths along the path at which geometry is there to be hit.
-    pub visible: RangeInclusive<f64>,
-    pub layer_mask: u32,
-    pub exclude: &'a [NodeId],
-    /// Light is followed back to where it came from, as the film does.
-    pub is_backward: bool,
-    /// For an origin in a portal: see [`SceneSnapshot::departure`].
-    pub divide: Option<DVec3>,
-}
-
-impl Query<'_> {
-    /// A ray that goes forward in time, may go any distance, and may hit anything.
-    pub fn new(origin: DVec3, direction: DVec3) -> Self {
-        Self {
-            scene: SceneId::default(),
-            origin,
-            direction: direction.normalize(),
-            max_length: f64::INFINITY,
-            visible: 0.0..=f64::INFINITY,
-            layer_mask: u32::MAX,
-            exclude: &[],
-            is_backward: false,
-            divide: None,
-        }
-    }
-}
 
 /// Where a path comes out of a wormhole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +23,7 @@ pub struct Crossing {
 /// A ray's ending. One that escapes ends where it left the last field, and goes straight from there.
 #[derive(Clone, Debug)]
 pub struct Trace {
-    pub status: Status,
+    pub status: RayStatus,
     /// The world that it ends in, whose instance `hit` names.
     pub scene: SceneId,
     pub position: DVec3,
@@ -75,7 +40,7 @@ pub struct Trace {
 /// `root` is scene 0 of a capture.
 pub fn trace(root: &SceneSnapshot, query: &Query<'_>) -> Trace {
     let mut ray = Trace {
-        status: Status::Exhausted,
+        status: RayStatus::Exhausted,
         scene: query.scene,
         position: query.origin,
         direction: query.direction,
@@ -86,21 +51,22 @@ pub fn trace(root: &SceneSnapshot, query: &Query<'_>) -> Trace {
         crossings: Vec::new(),
     };
     let mut scene = root.scene(query.scene);
-    let mut throat = match scene.departure(query.origin, query.direction, query.divide) {
-        Departure::From(start) => {
+    let mut throat = match scene.ray_start(query.origin, query.direction, query.portal_plane) {
+        RayStart::From(start) => {
             (ray.position, ray.path[0]) = (start, start);
             None
         }
-        Departure::Through(wormhole) => Some(wormhole),
-        Departure::Never => return ray,
+        RayStart::Through(wormhole) => Some(wormhole),
+        RayStart::Never => return ray,
     };
     // The frequency that a clock at rest at the origin measures, over that far from this world's holes.
     let mut shift = scene.lapse_at(ray.position).recip();
     let mut steps = 0..STEP_BUDGET;
     while let Some(wormhole) = throat.take().or_else(|| ray.follow(scene, query, &mut steps)) {
-        let passage = scene.wormholes[wormhole].passage().filter(|_| ray.crossings.len() < MAX_CROSSINGS as usize);
-        let Some((beyond, passage)) = passage else { break };
-        let (position, direction) = passage.ray(ray.position, ray.direction);
+        let mouth_pair =
+            scene.wormholes[wormhole].mouth_pair().filter(|_| ray.crossings.len() < MAX_CROSSINGS as usize);
+        let Some((beyond, mouth_pair)) = mouth_pair else { break };
+        let (position, direction) = mouth_pair.ray(ray.position, ray.direction);
         shift *= scene.lapse_at(ray.position) / root.scene(beyond).lapse_at(position);
         ray.crossings.push(Crossing { point: ray.path.len(), scene: beyond });
         ray.advance(State { position, direction }, 0.0);
@@ -108,7 +74,7 @@ pub fn trace(root: &SceneSnapshot, query: &Query<'_>) -> Trace {
     }
     shift *= match ray.hit {
         Some(hit) => scene.lapse_on(hit.instance, ray.position, ray.direction, query.is_backward),
-        None => f64::from(ray.status == Status::Escaped),
+        None => f64::from(ray.status == RayStatus::Escaped),
     };
     if shift.is_normal() {
         ray.redshift = if query.is_backward { shift } else { shift.recip() };
@@ -120,14 +86,14 @@ impl Trace {
     /// Goes on through one world, to its ending or to the throat of the wormhole that is returned.
     fn follow(&mut self, scene: &SceneSnapshot, query: &Query<'_>, steps: impl Iterator) -> Option<usize> {
         let mut trial = f64::INFINITY;
-        let mut survey = Survey::default();
+        let mut active_fields = ActiveFields::default();
         // The direction and the length at each of the path's last points, since it was in a field that has a boundary.
         let mut tail = vec![(self.direction, self.length)];
         for _ in steps {
             let start = State { position: self.position, direction: self.direction };
             let nudge = 1e-9 * (1.0 + start.position.abs().max_element());
-            survey.take(scene, start, nudge);
-            if let Some(status) = survey.ending(start) {
+            active_fields.find(scene, start, nudge);
+            if let Some(status) = active_fields.final_status(start) {
                 self.status = status;
                 break;
             }
@@ -135,19 +101,19 @@ impl Trace {
             if remaining <= 0.0 {
                 break;
             }
-            if survey.throat.is_some() {
-                return survey.throat;
+            if active_fields.throat.is_some() {
+                return active_fields.throat;
             }
 
-            let mut length = survey.boundary.min(remaining);
+            let mut length = active_fields.boundary.min(remaining);
             let mut end = State { position: start.position + start.direction * length, ..start };
             let mut along = start.direction;
-            if !survey.acting.is_empty() {
+            if !active_fields.acting.is_empty() {
                 // The surface was found along a straight line, so close in on it until the path is as good as one.
-                let approach = (0.9 * survey.boundary).max(1e4 * nudge);
-                let longest = survey.longest_step(start).min(trial).min(approach).max(nudge);
-                let bend = |position, direction| survey.bend(position, direction, query.is_backward);
-                let step = integrate::step(&bend, start, length.min(longest), self.length, nudge);
+                let approach = (0.9 * active_fields.boundary).max(1e4 * nudge);
+                let longest = active_fields.longest_step(start).min(trial).min(approach).max(nudge);
+                let bend = |position, direction| active_fields.bend(position, direction, query.is_backward);
+                let step = adaptive_step(&bend, start, length.min(longest), self.length, nudge);
                 if !step.end.position.is_finite() {
                     break;
                 }
@@ -159,16 +125,16 @@ impl Trace {
                 (query.visible.start() - self.length).max(0.0)..=(query.visible.end() - self.length).min(length);
             if let Some((t, hit)) = first_hit(scene, query, start.position, along, visible) {
                 // From the chord to the curve: in an ergosphere, a disc's redshift is very sensitive to the gap.
-                let bend = |position, direction| survey.bend(position, direction, query.is_backward);
-                let (met, near) = (start.position + along * t, integrate::runge_kutta(&bend, start, t));
+                let bend = |position, direction| active_fields.bend(position, direction, query.is_backward);
+                let (met, near) = (start.position + along * t, runge_kutta(&bend, start, t));
                 let slide = (met - near.position).dot(hit.normal) / near.direction.dot(hit.normal);
                 let on_surface = if slide.abs() < 0.01 * t {
-                    integrate::runge_kutta(&bend, near, slide)
+                    runge_kutta(&bend, near, slide)
                 } else {
                     State { position: met, ..near }
                 };
                 self.advance(on_surface, t.max(0.0));
-                (self.status, self.hit) = (Status::Hit, Some(hit));
+                (self.status, self.hit) = (RayStatus::Hit, Some(hit));
                 break;
             }
             if length.is_infinite() {
@@ -176,7 +142,7 @@ impl Trace {
                 break;
             }
             self.advance(end, length);
-            if survey.acting.iter().any(|field| !field.is_unbounded) {
+            if active_fields.acting.iter().any(|field| !field.is_unbounded) {
                 tail.clear();
             }
             tail.push((self.direction, self.length));
@@ -190,7 +156,7 @@ impl Trace {
         let dropped = straight.count() - 1;
         self.path.truncate(self.path.len() - dropped);
         (self.position, self.length) = (self.path[self.path.len() - 1], tail[tail.len() - 1 - dropped].1);
-        self.status = Status::Escaped;
+        self.status = RayStatus::Escaped;
     }
 
     fn advance(&mut self, to: State, length: f64) {

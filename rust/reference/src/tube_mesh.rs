@@ -7,13 +7,13 @@ use glam::Vec3;
 const SIDES: usize = 8;
 
 #[derive(Default)]
-pub struct Tubes {
+pub struct TubeMesh {
     pub points: Vec<Vec3>,
     pub normals: Vec<Vec3>,
     pub indices: Vec<i32>,
 }
 
-impl Tubes {
+impl TubeMesh {
     /// A tube through rings, each with its centre, its unit heading and its radius.
     pub fn add(&mut self, rings: impl IntoIterator<Item = (Vec3, Vec3, f32)>) {
         let (first, mut side) = (self.points.len(), Vec3::ZERO);
@@ -44,7 +44,7 @@ mod tests {
 
     #[test]
     fn two_tubes_keep_their_radius_and_are_not_joined() {
-        let mut tubes = Tubes::default();
+        let mut tubes = TubeMesh::default();
         for x in [0.0, 10.0] {
             tubes.add([0.0, 1.0, 2.0].map(|y| (Vec3::new(x, y, 0.0), Vec3::Y, 0.5)));
         }

@@ -2,9 +2,11 @@
 
 use std::f64::consts::PI;
 
+use geodesic_geometry::Placement;
+use geodesic_material::Lighting;
+use geodesic_optics::{CurveType, Field, FieldSettings, MetricModel, RayStatus};
 use geodesic_reference::{Query, Trace, trace};
-use geodesic_scene::field::{CurveType, Field, FieldSettings, MetricModel};
-use geodesic_scene::{Lighting, Placement, SceneSnapshot, SnapshotBuilder, Status};
+use geodesic_scene::{SceneSnapshot, SnapshotBuilder};
 use glam::{DVec3, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -26,8 +28,8 @@ fn past_a_hole(impact: f64) -> Trace {
 
 #[test]
 fn the_shadow_ends_at_three_root_three_masses() {
-    assert_eq!(past_a_hole(27f64.sqrt() * 0.9999).status, Status::Absorbed);
-    assert_eq!(past_a_hole(27f64.sqrt() * 1.0001).status, Status::Escaped);
+    assert_eq!(past_a_hole(27f64.sqrt() * 0.9999).status, RayStatus::Absorbed);
+    assert_eq!(past_a_hole(27f64.sqrt() * 1.0001).status, RayStatus::Escaped);
 }
 
 #[test]
@@ -42,7 +44,7 @@ fn a_ray_on_a_circular_orbit_stays_there_until_its_length_runs_out() {
     let constant =
         FieldSettings { model: MetricModel::Attract, curve: CurveType::Polynomial, amp: 0.5, ..Default::default() };
     let ray = trace(&alone(constant), &Query { max_length: 2.0 * PI, ..Query::new(DVec3::X * 2.0, DVec3::Y) });
-    assert_eq!(ray.status, Status::Exhausted);
+    assert_eq!(ray.status, RayStatus::Exhausted);
     assert!(ray.position.distance(DVec3::X * -2.0) < 1e-6);
 }
 

@@ -1,18 +1,18 @@
 //! Finds the pixels that need more samples.
 
+use geodesic_raycast::RaySet;
+use geodesic_trace::{TILE, rays_where};
 use glam::{UVec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::Pixel;
 use crate::hybrid::coverage_in;
-use crate::intersect::RaySet;
-use crate::tile::{TILE, rays_where};
+use crate::picture::Pixel;
 
 /// A pixel needs more where a channel differs by this much from a neighbour's, on a scale that is nearly the eye's.
 const STEP: f32 = 0.06;
 
 /// Fills `marks` with each tile's such pixels, row by row. Hybrid pixels whose alpha is zero were not traced.
-pub fn mark(pixels: &[Pixel], size: UVec2, is_hybrid: bool, marks: &mut Vec<RaySet>) {
+pub fn mark_contrast(pixels: &[Pixel], size: UVec2, is_hybrid: bool, marks: &mut Vec<RaySet>) {
     let tiles = size.map(|side| side.div_ceil(TILE));
     let mark_tile = |tile: u32| {
         // With a border of the pixels round it.

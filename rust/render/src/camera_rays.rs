@@ -1,23 +1,47 @@
 //! From places on the film to the camera's rays.
 
 use fearless_simd::prelude::*;
-use geodesic_scene::{Camera, Projection};
-use glam::{Mat3A, UVec2, Vec2, Vec3, Vec3A};
+use fearless_simd::{Level, dispatch};
+use geodesic_scene::{Camera, Projection, SceneSnapshot};
+use geodesic_simd::{ALL, Bits, F, LANES, Lanes, Lanes3, V3, bits, splat};
+use geodesic_trace::RayGrid;
+use glam::{DVec3, Mat3A, Vec2, Vec3, Vec3A};
 
-use crate::lanes::{ALL, Bits, F, LANES, Lanes3, V3, bits, splat};
+use crate::settings::Settings;
 
 #[derive(Clone, Copy)]
-pub struct Lens {
+pub struct CameraRays {
     camera: Camera,
     size: Vec2,
     /// A pixel on the window, whose Y runs up.
     scale: Vec2,
+    common_lapse: Option<f32>,
+    level: Level,
 }
 
-impl Lens {
-    pub fn new(camera: &Camera, size: UVec2) -> Self {
-        let size = size.as_vec2();
+impl RayGrid for CameraRays {
+    fn rays(&self, middle: Vec2, [x, y]: &[Lanes; 2]) -> [Lanes3; 2] {
+        dispatch!(self.level, simd => {
+            let [origins, directions] = self.rays_at(middle, [x.get(simd), y.get(simd)]);
+            [Lanes3::of(origins), Lanes3::of(directions)]
+        })
+    }
+
+    fn common_lapse(&self) -> Option<f32> {
+        self.common_lapse
+    }
+
+    fn portal_plane(&self) -> Option<DVec3> {
+        self.camera.portal_plane
+    }
+}
+
+impl CameraRays {
+    pub fn new(scene: &SceneSnapshot, camera: &Camera, settings: &Settings, tracks_shift: bool) -> Self {
+        let size = settings.size.as_vec2();
         Self {
+            common_lapse: common_lapse(scene, camera, tracks_shift),
+            level: settings.simd.level,
             camera: Camera { eye: Vec3::ZERO, ..*camera },
             size,
             scale: camera.window_size / size * Vec2::new(1.0, -1.0),
@@ -39,7 +63,7 @@ impl Lens {
 
     /// Their origins from the eye, and their unit directions. A dome's go on beyond its rim.
     #[inline(always)]
-    pub fn rays<S: Simd>(&self, middle: Vec2, places: [F<S>; 2]) -> [V3<S>; 2] {
+    pub fn rays_at<S: Simd>(&self, middle: Vec2, places: [F<S>; 2]) -> [V3<S>; 2] {
         let (simd, axes, [x, y]) = (places[0].simd, Mat3A::from(self.camera.axes), self.on_window(middle, places));
         let on_window = V3 { x, y, z: splat(simd, 0.0) }.transformed(&axes);
         let (eye, forward) = (V3::splat(simd, Vec3A::ZERO), V3::splat(simd, -axes.z_axis));
@@ -94,4 +118,14 @@ impl Lens {
         let (scale, middle) = (self.scale.recip(), self.size / 2.0 - self.camera.window_center / self.scale);
         ([(x * zoom).mul_add(scale.x, middle.x), (y * zoom).mul_add(scale.y, middle.y)], -z)
     }
+}
+
+fn common_lapse(scene: &SceneSnapshot, camera: &Camera, tracks_shift: bool) -> Option<f32> {
+    let (eye, holes) = (camera.eye.as_dvec3(), &scene.fields.holes);
+    if camera.projection == Projection::Orthogonal {
+        let matters = |&hole: &usize| tracks_shift || scene.fields.rows[hole].settings().spin != 0.0;
+        return (scene.wormholes.is_empty() && !holes.iter().any(matters)).then_some(1.0);
+    }
+    let is_in_throat = scene.wormholes.iter().any(|wormhole| wormhole.mouth.unit_point(eye).length_squared() < 1.0);
+    Some(scene.lapse_at(eye) as f32).filter(|&lapse| lapse > 0.0 && !is_in_throat)
 }

@@ -2,16 +2,18 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::field::{Field, FieldSettings};
-use geodesic_scene::{Placement, Projection};
+use geodesic_geometry::Placement;
+use geodesic_optics::{Field, FieldSettings};
+use geodesic_raycast::RaySet;
+use geodesic_scene::Projection;
+use geodesic_shade::View;
+use geodesic_simd::{ALL, Bits, F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, splat};
+use geodesic_trace::{PreparedField, RayResults, TILE, packet_places};
 use glam::{Affine3A, UVec2, Vec2, Vec3, Vec3A};
 
-use crate::intersect::RaySet;
-use crate::lanes::{ALL, Bits, F, LANES, Lanes, Lanes3, V3, bits, each, mask, splat};
-use crate::stage::Stage;
-use crate::tile::{Endings, TILE, packet_places};
-use crate::transport::Source;
-use crate::{Region, Shot};
+use crate::frame_context::FrameContext;
+use crate::picture::Region;
+use crate::request::RenderRequest;
 
 /// A region's sides are multiples of this, so that its textures seldom change size as a field moves.
 const REGION_STEP: u32 = 2 * TILE;
@@ -19,7 +21,7 @@ const REGION_STEP: u32 = 2 * TILE;
 /// Where a hybrid pixel's colour should come from. The picture's alpha holds these numbers, plus half of the share of a
 /// bent pixel that is [clear](crate::Background).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum PixelSource {
     /// Its ray meets no field, so Godot's pixel stays.
     Unbent = 0,
     /// Godot's picture cannot hold what it sees.
@@ -32,8 +34,8 @@ pub enum Verdict {
 
 /// A hybrid pixel's alpha.
 #[inline(always)]
-pub fn with_coverage(verdict: f32, coverage: f32) -> f32 {
-    if verdict == 0.0 { 0.0 } else { verdict + 0.5 * (1.0 - coverage).max(0.0) }
+pub fn with_coverage(source: f32, coverage: f32) -> f32 {
+    if source == 0.0 { 0.0 } else { source + 0.5 * (1.0 - coverage).max(0.0) }
 }
 
 pub fn coverage_in(alpha: f32) -> f32 {
@@ -42,53 +44,51 @@ pub fn coverage_in(alpha: f32) -> f32 {
 
 /// The shapes in which light bends or discs shine, and the pixels that each may cover.
 #[derive(Default)]
-pub struct Coverings {
-    volumes: Vec<(Source, [Vec2; 2])>,
+pub struct FieldRegions {
+    volumes: Vec<(PreparedField, [Vec2; 2])>,
     /// It holds them all.
     pub region: Region,
     /// The depth of the middle of the one that covers most.
     pub focus: f32,
 }
 
-impl Shot {
+impl RenderRequest {
     /// Whether Godot can draw the rest of this picture.
     pub fn can_be_hybrid(&self) -> bool {
         let is_flat = matches!(self.camera.projection, Projection::Perspective | Projection::Orthogonal);
-        is_flat && self.settings.view == crate::View::Beauty
+        is_flat && self.settings.view == View::Beauty
     }
 }
 
-impl Coverings {
+impl FieldRegions {
     #[simd]
-    pub fn find<S: Simd>(&mut self, simd: S, stage: &Stage<'_>) {
-        let (scene, size) = (stage.scene, stage.settings.size);
+    pub fn find<S: Simd>(&mut self, simd: S, frame: &FrameContext<'_>) {
+        let (scene, size) = (frame.scene, frame.settings.size);
         let is_mouth = |row| scene.wormhole_of(row).is_some();
-        let fields = scene.fields.rows.iter().enumerate().filter(|(row, it)| is_mouth(*row) || it.settings.bends());
-        let discs = scene.instances.discs.iter().filter(|&&disc| scene.is_seen(disc, stage.camera.cull_mask));
-        let discs = discs.filter_map(|&disc| {
-            let settings =
-                FieldSettings { r_outer: scene.mesh_of(disc).as_disc()?.radii.1, ..FieldSettings::default() };
-            Some(Field::new(settings, Placement::new(scene.instances.world_from_object[disc]).ok()?))
+        let fields = scene.fields.rows.iter().enumerate().filter(|(row, it)| is_mouth(*row) || it.domain().bends);
+        let discs = scene.seen_discs(frame.camera.cull_mask).filter_map(|(instance, disc)| {
+            let settings = FieldSettings { r_outer: disc.radii.1, ..FieldSettings::default() };
+            Some(Field::new(settings, Placement::new(scene.instances.world_from_object[instance]).ok()?))
         });
 
         self.volumes.clear();
         let (mut whole, mut largest) = ([Vec2::INFINITY, Vec2::NEG_INFINITY], 0.0);
         for field in fields.map(|(_, field)| field.clone()).chain(discs) {
-            let corners = corners(field.placement.world_from_local(), field.settings.r_outer, stage.camera.eye);
-            let ([x, y], depth) = stage.lens.project(corners.get(simd));
+            let corners = corners(field.placement().world_from_local(), field.settings().r_outer, frame.camera.eye);
+            let ([x, y], depth) = frame.camera_rays.project(corners.get(simd));
             // A margin of a pixel holds every sample.
             let [mut min, mut max] = [Vec2::ZERO, size.as_vec2()];
-            if depth.reduce_min() > 0.0 || stage.camera.projection == Projection::Orthogonal {
+            if depth.reduce_min() > 0.0 || frame.camera.projection == Projection::Orthogonal {
                 min = min.max(Vec2::new(x.reduce_min(), y.reduce_min()) - 1.0);
                 max = max.min(Vec2::new(x.reduce_max(), y.reduce_max()) + 1.0);
             }
             if depth.reduce_max() > 0.0 && min.cmplt(max).all() {
                 whole = [whole[0].min(min), whole[1].max(max)];
                 if (max - min).element_product() > largest {
-                    let middle = (field.center() - stage.camera.eye).dot(stage.camera.axes.z_axis);
+                    let middle = (field.center() - frame.camera.eye).dot(frame.camera.axes.z_axis);
                     (largest, self.focus) = ((max - min).element_product(), middle.abs());
                 }
-                self.volumes.push((Source::new(&field, stage.camera.eye, stage.settings.tolerance), [min, max]));
+                self.volumes.push((PreparedField::new(&field, frame.camera.eye, frame.settings.tolerance), [min, max]));
             }
         }
         self.region = Region::default();
@@ -102,7 +102,13 @@ impl Coverings {
     /// Finds how far each ray of a tile goes before it enters one, which is infinite if it never does. Returns the
     /// whole packets that have a ray that does, since a ray's footprint is taken from its neighbours.
     #[simd]
-    pub fn enter<S: Simd>(&self, simd: S, stage: &Stage<'_>, corner: UVec2, entries: &mut [Lanes; LANES]) -> RaySet {
+    pub fn enter<S: Simd>(
+        &self,
+        simd: S,
+        frame: &FrameContext<'_>,
+        corner: UVec2,
+        entries: &mut [Lanes; LANES],
+    ) -> RaySet {
         let (tile, never) = (corner.as_vec2(), splat(simd, f32::INFINITY));
         let near =
             self.volumes.iter().filter(|(_, [min, max])| min.cmplt(tile + TILE as f32).all() && max.cmpgt(tile).all());
@@ -110,8 +116,8 @@ impl Coverings {
         entries.fill(Lanes([f32::INFINITY; LANES]));
         for (volume, _) in near {
             for (packet, entry) in entries.iter_mut().enumerate() {
-                let [origin, direction] = stage.lens.rays(tile + 0.5, packet_places(simd, packet));
-                let span = volume.pierced_by(origin, direction, 0.0);
+                let [origin, direction] = frame.camera_rays.rays_at(tile + 0.5, packet_places(simd, packet));
+                let span = volume.intersect_lines(origin, direction, 0.0);
                 let meets = span.enter.max(0.0).simd_le(span.leave);
                 entry.set(meets.select(span.enter.max(0.0), never).min(entry.get(simd)));
                 rays[packet] |= if meets.any_true() { ALL } else { 0 };
@@ -131,50 +137,50 @@ fn corners(world_from_local: &Affine3A, radius: f32, eye: Vec3) -> Lanes3 {
     corners
 }
 
-/// A packet's [`Verdict`]s, and its guide: see [`Overlay::guide`](crate::Overlay::guide). `origin` is the place of the
+/// A packet's [`PixelSource`]s, and its guide: see [`Overlay::guide`](crate::Overlay::guide). `origin` is the place of the
 /// tile's top left ray.
 #[inline(always)]
-pub fn judge<S: Simd>(
-    stage: &Stage<'_>,
+pub fn classify_pixels<S: Simd>(
+    frame: &FrameContext<'_>,
     (origin, packet): (Vec2, usize),
-    endings: &Endings,
+    results: &RayResults,
     entry: F<S>,
-    veiled: Bits,
+    blended: Bits,
 ) -> (F<S>, [F<S>; 4]) {
-    let (simd, outcomes, size) = (entry.simd, endings.outcomes, stage.settings.size.as_vec2());
-    let (hit, places) = (mask(simd, outcomes.hit), packet_places(simd, packet));
-    let [start, direction] = stage.lens.rays(origin, places);
+    let (simd, statuses, size) = (entry.simd, results.statuses, frame.settings.size.as_vec2());
+    let (hit, places) = (mask(simd, statuses.hit), packet_places(simd, packet));
+    let [start, direction] = frame.camera_rays.rays_at(origin, places);
     // The sky is a point that is too far for its place to depend on where the ray left from.
-    let far_off = start.toward(endings.vector.get(simd), splat(simd, 1e3));
-    let ([x, y], depth) = stage.lens.project(V3::select(hit, endings.vector.get(simd), far_off));
+    let far_off = start.add_scaled(results.vector.get(simd), splat(simd, 1e3));
+    let ([x, y], depth) = frame.camera_rays.project(V3::select(hit, results.vector.get(simd), far_off));
     let shift = [(x - places[0] - origin.x) * size.x.recip(), (y - places[1] - origin.y) * size.y.recip()];
 
-    let (mut elsewhere, mut stand_ins) = (outcomes.on_disc | veiled, 0);
+    let (mut elsewhere, mut stand_ins) = (statuses.on_disc | blended, 0);
     for lane in 0..LANES {
-        elsewhere |= Bits::from(endings.world[lane] != 0) << lane;
+        elsewhere |= Bits::from(results.scene_id[lane] != 0) << lane;
     }
-    for lane in each(if stage.has_stand_ins { outcomes.hit & !elsewhere } else { 0 }) {
-        let material = stage.scene.material_of(endings.hits.instance[lane] as usize, endings.hits.triangle[lane]);
+    for lane in each_bit(if frame.has_stand_ins { statuses.hit & !elsewhere } else { 0 }) {
+        let material = frame.scene.material_of(results.hits.instance[lane] as usize, results.hits.triangle[lane]);
         stand_ins |= Bits::from(material.is_stand_in) << lane;
     }
     let is_sound = bits(depth.simd_gt(0.0) & (shift[0] + shift[1]).is_finite());
-    let shared = (outcomes.hit | outcomes.escaped) & !elsewhere & is_sound;
+    let shared = (statuses.hit | statuses.escaped) & !elsewhere & is_sound;
     let enters = entry.simd_lt(f32::INFINITY);
-    let bent = bits(enters & !(hit & endings.length.get(simd).simd_lt(entry)));
+    let bent = bits(enters & !(hit & results.length.get(simd).simd_lt(entry)));
 
-    let mut verdicts = splat(simd, Verdict::Unbent as u8 as f32);
-    for (lanes, verdict) in
-        [(ALL, Verdict::Traced), (shared, Verdict::Either), (shared & stand_ins, Verdict::Rasterised)]
+    let mut sources = splat(simd, PixelSource::Unbent as u8 as f32);
+    for (lanes, source) in
+        [(ALL, PixelSource::Traced), (shared, PixelSource::Either), (shared & stand_ins, PixelSource::Rasterised)]
     {
-        verdicts = mask(simd, lanes & bent).select(splat(simd, verdict as u8 as f32), verdicts);
+        sources = mask(simd, lanes & bent).select(splat(simd, source as u8 as f32), sources);
     }
     let (is_shared, zero) = (mask(simd, shared), splat(simd, 0.0));
-    let entry_depth = -direction.dot(V3::splat(simd, stage.camera.axes.z_axis)) * entry;
+    let entry_depth = -direction.dot(V3::splat(simd, frame.camera.axes.z_axis)) * entry;
     let guide = [
         is_shared.select(shift[0], zero),
         is_shared.select(shift[1], zero),
         (is_shared & hit).select(depth, zero),
         enters.select(entry_depth, splat(simd, -1.0)),
     ];
-    (verdicts, guide)
+    (sources, guide)
 }

@@ -1,36 +1,24 @@
-//! The fast renderer: make rays, transport and intersect them, shade, resolve.
-//!
-//! Neighbouring rays stay neighbours, so a 16×16 tile integrates only sixteen sample rays ([`transport`]),
-//! interpolates the rest ([`tile`]), and walks the BVH once for each chord of the whole bundle ([`intersect`]).
-//!
-//! Points are held relative to the eye, so that precision does not depend on where the camera is. In a world beyond a
-//! wormhole they are relative to a mouth that leads there.
+//! Renders whole frames: makes a camera's rays, has them traced and shaded tile by tile, and gathers the pixels.
 
+mod adaptive_sampling;
 mod budget;
-mod contrast;
-mod film;
+mod camera_rays;
+mod frame_context;
 mod hybrid;
-mod intersect;
-mod lanes;
-mod lens;
-mod level;
 mod live;
+mod picture;
+mod renderer;
+mod request;
 mod settings;
-mod shade;
-mod shot;
-mod sky;
-mod stage;
-mod surface;
-mod sweep;
 mod tile;
+mod tile_scheduler;
 mod timing;
-mod transport;
 
 pub use budget::Budget;
-pub use film::{Film, Pixel, Region, Stats};
-pub use hybrid::Verdict;
-pub use level::SimdLevel;
-pub use live::{LiveFilm, LiveFrame, Order, Overlay};
-pub use settings::{Background, Settings, View};
-pub use shot::{RenderError, Shot};
+pub use hybrid::PixelSource;
+pub use live::{LiveFrame, LiveRenderer, LiveRequest, Overlay};
+pub use picture::{Pixel, Region, Stats};
+pub use renderer::Renderer;
+pub use request::{RenderError, RenderRequest};
+pub use settings::{Background, Settings};
 pub use timing::TimingWindow;

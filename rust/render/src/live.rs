@@ -5,30 +5,33 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::Instant;
 
-use geodesic_develop::{Developer, Grade};
 use geodesic_pool::{Pool, guard};
+use geodesic_postprocess::{Grade, PostProcessor};
+use geodesic_shade::View;
 use glam::UVec2;
 
-use crate::budget::scaled;
-use crate::film::Canvas;
-use crate::{Background, Budget, Film, Pixel, RenderError, Settings, Shot, Stats, View};
+use crate::budget::{Budget, scaled};
+use crate::picture::{Pixel, Stats};
+use crate::renderer::{RenderTarget, Renderer};
+use crate::request::{RenderError, RenderRequest};
+use crate::settings::{Background, Settings};
 
 /// Renders one frame at a time in the background. Dropping it abandons that frame within a tile's time.
-pub struct LiveFilm {
+pub struct LiveRenderer {
     pool: Pool,
     cancelled: Arc<AtomicBool>,
     /// Here between frames, and with the pool during one.
-    reel: Option<Box<Reel>>,
+    state: Option<Box<LiveState>>,
     pending: Option<Receiver<Finished>>,
 }
 
 /// With whether there is a new picture.
-type Finished = (Box<Reel>, Result<bool, RenderError>);
+type Finished = (Box<LiveState>, Result<bool, RenderError>);
 
 /// What is wanted of a live frame.
 #[derive(Clone)]
-pub struct Order {
-    pub shot: Shot,
+pub struct LiveRequest {
+    pub request: RenderRequest,
     /// Only the rays that meet a field are traced. The shot [must allow it](Shot::can_be_hybrid).
     pub is_hybrid: bool,
     /// While nothing changes, frames add to the picture until it has this many samples. Zero renders each afresh.
@@ -41,22 +44,22 @@ pub struct Order {
 
 /// The picture, and what the next frame needs to know of it.
 #[derive(Default)]
-struct Reel {
-    film: Film,
+struct LiveState {
+    renderer: Renderer,
     pixels: Vec<Pixel>,
     guide: Vec<Pixel>,
-    developer: Developer,
+    post_processor: PostProcessor,
     codes: Vec<[u8; 4]>,
     untoned: Vec<f32>,
     /// What the picture was made for, and at what share of that size.
-    shown: Option<(Order, f32)>,
+    shown: Option<(LiveRequest, f32)>,
     stats: Stats,
     /// The scale at which the budget expects the next frame to fit.
-    affordable: Option<f32>,
+    next_scale: Option<f32>,
 }
 
 pub struct LiveFrame<'a> {
-    pub order: &'a Order,
+    pub live_request: &'a LiveRequest,
     /// Those of `stats.region`, in a film of `size`, which is `scale` of the ordered one.
     pub pixels: &'a [Pixel],
     pub size: UVec2,
@@ -67,7 +70,7 @@ pub struct LiveFrame<'a> {
     pub overlay: Option<Overlay<'a>>,
 }
 
-/// What it takes to lay a hybrid frame over Godot's picture. Each pixel's alpha is its [`Verdict`](crate::Verdict).
+/// What it takes to lay a hybrid frame over Godot's picture. Each pixel's alpha is its [`PixelSource`](crate::PixelSource).
 pub struct Overlay<'a> {
     /// For each pixel: from it to where a straight ray sees the same thing, as shares of the film's sides; the depth of
     /// that thing, or 0 for the sky; and the depth at which its ray enters a field, or −1.
@@ -78,9 +81,9 @@ pub struct Overlay<'a> {
     pub untoned: &'a [f32],
 }
 
-impl LiveFilm {
+impl LiveRenderer {
     pub fn new(pool: Pool) -> Self {
-        Self { pool, cancelled: Arc::default(), reel: None, pending: None }
+        Self { pool, cancelled: Arc::default(), state: None, pending: None }
     }
 
     pub fn thread_count(&self) -> usize {
@@ -92,19 +95,18 @@ impl LiveFilm {
     }
 
     /// Returns at once. Does nothing while the last frame has not been [collected](Self::collect).
-    pub fn start(&mut self, order: Order) {
+    pub fn start(&mut self, live_request: LiveRequest) {
         if self.is_busy() {
             return;
         }
         let (sender, receiver) = sync_channel(1);
-        let (mut reel, cancelled) = (self.reel.take().unwrap_or_default(), self.cancelled.clone());
+        let (mut state, cancelled) = (self.state.take().unwrap_or_default(), self.cancelled.clone());
         self.pool.spawn(move || {
-            let result = order
-                .shot
-                .check()
-                .and_then(|()| guard(|| reel.advance(order, &cancelled)).inspect_err(|_| *reel = Reel::default())?);
+            let result = live_request.request.check().and_then(|()| {
+                guard(|| state.advance(live_request, &cancelled)).inspect_err(|_| *state = LiveState::default())?
+            });
             // Nobody listens once the film is dropped.
-            sender.send((reel, result)).ok();
+            sender.send((state, result)).ok();
         });
         self.pending = Some(receiver);
     }
@@ -112,24 +114,24 @@ impl LiveFilm {
     /// The frame, once it is finished, unless the picture was complete already. It waits only if told to.
     pub fn collect(&mut self, waits: bool) -> Result<Option<LiveFrame<'_>>, RenderError> {
         let finish = |pending: &Receiver<_>| if waits { pending.recv().ok() } else { pending.try_recv().ok() };
-        let Some((reel, result)) = self.pending.as_ref().and_then(finish) else { return Ok(None) };
+        let Some((state, result)) = self.pending.as_ref().and_then(finish) else { return Ok(None) };
         self.pending = None;
-        let reel = self.reel.insert(reel);
-        Ok(if result? { reel.frame() } else { None })
+        let state = self.state.insert(state);
+        Ok(if result? { state.frame() } else { None })
     }
 }
 
-impl Drop for LiveFilm {
+impl Drop for LiveRenderer {
     fn drop(&mut self) {
         self.cancelled.store(true, Ordering::Relaxed);
     }
 }
 
-impl From<Shot> for Order {
+impl From<RenderRequest> for LiveRequest {
     /// The whole picture, afresh and as it is.
-    fn from(shot: Shot) -> Self {
+    fn from(request: RenderRequest) -> Self {
         Self {
-            shot,
+            request,
             is_hybrid: false,
             progressive_samples: 0,
             budget: None,
@@ -139,77 +141,78 @@ impl From<Shot> for Order {
     }
 }
 
-impl Order {
+impl LiveRequest {
     /// A picture that is laid over another is graded together with that.
     fn is_developed(&self) -> bool {
-        let Settings { view, background, .. } = self.shot.settings;
+        let Settings { view, background, .. } = self.request.settings;
         view == View::Beauty && !self.is_hybrid && background != Background::Canvas && !self.grade.is_neutral()
     }
 
     fn shows_the_same_as(&self, other: &Self) -> bool {
-        self.is_hybrid == other.is_hybrid && self.shot.shows_the_same_as(&other.shot)
+        self.is_hybrid == other.is_hybrid && self.request.shows_the_same_as(&other.request)
     }
 }
 
-impl Reel {
+impl LiveState {
     /// Returns whether the picture has changed.
-    fn advance(&mut self, order: Order, cancelled: &AtomicBool) -> Result<bool, RenderError> {
-        let (started, settings, before) = (Instant::now(), order.shot.settings, self.shown.take());
-        let is_regraded = before.as_ref().is_none_or(|(before, _)| before.grade != order.grade);
-        let kept = before.filter(|(before, _)| order.progressive_samples > 0 && before.shows_the_same_as(&order));
-        let scale = match (order.budget, &kept) {
-            (Some(budget), None) => self.affordable.unwrap_or(1.0).max(budget.least_scale),
-            (Some(_), Some((_, scale))) if order.is_awaited => *scale,
+    fn advance(&mut self, live_request: LiveRequest, cancelled: &AtomicBool) -> Result<bool, RenderError> {
+        let (started, settings, before) = (Instant::now(), live_request.request.settings, self.shown.take());
+        let is_regraded = before.as_ref().is_none_or(|(before, _)| before.grade != live_request.grade);
+        let kept = before
+            .filter(|(before, _)| live_request.progressive_samples > 0 && before.shows_the_same_as(&live_request));
+        let scale = match (live_request.budget, &kept) {
+            (Some(budget), None) => self.next_scale.unwrap_or(1.0).max(budget.least_scale),
+            (Some(_), Some((_, scale))) if live_request.is_awaited => *scale,
             _ => 1.0,
         };
         let size = scaled(settings.size, scale);
-        let wanted = if settings.view.is_averaged() { order.progressive_samples } else { 1 };
+        let wanted = if settings.view.is_averaged() { live_request.progressive_samples } else { 1 };
         let taken = self.stats.samples;
         let more = kept.filter(|(_, before)| *before == scale).map(|_| taken..wanted.min(taken + settings.passes()));
         let (is_fresh, is_complete) = (more.is_none(), more.as_ref().is_some_and(|more| more.is_empty()));
 
         if !is_complete {
-            let shot = Shot { settings: Settings { size, ..settings }, ..order.shot.clone() };
-            let canvas = if order.is_hybrid {
-                Canvas::Hybrid(&mut self.pixels, &mut self.guide)
+            let request = RenderRequest { settings: Settings { size, ..settings }, ..live_request.request.clone() };
+            let target = if live_request.is_hybrid {
+                RenderTarget::Hybrid(&mut self.pixels, &mut self.guide)
             } else {
-                self.pixels.resize(shot.settings.pixel_count(), [0.0; 4]);
-                Canvas::Whole(&mut self.pixels)
+                self.pixels.resize(request.settings.pixel_count(), [0.0; 4]);
+                RenderTarget::Whole(&mut self.pixels)
             };
-            self.stats = self.film.render_in_pool(&shot, canvas, more, cancelled)?;
+            self.stats = self.renderer.render_in_pool(&request, target, more, cancelled)?;
         }
         let is_new = !is_complete || is_regraded;
-        if is_new && order.is_developed() {
+        if is_new && live_request.is_developed() {
             self.codes.resize(self.pixels.len(), [0; 4]);
-            self.developer.develop(&order.grade, size, &self.pixels, &mut self.codes);
+            self.post_processor.apply(&live_request.grade, size, &self.pixels, &mut self.codes);
         }
         if is_regraded {
             self.untoned.clear();
         }
-        if order.is_hybrid && self.untoned.is_empty() {
-            self.untoned = untoned(&order.grade);
+        if live_request.is_hybrid && self.untoned.is_empty() {
+            self.untoned = untoned(&live_request.grade);
         }
         if is_new {
             self.stats.render_ms = started.elapsed().as_secs_f64() * 1e3;
         }
         if is_fresh {
-            self.affordable = order.budget.map(|budget| budget.next_scale(scale, self.stats.render_ms as f32));
+            self.next_scale = live_request.budget.map(|budget| budget.next_scale(scale, self.stats.render_ms as f32));
         }
-        self.shown = Some((order, scale));
+        self.shown = Some((live_request, scale));
         Ok(is_new)
     }
 
     fn frame(&self) -> Option<LiveFrame<'_>> {
-        let (order, scale) = self.shown.as_ref()?;
-        let overlay = Overlay { guide: &self.guide, focus: self.film.coverings.focus, untoned: &self.untoned };
+        let (live_request, scale) = self.shown.as_ref()?;
+        let overlay = Overlay { guide: &self.guide, focus: self.renderer.field_regions.focus, untoned: &self.untoned };
         Some(LiveFrame {
-            order,
+            live_request,
             pixels: &self.pixels,
-            size: scaled(order.shot.settings.size, *scale),
+            size: scaled(live_request.request.settings.size, *scale),
             scale: *scale,
             stats: self.stats,
-            developed: order.is_developed().then_some(&self.codes),
-            overlay: order.is_hybrid.then_some(overlay),
+            developed: live_request.is_developed().then_some(&self.codes),
+            overlay: live_request.is_hybrid.then_some(overlay),
         })
     }
 }
@@ -223,7 +226,7 @@ fn untoned(grade: &Grade) -> Vec<f32> {
         Grade { exposure: grade.exposure, tone_mapper: grade.tone_mapper, ..Grade::default() },
         vec![[0; 4]; greys.len()],
     );
-    Developer::default().develop(&tone, UVec2::new(STEPS, 1), &greys, &mut codes);
+    PostProcessor::default().apply(&tone, UVec2::new(STEPS, 1), &greys, &mut codes);
     let first = |code: u8| codes.partition_point(|it| it[1] < code);
     (0..=255).map(|code: u8| grey(first(code).midpoint(first(code.saturating_add(1))))).collect()
 }

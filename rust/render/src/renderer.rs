@@ -7,40 +7,20 @@ use std::time::Instant;
 
 use fearless_simd::dispatch;
 use geodesic_pool::{Pool, guard};
+use geodesic_raycast::RaySet;
 use glam::UVec2;
 use tracing::info_span;
 
-use crate::hybrid::Coverings;
-use crate::intersect::RaySet;
-use crate::stage::{Backstage, Stage};
-use crate::sweep::Sweep;
+use crate::adaptive_sampling::mark_contrast;
+use crate::frame_context::{FrameContext, WorldCache};
+use crate::hybrid::FieldRegions;
+use crate::picture::{Pixel, Region, Stats};
+use crate::request::{RenderError, RenderRequest};
 use crate::tile::Tile;
-use crate::{RenderError, Shot, contrast};
-
-pub type Pixel = [f32; 4];
-
-/// A rectangle of a film's pixels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Region {
-    pub corner: UVec2,
-    pub size: UVec2,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Stats {
-    pub render_ms: f64,
-    /// Samples, whether integrated or interpolated.
-    pub rays: u64,
-    /// The steps along all of those.
-    pub steps: u64,
-    pub threads: usize,
-    /// The pixels that the picture holds, and the samples that every one of them has.
-    pub region: Region,
-    pub samples: u32,
-}
+use crate::tile_scheduler::TilePass;
 
 /// Where a frame goes, in rows from the top.
-pub(crate) enum Canvas<'a> {
+pub(crate) enum RenderTarget<'a> {
     Whole(&'a mut [Pixel]),
     /// The picture and its guide, which are made the size of the region.
     Hybrid(&'a mut Vec<Pixel>, &'a mut Vec<Pixel>),
@@ -48,72 +28,79 @@ pub(crate) enum Canvas<'a> {
 
 /// The working memory of a renderer, kept from frame to frame. No picture depends on what it held before.
 #[derive(Default)]
-pub struct Film {
+pub struct Renderer {
     /// One for each thread.
     tiles: Vec<Mutex<Box<Tile>>>,
     /// One for each world.
-    backstages: Vec<Backstage>,
-    pub(crate) coverings: Coverings,
+    caches: Vec<WorldCache>,
+    pub(crate) field_regions: FieldRegions,
     marks: Vec<RaySet>,
 }
 
-impl Film {
+impl Renderer {
     /// Renders rows from the top into `pixels`, which must have the size in the shot's settings.
-    pub fn render(&mut self, pool: &Pool, shot: &Shot, pixels: &mut [Pixel]) -> Result<Stats, RenderError> {
-        shot.check()?;
-        let render = || self.render_in_pool(shot, Canvas::Whole(pixels), None, &AtomicBool::new(false));
+    pub fn render(&mut self, pool: &Pool, request: &RenderRequest, pixels: &mut [Pixel]) -> Result<Stats, RenderError> {
+        request.check()?;
+        let render = || self.render_in_pool(request, RenderTarget::Whole(pixels), None, &AtomicBool::new(false));
         guard(|| pool.install(render)).inspect_err(|_| *self = Self::default())?
     }
 
     /// With `more`, adds those samples to a canvas that has all before them.
     pub(crate) fn render_in_pool(
         &mut self,
-        shot: &Shot,
-        canvas: Canvas<'_>,
+        request: &RenderRequest,
+        target: RenderTarget<'_>,
         more: Option<Range<u32>>,
         cancelled: &AtomicBool,
     ) -> Result<Stats, RenderError> {
         let _span = info_span!("render").entered();
         let started = Instant::now();
-        let stats = self.expose(shot, canvas, more, cancelled);
+        let stats = self.render_passes(request, target, more, cancelled);
         if cancelled.load(Ordering::Relaxed) {
             return Err(RenderError::Cancelled);
         }
         Ok(Stats { render_ms: started.elapsed().as_secs_f64() * 1e3, ..stats })
     }
 
-    fn expose(&mut self, shot: &Shot, canvas: Canvas<'_>, more: Option<Range<u32>>, cancelled: &AtomicBool) -> Stats {
+    fn render_passes(
+        &mut self,
+        request: &RenderRequest,
+        target: RenderTarget<'_>,
+        more: Option<Range<u32>>,
+        cancelled: &AtomicBool,
+    ) -> Stats {
         let span = info_span!("prepare").entered();
-        let (shot, settings) = (&Shot { scene: shot.scene.facing(&shot.camera), ..shot.clone() }, &shot.settings);
-        let mut stages = Stage::set(shot, &mut self.backstages, cancelled);
+        let (request, settings) =
+            (&RenderRequest { scene: request.scene.for_camera(&request.camera), ..request.clone() }, &request.settings);
+        let mut frame = FrameContext::new(request, &mut self.caches, cancelled);
         self.tiles.resize_with(rayon::current_num_threads(), Mutex::default);
-        let (pixels, guide, coverings) = match canvas {
-            Canvas::Whole(pixels) => {
+        let (pixels, guide, field_regions) = match target {
+            RenderTarget::Whole(pixels) => {
                 assert_eq!(pixels.len(), settings.pixel_count(), "the picture must have the film's size");
                 (pixels, &mut [][..], None)
             }
-            Canvas::Hybrid(pixels, guide) => {
-                dispatch!(settings.simd.level, simd => self.coverings.find(simd, &stages[0]));
-                let count = self.coverings.region.size.element_product() as usize;
+            RenderTarget::Hybrid(pixels, guide) => {
+                dispatch!(settings.simd.level, simd => self.field_regions.find(simd, &frame));
+                let count = self.field_regions.region.size.element_product() as usize;
                 pixels.resize(count, [0.0; 4]);
                 guide.resize(count, [0.0; 4]);
-                (&mut pixels[..], &mut guide[..], Some(&self.coverings))
+                (&mut pixels[..], &mut guide[..], Some(&self.field_regions))
             }
         };
         drop(span);
 
-        let region = coverings.map_or(Region { corner: UVec2::ZERO, size: settings.size }, |it| it.region);
+        let region = field_regions.map_or(Region { corner: UVec2::ZERO, size: settings.size }, |it| it.region);
         let samples = more.unwrap_or(0..settings.passes());
         let mut stats = Stats { threads: self.tiles.len(), region, samples: samples.end, ..Stats::default() };
         if pixels.is_empty() {
             return stats;
         }
-        let sweep = Sweep { tiles: &self.tiles, coverings, region, samples, marks: None };
-        sweep.run(&mut stages, pixels, guide, &mut stats);
-        if sweep.samples.start == 0 && settings.adaptive_samples > 0 && settings.view.is_averaged() {
-            contrast::mark(pixels, region.size, coverings.is_some(), &mut self.marks);
-            let samples = sweep.samples.end..sweep.samples.end + settings.adaptive_samples;
-            Sweep { samples, marks: Some(&self.marks), ..sweep }.run(&mut stages, pixels, guide, &mut stats);
+        let pass = TilePass { tiles: &self.tiles, field_regions, region, samples, marks: None };
+        pass.run(&mut frame, pixels, guide, &mut stats);
+        if pass.samples.start == 0 && settings.adaptive_samples > 0 && settings.view.is_averaged() {
+            mark_contrast(pixels, region.size, field_regions.is_some(), &mut self.marks);
+            let samples = pass.samples.end..pass.samples.end + settings.adaptive_samples;
+            TilePass { samples, marks: Some(&self.marks), ..pass }.run(&mut frame, pixels, guide, &mut stats);
         }
         stats
     }

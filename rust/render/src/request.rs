@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use geodesic_material::Lighting;
 use geodesic_pool::{Panicked, PoolError};
-use geodesic_scene::{Camera, Lighting, SceneSnapshot};
+use geodesic_scene::{Camera, SceneSnapshot};
 use glam::UVec2;
 
-use crate::Settings;
+use crate::settings::Settings;
 
 /// Everything that decides a picture.
 #[derive(Clone)]
-pub struct Shot {
+pub struct RenderRequest {
     pub scene: Arc<SceneSnapshot>,
     pub camera: Camera,
     /// That of scene 0: its own, unless the camera has another.
@@ -34,7 +35,7 @@ pub enum RenderError {
     Cancelled,
 }
 
-impl Shot {
+impl RenderRequest {
     /// Whether it has the same view of the same things.
     pub(crate) fn shows_the_same_as(&self, other: &Self) -> bool {
         (self.camera, self.settings) == (other.camera, other.settings)

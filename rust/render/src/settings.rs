@@ -1,32 +1,8 @@
 use std::ops::RangeInclusive;
 
+use geodesic_shade::View;
+use geodesic_simd::SimdLevel;
 use glam::UVec2;
-
-use crate::SimdLevel;
-
-/// What each pixel holds. The numbers are part of the script API.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum View {
-    /// Linear HDR colour.
-    Beauty = 0,
-    /// The hit position or the exit direction, then the status.
-    Position = 1,
-    Normal = 2,
-    Albedo = 3,
-    /// The instance, or −1, then the scene id.
-    Instance = 4,
-    Length = 5,
-    Steps = 6,
-    /// Received over emitted frequency.
-    Redshift = 7,
-}
-
-impl View {
-    /// Whether the mean of several samples means anything.
-    pub fn is_averaged(self) -> bool {
-        matches!(self, Self::Beauty | Self::Normal | Self::Albedo)
-    }
-}
 
 /// What a beauty picture's alpha says of the rays that escape in the camera's own world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

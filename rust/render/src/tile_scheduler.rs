@@ -5,23 +5,24 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::dispatch;
+use geodesic_raycast::{RaySet, packets_of};
+use geodesic_trace::{BLOCK, TILE, rays_within};
 use glam::UVec2;
 use tracing::info_span;
 
-use crate::hybrid::Coverings;
-use crate::intersect::{RaySet, packets_of};
-use crate::stage::Stage;
-use crate::tile::{BLOCK, Rows, TILE, Tile, rays_within};
-use crate::{Pixel, Region, Stats};
+use crate::frame_context::FrameContext;
+use crate::hybrid::FieldRegions;
+use crate::picture::{Pixel, Region, Stats};
+use crate::tile::{Rows, Tile};
 
 /// However many samples a pixel has, each filters textures over this share of its width.
 const LEAST_SHARE: f32 = 0.25;
 
 const TILES_IN_BLOCK: u32 = (BLOCK / TILE).pow(2);
 
-pub struct Sweep<'a> {
+pub struct TilePass<'a> {
     pub tiles: &'a [Mutex<Box<Tile>>],
-    pub coverings: Option<&'a Coverings>,
+    pub field_regions: Option<&'a FieldRegions>,
     pub region: Region,
     /// Those before them are in the picture already.
     pub samples: Range<u32>,
@@ -65,11 +66,11 @@ impl Queue {
     }
 }
 
-impl Sweep<'_> {
-    pub fn run(&self, stages: &mut [Stage<'_>], pixels: &mut [Pixel], guide: &mut [Pixel], stats: &mut Stats) {
+impl TilePass<'_> {
+    pub fn run(&self, frame: &mut FrameContext<'_>, pixels: &mut [Pixel], guide: &mut [Pixel], stats: &mut Stats) {
         let share = (self.samples.end as f32).sqrt().recip().max(LEAST_SHARE);
-        stages.iter_mut().for_each(|stage| stage.cone.share = share);
-        let (stages, size) = (&*stages, self.region.size);
+        frame.worlds.iter_mut().for_each(|world| world.options.cone.share = share);
+        let (frame, size) = (&*frame, self.region.size);
         let band_length = (size.x * TILE) as usize;
         let guides = guide.chunks_mut(band_length).chain(std::iter::repeat_with(Default::default));
         let bands: Vec<Mutex<[&mut [Pixel]; 2]>> =
@@ -79,8 +80,9 @@ impl Sweep<'_> {
             let _span = info_span!("tiles").entered();
             let mut tile = self.tiles[thread.index()].lock().unwrap_or_else(PoisonError::into_inner);
             tile.forget();
-            let places = queue.places().take_while(|_| !stages[0].cancelled.load(Ordering::Relaxed));
-            let counts = places.map(|place| self.expose(&mut tile, stages, place, &bands[(place.y / TILE) as usize]));
+            let places = queue.places().take_while(|_| !frame.is_cancelled());
+            let counts =
+                places.map(|place| self.render_tile(&mut tile, frame, place, &bands[(place.y / TILE) as usize]));
             counts.fold((0, 0), |sums, (rays, steps)| (sums.0 + rays, sums.1 + steps))
         });
         for (rays, steps) in counts {
@@ -89,14 +91,14 @@ impl Sweep<'_> {
     }
 
     /// Renders the tile at a place in the region. Returns its numbers of rays and of steps.
-    fn expose(
+    fn render_tile(
         &self,
         tile: &mut Tile,
-        stages: &[Stage<'_>],
+        frame: &FrameContext<'_>,
         place: UVec2,
         band: &Mutex<[&mut [Pixel]; 2]>,
     ) -> (u64, u64) {
-        let (size, level) = (self.region.size, stages[0].settings.simd.level);
+        let (size, level) = (self.region.size, frame.settings.simd.level);
         let mut rays = match self.marks {
             Some(marks) => marks[(place.y / TILE * size.x.div_ceil(TILE) + place.x / TILE) as usize],
             None => rays_within(size - place),
@@ -108,16 +110,16 @@ impl Sweep<'_> {
         let lock = || band.lock().unwrap_or_else(PoisonError::into_inner);
         dispatch!(level, simd => Rows { band: lock()[0], width, left }.prefetch(simd));
         let (corner, samples) = (self.region.corner + place, self.samples.clone());
-        let steps = dispatch!(level, simd => tile.render(simd, stages, self.coverings, corner, &mut rays, samples));
+        let steps = dispatch!(level, simd => tile.render(simd, frame, self.field_regions, corner, &mut rays, samples));
 
         let [pixels, guide] = &mut *lock();
-        geodesic_pool::drill::point();
+        geodesic_pool::fault_injection::point();
         if self.samples.start == 0 {
             dispatch!(level, simd => tile.pixels.copy_to(simd, Rows { band: pixels, width, left }));
             dispatch!(level, simd => tile.guide.copy_to(simd, Rows { band: guide, width, left }));
         } else {
             let weight = self.samples.len() as f32 / self.samples.end as f32;
-            tile.pixels.blend_into(Rows { band: pixels, width, left }, &rays, weight, self.coverings.is_some());
+            tile.pixels.blend_into(Rows { band: pixels, width, left }, &rays, weight, self.field_regions.is_some());
         }
         (rays.iter().map(|lanes| u64::from(lanes.count_ones())).sum::<u64>() * self.samples.len() as u64, steps)
     }

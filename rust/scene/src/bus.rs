@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::SceneSnapshot;
+use crate::snapshot::SceneSnapshot;
 
 /// Names a world within one process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,44 +16,44 @@ pub struct Published {
 
 /// Holds the latest snapshot of each world, for any thread to read.
 #[derive(Default)]
-pub struct Bus(Mutex<Board>);
+pub struct Bus(Mutex<Snapshots>);
 
 #[derive(Default)]
-struct Board {
+struct Snapshots {
     worlds: BTreeMap<WorldId, Published>,
     latest: Option<Published>,
 }
 
 impl Bus {
     pub const fn new() -> Self {
-        Self(Mutex::new(Board { worlds: BTreeMap::new(), latest: None }))
+        Self(Mutex::new(Snapshots { worlds: BTreeMap::new(), latest: None }))
     }
 
     pub fn publish(&self, published: Published) {
-        let mut board = self.board();
-        board.worlds.insert(published.world, published.clone());
-        board.latest = Some(published);
+        let mut snapshots = self.snapshots();
+        snapshots.worlds.insert(published.world, published.clone());
+        snapshots.latest = Some(published);
     }
 
     /// The latest of any world.
     pub fn latest(&self) -> Option<Published> {
-        self.board().latest.clone()
+        self.snapshots().latest.clone()
     }
 
     pub fn of_world(&self, world: WorldId) -> Option<Published> {
-        self.board().worlds.get(&world).cloned()
+        self.snapshots().worlds.get(&world).cloned()
     }
 
     /// Lets go of the snapshots of worlds that no longer exist.
     pub fn retain_worlds(&self, exists: impl Fn(WorldId) -> bool) {
-        self.board().worlds.retain(|world, _| exists(*world));
+        self.snapshots().worlds.retain(|world, _| exists(*world));
     }
 
     pub fn clear(&self) {
-        *self.board() = Board::default();
+        *self.snapshots() = Snapshots::default();
     }
 
-    fn board(&self) -> MutexGuard<'_, Board> {
+    fn snapshots(&self) -> MutexGuard<'_, Snapshots> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,6 +1,5 @@
+use geodesic_geometry::Placement;
 use glam::{DVec3, Mat3, Vec2, Vec3};
-
-use crate::Placement;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Projection {
@@ -27,8 +26,8 @@ pub struct Camera {
     pub near: f32,
     pub far: f32,
     pub cull_mask: u32,
-    /// For an eye in a portal: see [`SceneSnapshot::departure`](crate::SceneSnapshot::departure).
-    pub divide: Option<DVec3>,
+    /// For an eye in a portal: see [`SceneSnapshot::ray_start`](crate::SceneSnapshot::ray_start).
+    pub portal_plane: Option<DVec3>,
 }
 
 impl Camera {
@@ -48,7 +47,7 @@ impl Camera {
             near: 0.0,
             far: f32::INFINITY,
             cull_mask: u32::MAX,
-            divide: None,
+            portal_plane: None,
         }
     }
 

@@ -1,6 +1,7 @@
+use geodesic_geometry::Aabb3;
 use glam::{UVec3, Vec3};
 
-use crate::{Aabb3, Fields};
+use crate::tables::Fields;
 
 /// For each cell of a cube round the camera, Kmax: a true bound on the summed bend `|a|` in it.
 pub struct CurvatureGrid {
@@ -65,7 +66,7 @@ impl CurvatureGrid {
     fn region(&self, cell: UVec3) -> Aabb3 {
         let min = self.corner + cell.as_vec3() * Self::CELL_SIZE;
         // A point on a face between cells may round into either.
-        Aabb3 { min, max: min + Self::CELL_SIZE }.expand(self.cube().magnitude().max_element() * 4.0 * f32::EPSILON)
+        Aabb3 { min, max: min + Self::CELL_SIZE }.expand(self.cube().max_abs().max_element() * 4.0 * f32::EPSILON)
     }
 
     fn nearest_cell(&self, point: Vec3) -> UVec3 {

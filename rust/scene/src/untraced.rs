@@ -1,4 +1,6 @@
-use crate::{Aabb3, Camera};
+use geodesic_geometry::Aabb3;
+
+use crate::camera::Camera;
 
 /// Something that Godot draws and the film does not, such as particles.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,10 +23,11 @@ impl Untraced {
 
 #[cfg(test)]
 mod tests {
+    use geodesic_geometry::Placement;
     use glam::{Affine3A, Vec2, Vec3};
 
     use super::*;
-    use crate::{Placement, Projection};
+    use crate::camera::Projection;
 
     #[test]
     fn the_nearest_keep_their_own_boxes_and_hidden_layers_have_none() {

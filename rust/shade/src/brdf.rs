@@ -6,16 +6,16 @@ use std::f32::consts::{GOLDEN_RATIO, PI, TAU};
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
+use geodesic_material::TexelQuad;
+use geodesic_simd::{Bits, F, Lanes, Lanes3, V3, exp2, lerp, log2, mask, saturate, smoothstep, splat};
 use glam::{UVec2, Vec2, Vec3, Vec3A};
 
-use super::surface::Surfaces;
-use crate::lanes::{Bits, F, Lanes, Lanes3, V3, exp2, lerp, log2, mask, saturate, smooth, splat};
-use crate::stage::Stage;
-use crate::surface::Cell;
+use crate::context::ShadingContext;
+use crate::surfaces::Surfaces;
 
 /// What a packet's surfaces give towards the eye, as it is summed over lights.
 #[derive(Clone, Copy, Default)]
-pub struct Reflectance {
+pub struct BrdfSums {
     /// Towards the eye, and its cosine with the normal.
     view: Lanes3,
     facing: Lanes,
@@ -31,7 +31,7 @@ pub struct Reflectance {
 }
 
 /// One light at each of a packet's hits.
-pub struct Incidence<S: Simd> {
+pub struct IncidentLight<S: Simd> {
     pub toward: V3<S>,
     pub color: Vec3,
     /// With and without its shadows. Zero where it does not shine.
@@ -48,16 +48,20 @@ fn schlick<S: Simd>(cosine: F<S>) -> F<S> {
     (rest * rest) * (rest * rest) * rest
 }
 
-impl Reflectance {
+impl BrdfSums {
     /// Starts with the light of the sky and the ambient colour.
     #[inline(always)]
-    pub fn begin<S: Simd>(&mut self, simd: S, stage: &Stage<'_>, surfaces: &Surfaces, heading: V3<S>) {
-        let (lighting, traits, black) = (stage.lighting, &surfaces.traits, V3::splat(simd, Vec3A::ZERO));
-        let (normal, albedo) = (surfaces.normal.get(simd), surfaces.albedo.get(simd));
-        let (roughness, metallic, specular) =
-            (surfaces.roughness.get(simd), surfaces.metallic.get(simd), surfaces.specular.get(simd));
+    pub fn begin<S: Simd>(&mut self, simd: S, context: &ShadingContext<'_>, surfaces: &Surfaces, heading: V3<S>) {
+        let (lighting, masks, black) = (context.lighting, &surfaces.masks, V3::splat(simd, Vec3A::ZERO));
+        let (normal, albedo) = (surfaces.values.normal.get(simd), surfaces.values.albedo.get(simd));
+        let (roughness, metallic, specular) = (
+            surfaces.values.roughness.get(simd),
+            surfaces.values.metallic.get(simd),
+            surfaces.values.specular.get(simd),
+        );
         let cosine = -normal.dot(heading);
-        let (facing, mirror) = (cosine.max(1e-4).min(1.0), V3::grey(specular * specular * 0.16).lerp(albedo, metallic));
+        let (facing, mirror) =
+            (cosine.max(1e-4).min(1.0), V3::broadcast(specular * specular * 0.16).lerp(albedo, metallic));
         self.view.set(black - heading);
         self.facing.set(facing);
         self.mirror.set(mirror);
@@ -66,90 +70,99 @@ impl Reflectance {
 
         let (mut ambient, mut sky) = (V3::splat(simd, lighting.ambient.color), None);
         if lighting.ambient.sky_share != 0.0 {
-            ambient = ambient.toward(*sky.insert(stage.sky.ambient(normal)), splat(simd, lighting.ambient.sky_share));
+            ambient = ambient
+                .add_scaled(*sky.insert(context.lights.sky.ambient(normal)), splat(simd, lighting.ambient.sky_share));
         }
-        ambient = ambient * surfaces.occlusion.get(simd);
+        ambient = ambient * surfaces.values.occlusion.get(simd);
         let mut indirect = ambient * albedo * (-metallic + 1.0);
 
         let [grazing_share, whole_share] = lobe(facing, roughness);
-        let gain = V3::grey(splat(simd, 1.0)).toward(mirror, whole_share.recip() - 1.0);
+        let gain = V3::broadcast(splat(simd, 1.0)).add_scaled(mirror, whole_share.recip() - 1.0);
         self.gain.set(gain);
-        let lanes = traits.shaded & traits.ambient;
+        let lanes = masks.shaded & masks.ambient;
         if lighting.reflection != 0.0 && lanes != 0 {
-            let toward = heading.toward(normal, cosine + cosine).lerp(normal, roughness * roughness);
+            let toward = heading.add_scaled(normal, cosine + cosine).lerp(normal, roughness * roughness);
             let horizon = (toward.dot(normal) + 1.0).min(1.0);
             let seen = match sky {
                 Some(sky) if (mask(simd, lanes) & roughness.simd_lt(1.0)).all_false() => sky,
-                _ => stage.sky.blurred(simd, &stage.cone, toward.normalize_or(normal), roughness.sqrt(), lanes),
+                _ => context.lights.sky.blurred(
+                    simd,
+                    &context.world.options.cone,
+                    toward.normalize_or(normal),
+                    roughness.sqrt(),
+                    lanes,
+                ),
             };
             // Where little ambient light arrives, little of the sky is taken to be in view.
             let openness = (ambient.dot(V3::splat(simd, Vec3A::new(0.3, 0.59, 0.11))) * 8.0).min(1.0);
             let openness = ((-roughness + 1.0) * metallic * openness * 10.0).min(1.0).max(openness);
-            let grazing = V3::grey((mirror.y * 50.0).max(metallic).min(1.0));
-            let mut share = gain * ((grazing - mirror) * grazing_share).toward(mirror, whole_share);
-            if traits.toon != 0 {
-                share = V3::select(mask(simd, traits.toon), albedo * (specular * metallic * 2.0), share);
+            let grazing = V3::broadcast((mirror.y * 50.0).max(metallic).min(1.0));
+            let mut share = gain * ((grazing - mirror) * grazing_share).add_scaled(mirror, whole_share);
+            if masks.toon != 0 {
+                share = V3::select(mask(simd, masks.toon), albedo * (specular * metallic * 2.0), share);
             }
-            indirect = indirect.toward(seen * share, horizon * horizon * openness * lighting.reflection);
+            indirect = indirect.add_scaled(seen * share, horizon * horizon * openness * lighting.reflection);
         }
-        self.indirect.set(V3::select(mask(simd, traits.ambient), indirect, black));
+        self.indirect.set(V3::select(mask(simd, masks.ambient), indirect, black));
     }
 
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, simd: S, surfaces: &Surfaces, light: &Incidence<S>, lanes: Bits) {
-        let (traits, zero, color) = (&surfaces.traits, splat(simd, 0.0), V3::splat(simd, light.color));
-        let (normal, view, facing) = (surfaces.normal.get(simd), self.view.get(simd), self.facing.get(simd));
-        let (roughness, metallic) = (surfaces.roughness.get(simd), surfaces.metallic.get(simd));
+    pub fn add<S: Simd>(&mut self, simd: S, surfaces: &Surfaces, light: &IncidentLight<S>, lanes: Bits) {
+        let (masks, zero, color) = (&surfaces.masks, splat(simd, 0.0), V3::splat(simd, light.color));
+        let (normal, view, facing) = (surfaces.values.normal.get(simd), self.view.get(simd), self.facing.get(simd));
+        let (roughness, metallic) = (surfaces.values.roughness.get(simd), surfaces.values.metallic.get(simd));
         let signed = (normal.dot(light.toward) + light.breadth).min(1.0);
         let (cosine, half) = (signed.max(0.0), (view + light.toward).normalize_or(normal));
         let half_cosine = saturate(half.dot(light.toward) + light.breadth);
 
         let excess = (half_cosine * half_cosine * roughness).mul_add(2.0, -0.5);
         let burley = excess.mul_add(schlick(facing), 1.0) * excess.mul_add(schlick(cosine), 1.0);
-        let mut diffuse = mask(simd, traits.burley).select(burley * cosine, cosine);
-        if (traits.wrapped | traits.toon | traits.toon_gloss) & lanes != 0 {
+        let mut diffuse = mask(simd, masks.burley).select(burley * cosine, cosine);
+        if (masks.wrapped | masks.toon | masks.toon_gloss) & lanes != 0 {
             let wrapped = (signed + roughness).max(0.0) / ((roughness + 1.0) * (roughness + 1.0));
-            let toon = smooth((signed + roughness) / (roughness.max(0.01) + roughness));
-            diffuse = mask(simd, traits.wrapped).select(wrapped, mask(simd, traits.toon).select(toon, diffuse));
+            let toon = smoothstep((signed + roughness) / (roughness.max(0.01) + roughness));
+            diffuse = mask(simd, masks.wrapped).select(wrapped, mask(simd, masks.toon).select(toon, diffuse));
             let (middle, mirrored) = ((roughness - 1.0) * (roughness - 1.0), normal * (normal.dot(light.toward) * 2.0));
-            let spot = smooth(((mirrored - light.toward).dot(view) - middle) / roughness.max(1e-6) + 0.5) * middle;
-            diffuse += mask(simd, traits.toon_gloss).select(spot * (PI * light.specular), zero);
+            let spot = smoothstep(((mirrored - light.toward).dot(view) - middle) / roughness.max(1e-6) + 0.5) * middle;
+            diffuse += mask(simd, masks.toon_gloss).select(spot * (PI * light.specular), zero);
         }
-        let mut scattered = V3::grey(diffuse * light.strength);
-        if traits.extras & lanes != 0 {
+        let mut scattered = V3::broadcast(diffuse * light.strength);
+        if masks.rim_or_backlight & lanes != 0 {
             let edge = exp2(log2((-facing + 1.0).max(1e-4)) * (-roughness + 1.0) * 16.0) * PI;
-            let extras = (surfaces.rim.get(simd) * (edge * light.unshadowed))
-                .toward(surfaces.backlight.get(simd), (-diffuse + 1.0) * light.strength);
-            scattered = V3::select(mask(simd, traits.extras), scattered + extras, scattered);
+            let rim_or_backlight = (surfaces.values.rim.get(simd) * (edge * light.unshadowed))
+                .add_scaled(surfaces.values.backlight.get(simd), (-diffuse + 1.0) * light.strength);
+            scattered = V3::select(mask(simd, masks.rim_or_backlight), scattered + rim_or_backlight, scattered);
         }
         self.diffuse.set_where(mask(simd, lanes), self.diffuse.get(simd) + scattered * color);
 
-        if traits.ggx & lanes != 0 && light.specular != 0.0 {
+        if masks.ggx & lanes != 0 && light.specular != 0.0 {
             let (alpha, aligned) = (roughness * roughness, saturate(half.dot(normal) + light.breadth));
             let peak = alpha / (aligned * alpha).mul_add(aligned * alpha, aligned.mul_add(-aligned, 1.0)).max(1e-12);
             let masking = lerp(cosine * facing * 2.0, cosine + facing, alpha).max(1e-6);
             let mirror = self.mirror.get(simd);
             let grazing = ((mirror.x + mirror.y + mirror.z) * 16.5).max(metallic).min(1.0);
-            let fresnel = mirror.lerp(V3::grey(grazing), schlick(half_cosine));
+            let fresnel = mirror.lerp(V3::broadcast(grazing), schlick(half_cosine));
             // Godot's half floats cap the peak.
             let amount = (peak * peak).min(65504.0 * PI) * cosine / masking * light.strength * (0.5 * light.specular);
-            self.gloss.set_where(mask(simd, traits.ggx & lanes), self.gloss.get(simd).toward(fresnel * color, amount));
+            self.gloss
+                .set_where(mask(simd, masks.ggx & lanes), self.gloss.get(simd).add_scaled(fresnel * color, amount));
         }
     }
 
     /// All that is given back. `exposure` is the factor on direct light and emission.
     #[inline(always)]
     pub fn total<S: Simd>(&self, simd: S, surfaces: &Surfaces, exposure: f32) -> V3<S> {
-        let diffuse = self.diffuse.get(simd) * surfaces.albedo.get(simd) * (-surfaces.metallic.get(simd) + 1.0);
-        let direct = (diffuse + self.gloss.get(simd) * self.gain.get(simd)) * surfaces.light_occlusion.get(simd);
-        self.indirect.get(simd).toward(direct + surfaces.emission.get(simd), splat(simd, exposure))
+        let diffuse =
+            self.diffuse.get(simd) * surfaces.values.albedo.get(simd) * (-surfaces.values.metallic.get(simd) + 1.0);
+        let direct = (diffuse + self.gloss.get(simd) * self.gain.get(simd)) * surfaces.values.light_occlusion.get(simd);
+        self.indirect.get(simd).add_scaled(direct + surfaces.values.emission.get(simd), splat(simd, exposure))
     }
 }
 
 /// The share of light from all round that a GGX surface mirrors: if it does so only at a graze, and if it is perfect.
 #[inline(always)]
 fn lobe<S: Simd>(facing: F<S>, roughness: F<S>) -> [F<S>; 2] {
-    let cell = Cell::at(UVec2::splat(SIDE), true, [false; 2], [facing, roughness]);
+    let cell = TexelQuad::at(UVec2::splat(SIDE), true, [false; 2], [facing, roughness]);
     let (words, mut shares) = (cell.words(&LOBES), [[facing; 4]; 2]);
     for (corner, word) in words.into_iter().enumerate() {
         (shares[0][corner], shares[1][corner]) = ((word & 0xFFFF).to_float(), (word >> 16).to_float());

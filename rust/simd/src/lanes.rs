@@ -1,15 +1,7 @@
-//! Sixteen rays, boxes or triangles at once. Narrower CPUs use several registers for each value.
-//!
-//! Everything here is inlined, so that it is compiled with the vector instructions of its caller.
-
-mod math;
-
-use std::ops::{Add, Mul, Sub};
+//! Sixteen numbers, and sets of lanes.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
-use glam::{Mat3A, Vec3A};
-pub use math::*;
 
 pub const LANES: usize = 16;
 
@@ -22,7 +14,7 @@ pub const ALL: Bits = Bits::MAX;
 
 /// The indices of the set bits, lowest first.
 #[inline(always)]
-pub fn each(mut bits: Bits) -> impl Iterator<Item = usize> {
+pub fn each_bit(mut bits: Bits) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let index = (bits != 0).then_some(bits.trailing_zeros() as usize % LANES);
         bits &= bits.wrapping_sub(1);
@@ -53,7 +45,7 @@ pub fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> F<S> {
 /// What is to be loaded, blended and stored again. The compiler would make that one masked store, which in AVX2 takes
 /// AMD's processors many times as long. So it is not told that the two addresses are the same.
 #[inline(always)]
-pub fn to_blend<S: Simd, T>(_simd: S, stored: &T) -> &T {
+pub fn for_blending<S: Simd, T>(_simd: S, stored: &T) -> &T {
     #[cfg(target_arch = "x86_64")]
     if matches!(_simd.level(), fearless_simd::Level::Avx2(_)) {
         return std::hint::black_box(stored);
@@ -69,7 +61,7 @@ pub fn equal_to<S: Simd>(simd: S, numbers: &[u32; LANES], wanted: u32) -> Bits {
 
 /// The lowest of some lanes, of which there must be one.
 #[inline(always)]
-pub fn first(lanes: Bits) -> usize {
+pub fn first_lane(lanes: Bits) -> usize {
     lanes.trailing_zeros() as usize % LANES
 }
 
@@ -93,12 +85,12 @@ pub fn paired_with(lanes: Bits, axis: usize) -> Bits {
 
 /// The least of the chosen lanes.
 #[inline(always)]
-pub fn least<S: Simd>(chosen: Mask<S>, values: F<S>) -> f32 {
+pub fn min_where<S: Simd>(chosen: Mask<S>, values: F<S>) -> f32 {
     chosen.select(values, splat(values.simd, f32::INFINITY)).reduce_min()
 }
 
 #[inline(always)]
-pub fn greatest<S: Simd>(chosen: Mask<S>, values: F<S>) -> f32 {
+pub fn max_where<S: Simd>(chosen: Mask<S>, values: F<S>) -> f32 {
     chosen.select(values, splat(values.simd, f32::NEG_INFINITY)).reduce_max()
 }
 
@@ -108,6 +100,11 @@ pub fn greatest<S: Simd>(chosen: Mask<S>, values: F<S>) -> f32 {
 pub struct Lanes(pub [f32; LANES]);
 
 impl Lanes {
+    #[inline(always)]
+    pub fn of<S: Simd>(values: F<S>) -> Self {
+        Self(values.to_array())
+    }
+
     #[inline(always)]
     pub fn get<S: Simd>(&self, simd: S) -> F<S> {
         load(simd, &self.0)
@@ -120,205 +117,6 @@ impl Lanes {
 
     #[inline(always)]
     pub fn set_where<S: Simd>(&mut self, chosen: Mask<S>, values: F<S>) {
-        self.set(chosen.select(values, to_blend(values.simd, self).get(values.simd)));
+        self.set(chosen.select(values, for_blending(values.simd, self).get(values.simd)));
     }
 }
-
-/// A [`V3`] at rest.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Lanes3(pub [Lanes; 3]);
-
-impl Lanes3 {
-    #[inline(always)]
-    pub fn get<S: Simd>(&self, simd: S) -> V3<S> {
-        V3 { x: self.0[0].get(simd), y: self.0[1].get(simd), z: self.0[2].get(simd) }
-    }
-
-    #[inline(always)]
-    pub fn set<S: Simd>(&mut self, values: V3<S>) {
-        self.0[0].set(values.x);
-        self.0[1].set(values.y);
-        self.0[2].set(values.z);
-    }
-
-    #[inline(always)]
-    pub fn set_where<S: Simd>(&mut self, chosen: Mask<S>, values: V3<S>) {
-        self.set(V3::select(chosen, values, to_blend(chosen.token(), self).get(chosen.token())));
-    }
-
-    #[inline(always)]
-    pub fn lane(&self, lane: usize) -> Vec3A {
-        Vec3A::new(self.0[0].0[lane], self.0[1].0[lane], self.0[2].0[lane])
-    }
-
-    #[inline(always)]
-    pub fn set_lane(&mut self, lane: usize, value: Vec3A) {
-        (self.0[0].0[lane], self.0[1].0[lane], self.0[2].0[lane]) = value.into();
-    }
-}
-
-/// Sixteen vectors.
-#[derive(Clone, Copy)]
-pub struct V3<S: Simd> {
-    pub x: F<S>,
-    pub y: F<S>,
-    pub z: F<S>,
-}
-
-impl<S: Simd> V3<S> {
-    #[inline(always)]
-    pub fn splat(simd: S, value: impl Into<Vec3A>) -> Self {
-        let value = value.into();
-        Self { x: splat(simd, value.x), y: splat(simd, value.y), z: splat(simd, value.z) }
-    }
-
-    #[inline(always)]
-    pub fn load(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> Self {
-        Self { x: load(simd, x), y: load(simd, y), z: load(simd, z) }
-    }
-
-    /// Each vector less the one in `lane`.
-    #[inline(always)]
-    pub fn relative_to(self, lane: usize) -> Self {
-        self - Self::splat(self.x.simd, self.lane(lane))
-    }
-
-    #[inline(always)]
-    pub fn select(chosen: Mask<S>, a: Self, b: Self) -> Self {
-        Self { x: chosen.select(a.x, b.x), y: chosen.select(a.y, b.y), z: chosen.select(a.z, b.z) }
-    }
-
-    #[inline(always)]
-    pub fn lane(&self, lane: usize) -> Vec3A {
-        Vec3A::new(self.x[lane], self.y[lane], self.z[lane])
-    }
-
-    #[inline(always)]
-    pub fn dot(self, other: Self) -> F<S> {
-        self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
-    }
-
-    #[inline(always)]
-    pub fn cross(self, other: Self) -> Self {
-        Self {
-            x: self.y.mul_sub(other.z, self.z * other.y),
-            y: self.z.mul_sub(other.x, self.x * other.z),
-            z: self.x.mul_sub(other.y, self.y * other.x),
-        }
-    }
-
-    /// One number as all three coordinates.
-    #[inline(always)]
-    pub fn grey(value: F<S>) -> Self {
-        Self { x: value, y: value, z: value }
-    }
-
-    #[inline(always)]
-    pub fn lerp(self, other: Self, t: F<S>) -> Self {
-        self.toward(other - self, t)
-    }
-
-    /// From each lane's vector to the one that it is [`paired`] with.
-    #[inline(always)]
-    pub fn to_pair(self, axis: usize) -> Self {
-        Self { x: paired(self.x, axis), y: paired(self.y, axis), z: paired(self.z, axis) } - self
-    }
-
-    #[inline(always)]
-    pub fn length(self) -> F<S> {
-        self.dot(self).sqrt()
-    }
-
-    #[inline(always)]
-    pub fn normalize(self) -> Self {
-        self * rsqrt(self.dot(self))
-    }
-
-    /// The same for vectors that are nearly of unit length already.
-    #[inline(always)]
-    pub fn renormalize(self) -> Self {
-        self * self.dot(self).mul_add(-0.5, 1.5)
-    }
-
-    /// To within 4%.
-    #[inline(always)]
-    pub fn rough_length(self) -> F<S> {
-        rough_sqrt(self.dot(self))
-    }
-
-    /// A vector that has no direction gives `other`.
-    #[inline(always)]
-    pub fn normalize_or(self, other: Self) -> Self {
-        let square = self.dot(self);
-        Self::select(square.simd_gt(1e-36) & square.simd_lt(f32::INFINITY), self * rsqrt(square), other)
-    }
-
-    /// The largest magnitude among the three coordinates.
-    #[inline(always)]
-    pub fn magnitude(self) -> F<S> {
-        self.x.abs().max(self.y.abs()).max(self.z.abs())
-    }
-
-    /// `self + along · t`
-    #[inline(always)]
-    pub fn toward(self, along: Self, t: F<S>) -> Self {
-        Self { x: along.x.mul_add(t, self.x), y: along.y.mul_add(t, self.y), z: along.z.mul_add(t, self.z) }
-    }
-
-    #[inline(always)]
-    pub fn transformed(self, matrix: &Mat3A) -> Self {
-        let (a, b, c) = (matrix.x_axis, matrix.y_axis, matrix.z_axis);
-        Self {
-            x: self.x.mul_add(a.x, self.y.mul_add(b.x, self.z * c.x)),
-            y: self.x.mul_add(a.y, self.y.mul_add(b.y, self.z * c.y)),
-            z: self.x.mul_add(a.z, self.y.mul_add(b.z, self.z * c.z)),
-        }
-    }
-}
-
-macro_rules! by_component {
-    ($trait:ident, $method:ident) => {
-        impl<S: Simd> $trait for V3<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Self { x: self.x.$method(other.x), y: self.y.$method(other.y), z: self.z.$method(other.z) }
-            }
-        }
-    };
-}
-by_component!(Add, add);
-by_component!(Sub, sub);
-by_component!(Mul, mul);
-
-impl<S: Simd> Mul<F<S>> for V3<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, factor: F<S>) -> Self {
-        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
-    }
-}
-
-/// Calls a function of sixteen numbers on each coordinate of a [`V3`]. A closure might not be inlined.
-macro_rules! map3 {
-    ($vector:expr, |$value:ident| $result:expr) => {{
-        let V3 { x, y, z } = $vector;
-        V3 {
-            x: {
-                let $value = x;
-                $result
-            },
-            y: {
-                let $value = y;
-                $result
-            },
-            z: {
-                let $value = z;
-                $result
-            },
-        }
-    }};
-}
-pub(crate) use map3;

@@ -7,7 +7,7 @@ const RANKS: [(&str, u8); 5] = [("avx512", 3), ("avx2", 2), ("sse4.2", 1), ("neo
 /// A set of vector instructions that this CPU has.
 #[derive(Clone, Copy, Debug)]
 pub struct SimdLevel {
-    pub(crate) level: Level,
+    pub level: Level,
     name: &'static str,
 }
 

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, LOG2_E, PI};
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u32x16};
 
-use super::{F, splat};
+use crate::lanes::{F, splat};
 
 /// The coefficients run from the highest power down.
 #[inline(always)]
@@ -19,7 +19,7 @@ pub fn polynomial<S: Simd, const N: usize>(x: F<S>, coefficients: [f32; N]) -> F
 
 /// `1 / x` to within a part in 10,000.
 #[inline(always)]
-pub fn close_recip<S: Simd>(x: F<S>) -> F<S> {
+pub fn approximate_recip<S: Simd>(x: F<S>) -> F<S> {
     // Older estimates differ from maker to maker, and a render farm's machines must agree.
     #[cfg(target_arch = "x86_64")]
     if x.simd.level().as_avx512().is_some() {
@@ -71,7 +71,7 @@ pub fn lerp<S: Simd>(a: F<S>, b: F<S>, t: F<S>) -> F<S> {
 
 /// Rises from 0 to 1 with `t`, and is level at both ends.
 #[inline(always)]
-pub fn smooth<S: Simd>(t: F<S>) -> F<S> {
+pub fn smoothstep<S: Simd>(t: F<S>) -> F<S> {
     let t = saturate(t);
     t * t * t.mul_add(-2.0, 3.0)
 }
@@ -89,13 +89,6 @@ pub fn atan2<S: Simd>(y: F<S>, x: F<S>) -> F<S> {
     let angle = polynomial(ratio * ratio, fit) * ratio;
     let angle = y.abs().simd_gt(x.abs()).select(-angle + FRAC_PI_2, angle);
     x.simd_lt(0.0).select(-angle + PI, angle).copysign(y)
-}
-
-/// From sRGB in 0..1 to linear light, within a twentieth of an 8-bit code.
-#[inline(always)]
-pub fn decode_srgb<S: Simd>(value: F<S>) -> F<S> {
-    let fit = [0.073_382_91, -0.274_884_52, 0.640_505_8, 0.528_496_9, 0.031_535_16, 0.000_963_786_6];
-    value.simd_gt(0.04045).select(polynomial(value, fit), value * (1.0 / 12.92))
 }
 
 /// `2^x` to about seven digits, with `x` clamped to the range of normal floats.
@@ -147,8 +140,8 @@ mod tests {
     use fearless_simd::dispatch;
 
     use super::*;
-    use crate::SimdLevel;
     use crate::lanes::{LANES, load};
+    use crate::level::SimdLevel;
 
     #[test]
     fn angles_match_the_standard_library_all_round() {
@@ -166,20 +159,10 @@ mod tests {
             let values: [f32; LANES] = std::array::from_fn(|lane| 1.21f32.powi(row * 16 + lane as i32 - 320));
             let got = dispatch!(level.level, simd => {
                 let x = load(simd, &values);
-                [rsqrt(x) * x.sqrt(), close_recip(x) * x, rough_sqrt(x) / x.sqrt(), rough_rsqrt(x) * x.sqrt()]
+                [rsqrt(x) * x.sqrt(), approximate_recip(x) * x, rough_sqrt(x) / x.sqrt(), rough_rsqrt(x) * x.sqrt()]
                     .map(|ratios| (ratios - 1.0).abs().reduce_max())
             });
             assert!(got.iter().zip([4e-7, 1e-4, 0.04, 0.04]).all(|(got, bound)| *got <= bound), "{got:?}");
-        }
-    }
-
-    #[test]
-    fn every_srgb_code_decodes_to_itself() {
-        for code in 0..=255 {
-            let value = f32::from(code) / 255.0;
-            let linear = dispatch!(SimdLevel::chosen().level, simd => decode_srgb(splat(simd, value))[0]);
-            assert!((linear - geodesic_scene::srgb_to_linear(value)).abs() < 1e-4);
-            assert_eq!(geodesic_scene::linear_to_srgb(linear), code);
         }
     }
 

@@ -84,7 +84,7 @@ fn in_runs<T: Send>(
     let next_run = || runs.lock().unwrap_or_else(PoisonError::into_inner).next();
     let work = || {
         while let Some((places, out)) = next_run() {
-            geodesic_pool::drill::point();
+            geodesic_pool::fault_injection::point();
             answer(places, out);
             let numbers: &[f32] = bytemuck::cast_slice(places);
             are_finite.fetch_and(numbers.iter().fold(true, |all, number| all & number.is_finite()), Ordering::Relaxed);

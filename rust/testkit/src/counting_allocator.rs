@@ -1,4 +1,4 @@
-//! An allocator that counts.
+//! An allocator that counts. Every test program that uses this crate has it.
 #![allow(unsafe_code, reason = "an allocator cannot be written without it")]
 
 use std::alloc::{GlobalAlloc, Layout, System};

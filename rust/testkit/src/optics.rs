@@ -1,23 +1,18 @@
-//! Seeded random numbers, transforms and fields. The reference's tests and the film's use them too.
-#![allow(dead_code, reason = "each test binary uses a part")]
+//! Random transforms, fields and wormholes.
 
 use std::sync::Arc;
 
-use geodesic_scene::field::{CurveTable, CurveType, FieldSettings, IndexGrid, MetricModel, ShapeType, Turbulence};
-use geodesic_scene::{Chart, Mouth, Placement};
+use geodesic_geometry::Placement;
+use geodesic_optics::{
+    Chart, CurveTable, CurveType, FieldSettings, IndexGrid, MetricModel, Mouth, PlaneWaves, ShapeType,
+};
 use glam::{Affine3A, DVec3, Quat, UVec3, Vec3};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-/// Every model that a field source can have.
-pub const MODELS: [MetricModel; 10] = {
-    use MetricModel::*;
-    [Repel, Attract, BlackHole, Luneburg, FishEye, Eaton, Rod, Mirage, Sampled, Turbulence]
-};
+pub struct SceneRandom(TestRng);
 
-pub struct Dice(TestRng);
-
-impl Dice {
+impl SceneRandom {
     pub fn new(seed: u8) -> Self {
         Self(TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]))
     }
@@ -108,7 +103,7 @@ impl Dice {
             MetricModel::Turbulence => {
                 let (size, seed) = (self.between(0.3, 1.5) * r_outer, self.0.next_u32());
                 field.amp = self.between(0.0005, 0.01);
-                field.turbulence = Some(Arc::new(Turbulence::new(size.into(), DVec3::Y, seed.into(), 2.0)));
+                field.turbulence = Some(Arc::new(PlaneWaves::new(size.into(), DVec3::Y, seed.into(), 2.0)));
             }
             _ => {}
         }
@@ -116,7 +111,7 @@ impl Dice {
     }
 
     pub fn any_field(&mut self, r_outer: f32) -> FieldSettings {
-        let model = self.one_of(&MODELS);
+        let model = self.one_of(MetricModel::OF_SOURCES);
         self.field_of(model, r_outer)
     }
 

@@ -2,11 +2,11 @@
 
 use glam::{DAffine3, DQuat, DVec3};
 
-pub struct Dice(pub u64);
+pub struct Random(pub u64);
 
-impl Dice {
+impl Random {
     /// SplitMix64.
-    pub fn roll(&mut self) -> u64 {
+    pub fn next_u64(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -14,7 +14,7 @@ impl Dice {
     }
 
     pub fn below(&mut self, count: usize) -> usize {
-        (self.roll() % count as u64) as usize
+        (self.next_u64() % count as u64) as usize
     }
 
     pub fn one_in(&mut self, count: usize) -> bool {
@@ -30,7 +30,7 @@ impl Dice {
     }
 
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
-        low + (high - low) * ((self.roll() >> 11) as f64 / (1u64 << 53) as f64)
+        low + (high - low) * ((self.next_u64() >> 11) as f64 / (1u64 << 53) as f64)
     }
 
     /// Each coordinate is between `low` and `high`.
@@ -75,12 +75,12 @@ pub fn turn(axis: DVec3) -> DQuat {
 /// Runs a case for each seed below `count`, and reports those that fail. For a longer search, or to run one case again,
 /// set `GEODESIC_SEEDS` to a range such as `0..50000`.
 #[track_caller]
-pub fn for_seeds(count: u64, mut case: impl FnMut(&mut Dice) -> Result<(), String>) {
+pub fn for_seeds(count: u64, mut case: impl FnMut(&mut Random) -> Result<(), String>) {
     let seeds = std::env::var("GEODESIC_SEEDS").map_or(0..count, |range| {
         let (first, end) = range.split_once("..").expect("GEODESIC_SEEDS is a range");
         first.parse().unwrap()..end.parse().unwrap()
     });
-    let failures = seeds.filter_map(|seed| case(&mut Dice(seed)).err().map(|fault| format!("seed {seed}: {fault}")));
+    let failures = seeds.filter_map(|seed| case(&mut Random(seed)).err().map(|fault| format!("seed {seed}: {fault}")));
     let failures: Vec<String> = failures.collect();
     assert!(failures.is_empty(), "{} cases failed:\n{}", failures.len(), failures[..failures.len().min(40)].join("\n"));
 }

@@ -1,203 +1,223 @@
 //! The way that a square of rays takes, as found by sixteen samples.
 
-use std::sync::atomic::Ordering;
-
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::Status;
+use geodesic_optics::RayStatus;
+use geodesic_raycast::interpolate;
+use geodesic_simd::{ALL, F, LANES, Lanes, Lanes3, V3, approximate_recip, splat};
 use glam::Vec2;
 
-use super::discs::plates;
-use super::flight::Flight;
-use super::layout::{Layout, MIDDLE, Weights, check_weights, interpolate_vector};
-use super::tracer::{is_clear, leave_scene, may_hit};
-use crate::intersect::interpolate;
-use crate::lanes::{ALL, F, LANES, Lanes, Lanes3, V3, close_recip, splat};
-use crate::stage::Stage;
-use crate::transport::{Pieces, Rays, Scope, Surroundings, advance, coast};
+use crate::discs::visible_discs;
+use crate::layout::{Layout, Weights, check_weights, interpolate_vector};
+use crate::ray_batch::RayGrid;
+use crate::ray_packet::RayPacket;
+use crate::rays::Rays;
+use crate::scene_bounds::{is_clear, leave_scene, may_hit};
+use crate::step::{ActiveFields, MIDDLE, Scope, advance, orbit_steps};
+use crate::step_curve::StepChords;
+use crate::world::World;
 
 /// A square that is larger than a tile gets this share of the error that interpolation may have.
 const WIDE_SHARE: f32 = 0.25;
 
 /// The same for a fork, whose errors a lens that comes after it may magnify.
-const FORK_SHARE: f32 = 0.02;
+const BRANCH_SHARE: f32 = 0.02;
 
 /// The samples at one point of their way.
 #[derive(Clone, Copy, Default)]
-pub struct Station {
+pub struct PathPoint {
     pub position: Lanes3,
     direction: Lanes3,
     pub length: Lanes,
 }
 
-/// What rays carry besides their place. See [`Flight`].
+/// What rays carry besides their place. See [`RayPacket`].
 #[derive(Clone, Copy, Default)]
-pub struct Papers {
+pub struct RayPayload {
     shift: Lanes,
     steps: f32,
-    pub world: u8,
+    pub scene_id: u8,
     crossings: u8,
 }
 
 /// A chord on which rays may meet something.
-pub struct Leg {
-    pub ends: [Station; 2],
-    pub papers: Papers,
+pub struct PathSegment {
+    pub ends: [PathPoint; 2],
+    pub payload: RayPayload,
     pub has_triangles: bool,
     pub has_discs: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Fate {
+pub enum PathState {
     #[default]
     Open,
     /// The rays between the samples can no longer be interpolated.
-    Parted,
-    Ended(Status),
+    Diverged,
+    StepOutcome(RayStatus),
 }
 
 #[derive(Default)]
-pub struct Course {
-    pub legs: Vec<Leg>,
+pub struct BundlePath {
+    pub segments: Vec<PathSegment>,
     /// The small fields near its last step. A wide course parts where there are any.
     pub small: Vec<usize>,
-    pub fate: Fate,
+    pub state: PathState,
     /// Where it ended, if it has.
-    pub end: (Station, Papers),
+    pub end: (PathPoint, RayPayload),
     /// The last place from which smaller squares could go on as well as from the camera.
-    pub fork: Option<(Station, Papers)>,
+    pub branch_point: Option<(PathPoint, RayPayload)>,
     /// Whether that may yet be further on.
-    is_tight: bool,
+    can_branch_later: bool,
     is_wide: bool,
-    around: Surroundings,
+    active: ActiveFields,
 }
 
-impl Course {
-    /// `middle` is a place on the film.
+impl BundlePath {
+    /// `middle` is a place on the grid.
     #[inline(always)]
-    pub fn launch<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], middle: Vec2, layout: &Layout) -> Flight<S> {
-        let (flight, stuck) = Flight::launch(simd, stages, middle, layout);
-        let is_alike = flight.crossings == [flight.crossings[0]; LANES] && flight.world == [flight.world[0]; LANES];
-        self.fate = if stuck == 0 && is_alike { Fate::Open } else { Fate::Parted };
-        (self.fork, self.is_wide, self.is_tight) = (None, layout.is_wide(), !layout.is_wide());
-        self.around.forget();
-        self.legs.clear();
-        flight
+    pub fn launch<S: Simd>(
+        &mut self,
+        simd: S,
+        worlds: &[World<'_>],
+        grid: &dyn RayGrid,
+        middle: Vec2,
+        layout: &Layout,
+    ) -> RayPacket<S> {
+        let (ray_packet, stuck) = RayPacket::from_grid(simd, worlds, grid, middle, layout);
+        let is_alike = ray_packet.crossings == [ray_packet.crossings[0]; LANES]
+            && ray_packet.scene_id == [ray_packet.scene_id[0]; LANES];
+        self.state = if stuck == 0 && is_alike { PathState::Open } else { PathState::Diverged };
+        (self.branch_point, self.is_wide, self.can_branch_later) = (None, layout.is_wide(), !layout.is_wide());
+        self.active.forget();
+        self.segments.clear();
+        ray_packet
     }
 
     /// Starts from the fork of a wider course, whose samples give its own by `weights`.
     #[inline(always)]
-    pub fn branch<S: Simd>(&mut self, simd: S, fork: &(Station, Papers), weights: &Weights) -> Flight<S> {
-        let flight = resume(simd, fork, Some(weights));
-        self.fork = Some((Station::of(&flight.rays), Papers::of(&flight)));
-        (self.fate, self.is_wide, self.is_tight) = (Fate::Open, false, true);
-        self.around.forget();
-        flight
+    pub fn branch<S: Simd>(
+        &mut self,
+        simd: S,
+        branch_point: &(PathPoint, RayPayload),
+        weights: &Weights,
+    ) -> RayPacket<S> {
+        let ray_packet = resume(simd, branch_point, Some(weights));
+        self.branch_point = Some((PathPoint::of(&ray_packet.rays), RayPayload::of(&ray_packet)));
+        (self.state, self.is_wide, self.can_branch_later) = (PathState::Open, false, true);
+        self.active.forget();
+        ray_packet
     }
 
     /// Flies on until it has another leg, or its fate.
     #[inline(never)]
     #[simd]
-    pub fn extend<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], flight: &mut Flight<S>) {
-        let known = self.legs.len();
-        while self.fate == Fate::Open && self.legs.len() == known {
-            self.fate = self.step(simd, stages, flight).unwrap_or(Fate::Parted);
+    pub fn extend<S: Simd>(&mut self, simd: S, worlds: &[World<'_>], ray_packet: &mut RayPacket<S>) {
+        let known = self.segments.len();
+        while self.state == PathState::Open && self.segments.len() == known {
+            self.state = self.step(simd, worlds, ray_packet).unwrap_or(PathState::Diverged);
         }
-        if let Fate::Ended(_) = self.fate {
-            self.end = (Station::of(&flight.rays), Papers::of(flight));
+        if let PathState::StepOutcome(_) = self.state {
+            self.end = (PathPoint::of(&ray_packet.rays), RayPayload::of(ray_packet));
         }
     }
 
     /// `None` if the samples part.
     #[inline(always)]
-    fn step<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], flight: &mut Flight<S>) -> Option<Fate> {
-        let stage = &stages[usize::from(flight.world[0])];
-        let (medium, target) = (stage.medium, stage.target());
-        let budget = medium.accuracy.budget * f32::from(flight.crossings[0] + 1);
-        if flight.steps[0] >= budget || stage.cancelled.load(Ordering::Relaxed) {
-            return Some(Fate::Ended(Status::Exhausted));
+    fn step<S: Simd>(&mut self, simd: S, worlds: &[World<'_>], ray_packet: &mut RayPacket<S>) -> Option<PathState> {
+        let world = &worlds[usize::from(ray_packet.scene_id[0])];
+        let (medium, query) = (world.medium, world.query());
+        let budget = medium.accuracy.budget * f32::from(ray_packet.crossings[0] + 1);
+        if ray_packet.steps[0] >= budget || world.is_cancelled() {
+            return Some(PathState::StepOutcome(RayStatus::Exhausted));
         }
         let scope = Scope::Bundle(MIDDLE);
-        if let Some(steps) = coast(medium, &mut self.around, &mut flight.rays, ALL, scope, &stage.geometry) {
-            flight.steps += steps;
-            let error = self.positions_fit(stage, &flight.rays)?;
-            self.move_fork(stage, flight, error, Fate::Open);
-            return Some(Fate::Open);
+        if let Some(steps) = orbit_steps(medium, &mut self.active, &mut ray_packet.rays, ALL, scope, &world.geometry) {
+            ray_packet.steps += steps;
+            let error = self.positions_fit(world, &ray_packet.rays)?;
+            self.move_branch_point(world, ray_packet, error, PathState::Open);
+            return Some(PathState::Open);
         }
-        let before = flight.rays;
-        let ended = advance(simd, stage.scene, medium, &mut self.around, &mut flight.rays, ALL, scope)?;
+        let before = ray_packet.rays;
+        let ended = advance(simd, world.scene, medium, &mut self.active, &mut ray_packet.rays, ALL, scope)?;
         if ended.absorbed != 0 {
-            return Some(Fate::Ended(Status::Absorbed));
+            return Some(PathState::StepOutcome(RayStatus::Absorbed));
         }
         if ended.crossing != 0 {
-            self.around.forget();
-            if flight.cross(stages, ALL, ended.wormhole) != 0 {
-                return Some(Fate::Ended(Status::Exhausted));
+            self.active.forget();
+            if ray_packet.cross(worlds, ALL, ended.wormhole) != 0 {
+                return Some(PathState::StepOutcome(RayStatus::Exhausted));
             }
-            self.positions_fit(&stages[usize::from(flight.world[0])], &flight.rays)?;
-            return Some(Fate::Open);
+            self.positions_fit(&worlds[usize::from(ray_packet.scene_id[0])], &ray_packet.rays)?;
+            return Some(PathState::Open);
         }
-        if self.is_wide && self.around.has_detail_within(medium, flight.rays.position.relative_to(MIDDLE)) {
+        if self.is_wide && self.active.has_detail_within(medium, ray_packet.rays.position.relative_to(MIDDLE)) {
             return None;
         }
-        if self.around.may_straddle_hole(medium, flight.rays.position, MIDDLE) {
+        if self.active.may_straddle_hole(medium, ray_packet.rays.position, MIDDLE) {
             return None;
         }
-        flight.steps += 1.0;
-        let (mut after, mut fate) = (flight.rays, Fate::Open);
+        ray_packet.steps += 1.0;
+        let (mut after, mut state) = (ray_packet.rays, PathState::Open);
         if ended.escaped != 0 {
-            fate = Fate::Ended(Status::Escaped);
+            state = PathState::StepOutcome(RayStatus::Escaped);
             fits(after.direction, splat(simd, self.share() * medium.accuracy.direction_error))?;
             let small_fields = medium.has_small_fields().then_some(medium.extent);
-            let Some(end) = leave_scene(&target, &after, ALL, small_fields) else { return Some(fate) };
+            let Some(end) = leave_scene(&query, &after, ALL, small_fields) else { return Some(state) };
             after = end;
         }
-        self.around.gather_small(stage.scene, medium, [&before, &after], &mut self.small);
+        self.active.gather_small(world.scene, medium, [&before, &after], &mut self.small);
         // A small field magnifies the errors of the rays that it takes.
         if self.is_wide && !self.small.is_empty() {
             return None;
         }
-        let is_alone = self.small.is_empty() && (ended.extra_chords > 0 || stage.scene.instances.discs.is_empty());
-        if is_alone && is_clear(&target, [&before, &after], ended.extra_chords > 0, ALL) {
-            let error = self.positions_fit(stage, &after)?;
-            self.move_fork(stage, flight, error, fate);
-            return Some(fate);
+        let is_alone = self.small.is_empty() && (ended.extra_chords > 0 || world.scene.instances.discs.is_empty());
+        if is_alone && is_clear(&query, [&before, &after], ended.extra_chords > 0, ALL) {
+            let error = self.positions_fit(world, &after)?;
+            self.move_branch_point(world, ray_packet, error, state);
+            return Some(state);
         }
         let mut error = splat(simd, 0.0);
-        let (pieces, mut start) = (Pieces::new(&before, &after, ended.extra_chords, MIDDLE), before);
+        let (pieces, mut start) = (StepChords::new(&before, &after, ended.extra_chords, MIDDLE), before);
         for piece in 1..=pieces.count {
             let end = pieces.end(piece);
-            error = self.positions_fit(stage, &end)?;
-            let (has_triangles, mut has_discs) = (may_hit(&target, &start, &end, ALL), false);
-            for plate in plates(stage) {
-                has_discs |= plate.may_part(&start, &end);
+            error = self.positions_fit(world, &end)?;
+            let (has_triangles, mut has_discs) = (may_hit(&query, &start, &end, ALL), false);
+            for disc in visible_discs(world) {
+                has_discs |= disc.may_be_crossed(&start, &end);
             }
             if has_triangles || has_discs || !self.small.is_empty() {
-                let (ends, papers) = ([Station::of(&start), Station::of(&end)], Papers::of(flight));
-                self.legs.push(Leg { ends, papers, has_triangles, has_discs });
+                let (ends, payload) = ([PathPoint::of(&start), PathPoint::of(&end)], RayPayload::of(ray_packet));
+                self.segments.push(PathSegment { ends, payload, has_triangles, has_discs });
             }
             start = end;
         }
-        self.move_fork(stage, flight, error, fate);
-        Some(fate)
+        self.move_branch_point(world, ray_packet, error, state);
+        Some(state)
     }
 
     /// `error` is what [`positions_fit`](Self::positions_fit) gave.
     #[inline(always)]
-    fn move_fork<S: Simd>(&mut self, stage: &Stage<'_>, flight: &Flight<S>, error: F<S>, fate: Fate) {
-        if self.is_tight && fate == Fate::Open {
-            let (rays, allowed) = (&flight.rays, FORK_SHARE * stage.medium.accuracy.position_error);
-            let errors = misfit(rays.direction).mul_add(0.25, error * close_recip(rays.length * rays.length));
-            self.is_tight = errors.simd_le(allowed * allowed).all_true();
-            if self.is_tight {
-                self.fork = Some((Station::of(rays), Papers::of(flight)));
+    fn move_branch_point<S: Simd>(
+        &mut self,
+        world: &World<'_>,
+        ray_packet: &RayPacket<S>,
+        error: F<S>,
+        state: PathState,
+    ) {
+        if self.can_branch_later && state == PathState::Open {
+            let (rays, allowed) = (&ray_packet.rays, BRANCH_SHARE * world.medium.accuracy.position_error);
+            let errors = misfit(rays.direction).mul_add(0.25, error * approximate_recip(rays.length * rays.length));
+            self.can_branch_later = errors.simd_le(allowed * allowed).all_true();
+            if self.can_branch_later {
+                self.branch_point = Some((PathPoint::of(rays), RayPayload::of(ray_packet)));
             }
         }
     }
 
     #[inline(always)]
-    fn positions_fit<S: Simd>(&self, stage: &Stage<'_>, rays: &Rays<S>) -> Option<F<S>> {
-        let (error, rounding) = (self.share() * stage.medium.accuracy.position_error, rays.position.magnitude() * 1e-6);
+    fn positions_fit<S: Simd>(&self, world: &World<'_>, rays: &Rays<S>) -> Option<F<S>> {
+        let (error, rounding) = (self.share() * world.medium.accuracy.position_error, rays.position.max_abs() * 1e-6);
         fits(rays.position, rays.length.mul_add(error, rounding))
     }
 
@@ -223,20 +243,20 @@ fn misfit<S: Simd>(values: V3<S>) -> F<S> {
 
 /// The samples at a fork or an end, or the rays there that have these weights.
 #[inline(always)]
-pub fn resume<S: Simd>(simd: S, (station, papers): &(Station, Papers), weights: Option<&Weights>) -> Flight<S> {
-    let mut rays = station.rays(simd, weights);
+pub fn resume<S: Simd>(simd: S, (point, payload): &(PathPoint, RayPayload), weights: Option<&Weights>) -> RayPacket<S> {
+    let mut rays = point.rays(simd, weights);
     rays.direction = rays.direction.renormalize();
-    papers.flight(rays, weights)
+    payload.ray_packet(rays, weights)
 }
 
-impl Station {
+impl PathPoint {
     #[inline(always)]
     fn of<S: Simd>(rays: &Rays<S>) -> Self {
-        let mut station = Self::default();
-        station.position.set(rays.position);
-        station.direction.set(rays.direction);
-        station.length.set(rays.length);
-        station
+        let mut point = Self::default();
+        point.position.set(rays.position);
+        point.direction.set(rays.direction);
+        point.length.set(rays.length);
+        point
     }
 
     /// The samples themselves, or the rays that have these weights.
@@ -252,18 +272,18 @@ impl Station {
     }
 }
 
-impl Papers {
+impl RayPayload {
     #[inline(always)]
-    fn of<S: Simd>(flight: &Flight<S>) -> Self {
-        let (world, crossings) = (flight.world[0], flight.crossings[0]);
-        Self { shift: Lanes(flight.shift.to_array()), steps: flight.steps[0], world, crossings }
+    fn of<S: Simd>(ray_packet: &RayPacket<S>) -> Self {
+        let (scene_id, crossings) = (ray_packet.scene_id[0], ray_packet.crossings[0]);
+        Self { shift: Lanes(ray_packet.shift.to_array()), steps: ray_packet.steps[0], scene_id, crossings }
     }
 
     #[inline(always)]
-    pub fn flight<S: Simd>(&self, rays: Rays<S>, weights: Option<&Weights>) -> Flight<S> {
+    pub fn ray_packet<S: Simd>(&self, rays: Rays<S>, weights: Option<&Weights>) -> RayPacket<S> {
         let simd = rays.length.simd;
         let (shift, steps) = (mix(simd, weights, &self.shift), splat(simd, self.steps));
-        Flight { rays, shift, steps, world: [self.world; LANES], crossings: [self.crossings; LANES] }
+        RayPacket { rays, shift, steps, scene_id: [self.scene_id; LANES], crossings: [self.crossings; LANES] }
     }
 }
 

@@ -5,19 +5,18 @@ use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
+use geodesic_raycast::{Chords, RaySet, SampleGrid, interpolate};
+use geodesic_simd::{ALL, Bits, F, LANES, Lanes, V3};
 use glam::{UVec2, Vec2};
 
-use super::block::BLOCK;
-use crate::intersect::{Chords, Grid, RaySet, interpolate};
-use crate::lanes::{ALL, Bits, F, LANES, Lanes, V3};
-use crate::transport::Rays;
+use crate::rays::Rays;
+use crate::step::MIDDLE;
 
 /// Pixels along the side of a tile, and of a packet. Lanes and packets are both numbered row by row.
 pub const TILE: u32 = 16;
 pub const PACKET: u32 = 4;
-
-/// The lane of a bundle's middle sample.
-pub const MIDDLE: usize = 4;
+/// Pixels along the side of a block. Blocks start at the film's top left corner.
+pub const BLOCK: u32 = 4 * TILE;
 
 /// Seven rays that check the interpolation, in half-widths. A cubic's error peaks at `1/√3`.
 const CHECKS: [[f32; 2]; 7] =
@@ -56,6 +55,7 @@ pub fn rays_where(test: impl Fn(UVec2) -> bool) -> RaySet {
 }
 
 /// The rays of a tile that has `room` pixels of the picture to its right and below it.
+#[inline]
 pub fn rays_within(room: UVec2) -> RaySet {
     if room.min_element() >= TILE { [ALL; LANES] } else { rays_where(|pixel| pixel.cmplt(room).all()) }
 }
@@ -73,6 +73,7 @@ fn by_axis(places: [Vec2; LANES]) -> [Lanes; 2] {
 
 impl Layout {
     /// Every ray of one packet.
+    #[inline]
     pub fn packet() -> &'static Self {
         static LAYOUT: LazyLock<Layout> = LazyLock::new(|| Layout {
             places: by_axis(from_fn(|lane| cell(lane).as_vec2() - 1.5)),
@@ -108,8 +109,8 @@ impl Layout {
 
     /// `middle` is in pixels from the tile's top left ray.
     #[inline(always)]
-    pub fn grid<'a>(&'a self, middle: Vec2, samples: &'a Chords) -> Grid<'a> {
-        Grid { samples, places: &self.places, middle, corners: self.corners, inner: self.inner }
+    pub fn grid<'a>(&'a self, middle: Vec2, samples: &'a Chords) -> SampleGrid<'a> {
+        SampleGrid { samples, places: &self.places, middle, corners: self.corners, inner: self.inner }
     }
 }
 

@@ -2,132 +2,159 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::{Departure, MAX_CROSSINGS};
-use glam::Vec2;
+use geodesic_optics::MAX_CROSSINGS;
+use geodesic_scene::RayStart;
+use geodesic_simd::{ALL, Bits, F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, splat};
+use glam::{DVec3, Vec2, Vec3A};
 
-use super::layout::Layout;
-use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, each, mask, splat};
-use crate::stage::Stage;
-use crate::transport::Rays;
+use crate::layout::Layout;
+use crate::ray_batch::{RayGrid, RayStarts};
+use crate::rays::Rays;
+use crate::world::World;
 
 #[derive(Clone, Copy)]
-pub struct Flight<S: Simd> {
+pub struct RayPacket<S: Simd> {
     pub rays: Rays<S>,
     /// The frequency at the eye, over that far from the holes of the ray's present world.
     pub shift: F<S>,
     pub steps: F<S>,
     /// Scene ids, and the wormholes passed.
-    pub world: [u8; LANES],
+    pub scene_id: [u8; LANES],
     pub crossings: [u8; LANES],
 }
 
-/// A [`Flight`] at rest.
+/// A [`RayPacket`] at rest.
 #[derive(Clone, Copy, Default)]
-pub struct Parked {
+pub struct StoredPacket {
     position: Lanes3,
     direction: Lanes3,
     length: Lanes,
     shift: Lanes,
     steps: Lanes,
-    world: [u8; LANES],
+    scene_id: [u8; LANES],
     crossings: [u8; LANES],
 }
 
 #[inline(always)]
-pub fn lanes_in(worlds: &[u8; LANES], world: u8) -> Bits {
-    worlds.iter().enumerate().fold(0, |lanes, (lane, &id)| lanes | Bits::from(id == world) << lane)
+pub fn lanes_in(ids: &[u8; LANES], scene_id: u8) -> Bits {
+    ids.iter().enumerate().fold(0, |lanes, (lane, &id)| lanes | Bits::from(id == scene_id) << lane)
 }
 
-impl<S: Simd> Flight<S> {
-    /// The rays at a layout's places round a point of the film, and those of them that cannot start.
+impl<S: Simd> RayPacket<S> {
+    /// A grid's rays at a layout's places round `middle`, and those of them that cannot start.
     #[inline(always)]
-    pub fn launch(simd: S, stages: &[Stage<'_>], middle: Vec2, layout: &Layout) -> (Self, Bits) {
-        let places = [layout.places[0].get(simd), layout.places[1].get(simd)];
-        let [origins, directions] = stages[0].lens.rays(middle, places);
-        let rays = Rays::new(origins, directions);
-        let shift = splat(simd, stages[0].common_lapse.unwrap_or(1.0).recip());
-        let mut flight = Self { rays, shift, steps: splat(simd, 0.0), world: [0; LANES], crossings: [0; LANES] };
-        let stuck = if stages[0].common_lapse.is_some() { 0 } else { depart(simd, &mut flight, stages) };
-        (flight, stuck)
+    pub fn from_grid(simd: S, worlds: &[World<'_>], grid: &dyn RayGrid, middle: Vec2, layout: &Layout) -> (Self, Bits) {
+        let ([origins, directions], lapse) = (grid.rays(middle, &layout.places), grid.common_lapse());
+        let rays = Rays::new(origins.get(simd), directions.get(simd));
+        let shift = splat(simd, lapse.unwrap_or(1.0).recip());
+        let mut ray_packet = Self { rays, shift, steps: splat(simd, 0.0), scene_id: [0; LANES], crossings: [0; LANES] };
+        let stuck =
+            if lapse.is_some() { 0 } else { start_rays(simd, &mut ray_packet, worlds, ALL, grid.portal_plane()) };
+        (ray_packet, stuck)
+    }
+
+    /// Some of these rays, and those of them that cannot start, as those cannot that are not finite or in no world.
+    #[inline(always)]
+    pub fn from_starts(simd: S, worlds: &[World<'_>], starts: &RayStarts, lanes: Bits) -> (Self, Bits) {
+        let (origins, directions) = (starts.origins.get(simd), starts.directions.get(simd));
+        let mut usable =
+            lanes & bits(origins.dot(origins).is_finite() & (directions.dot(directions) - 1.0).abs().simd_lt(1e-3));
+        each_bit(usable)
+            .for_each(|lane| usable ^= Bits::from(usize::from(starts.worlds[lane]) >= worlds.len()) << lane);
+        let (chosen, any) = (mask(simd, usable), V3::splat(simd, Vec3A::X));
+        let rays = Rays::new(V3::select(chosen, origins, any), V3::select(chosen, directions, any));
+        let scene_id = std::array::from_fn(|lane| if usable & 1 << lane != 0 { starts.worlds[lane] } else { 0 });
+        let mut ray_packet =
+            Self { rays, shift: splat(simd, 1.0), steps: splat(simd, 0.0), scene_id, crossings: [0; LANES] };
+        let stuck = start_rays(simd, &mut ray_packet, worlds, usable, None);
+        (ray_packet, stuck | lanes & !usable)
     }
 
     /// Takes rays through a wormhole of their world, and returns those that it does not let through.
     #[inline(always)]
-    pub fn cross(&mut self, stages: &[Stage<'_>], lanes: Bits, wormhole: usize) -> Bits {
-        cross(self.shift.simd, self, stages, lanes, wormhole)
+    pub fn cross(&mut self, worlds: &[World<'_>], lanes: Bits, wormhole: usize) -> Bits {
+        cross(self.shift.simd, self, worlds, lanes, wormhole)
     }
 }
 
+/// Starts rays that may be in a throat or near a hole. Returns those that cannot start.
 #[simd]
-fn depart<S: Simd>(simd: S, flight: &mut Flight<S>, stages: &[Stage<'_>]) -> Bits {
-    let (stage, mut stuck) = (&stages[0], 0);
-    for lane in 0..LANES {
+fn start_rays<S: Simd>(
+    simd: S,
+    ray_packet: &mut RayPacket<S>,
+    worlds: &[World<'_>],
+    lanes: Bits,
+    portal_plane: Option<DVec3>,
+) -> Bits {
+    let mut stuck = 0;
+    for lane in each_bit(lanes) {
+        let world = &worlds[usize::from(ray_packet.scene_id[lane])];
         let (mut origin, direction) =
-            (stage.to_world(flight.rays.position.lane(lane)), flight.rays.direction.lane(lane));
-        let departure = stage.scene.departure(origin, direction.as_dvec3(), stage.camera.divide);
-        if let Departure::From(start) = departure {
+            (world.to_absolute(ray_packet.rays.position.lane(lane)), ray_packet.rays.direction.lane(lane));
+        let start_of_ray = world.scene.ray_start(origin, direction.as_dvec3(), portal_plane);
+        if let RayStart::From(start) = start_of_ray {
             origin = start;
-            flight.rays.relocate(lane, stage.to_stage(start), direction);
+            ray_packet.rays.relocate(lane, world.to_relative(start), direction);
         }
-        flight.shift[lane] = stage.scene.lapse_at(origin).max(1e-9).recip() as f32;
-        stuck |= match departure {
-            Departure::From(_) => 0,
-            Departure::Through(wormhole) => cross(simd, flight, stages, 1 << lane, wormhole),
-            Departure::Never => 1 << lane,
+        ray_packet.shift[lane] = world.scene.lapse_at(origin).max(1e-9).recip() as f32;
+        stuck |= match start_of_ray {
+            RayStart::From(_) => 0,
+            RayStart::Through(wormhole) => cross(simd, ray_packet, worlds, 1 << lane, wormhole),
+            RayStart::Never => 1 << lane,
         };
     }
     stuck
 }
 
 #[simd]
-fn cross<S: Simd>(_simd: S, flight: &mut Flight<S>, stages: &[Stage<'_>], lanes: Bits, wormhole: usize) -> Bits {
-    let from = &stages[usize::from(flight.world[lanes.trailing_zeros() as usize])];
-    let Some((id, passage)) = from.scene.wormholes[wormhole].passage() else { return lanes };
-    let (to, mut stuck) = (&stages[id.0 as usize], 0);
-    for lane in each(lanes) {
-        if u32::from(flight.crossings[lane]) == MAX_CROSSINGS {
+fn cross<S: Simd>(_simd: S, ray_packet: &mut RayPacket<S>, worlds: &[World<'_>], lanes: Bits, wormhole: usize) -> Bits {
+    let from = &worlds[usize::from(ray_packet.scene_id[lanes.trailing_zeros() as usize])];
+    let Some((id, mouth_pair)) = from.scene.wormholes[wormhole].mouth_pair() else { return lanes };
+    let (to, mut stuck) = (&worlds[id.0 as usize], 0);
+    for lane in each_bit(lanes) {
+        if u32::from(ray_packet.crossings[lane]) == MAX_CROSSINGS {
             stuck |= 1 << lane;
             continue;
         }
-        let entry = from.to_world(flight.rays.position.lane(lane));
-        let (exit, direction) = passage.ray(entry, flight.rays.direction.lane(lane).as_dvec3());
-        flight.rays.relocate(lane, to.to_stage(exit), direction.as_vec3a());
-        if from.tracks_shift {
-            flight.shift[lane] *= (from.scene.lapse_at(entry) / to.scene.lapse_at(exit).max(1e-9)) as f32;
+        let entry = from.to_absolute(ray_packet.rays.position.lane(lane));
+        let (exit, direction) = mouth_pair.ray(entry, ray_packet.rays.direction.lane(lane).as_dvec3());
+        ray_packet.rays.relocate(lane, to.to_relative(exit), direction.as_vec3a());
+        if from.options.tracks_shift {
+            ray_packet.shift[lane] *= (from.scene.lapse_at(entry) / to.scene.lapse_at(exit).max(1e-9)) as f32;
         }
-        (flight.world[lane], flight.crossings[lane]) = (id.0 as u8, flight.crossings[lane] + 1);
+        (ray_packet.scene_id[lane], ray_packet.crossings[lane]) = (id.0 as u8, ray_packet.crossings[lane] + 1);
     }
     stuck
 }
 
-impl Parked {
+impl StoredPacket {
     #[inline(always)]
-    pub fn set_where<S: Simd>(&mut self, lanes: Bits, flight: &Flight<S>) {
-        let chosen = mask(flight.shift.simd, lanes);
-        self.position.set_where(chosen, flight.rays.position);
-        self.direction.set_where(chosen, flight.rays.direction);
-        self.length.set_where(chosen, flight.rays.length);
-        self.shift.set_where(chosen, flight.shift);
-        self.steps.set_where(chosen, flight.steps);
-        for lane in each(lanes) {
-            (self.world[lane], self.crossings[lane]) = (flight.world[lane], flight.crossings[lane]);
+    pub fn set_where<S: Simd>(&mut self, lanes: Bits, ray_packet: &RayPacket<S>) {
+        let chosen = mask(ray_packet.shift.simd, lanes);
+        self.position.set_where(chosen, ray_packet.rays.position);
+        self.direction.set_where(chosen, ray_packet.rays.direction);
+        self.length.set_where(chosen, ray_packet.rays.length);
+        self.shift.set_where(chosen, ray_packet.shift);
+        self.steps.set_where(chosen, ray_packet.steps);
+        for lane in each_bit(lanes) {
+            (self.scene_id[lane], self.crossings[lane]) = (ray_packet.scene_id[lane], ray_packet.crossings[lane]);
         }
     }
 
     /// The lanes that are not `live` hold a live ray, so that nothing left from another tile can slow or sway them.
     #[inline(always)]
-    pub fn resume<S: Simd>(&self, simd: S, live: Bits) -> Flight<S> {
+    pub fn resume<S: Simd>(&self, simd: S, live: Bits) -> RayPacket<S> {
         let (chosen, first) = (mask(simd, live), live.trailing_zeros() as usize);
         let mut rays = Rays::new(
             V3::select(chosen, self.position.get(simd), V3::splat(simd, self.position.lane(first))),
             V3::select(chosen, self.direction.get(simd), V3::splat(simd, self.direction.lane(first))),
         );
         rays.length = chosen.select(self.length.get(simd), splat(simd, self.length.0[first]));
-        Flight {
+        RayPacket {
             rays,
             shift: self.shift.get(simd),
             steps: self.steps.get(simd),
-            world: self.world,
+            scene_id: self.scene_id,
             crossings: self.crossings,
         }
     }

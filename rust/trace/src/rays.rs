@@ -1,42 +1,9 @@
-//! Moves sixteen rays through the fields, one accurate step at a time.
-//!
-//! A step never crosses the surface of a field: it ends there. So the set of fields that act on a ray is fixed during
-//! a step, the integrand is smooth, and a ray outside every field goes straight to the next one in a single step.
+//! The state of sixteen rays.
 
-mod arcs;
-mod bend;
-mod coast;
-mod crossing;
-mod cruise;
-mod detail;
-mod field_set;
-mod grid;
-mod kerr;
-mod medium;
-mod neighbourhood;
-mod nystrom;
-mod orbit;
-mod passage;
-mod shell;
-mod source;
-mod step;
-mod survey;
-mod sweep;
-mod transit;
-
-pub use arcs::{Arcs, Pieces};
-pub use coast::coast;
 use fearless_simd::prelude::*;
+use geodesic_raycast::Chords;
+use geodesic_simd::{Bits, F, V3, mask, splat};
 use glam::Vec3A;
-pub use medium::{Medium, Viewpoint};
-pub use neighbourhood::may_touch;
-use nystrom::Step;
-pub use source::Source;
-pub use step::{Ended, Scope, advance};
-pub use survey::Surroundings;
-pub use transit::transit;
-
-use crate::lanes::{Bits, F, Mask, V3, mask, splat};
 
 #[derive(Clone, Copy)]
 pub struct Rays<S: Simd> {
@@ -46,9 +13,9 @@ pub struct Rays<S: Simd> {
     /// The path length so far.
     pub length: F<S>,
     /// What rounding has left out of the position. Near a fast hole that is far from the eye, it decides the path.
-    residue: V3<S>,
+    pub residue: V3<S>,
     /// The step to try next.
-    stride: F<S>,
+    pub stride: F<S>,
 }
 
 impl<S: Simd> Rays<S> {
@@ -65,22 +32,13 @@ impl<S: Simd> Rays<S> {
     }
 
     #[inline(always)]
-    fn take(&mut self, lanes: Bits, other: &Self) {
+    pub fn take(&mut self, lanes: Bits, other: &Self) {
         let chosen = mask(self.length.simd, lanes);
         self.position = V3::select(chosen, other.position, self.position);
         self.direction = V3::select(chosen, other.direction, self.direction);
         self.length = chosen.select(other.length, self.length);
         self.residue = V3::select(chosen, other.residue, self.residue);
         self.stride = chosen.select(other.stride, self.stride);
-    }
-
-    /// Moves some of them to the end of a step of this length.
-    #[inline(always)]
-    fn go(&mut self, moving: Mask<S>, step: &Step<S>, length: F<S>) {
-        self.position = V3::select(moving, step.position, self.position);
-        self.direction = V3::select(moving, step.direction, self.direction);
-        self.length = moving.select(self.length + length, self.length);
-        self.residue = V3::select(moving, step.residue, self.residue);
     }
 
     /// Moves one ray somewhere else, where its last step says nothing of its next.
@@ -92,5 +50,14 @@ impl<S: Simd> Rays<S> {
         self.direction = V3::select(chosen, V3::splat(simd, direction), self.direction);
         self.residue = V3::select(chosen, V3::splat(simd, Vec3A::ZERO), self.residue);
         self.stride = chosen.select(splat(simd, f32::INFINITY), self.stride);
+    }
+
+    /// The straight lines from these rays to where they are later.
+    #[inline(always)]
+    pub fn chords_to(&self, later: &Self, chords: &mut Chords) {
+        chords.from.set(self.position);
+        chords.to.set(later.position);
+        chords.start.set(self.length);
+        chords.end.set(later.length);
     }
 }

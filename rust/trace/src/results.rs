@@ -1,13 +1,14 @@
-use fearless_simd::prelude::*;
-use geodesic_scene::Status;
+//! How rays ended.
 
-use crate::intersect::{Chords, Hits};
-use crate::lanes::{Bits, F, LANES, Lanes, Lanes3, V3, each, first, mask, splat};
-use crate::surface::Footprints;
+use fearless_simd::prelude::*;
+use geodesic_material::Footprints;
+use geodesic_optics::RayStatus;
+use geodesic_raycast::{Chords, Hits};
+use geodesic_simd::{Bits, F, LANES, Lanes, Lanes3, V3, each_bit, first_lane, mask, splat};
 
 /// The rays of a packet that hit, escaped and were absorbed. The others are exhausted.
 #[derive(Clone, Copy, Default)]
-pub struct Outcomes {
+pub struct StatusMasks {
     pub hit: Bits,
     /// Those of them that hit a disc.
     pub on_disc: Bits,
@@ -15,7 +16,7 @@ pub struct Outcomes {
     pub absorbed: Bits,
 }
 
-impl Outcomes {
+impl StatusMasks {
     #[inline(always)]
     pub fn among(self, rays: Bits) -> Self {
         Self {
@@ -29,40 +30,40 @@ impl Outcomes {
 
 /// How each ray of a packet ended.
 #[derive(Clone, Copy, Default)]
-pub struct Endings {
-    pub outcomes: Outcomes,
+pub struct RayResults {
+    pub statuses: StatusMasks,
     /// The scene id of the world that it ended in.
-    pub world: [u8; LANES],
+    pub scene_id: [u8; LANES],
     /// The hit position or the exit direction.
     pub vector: Lanes3,
     pub length: Lanes,
     pub steps: Lanes,
     pub hits: Hits,
-    /// As in [`Flight`](super::flight::Flight).
+    /// As in [`RayPacket`](crate::ray_packet::RayPacket).
     pub shift: Lanes,
     /// Of a hit, in a view that is shaded. A disc's has only a heading.
     pub footprint: Footprints,
 }
 
-impl Endings {
+impl RayResults {
     #[inline(always)]
     pub fn clear(&mut self) {
-        (self.outcomes, self.world) = Default::default();
+        (self.statuses, self.scene_id) = Default::default();
     }
 
     #[inline(always)]
-    pub fn record_world<S: Simd>(&mut self, rays: Bits, world: u8, shift: F<S>) {
+    pub fn record_world<S: Simd>(&mut self, rays: Bits, scene_id: u8, shift: F<S>) {
         self.shift.set_where(mask(shift.simd, rays), shift);
-        each(rays).for_each(|lane| self.world[lane] = world);
+        each_bit(rays).for_each(|lane| self.scene_id[lane] = scene_id);
     }
 
     #[inline(always)]
-    pub fn record<S: Simd>(&mut self, rays: Bits, status: Status, vector: V3<S>, length: F<S>, steps: F<S>) {
+    pub fn record<S: Simd>(&mut self, rays: Bits, status: RayStatus, vector: V3<S>, length: F<S>, steps: F<S>) {
         match status {
-            Status::Hit => self.outcomes.hit |= rays,
-            Status::Escaped => self.outcomes.escaped |= rays,
-            Status::Absorbed => self.outcomes.absorbed |= rays,
-            Status::Exhausted => {}
+            RayStatus::Hit => self.statuses.hit |= rays,
+            RayStatus::Escaped => self.statuses.escaped |= rays,
+            RayStatus::Absorbed => self.statuses.absorbed |= rays,
+            RayStatus::Exhausted => {}
         }
         let chosen = mask(length.simd, rays);
         self.vector.set_where(chosen, vector);
@@ -74,24 +75,24 @@ impl Endings {
     pub fn record_hits<S: Simd>(&mut self, rays: Bits, chords: &Chords, hits: &Hits, steps: F<S>) {
         let simd = steps.simd;
         let (from, t) = (chords.from.get(simd), hits.t.get(simd));
-        self.record(rays, Status::Hit, from.toward(chords.to.get(simd) - from, t), chords.length_at(t), steps);
+        self.record(rays, RayStatus::Hit, from.add_scaled(chords.to.get(simd) - from, t), chords.length_at(t), steps);
         self.hits.merge(mask(simd, rays), hits);
     }
 
     /// Takes some of the hits of another.
     #[inline(always)]
     pub fn take_hits<S: Simd>(&mut self, simd: S, rays: Bits, other: &Self) {
-        self.record(rays, Status::Hit, other.vector.get(simd), other.length.get(simd), other.steps.get(simd));
-        self.record_world(rays, other.world[first(rays)], other.shift.get(simd));
+        self.record(rays, RayStatus::Hit, other.vector.get(simd), other.length.get(simd), other.steps.get(simd));
+        self.record_world(rays, other.scene_id[first_lane(rays)], other.shift.get(simd));
         self.hits.merge(mask(simd, rays), &other.hits);
         self.footprint.set_where(mask(simd, rays), &other.footprint.get(simd));
     }
 
     #[inline(always)]
     pub fn status<S: Simd>(&self, simd: S) -> F<S> {
-        let mut codes = splat(simd, Status::Exhausted as u8 as f32);
-        let Outcomes { hit, escaped, absorbed, .. } = self.outcomes;
-        for (rays, status) in [(hit, Status::Hit), (escaped, Status::Escaped), (absorbed, Status::Absorbed)] {
+        let mut codes = splat(simd, RayStatus::Exhausted as u8 as f32);
+        let StatusMasks { hit, escaped, absorbed, .. } = self.statuses;
+        for (rays, status) in [(hit, RayStatus::Hit), (escaped, RayStatus::Escaped), (absorbed, RayStatus::Absorbed)] {
             codes = mask(simd, rays).select(splat(simd, status as u8 as f32), codes);
         }
         codes

@@ -5,7 +5,7 @@ mod neighbours;
 use std::sync::{Mutex, PoisonError};
 
 use geodesic_collision::{BuiltIn, Key, Land, Nearby, Script, World};
-use geodesic_pool::Crew;
+use geodesic_pool::WorkerThreads;
 use glam::Vec3;
 use neighbours::Neighbours;
 
@@ -58,13 +58,13 @@ impl Crowd {
     }
 
     /// `own` is the body that stands for the crowd in the world, if it has one.
-    pub fn step_in_parallel(&mut self, tick: &Tick, world: &World, own: Key, crew: &mut Crew) {
-        let Some((members, task)) = self.prepare(tick, own, crew.thread_count()) else { return };
+    pub fn step_in_parallel(&mut self, tick: &Tick, world: &World, own: Key, workers: &mut WorkerThreads) {
+        let Some((members, task)) = self.prepare(tick, own, workers.thread_count()) else { return };
         let batches = Mutex::new(members.chunks_mut(BATCH).enumerate());
         let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
-        crew.run(&|thread| {
+        workers.run(&|thread| {
             while let Some((batch, members)) = next() {
-                geodesic_pool::drill::point();
+                geodesic_pool::fault_injection::point();
                 task.run(members, batch * BATCH, Land::new(world, None), thread);
             }
         });

@@ -2,9 +2,9 @@
 
 use geodesic_character::{Crowd, Settings, Switch, Tick};
 use geodesic_collision::Key;
+use geodesic_testkit::ensure;
 use glam::{DVec3, Vec3, Vec3Swizzles};
 
-use crate::ensure;
 use crate::playground::TICK;
 use crate::scenery::*;
 
@@ -33,8 +33,8 @@ fn least_distance(crowd: &Crowd) -> f64 {
 #[test]
 fn members_that_cross_a_ring_keep_apart_and_arrive() {
     let stage = Stage::new(Vec::new(), None);
-    for_seeds(12, |dice| {
-        let (count, speed, middle) = (dice.pick(&[2, 3, 8, 20]), dice.between(2.0, 8.0), dice.heading() * 500.0);
+    for_seeds(12, |random| {
+        let (count, speed, middle) = (random.pick(&[2, 3, 8, 20]), random.between(2.0, 8.0), random.heading() * 500.0);
         let way = |index: i32| Vec3::X.rotate_y(std::f32::consts::TAU * index as f32 / count as f32).as_dvec3();
         let mut crowd = placed(&(0..count).map(|index| (middle + way(index) * 6.0).as_vec3()).collect::<Vec<_>>());
         let to_go = |position: DVec3, index| middle - way(index) * 6.0 - position;

@@ -2,9 +2,9 @@
 
 use geodesic_character::{Number, Settings};
 use geodesic_collision::Belt;
+use geodesic_testkit::ensure;
 use glam::{DVec3, Vec3Swizzles, dvec3};
 
-use crate::ensure;
 use crate::playground::{Actor, TICK, lively};
 use crate::scenery::*;
 
@@ -13,7 +13,7 @@ fn deck() -> Prop {
 }
 
 /// A deck with thin walls, a low roof over half of it, a steep ramp and cargo. Each is a body of its own.
-fn cabin(dice: &mut Dice) -> Vec<Prop> {
+fn cabin(random: &mut Random) -> Vec<Prop> {
     let mut props = vec![deck(), Prop::block([-4.0, 2.3, -4.0], [0.0, 2.35, 4.0])];
     for side in [-4.05, 4.0] {
         props.push(Prop::block([side, 0.0, -4.0], [side + 0.05, 9.0, 4.0]));
@@ -23,8 +23,8 @@ fn cabin(dice: &mut Dice) -> Vec<Prop> {
     let ramp = corners.iter().flat_map(|&(x, y)| [-4.0, 0.0].map(|z| glam::vec3(x, y, z))).collect();
     props.push(Prop::at(Figure::Hull(ramp), DVec3::ZERO));
     for _ in 0..4 {
-        let place = dice.heading() * dice.between(1.8, 3.0);
-        let top = dice.pick(&[0.2, 0.9, 1.6]);
+        let place = random.heading() * random.between(1.8, 3.0);
+        let top = random.pick(&[0.2, 0.9, 1.6]);
         props.push(Prop::block([place.x - 0.5, 0.0, place.z - 0.5], [place.x + 0.5, top, place.z + 0.5]));
     }
     props
@@ -32,18 +32,19 @@ fn cabin(dice: &mut Dice) -> Vec<Prop> {
 
 /// Where it is in the cabin after each tick, whether it is on the floor, and how hard it landed.
 fn journey(seed: u64, drift: DVec3) -> Vec<(DVec3, bool, Option<f64>)> {
-    let dice = &mut Dice(seed);
-    let mut stage = Stage::new(cabin(dice).into_iter().map(|prop| Prop { drift, ..prop }).collect(), None);
-    let mut actor = Actor { settings: if dice.one_in(2) { lively() } else { Settings::default() }, ..Actor::default() };
+    let random = &mut Random(seed);
+    let mut stage = Stage::new(cabin(random).into_iter().map(|prop| Prop { drift, ..prop }).collect(), None);
+    let mut actor =
+        Actor { settings: if random.one_in(2) { lively() } else { Settings::default() }, ..Actor::default() };
     actor.step(&stage, TICK);
     let tick = |tick: usize| {
         if tick % 25 == 3 {
-            actor.want(dice.heading() * dice.pick(&[0.0, 2.0, 6.0]));
+            actor.want(random.heading() * random.pick(&[0.0, 2.0, 6.0]));
         }
-        match dice.below(60) {
+        match random.below(60) {
             _ if tick < 3 => {}
             0..3 => actor.character.jump(),
-            3 => actor.character.apply_impulse((dice.direction() * 4.0).as_vec3()).unwrap(),
+            3 => actor.character.apply_impulse((random.direction() * 4.0).as_vec3()).unwrap(),
             _ => {}
         }
         stage.set_time(stage.time + TICK);
@@ -55,9 +56,9 @@ fn journey(seed: u64, drift: DVec3) -> Vec<(DVec3, bool, Option<f64>)> {
 
 #[test]
 fn in_a_cabin_at_a_steady_velocity_it_moves_as_at_rest() {
-    for_seeds(150, |dice| {
-        let ways = [dice.heading(), dice.direction(), DVec3::Y, DVec3::NEG_Y];
-        let (seed, drift) = (dice.roll(), dice.pick(&ways) * dice.pick(&[0.3, 3.0, 10.0, 30.0, 90.0]));
+    for_seeds(150, |random| {
+        let ways = [random.heading(), random.direction(), DVec3::Y, DVec3::NEG_Y];
+        let (seed, drift) = (random.next_u64(), random.pick(&ways) * random.pick(&[0.3, 3.0, 10.0, 30.0, 90.0]));
         for (tick, (still, moving)) in journey(seed, DVec3::ZERO).into_iter().zip(journey(seed, drift)).enumerate() {
             let impacts = [still.2, moving.2].map(Option::unwrap_or_default);
             let is_same = still.0.distance(moving.0) < 0.01 && still.1 == moving.1;
@@ -83,13 +84,13 @@ fn standing_on(props: Vec<Prop>) -> (Stage, Actor) {
 
 #[test]
 fn a_jump_in_the_floors_position_gives_no_velocity() {
-    for_seeds(300, |dice| {
-        let (drift, is_movable) = (dice.heading() * dice.pick(&[1e-9, 2.0, 9.0]), dice.one_in(2));
-        let reach = dice.pick(&[4.0, 400.0]);
+    for_seeds(300, |random| {
+        let (drift, is_movable) = (random.heading() * random.pick(&[1e-9, 2.0, 9.0]), random.one_in(2));
+        let reach = random.pick(&[4.0, 400.0]);
         let floor = Prop { drift, is_movable, ..Prop::block([-reach, -0.2, -reach], [reach, 0.0, reach]) };
         let (mut stage, mut actor) = standing_on(vec![floor]);
         run(&mut stage, &mut actor, 10);
-        let (leap, jumps_at) = (dice.direction() * dice.pick(&[0.2, 1.0, 3.0, 20.0, 3000.0]), dice.below(4));
+        let (leap, jumps_at) = (random.direction() * random.pick(&[0.2, 1.0, 3.0, 20.0, 3000.0]), random.below(4));
         for tick in 0..30 {
             if tick == 1 {
                 stage.props[0].rest.translation += leap;
@@ -143,10 +144,10 @@ fn a_jump_in_the_tick_in_which_the_deck_starts_lands_where_it_began() {
 
 #[test]
 fn a_thin_wall_at_rest_stops_one_who_jumps_from_a_fast_deck() {
-    for_seeds(60, |dice| {
-        let (speed, at) = (dice.pick(&[2.0, 10.0, 30.0, 90.0]), dice.between(0.3, 0.7));
+    for_seeds(60, |random| {
+        let (speed, at) = (random.pick(&[2.0, 10.0, 30.0, 90.0]), random.between(0.3, 0.7));
         // One that could move, and does not, is told from cargo only if it is touched.
-        let drift = if speed < 35.0 && dice.one_in(2) { DVec3::Z * 1e-12 } else { DVec3::ZERO };
+        let drift = if speed < 35.0 && random.one_in(2) { DVec3::Z * 1e-12 } else { DVec3::ZERO };
         let wall = Prop { drift, ..Prop::block([speed * at, 0.1, -9.0], [speed * at + 0.02, 9.0, 9.0]) };
         let (mut stage, mut actor) = standing_on(vec![Prop { drift: DVec3::X * speed, ..deck() }, wall]);
         run(&mut stage, &mut actor, 3);

@@ -2,7 +2,7 @@
 
 use geodesic_character::{Character, Crowd, Settings, Switch, Tick};
 use geodesic_collision::{BuiltIn, Key};
-use geodesic_pool::Crew;
+use geodesic_pool::WorkerThreads;
 
 use crate::playground::*;
 use crate::scenery::*;
@@ -11,7 +11,7 @@ use crate::scenery::*;
 fn crowd_run(
     count: usize,
     settings: &Settings,
-    mut crew: Option<Crew>,
+    mut workers: Option<WorkerThreads>,
     mut between: impl FnMut(&mut Stage),
 ) -> Vec<Vec<u8>> {
     let (mut stage, mut crowd) = (playground(Provider::Triangles), crowd(count));
@@ -19,8 +19,8 @@ fn crowd_run(
     let tick = |tick| {
         between(&mut stage);
         prepare(&mut stage, crowd.members_mut(), tick);
-        match &mut crew {
-            Some(crew) => crowd.step_in_parallel(&step, &stage.world, Key::NONE, crew),
+        match &mut workers {
+            Some(workers) => crowd.step_in_parallel(&step, &stage.world, Key::NONE, workers),
             None => crowd.step(&step, &stage.world, Key::NONE, None),
         }
         crowd.to_bytes(settings)
@@ -37,13 +37,13 @@ fn assert_same<T: PartialEq>(one: &[T], other: &[T]) {
 #[test]
 fn the_order_in_which_bodies_were_added_changes_nothing() {
     let expected = crowd_run(80, &lively(), None, |_| ());
-    let (mut dice, mut tick) = (Dice(5), 0);
+    let (mut random, mut tick) = (Random(5), 0);
     let reordered = crowd_run(80, &lively(), None, |stage| {
         let mut order: Vec<usize> = (0..stage.props.len()).collect();
-        dice.shuffle(&mut order);
+        random.shuffle(&mut order);
         order.truncate(if tick % 30 == 0 { usize::MAX } else { 2 });
         order.iter().for_each(|&index| stage.world.remove(key_of(index)));
-        dice.shuffle(&mut order);
+        random.shuffle(&mut order);
         order.iter().for_each(|&index| stage.add(index));
         tick += 1;
     });
@@ -70,7 +70,7 @@ fn of_bodies_in_the_very_same_place_the_same_one_is_met_in_any_order() {
 fn the_number_of_threads_changes_nothing() {
     let expected = crowd_run(330, &lively(), None, |_| ());
     for threads in [1, 2, 5] {
-        assert_same(&expected, &crowd_run(330, &lively(), Some(Crew::new(threads).unwrap()), |_| ()));
+        assert_same(&expected, &crowd_run(330, &lively(), Some(WorkerThreads::new(threads).unwrap()), |_| ()));
     }
 }
 

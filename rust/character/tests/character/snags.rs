@@ -3,9 +3,9 @@
 use geodesic_character::Number;
 use geodesic_collision::Overrides;
 use geodesic_terrain::Interpolation;
+use geodesic_testkit::ensure;
 use glam::{DAffine3, DVec2, DVec3, Vec3, Vec3Swizzles, dvec3};
 
-use crate::ensure;
 use crate::playground::{Actor, TICK};
 use crate::scenery::*;
 
@@ -50,37 +50,37 @@ fn posed(pose: DAffine3, props: impl IntoIterator<Item = Prop>) -> Stage {
     Stage::new(props.into_iter().map(posed).collect(), None)
 }
 
-fn any_yaw(dice: &mut Dice) -> DAffine3 {
-    if dice.one_in(4) { DAffine3::IDENTITY } else { DAffine3::from_quat(dice.yaw()) }
+fn any_yaw(random: &mut Random) -> DAffine3 {
+    if random.one_in(4) { DAffine3::IDENTITY } else { DAffine3::from_quat(random.yaw()) }
 }
 
-fn speed(dice: &mut Dice) -> f64 {
-    dice.pick(&[0.5, 2.0, 5.0, 12.0])
+fn speed(random: &mut Random) -> f64 {
+    random.pick(&[0.5, 2.0, 5.0, 12.0])
 }
 
 #[test]
 fn it_slides_over_the_seams_of_a_tiled_floor_and_wall() {
-    for_seeds(40, |dice| {
-        let (kind, pose) = (dice.below(3), any_yaw(dice));
+    for_seeds(40, |random| {
+        let (kind, pose) = (random.below(3), any_yaw(random));
         let tiles = (-2..12).map(f64::from).flat_map(|x| {
             [block(kind, [x, 0.0, -2.0], [x + 1.0, 1.0, 1.0]), block(kind, [x, 1.0, 1.0], [x + 1.0, 4.0, 2.0])]
         });
         let stage = posed(pose, tiles);
         let mut actor = dropped(&stage, pose.transform_point3(dvec3(0.0, 1.1, 0.55)));
-        let wish = pose.transform_vector3(dvec3(1.0, 0.0, dice.between(0.0, 2.0)).normalize()) * speed(dice);
+        let wish = pose.transform_vector3(dvec3(1.0, 0.0, random.between(0.0, 2.0)).normalize()) * speed(random);
         stroll(&stage, &mut actor, wish, pose.x_axis, 0.95, 6.0)
     });
 }
 
 #[test]
 fn it_keeps_its_pace_up_and_down_stairs_at_any_angle() {
-    for_seeds(90, |dice| {
-        let (kind, pose) = (dice.below(3), any_yaw(dice));
-        let (rise, run) = (dice.between(0.05, 0.3), dice.between(0.25, 0.6));
+    for_seeds(90, |random| {
+        let (kind, pose) = (random.below(3), any_yaw(random));
+        let (rise, run) = (random.between(0.05, 0.3), random.between(0.25, 0.6));
         let stair = |at: f64| block(kind, [at * run, 0.0, -30.0], [20.0, (at + 1.0) * rise, 30.0]);
         let stage = posed(pose, (0..8).map(f64::from).map(stair));
         let mut actor = dropped(&stage, pose.transform_point3(dvec3(-1.0, 0.1, 0.0)));
-        let wish = pose.transform_vector3(dvec3(1.0, 0.0, dice.between(-2.0, 2.0)).normalize()) * speed(dice);
+        let wish = pose.transform_vector3(dvec3(1.0, 0.0, random.between(-2.0, 2.0)).normalize()) * speed(random);
         for sign in [1.0, -1.0] {
             stroll(&stage, &mut actor, wish * sign, pose.x_axis * sign, 0.5, 8.0 * run + 2.0)
                 .map_err(|fault| format!("kind {kind}, {rise:.3} by {run:.3}: {fault}"))?;
@@ -93,9 +93,9 @@ fn it_keeps_its_pace_up_and_down_stairs_at_any_angle() {
 
 #[test]
 fn it_steps_onto_a_bevelled_kerb_and_over_a_log() {
-    for_seeds(60, |dice| {
-        let (top, pose) = (dice.between(0.1, 0.29) as f32, any_yaw(dice));
-        let bevel = dice.between(0.01, 0.09) as f32;
+    for_seeds(60, |random| {
+        let (top, pose) = (random.between(0.1, 0.29) as f32, any_yaw(random));
+        let bevel = random.between(0.01, 0.09) as f32;
         let section = [(0.0, 0.0), (0.0, top - bevel), (bevel * 0.7, top), (2.0, top), (2.0, 0.0)];
         let kerb = section.iter().flat_map(|&(x, y)| [Vec3::new(x, y, -20.0), Vec3::new(x, y, 20.0)]).collect();
         let radius = f64::from(top) * 0.5;
@@ -105,9 +105,9 @@ fn it_steps_onto_a_bevelled_kerb_and_over_a_log() {
             Prop::new(Figure::Cylinder { radius, height: 40.0 }, lying),
             Prop::new(Figure::Capsule { radius, height: 40.0 }, lying),
         ];
-        let stage = posed(pose, [props[dice.below(3)].clone()]);
+        let stage = posed(pose, [props[random.below(3)].clone()]);
         let mut actor = dropped(&stage, pose.transform_point3(dvec3(-1.0, 0.1, 0.0)));
-        let wish = pose.transform_vector3(dvec3(1.0, 0.0, dice.between(-1.5, 1.5)).normalize()) * speed(dice);
+        let wish = pose.transform_vector3(dvec3(1.0, 0.0, random.between(-1.5, 1.5)).normalize()) * speed(random);
         stroll(&stage, &mut actor, wish, pose.x_axis, 0.5, 4.0)
             .map_err(|fault| format!("{} of {top}: {fault}", stage.props[0].name()))
     });
@@ -115,15 +115,15 @@ fn it_steps_onto_a_bevelled_kerb_and_over_a_log() {
 
 #[test]
 fn at_the_top_of_a_slope_a_step_is_measured_from_its_foot() {
-    for_seeds(200, |dice| {
-        let (kind, pose, grade) = (dice.below(3), any_yaw(dice), dice.between(0.05, 0.95) as f32);
-        let rise = if dice.one_in(3) { dice.between(0.34, 0.6) } else { dice.between(0.05, 0.3) };
+    for_seeds(200, |random| {
+        let (kind, pose, grade) = (random.below(3), any_yaw(random), random.between(0.05, 0.95) as f32);
+        let rise = if random.one_in(3) { random.between(0.34, 0.6) } else { random.between(0.05, 0.3) };
         let section = [(0.0, 0.0), (-9.0, -9.0 * grade), (0.0, -9.0 * grade)];
         let ramp = section.iter().flat_map(|&(x, y)| [Vec3::new(x, y, -30.0), Vec3::new(x, y, 30.0)]).collect();
         let step = block(kind, [0.0, -1.0, -30.0], [20.0, rise, 30.0]);
         let stage = posed(pose, [Prop::at(Figure::Hull(ramp), DVec3::ZERO), step]);
         let mut actor = dropped(&stage, pose.transform_point3(dvec3(-1.5, 0.0, 0.0)));
-        let wish = pose.transform_vector3(dvec3(1.0, 0.0, dice.between(-1.5, 1.5)).normalize()) * speed(dice);
+        let wish = pose.transform_vector3(dvec3(1.0, 0.0, random.between(-1.5, 1.5)).normalize()) * speed(random);
         let result = stroll(&stage, &mut actor, wish, pose.x_axis, if rise < 0.3 { 0.3 } else { -0.1 }, 3.0);
         result.map_err(|fault| format!("{rise} above a grade of {grade}: {fault}"))?;
         let is_up = (actor.feet().y - rise).abs() < 0.01;
@@ -132,55 +132,55 @@ fn at_the_top_of_a_slope_a_step_is_measured_from_its_foot() {
     });
 }
 
-fn any_provider(dice: &mut Dice, plan: Plan) -> Stage {
-    let is_scripted = dice.one_in(3);
+fn any_provider(random: &mut Random, plan: Plan) -> Stage {
+    let is_scripted = random.one_in(3);
     let overrides = Overrides { height: is_scripted, normal: false, walkable: is_scripted };
-    let interpolation = dice.pick(&[Interpolation::Triangles, Interpolation::Triangles, Interpolation::Bilinear]);
+    let interpolation = random.pick(&[Interpolation::Triangles, Interpolation::Triangles, Interpolation::Bilinear]);
     Stage::new(Vec::new(), Some(Plan { overrides, interpolation, ..plan }.build()))
 }
 
 #[test]
 fn it_keeps_its_pace_over_walkable_hills() {
-    for_seeds(40, |dice| {
-        let plan = Plan::of(33, |at| 0.7 * wave(at.x / 13.0) * wave(at.y / 17.0) + dice.between(-0.12, 0.12));
-        let plan = Plan { pose: any_yaw(dice), ..plan };
-        let (stage, way) = (any_provider(dice, plan), dice.heading());
-        stroll(&stage, &mut dropped(&stage, way * -5.0 + DVec3::Y * 2.0), way * speed(dice), way, 0.99, 10.0)
+    for_seeds(40, |random| {
+        let plan = Plan::of(33, |at| 0.7 * wave(at.x / 13.0) * wave(at.y / 17.0) + random.between(-0.12, 0.12));
+        let plan = Plan { pose: any_yaw(random), ..plan };
+        let (stage, way) = (any_provider(random, plan), random.heading());
+        stroll(&stage, &mut dropped(&stage, way * -5.0 + DVec3::Y * 2.0), way * speed(random), way, 0.99, 10.0)
     });
 }
 
 #[test]
 fn it_slides_along_blocked_cells_the_rim_of_a_hole_and_the_edge() {
-    for_seeds(60, |dice| {
-        let (kind, pose, slope) = (dice.below(4), any_yaw(dice), dice.pick(&[0.0, 0.3, -0.3]));
+    for_seeds(60, |random| {
+        let (kind, pose, slope) = (random.below(4), any_yaw(random), random.pick(&[0.0, 0.3, -0.3]));
         let is_hole = |at: DVec2| (kind == 1 && at.y > 0.0) || (kind == 2 && at.x + at.y > 0.0);
         let mut plan = Plan { pose, ..Plan::of(25, |at| if is_hole(at) { f64::NAN } else { slope * at.x }) };
         plan.blocked = grid(24, |at| u8::from(kind == 0 && at.y > 0.0));
         let (way, out) = if kind == 2 { (dvec3(1.0, 0.0, -1.0), dvec3(1.0, 0.0, 1.0)) } else { (DVec3::X, DVec3::Z) };
         let [way, out] = [way, out].map(|own| pose.transform_vector3(own.normalize()));
-        let stage = any_provider(dice, plan);
+        let stage = any_provider(random, plan);
         let mut actor = dropped(&stage, way * -4.0 + out * if kind == 3 { 11.9 } else { -0.1 } + DVec3::Y * 2.0);
-        let wish = (way + out * dice.between(0.1, 2.0)).normalize() * speed(dice);
+        let wish = (way + out * random.between(0.1, 2.0)).normalize() * speed(random);
         stroll(&stage, &mut actor, wish, way, 0.8, 6.0).map_err(|fault| format!("kind {kind}: {fault}"))
     });
 }
 
 #[test]
 fn it_follows_a_jagged_line_of_blocked_cells() {
-    for_seeds(40, |dice| {
-        let (side, pose) = (dice.pick(&[24, 96, 240]), any_yaw(dice));
+    for_seeds(40, |random| {
+        let (side, pose) = (random.pick(&[24, 96, 240]), any_yaw(random));
         let plan = Plan { pose, blocked: grid(side, |at| u8::from(at.y > at.x * 0.5)), ..Plan::of(25, |_| 0.0) };
-        let stage = any_provider(dice, plan);
+        let stage = any_provider(random, plan);
         let mut actor = dropped(&stage, pose.transform_point3(dvec3(-4.0, 0.1, -3.0)));
-        let wish = pose.transform_vector3(dvec3(1.0, 0.0, dice.between(0.6, 2.0)).normalize()) * speed(dice);
+        let wish = pose.transform_vector3(dvec3(1.0, 0.0, random.between(0.6, 2.0)).normalize()) * speed(random);
         stroll(&stage, &mut actor, wish, pose.x_axis, 0.8, 6.0)
     });
 }
 
 /// Flat up to X = 0, and then too steep to stand on.
-fn cliff(dice: &mut Dice, pose: DAffine3) -> Stage {
-    let steepness = 1.0 + dice.between(0.2, 1.0) * dice.pick(&[0.2, 5.0]);
-    if dice.one_in(2) {
+fn cliff(random: &mut Random, pose: DAffine3) -> Stage {
+    let steepness = 1.0 + random.between(0.2, 1.0) * random.pick(&[0.2, 5.0]);
+    if random.one_in(2) {
         return Stage::new(Vec::new(), Some(Plan { pose, ..Plan::of(41, |at| at.x.max(0.0) * steepness) }.build()));
     }
     posed(
@@ -194,12 +194,12 @@ fn cliff(dice: &mut Dice, pose: DAffine3) -> Stage {
 
 #[test]
 fn it_slides_along_the_foot_of_a_steep_slope_without_climbing_it() {
-    for_seeds(40, |dice| {
-        let pose = any_yaw(dice);
-        let stage = cliff(dice, pose);
+    for_seeds(40, |random| {
+        let pose = any_yaw(random);
+        let stage = cliff(random, pose);
         let mut actor = dropped(&stage, pose.transform_point3(dvec3(-0.2, 0.1, -4.0)));
-        let inwards = dice.between(0.2, 2.0) * dice.pick(&[1.0, 0.1, 0.02]);
-        let wish = pose.transform_vector3(dvec3(inwards, 0.0, 1.0).normalize()) * speed(dice);
+        let inwards = random.between(0.2, 2.0) * random.pick(&[1.0, 0.1, 0.02]);
+        let wish = pose.transform_vector3(dvec3(inwards, 0.0, 1.0).normalize()) * speed(random);
         stroll(&stage, &mut actor, wish, pose.z_axis, 0.95, 6.0)?;
         ensure!(actor.feet().y < 0.01, "it climbed to {}", actor.feet());
         Ok(())
@@ -208,11 +208,11 @@ fn it_slides_along_the_foot_of_a_steep_slope_without_climbing_it() {
 
 #[test]
 fn it_slides_down_a_steep_slope_however_it_steers() {
-    for_seeds(40, |dice| {
-        let pose = any_yaw(dice);
-        let (stage, mut actor) = (cliff(dice, pose), Actor::at(pose.transform_point3(dvec3(1.0, 8.5, 0.0))));
-        actor.want(dice.heading() * dice.pick(&[0.0, 2.0, 5.0]));
-        let delta = dice.pick(&[0.002, TICK, 0.1]);
+    for_seeds(40, |random| {
+        let pose = any_yaw(random);
+        let (stage, mut actor) = (cliff(random, pose), Actor::at(pose.transform_point3(dvec3(1.0, 8.5, 0.0))));
+        actor.want(random.heading() * random.pick(&[0.0, 2.0, 5.0]));
+        let delta = random.pick(&[0.002, TICK, 0.1]);
         for _ in 0..(3.0 / delta) as usize {
             let before = actor.feet();
             actor.step(&stage, delta);
@@ -226,18 +226,18 @@ fn it_slides_down_a_steep_slope_however_it_steers() {
 
 #[test]
 fn pressed_into_a_corner_it_keeps_still() {
-    for_seeds(60, |dice| {
-        let (kind, opening, lean) = (dice.below(3), dice.between(0.1, 0.9), dice.pick(&[0.0, 0.0, 0.15, -0.15]));
+    for_seeds(60, |random| {
+        let (kind, opening, lean) = (random.below(3), random.between(0.1, 0.9), random.pick(&[0.0, 0.0, 0.15, -0.15]));
         let wall = |side: f64| {
             let wall = block(kind, [-9.0, -2.0, side.min(0.0)], [2.0, 4.0, side.max(0.0)]);
             let pose = DAffine3::from_quat(turn(DVec3::Y * opening * side * 0.9) * turn(DVec3::X * lean * side));
             Prop { rest: pose * wall.rest, ..wall }
         };
-        let pose = any_yaw(dice);
+        let pose = any_yaw(random);
         let stage = posed(pose, [wall(1.0), wall(-1.0)]);
         let mut actor = dropped(&stage, pose.transform_point3(dvec3(-6.0, 0.1, 0.0)));
-        actor.set(Number::Acceleration, dice.pick(&[0.0, 30.0]));
-        actor.want(pose.transform_vector3(dvec3(1.0, 0.0, dice.between(-0.1, 0.1))) * dice.pick(&[3.0, 12.0]));
+        actor.set(Number::Acceleration, random.pick(&[0.0, 30.0]));
+        actor.want(pose.transform_vector3(dvec3(1.0, 0.0, random.between(-0.1, 0.1))) * random.pick(&[3.0, 12.0]));
         (0..240).for_each(|_| drop(actor.step(&stage, TICK)));
         let rest = actor.feet();
         for _ in 0..60 {
@@ -251,9 +251,9 @@ fn pressed_into_a_corner_it_keeps_still() {
 
 #[test]
 fn left_alone_on_rough_ground_it_comes_to_rest() {
-    for_seeds(60, |dice| {
-        let plan = Plan { blocked: Vec::new(), ..Plan::random(dice, true) };
-        let (stage, mut actor) = (any_provider(dice, plan), Actor::at(dice.vector(-3.0, 3.0).with_y(7.0)));
+    for_seeds(60, |random| {
+        let plan = Plan { blocked: Vec::new(), ..Plan::random(random, true) };
+        let (stage, mut actor) = (any_provider(random, plan), Actor::at(random.vector(-3.0, 3.0).with_y(7.0)));
         (0..600).for_each(|_| drop(actor.step(&stage, TICK)));
         let (rest, hills) = (actor.feet(), stage.hills.as_ref().unwrap());
         if grid(3, |offset| hills.surface(rest.xz() + offset)).iter().any(|height| height.is_nan()) {

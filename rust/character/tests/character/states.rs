@@ -3,9 +3,9 @@
 use geodesic_blob::Digest;
 use geodesic_character::{Character, Crowd, Number, StateError, Switch, Tick};
 use geodesic_collision::Key;
+use geodesic_testkit::ensure;
 use glam::{DVec3, Vec2, Vec3};
 
-use crate::ensure;
 use crate::playground::*;
 use crate::scenery::*;
 
@@ -216,17 +216,17 @@ fn a_nan_in_any_number_is_refused() {
 }
 
 /// Replaces one field with a value at or beyond the end of some range.
-fn tampered(dice: &mut Dice, state: &[u8]) -> Vec<u8> {
-    let sign = dice.pick(&[1.0, 1.0, -1.0]);
+fn tampered(random: &mut Random, state: &[u8]) -> Vec<u8> {
+    let sign = random.pick(&[1.0, 1.0, -1.0]);
     let sizes = [0.0, 1e-45, 1e-20, 1e-6, 0.01, 0.5, 1.0, 10.0, 89.0, 100.0, 1e4, 1e7, 1e20, 3e38, f64::INFINITY];
-    let (value, bits) = (sign * dice.pick(&sizes), dice.roll().to_le_bytes());
-    match dice.below(12) {
-        0 => forged(state, POSITION + 8 * dice.below(3), &value.to_le_bytes()),
-        1 => forged(state, POSITION + 24, &(dice.below(32) as u64).to_le_bytes()),
-        2 => forged(state, dice.pick(&[76, FLAGS, FLAGS + 1, FLAGS + 2]), &[bits[0] >> dice.below(5)]),
-        3 => forged(state, 8 + 4 * dice.below(60), &bits[..4]),
-        4..8 => forged(state, 8 + 4 * dice.below(15), &floats(&[value as f32])),
-        _ => forged(state, VELOCITY + 4 * dice.below(33), &floats(&[value as f32])),
+    let (value, bits) = (sign * random.pick(&sizes), random.next_u64().to_le_bytes());
+    match random.below(12) {
+        0 => forged(state, POSITION + 8 * random.below(3), &value.to_le_bytes()),
+        1 => forged(state, POSITION + 24, &(random.below(32) as u64).to_le_bytes()),
+        2 => forged(state, random.pick(&[76, FLAGS, FLAGS + 1, FLAGS + 2]), &[bits[0] >> random.below(5)]),
+        3 => forged(state, 8 + 4 * random.below(60), &bits[..4]),
+        4..8 => forged(state, 8 + 4 * random.below(15), &floats(&[value as f32])),
+        _ => forged(state, VELOCITY + 4 * random.below(33), &floats(&[value as f32])),
     }
 }
 
@@ -234,12 +234,12 @@ fn tampered(dice: &mut Dice, state: &[u8]) -> Vec<u8> {
 fn a_forged_state_is_refused_or_steps_to_a_sound_one() {
     let stages = [playground(Provider::Triangles), playground(Provider::Bilinear), Stage::new(Vec::new(), None)];
     let (mut accepted, mut refused) = (0, 0);
-    for_seeds(150, |dice| {
-        let (stage, mut actor) = (&stages[dice.below(3)], Actor::at(start(dice.below(100)).into()));
+    for_seeds(150, |random| {
+        let (stage, mut actor) = (&stages[random.below(3)], Actor::at(start(random.below(100)).into()));
         actor.settings = lively();
         actor.step(stage, 1.0);
-        for _ in 0..dice.pick(&[4, 30]) {
-            match Character::from_bytes(&tampered(dice, &actor.state())) {
+        for _ in 0..random.pick(&[4, 30]) {
+            match Character::from_bytes(&tampered(random, &actor.state())) {
                 Ok(loaded) => ((actor.character, actor.settings), accepted) = (loaded, accepted + 1),
                 Err(_) => refused += 1,
             }
@@ -248,7 +248,7 @@ fn a_forged_state_is_refused_or_steps_to_a_sound_one() {
         let twice = [b"GCRD", &state[4..state.len() - 8], &state[POSITION..state.len() - 8]].concat();
         let settings = crowd.load(&sealed(&twice)).unwrap();
         for _ in 0..3 {
-            let delta = dice.pick(&[1e-9, 1e-4, TICK, 1.0]);
+            let delta = random.pick(&[1e-9, 1e-4, TICK, 1.0]);
             actor.step(stage, delta);
             crowd.step(&Tick::new(&settings, delta).unwrap(), &stage.world, Key::NONE, None);
             let errors =

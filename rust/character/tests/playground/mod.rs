@@ -25,7 +25,7 @@ pub enum Provider {
 }
 
 pub fn playground(provider: Provider) -> Stage {
-    let dice = &mut Dice(1);
+    let random = &mut Random(1);
     let stair = |at: f64| Prop::block([-2.0 + 0.4 * at, -1.0, -2.0], [2.0 - 0.4 * at, 0.25 + 0.2 * at, 2.0]);
     let mut props: Vec<Prop> = STAIRS.map(|index| stair(index as f64)).collect();
     let turntable = Figure::Cylinder { radius: 2.0, height: 0.4 };
@@ -39,23 +39,23 @@ pub fn playground(provider: Provider) -> Stage {
         },
     ]);
     for kind in [0, 1, 5] {
-        let place = dice.vector(-3.0, 3.0).with_y(1.0);
-        props.push(Prop { role: Role::Trigger, ..Prop::new(Figure::random(kind, dice), dice.pose(place)) });
+        let place = random.vector(-3.0, 3.0).with_y(1.0);
+        props.push(Prop { role: Role::Trigger, ..Prop::new(Figure::random(kind, random), random.pose(place)) });
     }
     for index in 0..2 * (Figure::KINDS - 1) {
         let (figure, place) =
-            (Figure::random(index / 2, dice), dice.heading() * dice.between(7.0, 10.0) + DVec3::Y * 0.7);
-        let tilted = DAffine3::from_scale_rotation_translation(dice.vector(0.6, 1.3), dice.rotation(), place);
+            (Figure::random(index / 2, random), random.heading() * random.between(7.0, 10.0) + DVec3::Y * 0.7);
+        let tilted = DAffine3::from_scale_rotation_translation(random.vector(0.6, 1.3), random.rotation(), place);
         props.push(if index % 2 == 0 { Prop::at(figure, place) } else { Prop::new(figure, tilted) });
     }
     props.push(Prop::at(Figure::HalfSpace { normal: dvec3(0.8, 0.6, 0.0), offset: -8.0 }, DVec3::ZERO));
 
     let height = |at: DVec2| match at.length() {
-        far if far > 8.0 && dice.one_in(40) => f64::NAN,
+        far if far > 8.0 && random.one_in(40) => f64::NAN,
         far => 0.01 * far * far * wave(at.x / 9.0) * wave(at.y / 11.0),
     };
     let mut plan = Plan { pose: DAffine3::from_quat(turn(DVec3::Y * 0.2)), ..Plan::of(27, height) };
-    plan.blocked = grid(40, |at| u8::from(at.length() > 9.0 && dice.one_in(25)));
+    plan.blocked = grid(40, |at| u8::from(at.length() > 9.0 && random.one_in(25)));
     match provider {
         Provider::Triangles => {}
         Provider::Bilinear => plan.interpolation = Interpolation::Bilinear,
@@ -81,7 +81,7 @@ pub fn lively() -> Settings {
 }
 
 pub fn start(member: usize) -> Vec3 {
-    Dice(member as u64).vector(-7.0, 7.0).with_y(2.0).as_vec3()
+    Random(member as u64).vector(-7.0, 7.0).with_y(2.0).as_vec3()
 }
 
 pub fn crowd(count: usize) -> Crowd {
@@ -92,8 +92,8 @@ pub fn crowd(count: usize) -> Crowd {
 
 /// It makes for a new place every two seconds. The input depends only on the arguments.
 pub fn give_input(character: &mut Character, member: usize, tick: usize) {
-    let dice = |tick: usize| Dice((member as u64) << 32 | tick as u64);
-    let (mut leg, mut now) = (dice(tick / 120), dice(tick));
+    let random = |tick: usize| Random((member as u64) << 32 | tick as u64);
+    let (mut leg, mut now) = (random(tick / 120), random(tick));
     let way = (leg.vector(-11.0, 11.0) - character.position()).with_y(0.0).clamp_length_max(1.0);
     character.set_move_velocity((way * 5.0).as_vec3()).unwrap();
     character.set_sprinting(leg.one_in(3));

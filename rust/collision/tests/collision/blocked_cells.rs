@@ -1,8 +1,8 @@
 //! The sweep over a walkability grid, against a fine scan of the terrain's own answers.
 
+use geodesic_testkit::ensure;
 use glam::{DVec2, DVec3, Vec3Swizzles, dvec3};
 
-use crate::ensure;
 use crate::scenery::*;
 
 const MARGIN: f64 = 0.005;
@@ -15,15 +15,15 @@ fn flat(side: usize, mut is_blocked: impl FnMut(DVec2) -> bool) -> Stage {
 #[test]
 fn a_path_is_free_up_to_the_first_blocked_cell() {
     let mut stopped = 0;
-    for_seeds(100, |dice| {
-        let stage = Stage::new(Vec::new(), Some(Plan::random(dice, true).build()));
+    for_seeds(100, |random| {
+        let stage = Stage::new(Vec::new(), Some(Plan::random(random, true).build()));
         let hills = stage.hills.as_ref().unwrap();
         // Points all round, at a multiple of the margin.
         let ring = |at: DVec3, size: f64| grid(5, |offset| at.xz() + offset * 0.5 * size * MARGIN);
         let is_near = |at: DVec3, size: f64| ring(at, size).into_iter().any(|place| hills.is_blocked(place));
         for _ in 0..20 {
-            let (from, ways) = (dice.vector(-22.0, 22.0), [dice.heading(), hills.plan.pose.x_axis, DVec3::NEG_Z]);
-            let motion = dice.pick(&ways) * dice.pick(&[0.1, 2.0, 40.0]);
+            let (from, ways) = (random.vector(-22.0, 22.0), [random.heading(), hills.plan.pose.x_axis, DVec3::NEG_Z]);
+            let motion = random.pick(&ways) * random.pick(&[0.1, 2.0, 40.0]);
             if is_near(from, 3.0) {
                 continue;
             }

@@ -87,12 +87,16 @@ fn a_shape_that_it_overlaps_stops_only_a_motion_further_in() {
 
 #[test]
 fn a_ray_passes_out_of_the_shape_that_it_starts_in() {
-    for_seeds(200, |dice| {
-        let (figure, pose) = (Figure::random(dice.below(4), dice), dice.pose(DVec3::ZERO));
+    for_seeds(200, |random| {
+        let (figure, pose) = (Figure::random(random.below(4), random), random.pose(DVec3::ZERO));
         let wall = Prop::block([20.0, -9.0, -9.0], [21.0, 9.0, 9.0]);
         let stage = Stage::new(vec![Prop::new(figure, pose), wall], None);
         let hit = ray(&stage, DVec3::NEG_X * 0.001, DVec3::X * 40.0);
-        crate::ensure!(hit.is_some_and(|hit| hit.body == key_of(1)), "{hit:?} from {}", stage.props[0].name());
+        geodesic_testkit::ensure!(
+            hit.is_some_and(|hit| hit.body == key_of(1)),
+            "{hit:?} from {}",
+            stage.props[0].name()
+        );
         Ok(())
     });
 }

@@ -2,9 +2,9 @@
 
 use geodesic_blob::BlobCache;
 use geodesic_collision::{Belt, Capsule, Shape, ShapeError};
+use geodesic_testkit::ensure;
 use glam::{DAffine3, DVec3, Vec3, dvec3, vec3};
 
-use crate::ensure;
 use crate::random_shapes::*;
 use crate::scenery::*;
 
@@ -38,12 +38,12 @@ fn figures() -> Vec<Figure> {
     ]
 }
 
-fn for_figures(count: u64, judge: impl Fn(&mut Dice, &Stage) -> Result<bool, String>) {
+fn for_figures(count: u64, judge: impl Fn(&mut Random, &Stage) -> Result<bool, String>) {
     let mut touched = vec![false; figures().len()];
-    for_seeds(count, |dice| {
+    for_seeds(count, |random| {
         figures().into_iter().zip(&mut touched).try_for_each(|(figure, touched)| {
-            let stage = Stage::new(vec![Prop::new(figure.clone(), dice.pose(DVec3::ZERO))], None);
-            *touched |= judge(dice, &stage).map_err(|fault| format!("{figure:?}: {fault}"))?;
+            let stage = Stage::new(vec![Prop::new(figure.clone(), random.pose(DVec3::ZERO))], None);
+            *touched |= judge(random, &stage).map_err(|fault| format!("{figure:?}: {fault}"))?;
             Ok(())
         })
     });
@@ -52,18 +52,18 @@ fn for_figures(count: u64, judge: impl Fn(&mut Dice, &Stage) -> Result<bool, Str
 
 #[test]
 fn flat_thin_and_vast_shapes_stop_a_capsule_where_it_touches() {
-    for_figures(30, |dice, stage| {
-        let capsule = capsule(dice, 3.0);
-        judge_cast(stage, &capsule, (dice.vector(-0.5, 0.5) - capsule.center()) * 2.0)
+    for_figures(30, |random, stage| {
+        let capsule = capsule(random, 3.0);
+        judge_cast(stage, &capsule, (random.vector(-0.5, 0.5) - capsule.center()) * 2.0)
     });
 }
 
 #[test]
 fn flat_thin_and_vast_shapes_overlap_by_the_true_depth() {
-    for_figures(60, |dice, stage| {
-        let capsule = capsule(dice, 0.7);
+    for_figures(60, |random, stage| {
+        let capsule = capsule(random, 0.7);
         let through_the_middle = Capsule { low: DVec3::NEG_Y * capsule.length * 0.5, ..capsule };
-        judge_overlap(stage, if dice.one_in(4) { &through_the_middle } else { &capsule })
+        judge_overlap(stage, if random.one_in(4) { &through_the_middle } else { &capsule })
     });
 }
 
@@ -75,10 +75,10 @@ fn a_flat_shape_stops_a_ray() {
         Figure::Cylinder { radius: 1.0, height: 0.0 },
         Figure::Hull(square.into()),
     ];
-    for_seeds(600, |dice| {
-        let (pose, figure) = (dice.pose(DVec3::ZERO), figures[dice.below(3)].clone());
-        let target = pose.transform_point3(dice.vector(-0.7, 0.7).with_y(0.0));
-        let from = pose.transform_point3(dice.vector(-3.0, 3.0).with_y(dice.pick(&[-2.0, 2.0])));
+    for_seeds(600, |random| {
+        let (pose, figure) = (random.pose(DVec3::ZERO), figures[random.below(3)].clone());
+        let target = pose.transform_point3(random.vector(-0.7, 0.7).with_y(0.0));
+        let from = pose.transform_point3(random.vector(-3.0, 3.0).with_y(random.pick(&[-2.0, 2.0])));
         let hit = ray(&Stage::new(vec![Prop::new(figure, pose)], None), from, (target - from) * 2.0);
         ensure!(hit.is_some_and(|hit| hit.point.distance(target) < 1e-3), "{hit:?}, and not {target}");
         Ok(())

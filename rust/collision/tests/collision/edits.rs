@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use geodesic_collision::{Belt, BuiltIn, Filter, Key, Land, Mobility, Nearby, Role, Shape, SpatialQueries, World};
+use geodesic_testkit::ensure;
 use glam::DAffine3;
 
-use crate::ensure;
 use crate::random_shapes::capsule;
 use crate::scenery::*;
 
@@ -16,17 +16,17 @@ struct Body {
     parts: BTreeMap<u64, (Shape, DAffine3)>,
 }
 
-fn pose(dice: &mut Dice, reach: f64) -> DAffine3 {
-    let place = dice.vector(-reach, reach);
-    if dice.one_in(30) { DAffine3::ZERO } else { dice.pose(place) }
+fn pose(random: &mut Random, reach: f64) -> DAffine3 {
+    let place = random.vector(-reach, reach);
+    if random.one_in(30) { DAffine3::ZERO } else { random.pose(place) }
 }
 
 /// Makes the same edit to a world and to its description.
-fn edit(dice: &mut Dice, world: &mut World, bodies: &mut BTreeMap<Key, Body>) {
-    let (key, id) = (key_of(dice.below(20)), dice.below(3) as u64);
-    match (dice.below(16), bodies.get_mut(&key)) {
+fn edit(random: &mut Random, world: &mut World, bodies: &mut BTreeMap<Key, Body>) {
+    let (key, id) = (key_of(random.below(20)), random.below(3) as u64);
+    match (random.below(16), bodies.get_mut(&key)) {
         (0, _) | (_, None) => {
-            let role = dice.pick(&[Role::Solid, Role::Solid, Role::Trigger]);
+            let role = random.pick(&[Role::Solid, Role::Solid, Role::Trigger]);
             world.add_body(key, role, Mobility::Static);
             world.set_layer(key, 1);
             bodies.insert(key, Body { role, layer: 1, pose: DAffine3::IDENTITY, parts: BTreeMap::new() });
@@ -36,7 +36,7 @@ fn edit(dice: &mut Dice, world: &mut World, bodies: &mut BTreeMap<Key, Body>) {
             bodies.remove(&key);
         }
         (2, Some(body)) => {
-            body.layer = dice.below(4) as u32;
+            body.layer = random.below(4) as u32;
             world.set_layer(key, body.layer);
         }
         (3, Some(body)) => {
@@ -44,13 +44,13 @@ fn edit(dice: &mut Dice, world: &mut World, bodies: &mut BTreeMap<Key, Body>) {
             body.parts.remove(&id);
         }
         (4..10, Some(body)) => {
-            let (shape, pose) = (Figure::random(dice.below(Figure::KINDS), dice).shape(), pose(dice, 2.0));
+            let (shape, pose) = (Figure::random(random.below(Figure::KINDS), random).shape(), pose(random, 2.0));
             world.set_part(key, id, &shape, pose).ok();
             body.parts.insert(id, (shape, pose));
         }
         (roll, Some(body)) => {
-            let nudged = DAffine3::from_translation(dice.vector(-0.4, 0.4)) * body.pose;
-            body.pose = if roll < 13 { nudged } else { pose(dice, 8.0) };
+            let nudged = DAffine3::from_translation(random.vector(-0.4, 0.4)) * body.pose;
+            body.pose = if roll < 13 { nudged } else { pose(random, 8.0) };
             world.place_body(key, body.pose, Belt::default()).ok();
         }
     }
@@ -70,12 +70,12 @@ fn built(bodies: &BTreeMap<Key, Body>) -> World {
 }
 
 /// Every kind of query, as text. With `is_focused` they share one gathering of pieces.
-fn answers(world: &World, mut dice: Dice, is_focused: bool) -> Vec<String> {
+fn answers(world: &World, mut random: Random, is_focused: bool) -> Vec<String> {
     let (mut nearby, mut answers) = (Nearby::default(), Vec::new());
     let filter = Filter { mask: 1, own: Key::NONE, default_ground: false, radius: 0.4 };
     let mut queries = BuiltIn::new(Land::new(world, None), filter, &mut nearby);
     for index in 0..20 {
-        let (capsule, motion) = (capsule(&mut dice, 8.0), dice.direction() * dice.pick(&[0.3, 3.0, 30.0]));
+        let (capsule, motion) = (capsule(&mut random, 8.0), random.direction() * random.pick(&[0.3, 3.0, 30.0]));
         if is_focused {
             queries.focus(&capsule, &capsule.bounds().expand(3.0));
         }
@@ -91,11 +91,11 @@ fn answers(world: &World, mut dice: Dice, is_focused: bool) -> Vec<String> {
 }
 
 fn after_edits(judge: impl Fn(&World, &BTreeMap<Key, Body>, u64) -> [Vec<String>; 2]) {
-    for_seeds(40, |dice| {
+    for_seeds(40, |random| {
         let (mut world, mut bodies) = (World::default(), BTreeMap::new());
         for _ in 0..8 {
-            (0..40).for_each(|_| edit(dice, &mut world, &mut bodies));
-            let [one, other] = judge(&world, &bodies, dice.roll());
+            (0..40).for_each(|_| edit(random, &mut world, &mut bodies));
+            let [one, other] = judge(&world, &bodies, random.next_u64());
             ensure!(one == other, "{:?}", one.iter().zip(&other).find(|(one, other)| one != other));
         }
         Ok(())
@@ -104,10 +104,10 @@ fn after_edits(judge: impl Fn(&World, &BTreeMap<Key, Body>, u64) -> [Vec<String>
 
 #[test]
 fn edits_give_the_same_answers_as_a_rebuild() {
-    after_edits(|world, bodies, seed| [world, &built(bodies)].map(|world| answers(world, Dice(seed), false)));
+    after_edits(|world, bodies, seed| [world, &built(bodies)].map(|world| answers(world, Random(seed), false)));
 }
 
 #[test]
 fn a_focus_changes_no_answer() {
-    after_edits(|world, _, seed| [false, true].map(|is_focused| answers(world, Dice(seed), is_focused)));
+    after_edits(|world, _, seed| [false, true].map(|is_focused| answers(world, Random(seed), is_focused)));
 }

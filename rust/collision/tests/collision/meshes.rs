@@ -1,9 +1,9 @@
 //! Sides, seams and insides of meshes, heightmaps and terrain.
 
 use geodesic_collision::{Capsule, Nearby, SpatialQueries};
+use geodesic_testkit::ensure;
 use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles, dvec3, vec3};
 
-use crate::ensure;
 use crate::random_shapes::{cast, contacts, ray};
 use crate::scenery::*;
 
@@ -39,17 +39,17 @@ fn a_one_sided_face_stops_only_what_comes_at_its_front() {
 
 #[test]
 fn no_ray_slips_through_a_shared_edge_or_corner() {
-    for_seeds(60, |dice| {
-        let samples = grid(7, |_| dice.between(-0.2, 0.2) as f32);
+    for_seeds(60, |random| {
+        let samples = grid(7, |_| random.between(-0.2, 0.2) as f32);
         let mesh = Figure::Mesh { faces: grid_faces(7, &samples), kind: MeshKind::OneSided };
-        let figure = if dice.one_in(2) { mesh } else { Figure::Heights { columns: 7, samples } };
-        let place = dice.direction() * dice.pick(&[0.0, 100.0, 10_000.0]);
-        let pose = dice.pose(place);
+        let figure = if random.one_in(2) { mesh } else { Figure::Heights { columns: 7, samples } };
+        let place = random.direction() * random.pick(&[0.0, 100.0, 10_000.0]);
+        let pose = random.pose(place);
         let (faces, up) = (oracle::faces(&figure, &pose), pose.matrix3.y_axis);
         let stage = Stage::new(vec![Prop::new(figure, pose)], None);
         for [a, b, c] in faces {
-            for target in [a, a.midpoint(b), b.midpoint(c), c.lerp(a, dice.between(0.0, 1.0))] {
-                let back = (up + pose.matrix3 * dice.vector(-0.3, 0.3) * dice.pick(&[0.0, 1.0])) * 5.0;
+            for target in [a, a.midpoint(b), b.midpoint(c), c.lerp(a, random.between(0.0, 1.0))] {
+                let back = (up + pose.matrix3 * random.vector(-0.3, 0.3) * random.pick(&[0.0, 1.0])) * 5.0;
                 let hit = ray(&stage, target + back, back * -2.0);
                 ensure!(hit.is_some_and(|hit| hit.point.distance(target) < 1e-3), "{hit:?}, and not {target}");
             }
@@ -62,9 +62,9 @@ fn no_ray_slips_through_a_shared_edge_or_corner() {
 fn a_capsule_that_skims_a_flat_mesh_catches_on_no_seam() {
     let figure = Figure::Mesh { faces: grid_faces(21, &[0.0; 21 * 21]), kind: MeshKind::OneSided };
     let stage = Stage::new(vec![Prop::at(figure, DVec3::ZERO)], None);
-    for_seeds(100, |dice| {
-        let capsule = Capsule::standing(dice.vector(-4.0, 4.0).with_y(1e-4), 0.4, 1.8);
-        let hit = cast(&stage, &capsule, dice.heading() * 5.0);
+    for_seeds(100, |random| {
+        let capsule = Capsule::standing(random.vector(-4.0, 4.0).with_y(1e-4), 0.4, 1.8);
+        let hit = cast(&stage, &capsule, random.heading() * 5.0);
         ensure!(hit.is_none(), "{hit:?}");
         Ok(())
     });
@@ -83,9 +83,9 @@ fn a_long_low_ray_finds_the_one_spike_on_a_large_terrain() {
 
 #[test]
 fn a_ray_down_meets_terrain_at_its_height_and_passes_through_its_holes() {
-    for_seeds(30, |dice| {
-        let stage = Stage::new(Vec::new(), Some(Plan::random(dice, false).build()));
-        for from in (0..200).map(|_| dice.vector(-20.0, 20.0).with_y(30.0)) {
+    for_seeds(30, |random| {
+        let stage = Stage::new(Vec::new(), Some(Plan::random(random, false).build()));
+        for from in (0..200).map(|_| random.vector(-20.0, 20.0).with_y(30.0)) {
             let expected = stage.hills.as_ref().unwrap().surface(from.xz());
             let found = ray(&stage, from, DVec3::NEG_Y * 60.0).map_or(f64::NAN, |hit| hit.point.y);
             // Heights reach a little beyond the rim of a hole.
@@ -100,10 +100,10 @@ fn a_ray_down_meets_terrain_at_its_height_and_passes_through_its_holes() {
 #[test]
 fn only_a_point_inside_a_closed_mesh_is_given_a_way_out() {
     let mut inside = 0;
-    for_seeds(200, |dice| {
-        let (figure, pose) = (Figure::random(5, dice), dice.pose(DVec3::ZERO));
+    for_seeds(200, |random| {
+        let (figure, pose) = (Figure::random(5, random), random.pose(DVec3::ZERO));
         let (faces, stage) = (oracle::faces(&figure, &pose), Stage::new(vec![Prop::new(figure.clone(), pose)], None));
-        for point in (0..20).map(|_| dice.vector(-1.5, 1.5)) {
+        for point in (0..20).map(|_| random.vector(-1.5, 1.5)) {
             let (way, is_inside) = (way_out(&stage, point), oracle::distance(&figure, &pose, [point; 2]) == 0.0);
             ensure!(way.is_some() == is_inside, "{way:?} from {point}");
             ensure!(way.is_none_or(|way| oracle::to_faces(&faces, [point + way; 2]) < 1e-4), "{way:?} ends elsewhere");

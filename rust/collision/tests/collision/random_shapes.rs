@@ -1,9 +1,9 @@
 //! Casts, rays and overlaps of every kind of shape in any pose, against the oracle.
 
 use geodesic_collision::{Capsule, Contact, Hit, Nearby, Role, SpatialQueries};
+use geodesic_testkit::ensure;
 use glam::DVec3;
 
-use crate::ensure;
 use crate::scenery::oracle::{self, Face, Segment};
 use crate::scenery::*;
 
@@ -28,21 +28,21 @@ pub fn ray(stage: &Stage, from: DVec3, motion: DVec3) -> Option<Hit> {
     stage.queries(&mut Nearby::default()).cast_ray(from, motion)
 }
 
-pub fn capsule(dice: &mut Dice, reach: f64) -> Capsule {
-    let length = dice.pick(&[0.0, 0.3, 1.0, 2.0]);
-    Capsule { low: dice.vector(-reach, reach), length, radius: dice.between(0.02, 0.8) }
+pub fn capsule(random: &mut Random, reach: f64) -> Capsule {
+    let length = random.pick(&[0.0, 0.3, 1.0, 2.0]);
+    Capsule { low: random.vector(-reach, reach), length, radius: random.between(0.02, 0.8) }
 }
 
 /// Any but a one-sided open mesh.
-fn prop(dice: &mut Dice) -> Prop {
-    let (kind, place) = (dice.pick(&[0, 1, 2, 3, 4, 5, 6, 8, 9]), dice.vector(-1.0, 1.0));
-    Prop::new(Figure::random(kind, dice), dice.pose(place))
+fn prop(random: &mut Random) -> Prop {
+    let (kind, place) = (random.pick(&[0, 1, 2, 3, 4, 5, 6, 8, 9]), random.vector(-1.0, 1.0));
+    Prop::new(Figure::random(kind, random), random.pose(place))
 }
 
 /// Through the middle of the stage, and often level or straight down.
-pub fn motion(dice: &mut Dice, from: DVec3) -> DVec3 {
+pub fn motion(random: &mut Random, from: DVec3) -> DVec3 {
     let ways = [DVec3::ONE, DVec3::ONE, DVec3::new(1.0, 0.0, 1.0), DVec3::Y];
-    (dice.vector(-1.5, 1.5) - from) * dice.between(0.5, 2.0) * dice.pick(&ways)
+    (random.vector(-1.5, 1.5) - from) * random.between(0.5, 2.0) * random.pick(&ways)
 }
 
 fn distance(prop: &Prop, capsule: &Capsule) -> f64 {
@@ -111,12 +111,12 @@ pub fn judge_overlap(stage: &Stage, capsule: &Capsule) -> Result<bool, String> {
 }
 
 /// Several queries of each of many props, of which a fair share must touch.
-fn for_props(count: u64, mut touches: impl FnMut(&mut Dice, &Stage) -> Result<bool, String>) {
+fn for_props(count: u64, mut touches: impl FnMut(&mut Random, &Stage) -> Result<bool, String>) {
     let (mut asked, mut touched) = (0, 0);
-    for_seeds(count, |dice| {
-        let stage = Stage::new(vec![prop(dice)], None);
+    for_seeds(count, |random| {
+        let stage = Stage::new(vec![prop(random)], None);
         for _ in 0..4 {
-            (asked, touched) = (asked + 1, touched + usize::from(touches(dice, &stage)?));
+            (asked, touched) = (asked + 1, touched + usize::from(touches(random, &stage)?));
         }
         Ok(())
     });
@@ -125,33 +125,33 @@ fn for_props(count: u64, mut touches: impl FnMut(&mut Dice, &Stage) -> Result<bo
 
 #[test]
 fn a_capsule_stops_where_it_first_touches() {
-    for_props(250, |dice, stage| {
-        let capsule = capsule(dice, 4.0);
-        judge_cast(stage, &capsule, motion(dice, capsule.low))
+    for_props(250, |random, stage| {
+        let capsule = capsule(random, 4.0);
+        judge_cast(stage, &capsule, motion(random, capsule.low))
     });
 }
 
 #[test]
 fn a_ray_stops_on_the_first_surface() {
-    for_props(400, |dice, stage| {
-        let from = dice.vector(-4.0, 4.0);
-        judge_cast(stage, &Capsule::ball(from, 0.0), motion(dice, from))
+    for_props(400, |random, stage| {
+        let from = random.vector(-4.0, 4.0);
+        judge_cast(stage, &Capsule::ball(from, 0.0), motion(random, from))
     });
 }
 
 #[test]
 fn an_overlap_gives_the_true_depth_and_a_way_out() {
-    for_props(1000, |dice, stage| judge_overlap(stage, &capsule(dice, 2.0)));
+    for_props(1000, |random, stage| judge_overlap(stage, &capsule(random, 2.0)));
 }
 
 #[test]
 fn a_cast_from_far_away_stops_at_the_same_place() {
-    for_props(300, |dice, stage| {
-        let (near, way) = (capsule(dice, 1.0), dice.direction());
+    for_props(300, |random, stage| {
+        let (near, way) = (capsule(random, 1.0), random.direction());
         if matches!(stage.props[0].figure, Figure::HalfSpace { .. }) {
             return Ok(false);
         }
-        let [short, long] = [20.0, dice.pick(&[1e3, 1e5, 1e7])].map(|back| {
+        let [short, long] = [20.0, random.pick(&[1e3, 1e5, 1e7])].map(|back| {
             let hit = cast(stage, &near.moved(way * -back), way * (2.0 * back));
             hit.map(|hit| (2.0 * hit.fraction - 1.0) * back)
         });
@@ -163,9 +163,9 @@ fn a_cast_from_far_away_stops_at_the_same_place() {
 
 #[test]
 fn a_trigger_reports_what_touches_it_and_stops_nothing() {
-    for_props(300, |dice, solid| {
+    for_props(300, |random, solid| {
         let stage = Stage::new(vec![Prop { role: Role::Trigger, ..solid.props[0].clone() }], None);
-        let (capsule, mut keys) = (capsule(dice, 2.0), Vec::new());
+        let (capsule, mut keys) = (capsule(random, 2.0), Vec::new());
         stage.queries(&mut Nearby::default()).triggers(&capsule, |key| keys.push(key));
         let Prop { figure, rest, .. } = &stage.props[0];
         let faces = oracle::faces(figure, rest);
@@ -183,10 +183,10 @@ fn a_trigger_reports_what_touches_it_and_stops_nothing() {
 
 #[test]
 fn a_cast_over_terrain_stops_where_it_first_touches() {
-    for_seeds(25, |dice| {
-        let stage = Stage::new(Vec::new(), Some(Plan::random(dice, false).build()));
-        let (faces, capsule) = (&stage.hills.as_ref().unwrap().faces, capsule(dice, 6.0).moved(DVec3::Y * 14.0));
-        let motion = (dice.vector(-12.0, 12.0).with_y(-7.0) - capsule.low) * dice.pick(&[1.0, 100.0]);
+    for_seeds(25, |random| {
+        let stage = Stage::new(Vec::new(), Some(Plan::random(random, false).build()));
+        let (faces, capsule) = (&stage.hills.as_ref().unwrap().faces, capsule(random, 6.0).moved(DVec3::Y * 14.0));
+        let motion = (random.vector(-12.0, 12.0).with_y(-7.0) - capsule.low) * random.pick(&[1.0, 100.0]);
         let hit = cast(&stage, &capsule, motion);
         let free = motion * hit.map_or(1.0, |hit| hit.fraction);
         let nearest = nearest_pass_of_faces(faces, &capsule, free);

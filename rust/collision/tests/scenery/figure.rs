@@ -4,7 +4,7 @@ use geodesic_blob::BlobCache;
 use geodesic_collision::Shape;
 use glam::{DVec3, Vec3};
 
-use super::Dice;
+use super::Random;
 
 #[derive(Clone, Debug)]
 pub enum Figure {
@@ -31,13 +31,13 @@ impl Figure {
     pub const KINDS: usize = 10;
 
     /// A few metres across, and sometimes very thin.
-    pub fn random(kind: usize, dice: &mut Dice) -> Self {
-        let (radius, height) = (dice.between(0.1, 1.5), dice.between(0.05, 3.0));
-        let mut size = dice.vector(0.3, 4.0);
-        if dice.one_in(4) {
-            size[dice.below(3)] = 0.01;
+    pub fn random(kind: usize, random: &mut Random) -> Self {
+        let (radius, height) = (random.between(0.1, 1.5), random.between(0.05, 3.0));
+        let mut size = random.vector(0.3, 4.0);
+        if random.one_in(4) {
+            size[random.below(3)] = 0.01;
         }
-        let mut points = |count: usize| (0..count).map(|_| dice.vector(-2.0, 2.0).as_vec3()).collect::<Vec<_>>();
+        let mut points = |count: usize| (0..count).map(|_| random.vector(-2.0, 2.0).as_vec3()).collect::<Vec<_>>();
         match kind {
             0 => Self::Cuboid(size),
             1 => Self::Sphere(radius),
@@ -45,14 +45,14 @@ impl Figure {
             3 => Self::Cylinder { radius, height },
             4 => Self::Hull(points(4 + (height * 3.0) as usize)),
             5 if radius < 0.8 => Self::box_mesh(size),
-            5 => Self::star(dice),
+            5 => Self::star(random),
             6 => Self::Mesh { faces: points(9).as_chunks().0.to_vec(), kind: MeshKind::TwoSided },
             7 => Self::Mesh { faces: points(6).as_chunks().0.to_vec(), kind: MeshKind::OneSided },
             8 => {
-                let mut sample = |_| if dice.one_in(12) { f32::NAN } else { dice.between(-0.6, 0.6) as f32 };
+                let mut sample = |_| if random.one_in(12) { f32::NAN } else { random.between(-0.6, 0.6) as f32 };
                 Self::Heights { columns: 5, samples: (0..20).map(&mut sample).collect() }
             }
-            _ => Self::HalfSpace { normal: dice.direction(), offset: -height },
+            _ => Self::HalfSpace { normal: random.direction(), offset: -height },
         }
     }
 
@@ -67,11 +67,11 @@ impl Figure {
     }
 
     /// An octahedron with a spike or a dent on each face.
-    fn star(dice: &mut Dice) -> Self {
+    fn star(random: &mut Random) -> Self {
         let mut faces = Vec::new();
         for octant in 0..8 {
             let [a, b, c] = [0, 1, 2].map(|axis| Vec3::AXES[axis] * if octant >> axis & 1 == 0 { 1.5 } else { -1.5 });
-            let tip = (a + b + c) * dice.between(0.2, 0.9) as f32;
+            let tip = (a + b + c) * random.between(0.2, 0.9) as f32;
             faces.extend([[a, b, tip], [b, c, tip], [c, a, tip]].map(facing_outwards));
         }
         Self::Mesh { faces, kind: MeshKind::Closed }

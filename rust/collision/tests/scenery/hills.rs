@@ -8,7 +8,7 @@ use geodesic_terrain::{Ground, Heightmap, Interpolation, Pose, Relief, Size, Wal
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3Swizzles};
 
 use super::oracle::{Face, faces};
-use super::{Dice, Figure};
+use super::{Figure, Random};
 
 /// Square grids, by rows. Before `pose` the samples are a unit apart.
 #[derive(Clone)]
@@ -52,21 +52,21 @@ impl Plan {
     }
 
     /// From gentle to jagged, and at least 16 m across. A fenced one has no holes, and blocked cells all round.
-    pub fn random(dice: &mut Dice, is_fenced: bool) -> Self {
-        let (swell, roughness) = (dice.pick(&[0.0, 0.5, 1.5, 3.0]), dice.pick(&[0.0, 0.05, 0.3, 1.0]));
-        let (holes, phase) = (!is_fenced && !dice.one_in(4), dice.vector(0.0, 1.0));
+    pub fn random(random: &mut Random, is_fenced: bool) -> Self {
+        let (swell, roughness) = (random.pick(&[0.0, 0.5, 1.5, 3.0]), random.pick(&[0.0, 0.05, 0.3, 1.0]));
+        let (holes, phase) = (!is_fenced && !random.one_in(4), random.vector(0.0, 1.0));
         let mut plan = Self::of(25, |at| {
             let hills = swell * wave(at.x / 13.0 + phase.x) * wave(at.y / 17.0 + phase.z);
-            if holes && dice.one_in(40) { f64::NAN } else { hills + dice.between(-roughness, roughness) }
+            if holes && random.one_in(40) { f64::NAN } else { hills + random.between(-roughness, roughness) }
         });
-        if is_fenced || dice.one_in(2) {
-            let side = dice.pick(&[12, 24, 37, 90]);
+        if is_fenced || random.one_in(2) {
+            let side = random.pick(&[12, 24, 37, 90]);
             let is_rim = |at: DVec2| is_fenced && at.abs().max_element() > side as f64 * 0.5 - 1.0;
-            plan.blocked = grid(side, |at| u8::from(is_rim(at) || dice.one_in(14)));
+            plan.blocked = grid(side, |at| u8::from(is_rim(at) || random.one_in(14)));
         }
-        let scale = dice.vector(0.7, 1.6) * dice.pick(&[DVec3::ONE, DVec3::new(-1.0, 1.0, 1.0)]);
-        let pose = DAffine3::from_scale_rotation_translation(scale, dice.yaw(), dice.vector(-1.0, 1.0));
-        Self { pose: if dice.one_in(4) { DAffine3::IDENTITY } else { pose }, ..plan }
+        let scale = random.vector(0.7, 1.6) * random.pick(&[DVec3::ONE, DVec3::new(-1.0, 1.0, 1.0)]);
+        let pose = DAffine3::from_scale_rotation_translation(scale, random.yaw(), random.vector(-1.0, 1.0));
+        Self { pose: if random.one_in(4) { DAffine3::IDENTITY } else { pose }, ..plan }
     }
 
     pub fn build(self) -> Hills {

@@ -2,10 +2,11 @@ use std::borrow::Cow;
 
 use bytemuck::{Pod, Zeroable};
 use geodesic_blob::{BlobCache, Entry, Layout, Packed, Payload, Span, Stored};
+use glam::Vec3;
 
 use super::build::{Item, build};
 use super::{Child, Node, Nodes, Tree, Triangles, WIDTH};
-use crate::{Aabb3, Mesh};
+use crate::aabb::Aabb3;
 
 /// Up to sixteen triangles, one a lane.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -43,11 +44,11 @@ impl Blas {
     /// Raise this whenever a mesh would get another hierarchy, or its bytes another layout.
     pub(crate) const BUILDER: u32 = 1;
 
-    pub(crate) fn build(mesh: &Mesh) -> Self {
-        let count = mesh.triangles.len();
+    /// `corners` gives those of each of `count` triangles.
+    pub(crate) fn build(count: usize, corners: impl Fn(u32) -> [Vec3; 3]) -> Self {
         let _span = tracing::info_span!("build_blas").entered();
         let item = |id| {
-            let [a, b, c] = mesh.corners(id);
+            let [a, b, c] = corners(id);
             Item { bounds: Aabb3::from_segment(a, b).encapsulate(c), id }
         };
         let mut groups: Vec<[u32; WIDTH]> = Vec::with_capacity(count.div_ceil(WIDTH));
@@ -56,11 +57,11 @@ impl Blas {
             groups.len() as u32 - 1
         });
 
-        Self::pack(&tree, groups.into_iter(), mesh)
+        Self::pack(&tree, groups.into_iter(), corners)
     }
 
     /// The same hierarchy over the triangles of a mesh whose vertices have moved.
-    pub(crate) fn refitted(&self, mesh: &Mesh) -> Self {
+    pub(crate) fn refitted(&self, corners: impl Fn(u32) -> [Vec3; 3]) -> Self {
         let _span = tracing::info_span!("refit_blas").entered();
         let BlasView { nodes, leaves, .. } = self.view();
         let (mut nodes, mut wholes) = (nodes.to_vec(), vec![Aabb3::EMPTY; nodes.len()]);
@@ -70,7 +71,7 @@ impl Blas {
                 let child = node.children[slot];
                 let bounds = if child.is_leaf() {
                     let used = leaves[child.index()].triangles.iter().take_while(|&&id| id != Leaf::UNUSED);
-                    used.flat_map(|&id| mesh.corners(id)).fold(Aabb3::EMPTY, |all, corner| all.encapsulate(corner))
+                    used.flat_map(|&id| corners(id)).fold(Aabb3::EMPTY, |all, corner| all.encapsulate(corner))
                 } else {
                     wholes[child.index()]
                 };
@@ -78,10 +79,14 @@ impl Blas {
                 wholes[index] = wholes[index].union(&bounds);
             }
         }
-        Self::pack(&Tree { nodes, bounds: wholes[0] }, leaves.iter().map(|leaf| leaf.triangles), mesh)
+        Self::pack(&Tree { nodes, bounds: wholes[0] }, leaves.iter().map(|leaf| leaf.triangles), corners)
     }
 
-    fn pack(tree: &Tree, groups: impl ExactSizeIterator<Item = [u32; WIDTH]>, mesh: &Mesh) -> Self {
+    fn pack(
+        tree: &Tree,
+        groups: impl ExactSizeIterator<Item = [u32; WIDTH]>,
+        corners: impl Fn(u32) -> [Vec3; 3],
+    ) -> Self {
         let mut layout = Layout::default();
         let header =
             Header { nodes: layout.array(tree.nodes.len()), leaves: layout.array(groups.len()), bounds: tree.bounds };
@@ -90,7 +95,7 @@ impl Blas {
         for (leaf, triangles) in draft.array_mut(header.leaves).iter_mut().zip(groups) {
             leaf.triangles = triangles;
             for (lane, triangle) in triangles.into_iter().take_while(|&id| id != Leaf::UNUSED).enumerate() {
-                for ([x, y, z], corner) in leaf.corners.iter_mut().zip(mesh.corners(triangle)) {
+                for ([x, y, z], corner) in leaf.corners.iter_mut().zip(corners(triangle)) {
                     (x[lane], y[lane], z[lane]) = corner.into();
                 }
             }

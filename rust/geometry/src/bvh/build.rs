@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::{Child, Node, Tree, WIDTH};
-use crate::Aabb3;
+use crate::aabb::Aabb3;
 
 const BINS: usize = 16;
 

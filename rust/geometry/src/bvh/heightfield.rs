@@ -4,8 +4,9 @@ use bytemuck::Zeroable;
 use geodesic_terrain::{BLOCK, Ranges, Relief};
 use glam::UVec2;
 
-use super::{Child, Leaf, Node, Nodes, Triangles, WIDTH};
-use crate::Aabb3;
+use super::blas::Leaf;
+use super::{Child, Node, Nodes, Triangles, WIDTH};
+use crate::aabb::Aabb3;
 
 /// A node's index holds its depth above these bits, and its square within them.
 const SQUARE_BITS: u32 = 27;
@@ -62,7 +63,7 @@ impl Nodes for Heightfield {
     }
 
     #[inline(always)]
-    fn node<'a>(&'a self, child: Child, room: &'a mut Option<Node>) -> &'a Node {
+    fn node<'a>(&'a self, child: Child, storage: &'a mut Option<Node>) -> &'a Node {
         let Self { relief, column_bits, .. } = self;
         let (depth, square) = (child.0 >> SQUARE_BITS, unpack(child.0 & ((1 << SQUARE_BITS) - 1), *column_bits));
         let level = relief.map.top_level() - depth;
@@ -72,7 +73,7 @@ impl Nodes for Heightfield {
         let tag = if level == 0 { Child::LEAF } else { (depth + 1) << SQUARE_BITS };
 
         let lines = self.lines(|line| ((first + line) * side).min(relief.map.cells()));
-        let node = room.get_or_insert_with(Node::zeroed);
+        let node = storage.get_or_insert_with(Node::zeroed);
         node.occupied = 0;
         for slot in 0..WIDTH {
             let part = Ranges::part(slot);
@@ -101,13 +102,13 @@ impl Triangles for Heightfield {
 
     /// Lanes are four cells' first triangles, their second ones, and the same for the next row.
     #[inline(always)]
-    fn leaf<'a>(&'a self, index: usize, part: usize, room: &'a mut Option<Leaf>) -> &'a Leaf {
+    fn leaf<'a>(&'a self, index: usize, part: usize, storage: &'a mut Option<Leaf>) -> &'a Leaf {
         let Self { relief, column_bits, .. } = self;
         let first = unpack(index as u32, *column_bits) * BLOCK + UVec2::Y * (2 * part as u32);
         let samples = relief.map.cell(first);
         let lines = self.lines(|line| first + line);
 
-        let leaf = room.get_or_insert_with(Leaf::zeroed);
+        let leaf = storage.get_or_insert_with(Leaf::zeroed);
         for row in 0..2 {
             for (half, corners) in Relief::TRIANGLES.into_iter().enumerate() {
                 let lanes = 8 * row + 4 * half..8 * row + 4 * half + 4;

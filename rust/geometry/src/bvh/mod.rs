@@ -5,13 +5,13 @@ mod build;
 mod heightfield;
 mod tlas;
 
-pub use blas::{Blas, BlasView, Leaf};
+pub use blas::{Blas, Leaf};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 pub use heightfield::Heightfield;
 pub use tlas::Tlas;
 
-use crate::Aabb3;
+use crate::aabb::Aabb3;
 
 pub const WIDTH: usize = 16;
 
@@ -75,8 +75,8 @@ impl Node {
 pub trait Nodes {
     fn bounds(&self) -> Aabb3;
 
-    /// The root is always there, with no children if there are no items. A node that is made goes in `room`.
-    fn node<'a>(&'a self, child: Child, room: &'a mut Option<Node>) -> &'a Node;
+    /// The root is always there, with no children if there are no items. A node that is made goes in `storage`.
+    fn node<'a>(&'a self, child: Child, storage: &'a mut Option<Node>) -> &'a Node;
 
     /// Visits every leaf whose box, like all the boxes above it, passes `accept`.
     fn query(&self, accept: &impl Fn(&Aabb3) -> bool, visit: &mut impl FnMut(usize)) {
@@ -106,13 +106,13 @@ pub trait Triangles: Nodes {
     /// Of [`Leaf`]s.
     fn leaf_count(&self) -> usize;
 
-    fn leaf<'a>(&'a self, index: usize, part: usize, room: &'a mut Option<Leaf>) -> &'a Leaf;
+    fn leaf<'a>(&'a self, index: usize, part: usize, storage: &'a mut Option<Leaf>) -> &'a Leaf;
 
     /// Visits the triangles of one of the hierarchy's leaves.
     fn each_triangle(&self, index: usize, mut visit: impl FnMut(u32, [Vec3; 3])) {
         for part in 0..Self::PARTS {
-            let mut room = None;
-            let leaf = self.leaf(index, part, &mut room);
+            let mut storage = None;
+            let leaf = self.leaf(index, part, &mut storage);
             for (lane, &triangle) in leaf.triangles.iter().enumerate().filter(|(_, id)| **id != Leaf::UNUSED) {
                 visit(triangle, leaf.corners.each_ref().map(|[x, y, z]| Vec3::new(x[lane], y[lane], z[lane])));
             }
@@ -126,8 +126,8 @@ fn query_below<N: Nodes + ?Sized>(
     accept: &impl Fn(&Aabb3) -> bool,
     visit: &mut impl FnMut(usize),
 ) {
-    let mut room = None;
-    let node = nodes.node(parent, &mut room);
+    let mut storage = None;
+    let node = nodes.node(parent, &mut storage);
     for (slot, &child) in node.children.iter().enumerate() {
         if node.occupied & 1 << slot != 0 && accept(&node.child_bounds(slot)) {
             if child.is_leaf() { visit(child.index()) } else { query_below(nodes, child, accept, visit) }

@@ -2,10 +2,11 @@ use std::sync::Arc;
 
 use super::build::{Item, build};
 use super::{Child, Node, Nodes, Tree, WIDTH};
-use crate::{Aabb3, Column};
+use crate::aabb::Aabb3;
+use crate::column::Column;
 
 /// It is built again once moves have grown its inner boxes' summed area by this factor.
-const MOST_WEAR: f64 = 1.25;
+const MAX_AREA_GROWTH: f64 = 1.25;
 
 /// The hierarchy over a column of world bounds. A leaf's index is a row of that column.
 #[derive(Clone, Debug)]
@@ -68,7 +69,7 @@ impl Tlas {
             }
             changed
         });
-        (area <= MOST_WEAR * self.first_area).then(|| Self { nodes, bounds: whole, area, ..self.clone() })
+        (area <= MAX_AREA_GROWTH * self.first_area).then(|| Self { nodes, bounds: whole, area, ..self.clone() })
     }
 
     /// Visits every row whose bounds overlap `region`.

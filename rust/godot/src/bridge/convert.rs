@@ -1,6 +1,6 @@
 //! Between Godot's maths types and `glam`'s.
 
-use geodesic_scene::{Aabb3, Placement, PlacementError};
+use geodesic_geometry::{Aabb3, Placement, PlacementError};
 use glam::{Affine3A, DAffine3, DVec3, Mat3, UVec2, Vec2, Vec3, Vec4};
 use godot::classes::Image;
 use godot::prelude::*;
@@ -60,7 +60,7 @@ pub fn aabb(bounds: &Aabb3) -> Aabb {
 
 /// Godot's colour properties are in sRGB.
 pub fn linear(color: Color) -> Vec3 {
-    Vec3::new(color.r, color.g, color.b).map(geodesic_scene::srgb_to_linear)
+    Vec3::new(color.r, color.g, color.b).map(geodesic_material::srgb_to_linear)
 }
 
 /// Makes a number safe to multiply and add: NaN becomes 0, and magnitudes stay far from overflow.

@@ -1,6 +1,6 @@
 //! An Environment and CameraAttributes, as Forward+ treats them.
 
-use geodesic_scene::{Ambient, Fog, FogRamp, Lighting, Sky, srgb_to_linear};
+use geodesic_material::{Ambient, Fog, FogRamp, Lighting, Sky, srgb_to_linear};
 use glam::{Mat3, Vec3};
 use godot::classes::environment::{AmbientSource, BgMode, FogMode, ReflectionSource};
 use godot::classes::{

@@ -2,7 +2,8 @@
 
 use std::f32::consts::PI;
 
-use geodesic_scene::{Cone, DistanceFade, Lamp, Placement, Shine, Sun};
+use geodesic_geometry::Placement;
+use geodesic_material::{DistanceFade, Lamp, LightParams, SpotCone, Sun};
 use glam::Vec3;
 use godot::classes::directional_light_3d::SkyMode;
 use godot::classes::light_3d::Param;
@@ -22,14 +23,14 @@ pub fn sun(node: &Gd<DirectionalLight3D>, placement: &Placement, supplies: &mut 
     let (color, energy) = output(&light, supplies);
     // In lux, of which a white surface gives back a πth in each direction.
     let share = if supplies.has_physical_units { 1.0 / PI } else { 1.0 };
-    let mut shine = shine(&light, color * energy * share, supplies);
+    let mut params = params(&light, color * energy * share, supplies);
     if mode == SkyMode::SKY_ONLY {
-        shine.color = Vec3::ZERO;
+        params.color = Vec3::ZERO;
     }
     let reach = Some(param(&light, Param::SHADOW_MAX_DISTANCE)).filter(|reach| *reach > 0.0).unwrap_or(f32::INFINITY);
     Sun {
         toward: placement.world_from_local().matrix3.z_axis.normalize().into(),
-        shine,
+        params,
         size: param(&light, Param::SIZE).clamp(0.0, 90.0).to_radians(),
         in_sky: (mode != SkyMode::LIGHT_ONLY).then_some((color, energy)),
         shadow_fade: (reach * param(&light, Param::SHADOW_FADE_START).clamp(1e-3, 0.999), reach),
@@ -41,18 +42,18 @@ pub fn lamp(light: &Gd<Light3D>, is_spot: bool, placement: &Placement, supplies:
     // In lumens, which Godot spreads over a sphere, or for a spot light of any angle over a quarter of one.
     let spread = if is_spot { PI } else { 4.0 * PI };
     let share = if supplies.has_physical_units { 1.0 / (spread * PI) } else { 1.0 };
-    let shine = shine(light, color * energy * share, supplies);
+    let params = params(light, color * energy * share, supplies);
     if light.get_projector().is_some() {
         supplies.omissions.ignored("light_projector", light);
     }
     let transform = placement.world_from_local();
     Lamp {
         position: transform.translation.into(),
-        shine: Shine { specular: 2.0 * shine.specular, ..shine },
+        params: LightParams { specular: 2.0 * params.specular, ..params },
         range: param(light, Param::RANGE).max(1e-3),
         decay: param(light, Param::ATTENUATION),
         size: param(light, Param::SIZE).max(0.0),
-        cone: is_spot.then(|| Cone {
+        cone: is_spot.then(|| SpotCone {
             axis: (-transform.matrix3.z_axis.normalize()).into(),
             edge: param(light, Param::SPOT_ANGLE).to_radians().cos(),
             exponent: finite(param(light, Param::SPOT_ATTENUATION).recip()),
@@ -75,12 +76,12 @@ fn output(light: &Gd<Light3D>, supplies: &Supplies) -> (Vec3, f32) {
     }
 }
 
-fn shine(light: &Gd<Light3D>, color: Vec3, supplies: &mut Supplies) -> Shine {
+fn params(light: &Gd<Light3D>, color: Vec3, supplies: &mut Supplies) -> LightParams {
     let has_shadow = light.has_shadow();
     if has_shadow && light.get_shadow_reverse_cull_face() {
         supplies.omissions.ignored("shadow_reverse_cull_face", light);
     }
-    Shine {
+    LightParams {
         color,
         layers: light.get_cull_mask(),
         seen_by: light.get_layer_mask(),

@@ -19,7 +19,8 @@ use std::mem::ManuallyDrop;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
-use geodesic_scene::{self as scene, Lighting, WorldId};
+use geodesic_material::Lighting;
+use geodesic_scene::WorldId;
 use glam::Vec3;
 use godot::classes::{Camera3D, Engine, Texture2D, Time, World3D};
 use godot::prelude::*;
@@ -45,7 +46,7 @@ type Fault = Box<dyn std::error::Error>;
 /// A whole world's snapshot, as it was published.
 #[derive(Clone)]
 pub struct Capture {
-    pub scene: Arc<scene::SceneSnapshot>,
+    pub scene: Arc<geodesic_scene::SceneSnapshot>,
     pub frame_id: i64,
     pub milliseconds: f64,
 }
@@ -55,7 +56,7 @@ struct Capturer {
     reader: Reader,
     roll: Option<Roll>,
     /// Each world's capture for the live films and probes of one frame: the snapshot, frame id and time taken.
-    shared: HashMap<WorldId, (Weak<scene::SceneSnapshot>, i64, f64)>,
+    shared: HashMap<WorldId, (Weak<geodesic_scene::SceneSnapshot>, i64, f64)>,
     /// The frame that those are for, or in the editor the period.
     turn: i64,
 }

@@ -4,8 +4,10 @@ use std::collections::HashSet;
 use std::hash::BuildHasher;
 use std::sync::{Arc, Weak};
 
-use geodesic_scene::field::{CurveTable, Field};
-use geodesic_scene::{self as scene, Aabb3, Lighting, PlacementError, SceneId, SnapshotBuilder, Sun};
+use geodesic_geometry::{Aabb3, PlacementError};
+use geodesic_material::{Lighting, Sun};
+use geodesic_optics::{CurveTable, Field};
+use geodesic_scene::{SceneId, SnapshotBuilder};
 use glam::Vec3;
 use godot::classes::{Camera3D, CameraAttributes, CollisionShape3D, Environment, Texture2D, Viewport, World3D};
 use godot::prelude::*;
@@ -57,7 +59,7 @@ struct Nodes {
 #[derive(Clone, Default)]
 struct Memory {
     /// It does not keep the snapshot's meshes and textures alive.
-    scene: Weak<scene::SceneSnapshot>,
+    scene: Weak<geodesic_scene::SceneSnapshot>,
     ledgers: Vec<Ledger>,
     /// Its nodes have omissions that no film has named.
     has_unsaid: bool,
@@ -131,9 +133,9 @@ impl Reader {
         listing: &Listing,
         worlds: &mut Worlds,
         id: usize,
-        (previous, ledger): (Option<Arc<scene::SceneSnapshot>>, &mut Ledger),
+        (previous, ledger): (Option<Arc<geodesic_scene::SceneSnapshot>>, &mut Ledger),
         Request { center, patience, recall }: Request,
-    ) -> scene::SceneSnapshot {
+    ) -> geodesic_scene::SceneSnapshot {
         let world = &worlds[id].0.clone();
         let shows_it = |view: &Gd<Viewport>| view.is_instance_valid() && view.find_world_3d().as_ref() == Some(world);
         ledger.follow(listing, listing.viewports.iter().map(shows_it).collect());
@@ -308,9 +310,9 @@ impl Nodes {
                 return None;
             }
             worlds.extend((id == worlds.len()).then(|| (world, link.exit.get_viewport())));
-            Some((SceneId(id as u32), link.passage.to))
+            Some((SceneId(id as u32), link.mouth_pair.to))
         });
-        builder.add_wormhole(&entry.entity.path, scene::Wormhole { mouth, exit }, node.edge());
+        builder.add_wormhole(&entry.entity.path, geodesic_scene::Wormhole { mouth, exit }, node.edge());
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-use geodesic_scene::Aabb3;
+use geodesic_geometry::Aabb3;
 use glam::Vec3;
 use godot::classes::{ConcavePolygonShape3D, ConvexPolygonShape3D, HeightMapShape3D, Shape3D};
 use godot::prelude::*;

@@ -10,6 +10,6 @@ impl GeodesicDrill {
     /// The next `count` pieces of shared work panic. Returns how many of those asked for before did not.
     #[func]
     fn arm(count: u32) -> u32 {
-        geodesic_pool::drill::arm(count)
+        geodesic_pool::fault_injection::arm(count)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use geodesic_film::Stats;
+use geodesic_render::Stats;
 use geodesic_scene::SceneSnapshot;
 use godot::classes::Performance;
 use godot::prelude::*;

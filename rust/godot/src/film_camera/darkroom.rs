@@ -1,7 +1,9 @@
 //! One camera's renderers, their buffers, and what they last measured.
 
-use geodesic_film::{Background, Film, LiveFilm, Order, Pixel, Shot, SimdLevel, Stats, TimingWindow, View};
 use geodesic_pool::Pool;
+use geodesic_render::{Background, LiveRenderer, LiveRequest, Pixel, RenderRequest, Renderer, Stats, TimingWindow};
+use geodesic_shade::View;
+use geodesic_simd::SimdLevel;
 use glam::UVec2;
 use godot::classes::image::Format;
 use godot::classes::{Image, Texture2D};
@@ -27,11 +29,11 @@ pub struct Whole {
 
 #[derive(Default)]
 pub struct Darkroom {
-    film: Film,
+    film: Renderer,
     pool: Option<Pool>,
     still: Picture,
     /// Live frames have their own threads and buffers, so that a still never waits for one to end.
-    live: Option<LiveFilm>,
+    live: Option<LiveRenderer>,
     /// The latest live picture, as it was rendered and as it was developed.
     pub latest: Slide,
     developed: Slide,
@@ -48,31 +50,36 @@ pub struct Darkroom {
 
 impl Darkroom {
     /// A `thread_count` of 0 picks for the machine.
-    pub fn render(&mut self, shot: &Shot, capture: &Capture, thread_count: usize) -> Result<Gd<Image>, Fault> {
-        shot.check()?;
+    pub fn render(
+        &mut self,
+        request: &RenderRequest,
+        capture: &Capture,
+        thread_count: usize,
+    ) -> Result<Gd<Image>, Fault> {
+        request.check()?;
         let threads = if thread_count == 0 { Pool::machine_threads() } else { thread_count };
         let pool = match &mut self.pool {
             Some(pool) if pool.thread_count() == threads => pool,
             stale => stale.insert(Pool::new(threads)?),
         };
-        let stats = self.film.render(pool, shot, self.still.pixels(shot.settings.size)?)?;
+        let stats = self.film.render(pool, request, self.still.pixels(request.settings.size)?)?;
         self.record(stats, None, capture.milliseconds);
         self.still.image(Format::RGBAF)
     }
 
     pub fn is_busy(&self) -> bool {
-        self.live.as_ref().is_some_and(LiveFilm::is_busy)
+        self.live.as_ref().is_some_and(LiveRenderer::is_busy)
     }
 
-    pub fn start_live(&mut self, mut order: Order, capture: &Capture, thread_count: usize) -> Result<(), Fault> {
-        order.shot.check()?;
+    pub fn start_live(&mut self, mut order: LiveRequest, capture: &Capture, thread_count: usize) -> Result<(), Fault> {
+        order.request.check()?;
         // Leave the game a core, where there are enough to spare one and it has a use for it.
         let machine = Pool::machine_threads();
         let spare = usize::from(machine > 2 && !order.is_awaited);
         let threads = if thread_count == 0 { machine - spare } else { thread_count };
         let live = match &mut self.live {
             Some(live) if live.thread_count() == threads => live,
-            stale => stale.insert(LiveFilm::new(Pool::new(threads)?)),
+            stale => stale.insert(LiveRenderer::new(Pool::new(threads)?)),
         };
         if order.is_hybrid && self.overlay.is_none() {
             self.overlay = Overlay::new();
@@ -98,7 +105,7 @@ impl Darkroom {
             if let Some(codes) = frame.developed {
                 texture = self.developed.load(frame.size, Format::RGBA8, codes)?;
             }
-            let (settings, is_developed) = (frame.order.shot.settings, frame.developed.is_some());
+            let (settings, is_developed) = (frame.live_request.request.settings, frame.developed.is_some());
             let (view, background) = (settings.view, settings.background);
             let aspect = settings.size.x as f32 / settings.size.y as f32;
             self.whole = Some(Whole { texture: texture.clone(), view, background, is_developed, aspect });

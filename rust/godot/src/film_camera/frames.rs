@@ -1,8 +1,8 @@
 //! From the scene to a frame. Capturing and signalling run scripts, which may use or free the camera, so these
 //! functions take it by handle and borrow it only between those.
 
-use geodesic_film::Shot;
 use geodesic_reference::{Query, trace};
+use geodesic_render::RenderRequest;
 use geodesic_scene::Camera;
 use godot::classes::Image;
 use godot::prelude::*;
@@ -17,9 +17,9 @@ use crate::terrain::Patience;
 
 impl FilmCamera3D {
     pub(super) fn render_still(mut this: Gd<Self>) -> Result<Gd<Image>, Fault> {
-        let (shot, capture) = Self::shoot(&this, Patience::Wait)?;
+        let (request, capture) = Self::shoot(&this, Patience::Wait)?;
         let camera = &mut *this.bind_mut();
-        let image = camera.darkroom.render(&shot, &capture, camera.thread_count as usize)?;
+        let image = camera.darkroom.render(&request, &capture, camera.thread_count as usize)?;
         camera.last_fault = None;
         Ok(image)
     }
@@ -38,10 +38,10 @@ impl FilmCamera3D {
             // Outside a dome it gets nowhere.
             max_length: if ray.is_some() { f64::INFINITY } else { 0.0 },
             is_backward: true,
-            divide: camera.divide,
+            portal_plane: camera.portal_plane,
             ..Query::new(origin.as_dvec3(), direction.as_dvec3())
         };
-        Ok(describe_ray(&snapshot.scene, &trace(&snapshot.scene.facing(&camera), &query)))
+        Ok(describe_ray(&snapshot.scene, &trace(&snapshot.scene.for_camera(&camera), &query)))
     }
 
     /// Sends a fault to Godot's output, unless it is the one already there.
@@ -72,11 +72,11 @@ impl FilmCamera3D {
             (film.size(), film.layout(), film.dome_fov_deg.to_radians() as f32)
         };
         let camera = lens::camera(this.upcast_ref(), pose(&this.clone().upcast()), size, layout, dome_fov)?;
-        Ok(Camera { divide: Self::divide(this, camera.eye.as_dvec3()), ..camera })
+        Ok(Camera { portal_plane: Self::portal_plane(this, camera.eye.as_dvec3()), ..camera })
     }
 
     /// A still waits, and a live frame does not.
-    pub(crate) fn shoot(this: &Gd<Self>, patience: Patience) -> Result<(Shot, Capture), Fault> {
+    pub(crate) fn shoot(this: &Gd<Self>, patience: Patience) -> Result<(RenderRequest, Capture), Fault> {
         let is_live = patience == Patience::GoOn;
         let camera = if is_live && interpolation::is_on() {
             Self::camera_at(this, interpolation::transform)?
@@ -93,10 +93,10 @@ impl FilmCamera3D {
         if !this.is_instance_valid() {
             return Err("it was freed while its sky was read".into());
         }
-        let mut shot = Shot { scene: capture.scene.clone(), camera, lighting, settings };
+        let mut request = RenderRequest { scene: capture.scene.clone(), camera, lighting, settings };
         if let Some(shown_in) = this.bind().viewport() {
-            viewport::set_background(&mut shot, &this.clone().upcast(), &shown_in, is_live);
+            viewport::set_background(&mut request, &this.clone().upcast(), &shown_in, is_live);
         }
-        Ok((shot, capture))
+        Ok((request, capture))
     }
 }

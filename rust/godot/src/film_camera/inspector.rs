@@ -1,7 +1,7 @@
 //! Which of a camera's properties have an effect.
 
-use geodesic_develop::Layout;
-use geodesic_film::View;
+use geodesic_postprocess::Layout;
+use geodesic_shade::View;
 
 use super::{FilmCamera3D, VIEWS};
 

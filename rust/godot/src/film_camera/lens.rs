@@ -2,8 +2,9 @@
 
 use std::f32::consts::{PI, TAU};
 
-use geodesic_develop::Layout;
-use geodesic_scene::{Camera, PlacementError, Projection};
+use geodesic_geometry::PlacementError;
+use geodesic_postprocess::Layout;
+use geodesic_scene::{Camera, Projection};
 use glam::{UVec2, Vec2};
 use godot::classes::Camera3D;
 use godot::classes::camera_3d::{KeepAspect, ProjectionType};

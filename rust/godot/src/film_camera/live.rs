@@ -1,7 +1,8 @@
 //! What a live camera does in each frame. As in `frames`, it is borrowed only while no script can run.
 
-use geodesic_develop::{Alpha, Grade};
-use geodesic_film::{Background, Budget, Order, View};
+use geodesic_postprocess::{Alpha, Grade};
+use geodesic_render::{Background, Budget, LiveRequest};
+use geodesic_shade::View;
 use godot::classes::Engine;
 use godot::prelude::*;
 
@@ -76,8 +77,8 @@ impl FilmCamera3D {
     }
 
     fn start_live(mut this: Gd<Self>) -> Result<(), Fault> {
-        let (shot, capture) = Self::shoot(&this, Patience::GoOn)?;
-        let grade = if shot.settings.view == View::Beauty {
+        let (request, capture) = Self::shoot(&this, Patience::GoOn)?;
+        let grade = if request.settings.view == View::Beauty {
             prints::grade_of(&this.clone().upcast())
         } else {
             Grade::default()
@@ -86,8 +87,8 @@ impl FilmCamera3D {
             return Err("it was freed while its environment was read".into());
         }
         let film = &mut *this.bind_mut();
-        let is_hybrid = film.hybrid && shot.can_be_hybrid() && film.viewport() == film.base().get_viewport();
-        let size = shot.settings.size.as_vec2();
+        let is_hybrid = film.hybrid && request.can_be_hybrid() && film.viewport() == film.base().get_viewport();
+        let size = request.settings.size.as_vec2();
         let grade = Grade {
             shown_size: Some((size * (film.viewport_size() / size).max_element()).round().as_uvec2()),
             layout: film.layout(),
@@ -96,9 +97,9 @@ impl FilmCamera3D {
         };
         let budget =
             Budget { milliseconds: film.frame_budget_ms as f32, least_scale: film.min_resolution_scale as f32 };
-        let order = Order {
+        let order = LiveRequest {
             is_hybrid,
-            shot,
+            request,
             progressive_samples: film.progressive_samples as u32,
             budget: (budget.milliseconds > 0.0).then_some(budget),
             is_awaited: film.finish_in_frame,

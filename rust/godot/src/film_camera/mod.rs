@@ -13,9 +13,10 @@ mod viewport;
 mod voyage;
 
 use darkroom::Darkroom;
-use geodesic_develop::Layout;
-use geodesic_film::{Settings, View};
 use geodesic_pool::Pool;
+use geodesic_postprocess::Layout;
+use geodesic_render::Settings;
+use geodesic_shade::View;
 use glam::{UVec2, Vec2};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Camera3D, ICamera3D, Image, Texture2D, Viewport};

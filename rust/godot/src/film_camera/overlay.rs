@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use geodesic_develop::{Alpha, Grade, ToneMapper};
-use geodesic_film::{Background, LiveFrame, Overlay as Guidance};
-use geodesic_scene::{Aabb3, Camera, Projection, Untraced};
+use geodesic_geometry::Aabb3;
+use geodesic_postprocess::{Alpha, Grade, ToneMapper};
+use geodesic_render::{Background, LiveFrame, Overlay as Guidance};
+use geodesic_scene::{Camera, Projection, Untraced};
 use glam::{Affine3A, Vec2, Vec3};
 use godot::classes::image::Format;
 use godot::classes::rendering_server::{InstanceFlags, ShadowCastingSetting};
@@ -86,11 +87,11 @@ impl Overlay {
     /// Takes a new frame, whose pixels are in `film`.
     pub fn load(&mut self, frame: &LiveFrame<'_>, guidance: &Guidance<'_>, film: &Gd<Texture2D>) -> Result<(), Fault> {
         self.taken = None;
-        let (shot, region) = (&frame.order.shot, frame.stats.region);
+        let (request, region) = (&frame.live_request.request, frame.stats.region);
         if frame.pixels.is_empty() {
             return Ok(());
         }
-        let (camera, size) = (shot.camera, frame.size.as_vec2());
+        let (camera, size) = (request.camera, frame.size.as_vec2());
         let window = camera.window_size * Vec2::new(1.0, -1.0);
         let offset = size / 2.0 - camera.window_center * size / window - region.corner.as_vec2();
         let guide = self.guide.load(region.size, Format::RGBAF, guidance.guide)?.to_variant();
@@ -103,13 +104,13 @@ impl Overlay {
             ("pixel_from_window", Vector4::new(size.x / window.x, size.y / window.y, offset.x, offset.y).to_variant()),
             ("window_size", vector2(window).to_variant()),
             ("focus", guidance.focus.to_variant()),
-            ("has_canvas", (shot.settings.background == Background::Canvas).to_variant()),
+            ("has_canvas", (request.settings.background == Background::Canvas).to_variant()),
         ];
-        self.choose_passes(frame.order.grade.alpha);
+        self.choose_passes(frame.live_request.grade.alpha);
         self.set_parameters(&parameters);
 
-        let untraced = Untraced::nearest(shot.scene.untraced.iter(), &camera, MOST_UNTRACED);
-        self.taken = Some((camera, untraced, frame.order.grade.clone()));
+        let untraced = Untraced::nearest(request.scene.untraced.iter(), &camera, MOST_UNTRACED);
+        self.taken = Some((camera, untraced, frame.live_request.grade.clone()));
         Ok(())
     }
 

@@ -1,8 +1,8 @@
 //! The film's pixels as Godot images.
 
 use bytemuck::Pod;
-use geodesic_film::Pixel;
-use geodesic_scene::linear_to_srgb;
+use geodesic_material::linear_to_srgb;
+use geodesic_render::Pixel;
 use glam::UVec2;
 use godot::classes::image::Format;
 use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};

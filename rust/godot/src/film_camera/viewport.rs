@@ -1,6 +1,7 @@
 //! What a viewport's settings mean for the 3D picture in it.
 
-use geodesic_film::{Background, Shot, View};
+use geodesic_render::{Background, RenderRequest};
+use geodesic_shade::View;
 use glam::{Affine2, Vec2, Vec3};
 use godot::classes::environment::{AmbientSource, BgMode};
 use godot::classes::rendering_server::ViewportUpdateMode;
@@ -64,10 +65,10 @@ fn background_mode(environment: &Environment) -> BgMode {
 
 /// Leaves a shot's background clear, if the viewport is transparent, or if only Godot can draw the background of a live
 /// frame.
-pub fn set_background(shot: &mut Shot, camera: &Gd<Camera3D>, viewport: &Viewport, is_live: bool) {
+pub fn set_background(request: &mut RenderRequest, camera: &Gd<Camera3D>, viewport: &Viewport, is_live: bool) {
     let environment = environment_of(camera);
     let mode = environment.as_ref().map_or(BgMode::CLEAR_COLOR, |environment| background_mode(environment));
-    let (settings, lighting) = (&mut shot.settings, &mut shot.lighting);
+    let (settings, lighting) = (&mut request.settings, &mut request.lighting);
     settings.background = match settings.view {
         View::Beauty if is_live && [BgMode::CANVAS, BgMode::KEEP, BgMode::CAMERA_FEED].contains(&mode) => {
             Background::Canvas

@@ -1,6 +1,6 @@
 //! A camera's own way through wormholes.
 
-use geodesic_scene::{Chart, PortalAxis};
+use geodesic_optics::{Chart, PortalAxis};
 use glam::DVec3;
 use godot::classes::{PhysicsBody3D, Viewport};
 use godot::prelude::*;
@@ -32,17 +32,17 @@ impl FilmCamera3D {
         };
         let link = match Self::portal_at(this, pose.translation) {
             Some((link, axis)) => {
-                let is_through = axis.is_past_middle(link.passage.from.unit_point(pose.translation));
+                let is_through = axis.is_past_middle(link.mouth_pair.from.unit_point(pose.translation));
                 Some(link).filter(|link| is_through && link.can_take(&node))
             }
             // One that was in a portal has only left it.
             None => first_entered(&node, start, pose.translation)
-                .filter(|(link, share)| link.passage.from.chart == Chart::Ellis || *share > 0.0)
+                .filter(|(link, share)| link.mouth_pair.from.chart == Chart::Ellis || *share > 0.0)
                 .map(|(link, _)| link),
         };
         let Some(link) = link.filter(|_| !is_on_a_body(&node)) else { return };
 
-        let beyond = link.passage.pose_after(start, pose);
+        let beyond = link.mouth_pair.pose_after(start, pose);
         let portal = this.bind().voyage.portal.map(|(_, axis)| (link.exit.instance_id(), axis.reversed()));
         link.place(node.clone(), beyond);
         if this.is_instance_valid() && this.is_inside_tree() {
@@ -51,21 +51,22 @@ impl FilmCamera3D {
         }
     }
 
-    /// See [`Camera::divide`](geodesic_scene::Camera::divide).
-    pub(super) fn divide(this: &Gd<Self>, eye: DVec3) -> Option<DVec3> {
-        Self::portal_at(&mut this.clone(), eye).map(|(link, axis)| axis.divide(link.passage.from.unit_point(eye)))
+    /// See [`Camera::portal_plane`](geodesic_scene::Camera::portal_plane).
+    pub(super) fn portal_plane(this: &Gd<Self>, eye: DVec3) -> Option<DVec3> {
+        Self::portal_at(&mut this.clone(), eye)
+            .map(|(link, axis)| axis.portal_plane(link.mouth_pair.from.unit_point(eye)))
     }
 
     /// The open portal that holds a point, and the way by which the camera came into it.
     fn portal_at(this: &mut Gd<Self>, point: DVec3) -> Option<(Link, PortalAxis)> {
-        let holds = |mouth: &geodesic_scene::Mouth| {
+        let holds = |mouth: &geodesic_optics::Mouth| {
             mouth.chart == Chart::Portal && mouth.unit_point(point).length_squared() < 1.0
         };
         let link = open_links(&this.clone().upcast(), holds).pop();
         let Voyage { portal, before, .. } = &mut this.bind_mut().voyage;
         let before = before.replace(point);
         *portal = link.as_ref().map(|link| {
-            let (id, mouth) = (link.entrance.instance_id(), &link.passage.from);
+            let (id, mouth) = (link.entrance.instance_id(), &link.mouth_pair.from);
             portal.filter(|(known, _)| *known == id).unwrap_or((
                 id,
                 PortalAxis::entering_at(mouth.unit_point(point), before.map(|it| mouth.unit_point(it))),

@@ -1,5 +1,4 @@
-use geodesic_scene::field::FieldSettings;
-use geodesic_scene::{Disc, DiscSettings};
+use geodesic_optics::{Disc, DiscSettings, FieldSettings};
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use geodesic_scene::Placement;
+use geodesic_geometry::Placement;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 pub const RADII: RangeInclusive<f64> = 1e-6..=Placement::LIMIT as f64;

@@ -1,6 +1,6 @@
 //! Tubes in one flat colour, for Godot's own renderer.
 
-use geodesic_gauge::Tubes;
+use geodesic_reference::TubeMesh;
 use glam::{Affine3A, Vec3};
 use godot::classes::base_material_3d::{CullMode, DepthDrawMode, ShadingMode, Transparency};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
@@ -10,7 +10,7 @@ use godot::prelude::*;
 use crate::bridge::convert::vector3;
 
 /// Makes the tubes the mesh's one surface, in the space that `to_local` leads to.
-pub fn fill(tubes: &Tubes, mesh: &mut Gd<ArrayMesh>, to_local: &Affine3A, material: &Gd<StandardMaterial3D>) {
+pub fn fill(tubes: &TubeMesh, mesh: &mut Gd<ArrayMesh>, to_local: &Affine3A, material: &Gd<StandardMaterial3D>) {
     mesh.clear_surfaces();
     if tubes.indices.is_empty() {
         return;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use geodesic_gauge::{Fan, Tubes};
+use geodesic_geometry::Placement;
 use geodesic_pool::Panicked;
-use geodesic_reference::Trace;
-use geodesic_scene::{NodeId, Placement, SceneSnapshot};
+use geodesic_reference::{BeamRays, Trace, TubeMesh};
+use geodesic_scene::{NodeId, SceneSnapshot};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ArrayMesh, GeometryInstance3D, IGeometryInstance3D, StandardMaterial3D};
 use godot::prelude::*;
@@ -75,7 +75,7 @@ pub struct RayBeam3D {
     thickness: f64,
 
     /// What the rays were last traced from, and the thickness that they were drawn with.
-    traced: Option<(Arc<SceneSnapshot>, Fan, f64)>,
+    traced: Option<(Arc<SceneSnapshot>, BeamRays, f64)>,
     rays: Vec<Trace>,
     #[init(val = ArrayMesh::new_gd())]
     mesh: Gd<ArrayMesh>,
@@ -211,7 +211,7 @@ impl RayBeam3D {
 
     /// Returns the rays that end on another node than before.
     fn retrace(&mut self, scene: Arc<SceneSnapshot>) -> Result<Vec<(usize, Option<NodeId>)>, Fault> {
-        let fan = Fan {
+        let fan = BeamRays {
             placement: placement(self.base().get_global_transform())?,
             count: self.ray_count as usize,
             spread: self.spread_deg.to_radians(),
@@ -224,13 +224,13 @@ impl RayBeam3D {
                 .filter(|_| self.exclude_parent)
                 .map(|parent| NodeId(parent.instance_id().to_i64())),
         };
-        let is_known = |(old, old_fan, thickness): &(Arc<SceneSnapshot>, Fan, f64)| {
+        let is_known = |(old, old_fan, thickness): &(Arc<SceneSnapshot>, BeamRays, f64)| {
             (*old_fan, *thickness) == (fan, self.thickness) && old.traces_like(&scene)
         };
         let rays = if self.traced.as_ref().is_some_and(is_known) { None } else { Some(fan.trace(&scene)?) };
         let before = self.traced.replace((scene.clone(), fan, self.thickness));
         let Some(old_rays) = rays.map(|rays| std::mem::replace(&mut self.rays, rays)) else { return Ok(Vec::new()) };
-        let tubes = Tubes::along(&self.rays, self.thickness as f32 / 2.0);
+        let tubes = TubeMesh::along(&self.rays, self.thickness as f32 / 2.0);
         fill(&tubes, &mut self.mesh, fan.placement.local_from_world(), &self.material);
         let was =
             |index: usize| before.as_ref().zip(old_rays.get(index)).and_then(|((old, ..), ray)| node_id(old, ray));

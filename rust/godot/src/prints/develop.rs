@@ -1,7 +1,7 @@
 //! `FilmCamera3D.develop`.
 
-use geodesic_develop::{Alpha, Developer, Grade, Texel};
 use geodesic_pool::{Pool, guard};
+use geodesic_postprocess::{Alpha, Grade, PostProcessor, Texel};
 use glam::UVec2;
 use godot::classes::Image;
 use godot::classes::image::Format;
@@ -50,7 +50,7 @@ fn developed(camera: Gd<FilmCamera3D>, image: Option<Gd<Image>>) -> Result<Gd<Im
     }
     let codes = bytemuck::cast_slice_mut(bytes.as_mut_slice());
     let pool = Pool::new(allowed.min(pixels.len() / PIXELS_PER_THREAD))?;
-    let develop = || Developer::default().develop(&grade, UVec2::new(size.x as u32, size.y as u32), pixels, codes);
+    let develop = || PostProcessor::default().apply(&grade, UVec2::new(size.x as u32, size.y as u32), pixels, codes);
     guard(|| pool.install(develop))?;
     let mut print =
         Image::create_from_data(size.x, size.y, false, Format::RGBA8, &bytes).ok_or("Godot refused the image")?;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use geodesic_files::{Channel, Folder, encode_exr, encode_png, encode_png_with_alpha, with_comment};
+use geodesic_frame_io::{Channel, Folder, encode_exr, encode_png, encode_png_with_alpha, with_comment};
 use geodesic_pool::{Pool, guard};
 use glam::UVec2;
 use godot::classes::Image;

@@ -1,6 +1,6 @@
 //! An `Environment`'s exposure, glow, tone mapping and adjustments, as a grade.
 
-use geodesic_develop::{Adjustments, Blend, Glow, Grade, ToneMapper};
+use geodesic_postprocess::{Adjustments, Blend, Glow, Grade, ToneMapper};
 use godot::classes::environment::{self, GlowBlendMode};
 use godot::classes::{Camera3D, Environment, ProjectSettings};
 use godot::prelude::*;

@@ -78,12 +78,12 @@ impl GeodesicRenderProcess {
     /// map and colour correction. Empty if it has no picture.
     #[func]
     fn hash_shot(film: Gd<FilmCamera3D>) -> GString {
-        let Ok((shot, _)) = FilmCamera3D::shoot(&film, Patience::Wait) else { return GString::new() };
-        let numbers = format!("{:?}", (shot.camera, shot.settings, grade_of(&film.upcast())));
+        let Ok((request, _)) = FilmCamera3D::shoot(&film, Patience::Wait) else { return GString::new() };
+        let numbers = format!("{:?}", (request.camera, request.settings, grade_of(&film.upcast())));
         // Workers may have different CPUs.
-        let numbers = numbers.replace(&format!("{:?}", shot.settings.simd), "");
+        let numbers = numbers.replace(&format!("{:?}", request.settings.simd), "");
         let mut digester = Digester::new(concat!("shot ", env!("CARGO_PKG_VERSION")));
-        digester.digest(Some(shot.scene.hash())).digest(Some(shot.lighting.digest())).slice(numbers.as_bytes());
+        digester.digest(Some(request.scene.hash())).digest(Some(request.lighting.digest())).slice(numbers.as_bytes());
         GString::from(&digester.finish().to_string())
     }
 

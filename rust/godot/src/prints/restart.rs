@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
-use geodesic_files::Launch;
+use geodesic_frame_io::Launch;
 use godot::classes::{Os, ProjectSettings};
 use godot::obj::Singleton;
 
@@ -20,8 +20,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn read() -> Result<Self, &'static str> {
         let mut engine: Vec<OsString> = env::args_os().skip(1).collect();
-        let divide = engine.iter().position(|argument| argument == "--" || argument == "++");
-        let user = engine.split_off(divide.ok_or("Godot's own arguments cannot be read on this system")?);
+        let portal_plane = engine.iter().position(|argument| argument == "--" || argument == "++");
+        let user = engine.split_off(portal_plane.ok_or("Godot's own arguments cannot be read on this system")?);
         Ok(Self { engine, user })
     }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
-use geodesic_develop::{Correction, Sheet, Texel};
+use geodesic_postprocess::{Correction, FloatImage, Texel};
 use glam::{UVec2, UVec3};
 use godot::classes::curve_texture::TextureMode;
 use godot::classes::file_access::ModeFlags;
@@ -24,7 +24,7 @@ const MAP_SIDE: i32 = 2048;
 
 #[derive(Default)]
 struct Tables {
-    maps: ResourceCache<Option<Arc<Sheet>>>,
+    maps: ResourceCache<Option<Arc<FloatImage>>>,
     corrections: ResourceCache<Option<Arc<Correction>>>,
     /// With the width that each was sampled at.
     gradients: ResourceCache<(i32, Option<Arc<Correction>>)>,
@@ -40,7 +40,7 @@ pub fn release() {
     TABLES.with(|tables| tables.take());
 }
 
-pub fn glow_map(texture: Gd<Texture>) -> Option<Arc<Sheet>> {
+pub fn glow_map(texture: Gd<Texture>) -> Option<Arc<FloatImage>> {
     with_tables(|tables| {
         tables.maps.forget_freed();
         tables.maps.get(&texture, || kept(&texture, "glow map", read_map(&texture)))
@@ -86,13 +86,13 @@ fn kept<T>(texture: &Gd<Texture>, role: &str, read: Option<T>) -> Option<Arc<T>>
     read.map(Arc::new)
 }
 
-fn read_map(texture: &Gd<Texture>) -> Option<Sheet> {
+fn read_map(texture: &Gd<Texture>) -> Option<FloatImage> {
     let mut image = flat_image(texture)?;
     let size = image.get_size().coord_min(Vector2i::splat(MAP_SIDE));
     if size != image.get_size() {
         image.resize_ex(size.x, size.y).interpolation(Interpolation::LANCZOS).done();
     }
-    Sheet::new(UVec2::new(size.x as u32, size.y as u32), &texels(image))
+    FloatImage::new(UVec2::new(size.x as u32, size.y as u32), &texels(image))
 }
 
 fn read_gradient(mut gradient: Gd<Gradient>, width: i32) -> Option<Correction> {

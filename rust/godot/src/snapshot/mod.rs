@@ -5,9 +5,9 @@ pub mod rays;
 
 use std::sync::Arc;
 
-use geodesic_gauge::{Batch, aim};
-use geodesic_reference::{Query, trace};
-use geodesic_scene::{self as scene, NodeId, Status, WorldId};
+use geodesic_optics::RayStatus;
+use geodesic_reference::{Query, QueryBatch, checked_query, trace};
+use geodesic_scene::{NodeId, WorldId};
 use glam::DVec3;
 use godot::prelude::*;
 use rays::{describe_ray, trace_batch};
@@ -21,9 +21,9 @@ use crate::capture;
 #[derive(GodotClass)]
 #[class(no_init, tool, base = RefCounted)]
 pub struct SceneSnapshot {
-    pub scene: Arc<scene::SceneSnapshot>,
+    pub scene: Arc<geodesic_scene::SceneSnapshot>,
     /// Scene 0 of its capture, which holds the others, and each one's world.
-    root: Arc<scene::SceneSnapshot>,
+    root: Arc<geodesic_scene::SceneSnapshot>,
     worlds: Arc<[WorldId]>,
 }
 
@@ -31,16 +31,16 @@ pub struct SceneSnapshot {
 impl SceneSnapshot {
     /// The ray met a surface.
     #[constant]
-    const STATUS_HIT: i32 = Status::Hit as i32;
+    const STATUS_HIT: i32 = RayStatus::Hit as i32;
     /// Nothing lies ahead of the ray.
     #[constant]
-    const STATUS_ESCAPED: i32 = Status::Escaped as i32;
+    const STATUS_ESCAPED: i32 = RayStatus::Escaped as i32;
     /// The ray fell into a black hole.
     #[constant]
-    const STATUS_ABSORBED: i32 = Status::Absorbed as i32;
+    const STATUS_ABSORBED: i32 = RayStatus::Absorbed as i32;
     /// The length or step budget ran out.
     #[constant]
-    const STATUS_EXHAUSTED: i32 = Status::Exhausted as i32;
+    const STATUS_EXHAUSTED: i32 = RayStatus::Exhausted as i32;
 
     /// The visible nodes at and under `root`, as they are now. `center` centres the curvature grid.
     /// Returns null, with an error, unless `root` is in the scene tree and this is the main thread.
@@ -81,7 +81,7 @@ impl SceneSnapshot {
     /// or -1 if it is closed.
     #[func]
     fn get_wormholes(&self) -> Array<VarDictionary> {
-        let row = |scene::Wormhole { mouth, exit }: &scene::Wormhole| {
+        let row = |geodesic_scene::Wormhole { mouth, exit }: &geodesic_scene::Wormhole| {
             vdict! {
                 "center" => rounded(mouth.center()),
                 "throat_radius" => 2.0 * mouth.throat,
@@ -186,7 +186,8 @@ impl SceneSnapshot {
         #[opt(default = false)] backward: bool,
     ) -> VarDictionary {
         let exclude = node_ids(&exclude);
-        let query = aim(&self.options(max_length, layer_mask, &exclude, backward), vec3(origin), vec3(direction));
+        let query =
+            checked_query(&self.options(max_length, layer_mask, &exclude, backward), vec3(origin), vec3(direction));
         let query = query.inspect_err(|fault| godot_error!("SceneSnapshot.trace_ray: {fault}."));
         query.map(|query| describe_ray(&self.root, &trace(&self.root, &query))).unwrap_or_default()
     }
@@ -207,7 +208,7 @@ impl SceneSnapshot {
     ) -> VarDictionary {
         let exclude = node_ids(&exclude);
         let options = self.options(max_length, layer_mask, &exclude, backward);
-        let endings = Batch::new(&options, as_vec3s(origins.as_slice()), as_vec3s(directions.as_slice()))
+        let endings = QueryBatch::new(&options, as_vec3s(origins.as_slice()), as_vec3s(directions.as_slice()))
             .and_then(|batch| trace_batch(&self.root, &batch).map_err(|panic| panic.to_string()));
         endings.inspect_err(|fault| godot_error!("SceneSnapshot.trace_rays: {fault}.")).unwrap_or_default()
     }
@@ -215,7 +216,7 @@ impl SceneSnapshot {
 
 impl SceneSnapshot {
     /// Scene 0 of a capture.
-    pub fn new(root: scene::SceneSnapshot, worlds: Vec<WorldId>) -> Self {
+    pub fn new(root: geodesic_scene::SceneSnapshot, worlds: Vec<WorldId>) -> Self {
         let root = Arc::new(root);
         Self { scene: root.clone(), root, worlds: worlds.into() }
     }

@@ -1,8 +1,7 @@
 //! Rays' endings as scripts see them.
 
-use geodesic_gauge::Batch;
 use geodesic_pool::Panicked;
-use geodesic_reference::Trace;
+use geodesic_reference::{QueryBatch, Trace};
 use geodesic_scene::{NodeId, SceneSnapshot};
 use glam::DVec3;
 use godot::prelude::*;
@@ -36,7 +35,7 @@ pub fn describe_ray(root: &SceneSnapshot, ray: &Trace) -> VarDictionary {
 }
 
 /// A packed array of each part of the endings.
-pub fn trace_batch(root: &SceneSnapshot, batch: &Batch<'_>) -> Result<VarDictionary, Panicked> {
+pub fn trace_batch(root: &SceneSnapshot, batch: &QueryBatch<'_>) -> Result<VarDictionary, Panicked> {
     let [mut status, mut scene_id] = std::array::from_fn(|_| PackedInt32Array::new());
     let [mut position, mut direction, mut normals] = std::array::from_fn(|_| PackedVector3Array::new());
     let [mut length, mut redshift] = std::array::from_fn(|_| PackedFloat64Array::new());

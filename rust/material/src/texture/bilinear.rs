@@ -2,12 +2,12 @@
 
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
+use geodesic_simd::{F, LANES, bits, each_bit, lerp, splat};
 use glam::UVec2;
 
 use super::Wrap;
-use crate::lanes::{F, LANES, bits, each, lerp, splat};
 
-pub struct Cell<S: Simd> {
+pub struct TexelQuad<S: Simd> {
     /// Where its rows start among the texels, and its columns in them.
     rows: [i32x16<S>; 2],
     columns: [i32x16<S>; 2],
@@ -17,7 +17,7 @@ pub struct Cell<S: Simd> {
     pub down: F<S>,
 }
 
-impl<S: Simd> Cell<S> {
+impl<S: Simd> TexelQuad<S> {
     #[inline(always)]
     pub fn at(size: UVec2, is_smooth: bool, wrap: Wrap, uv: [F<S>; 2]) -> Self {
         let (left, right, across) = neighbours(uv[0], size.x, wrap[0], is_smooth);
@@ -40,7 +40,7 @@ impl<S: Simd> Cell<S> {
         for (pairs, [lefts, _]) in pairs.iter_mut().zip(&indices).take(rows) {
             read_pairs(texels, lefts, pairs);
         }
-        for lane in each(if self.is_smooth { bits((self.columns[0] + 1).simd_ne(self.columns[1])) } else { 0 }) {
+        for lane in each_bit(if self.is_smooth { bits((self.columns[0] + 1).simd_ne(self.columns[1])) } else { 0 }) {
             for (pairs, [_, rights]) in pairs.iter_mut().zip(&indices) {
                 pairs[lane][1] = texels[rights[lane] as usize];
             }

@@ -3,11 +3,12 @@
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::{MipLevel, Sampler, Texels, Texture};
+use geodesic_simd::{Bits, F, LANES, V3, bits, load, log2, mask, max_where, min_where, saturate, splat};
 use glam::Vec4;
 
-use super::Cell;
-use crate::lanes::{Bits, F, LANES, V3, bits, decode_srgb, greatest, least, load, log2, mask, saturate, splat};
+use super::bilinear::TexelQuad;
+use super::{MipLevel, Sampler, Texels, Texture, Wrap};
+use crate::color::decode_srgb;
 
 /// The most samples along a footprint that bending has stretched, where the sampler asks for fewer.
 const BENT_ANISOTROPY: f32 = 4.0;
@@ -15,17 +16,14 @@ const BENT_ANISOTROPY: f32 = 4.0;
 /// Linear colour, and alpha.
 pub type Texel<S> = (V3<S>, F<S>);
 
-/// Whether a texture repeats across, and down.
-pub type Wrap = [bool; 2];
-
 /// Places in a texture, from (0, 0) at its top left to (1, 1).
 #[derive(Clone, Copy)]
 pub struct Lookup<S: Simd> {
     pub uv: [F<S>; 2],
     /// How they change over each of the footprint's two axes.
     pub slopes: [[F<S>; 2]; 2],
-    /// See [`Footprint::squeeze`](super::Footprint::squeeze).
-    pub squeeze: F<S>,
+    /// See [`Footprint::minification`](crate::Footprint::minification).
+    pub minification: F<S>,
 }
 
 /// Only `lanes` are sure to be filtered.
@@ -46,15 +44,18 @@ pub fn sample<S: Simd>(
         *square = across.mul_add(across, down * down).min(1e12);
     }
     let (major, minor) = (squares[0].max(squares[1]), squares[0].min(squares[1]));
-    let is_minified = major.simd_gt(1.0) & if has_mips { chosen } else { chosen & at.squeeze.simd_gt(0.0) };
+    let is_minified = major.simd_gt(1.0) & if has_mips { chosen } else { chosen & at.minification.simd_gt(0.0) };
     if is_minified.all_false() {
         return sample_level(simd, texture.level(0), sampler.smooth, wrap, at.uv);
     }
 
     let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
-    let strength = if has_mips { one } else { at.squeeze };
-    let most =
-        at.squeeze.mul_add(BENT_ANISOTROPY - 1.0, 1.0).max(if has_mips { f32::from(sampler.anisotropy) } else { 1.0 });
+    let strength = if has_mips { one } else { at.minification };
+    let most = at.minification.mul_add(BENT_ANISOTROPY - 1.0, 1.0).max(if has_mips {
+        f32::from(sampler.anisotropy)
+    } else {
+        1.0
+    });
     let stretch = is_minified.select((major / minor.max(1.0)).sqrt().min(most), one);
     let level = (log2(major / (stretch * stretch)) * strength * 0.5).max(0.0).min(texture.last_level() as f32);
     let level = is_minified.select(level, zero);
@@ -67,8 +68,8 @@ pub fn sample<S: Simd>(
         is_minified.select(is_first_longer.select(at.slopes[0][1], at.slopes[1][1]) * reach, zero),
     ];
 
-    let mut sum = (V3::grey(zero), zero);
-    for index in least(chosen, level) as u32..=greatest(chosen, level).ceil() as u32 {
+    let mut sum = (V3::broadcast(zero), zero);
+    for index in min_where(chosen, level) as u32..=max_where(chosen, level).ceil() as u32 {
         let weight = saturate(-(level - index as f32).abs() + 1.0) * taps.recip();
         if bits(weight.simd_gt(0.0)) & lanes == 0 {
             continue;
@@ -77,7 +78,7 @@ pub fn sample<S: Simd>(
             let offset = tap as f32 - (taps - 1.0) / 2.0;
             let uv = [step[0].mul_add(offset, at.uv[0]), step[1].mul_add(offset, at.uv[1])];
             let (color, alpha) = sample_level(simd, texture.level(index), sampler.smooth, wrap, uv);
-            sum = (sum.0.toward(color, weight), alpha.mul_add(weight, sum.1));
+            sum = (sum.0.add_scaled(color, weight), alpha.mul_add(weight, sum.1));
         }
     }
     sum
@@ -85,7 +86,7 @@ pub fn sample<S: Simd>(
 
 #[simd]
 pub fn sample_level<S: Simd>(simd: S, level: &MipLevel, is_smooth: bool, wrap: Wrap, uv: [F<S>; 2]) -> Texel<S> {
-    let cell = Cell::at(level.size(), is_smooth, wrap, uv);
+    let cell = TexelQuad::at(level.size(), is_smooth, wrap, uv);
     let (texels, is_srgb) = match level.texels() {
         Texels::Srgb(texels) => (texels, true),
         Texels::Data(texels) => (texels, false),
@@ -134,12 +135,12 @@ fn decode<S: Simd>(words: i32x16<S>, is_srgb: bool) -> Texel<S> {
 #[cfg(test)]
 mod tests {
     use fearless_simd::dispatch;
+    use geodesic_simd::SimdLevel;
     use glam::Vec2;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::SimdLevel;
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Default::default() })]

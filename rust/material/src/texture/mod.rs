@@ -1,12 +1,22 @@
 //! Pictures and their mip levels.
 
-use std::sync::{LazyLock, OnceLock};
+mod bilinear;
+mod filter;
+mod panorama;
 
+use std::sync::{Arc, LazyLock, OnceLock};
+
+pub use bilinear::TexelQuad;
+pub use filter::{Lookup, Texel, sample, sample_level};
 use geodesic_blob::{Digest, Digester};
+use geodesic_geometry::finite;
 use glam::{UVec2, Vec2, Vec4};
+pub use panorama::{Panorama, PanoramaLevel};
 
-use crate::color::{finite, linear_to_srgb, srgb_to_linear};
-use crate::panorama::{Panorama, PanoramaLevel};
+use crate::color::{linear_to_srgb, srgb_to_linear};
+
+/// Whether a texture repeats across, and down.
+pub type Wrap = [bool; 2];
 
 /// Rows from the top. Alpha is always linear.
 pub enum Texels {
@@ -37,6 +47,22 @@ pub struct TextureError {
     width: u32,
     height: u32,
     texels: usize,
+}
+
+/// A texture, and the weights by which its channels count.
+#[derive(Clone)]
+pub struct Map<W> {
+    pub texture: Arc<Texture>,
+    pub weights: W,
+}
+
+impl<W: Copy> Map<W> {
+    pub(crate) fn hash_into(map: &Option<Self>, digester: &mut Digester, widen: fn(W) -> Vec4) {
+        digester.digest(map.as_ref().map(|map| map.texture.digest()));
+        if let Some(map) = map {
+            digester.floats(&widen(map.weights).to_array());
+        }
+    }
 }
 
 /// One size of a texture. It has a texel for each place.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use glam::{UVec2, Vec3A};
 
-use crate::MipLevel;
+use super::MipLevel;
 
 /// Near a pole a row has this many cells in the length of a texel at the equator.
 const POLAR_DENSITY: f32 = 1.5;
@@ -162,7 +162,8 @@ fn decode(cell: u32) -> Vec3A {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Texels, Texture};
+    use crate::color::srgb_to_linear;
+    use crate::texture::{Texels, Texture};
 
     fn band(row: u32, rows: u32) -> f32 {
         ((row as f32 + 0.5) / rows as f32 * PI).sin() * (0.5 / rows as f32 * PI).sin()
@@ -186,7 +187,7 @@ mod tests {
                 let mut texels = vec![[0; 4]; (width * height) as usize];
                 texels[(row * width + row * 7 % width) as usize] = [3; 4];
                 let texture = Texture::new(width, height, Texels::Srgb(texels)).unwrap();
-                let want = crate::srgb_to_linear(3.0 / 255.0) * band(row, height) / width as f32;
+                let want = srgb_to_linear(3.0 / 255.0) * band(row, height) / width as f32;
                 for level in (0..6).map(|level| texture.panorama_level(level, false)) {
                     let mean = |cells: &[u32]| cells.iter().map(|&it| decode(it).x).sum::<f32>() / cells.len() as f32;
                     let got: f32 = (0..level.size.y).map(|row| mean(level.row(row)) * band(row, level.size.y)).sum();

@@ -1,13 +1,15 @@
-//! A spinning hole's bend, sixteen rays at a time. [`Kerr`](geodesic_scene::field::Kerr) has the equations.
+//! A spinning hole's bend, sixteen rays at a time. [`Kerr`](super::Kerr) has the equations.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::field::{Field, MAX_SPIN};
+use geodesic_geometry::Placement;
+use geodesic_simd::{F, Mask, V3};
 use glam::Mat3A;
 
-use crate::lanes::{F, Mask, V3};
+use super::MAX_SPIN;
 
-pub struct Spinning {
+#[derive(Debug)]
+pub struct KerrLanes {
     /// The opposite of the hole's, since the film follows light backward in time.
     spin: f32,
     horizon: f32,
@@ -17,7 +19,7 @@ pub struct Spinning {
 }
 
 /// Rays' places and constants of motion.
-struct Motion<S: Simd> {
+struct MotionLanes<S: Simd> {
     x: V3<S>,
     velocity: V3<S>,
     inverse_r2: F<S>,
@@ -28,19 +30,19 @@ struct Motion<S: Simd> {
     drag: F<S>,
 }
 
-impl Spinning {
-    pub fn new(field: &Field) -> Self {
-        let (mass, spin) = (field.settings.mass, -field.settings.spin.clamp(-MAX_SPIN, MAX_SPIN));
+impl KerrLanes {
+    pub fn new(mass: f32, spin: f32, placement: &Placement) -> Self {
+        let spin = -spin.clamp(-MAX_SPIN, MAX_SPIN);
         Self {
             spin,
             horizon: 0.5 * ((1.0 - spin) * (1.0 + spin)).sqrt(),
-            to_unit: field.placement.local_from_world().matrix3 / mass,
-            to_world: field.placement.world_from_local().matrix3 * mass,
+            to_unit: placement.local_from_world().matrix3 / mass,
+            to_world: placement.world_from_local().matrix3 * mass,
         }
     }
 
     #[inline(always)]
-    fn motion<S: Simd>(&self, offset: V3<S>, direction: V3<S>) -> Motion<S> {
+    fn motion<S: Simd>(&self, offset: V3<S>, direction: V3<S>) -> MotionLanes<S> {
         let (a, h2) = (self.spin, self.horizon * self.horizon);
         let (x, velocity) = (offset.transformed(&self.to_unit), direction.transformed(&self.to_unit));
         // A step samples a little beyond itself.
@@ -61,20 +63,20 @@ impl Spinning {
         let is_with_spin = along.simd_gt(0.0);
         let over = is_with_spin.select(z * z * speed2 - along * along * (z + 1.0) * inverse_sigma, z * e - along);
         let under = is_with_spin.select(z.mul_add(e, along), (axial2 * inverse_r2).mul_add(-a * a, delta).max(1e-7));
-        Motion { x, velocity, inverse_r2, rho, root_delta, energy: e * inverse_sigma, drag: over / under }
+        MotionLanes { x, velocity, inverse_r2, rho, root_delta, energy: e * inverse_sigma, drag: over / under }
     }
 
     /// For offsets from the centre.
     #[simd]
     pub fn bend<S: Simd>(&self, _simd: S, offset: V3<S>, direction: V3<S>) -> V3<S> {
-        let Motion { x, velocity, inverse_r2, rho, root_delta, energy, drag } = self.motion(offset, direction);
+        let MotionLanes { x, velocity, inverse_r2, rho, root_delta, energy, drag } = self.motion(offset, direction);
         let (c, v) = (drag * self.spin, drag + energy);
         let w = V3 { x: velocity.x - x.z * c, y: velocity.y, z: x.x.mul_add(c, velocity.z) };
         let gap = energy * rho - v * (rho - 1.0);
         let polar = energy * energy * x.y * (self.spin * self.spin);
         let outward = root_delta * v * energy.mul_add(rho, gap) - polar.mul_add(x.y, w.dot(w)) * inverse_r2;
         let around = (gap / root_delta - drag) * (2.0 * self.spin) * x.dot(velocity) * inverse_r2;
-        let swirl = ((w + velocity) * c).toward(x, around);
+        let swirl = ((w + velocity) * c).add_scaled(x, around);
         let bend =
             V3 { x: x.x.mul_add(outward, swirl.z), y: x.y.mul_add(outward, polar), z: x.z.mul_add(outward, -swirl.x) };
         bend.transformed(&self.to_world)
@@ -82,8 +84,8 @@ impl Spinning {
 
     /// The falling rays that no turning point keeps from the horizon. It saves following them round and round it.
     #[simd]
-    pub fn dooms<S: Simd>(&self, _simd: S, offset: V3<S>, direction: V3<S>) -> Mask<S> {
-        let Motion { x, velocity, inverse_r2, rho, root_delta, energy, drag } = self.motion(offset, direction);
+    pub fn will_fall_in<S: Simd>(&self, _simd: S, offset: V3<S>, direction: V3<S>) -> Mask<S> {
+        let MotionLanes { x, velocity, inverse_r2, rho, root_delta, energy, drag } = self.motion(offset, direction);
         // At unit energy, with t = ρ − ρ₊, a ray can be wherever (P₊ + 2ρ₊t + t²)² − K t (t + 4h) is positive.
         let inverse = energy.max(1e-20).recip();
         let (u, fall) = (root_delta * drag.mul_add(inverse, 1.0), x.dot(velocity) * inverse_r2 * inverse);

@@ -5,9 +5,12 @@
 //! Light from outside the ergosphere has `E > 0`, and for that the velocity decides the momentum. So a ray needs no
 //! more state than in any other field.
 
+mod lanes;
+
 use std::f64::consts::TAU;
 
 use glam::DVec3;
+pub use lanes::KerrLanes;
 
 /// Beyond this the horizon shrinks towards a point, which no ray reaches.
 pub const MAX_SPIN: f32 = 0.998;
@@ -28,7 +31,7 @@ pub struct Motion {
 }
 
 /// A circular orbit in the equator, right-handed about +Y.
-pub struct Orbit {
+pub struct CircularOrbit {
     pub angular_velocity: f64,
     /// `dt/dτ`
     pub time_rate: f64,
@@ -108,10 +111,10 @@ impl Kerr {
         3.0 + z2 - ((3.0 - z1).max(0.0) * (3.0 + z1 + 2.0 * z2)).sqrt().copysign(a)
     }
 
-    pub fn orbit(self, rho: f64) -> Orbit {
+    pub fn orbit(self, rho: f64) -> CircularOrbit {
         let cube = rho * rho.sqrt();
         let time_rate = (cube + self.spin) / (cube * (cube - 3.0 * rho.sqrt() + 2.0 * self.spin)).sqrt();
-        Orbit { angular_velocity: 1.0 / (cube + self.spin), time_rate }
+        CircularOrbit { angular_velocity: 1.0 / (cube + self.spin), time_rate }
     }
 
     /// Page and Thorne's flux from a thin disc of such orbits, up to a constant factor.

@@ -1,14 +1,95 @@
-//! The gradients of the fields that have fine detail: sampled indices, and turbulence. Both are in local space.
+//! A user's grid of indices, which fills the cube of `r_outer`.
 
-use std::f32::consts::TAU;
+use std::sync::Arc;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, i32x16};
 use fearless_simd_macros::simd;
-use geodesic_scene::field::{IndexGrid, ShapeType, Turbulence};
-use glam::Vec3A;
+use geodesic_geometry::Placement;
+use geodesic_simd::{F, LANES, V3, splat};
+use glam::{DVec3, Vec3A};
 
-use crate::lanes::{F, LANES, V3, sin_cos_turns, splat};
+use super::frame::FieldFrame;
+use super::interface::{Domain, FieldModel, FieldPoint, LocalRegion, Property, StepHints, StepLimit};
+use super::settings::FieldSettings;
+use crate::index_grid::IndexGrid;
+
+#[derive(Clone, Debug)]
+pub struct Sampled {
+    pub grid: Option<Arc<IndexGrid>>,
+    r_outer: f32,
+}
+
+impl FieldModel for Sampled {
+    fn new(settings: &FieldSettings, _: &Placement, _: (f32, f32)) -> Self {
+        Self { grid: settings.indices.clone(), r_outer: settings.r_outer }
+    }
+
+    fn properties(&self) -> Vec<Property> {
+        ["index_texture", "indices", "index_grid_size", "index_offset", "index_scale"].map(Property::named).into()
+    }
+
+    fn warnings(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    fn domain(&self) -> Domain {
+        Domain { bends: self.grid.is_some(), ..Domain::WHOLE_SHAPE }
+    }
+
+    fn is_singular_at(&self, _: DVec3) -> bool {
+        false
+    }
+
+    fn bend(&self, point: &FieldPoint) -> DVec3 {
+        let outer = f64::from(self.r_outer);
+        self.grid
+            .as_ref()
+            .map_or(DVec3::ZERO, |grid| point.gradient_to_world(grid.gradient(point.local / outer) / outer))
+    }
+
+    #[inline(always)]
+    fn bend_lanes<S: Simd>(&self, frame: &FieldFrame, offset: V3<S>, _: V3<S>) -> V3<S> {
+        self.lanes(offset.x.simd, frame, offset)
+    }
+
+    fn bound(&self, region: &LocalRegion) -> f32 {
+        region.gradient_to_world(
+            self.grid.as_ref().map_or(0.0, |grid| f64::from(grid.steepest()) / f64::from(self.r_outer)),
+        )
+    }
+
+    fn step_hints(&self, tolerance: f32, _: (f32, f32)) -> StepHints {
+        let resolution = self.grid.as_ref().map_or(f32::INFINITY, |grid| {
+            // What a step of m cells can miss is about m³/32 of the third difference.
+            let cells = (8.0 * tolerance / grid.roughness()).cbrt().max(1.0);
+            (cells * grid.cell_size()).min(0.5) * self.r_outer
+        });
+        StepHints {
+            resolution,
+            step_limit: StepLimit::ResolutionAlongRay,
+            error_factor: 1.0,
+            extra_steps: 0.0,
+            singularity: None,
+            has_singular_center: false,
+            is_radial: false,
+            surface_slack: 0.01 * self.r_outer,
+            surface_bend: None,
+            falling_share: 1.0,
+            can_be_summed: true,
+        }
+    }
+}
+
+impl Sampled {
+    #[inline(never)]
+    #[simd]
+    fn lanes<S: Simd>(&self, simd: S, frame: &FieldFrame, offset: V3<S>) -> V3<S> {
+        let Some(grid) = &self.grid else { return V3::splat(simd, Vec3A::ZERO) };
+        let shrink = splat(simd, self.r_outer.recip());
+        frame.gradient_to_world(gradient_lanes(simd, grid, frame.to_local(offset) * shrink) * shrink)
+    }
+}
 
 /// The four cubic B-splines over a cell, and their slopes.
 struct Basis<S: Simd> {
@@ -35,8 +116,8 @@ fn locate<S: Simd>(coordinate: F<S>, count: u32) -> (i32x16<S>, Basis<S>) {
 }
 
 /// `∇ ln n` at points of the grid's cube.
-#[simd]
-pub fn sampled<S: Simd>(simd: S, grid: &IndexGrid, point: V3<S>) -> V3<S> {
+#[inline(always)]
+fn gradient_lanes<S: Simd>(simd: S, grid: &IndexGrid, point: V3<S>) -> V3<S> {
     let (size, controls) = (grid.size(), grid.controls());
     let ((column, x), (row, y), (layer, z)) =
         (locate(point.x, size.x), locate(point.y, size.y), locate(point.z, size.z));
@@ -79,35 +160,4 @@ fn weigh<S: Simd>(simd: S, runs: &[f32; 4 * LANES], weights: &[F<S>; 4]) -> F<S>
     let (high_even, high_odd) = F::from_slice(simd, part(2)).deinterleave(F::from_slice(simd, part(3)));
     let ((a, c), (b, d)) = (low_even.deinterleave(high_even), low_odd.deinterleave(high_odd));
     a.mul_add(weights[0], b.mul_add(weights[1], c.mul_add(weights[2], d * weights[3])))
-}
-
-/// As [`Turbulence::gradient`].
-#[simd]
-pub fn turbulence<S: Simd>(simd: S, haze: &Turbulence, local: V3<S>, shape: ShapeType, radius: f32) -> V3<S> {
-    let (mut sum, mut slope) = (splat(simd, 0.0), V3::splat(simd, Vec3A::ZERO));
-    let turns = local * splat(simd, TAU.recip());
-    for wave in &haze.waves {
-        let (sin, cos) = sin_cos_turns(turns.dot(V3::splat(simd, wave.number)) + wave.phase * TAU.recip());
-        sum = sin.mul_add(wave.height, sum);
-        slope = slope.toward(V3::splat(simd, wave.number), cos * wave.height);
-    }
-    let u = local * splat(simd, radius.recip());
-    let (weight, weight_slope) = match shape {
-        ShapeType::Sphere => {
-            let (weight, slope) = fade(u.dot(u));
-            (weight, u * slope)
-        }
-        ShapeType::Box => {
-            let ((x, dx), (y, dy), (z, dz)) = (fade(u.x * u.x), fade(u.y * u.y), fade(u.z * u.z));
-            (x * y * z, u * V3 { x: dx * y * z, y: x * dy * z, z: x * y * dz })
-        }
-    };
-    (slope * weight).toward(weight_slope, sum * radius.recip())
-}
-
-/// `(1 − u⁴)²`, and its slope over `u`, from `u²`.
-#[inline(always)]
-fn fade<S: Simd>(square: F<S>) -> (F<S>, F<S>) {
-    let rest = square.mul_add(-square, 1.0).max(0.0);
-    (rest * rest, rest * square * -8.0)
 }

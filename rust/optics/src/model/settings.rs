@@ -1,43 +1,94 @@
-//! Settings that conflict. Each message says what follows, and what to do.
+//! A field's properties, as its node has them. Each model takes those that it needs.
+
+use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{CurveType, FieldSettings, MAX_SPIN, MetricModel};
+use super::MetricModel;
+use crate::curve::{CurveTable, CurveType};
+use crate::index_grid::IndexGrid;
+use crate::kerr::{Kerr, MAX_SPIN};
+use crate::waves::PlaneWaves;
+
+pub const FLAG_INVERT_SIGN: u32 = 1;
+
+/// No bend where `r < r_inner`.
+pub const FLAG_HOLLOW: u32 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShapeType {
+    Sphere = 0,
+    Box = 1,
+}
+
+impl ShapeType {
+    /// The distance from the centre by which the shape is `radius ≤ r_outer`.
+    pub fn radius(self, local: DVec3) -> f64 {
+        match self {
+            Self::Sphere => local.length(),
+            Self::Box => local.abs().max_element(),
+        }
+    }
+}
+
+/// A field's settings, in its own space.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FieldSettings {
+    pub model: MetricModel,
+    pub shape: ShapeType,
+    pub curve: CurveType,
+    pub r_inner: f32,
+    /// Infinite for a black hole or a wormhole that has no boundary. In a [`Field`] it is always finite.
+    pub r_outer: f32,
+    /// The outer share of `r_outer` over which the bend fades to zero.
+    pub edge_fade: f32,
+    /// In radians a metre.
+    pub amp: f32,
+    /// The curve's `a`, `b` and `c`.
+    pub coefficients: [f32; 3],
+    /// Read by [`CurveType::Custom`], which is zero without it.
+    pub custom_curve: Option<CurveTable>,
+    pub flags: u32,
+    /// In metres.
+    pub mass: f32,
+    /// `a/M`. It acts as at most [`MAX_SPIN`] either way.
+    pub spin: f32,
+    /// Read by [`MetricModel::Sampled`], which is zero without it.
+    pub indices: Option<Arc<IndexGrid>>,
+    /// Likewise, by [`MetricModel::Turbulence`].
+    pub turbulence: Option<Arc<PlaneWaves>>,
+}
+
+impl Default for FieldSettings {
+    fn default() -> Self {
+        Self {
+            model: MetricModel::Repel,
+            shape: ShapeType::Sphere,
+            curve: CurveType::Linear,
+            r_inner: 0.0,
+            r_outer: 5.0,
+            edge_fade: 0.0,
+            amp: 0.1,
+            coefficients: [1.0, 0.0, 0.0],
+            custom_curve: None,
+            flags: 0,
+            mass: 0.25,
+            spin: 0.0,
+            indices: None,
+            turbulence: None,
+        }
+    }
+}
 
 impl FieldSettings {
-    pub fn warnings(&self) -> impl Iterator<Item = &'static str> {
-        let model = self.model;
-        let horizon = self.kerr().map_or(0.0, |kerr| kerr.horizon() * f64::from(self.mass));
-        let warnings = [
-            (
-                model.has_curve() && self.r_inner > self.r_outer,
-                "r_inner is greater than r_outer, so the curve has no room. Lower r_inner or raise r_outer.",
-            ),
-            (
-                model.has_curve() && self.curve == CurveType::Custom && self.custom_curve.is_none(),
-                "curve_type is Custom but custom_curve is empty, so nothing bends. Give it a Curve.",
-            ),
-            (
-                horizon >= self.r_outer.into(),
-                "The horizon, at half the mass, reaches r_outer, so nothing bends. Lower mass or raise r_outer.",
-            ),
-            (
-                model == MetricModel::BlackHole && self.spin.abs() > MAX_SPIN,
-                "spin is beyond ±0.998, and acts as that. A faster hole has next to no horizon. Lower it.",
-            ),
-            (
-                model == MetricModel::Mirage && !self.bends(),
-                "curve_a, the depth of the hot air, is not positive, so nothing bends. Raise it.",
-            ),
-            (
-                model == MetricModel::Mirage && self.is_void_at(DVec3::ZERO),
-                "amp is about 1 or more, so the index is not positive near y = 0, and rays there are exhausted. Lower amp.",
-            ),
-            (
-                model == MetricModel::Luneburg && self.is_void_at(DVec3::X * f64::from(self.corner_radius())),
-                "The index is not positive in the corners of a Luneburg box, and rays there are exhausted. Use a sphere.",
-            ),
-        ];
-        warnings.into_iter().filter_map(|(applies, text)| applies.then_some(text))
+    /// `Some` for a black hole that has a mass, whether or not it spins.
+    pub fn kerr(&self) -> Option<Kerr> {
+        let spin = self.spin.clamp(-MAX_SPIN, MAX_SPIN).into();
+        (self.model == MetricModel::BlackHole && self.mass > 0.0).then_some(Kerr { spin })
+    }
+
+    /// The furthest that a point of the shape is from the centre.
+    pub fn corner_radius(&self) -> f32 {
+        if self.shape == ShapeType::Box { self.r_outer * 3f32.sqrt() } else { self.r_outer }
     }
 }

@@ -1,6 +1,6 @@
 //! The colours of hot bodies.
 
-use geodesic_scene::BlackBody;
+use geodesic_optics::BlackBody;
 use glam::{Vec2, Vec3A};
 
 /// CIE XYZ, by the primaries of sRGB.

@@ -1,12 +1,14 @@
 //! Each index model's bend is the world gradient of the logarithm of its documented index.
 
-use geodesic_scene::field::MetricModel::{self, *};
-use geodesic_scene::field::{Edge, Field, FieldSettings, ShapeType};
-use geodesic_scene::{Chart, Lighting, Placement, SceneSnapshot, SnapshotBuilder, Wormhole};
-use glam::{DVec3, Vec3};
+use geodesic_geometry::Placement;
+use geodesic_material::Lighting;
+use geodesic_optics::MetricModel::*;
+use geodesic_optics::{Chart, Edge, Field, FieldSettings, MetricModel, ShapeType};
+use geodesic_scene::{SnapshotBuilder, Wormhole};
+use geodesic_testkit::{SceneRandom, alone, hole, index_grid, mouth};
+use glam::{Affine3A, DVec3, Vec3};
 
 use crate::calculus::gradient;
-use crate::dice::{Dice, MODELS, hole, index_grid, mouth};
 
 /// The square of the index, which is negative where there is none.
 fn index_squared(field: &FieldSettings, local: DVec3) -> f64 {
@@ -24,26 +26,20 @@ fn index_squared(field: &FieldSettings, local: DVec3) -> f64 {
     }
 }
 
-fn alone(settings: FieldSettings, placement: Placement) -> SceneSnapshot {
-    let mut builder = SnapshotBuilder::default();
-    builder.add_field(&"Field".into(), Field::new(settings, placement));
-    builder.finish(Lighting::default(), Vec3::ZERO)
-}
-
 #[test]
 fn the_bend_is_the_gradient_of_ln_n_under_any_transform_and_zero_outside_the_shape() {
-    let mut dice = Dice::new(1);
+    let mut random = SceneRandom::new(1);
     for model in [BlackHole, Luneburg, FishEye, Eaton, Rod, Mirage, Sampled].repeat(20) {
-        let (outer, transform) = (dice.between(1.0, 9.0), dice.distortion(8.0));
-        let mut field = dice.field_of(model, outer);
+        let (outer, transform) = (random.between(1.0, 9.0), random.distortion(8.0));
+        let mut field = random.field_of(model, outer);
         if model == Sampled {
             let log = |unit: DVec3| index_squared(&field, unit * f64::from(outer)).ln() / 2.0;
             field.indices = Some(index_grid([3, 6, 2].into(), log).into());
         }
-        let scene = alone(field.clone(), Placement::new(transform).unwrap());
+        let scene = alone(field.clone(), transform);
         let to_local = transform.as_daffine3().inverse();
         for _ in 0..100 {
-            let point = transform.transform_point3(dice.vector(-1.1, 1.1) * outer);
+            let point = transform.transform_point3(random.vector(-1.1, 1.1) * outer);
             let local = to_local.transform_point3(point.as_dvec3());
             let extent = if field.shape == ShapeType::Box { local.abs().max_element() } else { local.length() };
             if extent > outer.into() {
@@ -59,9 +55,9 @@ fn the_bend_is_the_gradient_of_ln_n_under_any_transform_and_zero_outside_the_sha
 
 #[test]
 fn an_ellis_mouth_bends_between_its_throat_and_its_outer_radius_and_a_portal_never_does() {
-    let mut dice = Dice::new(2);
+    let mut random = SceneRandom::new(2);
     for chart in [Chart::Ellis, Chart::Portal].repeat(10) {
-        let (b, transform) = (dice.between(1.0, 4.0), dice.distortion(8.0));
+        let (b, transform) = (random.between(1.0, 4.0), random.distortion(8.0));
         let mut builder = SnapshotBuilder::default();
         builder.add_wormhole(
             &"Mouth".into(),
@@ -71,7 +67,7 @@ fn an_ellis_mouth_bends_between_its_throat_and_its_outer_radius_and_a_portal_nev
         let scene = builder.finish(Lighting::default(), Vec3::ZERO);
         let (radius, b) = (|point| transform.as_daffine3().inverse().transform_point3(point).length(), f64::from(b));
         for _ in 0..200 {
-            let point = transform.transform_point3(dice.vector(-3.0, 3.0)).as_dvec3();
+            let point = transform.transform_point3(random.vector(-3.0, 3.0)).as_dvec3();
             let acts = chart == Chart::Ellis && (b / 2.0..4.0).contains(&radius(point));
             let want = gradient(|point| (b * b / (4.0 * radius(point).powi(2))).ln_1p(), point) * f64::from(acts);
             assert!(scene.accel_at(point.as_vec3()).as_dvec3().distance(want) < 1e-5, "{chart:?} at {point}");
@@ -81,10 +77,10 @@ fn an_ellis_mouth_bends_between_its_throat_and_its_outer_radius_and_a_portal_nev
 
 #[test]
 fn a_slight_spin_bends_almost_as_none_does() {
-    let mut dice = Dice::new(3);
+    let mut random = SceneRandom::new(3);
     for _ in 0..200 {
-        let placement = Placement::new(dice.similarity(0.0)).unwrap();
-        let (point, direction) = (dice.direction() * f64::from(dice.between(1.0, 9.0)), dice.direction());
+        let placement = Placement::new(random.similarity(0.0)).unwrap();
+        let (point, direction) = (random.direction() * f64::from(random.between(1.0, 9.0)), random.direction());
         let [still, slow] = [0.0, 1e-6].map(|spin| {
             Field::new(hole(0.8, spin, 20.0), placement).bend_along(point, direction, false).reject_from(direction)
         });
@@ -94,11 +90,11 @@ fn a_slight_spin_bends_almost_as_none_does() {
 
 #[test]
 fn the_bend_is_finite_at_centres_horizons_and_where_the_index_fails() {
-    let mut dice = Dice::new(4);
+    let mut random = SceneRandom::new(4);
     let points = [Vec3::ZERO, Vec3::X * 1e-20, Vec3::X * 0.125, Vec3::Z, Vec3::new(2.0, 2.0, 0.0), Vec3::splat(2.0)];
-    for model in MODELS {
-        let field = FieldSettings { shape: ShapeType::Box, amp: 1.0, mass: 0.25, ..dice.field_of(model, 2.0) };
-        let scene = alone(field, Placement::IDENTITY);
+    for &model in MetricModel::OF_SOURCES {
+        let field = FieldSettings { shape: ShapeType::Box, amp: 1.0, mass: 0.25, ..random.field_of(model, 2.0) };
+        let scene = alone(field, Affine3A::IDENTITY);
         points.iter().for_each(|&point| assert!(scene.accel_at(point).is_finite(), "{model:?} at {point}"));
     }
 }
@@ -107,7 +103,7 @@ fn the_bend_is_finite_at_centres_horizons_and_where_the_index_fails() {
 fn a_model_that_lacks_what_it_needs_bends_nothing() {
     let bare = |model: MetricModel| FieldSettings { model, mass: 0.0, coefficients: [0.0; 3], ..Default::default() };
     for model in [BlackHole, Mirage, Sampled, Turbulence] {
-        let scene = alone(bare(model), Placement::IDENTITY);
+        let scene = alone(bare(model), Affine3A::IDENTITY);
         assert_eq!((scene.accel_at(Vec3::ONE), scene.curvature_grid().kmax_at(Vec3::ZERO)), (Vec3::ZERO, 0.0));
     }
 }

@@ -1,11 +1,11 @@
 //! Circular orbits and discs, from the Kerr metric in Boyer–Lindquist coordinates, in units of the mass.
 
-use geodesic_scene::field::{Field, Kerr};
-use geodesic_scene::{Disc, DiscSettings, Placement};
+use geodesic_geometry::Placement;
+use geodesic_optics::{Disc, DiscSettings, Field, Kerr};
+use geodesic_testkit::{SceneRandom, hole};
 use glam::DVec3;
 
 use crate::calculus::{derivative, integral};
-use crate::dice::{Dice, hole};
 
 const SPINS: [f64; 8] = [-0.998, -0.5, -1e-7, 0.0, 1e-4, 0.3, 0.9, 0.998];
 
@@ -99,9 +99,9 @@ fn a_disc_needs_a_hole_and_room_outside_its_inner_edge() {
 
 #[test]
 fn a_clock_at_rest_runs_at_the_root_of_g_tt_and_not_at_all_in_the_ergosphere() {
-    let mut dice = Dice::new(1);
+    let mut random = SceneRandom::new(1);
     for spin in SPINS.repeat(50) {
-        let (transform, x) = (dice.distortion(5.0), dice.direction() * f64::from(dice.between(0.51, 2.0)));
+        let (transform, x) = (random.distortion(5.0), random.direction() * f64::from(random.between(0.51, 2.0)));
         let field = Field::new(hole(3.0, spin as f32, 4.0), Placement::new(transform).unwrap());
         let rho = x.length() + 1.0 + (1.0 - spin * spin) / (4.0 * x.length());
         let square = 1.0 - 2.0 * rho / (rho * rho + (spin * x.normalize().dot(DVec3::Y)).powi(2));

@@ -1,9 +1,8 @@
 //! What a wormhole does to points and directions.
 
-use geodesic_scene::{Chart, Mouth, Passage};
+use geodesic_optics::{Chart, Mouth, MouthPair};
+use geodesic_testkit::{SceneRandom, mouth};
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
-
-use crate::dice::{Dice, mouth};
 
 const CHARTS: [Chart; 2] = [Chart::Ellis, Chart::Portal];
 
@@ -11,28 +10,28 @@ fn frame(mouth: &Mouth) -> DAffine3 {
     mouth.placement.world_from_local().as_daffine3()
 }
 
-fn passage(dice: &mut Dice, chart: Chart) -> Passage {
-    let [from, to] = [0; 2].map(|_| mouth(chart, dice.between(0.2, 3.0), dice.distortion(20.0)));
-    Passage { from, to }
+fn mouth_pair(random: &mut SceneRandom, chart: Chart) -> MouthPair {
+    let [from, to] = [0; 2].map(|_| mouth(chart, random.between(0.2, 3.0), random.distortion(20.0)));
+    MouthPair { from, to }
 }
 
 /// A local point of the throat, and a local direction into it.
-fn arrival(dice: &mut Dice, mouth: &Mouth) -> (DVec3, DVec3) {
-    let (normal, direction) = (dice.direction(), dice.direction());
+fn arrival(random: &mut SceneRandom, mouth: &Mouth) -> (DVec3, DVec3) {
+    let (normal, direction) = (random.direction(), random.direction());
     (normal * f64::from(mouth.throat), direction * -normal.dot(direction).signum())
 }
 
 #[test]
 fn a_ray_leaves_where_its_chart_says() {
-    let (mut dice, s) = (Dice::new(1), DVec3::new(1.0, 1.0, -1.0));
+    let (mut random, s) = (SceneRandom::new(1), DVec3::new(1.0, 1.0, -1.0));
     for chart in CHARTS.repeat(100) {
-        let passage @ Passage { from, to } = passage(&mut dice, chart);
-        let ((p, d), ratio) = (arrival(&mut dice, &from), f64::from(to.throat) / f64::from(from.throat));
+        let mouth_pair @ MouthPair { from, to } = mouth_pair(&mut random, chart);
+        let ((p, d), ratio) = (arrival(&mut random, &from), f64::from(to.throat) / f64::from(from.throat));
         let (place, heading) = match chart {
             Chart::Ellis => (s * p * ratio, s * (d - 2.0 * d.dot(p.normalize()) * p.normalize())),
             Chart::Portal => ((p - 2.0 * p.dot(d) * d) * ratio, d),
         };
-        let got = passage.ray(frame(&from).transform_point3(p), frame(&from).transform_vector3(d).normalize());
+        let got = mouth_pair.ray(frame(&from).transform_point3(p), frame(&from).transform_vector3(d).normalize());
         assert!(got.0.distance(frame(&to).transform_point3(place)) < 1e-9, "{chart:?}");
         assert!(got.1.distance(frame(&to).transform_vector3(heading).normalize()) < 1e-9, "{chart:?}");
     }
@@ -40,31 +39,31 @@ fn a_ray_leaves_where_its_chart_says() {
 
 #[test]
 fn the_way_back_undoes_the_way_there() {
-    let mut dice = Dice::new(2);
+    let mut random = SceneRandom::new(2);
     for chart in CHARTS.repeat(100) {
-        let there = passage(&mut dice, chart);
-        let (back, (p, d)) = (Passage { from: there.to, to: there.from }, arrival(&mut dice, &there.from));
+        let there = mouth_pair(&mut random, chart);
+        let (back, (p, d)) = (MouthPair { from: there.to, to: there.from }, arrival(&mut random, &there.from));
         let (point, direction) = (frame(&there.from).transform_point3(p), frame(&there.from).transform_vector3(d));
         let out = there.ray(point, direction.normalize());
         let home = back.ray(out.0, -out.1);
         assert!(home.0.distance(point) < 1e-9 && home.1.distance(-direction.normalize()) < 1e-9, "{chart:?}");
 
-        let inside = frame(&there.from).transform_point3(p * f64::from(dice.between(0.1, 1.0)));
+        let inside = frame(&there.from).transform_point3(p * f64::from(random.between(0.1, 1.0)));
         assert!(back.point(there.point(inside)).distance(inside) < 1e-9, "{chart:?}");
     }
 }
 
 #[test]
 fn directions_turn_as_neighbouring_points_do_and_keep_their_handedness() {
-    let mut dice = Dice::new(3);
+    let mut random = SceneRandom::new(3);
     for chart in CHARTS.repeat(100) {
-        let passage @ Passage { from, to } = passage(&mut dice, chart);
-        let near = arrival(&mut dice, &from).0 * f64::from(dice.between(0.5, 1.2));
-        let (point, step) = (frame(&from).transform_point3(near), dice.direction() * 1e-6);
-        let moved = passage.point(point + step) - passage.point(point - step);
-        assert!(moved.normalize().distance((passage.turn(point) * step).normalize()) < 1e-6, "{chart:?}");
+        let mouth_pair @ MouthPair { from, to } = mouth_pair(&mut random, chart);
+        let near = arrival(&mut random, &from).0 * f64::from(random.between(0.5, 1.2));
+        let (point, step) = (frame(&from).transform_point3(near), random.direction() * 1e-6);
+        let moved = mouth_pair.point(point + step) - mouth_pair.point(point - step);
+        assert!(moved.normalize().distance((mouth_pair.turn(point) * step).normalize()) < 1e-6, "{chart:?}");
         let mirrors = frame(&from).matrix3.determinant() * frame(&to).matrix3.determinant();
-        assert!(passage.turn(point).determinant() * mirrors > 0.0, "{chart:?}");
+        assert!(mouth_pair.turn(point).determinant() * mirrors > 0.0, "{chart:?}");
     }
 }
 
@@ -72,10 +71,10 @@ fn directions_turn_as_neighbouring_points_do_and_keep_their_handedness() {
 fn what_goes_in_along_minus_z_comes_out_along_minus_z_and_upright() {
     for chart in CHARTS {
         let far = Affine3A::from_translation(Vec3::X * 50.0);
-        let passage = Passage { from: mouth(chart, 1.0, Affine3A::IDENTITY), to: mouth(chart, 2.0, far) };
-        assert_eq!(passage.ray(DVec3::Z, -DVec3::Z), (DVec3::new(50.0, 0.0, -2.0), -DVec3::Z));
-        assert_eq!(passage.turn(DVec3::Z), glam::DMat3::IDENTITY);
-        let (point, direction) = passage.ray(DVec3::ZERO, DVec3::X);
+        let mouth_pair = MouthPair { from: mouth(chart, 1.0, Affine3A::IDENTITY), to: mouth(chart, 2.0, far) };
+        assert_eq!(mouth_pair.ray(DVec3::Z, -DVec3::Z), (DVec3::new(50.0, 0.0, -2.0), -DVec3::Z));
+        assert_eq!(mouth_pair.turn(DVec3::Z), glam::DMat3::IDENTITY);
+        let (point, direction) = mouth_pair.ray(DVec3::ZERO, DVec3::X);
         assert!(point.is_finite() && direction.is_normalized(), "{chart:?} from the very centre");
     }
 }

@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use geodesic_develop::{
-    Adjustments, Alpha, Blend, Correction, Developer, Glow, Grade, Layout, Sheet, Texel, ToneMapper,
-};
 use geodesic_pool::Pool;
+use geodesic_postprocess::{
+    Adjustments, Alpha, Blend, Correction, FloatImage, Glow, Grade, Layout, PostProcessor, Texel, ToneMapper,
+};
 use glam::{UVec2, UVec3};
 use proptest::array::uniform;
 use proptest::collection::vec;
@@ -41,7 +41,7 @@ fn glow() -> impl Strategy<Value = Glow> {
             threshold,
             ramp,
             cap,
-            map: map.and_then(|(size, texels)| Sheet::new(size, &texels)).map(Arc::new),
+            map: map.and_then(|(size, texels)| FloatImage::new(size, &texels)).map(Arc::new),
             map_strength,
             is_bicubic: flags[1],
         },
@@ -88,10 +88,10 @@ proptest! {
     fn any_picture_has_the_same_codes_whatever_the_threads_the_cpu_and_the_frames_before(
         frames in vec((grade(), picture(120)), 2),
     ) {
-        let (pool, mut developer) = (Pool::new(3).unwrap(), Developer::default());
+        let (pool, mut post_processor) = (Pool::new(3).unwrap(), PostProcessor::default());
         for (grade, (size, pixels)) in frames {
             let mut codes = vec![[0; 4]; pixels.len()];
-            pool.install(|| developer.develop_at(Level::baseline(), &grade, size, &pixels, &mut codes));
+            pool.install(|| post_processor.develop_at(Level::baseline(), &grade, size, &pixels, &mut codes));
             prop_assert!(codes == develop(&grade, size, &pixels));
             prop_assert_eq!(grade.tamed(), grade.tamed());
         }

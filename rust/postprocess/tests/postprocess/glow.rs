@@ -1,4 +1,4 @@
-use geodesic_develop::{Blend, Glow, Grade, Texel};
+use geodesic_postprocess::{Blend, Glow, Grade, Texel};
 use glam::{UVec2, Vec2};
 
 use crate::{decode, develop};

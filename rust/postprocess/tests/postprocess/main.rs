@@ -5,13 +5,13 @@ mod glow;
 mod round;
 mod tones;
 
-use geodesic_develop::{Developer, Grade, Texel};
 use geodesic_pool::Pool;
+use geodesic_postprocess::{Grade, PostProcessor, Texel};
 use glam::UVec2;
 
 fn develop(grade: &Grade, size: UVec2, pixels: &[Texel]) -> Vec<[u8; 4]> {
     let mut codes = vec![[0; 4]; pixels.len()];
-    Pool::new(1).unwrap().install(|| Developer::default().develop(grade, size, pixels, &mut codes));
+    Pool::new(1).unwrap().install(|| PostProcessor::default().apply(grade, size, pixels, &mut codes));
     codes
 }
 

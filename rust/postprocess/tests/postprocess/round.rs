@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use geodesic_develop::{Adjustments, Blend, Glow, Grade, Layout, Texel};
+use geodesic_postprocess::{Adjustments, Blend, Glow, Grade, Layout, Texel};
 use glam::{UVec2, Vec2, Vec3};
 
 use crate::{decode, develop};

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use geodesic_develop::{Adjustments, Correction, Glow, Grade, Texel, ToneMapper};
+use geodesic_postprocess::{Adjustments, Correction, Glow, Grade, Texel, ToneMapper};
 use glam::{UVec2, UVec3};
 
 use crate::{decode, develop, develop_one};

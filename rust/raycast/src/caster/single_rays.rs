@@ -3,15 +3,15 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use fearless_simd_macros::simd;
-use geodesic_scene::bvh::{Leaf, Node, Triangles};
-use geodesic_scene::{Aabb3, Form};
+use geodesic_geometry::{Aabb3, Leaf, Node, ShapeView, Triangles};
+use geodesic_simd::{Bits, F, LANES, Lanes, Lanes3, V3, bits, each_bit, load, map3, splat};
 use glam::Vec3A;
 
-use super::cull::{OVERLAP, ROUNDING};
-use super::obstacle::COINCIDENT;
-use super::stack::{Pending, Stack};
-use super::{Caster, Hits, Purpose, Target};
-use crate::lanes::{Bits, F, LANES, Lanes, V3, bits, each, load, map3, splat};
+use super::RayCaster;
+use crate::hits::Hits;
+use crate::local_beam::{OVERLAP, ROUNDING};
+use crate::query::{COINCIDENT, CastMode, CastQuery};
+use crate::stack::{Stack, StackEntry};
 
 /// Sixteen lines, ready to meet boxes that are grown by a margin.
 struct Slabs {
@@ -26,12 +26,16 @@ impl Slabs {
     fn new<S: Simd>(from: V3<S>, along: V3<S>, margin: V3<S>) -> Self {
         let inverse = map3!(along, |it| it.recip().max(-1e18).min(1e18));
         let (middle, margin) = (map3!(from * inverse, |it| -it), margin * map3!(inverse, |it| it.abs()));
-        Self { inverse: at_rest(inverse), enter: at_rest(middle - margin), leave: at_rest(middle + margin) }
+        Self {
+            inverse: Lanes3::of(inverse).0,
+            enter: Lanes3::of(middle - margin).0,
+            leave: Lanes3::of(middle + margin).0,
+        }
     }
 
     /// The lines that meet a box between two values of `t`.
     #[inline(always)]
-    fn meeting<S: Simd>(&self, bounds: &Aabb3, mut enter: F<S>, mut leave: F<S>) -> Bits {
+    fn lines_in_box<S: Simd>(&self, bounds: &Aabb3, mut enter: F<S>, mut leave: F<S>) -> Bits {
         for axis in 0..3 {
             let inverse = self.inverse[axis].get(enter.simd);
             let (a, b) = (inverse * bounds.min[axis], inverse * bounds.max[axis]);
@@ -52,11 +56,6 @@ impl Slabs {
         }
         stack.push(node, bits(enter.simd_le(leave)) & node.occupied as Bits, enter);
     }
-}
-
-#[inline(always)]
-fn at_rest<S: Simd>(V3 { x, y, z }: V3<S>) -> [Lanes; 3] {
-    [Lanes(x.to_array()), Lanes(y.to_array()), Lanes(z.to_array())]
 }
 
 /// A shear that makes a line the Z axis, with `t` for Z.
@@ -93,7 +92,7 @@ impl Shear {
 }
 
 /// One chord's span of `t` in which a hit counts, which ends at the nearest so far.
-struct Span {
+struct RayInterval {
     packet: usize,
     lane: usize,
     near: f32,
@@ -115,23 +114,22 @@ fn grazing_error(leaf: &Leaf, slot: usize, shear: &Shear, rounding: Vec3A) -> f3
     2.0 * normal.abs().dot(rounding) / approach.abs()
 }
 
-impl Caster {
+impl RayCaster {
     /// Casts the chords of some lanes of a packet, one by one.
     #[inline(never)]
     #[simd]
-    pub(super) fn cast_singly<S: Simd>(&mut self, simd: S, target: &Target<'_>, packet: usize, lanes: Bits) {
-        let (tlas, chords) = (target.scene.instance_tlas(), &self.chords[packet]);
-        let (from, near) = (chords.from.get(simd), chords.share_at(simd, target.near).max(0.0));
-        let far = chords.share_at(simd, target.far).min(1.0);
+    pub(super) fn cast_singly<S: Simd>(&mut self, simd: S, query: &CastQuery<'_>, packet: usize, lanes: Bits) {
+        let (tlas, chords) = (query.scene.instance_tlas(), &self.chords[packet]);
+        let (from, near) = (chords.from.get(simd), chords.share_at(simd, query.near).max(0.0));
+        let far = chords.share_at(simd, query.far).min(1.0);
         // Each instance reaches back by its own rounding, which is within this.
-        let size =
-            map3!(from, |it| it.abs()) + V3::splat(simd, target.eye.abs() + Vec3A::from(tlas.bounds.magnitude()));
+        let size = map3!(from, |it| it.abs()) + V3::splat(simd, query.eye.abs() + Vec3A::from(tlas.bounds.max_abs()));
         let margin = size * splat(simd, 4.0 * OVERLAP * ROUNDING);
-        let slabs = Slabs::new(from + V3::splat(simd, target.eye), chords.to.get(simd) - from, margin);
-        for lane in each(lanes & slabs.meeting(&tlas.bounds, near, far)) {
+        let slabs = Slabs::new(from + V3::splat(simd, query.eye), chords.to.get(simd) - from, margin);
+        for lane in each_bit(lanes & slabs.lines_in_box(&tlas.bounds, near, far)) {
             let (rays, mut reach) = ((packet, 1 << lane), far[lane]);
             self.stack.start();
-            while let Some(Pending { child, depth }) = self.stack.pop(0) {
+            while let Some(StackEntry { child, depth }) = self.stack.pop(0) {
                 let (index, far) = (child.index(), splat(simd, reach));
                 if depth > reach + COINCIDENT {
                     continue;
@@ -141,13 +139,17 @@ impl Caster {
                     slabs.push_children(simd, lane, &tlas.nodes[index], span, &mut self.stack);
                     continue;
                 }
-                let found = match target.scene.mesh_of(index).form() {
-                    _ if !target.includes(index) => 0,
-                    Form::Mesh(mesh) => self.pierce(simd, target, rays, far, index, &mesh.blas().view()),
-                    Form::Heightfield(heightfield) => self.pierce(simd, target, rays, far, index, heightfield),
-                    Form::Disc(_) => 0,
+                let found = match query.scene.mesh_of(index).view() {
+                    _ if !query.includes(index) => 0,
+                    ShapeView::Mesh(mesh) => {
+                        self.intersect_instance(simd, query, rays, far, index, &mesh.blas().view())
+                    }
+                    ShapeView::Heightfield(heightfield) => {
+                        self.intersect_instance(simd, query, rays, far, index, heightfield)
+                    }
+                    ShapeView::Disc(_) => 0,
                 };
-                if found != 0 && target.purpose == Purpose::Shadow {
+                if found != 0 && query.mode == CastMode::Shadow {
                     break;
                 }
                 reach = if found != 0 { self.hits[packet].t.0[lane] } else { reach };
@@ -158,47 +160,47 @@ impl Caster {
     /// Returns those of some rays of a packet that hit an instance before a share `far` of their chords.
     #[inline(never)]
     #[simd]
-    pub(super) fn pierce<S: Simd, T: Triangles>(
+    pub(super) fn intersect_instance<S: Simd, T: Triangles>(
         &mut self,
         simd: S,
-        target: &Target<'_>,
+        query: &CastQuery<'_>,
         (packet, lanes): (usize, Bits),
         far: F<S>,
         instance: usize,
         shape: &T,
     ) -> Bits {
-        let (instances, chords) = (&target.scene.instances, &self.chords[packet]);
+        let (instances, chords) = (&query.scene.instances, &self.chords[packet]);
         let to_object = instances.object_from_world[instance].matrix3;
-        let position = instances.world_from_object[instance].translation - target.eye;
+        let position = instances.world_from_object[instance].translation - query.eye;
         let start = chords.from.get(simd);
         let from = (start - V3::splat(simd, position)).transformed(&to_object);
         let along = (chords.to.get(simd) - start).transformed(&to_object);
         let size = (map3!(start, |it| it.abs()) + V3::splat(simd, position.abs())).transformed(&to_object.abs());
-        let error = (size + V3::splat(simd, shape.bounds().magnitude())) * splat(simd, ROUNDING);
+        let error = (size + V3::splat(simd, shape.bounds().max_abs())) * splat(simd, ROUNDING);
         let reach = map3!(along, |it| it.abs());
-        let clip = chords.share_at(simd, target.near);
+        let clip = chords.share_at(simd, query.near);
         let near = clip.max(error.dot(reach) * -OVERLAP / along.dot(along));
-        let slabs = Slabs::new(from, along, (error + error).toward(reach, splat(simd, ROUNDING)));
-        let slack = if target.purpose == Purpose::Layers { COINCIDENT } else { 0.0 };
+        let slabs = Slabs::new(from, along, (error + error).add_scaled(reach, splat(simd, ROUNDING)));
+        let slack = if query.mode == CastMode::Layers { COINCIDENT } else { 0.0 };
 
-        let (lines, mut found) = ([at_rest(from), at_rest(along)], 0);
-        let (mut node_room, mut leaf_room) = (None, None);
-        for lane in each(lanes & slabs.meeting(&shape.bounds(), near, far + slack)) {
+        let (lines, mut found) = ([Lanes3::of(from).0, Lanes3::of(along).0], 0);
+        let (mut node_storage, mut leaf_storage) = (None, None);
+        for lane in each_bit(lanes & slabs.lines_in_box(&shape.bounds(), near, far + slack)) {
             let (shear, floor) = (Shear::new(&lines, lane), self.stack.enter());
             let (clip, rounding) = (clip[lane], error.lane(lane));
-            let mut span = Span { packet, lane, near: near[lane], far: far[lane], clip, rounding, slack };
-            while let Some(Pending { child, depth }) = self.stack.pop(floor) {
+            let mut span = RayInterval { packet, lane, near: near[lane], far: far[lane], clip, rounding, slack };
+            while let Some(StackEntry { child, depth }) = self.stack.pop(floor) {
                 if depth > span.far + slack {
                     continue;
                 }
                 if !child.is_leaf() {
-                    let node = shape.node(child, &mut node_room);
+                    let node = shape.node(child, &mut node_storage);
                     slabs.push_children(simd, lane, node, [span.near, span.far + slack], &mut self.stack);
                     continue;
                 }
                 for part in 0..T::PARTS {
-                    let leaf = shape.leaf(child.index(), part, &mut leaf_room);
-                    self.pierce_leaf(simd, target, &shear, (instance, leaf), &mut span);
+                    let leaf = shape.leaf(child.index(), part, &mut leaf_storage);
+                    self.intersect_leaf(simd, query, &shear, (instance, leaf), &mut span);
                 }
             }
             found |= Bits::from(span.far < far[lane]) << lane;
@@ -208,13 +210,13 @@ impl Caster {
     }
 
     #[inline(always)]
-    fn pierce_leaf<S: Simd>(
+    fn intersect_leaf<S: Simd>(
         &mut self,
         simd: S,
-        target: &Target<'_>,
+        query: &CastQuery<'_>,
         shear: &Shear,
         (instance, leaf): (usize, &Leaf),
-        span: &mut Span,
+        span: &mut RayInterval,
     ) {
         // As in a packet's test, these products are not fused, so no ray passes between two triangles.
         let [ax, ay, az] = shear.apply(simd, &leaf.corners[0]);
@@ -229,30 +231,30 @@ impl Caster {
         let inverse = (u + v + w).recip();
         let (second, third) = (v * inverse, w * inverse);
         let t = second.mul_add(bz - az, third.mul_add(cz - az, az)) * shear.rates[2];
-        for slot in each(bits(inside & t.simd_ge(span.clip) & t.simd_lt((span.far + span.slack).min(1.0)))) {
+        for slot in each_bit(bits(inside & t.simd_ge(span.clip) & t.simd_lt((span.far + span.slack).min(1.0)))) {
             if t[slot] < span.near && t[slot] < span.near - grazing_error(leaf, slot, shear, span.rounding) {
                 continue;
             }
             let (triangle, is_front) = (leaf.triangles[slot], bits(front) & 1 << slot != 0);
-            let Some(obstacle) = target.obstacle(instance, triangle) else { continue };
-            if obstacle.cull.hides(is_front) {
+            let Some(face_test) = query.face_test(instance, triangle) else { continue };
+            if face_test.cull.hides(is_front) {
                 continue;
             }
             let (lane, values) = (span.lane % LANES, [t[slot], second[slot], third[slot]]);
-            if target.needs_planes(instance)
-                && target.crossing_plane(simd, instance, triangle, &self.chords[span.packet]) & 1 << lane == 0
+            if query.needs_planes(instance)
+                && query.crossing_plane(simd, instance, triangle, &self.chords[span.packet]) & 1 << lane == 0
             {
                 continue;
             }
-            if obstacle.is_porous {
+            if face_test.has_alpha_test {
                 let mut hits = Hits::default();
                 hits.set_lane(lane, instance, triangle, is_front, values);
-                if self.sift(simd, target, span.packet, 1 << lane, &hits) == 0 {
+                if self.alpha_test(simd, query, span.packet, 1 << lane, &hits) == 0 {
                     continue;
                 }
             }
             if t[slot] < span.far {
-                span.far = if target.purpose == Purpose::Shadow { f32::NEG_INFINITY } else { t[slot] };
+                span.far = if query.mode == CastMode::Shadow { f32::NEG_INFINITY } else { t[slot] };
                 self.hits[span.packet].set_lane(lane, instance, triangle, is_front, values);
             }
         }

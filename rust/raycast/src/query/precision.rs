@@ -5,11 +5,13 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+use geodesic_material::PixelCone;
+use geodesic_simd::{Bits, F, V3, bits, equal_to, first_lane, mask};
 use glam::{DVec3, Vec3A};
 
-use super::{Chords, Hits, Target};
-use crate::lanes::{Bits, F, V3, bits, equal_to, first, mask};
-use crate::surface::PixelCone;
+use super::CastQuery;
+use crate::chord::Chords;
+use crate::hits::Hits;
 
 /// The most that rounding puts a hit behind its triangle, as a share of the magnitudes that went into it.
 pub const HIT_ERROR: f32 = 4e-6;
@@ -36,7 +38,7 @@ impl Plane {
     }
 }
 
-impl Target<'_> {
+impl CastQuery<'_> {
     /// How the magnitude of an instance's point grows with that in its own space, and that of its origin.
     #[inline(always)]
     pub fn magnitude_rule(&self, instance: usize) -> (f32, f32) {
@@ -48,19 +50,19 @@ impl Target<'_> {
     #[inline(always)]
     fn magnitude_of(&self, instance: usize) -> f32 {
         let ((scale, origin), bounds) = (self.magnitude_rule(instance), self.scene.mesh_of(instance).bounds());
-        (bounds.magnitude().max_element() * scale + origin) * 1.01
+        (bounds.max_abs().max_element() * scale + origin) * 1.01
     }
 
     /// Whether shadow rays need the planes of an instance, to tell those that start in front from those behind.
     #[inline(always)]
-    pub(super) fn needs_planes(&self, instance: usize) -> bool {
+    pub(crate) fn needs_planes(&self, instance: usize) -> bool {
         self.most_magnitude.is_some_and(|most| self.magnitude_of(instance) > most)
     }
 
     /// The chords that truly cross a triangle's plane.
     #[inline(never)]
     #[simd]
-    pub(super) fn crossing_plane<S: Simd>(&self, simd: S, instance: usize, triangle: u32, chords: &Chords) -> Bits {
+    pub(crate) fn crossing_plane<S: Simd>(&self, simd: S, instance: usize, triangle: u32, chords: &Chords) -> Bits {
         let t = self.plane(instance, triangle).share_of(simd, chords);
         bits(t.simd_ge(0.0) & t.simd_le(1.0))
     }
@@ -78,11 +80,11 @@ impl Target<'_> {
 
     /// Moves those of some hits that need it along their chords, onto their triangles' planes.
     #[inline(always)]
-    pub(super) fn refine<S: Simd>(&self, simd: S, chords: &Chords, lanes: Bits, hits: &mut Hits) {
+    pub(crate) fn refine<S: Simd>(&self, simd: S, chords: &Chords, lanes: Bits, hits: &mut Hits) {
         let (most, mut rest) = (most_magnitude(self.cone, chords.length_at(hits.t.get(simd))), lanes);
         rest &= bits(most.simd_lt(self.magnitude));
         while rest != 0 {
-            let instance = hits.instance[first(rest)];
+            let instance = hits.instance[first_lane(rest)];
             let same = equal_to(simd, &hits.instance, instance) & rest;
             let lanes = same & bits(most.simd_lt(self.magnitude_of(instance as usize)));
             if lanes != 0 {
@@ -96,7 +98,7 @@ impl Target<'_> {
     #[simd]
     fn move_to_planes<S: Simd>(&self, simd: S, chords: &Chords, mut rest: Bits, hits: &mut Hits) {
         while rest != 0 {
-            let (instance, triangle) = (hits.instance[first(rest)], hits.triangle[first(rest)]);
+            let (instance, triangle) = (hits.instance[first_lane(rest)], hits.triangle[first_lane(rest)]);
             let same = equal_to(simd, &hits.triangle, triangle) & rest;
             let t = self.plane(instance as usize, triangle).share_of(simd, chords);
             // A chord that runs along the plane may meet it anywhere.

@@ -2,12 +2,12 @@
 
 use std::f64::consts::PI;
 
-use geodesic_scene::Status;
+use geodesic_optics::RayStatus;
+use geodesic_testkit::{SceneRandom, alone, hole};
 use glam::{Affine3A, DVec3};
 
-use crate::dice::{Dice, hole};
 use crate::hamiltonian::Photon;
-use crate::world::{alone, assert_near, trace_in};
+use crate::local_rays::{assert_near, trace_in};
 
 const SPINS: [f32; 7] = [0.0, 0.01, -0.5, 0.9, -0.97, 0.998, -0.998];
 
@@ -20,7 +20,7 @@ fn compare(photon: Photon, time: f64, mass: f32, node: Affine3A, allowed: f64) -
     let scene = alone(hole(mass, photon.spin as f32, OUTER as f32 * mass), node);
     let ray = trace_in(&scene, node, photon.x * f64::from(mass), photon.velocity() * time, time < 0.0);
     let (journey, case) = (photon.fly(OUTER, time), format!("spin {} at {} with {}", photon.spin, photon.x, photon.p));
-    assert_eq!(ray.status, if journey.end.is_some() { Status::Escaped } else { Status::Absorbed }, "{case}");
+    assert_eq!(ray.status, if journey.end.is_some() { RayStatus::Escaped } else { RayStatus::Absorbed }, "{case}");
     let Some(end) = journey.end else { return false };
     let turn_error = ray.direction.distance(end.velocity().normalize() * time);
     let error = turn_error.max(end.x.distance(ray.position / f64::from(mass)) / OUTER);
@@ -30,11 +30,11 @@ fn compare(photon: Photon, time: f64, mass: f32, node: Affine3A, allowed: f64) -
 
 #[test]
 fn rays_follow_hamiltons_equations_forward_and_backward() {
-    let mut dice = Dice::new(1);
+    let mut random = SceneRandom::new(1);
     for spin in SPINS.map(f64::from).repeat(24) {
-        let (x, time) = (dice.direction() * dice.one_of(&[1.1, 2.0, 6.0, 30.0]), dice.one_of(&[1.0, -1.0]));
-        let photon = Photon { spin, x, p: (dice.point(7.0) - x) * time };
-        compare(photon, time, dice.one_of(&[0.125, 1.0, 64.0]), dice.hole_transform(spin as f32, 1.0), 5e-6);
+        let (x, time) = (random.direction() * random.one_of(&[1.1, 2.0, 6.0, 30.0]), random.one_of(&[1.0, -1.0]));
+        let photon = Photon { spin, x, p: (random.point(7.0) - x) * time };
+        compare(photon, time, random.one_of(&[0.125, 1.0, 64.0]), random.hole_transform(spin as f32, 1.0), 5e-6);
     }
 }
 
@@ -56,11 +56,12 @@ fn the_axis_is_not_special() {
 
 #[test]
 fn rays_that_only_just_escape_from_the_ergosphere_follow_them_too() {
-    let (mut dice, mut returns) = (Dice::new(3), 0);
+    let (mut random, mut returns) = (SceneRandom::new(3), 0);
     for spin in [0.8, -0.9, 0.97, 0.998, -0.998].map(|spin: f32| f64::from(spin)).repeat(4) {
-        let (x, time) = ((dice.direction() * DVec3::new(1.0, 0.5, 1.0)).normalize() * 12.0, dice.one_of(&[1.0, -1.0]));
+        let (x, time) =
+            ((random.direction() * DVec3::new(1.0, 0.5, 1.0)).normalize() * 12.0, random.one_of(&[1.0, -1.0]));
         let with_spin = DVec3::Y.cross(x).normalize() * spin.signum();
-        let aside = (with_spin + dice.point(0.4)).reject_from(x).normalize();
+        let aside = (with_spin + random.point(0.4)).reject_from(x).normalize();
         let photon = |miss: f64| Photon { spin, x, p: aside * miss - x * time };
         let (mut falls, mut escapes) = (0.0, 8.0);
         for _ in 0..14 {
@@ -84,7 +85,11 @@ fn the_shadows_edges_in_the_equator_are_bardeens() {
         for (is_backward, z) in [(false, side * edge), (true, -side * edge)] {
             let past =
                 |share| trace_in(&scene, Affine3A::IDENTITY, DVec3::new(-2e6, 0.0, z * share), DVec3::X, is_backward);
-            assert_eq!([past(0.9999).status, past(1.0001).status], [Status::Absorbed, Status::Escaped], "spin {a}");
+            assert_eq!(
+                [past(0.9999).status, past(1.0001).status],
+                [RayStatus::Absorbed, RayStatus::Escaped],
+                "spin {a}"
+            );
         }
     }
 }

@@ -1,12 +1,10 @@
 //! Lenses, spinning holes, discs and wormholes, judged by closed forms and by a second integrator.
 
 mod bad_input;
-#[path = "../../../scene/tests/dice/mod.rs"]
-mod dice;
 mod hamiltonian;
 mod holes;
 mod lenses;
+mod local_rays;
 mod redshift;
 mod reversal;
-mod world;
 mod wormholes;

@@ -1,12 +1,12 @@
 //! Received over emitted frequency.
 
+use geodesic_optics::{Chart, DiscSettings, RayStatus};
 use geodesic_reference::{Query, trace};
-use geodesic_scene::{Chart, DiscSettings, Status};
+use geodesic_testkit::{SceneRandom, TestScene, alone, at, hole, mouth};
 use glam::DVec3;
 
-use crate::dice::{Dice, hole, mouth};
 use crate::hamiltonian::Photon;
-use crate::world::{World, alone, at, trace_in};
+use crate::local_rays::trace_in;
 
 fn lapse(mass: f64, r: f64) -> f64 {
     (2.0 * r - mass) / (2.0 * r + mass)
@@ -14,17 +14,17 @@ fn lapse(mass: f64, r: f64) -> f64 {
 
 #[test]
 fn a_disc_is_shifted_as_gas_on_circular_orbits_is() {
-    let (mut dice, mut hits) = (Dice::new(1), 0);
+    let (mut random, mut hits) = (SceneRandom::new(1), 0);
     for spin in [0.0, 0.5, -0.9, 0.998, -0.998].repeat(40) {
         let (mass, node, is_retrograde) =
-            (dice.one_of(&[0.5, 4.0]), dice.hole_transform(spin, 9.0), dice.one_of(&[true, false]));
+            (random.one_of(&[0.5, 4.0]), random.hole_transform(spin, 9.0), random.one_of(&[true, false]));
         let disc = DiscSettings { is_retrograde, ..DiscSettings::default() };
-        let scene = World::default().hole_with_disc(hole(mass, spin, 60.0 * mass), disc, node).finish();
-        let (x, time) = (dice.direction() * dice.one_of(&[4.0, 25.0]), dice.one_of(&[1.0, -1.0]));
-        let target = dice.point(1.0) * dice.one_of(&[4.0, 12.0]);
+        let scene = TestScene::default().hole_with_disc(hole(mass, spin, 60.0 * mass), disc, node).finish();
+        let (x, time) = (random.direction() * random.one_of(&[4.0, 25.0]), random.one_of(&[1.0, -1.0]));
+        let target = random.point(1.0) * random.one_of(&[4.0, 12.0]);
         let eye = Photon { spin: spin.into(), x, p: (target - x) * time };
         let ray = trace_in(&scene, node, x * f64::from(mass), eye.velocity() * time, time < 0.0);
-        if ray.status != Status::Hit {
+        if ray.status != RayStatus::Hit {
             continue;
         }
         let (a, rho) = (eye.spin, Photon { x: ray.position / f64::from(mass), ..eye }.rho());
@@ -54,9 +54,11 @@ fn the_sky_is_shifted_by_the_eyes_lapse_even_beyond_the_field() {
 #[test]
 fn frequency_is_continuous_through_a_throat() {
     let (here, there) = (mouth(Chart::Portal, 1.0, at(8.0, 0.0, 0.0)), mouth(Chart::Portal, 1.0, at(2.0, 0.0, 0.0)));
-    let root = World::default().bend(hole(1.0, 0.0, 0.9), at(0.0, 0.0, 0.0)).mouth(here, 1.0, Some((1, there)));
-    let scene =
-        root.with_children([World::default().bend(hole(1.5, 0.0, 0.9), at(0.0, 0.0, 0.0)).mouth(there, 1.0, None)]);
+    let mut root = TestScene::default();
+    root.add_field(hole(1.0, 0.0, 0.9), at(0.0, 0.0, 0.0)).mouth(here, 1.0, Some((1, there)));
+    let scene = root.with_children([TestScene::default()
+        .add_field(hole(1.5, 0.0, 0.9), at(0.0, 0.0, 0.0))
+        .mouth(there, 1.0, None)]);
     let ray = trace(&scene, &Query { is_backward: true, ..Query::new(DVec3::X * 2.0, DVec3::X) });
     assert!((ray.redshift - lapse(1.0, 7.0) / lapse(1.0, 2.0) / lapse(1.5, 3.0)).abs() < 1e-9);
 }

@@ -2,15 +2,14 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+use geodesic_raycast::{RaySet, packets_of};
+use geodesic_simd::{LANES, Lanes, each_bit};
+use geodesic_trace::{PACKET, TILE, cell};
 use glam::{FloatExt, Vec4};
 use tracing::trace_span;
 
-use super::TILE;
-use super::layout::{PACKET, cell};
-use crate::Pixel;
 use crate::hybrid::{coverage_in, with_coverage};
-use crate::intersect::{RaySet, packets_of};
-use crate::lanes::{LANES, Lanes, each};
+use crate::picture::Pixel;
 
 /// Four channels for each packet.
 #[derive(Default)]
@@ -71,8 +70,8 @@ impl Channels {
 
     /// Moves some pixels towards these by `weight`. Hybrid ones keep their verdicts.
     pub fn blend_into(&self, Rows { band, width, left }: Rows<'_>, rays: &RaySet, weight: f32, is_hybrid: bool) {
-        for packet in each(packets_of(rays)) {
-            for lane in each(rays[packet]) {
+        for packet in each_bit(packets_of(rays)) {
+            for lane in each_bit(rays[packet]) {
                 let place = cell(packet) * PACKET + cell(lane);
                 let pixel = &mut band[place.y as usize * width + left + place.x as usize];
                 let (old, new) = (Vec4::from(*pixel), Vec4::from(self.0[packet].each_ref().map(|it| it.0[lane])));

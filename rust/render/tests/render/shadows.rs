@@ -3,11 +3,15 @@
 use std::f32::consts::TAU;
 
 use geodesic_blob::BlobCache;
-use geodesic_film::{Shot, View};
-use geodesic_scene::*;
+use geodesic_geometry::{Aabb3, MeshBuilder, Persistence, Shape, SurfaceArrays};
+use geodesic_material::{Cull, Lamp, LightParams, Lighting, Sun};
+use geodesic_render::RenderRequest;
+use geodesic_scene::Projection;
+use geodesic_shade::View;
+use geodesic_testkit::TestScene;
 use glam::{Affine3A, Quat, UVec2, Vec2, Vec3};
 
-use crate::set::{Set, look, render_view};
+use crate::requests::{IntoRequest, look, render_view};
 
 #[derive(Default)]
 struct Triangles {
@@ -46,8 +50,8 @@ impl Triangles {
 
     fn shape(&self) -> Shape {
         let (mut builder, Self { positions, normals, indices }) = (MeshBuilder::default(), self);
-        builder.add_surface(Surface { positions, normals, indices, ..Surface::default() }).unwrap();
-        builder.finish(&BlobCache::default(), Lifespan::Fleeting).unwrap().into()
+        builder.add_surface(SurfaceArrays { positions, normals, indices, ..SurfaceArrays::default() }).unwrap();
+        builder.finish(&BlobCache::default(), Persistence::InMemory).unwrap().into()
     }
 }
 
@@ -68,12 +72,12 @@ fn plane(side: f32) -> Triangles {
 }
 
 /// A sun, or a lamp 20 m from `target`.
-fn light(set: &mut Set, toward: Vec3, target: Option<Vec3>, casts_shadows: bool) {
-    let shine = Shine::new(Vec3::ONE, casts_shadows);
+fn light(scene: &mut TestScene, toward: Vec3, target: Option<Vec3>, casts_shadows: bool) {
+    let params = LightParams::new(Vec3::ONE, casts_shadows);
     match target.map(|target| target + toward * 20.0) {
-        None => set.0.add_sun(Sun::new(toward, shine)),
+        None => scene.0.add_sun(Sun::new(toward, params)),
         Some(position) => {
-            set.0.add_lamp(Lamp { position, shine, range: 1e4, decay: 0.0, size: 0.0, cone: None, fade: None })
+            scene.0.add_lamp(Lamp { position, params, range: 1e4, decay: 0.0, size: 0.0, cone: None, fade: None })
         }
     }
 }
@@ -87,30 +91,30 @@ type Viewing = (Vec3, Projection, f32);
 
 /// For each pixel that shows a surface: its position, its normal, and whether a shadow darkens it.
 fn shadows(
-    build: impl Fn(&mut Set),
+    build: impl Fn(&mut TestScene),
     (toward, is_lamp): (Vec3, bool),
     target: Vec3,
     (back, projection, window): Viewing,
 ) -> Vec<(Vec3, Vec3, bool)> {
-    let shot = |casts_shadows: bool| {
-        let mut set = Set::default();
-        build(&mut set);
-        light(&mut set, toward, is_lamp.then_some(target), casts_shadows);
-        let mut shot: Shot = set.shot(target + back, projection, window, UVec2::splat(96));
-        look(&mut shot, -back);
-        shot.lighting = Lighting::default();
-        shot
+    let request = |casts_shadows: bool| {
+        let mut scene = TestScene::default();
+        build(&mut scene);
+        light(&mut scene, toward, is_lamp.then_some(target), casts_shadows);
+        let mut request: RenderRequest = scene.request(target + back, projection, window, UVec2::splat(96));
+        look(&mut request, -back);
+        request.lighting = Lighting::default();
+        request
     };
     let [plain, shaded, places, normals] =
         [(false, View::Beauty), (true, View::Beauty), (true, View::Position), (true, View::Normal)]
-            .map(|(casts_shadows, view)| render_view(&shot(casts_shadows), view));
+            .map(|(casts_shadows, view)| render_view(&request(casts_shadows), view));
     let lit = (0..plain.len()).filter(|&index| plain[index][0] > 0.0);
     lit.map(|i| (Vec3::from_slice(&places[i]), Vec3::from_slice(&normals[i]), shaded[i][0] < 0.5 * plain[i][0]))
         .collect()
 }
 
 /// Checks the ground round a box against straight lines to the light.
-fn assert_box_shadow(build: impl Fn(&mut Set), bounds: Aabb3, (toward, is_lamp): (Vec3, bool), subject: &str) {
+fn assert_box_shadow(build: impl Fn(&mut TestScene), bounds: Aabb3, (toward, is_lamp): (Vec3, bool), subject: &str) {
     let (target, width) = (bounds.center(), 8.0 * bounds.extents().y);
     for viewing in [
         (Vec3::Y * 12.0, Projection::Orthogonal, width),
@@ -137,13 +141,16 @@ fn a_person_on_coarse_ground_has_a_whole_shadow() {
     let person = Aabb3 { min: Vec3::new(12.0, -5.3, 14.0), max: Vec3::new(12.6, -3.3, 14.6) };
     let (ground, figure) = (hills().shape(), Triangles::default().add_box(person).shape());
     for (elevation, is_lamp) in [(50.0, false), (50.0, true), (20.0, false), (3.0, false), (8.0, true)] {
-        let build =
-            |set: &mut Set| [&ground, &figure].into_iter().for_each(|it| set.place(it, Affine3A::IDENTITY, Cull::Back));
+        let build = |scene: &mut TestScene| {
+            for mesh in [&ground, &figure] {
+                scene.add_grey_mesh(mesh, Affine3A::IDENTITY, Cull::Back);
+            }
+        };
         assert_box_shadow(build, person, (toward(elevation), is_lamp), &format!("at {elevation}°"));
     }
     let merged = hills().add_box(person).shape();
     assert_box_shadow(
-        |set| set.place(&merged, Affine3A::IDENTITY, Cull::Back),
+        |scene| _ = scene.add_grey_mesh(&merged, Affine3A::IDENTITY, Cull::Back),
         person,
         (toward(40.0), false),
         "in one mesh",
@@ -167,9 +174,9 @@ fn a_crate_on_wide_ground_has_a_whole_shadow_and_the_ground_none_of_its_own() {
     ] {
         let own = Aabb3 { min: Vec3::new(-0.25, -0.1, -0.25), max: Vec3::new(0.25, 0.4, 0.25) };
         let (ground, figure) = (ground.shape(), Triangles::default().add_box(own).shape());
-        let build = |set: &mut Set| {
-            set.place(&ground, transform, Cull::Disabled);
-            set.place(&figure, Affine3A::from_translation(place), Cull::Back);
+        let build = |scene: &mut TestScene| {
+            scene.add_grey_mesh(&ground, transform, Cull::Disabled);
+            scene.add_grey_mesh(&figure, Affine3A::from_translation(place), Cull::Back);
         };
         for light in [(toward(40.0), false), (toward(14.0), false), (toward(30.0), true)] {
             assert_box_shadow(build, Aabb3 { min: own.min + place, max: own.max + place }, light, subject);
@@ -190,7 +197,8 @@ fn a_coarse_ball_of_any_size_shows_no_facets() {
         let (ball, transform) = (ball.shape(), Affine3A::from_scale(Vec3::new(1.0, 0.7, 1.0) * size));
         for light in [(toward(20.0), false), (toward(75.0), false), (toward(-5.0), size < 10.0)] {
             let viewing = (Vec3::new(-1.0, 0.3, 2.0) * (size + 0.1), Projection::Orthogonal, 2.0 * size);
-            let pixels = shadows(|set| set.place(&ball, transform, Cull::Back), light, Vec3::ZERO, viewing);
+            let pixels =
+                shadows(|scene| _ = scene.add_grey_mesh(&ball, transform, Cull::Back), light, Vec3::ZERO, viewing);
             let lit: Vec<bool> = pixels.iter().filter(|it| it.1.dot(light.0) > 0.12).map(|it| it.2).collect();
             let dark = lit.iter().filter(|&&is_dark| is_dark).count();
             assert!(lit.len() > 500 && dark * 100 < lit.len(), "{cells} at {size}, {light:?}: {dark} of {}", lit.len());

@@ -3,13 +3,15 @@
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
-use geodesic_film::{Shot, View};
-use geodesic_scene::field::{FieldSettings, MetricModel};
-use geodesic_scene::*;
+use geodesic_material::{Cull, Lighting, Material, Sky, StandardSurface, Texels, Texture};
+use geodesic_optics::{FieldSettings, MetricModel, RayStatus};
+use geodesic_render::RenderRequest;
+use geodesic_scene::Projection;
+use geodesic_shade::View;
+use geodesic_testkit::{SceneRandom, TestScene, square};
 use glam::{Affine3A, Mat3, Quat, UVec2, Vec2, Vec3};
 
-use crate::dice::Dice;
-use crate::set::{Set, render, square};
+use crate::requests::{IntoRequest, render};
 
 const SIDE: u32 = 48;
 
@@ -46,22 +48,23 @@ impl Star {
     }
 
     /// Turns the sky so that the star is in the direction `toward`, and by `roll` round that.
-    fn hang(&self, shot: &mut Shot, toward: Vec3, roll: f32) {
+    fn hang(&self, request: &mut RenderRequest, toward: Vec3, roll: f32) {
         let turn = Quat::from_axis_angle(self.direction, roll) * Quat::from_rotation_arc(toward, self.direction);
-        shot.lighting.sky = Sky::Panorama { texture: self.texture.clone(), smooth: true };
-        shot.lighting.sky_from_world = Mat3::from_quat(turn);
+        request.lighting.sky = Sky::Panorama { texture: self.texture.clone(), smooth: true };
+        request.lighting.sky_from_world = Mat3::from_quat(turn);
     }
 }
 
-fn shot_of(set: Set, distance: f32, pitch: f32, side: u32) -> Shot {
-    let mut shot = set.shot(Vec3::Z * distance, Projection::Perspective, pitch * side as f32, UVec2::splat(side));
-    (shot.settings.view, shot.lighting) = (View::Beauty, Lighting::default());
-    shot
+fn shot_of(scene: TestScene, distance: f32, pitch: f32, side: u32) -> RenderRequest {
+    let mut request =
+        scene.request(Vec3::Z * distance, Projection::Perspective, pitch * side as f32, UVec2::splat(side));
+    (request.settings.view, request.lighting) = (View::Beauty, Lighting::default());
+    request
 }
 
-fn flux_in(shot: &Shot) -> f32 {
-    let (side, pixels) = (shot.settings.size.x, render(shot, 1));
-    let pitch = shot.camera.window_size.x / side as f32;
+fn flux_in(request: &RenderRequest) -> f32 {
+    let (side, pixels) = (request.settings.size.x, render(request, 1));
+    let pitch = request.camera.window_size.x / side as f32;
     let place = |index: u32| (UVec2::new(index % side, index / side).as_vec2() + 0.5 - side as f32 / 2.0) * pitch;
     (0..)
         .zip(pixels)
@@ -76,15 +79,19 @@ fn assert_steady(shares: &[f32], bound: f32, subject: &str) {
 
 #[test]
 fn a_star_keeps_its_light_anywhere_on_the_sky_at_any_scale() {
-    let (mut dice, size) = (Dice::new(1), UVec2::new(1000, 500));
+    let (mut random, size) = (SceneRandom::new(1), UVec2::new(1000, 500));
     for at in [(0, 250), (999, 249), (317, 130), (640, 62), (5, 20), (800, 5), (123, 1), (0, 0), (500, 499), (77, 496)]
     {
         let star = Star::new(size, at.into());
         let share = |step: i32| {
             let pitch = TAU / size.x as f32 * 0.15 * 1.035f32.powi(step);
-            let mut shot = shot_of(Set::default(), 0.0, pitch, SIDE);
-            star.hang(&mut shot, (dice.vector(-8.0, 8.0) * pitch).with_z(-1.0).normalize(), dice.vector(0.0, TAU).x);
-            flux_in(&shot) / star.flux
+            let mut request = shot_of(TestScene::default(), 0.0, pitch, SIDE);
+            star.hang(
+                &mut request,
+                (random.vector(-8.0, 8.0) * pitch).with_z(-1.0).normalize(),
+                random.vector(0.0, TAU).x,
+            );
+            flux_in(&request) / star.flux
         };
         assert_steady(&(0..100).map(share).collect::<Vec<_>>(), 0.2, &format!("the star at {at:?}"));
     }
@@ -92,16 +99,20 @@ fn a_star_keeps_its_light_anywhere_on_the_sky_at_any_scale() {
 
 #[test]
 fn a_star_keeps_its_light_with_any_number_of_samples() {
-    let (mut dice, star) = (Dice::new(2), Star::new(UVec2::new(2048, 1024), UVec2::new(700, 400)));
+    let (mut random, star) = (SceneRandom::new(2), Star::new(UVec2::new(2048, 1024), UVec2::new(700, 400)));
     for (samples, adaptive_samples) in
         [(1, 0), (2, 0), (3, 0), (4, 0), (5, 0), (9, 0), (32, 0), (1, 3), (1, 15), (4, 8)]
     {
         let share = |step: i32| {
             let pitch = 0.004 * 1.07f32.powi(step);
-            let mut shot = shot_of(Set::default(), 0.0, pitch, 16);
-            (shot.settings.samples, shot.settings.adaptive_samples) = (samples, adaptive_samples);
-            star.hang(&mut shot, (dice.vector(-3.0, 3.0) * pitch).with_z(-1.0).normalize(), dice.vector(0.0, TAU).x);
-            flux_in(&shot) / star.flux
+            let mut request = shot_of(TestScene::default(), 0.0, pitch, 16);
+            (request.settings.samples, request.settings.adaptive_samples) = (samples, adaptive_samples);
+            star.hang(
+                &mut request,
+                (random.vector(-3.0, 3.0) * pitch).with_z(-1.0).normalize(),
+                random.vector(0.0, TAU).x,
+            );
+            flux_in(&request) / star.flux
         };
         assert_steady(
             &(0..20).map(share).collect::<Vec<_>>(),
@@ -114,22 +125,22 @@ fn a_star_keeps_its_light_with_any_number_of_samples() {
 /// Close to the line through the hole, its images are long arcs and each pixel sees a thin strip of sky.
 #[test]
 fn a_star_behind_a_hole_has_the_light_of_a_point_lens() {
-    let (mut dice, einstein_angle) = (Dice::new(3), (4.0f32 / 2500.0).sqrt());
-    let mut set = Set::default();
-    set.bend(
+    let (mut random, einstein_angle) = (SceneRandom::new(3), (4.0f32 / 2500.0).sqrt());
+    let mut scene = TestScene::default();
+    scene.add_field(
         FieldSettings { model: MetricModel::BlackHole, mass: 1.0, r_outer: 1e6, ..Default::default() },
         Affine3A::IDENTITY,
     );
-    let mut shot = shot_of(set, 2500.0, einstein_angle / 16.0, 96);
+    let mut request = shot_of(scene, 2500.0, einstein_angle / 16.0, 96);
     for at in [(0, 1024), (1500, 300), (9, 1)] {
         let star = Star::new(UVec2::new(4096, 2048), at.into());
         for offset in [0.1, 0.2, 0.5, 1.0, 2.0f32] {
             let magnification = (offset * offset + 2.0) / (offset * (offset * offset + 4.0).sqrt());
             let share = |_| {
-                let angles = dice.vector(0.0, TAU);
+                let angles = random.vector(0.0, TAU);
                 let toward = (Vec2::from_angle(angles.x) * (offset * einstein_angle).tan()).extend(-1.0).normalize();
-                star.hang(&mut shot, toward, angles.y);
-                flux_in(&shot) / (star.flux * magnification)
+                star.hang(&mut request, toward, angles.y);
+                flux_in(&request) / (star.flux * magnification)
             };
             assert_steady(
                 &(0..8).map(share).collect::<Vec<_>>(),
@@ -142,37 +153,42 @@ fn a_star_behind_a_hole_has_the_light_of_a_point_lens() {
 
 #[test]
 fn a_star_keeps_its_light_in_a_mirror() {
-    let (mut dice, mut set, star) =
-        (Dice::new(4), Set::default(), Star::new(UVec2::new(1024, 512), UVec2::new(70, 200)));
-    let mirror = Material { roughness: 0.0, metallic: 1.0, cull: Cull::Disabled, ..Material::matte(Vec3::ONE) };
-    set.paint(&square(), Affine3A::IDENTITY, mirror);
-    let mut shot = shot_of(set, 1.0, 0.02, SIDE);
-    (shot.lighting.reflection, shot.lighting.ambient.color) = (1.0, Vec3::ONE);
+    let (mut random, mut scene, star) =
+        (SceneRandom::new(4), TestScene::default(), Star::new(UVec2::new(1024, 512), UVec2::new(70, 200)));
+    let mirror = Material {
+        cull: Cull::Disabled,
+        ..StandardSurface { roughness: 0.0, metallic: 1.0, ..StandardSurface::matte(Vec3::ONE) }.into()
+    };
+    scene.add_mesh(&square(), Affine3A::IDENTITY, mirror);
+    let mut request = shot_of(scene, 1.0, 0.02, SIDE);
+    (request.lighting.reflection, request.lighting.ambient.color) = (1.0, Vec3::ONE);
     let share = |_| {
-        star.hang(&mut shot, dice.vector(-0.2, 0.2).with_z(1.0).normalize(), dice.vector(0.0, TAU).x);
-        flux_in(&shot) / star.flux
+        star.hang(&mut request, random.vector(-0.2, 0.2).with_z(1.0).normalize(), random.vector(0.0, TAU).x);
+        flux_in(&request) / star.flux
     };
     assert_steady(&(0..10).map(share).collect::<Vec<_>>(), 0.15, "the mirrored star");
 }
 
 #[test]
 fn an_even_panorama_of_any_shape_is_even_in_every_direction() {
-    let mut dice = Dice::new(5);
+    let mut random = SceneRandom::new(5);
     for (width, height) in [(1, 1), (2, 1), (1, 700), (700, 1), (5, 3), (300, 300), (1023, 511)] {
         let texture =
             Texture::new(width, height, Texels::Linear(vec![[0.3, 0.7, 0.1, 0.0]; (width * height) as usize]));
-        let mut set = Set::default();
-        set.bend(
+        let mut scene = TestScene::default();
+        scene.add_field(
             FieldSettings { model: MetricModel::BlackHole, mass: 1.0, r_outer: 99.0, ..Default::default() },
             Affine3A::IDENTITY,
         );
-        let mut shot = shot_of(set, 12.0, 0.03, 64);
-        shot.lighting.sky = Sky::Panorama { texture: texture.unwrap().into(), smooth: true };
-        for turn in [0.0, PI / 2.0, -PI / 2.0, dice.vector(0.0, TAU).x] {
-            shot.lighting.sky_from_world = Mat3::from_rotation_x(turn);
-            for (color, place) in render(&shot, 1).into_iter().zip(crate::set::render_view(&shot, View::Position)) {
+        let mut request = shot_of(scene, 12.0, 0.03, 64);
+        request.lighting.sky = Sky::Panorama { texture: texture.unwrap().into(), smooth: true };
+        for turn in [0.0, PI / 2.0, -PI / 2.0, random.vector(0.0, TAU).x] {
+            request.lighting.sky_from_world = Mat3::from_rotation_x(turn);
+            for (color, place) in
+                render(&request, 1).into_iter().zip(crate::requests::render_view(&request, View::Position))
+            {
                 let want =
-                    if place[3] == f32::from(Status::Escaped as u8) { Vec3::new(0.3, 0.7, 0.1) } else { Vec3::ZERO };
+                    if place[3] == f32::from(RayStatus::Escaped as u8) { Vec3::new(0.3, 0.7, 0.1) } else { Vec3::ZERO };
                 assert!(Vec3::from_slice(&color).abs_diff_eq(want, 0.003), "{color:?} on {width}×{height}");
             }
         }

@@ -1,12 +1,14 @@
 //! Pictures of wormholes, and from inside them.
 
-use geodesic_film::{Shot, View};
-use geodesic_scene::{Chart, Mouth, Projection, Status};
+use geodesic_optics::{Chart, Mouth, RayStatus};
+use geodesic_render::RenderRequest;
+use geodesic_scene::Projection;
+use geodesic_shade::View;
+use geodesic_testkit::{SceneRandom, TestScene, mouth};
 use glam::{Affine3A, DVec3, UVec2, Vec3};
 
-use crate::dice::{Dice, mouth};
-use crate::judge::Verdict;
-use crate::set::{Set, add_child, look, render, render_view};
+use crate::comparison::Comparison;
+use crate::requests::{IntoRequest, add_child, look, render, render_view};
 
 const CHARTS: [Chart; 2] = [Chart::Ellis, Chart::Portal];
 const SIZE: UVec2 = UVec2::new(112, 80);
@@ -16,21 +18,21 @@ fn at(chart: Chart, throat: f32, center: Vec3) -> Mouth {
 }
 
 /// Two landscapes, joined by a mouth at the origin of the first.
-fn two_worlds(dice: &mut Dice, chart: Chart, eye: Vec3, projection: Projection, window: f32) -> Shot {
-    let (mut set, mut beyond) = (dice.landscape(0), dice.landscape(1));
-    let other = dice.one_of(&[chart, Chart::Ellis, Chart::Portal]);
+fn two_worlds(random: &mut SceneRandom, chart: Chart, eye: Vec3, projection: Projection, window: f32) -> RenderRequest {
+    let (mut scene, mut beyond) = (random.landscape(0), random.landscape(1));
+    let other = random.one_of(&[chart, Chart::Ellis, Chart::Portal]);
     let (here, there) =
-        (mouth(chart, 1.5, dice.distortion(0.0)), mouth(other, dice.between(0.3, 3.0), dice.distortion(3.0)));
-    set.mouth(here, 8.0, Some((1, there)));
+        (mouth(chart, 1.5, random.distortion(0.0)), mouth(other, random.between(0.3, 3.0), random.distortion(3.0)));
+    scene.mouth(here, 8.0, Some((1, there)));
     beyond.mouth(there, 6.0, Some((0, here)));
-    let mut shot = set.shot(eye, projection, window, SIZE);
-    add_child(&mut shot, beyond);
-    shot
+    let mut request = scene.request(eye, projection, window, SIZE);
+    add_child(&mut request, beyond);
+    request
 }
 
 #[test]
 fn a_child_scene_is_seen_through_either_chart() {
-    let (mut dice, mut verdict) = (Dice::new(1), Verdict::default());
+    let (mut random, mut comparison) = (SceneRandom::new(1), Comparison::default());
     let views = [
         (14.0, Projection::Perspective, 0.5),
         (3.0, Projection::Perspective, 1.5),
@@ -38,42 +40,42 @@ fn a_child_scene_is_seen_through_either_chart() {
     ];
     for chart in CHARTS.repeat(2) {
         for (distance, projection, window) in views {
-            let shot = two_worlds(&mut dice, chart, Vec3::Z * distance, projection, window);
-            verdict.judge(&format!("{chart:?} {projection:?} at {distance}"), &shot, 89);
+            let request = two_worlds(&mut random, chart, Vec3::Z * distance, projection, window);
+            comparison.compare(&format!("{chart:?} {projection:?} at {distance}"), &request, 89);
         }
     }
-    assert!(verdict.crossed > 250);
-    verdict.require(0.99, 0.001);
+    assert!(comparison.crossed > 250);
+    comparison.require(0.99, 0.001);
 }
 
 #[test]
 fn an_eye_in_a_throat_sees_what_the_reference_does() {
-    let (mut dice, mut verdict) = (Dice::new(2), Verdict::default());
+    let (mut random, mut comparison) = (SceneRandom::new(2), Comparison::default());
     for (chart, depth) in CHARTS.into_iter().flat_map(|chart| [0.0, 0.3, 0.9].map(|depth| (chart, depth))) {
         for (projection, window) in [(Projection::Perspective, 2.5), (Projection::Orthogonal, 4.0)] {
-            let eye = dice.direction().as_vec3() * depth;
-            let mut shot = two_worlds(&mut dice, chart, eye, projection, window);
-            shot.camera.divide = dice.one_of(&[None, Some(DVec3::X)]);
-            look(&mut shot, dice.direction().as_vec3());
-            verdict.judge(&format!("{chart:?} {projection:?} at {depth}"), &shot, 89);
+            let eye = random.direction().as_vec3() * depth;
+            let mut request = two_worlds(&mut random, chart, eye, projection, window);
+            request.camera.portal_plane = random.one_of(&[None, Some(DVec3::X)]);
+            look(&mut request, random.direction().as_vec3());
+            comparison.compare(&format!("{chart:?} {projection:?} at {depth}"), &request, 89);
         }
     }
-    assert!(verdict.crossed > 250);
-    verdict.require(0.99, 0.001);
+    assert!(comparison.crossed > 250);
+    comparison.require(0.99, 0.001);
 }
 
 #[test]
 fn the_picture_does_not_jump_as_the_eye_passes_a_throat() {
     for (chart, toward) in CHARTS.into_iter().flat_map(|chart| [-Vec3::Z, Vec3::X, Vec3::Z].map(|to| (chart, to))) {
         let pictures = [1.0001, 1.0, 0.9999].map(|distance| {
-            let (here, there, mut set, mut beyond) =
-                (at(chart, 1.0, Vec3::ZERO), at(chart, 2.0, Vec3::X * 7.0), Set::default(), Set::default());
-            set.mouth(here, 9.0, Some((1, there)));
+            let (here, there, mut scene, mut beyond) =
+                (at(chart, 1.0, Vec3::ZERO), at(chart, 2.0, Vec3::X * 7.0), TestScene::default(), TestScene::default());
+            scene.mouth(here, 9.0, Some((1, there)));
             beyond.mouth(there, 18.0, Some((0, here)));
-            let mut shot = set.shot(Vec3::Z * distance, Projection::Perspective, 1.5, SIZE);
-            add_child(&mut shot, beyond);
-            look(&mut shot, toward);
-            [render(&shot, 2), render_view(&shot, View::Instance)].concat()
+            let mut request = scene.request(Vec3::Z * distance, Projection::Perspective, 1.5, SIZE);
+            add_child(&mut request, beyond);
+            look(&mut request, toward);
+            [render(&request, 2), render_view(&request, View::Instance)].concat()
         });
         for picture in &pictures[1..] {
             let differs =
@@ -86,75 +88,75 @@ fn the_picture_does_not_jump_as_the_eye_passes_a_throat() {
 
 #[test]
 fn mouths_that_share_a_few_pixels_each_lead_to_their_own_world() {
-    let mut verdict = Verdict::default();
+    let mut comparison = Comparison::default();
     for (chart, window) in CHARTS.into_iter().flat_map(|chart| [0.12, 0.5].map(|window| (chart, window))) {
-        let (mut set, there) = (Set::default(), at(chart, 1.0, Vec3::ZERO));
+        let (mut scene, there) = (TestScene::default(), at(chart, 1.0, Vec3::ZERO));
         for index in 0..9 {
             let center = Vec3::new((index % 3) as f32 - 1.0, (index / 3) as f32 - 1.0, 0.0) * 2.05;
-            set.mouth(at(chart, 1.0, center), 1.02, Some((1 + index % 2, there)));
+            scene.mouth(at(chart, 1.0, center), 1.02, Some((1 + index % 2, there)));
         }
-        let mut shot = set.shot(Vec3::Z * 60.0, Projection::Perspective, window, UVec2::splat(42));
+        let mut request = scene.request(Vec3::Z * 60.0, Projection::Perspective, window, UVec2::splat(42));
         for _ in 0..2 {
-            let mut beyond = Set::default();
+            let mut beyond = TestScene::default();
             beyond.mouth(there, 1.02, None);
-            add_child(&mut shot, beyond);
+            add_child(&mut request, beyond);
         }
-        verdict.judge(&format!("{chart:?} in a window of {window}"), &shot, 1);
+        comparison.compare(&format!("{chart:?} in a window of {window}"), &request, 1);
     }
-    verdict.require(0.98, 0.0);
+    comparison.require(0.98, 0.0);
 }
 
 #[test]
 fn mouths_of_very_different_sizes_and_places_keep_the_picture_sharp() {
-    let (mut dice, mut verdict) = (Dice::new(3), Verdict::default());
+    let (mut random, mut comparison) = (SceneRandom::new(3), Comparison::default());
     for chart in CHARTS {
         for (throat, distance) in [(0.02, 3.0), (60.0, 0.0), (1.0, 3000.0)] {
-            let (mut set, mut beyond) = (Set::default(), Set::default());
-            let (here, there) = (dice.mouth(chart, Vec3::ZERO), at(chart, throat, Vec3::X * distance));
-            set.mouth(here, 10.0, Some((1, there)));
+            let (mut scene, mut beyond) = (TestScene::default(), TestScene::default());
+            let (here, there) = (random.mouth(chart, Vec3::ZERO), at(chart, throat, Vec3::X * distance));
+            scene.mouth(here, 10.0, Some((1, there)));
             beyond.mouth(there, 10.0 * throat, Some((0, here)));
-            let mut shot = set.shot(Vec3::Z * 6.0, Projection::Perspective, 0.7, SIZE);
-            add_child(&mut shot, beyond);
-            verdict.judge(&format!("{chart:?} of {throat} at {distance}"), &shot, 89);
+            let mut request = scene.request(Vec3::Z * 6.0, Projection::Perspective, 0.7, SIZE);
+            add_child(&mut request, beyond);
+            comparison.compare(&format!("{chart:?} of {throat} at {distance}"), &request, 89);
         }
-        let mut set = Set::default();
-        set.pair([dice.mouth(chart, Vec3::ZERO), dice.mouth(chart, Vec3::X * 500.0)], 10.0);
-        verdict.judge(
+        let mut scene = TestScene::default();
+        scene.pair([random.mouth(chart, Vec3::ZERO), random.mouth(chart, Vec3::X * 500.0)], 10.0);
+        comparison.compare(
             &format!("{chart:?} in one world"),
-            &set.shot(Vec3::Z * 6.0, Projection::Perspective, 0.7, SIZE),
+            &scene.request(Vec3::Z * 6.0, Projection::Perspective, 0.7, SIZE),
             89,
         );
     }
-    verdict.require(0.98, 0.0);
+    comparison.require(0.98, 0.0);
 }
 
 #[test]
 fn a_cycle_ends_at_the_crossing_limit_and_a_closed_mouth_at_once() {
-    let mut verdict = Verdict::default();
+    let mut comparison = Comparison::default();
     for chart in CHARTS {
-        let (mut cycle, mut closed) = (Set::default(), Set::default());
+        let (mut cycle, mut closed) = (TestScene::default(), TestScene::default());
         cycle.pair([-4.0, 4.0].map(|z| at(chart, 1.0, Vec3::Z * z)), 3.0);
         closed.mouth(at(chart, 1.0, Vec3::Z * -4.0), 3.0, None);
-        for (name, set) in [("cycle", cycle), ("closed mouth", closed)] {
-            let shot = set.shot(Vec3::ZERO, Projection::Perspective, 0.9, UVec2::splat(65));
-            assert_eq!(render(&shot, 2)[65 * 65 / 2][3], Status::Exhausted as u8 as f32, "{chart:?} {name}");
-            verdict.judge(&format!("{chart:?} {name}"), &shot, 11);
+        for (name, scene) in [("cycle", cycle), ("closed mouth", closed)] {
+            let request = scene.request(Vec3::ZERO, Projection::Perspective, 0.9, UVec2::splat(65));
+            assert_eq!(render(&request, 2)[65 * 65 / 2][3], RayStatus::Exhausted as u8 as f32, "{chart:?} {name}");
+            comparison.compare(&format!("{chart:?} {name}"), &request, 11);
         }
     }
-    verdict.require(0.95, 0.0);
+    comparison.require(0.95, 0.0);
 }
 
 #[test]
 fn each_world_has_its_own_sky() {
-    let (mut set, mut middle) = (Set::default(), Set::default());
+    let (mut scene, mut middle) = (TestScene::default(), TestScene::default());
     let (large, small) = (at(Chart::Portal, 2.0, Vec3::ZERO), at(Chart::Portal, 1.0, Vec3::Z * -5.0));
-    set.mouth(large, 0.0, Some((1, large)));
+    scene.mouth(large, 0.0, Some((1, large)));
     middle.mouth(small, 0.0, Some((2, small)));
-    let mut shot = set.shot(Vec3::Z * 9.0, Projection::Orthogonal, 6.0, UVec2::splat(60));
-    add_child(&mut shot, middle);
-    add_child(&mut shot, Set::default());
-    shot.settings.samples = 3;
-    for (index, pixel) in render_view(&shot, View::Beauty).into_iter().enumerate() {
+    let mut request = scene.request(Vec3::Z * 9.0, Projection::Orthogonal, 6.0, UVec2::splat(60));
+    add_child(&mut request, middle);
+    add_child(&mut request, TestScene::default());
+    request.settings.samples = 3;
+    for (index, pixel) in render_view(&request, View::Beauty).into_iter().enumerate() {
         let radius = ((index % 60) as f32 - 29.5).hypot((index / 60) as f32 - 29.5) / 10.0;
         let sky = |radius: f32| [2.0, 1.0, 0.2][(radius as usize).min(2)];
         assert!((sky(radius + 0.08) - 1e-6..=sky(radius - 0.08) + 1e-6).contains(&pixel[0]), "{pixel:?} at {radius}");

@@ -1,18 +1,17 @@
 //! The meshes or materials of a snapshot, where equal content is stored once.
 
 use geodesic_blob::Digest;
+use geodesic_geometry::Column;
 use rustc_hash::FxHashMap;
 
-use crate::Column;
-
-pub struct Table<T> {
+pub struct Interner<T> {
     items: Vec<T>,
     digests: Vec<Digest>,
     /// Empty until an id is asked for.
     ids: FxHashMap<Digest, u32>,
 }
 
-impl<T: Clone> Table<T> {
+impl<T: Clone> Interner<T> {
     /// Starts with an earlier snapshot's, so that the rows kept from that keep their ids.
     pub fn of(items: &[T], digests: Vec<Digest>) -> Self {
         Self { items: items.to_vec(), digests, ids: FxHashMap::default() }

@@ -1,23 +1,25 @@
 //! Makes a snapshot, from nothing or from the one before.
 
+mod column_writer;
+mod interner;
 mod rows;
-mod table;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use geodesic_blob::Digest;
+use geodesic_geometry::{Aabb3, Placement, Shape};
+use geodesic_material::{Cull, Lamp, Lighting, Material, Sun};
+use geodesic_optics::{Disc, Edge, Field};
 use glam::{Vec3, Vec4};
-pub use rows::Mark;
+use interner::Interner;
+pub use rows::RowOffsets;
 use rows::Rows;
-use table::Table;
 
-use crate::field::{Edge, Field};
-use crate::snapshot::Derived;
-use crate::{
-    Aabb3, Cull, Disc, Facing, Fields, Lamp, Lighting, Material, MaterialId, MeshId, NodeId, Placement, SceneId,
-    SceneSnapshot, Shadows, Shape, Sun, Untraced, Wormhole,
-};
+use crate::snapshot::{Derived, SceneSnapshot};
+use crate::tables::{Fields, MaterialId, MeshId, NodeId, SceneId, Shadows, Wormhole};
+use crate::untraced::Untraced;
+use crate::view_dependence::ViewDependence;
 
 /// The TLAS of fewer instances is quick to build afresh, and then owes nothing to earlier frames.
 const LEAST_REFITTED: usize = 256;
@@ -38,13 +40,21 @@ pub struct InstanceDesc<'a> {
     pub layers: u32,
     pub shadows: Shadows,
     pub tint: Vec4,
-    pub facing: Facing,
+    pub view_dependence: ViewDependence,
 }
 
 impl<'a> InstanceDesc<'a> {
     /// On the first layer, casting shadows.
     pub fn new(mesh: MeshId, materials: &'a [MaterialId], placement: Placement) -> Self {
-        Self { mesh, materials, placement, layers: 1, shadows: Shadows::On, tint: Vec4::ONE, facing: Facing::default() }
+        Self {
+            mesh,
+            materials,
+            placement,
+            layers: 1,
+            shadows: Shadows::On,
+            tint: Vec4::ONE,
+            view_dependence: ViewDependence::default(),
+        }
     }
 }
 
@@ -73,8 +83,8 @@ pub struct SnapshotBuilder {
     wormholes: Vec<Wormhole>,
     /// Their paths and bends, which follow the sources in the field table.
     mouths: Vec<(Arc<str>, Field)>,
-    meshes: Table<Shape>,
-    materials: Table<Material>,
+    meshes: Interner<Shape>,
+    materials: Interner<Material>,
     suns: Vec<Sun>,
     lamps: Vec<Lamp>,
     untraced: Vec<Untraced>,
@@ -101,12 +111,14 @@ impl SnapshotBuilder {
         let (rows, meshes, materials) = match previous.as_deref() {
             Some(it) => (
                 Rows::after(&it.instances, &it.geometry),
-                Table::of(&it.meshes, it.meshes.iter().map(Shape::digest).collect()),
-                Table::of(&it.materials, it.material_digests.clone()),
+                Interner::of(&it.meshes, it.meshes.iter().map(Shape::digest).collect()),
+                Interner::of(&it.materials, it.material_digests.clone()),
             ),
-            None => {
-                (Rows::after(&Default::default(), &Default::default()), Table::of(&[], vec![]), Table::of(&[], vec![]))
-            }
+            None => (
+                Rows::after(&Default::default(), &Default::default()),
+                Interner::of(&[], vec![]),
+                Interner::of(&[], vec![]),
+            ),
         };
         let (fields, wormholes, mouths, suns, lamps, untraced) = Default::default();
         Self { previous, rows, fields, wormholes, mouths, meshes, materials, suns, lamps, untraced }
@@ -128,17 +140,17 @@ impl SnapshotBuilder {
     }
 
     /// Where the next node's instances and geometry will start.
-    pub fn mark(&self) -> Mark {
-        self.rows.mark()
+    pub fn row_offsets(&self) -> RowOffsets {
+        self.rows.row_offsets()
     }
 
     /// Adds the instances and geometry that the previous snapshot has between two of its marks. None may be a disc.
-    pub fn keep(&mut self, span: Range<Mark>) {
+    pub fn keep(&mut self, span: Range<RowOffsets>) {
         self.rows.keep(span);
     }
 
     /// The same for one node that has done nothing but move.
-    pub fn keep_moved(&mut self, span: Range<Mark>, place: &Placement) {
+    pub fn keep_moved(&mut self, span: Range<RowOffsets>, place: &Placement) {
         self.rows.keep_moved(span, place, |mesh| self.meshes.get(mesh.0).bounds());
     }
 
@@ -158,7 +170,8 @@ impl SnapshotBuilder {
 
     /// Adds an accretion disc, which has its hole's placement.
     pub fn add_disc(&mut self, entity: &Entity, disc: Disc, placement: Placement, layers: u32) {
-        let mesh = self.mesh_id(Shape::Disc(Arc::new(disc)));
+        let mesh = self.mesh_id(Shape::Disc(disc.shape()));
+        self.rows.mark_disc(disc);
         // The film works out its light, and it gives back no other.
         let dark = Material { unshaded: true, takes_fog: false, cull: Cull::Disabled, ..Material::matte(Vec3::ZERO) };
         let materials = &[self.material_id(dark)];
@@ -184,11 +197,11 @@ impl SnapshotBuilder {
     }
 
     pub fn add_sun(&mut self, sun: Sun) {
-        self.suns.push(Sun { shine: sun.shine.finite(), ..sun });
+        self.suns.push(Sun { params: sun.params.finite(), ..sun });
     }
 
     pub fn add_lamp(&mut self, lamp: Lamp) {
-        self.lamps.push(Lamp { shine: lamp.shine.finite(), ..lamp });
+        self.lamps.push(Lamp { params: lamp.params.finite(), ..lamp });
     }
 
     pub fn add_untraced(&mut self, untraced: Untraced) {

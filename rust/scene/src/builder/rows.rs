@@ -3,22 +3,24 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use geodesic_geometry::{Aabb3, Column, Placement, Shape, finite};
+use geodesic_optics::Disc;
 use glam::{Affine3A, Vec4};
 
+use super::column_writer::ColumnWriter;
 use super::{Entity, InstanceDesc};
-use crate::color::finite;
-use crate::column::Rewrite;
-use crate::{Aabb3, Column, Facing, Geometry, Instances, MaterialId, MeshId, NodeId, Placement, Shadows, Shape};
+use crate::tables::{Geometry, Instances, MaterialId, MeshId, NodeId, Shadows};
+use crate::view_dependence::ViewDependence;
 
 /// How many rows of each table come before a node's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Mark {
+pub struct RowOffsets {
     instances: u32,
     materials: u32,
     geometry: u32,
 }
 
-impl Mark {
+impl RowOffsets {
     pub fn instance_count(self) -> usize {
         self.instances as usize
     }
@@ -35,21 +37,21 @@ impl Mark {
 }
 
 pub struct Rows {
-    mesh: Rewrite<MeshId>,
-    first_material: Rewrite<u32>,
-    surface_materials: Rewrite<MaterialId>,
-    layers: Rewrite<u32>,
-    shadows: Rewrite<Shadows>,
-    tint: Rewrite<Vec4>,
-    world_from_object: Rewrite<Affine3A>,
-    object_from_world: Rewrite<Affine3A>,
-    world_bounds: Rewrite<Aabb3>,
-    geometry: Rewrite<u32>,
-    discs: Vec<usize>,
-    facing: Rewrite<(usize, Facing)>,
-    paths: Rewrite<Arc<str>>,
-    nodes: Rewrite<NodeId>,
-    node_bounds: Rewrite<Aabb3>,
+    mesh: ColumnWriter<MeshId>,
+    first_material: ColumnWriter<u32>,
+    surface_materials: ColumnWriter<MaterialId>,
+    layers: ColumnWriter<u32>,
+    shadows: ColumnWriter<Shadows>,
+    tint: ColumnWriter<Vec4>,
+    world_from_object: ColumnWriter<Affine3A>,
+    object_from_world: ColumnWriter<Affine3A>,
+    world_bounds: ColumnWriter<Aabb3>,
+    geometry: ColumnWriter<u32>,
+    discs: Vec<(usize, Arc<Disc>)>,
+    view_dependence: ColumnWriter<(usize, ViewDependence)>,
+    paths: ColumnWriter<Arc<str>>,
+    nodes: ColumnWriter<NodeId>,
+    node_bounds: ColumnWriter<Aabb3>,
     /// The last row of the geometry, which is not written while its node may get more instances.
     open: Option<(Entity, Aabb3)>,
 }
@@ -65,27 +67,27 @@ pub struct Changes {
 impl Rows {
     pub fn after(instances: &Instances, geometry: &Geometry) -> Self {
         Self {
-            mesh: Rewrite::of(&instances.mesh),
-            first_material: Rewrite::of(&instances.first_material),
-            surface_materials: Rewrite::of(&instances.surface_materials),
-            layers: Rewrite::of(&instances.layers),
-            shadows: Rewrite::of(&instances.shadows),
-            tint: Rewrite::of(&instances.tint),
-            world_from_object: Rewrite::of(&instances.world_from_object),
-            object_from_world: Rewrite::of(&instances.object_from_world),
-            world_bounds: Rewrite::of(&instances.world_bounds),
-            geometry: Rewrite::of(&instances.geometry),
+            mesh: ColumnWriter::of(&instances.mesh),
+            first_material: ColumnWriter::of(&instances.first_material),
+            surface_materials: ColumnWriter::of(&instances.surface_materials),
+            layers: ColumnWriter::of(&instances.layers),
+            shadows: ColumnWriter::of(&instances.shadows),
+            tint: ColumnWriter::of(&instances.tint),
+            world_from_object: ColumnWriter::of(&instances.world_from_object),
+            object_from_world: ColumnWriter::of(&instances.object_from_world),
+            world_bounds: ColumnWriter::of(&instances.world_bounds),
+            geometry: ColumnWriter::of(&instances.geometry),
             discs: Vec::new(),
-            facing: Rewrite::of(&instances.facing),
-            paths: Rewrite::of(&geometry.paths),
-            nodes: Rewrite::of(&geometry.nodes),
-            node_bounds: Rewrite::of(&geometry.world_bounds),
+            view_dependence: ColumnWriter::of(&instances.view_dependence),
+            paths: ColumnWriter::of(&geometry.paths),
+            nodes: ColumnWriter::of(&geometry.nodes),
+            node_bounds: ColumnWriter::of(&geometry.world_bounds),
             open: None,
         }
     }
 
-    pub fn mark(&self) -> Mark {
-        Mark {
+    pub fn row_offsets(&self) -> RowOffsets {
+        RowOffsets {
             instances: self.mesh.len() as u32,
             materials: self.surface_materials.len() as u32,
             geometry: self.paths.len() as u32 + u32::from(self.open.is_some()),
@@ -100,11 +102,9 @@ impl Rows {
         places: &[(Placement, Vec4)],
     ) {
         let rows = self.mesh.len()..self.mesh.len() + places.len();
-        if shape.as_disc().is_some() {
-            self.discs.extend(rows.clone());
-        }
-        if instance.facing != Facing::default() {
-            self.facing.extend(rows.clone().map(|row| (row, instance.facing)));
+
+        if instance.view_dependence != ViewDependence::default() {
+            self.view_dependence.extend(rows.clone().map(|row| (row, instance.view_dependence)));
         }
         self.mesh.extend(rows.clone().map(|_| instance.mesh));
         self.first_material.extend(rows.clone().map(|_| self.surface_materials.len() as u32));
@@ -122,13 +122,18 @@ impl Rows {
         self.geometry.extend(rows.map(|_| self.paths.len() as u32));
     }
 
+    /// Says that the next instance is this disc.
+    pub fn mark_disc(&mut self, disc: Disc) {
+        self.discs.push((self.mesh.len(), Arc::new(disc)));
+    }
+
     pub fn add_geometry(&mut self, entity: &Entity, world_bounds: Aabb3) {
         self.close();
         self.open = Some((entity.clone(), world_bounds));
     }
 
     /// Adds the old rows between two marks.
-    pub fn keep(&mut self, span: Range<Mark>) {
+    pub fn keep(&mut self, span: Range<RowOffsets>) {
         let (rows, geometry) = self.keep_unplaced(span);
         self.world_from_object.keep(rows.clone());
         self.object_from_world.keep(rows.clone());
@@ -137,15 +142,15 @@ impl Rows {
     }
 
     /// The same for one node, whose instances are now all at `place`.
-    pub fn keep_moved(&mut self, span: Range<Mark>, place: &Placement, own_bounds: impl Fn(MeshId) -> Aabb3) {
+    pub fn keep_moved(&mut self, span: Range<RowOffsets>, place: &Placement, own_bounds: impl Fn(MeshId) -> Aabb3) {
         let ((rows, geometry), meshes) = (self.keep_unplaced(span), self.mesh.old().clone());
         let bounds = self.place(meshes[rows].iter().map(|&mesh| (place, own_bounds(mesh))));
         self.node_bounds.extend(geometry.map(|_| bounds));
     }
 
     pub fn finish(mut self) -> (Instances, Geometry, Changes) {
-        fn column<T: Clone + PartialEq>(rewrite: Rewrite<T>) -> Column<T> {
-            rewrite.finish().0
+        fn column<T: Clone + PartialEq>(writer: ColumnWriter<T>) -> Column<T> {
+            writer.finish().0
         }
         self.close();
         let ((mesh, meshes), (surface_materials, materials)) = (self.mesh.finish(), self.surface_materials.finish());
@@ -163,7 +168,7 @@ impl Rows {
             world_bounds,
             geometry: column(self.geometry),
             discs: self.discs,
-            facing: column(self.facing),
+            view_dependence: column(self.view_dependence),
         };
         let geometry =
             Geometry { paths: column(self.paths), nodes: column(self.nodes), world_bounds: column(self.node_bounds) };
@@ -188,9 +193,9 @@ impl Rows {
     }
 
     /// Keeps all but transforms and bounds. Returns the old rows of the instances and of the geometry.
-    fn keep_unplaced(&mut self, Range { start, end }: Range<Mark>) -> (Range<usize>, Range<usize>) {
+    fn keep_unplaced(&mut self, Range { start, end }: Range<RowOffsets>) -> (Range<usize>, Range<usize>) {
         self.close();
-        let (here, rows) = (self.mark(), start.instances as usize..end.instances as usize);
+        let (here, rows) = (self.row_offsets(), start.instances as usize..end.instances as usize);
         let geometry = start.geometry as usize..end.geometry as usize;
         self.mesh.keep(rows.clone());
         self.first_material.keep_shifted(rows.clone(), start.materials, here.materials);
@@ -202,12 +207,15 @@ impl Rows {
         self.paths.keep(geometry.clone());
         self.nodes.keep(geometry.clone());
 
-        let [first, last] = [rows.start, rows.end].map(|row| self.facing.old().partition_point(|it| it.0 < row));
+        let [first, last] =
+            [rows.start, rows.end].map(|row| self.view_dependence.old().partition_point(|it| it.0 < row));
         if start.instances == here.instances {
-            self.facing.keep(first..last);
+            self.view_dependence.keep(first..last);
         } else {
-            let (old, row) = (self.facing.old().clone(), |row: usize| row - rows.start + here.instance_count());
-            self.facing.extend(old[first..last].iter().map(|&(old, facing)| (row(old), facing)));
+            let (old, row) =
+                (self.view_dependence.old().clone(), |row: usize| row - rows.start + here.instance_count());
+            self.view_dependence
+                .extend(old[first..last].iter().map(|&(old, view_dependence)| (row(old), view_dependence)));
         }
         (rows, geometry)
     }

@@ -1,8 +1,10 @@
 //! Whether two snapshots hold the same.
 
 use geodesic_blob::{Digest, Digester};
+use geodesic_geometry::Shape;
+use geodesic_material::{Cull, Lamp, Sun};
 
-use crate::{Cull, Lamp, SceneSnapshot, Shape, Sun};
+use super::SceneSnapshot;
 
 impl SceneSnapshot {
     /// Whether every ray would end as it does in another capture, on the same node.
@@ -14,7 +16,7 @@ impl SceneSnapshot {
                 && (&ours.shadows, &ours.surface_materials) == (&theirs.shadows, &theirs.surface_materials)
                 && (0..ours.mesh.len()).all(|instance| a.node_of(instance) == b.node_of(instance))
                 && a.meshes.iter().map(Shape::digest).eq(b.meshes.iter().map(Shape::digest))
-                && obstacles(a).eq(obstacles(b))
+                && occlusion_keys(a).eq(occlusion_keys(b))
                 && (&ours.tint, &ours.first_material) == (&theirs.tint, &theirs.first_material)
                 && (&a.fields.rows, &a.wormholes) == (&b.fields.rows, &b.wormholes)
         };
@@ -24,8 +26,8 @@ impl SceneSnapshot {
     /// Whether a camera would see the same in another capture. It is far quicker than comparing hashes.
     pub fn looks_like(&self, other: &Self) -> bool {
         let is_alike = |(a, b): (&Self, &Self)| {
-            (&a.suns, &a.lamps, &a.untraced, &a.instances.facing)
-                == (&b.suns, &b.lamps, &b.untraced, &b.instances.facing)
+            (&a.suns, &a.lamps, &a.untraced, &a.instances.view_dependence)
+                == (&b.suns, &b.lamps, &b.untraced, &b.instances.view_dependence)
                 && a.material_digests == b.material_digests
                 && a.lighting.digest() == b.lighting.digest()
         };
@@ -50,8 +52,8 @@ impl SceneSnapshot {
                     digester.digest(Some(self.material_digests[id.0 as usize]));
                 }
             }
-            for (instance, facing) in &instances.facing {
-                geometry[instances.geometry[*instance] as usize].floats(&facing.numbers());
+            for (instance, view_dependence) in &instances.view_dependence {
+                geometry[instances.geometry[*instance] as usize].floats(&view_dependence.numbers());
             }
 
             let mut parts: Vec<Digest> = geometry.iter().map(Digester::finish).collect();
@@ -76,7 +78,7 @@ impl SceneSnapshot {
 }
 
 /// What decides whether each material stops a ray.
-fn obstacles(scene: &SceneSnapshot) -> impl Iterator<Item = (Cull, Option<&Digest>)> {
+fn occlusion_keys(scene: &SceneSnapshot) -> impl Iterator<Item = (Cull, Option<&Digest>)> {
     let materials = scene.materials.iter().zip(&scene.material_digests);
     materials.map(|(material, digest)| (material.cull, material.solid_from().map(|_| digest)))
 }

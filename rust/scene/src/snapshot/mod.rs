@@ -1,113 +1,24 @@
-use std::ops::Range;
+//! One frame of one world, and the questions that can be put to it.
+
+mod alpha_test;
+mod comparison;
+mod for_camera;
+mod ray_start;
+mod redshift;
+mod sorting;
+
 use std::sync::{Arc, OnceLock};
 
 use geodesic_blob::Digest;
-use glam::{Affine3A, DVec3, Vec3, Vec4};
+use geodesic_geometry::{Aabb3, Shape, Tlas};
+use geodesic_material::{Lamp, Lighting, Material, ShapeInstance, Sun};
+use geodesic_optics::Disc;
+use glam::{DVec3, Vec3};
+pub use ray_start::RayStart;
 
-use crate::bvh::Tlas;
-use crate::field::{Field, PARAM_COUNT};
-use crate::{Aabb3, Column, CurvatureGrid, Facing, Lamp, Lighting, Material, Shape, Sun, Untraced, Wormhole};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct MeshId(pub u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct MaterialId(pub u32);
-
-macro_rules! numbered {
-    ($($id:ident),*) => {$(
-        impl From<u32> for $id {
-            fn from(number: u32) -> Self {
-                Self(number)
-            }
-        }
-
-        impl From<$id> for u32 {
-            fn from(id: $id) -> Self {
-                id.0
-            }
-        }
-    )*};
-}
-numbered!(MeshId, MaterialId);
-
-/// A node's Godot instance id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct NodeId(pub i64);
-
-/// Which world of a capture a snapshot is. The captured root's own is 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct SceneId(pub u32);
-
-impl SceneId {
-    /// The most worlds in one capture.
-    pub const LIMIT: usize = 64;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shadows {
-    Off,
-    On,
-    /// Casts a shadow, and is not seen.
-    Only,
-    /// Faces that the material culls cast one too.
-    BothSides,
-}
-
-/// What is drawn.
-#[derive(Clone, Default)]
-pub struct Instances {
-    pub mesh: Column<MeshId>,
-    /// Where the instance's materials, one for each surface of its mesh, start in `surface_materials`.
-    pub first_material: Column<u32>,
-    pub surface_materials: Column<MaterialId>,
-    pub layers: Column<u32>,
-    pub shadows: Column<Shadows>,
-    /// The factor on its vertex colours.
-    pub tint: Column<Vec4>,
-    pub world_from_object: Column<Affine3A>,
-    pub object_from_world: Column<Affine3A>,
-    pub world_bounds: Column<Aabb3>,
-    /// The row of the node in [`Geometry`].
-    pub geometry: Column<u32>,
-    /// The rows whose shape is a disc.
-    pub discs: Vec<usize>,
-    /// The rows that depend on the camera. They are as their nodes stand: see [`SceneSnapshot::facing`].
-    pub facing: Column<(usize, Facing)>,
-}
-
-/// The nodes that are drawn or collided with.
-#[derive(Clone, Default)]
-pub struct Geometry {
-    pub paths: Column<Arc<str>>,
-    pub nodes: Column<NodeId>,
-    pub world_bounds: Column<Aabb3>,
-}
-
-/// The field sources, and after them the wormholes' mouths, in the order of that table.
-#[derive(Clone, Default)]
-pub struct Fields {
-    pub paths: Vec<Arc<str>>,
-    /// Model, shape, curve, flags and transforms stay together: whoever reads one of a field's reads them all.
-    pub rows: Vec<Field>,
-    pub world_bounds: Vec<Aabb3>,
-    /// The sources' packed parameters: see [`Fields::param_range`].
-    pub params: Vec<f32>,
-    /// The rows that are black holes.
-    pub holes: Vec<usize>,
-}
-
-impl Fields {
-    /// The number of rows before the mouths.
-    pub fn source_count(&self) -> usize {
-        self.params.len() / PARAM_COUNT
-    }
-
-    /// The offset and length of a field's share of `params`.
-    pub fn param_range(field: usize) -> Range<usize> {
-        field * PARAM_COUNT..(field + 1) * PARAM_COUNT
-    }
-}
+use crate::curvature_grid::CurvatureGrid;
+use crate::tables::{Fields, Geometry, Instances, MaterialId, NodeId, SceneId, Shadows, Wormhole};
+use crate::untraced::Untraced;
 
 /// One frame of one world. Rows are in ordinal order of their nodes' paths.
 #[derive(Clone)]
@@ -132,7 +43,7 @@ pub struct SceneSnapshot {
 
 /// What follows from the tables. Each part is made by the first thread to need it, which keeps it off the capture.
 #[derive(Clone, Default)]
-pub(crate) struct Derived {
+pub struct Derived {
     pub instance_tlas: Arc<OnceLock<Tlas>>,
     pub geometry_tlas: Arc<OnceLock<Tlas>>,
     pub field_tlas: Arc<OnceLock<Tlas>>,
@@ -187,6 +98,35 @@ impl SceneSnapshot {
     #[inline]
     pub fn mesh_of(&self, instance: usize) -> &Shape {
         &self.meshes[self.instances.mesh[instance].0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn shape_instance(&self, instance: usize) -> ShapeInstance<'_> {
+        let table = &self.instances;
+        ShapeInstance {
+            shape: self.mesh_of(instance),
+            world_from_object: &table.world_from_object[instance],
+            object_from_world: &table.object_from_world[instance],
+            tint: &table.tint[instance],
+        }
+    }
+
+    #[inline]
+    pub fn disc_of(&self, instance: usize) -> Option<&Disc> {
+        let discs = &self.instances.discs;
+        discs.binary_search_by_key(&instance, |(row, _)| *row).ok().map(|index| &*discs[index].1)
+    }
+
+    /// The discs that a camera with this cull mask sees, each with its instance.
+    #[inline(always)]
+    pub fn seen_discs(&self, cull_mask: u32) -> impl Iterator<Item = (usize, &Disc)> {
+        let discs = self.instances.discs.iter().map(|(instance, disc)| (*instance, &**disc));
+        discs.filter(move |&(instance, _)| self.is_seen(instance, cull_mask))
+    }
+
+    /// The lighting of this child scene, for a camera that has `root` in scene 0.
+    pub fn lighting_under<'a>(&'a self, root: &'a Lighting) -> &'a Lighting {
+        root.children.get((self.scene_id.0 as usize).wrapping_sub(1)).unwrap_or(&self.lighting)
     }
 
     /// An instance's materials, by surface.

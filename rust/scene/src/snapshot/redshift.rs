@@ -1,9 +1,9 @@
 //! How holes and their discs shift the frequency of light.
 
+use geodesic_optics::Field;
 use glam::DVec3;
 
-use crate::SceneSnapshot;
-use crate::field::Field;
+use super::SceneSnapshot;
 
 impl SceneSnapshot {
     /// The rate of a clock at rest, over that of one far from every hole.
@@ -15,7 +15,7 @@ impl SceneSnapshot {
     /// A ray's frequency far from every hole, over that measured where it meets an instance. Only a disc moves.
     #[inline]
     pub fn lapse_on(&self, instance: usize, point: DVec3, direction: DVec3, is_backward: bool) -> f64 {
-        let Some(disc) = self.mesh_of(instance).as_disc() else { return self.lapse_at(point) };
+        let Some(disc) = self.disc_of(instance) else { return self.lapse_at(point) };
         let to_local = self.instances.object_from_world[instance].as_daffine3().matrix3;
         let holes = self.fields.holes.iter().map(|&hole| &self.fields.rows[hole]);
         let others: f64 = holes.filter(|hole| !self.orbits(instance, hole)).map(|hole| hole.lapse(point)).product();
@@ -32,6 +32,6 @@ impl SceneSnapshot {
     /// Whether a disc is this hole's: it is placed by its hole's transform.
     #[inline]
     pub fn orbits(&self, disc: usize, hole: &Field) -> bool {
-        self.instances.world_from_object[disc] == *hole.placement.world_from_local()
+        self.instances.world_from_object[disc] == *hole.placement().world_from_local()
     }
 }

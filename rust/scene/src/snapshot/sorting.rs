@@ -2,23 +2,13 @@
 
 use glam::Vec3A;
 
-use crate::{Camera, Projection, SceneSnapshot};
-
-/// A material's `rank` is its `render_priority` times this, plus its place among the passes of a surface.
-pub const RANKS_PER_PRIORITY: i32 = 8;
-
-/// A `VisualInstance3D`'s sorting properties.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Sorting {
-    /// It is sorted as if it were this much nearer.
-    pub offset: f32,
-    /// Its distance is that of its origin, and not of its bounding box.
-    pub uses_origin: bool,
-}
+use super::SceneSnapshot;
+use crate::camera::{Camera, Projection};
+use crate::view_dependence::Sorting;
 
 impl SceneSnapshot {
     pub fn sorting_of(&self, instance: usize) -> Sorting {
-        let rows = &self.instances.facing;
+        let rows = &self.instances.view_dependence;
         rows.binary_search_by_key(&instance, |(row, _)| *row).map_or(Sorting::default(), |at| rows[at].1.sorting)
     }
 

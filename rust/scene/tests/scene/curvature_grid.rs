@@ -1,7 +1,9 @@
 //! The curvature grid bounds the bend.
 
-use geodesic_scene::field::{CurveTable, CurveType, Field, FieldSettings, MetricModel, ShapeType};
-use geodesic_scene::{Lighting, Placement, SceneSnapshot, SnapshotBuilder};
+use geodesic_geometry::Placement;
+use geodesic_material::Lighting;
+use geodesic_optics::{CurveTable, CurveType, Field, FieldSettings, MetricModel, ShapeType};
+use geodesic_scene::{SceneSnapshot, SnapshotBuilder};
 use glam::{Affine3A, Quat, Vec3};
 use proptest::collection::vec;
 use proptest::prelude::*;

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use geodesic_scene::field::{Edge, Field, FieldSettings, MetricModel, Turbulence};
-use geodesic_scene::*;
+use geodesic_geometry::Placement;
+use geodesic_material::Lighting;
+use geodesic_optics::{Chart, Disc, DiscSettings, Edge, Field, FieldSettings, MetricModel, Mouth, PlaneWaves};
+use geodesic_scene::{Entity, NodeId, SceneId, SceneSnapshot, SnapshotBuilder, Wormhole};
+use geodesic_testkit::{hole, index_grid, mouth};
 use glam::{Affine3A, DVec3, UVec3, Vec3};
-
-use crate::dice::{MODELS, hole, index_grid, mouth};
 
 fn snapshot(fill: impl FnOnce(&mut SnapshotBuilder)) -> SceneSnapshot {
     let mut builder = SnapshotBuilder::default();
@@ -31,7 +32,7 @@ fn assert_distinct<T: Clone>(cases: &[T], build: impl Fn(T) -> SceneSnapshot) {
 
 #[test]
 fn models_and_spins() {
-    assert_distinct(&MODELS, |model| with_field(FieldSettings { model, ..FieldSettings::default() }));
+    assert_distinct(MetricModel::OF_SOURCES, |model| with_field(FieldSettings { model, ..FieldSettings::default() }));
     assert_distinct(&[0.0, 0.5, -0.5, 0.51], |spin| with_field(hole(1.0, spin, 9.0)));
 }
 
@@ -48,7 +49,7 @@ fn the_size_drift_seed_and_time_of_turbulence() {
     let (x, y) = (DVec3::X, DVec3::Y);
     let cases = [(1.0, y, 0, 1.0), (2.0, y, 0, 1.0), (1.0, x, 0, 1.0), (1.0, y, 1, 1.0), (1.0, y, 0, 1.01)];
     assert_distinct(&cases, |(size, velocity, seed, time)| {
-        let turbulence = Some(Arc::new(Turbulence::new(size, velocity, seed, time)));
+        let turbulence = Some(Arc::new(PlaneWaves::new(size, velocity, seed, time)));
         with_field(FieldSettings { model: MetricModel::Turbulence, turbulence, ..FieldSettings::default() })
     });
 }

@@ -1,40 +1,46 @@
 //! Meshes that bones and blend shapes move, and instances that face a camera.
 
-mod dice;
-
 use std::sync::Arc;
 
-use dice::Dice;
 use geodesic_blob::{Blob, BlobCache};
-use geodesic_scene::bvh::{Nodes, Triangles};
-use geodesic_scene::*;
+use geodesic_geometry::{
+    Aabb3, Mesh, MeshBuilder, Morph, Nodes, Persistence, Placement, Pose, Posed, SurfaceArrays, Triangles,
+};
+use geodesic_material::{Lighting, Material};
+use geodesic_scene::{Billboard, Camera, Entity, InstanceDesc, NodeId, Projection, SnapshotBuilder, ViewDependence};
+use geodesic_testkit::SceneRandom;
 use glam::{Affine3A, Quat, Vec2, Vec3};
 
-fn mesh(cache: &BlobCache, surfaces: &[Surface<'_>]) -> Blob<Mesh> {
+fn mesh(cache: &BlobCache, surfaces: &[SurfaceArrays<'_>]) -> Blob<Mesh> {
     let mut builder = MeshBuilder::default();
     surfaces.iter().for_each(|surface| builder.add_surface(*surface).unwrap());
-    builder.finish(cache, Lifespan::Fleeting).unwrap()
+    builder.finish(cache, Persistence::InMemory).unwrap()
 }
 
 #[test]
 fn a_posed_mesh_is_refitted_round_its_moved_triangles_without_a_build() {
-    let (mut dice, cache) = (Dice::new(1), BlobCache::default());
-    let mut points = |reach: f32| -> Vec<Vec3> { (0..900).map(|_| dice.vector(-reach, reach)).collect() };
+    let (mut random, cache) = (SceneRandom::new(1), BlobCache::default());
+    let mut points = |reach: f32| -> Vec<Vec3> { (0..900).map(|_| random.vector(-reach, reach)).collect() };
     let (positions, loose, morphs) =
         (points(2.0), points(1.0), [Morph { positions: points(0.5), normals: Vec::new() }]);
     // Bone 3 is never posed.
-    let bones: Vec<u32> = (0..1800).map(|_| dice.one_of(&[0, 1, 2, 3])).collect();
-    let weights: Vec<f32> = (0..900).map(|_| dice.between(0.0, 1.0)).flat_map(|it| [it, 1.0 - it]).collect();
-    let skinned =
-        Surface { positions: &positions, bones: &bones, weights: &weights, morphs: &morphs, ..Surface::default() };
-    let rest = mesh(&cache, &[Surface { positions: &loose, ..Surface::default() }, skinned]);
+    let bones: Vec<u32> = (0..1800).map(|_| random.one_of(&[0, 1, 2, 3])).collect();
+    let weights: Vec<f32> = (0..900).map(|_| random.between(0.0, 1.0)).flat_map(|it| [it, 1.0 - it]).collect();
+    let skinned = SurfaceArrays {
+        positions: &positions,
+        bones: &bones,
+        weights: &weights,
+        morphs: &morphs,
+        ..SurfaceArrays::default()
+    };
+    let rest = mesh(&cache, &[SurfaceArrays { positions: &loose, ..SurfaceArrays::default() }, skinned]);
     rest.blas();
     let builds = cache.stats().builds;
 
     for _ in 0..20 {
         let pose = Pose {
-            bones: (0..3).map(|_| dice.distortion(5.0)).collect(),
-            morphs: vec![dice.between(-2.0, 2.0)],
+            bones: (0..3).map(|_| random.distortion(5.0)).collect(),
+            morphs: vec![random.between(-2.0, 2.0)],
             grow: 0.0,
         };
         let posed = Posed::new(rest.clone(), pose.clone());
@@ -49,7 +55,7 @@ fn a_posed_mesh_is_refitted_round_its_moved_triangles_without_a_build() {
         }
 
         let (region, blas, mut found) =
-            (Aabb3::around(dice.vector(-3.0, 3.0), Vec3::splat(0.3)), moved.blas().view(), Vec::new());
+            (Aabb3::around(random.vector(-3.0, 3.0), Vec3::splat(0.3)), moved.blas().view(), Vec::new());
         let touches = |[a, b, c]: [Vec3; 3]| Aabb3::from_segment(a, b).encapsulate(c).overlaps(&region);
         blas.query(&|bounds| bounds.overlaps(&region), &mut |leaf| {
             blas.each_triangle(leaf, |triangle, corners| found.extend(touches(corners).then_some(triangle)));
@@ -67,7 +73,7 @@ fn a_pose_that_is_not_finite_moves_nothing() {
     let (bones, weights) = (&[0, u32::MAX, 0], &[1.0, 1.0, f32::NAN]);
     let rest = mesh(
         &BlobCache::default(),
-        &[Surface { positions: &positions, bones, weights, morphs: &morphs, ..Surface::default() }],
+        &[SurfaceArrays { positions: &positions, bones, weights, morphs: &morphs, ..SurfaceArrays::default() }],
     );
     let posed = Posed::new(rest, Pose { bones: vec![Affine3A::NAN], morphs: vec![f32::NAN], grow: f32::NAN });
     assert_eq!(posed.mesh().positions, positions);
@@ -76,25 +82,33 @@ fn a_pose_that_is_not_finite_moves_nothing() {
 #[test]
 fn billboards_turn_to_the_camera_and_ranges_hide_what_is_out_of_them() {
     let mut builder = SnapshotBuilder::default();
-    let shape =
-        mesh(&BlobCache::default(), &[Surface { positions: &[Vec3::X, Vec3::Y, Vec3::NEG_ONE], ..Surface::default() }]);
+    let shape = mesh(
+        &BlobCache::default(),
+        &[SurfaceArrays { positions: &[Vec3::X, Vec3::Y, Vec3::NEG_ONE], ..SurfaceArrays::default() }],
+    );
     let (mesh, materials) = (builder.mesh_id(shape), &[builder.material_id(Material::default())]);
     let placement = Placement::new(Affine3A::from_scale(Vec3::splat(3.0))).unwrap();
     let facings = [
-        Facing { billboard: Billboard::Full, ..Facing::default() },
-        Facing { billboard: Billboard::Upright, keeps_scale: true, range: (9.0, 11.0), ..Facing::default() },
-        Facing { is_fixed_size: true, ..Facing::default() },
-        Facing { range: (0.0, 9.0), ..Facing::default() },
-        Facing { range: (11.0, 0.0), ..Facing::default() },
+        ViewDependence { billboard: Billboard::Full, ..ViewDependence::default() },
+        ViewDependence {
+            billboard: Billboard::Upright,
+            keeps_scale: true,
+            range: (9.0, 11.0),
+            ..ViewDependence::default()
+        },
+        ViewDependence { is_fixed_size: true, ..ViewDependence::default() },
+        ViewDependence { range: (0.0, 9.0), ..ViewDependence::default() },
+        ViewDependence { range: (11.0, 0.0), ..ViewDependence::default() },
     ];
-    for facing in facings {
+    for view_dependence in facings {
         let entity = Entity { path: "Sign".into(), node: NodeId(1) };
-        builder.add_instance(&entity, InstanceDesc { facing, ..InstanceDesc::new(mesh, materials, placement) });
+        builder
+            .add_instance(&entity, InstanceDesc { view_dependence, ..InstanceDesc::new(mesh, materials, placement) });
     }
     let turn = Quat::from_rotation_y(1.0) * Quat::from_rotation_x(-0.5);
     let eye = Placement::new(Affine3A::from_rotation_translation(turn, turn * Vec3::Z * 10.0)).unwrap();
     let scene = Arc::new(builder.finish(Lighting::default(), Vec3::ZERO));
-    let seen = &scene.facing(&Camera::new(&eye, Projection::Perspective, Vec2::ONE)).instances;
+    let seen = &scene.for_camera(&Camera::new(&eye, Projection::Perspective, Vec2::ONE)).instances;
 
     let upright = Affine3A::from_rotation_y(1.0) * *placement.world_from_local();
     let wanted = [Affine3A::from_quat(turn), upright, Affine3A::from_scale(Vec3::splat(30.0))];

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use geodesic_scene::field::{Field, FieldSettings};
-use geodesic_scene::{Aabb3, Entity, Fields, Lighting, NodeId, Placement, SceneSnapshot, SnapshotBuilder};
+use geodesic_geometry::{Aabb3, Placement};
+use geodesic_material::Lighting;
+use geodesic_optics::{Field, FieldSettings};
+use geodesic_scene::{Entity, Fields, NodeId, SceneSnapshot, SnapshotBuilder};
 use glam::Vec3;
 
 /// Unit boxes along X.

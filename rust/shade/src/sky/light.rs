@@ -5,14 +5,13 @@ use std::sync::OnceLock;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::{Lighting, Sky, Sun, Texels, Texture};
+use geodesic_material::{Footprint, Lighting, PixelCone, Sky, Sun, Texels, Texture, sample_level};
+use geodesic_simd::{
+    ALL, Bits, F, LANES, V3, atan2, bits, load, map3, mask, max_where, min_where, saturate, sin_cos_turns, splat,
+};
 use glam::{UVec2, Vec2, Vec3A};
 
-use super::{ROUND, radiance};
-use crate::lanes::{
-    ALL, Bits, F, LANES, V3, atan2, bits, greatest, least, load, map3, mask, saturate, sin_cos_turns, splat,
-};
-use crate::surface::{Footprint, PixelCone, sample_level};
+use super::{PANORAMA_WRAP, sky_radiance};
 
 /// Godot keeps the sky at eight levels of blur, and a surface reads them at seven times the root of its roughness. The
 /// first two are as sharp as the sky itself, and the last is the ambient light. These are the widths of the others.
@@ -43,9 +42,9 @@ const HARMONIC_GAINS: [f32; 9] = [1.0, 2.0, 2.0, 2.0, 3.75, 3.75, 3.75, 0.3125, 
 
 impl SkyLight {
     pub fn follow(&mut self, lighting: &Lighting, suns: &[Sun]) {
-        let essence = |it: &Lighting| (it.sky.digest(), it.sky_energy, it.sky_from_world);
+        let key = |it: &Lighting| (it.sky.digest(), it.sky_energy, it.sky_from_world);
         let has_suns = matches!(lighting.sky, Sky::Gradient(_) | Sky::Physical(_));
-        if essence(&self.lighting) != essence(lighting)
+        if key(&self.lighting) != key(lighting)
             || (has_suns && (self.suns != suns || self.lighting.exposure != lighting.exposure))
         {
             *self = Self { lighting: lighting.clone(), suns: suns.to_vec(), ..Self::default() };
@@ -61,7 +60,7 @@ impl SkyLight {
         }
         let mut sum = V3::splat(simd, Vec3A::ZERO);
         for (&factor, value) in self.ambient.get_or_init(|| self.project(simd)).iter().zip(harmonics(normal)) {
-            sum = sum.toward(V3::splat(simd, factor), value);
+            sum = sum.add_scaled(V3::splat(simd, factor), value);
         }
         map3!(sum, |it| it.max(0.0))
     }
@@ -71,7 +70,8 @@ impl SkyLight {
     pub fn blurred<S: Simd>(&self, simd: S, cone: &PixelCone, heading: V3<S>, blur: F<S>, lanes: Bits) -> V3<S> {
         let (level, chosen) =
             (blur.mul_add(LAST as f32, 0.0).max((FIRST_MAP - 1) as f32).min(LAST as f32), mask(simd, lanes));
-        let (lowest, highest) = (least(chosen, level) as usize, (greatest(chosen, level).ceil() as usize).min(LAST));
+        let (lowest, highest) =
+            (min_where(chosen, level) as usize, (max_where(chosen, level).ceil() as usize).min(LAST));
         if lowest >= LAST || matches!(self.lighting.sky, Sky::Color(_)) {
             return self.ambient(heading);
         }
@@ -81,22 +81,22 @@ impl SkyLight {
             let lanes = bits(weight.simd_gt(0.0)) & lanes;
             let color = match index {
                 _ if lanes == 0 => continue,
-                ..FIRST_MAP => radiance(simd, &self.lighting, &self.suns, &cone.in_mirror(heading, lanes), lanes),
+                ..FIRST_MAP => sky_radiance(simd, &self.lighting, &self.suns, &cone.in_mirror(heading, lanes), lanes),
                 LAST => self.ambient(heading),
-                _ => sample_level(simd, self.map(simd, index).level(0), true, ROUND, uv).0,
+                _ => sample_level(simd, self.map(simd, index).level(0), true, PANORAMA_WRAP, uv).0,
             };
-            sum = V3::select(mask(simd, lanes), sum.toward(color, weight), sum);
+            sum = V3::select(mask(simd, lanes), sum.add_scaled(color, weight), sum);
         }
         sum
     }
 
     #[inline(always)]
     fn map<S: Simd>(&self, simd: S, level: usize) -> &Texture {
-        self.maps[level - FIRST_MAP].get_or_init(|| self.paint(simd, level))
+        self.maps[level - FIRST_MAP].get_or_init(|| self.prefilter(simd, level))
     }
 
     #[simd]
-    fn paint<S: Simd>(&self, simd: S, level: usize) -> Texture {
+    fn prefilter<S: Simd>(&self, simd: S, level: usize) -> Texture {
         let size = UVec2::new(2, 1) * (WIDTHS[level - FIRST_MAP] / 2);
         let lobe = (level > FIRST_MAP).then(|| lobe((level as f32 / LAST as f32).powi(4)));
         let mut texels = Vec::with_capacity(size.element_product() as usize);
@@ -105,16 +105,22 @@ impl SkyLight {
             let color = if let Some(lobe) = &lobe {
                 let (sharp, mut sum) = (self.map(simd, FIRST_MAP), V3::splat(simd, Vec3A::ZERO));
                 for &(toward, mip, weight) in lobe {
-                    let direction = (normal * splat(simd, toward.z)).toward(east, splat(simd, toward.x));
-                    let uv = on_panorama(direction.toward(south, splat(simd, toward.y)));
-                    sum = sum.toward(sample_level(simd, sharp.level(mip), true, ROUND, uv).0, splat(simd, weight));
+                    let direction = (normal * splat(simd, toward.z)).add_scaled(east, splat(simd, toward.x));
+                    let uv = on_panorama(direction.add_scaled(south, splat(simd, toward.y)));
+                    sum = sum.add_scaled(
+                        sample_level(simd, sharp.level(mip), true, PANORAMA_WRAP, uv).0,
+                        splat(simd, weight),
+                    );
                 }
                 sum
             } else {
                 let pitch = splat(simd, TAU / size.x as f32);
-                let rays =
-                    Footprint { heading: normal, spread: [east * pitch, south * pitch], squeeze: splat(simd, 0.0) };
-                radiance(simd, &self.lighting, &self.suns, &rays, ALL)
+                let rays = Footprint {
+                    heading: normal,
+                    spread: [east * pitch, south * pitch],
+                    minification: splat(simd, 0.0),
+                };
+                sky_radiance(simd, &self.lighting, &self.suns, &rays, ALL)
             };
             texels.extend((0..LANES).map(|lane| color.lane(lane).extend(1.0).to_array()));
         }
@@ -127,10 +133,10 @@ impl SkyLight {
         let (mut sums, mut whole) = ([V3::splat(simd, Vec3A::ZERO); 9], 0.0);
         for first in (0..coarse.size().element_product()).step_by(LANES) {
             let [normal, _, south] = frame(simd, coarse.size(), first);
-            let (color, area) = (sample_level(simd, coarse, false, ROUND, on_panorama(normal)).0, -south.y);
+            let (color, area) = (sample_level(simd, coarse, false, PANORAMA_WRAP, on_panorama(normal)).0, -south.y);
             whole += area.reduce_sum();
             for (sum, value) in sums.iter_mut().zip(harmonics(normal)) {
-                *sum = sum.toward(color, value * area);
+                *sum = sum.add_scaled(color, value * area);
             }
         }
         let mut factors = [Vec3A::ZERO; 9];

@@ -6,23 +6,22 @@ mod physical;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::{GradientSky, Lighting, Sky, Sun, Texture};
+use geodesic_material::{Footprint, GradientSky, Lighting, Sky, Sun, Texture, Wrap};
+use geodesic_simd::{Bits, V3, pow, splat};
 use glam::{Mat3A, Vec3};
 pub use light::SkyLight;
-use panorama::Reading;
-
-use crate::lanes::{Bits, V3, pow, splat};
-use crate::surface::{Footprint, Wrap};
+use panorama::{PanoramaSampling, filtered_color};
+use physical::physical_radiance;
 
 /// A panorama's left and right edges meet, but its top and bottom do not.
-const ROUND: Wrap = [true, false];
+const PANORAMA_WRAP: Wrap = [true, false];
 
 /// The sky draws this many suns at most.
 const MOST_SUNS: usize = 4;
 
 /// The colour that each ray heads for. Only `lanes` are sure to be worked out.
 #[simd]
-pub fn radiance<S: Simd>(simd: S, lighting: &Lighting, suns: &[Sun], rays: &Footprint<S>, lanes: Bits) -> V3<S> {
+pub fn sky_radiance<S: Simd>(simd: S, lighting: &Lighting, suns: &[Sun], rays: &Footprint<S>, lanes: Bits) -> V3<S> {
     let turn = Mat3A::from(lighting.sky_from_world);
     let view = SkyView { direction: rays.heading.transformed(&turn), turn, rays, lanes };
     // As in Godot, a sky's rotation carries its suns round with it.
@@ -30,9 +29,9 @@ pub fn radiance<S: Simd>(simd: S, lighting: &Lighting, suns: &[Sun], rays: &Foot
     let color = match &lighting.sky {
         Sky::Color(color) => V3::splat(simd, *color),
         Sky::Gradient(sky) => gradient(sky, suns, &view),
-        Sky::Physical(sky) => physical::radiance(sky, suns.next(), &view),
+        Sky::Physical(sky) => physical_radiance(sky, suns.next(), &view),
         Sky::Panorama { texture, smooth } => {
-            view.panorama(texture, Reading { smooth: *smooth, is_premultiplied: false })
+            view.panorama(texture, PanoramaSampling { smooth: *smooth, is_premultiplied: false })
         }
     };
     color * splat(simd, lighting.sky_energy)
@@ -58,8 +57,8 @@ struct SkyView<'a, S: Simd> {
 
 impl<S: Simd> SkyView<'_, S> {
     #[inline(always)]
-    fn panorama(&self, texture: &Texture, reading: Reading) -> V3<S> {
-        panorama::color(self.direction.x.simd, self, texture, reading)
+    fn panorama(&self, texture: &Texture, sampling: PanoramaSampling) -> V3<S> {
+        filtered_color(self.direction.x.simd, self, texture, sampling)
     }
 }
 
@@ -80,7 +79,7 @@ fn gradient<'a, S: Simd>(sky: &GradientSky, suns: impl Iterator<Item = SkySun<'a
         }
     }
     if let Some(cover) = &sky.cover {
-        let clouds = view.panorama(&cover.texture, Reading { smooth: true, is_premultiplied: true });
+        let clouds = view.panorama(&cover.texture, PanoramaSampling { smooth: true, is_premultiplied: true });
         color = color + clouds * V3::splat(simd, cover.weights);
     }
     if is_above.all_true() {

@@ -8,14 +8,13 @@ use std::f32::consts::{PI, TAU};
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::{PanoramaLevel, Texture};
+use geodesic_material::{PanoramaLevel, Texture, sample_level};
+use geodesic_simd::{
+    Bits, F, LANES, V3, atan2, bits, each_bit, load, log2, mask, max_where, min_where, saturate, sin_cos_turns, splat,
+};
 use glam::{UVec2, Vec2, Vec3A};
 
-use super::{ROUND, SkyView};
-use crate::lanes::{
-    Bits, F, LANES, V3, atan2, bits, each, greatest, least, load, log2, mask, saturate, sin_cos_turns, splat,
-};
-use crate::surface::sample_level;
+use super::{PANORAMA_WRAP, SkyView};
 
 /// Of the filter `(1 − r²)³`, in pixels. At this radius its copies on a square grid sum to a constant, within 1%.
 const RADIUS: f32 = 1.2;
@@ -35,7 +34,7 @@ const STEPS: [f32; LANES] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 1
 
 /// How a panorama is read.
 #[derive(Clone, Copy)]
-pub struct Reading {
+pub struct PanoramaSampling {
     /// Enlarged texels are blended.
     pub smooth: bool,
     /// Its colours are multiplied by its alpha.
@@ -136,17 +135,17 @@ impl<S: Simd> Place<S> {
 
 /// Only the view's lanes are sure to be worked out.
 #[simd]
-pub fn color<S: Simd>(simd: S, view: &SkyView<'_, S>, texture: &Texture, reading: Reading) -> V3<S> {
+pub fn filtered_color<S: Simd>(simd: S, view: &SkyView<'_, S>, texture: &Texture, sampling: PanoramaSampling) -> V3<S> {
     let (place, size) = (Place::of(view), texture.size());
     // Texels that are two pixels wide keep their light as Godot draws them, and unblended ones stay sharp to the last.
     let in_texels = place.in_cells(splat(simd, size.x as f32), place.ring.max(1e-6), size.y);
-    let sharp_until = if reading.smooth { 0.25 } else { 1.0 };
+    let sharp_until = if sampling.smooth { 0.25 } else { 1.0 };
     let filtered = saturate(in_texels.squares()[0].mul_add(2.0 / sharp_until, -2.0));
 
     let mut color = V3::splat(simd, Vec3A::ZERO);
     if bits(filtered.simd_ge(1.0)) & view.lanes != view.lanes {
-        let (texel, alpha) = sample_level(simd, texture.level(0), reading.smooth, ROUND, place.uv);
-        color = if reading.is_premultiplied { texel * alpha } else { texel };
+        let (texel, alpha) = sample_level(simd, texture.level(0), sampling.smooth, PANORAMA_WRAP, place.uv);
+        color = if sampling.is_premultiplied { texel * alpha } else { texel };
     }
     let lanes = bits(filtered.simd_gt(0.0)) & view.lanes;
     if lanes == 0 {
@@ -155,22 +154,22 @@ pub fn color<S: Simd>(simd: S, view: &SkyView<'_, S>, texture: &Texture, reading
 
     let (length, chosen) = (place.footprint.squares()[0].sqrt(), mask(simd, lanes));
     let polar = bits(place.ring.simd_lt(length * (POLAR_RADII * RADIUS)));
-    let level = level_for(&place, size, length, view.rays.squeeze);
+    let level = level_for(&place, size, length, view.rays.minification);
     let mut mean = V3::splat(simd, Vec3A::ZERO);
-    for index in least(chosen, level) as u32..=greatest(chosen, level).ceil() as u32 {
+    for index in min_where(chosen, level) as u32..=max_where(chosen, level).ceil() as u32 {
         let share = -(level - index as f32).abs() + 1.0;
         let lanes = bits(share.simd_gt(0.0)) & lanes;
         if lanes == 0 {
             continue;
         }
-        let cells = texture.panorama_level(index, reading.is_premultiplied);
+        let cells = texture.panorama_level(index, sampling.is_premultiplied);
         if lanes & !polar != 0 {
             let part = along_rows(simd, cells, &place, lanes & !polar);
-            mean = V3::select(mask(simd, lanes & !polar), mean.toward(part, share), mean);
+            mean = V3::select(mask(simd, lanes & !polar), mean.add_scaled(part, share), mean);
         }
-        for lane in each(lanes & polar) {
+        for lane in each_bit(lanes & polar) {
             let part = V3::splat(simd, round_pole(simd, cells, &place, lane));
-            mean = V3::select(mask(simd, 1 << lane), mean.toward(part, share), mean);
+            mean = V3::select(mask(simd, 1 << lane), mean.add_scaled(part, share), mean);
         }
     }
     V3::select(chosen, color.lerp(mean, filtered), color)
@@ -178,7 +177,7 @@ pub fn color<S: Simd>(simd: S, view: &SkyView<'_, S>, texture: &Texture, reading
 
 /// Between two levels, a fraction is the share of the second. `length` is the footprint's, in radians.
 #[inline(always)]
-fn level_for<S: Simd>(place: &Place<S>, size: UVec2, length: F<S>, squeeze: F<S>) -> F<S> {
+fn level_for<S: Simd>(place: &Place<S>, size: UVec2, length: F<S>, minification: F<S>) -> F<S> {
     // It goes by angles. In cells, the footprints of neighbouring pixels round a pole would differ.
     let ([long, short], rates) = (place.footprint.squares(), size.as_vec2() / Vec2::new(TAU, PI) / MOST_CELLS);
     let anisotropy = (length.recip() * STRAIGHT_ANGLE).max(2.0).min(MOST_ANISOTROPY);
@@ -187,7 +186,7 @@ fn level_for<S: Simd>(place: &Place<S>, size: UVec2, length: F<S>, squeeze: F<S>
     // A star is in a slightly different place at each level, so the change must take several pixels. Without a lens, a
     // small part of an octave does.
     let nearest = octaves.round_ties_even();
-    let level = nearest + saturate((octaves - nearest) / squeeze.mul_add(0.9, 0.1) + 0.5);
+    let level = nearest + saturate((octaves - nearest) / minification.mul_add(0.9, 0.1) + 0.5);
     level.simd_gt(0.0).select(level.min(Texture::MAX_SIDE.ilog2() as f32), splat(level.simd, 0.0))
 }
 
@@ -232,7 +231,7 @@ fn along_rows<S: Simd>(simd: S, level: &PanoramaLevel, place: &Place<S>, lanes: 
     let (reach, shear) = (filter.width / own_width, filter.shear / own_width);
 
     let mut sum = Sum::new(simd);
-    for step in 0..=greatest(chosen, bottom - top) as u32 {
+    for step in 0..=max_where(chosen, bottom - top) as u32 {
         let row = (top + step as f32).min(bottom);
         let down = (row - y) * per_height;
         let inside = (top + step as f32).simd_le(bottom).select(down.mul_add(-down, 1.0), splat(simd, 0.0));
@@ -242,7 +241,7 @@ fn along_rows<S: Simd>(simd: S, level: &PanoramaLevel, place: &Place<S>, lanes: 
         let (per_width, radius) = (width.recip(), (reach * width).max(RADIUS));
         let (x, per_radius) = ((row - y).mul_add(shear, place.uv[0]).mul_add(width, -0.5), radius.recip());
         let left = (x - radius).ceil();
-        let count = greatest(chosen, (x + radius).floor() - left + 1.0) as usize;
+        let count = max_where(chosen, (x + radius).floor() - left + 1.0) as usize;
         let (start, mut across) = (row.to_int::<i32x16<S>>() * level.stride() as i32, (left - x) * per_radius);
         for first in (0..count).step_by(RUN) {
             let column = left + first as f32;

@@ -1,151 +1,186 @@
 //! Turns a tile's endings into the values of a view.
 
-mod fog;
 mod lights;
-mod reflectance;
-mod shadow;
-mod shift;
-mod surface;
 
 use std::array::from_fn;
 
+use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::Blend;
-use glam::{Vec2, Vec3A};
-use lights::Arrival;
-pub use lights::faded;
-use reflectance::Reflectance;
-use surface::Surfaces;
+use geodesic_material::Blend;
+use geodesic_raycast::{RayCaster, RaySet, packets_of};
+use geodesic_simd::{F, LANES, Lanes, Lanes3, V3, each_bit, mask, saturate, splat};
+use geodesic_trace::{RayResults, StatusMasks};
+use glam::Vec3A;
+use lights::LightSample;
 
-use crate::intersect::{Caster, RaySet, packets_of};
-use crate::lanes::{F, LANES, Lanes3, V3, each, mask, saturate, splat};
-use crate::stage::Stage;
-use crate::tile::{Endings, Outcomes};
-use crate::{View, sky};
+use crate::brdf::BrdfSums;
+use crate::context::ShadingContext;
+use crate::fog::{fog_over_sky, fog_over_surfaces};
+use crate::redshift::{color_discs, redshift_tints, redshifts};
+use crate::sky::sky_radiance;
+use crate::surfaces::Surfaces;
+use crate::view::View;
 
 /// One sample of each of a tile's pixels.
 #[derive(Clone, Copy)]
-pub struct Pass {
-    /// Where the tile's top left ray crosses the film, in pixels.
-    pub origin: Vec2,
+pub struct Pass<'a> {
     pub sample: u32,
+    /// The depth that each metre of each ray gains. It is read only with [`Lights::has_fading_shadows`](crate::Lights).
+    pub depth_rates: &'a [Lanes; LANES],
 }
 
 #[derive(Default)]
-pub struct Shader {
+pub struct TileShader {
     /// Of the rays that it was prepared for.
-    outcomes: [Outcomes; LANES],
+    statuses: [StatusMasks; LANES],
     surfaces: [Surfaces; LANES],
-    reflectances: [Reflectance; LANES],
-    arrivals: [Arrival; LANES],
+    brdf_sums: [BrdfSums; LANES],
+    light_samples: [LightSample; LANES],
     /// For the light that is being added, what may move the start of each shadow ray.
     lifts: [Lanes3; LANES],
 }
 
-impl Shader {
+impl TileShader {
     /// Does the work that is shared by the whole tile, for `rays` that all ended in the stage's world.
+    pub fn prepare(
+        &mut self,
+        context: &ShadingContext<'_>,
+        pass: &Pass<'_>,
+        results: &[RayResults; LANES],
+        rays: &RaySet,
+        caster: &mut RayCaster,
+    ) {
+        dispatch!(context.world.options.simd.level, simd => self.light_hits(simd, context, pass, results, rays, caster));
+    }
+
+    /// The four channels of one packet that it was prepared for.
+    pub fn values(&self, context: &ShadingContext<'_>, results: &RayResults, packet: usize) -> [Lanes; 4] {
+        dispatch!(context.world.options.simd.level, simd => {
+           let [red, green, blue, alpha] = self.channels(simd, context, results, packet);
+           [Lanes::of(red), Lanes::of(green), Lanes::of(blue), Lanes::of(alpha)]
+        })
+    }
+
+    /// What a packet's blended surfaces add, and their factor on what lies behind them.
+    pub fn blend_terms(&self, context: &ShadingContext<'_>, results: &RayResults, packet: usize) -> [Lanes3; 2] {
+        dispatch!(context.world.options.simd.level, simd => {
+           let [added, factor] = self.blended(simd, context, results, packet);
+           [Lanes3::of(added), Lanes3::of(factor)]
+        })
+    }
+
     #[simd]
-    pub fn prepare<S: Simd>(
+    fn light_hits<S: Simd>(
         &mut self,
         simd: S,
-        stage: &Stage<'_>,
-        pass: &Pass,
-        endings: &[Endings; LANES],
+        context: &ShadingContext<'_>,
+        pass: &Pass<'_>,
+        results: &[RayResults; LANES],
         rays: &RaySet,
-        caster: &mut Caster,
+        caster: &mut RayCaster,
     ) {
-        self.outcomes = from_fn(|packet| endings[packet].outcomes.among(rays[packet]));
-        if !stage.settings.view.is_averaged() {
+        self.statuses = from_fn(|packet| results[packet].statuses.among(rays[packet]));
+        if !context.view.is_averaged() {
             return;
         }
         let mut shaded = [0; LANES];
-        for packet in each(packets_of(&self.outcomes.map(|outcomes| outcomes.hit))) {
-            let (endings, outcomes, surfaces) = (&endings[packet], self.outcomes[packet], &mut self.surfaces[packet]);
-            surfaces.look_up(simd, stage, endings, outcomes.hit);
-            shift::color_discs(stage, endings, outcomes.on_disc, &mut surfaces.albedo);
-            if stage.settings.view == View::Beauty && surfaces.traits.shaded != 0 {
-                shaded[packet] = surfaces.traits.shaded;
-                self.reflectances[packet].begin(simd, stage, surfaces, endings.footprint.heading.get(simd));
+        for packet in each_bit(packets_of(&self.statuses.map(|statuses| statuses.hit))) {
+            let (results, statuses, surfaces) = (&results[packet], self.statuses[packet], &mut self.surfaces[packet]);
+            surfaces.look_up(simd, context, results, statuses.hit);
+            color_discs(context, results, statuses.on_disc, &mut surfaces.values.albedo);
+            if context.view == View::Beauty && surfaces.masks.shaded != 0 {
+                shaded[packet] = surfaces.masks.shaded;
+                self.brdf_sums[packet].begin(simd, context, surfaces, results.footprint.heading.get(simd));
             }
         }
         if packets_of(&shaded) != 0 {
-            self.add_lights(simd, stage, pass, endings, &shaded, caster);
+            self.add_lights(simd, context, pass, results, &shaded, caster);
         }
     }
 
-    /// The four channels of one packet.
     #[inline(always)]
-    pub fn values<S: Simd>(&self, simd: S, stage: &Stage<'_>, endings: &Endings, packet: usize) -> [F<S>; 4] {
+    fn channels<S: Simd>(
+        &self,
+        simd: S,
+        context: &ShadingContext<'_>,
+        results: &RayResults,
+        packet: usize,
+    ) -> [F<S>; 4] {
         let (zero, one, black) = (splat(simd, 0.0), splat(simd, 1.0), V3::splat(simd, Vec3A::ZERO));
-        let (outcomes, surfaces) = (self.outcomes[packet], &self.surfaces[packet]);
-        let hit = mask(simd, outcomes.hit);
-        let vector = match stage.settings.view {
-            View::Beauty => self.beauty(simd, stage, endings, packet),
+        let (statuses, surfaces) = (self.statuses[packet], &self.surfaces[packet]);
+        let hit = mask(simd, statuses.hit);
+        let vector = match context.view {
+            View::Beauty => self.beauty(simd, context, results, packet),
             View::Position => {
-                let vector = endings.vector.get(simd);
-                let V3 { x, y, z } = V3::select(hit, vector + V3::splat(simd, stage.camera.eye), vector);
-                return [x, y, z, endings.status(simd)];
+                let vector = results.vector.get(simd);
+                let V3 { x, y, z } = V3::select(hit, vector + V3::splat(simd, context.world.eye), vector);
+                return [x, y, z, results.status(simd)];
             }
-            View::Normal => V3::select(hit, surfaces.normal.get(simd), black),
-            View::Albedo => V3::select(hit, surfaces.albedo.get(simd), black),
+            View::Normal => V3::select(hit, surfaces.values.normal.get(simd), black),
+            View::Albedo => V3::select(hit, surfaces.values.albedo.get(simd), black),
             View::Instance => {
                 let mut instances = [-1.0; LANES];
-                each(outcomes.hit).for_each(|lane| instances[lane] = endings.hits.instance[lane] as f32);
-                V3 { x: F::load_array(simd, instances), y: splat(simd, stage.scene.scene_id.0 as f32), z: zero }
+                each_bit(statuses.hit).for_each(|lane| instances[lane] = results.hits.instance[lane] as f32);
+                V3 { x: F::load_array(simd, instances), y: splat(simd, context.world.scene.scene_id.0 as f32), z: zero }
             }
-            View::Length => V3 { x: endings.length.get(simd), y: zero, z: zero },
-            View::Redshift => V3 { x: shift::of_packet(stage, endings, outcomes).get(simd), y: zero, z: zero },
-            View::Steps => V3 { x: endings.steps.get(simd), y: zero, z: zero },
+            View::Length => V3 { x: results.length.get(simd), y: zero, z: zero },
+            View::Redshift => V3 { x: redshifts(context, results, statuses).get(simd), y: zero, z: zero },
+            View::Steps => V3 { x: results.steps.get(simd), y: zero, z: zero },
         };
         [vector.x, vector.y, vector.z, one]
     }
 
-    /// What a packet's blended surfaces add, and their factor on what lies behind them.
     #[inline(always)]
-    pub fn veil<S: Simd>(&self, simd: S, stage: &Stage<'_>, endings: &Endings, packet: usize) -> [V3<S>; 2] {
+    fn blended<S: Simd>(
+        &self,
+        simd: S,
+        context: &ShadingContext<'_>,
+        results: &RayResults,
+        packet: usize,
+    ) -> [V3<S>; 2] {
         let (color, surfaces, one) =
-            (self.beauty(simd, stage, endings, packet), &self.surfaces[packet], splat(simd, 1.0));
-        let (alpha, traits) = (saturate(surfaces.alpha.get(simd)), &surfaces.traits);
-        let premultiplies = mask(simd, traits.blended_by(Blend::Premultiplied));
-        let multiplies = mask(simd, traits.blended_by(Blend::Multiply));
-        let share = mask(simd, traits.blended_by(Blend::Subtract)).select(-alpha, premultiplies.select(one, alpha));
-        let rest = (mask(simd, traits.blended_by(Blend::Mix)) | premultiplies).select(one - alpha, one);
-        [color * multiplies.select(splat(simd, 0.0), share), V3::select(multiplies, color, V3::grey(rest))]
+            (self.beauty(simd, context, results, packet), &self.surfaces[packet], splat(simd, 1.0));
+        let (alpha, masks) = (saturate(surfaces.values.alpha.get(simd)), &surfaces.masks);
+        let premultiplies = mask(simd, masks.blended_by(Blend::Premultiplied));
+        let multiplies = mask(simd, masks.blended_by(Blend::Multiply));
+        let share = mask(simd, masks.blended_by(Blend::Subtract)).select(-alpha, premultiplies.select(one, alpha));
+        let rest = (mask(simd, masks.blended_by(Blend::Mix)) | premultiplies).select(one - alpha, one);
+        [color * multiplies.select(splat(simd, 0.0), share), V3::select(multiplies, color, V3::broadcast(rest))]
     }
 
     #[simd]
-    fn beauty<S: Simd>(&self, simd: S, stage: &Stage<'_>, endings: &Endings, packet: usize) -> V3<S> {
-        let (black, outcomes, lighting) = (V3::splat(simd, Vec3A::ZERO), self.outcomes[packet], stage.lighting);
+    fn beauty<S: Simd>(&self, simd: S, context: &ShadingContext<'_>, results: &RayResults, packet: usize) -> V3<S> {
+        let (black, statuses, lighting) = (V3::splat(simd, Vec3A::ZERO), self.statuses[packet], context.lighting);
         let (mut color, mut fogged) = (black, 0);
-        if outcomes.escaped != 0 {
-            let heading = endings.vector.get(simd);
+        if statuses.escaped != 0 {
+            let heading = results.vector.get(simd);
             let mut sky = match lighting.backdrop {
                 Some(backdrop) => V3::splat(simd, backdrop),
                 None => {
-                    let rays = stage.cone.on_sky(heading, outcomes.escaped);
-                    sky::radiance(simd, lighting, &stage.scene.suns, &rays, outcomes.escaped)
+                    let rays = context.world.options.cone.on_sky(heading, statuses.escaped);
+                    sky_radiance(simd, lighting, &context.world.scene.suns, &rays, statuses.escaped)
                 }
             };
             if let Some(fog) = &lighting.fog {
-                sky = fog::over_sky(stage, fog, heading, sky);
+                sky = fog_over_sky(context, fog, heading, sky);
             }
-            color = V3::select(mask(simd, outcomes.escaped), sky, color);
+            color = V3::select(mask(simd, statuses.escaped), sky, color);
         }
-        if outcomes.hit != 0 {
+        if statuses.hit != 0 {
             let surfaces = &self.surfaces[packet];
-            color = V3::select(mask(simd, outcomes.hit), surfaces.albedo.get(simd), color);
-            if surfaces.traits.shaded != 0 {
-                let lit = self.reflectances[packet].total(simd, surfaces, lighting.exposure);
-                color = V3::select(mask(simd, surfaces.traits.shaded), lit, color);
+            color = V3::select(mask(simd, statuses.hit), surfaces.values.albedo.get(simd), color);
+            if surfaces.masks.shaded != 0 {
+                let lit = self.brdf_sums[packet].total(simd, surfaces, lighting.exposure);
+                color = V3::select(mask(simd, surfaces.masks.shaded), lit, color);
             }
-            fogged = surfaces.traits.fogged;
+            fogged = surfaces.masks.fogged;
         }
-        if stage.settings.shifts_colors {
-            color = color * shift::tints(stage, endings, outcomes).get(simd);
+        if context.shifts_colors {
+            color = color * redshift_tints(context, results, statuses).get(simd);
         }
-        if let Some(fog) = lighting.fog.as_ref().filter(|_| fogged | outcomes.absorbed != 0) {
-            color = fog::over_ends(simd, stage, fog, endings, [fogged, outcomes.absorbed], color);
+        if let Some(fog) = lighting.fog.as_ref().filter(|_| fogged | statuses.absorbed != 0) {
+            color = fog_over_surfaces(simd, context, fog, results, [fogged, statuses.absorbed], color);
         }
         // An environment's settings can hold anything, and the picture never holds a NaN.
         V3::select((color.x + color.y + color.z).is_finite(), color, black)

@@ -1,70 +1,47 @@
-//! One field, worked into the constants that stepping needs.
+//! One field, with the constants that stepping needs.
 
-use std::sync::{Arc, OnceLock};
+mod bend;
+mod boundary;
 
-use geodesic_scene::field::{
-    CurveType, Field, FieldSettings, IndexGrid, LEAST_INDEX, MetricModel, ShapeType, Turbulence,
-};
-use glam::{Mat3A, Vec3, Vec3A};
+use geodesic_optics::{Field, FieldFrame, HoleForm, KerrLanes, Model, Singularity, StepHints, StepLimit};
+use glam::{Vec3, Vec3A};
 
-use super::grid::FieldSum;
-use super::kerr::Spinning;
-use super::neighbourhood::Neighbourhood;
-use super::survey::{FAR_FROM_HOLE, NEAR_SPIN};
-
-pub enum Law {
-    /// The model lacks what it needs.
-    Nothing,
-    /// `amp` is positive outward, and `ramp` is `du/dr`.
-    Curve {
-        amp: f32,
-        ramp: f32,
-    },
-    /// A hole that has no spin and is scaled evenly, by its mass in world metres.
-    RoundHole(f32),
-    /// Any other index that depends on the radius alone.
-    Radial,
-    Spinning(Spinning),
-    Rod,
-    Mirage,
-    Sampled(Arc<IndexGrid>),
-    Turbulence(Arc<Turbulence>),
-    /// That of many fields.
-    Summed(Arc<FieldSum>),
-}
+/// Within this many masses of a spinning hole, steps are more careful: the turns that a ray may yet make round it
+/// magnify any error.
+pub const NEAR_SPIN: f32 = 6.0;
+/// Beyond this many masses, a hole adds little to the error of a step through another field.
+pub const FAR_FROM_HOLE: f32 = 10.0;
 
 /// Where a field ends rays. Lengths are local.
 #[derive(Clone, Copy)]
-pub enum Hazard {
-    None,
-    Hole(Hole),
-    /// The index is not positive beyond this radius, below this height, or is infinite within this radius.
-    VoidBeyond(f32),
-    VoidBelow(f32),
-    VoidWithin(f32),
+pub enum Termination {
+    Never,
+    Horizon(Hole),
+    Singular(Singularity),
     /// With its row in the wormhole table.
     Throat(usize),
 }
 
 #[derive(Clone, Copy)]
 pub struct Hole {
+    pub mass: f32,
     pub horizon: f32,
-    /// A ray that is falling inside this radius is lost.
-    pub brink: f32,
+    /// A ray that is falling inside this radius is absorbed.
+    pub no_return: f32,
     /// Inside this radius it meets nothing else, and falls in unless the hole's spin lets it turn.
     pub capture: f32,
     /// There is no geometry inside this radius.
     pub empty: f32,
 }
 
-pub struct Source {
-    pub settings: FieldSettings,
-    pub law: Law,
-    pub hazard: Hazard,
+pub struct PreparedField {
+    /// `None` if it bends nothing.
+    model: Option<Model>,
+    pub frame: FieldFrame,
+    pub hints: StepHints,
+    pub termination: Termination,
     pub center: Vec3A,
-    pub to_local: Mat3A,
-    /// What takes the place of `to_local` for a field that no turn would change.
-    pub shrink: Option<f32>,
+    pub r_outer: f32,
     /// The least and greatest world length of a local metre.
     pub stretch: (f32, f32),
     /// The world radii of a sphere that holds it, and of one that its surface encloses.
@@ -72,155 +49,105 @@ pub struct Source {
     pub core: f32,
     /// The local radius of the surface inside which it is off.
     pub hollow: Option<f32>,
+    /// It is off below local `y = 0`.
+    pub has_floor: bool,
     /// The local radius from which its bend fades.
     pub fade_start: Option<f32>,
-    /// Its centre is a kink or worse, which a bundle may not straddle.
-    pub has_core: bool,
-    /// The longest local step that can pass over none of its features.
-    pub resolution: f32,
-    /// The longest local step that may pass over the kink at the centre of a curve.
-    pub core_step: f32,
-    /// How far a step's error estimate may exceed the usual.
-    pub leniency: f32,
     /// A ray this close to the surface counts as having crossed it.
     pub slack: f32,
-    /// It covers too few pixels for a bundle. Bundles pass through it, and let go of the rays that meet it.
+    /// It covers too few pixels for a bundle. Bundles pass through it, and the rays that meet it leave them.
     pub is_small: bool,
     /// It is small, or one of many and far smaller than their spread. Steps in it look only at its neighbourhood.
     pub is_compact: bool,
-    /// It is a still, round hole, and a landmark. Rays may coast where nothing else acts.
+    /// It is a round hole with no spin, round which rays may take orbit steps where nothing else acts.
     pub may_be_orbited: bool,
-    pub neighbourhood: OnceLock<Neighbourhood>,
 }
 
-impl Source {
+impl PreparedField {
     /// For points that are held relative to `origin`.
     pub fn new(field: &Field, origin: Vec3, tolerance: f32) -> Self {
-        use MetricModel::*;
-        let (settings, (least, greatest)) = (&field.settings, field.stretch);
-        let center = Vec3A::from(field.center() - origin);
-        let is_even = greatest < least * (1.0 + 1e-6);
-        let law = law(field, is_even);
-        let is_radial = matches!(law, Law::Curve { .. } | Law::RoundHole(_) | Law::Radial);
-        // A length over which the bend at the surface turns a ray by a small part of the tolerance.
-        let widest = if settings.model == Mouth { 1e-3 * settings.r_inner } else { 0.01 * settings.r_outer };
-        let slack = (0.05 * tolerance / field.bound_at_surface()).min(widest * least);
-        // A Luneburg box's bend has no bound where its faces meet the void.
-        let slack = if settings.model == Luneburg && settings.shape == ShapeType::Box { 0.0 } else { slack };
+        let (settings, domain, (least, greatest)) = (field.settings(), field.domain(), field.stretch);
+        let (center, fade_start, mut hints) =
+            (Vec3A::from(field.center() - origin), field.fade_start(), field.step_hints(tolerance));
+        if fade_start.is_some() {
+            hints.error_factor = 1.0;
+        }
         Self {
-            settings: settings.clone(),
-            law,
-            hazard: hazard(field, center),
+            model: domain.bends.then(|| field.model().clone()),
+            frame: FieldFrame::new(field.placement(), field.stretch, settings.shape, hints.is_radial),
+            hints,
+            termination: termination(field, hints.singularity, center),
             center,
-            to_local: field.placement.local_from_world().matrix3,
-            shrink: (is_even && is_radial && settings.shape == ShapeType::Sphere).then(|| least.recip()),
+            r_outer: settings.r_outer,
             stretch: field.stretch,
             reach: settings.corner_radius() * greatest,
-            core: if settings.has_floor() { 0.0 } else { settings.r_outer * least },
-            core_step: (tolerance / (settings.amp.abs() * greatest)).max(0.002 * settings.r_outer),
-            leniency: leniency(settings),
-            hollow: settings.hollow_radius(),
-            fade_start: settings.fade_start(),
-            has_core: settings.bends() && matches!(settings.model, Repel | Attract | BlackHole | Eaton),
-            resolution: resolution(settings, tolerance),
-            slack,
+            core: if domain.has_floor { 0.0 } else { settings.r_outer * least },
+            hollow: domain.hollow_radius,
+            has_floor: domain.has_floor,
+            fade_start,
+            // A length over which the bend at the surface turns a ray by a small part of the tolerance.
+            slack: (0.05 * tolerance / field.bound_at_surface()).min(hints.surface_slack * least),
             is_small: false,
             is_compact: false,
             may_be_orbited: false,
-            neighbourhood: OnceLock::new(),
         }
     }
 
-    /// For a field whose centre ends rays, the local radius inside which each step needs a survey.
     #[inline(always)]
-    pub fn wary_within(&self, is_lenient: bool) -> Option<f32> {
-        match (self.hazard, &self.law) {
-            (Hazard::Hole(_), _) if is_lenient => Some(FAR_FROM_HOLE * self.settings.mass),
-            (Hazard::Hole(_), Law::Spinning(_)) => Some(NEAR_SPIN * self.settings.mass),
-            (Hazard::Hole(hole), _) => Some(hole.capture),
-            (Hazard::VoidWithin(radius), _) => Some(radius),
-            _ => None,
+    fn hole_form(&self) -> Option<&HoleForm> {
+        if let Some(Model::BlackHole(hole)) = &self.model { Some(&hole.form) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn spinning_hole(&self) -> Option<&KerrLanes> {
+        if let Some(HoleForm::Spinning(kerr)) = self.hole_form() { Some(kerr) } else { None }
+    }
+
+    /// In world metres, if it is a hole with no spin and a uniform scale.
+    #[inline(always)]
+    pub fn round_hole_mass(&self) -> Option<f32> {
+        if let Some(&HoleForm::Round { world_mass }) = self.hole_form() { Some(world_mass) } else { None }
+    }
+
+    /// Whether it ends no rays, or only near its centre.
+    pub fn ends_rays_only_at_center(&self) -> bool {
+        matches!(
+            self.termination,
+            Termination::Never | Termination::Horizon(_) | Termination::Singular(Singularity::WithinRadius(_))
+        )
+    }
+
+    /// For a field whose centre ends rays, the local radius inside which each step must look at the fields again.
+    #[inline(always)]
+    pub fn careful_radius(&self, ignores_far_holes: bool) -> Option<f32> {
+        match self.termination {
+            Termination::Horizon(hole) if ignores_far_holes => Some(FAR_FROM_HOLE * hole.mass),
+            Termination::Horizon(hole) if self.spinning_hole().is_some() => Some(NEAR_SPIN * hole.mass),
+            Termination::Horizon(hole) => Some(hole.capture),
+            Termination::Singular(Singularity::WithinRadius(radius)) => Some(radius),
+            Termination::Never | Termination::Singular(_) | Termination::Throat(_) => None,
         }
     }
 
     /// The steps that its detail or spin may cost a ray, beyond what any field does.
     pub fn extra_steps(&self) -> f32 {
-        let for_detail = 3.0 * self.reach / (self.resolution * self.stretch.0);
-        match &self.law {
-            Law::Sampled(_) | Law::Turbulence(_) => for_detail,
-            Law::Summed(sum) => for_detail + sum.extra_steps(),
-            // At the shadow's edge, rays wind round a fast hole dozens of times before they fall or leave.
-            Law::Spinning(_) => 4000.0 * self.settings.spin.powi(4),
-            _ => 0.0,
-        }
+        let has_detail = matches!(self.hints.step_limit, StepLimit::ResolutionAlongRay);
+        self.hints.extra_steps
+            + if has_detail { 3.0 * self.reach / (self.hints.resolution * self.stretch.0) } else { 0.0 }
     }
 }
 
-fn law(field: &Field, is_even: bool) -> Law {
-    let settings = &field.settings;
-    match (settings.model, &settings.indices, &settings.turbulence) {
-        _ if !settings.bends() => Law::Nothing,
-        (MetricModel::Repel | MetricModel::Attract, ..) => {
-            Law::Curve { amp: settings.outward_amp(), ramp: settings.ramp() }
-        }
-        (MetricModel::BlackHole, ..) if settings.spin != 0.0 => Law::Spinning(Spinning::new(field)),
-        (MetricModel::BlackHole, ..) if is_even => Law::RoundHole(settings.mass * field.stretch.0),
-        (MetricModel::Rod, ..) => Law::Rod,
-        (MetricModel::Mirage, ..) => Law::Mirage,
-        (MetricModel::Sampled, Some(grid), _) => Law::Sampled(grid.clone()),
-        (MetricModel::Turbulence, _, Some(waves)) => Law::Turbulence(waves.clone()),
-        _ => Law::Radial,
+fn termination(field: &Field, singularity: Option<Singularity>, center: Vec3A) -> Termination {
+    if let Some((hole, no_return)) = field.black_hole().zip(field.point_of_no_return()) {
+        let (mass, horizon, no_return) = (hole.mass, hole.horizon() as f32, 1.02 * no_return as f32);
+        return Termination::Horizon(Hole { mass, horizon, no_return, capture: no_return, empty: 0.0 });
     }
-}
-
-fn hazard(field: &Field, center: Vec3A) -> Hazard {
-    let (settings, least_index) = (&field.settings, LEAST_INDEX as f32);
-    if let Some((horizon, brink)) = field.horizon().zip(field.point_of_no_return()) {
-        let brink = 1.02 * brink as f32;
-        return Hazard::Hole(Hole { horizon: horizon as f32, brink, capture: brink, empty: 0.0 });
-    }
-    match settings.model {
-        MetricModel::Luneburg if settings.shape == ShapeType::Box => {
-            Hazard::VoidBeyond(settings.r_outer * (2.0 - least_index * least_index).sqrt())
-        }
-        MetricModel::Mirage if settings.bends() && settings.amp > 1.0 - least_index => {
-            Hazard::VoidBelow(settings.coefficients[0] * (settings.amp / (1.0 - least_index)).ln())
-        }
+    match singularity {
         // Any closer, and the rounding of a position would decide which way the ray comes out.
-        MetricModel::Eaton => {
-            Hazard::VoidWithin((1e-5 * settings.r_outer).max(4e-6 * center.length() / field.stretch.0))
+        Some(Singularity::WithinRadius(radius)) => {
+            Termination::Singular(Singularity::WithinRadius(radius.max(4e-6 * center.length() / field.stretch.0)))
         }
-        _ => Hazard::None,
-    }
-}
-
-/// The estimate is near the true error at a kink, and a hole magnifies errors. Elsewhere it is far too high.
-fn leniency(settings: &FieldSettings) -> f32 {
-    let is_smooth =
-        settings.curve == CurveType::Linear && settings.shape == ShapeType::Sphere && settings.r_inner == 0.0;
-    match settings.model {
-        _ if settings.fade_start().is_some() => 1.0,
-        MetricModel::Luneburg | MetricModel::FishEye | MetricModel::Rod => 6.0,
-        MetricModel::Repel | MetricModel::Attract if is_smooth => 4.0,
-        MetricModel::Turbulence | MetricModel::Mirage => 3.0,
-        MetricModel::Eaton => 2.0,
-        _ => 1.0,
-    }
-}
-
-/// See [`Source::resolution`].
-pub fn resolution(settings: &FieldSettings, tolerance: f32) -> f32 {
-    match (settings.model, &settings.indices, &settings.turbulence) {
-        _ if !settings.bends() => f32::INFINITY,
-        (MetricModel::Repel | MetricModel::Attract, ..) => settings.curve_resolution(),
-        (MetricModel::Luneburg | MetricModel::FishEye, ..) => 0.5 * settings.r_outer,
-        (MetricModel::Rod, ..) => settings.amp.abs().recip(),
-        // What a step of m cells can miss is about m³/32 of the third difference.
-        (MetricModel::Sampled, Some(grid), _) => {
-            let cells = (8.0 * tolerance / grid.roughness()).cbrt().max(1.0);
-            (cells * grid.cell_size()).min(0.5) * settings.r_outer
-        }
-        (MetricModel::Turbulence, _, Some(waves)) => 0.7 * waves.shortest_wavelength,
-        _ => f32::INFINITY,
+        Some(singularity) => Termination::Singular(singularity),
+        None => Termination::Never,
     }
 }

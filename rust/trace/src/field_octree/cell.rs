@@ -6,12 +6,12 @@ use std::sync::{LazyLock, OnceLock};
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::Aabb3;
+use geodesic_geometry::Aabb3;
+use geodesic_simd::{F, LANES, Lanes, V3, splat};
 use glam::{Vec3, Vec3A};
 
-use super::Recipe;
-use crate::lanes::{F, LANES, Lanes, V3, splat};
-use crate::transport::source::{Hazard, Law, Source};
+use super::{LEAST_OVERLAP, OctreeInputs};
+use crate::field::{PreparedField, Termination};
 
 /// A cubic is fitted over this many times its cell's size, so that a step may leave the cell.
 const DOMAIN: f32 = 2.0;
@@ -19,7 +19,7 @@ const DOMAIN: f32 = 2.0;
 const USABLE: f32 = 0.9;
 
 /// A cell is split while its listed fields cost more than this. A surface costs more than its field, as steps end on it.
-const CROWD: usize = 10;
+const MAX_CELL_COST: usize = 10;
 const SURFACE_COST: usize = 6;
 
 /// The misfit allowed, over the tolerance. A misfit is orthogonal to every cubic, so most of it cancels along a step,
@@ -69,23 +69,23 @@ pub struct Cell {
     /// How many are in the cubic.
     pub(super) summed: usize,
     cubic: [Vec3; TERMS.len()],
-    pub(super) is_crowded: bool,
+    pub(super) needs_split: bool,
     children: [OnceLock<Box<Cell>>; 8],
 }
 
 impl Cell {
-    pub(super) fn root(recipe: &Recipe) -> Self {
-        Self::exact(recipe, Vec3A::ZERO, recipe.half, (0..recipe.sources.len()).collect())
+    pub(super) fn root(inputs: &OctreeInputs) -> Self {
+        Self::exact(inputs, Vec3A::ZERO, inputs.half, (0..inputs.sources.len()).collect())
     }
 
-    fn exact(recipe: &Recipe, center: Vec3A, half: f32, touching: Vec<usize>) -> Self {
-        recipe.cells.fetch_add(1, Ordering::Relaxed);
+    fn exact(inputs: &OctreeInputs, center: Vec3A, half: f32, touching: Vec<usize>) -> Self {
+        inputs.cells.fetch_add(1, Ordering::Relaxed);
         Self {
             center,
-            world_center: recipe.origin + Vec3::from(center),
+            world_center: inputs.origin + Vec3::from(center),
             half,
             near: Vec::new(),
-            is_crowded: touching.len() >= super::LEAST_OVERLAP,
+            needs_split: touching.len() >= LEAST_OVERLAP,
             touching,
             summed: 0,
             cubic: Default::default(),
@@ -95,18 +95,18 @@ impl Cell {
 
     /// The child that holds a point.
     #[inline(always)]
-    pub(super) fn child<S: Simd>(&self, simd: S, recipe: &Recipe, point: Vec3A) -> &Self {
+    pub(super) fn child<S: Simd>(&self, simd: S, inputs: &OctreeInputs, point: Vec3A) -> &Self {
         let is_beyond = point.cmpge(self.center);
         self.children[is_beyond.bitmask() as usize].get_or_init(|| {
             let half = self.half / 2.0;
             let center = self.center + Vec3A::select(is_beyond, Vec3A::splat(half), Vec3A::splat(-half));
             let reaches = |&field: &usize| {
-                let source = &recipe.sources[field];
+                let source = &inputs.sources[field];
                 ((source.center - center).abs() - DOMAIN * half).max(Vec3A::ZERO).length() <= source.reach
             };
-            let mut child = Self::exact(recipe, center, half, self.touching.iter().copied().filter(reaches).collect());
-            if child.is_crowded {
-                child.fit(simd, recipe);
+            let mut child = Self::exact(inputs, center, half, self.touching.iter().copied().filter(reaches).collect());
+            if child.needs_split {
+                child.fit(simd, inputs);
             }
             Box::new(child)
         })
@@ -114,14 +114,14 @@ impl Cell {
 
     /// Puts the smoothest fields into the cubic, until their misfits use up the tolerance.
     #[simd]
-    fn fit<S: Simd>(&mut self, simd: S, recipe: &Recipe) {
+    fn fit<S: Simd>(&mut self, simd: S, inputs: &OctreeInputs) {
         let reach = DOMAIN * self.half;
-        let allowed = MISFIT * recipe.tolerance / (4.0 * reach * recipe.half).sqrt();
+        let allowed = MISFIT * inputs.tolerance / (4.0 * reach * inputs.half).sqrt();
         let mut fits = Vec::with_capacity(self.touching.len());
         for &field in &self.touching {
             let (mut cubic, mut misfit) = ([Vec3::ZERO; TERMS.len()], f32::INFINITY);
-            if let Some(unseen) = self.unseen_bend(recipe, field).filter(|&unseen| unseen <= allowed) {
-                misfit = project(&self.sample(simd, &recipe.sources[field]), &mut cubic) + unseen * unseen;
+            if let Some(unseen) = self.unseen_bend(inputs, field).filter(|&unseen| unseen <= allowed) {
+                misfit = project(&self.sample(simd, &inputs.sources[field]), &mut cubic) + unseen * unseen;
             }
             fits.push((misfit, field, cubic));
         }
@@ -134,55 +134,52 @@ impl Cell {
                 self.cubic.iter_mut().zip(cubic).for_each(|(sum, term)| *sum += term);
                 self.summed += 1;
             } else {
-                let source = &recipe.sources[field];
+                let source = &inputs.sources[field];
                 self.near.push(field);
-                if source.reach >= recipe.least_reach {
+                if source.reach >= inputs.least_reach {
                     cost += if self.may_cross(source) { SURFACE_COST } else { 1 };
                 }
             }
         }
         self.near.sort_unstable();
-        self.is_crowded = cost > CROWD;
+        self.needs_split = cost > MAX_CELL_COST;
     }
 
     /// Whether a surface of the field may pass through the domain.
-    fn may_cross(&self, source: &Source) -> bool {
+    fn may_cross(&self, source: &PreparedField) -> bool {
         let (offset, reach) = ((source.center - self.center).abs(), DOMAIN * self.half);
         let (nearest, furthest) = ((offset - reach).max(Vec3A::ZERO).length(), (offset + reach).length());
-        furthest > source.settings.r_outer * source.stretch.0
+        furthest > source.r_outer * source.stretch.0
             || source.hollow.is_some_and(|hollow| nearest <= hollow * source.stretch.1)
-            || source.settings.has_floor()
+            || source.has_floor
     }
 
     /// The size of what the samples could miss of a field's bend, as a mean over the domain. `None` if it has no place
     /// in a cubic.
-    fn unseen_bend(&self, recipe: &Recipe, field: usize) -> Option<f32> {
-        let (source, reach) = (&recipe.sources[field], DOMAIN * self.half);
-        let settings = &source.settings;
-        let is_plain = matches!(source.hazard, Hazard::None | Hazard::Hole(_)) && source.hollow.is_none();
-        // The box of a sum of fields has no law here.
-        let has_place = !matches!(source.law, Law::Spinning(_) | Law::Mirage | Law::Nothing);
-        if !is_plain || !has_place || source.reach < recipe.least_reach {
+    fn unseen_bend(&self, inputs: &OctreeInputs, field: usize) -> Option<f32> {
+        let (source, reach) = (&inputs.sources[field], DOMAIN * self.half);
+        let is_plain =
+            matches!(source.termination, Termination::Never | Termination::Horizon(_)) && source.hollow.is_none();
+        if !is_plain || !source.hints.can_be_summed || source.reach < inputs.least_reach {
             return None;
         }
         let region = Aabb3::around(self.world_center, Vec3::splat(reach));
-        let has_core = source.has_core && region.expand(0.2 * reach).contains(recipe.fields[field].center());
-        let is_resolved = source.resolution * source.stretch.0 >= reach;
+        let has_core =
+            source.hints.has_singular_center && region.expand(0.2 * reach).contains(inputs.fields[field].center());
+        let is_resolved = source.hints.resolution * source.stretch.0 >= reach;
         Some(if !is_resolved {
-            recipe.fields[field].bound_over(&region)
+            inputs.fields[field].bound_over(&region)
         } else if has_core {
-            0.1 * recipe.fields[field].bound_over(&region)
+            0.1 * inputs.fields[field].bound_over(&region)
         } else if !self.may_cross(source) {
             0.0
-        } else if settings.model.has_curve() {
-            0.1 * settings.amp.abs() * settings.curve_at(if settings.ramp() > 0.0 { 1.0 } else { 0.0 }) as f32
         } else {
-            0.1 * recipe.fields[field].bound_at_surface()
+            0.1 * source.hints.surface_bend.unwrap_or_else(|| inputs.fields[field].bound_at_surface())
         })
     }
 
     #[inline(always)]
-    fn sample<S: Simd>(&self, simd: S, source: &Source) -> Samples<S> {
+    fn sample<S: Simd>(&self, simd: S, source: &PreparedField) -> Samples<S> {
         let (reach, nothing) = (DOMAIN * self.half, V3::splat(simd, Vec3A::ZERO));
         let (x, y) = (
             F::load_array(simd, from_fn(|lane| NODES[lane % 4])),
@@ -190,7 +187,7 @@ impl Cell {
         );
         let mut samples = [nothing; 4];
         for (sample, z) in samples.iter_mut().zip(NODES) {
-            let point = V3::splat(simd, self.center).toward(V3 { x, y, z: splat(simd, z) }, splat(simd, reach));
+            let point = V3::splat(simd, self.center).add_scaled(V3 { x, y, z: splat(simd, z) }, splat(simd, reach));
             *sample = source.bend_if_inside(point);
         }
         samples
@@ -203,7 +200,7 @@ impl Cell {
         let (x, y, z) = (legendre(u.x), legendre(u.y), legendre(u.z));
         let mut sum = V3::splat(simd, Vec3A::ZERO);
         for ([i, j, k], &coefficient) in TERMS.into_iter().zip(&self.cubic) {
-            sum = sum.toward(V3::splat(simd, coefficient), x[i] * y[j] * z[k]);
+            sum = sum.add_scaled(V3::splat(simd, coefficient), x[i] * y[j] * z[k]);
         }
         sum
     }
@@ -245,14 +242,14 @@ fn project<S: Simd>(samples: &Samples<S>, cubic: &mut [Vec3; TERMS.len()]) -> f3
     let mut layers = [V3::splat(simd, Vec3A::ZERO); 4];
     for (degree, layer) in layers.iter_mut().enumerate() {
         for (node, sample) in samples.iter().enumerate() {
-            *layer = layer.toward(*sample, splat(simd, WEIGHTS[node] * x[degree][node]));
+            *layer = layer.add_scaled(*sample, splat(simd, WEIGHTS[node] * x[degree][node]));
         }
     }
     for ([i, j, k], coefficient) in TERMS.into_iter().zip(cubic) {
         let term = x[i] * y[j];
         let product = layers[k] * (term * weights);
         *coefficient = Vec3::new(product.x.reduce_sum(), product.y.reduce_sum(), product.z.reduce_sum());
-        layers[k] = layers[k].toward(V3::splat(simd, *coefficient), -term);
+        layers[k] = layers[k].add_scaled(V3::splat(simd, *coefficient), -term);
     }
     let mut squares = splat(simd, 0.0);
     for layer in layers {

@@ -1,30 +1,25 @@
-//! Where many fields overlap, a grid stands in for most of them.
+//! An octree that stands in for many overlapping fields which a [`FieldSum`](crate::field_sum::FieldSum) cannot hold,
+//! such as lenses.
 //!
-//! A [`FieldSum`] is tried first. For what that cannot hold, such as lenses, the [`FieldGrid`] serves.
-//! It is an octree whose cells are made by the first ray to need them. Each holds one cubic for the sum of the fields
+//! Its cells are made by the first ray to need them. Each holds one cubic for the sum of the fields
 //! that are smooth enough there, and lists the rest. A cell depends only on the fields and the tolerance, so no picture
 //! depends on which cells were already made.
 
 mod cell;
-mod direct_sum;
-mod field_sum;
-mod uniform;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use cell::Cell;
-pub use direct_sum::near_part;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-pub use field_sum::FieldSum;
-use geodesic_scene::Aabb3;
-use geodesic_scene::bvh::Tlas;
-use geodesic_scene::field::Field;
+use geodesic_geometry::{Aabb3, Tlas};
+use geodesic_optics::Field;
+use geodesic_simd::{Bits, F, V3, mask, max_where};
 use glam::{Vec3, Vec3A};
 
-use super::Rays;
-use super::source::Source;
-use crate::lanes::{Bits, F, V3, greatest, mask};
+use crate::field::PreparedField;
+use crate::median::median;
+use crate::rays::Rays;
 
 /// A cell's cubic costs as much as a few fields, so it must stand in for this many.
 const LEAST_OVERLAP: usize = 8;
@@ -32,15 +27,15 @@ const LEAST_OVERLAP: usize = 8;
 const TYPICAL_OVERLAP: usize = 16;
 
 /// The frames after which the cells are dropped, so that those a moving camera has left do not pile up.
-const CADENCE: u32 = 240;
+const MAX_AGE: u32 = 240;
 /// They are dropped sooner once there are this many.
 const MOST_CELLS: usize = 1 << 17;
 
 /// What the cells are made from.
-struct Recipe {
+struct OctreeInputs {
     fields: Vec<Field>,
     /// The same, relative to `origin`.
-    sources: Vec<Source>,
+    sources: Vec<PreparedField>,
     origin: Vec3,
     tolerance: f32,
     /// Half the side of the root cell, and of the smallest.
@@ -52,22 +47,22 @@ struct Recipe {
 }
 
 #[derive(Default)]
-pub struct FieldGrid {
-    tree: Option<(Recipe, Cell)>,
+pub struct FieldOctree {
+    tree: Option<(OctreeInputs, Cell)>,
     age: u32,
 }
 
-impl FieldGrid {
+impl FieldOctree {
     /// Starts again at once if the fields have changed, and otherwise on a cadence.
     pub fn prepare(&mut self, fields: &[Field], tlas: &Tlas, tolerance: f32, is_allowed: bool) {
         self.age += 1;
-        let is_current = |(recipe, _): &(Recipe, Cell)| {
-            let is_fresh = self.age < CADENCE && recipe.cells.load(Ordering::Relaxed) < MOST_CELLS;
-            is_fresh && recipe.tolerance == tolerance && recipe.fields == fields
+        let is_current = |(inputs, _): &(OctreeInputs, Cell)| {
+            let is_fresh = self.age < MAX_AGE && inputs.cells.load(Ordering::Relaxed) < MOST_CELLS;
+            is_fresh && inputs.tolerance == tolerance && inputs.fields == fields
         };
         if !(is_allowed && self.tree.as_ref().is_some_and(is_current)) {
-            let recipe = is_allowed.then(|| Recipe::new(fields, tlas, tolerance)).flatten();
-            self.tree = recipe.map(|recipe| (Cell::root(&recipe), recipe)).map(|(root, recipe)| (recipe, root));
+            let inputs = is_allowed.then(|| OctreeInputs::new(fields, tlas, tolerance)).flatten();
+            self.tree = inputs.map(|inputs| (Cell::root(&inputs), inputs)).map(|(root, inputs)| (inputs, root));
             self.age = 0;
         }
     }
@@ -78,18 +73,18 @@ impl FieldGrid {
 
     /// Only a field with at least this radius can be in a cell's cubic.
     pub fn least_reach(&self) -> f32 {
-        self.tree.as_ref().map_or(f32::INFINITY, |(recipe, _)| recipe.least_reach)
+        self.tree.as_ref().map_or(f32::INFINITY, |(inputs, _)| inputs.least_reach)
     }
 
     /// A cell that serves all the live rays, if one is quicker than the sum, and how far each may step in it.
     #[inline(always)]
     pub fn cell_for<S: Simd>(&self, eye: Vec3, rays: &Rays<S>, live: Bits) -> Option<(&Cell, F<S>)> {
-        let (recipe, root) = self.tree.as_ref()?;
-        recipe.descend(rays.length.simd, root, eye, rays, live)
+        let (inputs, root) = self.tree.as_ref()?;
+        inputs.descend(rays.length.simd, root, eye, rays, live)
     }
 }
 
-impl Recipe {
+impl OctreeInputs {
     /// `None` unless many fields overlap.
     fn new(rows: &[Field], tlas: &Tlas, tolerance: f32) -> Option<Self> {
         if rows.len() < TYPICAL_OVERLAP {
@@ -104,7 +99,7 @@ impl Recipe {
             let distances = others.iter().map(|&other| rows[other].center().distance(field.center()));
             overlaps.push(others.len() as f32);
             spacings.push(distances.fold(f32::INFINITY, f32::min));
-            reaches.extend(others.iter().map(|&other| rows[other].settings.r_outer * rows[other].stretch.0));
+            reaches.extend(others.iter().map(|&other| rows[other].settings().r_outer * rows[other].stretch.0));
         }
         if median(overlaps) < TYPICAL_OVERLAP as f32 {
             return None;
@@ -112,7 +107,7 @@ impl Recipe {
         let (bounds, reach) = (tlas.bounds, median(reaches));
         Some(Self {
             fields: rows.to_vec(),
-            sources: rows.iter().map(|field| Source::new(field, bounds.center(), tolerance)).collect(),
+            sources: rows.iter().map(|field| PreparedField::new(field, bounds.center(), tolerance)).collect(),
             origin: bounds.center(),
             tolerance,
             half: bounds.extents().max_element(),
@@ -132,13 +127,13 @@ impl Recipe {
         live: Bits,
     ) -> Option<(&'a Cell, F<S>)> {
         let lane = live.trailing_zeros() as usize;
-        let spread = greatest(mask(simd, live), rays.position.relative_to(lane).magnitude());
+        let spread = max_where(mask(simd, live), rays.position.relative_to(lane).max_abs());
         let point = rays.position.lane(lane) + Vec3A::from(eye - self.origin);
         if !point.abs().cmple(Vec3A::splat(self.half)).all() {
             return None;
         }
         let mut cell = root;
-        while cell.is_crowded && cell.half >= 2.0 * self.least_half.max(2.0 * spread) {
+        while cell.needs_split && cell.half >= 2.0 * self.least_half.max(2.0 * spread) {
             cell = cell.child(simd, self, point);
         }
         if cell.summed < LEAST_OVERLAP || cell.half < 2.0 * spread {
@@ -147,9 +142,4 @@ impl Recipe {
         let offset = rays.position - V3::splat(simd, cell.center + Vec3A::from(self.origin - eye));
         Some((cell, cell.room(offset, rays.direction)))
     }
-}
-
-pub fn median(mut values: Vec<f32>) -> f32 {
-    let middle = values.len() / 2;
-    *values.select_nth_unstable_by(middle, f32::total_cmp).1
 }

@@ -1,4 +1,4 @@
-//! The summed bend of many fields that overlap, and that are too strong for a [`UniformGrid`](super::uniform::UniformGrid).
+//! The summed bend of many fields that overlap, and that are too strong for a [`UniformGrid`](super::uniform_grid::UniformGrid).
 //!
 //! Steps that end at every surface cost the square of the number of fields. These fields fall to zero at their surfaces,
 //! so a step may cross those, and error control alone sets its length. Coarse cells say which fields may act where.
@@ -8,13 +8,13 @@
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::Aabb3;
-use geodesic_scene::field::{Field, FieldSettings, MetricModel, ShapeType};
+use geodesic_geometry::Aabb3;
+use geodesic_optics::{Field, FieldSettings, ShapeType};
+use geodesic_simd::{F, V3, splat};
 use glam::{UVec3, Vec3, Vec3A};
 
-use super::median;
-use crate::lanes::{F, V3, splat};
-use crate::transport::source::{Hazard, Source, resolution};
+use crate::field::{PreparedField, Termination};
+use crate::median::median;
 
 /// A typical field's radius, in cells.
 const CELLS_IN_RADIUS: f32 = 3.0;
@@ -37,7 +37,7 @@ pub struct DirectSum {
     /// The longest step that can pass over none of its features.
     pub resolution: f32,
     /// Relative to the middle of `bounds`.
-    sources: Vec<Source>,
+    sources: Vec<PreparedField>,
     /// The centres of the black holes among those, each with the radius inside which it adds nothing.
     holes: Vec<(Vec3A, f32)>,
     spacing: f32,
@@ -60,19 +60,16 @@ impl DirectSum {
 
     /// Whether a field's bend is continuous at its surface, as far as the picture can tell.
     fn is_continuous(field: &Field, tolerance: f32) -> bool {
-        let settings = &field.settings;
-        let is_faded = settings.fade_start().is_some_and(|start| start <= 0.9 * settings.r_outer);
-        let at_surface = match settings.model.has_curve() {
-            true => settings.amp.abs() * settings.curve_at(if settings.ramp() > 0.0 { 1.0 } else { 0.0 }) as f32,
-            false => field.bound_at_surface(),
-        };
+        let settings = field.settings();
+        let is_faded = field.fade_start().is_some_and(|start| start <= 0.9 * settings.r_outer);
+        let at_surface = field.step_hints(tolerance).surface_bend.unwrap_or_else(|| field.bound_at_surface());
         let is_weak = at_surface * settings.r_outer * field.stretch.1 <= MISSED_SHARE * tolerance;
-        (is_faded || is_weak || field.is_unbounded) && settings.hollow_radius().is_none()
+        (is_faded || is_weak || field.is_unbounded) && field.domain().hollow_radius.is_none()
     }
 
     pub fn new(fields: &[Field], tolerance: f32) -> Self {
         let all = fields.iter().fold(Aabb3::EMPTY, |all, field| all.union(&field.world_bounds()));
-        let sources: Vec<_> = fields.iter().map(|field| Source::new(field, all.center(), tolerance)).collect();
+        let sources: Vec<_> = fields.iter().map(|field| PreparedField::new(field, all.center(), tolerance)).collect();
         let words = sources.len().div_ceil(64);
         let least_spacing = 2.0 * all.extents().max_element() * (words as f32 / MOST_WORDS).cbrt();
         let spacing =
@@ -98,8 +95,11 @@ impl DirectSum {
             }
         }
         let resolution = fields.iter().map(|field| longest_step(field, tolerance)).fold(f32::INFINITY, f32::min);
-        let holes = sources.iter().filter(|source| matches!(source.hazard, Hazard::Hole(_)));
-        let holes = holes.map(|hole| (hole.center, NEAR_PART[0] * hole.settings.mass * hole.stretch.0)).collect();
+        let holes = sources.iter().filter_map(|source| match source.termination {
+            Termination::Horizon(hole) => Some((source.center, NEAR_PART[0] * hole.mass * source.stretch.0)),
+            _ => None,
+        });
+        let holes = holes.collect();
         Self { bounds: Aabb3::around(all.center(), extents), resolution, sources, holes, spacing, size, cells }
     }
 
@@ -137,8 +137,10 @@ impl DirectSum {
             let mut near = starts.iter().fold(0, |near, &start| near | self.cells[start as usize + word]);
             while near != 0 {
                 let source = &sources[near.trailing_zeros() as usize];
-                sum = match source.hazard {
-                    Hazard::Hole(_) => sum.toward(source.bend_if_inside(offset), far_share(source, offset)),
+                sum = match source.termination {
+                    Termination::Horizon(hole) => {
+                        sum.add_scaled(source.bend_if_inside(offset), far_share(source, hole.mass, offset))
+                    }
                     _ => sum + source.bend_if_inside(offset),
                 };
                 near &= near - 1;
@@ -150,20 +152,20 @@ impl DirectSum {
 
 /// What a sum leaves of a black hole. `None` for other fields, and for a hole that it cannot hold.
 pub fn near_part(field: &Field) -> Option<Field> {
-    let (settings, [start, end]) = (&field.settings, NEAR_PART);
-    let is_still_hole = settings.model == MetricModel::BlackHole && settings.bends() && settings.spin == 0.0;
+    let (settings, [start, end]) = (field.settings(), NEAR_PART);
+    let is_still_hole = field.black_hole().is_some_and(|hole| hole.spin == 0.0);
     let r_outer = end * settings.mass;
-    (is_still_hole && r_outer < settings.fade_start().unwrap_or(settings.r_outer)).then(|| {
+    (is_still_hole && r_outer < field.fade_start().unwrap_or(settings.r_outer)).then(|| {
         let near =
             FieldSettings { shape: ShapeType::Sphere, r_outer, edge_fade: 1.0 - start / end, ..settings.clone() };
-        Field::new(near, field.placement)
+        Field::new(near, *field.placement())
     })
 }
 
 /// One less the fade of a hole's near part.
 #[inline(always)]
-fn far_share<S: Simd>(hole: &Source, point: V3<S>) -> F<S> {
-    let [start, end] = NEAR_PART.map(|radius| radius * hole.settings.mass);
+fn far_share<S: Simd>(hole: &PreparedField, mass: f32, point: V3<S>) -> F<S> {
+    let [start, end] = NEAR_PART.map(|radius| radius * mass);
     let t = ((hole.local(point).length() - start) * (end - start).recip()).max(0.0).min(1.0);
     t * t * t.mul_add(-2.0, 3.0)
 }
@@ -171,11 +173,11 @@ fn far_share<S: Simd>(hole: &Source, point: V3<S>) -> F<S> {
 /// A ray that grazes a field of radius `R` for a length `L` is turned by about `a L³ / 12 R²`, where the bend `a` falls
 /// evenly to zero. A step's samples are half its length apart, so they may miss that much.
 fn longest_step(field: &Field, tolerance: f32) -> f32 {
-    let (settings, radius) = (&field.settings, field.settings.r_outer * field.stretch.0);
-    let curve_width = if settings.model.has_curve() { 1.0 - settings.r_inner / settings.r_outer } else { 1.0 };
-    let rim = if settings.fade_start().is_some() { settings.edge_fade } else { curve_width }.max(0.01);
-    let is_hole = settings.model == MetricModel::BlackHole;
+    let (settings, radius) = (field.settings(), field.settings().r_outer * field.stretch.0);
+    let hints = field.step_hints(tolerance);
+    let rim = if field.fade_start().is_some() { settings.edge_fade } else { hints.falling_share }.max(0.01);
+    let is_hole = field.black_hole().is_some();
     let bend = if is_hole { field.bound_at_surface() } else { field.bound_over(&field.world_bounds()) } / rim;
     let unseen = (12.0 * MISSED_SHARE * tolerance * radius * radius / bend).cbrt();
-    (2.0 * unseen).min(resolution(settings, tolerance) * field.stretch.0).min(radius)
+    (2.0 * unseen).min(hints.resolution * field.stretch.0).min(radius)
 }

@@ -1,15 +1,18 @@
 //! Many fields that overlap, taken as one field with no surfaces inside it.
 
+mod direct_sum;
+mod uniform_grid;
+
+use direct_sum::DirectSum;
+pub use direct_sum::near_part;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::Aabb3;
-use geodesic_scene::field::Field;
+use geodesic_geometry::Aabb3;
+use geodesic_optics::Field;
+use geodesic_simd::{F, V3, splat};
 use glam::{Mat3A, Vec3};
-
-use super::direct_sum::DirectSum;
-use super::uniform::UniformGrid;
-use crate::lanes::{F, V3, splat};
+use uniform_grid::UniformGrid;
 
 /// The steps that a ray may need for each field of a direct sum, at its centre and its rim.
 const STEPS_FOR_A_FIELD: f32 = 4.0;
@@ -18,7 +21,7 @@ const STEPS_FOR_A_FIELD: f32 = 4.0;
 const MOST_STEPS_ACROSS: f32 = 1024.0;
 
 /// Most steps through a direct sum cross a surface. At such a kink the estimate is near the true error, and those add up.
-const KINKED_LENIENCY: f32 = 0.2;
+const KINKED_ERROR_FACTOR: f32 = 0.2;
 
 pub enum FieldSum {
     Sampled(UniformGrid),
@@ -64,9 +67,9 @@ impl FieldSum {
     }
 
     /// How far a step's error estimate may exceed the usual.
-    pub fn leniency(&self) -> f32 {
+    pub fn error_factor(&self) -> f32 {
         match self {
-            Self::Direct(sum) if !sum.has_holes() => KINKED_LENIENCY,
+            Self::Direct(sum) if !sum.has_holes() => KINKED_ERROR_FACTOR,
             _ => 1.0,
         }
     }
@@ -92,7 +95,7 @@ impl FieldSum {
     #[simd]
     pub fn may_straddle_hole<S: Simd>(&self, simd: S, eye: Vec3, points: V3<S>, middle: usize) -> bool {
         let distance = self.distance_to_hole(simd, points - V3::splat(simd, self.bounds().center() - eye));
-        distance.reduce_min() < points.relative_to(middle).magnitude().reduce_max()
+        distance.reduce_min() < points.relative_to(middle).max_abs().reduce_max()
     }
 
     /// From offsets from its middle to the nearest black hole that it holds.

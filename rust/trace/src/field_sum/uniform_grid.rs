@@ -8,13 +8,13 @@ use std::array::from_fn;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i32x16};
 use fearless_simd_macros::simd;
-use geodesic_scene::Aabb3;
-use geodesic_scene::field::Field;
+use geodesic_geometry::Aabb3;
+use geodesic_optics::Field;
+use geodesic_simd::{F, LANES, Lanes3, V3, splat};
 use glam::{UVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use crate::lanes::{F, LANES, Lanes3, V3, splat};
-use crate::transport::source::Source;
+use crate::field::PreparedField;
 
 /// The root mean square of the error in a chord's turn may be this share of the tolerance.
 const ERROR_SHARE: f32 = 0.1;
@@ -41,7 +41,7 @@ pub struct UniformGrid {
 
 /// The fields to sum, each with its bounds. Both are relative to the middle of all of them.
 struct Members {
-    sources: Vec<(Source, Aabb3)>,
+    sources: Vec<(PreparedField, Aabb3)>,
     bounds: Aabb3,
     level: Level,
 }
@@ -52,7 +52,7 @@ impl UniformGrid {
         let bounds = fields.iter().fold(Aabb3::EMPTY, |all, field| all.union(&field.world_bounds()));
         let member = |field: &Field| {
             let (Aabb3 { min, max }, middle) = (field.world_bounds(), bounds.center());
-            (Source::new(field, middle, tolerance), Aabb3 { min: min - middle, max: max - middle })
+            (PreparedField::new(field, middle, tolerance), Aabb3 { min: min - middle, max: max - middle })
         };
         let members = Members { sources: fields.iter().map(member).collect(), bounds, level };
 
@@ -117,8 +117,12 @@ impl Members {
         // Interpolation blurs by a twelfth of the second difference, on average. Sharpening by as much cancels that.
         let inner = |index: usize| index >= area && index + area < samples.len();
         let nodes = samples.par_iter().enumerate().map(|(index, &sample)| {
-            let around = |stride: &usize| samples[index - stride] + samples[index + stride] - 2.0 * sample;
-            if inner(index) { sample - [1, width, area].iter().map(around).sum::<Vec3A>() / 12.0 } else { sample }
+            let second_difference = |stride: &usize| samples[index - stride] + samples[index + stride] - 2.0 * sample;
+            if inner(index) {
+                sample - [1, width, area].iter().map(second_difference).sum::<Vec3A>() / 12.0
+            } else {
+                sample
+            }
         });
         UniformGrid { bounds: Aabb3::around(self.bounds.center(), extents), spacing, size, nodes: nodes.collect() }
     }
@@ -167,17 +171,17 @@ impl Members {
         let (step, mut error, mut worst) = (grid.spacing / 3.0, zero, splat(simd, 0.0));
         let count = (2.0 * self.bounds.extents().length() / step) as i32;
         for index in -count..=count {
-            let point = middle.toward(direction, splat(simd, index as f32 * step));
+            let point = middle.add_scaled(direction, splat(simd, index as f32 * step));
             let low = Vec3::new(point.x.reduce_min(), point.y.reduce_min(), point.z.reduce_min());
             let high = Vec3::new(point.x.reduce_max(), point.y.reduce_max(), point.z.reduce_max());
             let mut miss = grid.bend(simd, point);
-            if miss.magnitude().reduce_max() == 0.0 {
+            if miss.max_abs().reduce_max() == 0.0 {
                 continue;
             }
             for (source, _) in self.sources.iter().filter(|(_, it)| it.overlaps(&Aabb3 { min: low, max: high })) {
                 miss = miss - source.bend_if_inside(point);
             }
-            error = error.toward(miss.toward(direction, -miss.dot(direction)), splat(simd, step));
+            error = error.add_scaled(miss.add_scaled(direction, -miss.dot(direction)), splat(simd, step));
             worst = worst.max(error.dot(error));
         }
         (worst.reduce_sum() / LANES as f32).sqrt()

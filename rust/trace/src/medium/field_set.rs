@@ -4,15 +4,15 @@
 //! one [`FieldSum`] takes the place of many that overlap.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
-use geodesic_scene::bvh::Tlas;
-use geodesic_scene::field::{Field, FieldSettings, MetricModel, ShapeType};
-use geodesic_scene::{Aabb3, Placement, SceneSnapshot};
+use geodesic_geometry::{Aabb3, Placement, Tlas};
+use geodesic_optics::{Field, FieldSettings, MetricModel, ShapeType};
+use geodesic_scene::SceneSnapshot;
 use glam::{Affine3A, Quat, Vec3};
 
 use super::Viewpoint;
-use super::grid::{FieldSum, median, near_part};
+use crate::field_sum::{FieldSum, near_part};
+use crate::median::median;
 
 /// The share of the tolerance that may be lost by leaving out the far part of the fields that have no boundary.
 const TRUNCATION_SHARE: f32 = 0.1;
@@ -30,7 +30,7 @@ pub struct FieldSet {
     /// Each one's row in the snapshot. A last one that has none is the box of `sum`.
     pub scene_rows: Vec<usize>,
     /// With the indices, among `members`, of the fields that it holds.
-    pub sum: Option<(Arc<FieldSum>, Vec<usize>)>,
+    pub sum: Option<(FieldSum, Vec<usize>)>,
     /// The snapshot's rows that `sum` holds, in order.
     summed: Vec<usize>,
     /// `None` where the snapshot's serves.
@@ -42,12 +42,11 @@ pub struct FieldSet {
 impl FieldSet {
     pub fn prepare(&mut self, scene: &SceneSnapshot, viewpoint: Viewpoint) {
         let fields = truncated(scene, viewpoint);
-        let overlapping = if viewpoint.allows_grid { overlapping_rows(scene) } else { Vec::new() };
+        let overlapping = if viewpoint.allows_grid { overlapping_rows(scene, viewpoint.tolerance) } else { Vec::new() };
         let members = overlapping.iter().map(|&row| &fields[row]);
         if self.members.1 != viewpoint.tolerance || !members.clone().eq(&self.members.0) {
             self.members = (members.cloned().collect(), viewpoint.tolerance);
-            let sum = FieldSum::new(&self.members.0, viewpoint.tolerance, viewpoint.simd.level);
-            self.sum = sum.map(|(sum, held)| (Arc::new(sum), held));
+            self.sum = FieldSum::new(&self.members.0, viewpoint.tolerance, viewpoint.simd.level);
         }
         let outline = self.sum.as_ref().and_then(|(sum, _)| box_field(sum.bounds()));
         let held = self.sum.iter().filter(|_| outline.is_some()).flat_map(|(_, held)| held);
@@ -98,15 +97,15 @@ fn truncated(scene: &SceneSnapshot, Viewpoint { eye, aperture, tolerance, .. }: 
 }
 
 /// The rows, in order, of the fields that a sum may take the place of: those that end no rays, or else black holes.
-fn overlapping_rows(scene: &SceneSnapshot) -> Vec<usize> {
+fn overlapping_rows(scene: &SceneSnapshot, tolerance: f32) -> Vec<usize> {
     let (rows, bounds) = (&scene.fields.rows, &scene.fields.world_bounds);
     if rows.len() < FieldSum::LEAST_FIELDS {
         return Vec::new();
     }
     let measures = |row: usize| (row, rows[row].bound_over(&bounds[row]), bounds[row].extents().length());
-    let mut plain: Vec<_> = (0..rows.len()).filter(|&row| rows[row].settings.bends()).map(measures).collect();
-    // A field whose bend has no bound has a horizon or a void. A mirage's layer is too thin for a grid.
-    let is_plain = |row: usize| !matches!(rows[row].settings.model, MetricModel::Mouth | MetricModel::Mirage);
+    let mut plain: Vec<_> = (0..rows.len()).filter(|&row| rows[row].domain().bends).map(measures).collect();
+    // A field whose bend has no bound has a horizon or a singularity.
+    let is_plain = |row: usize| rows[row].step_hints(tolerance).can_be_summed;
     plain.retain(|&(row, strength, _)| strength.is_finite() && is_plain(row));
     if plain.len() >= FieldSum::LEAST_FIELDS {
         let strength = median(plain.iter().map(|it| it.1).collect());
@@ -116,10 +115,10 @@ fn overlapping_rows(scene: &SceneSnapshot) -> Vec<usize> {
     }
     let plain: Vec<_> = plain.into_iter().map(|(row, ..)| row).collect();
     let holes = (0..rows.len()).filter(|&row| near_part(&rows[row]).is_some()).collect();
-    [plain, holes].into_iter().find(|found| are_crowded(scene, found)).unwrap_or_default()
+    [plain, holes].into_iter().find(|found| overlap_much(scene, found)).unwrap_or_default()
 }
 
-fn are_crowded(scene: &SceneSnapshot, rows: &[usize]) -> bool {
+fn overlap_much(scene: &SceneSnapshot, rows: &[usize]) -> bool {
     let neighbours = rows.iter().step_by(rows.len() / 16 + 1).map(|&row| {
         let mut count = 0.0;
         scene.field_tlas().overlapping(&scene.fields.world_bounds[row], |other| count += f32::from(other != row));

@@ -3,21 +3,23 @@
 use std::cell::Cell;
 
 use fearless_simd::prelude::*;
-use geodesic_scene::{Aabb3, SceneSnapshot};
+use geodesic_geometry::Aabb3;
+use geodesic_scene::SceneSnapshot;
+use geodesic_simd::{Bits, F, V3, bits, splat};
 use glam::{Vec3, Vec3A};
 
-use super::source::{Hazard, Source};
-use super::{Medium, Rays};
-use crate::lanes::{Bits, F, V3, bits, splat};
+use super::Medium;
+use crate::field::{PreparedField, Termination};
+use crate::rays::Rays;
 
 pub struct Neighbourhood {
     /// The fields that may overlap it, and itself, in ascending order.
     pub fields: Vec<usize>,
     /// Those of them that act all over it, and are smooth there. `None` if it is not solid.
-    pub(super) enclosing: Option<Vec<usize>>,
+    pub enclosing: Option<Vec<usize>>,
     /// Round the geometry in it, and round that and the other fields. Both are relative to the eye.
     pub geometry: Aabb3,
-    pub(super) obstacles: Aabb3,
+    pub obstacles: Aabb3,
 }
 
 /// The rays whose step may touch a box.
@@ -27,15 +29,15 @@ pub fn may_touch<S: Simd>(bounds: &Aabb3, before: &Rays<S>, after: &Rays<S>) -> 
         return 0;
     }
     // More than its step can sag.
-    let bulge = (after.direction - before.direction).magnitude() * (after.length - before.length) * 0.25;
+    let bulge = (after.direction - before.direction).max_abs() * (after.length - before.length) * 0.25;
     let gap = gap_from([bounds.center(), bounds.extents()], before.position, after.position - before.position);
     bits(gap.simd_le(bulge))
 }
 
 /// How far the box of each chord is to one side of another box.
 #[inline(always)]
-pub(super) fn gap_from<S: Simd>([center, extents]: [Vec3; 2], from: V3<S>, along: V3<S>) -> F<S> {
-    let offset = from.toward(along, splat(from.x.simd, 0.5)) - V3::splat(from.x.simd, center);
+fn gap_from<S: Simd>([center, extents]: [Vec3; 2], from: V3<S>, along: V3<S>) -> F<S> {
+    let offset = from.add_scaled(along, splat(from.x.simd, 0.5)) - V3::splat(from.x.simd, center);
     (offset.x.abs() - along.x.abs().mul_add(0.5, extents.x))
         .max(offset.y.abs() - along.y.abs().mul_add(0.5, extents.y))
         .max(offset.z.abs() - along.z.abs().mul_add(0.5, extents.z))
@@ -45,7 +47,7 @@ impl Medium {
     /// Worked out by the first thread to need it.
     #[inline(always)]
     pub fn neighbourhood(&self, scene: &SceneSnapshot, field: usize) -> &Neighbourhood {
-        self.sources[field].neighbourhood.get_or_init(|| self.find_neighbourhood(scene, field))
+        self.neighbourhoods[field].get_or_init(|| self.find_neighbourhood(scene, field))
     }
 
     fn find_neighbourhood(&self, scene: &SceneSnapshot, field: usize) -> Neighbourhood {
@@ -83,8 +85,7 @@ impl Medium {
         let obstacles = overlaps.fold(geometry.get(), |all, overlap| all.union(&overlap));
         let from_eye = |Aabb3 { min, max }| Aabb3 { min: min - self.eye - margin, max: max - self.eye + margin };
 
-        let is_plain = matches!(source.hazard, Hazard::None | Hazard::Hole(_) | Hazard::VoidWithin(_));
-        let is_solid = is_plain && source.is_solid();
+        let is_solid = source.ends_rays_only_at_center() && source.is_solid();
         Neighbourhood {
             fields,
             enclosing: is_solid.then_some(enclosing),
@@ -94,17 +95,18 @@ impl Medium {
     }
 }
 
-impl Source {
+impl PreparedField {
     /// Whether it acts all over a sphere, and changes little across it.
     fn encloses(&self, center: Vec3A, radius: f32) -> bool {
         let distance = self.center.distance(center);
-        let inner = match self.hazard {
-            Hazard::None => self.hollow.unwrap_or(0.0),
-            Hazard::Hole(hole) => hole.capture,
-            Hazard::Throat(_) => self.settings.r_inner,
-            _ => return false,
+        let inner = match self.termination {
+            Termination::Never => self.hollow.unwrap_or(0.0),
+            Termination::Horizon(hole) => hole.capture,
+            Termination::Throat(_) => self.hollow.unwrap_or(0.0),
+            Termination::Singular(_) => return false,
         };
-        let is_smooth = radius <= self.resolution * self.stretch.0 && distance - inner * self.stretch.1 >= 3.0 * radius;
+        let is_smooth =
+            radius <= self.hints.resolution * self.stretch.0 && distance - inner * self.stretch.1 >= 3.0 * radius;
         is_smooth && distance + radius <= self.core
     }
 }

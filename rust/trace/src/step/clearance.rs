@@ -1,17 +1,18 @@
 //! What the long steps of rays that coast must keep clear of.
 
 use fearless_simd::prelude::*;
-use geodesic_scene::Aabb3;
+use geodesic_geometry::Aabb3;
+use geodesic_simd::{F, Mask, V3, approximate_recip, rsqrt, splat};
 
-use super::orbit::{Arrival, Orbit};
-use super::source::Source;
-use super::{Medium, Rays};
-use crate::lanes::{F, Mask, V3, close_recip, rsqrt, splat};
+use super::orbit::{Orbit, OrbitEnd};
+use crate::field::PreparedField;
+use crate::medium::Medium;
+use crate::rays::Rays;
 
 /// A step is expected to turn by this many times `u` at its start.
-const VEER: f32 = 0.5;
+const EXPECTED_TURN: f32 = 0.5;
 
-pub struct Passage<'a> {
+pub struct Clearance<'a> {
     pub medium: &'a Medium,
     pub hole: usize,
     /// In world metres: the hole's mass, and the radius within which there is no geometry.
@@ -20,22 +21,22 @@ pub struct Passage<'a> {
     pub geometry: &'a Aabb3,
 }
 
-impl Passage<'_> {
+impl Clearance<'_> {
     #[inline(always)]
-    fn others(&self) -> impl Iterator<Item = &Source> {
-        self.medium.landmarks.iter().filter(|&&field| field != self.hole).map(|&field| self.medium.source(field))
+    fn others(&self) -> impl Iterator<Item = &PreparedField> {
+        self.medium.tracked.iter().filter(|&&field| field != self.hole).map(|&field| self.medium.source(field))
     }
 
     /// A guess at how far rays can go and stay `width` from everything.
     #[inline(always)]
     pub fn room<S: Simd>(&self, rays: &Rays<S>, orbit: &Orbit<S>, width: f32) -> F<S> {
-        let veer = orbit.u * VEER;
-        let mut room = room_beside(self.geometry, rays, width, veer).max(-orbit.distance + (self.empty - width));
+        let turn = orbit.u * EXPECTED_TURN;
+        let mut room = room_beside(self.geometry, rays, width, turn).max(-orbit.distance + (self.empty - width));
         for other in self.others() {
-            room = room.min(room_outside(other, rays, width, veer));
+            room = room.min(room_outside(other, rays, width, turn));
         }
-        if !self.medium.crowd.is_empty() {
-            room = room.min(room_beside(&self.medium.crowd, rays, width, veer));
+        if !self.medium.untracked_bounds.is_empty() {
+            room = room.min(room_beside(&self.medium.untracked_bounds, rays, width, turn));
         }
         room.min(orbit.longest(0.8 * self.mass))
     }
@@ -46,7 +47,7 @@ impl Passage<'_> {
         &self,
         rays: &Rays<S>,
         orbit: &Orbit<S>,
-        (position, end): (V3<S>, &Arrival<S>),
+        (position, end): (V3<S>, &OrbitEnd<S>),
         width: f32,
     ) -> Mask<S> {
         let (hull, furthest) = (Hull::new(rays, position, end), end.distance.max(orbit.distance));
@@ -55,42 +56,42 @@ impl Passage<'_> {
         for other in self.others() {
             is_clear &= hull.is_outside(other, width);
         }
-        if !self.medium.crowd.is_empty() {
-            is_clear &= hull.gap_from(&self.medium.crowd).simd_gt(width);
+        if !self.medium.untracked_bounds.is_empty() {
+            is_clear &= hull.gap_from(&self.medium.untracked_bounds).simd_gt(width);
         }
         is_clear
     }
 }
 
-/// A guess at how far rays can go and stay `width` to one side of a box, if they turn by about `veer`.
+/// A guess at how far rays can go and stay `width` to one side of a box, if they turn by about `turn`.
 #[inline(always)]
-fn room_beside<S: Simd>(bounds: &Aabb3, rays: &Rays<S>, width: f32, veer: F<S>) -> F<S> {
+fn room_beside<S: Simd>(bounds: &Aabb3, rays: &Rays<S>, width: f32, turn: F<S>) -> F<S> {
     let (V3 { x, y, z }, direction) = (rays.position, rays.direction);
-    let mut room = splat(veer.simd, 0.0);
+    let mut room = splat(turn.simd, 0.0);
     for (axis, (place, rate)) in [(x, direction.x), (y, direction.y), (z, direction.z)].into_iter().enumerate() {
         let (above, below) = (place - bounds.max[axis], -place + bounds.min[axis]);
-        room = room.max(room_before(above.max(below) - width, above.simd_gt(below).select(rate, -rate), veer));
+        room = room.max(room_before(above.max(below) - width, above.simd_gt(below).select(rate, -rate), turn));
     }
     room
 }
 
 /// The same for another field.
 #[inline(always)]
-fn room_outside<S: Simd>(other: &Source, rays: &Rays<S>, width: f32, veer: F<S>) -> F<S> {
+fn room_outside<S: Simd>(other: &PreparedField, rays: &Rays<S>, width: f32, turn: F<S>) -> F<S> {
     let (normal, gap) = tangent_plane(other, rays.position);
     let clearance = other.clearance(other.local(rays.position)) - width;
-    room_before(gap - width, normal.dot(rays.direction), veer).max(clearance * 0.9)
+    room_before(gap - width, normal.dot(rays.direction), turn).max(clearance * 0.9)
 }
 
 /// For a plane that is `gap` away, and which rays leave at `rate`.
 #[inline(always)]
-fn room_before<S: Simd>(gap: F<S>, rate: F<S>, veer: F<S>) -> F<S> {
-    gap * 0.9 * close_recip((veer - rate).max(1e-9))
+fn room_before<S: Simd>(gap: F<S>, rate: F<S>, turn: F<S>) -> F<S> {
+    gap * 0.9 * approximate_recip((turn - rate).max(1e-9))
 }
 
 /// The plane that touches the sphere round a field and faces each point: its normal, and the point's height over it.
 #[inline(always)]
-fn tangent_plane<S: Simd>(source: &Source, point: V3<S>) -> (V3<S>, F<S>) {
+fn tangent_plane<S: Simd>(source: &PreparedField, point: V3<S>) -> (V3<S>, F<S>) {
     let offset = point - V3::splat(point.x.simd, source.center);
     let square = offset.dot(offset).max(1e-30);
     let inverse = rsqrt(square);
@@ -106,8 +107,8 @@ struct Hull<S: Simd> {
 
 impl<S: Simd> Hull<S> {
     #[inline(always)]
-    fn new(from: &Rays<S>, to: V3<S>, &Arrival { direction, length, .. }: &Arrival<S>) -> Self {
-        let tips = [from.position.toward(from.direction, length), to.toward(direction, -length)];
+    fn new(from: &Rays<S>, to: V3<S>, &OrbitEnd { direction, length, .. }: &OrbitEnd<S>) -> Self {
+        let tips = [from.position.add_scaled(from.direction, length), to.add_scaled(direction, -length)];
         Self { ends: [from.position, to], tips, length }
     }
 
@@ -124,7 +125,7 @@ impl<S: Simd> Hull<S> {
     }
 
     #[inline(always)]
-    fn is_outside(&self, other: &Source, margin: f32) -> Mask<S> {
+    fn is_outside(&self, other: &PreparedField, margin: f32) -> Mask<S> {
         let ([from, to], [first, last]) = (self.ends, self.tips);
         let (normal, gap) = tangent_plane(other, from);
         let rise = (first - from).dot(normal).max((last - from).dot(normal)).min((to - from).dot(normal));

@@ -2,11 +2,13 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::bvh::{Child, Tlas};
+use geodesic_geometry::{Child, Tlas};
+use geodesic_simd::{Bits, F, Lanes, V3, bits, each_bit, load, mask, max_where, splat};
 use glam::Vec3A;
 
-use super::{Medium, Rays};
-use crate::lanes::{Bits, F, Lanes, V3, bits, each, greatest, load, mask, splat};
+use super::scope::MIDDLE;
+use crate::medium::Medium;
+use crate::rays::Rays;
 
 /// Steps may be stretched to land on a field, so the search goes this many times their length.
 const OVERRUN: f32 = 1.4;
@@ -16,12 +18,12 @@ const DIVERGENCE: f32 = 0.07;
 
 /// Whose step it is, which decides the fields that count.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Seekers {
+pub enum SearchKind {
     /// All fields, along each ray.
     Rays,
     /// The large fields or the small ones, and between the rays too.
     Bundle,
-    Strays,
+    SmallFields,
 }
 
 pub struct Paths<'a, S: Simd> {
@@ -30,7 +32,7 @@ pub struct Paths<'a, S: Simd> {
     pub live: Bits,
     /// The most that a ray may leave its tangent by, as a share of `reach`, beyond the sag of one chord.
     pub bow: f32,
-    pub seekers: Seekers,
+    pub kind: SearchKind,
 }
 
 /// A cone round `from + t · direction`, for `t` from 0 to `length`. Its radius is `width + t · flare`.
@@ -43,7 +45,7 @@ struct Cone {
 }
 
 #[derive(Default)]
-pub struct Sweeper {
+pub struct FieldSearch {
     stack: Vec<(Child, f32)>,
     /// Fields, each with the least distance at which it could be met.
     met: Vec<(usize, f32)>,
@@ -51,7 +53,7 @@ pub struct Sweeper {
     earliest: Vec<Lanes>,
 }
 
-impl Sweeper {
+impl FieldSearch {
     /// Adds the fields to `found`, in ascending order. It leaves out those behind a surface that ends the step.
     #[simd]
     pub fn gather<S: Simd>(
@@ -62,29 +64,29 @@ impl Sweeper {
         paths: Paths<'_, S>,
         found: &mut Vec<usize>,
     ) {
-        let Paths { rays, reach, live, bow, seekers } = paths;
+        let Paths { rays, reach, live, bow, kind } = paths;
         let (first, lanes) = (live.trailing_zeros() as usize, mask(simd, live));
         // A ray leaves its tangent by four times its chord's sag. This is generous for that, and covers rounding.
         let flare = if medium.large.is_empty() { 1e-6 } else { 8.0 * medium.accuracy.sag };
-        let width = rays.length.mul_add(flare, (rays.position.magnitude() + medium.eye.abs().max_element()) * 2e-6);
+        let width = rays.length.mul_add(flare, (rays.position.max_abs() + medium.eye.abs().max_element()) * 2e-6);
         let flare = flare + bow;
 
-        let middle = if seekers == Seekers::Rays { first } else { crate::tile::MIDDLE };
-        let turn = greatest(lanes, rays.direction.relative_to(middle).length());
-        let spread = greatest(lanes, rays.position.relative_to(middle).length() + width);
-        let length = greatest(lanes, reach) * OVERRUN;
-        if seekers != Seekers::Rays || (turn * length + spread) < DIVERGENCE * length {
+        let middle = if kind == SearchKind::Rays { first } else { MIDDLE };
+        let turn = max_where(lanes, rays.direction.relative_to(middle).length());
+        let spread = max_where(lanes, rays.position.relative_to(middle).length() + width);
+        let length = max_where(lanes, reach) * OVERRUN;
+        if kind != SearchKind::Rays || (turn * length + spread) < DIVERGENCE * length {
             let (from, direction) = (rays.position.lane(middle), rays.direction.lane(middle));
             let cone = Cone { from, direction, length, width: 1.1 * spread, flare: 1.1 * turn + flare };
-            self.sweep(simd, tlas, medium, &cone, seekers, found);
-            if seekers == Seekers::Rays && found.len() > 2 {
+            self.sweep(simd, tlas, medium, &cone, kind, found);
+            if kind == SearchKind::Rays && found.len() > 2 {
                 self.keep_first_met(medium, rays, live, width + reach * (flare * OVERRUN), found);
             }
         } else {
-            for lane in each(live) {
+            for lane in each_bit(live) {
                 let (from, direction) = (rays.position.lane(lane), rays.direction.lane(lane));
                 let cone = Cone { from, direction, length: reach[lane] * OVERRUN, width: width[lane], flare };
-                self.sweep(simd, tlas, medium, &cone, seekers, found);
+                self.sweep(simd, tlas, medium, &cone, kind, found);
             }
         }
         found.sort_unstable();
@@ -110,7 +112,7 @@ impl Sweeper {
             let source = &medium.sources[field];
             let to_center = V3::splat(simd, source.center) - rays.position;
             let along = to_center.dot(rays.direction);
-            let miss = to_center.toward(rays.direction, -along);
+            let miss = to_center.add_scaled(rays.direction, -along);
             let (miss, width) = (miss.dot(miss), along.abs().mul_add(2e-6, width + source.slack));
             let (outer, inner) = (width + source.reach, (-width + source.core).max(0.0));
             let may_meet = lanes & miss.simd_le(outer * outer) & along.simd_ge(-outer);
@@ -134,7 +136,7 @@ impl Sweeper {
         tlas: &Tlas,
         medium: &Medium,
         cone: &Cone,
-        seekers: Seekers,
+        kind: SearchKind,
         found: &mut Vec<usize>,
     ) {
         // The cone is within a pyramid whose low and high faces move at different rates. Where one moves away from a
@@ -162,7 +164,7 @@ impl Sweeper {
                 if low[axis] > 0.0 { leave = leave.min(by_max) } else { enter = enter.max(by_max) }
             }
             let floor = self.stack.len();
-            for slot in each(bits(enter.simd_le(leave)) & node.occupied as Bits) {
+            for slot in each_bit(bits(enter.simd_le(leave)) & node.occupied as Bits) {
                 let child = node.children[slot];
                 if !child.is_leaf() {
                     // With the nearest on top.
@@ -174,7 +176,7 @@ impl Sweeper {
                     continue;
                 }
                 let source = &medium.sources[child.index()];
-                if seekers != Seekers::Rays && source.is_small != (seekers == Seekers::Strays) {
+                if kind != SearchKind::Rays && source.is_small != (kind == SearchKind::SmallFields) {
                     continue;
                 }
                 let to_center = source.center - cone.from;

@@ -2,10 +2,12 @@
 //! three times where Runge–Kutta would read them four.
 
 use fearless_simd::prelude::*;
+use geodesic_simd::{F, Mask, V3, splat};
 
-use super::grid::Cell;
-use super::{Medium, Rays, Surroundings};
-use crate::lanes::{F, V3, splat};
+use super::active_fields::ActiveFields;
+use crate::field_octree::Cell;
+use crate::medium::Medium;
+use crate::rays::Rays;
 
 pub struct Step<S: Simd> {
     pub position: V3<S>,
@@ -28,7 +30,7 @@ pub trait Bend<S: Simd> {
     fn has_spin(&self) -> bool;
 }
 
-impl<S: Simd> Bend<S> for (&Medium, &Surroundings, Option<&Cell>) {
+impl<S: Simd> Bend<S> for (&Medium, &ActiveFields, Option<&Cell>) {
     #[inline(always)]
     fn at(&self, point: [V3<S>; 2], direction: V3<S>) -> V3<S> {
         self.1.bend(self.0, self.2, point, direction)
@@ -42,8 +44,8 @@ impl<S: Simd> Bend<S> for (&Medium, &Surroundings, Option<&Cell>) {
 
 /// `dd/ds = a − (a·d) d`
 #[inline(always)]
-pub fn turn<S: Simd>(bend: V3<S>, direction: V3<S>) -> V3<S> {
-    bend.toward(direction, -bend.dot(direction))
+pub fn turning_rate<S: Simd>(bend: V3<S>, direction: V3<S>) -> V3<S> {
+    bend.add_scaled(direction, -bend.dot(direction))
 }
 
 impl<S: Simd> Step<S> {
@@ -51,17 +53,17 @@ impl<S: Simd> Step<S> {
     #[inline(always)]
     pub fn take(
         medium: &Medium,
-        around: &Surroundings,
+        active: &ActiveFields,
         cell: Option<&Cell>,
         rays: &Rays<S>,
         k1: V3<S>,
         h: F<S>,
     ) -> Self {
         let (p, residue, d1) = (rays.position, rays.residue, rays.direction);
-        if around.acting.is_empty() && cell.is_none() {
+        if active.acting.is_empty() && cell.is_none() {
             let zero = splat(h.simd, 0.0);
             return Self {
-                position: p.toward(d1, h),
+                position: p.add_scaled(d1, h),
                 residue,
                 direction: d1,
                 error: zero,
@@ -69,30 +71,30 @@ impl<S: Simd> Step<S> {
                 last_turn: k1,
             };
         }
-        Self::by(&(medium, around, cell), rays, k1, h)
+        Self::by(&(medium, active, cell), rays, k1, h)
     }
 
     #[inline(always)]
     pub fn by(fields: &impl Bend<S>, rays: &Rays<S>, k1: V3<S>, h: F<S>) -> Self {
         let (p, residue, d1) = (rays.position, rays.residue, rays.direction);
         let (half, sixth) = (h * 0.5, h * (1.0 / 6.0));
-        let (middle, d2) = ([p, residue.toward(d1.toward(k1, h * 0.25), half)], d1.toward(k1, half));
+        let (middle, d2) = ([p, residue.add_scaled(d1.add_scaled(k1, h * 0.25), half)], d1.add_scaled(k1, half));
         let mut bend = fields.at(middle, d2);
-        let k2 = turn(bend, d2);
-        let d3 = d1.toward(k2, half);
+        let k2 = turning_rate(bend, d2);
+        let d3 = d1.add_scaled(k2, half);
         if fields.has_spin() {
             bend = fields.at(middle, d3);
         }
-        let k3 = turn(bend, d3);
-        let d4 = d1.toward(k3, h);
-        let k4 = turn(fields.at([p, residue.toward(d1.toward(k3, half), h)], d4), d4);
+        let k3 = turning_rate(bend, d3);
+        let d4 = d1.add_scaled(k3, h);
+        let k4 = turning_rate(fields.at([p, residue.add_scaled(d1.add_scaled(k3, half), h)], d4), d4);
         let (ends, middles) = (k1 + k4, k2 + k3);
-        let moved = residue.toward(d1.toward(k1 + middles, sixth), h);
+        let moved = residue.add_scaled(d1.add_scaled(k1 + middles, sixth), h);
         let position = p + moved;
         Self {
             position,
             residue: moved - (position - p),
-            direction: d1.toward(ends + middles + middles, sixth).renormalize(),
+            direction: d1.add_scaled(ends + middles + middles, sixth).renormalize(),
             // Simpson's rule less the midpoint rule: far above the true error in a smooth field, and near it at a kink.
             error: (ends - middles).rough_length() * sixth,
             curvature: middles.rough_length() * 0.5,
@@ -105,6 +107,17 @@ impl<S: Simd> Step<S> {
     pub fn direction_at(&self, d1: V3<S>, k1: V3<S>, h: F<S>, t: F<S>) -> V3<S> {
         let (first, last, change) = (k1 * h, self.last_turn * h, self.direction - d1);
         let twist = (first - change) + (last - change);
-        d1.toward(first.toward((change - first - twist).toward(twist, t), t), t).renormalize()
+        d1.add_scaled(first.add_scaled((change - first - twist).add_scaled(twist, t), t), t).renormalize()
+    }
+}
+
+impl<S: Simd> Rays<S> {
+    /// Moves some of them to the end of a step of this length.
+    #[inline(always)]
+    pub(super) fn go(&mut self, moving: Mask<S>, step: &Step<S>, length: F<S>) {
+        self.position = V3::select(moving, step.position, self.position);
+        self.direction = V3::select(moving, step.direction, self.direction);
+        self.length = moving.select(self.length + length, self.length);
+        self.residue = V3::select(moving, step.residue, self.residue);
     }
 }

@@ -5,8 +5,7 @@
 //! what would take Runge–Kutta several steps. Nothing here divides by the impact parameter, which may be zero.
 
 use fearless_simd::prelude::*;
-
-use crate::lanes::{F, V3, close_recip, polynomial, rough_sqrt, rsqrt};
+use geodesic_simd::{F, V3, approximate_recip, polynomial, rough_sqrt, rsqrt};
 
 const TERMS: usize = 10;
 
@@ -28,14 +27,14 @@ pub struct Orbit<S: Simd> {
 }
 
 /// `u` over its first value, as a polynomial in the share `t` of the stretch's angle.
-pub struct Stretch<S: Simd> {
+pub struct OrbitSeries<S: Simd> {
     terms: [F<S>; TERMS],
     /// Its angle over `sin ψ`.
     sweep: F<S>,
 }
 
 /// Where a stretch ends, from the hole's centre.
-pub struct Arrival<S: Simd> {
+pub struct OrbitEnd<S: Simd> {
     pub offset: V3<S>,
     pub distance: F<S>,
     pub direction: V3<S>,
@@ -49,7 +48,7 @@ impl<S: Simd> Orbit<S> {
         let square = offset.dot(offset);
         let inverse = rsqrt(square);
         let (outward, cosine) = (offset * inverse, offset.dot(direction) * inverse);
-        let sideways = direction.toward(outward, -cosine);
+        let sideways = direction.add_scaled(outward, -cosine);
         let half = inverse * (0.5 * mass);
         let shrink = (half + 1.0).recip();
         let (u, lapse) = ((half + half) * (shrink * shrink), (-half + 1.0) * shrink);
@@ -61,8 +60,8 @@ impl<S: Simd> Orbit<S> {
     #[inline(always)]
     pub fn longest(&self, floor: f32) -> F<S> {
         let turning = self.cosine.mul_add(-WIDEST, rough_sqrt(self.sine_squared)).max(0.1);
-        let falling = (self.distance - floor) * close_recip((self.cosine * -1.3).max(0.1));
-        (self.distance * WIDEST * close_recip(turning)).min(falling)
+        let falling = (self.distance - floor) * approximate_recip((self.cosine * -1.3).max(0.1));
+        (self.distance * WIDEST * approximate_recip(turning)).min(falling)
     }
 
     /// About how far a straight line would go before it is this far out.
@@ -70,12 +69,12 @@ impl<S: Simd> Orbit<S> {
     pub fn straight_out_to(&self, distance: f32) -> F<S> {
         let (behind, square) = (self.distance * self.cosine, (-self.distance + distance) * (self.distance + distance));
         let root = rough_sqrt(behind.mul_add(behind, square));
-        behind.simd_gt(0.0).select(square * close_recip(root + behind), root - behind)
+        behind.simd_gt(0.0).select(square * approximate_recip(root + behind), root - behind)
     }
 
     /// One through about the angle that a straight line of this length would take up.
     #[inline(always)]
-    pub fn stretch(&self, length: F<S>) -> Stretch<S> {
+    pub fn stretch(&self, length: F<S>) -> OrbitSeries<S> {
         let ahead = length.mul_add(self.cosine, self.distance);
         let sweep = length * ahead / (length * length * 0.3).mul_add(self.sine_squared, ahead * ahead);
         let (angle_squared, pull) = (sweep * sweep * self.sine_squared, self.u * 3.0);
@@ -95,12 +94,12 @@ impl<S: Simd> Orbit<S> {
             let scale = angle_squared * (((power + 1) * (power + 2)) as f32).recip();
             terms[power + 2] = linear.mul_add(terms[power], pull * products) * scale;
         }
-        Stretch { terms, sweep }
+        OrbitSeries { terms, sweep }
     }
 
     /// The share of a stretch at which it is this far out, if that is near its end.
     #[inline(always)]
-    pub fn share_at(&self, stretch: &Stretch<S>, distance: f32) -> F<S> {
+    pub fn share_at(&self, stretch: &OrbitSeries<S>, distance: f32) -> F<S> {
         let wanted = self.u.recip() * (self.mass / (distance * (1.0 + 0.5 * self.mass / distance).powi(2)));
         let mut t = F::splat(wanted.simd, 1.0);
         for _ in 0..2 {
@@ -112,7 +111,7 @@ impl<S: Simd> Orbit<S> {
 
     /// At a share `t` of a stretch. It is not a number beyond the horizon.
     #[inline(always)]
-    pub fn arrive(&self, stretch: &Stretch<S>, t: F<S>) -> Arrival<S> {
+    pub fn arrive(&self, stretch: &OrbitSeries<S>, t: F<S>) -> OrbitEnd<S> {
         let ([ratio, rate], [middle, _], sweep) = (stretch.at(t), stretch.at(t * 0.5), stretch.sweep * t);
         let (u, middle_u) = (self.u * ratio, self.u * middle);
         let (lapse, middle_lapse) = (u.mul_add(-2.0, 1.0).sqrt(), middle_u.mul_add(-2.0, 1.0).sqrt());
@@ -121,12 +120,12 @@ impl<S: Simd> Orbit<S> {
         let angle_squared = sweep * sweep * self.sine_squared;
         let along = polynomial(angle_squared, [-1.0 / 3_628_800.0, 1.0 / 40320.0, -1.0 / 720.0, 1.0 / 24.0, -0.5, 1.0]);
         let across = polynomial(angle_squared, [1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0]) * sweep;
-        let outward = (self.outward * along).toward(self.sideways, across);
-        let sideways = (self.sideways * along).toward(self.outward, -across * self.sine_squared);
+        let outward = (self.outward * along).add_scaled(self.sideways, across);
+        let sideways = (self.sideways * along).add_scaled(self.outward, -across * self.sine_squared);
         // Angular momentum is kept, so `sin ψ` goes as `u` times the lapse.
         let per_sweep = (stretch.sweep * self.lapse).recip();
         let (per_lapse, cosine) = (per_sweep * stretch.sweep, -rate * per_sweep);
-        let direction = (outward * cosine).toward(sideways, lapse * ratio * per_lapse).renormalize();
+        let direction = (outward * cosine).add_scaled(sideways, lapse * ratio * per_lapse).renormalize();
 
         // The offset's part along the ray grows by the length, less what turning takes off. Simpson's rule gives that.
         let turning = (self.u.mul_add(-1.5, self.lapse) + 1.0)
@@ -134,11 +133,11 @@ impl<S: Simd> Orbit<S> {
             + (u.mul_add(-1.5, lapse) + 1.0) * ratio;
         let turned = turning * (sweep * self.sine_squared * per_lapse * (self.mass / 6.0));
         let length = distance.mul_add(cosine, self.distance.mul_add(-self.cosine, turned));
-        Arrival { offset: outward * distance, distance, direction, cosine, length }
+        OrbitEnd { offset: outward * distance, distance, direction, cosine, length }
     }
 }
 
-impl<S: Simd> Stretch<S> {
+impl<S: Simd> OrbitSeries<S> {
     /// An estimate of the error in the direction at its end, in radians.
     #[inline(always)]
     pub fn error(&self) -> F<S> {

@@ -4,14 +4,17 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::Aabb3;
+use geodesic_geometry::Aabb3;
+use geodesic_simd::{Bits, F, Mask, V3, approximate_recip, bits, mask, splat};
 
-use super::orbit::{Arrival, Orbit};
-use super::passage::Passage;
-use super::source::{Hazard, Law, Source};
-use super::step::{LANDING_STRETCH, shared};
-use super::{Medium, Rays, Scope, Surroundings};
-use crate::lanes::{Bits, F, Mask, V3, bits, close_recip, mask, splat};
+use super::active_fields::ActiveFields;
+use super::clearance::Clearance;
+use super::orbit::{Orbit, OrbitEnd};
+use super::scope::Scope;
+use super::step_size::{LANDING_STRETCH, shared};
+use crate::field::{PreparedField, Termination};
+use crate::medium::Medium;
+use crate::rays::Rays;
 
 /// A bundle's samples are checked after this many tries, and a packet's budget.
 const MOST_TRIES: [u32; 2] = [2, 32];
@@ -24,22 +27,25 @@ const LEAST_PATH: f32 = 1.0 / 64.0;
 
 /// Returns the steps that each ray took, if any did. They keep clear of `geometry`, which is a box from the eye.
 #[inline(always)]
-pub fn coast<S: Simd>(
+pub fn orbit_steps<S: Simd>(
     medium: &Medium,
-    around: &mut Surroundings,
+    active: &mut ActiveFields,
     rays: &mut Rays<S>,
     live: Bits,
     scope: Scope,
     geometry: &Aabb3,
 ) -> Option<F<S>> {
-    let wake = around.wake.as_ref().filter(|wake| wake.may_coast && wake.serves(live, scope))?;
-    run(rays.length.simd, medium, around, rays, live & wake.rays, geometry)
+    let last_step = active
+        .last_step
+        .as_ref()
+        .filter(|last_step| last_step.may_take_orbit_steps && last_step.serves(live, scope))?;
+    run(rays.length.simd, medium, active, rays, live & last_step.rays, geometry)
 }
 
 /// Whether the fields allow it.
 #[inline(always)]
-pub(super) fn may_coast(medium: &Medium, around: &Surroundings) -> bool {
-    matches!(around.acting[..], [(field, _)] if medium.sources[field].may_be_orbited)
+pub(super) fn may_take_orbit_steps(medium: &Medium, active: &ActiveFields) -> bool {
+    matches!(active.acting[..], [(field, _)] if medium.sources[field].may_be_orbited)
 }
 
 #[inline(never)]
@@ -47,32 +53,32 @@ pub(super) fn may_coast(medium: &Medium, around: &Surroundings) -> bool {
 fn run<S: Simd>(
     simd: S,
     medium: &Medium,
-    around: &mut Surroundings,
+    active: &mut ActiveFields,
     rays: &mut Rays<S>,
     lanes: Bits,
     geometry: &Aabb3,
 ) -> Option<F<S>> {
-    let (hole, wake) = (around.acting[0].0, around.wake.as_mut()?);
+    let (hole, last_step) = (active.acting[0].0, active.last_step.as_mut()?);
     let source = &medium.sources[hole];
-    let (&Law::RoundHole(mass), Hazard::Hole(hazard)) = (&source.law, source.hazard) else { return None };
+    let (Some(mass), Termination::Horizon(radii)) = (source.round_hole_mass(), source.termination) else { return None };
     let (center, scale) = (V3::splat(simd, source.center), source.stretch.0);
-    let passage = Passage { medium, hole, mass, empty: hazard.empty * scale, geometry };
-    let (middle, never) = (wake.scope.middle(), splat(simd, f32::INFINITY));
+    let clearance = Clearance { medium, hole, mass, empty: radii.empty * scale, geometry };
+    let (middle, never) = (last_step.scope.middle(), splat(simd, f32::INFINITY));
     // A step that is a smaller share of the distance than a plain one is not worth taking.
-    let plain = (rays.stride * close_recip(wake.distance.get(simd) * scale)).min(0.3);
+    let plain = (rays.stride * approximate_recip(last_step.distance.get(simd) * scale)).min(0.3);
     let (mut moving, mut steps) = (mask(simd, lanes), splat(simd, 0.0));
     let (mut limit, mut width) = (never, spread(rays.position, middle));
 
     for _ in 0..MOST_TRIES[usize::from(middle.is_none())] {
         let orbit = Orbit::new(mass, rays.position - center + rays.residue, rays.direction);
-        let (distance, wanted) = (orbit.distance, passage.room(rays, &orbit, width).min(limit));
+        let (distance, wanted) = (orbit.distance, clearance.room(rays, &orbit, width).min(limit));
         // A bundle goes on while it can, as its other samples may soon be doomed too.
-        let is_free = distance.simd_gt(hazard.capture * scale);
+        let is_free = distance.simd_gt(radii.capture * scale);
         moving &= (if middle.is_some() { Mask::splat(simd, is_free.any_true()) } else { is_free })
             & wanted.simd_gt(distance * plain)
             & distance.simd_gt(mass.max(3.0 * width))
             & (rays.length + wanted).simd_gt(distance * LEAST_PATH);
-        if !wake.scope.can_go(moving) {
+        if !last_step.scope.can_go(moving) {
             break;
         }
         let past_surface = orbit.straight_out_to(source.core).mul_add(1.2, source.slack);
@@ -82,15 +88,15 @@ fn run<S: Simd>(
 
         let position = center + end.offset;
         let next_width = spread(position, middle);
-        let mut goes = moving & is_exact & passage.is_clear(rays, &orbit, (position, &end), next_width.max(width));
-        goes &= Mask::splat(simd, wake.scope.can_go(goes));
+        let mut goes = moving & is_exact & clearance.is_clear(rays, &orbit, (position, &end), next_width.max(width));
+        goes &= Mask::splat(simd, last_step.scope.can_go(goes));
         rays.position = V3::select(goes, position, rays.position);
         rays.residue = V3::select(goes, end.offset - (position - center), rays.residue);
         rays.direction = V3::select(goes, end.direction, rays.direction);
         rays.length = goes.select(rays.length + end.length, rays.length);
         (steps, limit) = (goes.select(steps + 1.0, steps), goes.select(never, wanted * 0.5));
         width = if goes.any_true() { next_width } else { width };
-        (wake.rays, moving) = (wake.rays & !bits(goes & leaves), moving & !(goes & leaves));
+        (last_step.rays, moving) = (last_step.rays & !bits(goes & leaves), moving & !(goes & leaves));
         if moving.all_false() {
             break;
         }
@@ -103,12 +109,12 @@ fn run<S: Simd>(
 #[inline(always)]
 fn step<S: Simd>(
     medium: &Medium,
-    hole: &Source,
+    hole: &PreparedField,
     orbit: &Orbit<S>,
     length: F<S>,
     may_leave: Mask<S>,
     is_bundle: bool,
-) -> (Arrival<S>, Mask<S>, Mask<S>) {
+) -> (OrbitEnd<S>, Mask<S>, Mask<S>) {
     let (stretch, whole) = (orbit.stretch(length), splat(length.simd, 1.0));
     let end = orbit.arrive(&stretch, whole);
     let is_exact = stretch.error().simd_lt(ERROR_SHARE * medium.accuracy.step_error);
@@ -129,7 +135,7 @@ fn step<S: Simd>(
 #[inline(always)]
 fn spread<S: Simd>(positions: V3<S>, middle: Option<usize>) -> f32 {
     match middle {
-        Some(middle) => 0.6 * positions.relative_to(middle).magnitude().reduce_max(),
+        Some(middle) => 0.6 * positions.relative_to(middle).max_abs().reduce_max(),
         None => 0.0,
     }
 }

@@ -5,39 +5,17 @@
 //! round surface.
 
 use fearless_simd::prelude::*;
+use geodesic_simd::{ALL, Bits, F, Mask, V3, approximate_recip, bits, mask, rough_rsqrt, splat};
 
-use super::crossing::{Crossing, guess_surface};
-use super::nystrom::{self, Step};
-use super::step::{
+use super::active_fields::{ActiveFields, LastStep};
+use super::nystrom::{Step, turning_rate};
+use super::scope::{Scope, StepOutcome};
+use super::step_size::{
     LANDING_STRETCH, MOST_CHORDS, MOST_EXCESS, extra_chords, growth, is_narrow, one_chord, sags, shared,
 };
-use super::{Ended, Medium, Rays, Scope, Surroundings};
-use crate::lanes::{ALL, Bits, F, Lanes, Mask, V3, bits, close_recip, mask, rough_rsqrt, splat};
-
-/// What the last step leaves for the next.
-#[derive(Clone, Copy)]
-pub struct Wake {
-    /// The rays for which the fields that are nearby and acting still hold.
-    pub rays: Bits,
-    pub scope: Scope,
-    pub per_error: f32,
-    /// Each ray's distance from the nearest hole or void. Steps shrink and grow with it.
-    pub distance: Lanes,
-    /// Some holes were far enough not to count in `per_error`.
-    pub is_lenient: bool,
-    /// The nearby fields are all that the rays can meet, however far they go.
-    pub may_cruise: bool,
-    pub may_coast: bool,
-    /// No step has been taken among these fields, so the rays' strides are only bounds.
-    pub is_fresh: bool,
-}
-
-impl Wake {
-    #[inline(always)]
-    pub fn serves(&self, live: Bits, scope: Scope) -> bool {
-        live & self.rays != 0 && self.scope == scope
-    }
-}
+use super::surface_crossing::{SurfaceCrossing, guess_surface};
+use crate::medium::Medium;
+use crate::rays::Rays;
 
 /// A step that ends on a surface is taken this many times as far as the guess at it, and then cut.
 const OVERSHOOT: f32 = 1.12;
@@ -46,50 +24,51 @@ const OVERSHOOT: f32 = 1.12;
 const MOST_TRIES: u32 = 2;
 
 /// What is known before a step.
-struct Outlook<S: Simd> {
+struct StepPlan<S: Simd> {
     wanted: F<S>,
     distance: F<S>,
     /// From every surface and centre, and from those that are not checked after the step.
     clearance: [F<S>; 2],
     /// The rays that need a survey.
-    is_troubled: Mask<S>,
+    needs_lookup: Mask<S>,
 }
 
 /// Rays that need a survey wait until all do. Then it returns `None`, with the rays as they were.
 #[inline(always)]
-pub fn cruise<S: Simd>(
+pub fn same_fields_step<S: Simd>(
     simd: S,
     medium: &Medium,
-    around: &mut Surroundings,
+    active: &mut ActiveFields,
     rays: &mut Rays<S>,
     live: Bits,
     scope: Scope,
-) -> Option<Ended> {
-    let mut wake = *around.wake.as_ref().filter(|wake| wake.may_cruise && wake.serves(live, scope))?;
-    let Outlook { mut wanted, distance, clearance, is_troubled } = look_out(medium, around, &wake, rays);
+) -> Option<StepOutcome> {
+    let mut last_step =
+        *active.last_step.as_ref().filter(|last_step| last_step.may_reuse_fields && last_step.serves(live, scope))?;
+    let StepPlan { mut wanted, distance, clearance, needs_lookup } = plan_step(medium, active, &last_step, rays);
     let middle = scope.middle();
-    let trying = mask(simd, live & wake.rays) & !is_troubled;
+    let trying = mask(simd, live & last_step.rays) & !needs_lookup;
     if !scope.can_go(trying) {
         return None;
     }
 
-    let turn = nystrom::turn(around.bend(medium, None, [rays.position, rays.residue], rays.direction), rays.direction);
-    if std::mem::take(&mut wake.is_fresh) {
-        wanted = wanted.min(first_length(medium, rays, turn, wake.per_error));
+    let turn = turning_rate(active.bend(medium, None, [rays.position, rays.residue], rays.direction), rays.direction);
+    if std::mem::take(&mut last_step.is_fresh) {
+        wanted = wanted.min(first_length(medium, rays, turn, last_step.per_error));
     }
     let mut reach = trying.select(wanted * LANDING_STRETCH, splat(simd, 0.0));
     if let Some(middle) = middle {
-        reach += 2.0 * rays.position.relative_to(middle).magnitude().reduce_max();
+        reach += 2.0 * rays.position.relative_to(middle).max_abs().reduce_max();
     }
     let is_in_open = (trying & !clearance[0].simd_gt(reach)).all_false();
-    let past_surface = if is_in_open { wanted } else { guess_surface(medium, around, rays, turn, reach) * OVERSHOOT };
+    let past_surface = if is_in_open { wanted } else { guess_surface(medium, active, rays, turn, reach) * OVERSHOOT };
     for _ in 0..MOST_TRIES {
         let mut whole = shared(trying, wanted, middle.is_some());
         if !is_in_open {
             whole = aimed(whole, past_surface, middle.is_some())?;
         }
-        let mut step = Step::take(medium, around, None, rays, turn, trying.select(whole, splat(simd, 0.0)));
-        let excess = (sags(medium, rays, &step, whole) * MOST_CHORDS.powi(-2)).max(step.error * wake.per_error);
+        let mut step = Step::take(medium, active, None, rays, turn, trying.select(whole, splat(simd, 0.0)));
+        let excess = (sags(medium, rays, &step, whole) * MOST_CHORDS.powi(-2)).max(step.error * last_step.per_error);
         let (is_accurate, stride) = (excess.simd_le(MOST_EXCESS), whole * growth(excess));
         if !scope.can_go(trying & is_accurate) {
             wanted = whole * (rough_rsqrt(excess) * 0.85).max_precise(0.2).min(1.0);
@@ -97,15 +76,15 @@ pub fn cruise<S: Simd>(
         }
         let (mut moving, mut length, mut lands) = (trying & is_accurate, whole, Mask::splat(simd, false));
         if !is_in_open {
-            let mut crossing = Crossing::find(medium, around, rays, (&step, whole), middle);
+            let mut crossing = SurfaceCrossing::find(medium, active, rays, (&step, whole), middle);
             lands = moving & crossing.share.simd_le(1.0);
             if lands.any_true() {
                 if !scope.can_go(lands) {
                     return None;
                 }
-                length = crossing.cut(medium, around, (rays, turn), (&mut step, whole));
+                length = crossing.cut(medium, active, (rays, turn), (&mut step, whole));
             }
-            (wake.rays, moving) = (wake.rays & !bits(moving & !crossing.is_sure), moving & crossing.is_sure);
+            (last_step.rays, moving) = (last_step.rays & !bits(moving & !crossing.is_sure), moving & crossing.is_sure);
         }
         if !scope.can_go(moving)
             || middle.is_some_and(|middle| !is_narrow(step.position, middle, clearance[1] - length))
@@ -114,11 +93,11 @@ pub fn cruise<S: Simd>(
         }
         let is_sagging = sags(medium, rays, &step, length).simd_gt(MOST_EXCESS);
         let extra_chords = extra_chords(medium, rays, &step, length, moving & is_sagging);
-        wake.distance.set(distance);
-        around.wake = (moving & lands).all_false().then_some(wake);
+        last_step.distance.set(distance);
+        active.last_step = (moving & lands).all_false().then_some(last_step);
         rays.go(moving, &step, length);
         rays.stride = trying.select(stride, rays.stride);
-        return Some(Ended { extra_chords, waiting: live & !bits(moving), ..Ended::default() });
+        return Some(StepOutcome { extra_chords, waiting: live & !bits(moving), ..StepOutcome::default() });
     }
     None
 }
@@ -144,12 +123,12 @@ fn aimed<S: Simd>(wanted: F<S>, past_surface: F<S>, is_bundle: bool) -> Option<F
 }
 
 #[inline(always)]
-fn look_out<S: Simd>(medium: &Medium, around: &Surroundings, wake: &Wake, rays: &Rays<S>) -> Outlook<S> {
+fn plan_step<S: Simd>(medium: &Medium, active: &ActiveFields, last_step: &LastStep, rays: &Rays<S>) -> StepPlan<S> {
     let (simd, far) = (rays.length.simd, splat(rays.length.simd, f32::INFINITY));
     let (mut clearance, mut longest, mut distance) = ([far; 2], far, splat(simd, 1e18));
-    let mut is_troubled = rays.stride.simd_eq(far);
-    for &field in &around.nearby {
-        let (source, acted_on) = (&medium.sources[field], around.acted_on(field));
+    let mut needs_lookup = rays.stride.simd_eq(far);
+    for &field in &active.nearby {
+        let (source, acted_on) = (&medium.sources[field], active.acted_on(field));
         let local = source.local(rays.position);
         let (radius, whole) = (local.length(), source.clearance(local));
         let unchecked = if source.is_round() { source.inner_clearance(local) } else { whole };
@@ -157,14 +136,14 @@ fn look_out<S: Simd>(medium: &Medium, around: &Surroundings, wake: &Wake, rays: 
         if acted_on == 0 {
             continue;
         }
-        let limit = source.longest_step(local, radius, rays.direction).min(longest);
+        let limit = medium.longest_step(field, local, radius, rays.direction).min(longest);
         longest = if acted_on == ALL { limit } else { mask(simd, acted_on).select(limit, longest) };
-        if let Some(wary) = source.wary_within(wake.is_lenient) {
+        if let Some(careful) = source.careful_radius(last_step.ignores_far_holes) {
             distance = distance.min(radius);
-            is_troubled |= radius.simd_lt(wary);
+            needs_lookup |= radius.simd_lt(careful);
         }
     }
-    let wanted = (rays.stride * close_recip(wake.distance.get(simd)) * distance).min(longest);
-    is_troubled |= !clearance[1].simd_gt(wanted * LANDING_STRETCH) | wanted.simd_lt(rays.position.magnitude() * 1e-6);
-    Outlook { wanted, distance, clearance, is_troubled }
+    let wanted = (rays.stride * approximate_recip(last_step.distance.get(simd)) * distance).min(longest);
+    needs_lookup |= !clearance[1].simd_gt(wanted * LANDING_STRETCH) | wanted.simd_lt(rays.position.max_abs() * 1e-6);
+    StepPlan { wanted, distance, clearance, needs_lookup }
 }

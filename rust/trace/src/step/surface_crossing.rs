@@ -4,14 +4,17 @@
 //! control points. So the step need not be aimed: it is taken whole, and cut short where that cubic changes sign.
 
 use fearless_simd::prelude::*;
+use geodesic_simd::{ALL, Bits, F, Mask, V3, approximate_recip, bits, mask, rough_sqrt, splat};
 
+use super::active_fields::ActiveFields;
 use super::nystrom::Step;
-use super::source::Source;
-use super::{Arcs, Medium, Rays, Surroundings};
-use crate::lanes::{ALL, Bits, F, Mask, V3, bits, close_recip, mask, rough_sqrt, splat};
+use crate::field::PreparedField;
+use crate::medium::Medium;
+use crate::rays::Rays;
+use crate::step_curve::StepCurves;
 
 /// What a step does at the surfaces.
-pub struct Crossing<S: Simd> {
+pub struct SurfaceCrossing<S: Simd> {
     /// The rays that surely keep to their own side of each surface, or pass it once.
     pub is_sure: Mask<S>,
     /// The share of the step that comes before the first. Over one if it passes none.
@@ -20,8 +23,8 @@ pub struct Crossing<S: Simd> {
 
 /// The round fields whose surfaces are close, each with the rays that are in it.
 #[inline(always)]
-fn round_fields<'a>(medium: &'a Medium, around: &'a Surroundings) -> impl Iterator<Item = (&'a Source, Bits)> {
-    around.close.iter().map(|&(field, inside)| (&medium.sources[field], inside))
+fn round_fields<'a>(medium: &'a Medium, active: &'a ActiveFields) -> impl Iterator<Item = (&'a PreparedField, Bits)> {
+    active.close.iter().map(|&(field, inside)| (&medium.sources[field], inside))
 }
 
 /// 1 for the rays that are outside, and −1 for the others.
@@ -35,46 +38,46 @@ fn sides<S: Simd>(simd: S, inside: Bits) -> F<S> {
 #[inline(always)]
 pub fn guess_surface<S: Simd>(
     medium: &Medium,
-    around: &mut Surroundings,
+    active: &mut ActiveFields,
     rays: &Rays<S>,
     turn: V3<S>,
     reach: F<S>,
 ) -> F<S> {
     let mut nearest = splat(rays.length.simd, f32::INFINITY);
-    around.close.clear();
-    for &field in around.nearby.iter().filter(|&&field| medium.sources[field].is_round()) {
-        let (source, inside) = (&medium.sources[field], around.acted_on(field));
+    active.close.clear();
+    for &field in active.nearby.iter().filter(|&&field| medium.sources[field].is_round()) {
+        let (source, inside) = (&medium.sources[field], active.acted_on(field));
         let (side, [level, rate]) = (sides(nearest.simd, inside), source.level(rays.position, rays.direction));
         let reach = reach * source.stretch.0.recip();
-        if (level * side).simd_gt(reach * (reach + 2.0 * source.settings.r_outer)).all_true() {
+        if (level * side).simd_gt(reach * (reach + 2.0 * source.r_outer)).all_true() {
             continue;
         }
-        around.close.push((field, inside));
+        active.close.push((field, inside));
         let along = source.local_vector(rays.direction);
         let bow = (along.dot(along) + source.local(rays.position).dot(source.local_vector(turn))) * side;
         let (gap, rate) = ((level * side).max(0.0), rate * side);
         let square = rate.mul_add(rate, gap * bow * -4.0);
         let sum = square.sqrt() + rate.abs();
         let is_nearing = rate.simd_lt(0.0);
-        let root = is_nearing.select(gap + gap, sum) * close_recip(is_nearing.select(sum, bow * -2.0));
+        let root = is_nearing.select(gap + gap, sum) * approximate_recip(is_nearing.select(sum, bow * -2.0));
         nearest = (root.simd_ge(0.0) & root.simd_lt(nearest)).select(root, nearest);
     }
     nearest
 }
 
-impl<S: Simd> Crossing<S> {
+impl<S: Simd> SurfaceCrossing<S> {
     /// A bundle, whose `middle` lane is given, must also be sure of the rays between its samples.
     #[inline(always)]
     pub fn find(
         medium: &Medium,
-        around: &Surroundings,
+        active: &ActiveFields,
         rays: &Rays<S>,
         (step, length): (&Step<S>, F<S>),
         middle: Option<usize>,
     ) -> Self {
         let (simd, third) = (length.simd, length * (1.0 / 3.0));
         let mut found = Self { is_sure: Mask::splat(simd, true), share: splat(simd, 2.0) };
-        for (source, inside) in round_fields(medium, around) {
+        for (source, inside) in round_fields(medium, active) {
             let ([first, first_rate], side) = (source.level(rays.position, rays.direction), sides(simd, inside));
             let [last, last_rate] = source.level(step.position, step.direction);
             let (a, d) = ((first * side).max(0.0), last * side);
@@ -86,9 +89,9 @@ impl<S: Simd> Crossing<S> {
             }
             // Rays between samples that are in a round field are in it too. Those between the others may be.
             if let Some(middle) = middle.filter(|_| inside == 0 && bits(passes) != ALL) {
-                let spread = rays.position.relative_to(middle).magnitude();
-                let spread = spread.max(step.position.relative_to(middle).magnitude()).reduce_max();
-                let radius = source.settings.r_outer;
+                let spread = rays.position.relative_to(middle).max_abs();
+                let spread = spread.max(step.position.relative_to(middle).max_abs()).reduce_max();
+                let radius = source.r_outer;
                 let gap = source.margin(radius, 0.85 * spread / source.stretch.0);
                 let is_clear = least.min(a).simd_gt(gap * (2.0 * radius + gap)).all_true();
                 let is_leaving = first_rate.min(c - b).min(last_rate).simd_gt(0.0).all_true();
@@ -106,26 +109,26 @@ impl<S: Simd> Crossing<S> {
     pub fn cut(
         &mut self,
         medium: &Medium,
-        around: &Surroundings,
+        active: &ActiveFields,
         (rays, turn): (&Rays<S>, V3<S>),
         (step, length): (&mut Step<S>, F<S>),
     ) -> F<S> {
         let (passes, t) = (self.share.simd_le(1.0), self.share.min(1.0));
         let mut after = Rays::new(step.position, step.direction);
         after.length = rays.length + length;
-        let position = Arcs::between(rays, &after).position(t);
+        let position = StepCurves::between(rays, &after).position(t);
         let direction = step.direction_at(rays.direction, turn, length, t);
         let mut rest = length;
-        for (source, _) in round_fields(medium, around) {
+        for (source, _) in round_fields(medium, active) {
             let [level, rate] = source.level(position, direction);
-            let to_this = -level * close_recip(rate);
+            let to_this = -level * approximate_recip(rate);
             rest = to_this.abs().simd_lt(rest.abs()).select(to_this, rest);
         }
         // What is left is short enough to be straight, with the turn added at its end.
         let (turn, cut) = (turn.lerp(step.last_turn, t), length.mul_add(t, rest));
         self.is_sure &= !passes | rest.abs().simd_lt(cut * 0.02);
-        step.position = V3::select(passes, position.toward(direction, rest), step.position);
-        step.direction = V3::select(passes, direction.toward(turn, rest).renormalize(), step.direction);
+        step.position = V3::select(passes, position.add_scaled(direction, rest), step.position);
+        step.direction = V3::select(passes, direction.add_scaled(turn, rest).renormalize(), step.direction);
         passes.select(cut, length)
     }
 }
@@ -140,7 +143,7 @@ fn root<S: Simd>([a, b, c, d]: [F<S>; 4]) -> F<S> {
     for _ in 0..3 {
         let value = cube.mul_add(t, square).mul_add(t, linear).mul_add(t, a);
         let rate = (cube * 3.0).mul_add(t, square + square).mul_add(t, linear);
-        t = value.mul_add(-close_recip(rate.min(-1e-30)), t).max(0.0).min(1.0);
+        t = value.mul_add(-approximate_recip(rate.min(-1e-30)), t).max(0.0).min(1.0);
     }
     t
 }

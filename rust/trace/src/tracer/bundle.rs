@@ -2,56 +2,58 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::Status;
-use glam::Vec3A;
+use geodesic_optics::RayStatus;
+use geodesic_raycast::{CastQuery, Interpolation, interpolate, packets_of};
+use geodesic_simd::{LANES, V3, each_bit, splat};
+use glam::{Vec2, Vec3A};
 
-use super::course::{Course, Fate, Leg, Papers, Station, resume};
-use super::layout::{BundleLayout, Square, TILE, Weights, interpolate_vector};
-use super::tracer::Tracer;
-use crate::intersect::{Interpolation, Target, interpolate, packets_of};
-use crate::lanes::{LANES, V3, each, splat};
-use crate::stage::Stage;
+use super::TileTracer;
+use crate::bundle_path::{BundlePath, PathPoint, PathSegment, PathState, RayPayload, resume};
+use crate::layout::{BundleLayout, Square, TILE, Weights, interpolate_vector};
+use crate::ray_batch::RayGrid;
+use crate::world::World;
 
-impl Tracer {
-    /// Flies the square's own `course`, from the camera or from the tile's `fork`, and no further than its rays go.
+impl TileTracer {
+    /// Flies the square's own `path`, from the camera or from the tile's `branch_point`, and no further than its rays go.
     /// Returns false if those still open must go on from its fork: as quarters of a tile, or else as strays.
     #[simd]
     pub(super) fn trace_bundle<S: Simd>(
         &mut self,
         simd: S,
-        stages: &[Stage<'_>],
+        worlds: &[World<'_>],
+        (grid, corner): (&dyn RayGrid, Vec2),
         square: Square,
-        course: &mut Course,
-        fork: Option<&(Station, Papers)>,
+        path: &mut BundlePath,
+        branch_point: Option<&(PathPoint, RayPayload)>,
     ) -> bool {
         if square.packets() & packets_of(&self.open) == 0 {
             return true;
         }
         let layout = BundleLayout::of_side(square.side);
-        let mut flight = match fork {
-            None => course.launch(simd, stages, self.origin + square.middle(), &layout.samples),
-            Some(fork) => {
+        let mut ray_packet = match branch_point {
+            None => path.launch(simd, worlds, grid, corner + square.middle(), &layout.samples),
+            Some(branch_point) => {
                 let half = (TILE - 1) as f32 / 2.0;
-                course.branch(simd, fork, &layout.samples.weights_in(simd, square.middle() - half, half))
+                path.branch(simd, branch_point, &layout.samples.weights_in(simd, square.middle() - half, half))
             }
         };
-        while course.fate == Fate::Open {
-            course.legs.clear();
-            course.extend(simd, stages, &mut flight);
-            if self.follow(simd, stages, square, course, None) {
+        while path.state == PathState::Open {
+            path.segments.clear();
+            path.extend(simd, worlds, &mut ray_packet);
+            if self.follow(simd, worlds, square, path, None) {
                 return true;
             }
         }
-        for packet in each(square.packets() & packets_of(&self.open)) {
+        for packet in each_bit(square.packets() & packets_of(&self.open)) {
             let (open, weights) = (self.open[packet], &layout.weights[packet]);
-            let Some(fork) = &course.fork else {
-                self.veils.cut(packet, open, splat(simd, f32::NEG_INFINITY));
+            let Some(branch_point) = &path.branch_point else {
+                self.transparent_hits.cut(packet, open, splat(simd, f32::NEG_INFINITY));
                 continue;
             };
-            self.veils.cut(packet, open, interpolate(simd, weights, &fork.0.length.0));
+            self.transparent_hits.cut(packet, open, interpolate(simd, weights, &branch_point.0.length.0));
             if square.side < TILE {
-                self.parked[packet].set_where(open, &resume(simd, fork, Some(weights)));
-                (self.strays[packet], self.open[packet]) = (self.strays[packet] | open, 0);
+                self.stored[packet].set_where(open, &resume(simd, branch_point, Some(weights)));
+                (self.split_off[packet], self.open[packet]) = (self.split_off[packet] | open, 0);
             }
         }
         false
@@ -64,32 +66,34 @@ impl Tracer {
     pub(super) fn follow<S: Simd>(
         &mut self,
         simd: S,
-        stages: &[Stage<'_>],
+        worlds: &[World<'_>],
         square: Square,
-        course: &Course,
+        path: &BundlePath,
         weights: Option<&Weights>,
     ) -> bool {
-        for leg in course.legs.iter().filter(|leg| leg.has_triangles || leg.has_discs || !course.small.is_empty()) {
-            let stage = &stages[usize::from(leg.papers.world)];
-            self.cast_leg(simd, stage, square, leg, &course.small, weights);
+        for segment in
+            path.segments.iter().filter(|segment| segment.has_triangles || segment.has_discs || !path.small.is_empty())
+        {
+            let world = &worlds[usize::from(segment.payload.scene_id)];
+            self.cast_segment(simd, world, square, segment, &path.small, weights);
             if square.packets() & packets_of(&self.open) == 0 {
                 return true;
             }
         }
-        let Fate::Ended(status) = course.fate else { return false };
-        let (flight, world) = (resume(simd, &course.end, weights), course.end.1.world);
+        let PathState::StepOutcome(status) = path.state else { return false };
+        let (ray_packet, scene_id) = (resume(simd, &path.end, weights), path.end.1.scene_id);
         let layout = BundleLayout::of_side(square.side);
-        for packet in each(square.packets() & packets_of(&self.open)) {
+        for packet in each_bit(square.packets() & packets_of(&self.open)) {
             let (weights, open) = (&layout.weights[packet], std::mem::take(&mut self.open[packet]));
-            let vector = if status == Status::Escaped {
-                interpolate_vector(weights, flight.rays.direction).renormalize()
+            let vector = if status == RayStatus::Escaped {
+                interpolate_vector(weights, ray_packet.rays.direction).renormalize()
             } else {
                 V3::splat(simd, Vec3A::ZERO)
             };
-            let length = interpolate(simd, weights, &flight.rays.length);
-            self.endings[packet].record(open, status, vector, length, flight.steps);
-            if stages[0].tracks_shift || world != 0 {
-                self.endings[packet].record_world(open, world, interpolate(simd, weights, &flight.shift));
+            let length = interpolate(simd, weights, &ray_packet.rays.length);
+            self.results[packet].record(open, status, vector, length, ray_packet.steps);
+            if worlds[0].options.tracks_shift || scene_id != 0 {
+                self.results[packet].record_world(open, scene_id, interpolate(simd, weights, &ray_packet.shift));
             }
         }
         true
@@ -97,38 +101,42 @@ impl Tracer {
 
     /// Ends the rays that meet something on a leg.
     #[inline(always)]
-    fn cast_leg<S: Simd>(
+    fn cast_segment<S: Simd>(
         &mut self,
         simd: S,
-        stage: &Stage<'_>,
+        world: &World<'_>,
         square: Square,
-        leg: &Leg,
+        segment: &PathSegment,
         small: &[usize],
         weights: Option<&Weights>,
     ) {
-        let (layout, target) = (BundleLayout::of_side(square.side), Target { near: self.near, ..stage.target() });
-        let (before, flight) = (leg.ends[0].rays(simd, weights), leg.ends[1].rays(simd, weights));
-        let flight = leg.papers.flight(flight, weights);
+        let (layout, query) = (BundleLayout::of_side(square.side), CastQuery { near: self.near, ..world.query() });
+        let (before, ray_packet) = (segment.ends[0].rays(simd, weights), segment.ends[1].rays(simd, weights));
+        let ray_packet = segment.payload.ray_packet(ray_packet, weights);
         self.caster.found = [0; LANES];
-        if leg.has_triangles && flight.rays.length.simd_ge(target.near * 0.99).any_true() {
-            self.samples.set(&before, &flight.rays);
+        if segment.has_triangles && ray_packet.rays.length.simd_ge(query.near * 0.99).any_true() {
+            before.chords_to(&ray_packet.rays, &mut self.samples);
             let packets = square.packets();
             let live = std::array::from_fn(|packet| if packets & 1 << packet != 0 { self.open[packet] } else { 0 });
             let interpolation = Interpolation { samples: &self.samples, weights: &layout.weights };
             let grid = layout.samples.grid(square.middle(), &self.samples);
-            self.caster.cast(simd, &target, &live, Some(&grid), Some(&interpolation));
-            if !self.caster.veils.is_empty() {
-                self.veils.take(simd, stage, &mut self.caster, &flight, Some(&layout.weights));
+            self.caster.cast(simd.level(), &query, &live, Some(&grid), Some(&interpolation));
+            if !self.caster.transparent_hits.is_empty() {
+                self.transparent_hits.take(simd, world, &mut self.caster, &ray_packet, Some(&layout.weights));
             }
         }
-        if leg.has_discs || !small.is_empty() {
-            self.meet_in_bundle(simd, stage, square, &before, &flight, small);
+        if segment.has_discs || !small.is_empty() {
+            self.volume_hits_in_bundle(simd, world, square, &before, &ray_packet, small);
         }
-        for packet in each(packets_of(&self.caster.found)) {
-            self.record_hits(stage, packet, flight.steps);
-            let (found, endings) = (self.caster.found[packet], &mut self.endings[packet]);
-            if stage.tracks_shift || flight.world[0] != 0 {
-                endings.record_world(found, flight.world[0], interpolate(simd, &layout.weights[packet], &flight.shift));
+        for packet in each_bit(packets_of(&self.caster.found)) {
+            self.record_hits(world, packet, ray_packet.steps);
+            let (found, results) = (self.caster.found[packet], &mut self.results[packet]);
+            if world.options.tracks_shift || ray_packet.scene_id[0] != 0 {
+                results.record_world(
+                    found,
+                    ray_packet.scene_id[0],
+                    interpolate(simd, &layout.weights[packet], &ray_packet.shift),
+                );
             }
             self.open[packet] &= !found;
         }

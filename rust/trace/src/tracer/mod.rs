@@ -1,131 +1,108 @@
-//! Follows a tile's rays to their endings: on its block's course, or else on its own, then as four, then by packets.
+//! Follows a batch's rays to their ends. A grid's take their block's path, or else one for their tile, then one for each
+//! quarter of it. What is left goes packet by packet.
 
+mod bundle;
+mod packet;
+mod volume_hits;
+
+use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use glam::{UVec2, Vec2};
+use fearless_simd_macros::simd;
+use geodesic_raycast::{CastMode, Chords, RayCaster, RaySet, packets_of};
+use geodesic_simd::{Bits, F, LANES, each_bit, mask};
+use glam::UVec2;
 
-use super::Endings;
-use super::block::Blocks;
-use super::course::Course;
-use super::flight::Parked;
-use super::layout::{Square, TILE};
-use super::veils::Veils;
-use crate::intersect::{Caster, Chords, RaySet, Target, packets_of};
-use crate::lanes::{Bits, F, LANES, V3, bits, each, greatest, mask, splat};
-use crate::stage::Stage;
-use crate::transport::{Arcs, Rays, Surroundings};
+use crate::block_paths::BlockPaths;
+use crate::bundle_path::BundlePath;
+use crate::layout::{Square, TILE};
+use crate::ray_batch::RayBatch;
+use crate::ray_packet::StoredPacket;
+use crate::results::RayResults;
+use crate::step::ActiveFields;
+use crate::transparent_hits::TransparentHits;
+use crate::world::World;
 
+/// One thread's working memory, and the results of the last batch.
 #[derive(Default)]
 pub struct Tracer {
-    pub endings: [Endings; LANES],
-    pub caster: Caster,
-    pub veils: Veils,
-    /// The path length before which its rays see no triangle.
-    pub near: f32,
-    /// The rays that have neither ended nor strayed.
-    pub(super) open: RaySet,
-    /// The rays that have left their bundle; where they wait; and the worlds and rows of the small fields that took any.
-    pub(super) strays: RaySet,
-    pub(super) parked: [Parked; LANES],
-    pub(super) entered: [Vec<(u8, usize)>; LANES],
-    /// Where the tile's top left ray crosses the film, in pixels.
-    pub(super) origin: Vec2,
-    pub(super) samples: Chords,
-    pub(super) around: Surroundings,
-    /// The compact fields that a packet's rays may be in.
-    pub(super) small: Vec<usize>,
-    /// The small fields that some packets may meet on a leg.
-    pub(super) in_reach: Vec<(usize, Bits)>,
+    pub tile: TileTracer,
+    blocks: BlockPaths,
+    own_path: BundlePath,
 }
 
-/// A thread's courses.
 #[derive(Default)]
-pub struct Courses {
-    pub blocks: Blocks,
-    own: Course,
+pub struct TileTracer {
+    pub results: [RayResults; LANES],
+    pub caster: RayCaster,
+    pub transparent_hits: TransparentHits,
+    /// The path length before which its rays see no triangle.
+    near: f32,
+    /// The rays of each packet are neighbours on a grid.
+    is_grid: bool,
+    /// The rays that have neither ended nor strayed.
+    open: RaySet,
+    /// The rays that have left their bundle; where they wait; and the worlds and rows of the small fields that took any.
+    split_off: RaySet,
+    stored: [StoredPacket; LANES],
+    entered: [Vec<(u8, usize)>; LANES],
+
+    samples: Chords,
+    active: ActiveFields,
+    /// The compact fields that a packet's rays may be in.
+    small: Vec<usize>,
+    /// The small fields that some packets may meet on a leg.
+    in_reach: Vec<(usize, Bits)>,
 }
 
 impl Tracer {
-    #[inline(always)]
-    pub fn trace<S: Simd>(
-        &mut self,
-        simd: S,
-        stages: &[Stage<'_>],
-        courses: &mut Courses,
-        origin: Vec2,
-        rays: &RaySet,
-    ) {
-        (self.origin, self.open, self.strays) = (origin, *rays, [0; LANES]);
-        self.endings.iter_mut().for_each(Endings::clear);
-        self.veils.clear();
-        self.entered.iter_mut().for_each(Vec::clear);
-        let whole = Square { corner: UVec2::ZERO, side: TILE };
-        if let Some((course, weights)) = courses.blocks.course_of(simd, stages, &mut self.caster, origin) {
-            self.follow(simd, stages, whole, course, Some(&weights));
-        } else if !self.trace_bundle(simd, stages, whole, &mut courses.own, None) {
-            let fork = courses.own.fork;
-            for corner in [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE] {
-                let quarter = Square { corner: corner * (TILE / 2), side: TILE / 2 };
-                self.trace_bundle(simd, stages, quarter, &mut courses.own, fork.as_ref());
+    /// Call this whenever the worlds or the grid change. Until then, neighbouring tiles share their paths.
+    pub fn forget_paths(&mut self) {
+        self.blocks.forget();
+    }
+
+    /// Traces those of the batch's rays that are in `rays`. `worlds` are all the worlds of a snapshot, by scene id.
+    /// Triangles that are nearer than `near` along the path are passed, as are those that the worlds' options leave out.
+    pub fn trace(&mut self, worlds: &[World<'_>], batch: RayBatch<'_>, rays: &RaySet, near: f32) {
+        let tile = &mut self.tile;
+        (tile.near, tile.open, tile.split_off) = (near.max(worlds[0].options.near), *rays, [0; LANES]);
+        tile.is_grid = matches!(batch, RayBatch::Grid { .. });
+        tile.results.iter_mut().for_each(RayResults::clear);
+        tile.transparent_hits.clear();
+        tile.entered.iter_mut().for_each(Vec::clear);
+        dispatch!(worlds[0].options.simd.level, simd => self.trace_batch(simd, worlds, batch));
+    }
+
+    #[simd]
+    fn trace_batch<S: Simd>(&mut self, simd: S, worlds: &[World<'_>], batch: RayBatch<'_>) {
+        let Self { tile, blocks, own_path } = self;
+        if let RayBatch::Grid { grid, corner } = batch {
+            let whole = Square { corner: UVec2::ZERO, side: TILE };
+            if let Some((path, weights)) = blocks.path_of(simd, worlds, &mut tile.caster, grid, corner) {
+                tile.follow(simd, worlds, whole, path, Some(&weights));
+            } else if !tile.trace_bundle(simd, worlds, (grid, corner), whole, own_path, None) {
+                let branch_point = own_path.branch_point;
+                for place in [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE] {
+                    let quarter = Square { corner: place * (TILE / 2), side: TILE / 2 };
+                    tile.trace_bundle(simd, worlds, (grid, corner), quarter, own_path, branch_point.as_ref());
+                }
             }
         }
-        for packet in each(packets_of(&self.open) | packets_of(&self.strays)) {
-            self.trace_packet(simd, stages, packet);
+        for packet in each_bit(packets_of(&tile.open) | packets_of(&tile.split_off)) {
+            tile.trace_packet(simd, worlds, batch, packet);
         }
     }
+}
 
+impl TileTracer {
     /// Ends the rays of a packet that the caster has found a hit for.
     #[inline(always)]
-    pub(super) fn record_hits<S: Simd>(&mut self, stage: &Stage<'_>, packet: usize, steps: F<S>) {
-        let (simd, caster, endings) = (steps.simd, &self.caster, &mut self.endings[packet]);
+    fn record_hits<S: Simd>(&mut self, world: &World<'_>, packet: usize, steps: F<S>) {
+        let (simd, caster, results) = (steps.simd, &self.caster, &mut self.results[packet]);
         let (found, chords, hits) = (caster.found[packet], &caster.chords[packet], &caster.hits[packet]);
-        endings.record_hits(found, chords, hits, steps);
-        if stage.settings.view.is_averaged() {
-            let footprint = chords.footprint(hits.t.get(simd), caster.peers[packet], &stage.cone);
-            endings.footprint.set_where(mask(simd, found), &footprint);
+        results.record_hits(found, chords, hits, steps);
+        if world.options.mode != CastMode::Nearest {
+            let footprint = chords.footprint(hits.t.get(simd), caster.valid_lanes[packet], &world.options.cone);
+            results.footprint.set_where(mask(simd, found), &footprint);
         }
     }
-}
-
-/// Escaped rays, moved on until they are past all that they could hit, and past `also`, which is a sphere. `None` if
-/// they already are.
-#[inline(always)]
-pub fn leave_scene<S: Simd>(
-    target: &Target<'_>,
-    rays: &Rays<S>,
-    lanes: Bits,
-    also: Option<(glam::Vec3A, f32)>,
-) -> Option<Rays<S>> {
-    let simd = rays.length.simd;
-    let mut past = splat(simd, 0.0);
-    if let Some((center, radius)) = target.extent() {
-        past = ((V3::splat(simd, center) - rays.position).dot(rays.direction) + radius).min(-rays.length + target.far);
-    }
-    if let Some((center, radius)) = also {
-        past = past.max((V3::splat(simd, center) - rays.position).dot(rays.direction) + radius);
-    }
-    let reach = greatest(mask(simd, lanes), past) * 1.01;
-    let mut end = *rays;
-    end.position = rays.position.toward(rays.direction, splat(simd, reach));
-    end.length += reach;
-    (reach > 0.0).then_some(end)
-}
-
-/// Whether the chords of `lanes` could hit anything.
-#[inline(always)]
-pub fn may_hit<S: Simd>(target: &Target<'_>, from: &Rays<S>, to: &Rays<S>, lanes: Bits) -> bool {
-    // With a margin, since interpolated rays may be a little ahead of the samples or behind them.
-    let in_range = from.length.simd_le(target.far * 1.01) & to.length.simd_ge(target.near * 0.99);
-    bits(in_range) & lanes != 0 && !target.is_missed_by(from.position, to.position, lanes, 0.0)
-}
-
-/// Whether a step is clear of all geometry, so that it needs no chords. It `bulges` if it would need several.
-#[inline(always)]
-pub fn is_clear<S: Simd>(target: &Target<'_>, [from, to]: [&Rays<S>; 2], bulges: bool, lanes: Bits) -> bool {
-    if !bulges {
-        return !may_hit(target, from, to, lanes);
-    }
-    let arcs = Arcs::between(from, to);
-    // The curve is `t (t − 1) (bow + twist (1 + t))` from its chord.
-    let bulge = (arcs.bow + arcs.twist).magnitude().max((arcs.bow + arcs.twist + arcs.twist).magnitude()) * 0.25;
-    target.is_missed_by(from.position, to.position, lanes, greatest(mask(bulge.simd, lanes), bulge))
 }

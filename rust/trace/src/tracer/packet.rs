@@ -1,62 +1,76 @@
 //! Follows the rays of one packet, each by itself.
 
-use std::sync::atomic::Ordering;
-
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_scene::Status;
+use geodesic_optics::RayStatus;
+use geodesic_raycast::CastQuery;
+use geodesic_simd::{ALL, Bits, F, LANES, V3, bits, mask, splat};
 use glam::Vec3A;
 
-use super::flight::{Flight, lanes_in};
-use super::layout::{Layout, PACKET, Square, cell};
-use super::tracer::{Tracer, is_clear, leave_scene, may_hit};
-use crate::intersect::Target;
-use crate::lanes::{ALL, Bits, F, LANES, V3, bits, mask, splat};
-use crate::stage::Stage;
-use crate::transport::{Medium, Pieces, Rays, Scope, advance, coast, may_touch, transit};
+use super::TileTracer;
+use crate::layout::{Layout, PACKET, Square, cell};
+use crate::medium::{Medium, may_touch};
+use crate::ray_batch::RayBatch;
+use crate::ray_packet::{RayPacket, lanes_in};
+use crate::rays::Rays;
+use crate::scene_bounds::{is_clear, leave_scene, may_hit};
+use crate::step::{Scope, advance, cross_field, orbit_steps};
+use crate::step_curve::StepChords;
+use crate::world::World;
 
-impl Tracer {
+impl TileTracer {
     /// Its open rays start from the camera, and its strays from where they were parked.
     #[simd]
-    pub(super) fn trace_packet<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], packet: usize) {
+    pub(super) fn trace_packet<S: Simd>(&mut self, simd: S, worlds: &[World<'_>], batch: RayBatch<'_>, packet: usize) {
         let mut stuck = 0;
         if self.open[packet] != 0 {
-            let (fresh, cannot_start) =
-                Flight::launch(simd, stages, self.origin + square(packet).middle(), Layout::packet());
-            self.parked[packet].set_where(self.open[packet], &fresh);
+            let (fresh, cannot_start) = match batch {
+                RayBatch::Grid { grid, corner } => {
+                    RayPacket::from_grid(simd, worlds, grid, corner + square(packet).middle(), Layout::packet())
+                }
+                RayBatch::Packets(starts) => RayPacket::from_starts(simd, worlds, &starts[packet], self.open[packet]),
+            };
+            self.stored[packet].set_where(self.open[packet], &fresh);
             stuck = cannot_start & self.open[packet];
         }
-        self.open[packet] |= self.strays[packet];
-        let mut flight = self.parked[packet].resume(simd, self.open[packet]);
-        self.end(packet, stuck, Status::Exhausted, &flight, 0);
+        self.open[packet] |= self.split_off[packet];
+        let mut ray_packet = self.stored[packet].resume(simd, self.open[packet]);
+        self.end(packet, stuck, RayStatus::Exhausted, &ray_packet, 0);
         while self.open[packet] != 0 {
-            let world = flight.world[self.open[packet].trailing_zeros() as usize];
-            self.fly(simd, stages, world, packet, &mut flight);
+            let scene_id = ray_packet.scene_id[self.open[packet].trailing_zeros() as usize];
+            self.trace_in_world(simd, worlds, scene_id, packet, &mut ray_packet);
         }
     }
 
     /// Follows the open rays that are in one world, until each has ended or left it.
     #[inline(always)]
-    fn fly<S: Simd>(&mut self, simd: S, stages: &[Stage<'_>], world: u8, packet: usize, flight: &mut Flight<S>) {
-        let stage = &stages[usize::from(world)];
-        let (scene, medium) = (stage.scene, stage.medium);
-        let mut here = lanes_in(&flight.world, world);
-        let mut budget = budgets(simd, medium, flight);
+    fn trace_in_world<S: Simd>(
+        &mut self,
+        simd: S,
+        worlds: &[World<'_>],
+        scene_id: u8,
+        packet: usize,
+        ray_packet: &mut RayPacket<S>,
+    ) {
+        let world = &worlds[usize::from(scene_id)];
+        let (scene, medium) = (world.scene, world.medium);
+        let mut here = lanes_in(&ray_packet.scene_id, scene_id);
+        let mut budget = budgets(simd, medium, ray_packet);
         let (mut escaped, mut absorbed, mut lost) = (0, 0, 0);
         // The field that a transit has just been tried in. Ordinary steps take any rays that it left there.
-        let mut transited = None;
-        self.around.forget();
+        let mut crossed = None;
+        self.active.forget();
         self.small.clear();
-        self.small.extend(self.entered[packet].iter().filter(|(id, _)| *id == world).map(|&(_, field)| field));
+        self.small.extend(self.entered[packet].iter().filter(|(id, _)| *id == scene_id).map(|&(_, field)| field));
         loop {
             let mut live = self.open[packet] & here & !(escaped | absorbed | lost);
-            if live == 0 || stage.cancelled.load(Ordering::Relaxed) {
+            if live == 0 || world.is_cancelled() {
                 break;
             }
             // The others wait for rays that are in a compact field, so that their long chords are searched together.
             let mut scope = Scope::Anywhere;
             while let Some(&field) = self.small.last().filter(|_| medium.has_neighbourhoods()) {
-                let inside = bits(medium.source(field).holds(&flight.rays).0) & live;
+                let inside = bits(medium.source(field).holds(&ray_packet.rays).0) & live;
                 if inside != 0 {
                     (live, scope) = (inside, Scope::Within(field));
                     break;
@@ -66,85 +80,90 @@ impl Tracer {
 
             let within = if let Scope::Within(field) = scope { Some(field) } else { None };
             let neighbourhood = within.map(|field| medium.neighbourhood(scene, field));
-            if std::mem::replace(&mut transited, within) != within
+            if std::mem::replace(&mut crossed, within) != within
                 && let Some((field, neighbourhood)) = within.zip(neighbourhood)
             {
-                flight.steps += transit(simd, medium, &mut self.around, (field, neighbourhood), &mut flight.rays, live);
+                ray_packet.steps +=
+                    cross_field(simd, medium, &mut self.active, (field, neighbourhood), &mut ray_packet.rays, live);
                 continue;
             }
 
-            if let Some(steps) = coast(medium, &mut self.around, &mut flight.rays, live, scope, &stage.geometry) {
-                flight.steps += steps;
+            if let Some(steps) =
+                orbit_steps(medium, &mut self.active, &mut ray_packet.rays, live, scope, &world.geometry)
+            {
+                ray_packet.steps += steps;
                 // Its neighbourhood says nothing to those that have left the field.
                 if let Some(field) = within {
-                    live &= bits(medium.source(field).holds(&flight.rays).0);
+                    live &= bits(medium.source(field).holds(&ray_packet.rays).0);
                 }
                 if live == 0 {
                     continue;
                 }
             }
-            let before = flight.rays;
+            let before = ray_packet.rays;
             let ended =
-                advance(simd, scene, medium, &mut self.around, &mut flight.rays, live, scope).unwrap_or_default();
+                advance(simd, scene, medium, &mut self.active, &mut ray_packet.rays, live, scope).unwrap_or_default();
             (escaped, absorbed) = (escaped | ended.escaped, absorbed | ended.absorbed);
             // Only a field too strong for `f32` overflows. Its rays are exhausted where they last were.
-            let is_sound = (flight.rays.position.dot(flight.rays.direction) + flight.rays.length).is_finite();
+            let is_sound =
+                (ray_packet.rays.position.dot(ray_packet.rays.direction) + ray_packet.rays.length).is_finite();
             lost |= ended.exhausted | !bits(is_sound);
             escaped &= !lost;
-            flight.rays.length = is_sound.select(flight.rays.length, before.length);
+            ray_packet.rays.length = is_sound.select(ray_packet.rays.length, before.length);
             let stepped = live & !(absorbed | ended.crossing | ended.waiting);
-            flight.steps += mask(simd, stepped).select(splat(simd, 1.0), splat(simd, 0.0));
+            ray_packet.steps += mask(simd, stepped).select(splat(simd, 1.0), splat(simd, 0.0));
 
             let moved = live & !(ended.all() | lost);
             let at_risk =
-                moved & may_touch(neighbourhood.map_or(&stage.geometry, |it| &it.geometry), &before, &flight.rays);
+                moved & may_touch(neighbourhood.map_or(&world.geometry, |it| &it.geometry), &before, &ray_packet.rays);
             if at_risk != 0
-                && !(ended.extra_chords > 0 && is_clear(&stage.target(), [&before, &flight.rays], true, moved))
+                && !(ended.extra_chords > 0 && is_clear(&world.query(), [&before, &ray_packet.rays], true, moved))
             {
-                let pieces = Pieces::new(&before, &flight.rays, ended.extra_chords, moved.trailing_zeros() as usize);
+                let pieces =
+                    StepChords::new(&before, &ray_packet.rays, ended.extra_chords, moved.trailing_zeros() as usize);
                 let mut start = before;
                 for piece in 1..=pieces.count {
                     let end = pieces.end(piece);
-                    self.cast_packet(stage, packet, flight, [&start, &end], moved & self.open[packet]);
+                    self.cast_packet(world, packet, ray_packet, [&start, &end], moved & self.open[packet]);
                     start = end;
                 }
             }
             if medium.has_neighbourhoods() {
                 // Those that it may have led into wait under the one that it is in.
                 let floor = self.small.len() - usize::from(within.is_some());
-                for field in self.around.compact_fields(medium) {
+                for field in self.active.compact_fields(medium) {
                     if !self.small.contains(&field) {
                         self.small.insert(floor, field);
                     }
                 }
             }
             if ended.crossing != 0 {
-                lost |= flight.cross(stages, ended.crossing, ended.wormhole);
-                (here, budget) = (lanes_in(&flight.world, world), budgets(simd, medium, flight));
+                lost |= ray_packet.cross(worlds, ended.crossing, ended.wormhole);
+                (here, budget) = (lanes_in(&ray_packet.scene_id, scene_id), budgets(simd, medium, ray_packet));
             }
-            lost |= bits(flight.steps.simd_ge(budget)) & moved;
+            lost |= bits(ray_packet.steps.simd_ge(budget)) & moved;
         }
         // Rays escape at different steps, but their last chords are still neighbours, so they are cast together.
-        if let Some(end) = leave_scene(&stage.target(), &flight.rays, escaped, None) {
-            self.cast_packet(stage, packet, flight, [&flight.rays, &end], escaped);
+        if let Some(end) = leave_scene(&world.query(), &ray_packet.rays, escaped, None) {
+            self.cast_packet(world, packet, ray_packet, [&ray_packet.rays, &end], escaped);
         }
-        self.end(packet, escaped, Status::Escaped, flight, world);
-        self.end(packet, absorbed, Status::Absorbed, flight, world);
-        self.end(packet, here, Status::Exhausted, flight, world);
+        self.end(packet, escaped, RayStatus::Escaped, ray_packet, scene_id);
+        self.end(packet, absorbed, RayStatus::Absorbed, ray_packet, scene_id);
+        self.end(packet, here, RayStatus::Exhausted, ray_packet, scene_id);
     }
 
     /// Ends those of `lanes` that are still open, where they are.
     #[inline(always)]
-    fn end<S: Simd>(&mut self, packet: usize, lanes: Bits, status: Status, flight: &Flight<S>, world: u8) {
-        let (lanes, endings) = (lanes & self.open[packet], &mut self.endings[packet]);
+    fn end<S: Simd>(&mut self, packet: usize, lanes: Bits, status: RayStatus, ray_packet: &RayPacket<S>, scene_id: u8) {
+        let (lanes, results) = (lanes & self.open[packet], &mut self.results[packet]);
         if lanes != 0 {
-            let vector = if status == Status::Escaped {
-                flight.rays.direction
+            let vector = if status == RayStatus::Escaped {
+                ray_packet.rays.direction
             } else {
-                V3::splat(flight.steps.simd, Vec3A::ZERO)
+                V3::splat(ray_packet.steps.simd, Vec3A::ZERO)
             };
-            endings.record(lanes, status, vector, flight.rays.length, flight.steps);
-            endings.record_world(lanes, world, flight.shift);
+            results.record(lanes, status, vector, ray_packet.rays.length, ray_packet.steps);
+            results.record_world(lanes, scene_id, ray_packet.shift);
             self.open[packet] &= !lanes;
         }
     }
@@ -153,33 +172,33 @@ impl Tracer {
     #[inline(always)]
     fn cast_packet<S: Simd>(
         &mut self,
-        stage: &Stage<'_>,
+        world: &World<'_>,
         packet: usize,
-        flight: &Flight<S>,
+        ray_packet: &RayPacket<S>,
         ends: [&Rays<S>; 2],
         lanes: Bits,
     ) {
-        let (simd, target) = (flight.steps.simd, Target { near: self.near, ..stage.target() });
-        if lanes != 0 && may_hit(&target, ends[0], ends[1], lanes) {
-            self.samples.set(ends[0], ends[1]);
+        let (simd, query) = (ray_packet.steps.simd, CastQuery { near: self.near, ..world.query() });
+        if lanes != 0 && may_hit(&query, ends[0], ends[1], lanes) {
+            ends[0].chords_to(ends[1], &mut self.samples);
             let mut live = [0; LANES];
             live[packet] = lanes;
             self.caster.chords[packet] = self.samples;
             let grid = Layout::packet().grid(square(packet).middle(), &self.samples);
-            self.caster.cast(simd, &target, &live, (lanes == ALL).then_some(&grid), None);
-            if !self.caster.veils.is_empty() {
-                self.veils.take(simd, stage, &mut self.caster, flight, None);
+            self.caster.cast(simd.level(), &query, &live, (self.is_grid && lanes == ALL).then_some(&grid), None);
+            if !self.caster.transparent_hits.is_empty() {
+                self.transparent_hits.take(simd, world, &mut self.caster, ray_packet, None);
             }
         } else {
             self.caster.found[packet] = 0;
         }
-        if !stage.scene.instances.discs.is_empty() {
-            self.meet_in_packet(simd, stage, packet, flight, ends, lanes);
+        if !world.scene.instances.discs.is_empty() {
+            self.volume_hits_in_packet(simd, world, packet, ray_packet, ends, lanes);
         }
         let found = self.caster.found[packet];
         if found != 0 {
-            self.record_hits(stage, packet, flight.steps);
-            self.endings[packet].record_world(found, stage.scene.scene_id.0 as u8, flight.shift);
+            self.record_hits(world, packet, ray_packet.steps);
+            self.results[packet].record_world(found, world.scene.scene_id.0 as u8, ray_packet.shift);
             self.open[packet] &= !found;
         }
     }
@@ -191,6 +210,6 @@ fn square(packet: usize) -> Square {
 }
 
 #[inline(always)]
-fn budgets<S: Simd>(simd: S, medium: &Medium, flight: &Flight<S>) -> F<S> {
-    (F::load_array(simd, flight.crossings.map(f32::from)) + 1.0) * medium.accuracy.budget
+fn budgets<S: Simd>(simd: S, medium: &Medium, ray_packet: &RayPacket<S>) -> F<S> {
+    (F::load_array(simd, ray_packet.crossings.map(f32::from)) + 1.0) * medium.accuracy.budget
 }

@@ -10,9 +10,9 @@ use crate::{cross, workspace};
 
 const PINNED: &str = "-p geodesic-character --test pinned";
 /// Emulated vector code is slow, so the usual run takes one test of each part of the film.
-const SOME_OF_THE_FILM: &str =
-    "-p geodesic-film -- tests:: every_vector_level shared_edges sunlight_neither poles_thinner";
-const THE_CORE: &str = "-p geodesic-film -p geodesic-develop -p geodesic-scene --no-fail-fast";
+const SOME_OF_THE_FILM: &str = "-p geodesic-simd -p geodesic-material -p geodesic-render -- tests:: every_vector_level shared_edges sunlight_neither poles_thinner";
+const THE_CORE: &str = "-p geodesic-simd -p geodesic-geometry -p geodesic-optics -p geodesic-material -p geodesic-scene \
+                        -p geodesic-trace -p geodesic-render -p geodesic-postprocess --no-fail-fast";
 
 pub fn run(tally: &mut Tally, is_thorough: bool) -> Result<()> {
     let film = if is_thorough { THE_CORE } else { SOME_OF_THE_FILM };

@@ -1,6 +1,6 @@
 //! The mesh of a tree of CSG shapes.
 
-use geodesic_scene::Lifespan;
+use geodesic_geometry::Persistence;
 use godot::classes::{ClassDb, CsgMesh3D, CsgShape3D, Mesh, PlaceholderMesh};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -29,7 +29,7 @@ impl Solids {
     /// `None` for a shape that is part of another.
     ///
     /// Godot rebuilds the mesh at the end of a frame with an edit. A capture that waits has it done now.
-    pub fn mesh(&mut self, node: &Gd<CsgShape3D>, patience: Patience) -> Option<(Gd<Mesh>, Lifespan)> {
+    pub fn mesh(&mut self, node: &Gd<CsgShape3D>, patience: Patience) -> Option<(Gd<Mesh>, Persistence)> {
         if !node.is_root_shape() {
             return None;
         }
@@ -43,7 +43,7 @@ impl Solids {
         }
         let mesh = built()?;
         let is_rebuilt = *root.first_mesh.get_or_insert(mesh.instance_id()) != mesh.instance_id();
-        Some((mesh, if is_rebuilt { Lifespan::Fleeting } else { Lifespan::Lasting }))
+        Some((mesh, if is_rebuilt { Persistence::InMemory } else { Persistence::OnDisk }))
     }
 
     pub fn forget_freed(&mut self) {

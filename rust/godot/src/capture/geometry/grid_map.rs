@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use geodesic_scene::{Lifespan, Placement, Pose};
+use geodesic_geometry::{Persistence, Placement, Pose};
 use glam::{Affine3A, Vec4};
 use godot::classes::GridMap;
 use godot::prelude::*;
@@ -49,7 +49,7 @@ impl Grids {
         let stocked = library.get_item_list();
         for (&id, Item { frames, places }) in grid.items.iter_mut().filter(|(id, _)| stocked.as_slice().contains(id)) {
             let Some(resource) = library.get_item_mesh(id) else { continue };
-            let Some(mesh) = pass.mesh(&resource, Lifespan::Lasting, &entry.node)?.triangles else { continue };
+            let Some(mesh) = pass.mesh(&resource, Persistence::OnDisk, &entry.node)?.triangles else { continue };
             let places = places.get((origin, affine(library.get_item_mesh_transform(id))), |(origin, own)| {
                 let place = |frame: &Affine3A| Placement::new(*origin.world_from_local() * *frame * *own).ok();
                 frames.iter().filter_map(place).map(|place| (place, Vec4::ONE)).collect()

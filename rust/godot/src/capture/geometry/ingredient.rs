@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use geodesic_scene::Lifespan;
+use geodesic_geometry::Persistence;
 use godot::classes::{GeometryInstance3D, MultiMesh};
 use godot::prelude::*;
 use rustc_hash::FxBuildHasher;
@@ -17,7 +17,7 @@ const INSTANCE_BUDGET: u64 = 1 << 14;
 /// A resource or another node, with a hash of what it then held.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Ingredient {
-    Mesh(InstanceId, Lifespan, u64),
+    Mesh(InstanceId, Persistence, u64),
     Coat(CoatKey, u64),
     Texture(TextureUse),
     /// One that emits `changed`, and its [edition](super::Pass::edition).

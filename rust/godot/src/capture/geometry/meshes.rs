@@ -1,7 +1,7 @@
 //! The arrays of Mesh resources.
 
 use geodesic_blob::Blob;
-use geodesic_scene::{self as scene, Lifespan, MeshBuilder, MeshError, Morph, Surface, Topology};
+use geodesic_geometry::{MeshBuilder, MeshError, Morph, Persistence, SurfaceArrays, Topology};
 use glam::{Vec3, Vec4};
 use godot::classes::mesh::{ArrayType, BlendShapeMode, PrimitiveType};
 use godot::classes::{ArrayMesh, ImmediateMesh, Mesh, PlaceholderMesh, PointMesh, PrimitiveMesh, RenderingServer};
@@ -16,7 +16,7 @@ use crate::bridge::watch::ResourceCache;
 #[derive(Clone, Default)]
 pub struct MeshRead {
     /// `None` if it has none.
-    pub triangles: Option<Blob<scene::Mesh>>,
+    pub triangles: Option<Blob<geodesic_geometry::Mesh>>,
     pub has_bones: bool,
     pub has_lines: bool,
     pub morph_count: usize,
@@ -33,7 +33,7 @@ pub struct Meshes {
 }
 
 impl Meshes {
-    pub fn get(&mut self, mesh: &Gd<Mesh>, lifespan: Lifespan) -> Result<MeshRead, MeshError> {
+    pub fn get(&mut self, mesh: &Gd<Mesh>, persistence: Persistence) -> Result<MeshRead, MeshError> {
         let arrays = mesh.clone().try_cast::<ArrayMesh>().ok();
         // Asking also makes a PrimitiveMesh apply its pending edits, and emit `changed`.
         let surfaces = mesh.get_surface_count();
@@ -46,9 +46,9 @@ impl Meshes {
         // An ImmediateMesh may be drawn again without a signal.
         let is_immediate = outline.1.is_none() && mesh.clone().try_cast::<ImmediateMesh>().is_ok();
         // A mesh that has changed once may do so every frame.
-        let lifespan = if is_immediate || self.cache.has(mesh) { Lifespan::Fleeting } else { lifespan };
+        let persistence = if is_immediate || self.cache.has(mesh) { Persistence::InMemory } else { persistence };
         self.cache
-            .get_if(mesh, |known| known.0 == outline && !is_immediate, || (outline, read(mesh, outline, lifespan)))
+            .get_if(mesh, |known| known.0 == outline && !is_immediate, || (outline, read(mesh, outline, persistence)))
             .1
     }
 
@@ -57,17 +57,21 @@ impl Meshes {
     }
 }
 
-fn read(mesh: &Gd<Mesh>, (surfaces, mode, placeholder): Outline, lifespan: Lifespan) -> Result<MeshRead, MeshError> {
+fn read(
+    mesh: &Gd<Mesh>,
+    (surfaces, mode, placeholder): Outline,
+    persistence: Persistence,
+) -> Result<MeshRead, MeshError> {
     let _span = tracing::info_span!("read_mesh").entered();
     let (mut builder, mut read) = (MeshBuilder::default(), MeshRead::default());
     let has_morphs = mesh.clone().try_cast::<ArrayMesh>().is_ok_and(|mesh| mesh.get_blend_shape_count() > 0);
     if let Some(bounds) = placeholder {
-        builder.add_surface(Surface { positions: &box_triangles(bounds.abs()), ..Surface::default() })?;
+        builder.add_surface(SurfaceArrays { positions: &box_triangles(bounds.abs()), ..SurfaceArrays::default() })?;
         read.is_placeholder = true;
     }
     for surface in 0..surfaces {
         let Some(topology) = topology(mesh, surface) else {
-            builder.add_surface(Surface::default())?;
+            builder.add_surface(SurfaceArrays::default())?;
             read.has_lines = true;
             continue;
         };
@@ -81,7 +85,7 @@ fn read(mesh: &Gd<Mesh>, (surfaces, mode, placeholder): Outline, lifespan: Lifes
         let shapes = if has_morphs { mesh.surface_get_blend_shape_arrays(surface) } else { Array::new() };
         let rest = (mode == Some(BlendShapeMode::NORMALIZED)).then_some((&*positions, normals));
         let morphs: Vec<Morph> = shapes.iter_shared().map(|shape| morph(&shape, rest)).collect();
-        builder.add_surface(Surface {
+        builder.add_surface(SurfaceArrays {
             topology,
             positions: &positions,
             normals,
@@ -96,7 +100,7 @@ fn read(mesh: &Gd<Mesh>, (surfaces, mode, placeholder): Outline, lifespan: Lifes
         read.has_bones |= !bones.is_empty();
         read.morph_count = read.morph_count.max(morphs.len());
     }
-    Ok(MeshRead { triangles: builder.finish(&blobs::CACHE, lifespan), ..read })
+    Ok(MeshRead { triangles: builder.finish(&blobs::CACHE, persistence), ..read })
 }
 
 /// Three corners for each, clockwise from outside.

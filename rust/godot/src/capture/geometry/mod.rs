@@ -13,8 +13,8 @@ mod sprite;
 mod style;
 mod untraced;
 
-use geodesic_scene::bvh::Heightfield;
-use geodesic_scene::{self as scene, Lifespan, Placement, Pose, Shadows};
+use geodesic_geometry::{Heightfield, Persistence, Placement, Pose};
+use geodesic_scene::Shadows;
 use glam::Vec4;
 use godot::classes::{CsgShape3D, GeometryInstance3D, Mesh, MeshInstance3D};
 use godot::prelude::*;
@@ -66,7 +66,7 @@ impl Geometry {
     fn read_mesh_instance(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<MeshInstance3D>) -> Result<(), Fault> {
         let place = (pass.placement(&entry.node)?, Vec4::ONE);
         let Some(resource) = node.get_mesh() else { return Ok(()) };
-        let read = pass.mesh(&resource, Lifespan::Lasting, &entry.node)?;
+        let read = pass.mesh(&resource, Persistence::OnDisk, &entry.node)?;
         let Some(mesh) = read.triangles else { return Ok(()) };
         let morphs = (0..read.morph_count).map(|shape| node.get_blend_shape_value(shape as i32)).collect();
         let style = Style::of(node, entry, &mut pass.supplies.omissions);
@@ -88,9 +88,9 @@ impl Geometry {
         if let Some(placeholder) = csg::placeholder(node) {
             pass.supplies.omissions.stripped(&entry.node, &placeholder);
         }
-        let Some((mesh, lifespan)) = self.solids.mesh(node, pass.patience) else { return Ok(()) };
+        let Some((mesh, persistence)) = self.solids.mesh(node, pass.patience) else { return Ok(()) };
         let place = (pass.placement(&entry.node)?, Vec4::ONE);
-        draw_whole(pass, entry, node, (&mesh, lifespan), &[place])
+        draw_whole(pass, entry, node, (&mesh, persistence), &[place])
     }
 }
 
@@ -99,10 +99,10 @@ fn draw_whole(
     pass: &mut Pass,
     entry: &Entry,
     node: &GeometryInstance3D,
-    (resource, lifespan): (&Gd<Mesh>, Lifespan),
+    (resource, persistence): (&Gd<Mesh>, Persistence),
     places: &[(Placement, Vec4)],
 ) -> Result<(), Fault> {
-    let Some(mesh) = pass.mesh(resource, lifespan, &entry.node)?.triangles else { return Ok(()) };
+    let Some(mesh) = pass.mesh(resource, persistence, &entry.node)?.triangles else { return Ok(()) };
     let (style, over) = (Style::of(node, entry, &mut pass.supplies.omissions), node.get_material_override());
     pass.dress(&entry.node, mesh.surface_count(), |surface| {
         over.clone().or_else(|| resource.surface_get_material(surface))
@@ -118,7 +118,9 @@ fn read_terrain(pass: &mut Pass, entry: &Entry, node: &Gd<TerrainProvider3D>) ->
     let place = (Placement::new(*look.pose.world_from_local())?, Vec4::ONE);
     match &look.material {
         Some(material) => pass.dress(&entry.node, 1, |_| Some(material.clone())),
-        None => pass.coats = vec![pass.palette.add(Coat::of(scene::Material::of_terrain(look.color_range)))],
+        None => {
+            pass.coats = vec![pass.palette.add(Coat::of(geodesic_material::Material::of_terrain(look.color_range)))]
+        }
     }
     let style = Style::plain(look.layers, if look.casts_shadows { Shadows::On } else { Shadows::Off });
     Ok(pass.draw(entry, &style, (&heightfield.into(), &Pose::default()), &[place])?)

@@ -1,6 +1,6 @@
 //! The instances of a MultiMesh.
 
-use geodesic_scene::{Lifespan, Placement, PlacementError};
+use geodesic_geometry::{Persistence, Placement, PlacementError};
 use glam::{Affine3A, Mat4, Vec4};
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{MultiMesh, MultiMeshInstance3D};
@@ -71,7 +71,7 @@ impl MultiMeshes {
                 )
             });
         }
-        draw_whole(pass, entry, node, (&mesh, Lifespan::Lasting), places)
+        draw_whole(pass, entry, node, (&mesh, Persistence::OnDisk), places)
     }
 
     pub fn forget_freed(&mut self) {

@@ -4,10 +4,8 @@ use std::hash::BuildHasher;
 use std::sync::{Arc, Weak};
 
 use geodesic_blob::Digest;
-use geodesic_scene::{
-    Facing, InstanceDesc, Lifespan, Mark, MaterialId, MeshError, MeshId, Placement, PlacementError, Pose, Posed, Shape,
-    SnapshotBuilder,
-};
+use geodesic_geometry::{MeshError, Persistence, Placement, PlacementError, Pose, Posed, Shape};
+use geodesic_scene::{InstanceDesc, MaterialId, MeshId, RowOffsets, SnapshotBuilder, ViewDependence};
 use glam::Vec4;
 use godot::classes::{Material, Mesh};
 use godot::prelude::*;
@@ -66,7 +64,7 @@ impl Shapes {
 struct Draw {
     depth: usize,
     grow: f32,
-    facing: Facing,
+    view_dependence: ViewDependence,
     mesh: MeshId,
 }
 
@@ -129,11 +127,11 @@ impl<'a> Pass<'a> {
     }
 
     /// Returns where its rows will start.
-    pub fn begin_node(&mut self) -> Mark {
+    pub fn begin_node(&mut self) -> RowOffsets {
         self.is_posed = false;
         self.ingredients.clear();
         self.palette.begin_node();
-        self.builder.mark()
+        self.builder.row_offsets()
     }
 
     /// Those of the node that has just been read.
@@ -161,11 +159,11 @@ impl<'a> Pass<'a> {
     /// It may run scripts, as [`mesh`](Self::mesh) does. `user` is a node that was made from it.
     pub fn is_unchanged(&mut self, ingredient: &Ingredient, user: InstanceId) -> bool {
         match *ingredient {
-            Ingredient::Mesh(id, lifespan, hash) => {
+            Ingredient::Mesh(id, persistence, hash) => {
                 if !self.meshes.contains_key(&id)
                     && let (Ok(mesh), Ok(user)) = (Gd::try_from_instance_id(id), Gd::try_from_instance_id(user))
                 {
-                    self.read_mesh(&mesh, lifespan, &user).ok();
+                    self.read_mesh(&mesh, persistence, &user).ok();
                 }
                 self.meshes.get(&id).is_some_and(|(_, now)| *now == hash)
             }
@@ -183,12 +181,17 @@ impl<'a> Pass<'a> {
     }
 
     /// A scripted mesh runs the game's code, which may free `user`. There are then no triangles.
-    pub fn mesh(&mut self, mesh: &Gd<Mesh>, lifespan: Lifespan, user: &Gd<Node3D>) -> Result<MeshRead, MeshError> {
+    pub fn mesh(
+        &mut self,
+        mesh: &Gd<Mesh>,
+        persistence: Persistence,
+        user: &Gd<Node3D>,
+    ) -> Result<MeshRead, MeshError> {
         let known = self.meshes.get(&mesh.instance_id()).cloned().map(|known| Ok(Some(known)));
-        let Some((read, hash)) = known.unwrap_or_else(|| self.read_mesh(mesh, lifespan, user))? else {
+        let Some((read, hash)) = known.unwrap_or_else(|| self.read_mesh(mesh, persistence, user))? else {
             return Ok(MeshRead::default());
         };
-        self.ingredients.push(Ingredient::Mesh(mesh.instance_id(), lifespan, hash));
+        self.ingredients.push(Ingredient::Mesh(mesh.instance_id(), persistence, hash));
         if read.is_placeholder {
             self.supplies.omissions.stripped(user, mesh);
         }
@@ -198,10 +201,10 @@ impl<'a> Pass<'a> {
     fn read_mesh(
         &mut self,
         mesh: &Gd<Mesh>,
-        lifespan: Lifespan,
+        persistence: Persistence,
         user: &Gd<Node3D>,
     ) -> Result<Option<(MeshRead, u64)>, MeshError> {
-        let read = self.shapes.meshes.get(mesh, lifespan);
+        let read = self.shapes.meshes.get(mesh, persistence);
         let triangles = read.as_ref().ok().and_then(|read| read.triangles.as_ref());
         let material = |surface| mesh.surface_get_material(surface as i32).map(|it| it.instance_id());
         let materials: Vec<_> = (0..triangles.map_or(0, |it| it.surface_count())).map(material).collect();
@@ -229,7 +232,7 @@ impl<'a> Pass<'a> {
 
     /// Refuses instances before anything is made for them.
     pub fn has_room(&self, count: usize) -> Result<(), TooMany> {
-        if self.builder.mark().instance_count() + count <= INSTANCE_LIMIT { Ok(()) } else { Err(TooMany(count)) }
+        if self.builder.row_offsets().instance_count() + count <= INSTANCE_LIMIT { Ok(()) } else { Err(TooMany(count)) }
     }
 
     /// Adds a shape in its [`coats`](Self::coats) at each place, with that place's tint.
@@ -250,11 +253,18 @@ impl<'a> Pass<'a> {
             self.materials.clear();
             self.materials
                 .extend(chosen.iter().map(|id| id.unwrap_or_else(|| self.palette.invisible(&mut self.builder))));
-            let (mesh, materials, facing) =
-                (draw.mesh, &*self.materials, Facing { range: style.range, sorting: style.sorting, ..draw.facing });
+            let (mesh, materials, view_dependence) = (
+                draw.mesh,
+                &*self.materials,
+                ViewDependence { range: style.range, sorting: style.sorting, ..draw.view_dependence },
+            );
             let (layers, shadows) = (style.layers, style.shadows);
-            let instance =
-                InstanceDesc { layers, shadows, facing, ..InstanceDesc::new(mesh, materials, Placement::IDENTITY) };
+            let instance = InstanceDesc {
+                layers,
+                shadows,
+                view_dependence,
+                ..InstanceDesc::new(mesh, materials, Placement::IDENTITY)
+            };
             self.builder.add_instances(&entry.entity, instance, places);
         }
         Ok(())
@@ -279,11 +289,14 @@ impl<'a> Pass<'a> {
                 if depth > 0 && self.palette.is_guess(id) {
                     continue;
                 }
-                let (grow, facing) = (self.palette.coat(id).grow, self.palette.coat(id).facing);
-                let known = self.draws.iter().position(|it| (it.depth, it.grow, it.facing) == (depth, grow, facing));
+                let (grow, view_dependence) = (self.palette.coat(id).grow, self.palette.coat(id).view_dependence);
+                let known = self
+                    .draws
+                    .iter()
+                    .position(|it| (it.depth, it.grow, it.view_dependence) == (depth, grow, view_dependence));
                 let draw = known.unwrap_or_else(|| {
                     let mesh = self.builder.mesh_id(self.shapes.posed(shape, pose, grow));
-                    self.draws.push(Draw { depth, grow, facing, mesh });
+                    self.draws.push(Draw { depth, grow, view_dependence, mesh });
                     self.chosen.resize(self.draws.len() * surfaces, None);
                     self.draws.len() - 1
                 });

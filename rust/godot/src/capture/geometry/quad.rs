@@ -1,6 +1,6 @@
 //! The flat mesh of a sprite or label.
 
-use geodesic_scene::{Lifespan, MeshBuilder, Placement, Pose, Shape, Surface};
+use geodesic_geometry::{MeshBuilder, Persistence, Placement, Pose, Shape, SurfaceArrays};
 use glam::{Vec2, Vec3, Vec4};
 use godot::classes::GeometryInstance3D;
 use godot::prelude::*;
@@ -58,15 +58,15 @@ impl Quad {
         let clockwise = |[a, b]: [Vec2; 2]| [a, Vec2::new(b.x, a.y), b, Vec2::new(a.x, b.y)];
         let ([right, up], mut builder) = (self.axes, MeshBuilder::default());
         let normal = right.cross(up);
-        let surface = Surface {
+        let surface = SurfaceArrays {
             positions: &clockwise(self.corners).map(|corner| right * corner.x + up * corner.y + normal * self.lift),
             normals: &[normal; 4],
             uvs: &clockwise(self.uvs).map(|uv| uv.map(finite)),
             tangents: &[right.extend(1.0); 4],
             indices: &[0, 1, 2, 0, 2, 3],
-            ..Surface::default()
+            ..SurfaceArrays::default()
         };
         builder.add_surface(surface).ok()?;
-        builder.finish(&blobs::CACHE, Lifespan::Fleeting).map(Shape::from)
+        builder.finish(&blobs::CACHE, Persistence::InMemory).map(Shape::from)
     }
 }

@@ -37,7 +37,7 @@ impl Sprites {
         let Some(quad) = quad(node, &texture, region) else { return Ok(()) };
         let repeats = quad.uvs.iter().any(|uv| uv.min_element() < 0.0 || uv.max_element() > 1.0);
         let mut coat = card(node).coat(node.get_render_priority(), repeats, &entry.node, pass.supplies);
-        coat.material.albedo_texture = read;
+        coat.material.surface.albedo_texture = read;
         self.meshes.of(node).draw(pass, (entry, node), quad, (coat, modulate(node)), placement)
     }
 
@@ -68,9 +68,9 @@ fn picture(node: &Gd<SpriteBase3D>) -> Option<(Gd<Texture2D>, Region)> {
 
 fn quad(node: &SpriteBase3D, texture: &Gd<Texture2D>, region: Region) -> Option<Quad> {
     let whole = texture.get_size();
-    let sheet = region.rect.unwrap_or(Rect2::new(Vector2::ZERO, whole));
-    let size = sheet.size / region.grid;
-    let frame = Rect2::new(sheet.position + region.frame * size, size);
+    let float_image = region.rect.unwrap_or(Rect2::new(Vector2::ZERO, whole));
+    let size = float_image.size / region.grid;
+    let frame = Rect2::new(float_image.position + region.frame * size, size);
     // In the texture's pixels: what is shown, how far into the frame it starts, and the size of what it is cut from.
     let (source, inset, whole) = match texture.clone().try_cast::<AtlasTexture>() {
         Ok(atlas) => clip(&atlas, frame)?,

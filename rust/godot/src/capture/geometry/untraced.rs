@@ -1,6 +1,7 @@
 //! What Godot draws and the film does not.
 
-use geodesic_scene::{Aabb3, Untraced};
+use geodesic_geometry::Aabb3;
+use geodesic_scene::Untraced;
 use godot::classes::{
     CpuParticles3D, GeometryInstance3D, GpuParticles3D, PhysicsServer3D, RenderingServer, SoftBody3D, VisualInstance3D,
 };

@@ -5,7 +5,8 @@ mod stamp;
 
 use std::ops::Range;
 
-use geodesic_scene::{Mark, Placement, SnapshotBuilder};
+use geodesic_geometry::Placement;
+use geodesic_scene::{RowOffsets, SnapshotBuilder};
 use godot::prelude::*;
 use kits::{Kit, Kits};
 use rustc_hash::FxHashMap;
@@ -32,7 +33,7 @@ pub struct Ledger {
 #[derive(Clone, Default)]
 struct Record {
     serial: u64,
-    span: Range<Mark>,
+    span: Range<RowOffsets>,
     hold: Hold,
 }
 
@@ -118,7 +119,7 @@ impl Ledger {
                 next = index;
             }
             if !is_same {
-                let (start, hold) = (pass.builder.mark(), std::mem::take(&mut self.records[index].hold));
+                let (start, hold) = (pass.builder.row_offsets(), std::mem::take(&mut self.records[index].hold));
                 let hold = match (look, hold) {
                     (Look::Moved(now, place), Hold::Stamped(kit, stamp, _)) => {
                         pass.builder.keep_moved(old, &place);
@@ -126,7 +127,7 @@ impl Ledger {
                     }
                     _ => self.read(pass, entry, &mut read),
                 };
-                self.records[index] = Record { serial: entry.serial, span: start..pass.builder.mark(), hold };
+                self.records[index] = Record { serial: entry.serial, span: start..pass.builder.row_offsets(), hold };
                 next = index + 1;
             }
             self.records[index].hold.needs_a_look()
@@ -150,7 +151,7 @@ impl Ledger {
         };
         let start = pass.begin_node();
         // One that adds nothing may be waiting for Godot to make its mesh or picture.
-        if !read(pass, entry) || pass.builder.mark() == start || pass.is_posed || !pass.is_remembered {
+        if !read(pass, entry) || pass.builder.row_offsets() == start || pass.is_posed || !pass.is_remembered {
             return Hold::None;
         }
         match stamp {
@@ -207,7 +208,7 @@ enum Look {
 /// Adds the old rows of some records, which follow on from one another, and notes where they now are.
 fn keep(records: &mut [Record], builder: &mut SnapshotBuilder) {
     let (Some(first), Some(last)) = (records.first(), records.last()) else { return };
-    let (old, new) = (first.span.start, builder.mark());
+    let (old, new) = (first.span.start, builder.row_offsets());
     builder.keep(old..last.span.end);
     for Record { span, .. } in if old == new { &mut [] } else { records } {
         *span = span.start.shifted(old, new)..span.end.shifted(old, new);

@@ -3,7 +3,8 @@
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use geodesic_scene::{HashedMaterial, Material};
+use geodesic_material::Material;
+use geodesic_scene::HashedMaterial;
 use godot::classes::{self, BaseMaterial3D, PlaceholderMaterial, ShaderMaterial};
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -35,7 +36,7 @@ impl Prepared {
     pub fn new(coat: Coat, next_pass: Option<InstanceId>, guess: Option<u64>) -> Rc<Self> {
         let rank = coat.material.rank * PASS_LIMIT as i32;
         let plain = HashedMaterial::new(Material { rank, ..coat.material.clone() });
-        let numbers = (coat.grow.to_bits(), coat.facing.numbers().map(f32::to_bits));
+        let numbers = (coat.grow.to_bits(), coat.view_dependence.numbers().map(f32::to_bits));
         let hash = FxBuildHasher.hash_one((plain.digest(), numbers, next_pass, guess));
         Rc::new(Self { coat, plain, next_pass, guess, hash })
     }

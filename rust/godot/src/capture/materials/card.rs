@@ -1,6 +1,7 @@
 //! The material that Godot gives a sprite or a label.
 
-use geodesic_scene::{Billboard, Blend, Coverage, Cull, Diffuse, Facing, Material, VertexColor};
+use geodesic_material::{Blend, Coverage, Cull, Diffuse, Material, StandardSurface, VertexColor};
+use geodesic_scene::{Billboard, ViewDependence};
 use glam::Vec3;
 use godot::classes::base_material_3d::{BillboardMode, TextureFilter, Transparency};
 use godot::prelude::*;
@@ -35,6 +36,7 @@ macro_rules! card_of {
         }
     };
 }
+
 pub(crate) use card_of;
 
 impl Card {
@@ -55,10 +57,7 @@ impl Card {
         }
         let blended = |shadow_from| Coverage::Blended { blend: Blend::Mix, shadow_from };
         let material = Material {
-            vertex_color: VertexColor::Srgb,
-            specular: 0.5,
             diffuse: Diffuse::Burley,
-            sampler: supplies.sampler(self.filter, repeats),
             cull: if self.is_double_sided { Cull::Disabled } else { Cull::Back },
             coverage: match self.transparency {
                 Transparency::DISABLED => Coverage::Opaque,
@@ -69,11 +68,18 @@ impl Card {
             },
             rank,
             unshaded: !self.is_shaded,
-            ..Material::matte(Vec3::ONE)
+            ..StandardSurface {
+                vertex_color: VertexColor::Srgb,
+                specular: 0.5,
+                sampler: supplies.sampler(self.filter, repeats),
+                ..StandardSurface::matte(Vec3::ONE)
+            }
+            .into()
         };
         let billboard = billboard(self.billboard);
         let keeps_scale = billboard != Billboard::Off;
-        let facing = Facing { billboard, keeps_scale, is_fixed_size: self.is_fixed_size, ..Facing::default() };
-        Coat { facing, ..Coat::of(material) }
+        let view_dependence =
+            ViewDependence { billboard, keeps_scale, is_fixed_size: self.is_fixed_size, ..ViewDependence::default() };
+        Coat { view_dependence, ..Coat::of(material) }
     }
 }

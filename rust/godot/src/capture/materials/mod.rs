@@ -13,7 +13,8 @@ use std::rc::Rc;
 use cache::Prepared;
 pub use card::Card;
 pub(crate) use card::card_of;
-use geodesic_scene::{Blend, Coverage, Facing, Material, MaterialId, SnapshotBuilder};
+use geodesic_material::{Blend, Coverage, Material, StandardSurface};
+use geodesic_scene::{MaterialId, SnapshotBuilder, ViewDependence};
 use godot::classes::{self, BaseMaterial3D, Texture2D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -30,18 +31,19 @@ pub const PASS_LIMIT: usize = geodesic_scene::RANKS_PER_PRIORITY as usize;
 pub struct Coat {
     pub material: Material,
     pub grow: f32,
-    pub facing: Facing,
+    pub view_dependence: ViewDependence,
     /// The albedo texture, and whether it is forced to be sRGB.
     picture: Option<(InstanceId, bool)>,
 }
 
 impl Coat {
     pub fn of(material: Material) -> Self {
-        Self { material, grow: 0.0, facing: Facing::default(), picture: None }
+        Self { material, grow: 0.0, view_dependence: ViewDependence::default(), picture: None }
     }
 
     fn set_picture(&mut self, texture: Gd<Texture2D>, is_forced: bool, user: &Gd<Node3D>, supplies: &mut Supplies) {
-        self.material.albedo_texture = supplies.texture(&texture, Reading::Color { is_forced, has_alpha: true }, user);
+        self.material.surface.albedo_texture =
+            supplies.texture(&texture, Reading::Color { is_forced, has_alpha: true }, user);
         self.picture = Some((texture.instance_id_unchecked(), is_forced));
     }
 
@@ -54,8 +56,12 @@ impl Coat {
                 user,
             )
         };
-        let albedo_texture = self.picture.map_or_else(|| self.material.albedo_texture.clone(), solid);
-        Material { alpha: 1.0, albedo_texture, coverage, ..self.material.clone() }
+        let albedo_texture = self.picture.map_or_else(|| self.material.surface.albedo_texture.clone(), solid);
+        Material {
+            surface: StandardSurface { alpha: 1.0, albedo_texture, ..self.material.surface.clone() },
+            coverage,
+            ..self.material.clone()
+        }
     }
 }
 
@@ -202,7 +208,7 @@ fn worn(coat: &Coat, wear: Wear, user: &Gd<Node3D>, supplies: &mut Supplies) -> 
         }
         _ => coat.material.clone(),
     };
-    material.alpha *= wear.opacity;
+    material.surface.alpha *= wear.opacity;
     material.rank = material.rank * PASS_LIMIT as i32 + wear.depth as i32;
     material
 }

@@ -2,7 +2,9 @@
 
 use std::cell::RefCell;
 
-use geodesic_scene::{Blend, Coverage, Cull, Diffuse, Map, Mapping, Material, ShaderText, VertexColor};
+use geodesic_material::{
+    Blend, Coverage, Cull, Diffuse, Map, Mapping, Material, ShaderText, StandardSurface, VertexColor,
+};
 use glam::{Vec3, Vec4};
 use godot::classes::{Shader, ShaderMaterial, Texture2D};
 use godot::prelude::*;
@@ -88,7 +90,11 @@ fn coat(uniforms: &Uniforms, user: &Gd<Node3D>, supplies: &mut Supplies) -> Coat
     let albedo = uniforms.color("albedo").or_else(|| uniforms.color("albedo_color"));
     let albedo = albedo.or(picture.is_some().then_some(Color::WHITE));
     let mut coat = Coat::of(match albedo {
-        Some(albedo) => Material { alpha: albedo.a, specular: 0.5, ..Material::matte(finite_linear(albedo)) },
+        Some(albedo) => Material::from(StandardSurface {
+            alpha: albedo.a,
+            specular: 0.5,
+            ..StandardSurface::matte(finite_linear(albedo))
+        }),
         None => Material::default(),
     });
     if let Some(picture) = picture {
@@ -115,21 +121,22 @@ impl Uniforms<'_> {
         let mut map = |name, reading, weights: Vec4| {
             Some(Map { texture: supplies.texture(&self.texture(name)?, reading, user)?, weights })
         };
-        into.roughness = self.number("roughness").unwrap_or(into.roughness);
-        into.metallic = self.number("metallic").unwrap_or(into.metallic);
-        into.specular = self.number("specular").unwrap_or(into.specular);
-        into.roughness_map = map("texture_roughness", Reading::Data, Vec4::X);
-        into.metallic_map =
+        into.surface.roughness = self.number("roughness").unwrap_or(into.surface.roughness);
+        into.surface.metallic = self.number("metallic").unwrap_or(into.surface.metallic);
+        into.surface.specular = self.number("specular").unwrap_or(into.surface.specular);
+        into.surface.roughness_map = map("texture_roughness", Reading::Data, Vec4::X);
+        into.surface.metallic_map =
             map("texture_metallic", Reading::Data, self.numbers("metallic_texture_channel").unwrap_or(Vec4::X));
         if let Some(packed) = map("texture_orm", Reading::Data, Vec4::Y) {
-            (into.roughness, into.metallic) = (1.0, 1.0);
-            (into.metallic_map, into.roughness_map) = (Some(Map { weights: Vec4::Z, ..packed.clone() }), Some(packed));
+            (into.surface.roughness, into.surface.metallic) = (1.0, 1.0);
+            (into.surface.metallic_map, into.surface.roughness_map) =
+                (Some(Map { weights: Vec4::Z, ..packed.clone() }), Some(packed));
         }
-        into.normal_map = map("texture_normal", Reading::Data, Vec4::ONE)
+        into.surface.normal_map = map("texture_normal", Reading::Data, Vec4::ONE)
             .map(|map| Map { texture: map.texture, weights: self.number("normal_scale").unwrap_or(1.0) });
         let energy = self.number("emission_energy").unwrap_or(1.0);
-        into.emission = self.color("emission").map_or(Vec3::ZERO, finite_linear) * energy;
-        into.emission_map = map("texture_emission", Reading::COLOR, Vec4::ONE)
+        into.surface.emission = self.color("emission").map_or(Vec3::ZERO, finite_linear) * energy;
+        into.surface.emission_map = map("texture_emission", Reading::COLOR, Vec4::ONE)
             .map(|map| Map { texture: map.texture, weights: Vec3::splat(energy) });
 
         let has = |mode| self.text.has_mode(mode);
@@ -137,14 +144,14 @@ impl Uniforms<'_> {
         into.diffuse = if has("diffuse_burley") { Diffuse::Burley } else { Diffuse::Lambert };
         (into.takes_shadows, into.takes_fog) = (!has("shadows_disabled"), !has("fog_disabled"));
         into.takes_ambient = !has("ambient_light_disabled");
-        into.vertex_color = if self.text.reads_color { VertexColor::Linear } else { VertexColor::Ignored };
+        into.surface.vertex_color = if self.text.reads_color { VertexColor::Linear } else { VertexColor::Ignored };
     }
 
     fn place(&self, into: &mut Material) {
-        into.uv_scale = self.numbers("uv1_scale").map_or(Vec3::ONE, Vec4::truncate);
-        into.uv_offset = self.numbers("uv1_offset").map_or(Vec3::ZERO, Vec4::truncate);
+        into.surface.uv_scale = self.numbers("uv1_scale").map_or(Vec3::ONE, Vec4::truncate);
+        into.surface.uv_offset = self.numbers("uv1_offset").map_or(Vec3::ZERO, Vec4::truncate);
         if let Some(sharpness) = self.number("uv1_blend_sharpness") {
-            into.mapping = Mapping::Triplanar { sharpness, is_in_world: false };
+            into.surface.mapping = Mapping::Triplanar { sharpness, is_in_world: false };
         }
         into.cull = match ["cull_disabled", "cull_front"].map(|mode| self.text.has_mode(mode)) {
             [true, _] => Cull::Disabled,

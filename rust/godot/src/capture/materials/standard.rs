@@ -1,6 +1,7 @@
 //! StandardMaterial3D and ORMMaterial3D. Most edits emit no signal, so each value that is read is recorded.
 
-use geodesic_scene::{Billboard, Blend, Coverage, Cull, Diffuse, Facing, Gloss, Map, Mapping, Material, VertexColor};
+use geodesic_material::{Blend, Coverage, Cull, Diffuse, Gloss, Map, Mapping, Material, StandardSurface, VertexColor};
+use geodesic_scene::{Billboard, ViewDependence};
 use glam::{Vec3, Vec4};
 use godot::classes::base_material_3d::{
     BillboardMode, BlendMode, CullMode, DepthDrawMode, DiffuseMode, DistanceFadeMode, EmissionOperator, Feature, Flags,
@@ -103,13 +104,6 @@ impl Source<'_> {
         let (source, has) = (self.material, |flag| self.material.flag(flag));
         let albedo = polled!(source, get_albedo);
         let material = Material {
-            albedo: finite_linear(albedo),
-            alpha: albedo.a,
-            vertex_color: match has(Flags::ALBEDO_FROM_VERTEX_COLOR).then(|| has(Flags::SRGB_VERTEX_COLOR)) {
-                Some(true) => VertexColor::Srgb,
-                Some(false) => VertexColor::Linear,
-                None => VertexColor::Ignored,
-            },
             cull: match polled!(source, get_cull_mode, "cull_mode") {
                 CullMode::FRONT => Cull::Front,
                 CullMode::DISABLED => Cull::Disabled,
@@ -119,13 +113,28 @@ impl Source<'_> {
             unshaded: read_enum(source.signalled, "shading_mode", || source.signalled.get_shading_mode())
                 == ShadingMode::UNSHADED,
             takes_fog: !has(Flags::DISABLE_FOG),
-            ..Material::matte(Vec3::ONE)
+            ..StandardSurface {
+                albedo: finite_linear(albedo),
+                alpha: albedo.a,
+                vertex_color: match has(Flags::ALBEDO_FROM_VERTEX_COLOR).then(|| has(Flags::SRGB_VERTEX_COLOR)) {
+                    Some(true) => VertexColor::Srgb,
+                    Some(false) => VertexColor::Linear,
+                    None => VertexColor::Ignored,
+                },
+                ..StandardSurface::matte(Vec3::ONE)
+            }
+            .into()
         };
         let billboard =
             billboard(read_enum(source.signalled, "billboard_mode", || source.signalled.get_billboard_mode()));
         let keeps_scale = billboard != Billboard::Off && has(Flags::BILLBOARD_KEEP_SCALE);
         let mut coat = Coat {
-            facing: Facing { billboard, keeps_scale, is_fixed_size: has(Flags::FIXED_SIZE), ..Facing::default() },
+            view_dependence: ViewDependence {
+                billboard,
+                keeps_scale,
+                is_fixed_size: has(Flags::FIXED_SIZE),
+                ..ViewDependence::default()
+            },
             grow: if source.signalled.is_grow_enabled() { finite(polled!(source, get_grow)) } else { 0.0 },
             ..Coat::of(material)
         };
@@ -137,19 +146,20 @@ impl Source<'_> {
 
     /// Where its textures lie, if it has any.
     fn place(&self, into: &mut Material) {
-        let channels = [&into.roughness_map, &into.metallic_map, &into.occlusion_map];
-        let has_maps =
-            channels.iter().any(|map| map.is_some()) || into.normal_map.is_some() || into.emission_map.is_some();
-        if into.albedo_texture.is_none() && !has_maps {
+        let channels = [&into.surface.roughness_map, &into.surface.metallic_map, &into.surface.occlusion_map];
+        let has_maps = channels.iter().any(|map| map.is_some())
+            || into.surface.normal_map.is_some()
+            || into.surface.emission_map.is_some();
+        if into.surface.albedo_texture.is_none() && !has_maps {
             return;
         }
         let source = self.material;
         let filter = polled!(source, get_texture_filter, "texture_filter");
-        into.sampler = self.supplies.sampler(filter, source.signalled.get_flag(Flags::USE_TEXTURE_REPEAT));
-        into.uv_scale = vec3(polled!(source, get_uv1_scale)).map(finite);
-        into.uv_offset = vec3(polled!(source, get_uv1_offset)).map(finite);
+        into.surface.sampler = self.supplies.sampler(filter, source.signalled.get_flag(Flags::USE_TEXTURE_REPEAT));
+        into.surface.uv_scale = vec3(polled!(source, get_uv1_scale)).map(finite);
+        into.surface.uv_offset = vec3(polled!(source, get_uv1_offset)).map(finite);
         if source.signalled.get_flag(Flags::UV1_USE_TRIPLANAR) {
-            into.mapping = Mapping::Triplanar {
+            into.surface.mapping = Mapping::Triplanar {
                 sharpness: finite(polled!(source, get_uv1_triplanar_blend_sharpness)),
                 is_in_world: source.flag(Flags::UV1_USE_WORLD_TRIPLANAR),
             };
@@ -162,45 +172,47 @@ impl Source<'_> {
         let is_occluded = source.feature(Feature::AMBIENT_OCCLUSION);
         if source.signalled.clone().try_cast::<OrmMaterial3D>().is_ok() {
             // Its roughness and metallic properties count for nothing.
-            (into.roughness, into.metallic, into.specular) = (1.0, 1.0, 0.5);
+            (into.surface.roughness, into.surface.metallic, into.surface.specular) = (1.0, 1.0, 0.5);
             let packed = self.map(TextureParam::ORM, Reading::Data, || ());
             let channel = |weights| packed.as_ref().map(|map| Map { texture: map.texture.clone(), weights });
-            (into.roughness_map, into.metallic_map) = (channel(Vec4::Y), channel(Vec4::Z));
-            into.occlusion_map = channel(Vec4::X).filter(|_| is_occluded);
+            (into.surface.roughness_map, into.surface.metallic_map) = (channel(Vec4::Y), channel(Vec4::Z));
+            into.surface.occlusion_map = channel(Vec4::X).filter(|_| is_occluded);
         } else {
-            (into.roughness, into.metallic) = (polled!(source, get_roughness), polled!(source, get_metallic));
-            into.specular = polled!(source, get_specular);
+            (into.surface.roughness, into.surface.metallic) =
+                (polled!(source, get_roughness), polled!(source, get_metallic));
+            into.surface.specular = polled!(source, get_specular);
             let mut map =
                 |slot, channel: &dyn Fn() -> TextureChannel| self.map(slot, Reading::Data, || weights(channel()));
-            into.roughness_map = map(TextureParam::ROUGHNESS, &|| {
+            into.surface.roughness_map = map(TextureParam::ROUGHNESS, &|| {
                 polled!(source, get_roughness_texture_channel, "roughness_texture_channel")
             });
-            if into.metallic != 0.0 {
-                into.metallic_map = map(TextureParam::METALLIC, &|| {
+            if into.surface.metallic != 0.0 {
+                into.surface.metallic_map = map(TextureParam::METALLIC, &|| {
                     polled!(source, get_metallic_texture_channel, "metallic_texture_channel")
                 });
             }
             if is_occluded && source.flag(Flags::AO_ON_UV2) {
                 self.ignored("an ao_texture with ao_on_uv2");
             } else if is_occluded {
-                into.occlusion_map = map(TextureParam::AMBIENT_OCCLUSION, &|| {
+                into.surface.occlusion_map = map(TextureParam::AMBIENT_OCCLUSION, &|| {
                     polled!(source, get_ao_texture_channel, "ao_texture_channel")
                 });
             }
         }
-        if into.occlusion_map.is_some() {
-            into.occlusion_of_light = finite(polled!(source, get_ao_light_affect));
+        if into.surface.occlusion_map.is_some() {
+            into.surface.occlusion_of_light = finite(polled!(source, get_ao_light_affect));
         }
         if source.feature(Feature::NORMAL_MAPPING) {
-            into.normal_map =
+            into.surface.normal_map =
                 self.map(TextureParam::NORMAL, Reading::Data, || finite(polled!(source, get_normal_scale)));
         }
         if source.feature(Feature::RIM) {
-            (into.rim, into.rim_tint) = (finite(polled!(source, get_rim)), finite(polled!(source, get_rim_tint)));
+            (into.surface.rim, into.surface.rim_tint) =
+                (finite(polled!(source, get_rim)), finite(polled!(source, get_rim_tint)));
             self.ignore_texture(TextureParam::RIM, "a material's rim_texture");
         }
         if source.feature(Feature::BACKLIGHT) {
-            into.backlight = finite_linear(polled!(source, get_backlight));
+            into.surface.backlight = finite_linear(polled!(source, get_backlight));
             self.ignore_texture(TextureParam::BACKLIGHT, "a material's backlight_texture");
         }
         into.diffuse = match polled!(source, get_diffuse_mode, "diffuse_mode") {
@@ -231,11 +243,11 @@ impl Source<'_> {
             EmissionOperator::MULTIPLY => (Vec3::ZERO, color),
             _ => (color, Vec3::splat(energy)),
         };
-        into.emission = emission;
+        into.surface.emission = emission;
         if source.flag(Flags::EMISSION_ON_UV2) {
             self.ignore_texture(TextureParam::EMISSION, "an emission_texture with emission_on_uv2");
         } else {
-            into.emission_map = self.map(TextureParam::EMISSION, Reading::COLOR, || weights);
+            into.surface.emission_map = self.map(TextureParam::EMISSION, Reading::COLOR, || weights);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use geodesic_scene::{Sampler, ShaderText, Texture};
+use geodesic_material::{Sampler, ShaderText, Texture};
 use godot::classes::base_material_3d::TextureFilter;
 use godot::classes::{BaseMaterial3D, Material, ProjectSettings, Shader, Texture2D};
 use godot::prelude::*;

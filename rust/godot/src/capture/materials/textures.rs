@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use geodesic_blob::Digest;
-use geodesic_scene::{Texels, Texture};
+use geodesic_material::{Texels, Texture};
 use godot::classes::image::Format;
 use godot::classes::{
     AnimatedTexture, AtlasTexture, CameraTexture, CurveTexture, CurveXyzTexture, Engine, Gradient, GradientTexture1D,

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use geodesic_scene::{ShaderText, Texture};
+use geodesic_material::{ShaderText, Texture};
 use godot::classes::rendering_server::{EnvironmentBg, SkyMode, ViewportUpdateMode};
 use godot::classes::{Engine, RenderingServer, ShaderMaterial, Sky, World3D};
 use godot::prelude::*;

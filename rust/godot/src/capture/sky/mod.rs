@@ -3,7 +3,7 @@
 mod baking;
 
 pub use baking::{Bakes, Sitting};
-use geodesic_scene::{GradientSky, Map, PhysicalSky, Sky};
+use geodesic_material::{GradientSky, Map, PhysicalSky, Sky};
 use glam::Vec3;
 use godot::classes::{
     Environment, Material, PanoramaSkyMaterial, PhysicalSkyMaterial, ProceduralSkyMaterial, RenderingServer,

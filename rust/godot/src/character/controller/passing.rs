@@ -30,7 +30,7 @@ impl KinematicCharacterController3D {
         let lift = DVec3::Y * (character.height(settings) / 2.0);
         let way = crossing.map_or([start + lift, character.position() + lift], |crossing| crossing.way);
         let Some((link, share)) = Self::entered(this, way[0], way[1]) else { return Ok(None) };
-        let arrival = link.passage.walk(way, share, lift.y, character.is_on_floor());
+        let arrival = link.mouth_pair.walk(way, share, lift.y, character.is_on_floor());
         let mut character = *character;
         character.carry(arrival.middle - lift, arrival.velocity_turn, arrival.heading_turn)?;
         if link.changes_world() {

@@ -2,7 +2,7 @@
 
 use geodesic_character::{Character, Events, Settings, Throats, Tick, Triggers};
 use geodesic_collision::{Bounds, Capsule, Land, SpatialQueries};
-use geodesic_scene::MAX_CROSSINGS;
+use geodesic_optics::MAX_CROSSINGS;
 use godot::classes::Area3D;
 use godot::prelude::*;
 

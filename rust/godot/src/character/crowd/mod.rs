@@ -4,7 +4,7 @@ mod multimesh;
 mod stepping;
 
 use geodesic_character::{BadInput, Character, Crowd, MAX_MEMBERS, Settings, Switch, check_velocity};
-use geodesic_pool::{Crew, Pool};
+use geodesic_pool::{Pool, WorkerThreads};
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, MultiMesh};
@@ -57,7 +57,7 @@ class_with_settings! {
         /// The velocities as they were given, while there are more or fewer of them than members.
         unmatched: Option<PackedVector3Array>,
         has_warned: bool,
-        crew: Option<Crew>,
+        workers: Option<WorkerThreads>,
         buffers: Buffers,
         presence: Presence,
     }
@@ -105,7 +105,7 @@ class_with_settings! {
         #[func]
         fn set_thread_count(&mut self, value: i64) {
             if accepts(self.to_gd().upcast(), "thread_count", value, 0..=Pool::MAX_THREADS as i64) {
-                self.crew.take_if(|_| value != self.thread_count);
+                self.workers.take_if(|_| value != self.thread_count);
                 self.thread_count = value;
             }
         }

@@ -2,7 +2,7 @@
 
 use geodesic_character::Tick;
 use geodesic_collision::Key;
-use geodesic_pool::{Crew, Pool, guard};
+use geodesic_pool::{Pool, WorkerThreads, guard};
 use godot::prelude::*;
 
 use super::CharacterCrowd3D;
@@ -56,14 +56,17 @@ impl CharacterCrowd3D {
             bound = this.bind_mut();
             bound.crowd = Some(crowd);
         } else {
-            let Self { crowd, crew, thread_count, .. } = &mut *bound;
+            let Self { crowd, workers, thread_count, .. } = &mut *bound;
             let crowd = crowd.as_mut().ok_or(IN_MID_STEP)?;
-            if crew.is_none() && crowd.is_worth_sharing() {
-                *crew =
-                    Some(Crew::new(if *thread_count > 0 { *thread_count as usize } else { Pool::machine_threads() })?);
+            if workers.is_none() && crowd.is_worth_sharing() {
+                *workers = Some(WorkerThreads::new(if *thread_count > 0 {
+                    *thread_count as usize
+                } else {
+                    Pool::machine_threads()
+                })?);
             }
-            guard(|| match crew.as_mut().filter(|_| crowd.is_worth_sharing()) {
-                Some(crew) => crowd.step_in_parallel(&tick, &level.world, own, crew),
+            guard(|| match workers.as_mut().filter(|_| crowd.is_worth_sharing()) {
+                Some(workers) => crowd.step_in_parallel(&tick, &level.world, own, workers),
                 None => crowd.step(&tick, &level.world, own, None),
             })?;
         }

@@ -1,6 +1,6 @@
 //! A probe's arrow and label. The capture skips a probe's hidden children, so no snapshot holds them.
 
-use geodesic_gauge::Tubes;
+use geodesic_reference::TubeMesh;
 use glam::{Affine3A, Quat, Vec3};
 use godot::classes::base_material_3d::BillboardMode;
 use godot::classes::node::InternalMode;
@@ -27,7 +27,7 @@ pub struct Dial {
 impl Dial {
     /// Its nodes belong to `probe`.
     pub fn new(probe: &mut Node3D) -> Self {
-        let (mut tubes, mut mesh) = (Tubes::default(), ArrayMesh::new_gd());
+        let (mut tubes, mut mesh) = (TubeMesh::default(), ArrayMesh::new_gd());
         // A metre long, along +Y: heights and radii.
         tubes.add(
             [(0.0, 0.0), (0.0, 0.025), (0.75, 0.025), (0.75, 0.08), (1.0, 0.0)]

@@ -5,8 +5,9 @@ mod dial;
 use std::sync::Arc;
 
 use dial::Dial;
-use geodesic_gauge::readings;
-use geodesic_scene::{Placement, SceneSnapshot};
+use geodesic_geometry::Placement;
+use geodesic_reference::probe_label;
+use geodesic_scene::SceneSnapshot;
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
@@ -93,7 +94,7 @@ impl FieldProbe3D {
     /// The size of the bend, its bound, and the names of the fields that act here.
     #[func]
     fn get_readings_text(&self) -> GString {
-        self.reading().map_or_else(GString::new, |(scene, _, here)| GString::from(&readings(&scene, here)))
+        self.reading().map_or_else(GString::new, |(scene, _, here)| GString::from(&probe_label(&scene, here)))
     }
 
     #[func]
@@ -132,7 +133,7 @@ impl FieldProbe3D {
             return;
         };
         let arrow = || (scene.accel_at(here) * self.arrow_scale as f32).clamp_length_max(self.arrow_max_length as f32);
-        let (arrow, text) = (self.show_arrow.then(arrow), self.show_readings.then(|| readings(&scene, here)));
+        let (arrow, text) = (self.show_arrow.then(arrow), self.show_readings.then(|| probe_label(&scene, here)));
         let mut dial = self.dial.take().unwrap_or_else(|| Dial::new(&mut self.base_mut()));
         dial.show(here, arrow, text.as_deref(), self.color);
         self.dial = Some(dial);

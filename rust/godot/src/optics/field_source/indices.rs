@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::sync::Arc;
 
-use geodesic_scene::field::{IndexError, IndexGrid};
+use geodesic_optics::{IndexError, IndexGrid};
 use glam::UVec3;
 use godot::classes::image::Format;
 use godot::classes::{Image, NoiseTexture3D, RenderingServer, Texture3D};

@@ -1,43 +1,51 @@
 //! Which of a field's properties its model reads, and in what units.
 
-use geodesic_scene::field::{CurveType, MetricModel};
+use geodesic_optics::{FieldModel, Model};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
-use super::{CURVES, FieldSource3D, MODELS};
+use super::FieldSource3D;
 use crate::bridge::inspector::hide_if;
 use crate::optics::boundary::omit_unset_radius;
 
+/// Those that only some models read.
+const OF_SOME_MODELS: [&str; 21] = [
+    "bounded",
+    "mass",
+    "spin",
+    "amp",
+    "r_inner",
+    "curve_type",
+    "curve_a",
+    "curve_b",
+    "curve_c",
+    "custom_curve",
+    "mode_flags",
+    "index_texture",
+    "indices",
+    "index_grid_size",
+    "index_offset",
+    "index_scale",
+    "turbulence_size",
+    "turbulence_velocity",
+    "turbulence_seed",
+    "turbulence_time",
+    "turbulence_playing",
+];
+
 impl FieldSource3D {
     pub(super) fn present(&self, property: &mut PropertyInfo) {
-        hide_if(property, |name| !self.reads(name));
+        let name = property.property_name.to_string();
+        let read = Model::unplaced(&self.plain_settings()).properties().into_iter().find(|read| read.name == name);
+        hide_if(property, |name| match name {
+            "shape_type" | "r_outer" | "edge_fade" => !self.has_boundary(),
+            "indices" | "index_grid_size" if self.index_texture.is_some() => true,
+            _ => read.is_none() && OF_SOME_MODELS.contains(&name),
+        });
         omit_unset_radius(property, self.has_boundary());
-        let unit = match (property.property_name.to_string().as_str(), MODELS[self.metric_model as usize]) {
-            ("amp", MetricModel::Repel | MetricModel::Attract | MetricModel::Rod) => "rad/m",
-            ("curve_a", MetricModel::Mirage) => "m",
-            _ => return,
-        };
-        property.hint_info.hint_string = GString::from(&format!("{},suffix:{unit}", property.hint_info.hint_string));
-    }
-
-    fn reads(&self, property: &str) -> bool {
-        use MetricModel::*;
-        let model = MODELS[self.metric_model as usize];
-        let curve = model.has_curve().then_some(CURVES[self.curve_type as usize]);
-        match property {
-            "shape_type" | "r_outer" | "edge_fade" => self.has_boundary(),
-            "bounded" | "mass" | "spin" => model == BlackHole,
-            "amp" => matches!(model, Repel | Attract | Rod | Mirage | Turbulence),
-            "r_inner" | "curve_type" | "mode_flags" => curve.is_some(),
-            "curve_a" => {
-                model == Mirage
-                    || matches!(curve, Some(CurveType::Power | CurveType::Polynomial | CurveType::Exponential))
-            }
-            "curve_b" | "curve_c" => curve == Some(CurveType::Polynomial),
-            "custom_curve" => curve == Some(CurveType::Custom),
-            "indices" | "index_grid_size" => model == Sampled && self.index_texture.is_none(),
-            "index_texture" | "index_offset" | "index_scale" => model == Sampled,
-            _ => model == Turbulence || !property.starts_with("turbulence_"),
+        if let Some(unit) = read.and_then(|read| read.unit) {
+            property.hint_info.hint_string =
+                GString::from(&format!("{},suffix:{unit}", property.hint_info.hint_string));
         }
     }
 }

@@ -1,13 +1,14 @@
 //! A field's script API.
 
+mod constants;
 mod indices;
 mod inspector;
 mod settings;
 
 use std::cell::RefCell;
 
-use geodesic_scene::Placement;
-use geodesic_scene::field::{self, CurveType, IndexGrid, MetricModel, ShapeType};
+use geodesic_geometry::Placement;
+use geodesic_optics::{CurveType, IndexGrid, MetricModel, ShapeType};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Curve, Engine, Texture3D};
 use godot::prelude::*;
@@ -18,10 +19,7 @@ use crate::bridge::inspector::relist;
 use crate::bridge::property::{accepts, assign};
 
 // By their numbers in the script API.
-const MODELS: [MetricModel; 10] = {
-    use MetricModel::*;
-    [Repel, Attract, BlackHole, Luneburg, FishEye, Eaton, Rod, Mirage, Sampled, Turbulence]
-};
+const MODELS: &[MetricModel] = MetricModel::OF_SOURCES;
 const SHAPES: [ShapeType; 2] = [ShapeType::Sphere, ShapeType::Box];
 const CURVES: [CurveType; 5] =
     [CurveType::Linear, CurveType::Power, CurveType::Polynomial, CurveType::Exponential, CurveType::Custom];
@@ -34,7 +32,7 @@ const LIMIT: f64 = Placement::LIMIT as f64;
 pub struct FieldSource3D {
     /// How the field bends light.
     #[export]
-    #[var(set, hint = ENUM, hint_string = "Repel,Attract,Black Hole,Luneburg,Fisheye,Eaton,Rod,Mirage,Sampled,Turbulence")]
+    #[var(set, hint = ENUM, hint_string = MODELS.iter().map(|model| model.label()).collect::<Vec<_>>().join(",").as_str())]
     metric_model: i64,
 
     /// The shape outside which the field is zero.
@@ -193,67 +191,6 @@ impl INode3D for FieldSource3D {
 
 #[godot_api]
 impl FieldSource3D {
-    /// Bends light away from the centre, by [member amp] times the curve.
-    #[constant]
-    const METRIC_REPEL: i32 = MetricModel::Repel as i32;
-    /// Bends light towards the centre, by [member amp] times the curve.
-    #[constant]
-    const METRIC_ATTRACT: i32 = MetricModel::Attract as i32;
-    /// A black hole of [member mass] and [member spin].
-    #[constant]
-    const METRIC_BLACK_HOLE: i32 = MetricModel::BlackHole as i32;
-    /// Brings parallel rays to a point on the far rim.
-    #[constant]
-    const METRIC_LUNEBURG: i32 = MetricModel::Luneburg as i32;
-    /// Maxwell's fish-eye: brings rays from a point of the rim to the opposite point.
-    #[constant]
-    const METRIC_FISHEYE: i32 = MetricModel::FishEye as i32;
-    /// Turns every ray back the way that it came.
-    #[constant]
-    const METRIC_EATON: i32 = MetricModel::Eaton as i32;
-    /// A gradient-index rod along local Z. Parallel rays cross its axis after `π / (2 amp)`.
-    #[constant]
-    const METRIC_ROD: i32 = MetricModel::Rod as i32;
-    /// Hot air over the local plane y = 0, where the index is `1 - amp`. [member curve_a] is its depth.
-    #[constant]
-    const METRIC_MIRAGE: i32 = MetricModel::Mirage as i32;
-    /// Your own indices, from [member index_texture] or [member indices]. They fill the box of [member r_outer].
-    #[constant]
-    const METRIC_SAMPLED: i32 = MetricModel::Sampled as i32;
-    /// Moving heat haze. An [member amp] of 0.0005 is easy to see.
-    #[constant]
-    const METRIC_TURBULENCE: i32 = MetricModel::Turbulence as i32;
-
-    /// A ball of radius [member r_outer].
-    #[constant]
-    const SHAPE_SPHERE: i32 = ShapeType::Sphere as i32;
-    /// A cube that reaches [member r_outer] along each local axis.
-    #[constant]
-    const SHAPE_BOX: i32 = ShapeType::Box as i32;
-
-    /// `1 - u`
-    #[constant]
-    const CURVE_LINEAR: i32 = CurveType::Linear as i32;
-    /// `(1 - u)^a`
-    #[constant]
-    const CURVE_POWER: i32 = CurveType::Power as i32;
-    /// `a + b u + c u²`
-    #[constant]
-    const CURVE_POLYNOMIAL: i32 = CurveType::Polynomial as i32;
-    /// `e^(-a u)`
-    #[constant]
-    const CURVE_EXPONENTIAL: i32 = CurveType::Exponential as i32;
-    /// [member custom_curve]
-    #[constant]
-    const CURVE_CUSTOM: i32 = CurveType::Custom as i32;
-
-    /// Swaps repelling and attracting.
-    #[constant]
-    const FLAG_INVERT_SIGN: u32 = field::FLAG_INVERT_SIGN;
-    /// No bend inside [member r_inner].
-    #[constant]
-    const FLAG_HOLLOW: u32 = field::FLAG_HOLLOW;
-
     /// The settings that conflict, as the editor shows them.
     #[func]
     fn get_warnings(&self) -> PackedStringArray {
@@ -283,7 +220,7 @@ impl FieldSource3D {
 
     #[func]
     fn set_mode_flags(&mut self, value: i64) {
-        let all = field::FLAG_INVERT_SIGN | field::FLAG_HOLLOW;
+        let all = geodesic_optics::FLAG_INVERT_SIGN | geodesic_optics::FLAG_HOLLOW;
         assign(self, "mode_flags", value, 0..=all.into(), |field| &mut field.mode_flags);
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use geodesic_scene::field::{CurveTable, FieldSettings, MetricModel, Turbulence};
+use geodesic_optics::{CurveTable, FieldModel, FieldSettings, MetricModel, Model, PlaneWaves};
 use godot::prelude::*;
 
 use super::{CURVES, FieldSource3D, MODELS, SHAPES};
@@ -12,7 +12,7 @@ impl FieldSource3D {
     pub fn settings(&self, custom_curve: Option<CurveTable>) -> FieldSettings {
         let plain = self.plain_settings();
         let waves = || {
-            Turbulence::new(
+            PlaneWaves::new(
                 self.eddy_size(),
                 dvec3(self.turbulence_velocity),
                 self.turbulence_seed,
@@ -50,12 +50,13 @@ impl FieldSource3D {
     }
 
     fn eddy_size(&self) -> f64 {
-        self.turbulence_size.max(self.r_outer / f64::from(Turbulence::FINEST))
+        self.turbulence_size.max(self.r_outer / f64::from(PlaneWaves::FINEST))
     }
 
     pub(super) fn warnings(&self) -> PackedStringArray {
         let settings = self.settings(self.custom_curve.as_ref().map(|_| CurveTable::sampling(|_| 0.0)));
-        let mut warnings: PackedStringArray = settings.warnings().map(GString::from).collect();
+        let mut warnings: PackedStringArray =
+            Model::unplaced(&settings).warnings().into_iter().map(GString::from).collect();
         if let Some(spin) = self.refused_spin {
             warnings.push(&format!(
                 "A spin of {spin} was refused, so it is still {}. Beyond ±1 there is no horizon. Give one from -1 to 1.",

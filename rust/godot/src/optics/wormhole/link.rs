@@ -1,7 +1,7 @@
 //! Where a mouth leads, or why it is closed.
 
-use geodesic_scene::field::Edge;
-use geodesic_scene::{Chart, Mouth, Passage, PlacementError};
+use geodesic_geometry::PlacementError;
+use geodesic_optics::{Chart, Edge, Mouth, MouthPair};
 use godot::prelude::*;
 
 use super::{CHARTS, Wormhole3D};
@@ -19,7 +19,7 @@ const STRONG_BEND: f64 = 5.0;
 pub struct Link {
     pub entrance: Gd<Wormhole3D>,
     pub exit: Gd<Wormhole3D>,
-    pub passage: Passage,
+    pub mouth_pair: MouthPair,
 }
 
 impl Link {
@@ -54,7 +54,7 @@ impl Wormhole3D {
         }
         let from = self.mouth().map_err(|_| "its transform is flat or not finite. Reset it")?;
         let to = exit.bind().mouth().map_err(|_| "the transform of other_mouth is flat or not finite. Reset it")?;
-        let link = Link { entrance, exit, passage: Passage { from, to } };
+        let link = Link { entrance, exit, mouth_pair: MouthPair { from, to } };
         if from.overlaps(from.throat, &to, to.throat) && !link.changes_world() {
             return Err("its throat overlaps that of other_mouth. Move them apart, or lower throat_radius");
         }
@@ -85,11 +85,11 @@ impl Warns for Wormhole3D {
         }
         match self.link() {
             Err(why) => warnings.push(&format!("It is closed, and rays that meet its throat are exhausted: {why}.")),
-            Ok(Link { passage: Passage { from, to }, .. }) if from.chart != to.chart => {
+            Ok(Link { mouth_pair: MouthPair { from, to }, .. }) if from.chart != to.chart => {
                 warnings.push("other_mouth has another chart, so the way back differs from the way there. Give both the same chart.");
             }
             Ok(link) => {
-                let (Passage { from, to }, reach) = (link.passage, link.exit.bind().strong_radius());
+                let (MouthPair { from, to }, reach) = (link.mouth_pair, link.exit.bind().strong_radius());
                 if is_ellis && from.overlaps(self.strong_radius(), &to, reach) && !link.changes_world() {
                     warnings.push("Its bend overlaps that of other_mouth. They add, as an approximation. Move them apart, or lower r_outer.");
                 }

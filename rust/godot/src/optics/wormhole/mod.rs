@@ -3,7 +3,7 @@
 mod link;
 mod travel;
 
-use geodesic_scene::Chart;
+use geodesic_optics::Chart;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
@@ -96,7 +96,7 @@ impl Wormhole3D {
     const CHART_PORTAL: i32 = Chart::Portal as i32;
     /// The wormholes that one ray may pass. It is exhausted at the next.
     #[constant]
-    const MAX_CROSSINGS: u32 = geodesic_scene::MAX_CROSSINGS;
+    const MAX_CROSSINGS: u32 = geodesic_optics::MAX_CROSSINGS;
 
     /// A node went in here: by [method carry], or a camera or a character by itself.
     #[signal]
@@ -113,7 +113,7 @@ impl Wormhole3D {
     fn transform_through(this: Gd<Self>, pose: Transform3D) -> Transform3D {
         let link = this.bind().link();
         reported(&this, "transform_through", link)
-            .map_or(pose, |link| transform(&link.passage.pose(daffine(pose)).as_affine3a()))
+            .map_or(pose, |link| transform(&link.mouth_pair.pose(daffine(pose)).as_affine3a()))
     }
 
     /// Moves a node to [method transform_through] its own, and turns a body's velocity with it. In another world it

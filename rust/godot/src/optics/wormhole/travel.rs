@@ -31,7 +31,7 @@ pub fn has_mouths() -> bool {
 
 /// The open mouths of a node's world whose throats pass a test.
 #[inline]
-pub fn open_links(node: &Gd<Node3D>, is_wanted: impl Fn(&geodesic_scene::Mouth) -> bool) -> Vec<Link> {
+pub fn open_links(node: &Gd<Node3D>, is_wanted: impl Fn(&geodesic_optics::Mouth) -> bool) -> Vec<Link> {
     if !has_mouths() {
         return Vec::new();
     }
@@ -49,9 +49,9 @@ pub fn open_links(node: &Gd<Node3D>, is_wanted: impl Fn(&geodesic_scene::Mouth) 
 pub fn first_entered(node: &Gd<Node3D>, from: DVec3, to: DVec3) -> Option<(Link, f64)> {
     let links =
         open_links(node, |mouth| mouth.entry(from, to).is_some()).into_iter().filter(|link| link.can_take(node));
-    let entered = links.filter_map(|link| link.passage.from.entry(from, to).map(|share| (link, share)));
+    let entered = links.filter_map(|link| link.mouth_pair.from.entry(from, to).map(|share| (link, share)));
     // Ties go by place, which is the same on every machine.
-    let order = |(link, share): &(Link, f64)| (*share, link.passage.from.center().to_array());
+    let order = |(link, share): &(Link, f64)| (*share, link.mouth_pair.from.center().to_array());
     entered.min_by(|a, b| order(a).partial_cmp(&order(b)).unwrap_or(std::cmp::Ordering::Equal))
 }
 
@@ -70,12 +70,12 @@ impl Link {
         if !pose.is_finite() {
             return Err("the node's transform is not finite");
         }
-        let turn = self.passage.turn(pose.translation);
+        let turn = self.mouth_pair.turn(pose.translation);
         for name in velocities_of(&node) {
             let velocity = dvec3(node.get(*name).try_to().unwrap_or_default());
             node.set(*name, &rounded((turn * velocity).normalize_or_zero() * velocity.length()).to_variant());
         }
-        self.place(node, self.passage.pose(pose));
+        self.place(node, self.mouth_pair.pose(pose));
         Ok(())
     }
 

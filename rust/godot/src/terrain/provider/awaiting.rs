@@ -1,6 +1,6 @@
 //! Holds physics back for a terrain that is still being built, but only once a body would fall through it.
 
-use geodesic_scene::Aabb3;
+use geodesic_geometry::Aabb3;
 use glam::{Vec2, Vec3};
 use godot::classes::Engine;
 use godot::prelude::*;

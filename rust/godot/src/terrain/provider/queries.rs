@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use geodesic_geometry::Aabb3;
 use geodesic_pool::guard;
-use geodesic_scene::Aabb3;
 use geodesic_terrain::Ground;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use godot::prelude::*;

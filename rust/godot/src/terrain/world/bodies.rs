@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use geodesic_scene::Aabb3;
+use geodesic_geometry::Aabb3;
 use geodesic_terrain::Ground;
 use glam::{Vec3, Vec3Swizzles};
 use godot::classes::object::ConnectFlags;

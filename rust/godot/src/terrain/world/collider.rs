@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use geodesic_blob::memory::{self, OutOfMemory};
-use geodesic_scene::Aabb3;
+use geodesic_geometry::Aabb3;
 use geodesic_terrain::{Ground, Patch, PatchGrid, Region, Relief};
 use glam::Vec3;
 use godot::classes::physics_server_3d::{BodyMode, BodyParameter, BodyState};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use geodesic_scene::Aabb3;
+use geodesic_geometry::Aabb3;
 use glam::Vec3;
 use godot::classes::{BoxShape3D, CollisionObject3D, Engine, PhysicsShapeQueryParameters3D, ProjectSettings, World3D};
 use godot::prelude::*;

@@ -5,7 +5,7 @@ mod layout;
 
 use std::sync::Arc;
 
-use geodesic_scene::{Texels, Texture};
+use geodesic_material::{Texels, Texture};
 use glam::{Vec2, Vec3};
 use godot::classes::base_material_3d::Transparency;
 use godot::classes::label_3d::DrawFlags;
@@ -75,7 +75,7 @@ impl Labels {
                 lift: if card.transparency == Transparency::ALPHA { 0.0 } else { rank as f32 * pixel },
             };
             let mut coat = card.coat(rank, false, &entry.node, pass.supplies);
-            coat.material.albedo_texture = Some(layer.texture.clone());
+            coat.material.surface.albedo_texture = Some(layer.texture.clone());
             mesh.draw(pass, (entry, node), quad, (coat, color), placement)?;
         }
         Ok(())

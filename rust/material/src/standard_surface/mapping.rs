@@ -1,0 +1,115 @@
+//! Where hits lie in a standard surface's textures.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use geodesic_simd::{F, V3, bits, map3, mask, pow, splat};
+use glam::{Mat3A, Vec3A, Vec4};
+
+use super::{Mapping, StandardSurface};
+use crate::interaction::SurfaceInteraction;
+use crate::texture::{Lookup, Map, Texel, Texture, sample};
+
+pub struct MappedHits<'a, S: Simd> {
+    surface: &'a StandardSurface,
+    hits: &'a SurfaceInteraction<'a, S>,
+    lookup: Lookup<S>,
+}
+
+impl<'a, S: Simd> MappedHits<'a, S> {
+    #[inline(always)]
+    pub fn new(surface: &'a StandardSurface, hits: &'a SurfaceInteraction<'a, S>) -> Self {
+        let (scale, offset, zero) = (surface.uv_scale, surface.uv_offset, splat(hits.minification.simd, 0.0));
+        let mut lookup = Lookup { uv: hits.first_uv, slopes: [[zero; 2]; 2], minification: hits.minification };
+        if surface.mapping == Mapping::HeightAndSlope {
+            let up = hits.mix(hits.normals).transformed(&hits.normal_to_world).normalize().y.abs();
+            lookup.uv = [hits.mix(hits.positions).y.mul_add(scale.x, offset.x), -up + 1.0];
+            return Self { surface, hits, lookup };
+        }
+        for axis in 0..2 {
+            let (second, third) = (hits.uv_edges[0][axis] * scale[axis], hits.uv_edges[1][axis] * scale[axis]);
+            let start = lookup.uv[axis].mul_add(scale[axis], offset[axis]);
+            lookup.uv[axis] = second.mul_add(hits.weights[0], third.mul_add(hits.weights[1], start));
+            for (slope, [by_second, by_third]) in lookup.slopes.iter_mut().zip(hits.slopes) {
+                slope[axis] = second.mul_add(by_second, third * by_third);
+            }
+        }
+        Self { surface, hits, lookup }
+    }
+
+    #[inline(always)]
+    pub fn texel(&self, texture: &Texture) -> Texel<S> {
+        let (simd, sampler) = (self.lookup.minification.simd, self.surface.sampler);
+        match self.surface.mapping {
+            Mapping::Triplanar { sharpness, is_in_world } => triplanar(simd, self, texture, sharpness, is_in_world),
+            _ => sample(simd, texture, sampler, [sampler.repeat; 2], &self.lookup, self.hits.lanes),
+        }
+    }
+
+    /// One where there is no map. Maps are often channels of one texture, which is then filtered once.
+    #[inline(always)]
+    pub fn channel<'t>(&self, map: &'t Option<Map<Vec4>>, last: &mut Option<(&'t Texture, Texel<S>)>) -> F<S> {
+        let simd = self.lookup.minification.simd;
+        let Some(Map { texture, weights }) = map else { return splat(simd, 1.0) };
+        let (color, alpha) = match *last {
+            Some((known, texel)) if std::ptr::eq(known, &**texture) => texel,
+            _ => last.insert((texture, self.texel(texture))).1,
+        };
+        alpha.mul_add(weights.w, color.dot(V3::splat(simd, weights.truncate())))
+    }
+
+    /// The unit directions in the world of a normal map's red and green. `normal` is that of the front face.
+    #[inline(always)]
+    pub fn tangent_frame(&self, normal: V3<S>) -> [V3<S>; 2] {
+        let Mapping::Triplanar { is_in_world, .. } = self.surface.mapping else {
+            return self.hits.tangent_frame(normal);
+        };
+        let (hits, zero) = (self.hits, V3::splat(normal.x.simd, Vec3A::ZERO));
+        let V3 { x, y, z } = map3!(if is_in_world { normal } else { hits.mix(hits.normals) }, |it| it.abs());
+        let (red, green) = (V3 { x: y + z, y: zero.y, z: -x }, V3 { x: zero.x, y: x + z, z: -y });
+        let to_world = if is_in_world { &Mat3A::IDENTITY } else { hits.to_world };
+        [red.transformed(to_world).normalize_or(zero), green.transformed(to_world).normalize_or(zero)]
+    }
+}
+
+#[simd]
+fn triplanar<S: Simd>(
+    simd: S,
+    mapped: &MappedHits<'_, S>,
+    texture: &Texture,
+    sharpness: f32,
+    is_in_world: bool,
+) -> Texel<S> {
+    let MappedHits { surface, hits, .. } = *mapped;
+    let (mut positions, zero) = (hits.positions, splat(simd, 0.0));
+    let (flip, mut shares) = (V3::splat(simd, Vec3A::new(1.0, -1.0, 1.0)), hits.normals);
+    let flat = (positions[2] - positions[0]).cross(positions[1] - positions[0]).normalize();
+    for (position, share) in positions.iter_mut().zip(&mut shares) {
+        *share = share.normalize_or(flat);
+        if is_in_world {
+            let origin = hits.instance.world_from_object.translation;
+            *position = position.transformed(hits.to_world) + V3::splat(simd, origin);
+            *share = share.transformed(&hits.normal_to_world).normalize();
+        }
+        *position = (*position * V3::splat(simd, surface.uv_scale) + V3::splat(simd, surface.uv_offset)) * flip;
+        let powers = map3!(*share, |it| if sharpness == 1.0 { it.abs() } else { pow(it.abs(), sharpness) });
+        *share = powers * (powers.x + powers.y + powers.z).recip();
+    }
+    let shares = hits.mix(shares);
+    let (p, a, d) = (hits.mix(positions), hits.slope(positions, 0), hits.slope(positions, 1));
+    let planes = [
+        (shares.x, [-p.z, p.y], [[-a.z, a.y], [-d.z, d.y]]),
+        (shares.y, [p.x, p.z], [[a.x, a.z], [d.x, d.z]]),
+        (shares.z, [p.x, p.y], [[a.x, a.y], [d.x, d.y]]),
+    ];
+    let mut sum = (V3::broadcast(zero), zero);
+    for (share, uv, slopes) in planes {
+        let lanes = bits(share.simd_gt(1e-4)) & hits.lanes;
+        if lanes != 0 {
+            let lookup = Lookup { uv, slopes, minification: hits.minification };
+            let (color, alpha) = sample(simd, texture, surface.sampler, [surface.sampler.repeat; 2], &lookup, lanes);
+            let share = mask(simd, lanes).select(share, zero);
+            sum = (sum.0.add_scaled(color, share), alpha.mul_add(share, sum.1));
+        }
+    }
+    sum
+}
