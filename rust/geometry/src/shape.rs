@@ -130,7 +130,7 @@ impl Shape {
     pub fn vertices(&self, triangle: u32) -> [Vertex; 3] {
         match self.view() {
             ShapeView::Mesh(mesh) => {
-                // Spelt out, since `map` is not inlined into the film's vector code.
+                // Spelt out, since `map` is not inlined into vector code.
                 let [a, b, c] = mesh.triangles[triangle as usize];
                 [mesh.vertex(a), mesh.vertex(b), mesh.vertex(c)]
             }

@@ -33,7 +33,7 @@ pub struct Footprint<S: Simd> {
     pub minification: F<S>,
 }
 
-/// A [`Footprint`] at rest.
+/// A [`Footprint`] in memory.
 #[derive(Clone, Copy, Default)]
 pub struct Footprints {
     pub heading: Lanes3,
@@ -42,24 +42,24 @@ pub struct Footprints {
 }
 
 impl PixelCone {
-    /// `spread` counts where a ray is paired with one of `peers`. Elsewhere it is `straight`, as with no bending.
+    /// `spread` counts where a ray is paired with one of `valid_lanes`. Elsewhere it is `straight`, as with no bending.
     #[inline(always)]
     pub fn footprint<S: Simd>(
         &self,
         heading: V3<S>,
         mut spread: [V3<S>; 2],
-        peers: Bits,
+        valid_lanes: Bits,
         straight: F<S>,
     ) -> Footprint<S> {
         let simd = straight.simd;
-        if peers != ALL {
-            let is_paired = [mask(simd, paired_with(peers, 0)), mask(simd, paired_with(peers, 1))];
+        if valid_lanes != ALL {
+            let is_paired = [mask(simd, paired_with(valid_lanes, 0)), mask(simd, paired_with(valid_lanes, 1))];
             for axis in 0..2 {
                 spread[axis] = V3::select(is_paired[axis], spread[axis], V3::splat(simd, self.axes[axis]) * straight);
             }
         }
         let widest = spread[0].dot(spread[0]).max(spread[1].dot(spread[1]));
-        // The margin keeps rounding, and the slant of a picture's corner, from counting as a squeeze.
+        // The margin keeps rounding, and the slant of a picture's corner, from counting as minification.
         let minification = saturate((widest / (straight * straight).max(1e-30)).mul_add(0.4, -0.6));
         let share = splat(simd, self.share);
         Footprint { heading, spread: [spread[0] * share, spread[1] * share], minification }
@@ -86,7 +86,7 @@ impl PixelCone {
     pub fn in_mirror<S: Simd>(&self, heading: V3<S>, lanes: Bits) -> Footprint<S> {
         let mut footprint = self.on_sky(heading, lanes);
         for spread in &mut footprint.spread {
-            // Neighbours that part much more than the others do are on two sides of an edge.
+            // Neighbours that diverge much more than the others do are on two sides of an edge.
             let length = spread.length().max(1e-12);
             *spread = *spread * (length.recip() * (2.0 * min_where(mask(length.simd, lanes), length))).min(1.0);
         }

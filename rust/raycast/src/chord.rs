@@ -52,7 +52,7 @@ impl Chords {
         cone.footprint(along.normalize(), spread, valid_lanes, length.mul_add(cone.growth, cone.width))
     }
 
-    /// Rays that part by more than this many radians fill too little of any box round them.
+    /// Rays that diverge by more than this many radians fill too little of any box round them.
     const WIDEST_FAN: f32 = 0.015;
 
     #[inline(always)]

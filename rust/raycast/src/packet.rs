@@ -117,7 +117,7 @@ impl BeamPacket {
         TriangleHits { rays, facing, z, weights, triangle: triangle.index }
     }
 
-    /// Makes a meeting its rays' nearest hit. With no `hits` to record, those rays are done.
+    /// Makes these hits their rays' nearest. With no `hits` to record, those rays are done.
     #[inline(always)]
     pub fn stop<S: Simd>(
         &mut self,
@@ -157,7 +157,7 @@ impl BeamPacket {
 }
 
 impl Hits {
-    /// Takes all of a meeting but its `t`.
+    /// Takes all of one triangle's hits but their `t`.
     #[inline(always)]
     pub(crate) fn record<S: Simd>(&mut self, triangle_hits: &TriangleHits<S>, beam_instance: &BeamInstance) {
         let (TriangleHits { rays, facing, weights, triangle, .. }, simd) = (*triangle_hits, triangle_hits.z.simd);

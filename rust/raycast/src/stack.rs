@@ -1,4 +1,4 @@
-//! The children that a walk has yet to visit, with the nearest on top.
+//! The children that a traversal has yet to visit, with the nearest on top.
 
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
@@ -21,14 +21,14 @@ pub struct Stack {
 }
 
 impl Stack {
-    /// Starts a walk of the instances.
+    /// Starts a traversal of the instances.
     #[inline(always)]
     pub fn start(&mut self) {
         self.len = 0;
         self.enter();
     }
 
-    /// Starts a walk of another hierarchy, and returns the floor at which that ends.
+    /// Starts a traversal of another hierarchy, and returns the floor at which that ends.
     #[inline(always)]
     pub fn enter(&mut self) -> usize {
         self.top()[0] = ROOT;

@@ -74,7 +74,8 @@ impl TriangleBatch {
         self.leaves >= LEAVES
     }
 
-    /// Adds a leaf, which only the `open` packets can meet. `offset` is the beam's [`pixels`](crate::beam::Beam::pixels).
+    /// Adds a leaf, which only the `open` packets can meet. `offset` is the beam's
+    /// [`pixels`](crate::beam::Beam::pixels).
     #[inline(always)]
     pub fn add<S: Simd>(
         &mut self,

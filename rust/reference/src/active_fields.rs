@@ -19,19 +19,19 @@ pub struct ActiveFields<'a> {
 }
 
 impl<'a> ActiveFields<'a> {
-    /// Surfaces within `nudge` count as passed.
-    pub fn find(&mut self, scene: &'a SceneSnapshot, ray: State, nudge: f64) {
+    /// Surfaces within `epsilon` count as passed.
+    pub fn find(&mut self, scene: &'a SceneSnapshot, ray: State, epsilon: f64) {
         self.acting.clear();
         (self.boundary, self.throat) = (f64::INFINITY, None);
-        scene.field_tlas().query_ray(ray.position, ray.direction, f64::INFINITY, nudge, &mut |index| {
+        scene.field_tlas().query_ray(ray.position, ray.direction, f64::INFINITY, epsilon, &mut |index| {
             let field = &scene.fields.rows[index];
-            let crossing = next_crossing(field, ray.position, ray.direction, nudge);
+            let crossing = next_crossing(field, ray.position, ray.direction, epsilon);
             self.boundary = self.boundary.min(crossing);
             if crossing.is_infinite() {
                 return;
             }
             // Halfway to the crossing is clear of the rounding at both ends.
-            let ahead = ray.position + ray.direction * (crossing + nudge) / 2.0;
+            let ahead = ray.position + ray.direction * (crossing + epsilon) / 2.0;
             if field.acts_at(ahead) {
                 self.acting.push(field);
             } else if let Some(wormhole) = scene.wormhole_of(index)

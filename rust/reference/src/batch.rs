@@ -11,7 +11,7 @@ use crate::trace::{Trace, trace};
 /// Fewer are not worth a thread's start.
 pub(crate) const RAYS_PER_THREAD: usize = 8;
 const MOST_RAYS: usize = 1 << 24;
-/// Rays are traced this many at a time, so that their endings are held only once.
+/// Rays are traced this many at a time, so that their results are held only once.
 const RUN: usize = 1 << 16;
 
 /// `options`, for a ray that a script gave.
@@ -53,7 +53,7 @@ impl<'a> QueryBatch<'a> {
         Ok(batch)
     }
 
-    /// The endings in order, without their paths, a run at a time.
+    /// The results in order, without their paths, a run at a time.
     pub fn trace(&self, scene: &SceneSnapshot) -> impl Iterator<Item = Result<Vec<Trace>, Panicked>> {
         let count = self.directions.len();
         (0..count).step_by(RUN).map(move |first| {

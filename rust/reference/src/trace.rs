@@ -20,7 +20,7 @@ pub struct Crossing {
     pub scene: SceneId,
 }
 
-/// A ray's ending. One that escapes ends where it left the last field, and goes straight from there.
+/// How a ray ended. One that escapes ends where it left the last field, and goes straight from there.
 #[derive(Clone, Debug)]
 pub struct Trace {
     pub status: RayStatus,
@@ -83,7 +83,7 @@ pub fn trace(root: &SceneSnapshot, query: &Query<'_>) -> Trace {
 }
 
 impl Trace {
-    /// Goes on through one world, to its ending or to the throat of the wormhole that is returned.
+    /// Goes on through one world, to its end or to the throat of the wormhole that is returned.
     fn follow(&mut self, scene: &SceneSnapshot, query: &Query<'_>, steps: impl Iterator) -> Option<usize> {
         let mut trial = f64::INFINITY;
         let mut active_fields = ActiveFields::default();
@@ -91,8 +91,8 @@ impl Trace {
         let mut tail = vec![(self.direction, self.length)];
         for _ in steps {
             let start = State { position: self.position, direction: self.direction };
-            let nudge = 1e-9 * (1.0 + start.position.abs().max_element());
-            active_fields.find(scene, start, nudge);
+            let epsilon = 1e-9 * (1.0 + start.position.abs().max_element());
+            active_fields.find(scene, start, epsilon);
             if let Some(status) = active_fields.final_status(start) {
                 self.status = status;
                 break;
@@ -110,10 +110,10 @@ impl Trace {
             let mut along = start.direction;
             if !active_fields.acting.is_empty() {
                 // The surface was found along a straight line, so close in on it until the path is as good as one.
-                let approach = (0.9 * active_fields.boundary).max(1e4 * nudge);
-                let longest = active_fields.longest_step(start).min(trial).min(approach).max(nudge);
+                let approach = (0.9 * active_fields.boundary).max(1e4 * epsilon);
+                let longest = active_fields.longest_step(start).min(trial).min(approach).max(epsilon);
                 let bend = |position, direction| active_fields.bend(position, direction, query.is_backward);
-                let step = adaptive_step(&bend, start, length.min(longest), self.length, nudge);
+                let step = adaptive_step(&bend, start, length.min(longest), self.length, epsilon);
                 if !step.end.position.is_finite() {
                     break;
                 }

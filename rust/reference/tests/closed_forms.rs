@@ -1,4 +1,4 @@
-//! Rays whose endings are known without integrating the ray law.
+//! Rays whose ends are known without integrating the ray law.
 
 use std::f64::consts::PI;
 

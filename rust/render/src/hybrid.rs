@@ -102,7 +102,7 @@ impl FieldRegions {
     /// Finds how far each ray of a tile goes before it enters one, which is infinite if it never does. Returns the
     /// whole packets that have a ray that does, since a ray's footprint is taken from its neighbours.
     #[simd]
-    pub fn enter<S: Simd>(
+    pub fn entry_distances<S: Simd>(
         &self,
         simd: S,
         frame: &FrameContext<'_>,
@@ -137,8 +137,8 @@ fn corners(world_from_local: &Affine3A, radius: f32, eye: Vec3) -> Lanes3 {
     corners
 }
 
-/// A packet's [`PixelSource`]s, and its guide: see [`Overlay::guide`](crate::Overlay::guide). `origin` is the place of the
-/// tile's top left ray.
+/// A packet's [`PixelSource`]s, and its guide: see [`Overlay::guide`](crate::Overlay::guide). `origin` is the place of
+/// the tile's top left ray.
 #[inline(always)]
 pub fn classify_pixels<S: Simd>(
     frame: &FrameContext<'_>,

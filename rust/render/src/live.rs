@@ -32,7 +32,7 @@ type Finished = (Box<LiveState>, Result<bool, RenderError>);
 #[derive(Clone)]
 pub struct LiveRequest {
     pub request: RenderRequest,
-    /// Only the rays that meet a field are traced. The shot [must allow it](Shot::can_be_hybrid).
+    /// Only the rays that meet a field are traced. The request [must allow it](RenderRequest::can_be_hybrid).
     pub is_hybrid: bool,
     /// While nothing changes, frames add to the picture until it has this many samples. Zero renders each afresh.
     pub progressive_samples: u32,
@@ -60,7 +60,7 @@ struct LiveState {
 
 pub struct LiveFrame<'a> {
     pub live_request: &'a LiveRequest,
-    /// Those of `stats.region`, in a film of `size`, which is `scale` of the ordered one.
+    /// Those of `stats.region`, in a film of `size`, which is `scale` of the requested one.
     pub pixels: &'a [Pixel],
     pub size: UVec2,
     pub scale: f32,
@@ -70,7 +70,8 @@ pub struct LiveFrame<'a> {
     pub overlay: Option<Overlay<'a>>,
 }
 
-/// What it takes to lay a hybrid frame over Godot's picture. Each pixel's alpha is its [`PixelSource`](crate::PixelSource).
+/// What it takes to lay a hybrid frame over Godot's picture. Each pixel's alpha is its
+/// [`PixelSource`](crate::PixelSource).
 pub struct Overlay<'a> {
     /// For each pixel: from it to where a straight ray sees the same thing, as shares of the film's sides; the depth of
     /// that thing, or 0 for the sky; and the depth at which its ray enters a field, or −1.
@@ -105,7 +106,7 @@ impl LiveRenderer {
             let result = live_request.request.check().and_then(|()| {
                 guard(|| state.advance(live_request, &cancelled)).inspect_err(|_| *state = LiveState::default())?
             });
-            // Nobody listens once the film is dropped.
+            // Nobody listens once the renderer is dropped.
             sender.send((state, result)).ok();
         });
         self.pending = Some(receiver);

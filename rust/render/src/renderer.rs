@@ -38,14 +38,14 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Renders rows from the top into `pixels`, which must have the size in the shot's settings.
+    /// Renders rows from the top into `pixels`, which must have the size in the request's settings.
     pub fn render(&mut self, pool: &Pool, request: &RenderRequest, pixels: &mut [Pixel]) -> Result<Stats, RenderError> {
         request.check()?;
         let render = || self.render_in_pool(request, RenderTarget::Whole(pixels), None, &AtomicBool::new(false));
         guard(|| pool.install(render)).inspect_err(|_| *self = Self::default())?
     }
 
-    /// With `more`, adds those samples to a canvas that has all before them.
+    /// With `more`, adds those samples to a target that has all before them.
     pub(crate) fn render_in_pool(
         &mut self,
         request: &RenderRequest,

@@ -30,7 +30,7 @@ pub struct TilePass<'a> {
     pub marks: Option<&'a [RaySet]>,
 }
 
-/// The tiles that are yet to be taken. A thread keeps to one block, whose course it then charts once. When no block is
+/// The tiles that are yet to be taken. A thread keeps to one block, whose path it then traces once. When no block is
 /// left it helps with those that others are on, since a few blocks may hold most of the work.
 struct Queue {
     region: Region,
@@ -79,7 +79,7 @@ impl TilePass<'_> {
         let counts = rayon::broadcast(|thread| {
             let _span = info_span!("tiles").entered();
             let mut tile = self.tiles[thread.index()].lock().unwrap_or_else(PoisonError::into_inner);
-            tile.forget();
+            tile.clear_paths();
             let places = queue.places().take_while(|_| !frame.is_cancelled());
             let counts =
                 places.map(|place| self.render_tile(&mut tile, frame, place, &bands[(place.y / TILE) as usize]));

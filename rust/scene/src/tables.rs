@@ -74,7 +74,8 @@ pub struct Instances {
     pub geometry: Column<u32>,
     /// The rows that are accretion discs, in order, each with its disc.
     pub discs: Vec<(usize, Arc<Disc>)>,
-    /// The rows that depend on the camera. They are as their nodes stand: see [`for_camera`](crate::SceneSnapshot::for_camera).
+    /// The rows that depend on the camera. They are as their nodes stand: see
+    /// [`for_camera`](crate::SceneSnapshot::for_camera).
     pub view_dependence: Column<(usize, ViewDependence)>,
 }
 

@@ -33,7 +33,7 @@ pub struct ShadingContext<'a> {
 
 impl Lights {
     pub fn prepare(&mut self, scene: &SceneSnapshot, lighting: &Lighting, eye: Vec3) {
-        self.sky.follow(lighting, &scene.suns);
+        self.sky.update(lighting, &scene.suns);
         self.lamps.clear();
         self.lamps.extend(scene.lamps.iter().filter_map(|lamp| faded(lamp, eye)));
         let mut lights = scene.suns.iter().map(|sun| sun.params).chain(self.lamps.iter().map(|lamp| lamp.params));

@@ -20,7 +20,8 @@ const LEAST_SCATTER: f32 = 0.001;
 pub fn fog_over_sky<S: Simd>(context: &ShadingContext<'_>, fog: &Fog, heading: V3<S>, color: V3<S>) -> V3<S> {
     let simd = heading.x.simd;
     let mut haze = V3::splat(simd, fog.color).lerp(color, splat(simd, fog.aerial_perspective));
-    // Godot takes the suns as the sky has them: turned with it, and in physical units π times as bright as on a surface.
+    // Godot takes the suns as the sky has them: turned with it, and in physical units π times as bright as on a
+    // surface.
     for (sun, (tint, energy)) in
         suns_in_sky(context.lighting, &context.world.scene.suns).filter(|_| fog.sun_scatter > LEAST_SCATTER)
     {

@@ -1,8 +1,8 @@
 //! Shadow rays, and where they start.
 //!
-//! A coarse mesh with smooth normals would shade itself in facets, near the edge of its lit side. Hanika's remedy starts
-//! the ray from the curved surface that the normals imply. On coarse ground that can be above a person's head, so here it
-//! only decides whether an instance shades itself, and only where the light grazes a facet.
+//! A coarse mesh with smooth normals would shade itself in facets, near the edge of its lit side. Hanika's remedy
+//! starts the ray from the curved surface that the normals imply. On coarse ground that can be above a person's head,
+//! so here it only decides whether an instance shades itself, and only where the light grazes a facet.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -90,8 +90,8 @@ impl ShadowOrigins {
     }
 }
 
-/// Returns those of `rest` whose chords are blocked. Hits at very different depths are far apart, and one box round their
-/// shadow rays would hold far more than they can meet, so they are cast in slices from front to back.
+/// Returns those of `rest` whose chords are blocked. Hits at very different depths are far apart, and one box round
+/// their shadow rays would hold far more than they can meet, so they are cast in slices from front to back.
 #[simd]
 pub fn cast_by_depth<S: Simd>(
     simd: S,

@@ -30,7 +30,7 @@ pub struct Surfaces {
     pub masks: MaterialMasks,
 }
 
-/// The rays whose materials have each trait.
+/// The rays whose materials have each mode or feature.
 #[derive(Clone, Copy, Default)]
 pub struct MaterialMasks {
     pub shaded: Bits,

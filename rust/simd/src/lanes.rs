@@ -94,7 +94,7 @@ pub fn max_where<S: Simd>(chosen: Mask<S>, values: F<S>) -> f32 {
     chosen.select(values, splat(values.simd, f32::NEG_INFINITY)).reduce_max()
 }
 
-/// An [`F`] at rest, for memory that outlives the choice of instructions.
+/// An [`F`] in memory, where it does not depend on the choice of instructions.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
 pub struct Lanes(pub [f32; LANES]);

@@ -8,7 +8,7 @@ use glam::{Mat3A, Vec3A};
 use crate::lanes::{F, LANES, Lanes, Mask, for_blending, load, paired, splat};
 use crate::math::{rough_sqrt, rsqrt};
 
-/// A [`V3`] at rest.
+/// A [`V3`] in memory.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Lanes3(pub [Lanes; 3]);
 

@@ -77,7 +77,7 @@ pub fn at(x: f32, y: f32, z: f32) -> Affine3A {
     Affine3A::from_translation(Vec3::new(x, y, z))
 }
 
-/// A sheet of `cells` squared quads, whose corners are `point(column, row)`.
+/// A grid of `cells` squared quads, whose corners are `point(column, row)`.
 pub fn quad_grid(cells: u32, point: impl Fn(u32, u32) -> Vec3) -> Shape {
     let side = cells + 1;
     let positions: Vec<Vec3> = (0..side * side).map(|i| point(i % side, i / side)).collect();

@@ -1,4 +1,4 @@
-//! Squares of several tiles that share one course, so that they take its steps, and find its empty chords, once.
+//! Squares of several tiles that share one path, so that they take its steps, and find its empty chords, once.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -10,20 +10,20 @@ use crate::layout::{BLOCK, BundleLayout, Layout, TILE, Weights};
 use crate::ray_batch::RayGrid;
 use crate::world::World;
 
-/// The course of the block that was last asked for, and that of a quarter of one.
+/// The path of the block that was last asked for, and that of a quarter of one.
 #[derive(Default)]
 pub struct BlockPaths {
-    /// Each with its middle on the film.
+    /// Each with its middle on the grid.
     known: [(Option<Vec2>, BundlePath); 2],
 }
 
 impl BlockPaths {
-    pub fn forget(&mut self) {
+    pub fn clear(&mut self) {
         self.known.iter_mut().for_each(|(middle, _)| *middle = None);
     }
 
-    /// The widest whole course that holds a tile, and the weights that give the tile's own samples. `origin` is where
-    /// the tile's top left ray crosses the film.
+    /// The widest whole path that holds a tile, and the weights that give the tile's own samples. `origin` is where
+    /// the tile's top left ray is on the grid.
     #[inline(always)]
     pub fn path_of<S: Simd>(
         &mut self,
@@ -48,7 +48,7 @@ impl BlockPaths {
     }
 }
 
-/// Flies a course to its end, and keeps only the legs that come near something.
+/// Follows a path to its end, and keeps only the segments that come near something.
 #[inline(never)]
 #[simd]
 fn trace_block_path<S: Simd>(
@@ -60,7 +60,7 @@ fn trace_block_path<S: Simd>(
     middle: Vec2,
     layout: &Layout,
 ) {
-    let mut ray_packet = path.launch(simd, worlds, grid, middle, layout);
+    let mut ray_packet = path.start(simd, worlds, grid, middle, layout);
     while path.state == PathState::Open {
         path.extend(simd, worlds, &mut ray_packet);
     }

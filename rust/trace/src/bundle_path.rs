@@ -1,4 +1,4 @@
-//! The way that a square of rays takes, as found by sixteen samples.
+//! The path that a square of rays takes, as found by sixteen samples.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -20,10 +20,10 @@ use crate::world::World;
 /// A square that is larger than a tile gets this share of the error that interpolation may have.
 const WIDE_SHARE: f32 = 0.25;
 
-/// The same for a fork, whose errors a lens that comes after it may magnify.
+/// The same for a branch point, whose errors a lens that comes after it may magnify.
 const BRANCH_SHARE: f32 = 0.02;
 
-/// The samples at one point of their way.
+/// The samples at one point of their path.
 #[derive(Clone, Copy, Default)]
 pub struct PathPoint {
     pub position: Lanes3,
@@ -60,12 +60,12 @@ pub enum PathState {
 #[derive(Default)]
 pub struct BundlePath {
     pub segments: Vec<PathSegment>,
-    /// The small fields near its last step. A wide course parts where there are any.
+    /// The small fields near its last step. A wide path counts as diverged where there are any.
     pub small: Vec<usize>,
     pub state: PathState,
     /// Where it ended, if it has.
     pub end: (PathPoint, RayPayload),
-    /// The last place from which smaller squares could go on as well as from the camera.
+    /// The last place from which smaller squares could go on as well as from their origins.
     pub branch_point: Option<(PathPoint, RayPayload)>,
     /// Whether that may yet be further on.
     can_branch_later: bool,
@@ -76,7 +76,7 @@ pub struct BundlePath {
 impl BundlePath {
     /// `middle` is a place on the grid.
     #[inline(always)]
-    pub fn launch<S: Simd>(
+    pub fn start<S: Simd>(
         &mut self,
         simd: S,
         worlds: &[World<'_>],
@@ -84,17 +84,17 @@ impl BundlePath {
         middle: Vec2,
         layout: &Layout,
     ) -> RayPacket<S> {
-        let (ray_packet, stuck) = RayPacket::from_grid(simd, worlds, grid, middle, layout);
+        let (ray_packet, blocked) = RayPacket::from_grid(simd, worlds, grid, middle, layout);
         let is_alike = ray_packet.crossings == [ray_packet.crossings[0]; LANES]
             && ray_packet.scene_id == [ray_packet.scene_id[0]; LANES];
-        self.state = if stuck == 0 && is_alike { PathState::Open } else { PathState::Diverged };
+        self.state = if blocked == 0 && is_alike { PathState::Open } else { PathState::Diverged };
         (self.branch_point, self.is_wide, self.can_branch_later) = (None, layout.is_wide(), !layout.is_wide());
-        self.active.forget();
+        self.active.clear();
         self.segments.clear();
         ray_packet
     }
 
-    /// Starts from the fork of a wider course, whose samples give its own by `weights`.
+    /// Starts from the branch point of a wider path, whose samples give its own by `weights`.
     #[inline(always)]
     pub fn branch<S: Simd>(
         &mut self,
@@ -105,11 +105,11 @@ impl BundlePath {
         let ray_packet = resume(simd, branch_point, Some(weights));
         self.branch_point = Some((PathPoint::of(&ray_packet.rays), RayPayload::of(&ray_packet)));
         (self.state, self.is_wide, self.can_branch_later) = (PathState::Open, false, true);
-        self.active.forget();
+        self.active.clear();
         ray_packet
     }
 
-    /// Flies on until it has another leg, or its fate.
+    /// Steps on until it has another segment, or ends, or diverges.
     #[inline(never)]
     #[simd]
     pub fn extend<S: Simd>(&mut self, simd: S, worlds: &[World<'_>], ray_packet: &mut RayPacket<S>) {
@@ -122,7 +122,7 @@ impl BundlePath {
         }
     }
 
-    /// `None` if the samples part.
+    /// `None` if the samples diverge.
     #[inline(always)]
     fn step<S: Simd>(&mut self, simd: S, worlds: &[World<'_>], ray_packet: &mut RayPacket<S>) -> Option<PathState> {
         let world = &worlds[usize::from(ray_packet.scene_id[0])];
@@ -144,7 +144,7 @@ impl BundlePath {
             return Some(PathState::StepOutcome(RayStatus::Absorbed));
         }
         if ended.crossing != 0 {
-            self.active.forget();
+            self.active.clear();
             if ray_packet.cross(worlds, ALL, ended.wormhole) != 0 {
                 return Some(PathState::StepOutcome(RayStatus::Exhausted));
             }
@@ -241,7 +241,7 @@ fn misfit<S: Simd>(values: V3<S>) -> F<S> {
     error.dot(error)
 }
 
-/// The samples at a fork or an end, or the rays there that have these weights.
+/// The samples at a branch point or an end, or the rays there that have these weights.
 #[inline(always)]
 pub fn resume<S: Simd>(simd: S, (point, payload): &(PathPoint, RayPayload), weights: Option<&Weights>) -> RayPacket<S> {
     let mut rays = point.rays(simd, weights);

@@ -15,7 +15,7 @@ use crate::step::MIDDLE;
 /// Pixels along the side of a tile, and of a packet. Lanes and packets are both numbered row by row.
 pub const TILE: u32 = 16;
 pub const PACKET: u32 = 4;
-/// Pixels along the side of a block. Blocks start at the film's top left corner.
+/// Pixels along the side of a block. Blocks start at the picture's top left corner.
 pub const BLOCK: u32 = 4 * TILE;
 
 /// Seven rays that check the interpolation, in half-widths. A cubic's error peaks at `1/√3`.

@@ -1,4 +1,4 @@
-//! Sixteen rays on their way: how they leave the camera, and how they pass from world to world.
+//! A packet of sixteen rays: how they start, and how they pass from world to world.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -23,7 +23,7 @@ pub struct RayPacket<S: Simd> {
     pub crossings: [u8; LANES],
 }
 
-/// A [`RayPacket`] at rest.
+/// A [`RayPacket`] in memory.
 #[derive(Clone, Copy, Default)]
 pub struct StoredPacket {
     position: Lanes3,
@@ -48,9 +48,9 @@ impl<S: Simd> RayPacket<S> {
         let rays = Rays::new(origins.get(simd), directions.get(simd));
         let shift = splat(simd, lapse.unwrap_or(1.0).recip());
         let mut ray_packet = Self { rays, shift, steps: splat(simd, 0.0), scene_id: [0; LANES], crossings: [0; LANES] };
-        let stuck =
+        let blocked =
             if lapse.is_some() { 0 } else { start_rays(simd, &mut ray_packet, worlds, ALL, grid.portal_plane()) };
-        (ray_packet, stuck)
+        (ray_packet, blocked)
     }
 
     /// Some of these rays, and those of them that cannot start, as those cannot that are not finite or in no world.
@@ -66,8 +66,8 @@ impl<S: Simd> RayPacket<S> {
         let scene_id = std::array::from_fn(|lane| if usable & 1 << lane != 0 { starts.worlds[lane] } else { 0 });
         let mut ray_packet =
             Self { rays, shift: splat(simd, 1.0), steps: splat(simd, 0.0), scene_id, crossings: [0; LANES] };
-        let stuck = start_rays(simd, &mut ray_packet, worlds, usable, None);
-        (ray_packet, stuck | lanes & !usable)
+        let blocked = start_rays(simd, &mut ray_packet, worlds, usable, None);
+        (ray_packet, blocked | lanes & !usable)
     }
 
     /// Takes rays through a wormhole of their world, and returns those that it does not let through.
@@ -86,7 +86,7 @@ fn start_rays<S: Simd>(
     lanes: Bits,
     portal_plane: Option<DVec3>,
 ) -> Bits {
-    let mut stuck = 0;
+    let mut blocked = 0;
     for lane in each_bit(lanes) {
         let world = &worlds[usize::from(ray_packet.scene_id[lane])];
         let (mut origin, direction) =
@@ -97,23 +97,23 @@ fn start_rays<S: Simd>(
             ray_packet.rays.relocate(lane, world.to_relative(start), direction);
         }
         ray_packet.shift[lane] = world.scene.lapse_at(origin).max(1e-9).recip() as f32;
-        stuck |= match start_of_ray {
+        blocked |= match start_of_ray {
             RayStart::From(_) => 0,
             RayStart::Through(wormhole) => cross(simd, ray_packet, worlds, 1 << lane, wormhole),
             RayStart::Never => 1 << lane,
         };
     }
-    stuck
+    blocked
 }
 
 #[simd]
 fn cross<S: Simd>(_simd: S, ray_packet: &mut RayPacket<S>, worlds: &[World<'_>], lanes: Bits, wormhole: usize) -> Bits {
     let from = &worlds[usize::from(ray_packet.scene_id[lanes.trailing_zeros() as usize])];
     let Some((id, mouth_pair)) = from.scene.wormholes[wormhole].mouth_pair() else { return lanes };
-    let (to, mut stuck) = (&worlds[id.0 as usize], 0);
+    let (to, mut blocked) = (&worlds[id.0 as usize], 0);
     for lane in each_bit(lanes) {
         if u32::from(ray_packet.crossings[lane]) == MAX_CROSSINGS {
-            stuck |= 1 << lane;
+            blocked |= 1 << lane;
             continue;
         }
         let entry = from.to_absolute(ray_packet.rays.position.lane(lane));
@@ -124,7 +124,7 @@ fn cross<S: Simd>(_simd: S, ray_packet: &mut RayPacket<S>, worlds: &[World<'_>],
         }
         (ray_packet.scene_id[lane], ray_packet.crossings[lane]) = (id.0 as u8, ray_packet.crossings[lane] + 1);
     }
-    stuck
+    blocked
 }
 
 impl StoredPacket {
@@ -141,7 +141,7 @@ impl StoredPacket {
         }
     }
 
-    /// The lanes that are not `live` hold a live ray, so that nothing left from another tile can slow or sway them.
+    /// The lanes that are not `live` hold a live ray, so that nothing left from another tile can slow or change them.
     #[inline(always)]
     pub fn resume<S: Simd>(&self, simd: S, live: Bits) -> RayPacket<S> {
         let (chosen, first) = (mask(simd, live), live.trailing_zeros() as usize);

@@ -12,7 +12,7 @@ use crate::ray_packet::RayPacket;
 use crate::results::RayResults;
 use crate::world::World;
 
-/// The most meetings of a packet with a triangle that a tile keeps.
+/// The most pairs of a packet and a triangle that a tile keeps.
 const MOST: usize = 16384;
 
 /// Hits that are closer than this share of their path's length lie in one place.
@@ -82,7 +82,7 @@ impl TransparentHits {
         self.is_resorted = false;
     }
 
-    /// Takes what a cast has found. `weights` are a bundle's, if the flight is one.
+    /// Takes what a cast has found. `weights` are a bundle's, if `ray_packet` holds a bundle's samples.
     #[simd]
     pub(crate) fn take<S: Simd>(
         &mut self,

@@ -30,7 +30,7 @@ pub enum Texels {
 pub struct Sampler {
     pub repeat: bool,
     pub smooth: bool,
-    /// Without this, or for a texture that came with none, mip levels serve only where bent light squeezes it.
+    /// Without this, or for a texture that came with none, mip levels serve only where bent light shrinks it.
     pub mipmaps: bool,
     /// The most samples along a slanted footprint. One is no anisotropic filtering.
     pub anisotropy: u8,

@@ -1,4 +1,4 @@
-//! The laws of the fields, discs and wormholes, judged by their definitions and by numerical calculus.
+//! The laws of the fields, discs and wormholes, checked against their definitions and numerical calculus.
 
 mod blackbody;
 

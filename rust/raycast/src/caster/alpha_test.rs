@@ -12,11 +12,11 @@ use crate::query::{CastMode, CastQuery};
 /// From this alpha on, nothing shows through a blended surface.
 const DENSE: f32 = 1.0 - Material::CLEAR;
 
-/// The most meetings with blended triangles that one cast keeps. It finds the nearer ones first.
+/// The most hits on blended triangles that one cast keeps. It finds the nearer ones first.
 const MAX_TRANSPARENT_HITS: usize = 8192;
 
 impl RayCaster {
-    /// Of some rays that meet one porous triangle, returns those that it stops, and notes those that it veils.
+    /// Of some rays that hit one triangle with alpha, returns those that it stops, and notes its transparent hits.
     #[simd]
     pub(super) fn alpha_test<S: Simd>(
         &mut self,

@@ -1,4 +1,5 @@
-//! One chord by itself, against sixteen boxes or triangles at a time: for rays that have parted from their neighbours.
+//! One chord by itself, against sixteen boxes or triangles at a time: for rays that have diverged from their
+//! neighbours.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
@@ -105,7 +106,8 @@ struct RayInterval {
     slack: f32,
 }
 
-/// How far `t` may be out where a line meets a triangle. At a grazing angle, a small error across it is a large one along it.
+/// How far `t` may be out where a line meets a triangle. At a grazing angle, a small error across it is a large one
+/// along it.
 #[cold]
 fn grazing_error(leaf: &Leaf, slot: usize, shear: &Shear, rounding: Vec3A) -> f32 {
     let [a, b, c] = leaf.corners.each_ref().map(|[x, y, z]| Vec3A::new(x[slot], y[slot], z[slot]));

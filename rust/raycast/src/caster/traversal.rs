@@ -1,4 +1,4 @@
-//! One beam's walk through the instances and their meshes, from front to back.
+//! One beam's traversal of the instances and their meshes, from front to back.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -43,8 +43,8 @@ pub(super) struct Traversal<'a> {
 }
 
 impl RayCaster {
-    /// An instance with more than `budget` nodes, leaves and triangles in the beam is taken ray by ray. Returns false if
-    /// the beam holds too many instances. Only the rays that it has then found to be in shadow are finished.
+    /// An instance with more than `budget` nodes, leaves and triangles in the beam is taken ray by ray. Returns false
+    /// if the beam holds too many instances. Only the rays that it has then found to be in shadow are finished.
     #[simd]
     pub(super) fn traverse<S: Simd>(
         &mut self,
@@ -242,7 +242,7 @@ impl RayCaster {
         }
     }
 
-    /// The rays of a meeting that a triangle with holes stops.
+    /// Those of the rays that hit a triangle with alpha which it stops.
     #[inline(never)]
     #[simd]
     fn stopped_by_alpha_test<S: Simd>(

@@ -69,7 +69,7 @@ fn rays_that_only_just_escape_from_the_ergosphere_follow_them_too() {
             *if photon(miss).fly(OUTER, time).end.is_some() { &mut escapes } else { &mut falls } = miss;
         }
         for miss in [falls - 0.003, escapes + 0.003, escapes + 0.1] {
-            // Not turned: this near the edge, the rounding of an `f32` basis moves the ending by 0.003.
+            // Not turned: this near the edge, the rounding of an `f32` basis moves the end point by 0.003.
             returns += u32::from(compare(photon(miss), time, 1.0, Affine3A::IDENTITY, 3e-5));
         }
     }

@@ -4,7 +4,7 @@ use geodesic_reference::{Query, Trace, trace};
 use geodesic_scene::SceneSnapshot;
 use glam::{Affine3A, DVec3};
 
-/// A ray that is given, and whose ending is returned, in a node's own space.
+/// A ray that is given, and whose end is returned, in a node's own space.
 pub fn trace_in(scene: &SceneSnapshot, node: Affine3A, origin: DVec3, direction: DVec3, is_backward: bool) -> Trace {
     let (to_world, to_local) = (node.as_daffine3(), node.as_daffine3().inverse());
     let query = Query::new(to_world.transform_point3(origin), to_world.transform_vector3(direction));

@@ -1,4 +1,4 @@
-//! Lenses, spinning holes, discs and wormholes, judged by closed forms and by a second integrator.
+//! Lenses, spinning holes, discs and wormholes, checked against closed forms and a second integrator.
 
 mod bad_input;
 mod hamiltonian;

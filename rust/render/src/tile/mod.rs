@@ -41,7 +41,7 @@ pub struct Tile {
     outside: RaySet,
     /// The mean of the samples that it last took.
     pub pixels: Channels,
-    /// For a hybrid frame: how far each ray goes before it enters a field, its verdict, and the guide.
+    /// For a hybrid frame: how far each ray goes before it enters a field, its pixel's source, and the guide.
     entries: [Lanes; LANES],
     sources: [Lanes; LANES],
     pub guide: Channels,
@@ -49,12 +49,12 @@ pub struct Tile {
 
 impl Tile {
     /// Call this before the first tile of each frame.
-    pub fn forget(&mut self) {
-        self.tracer.forget_paths();
+    pub fn clear_paths(&mut self) {
+        self.tracer.clear_paths();
     }
 
-    /// Takes some samples of `rays` in the tile whose top left pixel is `corner`. With `field_regions` it narrows them to
-    /// those that meet one. Returns the number of steps that they took.
+    /// Takes some samples of `rays` in the tile whose top left pixel is `corner`. With `field_regions` it narrows them
+    /// to those that meet one. Returns the number of steps that they took.
     #[simd]
     pub fn render<S: Simd>(
         &mut self,
@@ -66,7 +66,7 @@ impl Tile {
         samples: Range<u32>,
     ) -> u64 {
         let near = match field_regions {
-            Some(field_regions) => self.narrow(simd, frame, field_regions, corner, rays),
+            Some(field_regions) => self.keep_rays_in_fields(simd, frame, field_regions, corner, rays),
             None => 0.0,
         };
         let mut steps = splat(simd, 0.0);
@@ -113,7 +113,7 @@ impl Tile {
     /// Godot draws what is in front of the fields, as it is when the frame is shown. So the film looks past that.
     /// Returns how far.
     #[inline(always)]
-    fn narrow<S: Simd>(
+    fn keep_rays_in_fields<S: Simd>(
         &mut self,
         simd: S,
         frame: &FrameContext<'_>,
@@ -121,7 +121,8 @@ impl Tile {
         corner: UVec2,
         rays: &mut RaySet,
     ) -> f32 {
-        let (entering, mut nearest) = (field_regions.enter(simd, frame, corner, &mut self.entries), f32::INFINITY);
+        let (entering, mut nearest) =
+            (field_regions.entry_distances(simd, frame, corner, &mut self.entries), f32::INFINITY);
         for packet in 0..LANES {
             rays[packet] &= entering[packet];
             nearest = nearest.min(min_where(mask(simd, rays[packet]), self.entries[packet].get(simd)));
@@ -260,8 +261,9 @@ fn by_world<'a>(
     parts.filter(|(_, here)| packets_of(here) != 0)
 }
 
-/// Where in its pixel a sample goes. The first `planned` make a lattice with even columns and golden-ratio rows, centred
-/// on the pixel. Those after them go out to each side in turn, by steps that keep them even however many are taken.
+/// Where in its pixel a sample goes. The first `planned` make a lattice with even columns and golden-ratio rows,
+/// centred on the pixel. Those after them go out to each side in turn, by steps that keep them even however many are
+/// taken.
 fn sample_place(index: u32, planned: u32) -> Vec2 {
     let offset = if index < planned {
         let from_middle = f64::from(index) - f64::from(planned - 1) / 2.0;

@@ -68,7 +68,7 @@ impl Channels {
         }
     }
 
-    /// Moves some pixels towards these by `weight`. Hybrid ones keep their verdicts.
+    /// Moves some pixels towards these by `weight`. Hybrid ones keep their [`PixelSource`](crate::PixelSource)s.
     pub fn blend_into(&self, Rows { band, width, left }: Rows<'_>, rays: &RaySet, weight: f32, is_hybrid: bool) {
         for packet in each_bit(packets_of(rays)) {
             for lane in each_bit(rays[packet]) {

@@ -78,7 +78,7 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Judges every `stride`th pixel of a picture, and returns them all.
+    /// Compares every `stride`th pixel of a picture, and returns them all.
     pub fn compare(&mut self, name: &str, request: &RenderRequest, stride: usize) -> Vec<Pixel> {
         let (pixels, tolerance) = (render(request, 2), f64::from(request.settings.tolerance));
         assert!(pixels.as_flattened().iter().all(|value| value.is_finite()), "{name}");
@@ -91,7 +91,7 @@ impl Comparison {
             self.within_tolerance += usize::from(error <= tolerance);
             self.crossed += usize::from(!ray.crossings.is_empty());
             let explains = |other: &Trace| {
-                // With a spread of a radian, or of the whole length, any ending could be right.
+                // With a spread of a radian, or of the whole length, any result could be right.
                 other.scene != ray.scene || error.min(1.0) <= 2.0 * tolerance + distance(&ray, as_pixel(other))
             };
             if error > 2.0 * tolerance && !rays_round(request, index).iter().any(explains) {

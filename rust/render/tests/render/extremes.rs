@@ -32,7 +32,7 @@ fn assert_finite(random: &mut SceneRandom, mut scene: TestScene, case: &str) {
     }
 }
 
-fn stage() -> TestScene {
+fn build_scene() -> TestScene {
     let mut scene = TestScene::default();
     scene.add_grey_mesh(&ball(4), Affine3A::from_translation(Vec3::new(0.5, 0.0, -3.0)), Cull::Disabled);
     scene
@@ -54,7 +54,7 @@ fn of_every_model() {
             coefficients: [random.one_of(&SIGNED); 3],
             ..random.field_of(model, r_outer)
         };
-        let (mut scene, node) = (stage(), scale(&mut random));
+        let (mut scene, node) = (build_scene(), scale(&mut random));
         scene.add_field(field.clone(), node);
         let case = format!("{model:?} {:?} in {}", (field.r_outer, field.amp, field.mass, field.spin), node.matrix3);
         assert_finite(&mut random, scene, &case);
@@ -74,7 +74,8 @@ fn of_discs() {
             brightness: random.one_of(&[0.0, 1e9]),
             banding: 1.0,
         };
-        let (mut scene, node) = (stage(), Affine3A::from_rotation_x(random.one_of(&[0.0, 0.4])) * scale(&mut random));
+        let (mut scene, node) =
+            (build_scene(), Affine3A::from_rotation_x(random.one_of(&[0.0, 0.4])) * scale(&mut random));
         let case = format!("{disc:?} {:?} in {}", (hole.mass, hole.spin, hole.r_outer), node.matrix3);
         scene.hole_with_disc(hole, disc, node);
         assert_finite(&mut random, scene, &case);
@@ -89,7 +90,7 @@ fn of_wormholes() {
             let node = Affine3A::from_translation(Vec3::X * x) * scale(&mut random);
             mouth(random.one_of(&[Chart::Ellis, Chart::Portal]), random.one_of(&SIZES) / 2.0, node)
         });
-        let (mut scene, r_outer) = (stage(), random.one_of(&SIZES));
+        let (mut scene, r_outer) = (build_scene(), random.one_of(&SIZES));
         scene.add_field(hole(random.one_of(&[0.0, 1.0]), 0.9, 9.0), Affine3A::from_translation(Vec3::X * 5.0));
         scene.pair(mouths, r_outer);
         let sizes = mouths.map(|it| (it.chart, it.throat, it.placement.stretch(), it.center().x));
@@ -101,7 +102,7 @@ fn of_wormholes() {
 fn of_a_heap_of_fields_in_one_place() {
     let mut random = SceneRandom::new(4);
     for _ in 0..12 {
-        let (mut scene, radius, node) = (stage(), random.one_of(&SIZES), scale(&mut random));
+        let (mut scene, radius, node) = (build_scene(), random.one_of(&SIZES), scale(&mut random));
         for _ in 0..20 {
             scene.add_field(random.field(radius), node);
         }
@@ -122,17 +123,17 @@ fn inside(model: MetricModel, eye: Vec3, toward: Vec3) -> RenderRequest {
 
 #[test]
 fn rays_are_exhausted_at_an_eaton_lenss_centre_where_the_index_fails_and_on_closed_orbits() {
-    let shots = [
+    let requests = [
         ("Eaton", inside(MetricModel::Eaton, Vec3::Z * 20.0, -Vec3::Z)),
         ("Luneburg", inside(MetricModel::Luneburg, Vec3::splat(9.0), -Vec3::ONE)),
         ("mirage", inside(MetricModel::Mirage, Vec3::Y * -9.0, Vec3::Y)),
         ("fish-eye", inside(MetricModel::FishEye, Vec3::new(1.0, -1.0, 0.0) * 3.5355, Vec3::new(1.0, 1.0, -2.0))),
     ];
     let mut comparison = Comparison::default();
-    for (name, request) in &shots {
+    for (name, request) in &requests {
         assert_eq!(render(request, 1)[17 * 17 / 2], [0.0, 0.0, 0.0, RayStatus::Exhausted as u8 as f32], "{name}");
     }
-    for (name, request) in &shots[..3] {
+    for (name, request) in &requests[..3] {
         comparison.compare(name, request, 1);
     }
     comparison.require(0.95, 0.0);

@@ -1,4 +1,4 @@
-//! The film, judged by the reference tracer and by geometry.
+//! The renderer, checked against the reference tracer and geometry.
 
 mod accuracy;
 mod allocation;

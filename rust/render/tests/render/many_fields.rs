@@ -114,9 +114,9 @@ fn the_grids_picture_depends_on_neither_the_threads_nor_the_frames_before() {
         moved.camera.eye = Vec3::new(3.0, 2.0, 5.0);
         let mut loose = first.clone();
         loose.settings.tolerance = 0.01;
-        let shots = [&moved, &first, &cloud(seed, 0.04), &cloud(seed + 3, 0.02), &loose, &first];
-        let pictures = shots.map(|request| render_with(&mut film, request, 5));
-        for (index, (request, picture)) in shots.iter().zip(&pictures).enumerate() {
+        let requests = [&moved, &first, &cloud(seed, 0.04), &cloud(seed + 3, 0.02), &loose, &first];
+        let pictures = requests.map(|request| render_with(&mut film, request, 5));
+        for (index, (request, picture)) in requests.iter().zip(&pictures).enumerate() {
             assert!(*picture == render(request, 1), "seed {seed}, frame {index}");
         }
         assert!(pictures[1] != pictures[2]);
@@ -139,7 +139,7 @@ fn the_surfaces_of_a_thousand_fields_do_not_exhaust_a_ray() {
 
 #[test]
 fn ten_times_the_weak_fields_take_few_more_steps_and_stay_within_tolerance() {
-    let shot_of = |count| {
+    let request_of = |count| {
         let (mut random, mut scene) = (SceneRandom::new(1), TestScene::default());
         for _ in 0..count {
             let field = FieldSettings { amp: random.between(-0.001, 0.002), ..FieldSettings::default() };
@@ -150,7 +150,7 @@ fn ten_times_the_weak_fields_take_few_more_steps_and_stay_within_tolerance() {
         scene.pair([Vec3::NEG_X * 2.0, Vec3::Y * 40.0].map(|center| random.mouth(Chart::Portal, center)), 0.0);
         scene.request(Vec3::Z * 18.0, Projection::Perspective, 0.6, UVec2::new(48, 32))
     };
-    let (few, many, mut comparison) = (shot_of(40), shot_of(400), Comparison::default());
+    let (few, many, mut comparison) = (request_of(40), request_of(400), Comparison::default());
     let steps = |request| render_view(request, View::Steps).iter().map(|pixel| pixel[0]).sum::<f32>();
     assert!(steps(&many) < 2.0 * steps(&few), "{} against {}", steps(&many), steps(&few));
     comparison.compare("40 fields", &few, 13);

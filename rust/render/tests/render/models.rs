@@ -72,13 +72,13 @@ fn mixtures_with_wormholes_and_discs_match_the_reference() {
 fn every_vector_level_has_every_model() {
     for simd in SimdLevel::available() {
         let (mut random, mut comparison) = (SceneRandom::new(2), Comparison::default());
-        let mut shots = vec![mixture(4), mixture(9)];
+        let mut requests = vec![mixture(4), mixture(9)];
         for model in MetricModel::OF_SOURCES.iter().copied().skip(2) {
             let mut scene = TestScene::default();
             scene.add_field(FieldSettings { spin: 0.9, ..random.field_of(model, 6.0) }, random.distortion(1.0));
-            shots.push(shoot(scene, 0));
+            requests.push(shoot(scene, 0));
         }
-        for (index, mut request) in shots.into_iter().enumerate() {
+        for (index, mut request) in requests.into_iter().enumerate() {
             request.settings.simd = simd;
             comparison.compare(&format!("{} {index}", simd.name()), &request, 353);
         }

@@ -73,7 +73,7 @@ fn rays_pass_over_neither_a_ball_nor_other_fields() {
 }
 
 #[test]
-fn rays_that_coast_out_of_a_compact_hole_still_meet_the_fields_beyond_it() {
+fn rays_that_leave_a_compact_hole_by_orbit_steps_still_meet_the_fields_beyond_it() {
     let (mut scene, mut comparison) = (TestScene::default(), Comparison::default());
     let hole = |mass, r_outer| FieldSettings { model: MetricModel::BlackHole, mass, r_outer, ..Default::default() };
     scene.add_field(hole(0.08, 3.0), Affine3A::IDENTITY);

@@ -55,7 +55,7 @@ impl Star {
     }
 }
 
-fn shot_of(scene: TestScene, distance: f32, pitch: f32, side: u32) -> RenderRequest {
+fn request_of(scene: TestScene, distance: f32, pitch: f32, side: u32) -> RenderRequest {
     let mut request =
         scene.request(Vec3::Z * distance, Projection::Perspective, pitch * side as f32, UVec2::splat(side));
     (request.settings.view, request.lighting) = (View::Beauty, Lighting::default());
@@ -85,7 +85,7 @@ fn a_star_keeps_its_light_anywhere_on_the_sky_at_any_scale() {
         let star = Star::new(size, at.into());
         let share = |step: i32| {
             let pitch = TAU / size.x as f32 * 0.15 * 1.035f32.powi(step);
-            let mut request = shot_of(TestScene::default(), 0.0, pitch, SIDE);
+            let mut request = request_of(TestScene::default(), 0.0, pitch, SIDE);
             star.hang(
                 &mut request,
                 (random.vector(-8.0, 8.0) * pitch).with_z(-1.0).normalize(),
@@ -105,7 +105,7 @@ fn a_star_keeps_its_light_with_any_number_of_samples() {
     {
         let share = |step: i32| {
             let pitch = 0.004 * 1.07f32.powi(step);
-            let mut request = shot_of(TestScene::default(), 0.0, pitch, 16);
+            let mut request = request_of(TestScene::default(), 0.0, pitch, 16);
             (request.settings.samples, request.settings.adaptive_samples) = (samples, adaptive_samples);
             star.hang(
                 &mut request,
@@ -131,7 +131,7 @@ fn a_star_behind_a_hole_has_the_light_of_a_point_lens() {
         FieldSettings { model: MetricModel::BlackHole, mass: 1.0, r_outer: 1e6, ..Default::default() },
         Affine3A::IDENTITY,
     );
-    let mut request = shot_of(scene, 2500.0, einstein_angle / 16.0, 96);
+    let mut request = request_of(scene, 2500.0, einstein_angle / 16.0, 96);
     for at in [(0, 1024), (1500, 300), (9, 1)] {
         let star = Star::new(UVec2::new(4096, 2048), at.into());
         for offset in [0.1, 0.2, 0.5, 1.0, 2.0f32] {
@@ -160,7 +160,7 @@ fn a_star_keeps_its_light_in_a_mirror() {
         ..StandardSurface { roughness: 0.0, metallic: 1.0, ..StandardSurface::matte(Vec3::ONE) }.into()
     };
     scene.add_mesh(&square(), Affine3A::IDENTITY, mirror);
-    let mut request = shot_of(scene, 1.0, 0.02, SIDE);
+    let mut request = request_of(scene, 1.0, 0.02, SIDE);
     (request.lighting.reflection, request.lighting.ambient.color) = (1.0, Vec3::ONE);
     let share = |_| {
         star.hang(&mut request, random.vector(-0.2, 0.2).with_z(1.0).normalize(), random.vector(0.0, TAU).x);
@@ -180,7 +180,7 @@ fn an_even_panorama_of_any_shape_is_even_in_every_direction() {
             FieldSettings { model: MetricModel::BlackHole, mass: 1.0, r_outer: 99.0, ..Default::default() },
             Affine3A::IDENTITY,
         );
-        let mut request = shot_of(scene, 12.0, 0.03, 64);
+        let mut request = request_of(scene, 12.0, 0.03, 64);
         request.lighting.sky = Sky::Panorama { texture: texture.unwrap().into(), smooth: true };
         for turn in [0.0, PI / 2.0, -PI / 2.0, random.vector(0.0, TAU).x] {
             request.lighting.sky_from_world = Mat3::from_rotation_x(turn);

@@ -159,7 +159,8 @@ impl SnapshotBuilder {
         self.add_instances(entity, instance, &[(instance.placement, instance.tint)]);
     }
 
-    /// As [`add_instance`](Self::add_instance) at each of `places`, whose placement and tint replace the instance's own.
+    /// As [`add_instance`](Self::add_instance) at each of `places`, whose placement and tint replace the instance's
+    /// own.
     pub fn add_instances(&mut self, entity: &Entity, instance: InstanceDesc<'_>, places: &[(Placement, Vec4)]) {
         let mesh = self.meshes.get(instance.mesh.0);
         assert_eq!(instance.materials.len(), mesh.surface_count(), "{}: each surface needs a material", entity.path);
@@ -172,7 +173,7 @@ impl SnapshotBuilder {
     pub fn add_disc(&mut self, entity: &Entity, disc: Disc, placement: Placement, layers: u32) {
         let mesh = self.mesh_id(Shape::Disc(disc.shape()));
         self.rows.mark_disc(disc);
-        // The film works out its light, and it gives back no other.
+        // Shading works out its light, and it reflects no other.
         let dark = Material { unshaded: true, takes_fog: false, cull: Cull::Disabled, ..Material::matte(Vec3::ZERO) };
         let materials = &[self.material_id(dark)];
         let instance = InstanceDesc::new(mesh, materials, placement);

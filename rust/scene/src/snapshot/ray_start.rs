@@ -1,4 +1,4 @@
-//! How a ray begins when its origin is somewhere strange.
+//! How a ray starts when its origin is in a wormhole's throat or an ergosphere.
 
 use geodesic_optics::Chart;
 use glam::DVec3;

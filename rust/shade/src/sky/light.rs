@@ -41,7 +41,7 @@ fn harmonics<S: Simd>(V3 { x, y, z }: V3<S>) -> [F<S>; 9] {
 const HARMONIC_GAINS: [f32; 9] = [1.0, 2.0, 2.0, 2.0, 3.75, 3.75, 3.75, 0.3125, 0.9375];
 
 impl SkyLight {
-    pub fn follow(&mut self, lighting: &Lighting, suns: &[Sun]) {
+    pub fn update(&mut self, lighting: &Lighting, suns: &[Sun]) {
         let key = |it: &Lighting| (it.sky.digest(), it.sky_energy, it.sky_from_world);
         let has_suns = matches!(lighting.sky, Sky::Gradient(_) | Sky::Physical(_));
         if key(&self.lighting) != key(lighting)

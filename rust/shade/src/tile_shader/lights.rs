@@ -1,4 +1,5 @@
-//! Suns and lamps on a tile's hits. Shadow rays are straight: the light on a surface does not bend, only the view of it.
+//! Suns and lamps on a tile's hits. Shadow rays are straight: the light on a surface does not bend, only the view of
+//! it.
 
 use std::f32::consts::{GOLDEN_RATIO, TAU};
 

@@ -1,4 +1,4 @@
-//! Turns a tile's endings into the values of a view.
+//! Turns a tile's traced rays into the values of a view.
 
 mod lights;
 
@@ -42,7 +42,7 @@ pub struct TileShader {
 }
 
 impl TileShader {
-    /// Does the work that is shared by the whole tile, for `rays` that all ended in the stage's world.
+    /// Does the work that is shared by the whole tile, for `rays` that all ended in the context's world.
     pub fn prepare(
         &mut self,
         context: &ShadingContext<'_>,

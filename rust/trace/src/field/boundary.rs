@@ -161,8 +161,8 @@ impl PreparedField {
         false
     }
 
-    /// How far samples that are up to `gap` from any ray between them must clear its shape, for that ray to. A large sphere
-    /// can hardly bulge in between them.
+    /// How far samples that are up to `gap` from any ray between them must clear its shape, for that ray to. A large
+    /// sphere can hardly bulge in between them.
     #[inline(always)]
     pub fn margin(&self, radius: f32, gap: f32) -> f32 {
         if self.is_round() { gap * (gap / (2.0 * radius) + BUNDLE_BULGE).min(1.0) } else { gap }

@@ -18,7 +18,8 @@ const DOMAIN: f32 = 2.0;
 /// The share of that which steps may use: about as far as the outermost samples.
 const USABLE: f32 = 0.9;
 
-/// A cell is split while its listed fields cost more than this. A surface costs more than its field, as steps end on it.
+/// A cell is split while its listed fields cost more than this. A surface costs more than its field, as steps end on
+/// it.
 const MAX_CELL_COST: usize = 10;
 const SURFACE_COST: usize = 6;
 

@@ -1,7 +1,9 @@
-//! The summed bend of many fields that overlap, and that are too strong for a [`UniformGrid`](super::uniform_grid::UniformGrid).
+//! The summed bend of many fields that overlap, and that are too strong for a
+//! [`UniformGrid`](super::uniform_grid::UniformGrid).
 //!
-//! Steps that end at every surface cost the square of the number of fields. These fields fall to zero at their surfaces,
-//! so a step may cross those, and error control alone sets its length. Coarse cells say which fields may act where.
+//! Steps that end at every surface cost the square of the number of fields. These fields fall to zero at their
+//! surfaces, so a step may cross those, and error control alone sets its length. Coarse cells say which fields may act
+//! where.
 //!
 //! A black hole ends rays, so its [near part](near_part) stays a field of its own, and the sum has the rest.
 

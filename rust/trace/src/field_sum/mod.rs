@@ -20,7 +20,8 @@ const STEPS_FOR_A_FIELD: f32 = 4.0;
 /// Steps are as short between clusters of fields as in them, so clusters that are far apart are not summed.
 const MOST_STEPS_ACROSS: f32 = 1024.0;
 
-/// Most steps through a direct sum cross a surface. At such a kink the estimate is near the true error, and those add up.
+/// Most steps through a direct sum cross a surface. At such a kink the estimate is near the true error, and those add
+/// up.
 const KINKED_ERROR_FACTOR: f32 = 0.2;
 
 pub enum FieldSum {
@@ -32,7 +33,7 @@ impl FieldSum {
     /// The fewest fields that are worth it.
     pub const LEAST_FIELDS: usize = 16;
 
-    /// Also returns which of the fields it holds, in order. It must be called in the film's pool.
+    /// Also returns which of the fields it holds, in order. It must be called in the renderer's thread pool.
     pub fn new(fields: &[Field], tolerance: f32, level: Level) -> Option<(Self, Vec<usize>)> {
         if fields.len() < Self::LEAST_FIELDS {
             return None;

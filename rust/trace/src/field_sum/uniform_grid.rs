@@ -47,7 +47,7 @@ struct Members {
 }
 
 impl UniformGrid {
-    /// `None` if it would need too many nodes. It must be called in the film's pool.
+    /// `None` if it would need too many nodes. It must be called in the renderer's thread pool.
     pub fn new(fields: &[Field], tolerance: f32, level: Level) -> Option<Self> {
         let bounds = fields.iter().fold(Aabb3::EMPTY, |all, field| all.union(&field.world_bounds()));
         let member = |field: &Field| {

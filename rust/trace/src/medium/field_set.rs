@@ -1,4 +1,4 @@
-//! A world's fields as the film takes them.
+//! A world's fields as the tracer takes them.
 //!
 //! They differ from the snapshot's in two ways. Those with no boundary reach only as far as the picture can tell, and
 //! one [`FieldSum`] takes the place of many that overlap.

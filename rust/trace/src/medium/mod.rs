@@ -39,7 +39,7 @@ pub struct Viewpoint {
 /// A field is small if its radius is less than this many pixels.
 const SMALL_RADIUS: f32 = 48.0;
 
-/// With more fields than this, only the large ones are landmarks, and with more of those there are none.
+/// With more fields than this, only the large ones are tracked, and with more of those none is.
 const MAX_TRACKED: usize = 16;
 
 #[derive(Default)]
@@ -51,7 +51,7 @@ pub struct Medium {
     /// Those that are not small.
     pub(crate) large: Vec<usize>,
     has_compact: bool,
-    /// Rays that coast look out for these one by one, and for the rest as one box, which is relative to the eye.
+    /// Orbit steps avoid these one by one, and for the rest as one box, which is relative to the eye.
     pub(crate) tracked: Vec<usize>,
     pub(crate) untracked_bounds: Aabb3,
     pub(crate) octree: FieldOctree,

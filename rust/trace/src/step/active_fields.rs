@@ -30,7 +30,7 @@ pub struct LastStep {
     pub rays: Bits,
     pub scope: Scope,
     pub per_error: f32,
-    /// Each ray's distance from the nearest hole or void. Steps shrink and grow with it.
+    /// Each ray's distance from the nearest hole or singular centre. Steps shrink and grow with it.
     pub distance: Lanes,
     /// Some holes were far enough not to count in `per_error`.
     pub ignores_far_holes: bool,
@@ -51,7 +51,7 @@ impl LastStep {
 impl ActiveFields {
     /// Call this before other rays use it, or the same ones in another world.
     #[inline(always)]
-    pub fn forget(&mut self) {
+    pub fn clear(&mut self) {
         self.last_step = None;
         self.nearby.clear();
         self.acting.clear();

@@ -1,4 +1,4 @@
-//! What the long steps of rays that coast must keep clear of.
+//! What orbit steps must keep clear of: geometry, and the other fields.
 
 use fearless_simd::prelude::*;
 use geodesic_geometry::Aabb3;

@@ -1,7 +1,7 @@
 //! Takes rays right through a compact field, if nothing else is in their way.
 //!
-//! With no geometry to meet and one surface to find, a step needs no survey and no limit on its sag, and the last may
-//! overshoot: the ray leaves from where that step's curve crosses the surface.
+//! With no geometry to meet and one surface to find, a step needs no field lookup and no limit on its sag, and the last
+//! may overshoot: the ray leaves from where that step's curve crosses the surface.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -19,7 +19,7 @@ use crate::step_curve::StepCurves;
 /// Rays that are still inside after this many tries are left to ordinary steps.
 const MOST_TRIES: u32 = 64;
 
-/// Rays that come near a hazard or an obstacle stop short of it. Returns the steps that each ray took.
+/// Rays that come near a horizon, a singularity or geometry stop short of it. Returns the steps that each ray took.
 #[simd]
 pub fn cross_field<S: Simd>(
     simd: S,

@@ -31,15 +31,16 @@ pub(super) struct FieldLookup<'a, S: Simd> {
     pub longest_step: F<S>,
     /// How far each ray can go before it could meet a nearby field's surface or centre.
     pub clearance: F<S>,
-    /// From the nearest hole or void that acts on any ray, in its own metres.
+    /// From the nearest hole or singular centre that acts on any ray, in its own metres.
     pub distance: F<S>,
     /// Rays can end only near a field's centre, and none is near a spinning hole.
     pub is_regular: bool,
-    /// The holes that act are all far off, and leave the leniency to the other fields.
+    /// The holes that act are all far off, and leave the error factor to the other fields.
     pub ignores_far_holes: bool,
     /// The least of the fields that decide the step.
     pub error_factor: f32,
-    /// The nearby fields are all that a step could meet, if it leaves its tangent by less than this share of its length.
+    /// The nearby fields are all that a step could meet, if it leaves its tangent by less than this share of its
+    /// length.
     pub bow: f32,
     /// What stands in for the fields that are not listed as nearby.
     pub cell: Option<&'a Cell>,

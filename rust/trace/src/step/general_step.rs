@@ -18,12 +18,12 @@ use crate::rays::Rays;
 /// A step is cut to a fifth at most each time, so this many tries span any range of lengths that matters.
 const MAX_TRIES: u32 = 12;
 
-/// Rays set out among new fields by at most this share of their distance from a hole.
+/// The first step among new fields is at most this share of their distance from a hole.
 const FIRST_STEP: f32 = 0.2;
 
 pub enum GeneralStep {
     Stepped(StepOutcome),
-    /// The rays have not moved, but have a wake to cruise in.
+    /// The rays have not moved, but their fields are now known, so that `same_fields_step` can move them.
     FoundFields,
 }
 
@@ -42,7 +42,7 @@ pub fn general_step<S: Simd>(
     let bundle = scope.middle();
     let clear = (rays.position - V3::splat(simd, medium.extent.0)).rough_length().mul_add(1.04, medium.extent.1);
     let lookup = active.look_up(scene, medium, rays, clear, live, scope);
-    // A bundle goes on while it can, as its other samples may soon be doomed too.
+    // A bundle goes on while it can, as its other samples may soon be captured too.
     let absorbed = if bundle.is_none() || lookup.captured == live { lookup.captured } else { lookup.ended.absorbed };
     let exhausted = lookup.ended.exhausted & !absorbed;
     let ended =

@@ -1,8 +1,8 @@
 //! A long stretch of light's path round a lone hole that has no spin.
 //!
-//! The path lies in a plane, and there `u = M / r` obeys Binet's equation `u″ = 3u² − u` in the angle `φ` round the hole,
-//! where `r` is Schwarzschild's radius. That is smooth from the photon sphere to infinity, so one Taylor series spans
-//! what would take Runge–Kutta several steps. Nothing here divides by the impact parameter, which may be zero.
+//! The path lies in a plane, and there `u = M / r` obeys Binet's equation `u″ = 3u² − u` in the angle `φ` round the
+//! hole, where `r` is Schwarzschild's radius. That is smooth from the photon sphere to infinity, so one Taylor series
+//! spans what would take Runge–Kutta several steps. Nothing here divides by the impact parameter, which may be zero.
 
 use fearless_simd::prelude::*;
 use geodesic_simd::{F, V3, approximate_recip, polynomial, rough_sqrt, rsqrt};
@@ -74,7 +74,7 @@ impl<S: Simd> Orbit<S> {
 
     /// One through about the angle that a straight line of this length would take up.
     #[inline(always)]
-    pub fn stretch(&self, length: F<S>) -> OrbitSeries<S> {
+    pub fn series(&self, length: F<S>) -> OrbitSeries<S> {
         let ahead = length.mul_add(self.cosine, self.distance);
         let sweep = length * ahead / (length * length * 0.3).mul_add(self.sine_squared, ahead * ahead);
         let (angle_squared, pull) = (sweep * sweep * self.sine_squared, self.u * 3.0);
@@ -111,7 +111,7 @@ impl<S: Simd> Orbit<S> {
 
     /// At a share `t` of a stretch. It is not a number beyond the horizon.
     #[inline(always)]
-    pub fn arrive(&self, stretch: &OrbitSeries<S>, t: F<S>) -> OrbitEnd<S> {
+    pub fn end_at(&self, stretch: &OrbitSeries<S>, t: F<S>) -> OrbitEnd<S> {
         let ([ratio, rate], [middle, _], sweep) = (stretch.at(t), stretch.at(t * 0.5), stretch.sweep * t);
         let (u, middle_u) = (self.u * ratio, self.u * middle);
         let (lapse, middle_lapse) = (u.mul_add(-2.0, 1.0).sqrt(), middle_u.mul_add(-2.0, 1.0).sqrt());

@@ -1,4 +1,4 @@
-//! A run of long steps round one still, round hole, where there is nothing to meet.
+//! Long orbit steps around a single non-spinning black hole, used while no geometry is near.
 //!
 //! Rays would take most of their steps there. With no other field and no chord to cast, they follow their [`Orbit`]s.
 
@@ -72,7 +72,7 @@ fn run<S: Simd>(
     for _ in 0..MOST_TRIES[usize::from(middle.is_none())] {
         let orbit = Orbit::new(mass, rays.position - center + rays.residue, rays.direction);
         let (distance, wanted) = (orbit.distance, clearance.room(rays, &orbit, width).min(limit));
-        // A bundle goes on while it can, as its other samples may soon be doomed too.
+        // A bundle goes on while it can, as its other samples may soon be captured too.
         let is_free = distance.simd_gt(radii.capture * scale);
         moving &= (if middle.is_some() { Mask::splat(simd, is_free.any_true()) } else { is_free })
             & wanted.simd_gt(distance * plain)
@@ -115,8 +115,8 @@ fn step<S: Simd>(
     may_leave: Mask<S>,
     is_bundle: bool,
 ) -> (OrbitEnd<S>, Mask<S>, Mask<S>) {
-    let (stretch, whole) = (orbit.stretch(length), splat(length.simd, 1.0));
-    let end = orbit.arrive(&stretch, whole);
+    let (stretch, whole) = (orbit.series(length), splat(length.simd, 1.0));
+    let end = orbit.end_at(&stretch, whole);
     let is_exact = stretch.error().simd_lt(ERROR_SHARE * medium.accuracy.step_error);
     let (leaves, is_inside) =
         (may_leave & !end.distance.simd_lt(hole.core - hole.slack), end.distance.simd_lt(hole.core));
@@ -125,7 +125,7 @@ fn step<S: Simd>(
     }
     let leaves = leaves | Mask::splat(length.simd, is_bundle);
     let share = leaves.select(orbit.share_at(&stretch, hole.core), whole);
-    let end = orbit.arrive(&stretch, share);
+    let end = orbit.end_at(&stretch, share);
     let is_on_surface = (end.distance - hole.core).abs().simd_lt(end.cosine * (0.5 * hole.slack));
     let is_placed = leaves & is_on_surface & share.simd_gt(0.0) & share.simd_lt(LANDING_STRETCH) | !leaves & is_inside;
     (end, leaves, is_exact & is_placed)

@@ -1,4 +1,4 @@
-//! A step among the same fields as the step before, which needs no survey.
+//! A step among the same fields as the step before, which needs no field lookup.
 //!
 //! A step's time is that of its longest chain of dependent arithmetic. Here its length comes from the last step, so
 //! the fields are read without waiting for it to be chosen, and it is checked afterwards. It ends where it crosses a
@@ -20,20 +20,20 @@ use crate::rays::Rays;
 /// A step that ends on a surface is taken this many times as far as the guess at it, and then cut.
 const OVERSHOOT: f32 = 1.12;
 
-/// Rays whose step is too long this many times are left to a survey.
+/// Rays whose step is too long this many times are left to a general step.
 const MOST_TRIES: u32 = 2;
 
-/// What is known before a step.
+/// The plan for a step.
 struct StepPlan<S: Simd> {
     wanted: F<S>,
     distance: F<S>,
     /// From every surface and centre, and from those that are not checked after the step.
     clearance: [F<S>; 2],
-    /// The rays that need a survey.
+    /// The rays that need a field lookup.
     needs_lookup: Mask<S>,
 }
 
-/// Rays that need a survey wait until all do. Then it returns `None`, with the rays as they were.
+/// Rays that need a field lookup wait until all do. Then it returns `None`, with the rays as they were.
 #[inline(always)]
 pub fn same_fields_step<S: Simd>(
     simd: S,

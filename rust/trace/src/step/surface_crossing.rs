@@ -1,7 +1,7 @@
 //! Where a long step crosses the surface of a round field.
 //!
-//! A field's level along a step is nearly the cubic with the right values and rates at both ends, which lies between its
-//! control points. So the step need not be aimed: it is taken whole, and cut short where that cubic changes sign.
+//! A field's level along a step is nearly the cubic with the right values and rates at both ends, which lies between
+//! its control points. So the step need not be aimed: it is taken whole, and cut short where that cubic changes sign.
 
 use fearless_simd::prelude::*;
 use geodesic_simd::{ALL, Bits, F, Mask, V3, approximate_recip, bits, mask, rough_sqrt, splat};

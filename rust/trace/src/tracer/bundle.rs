@@ -1,4 +1,4 @@
-//! Takes a square of a tile's rays along a course, and interpolates them as they are needed.
+//! Takes a square of a tile's rays along a bundle's path, and interpolates them as they are needed.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -14,8 +14,9 @@ use crate::ray_batch::RayGrid;
 use crate::world::World;
 
 impl TileTracer {
-    /// Flies the square's own `path`, from the camera or from the tile's `branch_point`, and no further than its rays go.
-    /// Returns false if those still open must go on from its fork: as quarters of a tile, or else as strays.
+    /// Follows the square's own `path`, from the rays' origins or from the tile's `branch_point`, and no further than
+    /// its rays go. Returns false if those still open must go on from its branch point: as quarters of a tile, or else
+    /// as packets.
     #[simd]
     pub(super) fn trace_bundle<S: Simd>(
         &mut self,
@@ -31,7 +32,7 @@ impl TileTracer {
         }
         let layout = BundleLayout::of_side(square.side);
         let mut ray_packet = match branch_point {
-            None => path.launch(simd, worlds, grid, corner + square.middle(), &layout.samples),
+            None => path.start(simd, worlds, grid, corner + square.middle(), &layout.samples),
             Some(branch_point) => {
                 let half = (TILE - 1) as f32 / 2.0;
                 path.branch(simd, branch_point, &layout.samples.weights_in(simd, square.middle() - half, half))
@@ -59,8 +60,8 @@ impl TileTracer {
         false
     }
 
-    /// Takes the square's open rays along the legs that a course holds, and returns whether they have all ended.
-    /// `weights` give the square's samples from those of a wider course.
+    /// Takes the square's open rays along the segments that a path holds, and returns whether they have all ended.
+    /// `weights` give the square's samples from those of a wider path.
     #[inline(never)]
     #[simd]
     pub(super) fn follow<S: Simd>(
@@ -99,7 +100,7 @@ impl TileTracer {
         true
     }
 
-    /// Ends the rays that meet something on a leg.
+    /// Ends the rays that meet something on a segment.
     #[inline(always)]
     fn cast_segment<S: Simd>(
         &mut self,

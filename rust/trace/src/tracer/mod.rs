@@ -1,5 +1,5 @@
-//! Follows a batch's rays to their ends. A grid's take their block's path, or else one for their tile, then one for each
-//! quarter of it. What is left goes packet by packet.
+//! Follows a batch's rays to their ends. A grid's take their block's path, or else one for their tile, then one for
+//! each quarter of it. What is left goes packet by packet.
 
 mod bundle;
 mod packet;
@@ -39,9 +39,10 @@ pub struct TileTracer {
     near: f32,
     /// The rays of each packet are neighbours on a grid.
     is_grid: bool,
-    /// The rays that have neither ended nor strayed.
+    /// The rays that have neither ended nor left their bundle.
     open: RaySet,
-    /// The rays that have left their bundle; where they wait; and the worlds and rows of the small fields that took any.
+    /// The rays that have left their bundle; where they wait; and the worlds and rows of the small fields that took
+    /// any.
     split_off: RaySet,
     stored: [StoredPacket; LANES],
     entered: [Vec<(u8, usize)>; LANES],
@@ -50,18 +51,19 @@ pub struct TileTracer {
     active: ActiveFields,
     /// The compact fields that a packet's rays may be in.
     small: Vec<usize>,
-    /// The small fields that some packets may meet on a leg.
+    /// The small fields that some packets may meet on a segment.
     in_reach: Vec<(usize, Bits)>,
 }
 
 impl Tracer {
     /// Call this whenever the worlds or the grid change. Until then, neighbouring tiles share their paths.
-    pub fn forget_paths(&mut self) {
-        self.blocks.forget();
+    pub fn clear_paths(&mut self) {
+        self.blocks.clear();
     }
 
     /// Traces those of the batch's rays that are in `rays`. `worlds` are all the worlds of a snapshot, by scene id.
-    /// Triangles that are nearer than `near` along the path are passed, as are those that the worlds' options leave out.
+    /// Triangles that are nearer than `near` along the path are passed, as are those that the worlds' options leave
+    /// out.
     pub fn trace(&mut self, worlds: &[World<'_>], batch: RayBatch<'_>, rays: &RaySet, near: f32) {
         let tile = &mut self.tile;
         (tile.near, tile.open, tile.split_off) = (near.max(worlds[0].options.near), *rays, [0; LANES]);

@@ -19,10 +19,10 @@ use crate::step_curve::StepChords;
 use crate::world::World;
 
 impl TileTracer {
-    /// Its open rays start from the camera, and its strays from where they were parked.
+    /// Its open rays start where the batch says, and those that left a bundle from where they were stored.
     #[simd]
     pub(super) fn trace_packet<S: Simd>(&mut self, simd: S, worlds: &[World<'_>], batch: RayBatch<'_>, packet: usize) {
-        let mut stuck = 0;
+        let mut blocked = 0;
         if self.open[packet] != 0 {
             let (fresh, cannot_start) = match batch {
                 RayBatch::Grid { grid, corner } => {
@@ -31,11 +31,11 @@ impl TileTracer {
                 RayBatch::Packets(starts) => RayPacket::from_starts(simd, worlds, &starts[packet], self.open[packet]),
             };
             self.stored[packet].set_where(self.open[packet], &fresh);
-            stuck = cannot_start & self.open[packet];
+            blocked = cannot_start & self.open[packet];
         }
         self.open[packet] |= self.split_off[packet];
         let mut ray_packet = self.stored[packet].resume(simd, self.open[packet]);
-        self.end(packet, stuck, RayStatus::Exhausted, &ray_packet, 0);
+        self.end(packet, blocked, RayStatus::Exhausted, &ray_packet, 0);
         while self.open[packet] != 0 {
             let scene_id = ray_packet.scene_id[self.open[packet].trailing_zeros() as usize];
             self.trace_in_world(simd, worlds, scene_id, packet, &mut ray_packet);
@@ -57,9 +57,9 @@ impl TileTracer {
         let mut here = lanes_in(&ray_packet.scene_id, scene_id);
         let mut budget = budgets(simd, medium, ray_packet);
         let (mut escaped, mut absorbed, mut lost) = (0, 0, 0);
-        // The field that a transit has just been tried in. Ordinary steps take any rays that it left there.
+        // The field that `cross_field` has just been tried in. Ordinary steps take any rays that it left there.
         let mut crossed = None;
-        self.active.forget();
+        self.active.clear();
         self.small.clear();
         self.small.extend(self.entered[packet].iter().filter(|(id, _)| *id == scene_id).map(|&(_, field)| field));
         loop {

@@ -49,7 +49,7 @@ impl<S: Simd> PacketAxes<S> {
 
 impl TileTracer {
     /// Follows the cast of a bundle's step. Rays that meet a disc before any triangle end on it, and those that meet a
-    /// small field first are parked at its surface.
+    /// small field first are stored at its surface.
     #[simd]
     pub(super) fn volume_hits_in_bundle<S: Simd>(
         &mut self,
