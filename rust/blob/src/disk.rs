@@ -3,13 +3,14 @@
 //! A file appears only by a rename, and is checked as it is read, so whatever goes wrong is a miss. That is also why
 //! nothing is synced.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
-use crate::{BlobId, Entry, Stored};
+use crate::{BlobId, Entry};
 
 const FINISHED: &str = ".blob";
 const UNFINISHED: &str = ".part";
@@ -41,9 +42,9 @@ impl Disk {
         Entry::open(file, id, kind)
     }
 
-    pub(crate) fn write<T: Stored>(&self, id: BlobId, value: &T) {
+    pub(crate) fn write<'a>(&self, id: BlobId, kind: &str, parts: impl ExactSizeIterator<Item = Cow<'a, [u8]>>) {
         let _span = tracing::info_span!("write_blob").entered();
-        let Err(error) = self.try_write(id, value) else { return };
+        let Err(error) = self.try_write(id, kind, parts) else { return };
         // An id chosen by hand may have had other content.
         self.delete(id);
         if !self.has_warned.swap(true, Ordering::Relaxed) {
@@ -56,11 +57,16 @@ impl Disk {
         fs::remove_file(self.path(id)).ok();
     }
 
-    fn try_write<T: Stored>(&self, id: BlobId, value: &T) -> io::Result<()> {
+    fn try_write<'a>(
+        &self,
+        id: BlobId,
+        kind: &str,
+        parts: impl ExactSizeIterator<Item = Cow<'a, [u8]>>,
+    ) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
         let mut file =
             tempfile::Builder::new().prefix(&format!("{id}.")).suffix(UNFINISHED).tempfile_in(&self.folder)?;
-        let length = Entry::write(file.as_file_mut(), id, value)?;
+        let length = Entry::write(file.as_file_mut(), id, kind, parts)?;
         if length > self.limit {
             return Err(io::Error::other(format!("a blob of {length} bytes is more than max_disk_bytes")));
         }
@@ -77,10 +83,10 @@ impl Disk {
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let name = entry.file_name();
             let Some((id, ending)) = name.to_str().and_then(|name| name.split_at_checked(64)) else { continue };
-            let (Some(id), Ok(about)) = (BlobId::parse(id), entry.metadata()) else { continue };
-            let used = about.modified().unwrap_or(SystemTime::UNIX_EPOCH);
+            let (Some(id), Ok(metadata)) = (BlobId::parse(id), entry.metadata()) else { continue };
+            let used = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
             if ending == FINISHED {
-                files.push((id == newest, used, about.len(), entry.path()));
+                files.push((id == newest, used, metadata.len(), entry.path()));
             } else if ending.ends_with(UNFINISHED) && used.elapsed().is_ok_and(|age| age > ABANDONED) {
                 fs::remove_file(entry.path()).ok();
             }

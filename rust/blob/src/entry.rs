@@ -8,27 +8,12 @@ use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{BlobCache, BlobId, Digest, Payload};
+use crate::{BlobId, Digest};
 
 const MAGIC: [u8; 8] = *b"GEODBLOB";
 const VERSION: u32 = 1;
 /// Bounds what a damaged count can make a reader allocate.
 const MAX_PARTS: u32 = 1 << 20;
-
-/// A payload that can be written to disk.
-pub trait Stored: Payload + Sized {
-    /// Names the type and the version of its layout. A file of another kind is a miss.
-    const KIND: &str;
-
-    fn part_count(&self) -> usize {
-        1
-    }
-
-    fn part(&self, index: usize) -> Cow<'_, [u8]>;
-
-    /// `None` if any part cannot be read. Blobs that it holds go into `cache`.
-    fn read(entry: &Entry, cache: &BlobCache) -> Option<Self>;
-}
 
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -42,7 +27,7 @@ struct Header {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Row {
+struct PartInfo {
     length: u64,
     digest: Digest,
 }
@@ -53,12 +38,12 @@ impl Header {
     }
 
     /// Where the first part starts.
-    fn front_length(&self) -> u64 {
-        (size_of::<Self>() + self.parts as usize * size_of::<Row>() + size_of::<Digest>()) as u64
+    fn prefix_length(&self) -> u64 {
+        (size_of::<Self>() + self.parts as usize * size_of::<PartInfo>() + size_of::<Digest>()) as u64
     }
 
     /// Everything before the first part.
-    fn front(&self, rows: &[Row]) -> Vec<u8> {
+    fn prefix(&self, rows: &[PartInfo]) -> Vec<u8> {
         let mut bytes = [bytemuck::bytes_of(self), bytemuck::cast_slice(rows)].concat();
         bytes.extend(bytemuck::bytes_of(&Digest::of(&bytes)));
         bytes
@@ -69,7 +54,7 @@ impl Header {
 pub struct Entry {
     file: File,
     /// With each part's offset.
-    rows: Vec<(u64, Row)>,
+    rows: Vec<(u64, PartInfo)>,
 }
 
 impl Entry {
@@ -77,17 +62,18 @@ impl Entry {
         let mut header = Header::zeroed();
         read_at(&file, bytemuck::bytes_of_mut(&mut header), 0).ok()?;
         let length = file.metadata().ok()?.len();
-        if header != Header::new(id, kind, header.parts) || header.parts > MAX_PARTS || header.front_length() > length {
+        if header != Header::new(id, kind, header.parts) || header.parts > MAX_PARTS || header.prefix_length() > length
+        {
             return None;
         }
-        let mut front = vec![0; header.front_length() as usize];
-        read_at(&file, &mut front, 0).ok()?;
-        let table = &front[size_of::<Header>()..front.len() - size_of::<Digest>()];
-        let rows: Vec<Row> = table.chunks_exact(size_of::<Row>()).map(bytemuck::pod_read_unaligned).collect();
-        if header.front(&rows) != front {
+        let mut prefix = vec![0; header.prefix_length() as usize];
+        read_at(&file, &mut prefix, 0).ok()?;
+        let table = &prefix[size_of::<Header>()..prefix.len() - size_of::<Digest>()];
+        let rows: Vec<PartInfo> = table.chunks_exact(size_of::<PartInfo>()).map(bytemuck::pod_read_unaligned).collect();
+        if header.prefix(&rows) != prefix {
             return None;
         }
-        let mut end = header.front_length();
+        let mut end = header.prefix_length();
         let mut placed = Vec::with_capacity(rows.len());
         for row in rows {
             placed.push((end, row));
@@ -97,26 +83,27 @@ impl Entry {
     }
 
     /// Returns the file's length.
-    pub(crate) fn write<T: Stored>(file: impl Write + Seek, id: BlobId, value: &T) -> io::Result<u64> {
-        let header = Header::new(id, T::KIND, value.part_count() as u32);
+    pub(crate) fn write<'a>(
+        file: impl Write + Seek,
+        id: BlobId,
+        kind: &str,
+        parts: impl ExactSizeIterator<Item = Cow<'a, [u8]>>,
+    ) -> io::Result<u64> {
+        let header = Header::new(id, kind, parts.len() as u32);
         let mut file = BufWriter::with_capacity(1 << 18, file);
-        file.seek(SeekFrom::Start(header.front_length()))?;
-        let mut rows = Vec::with_capacity(value.part_count());
-        for part in (0..value.part_count()).map(|index| value.part(index)) {
+        file.seek(SeekFrom::Start(header.prefix_length()))?;
+        let mut rows = Vec::with_capacity(parts.len());
+        for part in parts {
             file.write_all(&part)?;
-            rows.push(Row { length: part.len() as u64, digest: Digest::of(&part) });
+            rows.push(PartInfo { length: part.len() as u64, digest: Digest::of(&part) });
         }
         let length = file.stream_position()?;
         file.rewind()?;
-        file.write_all(&header.front(&rows))?;
+        file.write_all(&header.prefix(&rows))?;
         file.flush().map(|()| length)
     }
 
-    pub fn part_count(&self) -> usize {
-        self.rows.len()
-    }
-
-    pub fn part_length(&self, index: usize) -> Option<usize> {
+    pub(crate) fn part_length(&self, index: usize) -> Option<usize> {
         self.rows.get(index)?.1.length.try_into().ok()
     }
 
@@ -151,8 +138,14 @@ mod tests {
 
     #[test]
     fn a_disk_that_fills_at_any_byte_gives_an_error() {
-        let write =
-            |room: usize| Entry::write(io::Cursor::new(&mut vec![0; room][..]), BlobId::named("a"), &vec![7; 20]);
+        let write = |room: usize| {
+            Entry::write(
+                io::Cursor::new(&mut vec![0; room][..]),
+                BlobId::named("a"),
+                "bytes",
+                [vec![7; 20].into()].into_iter(),
+            )
+        };
         assert_eq!(write(172).unwrap(), 172);
         assert!((0..172).all(|room| write(room).is_err()));
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// What must stay free for the rest of the game. The C allocator alone may reserve 64 MiB at once for a thread.
 const HEADROOM: usize = 96 << 20;
-/// Small requests share one question to the system, up to this sum.
+/// Small requests share one trial allocation, up to this sum.
 const BATCH: usize = 4 << 20;
 
 static LEFT_IN_BATCH: AtomicUsize = AtomicUsize::new(0);

@@ -10,7 +10,7 @@ use crate::{Entry, Payload, memory};
 /// The unit of allocation, aligned for the widest vectors.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-struct Line([u8; 64]);
+struct CacheLine([u8; 64]);
 
 /// Where an array lies: its offset and length in bytes. A header holds one for each array.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -32,30 +32,30 @@ pub struct Layout<H> {
 
 impl<H: Pod> Default for Layout<H> {
     fn default() -> Self {
-        Self { lines: size_of::<H>().div_ceil(size_of::<Line>()), header: PhantomData }
+        Self { lines: size_of::<H>().div_ceil(size_of::<CacheLine>()), header: PhantomData }
     }
 }
 
 impl<H: Pod> Layout<H> {
     pub fn array<T: Pod>(&mut self, length: usize) -> Span<T> {
-        const { assert!(align_of::<T>() <= align_of::<Line>() && align_of::<H>() <= align_of::<Line>()) };
-        let (offset, bytes) = (self.lines * size_of::<Line>(), length * size_of::<T>());
-        self.lines += bytes.div_ceil(size_of::<Line>());
+        const { assert!(align_of::<T>() <= align_of::<CacheLine>() && align_of::<H>() <= align_of::<CacheLine>()) };
+        let (offset, bytes) = (self.lines * size_of::<CacheLine>(), length * size_of::<T>());
+        self.lines += bytes.div_ceil(size_of::<CacheLine>());
         Span([offset as u64, bytes as u64], PhantomData)
     }
 
     /// The one allocation, with arrays of zeros.
-    pub fn allocate(self, header: H) -> Draft<H> {
+    pub fn allocate(self, header: H) -> PackedBuilder<H> {
         let mut packed = Packed::zeroed(self.lines);
         packed.bytes_mut()[..size_of::<H>()].copy_from_slice(bytemuck::bytes_of(&header));
-        Draft(packed)
+        PackedBuilder(packed)
     }
 }
 
 /// A [`Packed`] whose arrays are being filled in place.
-pub struct Draft<H>(Packed<H>);
+pub struct PackedBuilder<H>(Packed<H>);
 
-impl<H: Pod> Draft<H> {
+impl<H: Pod> PackedBuilder<H> {
     pub fn array_mut<T: Pod>(&mut self, span: Span<T>) -> &mut [T] {
         bytemuck::cast_slice_mut(&mut self.0.bytes_mut()[span.bytes()])
     }
@@ -66,7 +66,7 @@ impl<H: Pod> Draft<H> {
 }
 
 pub struct Packed<H> {
-    lines: Box<[Line]>,
+    lines: Box<[CacheLine]>,
     header: PhantomData<H>,
 }
 
@@ -91,12 +91,12 @@ impl<H: Pod> Packed<H> {
     pub fn read(entry: &Entry, part: usize) -> Option<Self> {
         let length = entry.part_length(part).filter(|&length| length >= size_of::<H>())?;
         memory::check_available(length).ok()?;
-        let mut packed = Self::zeroed(length / size_of::<Line>());
+        let mut packed = Self::zeroed(length / size_of::<CacheLine>());
         entry.read_part(part, packed.bytes_mut()).map(|_| packed)
     }
 
     fn zeroed(lines: usize) -> Self {
-        Self { lines: vec![Line::zeroed(); lines].into(), header: PhantomData }
+        Self { lines: vec![CacheLine::zeroed(); lines].into(), header: PhantomData }
     }
 
     fn bytes_mut(&mut self) -> &mut [u8] {

@@ -1,11 +1,8 @@
 //! What a blob can hold.
 
-use std::borrow::Cow;
 use std::ops::Deref;
 
 use bytemuck::Pod;
-
-use crate::{BlobCache, Entry, Stored, memory};
 
 pub trait Payload: Send + Sync + 'static {
     /// The memory that it owns, other than `size_of` itself and other blobs.
@@ -15,19 +12,6 @@ pub trait Payload: Send + Sync + 'static {
 impl<T: Pod + Send + Sync> Payload for Vec<T> {
     fn heap_bytes(&self) -> usize {
         self.capacity() * size_of::<T>()
-    }
-}
-
-impl Stored for Vec<u8> {
-    const KIND: &str = "bytes";
-
-    fn part(&self, _: usize) -> Cow<'_, [u8]> {
-        self.into()
-    }
-
-    fn read(entry: &Entry, _: &BlobCache) -> Option<Self> {
-        let mut bytes = memory::try_zeroed(entry.part_length(0)?).ok()?;
-        entry.read_part(0, &mut bytes).map(|_| bytes)
     }
 }
 

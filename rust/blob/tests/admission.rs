@@ -24,7 +24,7 @@ impl Game {
         self.cache.get_or_build(BlobId::named(&name.to_string()), || Ok::<_, BlobError>(bytes)).unwrap()
     }
 
-    fn pass(&self, frames: usize) {
+    fn advance_frames(&self, frames: usize) {
         for _ in 0..frames {
             self.cache.advance_frame(Duration::from_secs(1) / 60).into_iter().for_each(PendingWrites::write);
         }
@@ -33,7 +33,7 @@ impl Game {
     fn churn(&self) {
         for frame in 0..20 {
             self.build(format!("passing {frame}"));
-            self.pass(1);
+            self.advance_frames(1);
         }
     }
 
@@ -47,17 +47,17 @@ impl Game {
 }
 
 #[test]
-fn blobs_made_in_passing_leave_no_files_at_any_pace() {
+fn short_lived_blobs_leave_no_files_at_any_rate() {
     // How many are made at a time, the frames between those times, and how many are held.
     for (together, interval, held) in
         [(1, 1, 0), (1, 1, 1), (3, 1, 3), (1, 10, 1), (1, 600, 1), (1, 1, 25), (1, 20, 25)]
     {
-        let (game, mut trail) = (Game::new(), VecDeque::new());
+        let (game, mut live) = (Game::new(), VecDeque::new());
         let _lasting = game.build("level");
         for round in 0..70 {
-            trail.extend((0..together).map(|index| game.build(format!("{round} {index}"))));
-            trail.drain(..trail.len().saturating_sub(held));
-            game.pass(interval);
+            live.extend((0..together).map(|index| game.build(format!("{round} {index}"))));
+            live.drain(..live.len().saturating_sub(held));
+            game.advance_frames(interval);
         }
         assert!(game.has_file("level"));
         assert_eq!(game.files(), 1, "{together} every {interval} frames, holding {held}");
@@ -65,13 +65,13 @@ fn blobs_made_in_passing_leave_no_files_at_any_pace() {
 }
 
 #[test]
-fn a_blob_that_outlives_the_passing_ones_gets_its_file() {
+fn a_blob_that_outlives_the_short_lived_ones_gets_its_file() {
     let game = Game::new();
     game.churn();
     let _lasting = game.build("level");
-    game.pass(30);
+    game.advance_frames(30);
     assert!(!game.has_file("level"));
-    game.pass(40);
+    game.advance_frames(40);
     assert!(game.has_file("level"));
 }
 
@@ -80,7 +80,7 @@ fn a_loader_may_build_and_free_many_blobs_in_a_few_frames() {
     let game = Game::new();
     for frame in 0..5 {
         (0..10).for_each(|index| _ = game.build(format!("{frame} {index}")));
-        game.pass(1);
+        game.advance_frames(1);
     }
     assert_eq!(game.files(), 50);
 }
@@ -105,7 +105,7 @@ fn what_was_slow_to_build_or_put_or_read_again_keeps_its_file() {
 fn blobs_are_written_at_once_again_after_the_churn_is_over() {
     let game = Game::new();
     game.churn();
-    game.pass(301 * 60);
+    game.advance_frames(301 * 60);
     game.build("later");
     assert!(game.has_file("later"));
 }

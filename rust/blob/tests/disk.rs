@@ -45,15 +45,15 @@ fn a_file_of_version_1_has_the_documented_layout() {
     let folder = tempfile::tempdir().unwrap();
     let hash = |bytes: &[u8]| blake3::hash(bytes).as_bytes().to_vec();
     let id = blake3::Hash::from_hex(BlobId::named("a").to_string()).unwrap();
-    let front =
+    let prefix =
         [b"GEODBLOB\x01\0\0\0\x01\0\0\0", &id.as_bytes()[..], &hash(b"bytes"), &3u64.to_le_bytes(), &hash(b"aaa")]
             .concat();
-    fs::write(file_of(folder.path(), "a"), [&front[..], &hash(&front), b"aaa"].concat()).unwrap();
+    fs::write(file_of(folder.path(), "a"), [&prefix[..], &hash(&prefix), b"aaa"].concat()).unwrap();
     assert!(!builds(folder.path(), "a", 3));
 }
 
 #[test]
-fn every_truncation_and_flipped_bit_costs_a_rebuild_that_mends_the_file() {
+fn every_truncation_and_flipped_bit_costs_a_rebuild_that_repairs_the_file() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, path) = (folder.path(), file_of(folder.path(), "a"));
     builds(folder, "a", 9);

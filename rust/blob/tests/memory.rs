@@ -105,10 +105,10 @@ fn each_way_of_holding_has_a_handle_of_one_pointer() {
     let packed = cache.share(BlobId::named("packed"), || {
         let mut layout = Layout::default();
         let spans = [layout.array::<u32>(1), layout.array::<u32>(100)];
-        let mut draft = layout.allocate(spans);
-        draft.array_mut(spans[0]).fill(7);
-        draft.array_mut(spans[1]).fill(8);
-        draft.finish()
+        let mut builder = layout.allocate(spans);
+        builder.array_mut(spans[0]).fill(7);
+        builder.array_mut(spans[1]).fill(8);
+        builder.finish()
     });
     let [short, long] = packed.header().map(|span| packed.array(span));
     assert_eq!((shared[1], inline[1], read_only.sum(), short, long), (2, 4, 11, &[7][..], &[8; 100][..]));

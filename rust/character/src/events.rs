@@ -1,7 +1,7 @@
 //! What happened in a step.
 
 use arrayvec::ArrayVec;
-use geodesic_collision::{Capsule, Key, SpatialQueries};
+use geodesic_collision::{BodyKey, Capsule, SpatialQueries};
 use glam::DVec3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -9,24 +9,24 @@ pub struct Events {
     /// The downward speed at which it came down on a floor.
     pub landed: Option<f64>,
     /// The bodies that stopped some of its motion, each with its first normal.
-    pub collisions: ArrayVec<(Key, DVec3), { Self::MOST_COLLISIONS }>,
+    pub collisions: ArrayVec<(BodyKey, DVec3), { Self::MAX_COLLISIONS }>,
     pub was_crushed: bool,
-    pub crossing: Option<Crossing>,
+    pub crossing: Option<WormholeCrossing>,
 }
 
 /// A step has ended early, in a wormhole's throat. Nothing beyond the throat has stopped the character.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Crossing {
-    /// The straight move of the capsule's middle that entered the throat.
-    pub way: [DVec3; 2],
+pub struct WormholeCrossing {
+    /// The straight move of the capsule's centre that entered the throat.
+    pub segment: [DVec3; 2],
     /// The seconds of the step that are left for the other side.
     pub time_left: f64,
 }
 
 impl Events {
-    pub const MOST_COLLISIONS: usize = 16;
+    pub const MAX_COLLISIONS: usize = 16;
 
-    pub(crate) fn collide(&mut self, body: Key, normal: DVec3) {
+    pub(crate) fn collide(&mut self, body: BodyKey, normal: DVec3) {
         if self.collisions.iter().all(|(known, _)| *known != body) {
             self.collisions.try_push((body, normal)).ok();
         }
@@ -37,31 +37,31 @@ impl Events {
 /// state.
 #[derive(Clone, Debug, Default)]
 pub struct Triggers {
-    passed: Vec<Key>,
-    now: Vec<Key>,
+    passed: Vec<BodyKey>,
+    now: Vec<BodyKey>,
 }
 
 impl Triggers {
-    pub fn touched(&self) -> &[Key] {
+    pub fn touched(&self) -> &[BodyKey] {
         &self.now
     }
 
-    /// Those that it touched after any stride of the last step.
-    pub fn passed(&self) -> &[Key] {
+    /// Those that it touched after any substep of the last step.
+    pub fn passed(&self) -> &[BodyKey] {
         &self.passed
     }
 
     /// Finds them anew, as if it had stood there for a step.
     pub fn restore(&mut self, queries: &mut impl SpatialQueries, capsule: &Capsule) {
         self.begin_step();
-        self.look(queries, capsule);
+        self.update(queries, capsule);
     }
 
     pub(crate) fn begin_step(&mut self) {
         self.passed.clear();
     }
 
-    pub(crate) fn look(&mut self, queries: &mut impl SpatialQueries, capsule: &Capsule) {
+    pub(crate) fn update(&mut self, queries: &mut impl SpatialQueries, capsule: &Capsule) {
         self.now.clear();
         queries.triggers(capsule, |key| {
             for keys in [&mut self.now, &mut self.passed] {

@@ -5,16 +5,18 @@ use glam::{DVec3, Vec3};
 /// On each axis, in metres a second.
 pub(crate) const MAX_SPEED: f32 = 10_000.0;
 /// On each axis, in metres. Beyond it `f32` cannot tell one metre from the next.
-pub(crate) const MAX_REACH: f64 = 1e7;
+pub(crate) const MAX_COORDINATE: f64 = 1e7;
 /// In seconds.
 pub(crate) const MAX_DELTA: f64 = 1.0;
 pub const MAX_MEMBERS: usize = 1_000_000;
+/// For how many steps after a move a static body counts as moving. A script may move it less often than it steps.
+pub(crate) const FLOOR_MOVING_STEPS: u16 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub enum BadInput {
+pub enum InputError {
     #[error("a velocity must be finite, and from -{MAX_SPEED} to {MAX_SPEED} m/s on each axis, not {0}")]
     Velocity(Vec3),
-    #[error("a position must be finite, and from -{MAX_REACH} to {MAX_REACH} m on each axis, not {0}")]
+    #[error("a position must be finite, and from -{MAX_COORDINATE} to {MAX_COORDINATE} m on each axis, not {0}")]
     Position(Vec3),
     #[error("delta must be from 0 to {MAX_DELTA} s, not {0}")]
     Delta(f64),
@@ -22,14 +24,14 @@ pub enum BadInput {
     Count(usize),
 }
 
-pub fn check_velocity(velocity: Vec3) -> Result<Vec3, BadInput> {
-    velocity.abs().cmple(Vec3::splat(MAX_SPEED)).all().then_some(velocity).ok_or(BadInput::Velocity(velocity))
+pub fn check_velocity(velocity: Vec3) -> Result<Vec3, InputError> {
+    velocity.abs().cmple(Vec3::splat(MAX_SPEED)).all().then_some(velocity).ok_or(InputError::Velocity(velocity))
 }
 
-pub fn check_position(position: Vec3) -> Result<DVec3, BadInput> {
-    is_within_reach(position.as_dvec3()).then_some(position.as_dvec3()).ok_or(BadInput::Position(position))
+pub fn check_position(position: Vec3) -> Result<DVec3, InputError> {
+    is_in_range(position.as_dvec3()).then_some(position.as_dvec3()).ok_or(InputError::Position(position))
 }
 
-pub(crate) fn is_within_reach(position: DVec3) -> bool {
-    position.abs().cmple(DVec3::splat(MAX_REACH)).all()
+pub(crate) fn is_in_range(position: DVec3) -> bool {
+    position.abs().cmple(DVec3::splat(MAX_COORDINATE)).all()
 }

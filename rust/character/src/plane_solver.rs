@@ -1,25 +1,25 @@
-//! Meets several planes at once.
+//! Solves for a move that satisfies several planes at once.
 
 use glam::DVec3;
 
-/// How many planes [`shortest_move`] takes.
+/// How many planes [`solve_planes`] takes.
 pub const MAX_PLANES: usize = 12;
 
-/// A demand on a move: `normal · move ≥ least`.
+/// A constraint on a move: `normal · move ≥ min_distance`.
 #[derive(Clone, Copy, Debug)]
 pub struct Plane {
     pub normal: DVec3,
-    pub least: f64,
+    pub min_distance: f64,
 }
 
-/// The shortest move that meets every demand, by projected Gauss-Seidel. Where none can, the earliest planes win.
-pub fn shortest_move(planes: &[Plane]) -> DVec3 {
+/// The shortest move that satisfies every plane, by projected Gauss-Seidel. If none can, the earliest planes win.
+pub fn solve_planes(planes: &[Plane]) -> DVec3 {
     let (mut pushes, mut total) = ([0.0; MAX_PLANES], DVec3::ZERO);
     for _ in 0..24 {
         let mut change = 0.0;
-        for (plane, push) in planes.iter().zip(&mut pushes).rev() {
-            let more = (plane.least - plane.normal.dot(total)).max(-*push);
-            *push += more;
+        for (plane, knockback) in planes.iter().zip(&mut pushes).rev() {
+            let more = (plane.min_distance - plane.normal.dot(total)).max(-*knockback);
+            *knockback += more;
             total += plane.normal * more;
             change += more.abs();
         }
@@ -78,8 +78,8 @@ mod tests {
 
     #[test]
     fn a_corner_is_left_by_its_diagonal_and_a_plane_that_is_met_adds_nothing() {
-        let plane = |normal, least| Plane { normal, least };
+        let plane = |normal, min_distance| Plane { normal, min_distance };
         let planes = [plane(DVec3::X, 0.3), plane(DVec3::new(0.6, 0.0, 0.8), 0.1), plane(DVec3::Z, 0.2)];
-        assert!(shortest_move(&planes).abs_diff_eq(DVec3::new(0.3, 0.0, 0.2), 1e-8));
+        assert!(solve_planes(&planes).abs_diff_eq(DVec3::new(0.3, 0.0, 0.2), 1e-8));
     }
 }

@@ -3,13 +3,13 @@
 use std::ops::RangeInclusive;
 
 use bytemuck::{Pod, Zeroable};
-use geodesic_collision::{Filter, Key};
+use geodesic_collision::{BodyKey, QueryFilter};
 
 use crate::limits::MAX_SPEED;
 
 /// A setting that is a number. Saved states hold them in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Number {
+pub enum NumericSetting {
     Radius,
     Height,
     MaxSlopeAngleDeg,
@@ -27,7 +27,7 @@ pub enum Number {
     KnockbackFriction,
 }
 
-/// The name in scripts, the default and the range of each [`Number`].
+/// The name in scripts, the default and the range of each [`NumericSetting`].
 const NUMBERS: [(&str, f32, RangeInclusive<f32>); 15] = [
     ("radius", 0.4, 0.01..=100.0),
     ("height", 1.8, 0.01..=100.0),
@@ -46,7 +46,7 @@ const NUMBERS: [(&str, f32, RangeInclusive<f32>); 15] = [
     ("knockback_friction", 12.0, 0.0..=MAX_SPEED),
 ];
 
-impl Number {
+impl NumericSetting {
     pub fn name(self) -> &'static str {
         NUMBERS[self as usize].0
     }
@@ -58,7 +58,7 @@ impl Number {
 
 /// A setting that is on or off, by its bit in saved states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Switch {
+pub enum BoolSetting {
     DefaultGround = 1,
     StopAtHoles = 2,
     TurnWithPlatform = 4,
@@ -78,19 +78,20 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let switches = Switch::DefaultGround as u32 | Switch::StopAtHoles as u32 | Switch::TurnWithPlatform as u32;
+        let switches =
+            BoolSetting::DefaultGround as u32 | BoolSetting::StopAtHoles as u32 | BoolSetting::TurnWithPlatform as u32;
         Self { numbers: NUMBERS.map(|(_, default, _)| default), collision_mask: 1, collision_layer: 0, switches }
     }
 }
 
 impl Settings {
     #[inline]
-    pub fn get(&self, number: Number) -> f64 {
+    pub fn get(&self, number: NumericSetting) -> f64 {
         self.numbers[number as usize].into()
     }
 
     /// Returns false, and changes nothing, if the value is outside the number's range.
-    pub fn set(&mut self, number: Number, value: f32) -> bool {
+    pub fn set(&mut self, number: NumericSetting, value: f32) -> bool {
         let is_allowed = number.range().contains(&value);
         if is_allowed {
             self.numbers[number as usize] = value + 0.0;
@@ -99,30 +100,31 @@ impl Settings {
     }
 
     #[inline]
-    pub fn is_on(&self, switch: Switch) -> bool {
+    pub fn is_enabled(&self, switch: BoolSetting) -> bool {
         self.switches & switch as u32 != 0
     }
 
-    pub fn turn(&mut self, switch: Switch, is_on: bool) {
-        self.switches = self.switches & !(switch as u32) | if is_on { switch as u32 } else { 0 };
+    pub fn set_enabled(&mut self, switch: BoolSetting, is_enabled: bool) {
+        self.switches = self.switches & !(switch as u32) | if is_enabled { switch as u32 } else { 0 };
     }
 
-    /// What a character with these settings meets, other than its own body.
+    /// What a character with these settings collides with, other than its own body.
     #[inline]
-    pub fn filter(&self, own: Key) -> Filter {
-        let (mask, default_ground) = (self.collision_mask, self.is_on(Switch::DefaultGround));
-        Filter { mask, own, default_ground, radius: self.get(Number::Radius) }
+    pub fn filter(&self, own_body: BodyKey) -> QueryFilter {
+        let (mask, default_ground) = (self.collision_mask, self.is_enabled(BoolSetting::DefaultGround));
+        QueryFilter { mask, own_body, default_ground, radius: self.get(NumericSetting::Radius) }
     }
 
-    /// Of values that are each allowed, but conflict.
+    /// A warning about values that are each allowed, but conflict.
     pub fn warning(&self) -> Option<&'static str> {
-        (self.get(Number::Height) < 2.0 * self.get(Number::Radius))
+        (self.get(NumericSetting::Height) < 2.0 * self.get(NumericSetting::Radius))
             .then_some("height is less than twice radius, so it moves as a ball of that height. Lower radius.")
     }
 
     /// The name of the first setting that no setter would have allowed.
-    pub(crate) fn fault(&self) -> Option<&'static str> {
+    pub(crate) fn invalid_field(&self) -> Option<&'static str> {
         let bad = NUMBERS.iter().zip(self.numbers).find(|((.., range), value)| !range.contains(value));
-        bad.map(|((name, ..), _)| *name).or((self.switches >= 2 * Switch::AvoidEachOther as u32).then_some("switches"))
+        bad.map(|((name, ..), _)| *name)
+            .or((self.switches >= 2 * BoolSetting::AvoidEachOther as u32).then_some("switches"))
     }
 }

@@ -1,17 +1,15 @@
 //! Once its buffers have grown, a step allocates nothing.
 
-mod playground;
-#[path = "../../collision/tests/scenery/mod.rs"]
-mod scenery;
+mod test_level;
 
 use std::sync::Barrier;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use geodesic_character::Tick;
-use geodesic_collision::Key;
+use geodesic_character::StepContext;
+use geodesic_collision::BodyKey;
 use geodesic_pool::WorkerThreads;
 use geodesic_testkit::ALLOCATIONS;
-use playground::*;
+use test_level::*;
 
 /// On this thread.
 fn allocations_in(work: impl FnOnce()) -> usize {
@@ -27,14 +25,15 @@ fn allocations_are_counted() {
 
 #[test]
 fn a_character_and_the_bodies_that_move_allocate_nothing() {
-    for provider in [Provider::Triangles, Provider::Bilinear, Provider::Scripted] {
-        let (mut stage, mut actor) = (playground(provider), Actor { settings: lively(), ..Actor::default() });
+    for terrain_kind in [TerrainKind::Triangles, TerrainKind::Bilinear, TerrainKind::Scripted] {
+        let (mut scene, mut player) =
+            (test_level(terrain_kind), Player { settings: full_settings(), ..Player::default() });
         let mut run = |member: usize| {
-            actor.character.teleport(start(member)).unwrap();
+            player.character.teleport(start(member)).unwrap();
             for tick in 0..1500 {
-                stage.set_time(tick as f64 * TICK);
-                give_input(&mut actor.character, member, tick);
-                actor.step(&stage, if tick % 100 == 0 { 1.0 } else { TICK });
+                scene.set_time(tick as f64 * TICK);
+                give_input(&mut player.character, member, tick);
+                player.step(&scene, if tick % 100 == 0 { 1.0 } else { TICK });
             }
         };
         // The lists of triggers get their room when the first is touched.
@@ -45,10 +44,10 @@ fn a_character_and_the_bodies_that_move_allocate_nothing() {
 
 #[test]
 fn a_crowd_allocates_nothing_after_its_first_step() {
-    let (mut stage, mut crowd, settings) = (playground(Provider::Triangles), crowd(100), lively());
+    let (mut scene, mut crowd, settings) = (test_level(TerrainKind::Triangles), crowd(100), full_settings());
     let mut step = |tick| {
-        prepare(&mut stage, crowd.members_mut(), tick);
-        crowd.step(&Tick::new(&settings, TICK).unwrap(), &stage.world, Key::NONE, None);
+        prepare(&mut scene, crowd.members_mut(), tick);
+        crowd.step(&StepContext::new(&settings, TICK).unwrap(), &scene.world, BodyKey::NONE, None);
     };
     step(0);
     assert_eq!(allocations_in(|| (1..300).for_each(step)), 0);
@@ -65,11 +64,11 @@ fn a_crowd_in_parallel_allocates_nothing_on_any_thread() {
         });
         total.into_inner()
     };
-    let (mut stage, mut crowd, settings) = (playground(Provider::Triangles), crowd(200), lively());
+    let (mut scene, mut crowd, settings) = (test_level(TerrainKind::Triangles), crowd(200), full_settings());
     let mut workers = WorkerThreads::new(THREADS).unwrap();
     let mut step = |tick, workers: &mut WorkerThreads| {
-        prepare(&mut stage, crowd.members_mut(), tick);
-        crowd.step_in_parallel(&Tick::new(&settings, TICK).unwrap(), &stage.world, Key::NONE, workers);
+        prepare(&mut scene, crowd.members_mut(), tick);
+        crowd.step_in_parallel(&StepContext::new(&settings, TICK).unwrap(), &scene.world, BodyKey::NONE, workers);
     };
     step(0, &mut workers);
     let before = of_all_threads(&mut workers);

@@ -6,7 +6,7 @@ use crate::Bounds;
 
 const NO_NODE: u32 = u32::MAX;
 /// How much the heights of siblings may differ. A stricter balance would force boxes that are far apart together.
-const MOST_IMBALANCE: u32 = 3;
+const MAX_IMBALANCE: u32 = 3;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -22,12 +22,12 @@ struct Node {
 pub struct Leaf(u32);
 
 #[derive(Default)]
-pub struct Tree {
+pub struct AabbTree {
     nodes: Slab<Node>,
     root: Option<u32>,
 }
 
-impl Tree {
+impl AabbTree {
     pub fn insert(&mut self, bounds: Bounds, item: usize) -> Leaf {
         let leaf = self.nodes.insert(Node { bounds, parent: NO_NODE, children: [item as u32; 2], height: 0 }) as u32;
         let Some(mut sibling) = self.root else {
@@ -45,23 +45,23 @@ impl Tree {
             let [first, second] = self.node(sibling).children;
             sibling = if cost(first) <= cost(second) { first } else { second };
         }
-        let fork = self.nodes.insert(*self.node(leaf)) as u32;
-        self.replace(sibling, fork);
-        self.join(fork, [sibling, leaf]);
-        self.repair(self.node(fork).parent);
+        let inner = self.nodes.insert(*self.node(leaf)) as u32;
+        self.replace(sibling, inner);
+        self.join(inner, [sibling, leaf]);
+        self.refit(self.node(inner).parent);
         Leaf(leaf)
     }
 
     pub fn remove(&mut self, Leaf(leaf): Leaf) {
-        let fork = self.nodes.remove(leaf as usize).parent;
-        if fork == NO_NODE {
+        let inner = self.nodes.remove(leaf as usize).parent;
+        if inner == NO_NODE {
             self.root = None;
             return;
         }
-        let [first, second] = self.node(fork).children;
-        self.replace(fork, if first == leaf { second } else { first });
-        let above = self.nodes.remove(fork as usize).parent;
-        self.repair(above);
+        let [first, second] = self.node(inner).children;
+        self.replace(inner, if first == leaf { second } else { first });
+        let above = self.nodes.remove(inner as usize).parent;
+        self.refit(above);
     }
 
     pub fn bounds(&self, Leaf(leaf): Leaf) -> &Bounds {
@@ -73,19 +73,19 @@ impl Tree {
     pub fn overlapping<E>(&self, region: &Bounds, mut visit: impl FnMut(usize) -> Result<(), E>) -> Result<(), E> {
         let Some(mut at) = self.root else { return Ok(()) };
         // No balanced tree that `u32` can index is this deep.
-        let (mut waiting, mut count) = ([0; 72], 0);
+        let (mut stack, mut count) = ([0; 72], 0);
         loop {
             let node = self.node(at);
             if node.bounds.overlaps(region) {
                 if node.height > 0 {
-                    [at, waiting[count]] = node.children;
+                    [at, stack[count]] = node.children;
                     count += 1;
                     continue;
                 }
                 visit(node.children[0] as usize)?;
             }
             let Some(next) = count.checked_sub(1) else { return Ok(()) };
-            (at, count) = (waiting[next], next);
+            (at, count) = (stack[next], next);
         }
     }
 
@@ -94,7 +94,7 @@ impl Tree {
         &self.nodes[index as usize]
     }
 
-    /// Hangs `new` where `old` hangs.
+    /// Puts `new` in the place of `old` under its parent.
     fn replace(&mut self, old: u32, new: u32) {
         let parent = self.node(old).parent;
         self.nodes[new as usize].parent = parent;
@@ -104,21 +104,21 @@ impl Tree {
         }
     }
 
-    fn join(&mut self, fork: u32, children: [u32; 2]) {
+    fn join(&mut self, inner: u32, children: [u32; 2]) {
         let [a, b] = children.map(|child| {
-            self.nodes[child as usize].parent = fork;
+            self.nodes[child as usize].parent = inner;
             *self.node(child)
         });
-        let node = &mut self.nodes[fork as usize];
+        let node = &mut self.nodes[inner as usize];
         (node.children, node.bounds, node.height) = (children, a.bounds.union(&b.bounds), 1 + a.height.max(b.height));
     }
 
     /// Refits and balances a node and those above it.
-    fn repair(&mut self, mut at: u32) {
+    fn refit(&mut self, mut at: u32) {
         while at != NO_NODE {
             let [short, tall] = self.by_height(at);
             let [a, b] = [short, tall].map(|child| self.node(child).height);
-            if b > a + MOST_IMBALANCE {
+            if b > a + MAX_IMBALANCE {
                 let [mut sinks, mut rises] = self.by_height(tall);
                 let area_with_short = |other: u32| self.node(other).bounds.union(&self.node(short).bounds).half_area();
                 if self.node(sinks).height == self.node(rises).height && area_with_short(rises) < area_with_short(sinks)
@@ -137,26 +137,26 @@ impl Tree {
         }
     }
 
-    /// Whether a node should change places with a child of its taller sibling, to make that sibling's box smaller. Gives
-    /// the node, the child that stays and the one that rises. Their parent keeps its height and its balance.
+    /// Whether a node should change places with a child of its taller sibling, to make that sibling's box smaller.
+    /// Gives the node, the child that stays and the one that rises. Their parent keeps its height and its balance.
     fn tighter_swap(&self, short: u32, tall: u32) -> Option<[u32; 3]> {
-        let (sinking, fork) = (self.node(short), self.node(tall));
-        let [first, second] = Some(fork.children).filter(|_| fork.height > 0)?;
+        let (sinking, inner) = (self.node(short), self.node(tall));
+        let [first, second] = Some(inner.children).filter(|_| inner.height > 0)?;
         let area_after = |[stays, rises]: [u32; 2]| {
             let (staying, rising) = (self.node(stays), self.node(rises));
             let height = 1 + sinking.height.max(staying.height);
             let is_balanced =
-                sinking.height.abs_diff(staying.height).max(height.abs_diff(rising.height)) <= MOST_IMBALANCE;
+                sinking.height.abs_diff(staying.height).max(height.abs_diff(rising.height)) <= MAX_IMBALANCE;
             let area = sinking.bounds.union(&staying.bounds).half_area();
-            (is_balanced && height.max(rising.height) == fork.height && area < fork.bounds.half_area())
+            (is_balanced && height.max(rising.height) == inner.height && area < inner.bounds.half_area())
                 .then_some((area, [short, stays, rises]))
         };
         let swaps = [[first, second], [second, first]].into_iter().filter_map(area_after);
         swaps.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, swap)| swap)
     }
 
-    fn by_height(&self, fork: u32) -> [u32; 2] {
-        let [a, b] = self.node(fork).children;
+    fn by_height(&self, inner: u32) -> [u32; 2] {
+        let [a, b] = self.node(inner).children;
         if self.node(a).height <= self.node(b).height { [a, b] } else { [b, a] }
     }
 }
@@ -180,21 +180,21 @@ mod tests {
         fn it_stays_balanced_and_finds_what_a_scan_finds(
             edits in prop::collection::vec((0..200usize, (0.0..50.0, 0.0..5.0, 0.0..50.0, 0.0..9.0)), 1..600),
         ) {
-            let (mut tree, mut held) = (Tree::default(), [None; 200]);
+            let (mut tree, mut leaves) = (AabbTree::default(), [None; 200]);
             for (item, place) in edits {
                 let region = cube(place);
-                match held[item].take() {
+                match leaves[item].take() {
                     Some((leaf, _)) => tree.remove(leaf),
-                    None => held[item] = Some((tree.insert(region, item), region)),
+                    None => leaves[item] = Some((tree.insert(region, item), region)),
                 }
                 let mut found = Vec::new();
                 tree.overlapping(&region, |item| { found.push(item); Ok::<_, ()>(()) }).unwrap();
                 found.sort_unstable();
-                let scanned = (0..200).filter(|&item| held[item].is_some_and(|(_, bounds)| bounds.overlaps(&region)));
+                let scanned = (0..200).filter(|&item| leaves[item].is_some_and(|(_, bounds)| bounds.overlaps(&region)));
                 prop_assert_eq!(found, scanned.collect::<Vec<_>>());
                 for (_, node) in tree.nodes.iter().filter(|(_, node)| node.height > 0) {
                     let [a, b] = node.children.map(|child| tree.node(child).height);
-                    prop_assert!(a.abs_diff(b) <= MOST_IMBALANCE);
+                    prop_assert!(a.abs_diff(b) <= MAX_IMBALANCE);
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Walks a walkability grid cell by cell along a path.
+//! Casts a point against the blocked cells of a walkability grid.
 
 use geodesic_terrain::{Ground, Walkability};
 use glam::{DAffine2, DMat2, DVec2, IVec2, UVec2, Vec3Swizzles};
@@ -8,7 +8,7 @@ pub struct BlockedCells {
     grid: Walkability,
     /// To columns and rows of the walkability grid.
     grid_from_world: DAffine2,
-    /// Cells a metre, at right angles to each kind of border.
+    /// Cells per metre, perpendicular to the borders of columns and of rows.
     density: DVec2,
 }
 
@@ -16,13 +16,13 @@ impl BlockedCells {
     pub fn of(ground: &Ground) -> Option<Self> {
         let (grid, frame) = (ground.walkability()?.clone(), ground.grid_frame());
         let scale = ground.cells()? / grid.size().as_dvec2();
-        let plan = DMat2::from_cols(frame.matrix3.x_axis.xz() * scale.x, frame.matrix3.z_axis.xz() * scale.y);
-        let grid_from_world = DAffine2::from_mat2_translation(plan, frame.translation.xz()).inverse();
+        let xz_basis = DMat2::from_cols(frame.matrix3.x_axis.xz() * scale.x, frame.matrix3.z_axis.xz() * scale.y);
+        let grid_from_world = DAffine2::from_mat2_translation(xz_basis, frame.translation.xz()).inverse();
         let density = DVec2::new(grid_from_world.matrix2.row(0).length(), grid_from_world.matrix2.row(1).length());
         Some(Self { grid, grid_from_world, density })
     }
 
-    /// The share of a motion that keeps `margin` metres from every blocked cell, and the normal of the border that
+    /// The fraction of a motion that keeps `margin` metres from every blocked cell, and the normal of the border that
     /// ends it. From within that margin, only a motion further in is stopped.
     pub fn sweep(&self, from: DVec2, motion: DVec2, margin: f64) -> Option<(f64, DVec2)> {
         let (start, along) = (self.grid_from_world.transform_point2(from), self.grid_from_world.matrix2 * motion);
@@ -30,11 +30,11 @@ impl BlockedCells {
         let margin = (self.density * margin).min(DVec2::splat(0.2));
         let size = self.grid.size().as_dvec2();
         let cells_of = |axis: usize, (enter, leave): (f64, f64)| {
-            let [a, b] = [enter, leave].map(|share| start[axis] + along[axis] * share);
+            let [a, b] = [enter, leave].map(|fraction| start[axis] + along[axis] * fraction);
             let (first, last) = (a.min(b) - margin[axis], a.max(b) + margin[axis]);
             first as u32..(last + 1.0).min(size[axis]) as u32
         };
-        // When the path is in a column or row, with its margins.
+        // The fractions of the path between which it is in a column or row, margins included.
         let span = |axis: usize, index: u32| {
             let near = f64::from(index) - margin[axis] - start[axis];
             let far = near + 1.0 + 2.0 * margin[axis];
@@ -71,9 +71,9 @@ impl BlockedCells {
                 first = hit.filter(|hit| first.is_none_or(|first| hit.0 < first.0) && is_exposed(hit.1)).or(first);
             }
         }
-        first.map(|(share, axis)| {
+        first.map(|(fraction, axis)| {
             let normal = self.grid_from_world.matrix2.row(axis) / self.density[axis];
-            (share, if along[axis] > 0.0 { -normal } else { normal })
+            (fraction, if along[axis] > 0.0 { -normal } else { normal })
         })
     }
 }

@@ -12,7 +12,7 @@ impl Bounds {
     pub(crate) const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
     pub(crate) const EVERYTHING: Self = Self { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY };
 
-    /// All that it passes through in a straight move.
+    /// The box around all that it passes through in a straight move.
     #[inline]
     #[must_use]
     pub fn swept(&self, motion: DVec3) -> Self {
@@ -53,7 +53,7 @@ impl Bounds {
         Self { min: center - extents, max: center + extents }
     }
 
-    /// Rounding keeps order, so this meets every `f32` box that the exact one does.
+    /// Rounding keeps order, so this overlaps every `f32` box that the exact one does.
     pub(crate) fn rounded(&self) -> Aabb3 {
         Aabb3 { min: self.min.as_vec3(), max: self.max.as_vec3() }
     }

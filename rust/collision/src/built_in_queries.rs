@@ -4,130 +4,141 @@ use std::convert::Infallible;
 
 use glam::DVec3;
 
-use crate::field::Crowded;
-use crate::nearby::{MayCut, SolidAt};
-use crate::piece::{Inside, Piece};
-use crate::shape::Placed;
-use crate::world::Part;
-use crate::{Bounds, Capsule, Contact, Hit, Key, Land, LeaveOut, Mobility, Nearby, Platform, Role, SpatialQueries};
+use crate::convex::{Convex, StartInside};
+use crate::heightfield::TooManyShapes;
+use crate::query_cache::{MaySplit, PrimitiveRef};
+use crate::shape::TransformedShape;
+use crate::world::Collider;
+use crate::{
+    BodyKey, BodyRole, Bounds, Capsule, Contact, Exclude, Hit, MotionType, Platform, QueryCache, SpatialQueries,
+    Terrains,
+};
 
-/// A ray is a ball this small, which no crack between triangles lets through.
+/// A ray is cast as a sphere this small, so that it cannot pass through a crack between triangles.
 const RAY_RADIUS: f64 = 1e-5;
-/// A cast is not cut into lengths below this, in metres.
-const SHORTEST_CUT: f64 = 0.5;
-/// Nor, for the sake of a surface that must be sampled, into shares below this.
-const LEAST_SAMPLED_SHARE: f64 = 1.0 / 256.0;
+/// A cast is not split into lengths below this, in metres.
+const MIN_SPLIT_LENGTH: f64 = 0.5;
+/// A surface that must be sampled does not split a cast into fractions below this.
+const MIN_SAMPLED_FRACTION: f64 = 1.0 / 256.0;
 
-/// What one character meets.
+/// What one character collides with.
 #[derive(Clone, Copy, Debug)]
-pub struct Filter {
+pub struct QueryFilter {
     /// The layers of bodies and areas.
     pub mask: u32,
     /// Its own body.
-    pub own: Key,
+    pub own_body: BodyKey,
     /// Whether there is ground below Y = 0 in a world with no terrain.
     pub default_ground: bool,
-    /// Its radius, which sets how finely a surface with no triangles is sampled.
+    /// The character's radius, which sets how finely a surface with no triangles is sampled.
     pub radius: f64,
 }
 
-impl Filter {
+impl QueryFilter {
     #[inline]
-    fn meets(&self, part: &Part, left_out: LeaveOut) -> bool {
-        part.layer & self.mask != 0 && part.body != self.own && !left_out.covers(part.body, part.mobility)
+    fn accepts(&self, collider: &Collider, excluded: Exclude) -> bool {
+        collider.layer & self.mask != 0
+            && collider.body != self.own_body
+            && !excluded.contains(collider.body, collider.motion_type)
     }
 }
 
-pub struct BuiltIn<'a> {
-    land: Land<'a>,
-    filter: Filter,
-    left_out: LeaveOut,
+pub struct BuiltInQueries<'a> {
+    terrains: Terrains<'a>,
+    filter: QueryFilter,
+    excluded: Exclude,
     /// The greatest power of two that is at most two thirds of the radius.
-    pitch: f64,
-    nearby: &'a mut Nearby,
+    sample_spacing: f64,
+    query_cache: &'a mut QueryCache,
 }
 
 #[derive(Clone, Copy)]
 struct Cast {
     capsule: Capsule,
     motion: DVec3,
-    inside: Inside,
+    start_inside: StartInside,
 }
 
-impl<'a> BuiltIn<'a> {
-    pub fn new(land: Land<'a>, filter: Filter, nearby: &'a mut Nearby) -> Self {
-        nearby.clear();
+impl<'a> BuiltInQueries<'a> {
+    pub fn new(terrains: Terrains<'a>, filter: QueryFilter, query_cache: &'a mut QueryCache) -> Self {
+        query_cache.clear();
         const EXPONENT: u64 = 0x7ff << 52;
-        let pitch = f64::from_bits((filter.radius.max(1e-3) / 1.5).to_bits() & EXPONENT);
-        Self { land, filter, left_out: LeaveOut::Nothing, pitch, nearby }
+        let sample_spacing = f64::from_bits((filter.radius.max(1e-3) / 1.5).to_bits() & EXPONENT);
+        Self { terrains, filter, excluded: Exclude::Nothing, sample_spacing, query_cache }
     }
 
     #[inline]
-    fn gather(&mut self, region: &Bounds, cut: MayCut) -> Result<(), Crowded> {
-        if self.nearby.region.contains(region) { Ok(()) } else { self.gather_anew(region, cut) }
+    fn gather(&mut self, region: &Bounds, split: MaySplit) -> Result<(), TooManyShapes> {
+        if self.query_cache.region.contains(region) { Ok(()) } else { self.regather(region, split) }
     }
 
-    fn gather_anew(&mut self, region: &Bounds, cut: MayCut) -> Result<(), Crowded> {
-        let Self { land, filter, left_out, pitch, ref mut nearby } = *self;
-        nearby.clear();
-        if left_out != LeaveOut::Terrain {
-            nearby.add_land(land, left_out, region, pitch, cut)?;
-            if filter.default_ground && land.is_empty() {
-                nearby.solids.push(SolidAt::DefaultGround);
+    fn regather(&mut self, region: &Bounds, split: MaySplit) -> Result<(), TooManyShapes> {
+        let Self { terrains, filter, excluded, sample_spacing, ref mut query_cache } = *self;
+        query_cache.clear();
+        if excluded != Exclude::Terrain {
+            query_cache.add_terrains(terrains, excluded, region, sample_spacing, split)?;
+            if filter.default_ground && terrains.is_empty() {
+                query_cache.primitives.push(PrimitiveRef::DefaultGround);
             }
         }
-        land.world.parts_in(Role::Solid, region, |slot, part| {
-            if filter.meets(part, left_out) { nearby.add_part(slot, part, region, cut) } else { Ok(()) }
+        terrains.world.colliders_in(BodyRole::Solid, region, |slot, collider| {
+            if filter.accepts(collider, excluded) {
+                query_cache.add_collider(slot, collider, region, split)
+            } else {
+                Ok(())
+            }
         })?;
-        nearby.region = *region;
+        query_cache.region = *region;
         Ok(())
     }
 
-    /// Halves a stretch of a motion until few pieces are near each part, and gives the first hit along it.
+    /// Halves an interval of a motion until few shapes are near each part, and returns the first hit in it.
     #[inline]
-    fn along(&mut self, cast: &Cast, (start, end): (f64, f64)) -> Option<Hit> {
+    fn cast_interval(&mut self, cast: &Cast, (start, end): (f64, f64)) -> Option<Hit> {
         let motion = cast.motion * (end - start);
-        let for_pieces = motion.length_squared() > SHORTEST_CUT * SHORTEST_CUT;
-        let cut = MayCut { for_pieces, for_samples: for_pieces && end - start > LEAST_SAMPLED_SHARE };
-        match self.gather(&cast.capsule.moved(cast.motion * start).bounds().swept(motion).expand(1e-6), cut) {
+        let for_shapes = motion.length_squared() > MIN_SPLIT_LENGTH * MIN_SPLIT_LENGTH;
+        let split = MaySplit { for_shapes, for_samples: for_shapes && end - start > MIN_SAMPLED_FRACTION };
+        match self.gather(&cast.capsule.moved(cast.motion * start).bounds().swept(motion).expand(1e-6), split) {
             Ok(()) => self.first_hit(cast, end),
-            Err(Crowded) => {
+            Err(TooManyShapes) => {
                 let middle = (start + end) * 0.5;
-                self.along(cast, (start, middle)).or_else(|| self.along(cast, (middle, end)))
+                self.cast_interval(cast, (start, middle)).or_else(|| self.cast_interval(cast, (middle, end)))
             }
         }
     }
 
     fn first_hit(&self, cast: &Cast, mut limit: f64) -> Option<Hit> {
-        let mut first: Option<(Hit, &dyn Piece)> = None;
-        let Cast { capsule, motion, inside } = cast;
-        // Ties go by content, since pieces come in no fixed order.
+        let mut first: Option<(Hit, &dyn Convex)> = None;
+        let Cast { capsule, motion, start_inside } = cast;
+        // Ties are broken by the hit's values, since shapes come in no fixed order.
         let rank = |hit: &Hit| (hit.fraction, -hit.normal.y, hit.normal.x, hit.normal.z, hit.body);
-        let mut offer = |(fraction, normal), body, piece| {
+        let mut offer = |(fraction, normal), body, convex| {
             let hit = Hit { fraction, normal, point: DVec3::ZERO, body };
             if first.is_none_or(|(first, _)| rank(&hit) < rank(&first)) {
-                first = Some((hit, piece));
+                first = Some((hit, convex));
             }
             fraction
         };
-        for triangle in self.nearby.triangles(capsule, *motion) {
-            if let Some(found) = triangle.sweep(capsule, *motion, limit, *inside) {
-                limit = offer(found, triangle.body, triangle as &dyn Piece);
+        for triangle in self.query_cache.triangles(capsule, *motion) {
+            if let Some(found) = triangle.sweep(capsule, *motion, limit, *start_inside) {
+                limit = offer(found, triangle.body, triangle as &dyn Convex);
             }
         }
-        for (solid, body) in self.nearby.solids.iter().filter_map(|solid| solid.get(self.land.world)) {
-            if let Some(found) = solid.sweep(capsule, *motion, limit, *inside) {
-                limit = offer(found, body, solid);
+        for (primitive, body) in
+            self.query_cache.primitives.iter().filter_map(|primitive| primitive.get(self.terrains.world))
+        {
+            if let Some(found) = primitive.sweep(capsule, *motion, limit, *start_inside) {
+                limit = offer(found, body, primitive);
             }
         }
-        first.map(|(hit, piece)| Hit {
-            point: piece.touch_point(&capsule.moved(motion * hit.fraction), hit.normal),
+        first.map(|(hit, convex)| Hit {
+            point: convex.contact_point(&capsule.moved(motion * hit.fraction), hit.normal),
             ..hit
         })
     }
 }
 
-impl SpatialQueries for BuiltIn<'_> {
+impl SpatialQueries for BuiltInQueries<'_> {
     const ARE_CASTS_EXACT: bool = true;
 
     #[inline]
@@ -136,61 +147,66 @@ impl SpatialQueries for BuiltIn<'_> {
     }
 
     #[inline]
-    fn focus(&mut self, capsule: &Capsule, region: &Bounds) {
-        // If it is crowded, each query gathers its own smaller region.
-        if self.gather_anew(region, MayCut { for_pieces: true, for_samples: true }).is_ok() {
-            self.nearby.put_up_fences(capsule.low);
+    fn prefetch(&mut self, capsule: &Capsule, region: &Bounds) {
+        // If the region holds too many shapes, each query gathers its own smaller region.
+        if self.regather(region, MaySplit { for_shapes: true, for_samples: true }).is_ok() {
+            self.query_cache.build_separating_planes(capsule.low);
         }
     }
 
-    fn leave_out(&mut self, what: LeaveOut) {
-        self.left_out = what;
-        self.nearby.clear();
+    fn exclude(&mut self, what: Exclude) {
+        self.excluded = what;
+        self.query_cache.clear();
     }
 
     #[inline]
     fn use_default_ground(&mut self, is_used: bool) {
         if std::mem::replace(&mut self.filter.default_ground, is_used) != is_used {
-            self.nearby.clear();
+            self.query_cache.clear();
         }
     }
 
     fn cast_capsule(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
-        self.along(&Cast { capsule: *capsule, motion, inside: Inside::Stops }, (0.0, 1.0))
+        self.cast_interval(&Cast { capsule: *capsule, motion, start_inside: StartInside::Hit }, (0.0, 1.0))
     }
 
     fn cast_ray(&mut self, from: DVec3, motion: DVec3) -> Option<Hit> {
-        self.along(&Cast { capsule: Capsule::ball(from, RAY_RADIUS), motion, inside: Inside::Passes }, (0.0, 1.0))
+        self.cast_interval(
+            &Cast { capsule: Capsule::sphere(from, RAY_RADIUS), motion, start_inside: StartInside::Ignore },
+            (0.0, 1.0),
+        )
     }
 
     fn overlap(&mut self, capsule: &Capsule, mut visit: impl FnMut(Contact)) {
-        self.gather(&capsule.bounds(), MayCut::default()).ok();
-        for triangle in self.nearby.triangles(capsule, DVec3::ZERO) {
+        self.gather(&capsule.bounds(), MaySplit::default()).ok();
+        for triangle in self.query_cache.triangles(capsule, DVec3::ZERO) {
             if let Some((depth, normal)) = triangle.contact(capsule) {
                 visit(Contact { depth, normal, body: triangle.body });
             }
         }
-        for (solid, body) in self.nearby.solids.iter().filter_map(|solid| solid.get(self.land.world)) {
-            if let Some((depth, normal)) = solid.contact(capsule) {
+        for (primitive, body) in
+            self.query_cache.primitives.iter().filter_map(|primitive| primitive.get(self.terrains.world))
+        {
+            if let Some((depth, normal)) = primitive.contact(capsule) {
                 visit(Contact { depth, normal, body });
             }
         }
     }
 
     /// Never downwards, where a mesh rests on the floor.
-    fn way_out_of_mesh(&mut self, point: DVec3) -> Option<DVec3> {
-        let region = Capsule::ball(point, 0.0).bounds();
-        if self.nearby.region.contains(&region) && !self.nearby.has_meshes {
+    fn exit_from_mesh(&mut self, point: DVec3) -> Option<DVec3> {
+        let region = Capsule::sphere(point, 0.0).bounds();
+        if self.query_cache.region.contains(&region) && !self.query_cache.has_meshes {
             return None;
         }
-        let (rank, mut shortest) = (|way: DVec3| (way.length_squared(), way.to_array()), None);
-        let Ok(()) = self.land.world.parts_in(Role::Solid, &region, |_, part| {
-            if let Some(Placed::Mesh(mesh)) = &part.placed
-                && self.filter.meets(part, self.left_out)
+        let (rank, mut shortest) = (|exit: DVec3| (exit.length_squared(), exit.to_array()), None);
+        let Ok(()) = self.terrains.world.colliders_in(BodyRole::Solid, &region, |_, collider| {
+            if let Some(TransformedShape::Mesh(mesh)) = &collider.transformed
+                && self.filter.accepts(collider, self.excluded)
             {
-                shortest = mesh.ways_out(point).into_iter().flatten().chain(shortest).fold(None, |best, way| {
-                    let is_down = way.y < -0.7 * way.length();
-                    if is_down || best.is_some_and(|best| rank(best) <= rank(way)) { best } else { Some(way) }
+                shortest = mesh.exits(point).into_iter().flatten().chain(shortest).fold(None, |best, exit| {
+                    let is_down = exit.y < -0.7 * exit.length();
+                    if is_down || best.is_some_and(|best| rank(best) <= rank(exit)) { best } else { Some(exit) }
                 });
             }
             Ok::<_, Infallible>(())
@@ -198,32 +214,35 @@ impl SpatialQueries for BuiltIn<'_> {
         shortest
     }
 
-    fn triggers(&mut self, capsule: &Capsule, mut visit: impl FnMut(Key)) {
-        let (world, region, mask, nearby) = (self.land.world, capsule.bounds(), self.filter.mask, &mut *self.nearby);
-        let touches = |piece: &dyn Piece| piece.gap(capsule).is_none_or(|gap| gap.distance < capsule.radius);
-        let found = world.parts_in(Role::Trigger, &region, |slot, part| {
-            if part.layer & mask != 0 {
-                nearby.clear();
-                nearby.add_part(slot, part, &region, MayCut::default())?;
-                let mut solids = nearby.solids.iter().filter_map(|solid| solid.get(world));
-                if solids.any(|(solid, _)| touches(solid))
-                    || nearby.triangles(capsule, DVec3::ZERO).any(|it| touches(it))
+    fn triggers(&mut self, capsule: &Capsule, mut visit: impl FnMut(BodyKey)) {
+        let (world, region, mask, query_cache) =
+            (self.terrains.world, capsule.bounds(), self.filter.mask, &mut *self.query_cache);
+        let touches = |convex: &dyn Convex| {
+            convex.separation(capsule).is_none_or(|separation| separation.distance < capsule.radius)
+        };
+        let found = world.colliders_in(BodyRole::Trigger, &region, |slot, collider| {
+            if collider.layer & mask != 0 {
+                query_cache.clear();
+                query_cache.add_collider(slot, collider, &region, MaySplit::default())?;
+                let mut primitives = query_cache.primitives.iter().filter_map(|primitive| primitive.get(world));
+                if primitives.any(|(primitive, _)| touches(primitive))
+                    || query_cache.triangles(capsule, DVec3::ZERO).any(|it| touches(it))
                 {
-                    visit(part.body);
+                    visit(collider.body);
                 }
             }
-            Ok::<_, Crowded>(())
+            Ok::<_, TooManyShapes>(())
         });
-        debug_assert!(found.is_ok(), "only a query that may be cut is crowded");
+        debug_assert!(found.is_ok(), "only a query that may be split finds too many shapes");
     }
 
     #[inline]
-    fn platform(&mut self, body: Key) -> Option<Platform> {
-        self.land.world.platform(body)
+    fn platform(&mut self, body: BodyKey) -> Option<Platform> {
+        self.terrains.world.platform(body)
     }
 
     #[inline]
-    fn mobility(&self, body: Key) -> Mobility {
-        self.land.world.mobility(body)
+    fn motion_type(&self, body: BodyKey) -> MotionType {
+        self.terrains.world.motion_type(body)
     }
 }

@@ -13,7 +13,7 @@ pub struct Capsule {
 }
 
 impl Capsule {
-    /// One that is shorter than it is wide becomes a ball of that height.
+    /// One that is shorter than it is wide becomes a sphere of that height.
     #[inline]
     pub fn standing(feet: DVec3, radius: f64, height: f64) -> Self {
         let radius = radius.min(height * 0.5);
@@ -21,7 +21,7 @@ impl Capsule {
     }
 
     #[inline]
-    pub fn ball(center: DVec3, radius: f64) -> Self {
+    pub fn sphere(center: DVec3, radius: f64) -> Self {
         Self { low: center, length: 0.0, radius }
     }
 

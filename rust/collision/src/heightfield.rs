@@ -6,40 +6,46 @@ use glam::{DAffine3, DVec3, UVec2, Vec3Swizzles};
 
 use crate::Bounds;
 
-/// The most cells that a long cast reads before it would rather be cut in two.
-const FEW_CELLS: u32 = 32;
-/// Where a capsule covers more cells a side than this, samples are skipped.
-const MOST_A_SIDE: u32 = 64;
+/// A long cast over more cells than this is split in two.
+const MAX_CELLS_BEFORE_SPLIT: u32 = 32;
+/// Where a capsule covers more cells per side than this, samples are skipped.
+const MAX_CELLS_PER_SIDE: u32 = 64;
 
-/// A region holds too many pieces, and its query should be cut in two.
-pub struct Crowded;
+/// A region holds too many shapes, and its query should be split in two.
+pub struct TooManyShapes;
 
 #[derive(Clone)]
-pub struct Field {
+pub struct TransformedHeightfield {
     map: Blob<Heightmap>,
-    /// The grid's Y for each unit of a sample.
-    rise: f64,
+    /// From a sample to the grid's Y.
+    height_scale: f64,
     /// The grid's X and Z count columns and rows.
     world_from_grid: DAffine3,
     grid_from_world: DAffine3,
 }
 
-impl Field {
-    pub fn new(map: Blob<Heightmap>, rise: f64, world_from_grid: DAffine3) -> Self {
-        Self { map, rise, world_from_grid, grid_from_world: world_from_grid.inverse() }
+impl TransformedHeightfield {
+    pub fn new(map: Blob<Heightmap>, height_scale: f64, world_from_grid: DAffine3) -> Self {
+        Self { map, height_scale, world_from_grid, grid_from_world: world_from_grid.inverse() }
     }
 
     /// Empty if it is all holes.
     pub fn bounds(&self) -> Bounds {
         let Some(range) = self.map.range() else { return Bounds::EMPTY };
         let ((low, high), cells) = (self.heights(range), self.map.cells().as_dvec2());
-        let own = Bounds { min: DVec3::new(0.0, low, 0.0), max: DVec3::new(cells.x, high, cells.y) };
-        own.transformed(&self.world_from_grid)
+        let local = Bounds { min: DVec3::new(0.0, low, 0.0), max: DVec3::new(cells.x, high, cells.y) };
+        local.transformed(&self.world_from_grid)
     }
 
-    /// Visits the corners at (0, 0), (1, 0), (0, 1) and (1, 1) of every cell that may meet a region. A hole's are NaN.
+    /// Visits the corners at (0, 0), (1, 0), (0, 1) and (1, 1) of every cell that may overlap a region. A hole's are
+    /// NaN.
     #[inline]
-    pub fn cells(&self, region: &Bounds, may_cut: bool, mut visit: impl FnMut([DVec3; 4])) -> Result<(), Crowded> {
+    pub fn cells(
+        &self,
+        region: &Bounds,
+        may_split: bool,
+        mut visit: impl FnMut([DVec3; 4]),
+    ) -> Result<(), TooManyShapes> {
         let (within, count) = (region.transformed(&self.grid_from_world), self.map.cells());
         let (min, max) = (within.min.xz(), within.max.xz());
         if max.min_element() < 0.0 || min.cmpgt(count.as_dvec2()).any() {
@@ -47,13 +53,13 @@ impl Field {
         }
         let cells = Region { first: min.as_uvec2().min(count - 1), last: max.as_uvec2().min(count - 1) };
         let misses = |(low, high): (f64, f64)| low > within.max.y || high < within.min.y;
-        if cells.size().element_product() > FEW_CELLS {
+        if cells.size().element_product() > MAX_CELLS_BEFORE_SPLIT {
             let range = self.map.range_around(cells);
             if range.0 > range.1 || misses(self.heights(range)) {
                 return Ok(());
-            } else if may_cut {
-                return Err(Crowded);
-            } else if cells.size().max_element() > MOST_A_SIDE {
+            } else if may_split {
+                return Err(TooManyShapes);
+            } else if cells.size().max_element() > MAX_CELLS_PER_SIDE {
                 self.coarse_cells(cells, visit);
                 return Ok(());
             }
@@ -73,7 +79,7 @@ impl Field {
 
     #[cold]
     fn coarse_cells(&self, cells: Region, mut visit: impl FnMut([DVec3; 4])) {
-        let stride = cells.size().max_element().div_ceil(MOST_A_SIDE / 2).next_power_of_two();
+        let stride = cells.size().max_element().div_ceil(MAX_CELLS_PER_SIDE / 2).next_power_of_two();
         for cell in (Region { first: cells.first / stride, last: cells.last / stride }).points() {
             visit([UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|offset| {
                 let at = ((cell + offset) * stride).min(self.map.cells());
@@ -84,13 +90,17 @@ impl Field {
 
     #[inline(always)]
     fn point(&self, at: UVec2, sample: f32) -> DVec3 {
-        self.world_from_grid.transform_point3(DVec3::new(at.x.into(), f64::from(sample) * self.rise, at.y.into()))
+        self.world_from_grid.transform_point3(DVec3::new(
+            at.x.into(),
+            f64::from(sample) * self.height_scale,
+            at.y.into(),
+        ))
     }
 
     /// A range of samples in the grid's Y.
     #[inline(always)]
     fn heights(&self, (min, max): (f32, f32)) -> (f64, f64) {
-        let (a, b) = (f64::from(min) * self.rise, f64::from(max) * self.rise);
-        if self.rise < 0.0 { (b, a) } else { (a, b) }
+        let (a, b) = (f64::from(min) * self.height_scale, f64::from(max) * self.height_scale);
+        if self.height_scale < 0.0 { (b, a) } else { (a, b) }
     }
 }

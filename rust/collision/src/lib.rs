@@ -1,39 +1,41 @@
 //! Exact casts and overlaps of an upright capsule against shapes and terrain.
 //!
-//! A [`World`] holds bodies and terrains. [`BuiltIn`] answers [`SpatialQueries`] about it, and [`Land`] says where its
-//! terrain may be walked on.
+//! A [`World`] holds bodies and terrains. [`BuiltInQueries`] answers [`SpatialQueries`] about it, and [`Terrains`] says
+//! where its terrain is walkable.
 //!
 //! Only arithmetic that IEEE 754 fixes is used, with no fused multiply-add, and no answer depends on the order in which
 //! bodies were added. So the bits are the same on every machine.
 
-mod blocked;
+mod aabb_tree;
+mod blocked_cells;
 mod bounds;
-mod built_in;
+mod built_in_queries;
 mod capsule;
-mod fence;
-mod field;
-mod land;
+mod convex;
+mod heightfield;
 mod mesh;
-mod nearby;
-mod piece;
+mod platform_attachments;
 mod queries;
-mod riders;
+mod query_cache;
+mod separating_plane;
 mod shape;
-mod tree;
+mod terrain_collider;
+mod terrains;
 mod world;
 
 pub use bounds::Bounds;
-pub use built_in::{BuiltIn, Filter};
+pub use built_in_queries::{BuiltInQueries, QueryFilter};
 pub use capsule::Capsule;
-pub use land::{Land, Overrides, Script, Terrain};
-pub use nearby::Nearby;
-pub use queries::{Belt, Contact, Hit, Key, LeaveOut, Mobility, Platform, SpatialQueries};
-pub use riders::Rider;
+pub use platform_attachments::PlatformAttachment;
+pub use queries::{BodyKey, Contact, Exclude, Hit, MotionType, Platform, SpatialQueries, SurfaceVelocity};
+pub use query_cache::QueryCache;
 pub use shape::{Shape, ShapeError};
-pub use world::{Role, World};
+pub use terrain_collider::{ScriptOverrides, TerrainCollider, TerrainScript};
+pub use terrains::Terrains;
+pub use world::{BodyRole, World};
 
-/// A place on the map, (x, z), at a height.
+/// The point with this (x, z) and this height.
 #[inline(always)]
-pub fn at_height(place: glam::DVec2, height: f64) -> glam::DVec3 {
-    glam::DVec3::new(place.x, height, place.y)
+pub fn at_height(xz: glam::DVec2, height: f64) -> glam::DVec3 {
+    glam::DVec3::new(xz.x, height, xz.y)
 }

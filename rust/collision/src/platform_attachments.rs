@@ -1,44 +1,46 @@
-//! Characters' capsules that go with their floors.
+//! Characters' capsules that move with the platforms that they stand on.
 //!
-//! A floor moves first, and its riders follow one step at a time. Those that have yet to step must already be met where
-//! they will be, or on a fast deck each would be carried into the one ahead.
+//! A platform moves first, and then the characters on it step one at a time. The capsules of those that have not
+//! stepped yet must already be where they will be. Otherwise, on a fast platform, each character would be carried into
+//! the one ahead.
 
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Key, Platform};
+use crate::{BodyKey, Platform};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Rider {
-    pub floor: Key,
+pub struct PlatformAttachment {
+    pub floor: BodyKey,
     /// Where its last step left it, in the world and in its floor's space. The second is rounded to `f32`.
     pub feet: DVec3,
     pub anchor: DVec3,
     /// The height of its shape's origin above its feet.
-    pub lift: f64,
+    pub center_height: f64,
 }
 
-impl Rider {
+impl PlatformAttachment {
     pub(crate) fn center_on(&self, floor: &Platform) -> DVec3 {
         let has_moved = floor.local_from_world.transform_point3(self.feet).as_vec3() != self.anchor.as_vec3();
-        DVec3::Y * self.lift + if has_moved { floor.world_from_local.transform_point3(self.anchor) } else { self.feet }
+        DVec3::Y * self.center_height
+            + if has_moved { floor.world_from_local.transform_point3(self.anchor) } else { self.feet }
     }
 }
 
-/// By the numbers of their parts.
+/// By the slots of their colliders.
 #[derive(Default)]
-pub(crate) struct Riders {
-    all: FxHashMap<usize, Rider>,
-    by_floor: FxHashMap<Key, FxHashSet<usize>>,
+pub(crate) struct PlatformAttachments {
+    all: FxHashMap<usize, PlatformAttachment>,
+    by_floor: FxHashMap<BodyKey, FxHashSet<usize>>,
 }
 
-impl Riders {
-    pub fn set(&mut self, slot: usize, rider: Option<Rider>) {
-        let old = match rider {
-            Some(rider) => self.all.insert(slot, rider),
+impl PlatformAttachments {
+    pub fn set(&mut self, slot: usize, attachment: Option<PlatformAttachment>) {
+        let old = match attachment {
+            Some(attachment) => self.all.insert(slot, attachment),
             None => self.all.remove(&slot),
         };
-        let [old, new] = [old, rider].map(|rider| rider.map(|rider| rider.floor));
+        let [old, new] = [old, attachment].map(|attachment| attachment.map(|attachment| attachment.floor));
         if old == new {
             return;
         }
@@ -54,7 +56,7 @@ impl Riders {
         }
     }
 
-    pub fn on(&self, floor: Key) -> impl Iterator<Item = (usize, &Rider)> {
+    pub fn on(&self, floor: BodyKey) -> impl Iterator<Item = (usize, &PlatformAttachment)> {
         self.by_floor.get(&floor).into_iter().flatten().map(|slot| (*slot, &self.all[slot]))
     }
 }

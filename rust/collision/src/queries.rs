@@ -1,4 +1,4 @@
-//! What a character asks of its surroundings.
+//! The queries that a character makes of the world.
 
 use glam::{DAffine3, DVec3};
 
@@ -6,21 +6,21 @@ use crate::{Bounds, Capsule};
 
 /// Names a body, an area or a terrain, in the same way on every machine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key(pub u64);
+pub struct BodyKey(pub u64);
 
-impl Key {
+impl BodyKey {
     /// For what has no node: the default ground, or a body made on a physics server.
     pub const NONE: Self = Self(0);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
-    /// The share of the motion that is free.
+    /// The fraction of the motion that is free.
     pub fraction: f64,
     /// A unit vector, out of the body.
     pub normal: DVec3,
     pub point: DVec3,
-    pub body: Key,
+    pub body: BodyKey,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,12 +29,12 @@ pub struct Contact {
     pub depth: f64,
     /// A unit vector, out of the body.
     pub normal: DVec3,
-    pub body: Key,
+    pub body: BodyKey,
 }
 
 /// The velocity of a body's surface while the body itself stays in place, as of a conveyor belt or a turntable.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Belt {
+pub struct SurfaceVelocity {
     pub linear: DVec3,
     /// About the body's origin, in world axes.
     pub angular: DVec3,
@@ -42,7 +42,7 @@ pub struct Belt {
 
 /// What kind of motion a body is made for. It says nothing of whether the body is moving now.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mobility {
+pub enum MotionType {
     #[default]
     Static,
     Movable,
@@ -50,52 +50,56 @@ pub enum Mobility {
     Character,
 }
 
-/// A body, as something to ride on.
+/// A body, as a floor that carries characters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Platform {
     pub world_from_local: DAffine3,
     pub local_from_world: DAffine3,
-    pub belt: Belt,
+    pub surface_velocity: SurfaceVelocity,
 }
 
 impl Platform {
     /// `None` for a transform that is not finite or has no volume.
-    pub fn new(world_from_local: DAffine3, belt: Belt) -> Option<Self> {
+    pub fn new(world_from_local: DAffine3, surface_velocity: SurfaceVelocity) -> Option<Self> {
         let local_from_world = world_from_local.inverse();
-        let belt = if belt.linear.is_finite() && belt.angular.is_finite() { belt } else { Belt::default() };
+        let surface_velocity = if surface_velocity.linear.is_finite() && surface_velocity.angular.is_finite() {
+            surface_velocity
+        } else {
+            SurfaceVelocity::default()
+        };
         (world_from_local.is_finite() && local_from_world.is_finite()).then_some(Self {
             world_from_local,
             local_from_world,
-            belt,
+            surface_velocity,
         })
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum LeaveOut {
+pub enum Exclude {
     #[default]
     Nothing,
     Terrain,
-    Body(Key),
+    Body(BodyKey),
     /// This body, and every one that is not static.
-    MovableAnd(Key),
+    MovableAnd(BodyKey),
     Characters,
 }
 
-impl LeaveOut {
+impl Exclude {
     /// The body that it names.
     #[inline]
-    pub fn body(self) -> Option<Key> {
+    pub fn body(self) -> Option<BodyKey> {
         if let Self::Body(key) | Self::MovableAnd(key) = self { Some(key) } else { None }
     }
 
     #[inline]
-    pub fn covers(self, body: Key, mobility: Mobility) -> bool {
+    pub fn contains(self, body: BodyKey, motion_type: MotionType) -> bool {
         match self {
             Self::Nothing | Self::Terrain => false,
             Self::Body(key) => key == body,
-            Self::MovableAnd(key) => key == body || mobility != Mobility::Static,
-            Self::Characters => mobility == Mobility::Character,
+            Self::MovableAnd(key) => key == body || motion_type != MotionType::Static,
+            Self::Characters => motion_type == MotionType::Character,
         }
     }
 }
@@ -105,14 +109,14 @@ pub trait SpatialQueries {
     /// If not, a cast may miss a solid, and a character checks where each move has left it.
     const ARE_CASTS_EXACT: bool;
 
-    /// How far a character should keep from solids for the answers to be sound, in metres.
+    /// How far a character should keep from solids for the answers to be reliable, in metres.
     fn skin(&self) -> f64;
 
     /// A hint that the next queries are of about this capsule, and lie in this region. It changes no answer.
-    fn focus(&mut self, capsule: &Capsule, region: &Bounds);
+    fn prefetch(&mut self, capsule: &Capsule, region: &Bounds);
 
     /// Applies to every query until it is called again.
-    fn leave_out(&mut self, what: LeaveOut);
+    fn exclude(&mut self, what: Exclude);
 
     /// Whether there is ground below Y = 0 in a world with no terrain. Applies until it is called again.
     fn use_default_ground(&mut self, is_used: bool);
@@ -128,14 +132,14 @@ pub trait SpatialQueries {
 
     /// If a point is inside a closed mesh, the shortest move to its surface that was found. A mesh is hollow to the
     /// other queries.
-    fn way_out_of_mesh(&mut self, point: DVec3) -> Option<DVec3>;
+    fn exit_from_mesh(&mut self, point: DVec3) -> Option<DVec3>;
 
     /// Visits the areas that the capsule touches, in any order and perhaps more than once.
-    fn triggers(&mut self, capsule: &Capsule, visit: impl FnMut(Key));
+    fn triggers(&mut self, capsule: &Capsule, visit: impl FnMut(BodyKey));
 
     /// `None` for a body that is gone.
-    fn platform(&mut self, body: Key) -> Option<Platform>;
+    fn platform(&mut self, body: BodyKey) -> Option<Platform>;
 
     /// Static for a body that is gone.
-    fn mobility(&self, body: Key) -> Mobility;
+    fn motion_type(&self, body: BodyKey) -> MotionType;
 }

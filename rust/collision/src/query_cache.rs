@@ -1,147 +1,159 @@
-//! The pieces in one region, which a step's queries share.
+//! The convex shapes in one region, gathered once for all the queries of a step.
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::fence::Fence;
-use crate::field::Crowded;
-use crate::land::SurfaceArrays;
-use crate::piece::{Solid, Triangle};
-use crate::shape::Placed;
-use crate::world::Part;
-use crate::{Bounds, Capsule, Key, Land, LeaveOut, Terrain, World, at_height};
+use crate::convex::{Primitive, Triangle};
+use crate::heightfield::TooManyShapes;
+use crate::separating_plane::SeparatingPlane;
+use crate::shape::TransformedShape;
+use crate::terrain_collider::TerrainSurface;
+use crate::world::Collider;
+use crate::{BodyKey, Bounds, Capsule, Exclude, TerrainCollider, Terrains, World, at_height};
 
-/// The most pieces that a long cast takes before it would rather be cut in two.
-const FEW_PIECES: usize = 96;
-/// The most samples a side that are read of a surface that has no triangles.
-const MOST_SAMPLES: usize = 16;
+/// A long cast near more shapes than this is split in two.
+const MAX_SHAPES_BEFORE_SPLIT: usize = 96;
+/// The most samples per side that are read from a surface that has no triangles.
+const MAX_SAMPLES_PER_SIDE: usize = 16;
 
-/// What may make a region [`Crowded`].
+/// The reasons for which gathering may stop with [`TooManyShapes`].
 #[derive(Clone, Copy, Default)]
-pub(crate) struct MayCut {
-    pub for_pieces: bool,
+pub(crate) struct MaySplit {
+    pub for_shapes: bool,
     pub for_samples: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum SolidAt {
-    Part(usize),
+pub(crate) enum PrimitiveRef {
+    Collider(usize),
     Terrain(usize),
     DefaultGround,
 }
 
-/// Room for one thread's queries. It grows to hold the densest region met, and then never allocates.
-pub struct Nearby {
-    /// Every piece that meets this is here.
+/// The buffers of one thread's queries. They grow to hold the densest region so far, and then never allocate.
+pub struct QueryCache {
+    /// Every shape that overlaps this region is in the cache.
     pub(crate) region: Bounds,
     triangles: Vec<Triangle>,
     /// One for each triangle, or none.
-    fences: Vec<Fence>,
-    pub(crate) solids: Vec<SolidAt>,
-    /// Whether the region meets any mesh's bounds.
+    separating_planes: Vec<SeparatingPlane>,
+    pub(crate) primitives: Vec<PrimitiveRef>,
+    /// Whether the region overlaps any mesh's bounds.
     pub(crate) has_meshes: bool,
 }
 
-impl Default for Nearby {
+impl Default for QueryCache {
     fn default() -> Self {
         Self {
             region: Bounds::EMPTY,
-            fences: Vec::with_capacity(512),
+            separating_planes: Vec::with_capacity(512),
             triangles: Vec::with_capacity(512),
-            solids: Vec::with_capacity(128),
+            primitives: Vec::with_capacity(128),
             has_meshes: false,
         }
     }
 }
 
-impl SolidAt {
+impl PrimitiveRef {
     #[inline]
-    pub fn get(self, world: &World) -> Option<(&Solid, Key)> {
-        static DEFAULT_GROUND: Solid = Solid::HalfSpace { normal: DVec3::Y, offset: 0.0 };
+    pub fn get(self, world: &World) -> Option<(&Primitive, BodyKey)> {
+        static DEFAULT_GROUND: Primitive = Primitive::HalfSpace { normal: DVec3::Y, offset: 0.0 };
         match self {
-            Self::Part(slot) => match &world.parts[slot] {
-                Part { placed: Some(Placed::Solid(solid)), body, .. } => Some((solid, *body)),
+            Self::Collider(slot) => match &world.colliders[slot] {
+                Collider { transformed: Some(TransformedShape::Primitive(primitive)), body, .. } => {
+                    Some((primitive, *body))
+                }
                 _ => None,
             },
             Self::Terrain(index) => match &world.terrains[index] {
-                Terrain { surface: SurfaceArrays::Endless(solid), key, .. } => Some((solid, *key)),
+                TerrainCollider { surface: TerrainSurface::Infinite(primitive), key, .. } => Some((primitive, *key)),
                 _ => None,
             },
-            Self::DefaultGround => Some((&DEFAULT_GROUND, Key::NONE)),
+            Self::DefaultGround => Some((&DEFAULT_GROUND, BodyKey::NONE)),
         }
     }
 }
 
-impl Nearby {
+impl QueryCache {
     #[inline]
     pub(crate) fn clear(&mut self) {
         (self.region, self.has_meshes) = (Bounds::EMPTY, false);
-        self.fences.clear();
+        self.separating_planes.clear();
         self.triangles.clear();
-        self.solids.clear();
+        self.primitives.clear();
     }
 
     /// Those that a capsule may touch in a motion.
     #[inline]
     pub(crate) fn triangles<'a>(&'a self, capsule: &'a Capsule, motion: DVec3) -> impl Iterator<Item = &'a Triangle> {
-        let is_kept_off =
-            move |index: usize| self.fences.get(index).is_some_and(|fence| fence.keeps_off(capsule, motion));
-        self.triangles.iter().enumerate().filter(move |(index, _)| !is_kept_off(*index)).map(|(_, triangle)| triangle)
+        let is_separated =
+            move |index: usize| self.separating_planes.get(index).is_some_and(|plane| plane.separates(capsule, motion));
+        self.triangles.iter().enumerate().filter(move |(index, _)| !is_separated(*index)).map(|(_, triangle)| triangle)
     }
 
     /// Makes the queries near a point quicker.
     #[inline]
-    pub(crate) fn put_up_fences(&mut self, viewpoint: DVec3) {
-        self.fences.extend(self.triangles.iter().map(|triangle| Fence::of_triangle(triangle.corners(), viewpoint)));
+    pub(crate) fn build_separating_planes(&mut self, viewpoint: DVec3) {
+        self.separating_planes.extend(
+            self.triangles.iter().map(|triangle| SeparatingPlane::from_triangle(triangle.corners(), viewpoint)),
+        );
     }
 
-    pub(crate) fn add_part(&mut self, slot: usize, part: &Part, region: &Bounds, cut: MayCut) -> Result<(), Crowded> {
-        match &part.placed {
-            Some(Placed::Solid(_)) => self.solids.push(SolidAt::Part(slot)),
-            Some(Placed::Field(field)) => field.cells(region, cut.for_pieces, |cell| self.add_cell(cell, part.body))?,
-            Some(Placed::Mesh(mesh)) => {
+    pub(crate) fn add_collider(
+        &mut self,
+        slot: usize,
+        collider: &Collider,
+        region: &Bounds,
+        split: MaySplit,
+    ) -> Result<(), TooManyShapes> {
+        match &collider.transformed {
+            Some(TransformedShape::Primitive(_)) => self.primitives.push(PrimitiveRef::Collider(slot)),
+            Some(TransformedShape::Heightfield(heightfield)) => {
+                heightfield.cells(region, split.for_shapes, |cell| self.add_cell(cell, collider.body))?
+            }
+            Some(TransformedShape::Mesh(mesh)) => {
                 self.has_meshes = true;
-                mesh.triangles(region, part.body, |triangle| {
+                mesh.triangles(region, collider.body, |triangle| {
                     self.triangles.push(triangle);
-                    !self.is_crowded(cut)
+                    !self.has_too_many_shapes(split)
                 });
             }
             None => {}
         }
-        if self.is_crowded(cut) { Err(Crowded) } else { Ok(()) }
+        if self.has_too_many_shapes(split) { Err(TooManyShapes) } else { Ok(()) }
     }
 
-    /// `pitch` is how far apart a surface that has no triangles is sampled.
+    /// `sample_spacing` is how far apart a surface that has no triangles is sampled.
     #[inline]
-    pub(crate) fn add_land(
+    pub(crate) fn add_terrains(
         &mut self,
-        land: Land<'_>,
-        left_out: LeaveOut,
+        terrains: Terrains<'_>,
+        excluded: Exclude,
         region: &Bounds,
-        pitch: f64,
-        cut: MayCut,
-    ) -> Result<(), Crowded> {
-        let floor = left_out.body();
-        let is_met = |it: &Terrain| it.bounds.overlaps(region) && Some(it.key) != floor;
-        for (index, terrain) in land.world.terrains.iter().enumerate().filter(|(_, it)| is_met(it)) {
+        sample_spacing: f64,
+        split: MaySplit,
+    ) -> Result<(), TooManyShapes> {
+        let floor = excluded.body();
+        let is_near = |it: &TerrainCollider| it.bounds.overlaps(region) && Some(it.key) != floor;
+        for (index, terrain) in terrains.world.terrains.iter().enumerate().filter(|(_, it)| is_near(it)) {
             match &terrain.surface {
-                SurfaceArrays::Triangles(field) => {
-                    field.cells(region, cut.for_pieces, |cell| self.add_cell(cell, terrain.key))?;
+                TerrainSurface::Triangles(heightfield) => {
+                    heightfield.cells(region, split.for_shapes, |cell| self.add_cell(cell, terrain.key))?;
                 }
-                SurfaceArrays::Endless(_) => self.solids.push(SolidAt::Terrain(index)),
-                SurfaceArrays::Cell(corners) => self.add_cell(*corners, terrain.key),
-                SurfaceArrays::Sampled => self.add_samples(land, terrain, region, pitch, cut)?,
+                TerrainSurface::Infinite(_) => self.primitives.push(PrimitiveRef::Terrain(index)),
+                TerrainSurface::Cell(corners) => self.add_cell(*corners, terrain.key),
+                TerrainSurface::Sampled => self.add_samples(terrains, terrain, region, sample_spacing, split)?,
             }
         }
         Ok(())
     }
 
-    fn is_crowded(&self, cut: MayCut) -> bool {
-        cut.for_pieces && self.triangles.len() + self.solids.len() > FEW_PIECES
+    fn has_too_many_shapes(&self, split: MaySplit) -> bool {
+        split.for_shapes && self.triangles.len() + self.primitives.len() > MAX_SHAPES_BEFORE_SPLIT
     }
 
-    /// Split as `Relief` splits it.
+    /// Along the same diagonal as `Relief::TRIANGLES`.
     #[inline(always)]
-    fn add_cell(&mut self, [a, b, c, d]: [DVec3; 4], body: Key) {
+    fn add_cell(&mut self, [a, b, c, d]: [DVec3; 4], body: BodyKey) {
         self.triangles.extend(Triangle::new([a, b, c], true, body));
         self.triangles.extend(Triangle::new([b, d, c], true, body));
     }
@@ -149,36 +161,37 @@ impl Nearby {
     /// On a grid that is fixed in the world, so that every step sees the same surface.
     fn add_samples(
         &mut self,
-        land: Land<'_>,
-        terrain: &Terrain,
+        terrains: Terrains<'_>,
+        terrain: &TerrainCollider,
         region: &Bounds,
-        mut pitch: f64,
-        cut: MayCut,
-    ) -> Result<(), Crowded> {
+        mut sample_spacing: f64,
+        split: MaySplit,
+    ) -> Result<(), TooManyShapes> {
         let width = (region.max.xz() - region.min.xz()).max_element();
-        while width > pitch * (MOST_SAMPLES - 3) as f64 {
-            if cut.for_samples {
-                return Err(Crowded);
+        while width > sample_spacing * (MAX_SAMPLES_PER_SIDE - 3) as f64 {
+            if split.for_samples {
+                return Err(TooManyShapes);
             }
-            pitch *= 2.0;
+            sample_spacing *= 2.0;
         }
-        let first = (region.min.xz() / pitch).floor();
-        let count = ((region.max.xz() / pitch).floor() - first).as_usizevec2() + 2;
-        let mut above = [DVec3::NAN; MOST_SAMPLES];
+        let first = (region.min.xz() / sample_spacing).floor();
+        let count = ((region.max.xz() / sample_spacing).floor() - first).as_usizevec2() + 2;
+        let mut above = [DVec3::NAN; MAX_SAMPLES_PER_SIDE];
         for row in 0..count.y {
             let mut here = above;
             for (column, point) in here.iter_mut().enumerate().take(count.x) {
-                let place = (first + DVec2::new(column as f64, row as f64)) * pitch;
-                *point = at_height(place, land.height(terrain, place));
+                let xz = (first + DVec2::new(column as f64, row as f64)) * sample_spacing;
+                *point = at_height(xz, terrains.height(terrain, xz));
             }
             for column in (1..count.x).filter(|_| row > 0) {
                 let cell = [above[column - 1], above[column], here[column - 1], here[column]];
-                // The ground keeps its slope to the next sample, so that it is there right up to the rim of a hole.
+                // The ground keeps its slope to the next sample, so that it is there right up to the edge of a hole.
                 let filled = |at: DVec3| {
                     let Some(known) = cell.iter().find(|corner| !corner.y.is_nan()) else { return at };
-                    // A sample may be on the very rim, where there is no slope.
+                    // A sample may be on the very edge, where there is no slope.
                     let offset = at.xz() - known.xz();
-                    let normal = land.smooth_normal(terrain.key, known.xz() - offset * 0.01).filter(|it| it.y > 0.1);
+                    let normal =
+                        terrains.smooth_normal(terrain.key, known.xz() - offset * 0.01).filter(|it| it.y > 0.1);
                     at.with_y(known.y - normal.map_or(0.0, |normal| normal.xz().dot(offset) / normal.y))
                 };
                 self.add_cell(cell.map(|at| if at.y.is_nan() { filled(at) } else { at }), terrain.key);

@@ -7,235 +7,259 @@ use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
-use crate::riders::Riders;
-use crate::shape::Placed;
-use crate::tree::{Leaf, Tree};
-use crate::{Belt, Bounds, Key, Mobility, Platform, Rider, Shape, ShapeError, Terrain};
+use crate::aabb_tree::{AabbTree, Leaf};
+use crate::platform_attachments::PlatformAttachments;
+use crate::shape::TransformedShape;
+use crate::{
+    BodyKey, Bounds, MotionType, Platform, PlatformAttachment, Shape, ShapeError, SurfaceVelocity, TerrainCollider,
+};
 
-/// The room that a part which has moved is given in the tree, so that its next moves change nothing there.
-const LEEWAY: f64 = 0.5;
+/// How much the box of a collider that has moved is enlarged in the tree, in metres, so that its next moves change
+/// nothing there.
+const TREE_MARGIN: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum BodyRole {
     Solid,
     Trigger,
 }
 
 struct Body {
-    role: Role,
-    mobility: Mobility,
+    role: BodyRole,
+    motion_type: MotionType,
     layer: u32,
     transform: DAffine3,
     platform: Option<Platform>,
-    /// From the caller's numbers to those in [`World::parts`].
-    parts: BTreeMap<u64, usize>,
+    /// From the caller's numbers to those in [`World::colliders`].
+    colliders: BTreeMap<u64, usize>,
 }
 
 /// One of a body's shapes.
-pub(crate) struct Part {
-    pub body: Key,
-    pub mobility: Mobility,
+pub(crate) struct Collider {
+    pub body: BodyKey,
+    pub motion_type: MotionType,
     pub layer: u32,
     /// `None` while there is nothing to touch.
-    pub placed: Option<Placed>,
+    pub transformed: Option<TransformedShape>,
     pub bounds: Bounds,
     shape: Shape,
     body_from_shape: DAffine3,
     leaf: Option<Leaf>,
 }
 
-/// Finds the parts that have one role.
+/// Finds the colliders that have one role near a region.
 #[derive(Default)]
-struct Index {
-    tree: Tree,
-    boundless: Vec<usize>,
+struct BroadPhase {
+    tree: AabbTree,
+    unbounded: Vec<usize>,
 }
 
 /// A call that names a body which is not there does nothing.
 #[derive(Default)]
 pub struct World {
-    bodies: FxHashMap<Key, Body>,
-    pub(crate) parts: Slab<Part>,
-    /// By [`Role`].
-    indices: [Index; 2],
-    riders: Riders,
+    bodies: FxHashMap<BodyKey, Body>,
+    pub(crate) colliders: Slab<Collider>,
+    /// By [`BodyRole`].
+    broad_phases: [BroadPhase; 2],
+    attachments: PlatformAttachments,
     /// In order of their keys.
-    pub(crate) terrains: Vec<Terrain>,
+    pub(crate) terrains: Vec<TerrainCollider>,
     /// Whether any of them has blocked cells, or a script that says where one may walk.
     pub(crate) has_blocked_ground: bool,
 }
 
 impl World {
     /// It starts at the origin, on no layer and with no shapes. It replaces any body that had the key.
-    pub fn add_body(&mut self, key: Key, role: Role, mobility: Mobility) {
+    pub fn add_body(&mut self, key: BodyKey, role: BodyRole, motion_type: MotionType) {
         self.remove(key);
-        let (transform, parts) = (DAffine3::IDENTITY, BTreeMap::new());
-        let platform = Platform::new(transform, Belt::default());
-        self.bodies.insert(key, Body { role, mobility, layer: 0, transform, platform, parts });
+        let (transform, colliders) = (DAffine3::IDENTITY, BTreeMap::new());
+        let platform = Platform::new(transform, SurfaceVelocity::default());
+        self.bodies.insert(key, Body { role, motion_type, layer: 0, transform, platform, colliders });
     }
 
     /// Takes out a body, and the terrain that has its key.
-    pub fn remove(&mut self, key: Key) {
+    pub fn remove(&mut self, key: BodyKey) {
         self.set_terrain(key, None);
         let Some(body) = self.bodies.remove(&key) else { return };
-        for slot in body.parts.into_values() {
-            self.riders.set(slot, None);
-            self.indices[body.role as usize].forget(slot, &mut self.parts.remove(slot));
+        for slot in body.colliders.into_values() {
+            self.attachments.set(slot, None);
+            self.broad_phases[body.role as usize].remove(slot, &mut self.colliders.remove(slot));
         }
     }
 
-    pub fn set_layer(&mut self, key: Key, layer: u32) {
+    pub fn set_layer(&mut self, key: BodyKey, layer: u32) {
         let Some(body) = self.bodies.get_mut(&key) else { return };
         body.layer = layer;
-        body.parts.values().for_each(|&slot| self.parts[slot].layer = layer);
+        body.colliders.values().for_each(|&slot| self.colliders[slot].layer = layer);
     }
 
     /// Shapes that cannot be put there are left out until it moves again.
-    pub fn place_body(&mut self, key: Key, transform: DAffine3, belt: Belt) -> Result<(), ShapeError> {
+    pub fn place_body(
+        &mut self,
+        key: BodyKey,
+        transform: DAffine3,
+        surface_velocity: SurfaceVelocity,
+    ) -> Result<(), ShapeError> {
         let Some(body) = self.bodies.get_mut(&key) else { return Ok(()) };
-        (body.transform, body.platform) = (transform, Platform::new(transform, belt));
+        (body.transform, body.platform) = (transform, Platform::new(transform, surface_velocity));
         let mut result = Ok(());
-        for &slot in body.parts.values() {
-            result = result.and(self.indices[body.role as usize].place(slot, &mut self.parts[slot], transform));
+        for &slot in body.colliders.values() {
+            result =
+                result.and(self.broad_phases[body.role as usize].place(slot, &mut self.colliders[slot], transform));
         }
         if let Some(floor) = &body.platform {
-            for (slot, rider) in self.riders.on(key) {
-                let part = &mut self.parts[slot];
-                part.body_from_shape.translation = rider.center_on(floor);
-                self.indices[Role::Solid as usize].place(slot, part, DAffine3::IDENTITY).ok();
+            for (slot, attachment) in self.attachments.on(key) {
+                let collider = &mut self.colliders[slot];
+                collider.body_from_shape.translation = attachment.center_on(floor);
+                self.broad_phases[BodyRole::Solid as usize].place(slot, collider, DAffine3::IDENTITY).ok();
             }
         }
         result
     }
 
     /// Adds, changes or moves the shape that a body has under a number of the caller's choosing.
-    pub fn set_part(&mut self, key: Key, id: u64, shape: &Shape, body_from_shape: DAffine3) -> Result<(), ShapeError> {
+    pub fn set_collider(
+        &mut self,
+        key: BodyKey,
+        id: u64,
+        shape: &Shape,
+        body_from_shape: DAffine3,
+    ) -> Result<(), ShapeError> {
         let Some(body) = self.bodies.get_mut(&key) else { return Ok(()) };
-        let slot = *body.parts.entry(id).or_insert_with(|| {
-            let (mobility, layer, bounds, shape) = (body.mobility, body.layer, Bounds::EMPTY, Shape::NOTHING);
-            self.parts.insert(Part {
+        let slot = *body.colliders.entry(id).or_insert_with(|| {
+            let (motion_type, layer, bounds, shape) = (body.motion_type, body.layer, Bounds::EMPTY, Shape::EMPTY);
+            self.colliders.insert(Collider {
                 body: key,
-                mobility,
+                motion_type,
                 layer,
-                placed: None,
+                transformed: None,
                 bounds,
                 shape,
                 body_from_shape,
                 leaf: None,
             })
         });
-        let part = &mut self.parts[slot];
-        (part.shape, part.body_from_shape) = (shape.clone(), body_from_shape);
-        self.indices[body.role as usize].place(slot, part, body.transform)
+        let collider = &mut self.colliders[slot];
+        (collider.shape, collider.body_from_shape) = (shape.clone(), body_from_shape);
+        self.broad_phases[body.role as usize].place(slot, collider, body.transform)
     }
 
-    /// [`Self::set_part`] for a character's capsule, whose body is a solid at the origin. On a movable floor it goes
-    /// with that until it is set again.
-    pub fn set_rider(&mut self, key: Key, id: u64, shape: &Shape, rider: Rider) -> Result<(), ShapeError> {
-        let floor = self.bodies.get(&rider.floor).filter(|floor| floor.mobility == Mobility::Movable);
-        let (is_riding, platform) = (floor.is_some(), floor.and_then(|floor| floor.platform));
-        let center = platform.map_or(rider.feet + DVec3::Y * rider.lift, |floor| rider.center_on(&floor));
-        let result = self.set_part(key, id, shape, DAffine3::from_translation(center));
-        if let Some(&slot) = self.bodies.get(&key).and_then(|body| body.parts.get(&id)) {
-            self.riders.set(slot, is_riding.then_some(rider));
+    /// [`Self::set_collider`] for a character's capsule, whose body is a solid at the origin. On a movable floor it
+    /// goes with that until it is set again.
+    pub fn set_character_collider(
+        &mut self,
+        key: BodyKey,
+        id: u64,
+        shape: &Shape,
+        attachment: PlatformAttachment,
+    ) -> Result<(), ShapeError> {
+        let floor = self.bodies.get(&attachment.floor).filter(|floor| floor.motion_type == MotionType::Movable);
+        let (is_attached, platform) = (floor.is_some(), floor.and_then(|floor| floor.platform));
+        let center = platform
+            .map_or(attachment.feet + DVec3::Y * attachment.center_height, |floor| attachment.center_on(&floor));
+        let result = self.set_collider(key, id, shape, DAffine3::from_translation(center));
+        if let Some(&slot) = self.bodies.get(&key).and_then(|body| body.colliders.get(&id)) {
+            self.attachments.set(slot, is_attached.then_some(attachment));
         }
         result
     }
 
-    pub fn remove_part(&mut self, key: Key, id: u64) {
+    pub fn remove_collider(&mut self, key: BodyKey, id: u64) {
         if let Some(body) = self.bodies.get_mut(&key)
-            && let Some(slot) = body.parts.remove(&id)
+            && let Some(slot) = body.colliders.remove(&id)
         {
-            self.riders.set(slot, None);
-            self.indices[body.role as usize].forget(slot, &mut self.parts.remove(slot));
+            self.attachments.set(slot, None);
+            self.broad_phases[body.role as usize].remove(slot, &mut self.colliders.remove(slot));
         }
     }
 
     /// A terrain carries what stands on it if a body, which needs no shapes, has the same key.
-    pub fn set_terrain(&mut self, key: Key, terrain: Option<Terrain>) {
+    pub fn set_terrain(&mut self, key: BodyKey, terrain: Option<TerrainCollider>) {
         let found = self.terrains.binary_search_by_key(&key, |terrain| terrain.key);
         let (start, end) = found.map_or_else(|at| (at, at), |at| (at, at + 1));
         self.terrains.splice(start..end, terrain.map(|terrain| terrain.with_key(key)));
         if found.is_ok() || self.is_terrain(key) {
-            self.has_blocked_ground = self.terrains.iter().any(Terrain::may_block);
+            self.has_blocked_ground = self.terrains.iter().any(TerrainCollider::may_block);
         }
     }
 
     #[inline]
-    pub fn is_terrain(&self, key: Key) -> bool {
+    pub fn is_terrain(&self, key: BodyKey) -> bool {
         self.terrains.binary_search_by_key(&key, |terrain| terrain.key).is_ok()
     }
 
     /// Whether a query may have to ask a script.
     pub fn has_scripts(&self) -> bool {
-        self.terrains.iter().any(Terrain::has_script)
+        self.terrains.iter().any(TerrainCollider::has_script)
     }
 
     #[inline]
-    pub fn platform(&self, key: Key) -> Option<Platform> {
+    pub fn platform(&self, key: BodyKey) -> Option<Platform> {
         self.bodies.get(&key)?.platform
     }
 
     #[inline]
-    pub fn mobility(&self, key: Key) -> Mobility {
-        self.bodies.get(&key).map(|body| body.mobility).unwrap_or_default()
+    pub fn motion_type(&self, key: BodyKey) -> MotionType {
+        self.bodies.get(&key).map(|body| body.motion_type).unwrap_or_default()
     }
 
     /// Visits the bodies and areas on some layers, once for each of their shapes whose bounds overlap a region.
-    pub fn bodies_in(&self, region: &Bounds, mask: u32, mut visit: impl FnMut(Key)) {
-        for role in [Role::Solid, Role::Trigger] {
-            let Ok(()) = self.parts_in(role, region, |_, part| {
-                if part.layer & mask != 0 {
-                    visit(part.body);
+    pub fn bodies_in(&self, region: &Bounds, mask: u32, mut visit: impl FnMut(BodyKey)) {
+        for role in [BodyRole::Solid, BodyRole::Trigger] {
+            let Ok(()) = self.colliders_in(role, region, |_, collider| {
+                if collider.layer & mask != 0 {
+                    visit(collider.body);
                 }
                 Ok::<_, Infallible>(())
             });
         }
     }
 
-    /// Visits the parts whose own bounds overlap a region, with their numbers, until `visit` fails.
+    /// Visits the colliders whose own bounds overlap a region, with their slots, until `visit` fails.
     #[inline]
-    pub(crate) fn parts_in<E>(
+    pub(crate) fn colliders_in<E>(
         &self,
-        role: Role,
+        role: BodyRole,
         region: &Bounds,
-        mut visit: impl FnMut(usize, &Part) -> Result<(), E>,
+        mut visit: impl FnMut(usize, &Collider) -> Result<(), E>,
     ) -> Result<(), E> {
-        let index = &self.indices[role as usize];
+        let broad_phase = &self.broad_phases[role as usize];
         let mut offer = |slot: usize| {
-            let part = &self.parts[slot];
-            if part.bounds.overlaps(region) { visit(slot, part) } else { Ok(()) }
+            let collider = &self.colliders[slot];
+            if collider.bounds.overlaps(region) { visit(slot, collider) } else { Ok(()) }
         };
-        index.boundless.iter().try_for_each(|&slot| offer(slot))?;
-        index.tree.overlapping(region, offer)
+        broad_phase.unbounded.iter().try_for_each(|&slot| offer(slot))?;
+        broad_phase.tree.overlapping(region, offer)
     }
 }
 
-impl Index {
-    fn place(&mut self, slot: usize, part: &mut Part, world_from_body: DAffine3) -> Result<(), ShapeError> {
-        let result = part.shape.place(world_from_body * part.body_from_shape);
-        let Ok(Some((placed, bounds))) = result else {
-            self.forget(slot, part);
+impl BroadPhase {
+    fn place(&mut self, slot: usize, collider: &mut Collider, world_from_body: DAffine3) -> Result<(), ShapeError> {
+        let result = collider.shape.place(world_from_body * collider.body_from_shape);
+        let Ok(Some((transformed, bounds))) = result else {
+            self.remove(slot, collider);
             return result.map(drop);
         };
-        let is_boundless = bounds == Bounds::EVERYTHING;
+        let is_unbounded = bounds == Bounds::EVERYTHING;
         // A leaf that is much too large, after a shape has shrunk, would be visited for nothing.
-        let fits = |room: &Bounds| room.contains(&bounds) && bounds.expand(4.0 * LEEWAY).contains(room);
-        if !part.leaf.is_some_and(|leaf| fits(self.tree.bounds(leaf))) {
-            let leeway = if part.leaf.is_some() { LEEWAY } else { 0.0 };
-            self.forget(slot, part);
-            part.leaf = (!is_boundless).then(|| self.tree.insert(bounds.expand(leeway), slot));
-            self.boundless.extend(is_boundless.then_some(slot));
+        let fits = |leaf_bounds: &Bounds| {
+            leaf_bounds.contains(&bounds) && bounds.expand(4.0 * TREE_MARGIN).contains(leaf_bounds)
+        };
+        if !collider.leaf.is_some_and(|leaf| fits(self.tree.bounds(leaf))) {
+            let margin = if collider.leaf.is_some() { TREE_MARGIN } else { 0.0 };
+            self.remove(slot, collider);
+            collider.leaf = (!is_unbounded).then(|| self.tree.insert(bounds.expand(margin), slot));
+            self.unbounded.extend(is_unbounded.then_some(slot));
         }
-        (part.placed, part.bounds) = (Some(placed), bounds);
+        (collider.transformed, collider.bounds) = (Some(transformed), bounds);
         Ok(())
     }
 
-    fn forget(&mut self, slot: usize, part: &mut Part) {
-        match part.leaf.take() {
+    fn remove(&mut self, slot: usize, collider: &mut Collider) {
+        match collider.leaf.take() {
             Some(leaf) => self.tree.remove(leaf),
-            None => self.boundless.retain(|&other| other != slot),
+            None => self.unbounded.retain(|&other| other != slot),
         }
-        part.placed = None;
+        collider.transformed = None;
     }
 }

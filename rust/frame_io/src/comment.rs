@@ -13,7 +13,7 @@ const EXR_START: usize = 8;
 const EXR_LABEL: &[u8] = b"comments\0string\0";
 
 /// The most bytes of a file that are searched.
-const HEAD: u64 = 512;
+const MAX_SEARCHED_BYTES: u64 = 512;
 
 /// Adds it to what one of this crate's encoders gave. `None` for any other bytes.
 pub fn with_comment(mut file: Vec<u8>, text: &str) -> Option<Vec<u8>> {
@@ -46,7 +46,7 @@ fn exr_header_end(file: &[u8]) -> Option<usize> {
 
 pub fn read(file: impl Read) -> Option<String> {
     let mut head = Vec::new();
-    file.take(HEAD).read_to_end(&mut head).ok()?;
+    file.take(MAX_SEARCHED_BYTES).read_to_end(&mut head).ok()?;
     let text = if head.starts_with(PNG_MAGIC) {
         let (length, chunk) = head.get(PNG_START..)?.split_first_chunk()?;
         chunk.get(..4 + u32::from_be_bytes(*length) as usize)?.strip_prefix(PNG_LABEL)?

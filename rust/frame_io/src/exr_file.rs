@@ -1,4 +1,5 @@
-//! Lossless floats. Layers are channels named `layer.channel` in a single part, which is the form that most readers know.
+//! Lossless floats. Layers are channels named `layer.channel` in a single part, which is the form that most readers
+//! know.
 
 use std::fs::File;
 use std::io::{BufReader, Cursor};
@@ -62,7 +63,7 @@ pub fn encode_exr(size: UVec2, channels: &[Channel], instance_paths: &[String]) 
 }
 
 /// Reads the header and the last rows.
-pub fn is_whole(file: File) -> bool {
+pub fn is_complete(file: File) -> bool {
     let last = block::read(BufReader::new(file), false).and_then(|reader| {
         reader.filter_chunks(true, |meta, _, block| {
             block.pixel_position.y() + block.pixel_size.y() == meta.headers[block.layer].layer_size.y()

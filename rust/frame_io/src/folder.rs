@@ -1,8 +1,8 @@
-//! A folder in which a frame's name only ever holds a whole file.
+//! A folder in which a frame's name only ever holds a complete file.
 //!
-//! A file is written under a temporary name, synced and renamed. Its writer locks it meanwhile, so one that can be locked
-//! was left by a process that died. Where locks do not reach between machines a sweep may take a live one, and its writer
-//! then starts again.
+//! A file is written under a temporary name, synced and renamed. Its writer locks it meanwhile, so one that can be
+//! locked was left by a process that died. Where locks do not reach between machines the clean-up may delete a live
+//! one, and its writer then starts again.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
@@ -27,39 +27,41 @@ pub enum FolderError {
     #[error("{0} is not a folder")]
     NotAFolder(PathBuf),
     #[error("the folder {0} cannot be made: {1}")]
-    Unmade(PathBuf, io::Error),
+    CannotCreate(PathBuf, io::Error),
     #[error("the folder {0} cannot be written to: {1}")]
     Unwritable(PathBuf, io::Error),
     #[error("{0} cannot be written: {1}")]
     Write(PathBuf, io::Error),
 }
 
-pub struct Folder {
+pub struct OutputFolder {
     path: PathBuf,
 }
 
-impl Folder {
-    /// Checks that it takes files, and sweeps it.
-    pub fn open(path: &Path, makes_it: bool) -> Result<Self, FolderError> {
+impl OutputFolder {
+    /// Checks that it can be written to, and removes stale temporary files.
+    pub fn open(path: &Path, create: bool) -> Result<Self, FolderError> {
         let folder = Self { path: path.to_owned() };
         match fs::metadata(path) {
             Ok(found) if found.is_dir() => {}
             Ok(_) => return Err(FolderError::NotAFolder(folder.path)),
-            Err(_) if makes_it => fs::create_dir_all(path).map_err(|error| FolderError::Unmade(path.into(), error))?,
+            Err(_) if create => {
+                fs::create_dir_all(path).map_err(|error| FolderError::CannotCreate(path.into(), error))?
+            }
             Err(error) if error.kind() == ErrorKind::NotFound => return Err(FolderError::Missing(folder.path)),
             Err(error) => return Err(FolderError::Unwritable(folder.path, error)),
         }
-        folder.sweep();
+        folder.remove_stale_files();
         folder.temporary().map_err(|error| FolderError::Unwritable(path.into(), error))?;
         Ok(folder)
     }
 
     /// Whether there is a file of this name that is not cut short, as a copy that failed might be.
-    pub fn has(&self, name: &str) -> bool {
+    pub fn has_complete(&self, name: &str) -> bool {
         let path = self.path.join(name);
-        let is_whole = if name.ends_with(".exr") { exr_file::is_whole } else { png_file::is_whole };
+        let is_complete = if name.ends_with(".exr") { exr_file::is_complete } else { png_file::is_complete };
         // Opening a pipe would wait for ever.
-        path.is_file() && File::open(path).is_ok_and(is_whole)
+        path.is_file() && File::open(path).is_ok_and(is_complete)
     }
 
     /// What [`with_comment`](crate::with_comment) put in a file.
@@ -93,7 +95,7 @@ impl Folder {
     }
 
     /// Deletes the temporary files of processes that have died.
-    pub fn sweep(&self) {
+    pub fn remove_stale_files(&self) {
         for entry in fs::read_dir(&self.path).into_iter().flatten().flatten() {
             if entry.file_name().to_str().is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX))
                 && entry.file_type().is_ok_and(|kind| kind.is_file())

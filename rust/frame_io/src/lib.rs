@@ -10,9 +10,9 @@ mod start_folder;
 
 pub use comment::with_comment;
 pub use exr_file::{Channel, encode_exr};
-pub use folder::{Folder, FolderError};
+pub use folder::{FolderError, OutputFolder};
 pub use png_file::{encode_png, encode_png_with_alpha};
-pub use start_folder::Launch;
+pub use start_folder::LaunchInfo;
 
 #[derive(Debug, thiserror::Error)]
 pub enum EncodeError {

@@ -33,7 +33,7 @@ fn encode<const N: usize>(size: UVec2, codes: &[[u8; N]], color: png::ColorType)
     Ok(bytes)
 }
 
-pub fn is_whole(mut file: File) -> bool {
+pub fn is_complete(mut file: File) -> bool {
     let mut end = [0; END.len()];
     file.seek(SeekFrom::End(-(END.len() as i64))).and_then(|_| file.read_exact(&mut end)).is_ok() && end == *END
 }

@@ -2,28 +2,29 @@
 
 use std::path::{Path, PathBuf};
 
-/// What is left to go by.
+/// The evidence for where a program was started.
 #[derive(Clone, Copy)]
-pub struct Launch<'a> {
-    /// The path that the program followed, and where that led.
-    pub followed: &'a Path,
-    pub arrived: &'a Path,
+pub struct LaunchInfo<'a> {
+    /// The path that the program changed folder by, and the folder that it is in now.
+    pub path_argument: &'a Path,
+    pub current_folder: &'a Path,
     /// `$PWD`. Only a shell keeps it true: any other parent hands on its own.
     pub pwd: Option<&'a Path>,
     pub is_from_shell: bool,
 }
 
-impl Launch<'_> {
+impl LaunchInfo<'_> {
     /// `None` if it cannot be known.
     pub fn start_folder(self) -> Option<PathBuf> {
-        let arrived = self.arrived.canonicalize().ok()?;
-        let leads_there = |start: &&Path| start.join(self.followed).canonicalize().is_ok_and(|end| end == arrived);
+        let current_folder = self.current_folder.canonicalize().ok()?;
+        let leads_there =
+            |start: &&Path| start.join(self.path_argument).canonicalize().is_ok_and(|end| end == current_folder);
         let pwd = self.pwd.filter(|pwd| pwd.is_absolute()).filter(leads_there);
         if let Some(pwd) = pwd.filter(|_| self.is_from_shell) {
             return Some(pwd.into());
         }
         // From anywhere, an absolute path leads to the same place. So does `..` from any sibling.
-        let goes_down = self.followed.is_relative() && self.followed.iter().all(|name| name != "..");
-        goes_down.then(|| pwd.or_else(|| arrived.ancestors().find(leads_there)))?.map(Path::to_owned)
+        let goes_down = self.path_argument.is_relative() && self.path_argument.iter().all(|name| name != "..");
+        goes_down.then(|| pwd.or_else(|| current_folder.ancestors().find(leads_there)))?.map(Path::to_owned)
     }
 }

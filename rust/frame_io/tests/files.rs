@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use exr::prelude::{AttributeValue, ReadChannels, ReadLayers, Text, read};
-use geodesic_frame_io::{Channel, Folder, FolderError, encode_exr, encode_png};
+use geodesic_frame_io::{Channel, FolderError, OutputFolder, encode_exr, encode_png};
 use geodesic_pool::Pool;
 use glam::UVec2;
 use proptest::prelude::*;
@@ -55,22 +55,22 @@ fn a_picture_that_does_not_fill_its_size_is_refused() {
 #[test]
 fn a_file_that_is_cut_short_anywhere_is_not_finished() {
     let scratch = tempfile::tempdir().unwrap();
-    let (folder, size) = (Folder::open(scratch.path(), false).unwrap(), UVec2::new(2, 40));
+    let (folder, size) = (OutputFolder::open(scratch.path(), false).unwrap(), UVec2::new(2, 40));
     for (name, bytes) in [("a.png", encode_png(size, &[[7; 3]; 80]).unwrap()), ("a.exr", exr(1, size, &[[0.5; 4]; 80]))]
     {
-        assert!(!folder.has(name));
+        assert!(!folder.has_complete(name));
         for length in 0..bytes.len() {
             fs::write(scratch.path().join(name), &bytes[..length]).unwrap();
-            assert!(!folder.has(name), "{name} at {length} bytes");
+            assert!(!folder.has_complete(name), "{name} at {length} bytes");
         }
         folder.write(name, &bytes).unwrap();
-        assert!(folder.has(name));
+        assert!(folder.has_complete(name));
     }
     assert_eq!(names(scratch.path()), ["a.exr", "a.png"]);
 }
 
 #[test]
-fn a_sweep_takes_only_the_temporary_files_that_nobody_holds() {
+fn only_temporary_files_that_nobody_holds_are_removed() {
     let scratch = tempfile::tempdir().unwrap();
     let kept = [".geodesic-live.partial", "frame_0000.png", "notes.partial"];
     for name in kept.into_iter().chain([".geodesic-dead.partial"]) {
@@ -78,19 +78,19 @@ fn a_sweep_takes_only_the_temporary_files_that_nobody_holds() {
     }
     let live = File::open(scratch.path().join(kept[0])).unwrap();
     live.lock().unwrap();
-    Folder::open(scratch.path(), false).unwrap();
+    OutputFolder::open(scratch.path(), false).unwrap();
     assert_eq!(names(scratch.path()), kept);
 }
 
 #[test]
-fn a_reader_sees_only_whole_files_while_others_write_and_sweep() {
+fn a_reader_sees_only_complete_files_while_others_write_and_clean_up() {
     let scratch = tempfile::tempdir().unwrap();
-    let (folder, is_over) = (&Folder::open(scratch.path(), false).unwrap(), AtomicBool::new(false));
+    let (folder, is_over) = (&OutputFolder::open(scratch.path(), false).unwrap(), AtomicBool::new(false));
     folder.write("frame", &[0; 200_000]).unwrap();
     std::thread::scope(|scope| {
         scope.spawn(|| {
             while !is_over.load(Ordering::Relaxed) {
-                folder.sweep();
+                folder.remove_stale_files();
                 let bytes = fs::read(scratch.path().join("frame")).unwrap();
                 assert!(bytes == vec![bytes[0]; 200_000]);
             }
@@ -109,13 +109,13 @@ fn a_bad_folder_or_a_failed_write_is_an_error_that_leaves_nothing_behind() {
     let scratch = tempfile::tempdir().unwrap();
     let (deep, file) = (scratch.path().join("a/b"), scratch.path().join("file"));
     fs::write(&file, "").unwrap();
-    assert!(matches!(Folder::open(&deep, false), Err(FolderError::Missing(_))));
-    assert!(matches!(Folder::open(&file, true), Err(FolderError::NotAFolder(_))));
-    assert!(matches!(Folder::open(&file.join("under"), true), Err(FolderError::Unmade(..))));
+    assert!(matches!(OutputFolder::open(&deep, false), Err(FolderError::Missing(_))));
+    assert!(matches!(OutputFolder::open(&file, true), Err(FolderError::NotAFolder(_))));
+    assert!(matches!(OutputFolder::open(&file.join("under"), true), Err(FolderError::CannotCreate(..))));
 
-    let folder = Folder::open(&deep, true).unwrap();
+    let folder = OutputFolder::open(&deep, true).unwrap();
     fs::create_dir(deep.join("taken.png")).unwrap();
-    assert!(!folder.has("taken.png") && folder.write("taken.png", b"x").is_err());
+    assert!(!folder.has_complete("taken.png") && folder.write("taken.png", b"x").is_err());
     assert_eq!(names(&deep), ["taken.png"]);
     fs::remove_dir_all(&deep).unwrap();
     assert!(folder.write("gone.png", b"x").is_err());

@@ -1,11 +1,11 @@
-//! What workers go by: the comments in their files, and the folder that they were started in.
+//! What the workers of a render farm rely on: the comments in their files, and the folder that they were started in.
 
 use std::fs;
 use std::io::Cursor;
 use std::path::Path;
 
 use exr::prelude::{ReadChannels, ReadLayers, read};
-use geodesic_frame_io::{Channel, Folder, Launch, encode_exr, encode_png, with_comment};
+use geodesic_frame_io::{Channel, LaunchInfo, OutputFolder, encode_exr, encode_png, with_comment};
 use glam::UVec2;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -35,10 +35,10 @@ proptest! {
         prop_assert!(layer.channel_data.list[0].sample_data.values_as_f32().eq(pixels.iter().map(|it| it[0])));
 
         let scratch = tempfile::tempdir().unwrap();
-        let folder = Folder::open(scratch.path(), false).unwrap();
+        let folder = OutputFolder::open(scratch.path(), false).unwrap();
         for (name, bytes) in [("a.png", png), ("a.exr", exr)] {
             folder.write(name, &bytes).unwrap();
-            prop_assert!(folder.has(name));
+            prop_assert!(folder.has_complete(name));
             prop_assert_eq!(folder.comment(name), Some(text.clone()));
         }
     }
@@ -47,7 +47,7 @@ proptest! {
     fn any_other_file_has_no_comment(is_png: bool, bytes in prop::collection::vec(any::<u8>(), 0..80)) {
         let scratch = tempfile::tempdir().unwrap();
         fs::write(scratch.path().join("a"), [if is_png { &b"\x89PNG"[..] } else { &[] }, &bytes].concat()).unwrap();
-        prop_assert_eq!(Folder::open(scratch.path(), false).unwrap().comment("a"), None);
+        prop_assert_eq!(OutputFolder::open(scratch.path(), false).unwrap().comment("a"), None);
     }
 }
 
@@ -57,8 +57,8 @@ fn a_stale_pwd_is_never_taken_for_the_start_folder() {
     let top = scratch.path().canonicalize().unwrap();
     let (game, stale, jobs) = (top.join("games/game"), top.join("stale"), top.join("jobs"));
     [&game, &stale, &jobs].into_iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
-    let start = |followed: &Path, pwd: &Path, is_from_shell| {
-        Launch { followed, arrived: &game, pwd: Some(pwd), is_from_shell }.start_folder()
+    let start = |path_argument: &Path, pwd: &Path, is_from_shell| {
+        LaunchInfo { path_argument, current_folder: &game, pwd: Some(pwd), is_from_shell }.start_folder()
     };
     assert_eq!(start(Path::new("."), &stale, false), Some(game.clone()));
     assert_eq!(start(Path::new("games/game"), &stale, false), Some(top.clone()));

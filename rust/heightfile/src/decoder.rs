@@ -6,11 +6,8 @@ use std::panic::{self, AssertUnwindSafe};
 
 use crate::georeference::Georeference;
 use crate::grid::HOLE;
-use crate::signature::{self, Kind};
+use crate::signature::{self, FileKind};
 use crate::{Encoding, Error, Grid, Header, Sidecar, Size, asc, exr, hgt, png, raw, sidecar, tiff};
-
-/// In lower case; a file's own may be in any.
-pub const EXTENSIONS: [&str; 9] = ["png", "exr", "tif", "tiff", "asc", "hgt", "r16", "raw", "r32"];
 
 /// What a file cannot say of itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,7 +31,7 @@ enum Format {
 }
 
 impl Format {
-    fn kind(self) -> Kind {
+    fn kind(self) -> FileKind {
         match self {
             Self::Png(_) => signature::PNG,
             Self::Exr => signature::EXR,
@@ -115,15 +112,15 @@ impl Decoder {
         file.by_ref().take(signature::LENGTH as u64).read_to_end(&mut start)?;
         self.format.kind().check(&start)?;
         file.rewind()?;
-        without_panics(|| {
-            let unplaced = |size| (Header { size, cell_size: None }, Georeference::default());
+        catch_panics(|| {
+            let without_georeference = |size| (Header { size, cell_size: None }, Georeference::default());
             let (header, own) = match self.format {
-                Format::Png(encoding) => unplaced(png::inspect(file, encoding)?),
-                Format::Exr => unplaced(exr::inspect(file)?),
+                Format::Png(encoding) => without_georeference(png::inspect(file, encoding)?),
+                Format::Exr => without_georeference(exr::inspect(file)?),
                 Format::Tiff(encoding) => tiff::inspect(file, length, encoding)?,
                 Format::Asc => asc::inspect(file)?,
                 Format::Hgt(tile) => (tile.inspect(length)?, Georeference::default()),
-                Format::Raw(layout) => unplaced(layout.size(length)?),
+                Format::Raw(layout) => without_georeference(layout.size(length)?),
             };
             Ok(self.georeference(own)?.apply_to_header(header))
         })
@@ -131,21 +128,21 @@ impl Decoder {
 
     pub fn decode(&self, bytes: &[u8]) -> Result<Grid, Error> {
         self.format.kind().check(&bytes[..bytes.len().min(signature::LENGTH)])?;
-        without_panics(|| {
-            let unplaced = |grid| (grid, Georeference::default());
+        catch_panics(|| {
+            let without_georeference = |grid| (grid, Georeference::default());
             let (mut grid, own) = match self.format {
                 Format::Png(encoding) => {
                     let is_map = self.georeference(Georeference::default())?.transform.is_some();
-                    unplaced(png::decode(bytes, encoding, is_map)?)
+                    without_georeference(png::decode(bytes, encoding, is_map)?)
                 }
-                Format::Exr => unplaced(exr::decode(bytes)?),
+                Format::Exr => without_georeference(exr::decode(bytes)?),
                 Format::Tiff(encoding) => tiff::decode(bytes, encoding)?,
                 Format::Asc => asc::decode(bytes)?,
-                Format::Hgt(tile) => unplaced(tile.decode(bytes)?),
-                Format::Raw(layout) => unplaced(layout.decode(bytes)?),
+                Format::Hgt(tile) => without_georeference(tile.decode(bytes)?),
+                Format::Raw(layout) => without_georeference(layout.decode(bytes)?),
             };
             if let Some(mask) = self.sidecars.get(&Sidecar::Mask) {
-                tiff::mask::apply_external(mask, &mut grid).map_err(|cause| Sidecar::Mask.fault(cause))?;
+                tiff::mask::apply_external(mask, &mut grid).map_err(|cause| Sidecar::Mask.error(cause))?;
             }
             let auxiliary = self.sidecars.get(&Sidecar::Auxiliary).filter(|_| self.gives_stored_numbers());
             if let Some(marker) = auxiliary.and_then(|bytes| sidecar::no_data(bytes)) {
@@ -181,7 +178,7 @@ impl Decoder {
 }
 
 /// The codecs do not promise never to panic on damaged data. They keep nothing from one file to the next.
-fn without_panics<T>(read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+fn catch_panics<T>(read: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     panic::catch_unwind(AssertUnwindSafe(read))
         .unwrap_or_else(|_| Err(Error::Corrupt("its data made the decoder fail".to_owned())))
 }

@@ -1,4 +1,4 @@
-//! Cell sizes in degrees, as metres.
+//! The ellipsoid of the Earth or another body, which converts cell sizes from degrees to metres.
 
 use crate::Size;
 

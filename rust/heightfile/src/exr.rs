@@ -28,7 +28,7 @@ fn block_bytes(header: &Header, size: Size) -> u64 {
 }
 
 /// The library tells these cases apart only by its words.
-fn explain(error: exr::error::Error) -> Error {
+fn convert_error(error: exr::error::Error) -> Error {
     use exr::error::Error::{Invalid, Io, NotSupported};
     let unknown_compression =
         || Error::Unsupported("HTJ2K, Zstandard or another recent compression; save it with ZIP or PIZ".to_owned());
@@ -80,7 +80,7 @@ struct Source {
 
 impl Source {
     fn read(file: impl Read) -> Result<Self, Error> {
-        let meta = MetaData::read_from_buffered(file, false).map_err(explain)?;
+        let meta = MetaData::read_from_buffered(file, false).map_err(convert_error)?;
         let mut candidates = Vec::new();
         for (part, header) in meta.headers.iter().enumerate() {
             let channels = header.channels.list.iter();
@@ -100,7 +100,7 @@ impl Source {
         if header.channels.list.iter().any(|channel| channel.sampling != Vec2(1, 1)) {
             return Err(Error::Unsupported("subsampled channels".to_owned()));
         }
-        header.validate(meta.headers.len() > 1, &mut false, false).map_err(explain)?;
+        header.validate(meta.headers.len() > 1, &mut false, false).map_err(convert_error)?;
         if block_bytes(header, size) > MAX_BLOCK_BYTES {
             return Err(Error::Limit("the size of its blocks, at over 1 GiB each,".to_owned()));
         }
@@ -132,8 +132,8 @@ impl Source {
             CompressedBlock::Tile(block) => &block.compressed_pixels_le,
             _ => return Ok(()),
         };
-        let tile = header.get_block_data_indices(&chunk.compressed_block).map_err(explain)?;
-        let Vec2(columns, rows) = header.get_absolute_block_pixel_coordinates(tile).map_err(explain)?.size;
+        let tile = header.get_block_data_indices(&chunk.compressed_block).map_err(convert_error)?;
+        let Vec2(columns, rows) = header.get_absolute_block_pixel_coordinates(tile).map_err(convert_error)?.size;
         let is_stored_plain = data.len() == columns * rows * header.channels.bytes_per_pixel;
         // The transform pads to 8×8, and run-length coding can swell its input.
         let most = 2 * (columns + 8) * (rows + 8) * header.channels.bytes_per_pixel;
@@ -181,13 +181,13 @@ pub fn decode(bytes: &[u8]) -> Result<Grid, Error> {
     let mut grid = Grid::zeroed(source.size)?;
     for row in (0..source.size.rows() as usize).step_by(block_rows) {
         for column in (0..source.size.columns() as usize).step_by(block_columns) {
-            let chunk = Chunk::read(&mut chunks.next().ok_or_else(misplaced)?, &source.meta).map_err(explain)?;
+            let chunk = Chunk::read(&mut chunks.next().ok_or_else(misplaced)?, &source.meta).map_err(convert_error)?;
             if chunk.layer_index != source.part {
                 return Err(misplaced());
             }
             source.check_dwa_counters(&chunk)?;
             memory::check_available(COPIES_OF_A_BLOCK * block_bytes(source.header(), source.size) as usize)?;
-            let block = UncompressedBlock::decompress_chunk(chunk, &source.meta, false).map_err(explain)?;
+            let block = UncompressedBlock::decompress_chunk(chunk, &source.meta, false).map_err(convert_error)?;
             if (block.index.level, block.index.pixel_position) != (Vec2(0, 0), Vec2(column, row)) {
                 return Err(misplaced());
             }

@@ -2,7 +2,7 @@
 
 use crate::crs::{Crs, Horizontal};
 use crate::grid::height;
-use crate::{Error, Grid, Header, Size, globe};
+use crate::{Error, Grid, Header, Size, ellipsoid};
 
 /// From columns and rows, counted from the first cell's outer corner, to a map's x and y.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,15 +80,15 @@ impl Georeference {
             None if transform.origin == [0.0; 2] => lengths(Horizontal::local(1.0)),
             None => {
                 let corner = [0, 1].map(|axis| transform.origin[axis].min(transform.at(columns, rows)[axis]));
-                globe::metres_from_unknown_units(lengths(Horizontal::local(1.0))?, corner, size)
+                ellipsoid::metres_from_unknown_units(lengths(Horizontal::local(1.0))?, corner, size)
             }
         }
     }
 
     fn orientation(&self) -> Orientation {
-        let is_placed =
+        let is_on_map =
             |transform: &GeoTransform| *transform != GeoTransform::IDENTITY || self.crs.horizontal.is_some();
-        let Some(GeoTransform { per_column, per_row, .. }) = self.transform.filter(is_placed) else {
+        let Some(GeoTransform { per_column, per_row, .. }) = self.transform.filter(is_on_map) else {
             return Orientation::default();
         };
         let is_transposed = (per_column[1] * per_row[0]).abs() > (per_column[0] * per_row[1]).abs();

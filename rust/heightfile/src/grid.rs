@@ -10,7 +10,8 @@ pub const MAX_HEIGHT: f32 = 1e9;
 /// The one NaN that a grid holds, so that equal grids have equal bits.
 pub(crate) const HOLE: f32 = f32::from_bits(0x7fc0_0000);
 
-/// Heights by rows, from the north if the file says where that is, and else from its first. NaN is a hole, and every other value is within [`MAX_HEIGHT`].
+/// Heights by rows, from the north if the file says where that is, and else from its first. NaN is a hole, and every
+/// other value is within [`MAX_HEIGHT`].
 #[derive(Clone, Debug)]
 pub struct Grid {
     pub size: Size,
@@ -56,7 +57,7 @@ pub(crate) fn height(value: f64) -> f32 {
     if value.abs() <= f64::from(MAX_HEIGHT) { value as f32 } else { HOLE }
 }
 
-/// Makes a hole of each height that is not valid.
-pub(crate) fn punch(heights: &mut [f32], validity: impl Iterator<Item = bool>) {
+/// Replaces each height that is not valid with a hole.
+pub(crate) fn mask_holes(heights: &mut [f32], validity: impl Iterator<Item = bool>) {
     heights.iter_mut().zip(validity).filter(|(_, is_valid)| !is_valid).for_each(|(height, _)| *height = HOLE);
 }

@@ -1,6 +1,6 @@
 //! SRTM tiles: one degree square, in big-endian metres, with the outer samples on its edges.
 
-use crate::globe::Ellipsoid;
+use crate::ellipsoid::Ellipsoid;
 use crate::grid::HOLE;
 use crate::{Error, Grid, Header, Size, raw};
 

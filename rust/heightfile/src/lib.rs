@@ -3,11 +3,12 @@
 mod asc;
 mod crs;
 mod decoder;
+mod ellipsoid;
 mod encoding;
 mod error;
 mod exr;
+mod extensions;
 mod georeference;
-mod globe;
 mod grid;
 mod hgt;
 mod png;
@@ -17,9 +18,10 @@ mod signature;
 mod size;
 mod tiff;
 
-pub use decoder::{Decoder, EXTENSIONS, Options};
+pub use decoder::{Decoder, Options};
 pub use encoding::Encoding;
 pub use error::Error;
+pub use extensions::EXTENSIONS;
 pub use grid::{Grid, Header, MAX_HEIGHT};
 pub use sidecar::Sidecar;
 pub use size::{Size, SizeError};

@@ -4,13 +4,13 @@ use std::io::{BufRead, Cursor, Seek};
 
 use png::{BitDepth, ColorType, DecodingError, InterlaceInfo, Transformations};
 
-use crate::grid::{HOLE, punch};
+use crate::grid::{HOLE, mask_holes};
 use crate::{Encoding, Error, Grid, Size};
 
 /// No deflate stream expands by more.
 const MAX_INFLATION: u64 = 1032;
 
-fn explain(error: DecodingError) -> Error {
+fn convert_error(error: DecodingError) -> Error {
     match error {
         DecodingError::IoError(error) => error.into(),
         DecodingError::LimitsExceeded => Error::Limit("the size of its metadata".to_owned()),
@@ -19,7 +19,7 @@ fn explain(error: DecodingError) -> Error {
 }
 
 fn read_size(decoder: &mut png::Decoder<impl BufRead + Seek>, encoding: Encoding) -> Result<Size, Error> {
-    let info = decoder.read_header_info().map_err(explain)?;
+    let info = decoder.read_header_info().map_err(convert_error)?;
     let size = Size::new(info.width.into(), info.height.into())?;
     match (encoding, info.color_type, info.bit_depth) {
         (Encoding::Plain, ..) => Ok(size),
@@ -41,7 +41,7 @@ pub fn decode(bytes: &[u8], encoding: Encoding, is_map: bool) -> Result<Grid, Er
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
     let size = read_size(&mut decoder, encoding)?;
-    let mut reader = decoder.read_info().map_err(explain)?;
+    let mut reader = decoder.read_info().map_err(convert_error)?;
     let (columns, rows) = (size.columns() as usize, size.rows() as usize);
     if size.count() as u64 * reader.info().bits_per_pixel() as u64 / 8 > bytes.len() as u64 * MAX_INFLATION {
         return Err(Error::Truncated(format!("{} bytes cannot hold {columns}×{rows} pixels", bytes.len())));
@@ -54,13 +54,13 @@ pub fn decode(bytes: &[u8], encoding: Encoding, is_map: bool) -> Result<Grid, Er
     let mut grid = Grid::zeroed(size)?;
     let mut heights = Vec::new();
     let mut next_row = 0;
-    while let Some(row) = reader.next_interlaced_row().map_err(explain)? {
+    while let Some(row) = reader.next_interlaced_row().map_err(convert_error)? {
         heights.clear();
         convert(row.data(), colour.samples(), depth, encoding, &mut heights);
         if is_map && matches!(colour, ColorType::GrayscaleAlpha | ColorType::Rgba) {
             let width = depth as usize / 8;
             let pixels = row.data().chunks_exact(width * colour.samples());
-            punch(&mut heights, pixels.map(|pixel| pixel[pixel.len() - width..].iter().any(|&byte| byte != 0)));
+            mask_holes(&mut heights, pixels.map(|pixel| pixel[pixel.len() - width..].iter().any(|&byte| byte != 0)));
         }
         if let InterlaceInfo::Adam7(pass) = row.interlace() {
             let (image, line) = (bytemuck::cast_slice_mut(&mut grid.samples), bytemuck::cast_slice(&heights));
@@ -70,7 +70,7 @@ pub fn decode(bytes: &[u8], encoding: Encoding, is_map: bool) -> Result<Grid, Er
             next_row += 1;
         }
     }
-    reader.finish().map_err(explain)?;
+    reader.finish().map_err(convert_error)?;
     Ok(grid)
 }
 

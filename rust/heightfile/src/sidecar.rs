@@ -44,7 +44,7 @@ impl Sidecar {
         if self == Self::Mask { 1 << 30 } else { 16 << 20 }
     }
 
-    pub(crate) fn fault(self, cause: impl ToString) -> Error {
+    pub(crate) fn error(self, cause: impl ToString) -> Error {
         let name = match self {
             Self::Auxiliary => ".aux.xml file",
             Self::Projection => ".prj file",
@@ -56,13 +56,13 @@ impl Sidecar {
 
     pub(crate) fn georeference(self, bytes: &[u8]) -> Result<Georeference, Error> {
         let text = || encoding_rs::UTF_8.decode(bytes).0;
-        let system = |text: &str| crs::parse(text).ok_or_else(|| self.fault("it holds no whole coordinate system"));
+        let system = |text: &str| crs::parse(text).ok_or_else(|| self.error("it holds no whole coordinate system"));
         let numbers = |words: &mut dyn Iterator<Item = &str>| {
             let number = |word: &str| word.trim().replace(',', ".").parse::<f64>().ok().filter(|it| it.is_finite());
             let numbers = words.take(6).map(number).collect::<Option<Vec<_>>>();
             numbers
                 .and_then(|all| <[f64; 6]>::try_from(all).ok())
-                .ok_or_else(|| self.fault("its transform is not 6 numbers"))
+                .ok_or_else(|| self.error("its transform is not 6 numbers"))
         };
         Ok(match self {
             Self::Mask => Georeference::default(),

@@ -6,32 +6,32 @@ use crate::Error;
 pub const LENGTH: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Kind {
+pub struct FileKind {
     pub description: &'static str,
     /// The ways in which such a file can start, where they are fixed.
     magic: &'static [&'static [u8]],
 }
 
-pub const PNG: Kind = Kind { description: "a PNG image", magic: &[b"\x89PNG\r\n\x1a\n"] };
-pub const EXR: Kind = Kind { description: "an EXR image", magic: &[b"\x76\x2f\x31\x01\x02"] };
-pub const TIFF: Kind =
-    Kind { description: "a TIFF image", magic: &[b"II*\0", b"MM\0*", b"II+\0\x08\0\0\0", b"MM\0+\0\x08\0\0"] };
-pub const ASC: Kind = Kind { description: "an ESRI ASCII grid", magic: &[] };
-pub const HGT: Kind = Kind { description: "an SRTM tile", magic: &[] };
-pub const RAW: Kind = Kind { description: "raw samples", magic: &[] };
+pub const PNG: FileKind = FileKind { description: "a PNG image", magic: &[b"\x89PNG\r\n\x1a\n"] };
+pub const EXR: FileKind = FileKind { description: "an EXR image", magic: &[b"\x76\x2f\x31\x01\x02"] };
+pub const TIFF: FileKind =
+    FileKind { description: "a TIFF image", magic: &[b"II*\0", b"MM\0*", b"II+\0\x08\0\0\0", b"MM\0+\0\x08\0\0"] };
+pub const ASC: FileKind = FileKind { description: "an ESRI ASCII grid", magic: &[] };
+pub const HGT: FileKind = FileKind { description: "an SRTM tile", magic: &[] };
+pub const RAW: FileKind = FileKind { description: "raw samples", magic: &[] };
 
 /// Headerless samples can start with any bytes, so each of these is too long to turn up by chance.
-const RECOGNISED: [Kind; 10] = [
+const RECOGNISED: [FileKind; 10] = [
     PNG,
     EXR,
     TIFF,
-    Kind { description: "a Git LFS pointer (run `git lfs pull`)", magic: &[b"version https://git-lfs"] },
-    Kind { description: "a zip archive (unpack it first)", magic: &[b"PK\x03\x04"] },
-    Kind { description: "a 7z archive (unpack it first)", magic: &[b"7z\xbc\xaf\x27\x1c"] },
-    Kind { description: "a Photoshop document", magic: &[b"8BPS\0\x01", b"8BPS\0\x02"] },
-    Kind { description: "a GIF image", magic: &[b"GIF87a", b"GIF89a"] },
-    Kind { description: "a DDS texture", magic: &[b"DDS \x7c\0\0\0"] },
-    Kind { description: "a Radiance HDR image", magic: &[b"#?RADIANCE", b"#?RGBE\n"] },
+    FileKind { description: "a Git LFS pointer (run `git lfs pull`)", magic: &[b"version https://git-lfs"] },
+    FileKind { description: "a zip archive (unpack it first)", magic: &[b"PK\x03\x04"] },
+    FileKind { description: "a 7z archive (unpack it first)", magic: &[b"7z\xbc\xaf\x27\x1c"] },
+    FileKind { description: "a Photoshop document", magic: &[b"8BPS\0\x01", b"8BPS\0\x02"] },
+    FileKind { description: "a GIF image", magic: &[b"GIF87a", b"GIF89a"] },
+    FileKind { description: "a DDS texture", magic: &[b"DDS \x7c\0\0\0"] },
+    FileKind { description: "a Radiance HDR image", magic: &[b"#?RADIANCE", b"#?RGBE\n"] },
 ];
 
 fn recognise(start: &[u8]) -> Option<&'static str> {
@@ -55,7 +55,7 @@ fn recognise(start: &[u8]) -> Option<&'static str> {
     }
 }
 
-impl Kind {
+impl FileKind {
     /// Refuses a file that is empty or of another kind.
     pub fn check(self, start: &[u8]) -> Result<(), Error> {
         if start.is_empty() {

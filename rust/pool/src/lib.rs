@@ -76,8 +76,8 @@ impl Deref for Pool {
     }
 }
 
-/// Maps `0..count` in order, and stops at an error. It starts a thread for every `per_thread` items, up to the machine's
-/// number, so that a long job never holds up another in a shared pool.
+/// Maps `0..count` in order, and stops at an error. It starts a thread for every `per_thread` items, up to the
+/// machine's number, so that a long job never holds up another in a shared pool.
 pub fn try_map<T: Send, E: Send + From<Panicked>>(
     count: usize,
     per_thread: usize,

@@ -19,7 +19,7 @@ pub struct WorkerThreads {
 #[derive(Default)]
 struct Shared {
     state: Mutex<State>,
-    has_news: Condvar,
+    has_work: Condvar,
     is_idle: Condvar,
 }
 
@@ -27,10 +27,10 @@ struct Shared {
 struct State {
     /// While helpers may still join in.
     work: Option<Work<'static>>,
-    round: u64,
+    generation: u64,
     busy: usize,
     panic: Option<Box<dyn Any + Send>>,
-    is_closing: bool,
+    is_stopping: bool,
 }
 
 impl WorkerThreads {
@@ -52,13 +52,13 @@ impl WorkerThreads {
     /// must take its items from a shared queue. It allocates nothing.
     #[allow(unsafe_code, reason = "threads that outlive the call borrow from it")]
     pub fn run(&mut self, work: Work<'_>) {
-        // SAFETY: a helper takes the reference and counts itself as busy under one lock. Below, with no way out between,
-        // the reference is withdrawn under that lock and no helper is busy before this returns or unwinds.
-        let lent = unsafe { std::mem::transmute::<Work<'_>, Work<'static>>(work) };
+        // SAFETY: a helper takes the reference and counts itself as busy under one lock. Below, with no way out
+        // between, the reference is withdrawn under that lock and no helper is busy before this returns or unwinds.
+        let borrowed = unsafe { std::mem::transmute::<Work<'_>, Work<'static>>(work) };
         let mut state = self.shared.lock();
-        (state.work, state.round) = (Some(lent), state.round.wrapping_add(1));
+        (state.work, state.generation) = (Some(borrowed), state.generation.wrapping_add(1));
         drop(state);
-        self.shared.has_news.notify_all();
+        self.shared.has_work.notify_all();
 
         let own = catch_unwind(AssertUnwindSafe(|| work(0)));
         let mut state = self.shared.lock();
@@ -74,8 +74,8 @@ impl WorkerThreads {
 
 impl Drop for WorkerThreads {
     fn drop(&mut self) {
-        self.shared.lock().is_closing = true;
-        self.shared.has_news.notify_all();
+        self.shared.lock().is_stopping = true;
+        self.shared.has_work.notify_all();
     }
 }
 
@@ -85,13 +85,13 @@ impl Shared {
     }
 
     fn help(&self, index: usize) {
-        let (mut state, mut round) = (self.lock(), 0);
+        let (mut state, mut generation) = (self.lock(), 0);
         loop {
             let has_nothing_new =
-                |state: &mut State| !state.is_closing && (state.round == round || state.work.is_none());
-            state = self.has_news.wait_while(state, has_nothing_new).unwrap_or_else(PoisonError::into_inner);
+                |state: &mut State| !state.is_stopping && (state.generation == generation || state.work.is_none());
+            state = self.has_work.wait_while(state, has_nothing_new).unwrap_or_else(PoisonError::into_inner);
             let Some(work) = state.work else { return };
-            (round, state.busy) = (state.round, state.busy + 1);
+            (generation, state.busy) = (state.generation, state.busy + 1);
             drop(state);
             let panic = catch_unwind(AssertUnwindSafe(|| work(index))).err();
             state = self.lock();
@@ -111,15 +111,15 @@ mod tests {
     #[test]
     fn every_item_is_done_once_before_each_run_returns() {
         let (mut workers, mut counts) = (WorkerThreads::new(4).unwrap(), [0; 50]);
-        for round in 1..=2000 {
+        for generation in 1..=2000 {
             let queue = Mutex::new(counts.iter_mut());
             workers.run(&|_| std::iter::from_fn(|| queue.lock().unwrap().next()).for_each(|count| *count += 1));
-            assert_eq!(counts, [round; 50]);
+            assert_eq!(counts, [generation; 50]);
         }
     }
 
     #[test]
-    fn a_panic_on_any_thread_reaches_the_caller_and_the_crew_goes_on() {
+    fn a_panic_on_any_thread_reaches_the_caller_and_the_workers_go_on() {
         let (mut workers, all) = (WorkerThreads::new(3).unwrap(), Barrier::new(3));
         for failing in [0, 2, usize::MAX] {
             let work = |index| {

@@ -13,7 +13,7 @@ fn main() {
         (0..size.element_product()).map(|at| [at % 1280, at / 1280, at % 97, 0].map(|it| it as f32 / 500.0)).collect();
     let mut codes = vec![[0; 4]; pixels.len()];
     let agx = Grade { tone_mapper: ToneMapper::Agx { white: 16.0, contrast: 1.25 }, ..Grade::default() };
-    let correction = Correction::cube(UVec3::splat(33), &pixels[..33 * 33 * 33]).map(Arc::new);
+    let correction = Correction::lut_3d(UVec3::splat(33), &pixels[..33 * 33 * 33]).map(Arc::new);
     let grades = [
         ("neutral", Grade::default()),
         ("filmic", Grade { tone_mapper: ToneMapper::Filmic { white: 6.0 }, ..Grade::default() }),

@@ -9,7 +9,7 @@ use geodesic_simd::{F, LANES, splat};
 use crate::Texel;
 
 /// The brightest light that is told apart: the range of the half floats that Godot draws into.
-pub const BRIGHTEST: f32 = 65504.0;
+pub const MAX_HALF_FLOAT: f32 = 65504.0;
 
 /// The first four texels.
 #[inline(always)]
@@ -22,10 +22,10 @@ pub fn store<S: Simd>(values: F<S>, texels: &mut [Texel]) {
     values.store_slice(texels[..4].as_flattened_mut());
 }
 
-/// From 0 to `most`. NaN becomes 0.
+/// From 0 to `max`. NaN becomes 0.
 #[inline(always)]
-pub fn confine<S: Simd>(values: F<S>, most: f32) -> F<S> {
-    values.simd_gt(0.0).select(values, splat(values.simd, 0.0)).min(most)
+pub fn clamp_to<S: Simd>(values: F<S>, max: f32) -> F<S> {
+    values.simd_gt(0.0).select(values, splat(values.simd, 0.0)).min(max)
 }
 
 /// In each channel of a texel, the sum of all four.
@@ -66,7 +66,7 @@ pub fn pow<S: Simd>(base: F<S>, exponent: f32) -> F<S> {
 #[derive(Clone, Copy)]
 pub struct Rgb<S: Simd>(pub F<S>, pub F<S>, pub F<S>);
 
-/// An [`Rgb`] at rest.
+/// An [`Rgb`] stored in memory.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub struct Block(pub [[f32; LANES]; 3]);
@@ -117,7 +117,7 @@ impl<S: Simd> Rgb<S> {
     #[inline(always)]
     pub fn to_codes(self) -> [[u8; 4]; LANES] {
         let color = self;
-        let Rgb(red, green, blue) = by_channel!(|color| confine(color, 1.0) * 255.0 + 0.5);
+        let Rgb(red, green, blue) = by_channel!(|color| clamp_to(color, 1.0) * 255.0 + 0.5);
         let packed = red.to_int::<i32x16<S>>() | green.to_int::<i32x16<S>>() << 8 | blue.to_int::<i32x16<S>>() << 16;
         let mut codes = [[0; 4]; LANES];
         for (code, packed) in codes.iter_mut().zip((packed | -1 << 24).to_array()) {

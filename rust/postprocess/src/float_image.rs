@@ -2,11 +2,11 @@
 
 use std::fmt;
 
+use geodesic_simd::LANES;
 use glam::UVec2;
 
 use crate::Texel;
-use crate::color_lanes::BRIGHTEST;
-use geodesic_simd::LANES;
+use crate::color_lanes::MAX_HALF_FLOAT;
 
 /// A picture whose rows are padded to whole vectors.
 #[derive(Default)]
@@ -28,9 +28,9 @@ pub fn padded(width: u32) -> usize {
     (width as usize).next_multiple_of(LANES)
 }
 
-/// From 0 to [`BRIGHTEST`]. NaN becomes 0.
-pub fn tame(texel: Texel) -> Texel {
-    texel.map(|value| if value > 0.0 { value.min(BRIGHTEST) } else { 0.0 })
+/// From 0 to [`MAX_HALF_FLOAT`]. NaN becomes 0.
+pub fn sanitize(texel: Texel) -> Texel {
+    texel.map(|value| if value > 0.0 { value.min(MAX_HALF_FLOAT) } else { 0.0 })
 }
 
 impl FloatImage {
@@ -39,11 +39,11 @@ impl FloatImage {
         if texels.is_empty() || texels.len() as u64 != size.as_u64vec2().element_product() {
             return None;
         }
-        let mut float_image = Self::default();
-        for (row, given) in float_image.resize(size).chunks_mut(padded(size.x)).zip(texels.chunks(size.x as usize)) {
-            row.iter_mut().zip(given).for_each(|(texel, given)| *texel = tame(*given));
+        let mut image = Self::default();
+        for (row, given) in image.resize(size).chunks_mut(padded(size.x)).zip(texels.chunks(size.x as usize)) {
+            row.iter_mut().zip(given).for_each(|(texel, given)| *texel = sanitize(*given));
         }
-        Some(float_image)
+        Some(image)
     }
 
     /// Returns the padded rows, which hold whatever they did before.

@@ -1,10 +1,11 @@
-//! The settings, with the meanings and defaults of Godot's `Environment`.
+//! The settings, with the meanings and defaults of Godot's `Environment`. Their `Debug` text is hashed into the comment
+//! of each rendered file, so it must not change.
 
 use std::sync::Arc;
 
 use glam::UVec2;
 
-use crate::{Correction, FloatImage};
+use crate::{Adjustments, FloatImage};
 
 /// The default only encodes light as sRGB.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,14 +21,14 @@ pub struct Grade {
     pub alpha: Alpha,
 }
 
-/// How a picture's pixels lie round the camera. The numbers are part of the script API.
+/// How a picture's pixels lie around the camera. The numbers are part of the script API.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
     /// A flat rectangle.
     Camera = 0,
     /// The whole sphere: the left and right edges meet, and the top and bottom ones are points.
     Equirectangular = 1,
-    /// The largest circle that fits, with black round it.
+    /// The largest circle that fits, with black around it.
     Dome = 2,
 }
 
@@ -62,7 +63,7 @@ pub struct Glow {
     pub strength: f32,
     /// Takes the place of `intensity` in [`Blend::Mix`].
     pub mix: f32,
-    /// The least share of any light that glows.
+    /// The least fraction of any light that glows.
     pub bloom: f32,
     pub blend: Blend,
     /// Light starts to glow here, and glows fully `ramp` above it.
@@ -84,15 +85,6 @@ pub enum Blend {
     SoftLight,
     Replace,
     Mix,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Adjustments {
-    /// The sRGB value that white is given. All light is scaled alike.
-    pub brightness: f32,
-    pub contrast: f32,
-    pub saturation: f32,
-    pub correction: Option<Arc<Correction>>,
 }
 
 impl Default for Grade {
@@ -129,21 +121,15 @@ impl Default for Glow {
     }
 }
 
-impl Default for Adjustments {
-    fn default() -> Self {
-        Self { brightness: 1.0, contrast: 1.0, saturation: 1.0, correction: None }
-    }
-}
-
 /// Far beyond any use, and low enough that no product of settings and light overflows.
-const MOST: f32 = 1e4;
+const MAX_SETTING: f32 = 1e4;
 
-fn within(value: f32, least: f32, most: f32, if_nan: f32) -> f32 {
-    if value.is_nan() { if_nan } else { value.clamp(least, most) }
+fn clamp_or(value: f32, min: f32, max: f32, if_nan: f32) -> f32 {
+    if value.is_nan() { if_nan } else { value.clamp(min, max) }
 }
 
 impl Grade {
-    /// Whether developing is no more than encoding as sRGB.
+    /// Whether applying it does no more than encode as sRGB.
     pub fn is_neutral(&self) -> bool {
         self.exposure == 1.0
             && self.tone_mapper == ToneMapper::Linear
@@ -152,15 +138,15 @@ impl Grade {
     }
 
     /// The grade that is applied: every number within its range, and the default in place of NaN.
-    pub fn tamed(&self) -> Self {
+    pub fn sanitized(&self) -> Self {
         Self {
-            exposure: within(self.exposure, 0.0, MOST, 1.0),
-            tone_mapper: self.tone_mapper.tamed(),
-            glow: self.glow.as_ref().map(Glow::tamed),
+            exposure: clamp_or(self.exposure, 0.0, MAX_SETTING, 1.0),
+            tone_mapper: self.tone_mapper.sanitized(),
+            glow: self.glow.as_ref().map(Glow::sanitized),
             adjustments: self.adjustments.as_ref().map(|it| Adjustments {
-                brightness: within(it.brightness, 0.0, MOST, 1.0),
-                contrast: within(it.contrast, -MOST, MOST, 1.0),
-                saturation: within(it.saturation, -MOST, MOST, 1.0),
+                brightness: clamp_or(it.brightness, 0.0, MAX_SETTING, 1.0),
+                contrast: clamp_or(it.contrast, -MAX_SETTING, MAX_SETTING, 1.0),
+                saturation: clamp_or(it.saturation, -MAX_SETTING, MAX_SETTING, 1.0),
                 correction: it.correction.clone(),
             }),
             shown_size: self.shown_size.filter(|size| size.min_element() > 0),
@@ -181,16 +167,16 @@ impl ToneMapper {
     }
 
     /// The least whites are Godot's own.
-    fn tamed(self) -> Self {
-        let white = within(self.white(), 1.0, MOST, 1.0);
+    fn sanitized(self) -> Self {
+        let white = clamp_or(self.white(), 1.0, MAX_SETTING, 1.0);
         match self {
             Self::Linear => self,
             Self::Reinhard { .. } => Self::Reinhard { white },
             Self::Filmic { .. } => Self::Filmic { white },
             Self::Aces { .. } => Self::Aces { white },
             Self::Agx { white, contrast } => Self::Agx {
-                white: within(white, 2.0, MOST, Self::AGX_WHITE),
-                contrast: within(contrast, 0.01, 16.0, Self::AGX_CONTRAST),
+                white: clamp_or(white, 2.0, MAX_SETTING, Self::AGX_WHITE),
+                contrast: clamp_or(contrast, 0.01, 16.0, Self::AGX_CONTRAST),
             },
         }
     }
@@ -199,18 +185,18 @@ impl ToneMapper {
 impl Glow {
     pub const LEVELS: usize = 7;
 
-    fn tamed(&self) -> Self {
+    fn sanitized(&self) -> Self {
         let usual = Self::default();
         Self {
-            levels: self.levels.map(|weight| within(weight, 0.0, MOST, 0.0)),
-            intensity: within(self.intensity, 0.0, MOST, usual.intensity),
-            strength: within(self.strength, 0.0, 16.0, usual.strength),
-            mix: within(self.mix, 0.0, 1.0, usual.mix),
-            bloom: within(self.bloom, 0.0, MOST, usual.bloom),
-            threshold: within(self.threshold, -MOST, MOST, usual.threshold),
-            ramp: within(self.ramp, 1e-6, MOST, usual.ramp),
-            cap: within(self.cap, 0.0, MOST, usual.cap),
-            map_strength: within(self.map_strength, 0.0, 1.0, usual.map_strength),
+            levels: self.levels.map(|weight| clamp_or(weight, 0.0, MAX_SETTING, 0.0)),
+            intensity: clamp_or(self.intensity, 0.0, MAX_SETTING, usual.intensity),
+            strength: clamp_or(self.strength, 0.0, 16.0, usual.strength),
+            mix: clamp_or(self.mix, 0.0, 1.0, usual.mix),
+            bloom: clamp_or(self.bloom, 0.0, MAX_SETTING, usual.bloom),
+            threshold: clamp_or(self.threshold, -MAX_SETTING, MAX_SETTING, usual.threshold),
+            ramp: clamp_or(self.ramp, 1e-6, MAX_SETTING, usual.ramp),
+            cap: clamp_or(self.cap, 0.0, MAX_SETTING, usual.cap),
+            map_strength: clamp_or(self.map_strength, 0.0, 1.0, usual.map_strength),
             ..self.clone()
         }
     }

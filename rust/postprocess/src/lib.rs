@@ -11,12 +11,12 @@ mod glow;
 mod grade;
 mod post_processor;
 mod resample;
-mod round;
+mod spherical;
 mod tone;
 
-pub use adjust::Correction;
+pub use adjust::{Adjustments, Correction};
 pub use float_image::FloatImage;
-pub use grade::{Adjustments, Alpha, Blend, Glow, Grade, Layout, ToneMapper};
+pub use grade::{Alpha, Blend, Glow, Grade, Layout, ToneMapper};
 pub use post_processor::PostProcessor;
 
 /// Red, green, blue and alpha.

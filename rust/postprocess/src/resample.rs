@@ -1,12 +1,12 @@
 //! Changing a picture's size, one axis at a time.
 
 use fearless_simd::Simd;
+use geodesic_simd::{LANES, splat};
 use glam::{UVec2, Vec4};
 
 use crate::Texel;
-use crate::color_lanes::{BRIGHTEST, Block, Rgb, by_channel, confine, load, store};
-use crate::float_image::{Rows, padded, tame};
-use geodesic_simd::{LANES, splat};
+use crate::color_lanes::{Block, MAX_HALF_FLOAT, Rgb, by_channel, clamp_to, load, store};
+use crate::float_image::{Rows, padded, sanitize};
 
 /// B-splines. Their variances are 1/6, 1/4 and 1/3 of a texel squared.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,18 +77,18 @@ impl Taps {
 
     /// Resamples a row.
     #[inline(always)]
-    pub fn across(&self, old: &[Texel], new: &mut [Texel]) {
+    pub fn resample_horizontal(&self, old: &[Texel], new: &mut [Texel]) {
         // With a constant count, the inner loop is unrolled.
         match self.each {
-            2 => self.across_by(2, old, new),
-            3 => self.across_by(3, old, new),
-            4 => self.across_by(4, old, new),
-            each => self.across_by(each, old, new),
+            2 => self.resample_horizontal_by(2, old, new),
+            3 => self.resample_horizontal_by(3, old, new),
+            4 => self.resample_horizontal_by(4, old, new),
+            each => self.resample_horizontal_by(each, old, new),
         }
     }
 
     #[inline(always)]
-    fn across_by(&self, each: usize, old: &[Texel], new: &mut [Texel]) {
+    fn resample_horizontal_by(&self, each: usize, old: &[Texel], new: &mut [Texel]) {
         for (texel, taps) in new.iter_mut().zip(self.taps.chunks_exact(each)) {
             let mut sum = Vec4::from(old[taps[0].index as usize]) * taps[0].weight;
             for tap in &taps[1..] {
@@ -99,20 +99,20 @@ impl Taps {
     }
 }
 
-/// Mixes rows into one. With `IS_RAW` they are the caller's pixels, which may hold anything.
+/// Resamples along Y: mixes rows into one. With `IS_RAW` they are the caller's pixels, which may hold anything.
 #[inline(always)]
-pub fn down<S: Simd, const IS_RAW: bool>(simd: S, old: Rows, taps: &[Tap], new: &mut [Texel]) {
+pub fn resample_vertical<S: Simd, const IS_RAW: bool>(simd: S, old: Rows, taps: &[Tap], new: &mut [Texel]) {
     let (quads, rest) = new[..old.stride].as_chunks_mut::<4>();
     for (quad, texels) in quads.iter_mut().enumerate() {
         let mut sum = splat(simd, 0.0);
         for tap in taps {
             let values = load(simd, &old.texels[tap.index as usize * old.stride + 4 * quad..]);
-            sum += (if IS_RAW { confine(values, BRIGHTEST) } else { values }) * tap.weight;
+            sum += (if IS_RAW { clamp_to(values, MAX_HALF_FLOAT) } else { values }) * tap.weight;
         }
         store(sum, texels);
     }
     for (texel, x) in rest.iter_mut().zip(4 * quads.len()..) {
-        *texel = taps.iter().map(|tap| Vec4::from(tame(old.row(tap.index)[x])) * tap.weight).sum::<Vec4>().into();
+        *texel = taps.iter().map(|tap| Vec4::from(sanitize(old.row(tap.index)[x])) * tap.weight).sum::<Vec4>().into();
     }
 }
 
@@ -121,13 +121,13 @@ pub fn down<S: Simd, const IS_RAW: bool>(simd: S, old: Rows, taps: &[Tap], new: 
 pub struct Resampling {
     pub columns: Taps,
     pub rows: Taps,
-    made_for: Option<(Filter, UVec2, UVec2, bool)>,
+    cached_for: Option<(Filter, UVec2, UVec2, bool)>,
 }
 
 impl Resampling {
     /// With `wraps`, the left and right edges are joined.
     pub fn set(&mut self, filter: Filter, old: UVec2, new: UVec2, wraps: bool) {
-        if self.made_for.replace((filter, old, new, wraps)) != self.made_for {
+        if self.cached_for.replace((filter, old, new, wraps)) != self.cached_for {
             self.columns.set(filter, old.x, new.x, wraps, 0..new.x);
             self.rows.set(filter, old.y, new.y, false, 0..new.y);
         }
@@ -136,7 +136,7 @@ impl Resampling {
 
 /// Gives a picture at the size of the film, a row at a time. Each old row is widened once for all the new ones near it.
 #[derive(Default)]
-pub struct Enlarger {
+pub struct Upsampler {
     /// Widened rows. Old row `y` lives in slot `y % slots.len()`.
     blocks: Vec<Block>,
     slots: Vec<Option<u32>>,
@@ -145,7 +145,7 @@ pub struct Enlarger {
     parts: Vec<(usize, f32)>,
 }
 
-impl Enlarger {
+impl Upsampler {
     pub fn reset(&mut self, resampling: &Resampling, width: u32) {
         self.slots.clear();
         self.slots.resize(resampling.rows.each, None);
@@ -160,7 +160,7 @@ impl Enlarger {
             let slot = tap.index as usize % self.slots.len();
             let start = slot * self.texels.len() / LANES;
             if self.slots[slot].replace(tap.index) != Some(tap.index) {
-                resampling.columns.across(old.row(tap.index), &mut self.texels);
+                resampling.columns.resample_horizontal(old.row(tap.index), &mut self.texels);
                 for (block, texels) in self.blocks[start..].iter_mut().zip(self.texels.as_chunks().0) {
                     *block = Rgb::from_texels(simd, texels).to_block();
                 }

@@ -6,21 +6,21 @@ use glam::{DVec4, UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
 use crate::Texel;
-use crate::float_image::{FloatImage, Rows, padded, tame};
+use crate::float_image::{FloatImage, Rows, padded, sanitize};
 
 /// The length of a panorama's row on the sphere, where the equator's is 1. There is nothing beyond a pole.
 fn row_length(row: i64, height: u32) -> f32 {
     if (0..height.into()).contains(&row) { libm::sinf((row as f32 + 0.5) / height as f32 * PI) } else { 0.0 }
 }
 
-/// Turns the weights of a vertical Gaussian blur round `row` into those of a blur on the sphere, where the rows near a
+/// Turns the weights of a vertical Gaussian blur around `row` into those of a blur on the sphere, where the rows near a
 /// pole hold less light. `variance` is in rows.
 pub fn weigh_rows(weights: &mut [f32], row: usize, height: u32, variance: f32) {
     let (own, first) = (row_length(row as i64, height), row as i64 - weights.len() as i64 / 2);
     let concentration = (height as f32 / PI).powi(2) / variance;
     for (weight, other) in weights.iter_mut().zip(first..) {
         let length = row_length(other, height);
-        // The share of that row that the blur reaches: close to the Bessel function I₀(x) e⁻ˣ.
+        // The fraction of that row that the blur reaches: close to the Bessel function I₀(x) e⁻ˣ.
         let x = TAU * concentration * own * length;
         *weight *= length / (1.0 + x * x).sqrt().sqrt();
     }
@@ -59,14 +59,14 @@ fn box_blur(row: &mut [Texel], span: f64, sums: &mut Vec<DVec4>) {
     }
 }
 
-/// A dome's circle. It is an ellipse in a film that has been shrunk to a slightly different shape.
+/// A dome's circle. It is an ellipse in an image that has been shrunk to a slightly different shape.
 #[derive(Clone, Copy)]
-pub struct Rim {
+pub struct DomeCircle {
     center: Vec2,
     radii: Vec2,
 }
 
-impl Rim {
+impl DomeCircle {
     pub fn new(size: UVec2, shown: UVec2) -> Self {
         let center = size.as_vec2() / 2.0;
         Self { center, radii: center * shown.min_element() as f32 / shown.as_vec2() }
@@ -86,7 +86,7 @@ impl Rim {
         }
     }
 
-    /// Copies a film with its rim repeated outward, so that the black round it does not darken the glow.
+    /// Copies an image with the circle's edge repeated outward, so that the black around it does not darken the glow.
     pub fn extend<'a>(&self, film: Rows, copy: &'a mut FloatImage) -> Rows<'a> {
         // Pixels that are this far in have every sample inside.
         let inside = (1.0 - 1.5 / self.radii.min_element()).max(0.0);
@@ -94,7 +94,7 @@ impl Rim {
             for (x, texel) in row[..film.size.x as usize].iter_mut().enumerate() {
                 let source = self.center + self.place(x, y).clamp_length_max(inside) * self.radii;
                 let source = source.as_uvec2().min(film.size - 1);
-                *texel = tame(film.row(source.y)[source.x as usize]);
+                *texel = sanitize(film.row(source.y)[source.x as usize]);
             }
         });
         copy.rows()

@@ -1,19 +1,21 @@
 //! The tone curves, and the ways in which glow is blended with the picture.
 
 use fearless_simd::prelude::*;
-
-use crate::color_lanes::{Rgb, by_channel, confine, pow};
-use crate::{Blend, ToneMapper};
 use geodesic_simd::{F, splat};
 
+use crate::color_lanes::{Rgb, by_channel, clamp_to, pow};
+use crate::{Blend, ToneMapper};
+
 /// Every curve is flat to within a code long before this, and its square is far from overflow.
-const MOST_LIGHT: f32 = 1e9;
+const MAX_LIGHT: f32 = 1e9;
 
 /// Hable's curve for twice the light, less its value at 0. The constants are Godot's.
-const FILMIC: Ratio = Ratio { above: [0.88 - 0.88 / 30.0, 0.06 - 0.6 / 30.0, 0.0], below: [0.88, 0.6, 0.06] };
+const FILMIC: Rational =
+    Rational { numerator: [0.88 - 0.88 / 30.0, 0.06 - 0.6 / 30.0, 0.0], denominator: [0.88, 0.6, 0.06] };
 
 /// Hill's fit to ACES, which Godot gives 1.8 times the light.
-const ACES: Ratio = Ratio { above: [1.0, 0.024_578_6, -0.000_090_537], below: [0.983_729, 0.432_951, 0.238_081] };
+const ACES: Rational =
+    Rational { numerator: [1.0, 0.024_578_6, -0.000_090_537], denominator: [0.983_729, 0.432_951, 0.238_081] };
 const ACES_GAIN: f32 = 1.8;
 const INTO_ACES: [[f32; 3]; 3] = [[0.59719, 0.35458, 0.04823], [0.076, 0.90834, 0.01566], [0.0284, 0.13383, 0.83777]];
 const FROM_ACES: [[f32; 3]; 3] =
@@ -36,30 +38,31 @@ const GREY: f32 = 0.18;
 
 /// One quadratic over another, highest power first.
 #[derive(Clone, Copy)]
-pub struct Ratio {
-    above: [f32; 3],
-    below: [f32; 3],
+pub struct Rational {
+    numerator: [f32; 3],
+    denominator: [f32; 3],
 }
 
-impl Ratio {
+impl Rational {
     /// Scaled to be 1 at `white`.
     fn reaching_one_at(self, white: f32) -> Self {
-        let [above, below] = [self.above, self.below].map(|[a, b, c]| (a * white + b) * white + c);
-        Self { above: self.above.map(|coefficient| coefficient * below / above), ..self }
+        let [numerator, denominator] = [self.numerator, self.denominator].map(|[a, b, c]| (a * white + b) * white + c);
+        Self { numerator: self.numerator.map(|coefficient| coefficient * denominator / numerator), ..self }
     }
 
     #[inline(always)]
     fn at<S: Simd>(&self, x: F<S>) -> F<S> {
-        let Self { above, below } = self;
-        ((x * above[0] + above[1]) * x + above[2]) / ((x * below[0] + below[1]) * x + below[2])
+        let Self { numerator, denominator } = self;
+        ((x * numerator[0] + numerator[1]) * x + numerator[2])
+            / ((x * denominator[0] + denominator[1]) * x + denominator[2])
     }
 }
 
 /// A tone mapper, with all that can be worked out before the first pixel.
-pub enum Curve {
+pub enum ToneCurve {
     Linear,
-    EachChannel(Ratio),
-    Aces(Ratio),
+    EachChannel(Rational),
+    Aces(Rational),
     Agx(Agx),
 }
 
@@ -73,13 +76,14 @@ pub struct Agx {
     rise: f32,
 }
 
-impl Curve {
+impl ToneCurve {
     pub fn new(mapper: ToneMapper) -> Self {
         match mapper {
             ToneMapper::Linear => Self::Linear,
-            ToneMapper::Reinhard { white } => {
-                Self::EachChannel(Ratio { above: [(white * white).recip(), 1.0, 0.0], below: [0.0, 1.0, 1.0] })
-            }
+            ToneMapper::Reinhard { white } => Self::EachChannel(Rational {
+                numerator: [(white * white).recip(), 1.0, 0.0],
+                denominator: [0.0, 1.0, 1.0],
+            }),
             ToneMapper::Filmic { white } => Self::EachChannel(FILMIC.reaching_one_at(white)),
             ToneMapper::Aces { white } => Self::Aces(ACES.reaching_one_at(white * ACES_GAIN)),
             ToneMapper::Agx { white, contrast } => Self::Agx(Agx {
@@ -96,13 +100,13 @@ impl Curve {
         if matches!(self, Self::Linear) {
             return light;
         }
-        let light = by_channel!(|light| light.max(0.0).min(MOST_LIGHT));
+        let light = by_channel!(|light| light.max(0.0).min(MAX_LIGHT));
         match self {
             Self::Linear => light,
-            Self::EachChannel(ratio) => by_channel!(|light| ratio.at(light)),
-            Self::Aces(ratio) => {
+            Self::EachChannel(rational) => by_channel!(|light| rational.at(light)),
+            Self::Aces(rational) => {
                 let light = light.transformed(&INTO_ACES);
-                by_channel!(|light| ratio.at(light * ACES_GAIN)).transformed(&FROM_ACES)
+                by_channel!(|light| rational.at(light * ACES_GAIN)).transformed(&FROM_ACES)
             }
             Self::Agx(agx) => {
                 let light = light.transformed(&INTO_AGX);
@@ -116,15 +120,22 @@ impl Agx {
     #[inline(always)]
     fn at<S: Simd>(&self, light: F<S>) -> F<S> {
         let (is_dark, excess, power) = (light.simd_lt(GREY), light - GREY, pow(light, self.contrast));
-        let below = excess * (self.slope / (1.0 - GREY)) + 1.0;
-        let above = excess * (excess * self.rise + self.slope) + below * GREY;
-        (is_dark.select(power, above) / is_dark.select(power + self.toe, below)).min(1.0)
+        let denominator = excess * (self.slope / (1.0 - GREY)) + 1.0;
+        let numerator = excess * (excess * self.rise + self.slope) + denominator * GREY;
+        (is_dark.select(power, numerator) / is_dark.select(power + self.toe, denominator)).min(1.0)
     }
 }
 
 /// Blends in the glow and maps the tones, in the order that the blend calls for.
 #[inline(always)]
-pub fn with_glow<S: Simd>(curve: &Curve, light: Rgb<S>, glow: Rgb<S>, blend: Blend, mix: f32, white: f32) -> Rgb<S> {
+pub fn with_glow<S: Simd>(
+    curve: &ToneCurve,
+    light: Rgb<S>,
+    glow: Rgb<S>,
+    blend: Blend,
+    mix: f32,
+    white: f32,
+) -> Rgb<S> {
     let mapped = curve.apply(match blend {
         Blend::Add => by_channel!(|light, glow| light + glow),
         Blend::Screen => by_channel!(|light, glow| light + glow.min(white) * (light * -white.recip() + 1.0)),
@@ -136,7 +147,7 @@ pub fn with_glow<S: Simd>(curve: &Curve, light: Rgb<S>, glow: Rgb<S>, blend: Ble
         return mapped;
     }
     let glow = curve.apply(glow);
-    by_channel!(|mapped, glow| soft_light(mapped, confine(glow, 1.0)))
+    by_channel!(|mapped, glow| soft_light(mapped, clamp_to(glow, 1.0)))
 }
 
 /// The lightening half of the W3C's soft light. It leaves what is above white alone.

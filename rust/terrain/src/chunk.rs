@@ -18,7 +18,7 @@ pub struct Chunk {
     pub edge_levels: [u32; 4],
 }
 
-/// In the relief's space. Triangles are clockwise from above.
+/// In the heightfield's space. Triangles are clockwise from above.
 #[derive(Default)]
 pub struct ChunkMesh {
     pub positions: Vec<Vec3>,
@@ -32,18 +32,19 @@ impl Chunk {
     /// Across each edge.
     pub(crate) const OUTWARD: [IVec2; 4] = [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X];
 
-    pub fn region(&self, relief: &Relief) -> Region {
-        Region::of_square(self.square, TILE << self.level, relief.map.cells())
+    pub fn region(&self, heightfield: &Relief) -> Region {
+        Region::of_square(self.square, TILE << self.level, heightfield.map.cells())
     }
 
-    pub fn mesh(&self, relief: &Relief) -> ChunkMesh {
-        let (region, step) = (self.region(relief), 1 << self.level);
+    pub fn mesh(&self, heightfield: &Relief) -> ChunkMesh {
+        let (region, step) = (self.region(heightfield), 1 << self.level);
         let quads = (region.last - region.first + step - 1) / step;
-        let sample = |knot: UVec2| (region.first + knot * step).min(region.last);
+        let sample = |grid_point: UVec2| (region.first + grid_point * step).min(region.last);
         let mut mesh = ChunkMesh::default();
-        let knots = Region { first: UVec2::ZERO, last: quads }.points();
-        let vertices: Vec<Option<u32>> = knots.map(|knot| mesh.add_vertex(relief, sample(knot))).collect();
-        let vertex = |knot: UVec2| vertices[(knot.y * (quads.x + 1) + knot.x) as usize];
+        let grid_points = Region { first: UVec2::ZERO, last: quads }.points();
+        let vertices: Vec<Option<u32>> =
+            grid_points.map(|grid_point| mesh.add_vertex(heightfield, sample(grid_point))).collect();
+        let vertex = |grid_point: UVec2| vertices[(grid_point.y * (quads.x + 1) + grid_point.x) as usize];
 
         let mut outline = Vec::new();
         for quad in (Region { first: UVec2::ZERO, last: quads - 1 }).points() {
@@ -55,7 +56,7 @@ impl Chunk {
                 if is_on_edge[edge] && self.edge_levels[edge] < self.level {
                     let (from, to) = (sample(corners[edge]), sample(corners[(edge + 1) % 4]));
                     let between = samples_between(from, to, 1 << self.edge_levels[edge]);
-                    outline.extend(between.map(|at| mesh.add_vertex(relief, at)));
+                    outline.extend(between.map(|at| mesh.add_vertex(heightfield, at)));
                 }
             }
             if outline.len() == 4 {
@@ -63,7 +64,7 @@ impl Chunk {
                     mesh.add_triangle(triangle.map(|corner| vertex(quad + corner)));
                 }
             } else {
-                let middle = mesh.add_vertex(relief, (sample(quad) + sample(quad + 1)) / 2);
+                let middle = mesh.add_vertex(heightfield, (sample(quad) + sample(quad + 1)) / 2);
                 for (i, &corner) in outline.iter().enumerate() {
                     mesh.add_triangle([corner, outline[(i + 1) % outline.len()], middle]);
                 }
@@ -82,14 +83,14 @@ fn samples_between(from: UVec2, to: UVec2, step: u32) -> impl Iterator<Item = UV
 
 impl ChunkMesh {
     /// `None` at a hole.
-    fn add_vertex(&mut self, relief: &Relief, at: UVec2) -> Option<u32> {
-        let position = Some(relief.position(at)).filter(|position| !position.y.is_nan())?;
+    fn add_vertex(&mut self, heightfield: &Relief, at: UVec2) -> Option<u32> {
+        let position = Some(heightfield.position(at)).filter(|position| !position.y.is_nan())?;
         // From the nearest samples at every level, so that chunks shade their common edge alike.
-        let slope = relief.slope(at);
+        let slope = heightfield.slope(at);
         self.positions.push(position);
         self.normals.push(Relief::normal(slope));
         self.tangents.push(Vec3::new(1.0, slope.x, 0.0).normalize_or(Vec3::X).extend(1.0));
-        self.uvs.push(relief.uv(at));
+        self.uvs.push(heightfield.uv(at));
         Some(self.positions.len() as u32 - 1)
     }
 

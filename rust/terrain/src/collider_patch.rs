@@ -2,21 +2,21 @@
 
 use glam::{Affine3A, Mat3, UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 
-use crate::pyramid::{NO_HEIGHTS, enclose};
+use crate::pyramid::{EMPTY_RANGE, union_range};
 use crate::tile::TILE;
 use crate::{Pose, Region, Relief};
 
 /// A body's cost of changing one shape grows with the number that it has.
-const MOST_PATCHES: u32 = 1024;
+const MAX_PATCHES: u32 = 1024;
 
 /// Jolt makes a mesh of a smaller heightmap, and reports an error if holes leave that with no triangle.
-const LEAST_SIDE: u32 = 4;
+const MIN_SIDE: u32 = 4;
 
-/// How a relief is cut up. Patches made by equal grids from equal heights are equal.
+/// How a heightfield is split. Patches made by equal grids from equal heights are equal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PatchGrid {
     cells: UVec2,
-    /// Cells a side.
+    /// Cells per side.
     side: u32,
     /// The node's scale, which goes into the shapes because a body can have none.
     scale: Vec3,
@@ -26,7 +26,7 @@ pub struct PatchGrid {
 
 /// A square heightmap with cells of one unit, centred on its origin.
 pub struct Patch {
-    /// Samples a side.
+    /// Samples per side.
     pub side: u32,
     /// By rows. NaN is a hole, and pads a patch to the square that Jolt needs to make a heightfield of it.
     pub heights: Vec<f32>,
@@ -35,18 +35,18 @@ pub struct Patch {
 }
 
 impl PatchGrid {
-    pub fn new(relief: &Relief, pose: &Pose) -> Self {
-        let (cells, basis) = (relief.map.cells(), pose.world_from_local().matrix3);
+    pub fn new(heightfield: &Relief, pose: &Pose) -> Self {
+        let (cells, basis) = (heightfield.map.cells(), pose.world_from_local().matrix3);
         let mut side = TILE;
-        while ((cells + side - 1) / side).element_product() > MOST_PATCHES {
+        while ((cells + side - 1) / side).element_product() > MAX_PATCHES {
             side *= 2;
         }
         let scale = Vec3::new(basis.x_axis.length(), basis.y_axis.y, basis.z_axis.length());
         Self { cells, side, scale, is_transposed: pose.is_mirrored() }
     }
 
-    /// Whether patches made by this grid serve for `other`. Turning a node rounds its scale a little differently.
-    pub fn serves_for(&self, other: &Self) -> bool {
+    /// Whether patches made by this grid can be used for `other`. Turning a node rounds its scale a little differently.
+    pub fn is_compatible_with(&self, other: &Self) -> bool {
         Self { scale: other.scale, ..*self } == *other && (self.scale / other.scale).abs_diff_eq(Vec3::ONE, 5e-7)
     }
 
@@ -67,17 +67,17 @@ impl PatchGrid {
     }
 
     /// `None` where it is all holes.
-    pub fn patch(&self, relief: &Relief, region: Region) -> Option<Patch> {
-        let side = region.size().max_element().max(LEAST_SIDE);
+    pub fn patch(&self, heightfield: &Relief, region: Region) -> Option<Patch> {
+        let side = region.size().max_element().max(MIN_SIDE);
         let orient = |place: Vec2| if self.is_transposed { place.yx() } else { place };
-        let cell_size = orient(relief.cell_size * self.scale.xz());
+        let cell_size = orient(heightfield.cell_size * self.scale.xz());
         let mut heights = vec![f32::NAN; (side * side) as usize];
         for at in region.points() {
             let slot = if self.is_transposed { (at - region.first).yx() } else { at - region.first };
             // Heights are in cell widths, so that square cells give a uniform scale, which every engine handles best.
-            heights[(slot.y * side + slot.x) as usize] = relief.height(at) * self.scale.y / cell_size.x;
+            heights[(slot.y * side + slot.x) as usize] = heightfield.height(at) * self.scale.y / cell_size.x;
         }
-        let range = heights.iter().map(|&height| (height, height)).fold(NO_HEIGHTS, enclose);
+        let range = heights.iter().map(|&height| (height, height)).fold(EMPTY_RANGE, union_range);
         let middle = orient(region.first.as_vec2() + ((side - 1) as f32 - self.cells.as_vec2()) * 0.5) * cell_size;
         let scale = Mat3::from_diagonal(cell_size.xxy());
         let body_from_patch = Affine3A::from_mat3_translation(scale, Vec3::new(middle.x, 0.0, middle.y));

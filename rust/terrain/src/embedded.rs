@@ -1,7 +1,7 @@
 //! Heights and walkability as the bytes that a scene embeds, for those that come from no file or recipe.
 //!
-//! Little-endian: a tag of four bytes, a version, the columns, the rows, and the rest. For heights that is the cell size
-//! and the samples, as 32-bit floats; for walkability, a byte a cell.
+//! Little-endian: a tag of four bytes, a version, the columns, the rows, and the rest. For heights that is the cell
+//! size and the samples, as 32-bit floats; for walkability, a byte a cell.
 
 use std::borrow::Cow;
 
@@ -35,7 +35,7 @@ pub fn heights_length(heights: &Heightmap) -> usize {
 
 pub fn write_heights(heights: &Heightmap, out: &mut [u8]) {
     let (start, samples) = out.split_at_mut(HEIGHTS_START);
-    start.copy_from_slice(&[&front(HEIGHTS, heights.size()), bytemuck::bytes_of(&heights.cell_size())].concat());
+    start.copy_from_slice(&[&header(HEIGHTS, heights.size()), bytemuck::bytes_of(&heights.cell_size())].concat());
     heights.write_samples(samples);
 }
 
@@ -59,7 +59,7 @@ pub fn heights_from_bytes(cache: &BlobCache, bytes: &[u8]) -> Result<Blob<Height
 
 pub fn walkability_to_bytes(grid: &Walkability) -> Result<Vec<u8>, OutOfMemory> {
     memory::check_available(grid.cells().len())?;
-    Ok([&front(WALKABILITY, grid.size()), grid.cells().as_slice()].concat())
+    Ok([&header(WALKABILITY, grid.size()), grid.cells().as_slice()].concat())
 }
 
 pub fn walkability_from_bytes(cache: &BlobCache, bytes: &[u8]) -> Result<Walkability, Error> {
@@ -70,12 +70,12 @@ pub fn walkability_from_bytes(cache: &BlobCache, bytes: &[u8]) -> Result<Walkabi
     })
 }
 
-fn front(tag: &[u8; 4], size: UVec2) -> [u8; 16] {
+fn header(tag: &[u8; 4], size: UVec2) -> [u8; 16] {
     bytemuck::cast([u32::from_le_bytes(*tag), VERSION, size.x, size.y])
 }
 
 fn split<'a>(tag: &[u8; 4], bytes: &'a [u8]) -> Result<(i64, i64, &'a [u8]), Error> {
-    let (front, rest) = bytes.strip_prefix(tag).and_then(<[u8]>::split_first_chunk::<12>).ok_or(Error::Damaged)?;
-    let [version, columns, rows]: [u32; 3] = bytemuck::cast(*front);
+    let (header, rest) = bytes.strip_prefix(tag).and_then(<[u8]>::split_first_chunk::<12>).ok_or(Error::Damaged)?;
+    let [version, columns, rows]: [u32; 3] = bytemuck::cast(*header);
     if version == VERSION { Ok((columns.into(), rows.into(), rest)) } else { Err(Error::Version(version)) }
 }

@@ -3,9 +3,9 @@ use std::sync::Arc;
 use geodesic_blob::{Blob, Digest, Digester};
 use glam::{UVec2, Vec2, Vec3};
 
-use crate::{Apron, Heightmap, Region};
+use crate::{Border, Heightmap, Region};
 
-/// A heightmap as triangles in its node's space, centred on the origin.
+/// A heightfield: a heightmap as triangles in its node's space, centred on the origin.
 ///
 /// A cell is split from its corner (1, 0) to (0, 1), as HeightMapShape3D splits it. A triangle with a NaN is a hole.
 #[derive(Clone, PartialEq)]
@@ -13,7 +13,8 @@ pub struct Relief {
     pub map: Blob<Heightmap>,
     pub cell_size: Vec2,
     pub height_scale: f32,
-    pub apron: Option<Arc<Apron>>,
+    /// The heights just outside its edges, for the slopes there.
+    pub apron: Option<Arc<Border>>,
 }
 
 impl Relief {
@@ -49,7 +50,7 @@ impl Relief {
         let along = |axis: usize| {
             let step = UVec2::AXES[axis];
             let beyond =
-                |is_far| self.apron.as_ref().map_or(f32::NAN, |apron| apron.beyond(axis, is_far, at[1 - axis]));
+                |is_far| self.apron.as_ref().map_or(f32::NAN, |border| border.beyond(axis, is_far, at[1 - axis]));
             let before = if at[axis] > 0 { self.height(at - step) } else { beyond(false) };
             let after = if at[axis] < cells[axis] { self.height(at + step) } else { beyond(true) };
             [(after - before) * 0.5, after - here, here - before].into_iter().find(|rise| !rise.is_nan()).unwrap_or(0.0)
@@ -80,7 +81,7 @@ impl Relief {
     }
 
     /// Regions that hold every sample whose position differs from that in `old`.
-    pub fn moved_from(&self, old: &Self) -> Vec<Region> {
+    pub fn position_changes_from(&self, old: &Self) -> Vec<Region> {
         if (self.cell_size, self.height_scale) != (old.cell_size, old.height_scale) {
             vec![self.map.whole()]
         } else if self.map == old.map {
@@ -91,19 +92,20 @@ impl Relief {
     }
 
     /// Regions that hold every sample whose position or slope differs from that in `old`.
-    pub fn reshaded_from(&self, old: &Self) -> Vec<Region> {
-        let mut regions: Vec<Region> = self.moved_from(old).iter().map(Region::grown).collect();
+    pub fn shading_changes_from(&self, old: &Self) -> Vec<Region> {
+        let mut regions: Vec<Region> = self.position_changes_from(old).iter().map(Region::grown).collect();
         if self.apron != old.apron && self.map.cells() == old.map.cells() {
-            regions.extend(Apron::changes(self.apron.as_deref(), old.apron.as_deref(), self.map.cells()));
+            regions.extend(Border::changes(self.apron.as_deref(), old.apron.as_deref(), self.map.cells()));
         }
         regions
     }
 
     pub fn digest(&self) -> Digest {
+        // The text is part of the hash, and must not change.
         Digester::new("relief")
             .digest(Some(self.map.id().0))
             .floats(&[self.cell_size.x, self.cell_size.y, self.height_scale])
-            .digest(self.apron.as_ref().map(|apron| apron.digest()))
+            .digest(self.apron.as_ref().map(|border| border.digest()))
             .finish()
     }
 }

@@ -48,7 +48,7 @@ impl History {
     fn measure(&mut self, index: usize) {
         let (Some(newer), Some(entry)) = (self.0.get(index - 1), self.0.get(index)) else { return };
         let heights = entry.heights.as_ref().filter(|&own| Some(own) != newer.heights.as_ref());
-        let heights = heights.map_or(0, |own| own.memory() + own.tile_bytes_apart_from(newer.heights.as_deref()));
+        let heights = heights.map_or(0, |own| own.memory() + own.tile_bytes_not_in(newer.heights.as_deref()));
         let grid = entry.walkability.as_ref().filter(|&own| Some(own) != newer.walkability.as_ref());
         self.0[index].bytes = heights + grid.map_or(0, |grid| grid.cells().memory());
     }

@@ -1,6 +1,5 @@
 //! Builds large heightmaps on threads of their own.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::{self, JoinHandle};
 
@@ -9,63 +8,40 @@ use geodesic_heightfile::Size;
 use geodesic_pool::guard;
 use glam::{UVec2, Vec2};
 
-use crate::{Error, HeightFile, Heightmap, Recipe};
+use crate::{Error, HeightFile, Heightmap, Progress, Recipe};
 
 /// Up to this many samples take a few milliseconds, and are built by the caller.
-const SMALL: usize = 513 * 513;
+const MAX_SYNCHRONOUS_SAMPLES: usize = 513 * 513;
 
-pub type Outcome = Result<Blob<Heightmap>, Error>;
+pub type JobResult = Result<Blob<Heightmap>, Error>;
 
+/// A heightmap that may still be being built. Dropping this cancels the build.
+pub struct Job(Arc<JobState>);
+
+/// The state that a job and its thread share.
 #[derive(Default)]
-pub struct Progress {
-    begun: AtomicUsize,
-    total: AtomicUsize,
-    is_cancelled: AtomicBool,
-}
-
-impl Progress {
-    /// Called before each of `total` pieces of work.
-    pub(crate) fn advance(&self, total: usize) -> Result<(), Error> {
-        if self.is_cancelled.load(Ordering::Relaxed) {
-            return Err(Error::Stopped("it was cancelled".into()));
-        }
-        self.total.store(total, Ordering::Relaxed);
-        self.begun.fetch_add(1, Ordering::Relaxed);
-        Ok(())
-    }
-
-    fn cancel(&self) {
-        self.is_cancelled.store(true, Ordering::Relaxed);
-    }
-}
-
-/// A heightmap that may be on its way. Dropping this cancels the build.
-pub struct Job(Arc<Desk>);
-
-/// What a job and its thread share.
-#[derive(Default)]
-struct Desk {
+struct JobState {
     footprint: (UVec2, Vec2),
     progress: Progress,
-    outcome: Mutex<Option<Outcome>>,
+    result: Mutex<Option<JobResult>>,
     finished: Condvar,
 }
 
 impl Job {
-    pub fn finished(outcome: Outcome) -> Arc<Self> {
-        Arc::new(Self(Arc::new(Desk { outcome: Some(outcome).into(), ..Desk::default() })))
+    pub fn finished(result: JobResult) -> Arc<Self> {
+        Arc::new(Self(Arc::new(JobState { result: Some(result).into(), ..JobState::default() })))
     }
 
     pub fn is_finished(&self) -> bool {
-        lock(&self.0.outcome).is_some()
+        lock(&self.0.result).is_some()
     }
 
-    pub fn wait(&self) -> Outcome {
-        let mut outcome = lock(&self.0.outcome);
+    pub fn wait(&self) -> JobResult {
+        let mut result = lock(&self.0.result);
         loop {
-            match &*outcome {
-                Some(outcome) => return outcome.clone(),
-                None => outcome = self.0.finished.wait(outcome).unwrap_or_else(PoisonError::into_inner),
+            match &*result {
+                Some(result) => return result.clone(),
+                None => result = self.0.finished.wait(result).unwrap_or_else(PoisonError::into_inner),
             }
         }
     }
@@ -75,18 +51,17 @@ impl Job {
         self.0.footprint
     }
 
-    /// The share of the tiles that are made, which stays below 1.
+    /// How much is done. It stays below 1.
     pub fn fraction(&self) -> f64 {
-        let Progress { begun, total, .. } = &self.0.progress;
-        (begun.load(Ordering::Relaxed) as f64 / (total.load(Ordering::Relaxed) + 1) as f64).min(0.999)
+        self.0.progress.fraction()
     }
 }
 
 impl Drop for Job {
-    /// The thread may hold the desk a moment longer, and must not be what keeps a finished heightmap alive.
+    /// The thread may hold the shared state a moment longer, and must not be what keeps a finished heightmap alive.
     fn drop(&mut self) {
         self.0.progress.cancel();
-        lock(&self.0.outcome).take();
+        lock(&self.0.result).take();
     }
 }
 
@@ -134,10 +109,10 @@ impl Jobs {
 
     fn start<W>(&self, id: Option<BlobId>, size: Size, cell_size: Vec2, work: W) -> Arc<Job>
     where
-        W: FnOnce(&BlobCache, &Progress) -> Outcome + Send + 'static,
+        W: FnOnce(&BlobCache, &Progress) -> JobResult + Send + 'static,
     {
         let live = id.and_then(|id| self.cache.anchor(id));
-        if size.count() <= SMALL || live.is_some() {
+        if size.count() <= MAX_SYNCHRONOUS_SAMPLES || live.is_some() {
             return Job::finished(
                 guard(|| work(&self.cache, &Progress::default())).unwrap_or_else(|panic| Err(panic.into())),
             );
@@ -150,12 +125,12 @@ impl Jobs {
         }
 
         let footprint = (UVec2::new(size.columns(), size.rows()) - 1, cell_size);
-        let job = Arc::new(Job(Arc::new(Desk { footprint, ..Desk::default() })));
-        let (cache, desk) = (self.cache.clone(), job.0.clone());
+        let job = Arc::new(Job(Arc::new(JobState { footprint, ..JobState::default() })));
+        let (cache, state) = (self.cache.clone(), job.0.clone());
         let spawned = thread::Builder::new().name("geodesic-terrain".into()).spawn(move || {
-            let result = guard(|| work(&cache, &desk.progress));
-            *lock(&desk.outcome) = Some(result.unwrap_or_else(|panic| Err(panic.into())));
-            desk.finished.notify_all();
+            let result = guard(|| work(&cache, &state.progress));
+            *lock(&state.result) = Some(result.unwrap_or_else(|panic| Err(panic.into())));
+            state.finished.notify_all();
         });
         match spawned {
             Ok(thread) => running.push(Running { id, job: Arc::downgrade(&job), thread }),

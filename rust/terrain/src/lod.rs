@@ -12,20 +12,20 @@ use crate::{Chunk, Pose, Region, Relief};
 pub const LOD_DISTANCES: RangeInclusive<f32> = 1.5..=16.0;
 
 /// A chunk is divided while a viewer, in the world, is within `lod_distance` times its width.
-pub fn select_chunks(relief: &Relief, pose: &Pose, viewers: &[Vec3], lod_distance: f32) -> Vec<Chunk> {
-    let Some((lowest, highest)) = relief.bounds() else { return Vec::new() };
+pub fn select_chunks(heightfield: &Relief, pose: &Pose, viewers: &[Vec3], lod_distance: f32) -> Vec<Chunk> {
+    let Some((lowest, highest)) = heightfield.bounds() else { return Vec::new() };
     let transform = pose.world_from_local();
     let basis = transform.matrix3;
     let scale = Vec3::new(basis.x_axis.length(), basis.y_axis.y, basis.z_axis.length());
     let viewers: Vec<Vec3> = viewers.iter().map(|&viewer| transform.inverse().transform_point3(viewer)).collect();
-    let cells = relief.map.cells();
-    let reach = lod_distance * (relief.cell_size * scale.xz()).max_element();
+    let cells = heightfield.map.cells();
+    let reach = lod_distance * (heightfield.cell_size * scale.xz()).max_element();
 
     let exists = |level: u32, square: UVec2| (square * (TILE << level)).cmplt(cells).all();
     // Every square is taken to have the whole terrain's heights: with its own, neighbours could differ by two levels.
     let is_divided = |level: u32, square: UVec2| {
         let region = Region::of_square(square, TILE << level, cells);
-        let (first, last) = (relief.place(region.first), relief.place(region.last));
+        let (first, last) = (heightfield.place(region.first), heightfield.place(region.last));
         let (min, max) = (Vec3::new(first.x, lowest.y, first.y), Vec3::new(last.x, highest.y, last.y));
         let distance = |viewer: &Vec3| ((viewer - viewer.clamp(min, max)) * scale).length();
         level > 0 && viewers.iter().any(|viewer| distance(viewer) < reach * (TILE << level) as f32)

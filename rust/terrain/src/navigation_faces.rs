@@ -5,7 +5,7 @@ use glam::{DVec2, UVec2, Vec3, Vec3Swizzles};
 
 use crate::{Ground, Region, Relief};
 
-pub const MAX_FACES: u64 = 1 << 24;
+const MAX_FACES: u64 = 1 << 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum FacesError {
@@ -19,8 +19,8 @@ impl Ground {
     /// The corners, in the world and clockwise from above, of the triangles whose cells overlap no blocked cell.
     /// With `bounds`, a box's least and greatest corners, only those whose own boxes overlap it.
     pub fn faces(&self, bounds: Option<(Vec3, Vec3)>) -> Result<Vec<Vec3>, FacesError> {
-        let Some(relief) = self.relief() else { return Ok(Vec::new()) };
-        let cells = relief.map.cells();
+        let Some(heightfield) = self.heightfield() else { return Ok(Vec::new()) };
+        let cells = heightfield.map.cells();
         let mut region = Region { first: UVec2::ZERO, last: cells - 1 };
         if let Some((min, max)) = bounds {
             let corners = [min, min.with_x(max.x), max.with_x(min.x), max];
@@ -42,7 +42,7 @@ impl Ground {
             region.points().filter(|&cell| self.walkability().is_none_or(|grid| grid.allows_all_of(cell, cells)))
         {
             for corners in Relief::TRIANGLES {
-                let [a, b, c] = corners.map(|corner| transform.transform_point3(relief.position(cell + corner)));
+                let [a, b, c] = corners.map(|corner| transform.transform_point3(heightfield.position(cell + corner)));
                 let overlaps = |(min, max)| a.min(b).min(c).cmple(max).all() && a.max(b).max(c).cmpge(min).all();
                 if !(a + b + c).is_nan() && bounds.is_none_or(overlaps) {
                     faces.extend(if is_mirrored { [a, c, b] } else { [a, b, c] });

@@ -1,13 +1,14 @@
 //! The default colours of terrain, as one picture that Godot's renderer and the film both read.
 //!
-//! Across it runs the height, from the terrain's lowest to its highest. Down it runs `1 − normal.y`, from level to sheer.
+//! Across it runs the height, from the terrain's lowest to its highest. Down it runs `1 − normal.y`, from level to
+//! sheer.
 
 use glam::Vec3;
 
-/// Texels a side.
+/// Texels per side.
 pub const SIDE: u32 = 64;
 
-/// In sRGB, each with the share of the height at which it is pure.
+/// In sRGB, each with the fraction of the height at which it is pure.
 const BY_HEIGHT: [(f32, Vec3); 6] = [
     (0.0, Vec3::new(0.62, 0.57, 0.42)),
     (0.1, Vec3::new(0.33, 0.46, 0.21)),

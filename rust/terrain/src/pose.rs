@@ -3,7 +3,7 @@ use glam::{Affine3A, DMat2, DMat3, DQuat, DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use crate::Relief;
 
-/// A node's transform without its tilt: ground has one height at each place only while its Y axis is the world's.
+/// A node's transform without its tilt: ground has one height at each point only while its Y axis is the world's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
     /// Its Y axis points up.
@@ -37,14 +37,14 @@ impl Pose {
         if is_tilted && let Some(up) = z_axis.cross(x_axis).try_normalize() {
             basis = DMat3::from_quat(DQuat::from_rotation_arc(up, DVec3::Y.copysign(up))) * basis;
         }
-        let (across, along, rise) =
+        let (across, along, y_scale) =
             (basis.x_axis.as_vec3().with_y(0.0), basis.z_axis.as_vec3().with_y(0.0), basis.y_axis.y as f32);
-        let (rise, height_factor) = if rise > 0.0 { (rise, 1.0) } else { (1.0, rise) };
+        let (y_scale, height_factor) = if y_scale > 0.0 { (y_scale, 1.0) } else { (1.0, y_scale) };
         let world_from_local =
-            Affine3A::from_cols(across.into(), (Vec3::Y * rise).into(), along.into(), transform.translation);
+            Affine3A::from_cols(across.into(), (Vec3::Y * y_scale).into(), along.into(), transform.translation);
         let pose = Self { world_from_local, height_factor, is_tilted };
-        let plan = pose.plan();
-        let is_flat = plan.determinant().abs() <= 1e-7 * plan.x_axis.length() * plan.y_axis.length();
+        let xz_basis = pose.xz_basis();
+        let is_flat = xz_basis.determinant().abs() <= 1e-7 * xz_basis.x_axis.length() * xz_basis.y_axis.length();
         if is_flat { Err(PoseError::Flat) } else { Ok(pose) }
     }
 
@@ -52,9 +52,10 @@ impl Pose {
         &self.world_from_local
     }
 
-    /// Refuses a relief that would reach further than renderers and physics engines can work with, in either space.
-    pub fn check(&self, relief: &Relief) -> Result<(), PoseError> {
-        let local = relief.bounds().map_or(Vec3::ZERO, |(min, max)| min.abs().max(max.abs()));
+    /// Refuses a heightfield that would reach further than renderers and physics engines can work with, in either
+    /// space.
+    pub fn check(&self, heightfield: &Relief) -> Result<(), PoseError> {
+        let local = heightfield.bounds().map_or(Vec3::ZERO, |(min, max)| min.abs().max(max.abs()));
         let world = self.world_from_local.matrix3.abs() * local + Vec3::from(self.world_from_local.translation).abs();
         let is_within = |reach: Vec3| reach.cmple(Vec3::splat(MAX_HEIGHT)).all();
         if is_within(local) && is_within(world) { Ok(()) } else { Err(PoseError::TooLarge) }
@@ -64,17 +65,17 @@ impl Pose {
         self.height_factor
     }
 
-    /// Whether the transform that it was made from was.
+    /// Whether the transform that it was made from was tilted.
     pub fn is_tilted(&self) -> bool {
         self.is_tilted
     }
 
-    pub fn is_mirrored(&self) -> bool {
-        self.plan().determinant() < 0.0
+    pub(crate) fn is_mirrored(&self) -> bool {
+        self.xz_basis().determinant() < 0.0
     }
 
     /// From local (x, z) to the world's, without the translation.
-    pub(crate) fn plan(&self) -> DMat2 {
+    pub(crate) fn xz_basis(&self) -> DMat2 {
         let basis = self.world_from_local.matrix3;
         DMat2::from_cols(basis.x_axis.xz().as_dvec2(), basis.z_axis.xz().as_dvec2())
     }

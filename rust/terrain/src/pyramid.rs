@@ -1,4 +1,4 @@
-//! The least and greatest heights of squares, each level's four times as wide as the last.
+//! A min-max pyramid: the least and greatest heights of squares, which are four times as wide at each level.
 
 use bytemuck::{Pod, Zeroable};
 use glam::UVec2;
@@ -13,11 +13,11 @@ pub struct Ranges {
     pub max: [f32; 16],
 }
 
-pub(crate) const NO_HEIGHTS: (f32, f32) = (f32::INFINITY, f32::NEG_INFINITY);
+pub(crate) const EMPTY_RANGE: (f32, f32) = (f32::INFINITY, f32::NEG_INFINITY);
 
 /// The range of some ranges. A NaN fails both comparisons, and so adds nothing.
 #[inline]
-pub(crate) fn enclose((min, max): (f32, f32), (low, high): (f32, f32)) -> (f32, f32) {
+pub(crate) fn union_range((min, max): (f32, f32), (low, high): (f32, f32)) -> (f32, f32) {
     (if low < min { low } else { min }, if high > max { high } else { max })
 }
 
@@ -37,7 +37,7 @@ impl Ranges {
     }
 
     pub(crate) fn whole(&self) -> (f32, f32) {
-        self.min.into_iter().zip(self.max).fold(NO_HEIGHTS, enclose)
+        self.min.into_iter().zip(self.max).fold(EMPTY_RANGE, union_range)
     }
 }
 
@@ -57,7 +57,7 @@ impl Pyramid {
     /// Over a grid of tiles that have no heights yet.
     pub fn new(tiles: UVec2) -> Self {
         let above = |below: &UVec2| (*below != UVec2::ONE).then(|| (below + 3) / 4);
-        let empty = Ranges::from_fn(|_| NO_HEIGHTS);
+        let empty = Ranges::from_fn(|_| EMPTY_RANGE);
         let level = |squares: UVec2| Level { squares, ranges: vec![empty; squares.element_product() as usize] };
         Self { levels: std::iter::successors(above(&tiles), above).map(level).collect() }
     }

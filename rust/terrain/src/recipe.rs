@@ -8,7 +8,7 @@ use geodesic_heightfile::Size;
 use glam::{DVec2, UVec2, Vec2};
 use noise::NoiseFn;
 
-use crate::heightmap::About;
+use crate::heightmap::HeightmapInfo;
 use crate::tile::{STRIDE, Samples};
 use crate::{Error, Heightmap, Progress, Region, Storage};
 
@@ -31,13 +31,13 @@ pub struct Recipe {
 #[derive(Clone)]
 pub enum Noise {
     Perlin(Perlin),
-    Foreign(Arc<dyn ForeignNoise>),
+    External(Arc<dyn ExternalNoise>),
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Perlin {
     pub seed: i64,
-    /// Cycles a metre, of the first octave.
+    /// Cycles per metre, of the first octave.
     pub frequency: f32,
     pub octaves: u32,
     pub lacunarity: f32,
@@ -45,10 +45,10 @@ pub struct Perlin {
 }
 
 /// Noise from outside this crate.
-pub trait ForeignNoise: Send + Sync {
+pub trait ExternalNoise: Send + Sync {
     /// The hash of all that decides its values.
     fn digest(&self) -> Digest;
-    /// From −1 to 1, at a place in metres.
+    /// From −1 to 1, at a point in metres.
     fn at(&self, x: f32, z: f32) -> f32;
 }
 
@@ -63,7 +63,7 @@ impl Recipe {
             Noise::Perlin(Perlin { seed, frequency, octaves, lacunarity, gain }) => {
                 recipe.slice(&[*seed, i64::from(*octaves)]).floats(&[*frequency, *lacunarity, *gain])
             }
-            Noise::Foreign(noise) => recipe.digest(Some(noise.digest())),
+            Noise::External(noise) => recipe.digest(Some(noise.digest())),
         }
         .id()
     }
@@ -93,16 +93,16 @@ impl Recipe {
 
     /// Builds only on a miss.
     pub fn heightmap(&self, cache: &BlobCache, progress: &Progress) -> Result<Blob<Heightmap>, Error> {
-        let about = About::new(self.size()?, self.cell_size(), self.storage);
+        let info = HeightmapInfo::new(self.size()?, self.cell_size(), self.storage);
         cache.get_or_build(self.id(), || {
             // The tiles of level ground are equal, and held once. Other ground fails here, before it fills the memory.
-            memory::check_available(if self.max_height == 0.0 { 0 } else { about.tile_bytes() })?;
+            memory::check_available(if self.max_height == 0.0 { 0 } else { info.tile_bytes() })?;
             match &self.noise {
                 Noise::Perlin(perlin) => {
                     let octaves = perlin.octaves();
-                    Heightmap::generate(cache, about, progress, |tile, out| self.fill_from_octaves(&octaves, tile, out))
+                    Heightmap::generate(cache, info, progress, |tile, out| self.fill_from_octaves(&octaves, tile, out))
                 }
-                Noise::Foreign(noise) => Heightmap::generate(cache, about, progress, |tile, out| {
+                Noise::External(noise) => Heightmap::generate(cache, info, progress, |tile, out| {
                     for at in tile.points() {
                         let place = self.place(at).as_vec2();
                         out[crate::tile::index(at - tile.first)] = self.height(noise.at(place.x, place.y).into());

@@ -20,7 +20,7 @@ pub struct State {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StateError {
     #[error("the bytes are not a terrain's saved state")]
-    Foreign,
+    WrongMagic,
     #[error("the state has format version {0}, and this release reads only up to {VERSION}")]
     Version(u16),
     #[error("the state is truncated or damaged")]
@@ -68,7 +68,7 @@ impl State {
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, StateError> {
         let version =
-            bytes.strip_prefix(&MAGIC).ok_or(StateError::Foreign)?.first_chunk().ok_or(StateError::Damaged)?;
+            bytes.strip_prefix(&MAGIC).ok_or(StateError::WrongMagic)?.first_chunk().ok_or(StateError::Damaged)?;
         match u16::from_le_bytes(*version) {
             VERSION => {}
             other => return Err(StateError::Version(other)),

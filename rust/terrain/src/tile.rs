@@ -9,11 +9,11 @@ use geodesic_blob::memory::{self, OutOfMemory};
 use geodesic_blob::{Blob, BlobCache, BlobId, Digest, Digester, Inline, Layout, Packed, Payload, ReadOnly, Span};
 use glam::UVec2;
 
-use crate::pyramid::{NO_HEIGHTS, Ranges, enclose};
+use crate::pyramid::{EMPTY_RANGE, Ranges, union_range};
 
-/// Cells a side.
+/// Cells per side.
 pub(crate) const TILE: u32 = 64;
-/// Cells a side of the smallest square whose range of heights is kept.
+/// Cells per side of the smallest square whose range of heights is kept.
 pub const BLOCK: u32 = 4;
 pub(crate) const STRIDE: usize = TILE as usize + 1;
 
@@ -54,16 +54,17 @@ impl TileData {
         tile.samples.iter_mut().for_each(|sample| *sample = if sample.is_nan() { f32::NAN } else { *sample + 0.0 });
 
         const SIDE: usize = BLOCK as usize;
-        let mut blocks = [[NO_HEIGHTS; 16]; 16];
+        let mut blocks = [[EMPTY_RANGE; 16]; 16];
         for (down, blocks) in blocks.iter_mut().enumerate() {
             let (mut min, mut max) = ([f32::INFINITY; STRIDE], [f32::NEG_INFINITY; STRIDE]);
             for row in tile.samples.as_chunks::<STRIDE>().0[down * SIDE..][..=SIDE].iter() {
                 for column in 0..STRIDE {
-                    (min[column], max[column]) = enclose((min[column], max[column]), (row[column], row[column]));
+                    (min[column], max[column]) = union_range((min[column], max[column]), (row[column], row[column]));
                 }
             }
             for (across, block) in blocks.iter_mut().enumerate() {
-                *block = (0..=SIDE).map(|i| (min[across * SIDE + i], max[across * SIDE + i])).fold(NO_HEIGHTS, enclose);
+                *block =
+                    (0..=SIDE).map(|i| (min[across * SIDE + i], max[across * SIDE + i])).fold(EMPTY_RANGE, union_range);
             }
         }
         for slot in 0..16 {
@@ -126,8 +127,8 @@ impl Tile {
     /// With its handle and its places in the cache and in its heightmap.
     pub const BYTES: usize = size_of::<TileData>() + 256;
 
-    /// `digest` is that of `data`. Equal tiles are held once, in whichever heightmaps they are.
-    pub fn hold(cache: &BlobCache, storage: Storage, data: &TileData, digest: Digest) -> Result<Self, OutOfMemory> {
+    /// `digest` is that of `data`. Equal tiles are stored once, in whichever heightmaps they are.
+    pub fn store(cache: &BlobCache, storage: Storage, data: &TileData, digest: Digest) -> Result<Self, OutOfMemory> {
         memory::check_available(Self::BYTES)?;
         let id = Digester::recipe("height tile", 1).slice(&[storage as u8]).digest(Some(digest)).id();
         let owned = || OwnedTile { pyramid: Box::new(data.pyramid), samples: Box::new(data.samples) };
@@ -138,10 +139,10 @@ impl Tile {
             Storage::Packed => Self::Packed(cache.share(id, || {
                 let mut layout = Layout::default();
                 let header = PackedTile { pyramid: layout.array(1), samples: layout.array(1) };
-                let mut draft = layout.allocate(header);
-                draft.array_mut(header.pyramid)[0] = data.pyramid;
-                draft.array_mut(header.samples)[0] = data.samples;
-                draft.finish()
+                let mut builder = layout.allocate(header);
+                builder.array_mut(header.pyramid)[0] = data.pyramid;
+                builder.array_mut(header.samples)[0] = data.samples;
+                builder.finish()
             })),
         })
     }

@@ -53,9 +53,9 @@ impl Walkability {
         &self.cells
     }
 
-    /// `share` runs from 0 to 1 across the grid.
-    pub(crate) fn allows(&self, share: DVec2) -> bool {
-        self.is_open((share * self.size.as_dvec2()).as_uvec2().min(self.size - 1))
+    /// `fraction` runs from 0 to 1 across the grid.
+    pub(crate) fn allows(&self, fraction: DVec2) -> bool {
+        self.is_open((fraction * self.size.as_dvec2()).as_uvec2().min(self.size - 1))
     }
 
     /// Whether every cell is open that overlaps one cell of a grid of `cells` laid over the same ground.

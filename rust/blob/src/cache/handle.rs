@@ -20,7 +20,7 @@ struct Slot<T: Payload> {
 
 impl<T: Payload> Drop for Slot<T> {
     fn drop(&mut self) {
-        self.cache.forget(self.id, self.bytes);
+        self.cache.unregister(self.id, self.bytes);
     }
 }
 

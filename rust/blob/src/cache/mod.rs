@@ -1,4 +1,8 @@
-//! The table of live blobs, and who is making the missing ones.
+//! The table of live blobs, and which threads are building the missing ones.
+
+mod admission;
+mod handle;
+mod stored;
 
 use std::any::Any;
 use std::collections::HashMap;
@@ -6,8 +10,11 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-use crate::admission::{self, Admission, Unwritten};
-use crate::{Anchor, Blob, BlobId, Disk, Payload, Stored};
+use admission::{Admission, Unwritten};
+pub use handle::{Anchor, AnchorWindow, Blob};
+pub use stored::Stored;
+
+use crate::{BlobId, Disk, Payload};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stats {
@@ -34,15 +41,15 @@ pub struct BlobCache(Arc<Shared>);
 struct Shared {
     /// No handle may be dropped under this lock, which the last one takes.
     table: Mutex<Table>,
-    /// Rung when a claim ends.
-    settled: Condvar,
+    /// Notified when a claim ends.
+    claim_ended: Condvar,
 }
 
 #[derive(Default)]
 struct Table {
     live: HashMap<BlobId, Weak<dyn Any + Send + Sync>>,
     /// The thread that is making each missing blob, and the blob that each thread is waiting for.
-    makers: HashMap<BlobId, ThreadId>,
+    builders: HashMap<BlobId, ThreadId>,
     waiting: HashMap<ThreadId, BlobId>,
     /// From the id that a blob had in an earlier release to the one that it has now.
     aliases: HashMap<BlobId, BlobId>,
@@ -86,21 +93,22 @@ impl BlobCache {
         (table.disk, table.admission) = (disk.map(Arc::new), Admission::default());
     }
 
-    /// Tells the cache that a frame of the game has passed, by which it knows the blobs that are made in passing. If this
-    /// is never called, every built blob is written.
+    /// Tells the cache that a frame of the game has passed, so that it can tell which blobs are short-lived. If this is
+    /// never called, every built blob is written.
     #[must_use]
     pub fn advance_frame(&self, elapsed: Duration) -> Option<PendingWrites> {
         let mut table = self.table();
-        let (disk, verdicts) = (table.disk.clone()?, table.admission.advance(elapsed));
+        let (disk, actions) = (table.disk.clone()?, table.admission.advance(elapsed));
         drop(table);
-        verdicts.delete.into_iter().for_each(|id| disk.delete(id));
-        (!verdicts.write.is_empty()).then_some(PendingWrites { disk, blobs: verdicts.write })
+        actions.delete.into_iter().for_each(|id| disk.delete(id));
+        (!actions.write.is_empty()).then_some(PendingWrites { disk, blobs: actions.write })
     }
 
-    /// Finds the blob in memory or on disk, or else runs `factory`, once however many threads ask. It is written
-    /// to disk unless it seems to be made in passing.
+    /// Finds the blob in memory or on disk, or else runs `factory`, once however many threads ask. It is written to
+    /// disk unless it seems to be short-lived.
     ///
-    /// A factory must not wait in a rayon pool whose other jobs ask for its blob: the waiting thread would take them up.
+    /// A factory must not wait in a rayon pool whose other jobs ask for its blob: the waiting thread would start to run
+    /// them.
     pub fn get_or_build<T: Stored, E: From<BlobError>>(
         &self,
         id: BlobId,
@@ -111,10 +119,10 @@ impl BlobCache {
             Found::Missing(claim) => claim,
         };
         if let Some(value) = self.read(id) {
-            return Ok(claim.fulfil(self.count(value, |stats| &mut stats.disk_hits)));
+            return Ok(claim.complete(self.count(value, |stats| &mut stats.disk_hits)));
         }
         let started = Instant::now();
-        let blob = claim.fulfil(self.count(factory()?, |stats| &mut stats.builds));
+        let blob = claim.complete(self.count(factory()?, |stats| &mut stats.builds));
         if self.admits(&blob, started.elapsed()) {
             self.write(&blob);
         }
@@ -129,7 +137,7 @@ impl BlobCache {
     ) -> Result<Blob<T>, E> {
         Ok(match self.find(id)? {
             Found::Live(blob) => self.count(blob, |stats| &mut stats.memory_hits),
-            Found::Missing(claim) => claim.fulfil(self.count(factory()?, |stats| &mut stats.builds)),
+            Found::Missing(claim) => claim.complete(self.count(factory()?, |stats| &mut stats.builds)),
         })
     }
 
@@ -138,8 +146,8 @@ impl BlobCache {
     pub fn share<T: Payload>(&self, id: BlobId, value: impl FnOnce() -> T) -> Blob<T> {
         match self.find(id) {
             Ok(Found::Live(blob)) => blob,
-            Ok(Found::Missing(claim)) => claim.fulfil(value()),
-            Err(_) => self.hold(id, value()),
+            Ok(Found::Missing(claim)) => claim.complete(value()),
+            Err(_) => self.allocate(id, value()),
         }
     }
 
@@ -150,7 +158,7 @@ impl BlobCache {
             Found::Live(_) => Err(BlobError::Taken(id)),
             Found::Missing(claim) => {
                 self.table().admission.keep(id);
-                Ok(claim.fulfil(value)).inspect(|blob| self.write(blob))
+                Ok(claim.complete(value)).inspect(|blob| self.write(blob))
             }
         }
     }
@@ -167,8 +175,8 @@ impl BlobCache {
         })
     }
 
-    /// Lets [`try_get`](Self::try_get) find the blob `id` by the id that it had in an earlier release, which saved states
-    /// may hold. `id` must be a hash of `former`, so that no chain of aliases is a loop.
+    /// Lets [`try_get`](Self::try_get) find the blob `id` by the id that it had in an earlier release, which saved
+    /// states may hold. `id` must be a hash of `former`, so that no chain of aliases is a loop.
     pub fn alias(&self, former: BlobId, id: BlobId) {
         self.table().aliases.insert(former, id);
     }
@@ -179,11 +187,11 @@ impl BlobCache {
     }
 
     /// Called by a blob as it is freed. Its id may already be another's.
-    pub(crate) fn forget(&self, id: BlobId, bytes: usize) {
+    pub(crate) fn unregister(&self, id: BlobId, bytes: usize) {
         let mut table = self.table();
         if table.live.get(&id).is_some_and(|blob| blob.strong_count() == 0) {
             table.live.remove(&id);
-            table.admission.note_freed(id);
+            table.admission.record_freed(id);
         }
         table.stats.live_blobs -= 1;
         table.stats.live_bytes -= bytes;
@@ -198,21 +206,21 @@ impl BlobCache {
                 drop(table);
                 return anchor.handle().map(Found::Live).ok_or(BlobError::Taken(id));
             }
-            let Some(&maker) = table.makers.get(&id) else {
-                table.makers.insert(id, me);
+            let Some(&builder) = table.builders.get(&id) else {
+                table.builders.insert(id, me);
                 return Ok(Found::Missing(Claim { cache: self, id }));
             };
-            let awaited = |thread: &ThreadId| table.makers.get(table.waiting.get(thread)?).copied();
-            if std::iter::successors(Some(maker), awaited).any(|thread| thread == me) {
+            let awaited = |thread: &ThreadId| table.builders.get(table.waiting.get(thread)?).copied();
+            if std::iter::successors(Some(builder), awaited).any(|thread| thread == me) {
                 return Err(BlobError::Cycle(id));
             }
             table.waiting.insert(me, id);
-            table = self.0.settled.wait(table).unwrap_or_else(PoisonError::into_inner);
+            table = self.0.claim_ended.wait(table).unwrap_or_else(PoisonError::into_inner);
             table.waiting.remove(&me);
         }
     }
 
-    fn hold<T: Payload>(&self, id: BlobId, value: T) -> Blob<T> {
+    fn allocate<T: Payload>(&self, id: BlobId, value: T) -> Blob<T> {
         let blob = Blob::new(self, id, value);
         let stats = &mut self.table().stats;
         stats.live_blobs += 1;
@@ -230,8 +238,10 @@ impl BlobCache {
         if self.table().disk.is_none() {
             return false;
         }
-        let bytes = || (0..blob.part_count()).map(|part| blob.part(part).len()).sum();
-        let write = |disk: &Disk, anchor: &Anchor| _ = anchor.handle::<T>().map(|blob| disk.write(blob.id(), &*blob));
+        let bytes = || stored::parts(&**blob).map(|part| part.len()).sum();
+        let write = |disk: &Disk, anchor: &Anchor| {
+            _ = anchor.handle::<T>().map(|blob| disk.write(blob.id(), T::KIND, stored::parts(&*blob)))
+        };
         let unwritten = Unwritten { blob: Arc::downgrade(&blob.anchor().0), write };
         admission::is_slow(build, bytes) || self.table().admission.admit(blob.id(), T::KIND, unwritten)
     }
@@ -239,7 +249,7 @@ impl BlobCache {
     fn write<T: Stored>(&self, blob: &Blob<T>) {
         let disk = self.table().disk.clone();
         if let Some(disk) = disk {
-            disk.write(blob.id(), &**blob);
+            disk.write(blob.id(), T::KIND, stored::parts(&**blob));
         }
     }
 
@@ -260,8 +270,8 @@ impl Table {
 }
 
 impl Claim<'_> {
-    fn fulfil<T: Payload>(self, value: T) -> Blob<T> {
-        let blob = self.cache.hold(self.id, value);
+    fn complete<T: Payload>(self, value: T) -> Blob<T> {
+        let blob = self.cache.allocate(self.id, value);
         let weak = Arc::downgrade(&blob.anchor().0);
         self.cache.table().live.insert(self.id, weak);
         blob
@@ -271,9 +281,9 @@ impl Claim<'_> {
 impl Drop for Claim<'_> {
     fn drop(&mut self) {
         let mut table = self.cache.table();
-        table.makers.remove(&self.id);
+        table.builders.remove(&self.id);
         if !table.waiting.is_empty() {
-            self.cache.0.settled.notify_all();
+            self.cache.0.claim_ended.notify_all();
         }
     }
 }

@@ -1,32 +1,32 @@
 //! Many characters with one set of settings, stepped in parallel.
 
-mod neighbours;
+mod neighbour_grid;
 
 use std::sync::{Mutex, PoisonError};
 
-use geodesic_collision::{BuiltIn, Key, Land, Nearby, Script, World};
+use geodesic_collision::{BodyKey, BuiltInQueries, QueryCache, TerrainScript, Terrains, World};
 use geodesic_pool::WorkerThreads;
 use glam::Vec3;
-use neighbours::Neighbours;
+use neighbour_grid::NeighbourGrid;
 
 use crate::mover::Mover;
 use crate::state::CROWD;
-use crate::{BadInput, Character, MAX_MEMBERS, Settings, StateError, Switch, Tick, check_position};
+use crate::{BoolSetting, Character, InputError, MAX_MEMBERS, Settings, StateError, StepContext, check_position};
 
 /// How many members a thread takes at a time.
-const BATCH: usize = 32;
+const BATCH_SIZE: usize = 32;
 
 #[derive(Default)]
 pub struct Crowd {
     members: Vec<Character>,
-    neighbours: Neighbours,
-    rooms: Vec<Room>,
+    neighbours: NeighbourGrid,
+    caches: Vec<ThreadCache>,
 }
 
-/// One thread's. It has cache lines of its own, since every query writes to it.
+/// One thread's query cache. It has CPU cache lines of its own, since every query writes to it.
 #[derive(Default)]
 #[repr(align(128))]
-struct Room(Mutex<Nearby>);
+struct ThreadCache(Mutex<QueryCache>);
 
 impl Crowd {
     pub fn members(&self) -> &[Character] {
@@ -38,9 +38,9 @@ impl Crowd {
     }
 
     /// Sizes the crowd. A member that is moved starts from rest, with the velocity that it wanted and its facing.
-    pub fn set_positions(&mut self, positions: &[Vec3]) -> Result<(), BadInput> {
+    pub fn set_positions(&mut self, positions: &[Vec3]) -> Result<(), InputError> {
         if positions.len() > MAX_MEMBERS {
-            return Err(BadInput::Count(positions.len()));
+            return Err(InputError::Count(positions.len()));
         }
         positions.iter().try_for_each(|&position| check_position(position).map(drop))?;
         self.members.resize(positions.len(), Character::default());
@@ -53,27 +53,39 @@ impl Crowd {
     }
 
     /// Whether more than one thread would have work.
-    pub fn is_worth_sharing(&self) -> bool {
-        self.members.len() > 4 * BATCH
+    pub fn benefits_from_threads(&self) -> bool {
+        self.members.len() > 4 * BATCH_SIZE
     }
 
-    /// `own` is the body that stands for the crowd in the world, if it has one.
-    pub fn step_in_parallel(&mut self, tick: &Tick, world: &World, own: Key, workers: &mut WorkerThreads) {
-        let Some((members, task)) = self.prepare(tick, own, workers.thread_count()) else { return };
-        let batches = Mutex::new(members.chunks_mut(BATCH).enumerate());
+    /// `own_body` is the body that stands for the crowd in the world, if it has one.
+    pub fn step_in_parallel(
+        &mut self,
+        context: &StepContext,
+        world: &World,
+        own_body: BodyKey,
+        workers: &mut WorkerThreads,
+    ) {
+        let Some((members, task)) = self.prepare(context, own_body, workers.thread_count()) else { return };
+        let batches = Mutex::new(members.chunks_mut(BATCH_SIZE).enumerate());
         let next = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
         workers.run(&|thread| {
             while let Some((batch, members)) = next() {
                 geodesic_pool::fault_injection::point();
-                task.run(members, batch * BATCH, Land::new(world, None), thread);
+                task.run(members, batch * BATCH_SIZE, Terrains::new(world, None), thread);
             }
         });
     }
 
     /// The same on this thread, which alone may ask a script.
-    pub fn step(&mut self, tick: &Tick, world: &World, own: Key, script: Option<&dyn Script>) {
-        let Some((members, task)) = self.prepare(tick, own, 1) else { return };
-        task.run(members, 0, Land::new(world, script), 0);
+    pub fn step(
+        &mut self,
+        context: &StepContext,
+        world: &World,
+        own_body: BodyKey,
+        script: Option<&dyn TerrainScript>,
+    ) {
+        let Some((members, task)) = self.prepare(context, own_body, 1) else { return };
+        task.run(members, 0, Terrains::new(world, script), 0);
     }
 
     pub fn to_bytes(&self, settings: &Settings) -> Vec<u8> {
@@ -88,35 +100,41 @@ impl Crowd {
         Ok(settings)
     }
 
-    fn prepare<'a>(&'a mut self, tick: &'a Tick, own: Key, threads: usize) -> Option<(&'a mut [Character], Task<'a>)> {
-        if tick.is_empty() {
+    fn prepare<'a>(
+        &'a mut self,
+        context: &'a StepContext,
+        own_body: BodyKey,
+        threads: usize,
+    ) -> Option<(&'a mut [Character], Task<'a>)> {
+        if context.is_empty() {
             return None;
         }
-        self.rooms.resize_with(threads.max(self.rooms.len()), Room::default);
-        let neighbours = tick.settings.is_on(Switch::AvoidEachOther).then(|| {
-            self.neighbours.sort(&self.members, tick);
+        self.caches.resize_with(threads.max(self.caches.len()), ThreadCache::default);
+        let neighbours = context.settings.is_enabled(BoolSetting::AvoidEachOther).then(|| {
+            self.neighbours.sort(&self.members, context);
             &self.neighbours
         });
-        Some((&mut self.members, Task { tick, own, neighbours, rooms: &self.rooms }))
+        Some((&mut self.members, Task { context, own_body, neighbours, caches: &self.caches }))
     }
 }
 
 /// What every member's step reads. None reads another's result, so the order does not matter.
 struct Task<'a> {
-    tick: &'a Tick,
-    own: Key,
-    neighbours: Option<&'a Neighbours>,
-    rooms: &'a [Room],
+    context: &'a StepContext,
+    own_body: BodyKey,
+    neighbours: Option<&'a NeighbourGrid>,
+    caches: &'a [ThreadCache],
 }
 
 impl Task<'_> {
-    fn run(&self, members: &mut [Character], first: usize, land: Land<'_>, thread: usize) {
-        let mut room = self.rooms[thread].0.lock().unwrap_or_else(PoisonError::into_inner);
-        let filter = self.tick.settings.filter(self.own);
+    fn run(&self, members: &mut [Character], first: usize, terrains: Terrains<'_>, thread: usize) {
+        let mut cache = self.caches[thread].0.lock().unwrap_or_else(PoisonError::into_inner);
+        let filter = self.context.settings.filter(self.own_body);
         for (member, index) in members.iter_mut().zip(first..) {
-            let demands = self.neighbours.map(|all| all.demands_on(index, member, self.tick)).unwrap_or_default();
-            let mut queries = BuiltIn::new(land, filter, &mut room);
-            Mover::new(self.tick, member, &mut queries, land, None).step(&demands, |_, _| ());
+            let constraints =
+                self.neighbours.map(|all| all.constraints_on(index, member, self.context)).unwrap_or_default();
+            let mut queries = BuiltInQueries::new(terrains, filter, &mut cache);
+            Mover::new(self.context, member, &mut queries, terrains, None).step(&constraints, |_, _| ());
         }
     }
 }

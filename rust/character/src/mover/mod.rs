@@ -1,45 +1,64 @@
-//! One step of one character: ride the floor, get out of whatever it is in, steer, and then walk or fly.
+//! One step of one character: follow its platform, leave any solid that it is in, steer, and then move on the floor or
+//! in the air.
 
-mod fly;
-mod footing;
-mod frame;
-mod ride;
-mod settle;
+mod air_move;
+mod depenetration;
+mod floor;
+mod moving_platform;
+mod reference_frame;
 mod steer;
 mod walk;
 
 use arrayvec::ArrayVec;
-use footing::Floor;
-use frame::Frame;
-use geodesic_collision::{Capsule, Contact, Hit, Land, SpatialQueries, at_height};
+use floor::Floor;
+use geodesic_collision::{Capsule, Contact, Hit, SpatialQueries, Terrains, at_height};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
-pub(crate) use ride::MOVING_STEPS;
+use reference_frame::ReferenceFrame;
 
-use crate::barrier::{Barriers, backed_off};
 use crate::character::Flag;
-use crate::limits::{MAX_REACH, MAX_SPEED};
-use crate::planes::{MAX_PLANES, Plane, clip};
-use crate::{Character, Crossing, Events, Number, Throats, Tick};
+use crate::limits::{MAX_COORDINATE, MAX_SPEED};
+use crate::plane_solver::{MAX_PLANES, Plane, clip};
+use crate::terrain_barriers::{TerrainBarriers, backed_off};
+use crate::{Character, Events, NumericSetting, StepContext, ThroatTest, Triggers, WormholeCrossing};
 
-/// A step is cut into strides of at most this many seconds, and about a radius.
-const LONGEST_STRIDE: f64 = 0.05;
-/// Beyond this many, strides grow longer. They are still swept, so nothing is passed through.
-const MOST_STRIDES: f64 = 128.0;
-/// How often one stride's motion may be turned aside.
-const MOST_SLIDES: usize = 8;
+/// A step is split into substeps of at most this many seconds, and about one radius of motion.
+const MAX_SUBSTEP_TIME: f64 = 0.05;
+/// Beyond this many, substeps grow longer. They are still swept, so nothing is passed through.
+const MAX_SUBSTEPS: f64 = 128.0;
+/// How many times one substep's motion may be deflected.
+const MAX_SLIDES: usize = 8;
 /// A normal whose Y is below this is a ceiling's.
-const CEILING: f64 = -0.7;
-/// A normal whose Y is within this of zero is an upright wall's.
-const UPRIGHT: f64 = 0.01;
+const CEILING_NORMAL_Y: f64 = -0.7;
+/// A normal whose Y is within this of zero is an vertical wall's.
+const WALL_NORMAL_Y: f64 = 0.01;
 
-type Hits = ArrayVec<Hit, { MOST_SLIDES + MAX_PLANES }>;
+type Hits = ArrayVec<Hit, { MAX_SLIDES + MAX_PLANES }>;
+
+impl StepContext {
+    /// Moves one character through one step.
+    pub fn step(
+        &self,
+        character: &mut Character,
+        queries: &mut impl SpatialQueries,
+        terrains: Terrains<'_>,
+        throats: Option<ThroatTest<'_>>,
+        triggers: &mut Triggers,
+    ) -> Events {
+        triggers.begin_step();
+        if self.is_empty() {
+            return Events::default();
+        }
+        Mover::new(self, character, queries, terrains, throats)
+            .step(&[], |queries, capsule| triggers.update(queries, capsule))
+    }
+}
 
 pub struct Mover<'a, Q> {
-    tick: &'a Tick,
+    context: &'a StepContext,
     character: &'a mut Character,
     queries: &'a mut Q,
-    barriers: Barriers<'a>,
-    throats: Option<Throats<'a>>,
+    barriers: TerrainBarriers<'a>,
+    throats: Option<ThroatTest<'a>>,
     events: Events,
     /// How far it rests from solids. Sweeps find what comes within half of that, so a floor or wall that it rests on
     /// is not in the way of a move along it, and nor is the seam between two.
@@ -49,130 +68,139 @@ pub struct Mover<'a, Q> {
     feet: DVec3,
     floor: Option<Floor>,
     /// The horizontal velocity wanted.
-    wish: DVec2,
-    frame: Frame,
+    desired_velocity: DVec2,
+    frame: ReferenceFrame,
     // The velocity relative to `frame`, in the parts that behave differently.
-    steer: DVec2,
-    push: DVec2,
-    slip: DVec2,
-    carried: DVec2,
-    rise: f64,
+    steer_velocity: DVec2,
+    knockback: DVec2,
+    slide_velocity: DVec2,
+    inherited_velocity: DVec2,
+    vertical_speed: f64,
 }
 
 impl<'a, Q: SpatialQueries> Mover<'a, Q> {
     #[inline]
     pub fn new(
-        tick: &'a Tick,
+        context: &'a StepContext,
         character: &'a mut Character,
         queries: &'a mut Q,
-        land: Land<'a>,
-        throats: Option<Throats<'a>>,
+        terrains: Terrains<'a>,
+        throats: Option<ThroatTest<'a>>,
     ) -> Self {
-        character.find_ground(&tick.settings, queries, land);
-        let (settings, feet) = (&tick.settings, character.position);
-        let shape = Capsule::standing(DVec3::ZERO, settings.get(Number::Radius), character.height(settings));
+        character.find_ground(&context.settings, queries, terrains);
+        let (settings, feet) = (&context.settings, character.position);
+        let shape = Capsule::standing(DVec3::ZERO, settings.get(NumericSetting::Radius), character.height(settings));
         let floor = character.floor().map(|body| Floor {
             normal: character.floor_normal.as_dvec3(),
-            level: feet.y + f64::from(character.foothold),
+            elevation: feet.y + f64::from(character.floor_offset),
             body,
         });
-        let (push, slip) = (character.push.as_dvec2(), character.slip.as_dvec2());
-        let carried = if floor.is_some() { DVec2::ZERO } else { character.platform_velocity.xz().as_dvec2() };
+        let (knockback, slide_velocity) = (character.knockback.as_dvec2(), character.slide_velocity.as_dvec2());
+        let inherited_velocity =
+            if floor.is_some() { DVec2::ZERO } else { character.platform_velocity.xz().as_dvec2() };
         Self {
-            barriers: Barriers::new(land, &shape, character.stops_at_holes(settings)),
-            frame: Frame::default(),
+            barriers: TerrainBarriers::new(terrains, &shape, character.stops_at_holes(settings)),
+            frame: ReferenceFrame::default(),
             throats,
             events: Events::default(),
             skin: queries.skin(),
-            wish: character.wish(settings),
-            steer: character.velocity.xz().as_dvec2() - push - slip - carried,
-            rise: character.velocity.y.into(),
-            tick,
+            desired_velocity: character.desired_velocity(settings),
+            steer_velocity: character.velocity.xz().as_dvec2() - knockback - slide_velocity - inherited_velocity,
+            vertical_speed: character.velocity.y.into(),
+            context,
             character,
             queries,
             shape,
             feet,
             floor,
-            push,
-            slip,
-            carried,
+            knockback,
+            slide_velocity,
+            inherited_velocity,
         }
     }
 
-    /// `neighbours` are demands on its horizontal velocity. `after_stride` is told of each place that it reaches.
-    pub fn step(mut self, neighbours: &[Plane], mut after_stride: impl FnMut(&mut Q, &Capsule)) -> Events {
+    /// `neighbours` constrain its horizontal velocity. `after_substep` is called with the capsule after each substep.
+    pub fn step(mut self, neighbours: &[Plane], mut after_substep: impl FnMut(&mut Q, &Capsule)) -> Events {
         self.character.wall_normal = Vec3::ZERO;
         self.character.set(Flag::OnCeiling, false);
-        self.ride();
-        self.focus();
-        self.settle();
+        self.follow_platform();
+        self.prefetch();
+        self.depenetrate();
         self.grow();
         self.steer(neighbours);
         self.jump();
 
-        let delta = self.tick.delta;
-        let fall = if self.floor.is_some() { 0.0 } else { self.rise.abs() + self.setting(Number::Gravity) * delta };
-        let radii = at_height(self.level_velocity(), fall).length() * delta / self.shape.radius;
-        let strides = radii.max(delta / LONGEST_STRIDE).min(MOST_STRIDES - 1.0) as u32 + 1;
-        for stride in 1..=strides {
-            let (time, start) = (delta / f64::from(strides), self.feet);
-            let on_foot = if self.floor.is_some() { time } else { self.fly(time) };
+        let delta = self.context.delta;
+        let fall = if self.floor.is_some() {
+            0.0
+        } else {
+            self.vertical_speed.abs() + self.setting(NumericSetting::Gravity) * delta
+        };
+        let radii = at_height(self.horizontal_velocity(), fall).length() * delta / self.shape.radius;
+        let substeps = radii.max(delta / MAX_SUBSTEP_TIME).min(MAX_SUBSTEPS - 1.0) as u32 + 1;
+        for substep in 1..=substeps {
+            let (time, start) = (delta / f64::from(substeps), self.feet);
+            let on_foot = if self.floor.is_some() { time } else { self.move_in_air(time) };
             if self.floor.is_some() {
                 self.walk(on_foot);
             }
             if let Some(crossing) = &mut self.events.crossing {
-                crossing.time_left = time * f64::from(strides - stride);
+                crossing.time_left = time * f64::from(substeps - substep);
                 break;
             }
             if !Q::ARE_CASTS_EXACT && !self.push_out() {
                 self.feet = start;
             }
             self.keep_above_terrain(start);
-            self.note_floor();
+            self.update_on_terrain();
             let capsule = self.capsule(self.feet);
-            after_stride(self.queries, &capsule);
+            after_substep(self.queries, &capsule);
         }
         self.finish()
     }
 
-    /// Tells the back end where a step of one stride will look.
+    /// Tells the back end the region that the queries of a single substep will be in.
     #[inline]
-    fn focus(&mut self) {
-        let (delta, own) = (self.tick.delta, self.capsule(self.feet).bounds().expand(2.0 * self.skin));
-        let [now, wanted] = [self.steer, self.wish].map(|steer| (steer + self.push + self.slip + self.carried) * delta);
+    fn prefetch(&mut self) {
+        let (delta, own) = (self.context.delta, self.capsule(self.feet).bounds().expand(2.0 * self.skin));
+        let [now, wanted] = [self.steer_velocity, self.desired_velocity].map(|steer_velocity| {
+            (steer_velocity + self.knockback + self.slide_velocity + self.inherited_velocity) * delta
+        });
         let reach = now.abs().max(wanted.abs()).max_element();
         if reach < self.shape.radius {
-            let climb = 2.0 * reach + self.rise.abs() * delta;
-            let below = climb + self.near_floor();
+            let climb = 2.0 * reach + self.vertical_speed.abs() * delta;
+            let below = climb + self.near_floor_depth();
             let region = own.swept(at_height(now, climb)).swept(at_height(DVec2::ZERO, -below));
-            self.queries.focus(&self.shape.moved(self.feet), &region.union(&own.swept(at_height(wanted, 0.0))));
+            self.queries.prefetch(&self.shape.moved(self.feet), &region.union(&own.swept(at_height(wanted, 0.0))));
         }
     }
 
     /// Writes the result back. Adding zero gives every zero one sign, which `min` and `max` leave open.
     #[inline]
     fn finish(mut self) -> Events {
-        self.feet = self.feet.clamp(DVec3::splat(-MAX_REACH), DVec3::splat(MAX_REACH)) + 0.0;
+        self.feet = self.feet.clamp(DVec3::splat(-MAX_COORDINATE), DVec3::splat(MAX_COORDINATE)) + 0.0;
         let platform_velocity = self.leave_frame();
-        self.drop_anchor();
+        self.store_anchor();
 
-        let velocity = at_height(self.level_velocity(), self.rise);
+        let velocity = at_height(self.horizontal_velocity(), self.vertical_speed);
         let Self { character, floor, feet, barriers, .. } = self;
         character.position = feet;
-        (character.velocity, character.platform_velocity) = (stored(velocity), stored(platform_velocity));
-        [character.push, character.slip] = [self.push, self.slip].map(|speed| stored(at_height(speed, 0.0)).xz());
+        (character.velocity, character.platform_velocity) =
+            (to_stored_velocity(velocity), to_stored_velocity(platform_velocity));
+        [character.knockback, character.slide_velocity] =
+            [self.knockback, self.slide_velocity].map(|speed| to_stored_velocity(at_height(speed, 0.0)).xz());
         character.floor_normal = floor.map_or(Vec3::ZERO, |floor| {
-            let smooth = barriers.land.smooth_normal(floor.body, feet.xz());
-            smooth.filter(|normal| normal.y >= self.tick.least_up).unwrap_or(floor.normal).as_vec3() + 0.0
+            let smooth = barriers.terrains.smooth_normal(floor.body, feet.xz());
+            smooth.filter(|normal| normal.y >= self.context.min_floor_normal_y).unwrap_or(floor.normal).as_vec3() + 0.0
         });
         character.set(Flag::OnFloor, floor.is_some());
-        character.set(Flag::Settled, true);
+        character.set(Flag::PositionFromStep, true);
         self.events
     }
 
     #[inline(always)]
-    fn setting(&self, number: Number) -> f64 {
-        self.tick.settings.get(number)
+    fn setting(&self, number: NumericSetting) -> f64 {
+        self.context.settings.get(number)
     }
 
     #[inline(always)]
@@ -181,13 +209,13 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
     }
 
     #[inline(always)]
-    fn level_velocity(&self) -> DVec2 {
-        self.steer + self.push + self.slip + self.carried
+    fn horizontal_velocity(&self) -> DVec2 {
+        self.steer_velocity + self.knockback + self.slide_velocity + self.inherited_velocity
     }
 
     #[inline(always)]
     fn is_walkable(&self, normal: DVec3) -> bool {
-        normal.y >= self.tick.least_up
+        normal.y >= self.context.min_floor_normal_y
     }
 
     /// The first solid in the way, a skin before it.
@@ -202,7 +230,7 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
     #[inline]
     fn sweep(&mut self, from: DVec3, motion: DVec3) -> Option<Hit> {
         let solid = self.sweep_solids(from, motion);
-        self.barriers.before(solid, self.queries, from, motion)
+        self.barriers.first_hit(solid, self.queries, from, motion)
     }
 
     /// Moves along a path as far as its hit, and returns that. A hit beyond a wormhole's throat does not count.
@@ -210,7 +238,7 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
     fn advance(&mut self, path: DVec3, hit: Option<Hit>) -> Option<Hit> {
         let (middle, free) = (self.capsule(self.feet).center(), path * hit.map_or(1.0, |hit| hit.fraction));
         if self.throats.is_some_and(|enters| enters(middle, middle + free)) {
-            self.events.crossing = Some(Crossing { way: [middle, middle + path], time_left: 0.0 });
+            self.events.crossing = Some(WormholeCrossing { segment: [middle, middle + path], time_left: 0.0 });
             self.feet += path;
             return None;
         }
@@ -219,33 +247,33 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
     }
 
     #[inline]
-    fn note_floor(&mut self) {
+    fn update_on_terrain(&mut self) {
         if let Some(floor) = &self.floor {
-            self.set_on_terrain(self.barriers.land.is_terrain(floor.body));
+            self.set_on_terrain(self.barriers.terrains.is_terrain(floor.body));
         }
     }
 
     #[inline]
     fn set_on_terrain(&mut self, is_on_terrain: bool) {
         self.character.set(Flag::OnTerrain, is_on_terrain);
-        self.barriers.stop_at_holes = self.character.stops_at_holes(&self.tick.settings);
+        self.barriers.stop_at_holes = self.character.stops_at_holes(&self.context.settings);
     }
 
     /// Moves by something other than its own velocity, sliding along whatever `sweep` finds.
-    fn shift(&mut self, motion: DVec3, sweep: impl Fn(&mut Self, DVec3, DVec3) -> Option<Hit>) {
-        let (mut normals, mut left) = (ArrayVec::<DVec3, MOST_SLIDES>::new(), 1.0);
+    fn slide(&mut self, motion: DVec3, sweep: impl Fn(&mut Self, DVec3, DVec3) -> Option<Hit>) {
+        let (mut normals, mut remaining) = (ArrayVec::<DVec3, MAX_SLIDES>::new(), 1.0);
         while !normals.is_full() {
-            let motion = clip(motion * left, &normals);
+            let motion = clip(motion * remaining, &normals);
             let hit = sweep(self, self.feet, motion);
             self.feet += motion * hit.map_or(1.0, |hit| hit.fraction);
             let Some(hit) = hit else { break };
-            left *= 1.0 - hit.fraction;
+            remaining *= 1.0 - hit.fraction;
             normals.push(hit.normal);
         }
     }
 
     fn sweep_barriers(&mut self, from: DVec3, motion: DVec3) -> Option<Hit> {
-        self.barriers.before(None, self.queries, from, motion)
+        self.barriers.first_hit(None, self.queries, from, motion)
     }
 
     /// The deepest contacts within `margin` of the capsule, deepest first, in an order that depends only on them.
@@ -263,8 +291,9 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
         deepest
     }
 
-    /// The same without those that are behind a deeper one's plane: the seams of a flat surface, whose normals lean.
-    fn true_contacts(&mut self, feet: DVec3, margin: f64) -> ArrayVec<Contact, MAX_PLANES> {
+    /// The same without ghost contacts: those behind a deeper contact's plane, which come from the internal edges of a
+    /// flat surface and have tilted normals.
+    fn filtered_contacts(&mut self, feet: DVec3, margin: f64) -> ArrayVec<Contact, MAX_PLANES> {
         let (reach, mut kept) = (self.shape.radius + margin, ArrayVec::<Contact, MAX_PLANES>::new());
         for contact in self.contacts(feet, margin) {
             let offset = contact.normal * (reach - contact.depth);
@@ -275,15 +304,15 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
         kept
     }
 
-    /// A hit that comes again means that its normal was not quite true. This is a little way off it.
+    /// The same hit twice means that its normal was slightly wrong. This returns a small move away from it.
     fn nudge(&self, normal: DVec3, mut earlier: impl Iterator<Item = DVec3>) -> DVec3 {
         if earlier.any(|known| known.dot(normal) > 0.9999) { normal * (self.skin * 0.25) } else { DVec3::ZERO }
     }
 
-    /// Notes a wall or a ceiling.
-    fn bump(&mut self, hit: &Hit) {
+    /// Records a hit on a wall or a ceiling.
+    fn record_collision(&mut self, hit: &Hit) {
         self.events.collide(hit.body, hit.normal);
-        if hit.normal.y < CEILING {
+        if hit.normal.y < CEILING_NORMAL_Y {
             self.character.set(Flag::OnCeiling, true);
         } else if !self.is_walkable(hit.normal) {
             self.character.wall_normal = hit.normal.as_vec3() + 0.0;
@@ -293,12 +322,12 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
 
 /// A velocity as a state holds it.
 #[inline]
-fn stored(velocity: DVec3) -> Vec3 {
+fn to_stored_velocity(velocity: DVec3) -> Vec3 {
     velocity.as_vec3().clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED)) + 0.0
 }
 
-/// [`clip`], on the map.
+/// [`clip`], in the XZ plane.
 #[inline]
-fn clip_level(vector: DVec2, upright_normals: &[DVec3]) -> DVec2 {
+fn clip_horizontal(vector: DVec2, upright_normals: &[DVec3]) -> DVec2 {
     clip(at_height(vector, 0.0), upright_normals).xz()
 }

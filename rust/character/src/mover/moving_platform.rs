@@ -1,178 +1,189 @@
 //! Floors that move and turn.
 //!
-//! A floor's motion is known only from where its anchor is now, so a step needs no history of the world. One move cannot
-//! tell a velocity from a jump in position: it is a velocity if it is like the move before it, or else once the next
-//! is like it.
+//! A floor's motion is known only from where the character's anchor on it is now, so a step needs no history of the
+//! world. One move cannot tell a velocity from a jump in position. It counts as a velocity if it is similar to the move
+//! before it, or else once the next move is similar to it.
 
-use geodesic_collision::{Belt, Key, LeaveOut, Mobility, Platform, SpatialQueries};
+use geodesic_collision::{BodyKey, Exclude, MotionType, Platform, SpatialQueries, SurfaceVelocity};
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Mover, stored};
+use super::{Mover, to_stored_velocity};
 use crate::character::Flag;
-use crate::limits::{MAX_SPEED, is_within_reach};
-use crate::{Number, Switch};
+use crate::limits::{FLOOR_MOVING_STEPS, MAX_SPEED, is_in_range};
+use crate::{BoolSetting, NumericSetting};
 
-/// For how many steps after a move a static body counts as one that moves. A script may move it less often than it
-/// steps.
-pub const MOVING_STEPS: u16 = 6;
-/// A static body's first move carries its rider only up to this many metres.
-const FIRST_MOVE: f64 = 0.05;
+/// A static body's first move carries a character only up to this many metres.
+const MAX_FIRST_MOVE: f64 = 0.05;
 /// A sudden move of more than this many metres, and this many more for each second, is a teleport.
 const TELEPORT: (f64, f64) = (5.0, 50.0);
 /// How many metres it may fall past the floor that it left before it forgets that.
-const FORGOTTEN_ABOVE: f64 = 16.0;
+const MAX_FALL_BELOW_FLOOR: f64 = 16.0;
 
 impl<Q: SpatialQueries> Mover<'_, Q> {
     /// Goes where the floor has taken its anchor, and chooses the step's frame.
     #[inline]
-    pub(super) fn ride(&mut self) {
+    pub(super) fn follow_platform(&mut self) {
         let character = &mut *self.character;
-        let (last, had_jumped) = (std::mem::take(&mut character.anchor_velocity), character.has(Flag::FloorJumped));
-        character.set(Flag::FloorJumped, false);
-        character.moving_steps = character.moving_steps.saturating_sub(1);
+        let (last, was_abrupt) =
+            (std::mem::take(&mut character.anchor_velocity), character.has(Flag::FloorMovedAbruptly));
+        character.set(Flag::FloorMovedAbruptly, false);
+        character.floor_moving_steps = character.floor_moving_steps.saturating_sub(1);
         if self.floor.is_none() {
-            self.frame.takeoff_rise = character.platform_velocity.y.into();
+            self.frame.takeoff_vertical_speed = character.platform_velocity.y.into();
         }
         let Some((body, anchor)) = character.anchor() else { return };
         let Some(platform) = self.queries.platform(body) else { return };
         self.frame.body = body;
         // The anchor is rounded, so a floor that has not moved must be known by giving the same one again.
-        let (place, heading) = self.place_on(&platform);
-        let has_moved = place != self.character.anchor;
-        if has_moved || heading != self.character.floor_heading || platform.belt != Belt::default() {
+        let (anchor_now, heading) = self.anchor_on(&platform);
+        let has_moved = anchor_now != self.character.anchor;
+        if has_moved
+            || heading != self.character.floor_heading
+            || platform.surface_velocity != SurfaceVelocity::default()
+        {
             let target = if has_moved { platform.world_from_local.transform_point3(anchor) } else { self.feet };
-            if is_within_reach(target) {
+            if is_in_range(target) {
                 let start = self.feet;
-                self.follow(&platform, target - start, heading, (last.as_dvec3(), had_jumped));
-                self.note_shelter(start);
+                self.apply_platform_motion(&platform, target - start, heading, (last.as_dvec3(), was_abrupt));
+                self.update_under_terrain(start);
             }
         }
-        self.frame.level = self.feet.y + f64::from(self.character.foothold);
+        self.frame.elevation = self.feet.y + f64::from(self.character.floor_offset);
     }
 
-    /// `last` is the anchor's velocity in the step before, and `had_jumped` says that it was not believed.
-    fn follow(&mut self, platform: &Platform, motion: DVec3, heading: Vec2, (last, had_jumped): (DVec3, bool)) {
-        let delta = self.tick.delta;
+    /// `last` is the anchor's velocity in the step before, and `was_abrupt` says that it counted as a jump in position.
+    fn apply_platform_motion(
+        &mut self,
+        platform: &Platform,
+        motion: DVec3,
+        heading: Vec2,
+        (last, was_abrupt): (DVec3, bool),
+    ) {
+        let delta = self.context.delta;
         let (velocity, kept) = (motion / delta, self.character.platform_velocity.as_dvec3());
-        let (belt, belt_turn) = belt_motion(platform, self.feet + motion, delta);
-        let (total, is_steady) = (velocity + belt / delta, self.is_like(velocity, last));
+        let (surface_velocity, surface_turn) = surface_motion(platform, self.feet + motion, delta);
+        let (total, is_steady) = (velocity + surface_velocity / delta, self.is_similar_velocity(velocity, last));
         if self.floor.is_some() {
             let is_slowing = total.dot(kept - total) >= 0.0;
-            let is_velocity = is_steady || motion == DVec3::ZERO || is_slowing || self.is_like(total, kept);
+            let is_velocity = is_steady || motion == DVec3::ZERO || is_slowing || self.is_similar_velocity(total, kept);
             let start = self.feet;
-            if self.carry_by_floor(motion, is_velocity) {
+            if self.move_with_floor(motion, is_velocity) {
                 let undo = self.character.floor_heading.as_dvec2() * DVec2::new(1.0, -1.0);
                 self.turn((heading != self.character.floor_heading).then(|| heading.as_dvec2().rotate(undo)));
             }
-            self.carry(belt);
-            self.turn(belt_turn);
-            self.floor = self.floor.map(|floor| super::Floor { level: floor.level + (self.feet.y - start.y), ..floor });
+            self.move_with_platform(surface_velocity);
+            self.turn(surface_turn);
+            self.floor =
+                self.floor.map(|floor| super::Floor { elevation: floor.elevation + (self.feet.y - start.y), ..floor });
             self.frame.velocity = if is_velocity { (self.feet - start) / delta } else { kept };
             self.frame.is_shared = true;
-            self.character.set(Flag::FloorJumped, !is_velocity);
-        } else if is_steady || self.is_like(total, kept) {
-            if had_jumped {
+            self.character.set(Flag::FloorMovedAbruptly, !is_velocity);
+        } else if is_steady || self.is_similar_velocity(total, kept) {
+            if was_abrupt {
                 // The floor had just started when it left it.
-                (self.carried, self.rise) = (self.carried + (total - kept).xz(), self.rise + (total - kept).y);
-                self.frame.takeoff_rise = total.y;
+                (self.inherited_velocity, self.vertical_speed) =
+                    (self.inherited_velocity + (total - kept).xz(), self.vertical_speed + (total - kept).y);
+                self.frame.takeoff_vertical_speed = total.y;
             }
-            self.frame.is_shared = had_jumped || self.is_like(total, kept);
+            self.frame.is_shared = was_abrupt || self.is_similar_velocity(total, kept);
             self.enter_frame(motion);
         }
         if motion != DVec3::ZERO {
-            (self.character.anchor_velocity, self.character.moving_steps) = (stored(velocity), MOVING_STEPS);
+            (self.character.anchor_velocity, self.character.floor_moving_steps) =
+                (to_stored_velocity(velocity), FLOOR_MOVING_STEPS);
         }
     }
 
     /// Whether one velocity could follow the other in a step.
-    fn is_like(&self, a: DVec3, b: DVec3) -> bool {
-        a.distance(b) <= 0.25 + 15.0 * self.tick.delta + 0.25 * a.length().max(b.length())
+    fn is_similar_velocity(&self, a: DVec3, b: DVec3) -> bool {
+        a.distance(b) <= 0.25 + 15.0 * self.context.delta + 0.25 * a.length().max(b.length())
     }
 
     /// Returns whether the floor's move has taken it along.
-    fn carry_by_floor(&mut self, motion: DVec3, is_velocity: bool) -> bool {
-        let (distance, is_movable) = (motion.length(), self.queries.mobility(self.frame.body) != Mobility::Static);
-        if !is_velocity && distance > TELEPORT.0 + TELEPORT.1 * self.tick.delta {
+    fn move_with_floor(&mut self, motion: DVec3, is_velocity: bool) -> bool {
+        let (distance, is_movable) = (motion.length(), self.queries.motion_type(self.frame.body) != MotionType::Static);
+        if !is_velocity && distance > TELEPORT.0 + TELEPORT.1 * self.context.delta {
             // If the floor is still underfoot, it may be another of the same name, with its origin elsewhere.
-            let below = self.sweep_solids(self.feet, DVec3::NEG_Y * self.near_floor());
+            let below = self.sweep_solids(self.feet, DVec3::NEG_Y * self.near_floor_depth());
             let is_taken = is_movable && below.is_none_or(|hit| hit.body != self.frame.body);
             if is_taken {
                 self.feet += motion;
-                self.character.set(Flag::Settled, false);
+                self.character.set(Flag::PositionFromStep, false);
             }
             return is_taken;
         }
-        let is_taken = is_velocity || is_movable || self.character.moving_steps > 0 || distance <= FIRST_MOVE;
+        let is_taken = is_velocity || is_movable || self.character.floor_moving_steps > 0 || distance <= MAX_FIRST_MOVE;
         if is_taken {
-            self.carry(motion);
+            self.move_with_platform(motion);
         }
         is_taken
     }
 
     /// All that moved with the floor is in its new place already, and must not stop it.
-    fn carry(&mut self, motion: DVec3) {
-        if motion == DVec3::ZERO || !is_within_reach(self.feet + motion) {
+    fn move_with_platform(&mut self, motion: DVec3) {
+        if motion == DVec3::ZERO || !is_in_range(self.feet + motion) {
             return;
         }
         let is_short = motion.length() < self.shape.radius * 0.5;
-        let left_out = match (!is_short).then(|| self.obstacle_after(motion)).flatten() {
-            Some(body) if self.queries.mobility(body) != Mobility::Static => LeaveOut::Body(self.frame.body),
-            None if !self.may_pass_through(motion) => return self.shift(motion, Self::sweep_barriers),
-            _ => LeaveOut::MovableAnd(self.frame.body),
+        let excluded = match (!is_short).then(|| self.obstacle_after(motion)).flatten() {
+            Some(body) if self.queries.motion_type(body) != MotionType::Static => Exclude::Body(self.frame.body),
+            None if !self.may_pass_through(motion) => return self.slide(motion, Self::sweep_barriers),
+            _ => Exclude::MovableAnd(self.frame.body),
         };
-        self.leave_out(left_out);
-        self.shift(motion, Self::sweep);
-        self.leave_out(LeaveOut::Nothing);
+        self.exclude(excluded);
+        self.slide(motion, Self::sweep);
+        self.exclude(Exclude::Nothing);
     }
 
-    /// By an angle, given as a direction on the map.
+    /// By an angle, given as a direction in the XZ plane.
     fn turn(&mut self, turn: Option<DVec2>) {
-        if let Some(turn) = turn.filter(|_| self.tick.settings.is_on(Switch::TurnWithPlatform)) {
+        if let Some(turn) = turn.filter(|_| self.context.settings.is_enabled(BoolSetting::TurnWithPlatform)) {
             self.character.set_facing(turn.rotate(self.character.facing.as_dvec2()).normalize_or_zero().as_vec2());
         }
     }
 
-    /// Notes its floor and where it is on that, for the next step's ride.
+    /// Stores its floor and its position on that floor, so that the next step can follow it.
     #[inline]
-    pub(super) fn drop_anchor(&mut self) {
-        let (body, level) = match self.floor {
-            Some(floor) => (floor.body, floor.level),
-            None if self.is_floor_worth_following() => (self.frame.body, self.frame.level),
-            None => (Key::NONE, self.feet.y),
+    pub(super) fn store_anchor(&mut self) {
+        let (body, elevation) = match self.floor {
+            Some(floor) => (floor.body, floor.elevation),
+            None if self.is_floor_worth_following() => (self.frame.body, self.frame.elevation),
+            None => (BodyKey::NONE, self.feet.y),
         };
-        let platform = (body != Key::NONE).then(|| self.queries.platform(body)).flatten();
+        let platform = (body != BodyKey::NONE).then(|| self.queries.platform(body)).flatten();
         (self.character.anchor, self.character.floor_heading) =
-            platform.map(|platform| self.place_on(&platform)).unwrap_or_default();
-        let most = *Number::StepHeight.range().end();
-        (self.character.floor, self.character.foothold) =
-            (body.0, ((level - self.feet.y) as f32).clamp(-most, most) + 0.0);
+            platform.map(|platform| self.anchor_on(&platform)).unwrap_or_default();
+        let most = *NumericSetting::StepHeight.range().end();
+        (self.character.floor, self.character.floor_offset) =
+            (body.0, ((elevation - self.feet.y) as f32).clamp(-most, most) + 0.0);
     }
 
     fn is_floor_worth_following(&self) -> bool {
-        self.frame.body != Key::NONE
-            && self.frame.level - self.feet.y < FORGOTTEN_ABOVE
-            && (self.character.moving_steps > 0 || self.queries.mobility(self.frame.body) == Mobility::Movable)
+        self.frame.body != BodyKey::NONE
+            && self.frame.elevation - self.feet.y < MAX_FALL_BELOW_FLOOR
+            && (self.character.floor_moving_steps > 0
+                || self.queries.motion_type(self.frame.body) == MotionType::Movable)
     }
 
     /// Its anchor, and its floor's heading.
     #[inline]
-    fn place_on(&self, platform: &Platform) -> (Vec3, Vec2) {
+    fn anchor_on(&self, platform: &Platform) -> (Vec3, Vec2) {
         let (anchor, axis) = (platform.local_from_world.transform_point3(self.feet), platform.world_from_local.x_axis);
         let heading = if axis.xz().length_squared() > axis.y * axis.y { axis.xz() } else { DVec2::ZERO };
         let (anchor, heading) = (anchor.as_vec3() + 0.0, heading.as_vec2() + 0.0);
         if anchor.is_finite() && heading.is_finite() { (anchor, heading) } else { Default::default() }
     }
 
-    pub(super) fn leave_out(&mut self, what: LeaveOut) {
-        self.barriers.left_out = what;
-        self.queries.leave_out(what);
+    pub(super) fn exclude(&mut self, what: Exclude) {
+        self.barriers.excluded = what;
+        self.queries.exclude(what);
     }
 }
 
-/// How far a platform's belt takes a point in some time, and how far it turns it about Y.
-fn belt_motion(platform: &Platform, point: DVec3, time: f64) -> (DVec3, Option<DVec2>) {
-    let [linear, angular] =
-        [platform.belt.linear, platform.belt.angular].map(|it| it.clamp_length_max(MAX_SPEED.into()));
+/// How far a platform's surface velocity takes a point in some time, and how far it turns it about Y.
+fn surface_motion(platform: &Platform, point: DVec3, time: f64) -> (DVec3, Option<DVec2>) {
+    let [linear, angular] = [platform.surface_velocity.linear, platform.surface_velocity.angular]
+        .map(|it| it.clamp_length_max(MAX_SPEED.into()));
     let Some(axis) = angular.try_normalize() else { return (linear * time, None) };
     // Along the arc, since steps along the tangent would spiral outwards.
     let (sine, cosine) = libm::sincos(angular.length() * time);

@@ -1,11 +1,9 @@
 mod crowds;
 mod ground;
 mod platforms;
-#[path = "../playground/mod.rs"]
-mod playground;
 mod random_worlds;
 mod replay;
-#[path = "../../../collision/tests/scenery/mod.rs"]
-mod scenery;
-mod snags;
+mod smooth_movement;
 mod states;
+#[path = "../test_level/mod.rs"]
+mod test_level;

@@ -1,40 +1,40 @@
 //! A character with all that it needs to step.
 
-use geodesic_character::{Character, Events, Number, Settings, Tick, Triggers};
-use geodesic_collision::{BuiltIn, Key, Nearby};
+use geodesic_character::{Character, Events, NumericSetting, Settings, StepContext, Triggers};
+use geodesic_collision::{BodyKey, BuiltInQueries, QueryCache};
+use geodesic_testkit::collision::CollisionScene;
 use glam::DVec3;
-
-use crate::scenery::Stage;
 
 pub const TICK: f64 = 1.0 / 60.0;
 
 #[derive(Default)]
-pub struct Actor {
+pub struct Player {
     pub character: Character,
     pub settings: Settings,
     pub triggers: Triggers,
-    pub nearby: Nearby,
+    pub query_cache: QueryCache,
 }
 
-impl Actor {
+impl Player {
     pub fn at(feet: DVec3) -> Self {
-        let mut actor = Self::default();
-        actor.character.teleport(feet.as_vec3()).unwrap();
-        actor
+        let mut player = Self::default();
+        player.character.teleport(feet.as_vec3()).unwrap();
+        player
     }
 
-    pub fn set(&mut self, number: Number, value: f64) {
+    pub fn set(&mut self, number: NumericSetting, value: f64) {
         assert!(self.settings.set(number, value as f32));
     }
 
-    pub fn want(&mut self, velocity: DVec3) {
+    pub fn set_move_velocity(&mut self, velocity: DVec3) {
         self.character.set_move_velocity(velocity.as_vec3()).unwrap();
     }
 
-    pub fn step(&mut self, stage: &Stage, delta: f64) -> Events {
-        let mut queries = BuiltIn::new(stage.land(), self.settings.filter(Key::NONE), &mut self.nearby);
-        let tick = Tick::new(&self.settings, delta).unwrap();
-        tick.step(&mut self.character, &mut queries, stage.land(), None, &mut self.triggers)
+    pub fn step(&mut self, scene: &CollisionScene, delta: f64) -> Events {
+        let mut queries =
+            BuiltInQueries::new(scene.terrains(), self.settings.filter(BodyKey::NONE), &mut self.query_cache);
+        let tick = StepContext::new(&self.settings, delta).unwrap();
+        tick.step(&mut self.character, &mut queries, scene.terrains(), None, &mut self.triggers)
     }
 
     pub fn feet(&self) -> DVec3 {

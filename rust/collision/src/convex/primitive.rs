@@ -1,22 +1,22 @@
-//! Convex solids in the world. The common poses have closed forms, and the rest go by [`Posed`].
+//! Solid convex shapes in the world. The common orientations have closed forms, and the rest use [`GjkShape`].
 
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 
-use super::{Form, Gap, Piece, Posed, level_offset_from_segment, offset_from_segment};
+use super::{Convex, GjkShape, Separation, Support, horizontal_offset_from_segment, offset_from_segment};
 use crate::{Capsule, at_height};
 
 /// How far a closed form may be from the true surface, in metres. Transforms come rounded to `f32`.
-const NEAR_ENOUGH: f64 = 1e-5;
+const CLOSED_FORM_TOLERANCE: f64 = 1e-5;
 
 #[derive(Clone, Debug)]
-pub enum Solid {
+pub enum Primitive {
     /// All that is behind a plane.
     HalfSpace {
         normal: DVec3,
         offset: f64,
     },
     /// A sphere or capsule: the points within `radius` of a segment.
-    Round {
+    Capsule {
         start: DVec3,
         along: DVec3,
         radius: f64,
@@ -25,13 +25,13 @@ pub enum Solid {
     Prism {
         center: DVec3,
         half_height: f64,
-        section: Section,
+        section: CrossSection,
     },
-    Posed(Posed),
+    Gjk(GjkShape),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Section {
+pub enum CrossSection {
     /// `across` is a unit vector along its first side.
     Rectangle {
         across: DVec2,
@@ -42,87 +42,95 @@ pub enum Section {
     },
 }
 
-impl Section {
-    /// The signed distance of a place from the rim, and the way out.
+impl CrossSection {
+    /// The signed distance of a point from the outline, and the outward direction.
     #[inline]
-    fn gap(&self, place: DVec2) -> (f64, DVec2) {
+    fn separation(&self, xz: DVec2) -> (f64, DVec2) {
         match *self {
-            Self::Disc { radius } => (place.length() - radius, place.normalize_or(DVec2::X)),
+            Self::Disc { radius } => (xz.length() - radius, xz.normalize_or(DVec2::X)),
             Self::Rectangle { across, half } => {
-                let local = DVec2::new(across.dot(place), across.perp_dot(place));
+                let local = DVec2::new(across.dot(xz), across.perp_dot(xz));
                 let (beyond, sides) = (local.abs() - half, local.map(|side| if side < 0.0 { -1.0 } else { 1.0 }));
-                let (distance, way) = if beyond.min_element() > 0.0 {
+                let (distance, direction) = if beyond.min_element() > 0.0 {
                     (beyond.length(), beyond / beyond.length())
                 } else if beyond.x >= beyond.y {
                     (beyond.x, DVec2::X)
                 } else {
                     (beyond.y, DVec2::Y)
                 };
-                (distance, across.rotate(way * sides))
+                (distance, across.rotate(direction * sides))
             }
         }
     }
 }
 
-impl From<Posed> for Solid {
-    fn from(posed: Posed) -> Self {
-        let (center, DMat3 { x_axis: x, y_axis: y, z_axis: z }) = (posed.frame.translation, posed.frame.matrix3);
-        let are_square = |a: DVec3, b: DVec3| a.dot(b).abs() <= NEAR_ENOUGH * a.length().min(b.length());
-        let are_equal = |a: DVec3, b: DVec3| (a.length() - b.length()).abs() <= NEAR_ENOUGH;
-        let is_upright = |[up, a, b]: [DVec3; 3]| up.xz().length() + a.y.abs() + b.y.abs() <= NEAR_ENOUGH;
+impl From<GjkShape> for Primitive {
+    fn from(gjk_shape: GjkShape) -> Self {
+        let (center, DMat3 { x_axis: x, y_axis: y, z_axis: z }) =
+            (gjk_shape.frame.translation, gjk_shape.frame.matrix3);
+        let are_perpendicular =
+            |a: DVec3, b: DVec3| a.dot(b).abs() <= CLOSED_FORM_TOLERANCE * a.length().min(b.length());
+        let are_equal = |a: DVec3, b: DVec3| (a.length() - b.length()).abs() <= CLOSED_FORM_TOLERANCE;
+        let is_upright = |[up, a, b]: [DVec3; 3]| up.xz().length() + a.y.abs() + b.y.abs() <= CLOSED_FORM_TOLERANCE;
         let prism = |up: DVec3, section| Self::Prism { center, half_height: up.y.abs(), section };
         let rectangle = |[up, a, b]: [DVec3; 3]| {
             let (across, half) = (a.xz().try_normalize()?, DVec2::new(a.length(), b.length()));
-            is_upright([up, a, b]).then(|| prism(up, Section::Rectangle { across, half }))
+            is_upright([up, a, b]).then(|| prism(up, CrossSection::Rectangle { across, half }))
         };
-        let closed = match posed.form {
-            _ if !(are_square(x, y) && are_square(y, z) && are_square(z, x)) => None,
-            Form::Cube => [[y, x, z], [x, y, z], [z, x, y]].into_iter().find_map(rectangle),
-            Form::Cylinder if is_upright([y, x, z]) && are_equal(x, z) => {
-                Some(prism(y, Section::Disc { radius: x.length() }))
+        let closed = match gjk_shape.support {
+            _ if !(are_perpendicular(x, y) && are_perpendicular(y, z) && are_perpendicular(z, x)) => None,
+            Support::Cube => [[y, x, z], [x, y, z], [z, x, y]].into_iter().find_map(rectangle),
+            Support::Cylinder if is_upright([y, x, z]) && are_equal(x, z) => {
+                Some(prism(y, CrossSection::Disc { radius: x.length() }))
             }
-            Form::Capsule { reach } if are_equal(x, y) && are_equal(x, z) => {
-                Some(Self::Round { start: center - y * reach, along: y * (2.0 * reach), radius: x.length() })
-            }
+            Support::Capsule { half_height } if are_equal(x, y) && are_equal(x, z) => Some(Self::Capsule {
+                start: center - y * half_height,
+                along: y * (2.0 * half_height),
+                radius: x.length(),
+            }),
             _ => None,
         };
-        closed.unwrap_or(Self::Posed(posed))
+        closed.unwrap_or(Self::Gjk(gjk_shape))
     }
 }
 
-impl Piece for Solid {
-    fn gap(&self, capsule: &Capsule) -> Option<Gap> {
+impl Convex for Primitive {
+    fn separation(&self, capsule: &Capsule) -> Option<Separation> {
         match self {
-            Self::HalfSpace { .. } | Self::Round { .. } => Some(self.way_out(capsule)).filter(|gap| gap.distance > 0.0),
+            Self::HalfSpace { .. } | Self::Capsule { .. } => {
+                Some(self.penetration(capsule)).filter(|separation| separation.distance > 0.0)
+            }
             Self::Prism { center, half_height, section } => {
-                let (distance, way) = section.gap(capsule.low.xz() - center.xz());
+                let (distance, direction) = section.separation(capsule.low.xz() - center.xz());
                 let (above, below) =
                     (capsule.low.y - center.y - half_height, center.y - half_height - capsule.high().y);
-                Gap::of(at_height(way * distance.max(0.0), above.max(0.0) - below.max(0.0)))
+                Separation::of(at_height(direction * distance.max(0.0), above.max(0.0) - below.max(0.0)))
             }
-            Self::Posed(posed) => posed.gap(capsule),
+            Self::Gjk(gjk_shape) => gjk_shape.separation(capsule),
         }
     }
 
-    fn way_out(&self, capsule: &Capsule) -> Gap {
+    fn penetration(&self, capsule: &Capsule) -> Separation {
         match *self {
             Self::HalfSpace { normal, offset } => {
-                Gap { distance: normal.dot(capsule.end_towards(-normal)) - offset, normal }
+                Separation { distance: normal.dot(capsule.end_towards(-normal)) - offset, normal }
             }
-            Self::Round { start, along, radius } => {
+            Self::Capsule { start, along, radius } => {
                 let offset_to = |point| offset_from_segment(along, point - start);
-                let gap = Gap::to_axis(capsule, offset_to, |at| level_offset_from_segment(along.xz(), at - start.xz()));
-                let aside = || Gap { distance: 0.0, normal: along.cross(DVec3::Y).normalize_or(DVec3::X) };
-                let Gap { distance, normal } = gap.unwrap_or_else(aside);
-                Gap { distance: distance - radius, normal }
+                let separation = Separation::to_axis(capsule, offset_to, |at| {
+                    horizontal_offset_from_segment(along.xz(), at - start.xz())
+                });
+                let aside = || Separation { distance: 0.0, normal: along.cross(DVec3::Y).normalize_or(DVec3::X) };
+                let Separation { distance, normal } = separation.unwrap_or_else(aside);
+                Separation { distance: distance - radius, normal }
             }
             Self::Prism { center, half_height, section } => {
-                let (distance, way) = section.gap(capsule.low.xz() - center.xz());
-                Gap { distance: capsule.low.y - center.y - half_height, normal: DVec3::Y }
-                    .shallower(Gap { distance, normal: at_height(way, 0.0) })
-                    .shallower(Gap { distance: center.y - half_height - capsule.high().y, normal: DVec3::NEG_Y })
+                let (distance, direction) = section.separation(capsule.low.xz() - center.xz());
+                Separation { distance: capsule.low.y - center.y - half_height, normal: DVec3::Y }
+                    .shallower(Separation { distance, normal: at_height(direction, 0.0) })
+                    .shallower(Separation { distance: center.y - half_height - capsule.high().y, normal: DVec3::NEG_Y })
             }
-            Self::Posed(ref posed) => posed.way_out(capsule),
+            Self::Gjk(ref gjk_shape) => gjk_shape.penetration(capsule),
         }
     }
 }

@@ -1,7 +1,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::{Gap, Piece, level_offset_from_segment};
-use crate::{Bounds, Capsule, Key};
+use super::{Convex, Separation, horizontal_offset_from_segment};
+use crate::{BodyKey, Bounds, Capsule};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Triangle {
@@ -11,13 +11,13 @@ pub struct Triangle {
     /// Out of the front, from which the corners run clockwise.
     normal: DVec3,
     is_two_sided: bool,
-    pub body: Key,
+    pub body: BodyKey,
 }
 
 impl Triangle {
     /// `None` if it has no area, or a NaN.
     #[inline(always)]
-    pub fn new([a, b, c]: [DVec3; 3], is_two_sided: bool, body: Key) -> Option<Self> {
+    pub fn new([a, b, c]: [DVec3; 3], is_two_sided: bool, body: BodyKey) -> Option<Self> {
         let sides = [b - a, c - a];
         let normal = sides[1].cross(sides[0]);
         let size = normal.length();
@@ -42,14 +42,14 @@ impl Triangle {
         if low < high { (low, high) } else { (high, low) }
     }
 
-    fn level_offset_to(&self, place: DVec2) -> DVec2 {
-        let (point, [u, v]) = (place - self.corner.xz(), self.sides.map(|side| side.xz()));
+    fn horizontal_offset_to(&self, xz: DVec2) -> DVec2 {
+        let (point, [u, v]) = (xz - self.corner.xz(), self.sides.map(|side| side.xz()));
         let edges = [(u, point), (v - u, point - u), (-v, point - v)];
         let is_within = |(along, point): (DVec2, DVec2)| along.perp_dot(point) * self.normal.y > 0.0;
         if self.normal.y.abs() > 1e-9 && edges.into_iter().all(is_within) {
             return DVec2::ZERO;
         }
-        let [a, b, c] = edges.map(|(along, point)| level_offset_from_segment(along, point));
+        let [a, b, c] = edges.map(|(along, point)| horizontal_offset_from_segment(along, point));
         let shorter = |a: DVec2, b: DVec2| if b.length_squared() < a.length_squared() { b } else { a };
         shorter(shorter(a, b), c)
     }
@@ -58,7 +58,7 @@ impl Triangle {
 /// From the nearest point of the triangle 0, `u`, `v` to `point`, with a bit for each corner that it lies between.
 /// `None` if it lies within the face.
 #[inline(always)]
-pub(super) fn offset_from_rim([u, v]: [DVec3; 2], point: DVec3) -> Option<(DVec3, u8)> {
+pub(super) fn offset_from_edges([u, v]: [DVec3; 2], point: DVec3) -> Option<(DVec3, u8)> {
     let (uu, uv, vv, pu, pv) = (u.dot(u), u.dot(v), v.dot(v), point.dot(u), point.dot(v));
     // The weights of the point's projection, times `area`.
     let (area, of_u, of_v) = (uu * vv - uv * uv, vv * pu - uv * pv, uu * pv - uv * pu);
@@ -81,24 +81,25 @@ pub(super) fn offset_from_rim([u, v]: [DVec3; 2], point: DVec3) -> Option<(DVec3
     }
 }
 
-impl Piece for Triangle {
+impl Convex for Triangle {
     #[inline(always)]
-    fn gap(&self, capsule: &Capsule) -> Option<Gap> {
+    fn separation(&self, capsule: &Capsule) -> Option<Separation> {
         let offset_to = |point: DVec3| {
             let point = point - self.corner;
-            offset_from_rim(self.sides, point).map_or_else(|| self.normal * self.normal.dot(point), |rim| rim.0)
+            offset_from_edges(self.sides, point).map_or_else(|| self.normal * self.normal.dot(point), |found| found.0)
         };
-        Gap::to_axis(capsule, offset_to, |place| self.level_offset_to(place))
+        Separation::to_axis(capsule, offset_to, |xz| self.horizontal_offset_to(xz))
     }
 
     /// Never over an edge, where a mesh has another triangle.
-    fn way_out(&self, capsule: &Capsule) -> Gap {
+    fn penetration(&self, capsule: &Capsule) -> Separation {
         let (least, greatest) = self.heights(capsule);
-        Gap { distance: least, normal: self.normal }.shallower(Gap { distance: -greatest, normal: -self.normal })
+        Separation { distance: least, normal: self.normal }
+            .shallower(Separation { distance: -greatest, normal: -self.normal })
     }
 
     #[inline(always)]
-    fn earliest(&self, capsule: &Capsule, motion: DVec3) -> Option<f64> {
+    fn min_fraction(&self, capsule: &Capsule, motion: DVec3) -> Option<f64> {
         let ((least, greatest), rise) = (self.heights(capsule), self.normal.dot(motion));
         if least > capsule.radius {
             (rise < 0.0).then(|| (capsule.radius - least) / rise)
@@ -110,7 +111,7 @@ impl Piece for Triangle {
     }
 
     #[inline(always)]
-    fn faces(&self, normal: DVec3) -> bool {
+    fn accepts_normal(&self, normal: DVec3) -> bool {
         self.is_two_sided || normal.dot(self.normal) > -1e-6
     }
 }

@@ -4,5 +4,3 @@ mod degenerate;
 mod edits;
 mod meshes;
 mod random_shapes;
-#[path = "../scenery/mod.rs"]
-mod scenery;

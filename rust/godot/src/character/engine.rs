@@ -1,7 +1,8 @@
 //! The physics back end: Godot's engine answers for bodies and areas, and the built-in one for terrain.
 
 use geodesic_collision::{
-    Belt, Bounds, BuiltIn, Capsule, Contact, Hit, Key, LeaveOut, Mobility, Platform, SpatialQueries,
+    BodyKey, Bounds, BuiltInQueries, Capsule, Contact, Exclude, Hit, MotionType, Platform, SpatialQueries,
+    SurfaceVelocity,
 };
 use glam::DVec3;
 use godot::classes::physics_server_3d::BodyState;
@@ -34,21 +35,21 @@ pub struct Probes {
 }
 
 pub struct EngineQueries<'a> {
-    terrain: BuiltIn<'a>,
+    terrain: BuiltInQueries<'a>,
     space: Gd<PhysicsDirectSpaceState3D>,
     probes: &'a mut Probes,
     names: &'a Names,
     /// Its own body, and the terrains'.
     excluded: Array<Rid>,
-    left_out: LeaveOut,
+    left_out: Exclude,
     /// The body of the latest overlap.
-    touched: (Key, Rid),
+    touched: (BodyKey, Rid),
 }
 
 impl<'a> EngineQueries<'a> {
     /// `terrain` must meet no bodies.
     pub fn new(
-        terrain: BuiltIn<'a>,
+        terrain: BuiltInQueries<'a>,
         space: Gd<PhysicsDirectSpaceState3D>,
         (probes, names): (&'a mut Probes, &'a Names),
         mask: u32,
@@ -63,10 +64,10 @@ impl<'a> EngineQueries<'a> {
             probes,
             names,
             excluded,
-            left_out: LeaveOut::Nothing,
-            touched: (Key::NONE, Rid::Invalid),
+            left_out: Exclude::Nothing,
+            touched: (BodyKey::NONE, Rid::Invalid),
         };
-        queries.leave_out(LeaveOut::Nothing);
+        queries.exclude(Exclude::Nothing);
         queries
     }
 
@@ -84,9 +85,9 @@ impl<'a> EngineQueries<'a> {
         query.clone()
     }
 
-    fn key_of(&self, found: &VarDictionary) -> Key {
+    fn key_of(&self, found: &VarDictionary) -> BodyKey {
         let id = found.get("collider_id").and_then(|id| InstanceId::try_from_i64(id.try_to().ok()?));
-        id.and_then(|id| self.names.key(id)).unwrap_or(Key::NONE)
+        id.and_then(|id| self.names.key(id)).unwrap_or(BodyKey::NONE)
     }
 
     /// The deepest overlap.
@@ -95,7 +96,7 @@ impl<'a> EngineQueries<'a> {
         let found = self.space.get_rest_info(&query);
         let normal = vector_in(&found, "normal")?.try_normalize()?;
         let body = self.key_of(&found);
-        if self.left_out != LeaveOut::Nothing {
+        if self.left_out != Exclude::Nothing {
             self.touched = (body, found.get("rid").and_then(|rid| rid.try_to().ok()).unwrap_or(Rid::Invalid));
         }
         Some(Hit { fraction: 0.0, normal, point: vector_in(&found, "point")?, body })
@@ -106,7 +107,7 @@ impl<'a> EngineQueries<'a> {
         for _ in 0..MOST_PASSED {
             let hit = self.cast_at_bodies(capsule, motion)?;
             let is_left_out =
-                self.left_out != LeaveOut::Nothing && self.left_out.covers(hit.body, self.mobility(hit.body));
+                self.left_out != Exclude::Nothing && self.left_out.contains(hit.body, self.motion_type(hit.body));
             let named = || self.physics_body(hit.body).map(|body| body.get_rid());
             let rid = is_left_out.then(|| (self.touched.0 == hit.body).then_some(self.touched.1).or_else(named));
             let Some(rid) = rid.flatten() else { return Some(hit) };
@@ -144,7 +145,12 @@ impl<'a> EngineQueries<'a> {
             start = (blocked + 0.003 / length).min(1.0);
         }
         let (normal, there) = (-motion / length, capsule.moved(motion * start));
-        Some(Hit { fraction: start, normal, point: there.end_towards(motion) - normal * there.radius, body: Key::NONE })
+        Some(Hit {
+            fraction: start,
+            normal,
+            point: there.end_towards(motion) - normal * there.radius,
+            body: BodyKey::NONE,
+        })
     }
 
     /// From a share of the motion on: the last share that the engine finds free, and the first that it does not.
@@ -178,7 +184,7 @@ impl<'a> EngineQueries<'a> {
         Hit { fraction: free, ..hit }
     }
 
-    fn physics_body(&self, body: Key) -> Option<Gd<PhysicsBody3D>> {
+    fn physics_body(&self, body: BodyKey) -> Option<Gd<PhysicsBody3D>> {
         self.names.node(body)
     }
 }
@@ -190,12 +196,12 @@ impl SpatialQueries for EngineQueries<'_> {
         0.01
     }
 
-    fn focus(&mut self, capsule: &Capsule, region: &Bounds) {
-        self.terrain.focus(capsule, region);
+    fn prefetch(&mut self, capsule: &Capsule, region: &Bounds) {
+        self.terrain.prefetch(capsule, region);
     }
 
-    fn leave_out(&mut self, what: LeaveOut) {
-        self.terrain.leave_out(what);
+    fn exclude(&mut self, what: Exclude) {
+        self.terrain.exclude(what);
         self.left_out = what;
         let mut excluded = self.excluded.duplicate_shallow();
         if let Some(body) = what.body() {
@@ -246,11 +252,11 @@ impl SpatialQueries for EngineQueries<'_> {
     }
 
     /// The engines give no way to tell a face's back from its front.
-    fn way_out_of_mesh(&mut self, _point: DVec3) -> Option<DVec3> {
+    fn exit_from_mesh(&mut self, _point: DVec3) -> Option<DVec3> {
         None
     }
 
-    fn triggers(&mut self, capsule: &Capsule, visit: impl FnMut(Key)) {
+    fn triggers(&mut self, capsule: &Capsule, visit: impl FnMut(BodyKey)) {
         let mut query = self.aim(capsule, DVec3::ZERO);
         let mut look_for_areas = |is_for_areas: bool| {
             query.set_collide_with_areas(is_for_areas);
@@ -259,22 +265,22 @@ impl SpatialQueries for EngineQueries<'_> {
         look_for_areas(true);
         let found = self.space.intersect_shape_ex(&self.probes.shape_query).max_results(MOST_TRIGGERS).done();
         look_for_areas(false);
-        found.iter_shared().map(|area| self.key_of(&area)).filter(|&key| key != Key::NONE).for_each(visit);
+        found.iter_shared().map(|area| self.key_of(&area)).filter(|&key| key != BodyKey::NONE).for_each(visit);
     }
 
     /// Where the engine has it, which may be a frame behind its node.
-    fn platform(&mut self, body: Key) -> Option<Platform> {
+    fn platform(&mut self, body: BodyKey) -> Option<Platform> {
         let Some(object) = self.physics_body(body) else {
             let node: Gd<Node3D> = self.names.node(body).filter(|node: &Gd<Node3D>| node.is_inside_tree())?;
-            return Platform::new(daffine(node.get_global_transform()), Belt::default());
+            return Platform::new(daffine(node.get_global_transform()), SurfaceVelocity::default());
         };
         let transform = PhysicsServer3D::singleton().body_get_state(object.get_rid(), BodyState::TRANSFORM);
         let belt = object.try_cast::<StaticBody3D>().map(|body| belt_of(&body));
         Platform::new(daffine(transform.try_to().ok()?), belt.unwrap_or_default())
     }
 
-    fn mobility(&self, body: Key) -> Mobility {
-        self.terrain.mobility(body)
+    fn motion_type(&self, body: BodyKey) -> MotionType {
+        self.terrain.motion_type(body)
     }
 }
 

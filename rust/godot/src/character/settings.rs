@@ -1,7 +1,7 @@
 //! The properties that a controller and a crowd share. The binding has no inheritance between Rust classes, so a macro
 //! puts them into each.
 
-use geodesic_character::{Number, Settings};
+use geodesic_character::{NumericSetting, Settings};
 use godot::prelude::*;
 
 use crate::bridge::property::accepts;
@@ -13,12 +13,12 @@ pub trait Configured: GodotClass {
 }
 
 /// A number as it was most likely typed, so that 0.4 reads back as 0.4 though it is kept in 32 bits.
-pub fn as_typed(settings: &Settings, number: Number) -> f64 {
+pub fn as_typed(settings: &Settings, number: NumericSetting) -> f64 {
     (settings.get(number) as f32).to_string().parse().unwrap_or_default()
 }
 
 /// The settings with one number changed, unless that is refused.
-pub fn with_number(owner: Gd<Object>, mut settings: Settings, number: Number, value: f64) -> Option<Settings> {
+pub fn with_number(owner: Gd<Object>, mut settings: Settings, number: NumericSetting, value: f64) -> Option<Settings> {
     (accepts(owner, number.name(), value as f32, number.range()) && settings.set(number, value as f32))
         .then_some(settings)
 }
@@ -131,12 +131,12 @@ macro_rules! expand_class {
             $(
                 #[func]
                 fn $get_number(&self) -> f64 {
-                    $crate::character::settings::as_typed(&self.settings(), geodesic_character::Number::$which)
+                    $crate::character::settings::as_typed(&self.settings(), geodesic_character::NumericSetting::$which)
                 }
 
                 #[func]
                 fn $set_number(&mut self, value: f64) {
-                    let (owner, number) = (self.to_gd().upcast(), geodesic_character::Number::$which);
+                    let (owner, number) = (self.to_gd().upcast(), geodesic_character::NumericSetting::$which);
                     if let Some(new) = $crate::character::settings::with_number(owner, self.settings(), number, value) {
                         self.use_settings(new);
                     }
@@ -145,13 +145,13 @@ macro_rules! expand_class {
             $(
                 #[func]
                 fn $get_switch(&self) -> bool {
-                    self.settings().is_on(geodesic_character::Switch::$bit)
+                    self.settings().is_enabled(geodesic_character::BoolSetting::$bit)
                 }
 
                 #[func]
                 fn $set_switch(&mut self, value: bool) {
                     let mut settings = self.settings();
-                    settings.turn(geodesic_character::Switch::$bit, value);
+                    settings.set_enabled(geodesic_character::BoolSetting::$bit, value);
                     self.use_settings(settings);
                 }
             )*

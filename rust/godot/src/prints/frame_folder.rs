@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use geodesic_frame_io::{Channel, Folder, encode_exr, encode_png, encode_png_with_alpha, with_comment};
+use geodesic_frame_io::{Channel, OutputFolder, encode_exr, encode_png, encode_png_with_alpha, with_comment};
 use geodesic_pool::{Pool, guard};
 use glam::UVec2;
 use godot::classes::Image;
@@ -19,7 +19,7 @@ type Fault = Box<dyn std::error::Error>;
 #[derive(GodotClass)]
 #[class(init, base = RefCounted)]
 pub struct GeodesicFrameFolder {
-    folder: Option<Folder>,
+    folder: Option<OutputFolder>,
 }
 
 #[godot_api]
@@ -27,14 +27,14 @@ impl GeodesicFrameFolder {
     /// `path` is the system's own, not `res://` or `user://`.
     #[func]
     fn open(&mut self, path: GString, make_if_missing: bool) -> GString {
-        let opened = Folder::open(Path::new(&path.to_string()), make_if_missing);
+        let opened = OutputFolder::open(Path::new(&path.to_string()), make_if_missing);
         problem(opened.map(|folder| self.folder = Some(folder)).map_err(Fault::from))
     }
 
     /// Whether a PNG or EXR file is there, and whole.
     #[func]
     fn has(&self, name: GString) -> bool {
-        self.folder.as_ref().is_some_and(|folder| folder.has(&name.to_string()))
+        self.folder.as_ref().is_some_and(|folder| folder.has_complete(&name.to_string()))
     }
 
     /// The comment with which a file was written, or nothing.
@@ -46,7 +46,7 @@ impl GeodesicFrameFolder {
     /// Deletes the temporary files of processes that have died.
     #[func]
     fn sweep(&self) {
-        self.folder.iter().for_each(Folder::sweep);
+        self.folder.iter().for_each(OutputFolder::remove_stale_files);
     }
 
     /// The image must be in [constant Image.FORMAT_RGB8] or [constant Image.FORMAT_RGBA8].

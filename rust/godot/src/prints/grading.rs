@@ -32,7 +32,7 @@ pub fn grade_of(camera: &Gd<Camera3D>) -> Grade {
         ..Grade::default()
     };
     // A grade that held NaN would never equal the one before.
-    grade.tamed()
+    grade.sanitized()
 }
 
 fn tone_mapper(environment: &Gd<Environment>) -> ToneMapper {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
-use geodesic_frame_io::Launch;
+use geodesic_frame_io::LaunchInfo;
 use godot::classes::{Os, ProjectSettings};
 use godot::obj::Singleton;
 
@@ -49,13 +49,13 @@ impl Arguments {
     pub fn start_folder(&self) -> Option<PathBuf> {
         // A shell puts the program that it starts in `$_`.
         let started = env::var_os("_").and_then(|program| Path::new(&program).canonicalize().ok());
-        let launch = Launch {
-            followed: self.value("--path").map_or(Path::new("."), Path::new),
-            arrived: &project_folder(),
+        let launch = LaunchInfo {
+            path_argument: self.value("--path").map_or(Path::new("."), Path::new),
+            current_folder: &project_folder(),
             pwd: None,
             is_from_shell: started.is_some() && started == env::current_exe().and_then(|it| it.canonicalize()).ok(),
         };
-        Launch { pwd: env::var_os("PWD").as_deref().map(Path::new), ..launch }.start_folder()
+        LaunchInfo { pwd: env::var_os("PWD").as_deref().map(Path::new), ..launch }.start_folder()
     }
 }
 

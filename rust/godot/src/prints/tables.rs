@@ -97,7 +97,7 @@ fn read_map(texture: &Gd<Texture>) -> Option<FloatImage> {
 
 fn read_gradient(mut gradient: Gd<Gradient>, width: i32) -> Option<Correction> {
     let colors = (0..width).map(|x| gradient.sample(x as f32 / (width - 1).max(1) as f32));
-    Correction::strip(&colors.map(|color| [color.r, color.g, color.b, 1.0]).collect::<Vec<_>>())
+    Correction::lut_1d(&colors.map(|color| [color.r, color.g, color.b, 1.0]).collect::<Vec<_>>())
 }
 
 /// A missing curve is 0.
@@ -107,7 +107,7 @@ fn read_curves(curves: [Option<Gd<Curve>>; 3], width: i32) -> Option<Correction>
             curves.each_ref().map(|curve| curve.as_ref().map_or(0.0, |it| it.sample_baked(x as f32 / width as f32)));
         [red, green, blue, 1.0]
     };
-    Correction::strip(&(0..width).map(texel).collect::<Vec<_>>())
+    Correction::lut_1d(&(0..width).map(texel).collect::<Vec<_>>())
 }
 
 fn read_strip(texture: &Gd<Texture>) -> Option<Correction> {
@@ -120,7 +120,7 @@ fn read_strip(texture: &Gd<Texture>) -> Option<Correction> {
         return read_curves([it.get_curve(), others.clone(), others], it.get_width());
     }
     let image = flat_image(texture)?;
-    Correction::strip(&texels(image.get_region(Rect2i::from_components(0, 0, image.get_width(), 1))?))
+    Correction::lut_1d(&texels(image.get_region(Rect2i::from_components(0, 0, image.get_width(), 1))?))
 }
 
 fn read_cube(texture: &Gd<Texture3D>) -> Option<Correction> {
@@ -133,7 +133,7 @@ fn read_cube(texture: &Gd<Texture3D>) -> Option<Correction> {
         slices = imported_slices(&texture.clone().try_cast::<CompressedTexture3D>().ok()?.get_load_path(), size.z)?;
     }
     let slices: Option<Vec<_>> = slices.iter().map(|slice| plain_copy(slice).map(texels)).collect();
-    Correction::cube(size, &slices?.concat())
+    Correction::lut_3d(size, &slices?.concat())
 }
 
 /// Without a display Godot keeps nothing of a 3D texture, so an imported one is read from its file again. That has a

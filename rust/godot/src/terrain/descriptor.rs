@@ -196,7 +196,7 @@ impl HeightmapDescriptor {
 impl HeightmapDescriptor {
     pub fn recipe(&self) -> Result<Recipe, RecipeError> {
         let noise = match &self.noise {
-            Some(noise) => terrain::Noise::Foreign(Arc::new(EngineNoise::new(noise)?)),
+            Some(noise) => terrain::Noise::External(Arc::new(EngineNoise::new(noise)?)),
             None => terrain::Noise::Perlin(Perlin {
                 seed: self.seed,
                 frequency: self.frequency as f32,

@@ -1,7 +1,7 @@
 //! A Godot `Noise` as the source of a recipe.
 
 use geodesic_blob::{Digest, Digester};
-use geodesic_terrain::ForeignNoise;
+use geodesic_terrain::ExternalNoise;
 use godot::classes::{Engine, Noise};
 use godot::prelude::*;
 
@@ -28,7 +28,7 @@ impl EngineNoise {
     }
 }
 
-impl ForeignNoise for EngineNoise {
+impl ExternalNoise for EngineNoise {
     fn digest(&self) -> Digest {
         self.digest
     }

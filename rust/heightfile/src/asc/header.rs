@@ -1,10 +1,10 @@
 //! The keys before the heights.
 
 use super::numbers::{Numbers, is_not_finite};
-use super::words::{Word, Words};
+use super::tokens::{Token, Tokens};
 use crate::georeference::{GeoTransform, Georeference};
 use crate::grid::{HOLE, height};
-use crate::{Error, Size, globe, signature};
+use crate::{Error, Size, ellipsoid, signature};
 
 #[derive(Clone, Copy)]
 enum Key {
@@ -47,7 +47,7 @@ pub struct Header<'a> {
     /// NaN where there is none.
     pub no_data: f32,
     /// The marker as it is written, which need not be a number.
-    pub no_data_word: Option<&'a str>,
+    pub no_data_token: Option<&'a str>,
     cell: Option<[f64; 2]>,
     corner: [f64; 2],
     /// `corner` is the centre of the south-west cell.
@@ -55,17 +55,17 @@ pub struct Header<'a> {
 }
 
 impl<'a> Header<'a> {
-    /// Leaves `words` at the first height.
-    pub fn read(words: &mut Words<'a>, numbers: &mut Numbers<'a>) -> Result<Self, Error> {
-        let values = read_values(words)?;
-        let mut number = |key: Key, is_valid: fn(f64) -> bool, fault: &str| {
-            let Some(word) = values[key as usize] else { return Ok(None) };
-            let value = numbers.read(word)?;
-            if is_valid(value) { Ok(Some(value)) } else { Err(word.error(fault)) }
+    /// Leaves `tokens` at the first height.
+    pub fn read(tokens: &mut Tokens<'a>, numbers: &mut Numbers<'a>) -> Result<Self, Error> {
+        let values = read_values(tokens)?;
+        let mut number = |key: Key, is_valid: fn(f64) -> bool, problem: &str| {
+            let Some(token) = values[key as usize] else { return Ok(None) };
+            let value = numbers.read(token)?;
+            if is_valid(value) { Ok(Some(value)) } else { Err(token.error(problem)) }
         };
         let mut count = |key, name: &str| {
-            let fault = format!("is not a whole number, as {name} must be");
-            number(key, |value| value.fract() == 0.0, &fault)?.ok_or_else(|| match words.clone().next() {
+            let problem = format!("is not a whole number, as {name} must be");
+            number(key, |value| value.fract() == 0.0, &problem)?.ok_or_else(|| match tokens.clone().next() {
                 Some(_) => Error::Corrupt(format!("its header has no {name}")),
                 None => Error::ends_in("header"),
             })
@@ -80,11 +80,11 @@ impl<'a> Header<'a> {
         let corner = [edge(Key::West)?.unwrap_or(0.0), edge(Key::South)?.or(centre).unwrap_or(0.0)];
 
         let marker = values[Key::NoData as usize];
-        let no_data = marker.and_then(|word| numbers.read(word).ok()).map_or(HOLE, height);
+        let no_data = marker.and_then(|token| numbers.read(token).ok()).map_or(HOLE, height);
         Ok(Self {
             size,
             no_data,
-            no_data_word: marker.map(|word| word.text),
+            no_data_token: marker.map(|token| token.text),
             cell,
             corner,
             is_centre: centre.is_some(),
@@ -106,16 +106,16 @@ impl<'a> Header<'a> {
 
     /// Metres, if no sidecar names a coordinate system.
     fn cell_size(&self) -> Option<[f64; 2]> {
-        globe::metres_from_unknown_units(self.cell?, self.corner, self.size)
+        ellipsoid::metres_from_unknown_units(self.cell?, self.corner, self.size)
     }
 }
 
 /// The value of each key that is there.
-fn read_values<'a>(words: &mut Words<'a>) -> Result<[Option<Word<'a>>; Key::COUNT], Error> {
-    let mut values = [None::<Word>; Key::COUNT];
+fn read_values<'a>(tokens: &mut Tokens<'a>) -> Result<[Option<Token<'a>>; Key::COUNT], Error> {
+    let mut values = [None::<Token>; Key::COUNT];
     loop {
         let is_first = values.iter().all(Option::is_none);
-        let mut ahead = words.clone();
+        let mut ahead = tokens.clone();
         let Some(name) = ahead.next() else { return if is_first { Err(Error::Empty) } else { Ok(values) } };
         let value = ahead.next();
         let Some(key) = Key::parse(name.text) else {
@@ -138,6 +138,6 @@ fn read_values<'a>(words: &mut Words<'a>) -> Result<[Option<Word<'a>>; Key::COUN
         if values[key as usize].replace(value).is_some_and(|earlier| earlier.text != value.text) {
             return Err(name.error("is given twice, with different values"));
         }
-        *words = ahead;
+        *tokens = ahead;
     }
 }

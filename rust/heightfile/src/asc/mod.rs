@@ -2,7 +2,7 @@
 
 mod header;
 mod numbers;
-mod words;
+mod tokens;
 
 use std::io::Read;
 
@@ -10,7 +10,7 @@ use geodesic_blob::memory;
 
 use self::header::Header;
 use self::numbers::Numbers;
-use self::words::Words;
+use self::tokens::Tokens;
 use crate::georeference::Georeference;
 use crate::grid::{HOLE, height};
 use crate::{Error, Grid, Size};
@@ -22,7 +22,7 @@ pub fn inspect(file: impl Read) -> Result<(crate::Header, Georeference), Error> 
     let mut start = Vec::new();
     file.take(HEADER_BYTES).read_to_end(&mut start)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&start);
-    Ok(Header::read(&mut Words::new(&text), &mut Numbers::default())?.describe())
+    Ok(Header::read(&mut Tokens::new(&text), &mut Numbers::default())?.describe())
 }
 
 pub fn decode(bytes: &[u8]) -> Result<(Grid, Georeference), Error> {
@@ -32,10 +32,10 @@ pub fn decode(bytes: &[u8]) -> Result<(Grid, Georeference), Error> {
     }
     // A byte order mark is dropped, and overrides UTF-8.
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let mut words = Words::new(&text);
+    let mut tokens = Tokens::new(&text);
     let mut numbers = Numbers::default();
-    let header = Header::read(&mut words, &mut numbers)?;
-    let body = words.clone();
+    let header = Header::read(&mut tokens, &mut numbers)?;
+    let body = tokens.clone();
     // Every value but the last takes a digit and a space.
     if header.size.count() > body.rest().len().div_ceil(2) {
         return Err(wrong_count(body, header.size));
@@ -43,16 +43,16 @@ pub fn decode(bytes: &[u8]) -> Result<(Grid, Georeference), Error> {
 
     let mut grid = Grid::zeroed(header.size)?;
     for sample in &mut grid.samples {
-        let word = words.next().ok_or_else(|| wrong_count(body.clone(), header.size))?;
-        *sample = if Some(word.text) == header.no_data_word {
+        let token = tokens.next().ok_or_else(|| wrong_count(body.clone(), header.size))?;
+        *sample = if Some(token.text) == header.no_data_token {
             HOLE
         } else {
             // Writers print the marker to different lengths in the header and in the rows.
-            let value = height(numbers.height(word)?);
+            let value = height(numbers.height(token)?);
             if value == header.no_data { HOLE } else { value }
         };
     }
-    if let Some(extra) = words.next() {
+    if let Some(extra) = tokens.next() {
         numbers.height(extra)?;
         return Err(wrong_count(body, header.size));
     }
@@ -62,12 +62,12 @@ pub fn decode(bytes: &[u8]) -> Result<(Grid, Georeference), Error> {
 }
 
 /// Says how many values there are and, if the file keeps a row to a line, which line does not.
-fn wrong_count(body: Words, size: Size) -> Error {
+fn wrong_count(body: Tokens, size: Size) -> Error {
     let mut lines: Vec<(usize, usize)> = Vec::new();
-    for word in body {
+    for token in body {
         match lines.last_mut() {
-            Some((line, values)) if *line == word.line => *values += 1,
-            _ => lines.push((word.line, 1)),
+            Some((line, values)) if *line == token.line => *values += 1,
+            _ => lines.push((token.line, 1)),
         }
     }
     let (columns, rows, needed) = (size.columns() as usize, size.rows(), size.count());

@@ -2,7 +2,7 @@
 //!
 //! `1,705` could also be a height with its thousands marked, so it is read only if the file shows what its commas are.
 
-use super::words::Word;
+use super::tokens::Token;
 use crate::Error;
 
 /// A height that reads as more than this with a decimal comma would, in thousands, top Everest even in feet.
@@ -11,7 +11,7 @@ const MAX_THOUSANDS: f64 = 30.0;
 #[derive(Default)]
 pub struct Numbers<'a> {
     /// The first number whose comma could mark thousands.
-    doubtful: Option<Word<'a>>,
+    ambiguous: Option<Token<'a>>,
     /// Some comma stands where none that marks thousands could.
     has_decimal_comma: bool,
     /// Some height is too great if its comma marks thousands.
@@ -20,45 +20,45 @@ pub struct Numbers<'a> {
 }
 
 impl<'a> Numbers<'a> {
-    pub fn read(&mut self, word: Word<'a>) -> Result<f64, Error> {
-        word.text.parse().or_else(|_| self.read_unusual(word))
+    pub fn read(&mut self, token: Token<'a>) -> Result<f64, Error> {
+        token.text.parse().or_else(|_| self.read_unusual(token))
     }
 
-    pub fn height(&mut self, word: Word<'a>) -> Result<f64, Error> {
-        word.text.parse().or_else(|_| {
-            let value = self.read_unusual(word)?;
+    pub fn height(&mut self, token: Token<'a>) -> Result<f64, Error> {
+        token.text.parse().or_else(|_| {
+            let value = self.read_unusual(token)?;
             self.has_too_many_thousands |= value.abs() > MAX_THOUSANDS;
             Ok(value)
         })
     }
 
-    fn read_unusual(&mut self, word: Word<'a>) -> Result<f64, Error> {
-        if let Some((whole, fraction)) = word.text.split_once(',') {
+    fn read_unusual(&mut self, token: Token<'a>) -> Result<f64, Error> {
+        if let Some((whole, fraction)) = token.text.split_once(',') {
             self.scratch.clear();
             self.scratch.extend([whole, ".", fraction]);
             if let Ok(value) = self.scratch.parse() {
                 if could_mark_thousands(whole, fraction) {
-                    self.doubtful.get_or_insert(word);
+                    self.ambiguous.get_or_insert(token);
                 } else {
                     self.has_decimal_comma = true;
                 }
                 return Ok(value);
             }
         }
-        if is_not_finite(word.text) {
+        if is_not_finite(token.text) {
             Ok(f64::NAN)
-        } else if word.text.contains([',', ';']) {
-            Err(word.error("is not a number; put spaces between values, and no marks between thousands"))
+        } else if token.text.contains([',', ';']) {
+            Err(token.error("is not a number; put spaces between values, and no marks between thousands"))
         } else {
-            Err(word.error("is not a number"))
+            Err(token.error("is not a number"))
         }
     }
 
     /// To be called once every number is read. `body` is the text of the heights.
     pub fn check_commas(&self, body: &str) -> Result<(), Error> {
         let are_decimal = || self.has_decimal_comma || (self.has_too_many_thousands && !body.contains('.'));
-        match self.doubtful {
-            Some(word) if !are_decimal() => Err(word.error(
+        match self.ambiguous {
+            Some(token) if !are_decimal() => Err(token.error(
                 "is ambiguous, since its comma could mark decimals or thousands; use decimal points and no commas",
             )),
             _ => Ok(()),

@@ -9,7 +9,7 @@ mod wkt;
 
 pub use self::prj::parse;
 pub use self::projection::{Method, Parameters, Projection};
-use crate::globe::Ellipsoid;
+use crate::ellipsoid::Ellipsoid;
 
 /// Survey grids such as UTM stay this close to true scale. Their cells keep the size that the file gives, so that the
 /// tiles of one survey fit together.

@@ -2,7 +2,7 @@
 
 use super::wkt::{self, normalized};
 use super::{Crs, Horizontal, Method, Parameters, Projection, units};
-use crate::globe::Ellipsoid;
+use crate::ellipsoid::Ellipsoid;
 
 /// `None` if it is no coordinate system.
 pub fn parse(text: &str) -> Option<Crs> {

@@ -6,7 +6,7 @@ use proj_core::{
     CrsDef, Datum, DatumToWgs84, GeographicCrsDef, LinearUnit, ProjectedCrsDef, ProjectionMethod, Transform,
 };
 
-use crate::globe::Ellipsoid;
+use crate::ellipsoid::Ellipsoid;
 
 /// The scale is measured over this many metres to each side of a place.
 const STEP: f64 = 100.0;
@@ -108,7 +108,7 @@ impl Projection {
     pub fn ground_per_map(self, place: [f64; 2], directions: [[f64; 2]; 2]) -> Option<[f64; 2]> {
         let scales = match self {
             Self::Registered(ellipsoid, method) => {
-                let (method, ellipsoid) = mended(method, ellipsoid);
+                let (method, ellipsoid) = with_workarounds(method, ellipsoid);
                 let inverse = inverse_of(method, ellipsoid)?;
                 measure(ellipsoid, place, directions, |at| Some(inverse.convert(<(f64, f64)>::from(at)).ok()?.into()))?
             }
@@ -170,8 +170,8 @@ fn spherical_inverse(method: Method, centre_latitude: f64, [x, y]: [f64; 2]) -> 
     }
 }
 
-/// Works round two faults of `proj-core` 0.11, which the tests compare with PROJ's results.
-fn mended(mut method: ProjectionMethod, mut ellipsoid: Ellipsoid) -> (ProjectionMethod, Ellipsoid) {
+/// Works around two faults of `proj-core` 0.11, which the tests compare with PROJ's results.
+fn with_workarounds(mut method: ProjectionMethod, mut ellipsoid: Ellipsoid) -> (ProjectionMethod, Ellipsoid) {
     match &mut method {
         // Where the scale is given at the pole, it divides by the wrong constant, and is 1% off on the Earth.
         ProjectionMethod::PolarStereographic { lat_ts, k0, .. } if lat_ts.abs() > 90.0 - 1e-9 => {

@@ -2,7 +2,7 @@
 //! systems that it lacks and that are not here are in metres.
 
 use super::{Horizontal, Method, Parameters, Projection, units};
-use crate::globe::Ellipsoid;
+use crate::ellipsoid::Ellipsoid;
 
 /// The code to look up, for a deprecated or unofficial one whose projection is far from true scale.
 pub fn successor(code: u32) -> u32 {

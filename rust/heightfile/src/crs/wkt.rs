@@ -4,7 +4,7 @@
 //! method names, other axis orders and meridians. Lengths need less, so the text is read here.
 
 use super::{Crs, Horizontal, Method, Parameters, Projection};
-use crate::globe::Ellipsoid;
+use crate::ellipsoid::Ellipsoid;
 
 /// Deeper than any system is nested.
 const MAX_DEPTH: usize = 16;

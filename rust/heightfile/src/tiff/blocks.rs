@@ -106,24 +106,24 @@ impl<'a> Blocks<'a> {
     pub fn unpack(&self, area: Area, bands: usize) -> Result<Block<'_>, Error> {
         let planes = (0..bands.div_ceil(self.stride)).map(|plane| {
             let data = self.data[plane * self.blocks_per_plane + area.index];
-            (!data.is_empty()).then(|| self.expand(data, area.rows)).transpose()
+            (!data.is_empty()).then(|| self.decompress(data, area.rows)).transpose()
         });
         Ok(Block { blocks: self, columns: area.columns, planes: planes.collect::<Result<_, _>>()? })
     }
 
     /// At least `rows` of a block. Its padding below the image is optional.
-    fn expand(&self, data: &'a [u8], rows: usize) -> Result<Cow<'a, [u8]>, Error> {
+    fn decompress(&self, data: &'a [u8], rows: usize) -> Result<Cow<'a, [u8]>, Error> {
         let (needed, whole) = (rows * self.row_bytes, self.rows * self.row_bytes);
         let bytes = if self.is_lerc {
-            let blob = self.compression.expand(data, lerc::max_length(whole))?;
+            let blob = self.compression.decompress(data, lerc::max_length(whole))?;
             // Its samples, their bytes as those grow, and its mask.
             memory::check_available(4 * whole)?;
-            Cow::Owned(lerc::expand(&blob, self.columns, self.rows, self.stride, self.samples)?)
+            Cow::Owned(lerc::decompress(&blob, self.columns, self.rows, self.stride, self.samples)?)
         } else if self.compression == Compression::Lzw {
-            self.compression.expand(data, needed)?
+            self.compression.decompress(data, needed)?
         } else {
             // A checksum comes after the padding.
-            self.compression.expand(data, whole)?
+            self.compression.decompress(data, whole)?
         };
         if bytes.len() < needed {
             return Err(Error::Truncated(format!("a strip or tile holds {} of its {needed} bytes", bytes.len())));

@@ -57,26 +57,26 @@ impl Compression {
     }
 
     /// Stops soon after `limit` bytes. The output grows only as the data fills it, whatever the tags claim.
-    pub fn expand(self, data: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, Error> {
+    pub fn decompress(self, data: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, Error> {
         if self != Self::None {
             // A vector that grows may take twice what it holds.
             memory::check_available(limit.saturating_mul(2))?;
         }
-        let expanded = match self {
+        let decompressed = match self {
             Self::None => return Ok(Cow::Borrowed(data)),
             Self::Lzw => lzw(data, limit),
-            Self::Deflate => drain(flate2::bufread::ZlibDecoder::new(data), limit),
+            Self::Deflate => read_limited(flate2::bufread::ZlibDecoder::new(data), limit),
             Self::PackBits => Ok(pack_bits(data, limit)),
             Self::Zstandard => zstandard(data, limit),
         };
-        expanded.map(Cow::Owned).map_err(|error| match error.kind() {
+        decompressed.map(Cow::Owned).map_err(|error| match error.kind() {
             io::ErrorKind::OutOfMemory => OutOfMemory(limit).into(),
             _ => Error::Corrupt(format!("its compressed data is damaged ({error})")),
         })
     }
 }
 
-fn drain(stream: impl Read, limit: usize) -> io::Result<Vec<u8>> {
+fn read_limited(stream: impl Read, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     // Asking for one byte more makes the stream reach its end and compare its checksum.
     stream.take(limit as u64 + 1).read_to_end(&mut bytes)?;
@@ -84,7 +84,7 @@ fn drain(stream: impl Read, limit: usize) -> io::Result<Vec<u8>> {
 }
 
 fn zstandard(data: &[u8], limit: usize) -> io::Result<Vec<u8>> {
-    drain(ruzstd::decoding::StreamingDecoder::new(data).map_err(io::Error::other)?, limit)
+    read_limited(ruzstd::decoding::StreamingDecoder::new(data).map_err(io::Error::other)?, limit)
 }
 
 fn lzw(mut data: &[u8], limit: usize) -> io::Result<Vec<u8>> {

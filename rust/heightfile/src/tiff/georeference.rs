@@ -5,8 +5,8 @@ use std::io::{Read, Seek};
 use super::directory::{Directory, Tag};
 use crate::Error;
 use crate::crs::{self, Crs, Horizontal, Method, Parameters, Projection, units};
+use crate::ellipsoid::Ellipsoid;
 use crate::georeference::{GeoTransform, Georeference};
-use crate::globe::Ellipsoid;
 
 #[derive(Clone, Copy)]
 enum Key {

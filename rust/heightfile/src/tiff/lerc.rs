@@ -11,7 +11,7 @@ pub fn max_length(bytes: usize) -> usize {
 }
 
 /// The samples of a block of `columns` by at most `rows`, with `bands` interleaved.
-pub fn expand(blob: &[u8], columns: usize, rows: usize, bands: usize, samples: Samples) -> Result<Vec<u8>, Error> {
+pub fn decompress(blob: &[u8], columns: usize, rows: usize, bands: usize, samples: Samples) -> Result<Vec<u8>, Error> {
     let damaged = |error| Error::Corrupt(format!("its compressed data is damaged ({error})"));
     // The older version has no checksum, and no TIFF writer uses it.
     if !blob.starts_with(b"Lerc2 ") {

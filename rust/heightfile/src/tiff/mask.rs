@@ -5,7 +5,7 @@ use std::io::Cursor;
 use super::Image;
 use super::blocks::Blocks;
 use super::directory::Directory;
-use crate::grid::punch;
+use crate::grid::mask_holes;
 use crate::{Encoding, Error, Grid, signature};
 
 /// Makes the holes of the mask that a TIFF holds beside its heights, if it has one.
@@ -31,7 +31,7 @@ fn apply(directory: &mut Directory<Cursor<&[u8]>>, file: &[u8], grid: &mut Grid)
         let block = blocks.unpack(area, 1)?;
         for row in 0..area.rows {
             block.read_row(row, &mut band);
-            punch(grid.span_mut(area.column, area.row + row, area.columns), band[0].iter().map(|&bits| bits != 0));
+            mask_holes(grid.span_mut(area.column, area.row + row, area.columns), band[0].iter().map(|&bits| bits != 0));
         }
     }
     Ok(())

@@ -20,7 +20,7 @@ use self::georeference::Keys;
 use self::samples::Samples;
 use self::values::Values;
 use crate::georeference::Georeference;
-use crate::grid::{HOLE, punch};
+use crate::grid::{HOLE, mask_holes};
 use crate::{Encoding, Error, Grid, Header, Size};
 
 /// What the first tags say of the full-resolution image.
@@ -97,7 +97,7 @@ pub fn decode(bytes: &[u8], encoding: Encoding) -> Result<(Grid, Georeference), 
                 }
             }
             if has_alpha {
-                punch(heights, bands[bands_used - 1].iter().map(|&bits| samples.value(bits) != 0.0));
+                mask_holes(heights, bands[bands_used - 1].iter().map(|&bits| samples.value(bits) != 0.0));
             }
         }
     }

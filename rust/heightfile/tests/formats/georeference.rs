@@ -14,7 +14,7 @@ fn tiff(size: [u32; 2], heights: &[f32]) -> Tiff {
     Tiff::new(size, FLOAT, 32, vec![heights.iter().flat_map(|height| height.to_le_bytes()).collect()])
 }
 
-/// Square cells round a centre. Each key is its id and its code, and each number its id and its value.
+/// Square cells around a centre. Each key is its id and its code, and each number its id and its value.
 fn keyed([x, y]: [f64; 2], cell: f64, keys: &[[u32; 2]], numbers: &[(u32, f64)]) -> Tiff {
     let codes = keys.iter().map(|&[key, code]| [key, 0, 1, code]);
     let indices = numbers.iter().zip(0..).map(|(&(key, _), index)| [key, GEO_DOUBLES.into(), 1, index]);

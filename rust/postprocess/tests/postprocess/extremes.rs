@@ -13,7 +13,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use crate::{develop, develop_one};
+use crate::{post_process, post_process_pixel};
 
 fn number() -> impl Strategy<Value = f32> + Clone {
     let wild = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, f32::MIN, 1e-40, 0.0, -1.0, 1e4];
@@ -52,8 +52,8 @@ fn adjustments() -> impl Strategy<Value = Adjustments> {
     (uniform(number()), picture(6), 0..3).prop_map(|([brightness, contrast, saturation], (size, texels), kind)| {
         let correction = match kind {
             0 => None,
-            1 => Correction::strip(&texels),
-            _ => Correction::cube(UVec3::new(size.x, 2, size.y), &texels.repeat(2)),
+            1 => Correction::lut_1d(&texels),
+            _ => Correction::lut_3d(UVec3::new(size.x, 2, size.y), &texels.repeat(2)),
         };
         Adjustments { brightness, contrast, saturation, correction: correction.map(Arc::new) }
     })
@@ -91,9 +91,9 @@ proptest! {
         let (pool, mut post_processor) = (Pool::new(3).unwrap(), PostProcessor::default());
         for (grade, (size, pixels)) in frames {
             let mut codes = vec![[0; 4]; pixels.len()];
-            pool.install(|| post_processor.develop_at(Level::baseline(), &grade, size, &pixels, &mut codes));
-            prop_assert!(codes == develop(&grade, size, &pixels));
-            prop_assert_eq!(grade.tamed(), grade.tamed());
+            pool.install(|| post_processor.apply_with_simd_level(Level::baseline(), &grade, size, &pixels, &mut codes));
+            prop_assert!(codes == post_process(&grade, size, &pixels));
+            prop_assert_eq!(grade.sanitized(), grade.sanitized());
         }
     }
 }
@@ -105,7 +105,7 @@ fn a_pixel_that_is_not_a_number_is_black_and_does_not_spread() {
     let with = |value: f32| {
         let mut pixels = vec![[0.5; 4]; 33 * 33];
         (pixels[500], pixels[32]) = ([value; 4], [value; 4]);
-        develop(&grade, size, &pixels)
+        post_process(&grade, size, &pixels)
     };
     assert!(with(f32::NAN) == with(0.0) && with(f32::NEG_INFINITY) == with(0.0));
     assert!(with(f32::INFINITY).iter().all(|code| code[0] >= 188));
@@ -122,6 +122,6 @@ fn infinite_light_is_white_under_every_tone_mapper() {
         ToneMapper::Agx { white, contrast: 1.25 },
     ] {
         let grade = Grade { tone_mapper, exposure: f32::INFINITY, ..Grade::default() };
-        assert_eq!(develop_one(&grade, [f32::INFINITY; 3]), [255; 3], "{tone_mapper:?}");
+        assert_eq!(post_process_pixel(&grade, [f32::INFINITY; 3]), [255; 3], "{tone_mapper:?}");
     }
 }

@@ -1,7 +1,7 @@
 use geodesic_postprocess::{Blend, Glow, Grade, Texel};
 use glam::{UVec2, Vec2};
 
-use crate::{decode, develop};
+use crate::{decode, post_process};
 
 fn glow_alone(glow: Glow) -> Grade {
     Grade { glow: Some(Glow { blend: Blend::Replace, intensity: 1.0, ..glow }), ..Grade::default() }
@@ -22,7 +22,7 @@ fn even_light_glows_by_the_sum_of_its_levels_at_any_size() {
     let want = 1.0 * (0.1 + 0.2 * 0.8_f32.powi(2) + 0.3 * 0.8_f32.powi(6));
     for size in [UVec2::ONE, UVec2::new(1, 37), UVec2::new(3, 2), UVec2::new(131, 77)] {
         let pixels = vec![[2.5; 4]; size.element_product() as usize];
-        for code in develop(&glow_alone(Glow { levels, strength: 0.8, ..Glow::default() }), size, &pixels) {
+        for code in post_process(&glow_alone(Glow { levels, strength: 0.8, ..Glow::default() }), size, &pixels) {
             assert!((decode(code[0].into()) - want).abs() < 0.003, "{code:?} at {size}");
         }
     }
@@ -31,7 +31,7 @@ fn even_light_glows_by_the_sum_of_its_levels_at_any_size() {
 #[test]
 fn light_below_the_threshold_does_not_glow() {
     let size = UVec2::splat(64);
-    assert!(develop(&glow_alone(Glow::default()), size, &lamp(size, 1.0)).iter().all(|code| code[0] == 0));
+    assert!(post_process(&glow_alone(Glow::default()), size, &lamp(size, 1.0)).iter().all(|code| code[0] == 0));
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn a_film_of_another_size_glows_as_far_as_one_of_the_size_shown() {
     let cells = |size: UVec2| {
         let mut cells = vec![0.0; 24 * 16];
         let side = size.y / 16;
-        for (at, code) in (0..).zip(develop(&grade, size, &lamp(size, 0.7))) {
+        for (at, code) in (0..).zip(post_process(&grade, size, &lamp(size, 0.7))) {
             cells[(at % size.x / side + at / size.x / side * 24) as usize] +=
                 decode(code[0].into()) / (side * side) as f32;
         }

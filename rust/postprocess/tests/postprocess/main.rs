@@ -1,22 +1,22 @@
-//! Godot itself is the measure in `tests/windowed/develop_test.gd`. These check what holds whatever the engine does.
+//! `tests/windowed/develop_test.gd` compares with Godot itself. These tests check what holds whatever the engine does.
 
 mod extremes;
 mod glow;
-mod round;
+mod spherical;
 mod tones;
 
 use geodesic_pool::Pool;
 use geodesic_postprocess::{Grade, PostProcessor, Texel};
 use glam::UVec2;
 
-fn develop(grade: &Grade, size: UVec2, pixels: &[Texel]) -> Vec<[u8; 4]> {
+fn post_process(grade: &Grade, size: UVec2, pixels: &[Texel]) -> Vec<[u8; 4]> {
     let mut codes = vec![[0; 4]; pixels.len()];
     Pool::new(1).unwrap().install(|| PostProcessor::default().apply(grade, size, pixels, &mut codes));
     codes
 }
 
-fn develop_one(grade: &Grade, [red, green, blue]: [f32; 3]) -> [u8; 3] {
-    let [red, green, blue, _] = develop(grade, UVec2::ONE, &[[red, green, blue, 1.0]])[0];
+fn post_process_pixel(grade: &Grade, [red, green, blue]: [f32; 3]) -> [u8; 3] {
+    let [red, green, blue, _] = post_process(grade, UVec2::ONE, &[[red, green, blue, 1.0]])[0];
     [red, green, blue]
 }
 

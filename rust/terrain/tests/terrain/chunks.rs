@@ -7,16 +7,17 @@ use geodesic_terrain::*;
 use glam::{Affine3A, IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use proptest::prelude::*;
 
-use crate::land::*;
+use crate::strategies::*;
 
 /// Each triangle's samples.
-fn triangles(relief: &Relief, chunks: &[Chunk]) -> Vec<[IVec2; 3]> {
+fn triangles(heightfield: &Relief, chunks: &[Chunk]) -> Vec<[IVec2; 3]> {
     let mut all = Vec::new();
-    for mesh in chunks.iter().map(|chunk| chunk.mesh(relief)) {
+    for mesh in chunks.iter().map(|chunk| chunk.mesh(heightfield)) {
         let sample = |vertex: u32| {
             let position = mesh.positions[vertex as usize];
-            let at = (position.xz() / relief.cell_size + relief.map.cells().as_vec2() / 2.0).round().as_ivec2();
-            assert_eq!(position.y, relief.map.sample(at.as_uvec2()));
+            let at =
+                (position.xz() / heightfield.cell_size + heightfield.map.cells().as_vec2() / 2.0).round().as_ivec2();
+            assert_eq!(position.y, heightfield.map.sample(at.as_uvec2()));
             at
         };
         all.extend(mesh.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(sample)));
@@ -26,29 +27,32 @@ fn triangles(relief: &Relief, chunks: &[Chunk]) -> Vec<[IVec2; 3]> {
 
 #[test]
 fn the_finest_chunks_are_the_terrains_own_triangles() {
-    let land =
-        Land::of(UVec2::new(70, 130), |at| if (at.x * 7 + at.y) % 31 == 0 { f32::NAN } else { at.x as f32 / 64.0 });
-    let ground = land.ground(Vec2::ONE, Affine3A::IDENTITY, Interpolation::Triangles);
-    let chunks = select_chunks(ground.relief().unwrap(), ground.pose(), &[Vec3::ZERO], 2.0);
+    let source =
+        HeightSamples::of(
+            UVec2::new(70, 130),
+            |at| if (at.x * 7 + at.y) % 31 == 0 { f32::NAN } else { at.x as f32 / 64.0 },
+        );
+    let ground = source.ground(Vec2::ONE, Affine3A::IDENTITY, Interpolation::Triangles);
+    let chunks = select_chunks(ground.heightfield().unwrap(), ground.pose(), &[Vec3::ZERO], 2.0);
     let sorted = |corners: Vec<Vec3>| {
         let mut faces: Vec<Vec<u32>> = corners.chunks(3).map(|face| bits(bytemuck::cast_slice(face))).collect();
         faces.sort();
         faces
     };
-    let meshes = chunks.iter().map(|chunk| chunk.mesh(ground.relief().unwrap()));
+    let meshes = chunks.iter().map(|chunk| chunk.mesh(ground.heightfield().unwrap()));
     let drawn = meshes.flat_map(|mesh| mesh.indices.iter().map(|&i| mesh.positions[i as usize]).collect::<Vec<_>>());
     assert!(sorted(drawn.collect()) == sorted(ground.faces(None).unwrap()));
 }
 
 #[test]
 fn a_chunk_that_no_change_overlaps_is_unchanged() {
-    let old = Land::of(UVec2::splat(200), |at| (at.x * at.y % 7) as f32).relief(Vec2::ONE);
+    let old = HeightSamples::of(UVec2::splat(200), |at| (at.x * at.y % 7) as f32).heightfield(Vec2::ONE);
     let chunks = select_chunks(&old, &Pose::IDENTITY, &[Vec3::ZERO], 16.0);
     for (column, remade) in [(62, 1), (63, 2), (64, 2), (65, 2), (66, 1)] {
         let at = UVec2::new(column, 10);
         let map = Heightmap::edited(&BlobCache::default(), &old.map, Region { first: at, last: at }, &[99.0]).unwrap();
         let new = Relief { map, ..old.clone() };
-        let changes = new.reshaded_from(&old);
+        let changes = new.shading_changes_from(&old);
         let is_touched = |chunk: &&Chunk| changes.iter().any(|change| change.overlaps(&chunk.region(&new)));
         let differs = |chunk: &&Chunk| {
             let (new, old) = (chunk.mesh(&new), chunk.mesh(&old));
@@ -64,16 +68,16 @@ proptest! {
 
     /// Every edge inside is run both ways, and the outline is at full detail, where it can meet any other terrain's.
     #[test]
-    fn the_chunks_are_one_sheet_with_no_crack(
-        land in land(1100, 0),
+    fn the_chunks_are_one_surface_with_no_crack(
+        source in height_samples(1100, 0),
         transform in transform(),
         viewers in proptest::collection::vec([-1500.0..1500f32, -50.0..200f32, -1500.0..1500f32], 0..3),
     ) {
-        let (relief, cells) = (land.relief(Vec2::new(0.7, 1.3)), (land.size - 1).as_ivec2());
+        let (heightfield, cells) = (source.heightfield(Vec2::new(0.7, 1.3)), (source.size - 1).as_ivec2());
         let viewers: Vec<Vec3> = viewers.into_iter().map(Vec3::from).collect();
-        let chunks = select_chunks(&relief, &Pose::new(transform).unwrap(), &viewers, *LOD_DISTANCES.start());
+        let chunks = select_chunks(&heightfield, &Pose::new(transform).unwrap(), &viewers, *LOD_DISTANCES.start());
         let (mut edges, mut area) = (HashMap::<_, i32>::new(), 0);
-        for [a, b, c] in triangles(&relief, &chunks) {
+        for [a, b, c] in triangles(&heightfield, &chunks) {
             prop_assert!((b - a).perp_dot(c - a) >= 0);
             area += (b - a).perp_dot(c - a);
             for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {

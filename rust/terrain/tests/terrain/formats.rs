@@ -5,7 +5,7 @@ use geodesic_terrain::*;
 use glam::{UVec2, Vec2};
 use proptest::prelude::*;
 
-use crate::land::*;
+use crate::strategies::*;
 
 fn heights_to_bytes(heights: &Heightmap) -> Vec<u8> {
     let mut bytes = vec![0; embedded::heights_length(heights)];
@@ -40,7 +40,7 @@ fn a_state_of_version_1_opens() {
 #[test]
 fn the_ids_of_samples_and_of_walkability_are_pinned() {
     let cache = BlobCache::default();
-    let heights = Land::of(UVec2::new(70, 3), |at| at.x as f32 - at.y as f32).heightmap(&cache).id();
+    let heights = HeightSamples::of(UVec2::new(70, 3), |at| at.x as f32 - at.y as f32).heightmap(&cache).id();
     let grid = Walkability::new(&cache, 2, 1, &[0, 1]).unwrap().cells().id();
     assert_eq!(
         [heights.to_string(), grid.to_string()],
@@ -80,10 +80,10 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn embedded_heights_come_back_whole_or_not_at_all(land in land(80, 9), cut in any::<usize>(), place in 0..16usize, flip in 1..=255u8) {
+    fn embedded_heights_come_back_whole_or_not_at_all(source in height_samples(80, 9), cut in any::<usize>(), place in 0..16usize, flip in 1..=255u8) {
         let cache = BlobCache::default();
-        let mut bytes = heights_to_bytes(&land.heightmap(&cache));
-        prop_assert!(bits(&embedded::heights_from_bytes(&cache, &bytes).unwrap().samples()) == bits(&land.samples));
+        let mut bytes = heights_to_bytes(&source.heightmap(&cache));
+        prop_assert!(bits(&embedded::heights_from_bytes(&cache, &bytes).unwrap().samples()) == bits(&source.samples));
         prop_assert!(embedded::heights_from_bytes(&cache, &bytes[..cut % bytes.len()]).is_err());
         bytes[place] ^= flip;
         prop_assert!(embedded::heights_from_bytes(&cache, &bytes).is_err());

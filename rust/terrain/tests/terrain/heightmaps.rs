@@ -5,10 +5,10 @@ use geodesic_terrain::*;
 use glam::{UVec2, Vec2};
 use proptest::prelude::*;
 
-use crate::land::*;
+use crate::strategies::*;
 
-fn numbered(side: u32) -> Land {
-    Land::of(UVec2::splat(side), |at| (at.y * side + at.x) as f32)
+fn numbered(side: u32) -> HeightSamples {
+    HeightSamples::of(UVec2::splat(side), |at| (at.y * side + at.x) as f32)
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn a_heightmap_takes_little_more_than_its_samples() {
 #[test]
 fn the_sign_of_zero_and_the_kind_of_nan_leave_the_id_alone() {
     let id = |samples: [f32; 4]| {
-        Land { size: UVec2::splat(2), samples: samples.into() }.heightmap(&BlobCache::default()).id()
+        HeightSamples { size: UVec2::splat(2), samples: samples.into() }.heightmap(&BlobCache::default()).id()
     };
     assert_eq!(id([0.0, f32::NAN, 1.0, 2.0]), id([-0.0, -f32::NAN, 1.0, 2.0]));
     assert_ne!(id([0.0, f32::NAN, 1.0, 2.0]), id([0.0, 0.0, 1.0, 2.0]));
@@ -56,16 +56,16 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn an_edit_equals_a_heightmap_made_afresh(land in land(300, 50), corners in any::<[[u32; 2]; 2]>()) {
+    fn an_edit_equals_a_heightmap_made_afresh(source in height_samples(300, 50), corners in any::<[[u32; 2]; 2]>()) {
         let cache = BlobCache::default();
-        let [a, b] = corners.map(|corner| UVec2::from(corner) % land.size);
+        let [a, b] = corners.map(|corner| UVec2::from(corner) % source.size);
         let region = Region { first: a.min(b), last: a.max(b) };
-        let expected = Land::of(land.size, |at| if region.contains(at) { 10.0 + at.x as f32 } else { land.at(at) });
+        let expected = HeightSamples::of(source.size, |at| if region.contains(at) { 10.0 + at.x as f32 } else { source.at(at) });
         let patch: Vec<f32> = region.points().map(|at| expected.at(at)).collect();
 
-        let old = land.heightmap(&cache);
+        let old = source.heightmap(&cache);
         let new = Heightmap::edited(&cache, &old, region, &patch).unwrap();
-        prop_assert!(bits(&old.samples()) == bits(&land.samples) && bits(&new.samples()) == bits(&expected.samples));
+        prop_assert!(bits(&old.samples()) == bits(&source.samples) && bits(&new.samples()) == bits(&expected.samples));
         prop_assert!(new.whole().points().all(|at| new.sample(at).to_bits() == expected.at(at).to_bits()));
         prop_assert_eq!(new.id(), expected.heightmap(&BlobCache::default()).id());
         let valid = || expected.samples.iter().copied();

@@ -4,19 +4,19 @@ use geodesic_blob::{Blob, BlobCache};
 use geodesic_terrain::*;
 use glam::UVec2;
 
-use crate::land::*;
+use crate::strategies::*;
 
-fn dug(cache: &BlobCache, old: &Blob<Heightmap>, depth: f32) -> Blob<Heightmap> {
+fn edited_with(cache: &BlobCache, old: &Blob<Heightmap>, depth: f32) -> Blob<Heightmap> {
     Heightmap::edited(cache, old, Region { first: UVec2::ONE, last: UVec2::ONE }, &[depth]).unwrap()
 }
 
 #[test]
 fn the_last_600_distinct_states_stay_and_one_that_is_used_again_moves_up() {
     let (cache, mut history) = (BlobCache::default(), History::default());
-    let start = Land::of(UVec2::splat(3), |_| -1.0).heightmap(&cache);
+    let start = HeightSamples::of(UVec2::splat(3), |_| -1.0).heightmap(&cache);
     let mut ids = Vec::new();
     for tick in 0..700 {
-        let heights = dug(&cache, &start, tick as f32);
+        let heights = edited_with(&cache, &start, tick as f32);
         (0..2).for_each(|_| history.keep(Some(&heights), None));
         ids.push(heights.id());
         if tick == 500 {

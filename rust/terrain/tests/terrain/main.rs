@@ -3,6 +3,6 @@ mod files;
 mod formats;
 mod heightmaps;
 mod history;
-mod land;
 mod queries;
 mod recipes;
+mod strategies;

@@ -7,7 +7,7 @@ use geodesic_blob::{BlobCache, Digest, Disk};
 use geodesic_terrain::*;
 use glam::{UVec2, Vec2};
 
-use crate::land::bits;
+use crate::strategies::bits;
 
 const PERLIN: Perlin = Perlin { seed: 7, frequency: 0.03, octaves: 5, lacunarity: 2.0, gain: 0.5 };
 
@@ -20,11 +20,11 @@ fn samples(recipe: &Recipe) -> Vec<f32> {
     recipe.heightmap(&BlobCache::default(), &Progress::default()).unwrap().samples()
 }
 
-/// Level ground that cannot be had until its gate is opened.
+/// Flat noise that blocks until the test sets the lock.
 #[derive(Default)]
 struct Gated(OnceLock<()>);
 
-impl ForeignNoise for Gated {
+impl ExternalNoise for Gated {
     fn digest(&self) -> Digest {
         Digest::of(b"gated")
     }
@@ -105,7 +105,7 @@ fn each_storage_gives_the_same_heights_and_reopens_from_disk() {
 fn a_large_recipe_is_one_job_off_the_callers_thread() {
     let (cache, gate) = (BlobCache::default(), Arc::new(Gated::default()));
     let (jobs, large) =
-        (Jobs::new(cache.clone()), Recipe { resolution: 600, noise: Noise::Foreign(gate.clone()), ..recipe() });
+        (Jobs::new(cache.clone()), Recipe { resolution: 600, noise: Noise::External(gate.clone()), ..recipe() });
     let [first, second] = [jobs.build(large.clone()), jobs.build(large)];
     let was_pending = !first.is_finished() && first.fraction() < 0.9;
     gate.0.set(()).unwrap();
@@ -120,7 +120,7 @@ fn a_large_recipe_is_one_job_off_the_callers_thread() {
 fn a_job_that_nobody_wants_stops_and_leaves_nothing() {
     let (cache, gate) = (BlobCache::default(), Arc::new(Gated::default()));
     let jobs = Jobs::new(cache.clone());
-    drop(jobs.build(Recipe { resolution: 4097, noise: Noise::Foreign(gate.clone()), ..recipe() }));
+    drop(jobs.build(Recipe { resolution: 4097, noise: Noise::External(gate.clone()), ..recipe() }));
     gate.0.set(()).unwrap();
     drop(jobs);
     assert_eq!((cache.stats().builds, cache.stats().live_blobs), (0, 0));

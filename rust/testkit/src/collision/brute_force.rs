@@ -1,44 +1,44 @@
-//! Distances by brute force, with no code or method in common with the crate.
+//! Distances by brute force, with no code or method in common with the collision crate.
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::{Figure, MeshKind, grid_faces};
+use super::{MeshKind, ShapeDesc, grid_faces};
 
 /// A capsule's axis.
 pub type Segment = [DVec3; 2];
 pub type Face = [DVec3; 3];
 
-/// From a segment to a figure. Zero if it is inside one that has an inside.
-pub fn distance(figure: &Figure, pose: &DAffine3, axis: Segment) -> f64 {
-    let ball = |point: DVec3, radius: f64| point.clamp_length_max(radius);
-    match *figure {
-        Figure::Cuboid(size) => to_convex(pose, axis, |point| point.clamp(size * -0.5, size * 0.5)),
-        Figure::Sphere(radius) => to_convex(pose, axis, |point| ball(point, radius)),
-        Figure::Capsule { radius, height } => to_convex(pose, axis, |point| {
+/// From a segment to a shape. Zero if it is inside one that has an inside.
+pub fn distance(shape: &ShapeDesc, pose: &DAffine3, axis: Segment) -> f64 {
+    let onto_sphere = |point: DVec3, radius: f64| point.clamp_length_max(radius);
+    match *shape {
+        ShapeDesc::Cuboid(size) => to_convex(pose, axis, |point| point.clamp(size * -0.5, size * 0.5)),
+        ShapeDesc::Sphere(radius) => to_convex(pose, axis, |point| onto_sphere(point, radius)),
+        ShapeDesc::Capsule { radius, height } => to_convex(pose, axis, |point| {
             let center = DVec3::Y * point.y.clamp(radius - height * 0.5, height * 0.5 - radius);
-            center + ball(point - center, radius)
+            center + onto_sphere(point - center, radius)
         }),
-        Figure::Cylinder { radius, height } => to_convex(pose, axis, |point| {
-            ball(point.with_y(0.0), radius).with_y(point.y.clamp(height * -0.5, height * 0.5))
+        ShapeDesc::Cylinder { radius, height } => to_convex(pose, axis, |point| {
+            onto_sphere(point.with_y(0.0), radius).with_y(point.y.clamp(height * -0.5, height * 0.5))
         }),
-        Figure::Hull(ref points) => to_hull(&points.iter().map(|&it| placed(pose, it)).collect::<Vec<_>>(), axis),
-        Figure::HalfSpace { normal, offset } => {
+        ShapeDesc::Hull(ref points) => to_hull(&points.iter().map(|&it| placed(pose, it)).collect::<Vec<_>>(), axis),
+        ShapeDesc::HalfSpace { normal, offset } => {
             let (u, v) = normal.any_orthonormal_pair();
             let [a, b, c, out] = [DVec3::ZERO, u, v, normal].map(|it| pose.transform_point3(normal * offset + it));
             let across = (b - a).cross(c - a).normalize();
             let [low, high] = axis.map(|end| (end - a).dot(across) * (out - a).dot(across).signum());
             low.min(high).max(0.0)
         }
-        Figure::Mesh { kind: MeshKind::Closed, .. } if encloses(&faces(figure, pose), axis[0]) => 0.0,
-        Figure::Mesh { .. } | Figure::Heights { .. } => to_faces(&faces(figure, pose), axis),
+        ShapeDesc::Mesh { kind: MeshKind::Closed, .. } if encloses(&faces(shape, pose), axis[0]) => 0.0,
+        ShapeDesc::Mesh { .. } | ShapeDesc::Heightfield { .. } => to_faces(&faces(shape, pose), axis),
     }
 }
 
 /// A mesh's or heightmap's faces in the world, clockwise from the front.
-pub fn faces(figure: &Figure, pose: &DAffine3) -> Vec<Face> {
-    let own = match figure {
-        Figure::Mesh { faces, .. } => faces.clone(),
-        Figure::Heights { columns, samples } => grid_faces(*columns, samples),
+pub fn faces(shape: &ShapeDesc, pose: &DAffine3) -> Vec<Face> {
+    let own = match shape {
+        ShapeDesc::Mesh { faces, .. } => faces.clone(),
+        ShapeDesc::Heightfield { columns, samples } => grid_faces(*columns, samples),
         _ => Vec::new(),
     };
     let is_mirrored = pose.matrix3.determinant() < 0.0;
@@ -58,12 +58,12 @@ pub fn to_faces<'a>(faces: impl IntoIterator<Item = &'a Face>, axis: Segment) ->
 }
 
 /// The least value of a convex function on 0 to 1, and where, by golden-section search.
-pub fn least(mut function: impl FnMut(f64) -> f64) -> (f64, f64) {
-    const SHARE: f64 = 0.381_966_011_250_105;
-    let (mut near, mut far, mut best) = (0.0, 1.0, (function(SHARE), SHARE));
+pub fn minimize(mut function: impl FnMut(f64) -> f64) -> (f64, f64) {
+    const GOLDEN_FRACTION: f64 = 0.381_966_011_250_105;
+    let (mut near, mut far, mut best) = (0.0, 1.0, (function(GOLDEN_FRACTION), GOLDEN_FRACTION));
     for _ in 0..44 {
         let is_left = best.1 - near > far - best.1;
-        let at = best.1 + SHARE * if is_left { near - best.1 } else { far - best.1 };
+        let at = best.1 + GOLDEN_FRACTION * if is_left { near - best.1 } else { far - best.1 };
         let value = function(at);
         if value < best.0 {
             *if is_left { &mut far } else { &mut near } = best.1;
@@ -79,7 +79,7 @@ fn placed(pose: &DAffine3, point: Vec3) -> DVec3 {
     pose.transform_point3(point.as_dvec3())
 }
 
-/// `nearest` projects onto the figure in its own space. Projected gradient descent finds the nearest point in the world.
+/// `nearest` projects onto the shape in its own space. Projected gradient descent finds the nearest point in the world.
 fn to_convex(pose: &DAffine3, [low, high]: Segment, nearest: impl Fn(DVec3) -> DVec3) -> f64 {
     let square = pose.matrix3.transpose() * pose.matrix3;
     let pace = 1.0 / (square.abs() * DVec3::ONE).max_element();
@@ -94,7 +94,7 @@ fn to_convex(pose: &DAffine3, [low, high]: Segment, nearest: impl Fn(DVec3) -> D
         }
         pose.transform_point3(own).distance(point)
     };
-    if low == high { to_point(low) } else { least(|share| to_point(low.lerp(high, share))).0 }
+    if low == high { to_point(low) } else { minimize(|fraction| to_point(low.lerp(high, fraction))).0 }
 }
 
 /// Every triple of the points lies in the hull, and some of them are its surface.
@@ -137,11 +137,11 @@ fn to_face(face: &Face, axis: Segment) -> f64 {
 
 fn between_segments(one: Segment, other: Segment) -> f64 {
     let to_segment = |point: DVec3, [from, to]: Segment| {
-        let share = (point - from).dot(to - from) / from.distance_squared(to).max(1e-300);
-        point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
+        let fraction = (point - from).dot(to - from) / from.distance_squared(to).max(1e-300);
+        point.distance(from.lerp(to, fraction.clamp(0.0, 1.0)))
     };
     let (u, v) = (one[1] - one[0], other[1] - other[0]);
-    let share = (other[0] - one[0]).cross(v).dot(u.cross(v)) / u.cross(v).length_squared().max(1e-300);
-    let from_one = [0.0, 1.0, share.clamp(0.0, 1.0)].map(|share| to_segment(one[0] + u * share, other));
+    let fraction = (other[0] - one[0]).cross(v).dot(u.cross(v)) / u.cross(v).length_squared().max(1e-300);
+    let from_one = [0.0, 1.0, fraction.clamp(0.0, 1.0)].map(|fraction| to_segment(one[0] + u * fraction, other));
     from_one.into_iter().chain(other.map(|end| to_segment(end, one))).fold(f64::INFINITY, f64::min)
 }

@@ -1,12 +1,10 @@
-//! Worlds to test in, and an oracle to judge by. The character's tests use them too.
-#![allow(dead_code, unused_imports, reason = "each test binary uses a part")]
+//! Collision worlds for the tests of collision and of characters, and brute-force distances to check them against.
 
-mod figure;
-mod hills;
-pub mod oracle;
-mod stage;
+pub mod brute_force;
+mod collision_scene;
+mod shape_desc;
+mod test_terrain;
 
-pub use figure::{Figure, MeshKind, grid_faces};
-pub use geodesic_testkit::{Random, for_seeds, turn};
-pub use hills::{Hills, Plan, grid, wave};
-pub use stage::{Prop, Stage, TERRAIN, key_of};
+pub use collision_scene::{CollisionScene, TERRAIN, TestBody, body_key};
+pub use shape_desc::{MeshKind, ShapeDesc, grid_faces};
+pub use test_terrain::{TerrainDesc, TestTerrain, grid, wave};

@@ -1,13 +1,13 @@
-//! Shapes as plain descriptions, from which both the real shape and the oracle's are made.
+//! Shapes as plain descriptions, from which both the real shape and the brute-force one are made.
 
 use geodesic_blob::BlobCache;
 use geodesic_collision::Shape;
 use glam::{DVec3, Vec3};
 
-use super::Random;
+use crate::Random;
 
 #[derive(Clone, Debug)]
-pub enum Figure {
+pub enum ShapeDesc {
     Cuboid(DVec3),
     Sphere(f64),
     Capsule { radius: f64, height: f64 },
@@ -15,7 +15,7 @@ pub enum Figure {
     Hull(Vec<Vec3>),
     HalfSpace { normal: DVec3, offset: f64 },
     Mesh { faces: Vec<[Vec3; 3]>, kind: MeshKind },
-    Heights { columns: usize, samples: Vec<f32> },
+    Heightfield { columns: usize, samples: Vec<f32> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,8 +26,8 @@ pub enum MeshKind {
     TwoSided,
 }
 
-impl Figure {
-    /// How many kinds [`Figure::random`] makes. Only the last is endless.
+impl ShapeDesc {
+    /// How many kinds [`ShapeDesc::random`] makes. Only the last is infinite.
     pub const KINDS: usize = 10;
 
     /// A few metres across, and sometimes very thin.
@@ -50,7 +50,7 @@ impl Figure {
             7 => Self::Mesh { faces: points(6).as_chunks().0.to_vec(), kind: MeshKind::OneSided },
             8 => {
                 let mut sample = |_| if random.one_in(12) { f32::NAN } else { random.between(-0.6, 0.6) as f32 };
-                Self::Heights { columns: 5, samples: (0..20).map(&mut sample).collect() }
+                Self::Heightfield { columns: 5, samples: (0..20).map(&mut sample).collect() }
             }
             _ => Self::HalfSpace { normal: random.direction(), offset: -height },
         }
@@ -77,7 +77,7 @@ impl Figure {
         Self::Mesh { faces, kind: MeshKind::Closed }
     }
 
-    pub fn shape(&self) -> Shape {
+    pub fn build(&self) -> Shape {
         let cache = BlobCache::default();
         match self {
             Self::Cuboid(size) => Shape::cuboid(*size),
@@ -87,8 +87,8 @@ impl Figure {
             Self::Hull(points) => Shape::hull(points),
             Self::HalfSpace { normal, offset } => Shape::half_space(*normal, *offset),
             Self::Mesh { faces, kind } => Shape::mesh(&cache, faces.as_flattened(), *kind == MeshKind::TwoSided),
-            Self::Heights { columns, samples } => {
-                Shape::heights(&cache, *columns as i64, (samples.len() / columns) as i64, samples)
+            Self::Heightfield { columns, samples } => {
+                Shape::heightfield(&cache, *columns as i64, (samples.len() / columns) as i64, samples)
             }
         }
         .unwrap()

@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use geodesic_character::{Character, Settings, check_position};
-use geodesic_collision::{Bounds, BuiltIn, Capsule, Filter, Hit, Key, Land, SpatialQueries};
+use geodesic_collision::{BodyKey, Bounds, BuiltInQueries, Capsule, Hit, QueryFilter, SpatialQueries, Terrains};
 use glam::DVec3;
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -28,7 +28,7 @@ pub trait Question {
     /// About where it will look.
     fn region(&self) -> Bounds;
 
-    fn ask(self, queries: &mut impl SpatialQueries, land: Land<'_>) -> Self::Answer;
+    fn ask(self, queries: &mut impl SpatialQueries, land: Terrains<'_>) -> Self::Answer;
 }
 
 /// All that a controller needs to ask its world, with no borrow of its node.
@@ -83,7 +83,7 @@ impl Asker {
         &self,
         level: &mut Level,
         settings: &Settings,
-        floor: Option<Key>,
+        floor: Option<BodyKey>,
         question: Q,
     ) -> Result<Q::Answer, Refusal> {
         level.update(self.mask(settings));
@@ -93,15 +93,16 @@ impl Asker {
         let excluded = self.probes.as_ref().map(|(_, own)| level.terrain_colliders().chain([*own]).collect());
         let Level { world, names, nearby, .. } = level;
         let scripts = Scripts::new(names);
-        let land = Land::new(world, Some(&scripts));
+        let land = Terrains::new(world, Some(&scripts));
         let own = (settings.collision_layer != 0).then(|| names.key(self.node.instance_id_unchecked())).flatten();
-        let filter = settings.filter(own.unwrap_or(Key::NONE));
+        let filter = settings.filter(own.unwrap_or(BodyKey::NONE));
         let Some(((probes, _), excluded)) = self.probes.as_ref().zip(excluded) else {
-            return Ok(question.ask(&mut BuiltIn::new(land, filter, nearby), land));
+            return Ok(question.ask(&mut BuiltInQueries::new(land, filter, nearby), land));
         };
         let space = self.node.get_world_3d().and_then(|world| world.get_direct_space_state());
         let space = space.ok_or("the physics engine cannot be asked now; call it from _physics_process")?;
-        let (terrain, mut probes) = (BuiltIn::new(land, Filter { mask: 0, ..filter }, nearby), probes.borrow_mut());
+        let (terrain, mut probes) =
+            (BuiltInQueries::new(land, QueryFilter { mask: 0, ..filter }, nearby), probes.borrow_mut());
         Ok(question.ask(&mut EngineQueries::new(terrain, space, (&mut probes, names), filter.mask, excluded), land))
     }
 }
@@ -121,10 +122,10 @@ impl Question for &Cast {
     fn region(&self) -> Bounds {
         let (character, settings) = &self.caster;
         let own = character.capsule(settings).moved(self.from - character.position());
-        if self.is_capsule { own } else { Capsule::ball(self.from, 0.0) }.bounds().swept(self.motion)
+        if self.is_capsule { own } else { Capsule::sphere(self.from, 0.0) }.bounds().swept(self.motion)
     }
 
-    fn ask(self, queries: &mut impl SpatialQueries, land: Land<'_>) -> Option<Hit> {
+    fn ask(self, queries: &mut impl SpatialQueries, land: Terrains<'_>) -> Option<Hit> {
         let (mut character, settings) = self.caster;
         character.find_ground(&settings, queries, land);
         if self.is_capsule {

@@ -246,7 +246,7 @@ impl INode3D for KinematicCharacterController3D {
             _ if what == Node3DNotification::ENTER_WORLD || is_revived(self, what) => {
                 self.probes = is_physics_chosen().then(Rc::default);
                 if self.presence.enter(&self.to_gd().upcast::<Node3D>(), self.probes.is_none()) {
-                    self.core.lock().character.place();
+                    self.core.lock().character.reset_placement();
                 }
                 self.stand_in();
             }

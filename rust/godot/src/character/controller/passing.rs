@@ -1,6 +1,6 @@
 //! Takes a character through a wormhole.
 
-use geodesic_character::{Character, Crossing, Settings};
+use geodesic_character::{Character, Settings, WormholeCrossing};
 use glam::DVec3;
 use godot::prelude::*;
 
@@ -24,15 +24,15 @@ impl KinematicCharacterController3D {
     pub(super) fn pass(
         this: &Gd<Self>,
         asker: &mut Asker,
-        (start, crossing): (DVec3, Option<Crossing>),
+        (start, crossing): (DVec3, Option<WormholeCrossing>),
         (character, settings): (&Character, &Settings),
     ) -> Result<Option<Link>, Fault> {
         let lift = DVec3::Y * (character.height(settings) / 2.0);
-        let way = crossing.map_or([start + lift, character.position() + lift], |crossing| crossing.way);
+        let way = crossing.map_or([start + lift, character.position() + lift], |crossing| crossing.segment);
         let Some((link, share)) = Self::entered(this, way[0], way[1]) else { return Ok(None) };
         let arrival = link.mouth_pair.walk(way, share, lift.y, character.is_on_floor());
         let mut character = *character;
-        character.carry(arrival.middle - lift, arrival.velocity_turn, arrival.heading_turn)?;
+        character.teleport_rotated(arrival.middle - lift, arrival.velocity_turn, arrival.heading_turn)?;
         if link.changes_world() {
             character.allow_default_ground();
         }

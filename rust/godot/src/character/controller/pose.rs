@@ -1,7 +1,7 @@
 //! Keeps a character and its node's transform the same. The character's position is the finer, so the node's is taken
 //! only when something else has changed it.
 
-use geodesic_character::{BadInput, Character};
+use geodesic_character::{Character, InputError};
 use glam::{Vec2, Vec3Swizzles};
 use godot::prelude::*;
 
@@ -28,12 +28,12 @@ impl Pose {
 impl Core {
     /// Takes a move or a turn that a script or a parent has made.
     #[inline]
-    pub(super) fn follow(&mut self, node: &Node3D) -> Result<(), BadInput> {
+    pub(super) fn follow(&mut self, node: &Node3D) -> Result<(), InputError> {
         self.follow_transform(transform_of(node))
     }
 
     #[inline]
-    pub(super) fn follow_transform(&mut self, now: Transform3D) -> Result<(), BadInput> {
+    pub(super) fn follow_transform(&mut self, now: Transform3D) -> Result<(), InputError> {
         let known = self.pose.transform;
         if known.is_none_or(|known| known.origin != now.origin) {
             self.character.teleport(vec3(now.origin))?;

@@ -1,7 +1,7 @@
 //! A step, and going back to a saved state. Nothing is borrowed while a script runs.
 
-use geodesic_character::{Character, Events, Settings, Throats, Tick, Triggers};
-use geodesic_collision::{Bounds, Capsule, Land, SpatialQueries};
+use geodesic_character::{Character, Events, Settings, StepContext, ThroatTest, Triggers};
+use geodesic_collision::{Bounds, Capsule, SpatialQueries, Terrains};
 use geodesic_optics::MAX_CROSSINGS;
 use godot::classes::Area3D;
 use godot::prelude::*;
@@ -15,9 +15,9 @@ use crate::character::{Fault, transform_of};
 use crate::optics::wormhole::{Link, has_mouths};
 
 struct Step<'a> {
-    tick: &'a Tick,
+    tick: &'a StepContext,
     character: &'a mut Character,
-    throats: Option<Throats<'a>>,
+    throats: Option<ThroatTest<'a>>,
     triggers: &'a mut Triggers,
 }
 
@@ -30,7 +30,7 @@ impl Question for Step<'_> {
     }
 
     #[inline]
-    fn ask(self, queries: &mut impl SpatialQueries, land: Land<'_>) -> Events {
+    fn ask(self, queries: &mut impl SpatialQueries, land: Terrains<'_>) -> Events {
         self.tick.step(self.character, queries, land, self.throats, self.triggers)
     }
 }
@@ -45,7 +45,7 @@ impl Question for FindTriggers<'_> {
         self.0.bounds()
     }
 
-    fn ask(self, queries: &mut impl SpatialQueries, _: Land<'_>) {
+    fn ask(self, queries: &mut impl SpatialQueries, _: Terrains<'_>) {
         self.1.restore(queries, &self.0);
     }
 }
@@ -53,7 +53,7 @@ impl Question for FindTriggers<'_> {
 /// What a step has to tell scripts. The nodes go by id, since any handler may free any of them.
 struct Report {
     events: Events,
-    colliders: [Option<InstanceId>; Events::MOST_COLLISIONS],
+    colliders: [Option<InstanceId>; Events::MAX_COLLISIONS],
     /// True for an area that was entered. It allocates only in a step that enters or leaves one.
     areas: Vec<(InstanceId, bool)>,
     /// The wormhole that it went through.
@@ -99,14 +99,14 @@ impl KinematicCharacterController3D {
         let mut asker = Asker::of(this)?;
         let (mut level, before) = (asker.level.open()?, asker.node.get_global_transform());
         let mut core = asker.core.lock();
-        let (tick, settings) = (Tick::new(&core.settings, delta)?, core.settings);
+        let (tick, settings) = (StepContext::new(&core.settings, delta)?, core.settings);
         core.follow_transform(before)?;
         let (mut character, mut triggers) = (core.character, std::mem::take(&mut core.triggers));
         drop(core);
 
         let start = character.position();
         let enters = |from, to| Self::entered(this, from, to).is_some();
-        let (throats, floor) = (has_mouths().then_some(&enters as Throats<'_>), character.platform());
+        let (throats, floor) = (has_mouths().then_some(&enters as ThroatTest<'_>), character.platform());
         let step = Step { tick: &tick, character: &mut character, throats, triggers: &mut triggers };
         let events = asker.ask(&mut level, &settings, floor, step);
         level.note_step();

@@ -3,7 +3,7 @@
 mod multimesh;
 mod stepping;
 
-use geodesic_character::{BadInput, Character, Crowd, MAX_MEMBERS, Settings, Switch, check_velocity};
+use geodesic_character::{BoolSetting, Character, Crowd, InputError, MAX_MEMBERS, Settings, check_velocity};
 use geodesic_pool::{Pool, WorkerThreads};
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
@@ -94,12 +94,12 @@ class_with_settings! {
 
         #[func]
         fn get_avoid_each_other(&self) -> bool {
-            self.shared_settings.is_on(Switch::AvoidEachOther)
+            self.shared_settings.is_enabled(BoolSetting::AvoidEachOther)
         }
 
         #[func]
         fn set_avoid_each_other(&mut self, value: bool) {
-            self.shared_settings.turn(Switch::AvoidEachOther, value);
+            self.shared_settings.set_enabled(BoolSetting::AvoidEachOther, value);
         }
 
         #[func]
@@ -187,7 +187,7 @@ impl INode3D for CharacterCrowd3D {
         match what {
             _ if what == Node3DNotification::ENTER_WORLD || is_revived(self, what) => {
                 if self.presence.enter(&self.to_gd().upcast::<Node3D>(), true) {
-                    self.crowd.iter_mut().flat_map(Crowd::members_mut).for_each(Character::place);
+                    self.crowd.iter_mut().flat_map(Crowd::members_mut).for_each(Character::reset_placement);
                 }
                 self.base_mut().set_notify_transform(true);
                 self.show();
@@ -267,7 +267,7 @@ fn member(crowd: &mut Crowd, index: i64) -> Result<&mut Character, Fault> {
 fn steer(crowd: &mut Crowd, velocities: &PackedVector3Array) -> Result<(), Fault> {
     let velocities = as_vec3s(velocities.as_slice());
     if velocities.len() > MAX_MEMBERS {
-        return Err(BadInput::Count(velocities.len()).into());
+        return Err(InputError::Count(velocities.len()).into());
     }
     velocities.iter().try_for_each(|&velocity| check_velocity(velocity).map(drop))?;
     let mut pairs = crowd.members_mut().iter_mut().zip(velocities.iter().chain(std::iter::repeat(&Vec3::ZERO)));

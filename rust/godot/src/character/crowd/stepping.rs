@@ -1,7 +1,7 @@
 //! A crowd's step.
 
-use geodesic_character::Tick;
-use geodesic_collision::Key;
+use geodesic_character::StepContext;
+use geodesic_collision::BodyKey;
 use geodesic_pool::{Pool, WorkerThreads, guard};
 use godot::prelude::*;
 
@@ -35,7 +35,7 @@ impl CharacterCrowd3D {
     fn advance(mut this: Gd<Self>, delta: f64) -> Result<(), Fault> {
         let node = this.clone().upcast::<Node3D>();
         let mut bound = this.bind_mut();
-        let (tick, shared) = (Tick::new(&bound.shared_settings, delta)?, bound.presence.level(&node)?);
+        let (tick, shared) = (StepContext::new(&bound.shared_settings, delta)?, bound.presence.level(&node)?);
         let mut level = shared.open()?;
         if let Some(mismatch) = bound.mismatch().filter(|_| !std::mem::replace(&mut bound.has_warned, true)) {
             tracing::warn!("{}: {mismatch}", describe(&node.clone().upcast()));
@@ -44,7 +44,7 @@ impl CharacterCrowd3D {
         level.follow_movers(bound.shared_settings.collision_mask);
         level.note_step();
         level.follow_floors(bound.members().iter().filter_map(|member| member.platform()));
-        let own = level.names.key(node.instance_id()).unwrap_or(Key::NONE);
+        let own = level.names.key(node.instance_id()).unwrap_or(BodyKey::NONE);
 
         if level.world.has_scripts() {
             let mut crowd = bound.crowd.take().ok_or(IN_MID_STEP)?;
@@ -58,14 +58,14 @@ impl CharacterCrowd3D {
         } else {
             let Self { crowd, workers, thread_count, .. } = &mut *bound;
             let crowd = crowd.as_mut().ok_or(IN_MID_STEP)?;
-            if workers.is_none() && crowd.is_worth_sharing() {
+            if workers.is_none() && crowd.benefits_from_threads() {
                 *workers = Some(WorkerThreads::new(if *thread_count > 0 {
                     *thread_count as usize
                 } else {
                     Pool::machine_threads()
                 })?);
             }
-            guard(|| match workers.as_mut().filter(|_| crowd.is_worth_sharing()) {
+            guard(|| match workers.as_mut().filter(|_| crowd.benefits_from_threads()) {
                 Some(workers) => crowd.step_in_parallel(&tick, &level.world, own, workers),
                 None => crowd.step(&tick, &level.world, own, None),
             })?;

@@ -1,6 +1,6 @@
 //! The shapes of a body or an area: its CollisionShape3D and CollisionPolygon3D children.
 
-use geodesic_collision::{Key, Shape, ShapeError, World};
+use geodesic_collision::{BodyKey, Shape, ShapeError, World};
 use glam::Vec3;
 use godot::classes::{CollisionPolygon3D, CollisionShape3D, Geometry2D};
 use godot::prelude::*;
@@ -57,7 +57,7 @@ impl Children {
         true
     }
 
-    pub fn remove(&mut self, node: InstanceId, body: Key, world: &mut World) {
+    pub fn remove(&mut self, node: InstanceId, body: BodyKey, world: &mut World) {
         // Godot takes a node's children out of the tree last first.
         if let Some(index) = self.children.iter().rposition(|child| child.node.instance_id_unchecked() == node) {
             self.children.swap_remove(index).use_shapes(&[], Transform3D::IDENTITY, body, world).ok();
@@ -68,7 +68,7 @@ impl Children {
         self.children.iter().map(|child| child.node.instance_id_unchecked())
     }
 
-    pub fn read(&mut self, body: Key, world: &mut World, shapes: &mut Shapes) {
+    pub fn read(&mut self, body: BodyKey, world: &mut World, shapes: &mut Shapes) {
         for child in &mut self.children {
             // A NaN equals nothing, and would be placed again in every frame.
             let transform = Some(child.node.get_transform()).filter(Transform3D::is_finite).unwrap_or(super::NOWHERE);
@@ -104,13 +104,15 @@ impl Child {
         &mut self,
         shapes: &[Shape],
         place: Transform3D,
-        body: Key,
+        body: BodyKey,
         world: &mut World,
     ) -> Result<(), ShapeError> {
         let count = std::mem::replace(&mut self.part_count, shapes.len() as u64);
-        (self.part_count..count).for_each(|part| world.remove_part(body, self.first_part + part));
-        let results =
-            shapes.iter().zip(self.first_part..).map(|(shape, part)| world.set_part(body, part, shape, daffine(place)));
+        (self.part_count..count).for_each(|part| world.remove_collider(body, self.first_part + part));
+        let results = shapes
+            .iter()
+            .zip(self.first_part..)
+            .map(|(shape, part)| world.set_collider(body, part, shape, daffine(place)));
         results.fold(Ok(()), Result::and)
     }
 }

@@ -1,6 +1,6 @@
 //! The shapes in a GridMap's cells.
 
-use geodesic_collision::{Key, ShapeError, World};
+use geodesic_collision::{BodyKey, ShapeError, World};
 use godot::classes::{GridMap, MeshLibrary, Shape3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -26,7 +26,7 @@ impl Cells {
     pub fn read(
         &mut self,
         map: &Gd<GridMap>,
-        body: Key,
+        body: BodyKey,
         world: &mut World,
         shapes: &mut Shapes,
     ) -> Result<(), ShapeError> {
@@ -55,7 +55,7 @@ impl Cells {
             let frame = cell.frame(map, &layout);
             for ((reading, offset), part) in parts.iter().zip(place << 16..) {
                 let placed =
-                    (*reading.0).clone().and_then(|it| world.set_part(body, part, &it, daffine(frame * *offset)));
+                    (*reading.0).clone().and_then(|it| world.set_collider(body, part, &it, daffine(frame * *offset)));
                 result = result.and(placed);
             }
             self.cells.insert(place, (content, parts.len() as u64));
@@ -66,8 +66,8 @@ impl Cells {
     }
 }
 
-fn remove_parts(place: u64, count: u64, body: Key, world: &mut World) {
-    (0..count).for_each(|part| world.remove_part(body, (place << 16) + part));
+fn remove_parts(place: u64, count: u64, body: BodyKey, world: &mut World) {
+    (0..count).for_each(|part| world.remove_collider(body, (place << 16) + part));
 }
 
 fn shapes_of(library: Option<&Gd<MeshLibrary>>, item: i32, shapes: &mut Shapes) -> ItemShapes {

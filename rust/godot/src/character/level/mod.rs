@@ -14,7 +14,7 @@ use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::rc::{Rc, Weak};
 
-use geodesic_collision::{Bounds, Key, Nearby, World};
+use geodesic_collision::{BodyKey, Bounds, QueryCache, World};
 use godot::classes::{Engine, World3D};
 use godot::prelude::*;
 use indexmap::IndexMap;
@@ -48,28 +48,28 @@ thread_local! {
 pub struct Level {
     pub world: World,
     pub names: Names,
-    pub nearby: Nearby,
+    pub nearby: QueryCache,
     world_id: InstanceId,
     engine: Gd<Engine>,
     news: News,
     shapes: Shapes,
     /// In about the order in which the nodes were made, so that reading them all goes through memory in order.
-    sources: IndexMap<Key, Source, FxBuildHasher>,
+    sources: IndexMap<BodyKey, Source, FxBuildHasher>,
     /// The source of each shape node.
-    owners: FxHashMap<InstanceId, Key>,
+    owners: FxHashMap<InstanceId, BodyKey>,
     /// The layer and the number of capsules of each controller or crowd that has a layer.
-    stand_ins: FxHashMap<Key, (u32, u64)>,
+    stand_ins: FxHashMap<BodyKey, (u32, u64)>,
     /// Sources whose place is read at every step.
-    movers: FxHashSet<Key>,
+    movers: FxHashSet<BodyKey>,
     round: Round,
     /// Room for the movers near one controller.
-    near: Vec<Key>,
+    near: Vec<BodyKey>,
     /// The sources under each controller.
-    carried: FxHashMap<InstanceId, Vec<Key>>,
-    terrains: Vec<Key>,
+    carried: FxHashMap<InstanceId, Vec<BodyKey>>,
+    terrains: Vec<BodyKey>,
     /// The viewports that have held sources of any world, and whether each shows this one.
     viewports: FxHashMap<InstanceId, bool>,
-    unread: FxHashSet<Key>,
+    unread: FxHashSet<BodyKey>,
     has_lost_nodes: bool,
     /// The physics frames in which the terrains, and everything else, were last read.
     frames: [Option<u64>; 2],
@@ -140,7 +140,7 @@ impl Level {
     /// After an update, reads the places of all movers on some layers.
     #[inline]
     pub fn follow_movers(&mut self, mask: u32) {
-        let mut follow = |key: Key, source: &mut Source| {
+        let mut follow = |key: BodyKey, source: &mut Source| {
             if (source.layer & mask != 0 || source.is_terrain()) && source.follow(key, &mut self.world) {
                 source.moved_in = self.frames[0];
             }
@@ -162,8 +162,8 @@ impl Level {
 
     /// After an update, reads the places of what characters stand on.
     #[inline]
-    pub fn follow_floors(&mut self, floors: impl IntoIterator<Item = Key>) {
-        let mut last = Key::NONE;
+    pub fn follow_floors(&mut self, floors: impl IntoIterator<Item = BodyKey>) {
+        let mut last = BodyKey::NONE;
         for key in floors.into_iter().filter(|&key| std::mem::replace(&mut last, key) != key) {
             if let Some(source) = self.sources.get_mut(&key)
                 && std::mem::replace(&mut source.followed_in, self.updates) != self.updates
@@ -204,7 +204,7 @@ impl Level {
         Self {
             world: World::default(),
             names: Names::default(),
-            nearby: Nearby::default(),
+            nearby: QueryCache::default(),
             world_id,
             engine: Engine::singleton(),
             news: News::of(tree),
@@ -229,7 +229,7 @@ impl Level {
     fn read_colliders(&mut self, frame: u64) {
         if !self.unread.is_empty() {
             // In the order of the sources, which their shapes then have in memory.
-            let mut unread: Vec<Key> = std::mem::take(&mut self.unread).into_iter().collect();
+            let mut unread: Vec<BodyKey> = std::mem::take(&mut self.unread).into_iter().collect();
             unread.sort_by_cached_key(|key| self.sources.get_index_of(key));
             for key in unread {
                 self.sources.get_mut(&key).map(Source::finish_csg);
@@ -252,7 +252,7 @@ impl Level {
         }
     }
 
-    fn read(&mut self, key: Key, frame: u64) {
+    fn read(&mut self, key: BodyKey, frame: u64) {
         if let Some(source) = self.sources.get_mut(&key)
             && source.read(key, &mut self.world, &mut self.shapes)
         {
@@ -261,7 +261,7 @@ impl Level {
     }
 }
 
-fn note_move(source: &mut Source, key: Key, frame: u64, movers: &mut FxHashSet<Key>) {
+fn note_move(source: &mut Source, key: BodyKey, frame: u64, movers: &mut FxHashSet<BodyKey>) {
     if !matches!(source.motion, Motion::Carried(_)) {
         source.moved_in = Some(frame);
         movers.insert(key);

@@ -1,7 +1,7 @@
 //! The keys by which states name nodes.
 
 use geodesic_blob::Digest;
-use geodesic_collision::Key;
+use geodesic_collision::BodyKey;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -10,13 +10,13 @@ use rustc_hash::FxHashMap;
 #[derive(Default)]
 pub struct Names {
     /// With the hash that each key was counted from.
-    keys: FxHashMap<InstanceId, (Key, u64)>,
-    nodes: FxHashMap<Key, InstanceId>,
+    keys: FxHashMap<InstanceId, (BodyKey, u64)>,
+    nodes: FxHashMap<BodyKey, InstanceId>,
     counts: FxHashMap<u64, u64>,
 }
 
 impl Names {
-    pub fn add(&mut self, node: &Gd<Node3D>) -> Key {
+    pub fn add(&mut self, node: &Gd<Node3D>) -> BodyKey {
         let path = node.get_path().to_string();
         let is_number = |letter: char| letter.is_ascii_digit();
         let names =
@@ -24,8 +24,8 @@ impl Names {
         let hash = Digest::of(names.collect::<Vec<_>>().join("/").as_bytes()).short();
 
         let count = self.counts.entry(hash).or_default();
-        let mut key = Key(hash.wrapping_add(*count));
-        while key == Key::NONE || self.nodes.contains_key(&key) {
+        let mut key = BodyKey(hash.wrapping_add(*count));
+        while key == BodyKey::NONE || self.nodes.contains_key(&key) {
             key.0 = key.0.wrapping_add(1);
         }
         *count += 1;
@@ -35,7 +35,7 @@ impl Names {
         key
     }
 
-    pub fn remove(&mut self, node: InstanceId) -> Option<Key> {
+    pub fn remove(&mut self, node: InstanceId) -> Option<BodyKey> {
         let (key, hash) = self.keys.remove(&node)?;
         self.nodes.remove(&key);
         if let Some(count) = self.counts.remove(&hash).filter(|&count| count > 1) {
@@ -44,16 +44,16 @@ impl Names {
         Some(key)
     }
 
-    pub fn key(&self, node: InstanceId) -> Option<Key> {
+    pub fn key(&self, node: InstanceId) -> Option<BodyKey> {
         self.keys.get(&node).map(|(key, _)| *key)
     }
 
-    pub fn id(&self, key: Key) -> Option<InstanceId> {
+    pub fn id(&self, key: BodyKey) -> Option<InstanceId> {
         self.nodes.get(&key).copied()
     }
 
     /// `None` once it is freed.
-    pub fn node<T: GodotClass>(&self, key: Key) -> Option<Gd<T>> {
+    pub fn node<T: GodotClass>(&self, key: BodyKey) -> Option<Gd<T>> {
         Gd::try_from_instance_id(self.id(key)?).ok()
     }
 }

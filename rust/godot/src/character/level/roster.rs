@@ -1,7 +1,7 @@
 //! Keeps a level's list of nodes the same as the tree's.
 
 use geodesic_character::{Character, Settings};
-use geodesic_collision::{Mobility, Role, Shape};
+use geodesic_collision::{BodyRole, MotionType, Shape};
 use godot::classes::Viewport;
 use godot::prelude::*;
 
@@ -59,13 +59,13 @@ impl Level {
         self.take_news();
         let key = self.names.key(node.instance_id()).unwrap_or_else(|| {
             let key = self.names.add(node);
-            self.world.add_body(key, Role::Solid, Mobility::Character);
+            self.world.add_body(key, BodyRole::Solid, MotionType::Character);
             key
         });
         let layer = settings.collision_layer;
         let now = (layer, members.len() as u64);
         let before = self.stand_ins.insert(key, now).unwrap_or_default();
-        (now.1..before.1).for_each(|part| self.world.remove_part(key, part));
+        (now.1..before.1).for_each(|part| self.world.remove_collider(key, part));
         if before.0 != layer {
             self.world.set_layer(key, layer);
         }
@@ -73,7 +73,7 @@ impl Level {
             let capsule = member.capsule(settings);
             let shape = Shape::capsule(capsule.radius, capsule.length + 2.0 * capsule.radius);
             // A character's size and position are always within a shape's limits.
-            shape.and_then(|it| self.world.set_rider(key, part, &it, member.rider(settings))).ok();
+            shape.and_then(|it| self.world.set_character_collider(key, part, &it, member.attachment(settings))).ok();
         }
     }
 
@@ -108,7 +108,7 @@ impl Level {
             self.unread.insert(key);
         } else if let Some(source) = Source::of(node).filter(|source| self.holds(&source.node)) {
             let key = self.names.add(&source.node);
-            let mobility = if source.motion == Motion::Still { Mobility::Static } else { Mobility::Movable };
+            let mobility = if source.motion == Motion::Still { MotionType::Static } else { MotionType::Movable };
             self.world.add_body(key, source.role(), mobility);
             if source.is_terrain() {
                 self.terrains.push(key);

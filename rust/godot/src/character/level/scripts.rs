@@ -1,6 +1,6 @@
 //! Asks terrains' scripts, any of which may free any terrain.
 
-use geodesic_collision::{Key, Script};
+use geodesic_collision::{BodyKey, TerrainScript};
 use glam::{DVec2, DVec3};
 use godot::prelude::*;
 
@@ -20,22 +20,22 @@ impl<'a> Scripts<'a> {
         Self { names, failures: TerrainProvider3D::script_failures() }
     }
 
-    fn terrain(&self, key: Key) -> Option<Gd<TerrainProvider3D>> {
+    fn terrain(&self, key: BodyKey) -> Option<Gd<TerrainProvider3D>> {
         self.names.node(key).filter(|_| TerrainProvider3D::script_failures() == self.failures)
     }
 }
 
-impl Script for Scripts<'_> {
-    fn height(&self, terrain: Key, place: DVec2) -> f64 {
+impl TerrainScript for Scripts<'_> {
+    fn height(&self, terrain: BodyKey, place: DVec2) -> f64 {
         self.terrain(terrain).map_or(f64::NAN, |terrain| TerrainProvider3D::get_height(terrain, place.x, place.y))
     }
 
-    fn normal(&self, terrain: Key, place: DVec2) -> DVec3 {
+    fn normal(&self, terrain: BodyKey, place: DVec2) -> DVec3 {
         self.terrain(terrain)
             .map_or(DVec3::Y, |terrain| dvec3(TerrainProvider3D::get_normal(terrain, place.x, place.y)))
     }
 
-    fn is_walkable(&self, terrain: Key, point: DVec3) -> bool {
+    fn is_walkable(&self, terrain: BodyKey, point: DVec3) -> bool {
         self.terrain(terrain).is_some_and(|terrain| TerrainProvider3D::is_walkable(terrain, point.x, point.y, point.z))
     }
 }

@@ -66,7 +66,7 @@ pub fn convert(shape: Gd<Shape3D>) -> Result<Shape, ShapeError> {
             Shape::mesh(&CACHE, as_vec3s(it.get_faces().as_slice()), it.is_backface_collision_enabled())
         },
         it @ HeightMapShape3D => {
-            Shape::heights(&CACHE, it.get_map_width().into(), it.get_map_depth().into(), it.get_map_data().as_slice())
+            Shape::heightfield(&CACHE, it.get_map_width().into(), it.get_map_depth().into(), it.get_map_data().as_slice())
         },
         it @ WorldBoundaryShape3D => Shape::half_space(dvec3(it.get_plane().normal), it.get_plane().d.into()),
         other => Err(ShapeError::Data(format!("a {} is not supported", other.get_class()))),

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use geodesic_collision::{Belt, Key, Overrides, Role, Shape, ShapeError, Terrain, World};
+use geodesic_collision::{
+    BodyKey, BodyRole, ScriptOverrides, Shape, ShapeError, SurfaceVelocity, TerrainCollider, World,
+};
 use geodesic_terrain::Ground;
 use glam::DAffine3;
 use godot::classes::collision_object_3d::DisableMode;
@@ -29,7 +31,7 @@ pub enum Kind {
     /// With the mesh that its shape was made from.
     Csg(Gd<CsgShape3D>, Option<InstanceId>),
     Grid(Gd<GridMap>, Cells),
-    Terrain(Gd<TerrainProvider3D>, Option<(Arc<Ground>, Overrides)>),
+    Terrain(Gd<TerrainProvider3D>, Option<(Arc<Ground>, ScriptOverrides)>),
 }
 
 /// When a source's place is read, besides once a frame.
@@ -54,7 +56,7 @@ pub struct Source {
     /// The update in which it was last read as a floor.
     pub followed_in: u64,
     /// Its transform and its belt's velocity, once read.
-    seen: Option<(Transform3D, Belt)>,
+    seen: Option<(Transform3D, SurfaceVelocity)>,
     warning: Warning,
 }
 
@@ -95,8 +97,8 @@ impl Source {
         })
     }
 
-    pub fn role(&self) -> Role {
-        if self.node.clone().try_cast::<Area3D>().is_ok() { Role::Trigger } else { Role::Solid }
+    pub fn role(&self) -> BodyRole {
+        if self.node.clone().try_cast::<Area3D>().is_ok() { BodyRole::Trigger } else { BodyRole::Solid }
     }
 
     pub fn is_terrain(&self) -> bool {
@@ -105,7 +107,7 @@ impl Source {
 
     /// Reads its place. Returns whether that has changed since it was last read.
     #[inline]
-    pub fn follow(&mut self, key: Key, world: &mut World) -> bool {
+    pub fn follow(&mut self, key: BodyKey, world: &mut World) -> bool {
         let Some((old, belt)) = self.seen else { return false };
         let transform = self.transform();
         if transform != old {
@@ -117,7 +119,7 @@ impl Source {
 
     /// Reads its constant velocities, which matter only while it is underfoot.
     #[inline]
-    pub fn read_belt(&mut self, key: Key, world: &mut World) {
+    pub fn read_belt(&mut self, key: BodyKey, world: &mut World) {
         if let (Kind::Object { belt: Some(body), .. }, Some((transform, old))) = (&self.kind, self.seen) {
             let belt = belt_of(body);
             if belt != old {
@@ -127,7 +129,7 @@ impl Source {
     }
 
     /// Reads its place, layers and shapes. Returns whether it has moved since it was last read.
-    pub fn read(&mut self, key: Key, world: &mut World, shapes: &mut Shapes) -> bool {
+    pub fn read(&mut self, key: BodyKey, world: &mut World, shapes: &mut Shapes) -> bool {
         let layer = match &self.kind {
             Kind::Object { node, .. } if is_taken_out(node) => 0,
             Kind::Object { node, .. } => node.get_collision_layer(),
@@ -173,12 +175,12 @@ impl Source {
     }
 
     /// Waits for heights that are being built.
-    fn read_terrain(&mut self, key: Key, world: &mut World) {
+    fn read_terrain(&mut self, key: BodyKey, world: &mut World) {
         let Kind::Terrain(terrain, seen) = &mut self.kind else { return };
         let now = TerrainProvider3D::finished_ground(terrain).map(|it| (it, TerrainProvider3D::overrides(terrain)));
-        let identity = |(ground, overrides): &(Arc<Ground>, Overrides)| (Arc::as_ptr(ground), *overrides);
+        let identity = |(ground, overrides): &(Arc<Ground>, ScriptOverrides)| (Arc::as_ptr(ground), *overrides);
         if now.as_ref().map(identity) != seen.as_ref().map(identity) {
-            world.set_terrain(key, now.clone().map(|(ground, overrides)| Terrain::new(ground, overrides)));
+            world.set_terrain(key, now.clone().map(|(ground, overrides)| TerrainCollider::new(ground, overrides)));
         }
         if let Some(fault) = now.is_none().then(|| terrain.bind().fault()).flatten() {
             self.warning.unless(&self.node, Err(fault));
@@ -191,16 +193,16 @@ impl Source {
         Some(self.node.get_global_transform()).filter(Transform3D::is_finite).unwrap_or(super::NOWHERE)
     }
 
-    fn place(&mut self, key: Key, world: &mut World, (transform, belt): (Transform3D, Belt)) {
+    fn place(&mut self, key: BodyKey, world: &mut World, (transform, belt): (Transform3D, SurfaceVelocity)) {
         self.seen = Some((transform, belt));
         self.warning.unless(&self.node, world.place_body(key, daffine(transform), belt));
     }
 }
 
-pub fn belt_of(body: &StaticBody3D) -> Belt {
+pub fn belt_of(body: &StaticBody3D) -> SurfaceVelocity {
     let [linear, angular] = [body.get_constant_linear_velocity(), body.get_constant_angular_velocity()]
         .map(|velocity| Some(dvec3(velocity)).filter(|it| it.is_finite()).unwrap_or_default());
-    Belt { linear, angular }
+    SurfaceVelocity { linear, angular }
 }
 
 /// Whether Godot has taken it out of physics because its processing is disabled. A pause does not.
@@ -218,7 +220,7 @@ fn is_taken_out(object: &Gd<CollisionObject3D>) -> bool {
 fn read_csg(
     csg: &mut Gd<CsgShape3D>,
     seen: &mut Option<InstanceId>,
-    key: Key,
+    key: BodyKey,
     world: &mut World,
 ) -> Result<(), ShapeError> {
     let mesh = csg.get_meshes().get(1).and_then(|mesh| mesh.object_id());
@@ -226,6 +228,6 @@ fn read_csg(
         return Ok(());
     }
     let shape =
-        mesh.and_then(|_| csg.bake_collision_shape()).map_or(Ok(Shape::NOTHING), |it| shapes::convert(it.upcast()));
-    world.set_part(key, 0, shape.as_ref().unwrap_or(&Shape::NOTHING), DAffine3::IDENTITY).and(shape.map(drop))
+        mesh.and_then(|_| csg.bake_collision_shape()).map_or(Ok(Shape::EMPTY), |it| shapes::convert(it.upcast()));
+    world.set_collider(key, 0, shape.as_ref().unwrap_or(&Shape::EMPTY), DAffine3::IDENTITY).and(shape.map(drop))
 }

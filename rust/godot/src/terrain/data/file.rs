@@ -62,7 +62,7 @@ impl Request {
         let mut request = Self { path, encoding: 0, raw_size: Vector2i::ZERO, big_endian: false };
         for (key, value) in options.0.iter_shared() {
             let refuse = |wanted: &str| {
-                HeightFile::fault(&request.path.to_string(), format!("the option {key} must be {wanted}, not {value}"))
+                HeightFile::error(&request.path.to_string(), format!("the option {key} must be {wanted}, not {value}"))
             };
             match key.to_string().as_str() {
                 "encoding" => {
@@ -77,7 +77,7 @@ impl Request {
                 "big_endian" => request.big_endian = value.try_to().map_err(|_| refuse("true or false"))?,
                 _ => {
                     let cause = format!("{key} is not an option; there are encoding, size and big_endian");
-                    return Err(HeightFile::fault(&request.path.to_string(), cause));
+                    return Err(HeightFile::error(&request.path.to_string(), cause));
                 }
             }
         }
@@ -90,19 +90,19 @@ impl Request {
         let name = path.to_string();
         let size = Some(self.raw_size).filter(|size| *size != Vector2i::ZERO);
         let size = size.map(|size| Size::new(size.x.into(), size.y.into())).transpose();
-        let size = size.map_err(|cause| HeightFile::fault(&name, cause))?;
+        let size = size.map_err(|cause| HeightFile::error(&name, cause))?;
         if !FileAccess::file_exists(&path) {
             let is_import = FileAccess::file_exists(&format!("{name}.import"));
             let hint = "; only its imported texture is there, so set its import to \"Keep File\"";
-            return Err(HeightFile::fault(
+            return Err(HeightFile::error(
                 &name,
                 format!("the file does not exist{}", if is_import { hint } else { "" }),
             ));
         }
-        let file = GFile::open(&path, ModeFlags::READ).map_err(|cause| HeightFile::fault(&name, cause))?;
+        let file = GFile::open(&path, ModeFlags::READ).map_err(|cause| HeightFile::error(&name, cause))?;
         let options = Options { encoding: Encoding::ALL[self.encoding], size, big_endian: self.big_endian };
         let read = |(sidecar, path): (Sidecar, String)| {
-            Ok((sidecar, read_whole(&path, sidecar.max_bytes()).map_err(|cause| HeightFile::fault(&path, cause))?))
+            Ok((sidecar, read_whole(&path, sidecar.max_bytes()).map_err(|cause| HeightFile::error(&path, cause))?))
         };
         let sidecars = sidecars(&name).into_iter().map(read).collect::<Result<_, Error>>()?;
         HeightFile::open(&name, EngineFile(file), options, sidecars)

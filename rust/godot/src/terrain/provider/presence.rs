@@ -93,7 +93,7 @@ impl TerrainProvider3D {
     /// As of the last [`refresh`](Self::refresh). `None` while there is nothing to see.
     pub fn look(&self) -> Option<Look> {
         let post = self.presence.post.as_ref()?;
-        let mut relief = post.ground().relief()?.clone();
+        let mut relief = post.ground().heightfield()?.clone();
         relief.apron = post.apron();
         let (material, layers, casts_shadows) = (self.material.clone(), self.layers, self.cast_shadows);
         let chosen = Some(self.color_range.to_tuple()).filter(|(lowest, highest)| lowest != highest);
@@ -125,7 +125,7 @@ impl TerrainProvider3D {
         let Some(world) = self.presence.world.clone().filter(|_| godot::sys::is_main_thread()) else { return };
         let (id, ground) = (self.base().instance_id(), self.ground().ok());
 
-        let seen = ground.as_ref().filter(|ground| ground.relief().is_some() && self.base().is_visible_in_tree());
+        let seen = ground.as_ref().filter(|ground| ground.heightfield().is_some() && self.base().is_visible_in_tree());
         if self.presence.post.as_ref().map(|post| Arc::as_ptr(post.ground())) != seen.map(Arc::as_ptr) {
             // The old one goes first, since both have the same key.
             self.presence.post = None;
@@ -134,7 +134,7 @@ impl TerrainProvider3D {
 
         // A plane would be wrong for ground that is yet to be built, or that a script supplies.
         let is_flat = || self.heightmap.is_none() && self.descriptor.is_none() && !Override::Height.is_on(&self.base());
-        match ground.filter(|ground| self.collision_enabled && (ground.relief().is_some() || is_flat())) {
+        match ground.filter(|ground| self.collision_enabled && (ground.heightfield().is_some() || is_flat())) {
             Some(ground) => {
                 let surface = Surface::new(self.collision_layer, self.collision_mask, self.physics_material.as_ref());
                 let collider = self.presence.collider.get_or_insert_with(|| Collider::new(id, &world));

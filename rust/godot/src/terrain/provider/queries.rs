@@ -123,7 +123,7 @@ impl TerrainProvider3D {
     #[func(gd_self)]
     fn get_aabb(this: Gd<Self>) -> Aabb {
         let bounds = Self::ground_for(&this, "get_aabb").and_then(|ground| {
-            let (min, max) = ground.relief()?.bounds()?;
+            let (min, max) = ground.heightfield()?.bounds()?;
             Some(Aabb3 { min, max }.transformed(ground.pose().world_from_local()))
         });
         bounds.as_ref().map(aabb).unwrap_or_default()

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use geodesic_collision::Overrides;
+use geodesic_collision::ScriptOverrides;
 use godot::classes::{Engine, Script};
 use godot::prelude::*;
 
@@ -36,10 +36,10 @@ impl TerrainProvider3D {
     }
 
     /// Which of its queries a script supplies.
-    pub fn overrides(this: &Gd<Self>) -> Overrides {
+    pub fn overrides(this: &Gd<Self>) -> ScriptOverrides {
         let [height, normal, walkable] =
             [Override::Height, Override::Normal, Override::Walkable].map(|it| it.is_on(this));
-        Overrides { height, normal, walkable }
+        ScriptOverrides { height, normal, walkable }
     }
 }
 

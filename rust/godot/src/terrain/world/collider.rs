@@ -122,7 +122,7 @@ impl Collider {
         let has_moved = self.ground.as_ref().is_none_or(|old| old.pose() != ground.pose());
         let changed = match self.update_shapes(ground) {
             Ok(changed) => changed,
-            Err(_) if last_wanted.is_some_and(|last| last.relief() == ground.relief()) => return Ok(()),
+            Err(_) if last_wanted.is_some_and(|last| last.heightfield() == ground.heightfield()) => return Ok(()),
             Err(error) => return Err(error),
         };
         if has_moved {
@@ -155,15 +155,15 @@ impl Collider {
 
     /// Returns the regions of samples that changed, or `None` if the whole did.
     fn update_shapes(&mut self, ground: &Ground) -> Result<Option<Vec<Region>>, OutOfMemory> {
-        let relief = ground.relief();
+        let relief = ground.heightfield();
         match (relief.map(|relief| (relief, PatchGrid::new(relief, ground.pose()))), self.made_from.clone()) {
             (None, None) if !self.shapes.is_empty() => return Ok(Some(Vec::new())),
             (None, _) => {
                 self.made_from = None;
                 self.replace_shapes(vec![Some(Shape::plane())]);
             }
-            (Some((relief, grid)), Some((old, old_grid))) if old_grid.serves_for(&grid) => {
-                let changes = relief.moved_from(&old);
+            (Some((relief, grid)), Some((old, old_grid))) if old_grid.is_compatible_with(&grid) => {
+                let changes = relief.position_changes_from(&old);
                 self.edit(relief, &changes, old_grid)?;
                 self.made_from = Some((relief.clone(), old_grid));
                 return Ok(Some(changes).filter(|_| relief.cell_size == old.cell_size));
@@ -213,7 +213,7 @@ fn check_memory(regions: impl Iterator<Item = Region>) -> Result<(), OutOfMemory
 /// In the world, round the triangles that touch a region of samples, or round all of them.
 fn bounds_of(ground: &Ground, samples: Option<Region>) -> Aabb3 {
     let world_from_local = ground.pose().world_from_local();
-    let Some(relief) = ground.relief() else {
+    let Some(relief) = ground.heightfield() else {
         let (centre, reach) = (Vec3::from(world_from_local.translation), Vec3::new(FAR, CONTACT, FAR));
         return Aabb3 { min: centre - reach, max: centre + reach };
     };

@@ -72,7 +72,7 @@ impl Drawing {
             self.shown.values().flatten().for_each(|instance| self.dress(instance.rid));
         }
         if *relief != old.relief {
-            let changes = relief.reshaded_from(&old.relief);
+            let changes = relief.shading_changes_from(&old.relief);
             self.meshes.retain(|chunk, _| !changes.iter().any(|change| change.overlaps(&chunk.region(relief))));
             let shown: Vec<Chunk> = self.shown.keys().copied().collect();
             if relief.map.cells() == old.relief.map.cells()

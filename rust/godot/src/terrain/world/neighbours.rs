@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use geodesic_scene::WorldId;
-use geodesic_terrain::{Apron, Ground};
+use geodesic_terrain::{Border, Ground};
 use godot::prelude::*;
 
 static WORLDS: Mutex<BTreeMap<i64, World>> = Mutex::new(BTreeMap::new());
@@ -19,7 +19,7 @@ struct World {
 
 struct Entry {
     ground: Arc<Ground>,
-    apron: OnceCell<Option<Arc<Apron>>>,
+    apron: OnceCell<Option<Arc<Border>>>,
 }
 
 /// A terrain's place among the others, which it keeps until this is dropped.
@@ -42,7 +42,7 @@ impl Post {
         &self.ground
     }
 
-    pub fn apron(&self) -> Option<Arc<Apron>> {
+    pub fn apron(&self) -> Option<Arc<Border>> {
         let worlds = worlds();
         let world = worlds.get(&self.world.0)?;
         world.apron_of(world.terrains.get(&self.terrain)?).cloned()
@@ -71,9 +71,9 @@ impl Drop for Post {
 }
 
 impl World {
-    fn apron_of<'a>(&self, entry: &'a Entry) -> Option<&'a Arc<Apron>> {
+    fn apron_of<'a>(&self, entry: &'a Entry) -> Option<&'a Arc<Border>> {
         let others = self.terrains.values().map(|other| &*other.ground);
-        entry.apron.get_or_init(|| Apron::new(&entry.ground, others).map(Arc::new)).as_ref()
+        entry.apron.get_or_init(|| Border::new(&entry.ground, others).map(Arc::new)).as_ref()
     }
 
     /// For ground that has come or gone.
