@@ -4,10 +4,10 @@ extends "res://harness/runner.gd"
 ##     godot --headless --path benches --script res://characters.gd -- [SEED [PART]]
 
 
-func _parts() -> Dictionary:
+func _benchmarks() -> Dictionary:
 	return {
-		jolt = ["peers.gd", "jolt"],
-		godot_physics = ["peers.gd", ""],
+		jolt = ["versus_character_body.gd", "jolt"],
+		godot_physics = ["versus_character_body.gd", ""],
 		crowds = ["crowds.gd", ""],
 		states = ["states.gd", ""],
 		bodies = ["bodies.gd", ""],

@@ -7,7 +7,7 @@ extends "res://harness/runner.gd"
 const RENDERERS: Array[String] = ["gl_compatibility"]
 
 
-func _parts() -> Dictionary:
+func _benchmarks() -> Dictionary:
 	return {
 		hybrid = ["hybrid.gd", ""],
 		memory = ["memory.gd", ""],

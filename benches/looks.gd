@@ -6,7 +6,7 @@ extends SceneTree
 ## The folder gets Godot's picture, the film's and their difference for each level, without and with
 ## shadows, and `looks.jpg`, which has all the pairs.
 
-const Borrowed := preload("res://borrowed.gd")
+const OtherProjects := preload("res://other_projects.gd")
 
 const RENDERERS: Array[String] = ["forward_plus"]
 const LEVELS: Array[String] = ["hall", "highlands", "plaza", "keep", "glade"]
@@ -14,9 +14,9 @@ const SIZE := Vector2i(640, 360)
 const THUMBNAIL := Vector2i(448, 252)
 const MOST_DIFFERENCE := 4.0
 
-var _likeness := Borrowed.script_at("tests/support/likeness.gd")
+var _image_diff := OtherProjects.script_at("tests/support/image_diff.gd")
 var _folder := ""
-var _sheet := Image.create_empty(
+var _contact_sheet := Image.create_empty(
 	2 * THUMBNAIL.x, LEVELS.size() * THUMBNAIL.y, false, Image.FORMAT_RGB8
 )
 
@@ -45,43 +45,43 @@ func _initialize() -> void:
 	for title in LEVELS:
 		await _compare(title)
 	if not _folder.is_empty():
-		_sheet.save_jpg(_folder.path_join("looks.jpg"), 0.8)
+		_contact_sheet.save_jpg(_folder.path_join("looks.jpg"), 0.8)
 	quit()
 
 
 func _compare(title: String) -> void:
-	var screen := SubViewport.new()
-	screen.size = SIZE
-	screen.own_world_3d = true
-	var level := Borrowed.level(title)
+	var viewport := SubViewport.new()
+	viewport.size = SIZE
+	viewport.own_world_3d = true
+	var level := OtherProjects.level(title)
 	var film := FilmCamera3D.new()
 	film.live = false
 	film.fov = level.FOV_DEG
 	film.transform = level.viewpoint
-	screen.add_child(film)
-	screen.add_child(level)
-	root.add_child(screen)
-	level.hold(0.4)
+	viewport.add_child(film)
+	viewport.add_child(level)
+	root.add_child(viewport)
+	level.freeze_at(0.4)
 	var by_godot: Array[Image] = []
 	var by_film: Array[Image] = []
 	for are_on: bool in [false, true]:
 		level.set_shadows(are_on)
 		# A sky's light and CSG meshes come a frame late.
 		for _frame in 3:
-			screen.render_target_update_mode = SubViewport.UPDATE_ONCE
+			viewport.render_target_update_mode = SubViewport.UPDATE_ONCE
 			await RenderingServer.frame_post_draw
-		by_godot.append(screen.get_texture().get_image())
+		by_godot.append(viewport.get_texture().get_image())
 		by_film.append(film.develop(film.render_now()))
-	screen.free()
+	viewport.free()
 	_report(title, by_godot, by_film)
 	if not _folder.is_empty():
 		_save(title, by_godot, by_film)
 
 
 func _report(title: String, by_godot: Array[Image], by_film: Array[Image]) -> void:
-	var off: float = _likeness.difference(by_godot[0], by_film[0])
-	var on: float = _likeness.difference(by_godot[1], by_film[1])
-	var shadows: Dictionary = _likeness.shadows(by_godot, by_film)
+	var off: float = _image_diff.difference(by_godot[0], by_film[0])
+	var on: float = _image_diff.difference(by_godot[1], by_film[1])
+	var shadows: Dictionary = _image_diff.shadows(by_godot, by_film)
 	var verdict := "[met]" if off <= MOST_DIFFERENCE else "[MISSED]"
 	var figures := [title, off, on, 100.0 * shadows.covered, 100.0 * shadows.matched, verdict]
 	print("  %-10s%13.2f%12.2f%10.1f%%%17.1f%%  %s" % figures, " at most %d" % MOST_DIFFERENCE)
@@ -89,8 +89,10 @@ func _report(title: String, by_godot: Array[Image], by_film: Array[Image]) -> vo
 
 func _save(title: String, by_godot: Array[Image], by_film: Array[Image]) -> void:
 	for i in 2:
-		var strip: Image = _likeness.with_difference(by_godot[i], by_film[i])
+		var strip: Image = _image_diff.with_difference(by_godot[i], by_film[i])
 		strip.save_png(_folder.path_join("%s-%s.png" % [title, ["off", "on"][i]]))
-	var pair: Image = _likeness.side_by_side([by_godot[1], by_film[1]])
+	var pair: Image = _image_diff.side_by_side([by_godot[1], by_film[1]])
 	pair.resize(2 * THUMBNAIL.x, THUMBNAIL.y, Image.INTERPOLATE_LANCZOS)
-	_sheet.blit_rect(pair, pair.get_used_rect(), Vector2i(0, LEVELS.find(title) * THUMBNAIL.y))
+	_contact_sheet.blit_rect(
+		pair, pair.get_used_rect(), Vector2i(0, LEVELS.find(title) * THUMBNAIL.y)
+	)

@@ -4,7 +4,7 @@ extends "res://harness/runner.gd"
 ##     godot --headless --path benches --script res://optics.gd -- [SEED [PART]]
 
 
-func _parts() -> Dictionary:
+func _benchmarks() -> Dictionary:
 	return {
 		models = ["models.gd", ""],
 		many = ["many.gd", ""],

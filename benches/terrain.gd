@@ -4,7 +4,7 @@ extends "res://harness/runner.gd"
 ##     godot --headless --path benches --script res://terrain.gd -- [SEED [PART]]
 
 
-func _parts() -> Dictionary:
+func _benchmarks() -> Dictionary:
 	return {
 		reopen = ["reopen.gd", ""],
 		godot_physics = ["queries.gd", ""],

@@ -29,8 +29,8 @@ func _init(parent: Node, layout_seed: int) -> void:
 	parent.add_child(valley)
 
 
-## Times one frame with the eye and `movers` out of place by `shift` small steps, so that it cannot
-## be served from a frame with another shift. They are put back afterwards.
+## Times one frame with the camera and `movers` out of place by `shift` small steps, so that it
+## cannot be served from a frame with another shift. They are put back afterwards.
 func frame_ms(shift: int, movers: Array[Node3D]) -> float:
 	var eye := camera.position
 	var places := movers.map(func(mover: Node3D) -> Vector3: return mover.position)

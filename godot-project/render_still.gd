@@ -5,7 +5,7 @@ extends "res://still_script.gd"
 
 const SIZE := Vector2i(1280, 720)
 const SAMPLES := 8
-const TEXTURE_PATIENCE_MS := 30_000
+const TEXTURE_TIMEOUT_MS := 30_000
 
 
 ## Returns what went wrong, or an empty string.
@@ -17,7 +17,7 @@ func _render(path: String) -> String:
 	if camera == null:
 		return "%s did not load, or has no FilmCamera3D" % scene_path
 	if not await _wait_for_noise_textures():
-		return "the noise textures were not ready after %d ms" % TEXTURE_PATIENCE_MS
+		return "the noise textures were not ready after %d ms" % TEXTURE_TIMEOUT_MS
 
 	camera.set(&"film_size", SIZE)
 	camera.set(&"samples", SAMPLES)
@@ -45,7 +45,7 @@ func _open_scene() -> Camera3D:
 
 ## NoiseTexture2D fills itself in some frames after it is loaded.
 func _wait_for_noise_textures() -> bool:
-	var deadline := Time.get_ticks_msec() + TEXTURE_PATIENCE_MS
+	var deadline := Time.get_ticks_msec() + TEXTURE_TIMEOUT_MS
 	await process_frame
 	for node: MeshInstance3D in root.find_children("*", "MeshInstance3D", true, false):
 		for surface in node.get_surface_override_material_count():

@@ -6,7 +6,7 @@ extends SceneTree
 const GeodesicOptions := preload("render/options.gd")
 
 const FAILED := 1
-const MISUSED := 2
+const USAGE_ERROR := 2
 
 ## It names the addon's classes, so it can be loaded only after them.
 var _job: RefCounted
@@ -21,12 +21,12 @@ func _init() -> void:
 		print(GeodesicOptions.USAGE)
 		_end("", OK)
 	elif not problem.is_empty():
-		_end(problem + ". See --help", MISUSED)
+		_end(problem + ". See --help", USAGE_ERROR)
 	elif not ClassDB.class_exists(&"GeodesicRenderProcess"):
 		var advice := "its library belongs in %s, and a fresh checkout needs `godot --import` once"
-		_end("the addon is not loaded: " + advice % _beside("bin"), FAILED)
+		_end("the addon is not loaded: " + advice % _addon_path("bin"), FAILED)
 	else:
-		_job = (load(_beside("render/job.gd")) as GDScript).new(self, options)
+		_job = (load(_addon_path("render/job.gd")) as GDScript).new(self, options)
 		_job.connect(&"ended", func(why: String) -> void: _end(why, FAILED if why else OK))
 		_job.connect(&"restarting", _quit_to_restart)
 		_job.call(&"prepare")
@@ -65,5 +65,5 @@ func _quit_to_restart() -> void:
 	_end("", FAILED)
 
 
-func _beside(path: String) -> String:
+func _addon_path(path: String) -> String:
 	return (get_script() as Script).resource_path.get_base_dir().path_join(path)

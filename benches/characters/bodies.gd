@@ -1,4 +1,4 @@
-extends "res://characters/part.gd"
+extends "res://characters/character_benchmark.gd"
 ## What the built-in back end spends on keeping up with bodies that the character never meets.
 
 const STILL := 10_000
@@ -56,7 +56,7 @@ func _time(label: String, level: Level, moves: bool) -> void:
 		var hit := _character.cast_ray(body.position + Vector3.UP * 2.0, body.position)
 		require(hit.get("collider") == body, "the controller to see the bodies")
 	var medians := [median(first_usec), median(later_usec)]
-	figure(label, "%.0f µs for a frame's first step, %.1f µs for each later one" % medians)
+	print_figure(label, "%.0f µs for a frame's first step, %.1f µs for each later one" % medians)
 	level.free()
 
 

@@ -1,5 +1,5 @@
-extends "res://harness/part.gd"
-## What the parts of characters.gd share: a level, and walkers timed on it.
+extends "res://harness/benchmark.gd"
+## The base script of the benchmarks that characters.gd runs: a level, and walkers timed on it.
 
 const Level := preload("res://characters/level.gd")
 
@@ -8,7 +8,7 @@ const DELTA := 1.0 / 60.0
 const WARM_UP := 30
 const TICKS := 120
 const SPEED := 4.0
-## Radians a tick by which every walker's course bends.
+## Radians a tick by which every walker's direction turns.
 const CURVE := 0.005
 
 
@@ -39,7 +39,7 @@ func new_crowd(starts: PackedVector3Array) -> CharacterCrowd3D:
 
 ## Frees the crowd afterwards.
 func walk_crowd(crowd: CharacterCrowd3D) -> Walk:
-	var steer := func(wishes: PackedVector3Array) -> void: crowd.move_velocities = wishes
+	var steer := func(velocities: PackedVector3Array) -> void: crowd.move_velocities = velocities
 	var locate := func() -> PackedVector3Array: return crowd.positions.duplicate()
 	var result := await walk(steer, crowd.step.bind(DELTA), locate)
 	result.share_on_floor = float(crowd.get_floor_flags().count(1)) / crowd.positions.size()
@@ -47,16 +47,16 @@ func walk_crowd(crowd: CharacterCrowd3D) -> Walk:
 	return result
 
 
-## One tick a physics frame, with only `move` on the clock. Every walk has the same courses.
+## One tick a physics frame, timing only `move`. Every walk has the same paths.
 func walk(steer: Callable, move: Callable, locate: Callable) -> Walk:
 	var starts: PackedVector3Array = locate.call()
-	var wishes: PackedVector3Array
+	var velocities: PackedVector3Array
 	for i in starts.size():
-		wishes.append(Vector3.RIGHT.rotated(Vector3.UP, i) * SPEED)
+		velocities.append(Vector3.RIGHT.rotated(Vector3.UP, i) * SPEED)
 	var times: Array[float] = []
 	for tick in range(-WARM_UP, TICKS):
 		await physics_frame
-		steer.call(Transform3D(Basis(Vector3.UP, CURVE * tick)) * wishes)
+		steer.call(Transform3D(Basis(Vector3.UP, CURVE * tick)) * velocities)
 		var start := Time.get_ticks_usec()
 		move.call()
 		times.append(ms_since(start))
@@ -69,5 +69,5 @@ func walk(steer: Callable, move: Callable, locate: Callable) -> Walk:
 
 
 func report(label: String, result: Walk) -> void:
-	figure(label, str(result))
+	print_figure(label, str(result))
 	require(result.metres > 3.0 and result.share_on_floor > 0.9, "%s to walk" % label)

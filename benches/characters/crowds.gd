@@ -1,4 +1,4 @@
-extends "res://characters/part.gd"
+extends "res://characters/character_benchmark.gd"
 ## Large crowds on the hills, and what their options cost.
 
 const SMALL := 10_000
@@ -21,7 +21,7 @@ func _measure() -> void:
 	var large_ms := large.usec * LARGE / 1000.0
 	var times := "The whole step: %.2f ms to %.2f ms" % [small_ms, large_ms]
 	var ratio := large_ms / small_ms
-	target(times, "%.1f" % ratio, "at most %.0f" % LIMIT, ratio <= LIMIT)
+	print_target(times, "%.1f" % ratio, "at most %.0f" % LIMIT, ratio <= LIMIT)
 
 	await _try("on one thread", few, &"thread_count", 1)
 	await _try("with a multimesh", few, &"multimesh", MultiMesh.new())

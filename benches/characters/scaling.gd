@@ -1,4 +1,4 @@
-extends "res://characters/part.gd"
+extends "res://characters/character_benchmark.gd"
 ## How a tick's time grows with the numbers of controllers and of rigid bodies among them.
 
 const COUNTS: Array[int] = [200, 2000]
@@ -14,10 +14,10 @@ func _measure() -> void:
 		var result := await _walk_among_bodies(count)
 		report("A step among %d" % count, result)
 		times.append(result.usec * count)
-	figure("A tick of %d" % COUNTS[1], "%.1f ms" % (times[1] / 1000.0))
+	print_figure("A tick of %d" % COUNTS[1], "%.1f ms" % (times[1] / 1000.0))
 	var growth := times[1] / times[0]
 	var goal := "at most %.0f times" % MOST_GROWTH
-	target("Ten times the load", "%.1f times" % growth, goal, growth <= MOST_GROWTH)
+	print_target("Ten times the load", "%.1f times" % growth, goal, growth <= MOST_GROWTH)
 
 
 func _walk_among_bodies(count: int) -> Walk:
@@ -34,9 +34,9 @@ func _walk_among_bodies(count: int) -> Walk:
 		node.position = place
 		level.add_child(node)
 		nodes.append(node)
-	var steer := func(wishes: PackedVector3Array) -> void:
+	var steer := func(velocities: PackedVector3Array) -> void:
 		for i in count:
-			nodes[i].move_velocity = wishes[i]
+			nodes[i].move_velocity = velocities[i]
 	var move := func() -> void:
 		for node in nodes:
 			node.step(DELTA)

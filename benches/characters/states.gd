@@ -1,4 +1,4 @@
-extends "res://characters/part.gd"
+extends "res://characters/character_benchmark.gd"
 ## Saving and loading the state of a controller and of a crowd.
 
 const MEMBERS := 10_000
@@ -37,5 +37,5 @@ func _time(label: String, subject: Node3D, calls: int) -> void:
 	require(states[0] != states[1], "two states")
 	require(subject.load_state(states[0]) and subject.save_state() == states[0], "the state back")
 	var figures := [median(save_usec), median(load_usec), states[1].size()]
-	figure(label, "%.2f µs, %.2f µs, %d bytes" % figures)
+	print_figure(label, "%.2f µs, %.2f µs, %d bytes" % figures)
 	subject.free()

@@ -1,5 +1,5 @@
-extends "res://characters/part.gd"
-## Controllers and a crowd against CharacterBody3D, from the same starts on the same courses.
+extends "res://characters/character_benchmark.gd"
+## Controllers and a crowd against CharacterBody3D, from the same starts on the same paths.
 
 const PHYSICS_BACK_END := "geodesic/physics/enabled"
 ## As many times as fast as CharacterBody3D on Jolt, on the hills.
@@ -29,10 +29,10 @@ func _measure() -> void:
 func _compare(place: String, level: Level, has_targets: bool) -> void:
 	var starts := level.pick_starts(_count, 0.5)
 	var hills_collider := level.add_hills_collider()
-	var peer := await _walk_bodies(starts)
+	var body_walk := await _walk_bodies(starts)
 	if hills_collider != null:
 		hills_collider.free()
-	report(place + ": CharacterBody3D", peer)
+	report(place + ": CharacterBody3D", body_walk)
 	report(place + ": nodes, physics back end", await _walk_nodes(starts, true, 0))
 	if not _is_jolt:
 		return
@@ -42,15 +42,19 @@ func _compare(place: String, level: Level, has_targets: bool) -> void:
 	report(place + ": nodes that meet each other", await _walk_nodes(starts, false, 1))
 	var crowd := await walk_crowd(new_crowd(starts))
 	report(place + ": crowd", crowd)
-	_ratio(place + ": CharacterBody3D / nodes", peer.usec / nodes.usec, NODES_GOAL, has_targets)
-	_ratio(place + ": CharacterBody3D / crowd", peer.usec / crowd.usec, CROWD_GOAL, has_targets)
+	_ratio(
+		place + ": CharacterBody3D / nodes", body_walk.usec / nodes.usec, NODES_GOAL, has_targets
+	)
+	_ratio(
+		place + ": CharacterBody3D / crowd", body_walk.usec / crowd.usec, CROWD_GOAL, has_targets
+	)
 
 
 func _ratio(label: String, ratio: float, goal: float, is_target: bool) -> void:
 	if is_target:
-		target(label, "%.1f" % ratio, "at least %.0f" % goal, ratio >= goal)
+		print_target(label, "%.1f" % ratio, "at least %.0f" % goal, ratio >= goal)
 	else:
-		figure(label, "%.1f" % ratio)
+		print_figure(label, "%.1f" % ratio)
 
 
 func _walk_nodes(starts: PackedVector3Array, uses_physics: bool, layer: int) -> Walk:
@@ -63,9 +67,9 @@ func _walk_nodes(starts: PackedVector3Array, uses_physics: bool, layer: int) -> 
 		node.position = start
 		root.add_child(node)
 		nodes.append(node)
-	var steer := func(wishes: PackedVector3Array) -> void:
+	var steer := func(velocities: PackedVector3Array) -> void:
 		for i in _count:
-			nodes[i].move_velocity = wishes[i]
+			nodes[i].move_velocity = velocities[i]
 	var move := func() -> void:
 		for node in nodes:
 			node.step(DELTA)
@@ -88,10 +92,10 @@ func _walk_bodies(starts: PackedVector3Array) -> Walk:
 		body.add_child(collider)
 		root.add_child(body)
 		bodies.append(body)
-	var steer := func(wishes: PackedVector3Array) -> void:
+	var steer := func(velocities: PackedVector3Array) -> void:
 		for i in _count:
 			var fall := 0.0 if bodies[i].is_on_floor() else bodies[i].velocity.y - 9.8 * DELTA
-			bodies[i].velocity = wishes[i] + Vector3.UP * fall
+			bodies[i].velocity = velocities[i] + Vector3.UP * fall
 	var move := func() -> void:
 		for body in bodies:
 			body.move_and_slide()

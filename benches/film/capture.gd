@@ -1,4 +1,4 @@
-extends "res://film/part.gd"
+extends "res://film/film_benchmark.gd"
 ## A frame's capture, beside a script that merely reads the nodes. One node in a hundred moves.
 
 const NODES := 10_000
@@ -26,19 +26,19 @@ func _measure() -> void:
 	_add_nodes(NODES)
 	var read := await _median_ms(_read_nodes)
 	var few := await _median_ms(_camera.render_now)
-	figure("A script's reading of 10,000, and the capture", "%.2f ms, %.2f ms" % [read, few])
-	at_most("The capture over the script", few / read, 1.5)
+	print_figure("A script's reading of 10,000, and the capture", "%.2f ms, %.2f ms" % [read, few])
+	print_at_most("The capture over the script", few / read, 1.5)
 
 	for group in _groups:
 		group.add_to_group(STATIC)
 	var still := await _median_ms(_camera.render_now)
-	figure("With the others static", "%.2f ms" % still)
-	at_most("That over the script", still / read, 0.1)
+	print_figure("With the others static", "%.2f ms" % still)
+	print_at_most("That over the script", still / read, 0.1)
 
 	for group in _groups:
 		group.remove_from_group(STATIC)
 	_add_nodes(9 * NODES)
-	at_most("Ten times the nodes", await _median_ms(_camera.render_now) / few, 12.0)
+	print_at_most("Ten times the nodes", await _median_ms(_camera.render_now) / few, 12.0)
 
 
 ## What a node costs more with a material of its own than with one that all share.
@@ -54,7 +54,7 @@ func _measure_materials() -> void:
 			node.material_override = material
 		var each := (await _median_ms(_camera.render_now) - shared) * 1000.0 / MATERIALS
 		var label := "An unchanged %s material, in µs" % ("textured" if is_textured else "plain")
-		at_most(label, each, 3.0)
+		print_at_most(label, each, 3.0)
 	for node in _movers:
 		node.free()
 	for group in _groups:

@@ -1,7 +1,7 @@
-extends "res://film/part.gd"
+extends "res://film/film_benchmark.gd"
 ## The valley's hole with two more fields, all moving and overlapping, beside the hole alone.
 
-const Catalogue := preload("res://optics/catalogue.gd")
+const FieldFactory := preload("res://optics/field_factory.gd")
 
 const MOST := 2.0
 
@@ -17,15 +17,15 @@ func _measure() -> void:
 	_compare(
 		"A repeller and a fish-eye as wide as the hole",
 		{
-			Catalogue.field(FieldSource3D.METRIC_REPEL, reach, 0.001): Vector3(20, 12, -5),
-			Catalogue.field(FieldSource3D.METRIC_FISHEYE, reach): Vector3(-18, 14, 0),
+			FieldFactory.field(FieldSource3D.METRIC_REPEL, reach, 0.001): Vector3(20, 12, -5),
+			FieldFactory.field(FieldSource3D.METRIC_FISHEYE, reach): Vector3(-18, 14, 0),
 		}
 	)
 	_compare(
 		"A repeller of 30 m and a Luneburg lens of 14 m",
 		{
-			Catalogue.field(FieldSource3D.METRIC_REPEL, 30.0, 0.01): Vector3(12, 12, -5),
-			Catalogue.field(FieldSource3D.METRIC_LUNEBURG, 14.0): Vector3(-18, 14, 0),
+			FieldFactory.field(FieldSource3D.METRIC_REPEL, 30.0, 0.01): Vector3(12, 12, -5),
+			FieldFactory.field(FieldSource3D.METRIC_LUNEBURG, 14.0): Vector3(-18, 14, 0),
 		}
 	)
 
@@ -36,8 +36,8 @@ func _compare(title: String, places: Dictionary[Node3D, Vector3]) -> void:
 		field.position = places[field]
 		_film.valley.add_child(field)
 	var times := best_of([_frame.bind(false), _frame.bind(true)])
-	figure(title, "%.1f ms, and %.1f ms" % [times[1], times[0]])
-	at_most("  Three over one", times[1] / times[0], MOST)
+	print_figure(title, "%.1f ms, and %.1f ms" % [times[1], times[0]])
+	print_at_most("  Three over one", times[1] / times[0], MOST)
 	check_agreement("  Pixels within tolerance", _film)
 	for field in _others:
 		field.free()

@@ -1,5 +1,5 @@
-extends "res://harness/part.gd"
-## What the parts of film.gd share.
+extends "res://harness/benchmark.gd"
+## The base script of the benchmarks that film.gd runs.
 
 const ValleyFilm := preload("res://valley_film.gd")
 
@@ -7,7 +7,7 @@ const ROUNDS := 10
 const LEAST_AGREEMENT := 0.99
 
 
-## The least of each of some times. They take turns, so that a slow spell falls on them all.
+## The best time of each of `frames`. They take turns, so that a busy period slows them all.
 ## Each `frame` is given how far to move things from their places, and returns its time.
 func best_of(frames: Array[Callable]) -> Array[float]:
 	var best: Array[float] = []
@@ -21,8 +21,8 @@ func best_of(frames: Array[Callable]) -> Array[float]:
 
 func check_agreement(label: String, film: ValleyFilm) -> void:
 	var share := film.agreement()
-	target(label, "%.2f%%" % (100.0 * share), "at least 99%", share >= LEAST_AGREEMENT)
+	print_target(label, "%.2f%%" % (100.0 * share), "at least 99%", share >= LEAST_AGREEMENT)
 
 
-func at_most(label: String, ratio: float, most: float) -> void:
-	target(label, "%.2f" % ratio, "at most %s" % most, ratio <= most)
+func print_at_most(label: String, ratio: float, most: float) -> void:
+	print_target(label, "%.2f" % ratio, "at most %s" % most, ratio <= most)

@@ -1,4 +1,4 @@
-extends "res://film/part.gd"
+extends "res://film/film_benchmark.gd"
 ## The valley's frames: shaded, curved and straight.
 
 var _film: ValleyFilm
@@ -15,9 +15,9 @@ func _measure() -> void:
 	)
 	var stats: Dictionary = _film.camera.get_stats()
 	print("The valley at 1280×720: %s, %d threads" % [stats.simd, stats.threads])
-	figure("Curved rays, shaded", "%.1f ms" % times[0])
-	figure("Curved rays, hit positions", "%.1f ms" % times[2])
-	figure("Straight rays, hit positions", "%.1f ms" % times[1])
+	print_figure("Curved rays, shaded", "%.1f ms" % times[0])
+	print_figure("Curved rays, hit positions", "%.1f ms" % times[2])
+	print_figure("Straight rays, hit positions", "%.1f ms" % times[1])
 	check_agreement("Curved pixels within tolerance", _film)
 	_film.valley.hole.hide()
 	check_agreement("Straight pixels within tolerance", _film)

@@ -1,4 +1,4 @@
-extends "res://film/part.gd"
+extends "res://film/film_benchmark.gd"
 ## What is kept for each distinct triangle: its share of a mesh, and of that mesh's BVH.
 
 const MOST_BYTES := 100.0
@@ -16,7 +16,7 @@ func _measure() -> void:
 			meshes[mesh] = mesh.get_faces().size()
 	var corners: int = meshes.values().reduce(func(sum: int, count: int) -> int: return sum + count)
 	var valley_bytes: int = BlobCache.get_stats().live_bytes
-	at_most("The valley, in bytes", 3.0 * valley_bytes / corners, MOST_BYTES)
+	print_at_most("The valley, in bytes", 3.0 * valley_bytes / corners, MOST_BYTES)
 
 	var sphere := SphereMesh.new()
 	sphere.radial_segments = CELLS
@@ -26,4 +26,4 @@ func _measure() -> void:
 	film.valley.add_child(ball)
 	film.camera.render_now()
 	var added: int = BlobCache.get_stats().live_bytes - valley_bytes
-	at_most("A sphere of a million, in bytes", added / (2.0 * CELLS * CELLS), MOST_BYTES)
+	print_at_most("A sphere of a million, in bytes", added / (2.0 * CELLS * CELLS), MOST_BYTES)

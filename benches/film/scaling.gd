@@ -1,4 +1,4 @@
-extends "res://film/part.gd"
+extends "res://film/film_benchmark.gd"
 ## How a curved frame of the valley grows with threads, instances and pixels.
 
 const Valley := preload("res://valley.gd")
@@ -24,9 +24,9 @@ func _measure() -> void:
 	films[3].camera.film_size = Vector2i(ValleyFilm.SIZE * sqrt(10.0))
 
 	var times := best_of(frames)
-	figure("Two threads, and one", "%.1f ms, %.1f ms" % [times[0], times[1]])
+	print_figure("Two threads, and one", "%.1f ms, %.1f ms" % [times[0], times[1]])
 	var gain := times[1] / times[0]
-	target("Speed-up", "%.2f" % gain, "at least %s" % LEAST_SPEED_UP, gain >= LEAST_SPEED_UP)
-	at_most("Ten times the rings, on the same ground", times[2] / times[0], 1.6)
-	at_most("Ten times the rings, over ten times the area", times[4] / times[0], 1.6)
-	at_most("Ten times the pixels", times[3] / times[0], 10.5)
+	print_target("Speed-up", "%.2f" % gain, "at least %s" % LEAST_SPEED_UP, gain >= LEAST_SPEED_UP)
+	print_at_most("Ten times the rings, on the same ground", times[2] / times[0], 1.6)
+	print_at_most("Ten times the rings, over ten times the area", times[4] / times[0], 1.6)
+	print_at_most("Ten times the pixels", times[3] / times[0], 10.5)

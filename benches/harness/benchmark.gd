@@ -1,5 +1,5 @@
 extends SceneTree
-## One part of a benchmark. runner.gd starts it with a seed and an empty scratch folder.
+## The base script of every benchmark. runner.gd starts it with a seed and an empty scratch folder.
 
 const MET := "[met]"
 const MISSED := "[MISSED]"
@@ -39,12 +39,12 @@ func median(values: Array[float]) -> float:
 	return values[values.size() >> 1]
 
 
-func figure(label: String, value: String) -> void:
+func print_figure(label: String, value: String) -> void:
 	print("  ", label.rpad(52), value)
 
 
-func target(label: String, value: String, goal: String, is_met: bool) -> void:
-	figure(label, "%s%s %s" % [value.rpad(14), MET if is_met else MISSED, goal])
+func print_target(label: String, value: String, goal: String, is_met: bool) -> void:
+	print_figure(label, "%s%s %s" % [value.rpad(14), MET if is_met else MISSED, goal])
 
 
 ## Fails the run if a figure would not mean what it says.

@@ -1,4 +1,4 @@
-extends "res://live/part.gd"
+extends "res://live/live_benchmark.gd"
 ## The frame budget, as a scene's cost rises far above it and falls again.
 
 const SIZE := Vector2i(960, 540)
@@ -7,13 +7,13 @@ const FRAMES := 60
 const HEADROOM := 1.5
 const HEAVY_SAMPLES := 4
 ## Frames may take this much of the budget, and still be said to hold it.
-const SLACK := 1.1
+const BUDGET_MARGIN := 1.1
 const MOST_FRAMES_TO_SHRINK := 5
 const MOST_FRAMES_TO_RECOVER := 30
 
 
 func _measure() -> void:
-	open_screen(SIZE)
+	open_viewport(SIZE)
 	var level := open_level("keep")
 	var budget := HEADROOM * median_of(await _play(12), "render_ms")
 	film.frame_budget_ms = budget
@@ -28,7 +28,8 @@ func _measure() -> void:
 
 	var peak: float = heavy.map(func(picture: Dictionary) -> float: return picture.render_ms).max()
 	require(peak > 2.0 * budget, "the hole to break the budget")
-	var is_over := func(picture: Dictionary) -> bool: return picture.render_ms > SLACK * budget
+	var is_over := func(picture: Dictionary) -> bool:
+		return picture.render_ms > BUDGET_MARGIN * budget
 	var since_rise := heavy.slice(heavy.find_custom(is_over))
 	var shrunk := since_rise.find_custom(
 		func(picture: Dictionary) -> bool: return not is_over.call(picture)
@@ -38,16 +39,20 @@ func _measure() -> void:
 	var recovered := light.find_custom(
 		func(picture: Dictionary) -> bool: return picture.resolution_scale == 1.0
 	)
-	figure("The first heavy frame, over the budget", "%.2f" % (peak / budget))
+	print_figure("The first heavy frame, over the budget", "%.2f" % (peak / budget))
 	_count("Frames until it is held", shrunk, MOST_FRAMES_TO_SHRINK)
-	figure("Scale while heavy", "%.2f" % median_of(steady, "resolution_scale"))
-	target("Median frame, over the budget", "%.2f" % held, "0.6 to 1", held >= 0.6 and held <= 1.0)
-	figure("Frames over it by a tenth", "%d of %d" % [steady.filter(is_over).size(), steady.size()])
+	print_figure("Scale while heavy", "%.2f" % median_of(steady, "resolution_scale"))
+	print_target(
+		"Median frame, over the budget", "%.2f" % held, "0.6 to 1", held >= 0.6 and held <= 1.0
+	)
+	print_figure(
+		"Frames over it by a tenth", "%d of %d" % [steady.filter(is_over).size(), steady.size()]
+	)
 	_count("Frames until it is back at full size", recovered, MOST_FRAMES_TO_RECOVER)
 
 
 func _count(label: String, frames: int, most: int) -> void:
-	target(
+	print_target(
 		label,
 		str(frames) if frames >= 0 else "never",
 		"at most %d" % most,

@@ -1,4 +1,4 @@
-extends "res://live/part.gd"
+extends "res://live/live_benchmark.gd"
 ## A hybrid frame whose field covers a tenth of the picture, beside the whole film of that scene.
 
 const Valley := preload("res://valley.gd")
@@ -8,7 +8,7 @@ const COVERED := 0.1
 ## The bend at a lens's centre, times its radius. It turns rays by up to about half as much.
 const LENS_TURN := 0.4
 const ALLOWED_SHARE := 0.2
-## Each mode takes one turn a round, so that a slow spell of the machine falls on both.
+## Each mode takes one turn a round, so that a busy period of the machine slows both.
 const ROUNDS := 4
 const FRAMES_A_TURN := 4
 
@@ -16,14 +16,14 @@ const FRAMES_A_TURN := 4
 func _measure() -> void:
 	var facts := [SIZE.x, SIZE.y, THREADS, ROUNDS * FRAMES_A_TURN]
 	print("A field over a tenth of %d×%d, as the camera moves: %d threads, median of %d" % facts)
-	open_screen(SIZE)
+	open_viewport(SIZE)
 	var valley := Valley.new(random.seed)
 	valley.hole.hide()
-	screen.add_child(valley)
+	viewport.add_child(valley)
 	film.transform = valley.viewpoint
 	await _compare_fields("valley", 30.0)
 	for title: String in ["keep", "hall"]:
-		open_screen(SIZE)
+		open_viewport(SIZE)
 		var level := open_level(title)
 		await _compare_fields(title, film.position.distance_to(level.lens_center))
 
@@ -47,16 +47,16 @@ func _compare(title: String) -> void:
 	var traced := median_of(hybrid, "rays") / median_of(whole, "rays")
 	require(traced >= COVERED and traced < 1.0, "a tenth or more to be traced, not %s" % traced)
 
-	figure("%s: share of the pixels traced" % title, "%.3f" % traced)
+	print_figure("%s: share of the pixels traced" % title, "%.3f" % traced)
 	var totals := Vector2.ZERO
 	for row: Array in [["render_ms", "the film's threads"], ["main_ms", "the main thread"]]:
 		var times := Vector2(median_of(hybrid, row[0]), median_of(whole, row[0]))
-		figure(
+		print_figure(
 			"%s: %s, hybrid and whole" % [title, row[1]], "%.1f ms, %.1f ms" % [times.x, times.y]
 		)
 		totals += times
 	var share := totals.x / totals.y
-	target(
+	print_target(
 		"%s: both, hybrid over whole" % title,
 		"%.3f" % share,
 		"at most %s" % ALLOWED_SHARE,

@@ -1,38 +1,38 @@
-extends "res://harness/part.gd"
-## What the parts of live.gd share.
+extends "res://harness/benchmark.gd"
+## The base script of the benchmarks that live.gd runs.
 
-const Borrowed := preload("res://borrowed.gd")
+const OtherProjects := preload("res://other_projects.gd")
 
 ## Fixed, so that figures from machines with different core counts compare.
 const THREADS := 2
 
-var screen: SubViewport
+var viewport: SubViewport
 var film: FilmCamera3D
 
-var _arrivals := 0
+var _frames_rendered := 0
 
 
 ## A live film in a world of its own. Unless `is_drawn`, Godot draws nothing, since without a GPU
 ## that would take the film's cores.
-func open_screen(size: Vector2i, is_drawn := false) -> void:
-	if screen != null:
-		screen.free()
+func open_viewport(size: Vector2i, is_drawn := false) -> void:
+	if viewport != null:
+		viewport.free()
 	RenderingServer.render_loop_enabled = is_drawn
-	screen = SubViewport.new()
-	screen.size = size
-	screen.own_world_3d = true
-	screen.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+	viewport = SubViewport.new()
+	viewport.size = size
+	viewport.own_world_3d = true
+	viewport.render_target_update_mode = SubViewport.UPDATE_ALWAYS
 	film = FilmCamera3D.new()
 	film.fov = 60.0
 	film.thread_count = THREADS
-	film.frame_rendered.connect(func(_id: int) -> void: _arrivals += 1)
-	screen.add_child(film)
-	root.add_child(screen)
+	film.frame_rendered.connect(func(_id: int) -> void: _frames_rendered += 1)
+	viewport.add_child(film)
+	root.add_child(viewport)
 
 
 func open_level(title: String) -> Node3D:
-	var level := Borrowed.level(title)
-	screen.add_child(level)
+	var level := OtherProjects.level(title)
+	viewport.add_child(level)
 	film.transform = level.viewpoint
 	return level
 
@@ -43,17 +43,17 @@ func add_hole(at: Vector3, reach: float) -> FieldSource3D:
 	hole.r_outer = reach
 	hole.mass = 0.04 * reach
 	hole.position = at
-	screen.add_child(hole)
+	viewport.add_child(hole)
 	return hole
 
 
 ## Waits for the next live picture, and gives its stats. `main_ms` is the processor time of the
 ## process frame that took it in and started the next.
 func next_picture() -> Dictionary:
-	var before := _arrivals
+	var before := _frames_rendered
 	var start := 0.0
 	OS.delay_msec(1)
-	while _arrivals == before:
+	while _frames_rendered == before:
 		start = _thread_ms()
 		await process_frame
 		OS.delay_msec(1)

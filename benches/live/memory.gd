@@ -1,4 +1,4 @@
-extends "res://live/part.gd"
+extends "res://live/live_benchmark.gd"
 ## Memory over many live frames, while nodes and their resources come and go.
 ##
 ## No mesh, texture or material is like an earlier one, so a cache that kept them would grow.
@@ -7,8 +7,8 @@ const SIZE := Vector2i(160, 90)
 const WARM_UP := 1500
 const FRAMES := 10_000
 const WINDOW := 1000
-## The guests of each kind that are alive at once.
-const GUESTS_A_KIND := 3
+## The added nodes of each kind that exist at once.
+const NODES_PER_KIND := 3
 ## A leak of 420 bytes a frame would reach this.
 const ALLOWED_MIB := 4.0
 const COUNTERS := {
@@ -20,10 +20,12 @@ const COUNTERS := {
 const RESIDENT := "Resident memory, bytes"
 const BLOBS := "The blob cache, bytes"
 
-var _guests: Array[Node] = []
-var _makers: Array[Callable] = [_crate, _statue, _lamp, _lens, _swarm, _label, _carving, _dancer]
+var _nodes: Array[Node] = []
+var _factories: Array[Callable] = [
+	_new_box, _new_sphere, _new_light, _new_field, _new_multimesh, _new_label, _new_csg, _new_dancer
+]
 var _glb: PackedByteArray = (
-	Borrowed.script_at("godot-project/levels/dancer_model.gd").new().to_glb()
+	OtherProjects.script_at("godot-project/levels/dancer_model.gd").new().to_glb()
 )
 var _dancer_scene := PackedScene.new()
 var _frame := 0
@@ -31,7 +33,7 @@ var _frame := 0
 
 func _measure() -> void:
 	print("Memory over %d live frames, each with a node added and one freed" % FRAMES)
-	open_screen(SIZE, true)
+	open_viewport(SIZE, true)
 	film.position = Vector3(0, 1, 6)
 	film.finish_in_frame = true
 	_pack_dancer()
@@ -43,16 +45,16 @@ func _measure() -> void:
 	var resident := windows.map(
 		func(each: Dictionary) -> String: return "%.0f" % (each[RESIDENT] / MIB)
 	)
-	figure("Resident MiB, each %d frames" % WINDOW, " ".join(resident))
+	print_figure("Resident MiB, each %d frames" % WINDOW, " ".join(resident))
 	for counter: String in windows[0]:
 		var first: float = windows[0][counter]
 		var growth: float = windows[-1][counter] - first
 		var label := counter.trim_suffix(", bytes") + ": first, growth"
 		if not counter.ends_with("bytes"):
-			target(label, "%d, %+d" % [first, growth], "no growth", growth <= 0.0)
+			print_target(label, "%d, %+d" % [first, growth], "no growth", growth <= 0.0)
 		elif first > 0.0:
 			var value := "%.1f, %+.2f MiB " % [first / MIB, growth / MIB]
-			target(label, value, "at most %s MiB" % ALLOWED_MIB, growth <= ALLOWED_MIB * MIB)
+			print_target(label, value, "at most %s MiB" % ALLOWED_MIB, growth <= ALLOWED_MIB * MIB)
 
 
 ## The median of each counter over that many frames. Both modes and several sizes take turns.
@@ -61,15 +63,15 @@ func _play(frames: int) -> Dictionary:
 	for _step in frames:
 		_frame += 1
 		film.hybrid = _frame % 200 < 100
-		screen.size = SIZE + Vector2i.ONE * (16 if _frame % 50 < 25 else 0)
-		var guest: Node3D = _makers[_frame % _makers.size()].call()
-		guest.position = Vector3(
+		viewport.size = SIZE + Vector2i.ONE * (16 if _frame % 50 < 25 else 0)
+		var node: Node3D = _factories[_frame % _factories.size()].call()
+		node.position = Vector3(
 			random.randf_range(-3, 3), random.randf(), random.randf_range(-2, 1)
 		)
-		screen.add_child(guest)
-		_guests.append(guest)
-		if _guests.size() > GUESTS_A_KIND * _makers.size():
-			_guests.pop_front().queue_free()
+		viewport.add_child(node)
+		_nodes.append(node)
+		if _nodes.size() > NODES_PER_KIND * _factories.size():
+			_nodes.pop_front().queue_free()
 		await next_picture()
 		if _frame % 25 == 0:
 			readings.append(_read_counters())
@@ -104,65 +106,65 @@ func _new_material() -> Material:
 	return material
 
 
-func _showing(mesh: Mesh) -> Node3D:
+func _mesh_instance(mesh: Mesh) -> Node3D:
 	var node := MeshInstance3D.new()
 	node.mesh = mesh
 	node.material_override = _new_material()
 	return node
 
 
-func _crate() -> Node3D:
+func _new_box() -> Node3D:
 	var box := BoxMesh.new()
 	box.size *= random.randf_range(0.5, 1.0)
-	return _showing(box)
+	return _mesh_instance(box)
 
 
-func _statue() -> Node3D:
+func _new_sphere() -> Node3D:
 	var ball := SphereMesh.new()
 	ball.radial_segments = 24
 	ball.rings = 12
 	ball.height = random.randf_range(0.5, 2.0)
-	return _showing(ball)
+	return _mesh_instance(ball)
 
 
-func _lamp() -> Node3D:
+func _new_light() -> Node3D:
 	return OmniLight3D.new()
 
 
-func _lens() -> Node3D:
+func _new_field() -> Node3D:
 	var lens := FieldSource3D.new()
 	lens.r_outer = random.randf_range(0.5, 1.2)
 	return lens
 
 
-func _swarm() -> Node3D:
-	var swarm := MultiMeshInstance3D.new()
-	swarm.multimesh = MultiMesh.new()
-	swarm.multimesh.transform_format = MultiMesh.TRANSFORM_3D
-	swarm.multimesh.mesh = PrismMesh.new()
-	swarm.multimesh.instance_count = 20
+func _new_multimesh() -> Node3D:
+	var instances := MultiMeshInstance3D.new()
+	instances.multimesh = MultiMesh.new()
+	instances.multimesh.transform_format = MultiMesh.TRANSFORM_3D
+	instances.multimesh.mesh = PrismMesh.new()
+	instances.multimesh.instance_count = 20
 	for i in 20:
 		var place := Vector3(random.randf(), random.randf(), random.randf())
-		swarm.multimesh.set_instance_transform(
+		instances.multimesh.set_instance_transform(
 			i, Transform3D(Basis.from_scale(Vector3.ONE * 0.1), place)
 		)
-	return swarm
+	return instances
 
 
-func _label() -> Node3D:
+func _new_label() -> Node3D:
 	var label := Label3D.new()
 	label.text = str(_frame)
 	return label
 
 
-func _carving() -> Node3D:
+func _new_csg() -> Node3D:
 	var block := CSGBox3D.new()
 	block.size *= random.randf_range(0.5, 1.0)
 	block.material = _new_material()
 	return block
 
 
-func _dancer() -> Node3D:
+func _new_dancer() -> Node3D:
 	var dancer: Node3D = _dancer_scene.instantiate()
 	var player: AnimationPlayer = dancer.find_children("*", "AnimationPlayer")[0]
 	player.speed_scale = random.randf_range(0.5, 2.0)

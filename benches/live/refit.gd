@@ -1,4 +1,4 @@
-extends "res://live/part.gd"
+extends "res://live/live_benchmark.gd"
 ## A mesh that a skeleton bends in every frame, beside one that is replaced by the same shapes.
 
 const SIZE := Vector2i(64, 36)
@@ -18,7 +18,7 @@ func _measure() -> void:
 	var triangles: float = _rest[Mesh.ARRAY_INDEX].size() / 3.0
 	var facts := [triangles, SIZE.x, SIZE.y, FRAMES]
 	print("A bending mesh of %d triangles: capture and a still of %d×%d, median of %d" % facts)
-	open_screen(SIZE)
+	open_viewport(SIZE)
 	film.live = false
 	film.position.z = 5.0
 	film.view = FilmCamera3D.VIEW_POSITION
@@ -31,7 +31,7 @@ func _measure() -> void:
 	for is_skinned: bool in [true, false]:
 		if not is_skinned:
 			skeleton.free()
-			screen.add_child(replaced)
+			viewport.add_child(replaced)
 		var picture: Image
 		for frame in FRAMES:
 			var bend := Basis(Vector3.BACK, 0.05 * (frame + 1))
@@ -46,9 +46,9 @@ func _measure() -> void:
 		pictures.append(picture)
 	require(_agreement(pictures[0], pictures[1]) > 0.995, "both meshes to have one shape")
 	var share := median(refits) / median(rebuilds)
-	figure("Skinned, and refitted", "%.1f ms" % median(refits))
-	figure("Replaced, and rebuilt", "%.1f ms" % median(rebuilds))
-	target("Refit over rebuild", "%.2f" % share, "at most 0.5", share <= 0.5)
+	print_figure("Skinned, and refitted", "%.1f ms" % median(refits))
+	print_figure("Replaced, and rebuilt", "%.1f ms" % median(rebuilds))
+	print_target("Refit over rebuild", "%.2f" % share, "at most 0.5", share <= 0.5)
 
 
 ## The upper bone's weight.
@@ -72,7 +72,7 @@ func _add_skinned() -> Skeleton3D:
 	body.mesh = _mesh_of(arrays)
 	body.skeleton = ^".."
 	skeleton.add_child(body)
-	screen.add_child(skeleton)
+	viewport.add_child(skeleton)
 	return skeleton
 
 

@@ -1,8 +1,8 @@
 extends RefCounted
-## Rays whose endings are known. Masses and throat radii are 1. Results come back as 32-bit
+## Rays with known results. Masses and throat radii are 1. Results come back as 32-bit
 ## vectors, so no error below about 1e-7 can be seen.
 
-const Catalogue := preload("res://optics/catalogue.gd")
+const FieldFactory := preload("res://optics/field_factory.gd")
 
 const RAYS := 16
 const RADIUS := 4.0
@@ -20,16 +20,16 @@ func _init(parent: Node) -> void:
 
 ## By description. Angles are in radians, and lengths are shares of the field's radius or the mass.
 func errors() -> Dictionary[String, float]:
-	var repel := Catalogue.field(FieldSource3D.METRIC_REPEL, RADIUS)
-	var attract := Catalogue.field(FieldSource3D.METRIC_ATTRACT, RADIUS)
-	var luneburg := Catalogue.field(FieldSource3D.METRIC_LUNEBURG, RADIUS)
-	var fisheye := Catalogue.field(FieldSource3D.METRIC_FISHEYE, RADIUS)
-	var eaton := Catalogue.field(FieldSource3D.METRIC_EATON, RADIUS)
-	var rod := Catalogue.field(FieldSource3D.METRIC_ROD, RADIUS, PI / (4.0 * RADIUS))
-	var mirage := Catalogue.field(FieldSource3D.METRIC_MIRAGE, 20.0)
-	var sampled := Catalogue.sampled(RADIUS, 64, _bump)
-	var haze := Catalogue.turbulence(RADIUS, 1.0, 0.002)
-	var disc := Catalogue.hole(0.9, FAR)
+	var repel := FieldFactory.field(FieldSource3D.METRIC_REPEL, RADIUS)
+	var attract := FieldFactory.field(FieldSource3D.METRIC_ATTRACT, RADIUS)
+	var luneburg := FieldFactory.field(FieldSource3D.METRIC_LUNEBURG, RADIUS)
+	var fisheye := FieldFactory.field(FieldSource3D.METRIC_FISHEYE, RADIUS)
+	var eaton := FieldFactory.field(FieldSource3D.METRIC_EATON, RADIUS)
+	var rod := FieldFactory.field(FieldSource3D.METRIC_ROD, RADIUS, PI / (4.0 * RADIUS))
+	var mirage := FieldFactory.field(FieldSource3D.METRIC_MIRAGE, 20.0)
+	var sampled := FieldFactory.sampled(RADIUS, 64, _bump)
+	var haze := FieldFactory.turbulence(RADIUS, 1.0, 0.002)
+	var disc := FieldFactory.hole(0.9, FAR)
 	disc.add_child(AccretionDisk3D.new())
 	return {
 		"Repel: n·r·sin ψ is kept": _worst(repel, _bouguer.bind(_linear_index.bind(repel.amp))),
@@ -38,13 +38,13 @@ func errors() -> Dictionary[String, float]:
 		"Luneburg: the focus on the far rim": _worst(luneburg, _parallel_focus),
 		"Fish-eye: the opposite point of the rim": _worst(fisheye, _rim_focus),
 		"Eaton: a half turn": _worst(eaton, _half_turn),
-		"Rod: the focus after π / (2·amp)": _worst(Catalogue.boxed(rod), _parallel_focus),
-		"Mirage: Snell's law": _worst(Catalogue.boxed(mirage), _snell.bind(mirage.amp)),
+		"Rod: the focus after π / (2·amp)": _worst(FieldFactory.boxed(rod), _parallel_focus),
+		"Mirage: Snell's law": _worst(FieldFactory.boxed(mirage), _snell.bind(mirage.amp)),
 		"Sampled, a bump in 64³: n·r·sin ψ is kept": _worst(sampled, _bouguer.bind(_bump)),
 		"Turbulence: a reversed ray retraces": _worst(haze, _retrace),
 		"Ellis: the bend 2K(b/B) − π": _worst(_mouths(Wormhole3D.CHART_ELLIS), _ellis),
 		"Portal: the direction is kept": _worst(_mouths(Wormhole3D.CHART_PORTAL), _portal),
-		"Black hole: Darwin's bend": _worst(Catalogue.hole(0.0, FAR), _darwin),
+		"Black hole: Darwin's bend": _worst(FieldFactory.hole(0.0, FAR), _darwin),
 		"Kerr 0.9: the shadow's two edges": _shadow_error(0.9),
 		"Kerr 0.998: the shadow's two edges": _shadow_error(0.998),
 		"Disc: the redshift of circular orbits": _worst(disc, _orbit_shift.bind(disc.spin)),
@@ -167,7 +167,7 @@ func _darwin(share: float) -> float:
 
 ## Finds each edge in the equator by bisection. The +X side goes with the spin.
 func _shadow_error(spin: float) -> float:
-	var hole := Catalogue.hole(spin, 2.0 * FAR)
+	var hole := FieldFactory.hole(spin, 2.0 * FAR)
 	_capture(hole)
 	hole.free()
 	var worst := 0.0

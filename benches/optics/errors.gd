@@ -1,7 +1,7 @@
-extends "res://optics/part.gd"
+extends "res://optics/optics_benchmark.gd"
 ## Each model's errors: the film's against `trace_rays`, and `trace_ray`'s against a closed form.
 
-const Catalogue := preload("res://optics/catalogue.gd")
+const FieldFactory := preload("res://optics/field_factory.gd")
 const ClosedForms := preload("res://optics/closed_forms.gd")
 
 
@@ -10,19 +10,19 @@ func _measure() -> void:
 	var errors := ClosedForms.new(root).errors()
 	for form: String in errors:
 		require(is_finite(errors[form]), "the rays to end as they should in " + form)
-		figure(form, _scientific(errors[form]))
+		print_figure(form, _scientific(errors[form]))
 
 	open_valley()
 	var facts := [film.camera.tolerance, film.checked_pixels]
 	print("The film at a tolerance of %s against trace_rays: %d pixels of the valley" % facts)
-	figure("", "median   99th percentile")
-	var models := Catalogue.add_to(film.valley, random.seed)
+	print_figure("", "median   99th percentile")
+	var models := FieldFactory.add_to(film.valley, random.seed)
 	for model in models:
 		models[model].show()
 		var sorted := film.errors_of(film.camera.render_now())
 		models[model].hide()
 		var middle := _scientific(sorted[sorted.size() >> 1])
-		figure(model, middle.rpad(9) + _scientific(sorted[floori(0.99 * sorted.size())]))
+		print_figure(model, middle.rpad(9) + _scientific(sorted[floori(0.99 * sorted.size())]))
 
 
 func _scientific(value: float) -> String:

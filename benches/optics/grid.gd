@@ -1,7 +1,7 @@
-extends "res://optics/part.gd"
+extends "res://optics/optics_benchmark.gd"
 ## Hundreds of fields that overlap, with `field_grid` and without, and ten times as many.
 
-const Catalogue := preload("res://optics/catalogue.gd")
+const FieldFactory := preload("res://optics/field_factory.gd")
 
 ## Without the grid, each step of a ray sums dozens of fields. So all is measured on a small scale.
 const SIZE := Vector2i(192, 108)
@@ -20,7 +20,7 @@ func _measure() -> void:
 	open_valley(SIZE)
 	rounds = ROUNDS
 	film.checked_pixels = CHECKED_PIXELS
-	heading("%d overlapping fields of %d to %d m" % [COUNT, RADII.x, RADII.y])
+	print_heading("%d overlapping fields of %d to %d m" % [COUNT, RADII.x, RADII.y])
 	for is_smooth: bool in [false, true]:
 		var group := _scatter(COUNT, is_smooth)
 		group.show()
@@ -36,10 +36,10 @@ func _measure() -> void:
 func _scale_up(kind: String, scatter: Callable) -> void:
 	film.camera.field_grid = true
 	var groups: Array[Node3D] = [scatter.call(FEW), scatter.call(10 * FEW)]
-	var best := race(groups)
+	var best := best_times(groups)
 	var ratio := best[1] / best[0]
-	figure("  %d moving %s" % [FEW, kind], "%4.0f ms" % best[0])
-	target(
+	print_figure("  %d moving %s" % [FEW, kind], "%4.0f ms" % best[0])
+	print_target(
 		"  %d moving %s" % [10 * FEW, kind],
 		"%4.0f ms, %5.2f " % [best[1], ratio],
 		"at most %d times %d" % [ALLOWED_RATIO, FEW],
@@ -49,7 +49,7 @@ func _scale_up(kind: String, scatter: Callable) -> void:
 		group.free()
 
 
-## The eye moves in either case.
+## The camera moves in either case.
 func _compare(motion: String, movers: Array[Node3D]) -> void:
 	var best := {false: INF, true: INF}
 	var agreement := {}
@@ -60,9 +60,11 @@ func _compare(motion: String, movers: Array[Node3D]) -> void:
 			# Straight after a turn, so that a grid kept from its frames is checked too.
 			if turn == rounds - 1:
 				agreement[has_grid] = 100.0 * film.agreement()
-	figure("  %s, no grid: %.2f%% agree" % [motion, agreement[false]], "%4.0f ms" % best[false])
+	print_figure(
+		"  %s, no grid: %.2f%% agree" % [motion, agreement[false]], "%4.0f ms" % best[false]
+	)
 	var with_grid := "%4.0f ms, %.2f times as fast" % [best[true], best[false] / best[true]]
-	figure("  %s, grid:    %.2f%% agree" % [motion, agreement[true]], with_grid)
+	print_figure("  %s, grid:    %.2f%% agree" % [motion, agreement[true]], with_grid)
 
 
 ## The default curve's bend flips at the centre, which is hard for a grid. 4u(1 − u) does not.
@@ -70,7 +72,7 @@ func _scatter(count: int, is_smooth: bool) -> Node3D:
 	var group := add_group()
 	for i in count:
 		var model := FieldSource3D.METRIC_ATTRACT if i % 2 else FieldSource3D.METRIC_REPEL
-		var source := Catalogue.field(model, random.randf_range(RADII.x, RADII.y), AMP)
+		var source := FieldFactory.field(model, random.randf_range(RADII.x, RADII.y), AMP)
 		if is_smooth:
 			source.curve_type = FieldSource3D.CURVE_POLYNOMIAL
 			source.curve_a = 0.0

@@ -1,7 +1,7 @@
-extends "res://optics/part.gd"
+extends "res://optics/optics_benchmark.gd"
 ## A thousand small fields scattered over the valley, beside ten.
 
-const Catalogue := preload("res://optics/catalogue.gd")
+const FieldFactory := preload("res://optics/field_factory.gd")
 
 const FEW := 10
 const MANY := 1000
@@ -22,7 +22,7 @@ const MODELS: Array[int] = [
 
 func _measure() -> void:
 	open_valley()
-	heading("Small fields of six models")
+	print_heading("Small fields of six models")
 	var hole := film.valley.hole
 	for radii in RADII:
 		var groups: Array[Node3D] = [_scatter(FEW, radii), _scatter(MANY, radii)]
@@ -30,10 +30,10 @@ func _measure() -> void:
 			hole.visible = has_hole
 			var setting := "with the hole" if has_hole else "alone"
 			print("  Radii of %.1f to %.1f m, %s" % [radii.x, radii.y, setting])
-			var best := race(groups, [hole])
+			var best := best_times(groups, [hole])
 			var ratio := best[1] / best[0]
-			figure("%6d: %s" % [FEW, accuracy_with(groups[0])], "%4.0f ms" % best[0])
-			target(
+			print_figure("%6d: %s" % [FEW, accuracy_with(groups[0])], "%4.0f ms" % best[0])
+			print_target(
 				"%6d: %s" % [MANY, accuracy_with(groups[1])],
 				"%4.0f ms, %5.2f " % [best[1], ratio],
 				"at most %d times %d" % [ALLOWED_RATIO, FEW],
@@ -47,7 +47,7 @@ func _scatter(count: int, radii: Vector2) -> Node3D:
 	var group := add_group()
 	for i in count:
 		var radius := random.randf_range(radii.x, radii.y)
-		var source := Catalogue.field(MODELS[i % MODELS.size()], radius)
+		var source := FieldFactory.field(MODELS[i % MODELS.size()], radius)
 		source.position = place_over_ground(radius, radius + 2.0)
 		group.add_child(source)
 	return group

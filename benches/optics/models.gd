@@ -1,7 +1,7 @@
-extends "res://optics/part.gd"
+extends "res://optics/optics_benchmark.gd"
 ## Each model's frame time, beside that of the hole without spin whose place it takes.
 
-const Catalogue := preload("res://optics/catalogue.gd")
+const FieldFactory := preload("res://optics/field_factory.gd")
 
 const ALLOWED_RATIO := 2.0
 const ALLOWED_KERR_RATIO := 4.0
@@ -11,17 +11,17 @@ const LEAST_BENT := 0.3
 
 func _measure() -> void:
 	open_valley()
-	heading("Each model in the hole's place")
-	var models := Catalogue.add_to(film.valley, random.seed)
+	print_heading("Each model in the hole's place")
+	var models := FieldFactory.add_to(film.valley, random.seed)
 	var names := models.keys()
-	var best := race(models.values())
+	var best := best_times(models.values())
 	for i in names.size():
 		var model: String = names[i]
 		var label := "%-17s%s" % [model, accuracy_with(models[model], LEAST_BENT)]
 		var ratio := best[i] / best[0]
 		var value := "%4.0f ms, %5.2f " % [best[i], ratio]
-		if model == Catalogue.HOLE:
-			figure(label, value)
+		if model == FieldFactory.HOLE:
+			print_figure(label, value)
 		else:
 			var allowed := ALLOWED_KERR_RATIO if model.begins_with("Kerr") else ALLOWED_RATIO
-			target(label, value, "at most %d times the hole" % allowed, ratio <= allowed)
+			print_target(label, value, "at most %d times the hole" % allowed, ratio <= allowed)

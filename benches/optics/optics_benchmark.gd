@@ -1,12 +1,12 @@
-extends "res://harness/part.gd"
-## What the parts of optics.gd share.
+extends "res://harness/benchmark.gd"
+## The base script of the benchmarks that optics.gd runs.
 
 const ValleyFilm := preload("res://valley_film.gd")
 
 const FRAMES_A_TURN := 2
 
 var film: ValleyFilm
-## Each case takes one turn a round, so that a slow spell of the machine falls on them all.
+## Each case takes one turn a round, so that a busy period of the machine slows them all.
 var rounds := 4
 
 var _straight: Image
@@ -21,14 +21,14 @@ func open_valley(size := ValleyFilm.SIZE) -> void:
 	_straight = film.camera.render_now()
 
 
-func heading(subject: String) -> void:
+func print_heading(subject: String) -> void:
 	var size := film.camera.film_size
 	var facts := [subject, size.x, size.y, ValleyFilm.THREADS, rounds * FRAMES_A_TURN]
 	print("%s: hit positions at %d×%d, %d threads, best of %d" % facts)
 
 
 ## The best frame time with each of these hidden nodes shown in turn, and moving with `others`.
-func race(cases: Array[Node3D], others: Array[Node3D] = []) -> Array[float]:
+func best_times(cases: Array[Node3D], others: Array[Node3D] = []) -> Array[float]:
 	var best: Array[float] = []
 	best.resize(cases.size())
 	best.fill(INF)

@@ -1,4 +1,4 @@
-extends "res://terrain/part.gd"
+extends "res://terrain/terrain_benchmark.gd"
 ## A small edit under the camera, on terrains of growing size.
 
 const RESOLUTIONS: Array[int] = [257, 1025, 4097, 8193]
@@ -41,4 +41,4 @@ func _edit(terrain: TerrainProvider3D, resolution: int) -> void:
 		await process_frame
 	var medians := [median(edit_ms), median(redraw_ms), median(added_kib)]
 	var label := "%d²: set_heights, update_chunks, new bytes" % resolution
-	figure(label, "%.3f ms, %.3f ms, %.0f KiB" % medians)
+	print_figure(label, "%.3f ms, %.3f ms, %.0f KiB" % medians)

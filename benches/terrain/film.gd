@@ -1,4 +1,4 @@
-extends "res://terrain/part.gd"
+extends "res://terrain/terrain_benchmark.gd"
 ## The film on a terrain traced as a heightfield, and on the same triangles as a mesh.
 
 const RESOLUTION := 1025
@@ -36,8 +36,8 @@ func _measure() -> void:
 			pictures.append(_camera.render_now())
 			var first := ms_since(start)
 			best.append(_best_ms())
-			figure(label, "%.1f ms; the first frame %.1f ms" % [best[-1], first])
-		figure(rays + ": heightfield / mesh", "%.2f" % (best[0] / best[1]))
+			print_figure(label, "%.1f ms; the first frame %.1f ms" % [best[-1], first])
+		print_figure(rays + ": heightfield / mesh", "%.2f" % (best[0] / best[1]))
 		_compare(rays, pictures[0], pictures[1])
 
 
@@ -70,7 +70,7 @@ func _add_camera_and_hole(summit: float) -> void:
 	root.add_child(_hole)
 
 
-## The eye moves, so that no frame can be served from the last one. It ends where it began.
+## The camera moves, so that no frame can be served from the last one. It ends where it began.
 func _best_ms() -> float:
 	var eye := _camera.position
 	var best := INF
@@ -96,6 +96,6 @@ func _compare(rays: String, first: Image, second: Image) -> void:
 		same += float(a.a == b.a and (is_near or not is_hit))
 		hits += float(is_hit)
 	var shares := [100.0 * hits / CHECKED_PIXELS, 100.0 * same / CHECKED_PIXELS]
-	figure(rays + ": pixels that hit, and that agree", "%.0f%%, %.2f%%" % shares)
+	print_figure(rays + ": pixels that hit, and that agree", "%.0f%%, %.2f%%" % shares)
 	require(hits > 0.25 * CHECKED_PIXELS, "the ground to fill much of the picture")
 	require(same >= LEAST_AGREEMENT * CHECKED_PIXELS, "the two pictures to agree")

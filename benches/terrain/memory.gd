@@ -1,4 +1,4 @@
-extends "res://terrain/part.gd"
+extends "res://terrain/terrain_benchmark.gd"
 ## What a large terrain holds while it is drawn, by the cache's count and by the system's.
 
 const RESOLUTION := 8193
@@ -20,15 +20,15 @@ func _measure() -> void:
 	require(chunks.any(func(chunk: Dictionary) -> bool: return chunk.level == 0), "fine chunks")
 	var meshes := _mesh_bytes(chunks)
 
-	figure("Samples", "%.1f MiB" % (_sample_bytes() / MIB))
-	_hold_to_limit("The cache's live bytes", BlobCache.get_stats().live_bytes)
-	figure("Meshes of %d chunks, in memory only when headless" % chunks.size(), _size(meshes))
+	print_figure("Samples", "%.1f MiB" % (_sample_bytes() / MIB))
+	_print_against_limit("The cache's live bytes", BlobCache.get_stats().live_bytes)
+	print_figure("Meshes of %d chunks, in memory only when headless" % chunks.size(), _size(meshes))
 	if before == 0:
-		figure("Resident memory", "not measured: there is no " + STATUS)
+		print_figure("Resident memory", "not measured: there is no " + STATUS)
 		return
-	figure("Growth of resident memory, at its peak", _size(peak))
-	figure("Growth of resident memory", _size(resident))
-	_hold_to_limit("Growth of resident memory, less the meshes", resident - meshes)
+	print_figure("Growth of resident memory, at its peak", _size(peak))
+	print_figure("Growth of resident memory", _size(resident))
+	_print_against_limit("Growth of resident memory, less the meshes", resident - meshes)
 
 
 func _sample_bytes() -> float:
@@ -39,8 +39,8 @@ func _size(bytes: int) -> String:
 	return "%.1f MiB, %.2f of the samples" % [bytes / MIB, bytes / _sample_bytes()]
 
 
-func _hold_to_limit(label: String, bytes: int) -> void:
-	target(label, _size(bytes) + "  ", "at most %s" % LIMIT, bytes <= LIMIT * _sample_bytes())
+func _print_against_limit(label: String, bytes: int) -> void:
+	print_target(label, _size(bytes) + "  ", "at most %s" % LIMIT, bytes <= LIMIT * _sample_bytes())
 
 
 ## The buffers that a real renderer would move to the GPU.

@@ -1,4 +1,4 @@
-extends "res://terrain/part.gd"
+extends "res://terrain/terrain_benchmark.gd"
 ## `get_heights`, against a script's rays on a HeightMapShape3D of the same heights.
 
 const RESOLUTIONS: Array[int] = [1025, 4097]
@@ -7,7 +7,7 @@ const RUNS := 5
 ## Metres by which a ray may differ. Jolt rounds heights.
 const ALLOWED_ERROR := 0.001
 const ALLOWED_JOLT_ERROR := 0.1
-## Either engine lets the odd ray slip between two triangles.
+## Either engine lets a few rays pass between two triangles.
 const LEAST_AGREEMENT := 0.999
 
 var _is_jolt := OS.has_feature("jolt")
@@ -63,12 +63,14 @@ func _compare(terrain: TerrainProvider3D) -> void:
 		single_ms = minf(single_ms, ms_since(start))
 
 	var size := "%d²: " % terrain.descriptor.resolution
-	figure(size + "get_heights, on all threads", _per_point(batch_ms))
-	figure(size + "get_height, in a script's loop", _per_point(single_ms))
-	figure(size + "intersect_ray, in a script's loop", _per_point(rays_ms))
+	print_figure(size + "get_heights, on all threads", _per_point(batch_ms))
+	print_figure(size + "get_height, in a script's loop", _per_point(single_ms))
+	print_figure(size + "intersect_ray, in a script's loop", _per_point(rays_ms))
 	_check_agreement(size, heights, hits)
 	var ratio := rays_ms / batch_ms
-	target(size + "intersect_ray / get_heights", "%.0f" % ratio, "at least 100", ratio >= 100.0)
+	print_target(
+		size + "intersect_ray / get_heights", "%.0f" % ratio, "at least 100", ratio >= 100.0
+	)
 
 
 func _random_points(bounds: AABB) -> PackedVector2Array:
@@ -104,7 +106,7 @@ func _check_agreement(size: String, heights: PackedFloat32Array, hits: PackedFlo
 		if is_finite(hits[i]):
 			worst = maxf(worst, error)
 	var misses := hits.count(INF)
-	figure(size + "greatest difference", "%.3f mm; %d rays miss" % [worst * 1000.0, misses])
+	print_figure(size + "greatest difference", "%.3f mm; %d rays miss" % [worst * 1000.0, misses])
 	require(agreeing >= LEAST_AGREEMENT * POINTS, "the rays to agree, but only %d do" % agreeing)
 
 

@@ -1,4 +1,4 @@
-extends "res://terrain/part.gd"
+extends "res://terrain/terrain_benchmark.gd"
 ## Building a recipe, against reading it back from the disk cache.
 
 const RESOLUTION := 4097
@@ -24,8 +24,8 @@ func _measure() -> void:
 	var built := HeightmapData.from_descriptor(recipe).get_samples()
 	require(reopened == built, "the same samples from the disk as from a build")
 
-	figure("Build, with the disk off", "%.1f ms" % build)
-	figure("Build and write", "%.1f ms" % build_and_write)
-	figure("Reopen", "%.1f ms" % reopen)
-	figure("Build and write / reopen", "%.1f" % (build_and_write / reopen))
-	target("Build / reopen", "%.1f" % (build / reopen), "at least 10", build >= 10.0 * reopen)
+	print_figure("Build, with the disk off", "%.1f ms" % build)
+	print_figure("Build and write", "%.1f ms" % build_and_write)
+	print_figure("Reopen", "%.1f ms" % reopen)
+	print_figure("Build and write / reopen", "%.1f" % (build_and_write / reopen))
+	print_target("Build / reopen", "%.1f" % (build / reopen), "at least 10", build >= 10.0 * reopen)

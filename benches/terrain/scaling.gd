@@ -1,4 +1,4 @@
-extends "res://terrain/part.gd"
+extends "res://terrain/terrain_benchmark.gd"
 ## The time to get a heightmap, at two sizes of which one has ten times the samples.
 
 const SMALL := 1297
@@ -23,7 +23,7 @@ func _compare(label: String, time: Callable) -> void:
 		small = minf(small, time.call(SMALL))
 		large = minf(large, time.call(LARGE))
 	var times := "%s: %.1f ms to %.1f ms" % [label, small, large]
-	target(times, "%.1f" % (large / small), "at most %.0f" % LIMIT, large <= LIMIT * small)
+	print_target(times, "%.1f" % (large / small), "at most %.0f" % LIMIT, large <= LIMIT * small)
 
 
 func _build_ms(resolution: int) -> float:

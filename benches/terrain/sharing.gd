@@ -1,4 +1,4 @@
-extends "res://terrain/part.gd"
+extends "res://terrain/terrain_benchmark.gd"
 ## Many providers whose recipes are equal, though each has its own descriptor.
 
 const RESOLUTION := 1025
@@ -20,20 +20,20 @@ func _measure() -> void:
 		root.add_child(terrain)
 		terrains.append(terrain)
 	var heights := terrains.map(func(one: TerrainProvider3D) -> float: return one.get_height(1, 2))
-	figure("Adding and querying them all", "%.1f ms" % ms_since(start))
+	print_figure("Adding and querying them all", "%.1f ms" % ms_since(start))
 	require(heights[0] > 0.0 and heights.count(heights[0]) == PROVIDERS, "one height from all")
 
 	await process_frame
 	var stats: Dictionary = BlobCache.get_stats()
 	var builds: int = stats.builds - builds_before
-	target("Builds", str(builds), "exactly 1", builds == 1)
+	print_target("Builds", str(builds), "exactly 1", builds == 1)
 	var copies: float = float(stats.live_bytes) / one_copy
-	target("Live bytes / those of one heightmap", "%.3f" % copies, "exactly 1", copies == 1.0)
+	print_target("Live bytes / those of one heightmap", "%.3f" % copies, "exactly 1", copies == 1.0)
 
 	for terrain in terrains:
 		terrain.free()
 	await process_frame
-	figure("Live bytes once they are freed", str(BlobCache.get_stats().live_bytes))
+	print_figure("Live bytes once they are freed", str(BlobCache.get_stats().live_bytes))
 
 
 func _bytes_of_one_copy() -> int:

@@ -1,5 +1,5 @@
-extends "res://harness/part.gd"
-## What the parts of terrain.gd share.
+extends "res://harness/benchmark.gd"
+## The base script of the benchmarks that terrain.gd runs.
 
 const SAMPLE_BYTES := 4
 

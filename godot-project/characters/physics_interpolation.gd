@@ -1,6 +1,6 @@
 extends Node3D
-## Draws between ticks, in this scene alone. A game would turn physics interpolation on in its
-## project settings.
+## Turns physics interpolation on for this scene alone. A game would do that in its project
+## settings.
 
 
 ## Before the children enter the tree: a node that is already in it would be drawn out of place.

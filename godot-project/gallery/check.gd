@@ -7,7 +7,7 @@ const Devices := preload("res://characters/check/devices.gd")
 
 const FILM_SIZE := Vector2i(160, 90)
 ## Frames allowed for one trip through the wormhole.
-const PATIENCE := 1200
+const MAX_FRAMES := 1200
 
 var _devices := Devices.new()
 var _film: FilmCamera3D
@@ -57,7 +57,7 @@ func _extremes(view: int) -> Array[Vector4]:
 	return extremes
 
 
-func _turn_dial(title: String, value: float) -> void:
+func _set_slider(title: String, value: float) -> void:
 	current_scene.get_node("Interface/Panel/Rows/%s/Slider" % title).value = value
 
 
@@ -68,7 +68,7 @@ func _makes_round_trip(traveller: Node3D, is_steered: bool) -> bool:
 		var start := traveller.get_world_3d()
 		var frames := 0
 		_devices.hold(control, is_steered)
-		while traveller.get_world_3d() == start and frames < PATIENCE:
+		while traveller.get_world_3d() == start and frames < MAX_FRAMES:
 			await process_frame
 			frames += 1
 		await _settle()
@@ -110,7 +110,7 @@ func _is_walked_through_and_back() -> bool:
 
 
 func _brings_every_ray_to_its_detector() -> bool:
-	_turn_dial("Rays", 5)
+	_set_slider("Rays", 5)
 	await _settle()
 	var detectors := current_scene.find_children("Detector")
 	var is_full := func(detector: Node) -> bool: return detector.caught == 5
@@ -138,6 +138,6 @@ func _lets_a_lens_be_dragged_away() -> bool:
 func _shows_sky_on_the_road_only_while_hot() -> bool:
 	var aim := (Vector3(1.2, 0, -82) - _film.position).normalized()
 	var hot: Dictionary = SceneSnapshot.capture(current_scene).trace_ray(_film.position, aim)
-	_turn_dial("Heat", 0.0)
+	_set_slider("Heat", 0.0)
 	var cool: Dictionary = SceneSnapshot.capture(current_scene).trace_ray(_film.position, aim)
 	return hot.direction.y > 0.0 and cool.node == current_scene.get_node("Road")

@@ -6,7 +6,7 @@ extends SceneTree
 const Tour := preload("tour.gd")
 
 const SIZE := Vector2i(320, 180)
-const PATIENCE_MS := 30_000
+const TIMEOUT_MS := 30_000
 
 var _film: FilmCamera3D
 
@@ -44,13 +44,13 @@ func _try_modes(level: GDScript) -> String:
 	return "the film went on" if _film.live else ""
 
 
-## Those of a frame that begins after this call, or -1 if none comes.
+## The rays of a frame that begins after this call, or -1 if none comes.
 func _next_rays() -> int:
 	var now := Engine.get_process_frames()
 	var ids: Array[int] = [now]
 	var record := func(id: int) -> void: ids.append(id)
 	_film.frame_rendered.connect(record)
-	var deadline := Time.get_ticks_msec() + PATIENCE_MS
+	var deadline := Time.get_ticks_msec() + TIMEOUT_MS
 	while ids.back() <= now and Time.get_ticks_msec() < deadline:
 		OS.delay_msec(1)
 		await process_frame

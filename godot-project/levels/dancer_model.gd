@@ -180,14 +180,16 @@ func _finish(properties: Dictionary) -> void:
 	_tool.generate_normals()
 	_tool.index()
 	var arrays := _tool.commit_to_arrays()
-	var shapes: Array[Array] = [_swollen(arrays, 1.15, 0.25), _swollen(arrays, 0.62, 0.5)]
+	var shapes: Array[Array] = [
+		_bulge_blend_shape(arrays, 1.15, 0.25), _bulge_blend_shape(arrays, 0.62, 0.5)
+	]
 	_mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, shapes)
 	var material: Material = Surfaces.configured(StandardMaterial3D.new(), properties)
 	_mesh.surface_set_material(_mesh.get_surface_count() - 1, material)
 
 
 ## A blend shape in which the first surface, the coat, is wider round one height.
-func _swollen(arrays: Array, height: float, amount: float) -> Array:
+func _bulge_blend_shape(arrays: Array, height: float, amount: float) -> Array:
 	var points: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX].duplicate()
 	for i in points.size() if _mesh.get_surface_count() == 0 else 0:
 		var growth := 1.0 + amount * smoothstep(0.2, 0.0, absf(points[i].y - height))

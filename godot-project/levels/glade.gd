@@ -1,5 +1,5 @@
 extends "level.gd"
-## Grass and trees of scissored cards in MultiMeshes, blended water and mist, sprites and labels.
+## Alpha-scissor grass and trees in MultiMeshes, blended water and mist, sprites and labels.
 
 const POND := Vector3(1.6, 0, -1.0)
 const POND_RADIUS := 2.0
@@ -19,7 +19,7 @@ func _init() -> void:
 	Surfaces.configured(environment, air.merged({fog_light_color = Color(0.7, 0.8, 0.75)}))
 	var shine := {light_color = Color(1, 0.95, 0.8), light_energy = 1.2}
 	add_sun(-0.85, 0.9, shine.merged({directional_shadow_max_distance = 40.0}))
-	var moss := paint(Color.WHITE, {uv1_scale = Vector3(14, 14, 1)})
+	var moss := material_of(Color.WHITE, {uv1_scale = Vector3(14, 14, 1)})
 	moss.albedo_texture = Surfaces.mottled(Color(0.2, 0.3, 0.1), Color(0.42, 0.52, 0.2), 8.0)
 	add_mesh(plane(Vector2(80, 80)), moss, Vector3.ZERO)
 	_add_grass()
@@ -39,42 +39,46 @@ func _cutout(color_at: Callable) -> Material:
 		backlight_enabled = true,
 		backlight = Color(0.4, 0.5, 0.2),
 	}
-	return paint(Color.WHITE, properties)
+	return material_of(Color.WHITE, properties)
 
 
 func _add_grass() -> void:
 	var cards: Array[Array] = []
 	for i in 3:
 		var card := plane(Vector2(0.7, 0.45), PlaneMesh.FACE_Z)
-		cards.append([card, moved(Vector3.UP * 0.22, Vector3(0, PI * i / 3.0, 0))])
+		cards.append([card, transform_at(Vector3.UP * 0.22, Vector3(0, PI * i / 3.0, 0))])
 	var places: Array[Transform3D] = []
 	var tints: Array[Color] = []
 	while places.size() < 700:
 		var at := Vector3(random.randf_range(-9, 9), 0, random.randf_range(-12, 3.5))
 		if at.distance_to(POND) > POND_RADIUS + 0.3:
-			places.append(planted(at, 0.7, 1.3))
+			places.append(random_placement(at, 0.7, 1.3))
 			tints.append(Color(0.7, 0.9, 0.7).lerp(Color(1.2, 1.0, 0.6), random.randf()))
-	add_many(joined(cards, _cutout(_blades_at)), places, tints)
+	add_multimesh(merged_mesh(cards, _cutout(_blades_at)), places, tints)
 
 
 func _add_trees() -> void:
-	var tree := joined([[drum(0.28, 0.14, 4.0, 10), moved(Vector3.UP * 2.0)]], _bark)
+	var tree := merged_mesh(
+		[[cylinder(0.28, 0.14, 4.0, 10), transform_at(Vector3.UP * 2.0)]], _bark
+	)
 	var cards: Array[Array] = []
 	for _i in 46:
 		var turn := Vector3(random.randf(), random.randf(), random.randf()) * TAU
 		var out := Basis.from_euler(turn).z * random.randf_range(0.5, 1.6) * Vector3(1, 0.7, 1)
 		cards.append(
-			[plane(Vector2(1.7, 1.7), PlaneMesh.FACE_Z), moved(Vector3.UP * 4.2 + out, turn)]
+			[plane(Vector2(1.7, 1.7), PlaneMesh.FACE_Z), transform_at(Vector3.UP * 4.2 + out, turn)]
 		)
-	joined(cards, _cutout(_leaves_at), tree)
+	merged_mesh(cards, _cutout(_leaves_at), tree)
 	var places: Array[Transform3D] = [
-		planted(Vector3(-3.6, 0, -1.5), 1, 1), planted(Vector3(5, 0, -2), 1, 1)
+		random_placement(Vector3(-3.6, 0, -1.5), 1, 1), random_placement(Vector3(5, 0, -2), 1, 1)
 	]
 	var tints: Array[Color] = [Color.WHITE, Color(2.2, 0.9, 0.4)]
 	for i in 22:
-		places.append(planted(Vector3(1.7 * i - 18.0, 0, random.randf_range(-20, -7)), 0.8, 1.4))
+		places.append(
+			random_placement(Vector3(1.7 * i - 18.0, 0, random.randf_range(-20, -7)), 0.8, 1.4)
+		)
 		tints.append(Color(0.6, 0.85, 0.7).lerp(Color(1.6, 1.1, 0.5), random.randf()))
-	add_many(tree, places, tints)
+	add_multimesh(tree, places, tints)
 
 
 func _add_pond() -> void:
@@ -82,14 +86,14 @@ func _add_pond() -> void:
 	var pebbles := Surfaces.blocks(
 		Color(0.7, 0.65, 0.55), Vector2(8, 8), 0.5, 0.6, Surfaces.triplanar(2.0)
 	)
-	add_mesh(drum(POND_RADIUS, POND_RADIUS, 0.02, 32), pebbles, POND)
-	var water := paint(Color(0.1, 0.4, 0.5, 0.6), blended.merged({roughness = 0.15}))
-	add_mesh(drum(POND_RADIUS, POND_RADIUS, 0.01, 32), water, POND + Vector3.UP * 0.1)
-	var rock := paint(Color(0.55, 0.55, 0.52))
+	add_mesh(cylinder(POND_RADIUS, POND_RADIUS, 0.02, 32), pebbles, POND)
+	var water := material_of(Color(0.1, 0.4, 0.5, 0.6), blended.merged({roughness = 0.15}))
+	add_mesh(cylinder(POND_RADIUS, POND_RADIUS, 0.01, 32), water, POND + Vector3.UP * 0.1)
+	var rock := material_of(Color(0.55, 0.55, 0.52))
 	for i in 26:
 		var at := POND + Vector3.RIGHT.rotated(Vector3.UP, TAU * i / 26.0) * POND_RADIUS
 		add_mesh(ball(random.randf_range(0.18, 0.3), 8), rock, at).scale.y = 0.7
-	var mist := paint(Color(1, 1, 1, 0.45), blended)
+	var mist := material_of(Color(1, 1, 1, 0.45), blended)
 	mist.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
 	mist.albedo_texture = Surfaces.texture(Surfaces.painted(_puff_at))
 	for i in 4:
@@ -98,7 +102,7 @@ func _add_pond() -> void:
 
 func _add_sign(at: Vector3) -> void:
 	var turn := Vector3(0, 0.35, 0)
-	add_mesh(drum(0.05, 0.05, 1.2), _bark, at + Vector3.UP * 0.6)
+	add_mesh(cylinder(0.05, 0.05, 1.2), _bark, at + Vector3.UP * 0.6)
 	var board := add_mesh(box(Vector3(1.5, 0.5, 0.12)), _bark, at + Vector3.UP * 1.3, turn)
 	var carved := {
 		text = "Old Glade", font_size = 56, modulate = Color(1, 0.92, 0.7), shaded = true

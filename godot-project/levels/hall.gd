@@ -45,7 +45,9 @@ func _add_room() -> void:
 		add_mesh(box(Vector3(ROOM.x, 0.35, 0.3)), _beam, Vector3(0, ROOM.y - 0.2, z))
 		for x: float in [-4.3, 4.3]:
 			add_mesh(box(Vector3(0.5, ROOM.y, 0.6)), _stone, Vector3(x, ROOM.y / 2.0, z))
-	var rug := paint(Color.WHITE, {albedo_texture = Surfaces.texture(Surfaces.painted(_rug_at))})
+	var rug := material_of(
+		Color.WHITE, {albedo_texture = Surfaces.texture(Surfaces.painted(_rug_at))}
+	)
 	add_mesh(plane(Vector2(2.8, 3.8)), rug, Vector3(0.5, 0.01, -2.4))
 
 
@@ -56,12 +58,14 @@ func _add_hearth(at: Vector3) -> void:
 	add_mesh(box(Vector3(2.3, 2.5, 0.7)), _stone, at + Vector3(0, 3.15, -0.05))
 	var cracks := Surfaces.mottled(Color.BLACK, Color(1, 0.45, 0.1), 7.0)
 	var glowing := {emission_enabled = true, emission_texture = cracks}
-	var embers := paint(Color(0.1, 0.07, 0.05), glowing.merged({emission_energy_multiplier = 9.0}))
+	var embers := material_of(
+		Color(0.1, 0.07, 0.05), glowing.merged({emission_energy_multiplier = 9.0})
+	)
 	for i in 5:
 		var turn := Vector3(0, random.randf_range(-0.6, 0.6), PI / 2.0 + 0.25 * (i - 2))
-		add_mesh(drum(0.1, 0.1, 1.1), embers, at + Vector3(0, 0.2 + 0.04 * i, 0), turn)
+		add_mesh(cylinder(0.1, 0.1, 1.1), embers, at + Vector3(0, 0.2 + 0.04 * i, 0), turn)
 	_add_lamp(at + Vector3(0, 0.8, 0.5), Color(1, 0.55, 0.22), 3.0, 7.0)
-	var runes := paint(Color(0.1, 0.12, 0.16), {emission_enabled = true, roughness = 0.4})
+	var runes := material_of(Color(0.1, 0.12, 0.16), {emission_enabled = true, roughness = 0.4})
 	runes.emission_texture = Surfaces.texture(Surfaces.painted(_sigil_at))
 	runes.emission_energy_multiplier = 2.5
 	add_mesh(plane(Vector2(1.2, 1.2), PlaneMesh.FACE_Z), runes, at + Vector3(0, 2.9, 0.32))
@@ -70,14 +74,16 @@ func _add_hearth(at: Vector3) -> void:
 func _add_table(at: Vector3) -> void:
 	add_mesh(box(Vector3(1.3, 0.1, 2.4)), _beam, at + Vector3.UP * 0.8)
 	for corner: Vector2 in [Vector2(-1, -1), Vector2(-1, 1), Vector2(1, -1), Vector2(1, 1)]:
-		add_mesh(drum(0.05, 0.08, 0.8), _beam, at + Vector3(0.5 * corner.x, 0.4, corner.y))
+		add_mesh(cylinder(0.05, 0.08, 0.8), _beam, at + Vector3(0.5 * corner.x, 0.4, corner.y))
 		var seat := at + Vector3(1.15 * corner.x, 0.46, 0.6 * corner.y)
-		add_mesh(drum(0.25, 0.25, 0.08), _beam, seat)
-		add_mesh(drum(0.14, 0.06, 0.44), _beam, seat + Vector3.DOWN * 0.24)
-		add_mesh(drum(0.05, 0.07, 0.16), _brass, at + Vector3(0.4 * corner.x, 0.93, 0.7 * corner.y))
-	var glaze := paint(Color(0.15, 0.35, 0.6), {roughness = 0.2})
+		add_mesh(cylinder(0.25, 0.25, 0.08), _beam, seat)
+		add_mesh(cylinder(0.14, 0.06, 0.44), _beam, seat + Vector3.DOWN * 0.24)
+		add_mesh(
+			cylinder(0.05, 0.07, 0.16), _brass, at + Vector3(0.4 * corner.x, 0.93, 0.7 * corner.y)
+		)
+	var glaze := material_of(Color(0.15, 0.35, 0.6), {roughness = 0.2})
 	add_mesh(ball(0.2), glaze, at + Vector3.UP * 1.03)
-	add_mesh(drum(0.06, 0.1, 0.24), glaze, at + Vector3.UP * 1.3)
+	add_mesh(cylinder(0.06, 0.1, 0.24), glaze, at + Vector3.UP * 1.3)
 
 
 func _add_shelves(at: Vector3) -> void:
@@ -91,28 +97,28 @@ func _add_shelves(at: Vector3) -> void:
 			var place := at + Vector3(0, height + size.y / 2.0, 0.13 * book - 1.4)
 			places.append(Transform3D(Basis.from_scale(size), place))
 			tints.append(Color.from_hsv(random.randf(), 0.85, random.randf_range(0.05, 0.25)))
-	var leather := paint(Color.WHITE, {vertex_color_use_as_albedo = true, roughness = 0.6})
-	add_many(box(Vector3.ONE), places, tints).material_override = leather
+	var leather := material_of(Color.WHITE, {vertex_color_use_as_albedo = true, roughness = 0.6})
+	add_multimesh(box(Vector3.ONE), places, tints).material_override = leather
 
 
 func _add_globe(at: Vector3) -> void:
-	add_mesh(drum(0.45, 0.3, 1.0), _stone, at + Vector3.UP * 0.5)
+	add_mesh(cylinder(0.45, 0.3, 1.0), _stone, at + Vector3.UP * 0.5)
 	add_mesh(ball(0.42, 32), _brass, at + Vector3.UP * 1.55)
 	var ring: Mesh = Surfaces.configured(TorusMesh.new(), {inner_radius = 0.52, outer_radius = 0.6})
 	for tilt: float in [0.5, -1.1]:
 		add_mesh(ring, _brass, at + Vector3.UP * 1.55, Vector3(0.3, 0, tilt))
 	var beam := {light_color = Color(0.7, 0.85, 1), light_energy = 9.0, shadow_enabled = true}
 	var spot: Node3D = add(SpotLight3D.new(), beam.merged({spot_range = 10.0, spot_angle = 26.0}))
-	spot.transform = moved(at + Vector3(-1.6, 3.8, 2.2)).looking_at(at + Vector3.UP)
+	spot.transform = transform_at(at + Vector3(-1.6, 3.8, 2.2)).looking_at(at + Vector3.UP)
 
 
 func _add_lantern(at: Vector3) -> void:
 	var lit := {emission_enabled = true, emission = Color(1, 0.8, 0.5)}
-	var glass := paint(Color.BLACK, lit.merged({emission_energy_multiplier = 5.0}))
+	var glass := material_of(Color.BLACK, lit.merged({emission_energy_multiplier = 5.0}))
 	var parts: Array[MeshInstance3D] = [
 		add_mesh(ball(0.12), glass, at),
-		add_mesh(drum(0.24, 0.03, 0.14), _brass, at + Vector3.UP * 0.16),
-		add_mesh(drum(0.015, 0.015, 1.4), _brass, at + Vector3.UP * 0.9),
+		add_mesh(cylinder(0.24, 0.03, 0.14), _brass, at + Vector3.UP * 0.16),
+		add_mesh(cylinder(0.015, 0.015, 1.4), _brass, at + Vector3.UP * 0.9),
 	]
 	for part in parts:
 		part.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF

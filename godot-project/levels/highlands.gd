@@ -37,7 +37,7 @@ func _init() -> void:
 	Surfaces.configured(environment, air)
 	var shine := {light_color = Color(1, 0.9, 0.75), light_energy = 1.6}
 	add_sun(-0.42, 1.9, shine.merged({directional_shadow_max_distance = 350.0}))
-	var water := paint(Color(0.06, 0.2, 0.28), {roughness = 0.15})
+	var water := material_of(Color(0.06, 0.2, 0.28), {roughness = 0.15})
 	add_mesh(plane(Vector2(420, 420)), water, Vector3.UP * WATER_LEVEL)
 
 
@@ -47,37 +47,45 @@ func _ready() -> void:
 	_add_tower(Vector2(-12, 78))
 
 
-func hold(_seconds: float) -> void:
+func freeze_at(_seconds: float) -> void:
 	_terrain.update_chunks()
 
 
 func _add_woods() -> void:
-	var pine := joined(
-		[[drum(0.3, 0.2, 2.0, 6), moved(Vector3.UP * 0.6)]], paint(Color(0.3, 0.2, 0.12))
+	var pine := merged_mesh(
+		[[cylinder(0.3, 0.2, 2.0, 6), transform_at(Vector3.UP * 0.6)]],
+		material_of(Color(0.3, 0.2, 0.12))
 	)
 	var tiers: Array[Array] = []
 	for tier in 3:
-		tiers.append([drum(1.8 - 0.45 * tier, 0.0, 2.8, 8), moved(Vector3.UP * (2.6 + 1.4 * tier))])
-	joined(tiers, paint(Color(0.25, 0.45, 0.22), {vertex_color_use_as_albedo = true}), pine)
-	var clumps := Surfaces.grain(6.0)
+		tiers.append(
+			[
+				cylinder(1.8 - 0.45 * tier, 0.0, 2.8, 8),
+				transform_at(Vector3.UP * (2.6 + 1.4 * tier))
+			]
+		)
+	merged_mesh(
+		tiers, material_of(Color(0.25, 0.45, 0.22), {vertex_color_use_as_albedo = true}), pine
+	)
+	var clumps := Surfaces.seamless_noise(6.0)
 	var places: Array[Transform3D] = []
 	var tints: Array[Color] = []
 	for _try in 2500:
 		var uv := Vector2(random.randf(), random.randf())
 		var at := _ground((uv - Vector2(0.5, 0.55)) * 300.0)
 		if at.y > WATER_LEVEL + 2.0 and at.y < TREE_LINE and clumps.call(uv) > 0.55:
-			places.append(planted(at, 0.7, 1.3))
+			places.append(random_placement(at, 0.7, 1.3))
 			tints.append(Color(0.6, 0.7, 0.7).lerp(Color(1.3, 1.0, 0.6), random.randf()))
-	add_many(pine, places, tints)
+	add_multimesh(pine, places, tints)
 
 
 func _add_tower(where: Vector2) -> void:
 	var foot := _ground(where)
 	var stone := Surfaces.blocks(Color(0.85, 0.8, 0.7), Vector2(4, 8), 0.5, 0.9)
 	stone.uv1_scale = Vector3(4, 5, 1)
-	add_mesh(drum(3.2, 2.6, 16.0), stone, foot + Vector3.UP * 6.0)
-	add_mesh(drum(2.6, 3.5, 1.5), paint(Color(0.6, 0.56, 0.5)), foot + Vector3.UP * 14.0)
-	add_mesh(drum(4.0, 0.0, 5.0), paint(Color(0.6, 0.2, 0.14)), foot + Vector3.UP * 17.2)
+	add_mesh(cylinder(3.2, 2.6, 16.0), stone, foot + Vector3.UP * 6.0)
+	add_mesh(cylinder(2.6, 3.5, 1.5), material_of(Color(0.6, 0.56, 0.5)), foot + Vector3.UP * 14.0)
+	add_mesh(cylinder(4.0, 0.0, 5.0), material_of(Color(0.6, 0.2, 0.14)), foot + Vector3.UP * 17.2)
 
 
 func _ground(at: Vector2) -> Vector3:

@@ -9,7 +9,7 @@ var _stone := Surfaces.blocks(
 	Color(0.82, 0.78, 0.7), Vector2(3, 6), 0.5, 0.85, Surfaces.triplanar(2.0)
 )
 var _wood := Surfaces.planks(Color(0.7, 0.48, 0.26), 0.6, Surfaces.triplanar(1.2))
-var _tiles := paint(Color(0.62, 0.22, 0.16), {roughness = 0.5})
+var _tiles := material_of(Color(0.62, 0.22, 0.16), {roughness = 0.5})
 
 
 func _init() -> void:
@@ -31,7 +31,7 @@ func _init() -> void:
 
 
 func _clouds() -> Texture2D:
-	var noise := Surfaces.grain(5.0, 4)
+	var noise := Surfaces.seamless_noise(5.0, 4)
 	var color_at := func(uv: Vector2) -> Color:
 		var height := 1.0 - 2.0 * uv.y
 		if height < 0.0:
@@ -45,29 +45,29 @@ func _clouds() -> Texture2D:
 
 func _library() -> MeshLibrary:
 	var paving := Surfaces.blocks(Color(0.62, 0.6, 0.58), Vector2(5, 5), 0.4, 0.7)
-	var turf := paint(Color.WHITE, Surfaces.triplanar(5.0))
+	var turf := material_of(Color.WHITE, Surfaces.triplanar(5.0))
 	turf.albedo_texture = Surfaces.mottled(Color(0.2, 0.36, 0.1), Color(0.45, 0.58, 0.2), 12.0)
 	var merlon := box(Vector3(1.0, 0.9, 0.5))
 	var ramp: Mesh = Surfaces.configured(
 		PrismMesh.new(), {size = Vector3.ONE * CELL, left_to_right = 0.0}
 	)
 	var crates: Array[Array] = [
-		[box(Vector3.ONE * 1.1), moved(Vector3(0.2, -0.45, 0), Vector3(0, 0.3, 0))],
-		[box(Vector3.ONE * 0.7), moved(Vector3(0.1, 0.45, 0), Vector3(0, -0.2, 0))],
+		[box(Vector3.ONE * 1.1), transform_at(Vector3(0.2, -0.45, 0), Vector3(0, 0.3, 0))],
+		[box(Vector3.ONE * 0.7), transform_at(Vector3(0.1, 0.45, 0), Vector3(0, -0.2, 0))],
 	]
 	var meshes: Array[Mesh] = [
-		joined([[plane(Vector2(CELL, CELL)), moved(Vector3.UP)]], paving),
-		joined([[plane(Vector2(CELL, CELL)), moved(Vector3.UP)]], turf),
-		joined([[box(Vector3.ONE * CELL), Transform3D.IDENTITY]], _stone),
-		joined([[merlon, Transform3D.IDENTITY]], _stone),
-		joined([[ramp, Transform3D.IDENTITY]], _wood),
-		joined(crates, _wood),
+		merged_mesh([[plane(Vector2(CELL, CELL)), transform_at(Vector3.UP)]], paving),
+		merged_mesh([[plane(Vector2(CELL, CELL)), transform_at(Vector3.UP)]], turf),
+		merged_mesh([[box(Vector3.ONE * CELL), Transform3D.IDENTITY]], _stone),
+		merged_mesh([[merlon, Transform3D.IDENTITY]], _stone),
+		merged_mesh([[ramp, Transform3D.IDENTITY]], _wood),
+		merged_mesh(crates, _wood),
 	]
 	var library := MeshLibrary.new()
 	for item in meshes.size():
 		library.create_item(item)
 		library.set_item_mesh(item, meshes[item])
-	library.set_item_mesh_transform(Item.BATTLEMENT, moved(Vector3(0, -0.55, -0.75)))
+	library.set_item_mesh_transform(Item.BATTLEMENT, transform_at(Vector3(0, -0.55, -0.75)))
 	return library
 
 
@@ -119,7 +119,7 @@ func _add_well(at: Vector3) -> void:
 	var well := add(CSGCylinder3D.new(), round_wall.merged({position = at + Vector3.UP * 0.5}))
 	var shaft := {radius = 1.0, sides = 20, position = Vector3.UP * 1.2}
 	shaft.operation = CSGShape3D.OPERATION_SUBTRACTION
-	shaft.material = paint(Color(0.1, 0.25, 0.35), {roughness = 0.25})
+	shaft.material = material_of(Color(0.1, 0.25, 0.35), {roughness = 0.25})
 	add(CSGCylinder3D.new(), shaft, well)
 	for x: float in [-1.15, 1.15]:
 		var post := {size = Vector3(0.18, 2, 0.18), position = Vector3(x, 1.3, 0), material = _wood}
@@ -138,5 +138,5 @@ func _add_tower(at: Vector3) -> void:
 	var tower := add(CSGCylinder3D.new(), shaft.merged({position = at + Vector3.UP * 3.5}))
 	var cap := {radius = 2.7, height = 3.0, sides = 20, cone = true, material = _tiles}
 	add(CSGCylinder3D.new(), cap.merged({position = Vector3.UP * 5.0}), tower)
-	var gold := paint(Color(1, 0.8, 0.35), {metallic = 1.0, roughness = 0.3})
+	var gold := material_of(Color(1, 0.8, 0.35), {metallic = 1.0, roughness = 0.3})
 	add(CSGSphere3D.new(), {radius = 0.35, position = Vector3.UP * 6.6, material = gold}, tower)

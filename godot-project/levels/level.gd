@@ -27,7 +27,7 @@ func set_shadows(are_on: bool) -> void:
 
 
 ## Makes it ready for a still: whatever moves is stopped at that time.
-func hold(_seconds: float) -> void:
+func freeze_at(_seconds: float) -> void:
 	pass
 
 
@@ -50,7 +50,9 @@ func add_sun(pitch: float, yaw: float, properties: Dictionary) -> DirectionalLig
 	return add(DirectionalLight3D.new(), placed.merged(properties))
 
 
-func add_many(mesh: Mesh, places: Array[Transform3D], tints: Array[Color]) -> MultiMeshInstance3D:
+func add_multimesh(
+	mesh: Mesh, places: Array[Transform3D], tints: Array[Color]
+) -> MultiMeshInstance3D:
 	var many := MultiMesh.new()
 	many.transform_format = MultiMesh.TRANSFORM_3D
 	many.use_colors = true
@@ -77,12 +79,12 @@ func set_sky(material: Material, properties: Dictionary) -> void:
 
 
 ## Upright, turned at random, and scaled by between `least` and `most`.
-func planted(at: Vector3, least: float, most: float) -> Transform3D:
+func random_placement(at: Vector3, least: float, most: float) -> Transform3D:
 	var turn := Basis(Vector3.UP, random.randf() * TAU)
 	return Transform3D(turn.scaled(Vector3.ONE * random.randf_range(least, most)), at)
 
 
-static func paint(color: Color, properties: Dictionary = {}) -> StandardMaterial3D:
+static func material_of(color: Color, properties: Dictionary = {}) -> StandardMaterial3D:
 	return Surfaces.configured(StandardMaterial3D.new(), properties.merged({albedo_color = color}))
 
 
@@ -99,7 +101,7 @@ static func ball(radius: float, sides := 24) -> SphereMesh:
 	return Surfaces.configured(SphereMesh.new(), shape)
 
 
-static func drum(bottom: float, top: float, height: float, sides := 20) -> CylinderMesh:
+static func cylinder(bottom: float, top: float, height: float, sides := 20) -> CylinderMesh:
 	var shape := {bottom_radius = bottom, top_radius = top, height = height}
 	return Surfaces.configured(
 		CylinderMesh.new(), shape.merged({radial_segments = sides, rings = 0})
@@ -107,7 +109,9 @@ static func drum(bottom: float, top: float, height: float, sides := 20) -> Cylin
 
 
 ## One surface made of many: each part is a mesh and its transform.
-static func joined(parts: Array[Array], material: Material, onto: ArrayMesh = null) -> ArrayMesh:
+static func merged_mesh(
+	parts: Array[Array], material: Material, onto: ArrayMesh = null
+) -> ArrayMesh:
 	var tool := SurfaceTool.new()
 	for part in parts:
 		tool.append_from(part[0], 0, part[1])
@@ -115,5 +119,5 @@ static func joined(parts: Array[Array], material: Material, onto: ArrayMesh = nu
 	return tool.commit(onto)
 
 
-static func moved(to: Vector3, turn := Vector3.ZERO) -> Transform3D:
+static func transform_at(to: Vector3, turn := Vector3.ZERO) -> Transform3D:
 	return Transform3D(Basis.from_euler(turn), to)

@@ -27,7 +27,7 @@ func _ready() -> void:
 	_play_from(0.0)
 
 
-func hold(seconds: float) -> void:
+func freeze_at(seconds: float) -> void:
 	_play_from(seconds)
 	for player in _players:
 		player.pause()
@@ -54,15 +54,15 @@ func _add_square() -> void:
 	paving.uv1_scale = Vector3(16, 16, 1)
 	add_mesh(plane(Vector2(40, 40)), paving, Vector3.ZERO)
 	var veins := Surfaces.mottled(Color(0.62, 0.6, 0.58), Color(0.98, 0.96, 0.9), 5.0)
-	var marble := paint(Color.WHITE, {albedo_texture = veins, roughness = 0.4})
-	add_mesh(drum(1.15, 1.1, 0.2, 40), marble, Vector3(-0.3, 0.1, 0))
-	var hedge := paint(Color.WHITE, Surfaces.triplanar(1.5))
+	var marble := material_of(Color.WHITE, {albedo_texture = veins, roughness = 0.4})
+	add_mesh(cylinder(1.15, 1.1, 0.2, 40), marble, Vector3(-0.3, 0.1, 0))
+	var hedge := material_of(Color.WHITE, Surfaces.triplanar(1.5))
 	hedge.albedo_texture = Surfaces.mottled(Color(0.05, 0.2, 0.05), Color(0.35, 0.55, 0.15), 16.0)
 	for i in 18:
 		var turn := Vector3(0, TAU * i / 18.0, 0)
 		var foot := Basis.from_euler(turn) * Vector3(0, 0, -7)
 		add_mesh(box(Vector3(0.7, 0.3, 0.7)), marble, foot + Vector3.UP * 0.15, turn)
-		add_mesh(drum(0.26, 0.21, 3.2), marble, foot + Vector3.UP * 1.9)
+		add_mesh(cylinder(0.26, 0.21, 3.2), marble, foot + Vector3.UP * 1.9)
 		add_mesh(
 			box(Vector3(2.55, 0.4, 0.6)), marble, foot + Vector3.UP * (3.7 + 0.002 * (i % 2)), turn
 		)

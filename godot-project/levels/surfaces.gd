@@ -27,7 +27,7 @@ static func texture(image: Image) -> ImageTexture:
 
 
 ## Seamless noise from 0 to 1, as a function of UV.
-static func grain(cycles: float, noise_seed := 0) -> Callable:
+static func seamless_noise(cycles: float, noise_seed := 0) -> Callable:
 	var noise: Noise = configured(
 		FastNoiseLite.new(), {seed = noise_seed, frequency = cycles / SIDE}
 	)
@@ -37,7 +37,7 @@ static func grain(cycles: float, noise_seed := 0) -> Callable:
 
 ## A material with albedo, normal and ORM maps. `texel_at` gives the `color`, `height`, `roughness`
 ## and perhaps `metallic` at a UV.
-static func layered(texel_at: Callable, properties: Dictionary) -> ORMMaterial3D:
+static func orm_material(texel_at: Callable, properties: Dictionary) -> ORMMaterial3D:
 	var maps: Array[Image] = []
 	for _map in 3:
 		maps.append(Image.create_empty(SIDE, SIDE, false, Image.FORMAT_RGB8))
@@ -59,11 +59,11 @@ static func layered(texel_at: Callable, properties: Dictionary) -> ORMMaterial3D
 	return configured(ORMMaterial3D.new(), textures.merged(properties))
 
 
-## Blocks in courses, each shifted by `stagger` of a block from the one above.
+## Blocks in rows, each shifted by `stagger` of a block from the one above.
 static func blocks(
 	color: Color, count: Vector2, stagger: float, roughness: float, properties: Dictionary = {}
 ) -> ORMMaterial3D:
-	var speckle := grain(14.0)
+	var speckle := seamless_noise(14.0)
 	var texel_at := func(uv: Vector2) -> Dictionary:
 		var at := uv * count
 		at.x = fposmod(at.x + stagger * floorf(at.y), count.x)
@@ -76,11 +76,11 @@ static func blocks(
 			height = face * (0.75 + 0.25 * wear),
 			roughness = lerpf(1.0, roughness + 0.2 * (wear - 0.5), face),
 		}
-	return layered(texel_at, properties)
+	return orm_material(texel_at, properties)
 
 
 static func planks(color: Color, roughness: float, properties: Dictionary = {}) -> ORMMaterial3D:
-	var fibre := grain(4.0, 1)
+	var fibre := seamless_noise(4.0, 1)
 	var texel_at := func(uv: Vector2) -> Dictionary:
 		var plank := int(uv.x * 6.0)
 		var face := smoothstep(0.0, 0.07, 0.5 - absf(fposmod(uv.x * 6.0, 1.0) - 0.5))
@@ -92,12 +92,12 @@ static func planks(color: Color, roughness: float, properties: Dictionary = {}) 
 			height = face * (0.88 + 0.12 * streak),
 			roughness = lerpf(1.0, roughness + 0.2 * streak, face),
 		}
-	return layered(texel_at, properties)
+	return orm_material(texel_at, properties)
 
 
 ## Metal that has tarnished in patches.
 static func worn_metal(color: Color, tarnish: Color) -> ORMMaterial3D:
-	var patches := grain(5.0, 2)
+	var patches := seamless_noise(5.0, 2)
 	var texel_at := func(uv: Vector2) -> Dictionary:
 		var dull := smoothstep(0.6, 0.8, patches.call(uv))
 		return {
@@ -106,11 +106,11 @@ static func worn_metal(color: Color, tarnish: Color) -> ORMMaterial3D:
 			roughness = lerpf(0.35, 0.85, dull),
 			metallic = 0.9 * (1.0 - dull),
 		}
-	return layered(texel_at, {})
+	return orm_material(texel_at, {})
 
 
 static func mottled(dark: Color, light: Color, cycles: float) -> ImageTexture:
-	var noise := grain(cycles, 3)
+	var noise := seamless_noise(cycles, 3)
 	return texture(painted(func(uv: Vector2) -> Color: return dark.lerp(light, noise.call(uv))))
 
 

@@ -7,8 +7,8 @@ const SampleMenu := preload("res://menu/menu.gd")
 const Crater := preload("res://terrain/make_crater.gd")
 
 const FRAMES := 10
-const PATIENCE_MS := 30_000
-const SERVER_PATIENCE_MS := 1000
+const TIMEOUT_MS := 30_000
+const SERVER_TIMEOUT_MS := 1000
 
 
 func _ready() -> void:
@@ -47,13 +47,13 @@ func _choose(title: String, scene: String, by_gamepad: bool) -> String:
 	var sample := get_tree().current_scene
 	if sample == null or sample.scene_file_path != scene or list.visible:
 		return "the menu did not give way to " + scene
-	return await _examine(sample)
+	return await _check_sample(sample)
 
 
-func _examine(sample: Node) -> String:
+func _check_sample(sample: Node) -> String:
 	var film := get_viewport().get_camera_3d() as FilmCamera3D
 	if film != null and OS.has_feature("dedicated_server"):
-		if await _until(func() -> bool: return film.get_texture() != null, SERVER_PATIENCE_MS):
+		if await _until(func() -> bool: return film.get_texture() != null, SERVER_TIMEOUT_MS):
 			return "its film is traced for nobody"
 	elif film != null and not await _until(func() -> bool: return film.get_texture() != null):
 		return "its film gave no picture"
@@ -70,8 +70,8 @@ func _examine(sample: Node) -> String:
 	return ""
 
 
-func _until(condition: Callable, patience_ms: int = PATIENCE_MS) -> bool:
-	var deadline := Time.get_ticks_msec() + patience_ms
+func _until(condition: Callable, timeout_ms: int = TIMEOUT_MS) -> bool:
+	var deadline := Time.get_ticks_msec() + timeout_ms
 	while not condition.call() and Time.get_ticks_msec() < deadline:
 		await get_tree().process_frame
 	return condition.call()

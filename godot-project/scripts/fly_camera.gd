@@ -4,7 +4,7 @@ extends FilmCamera3D
 
 ## Just short of the poles, where yaw and roll become the same turn.
 const MAX_PITCH := PI / 2.0 - 0.01
-## Of the roll, a second.
+## How fast the roll returns to level, per second.
 const LEVELLING_RATE := 2.0
 
 ## Metres a second.

@@ -1,6 +1,6 @@
 extends SceneTree
 ## Plays the terrain sample through its controls, and checks that the spheres keep to the ground.
-## The judge is Godot's physics on the terrain's collider, which the sample itself does not use.
+## The reference is Godot's physics on the terrain's collider, which the sample itself does not use.
 ##
 ##     godot --headless --fixed-fps 60 --path godot-project --script res://terrain/check.gd
 
@@ -8,7 +8,7 @@ const SCENE := "res://terrain/terrain.tscn"
 ## For each choice of storage and seed.
 const FRAMES := 120
 ## The gap or overlap allowed between a sphere and the ground, as a share of its radius.
-const SLACK := 0.03
+const TOLERANCE := 0.03
 ## Metres that the spheres must travel between them in those frames.
 const LEAST_TRAVEL := 1.0
 
@@ -63,9 +63,9 @@ func _watch_spheres() -> String:
 		for i in _spheres.size():
 			var sphere: MeshInstance3D = _spheres[i]
 			travel += sphere.position.distance_to(before[i])
-			if not _touches_ground(sphere, 1.0 + SLACK):
+			if not _touches_ground(sphere, 1.0 + TOLERANCE):
 				return "sphere %d left the ground at %s" % [i, sphere.position]
-			if _touches_ground(sphere, 1.0 - SLACK):
+			if _touches_ground(sphere, 1.0 - TOLERANCE):
 				return "sphere %d sank into the ground at %s" % [i, sphere.position]
 	return "" if travel >= LEAST_TRAVEL else "the spheres do not wander"
 

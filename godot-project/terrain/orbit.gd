@@ -1,4 +1,4 @@
-extends "res://gallery/controls/orbit_rig.gd"
+extends "res://gallery/controls/camera_pivot.gd"
 ## Keeps the middle of the orbit on the ground.
 
 @export var terrain: TerrainProvider3D

@@ -1,7 +1,7 @@
 extends Node3D
 ## A row of spheres, each led about its place by Perlin noise and resting on the terrain.
 
-## Rings of points under a sphere at which it feels the ground, and the points in each.
+## Rings of points under a sphere at which the ground is sampled, and the points in each.
 const RINGS := 6
 const SPOKES := 12
 
@@ -13,7 +13,7 @@ const SPOKES := 12
 ## Metres along and across the row that a noise value of 1 leads a sphere.
 @export var reach := Vector2(2.5, 16.0)
 ## Noise cycles a second.
-@export var pace := 0.1
+@export var frequency := 0.1
 
 var _noise := FastNoiseLite.new()
 var _time := 0.0
@@ -37,7 +37,7 @@ func _ready() -> void:
 
 
 func _process(delta: float) -> void:
-	_time += delta * pace
+	_time += delta * frequency
 	for i in count:
 		# Neighbours read nearby noise across the row, so that it sways as one.
 		var along := _noise.get_noise_2d(_time, 10.5 + i)

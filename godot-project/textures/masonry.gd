@@ -1,6 +1,6 @@
 @tool
 extends "res://textures/painted_texture.gd"
-## Courses of cut stone in greys, for a material's albedo colour to tint.
+## Rows of cut stone in greys, for a material's albedo colour to tint.
 
 const BLOCKS := Vector2i(4, 8)
 ## As shares of a block's width and height.

@@ -27,10 +27,10 @@ func test_the_preview_rests_when_it_is_complete_or_switched_off():
 		drawn[0] = Engine.get_frames_drawn()
 		return idle[0] >= 25
 	await until(has_rested, "the editor to stop drawing")
-	preview().switch.button_pressed = false
+	preview().toggle.button_pressed = false
 	await frames(2)
 	check(not preview().visible and not film.live, "no preview once it is switched off")
-	preview().switch.button_pressed = true
+	preview().toggle.button_pressed = true
 
 
 func test_the_preview_goes_to_the_selected_camera_and_away_with_the_last():
@@ -45,7 +45,7 @@ func test_the_preview_goes_to_the_selected_camera_and_away_with_the_last():
 	await until(func(): return preview().source == scene.get_node("Film"), "the other camera")
 	scene.get_node("Film").free()
 	await frames(2)
-	check(not preview().visible and not preview().switch.visible, "no preview with no camera")
+	check(not preview().visible and not preview().toggle.visible, "no preview with no camera")
 
 
 func _until_middle(condition, expectation):

@@ -5,17 +5,21 @@ extends Node3D
 ## Each file is named in one place only, so that no way of finding it can cover for another. Hence
 ## the other paths here are put together at run time.
 
-const Levels = preload("res://levels.gd")
+const HeightValues = preload("res://height_values.gd")
 const ROOT = "res://"
 
 
 func _ready():
 	$Literal.heightmap = HeightmapData.load_file("res://heights/LITERAL.ASC")
-	_check_heights("a_png_in_a_scene", $ByPath, Levels.File.BY_PATH, Levels.GREATEST)
-	_check_heights("a_png_in_a_scene_by_uid", $ByUid, Levels.File.BY_UID, Levels.GREATEST)
-	_check_heights("an_exr_in_a_resource", $Separate, Levels.File.SEPARATE, 1)
-	_check_heights("an_r16_in_a_binary_scene", $Binary, Levels.File.BINARY, Levels.GREATEST)
-	_check_heights("an_asc_in_a_script", $Literal, Levels.File.LITERAL, 1)
+	_check_heights("a_png_in_a_scene", $ByPath, HeightValues.File.BY_PATH, HeightValues.GREATEST)
+	_check_heights(
+		"a_png_in_a_scene_by_uid", $ByUid, HeightValues.File.BY_UID, HeightValues.GREATEST
+	)
+	_check_heights("an_exr_in_a_resource", $Separate, HeightValues.File.SEPARATE, 1)
+	_check_heights(
+		"an_r16_in_a_binary_scene", $Binary, HeightValues.File.BINARY, HeightValues.GREATEST
+	)
+	_check_heights("an_asc_in_a_script", $Literal, HeightValues.File.LITERAL, 1)
 
 	var texture = load(ROOT + "heights/by_path.png")
 	_report("a_height_png_is_still_a_texture", "" if texture is Texture2D else "it does not load")
@@ -31,14 +35,14 @@ func _ready():
 	get_tree().quit()
 
 
-## `unit` is the level that stands for a height of 1.
+## `unit` is the value that stands for a height of 1.
 func _check_heights(test, terrain, file, unit):
-	var levels = Levels.of(file)
-	var expected = PackedFloat32Array(levels.map(func(level): return float(level) / unit))
-	var corner = -Vector2(Levels.SIZE - Vector2i.ONE) / 2.0
+	var values = HeightValues.of(file)
+	var expected = PackedFloat32Array(values.map(func(value): return float(value) / unit))
+	var corner = -Vector2(HeightValues.SIZE - Vector2i.ONE) / 2.0
 	var heights = PackedFloat32Array()
-	for row in Levels.SIZE.y:
-		for column in Levels.SIZE.x:
+	for row in HeightValues.SIZE.y:
+		for column in HeightValues.SIZE.x:
 			heights.append(terrain.get_height(corner.x + column, corner.y + row))
 	_report(test, "" if heights == expected else "expected %s, not %s" % [expected, heights])
 

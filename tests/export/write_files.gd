@@ -1,16 +1,16 @@
 extends SceneTree
 ## Writes the game's binary files into a scratch copy of this project, before it is exported.
 
-const Levels = preload("res://levels.gd")
-const SIZE = Levels.SIZE
+const HeightValues = preload("res://height_values.gd")
+const SIZE = HeightValues.SIZE
 
 
 func _initialize():
-	_store("res://heights/by_path.png", _png(Levels.of(Levels.File.BY_PATH)))
-	_store("res://heights/by_uid.png", _png(Levels.of(Levels.File.BY_UID)))
-	_exr(Levels.of(Levels.File.SEPARATE)).save_exr("res://heights/separate.exr", true)
-	_store("res://heights/BINARY.R16", _big_endian(Levels.of(Levels.File.BINARY), 2))
-	_store("res://heights/LITERAL.ASC", _asc(Levels.of(Levels.File.LITERAL)))
+	_store("res://heights/by_path.png", _png(HeightValues.of(HeightValues.File.BY_PATH)))
+	_store("res://heights/by_uid.png", _png(HeightValues.of(HeightValues.File.BY_UID)))
+	_exr(HeightValues.of(HeightValues.File.SEPARATE)).save_exr("res://heights/separate.exr", true)
+	_store("res://heights/BINARY.R16", _big_endian(HeightValues.of(HeightValues.File.BINARY), 2))
+	_store("res://heights/LITERAL.ASC", _asc(HeightValues.of(HeightValues.File.LITERAL)))
 	_store("res://heights/unused.r16", _big_endian(range(16), 2))
 	Image.create_empty(4, 4, false, Image.FORMAT_RGB8).save_png("res://grass.png")
 	_save_binary_scene()
@@ -37,11 +37,11 @@ func _store(path, bytes):
 
 
 ## 16-bit grey, which Godot cannot save.
-func _png(levels):
+func _png(values):
 	var rows = PackedByteArray()
 	for row in SIZE.y:
 		rows += (
-			PackedByteArray([0]) + _big_endian(levels.slice(row * SIZE.x, (row + 1) * SIZE.x), 2)
+			PackedByteArray([0]) + _big_endian(values.slice(row * SIZE.x, (row + 1) * SIZE.x), 2)
 		)
 	var header = _big_endian([SIZE.x, SIZE.y], 4) + PackedByteArray([16, 0, 0, 0, 0])
 	var png = "89504e470d0a1a0a".hex_decode() + _chunk("IHDR", header)
@@ -57,15 +57,15 @@ func _chunk(kind, content):
 	return _big_endian([content.size()], 4) + body + _big_endian([crc], 4)
 
 
-func _exr(levels):
-	var floats = PackedFloat32Array(levels).to_byte_array()
+func _exr(values):
+	var floats = PackedFloat32Array(values).to_byte_array()
 	return Image.create_from_data(SIZE.x, SIZE.y, false, Image.FORMAT_RF, floats)
 
 
-func _asc(levels):
+func _asc(values):
 	var text = "ncols %d\nnrows %d\nxllcorner 0\nyllcorner 0\ncellsize 1\n" % [SIZE.x, SIZE.y]
 	for row in SIZE.y:
-		text += " ".join(levels.slice(row * SIZE.x, (row + 1) * SIZE.x).map(str)) + "\n"
+		text += " ".join(values.slice(row * SIZE.x, (row + 1) * SIZE.x).map(str)) + "\n"
 	return text.to_ascii_buffer()
 
 

@@ -1,15 +1,15 @@
 extends Node
-## An autoload that keeps the time, and makes the trouble that $TROUBLE names in frame 5.
+## An autoload that keeps the time, and in frame 5 does what $SCENARIO names.
 
 var time = 0.0
-var luck = randf()
+var random_offset = randf()
 
 
 func _process(delta):
 	time += delta
 	if Engine.get_process_frames() != 5:
 		return
-	match OS.get_environment("TROUBLE"):
+	match OS.get_environment("SCENARIO"):
 		"quit":
 			get_tree().quit()
 		"free":

@@ -17,7 +17,7 @@ func _ready():
 	_animate(_lane(2, _face("Animated")))
 	create_tween().tween_property(_lane(3, _face("Tweened")), "position:z", 30.0, 10.0)
 	_lane(4, _body())
-	var solid = _lane(5, _made(CSGBox3D.new(), {size = Vector3(0.9, 0.9, 1.0)}))
+	var solid = _lane(5, _configure(CSGBox3D.new(), {size = Vector3(0.9, 0.9, 1.0)}))
 	create_tween().tween_property(solid, "size:z", 21.0, 10.0)
 	_lane(6, _random)
 	_lane(7, _noisy_face())
@@ -30,20 +30,20 @@ func _ready():
 func _process(delta):
 	_scripted.position.z += delta
 	_clocked.position.z = Clock.time
-	_random.position.z = randf() + Clock.luck
+	_random.position.z = randf() + Clock.random_offset
 	_noise.offset.x = 100.0 * Clock.time
 	_skeleton.set_bone_pose_rotation(1, Quaternion(Vector3.BACK, 3.0 * Clock.time))
 
 
-func _made(object, properties):
+func _configure(object, properties):
 	for key in properties:
 		object[key] = properties[key]
 	return object
 
 
 func _face(face_name):
-	var mesh = _made(QuadMesh.new(), {size = Vector2(0.9, 0.9)})
-	return _made(MeshInstance3D.new(), {name = face_name, mesh = mesh})
+	var mesh = _configure(QuadMesh.new(), {size = Vector2(0.9, 0.9)})
+	return _configure(MeshInstance3D.new(), {name = face_name, mesh = mesh})
 
 
 func _lane(index, node):
@@ -53,22 +53,22 @@ func _lane(index, node):
 
 
 func _animate(node):
-	var animation = _made(Animation.new(), {length = 10.0})
+	var animation = _configure(Animation.new(), {length = 10.0})
 	animation.add_track(Animation.TYPE_VALUE)
 	animation.track_set_path(0, node.name + ":position:z")
 	animation.track_insert_key(0, 0.0, 0.0)
 	animation.track_insert_key(0, 10.0, 20.0)
 	var library = AnimationLibrary.new()
 	library.add_animation("move", animation)
-	var player = _made(AnimationPlayer.new(), {autoplay = "move"})
+	var player = _configure(AnimationPlayer.new(), {autoplay = "move"})
 	player.add_animation_library("", library)
 	add_child(player)
 
 
 func _body():
-	var body = _made(RigidBody3D.new(), {gravity_scale = 0.0, linear_velocity = Vector3.BACK})
+	var body = _configure(RigidBody3D.new(), {gravity_scale = 0.0, linear_velocity = Vector3.BACK})
 	body.linear_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
-	body.add_child(_made(CollisionShape3D.new(), {shape = SphereShape3D.new()}))
+	body.add_child(_configure(CollisionShape3D.new(), {shape = SphereShape3D.new()}))
 	body.add_child(_face("Face"))
 	return body
 
@@ -76,14 +76,14 @@ func _body():
 ## Its texture takes far longer to make than a frame takes to play.
 func _noisy_face():
 	var face = _face("Noisy")
-	var texture = _made(NoiseTexture2D.new(), {noise = _noise, width = 256, height = 256})
-	face.material_override = _made(StandardMaterial3D.new(), {albedo_texture = texture})
+	var texture = _configure(NoiseTexture2D.new(), {noise = _noise, width = 256, height = 256})
+	face.material_override = _configure(StandardMaterial3D.new(), {albedo_texture = texture})
 	return face
 
 
 ## A column whose upper half follows a bone.
 func _add_limb():
-	var arrays = _made(CylinderMesh.new(), {radial_segments = 12, rings = 8}).get_mesh_arrays()
+	var arrays = _configure(CylinderMesh.new(), {radial_segments = 12, rings = 8}).get_mesh_arrays()
 	arrays[Mesh.ARRAY_BONES] = PackedInt32Array()
 	arrays[Mesh.ARRAY_WEIGHTS] = PackedFloat32Array()
 	for vertex in arrays[Mesh.ARRAY_VERTEX]:
@@ -94,26 +94,32 @@ func _add_limb():
 	_skeleton.add_bone("Lower")
 	_skeleton.add_bone("Upper")
 	_skeleton.position.x = 2.0
-	_skeleton.add_child(_made(MeshInstance3D.new(), {mesh = mesh, skeleton = ^".."}))
+	_skeleton.add_child(_configure(MeshInstance3D.new(), {mesh = mesh, skeleton = ^".."}))
 	add_child(_skeleton)
 
 
 func _add_scenery():
-	var recipe = _made(HeightmapDescriptor.new(), {resolution = 257, world_size = 8.0})
+	var recipe = _configure(HeightmapDescriptor.new(), {resolution = 257, world_size = 8.0})
 	recipe.max_height = 2.0
-	add_child(_made(TerrainProvider3D.new(), {descriptor = recipe, position = Vector3(0, -3, 0)}))
-	add_child(_made(FieldSource3D.new(), {r_outer = 1.5, amp = 0.5, position = Vector3(1, -1, 5)}))
-	add_child(_made(DirectionalLight3D.new(), {rotation = Vector3(-0.7, 0.4, 0)}))
+	add_child(
+		_configure(TerrainProvider3D.new(), {descriptor = recipe, position = Vector3(0, -3, 0)})
+	)
+	add_child(
+		_configure(FieldSource3D.new(), {r_outer = 1.5, amp = 0.5, position = Vector3(1, -1, 5)})
+	)
+	add_child(_configure(DirectionalLight3D.new(), {rotation = Vector3(-0.7, 0.4, 0)}))
 	_add_limb()
-	var environment = _made(Environment.new(), {background_mode = Environment.BG_COLOR})
+	var environment = _configure(Environment.new(), {background_mode = Environment.BG_COLOR})
 	environment.background_color = Color(1.0, 0.0, 0.0)
 	environment.tonemap_exposure = 0.5
-	add_child(_made(WorldEnvironment.new(), {environment = environment}))
+	add_child(_configure(WorldEnvironment.new(), {environment = environment}))
 
 
 ## The cut comes between frames 7 and 8 at 24 a second.
 func _add_cameras():
 	var lens = {projection = Camera3D.PROJECTION_ORTHOGONAL, size = 6.0}
-	add_child(_made(Camera3D.new(), lens.merged({name = "Near", position = Vector3(0, 0, 10)})))
-	add_child(_made(Camera3D.new(), lens.merged({name = "Far", position = Vector3(0, 0, 20)})))
+	add_child(
+		_configure(Camera3D.new(), lens.merged({name = "Near", position = Vector3(0, 0, 10)}))
+	)
+	add_child(_configure(Camera3D.new(), lens.merged({name = "Far", position = Vector3(0, 0, 20)})))
 	get_tree().create_timer(7.5 / 24.0).timeout.connect($Far.make_current)

@@ -8,11 +8,11 @@ func _ready():
 	var beyond = SubViewport.new()
 	beyond.own_world_3d = true
 	add_child(beyond)
-	var mouths = [_furnish(self, Color.RED), _furnish(beyond, Color.GREEN)]
+	var mouths = [_add_sky_and_mouth(self, Color.RED), _add_sky_and_mouth(beyond, Color.GREEN)]
 	mouths[0].other_mouth = mouths[0].get_path_to(mouths[1])
 	mouths[1].other_mouth = mouths[1].get_path_to(mouths[0])
 	_film.position = Vector3(0.1, 0.0, 4.1)
-	_film.live = OS.get_environment("TROUBLE") != "still"
+	_film.live = OS.get_environment("SCENARIO") != "still"
 	_film.film_size = Vector2i(40, 30)
 	_film.frame_rendered.connect(func(_id): push_error("a live frame was traced"))
 	add_child(_film)
@@ -26,7 +26,7 @@ func _process(delta):
 		push_error("the game can see the command's settings")
 
 
-func _furnish(world, color):
+func _add_sky_and_mouth(world, color):
 	var backdrop = WorldEnvironment.new()
 	backdrop.environment = Environment.new()
 	backdrop.environment.background_mode = Environment.BG_COLOR

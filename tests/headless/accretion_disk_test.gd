@@ -45,7 +45,7 @@ func test_it_stops_rays_between_its_edges_from_either_side():
 				check_equal(ray.node == _disk, row[1], "a hit at %s with spin %s" % [row[0], spin])
 				if row[1]:
 					check_near(ray.normal, normal, 0.001, "the normal")
-					check_filmed(
+					check_film_ray(
 						target + normal * 0.06, -normal, ray.merged({length = 1.0}, true), "it"
 					)
 
@@ -117,7 +117,7 @@ func test_banding_changes_the_colours_and_not_the_shape():
 	check(render(film, views[1]).get_data() == plain[1], "the same hits")
 	for temperature in [1000.0, 100000.0]:
 		_disk.temperature = temperature
-		check_sound(film)
+		check_finite(film)
 
 
 func test_its_edges_do_not_tear_at_long_steps():
@@ -180,8 +180,10 @@ func test_it_follows_the_hole_that_its_path_names():
 
 
 func _add_view(eye):
-	var settings = {film_size = Vector2i(24, 18), fov = 45.0, environment = backdrop(Color.BLACK)}
-	return add_eye(_to_world(eye), _hole.basis * -eye, settings)
+	var settings = {
+		film_size = Vector2i(24, 18), fov = 45.0, environment = plain_environment(Color.BLACK)
+	}
+	return add_ray_film(_to_world(eye), _hole.basis * -eye, settings)
 
 
 func _to_world(masses):

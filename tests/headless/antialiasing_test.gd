@@ -1,9 +1,7 @@
 extends "res://support/scene_case.gd"
 ## Adaptive samples, and the mip levels that keep textures from sparkling round an Einstein ring.
 ##
-## The measure is a picture with many samples of a texture that is never filtered.
-
-const Picture = preload("res://support/picture.gd")
+## The reference is a picture with many samples of a texture that is never filtered.
 
 const SIZE = Vector2i(64, 48)
 const PIXELS = SIZE.x * SIZE.y
@@ -26,7 +24,7 @@ func test_adaptive_samples_smooth_edges_for_a_share_of_the_rays():
 
 func test_a_flat_picture_takes_no_extra_rays():
 	var film = add_film(
-		{film_size = SIZE, adaptive_samples = 64, environment = backdrop(Color.GRAY)}
+		{film_size = SIZE, adaptive_samples = 64, environment = plain_environment(Color.GRAY)}
 	)
 	film.render_now()
 	check_equal(film.get_stats().rays, PIXELS, "the rays")
@@ -36,7 +34,9 @@ func test_an_edge_that_lies_between_two_tiles_is_smoothed():
 	# One metre is one pixel. The wall covers the first 31.75 columns.
 	var lens = {projection = Camera3D.PROJECTION_ORTHOGONAL, size = float(SIZE.y)}
 	add_wall(100.0, {position = Vector3(-50.25, 0, -5), material_override = unshaded(Color.WHITE)})
-	var settings = {film_size = SIZE, adaptive_samples = 63, environment = backdrop(Color.BLACK)}
+	var settings = {
+		film_size = SIZE, adaptive_samples = 63, environment = plain_environment(Color.BLACK)
+	}
 	var image = add_film(lens.merged(settings)).render_now()
 	for y in [0, 15, 16, 47]:
 		check_near(image.get_pixel(31, y).r, 0.75, 0.06, "the share covered in row %d" % y)
@@ -72,7 +72,7 @@ func test_stars_do_not_sparkle_round_a_ring():
 	for _star in 20_000:
 		stars.set_pixel(random.randi() % 1024, random.randi() % 512, Color.WHITE)
 	var sky = configure(PanoramaSkyMaterial.new(), {panorama = _mipmapped(stars)})
-	_check_ring_is_calm(
+	_check_ring_has_no_aliasing(
 		add_film(RING_FILM.merged({environment = sky_of(sky)})), sky, {filter = false}
 	)
 
@@ -80,7 +80,7 @@ func test_stars_do_not_sparkle_round_a_ring():
 func test_a_fine_checker_does_not_sparkle_round_a_ring():
 	var material = _add_checkered_room(_mipmapped(_checker()))
 	var unfiltered = {texture_filter = BaseMaterial3D.TEXTURE_FILTER_NEAREST}
-	_check_ring_is_calm(add_film(RING_FILM), material, unfiltered)
+	_check_ring_has_no_aliasing(add_film(RING_FILM), material, unfiltered)
 
 
 func test_a_texture_with_no_mipmaps_is_filtered_where_a_lens_squeezes_it():
@@ -107,7 +107,7 @@ func test_the_ring_itself_is_not_blurred_away():
 
 
 ## `unfiltered` holds the properties that turn filtering off in `material`.
-func _check_ring_is_calm(film, material, unfiltered):
+func _check_ring_has_no_aliasing(film, material, unfiltered):
 	add_black_hole({r_outer = 9.0, mass = 0.2})
 	var image = film.render_now()
 	var band = _band(image, RING_BAND)
@@ -133,7 +133,11 @@ func _add_shapes():
 	for node in add_clutter():
 		node.material_override = unshaded(Color.WHITE)
 	return add_film(
-		{film_size = SIZE, position = Vector3(0, 0.5, 8), environment = backdrop(Color.BLACK)}
+		{
+			film_size = SIZE,
+			position = Vector3(0, 0.5, 8),
+			environment = plain_environment(Color.BLACK)
+		}
 	)
 
 

@@ -1,5 +1,5 @@
 extends "res://support/optics_case.gd"
-## Bad input gets a sound picture or one clear error: no crash, hang, NaN or stream of messages.
+## Bad input gets a finite picture or one clear error: no crash, hang, NaN or stream of messages.
 
 
 func test_a_mesh_with_a_bad_transform_is_left_out_with_one_error():
@@ -17,7 +17,7 @@ func test_a_collider_with_a_bad_transform_is_named_even_with_no_shape():
 	check_logged_once(["Collider", "scale of zero"])
 
 
-func test_a_node_returns_when_its_transform_is_mended():
+func test_a_node_returns_when_its_transform_is_fixed():
 	messages.tolerate_engine()
 	var box = add_box({name = "Box", basis = Basis.from_scale(Vector3.ZERO)})
 	var film = add_film()
@@ -51,17 +51,17 @@ func test_null_and_empty_meshes_are_left_out_silently():
 	for mesh in [null, ArrayMesh.new(), ImmediateMesh.new()]:
 		add_mesh(mesh)
 	check_equal(capture().get_instance_paths().size(), 0, "the instance count")
-	check_sound(add_film({position = Vector3(0, 0, 3)}))
+	check_finite(add_film({position = Vector3(0, 0, 3)}))
 
 
-func test_triangles_without_area_leave_the_picture_sound():
+func test_triangles_without_area_leave_the_picture_finite():
 	add_mesh(configure(BoxMesh.new(), {size = Vector3(1, 0, 0)}))
 	add_mesh(configure(BoxMesh.new(), {size = Vector3.ZERO}))
 	add_field()
-	check_sound(add_film({position = Vector3(0, 0, 3), film_size = Vector2i(9, 9)}))
+	check_finite(add_film({position = Vector3(0, 0, 3), film_size = Vector2i(9, 9)}))
 
 
-func test_conflicting_radii_are_kept_with_a_warning_and_a_sound_picture():
+func test_conflicting_radii_are_kept_with_a_warning_and_a_finite_picture():
 	add_clutter()
 	var field = add_field()
 	var film = add_film({position = Vector3(0, 0, 8)})
@@ -70,7 +70,7 @@ func test_conflicting_radii_are_kept_with_a_warning_and_a_sound_picture():
 		field.r_inner = r_inner
 		check_equal(field.r_inner, r_inner, "r_inner")
 		check(capture().accel_at(Vector3.ONE).is_finite(), "a finite bend")
-		check_sound(film)
+		check_finite(film)
 	check(not field.get_warnings().is_empty(), "a warning")
 	field.r_outer = 8.0
 	check(field.get_warnings().is_empty(), "no warning once r_outer has followed")
@@ -100,7 +100,7 @@ func test_the_ends_of_each_range_are_accepted():
 	add_black_hole({mass = 0.0, position = Vector3(0, 0, -8)})
 	var film = add_film({film_size = Vector2i.ONE})
 	for properties in [{tolerance = 0.00001, samples = 256}, {tolerance = 0.1, samples = 1}]:
-		check_sound(configure(film, properties))
+		check_finite(configure(film, properties))
 	film.film_size = Vector2i(16384, 1)
 	check_equal(film.render_now().get_width(), 16384, "the widest picture")
 
@@ -108,7 +108,7 @@ func test_the_ends_of_each_range_are_accepted():
 func test_a_camera_inside_the_horizon_sees_black():
 	add_clutter()
 	add_black_hole({mass = 1.0})
-	var film = add_film({environment = backdrop(Color.WHITE, Color.WHITE)})
+	var film = add_film({environment = plain_environment(Color.WHITE, Color.WHITE)})
 	for place in [Vector3(0, 0, -0.3), Vector3.ZERO]:
 		film.position = place
 		var statuses = Picture.statuses(render(film, FilmCamera3D.VIEW_POSITION))
@@ -119,10 +119,10 @@ func test_a_camera_inside_the_horizon_sees_black():
 		)
 		check_share(black, 1.0, "of black pixels")
 		check_equal(film.pick(Vector2(3, 3)).status, SceneSnapshot.STATUS_ABSORBED, "the pick")
-		check_sound(film)
+		check_finite(film)
 
 
-func test_extreme_fields_give_a_sound_picture():
+func test_extreme_fields_give_a_finite_picture():
 	add_box({position = Vector3(1, 0, -2)})
 	var film = add_film({film_size = Vector2i(3, 3)})
 	for properties in [
@@ -142,7 +142,7 @@ func test_extreme_fields_give_a_sound_picture():
 		},
 	]:
 		var field = add_field(properties)
-		check_sound(film)
+		check_finite(film)
 		field.free()
 
 
@@ -190,6 +190,6 @@ func _check_left_out(maker):
 	for label in poses:
 		maker.call({name = label, transform = poses[label]})
 	await live_frames(film, 10)
-	check(film.render_now().get_data() == expected, "the picture of the sound nodes alone")
+	check(film.render_now().get_data() == expected, "the picture of the valid nodes alone")
 	for label in poses:
 		check_logged_once(["Test/" + label])

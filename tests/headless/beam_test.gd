@@ -171,7 +171,7 @@ func test_the_tubes_break_at_a_wormhole_and_leave_out_other_worlds():
 
 	var child = add_world()
 	mouths[1].reparent(child)
-	lead(mouths[0], mouths[1])
+	link_mouth(mouths[0], mouths[1])
 	var box = add_box({position = Vector3(20, 0, -3)}, child)
 	beam.force_update()
 	check_equal([beam.get_hit_node(), beam.get_result().scene_id], [box, 1], "the hit")

@@ -1,8 +1,6 @@
 extends "res://support/scene_case.gd"
 ## Matte shading, in linear light: albedo × (ambient + Σ colour × energy × max(n·l, 0)) + emission.
 
-const Picture = preload("res://support/picture.gd")
-
 const CLAY = Color(0.8, 0.4, 0.2)
 const DUSK = Color(0.3, 0.5, 0.7)
 const CLOSE = 0.003
@@ -12,13 +10,13 @@ var _film
 
 func _ready():
 	_film = add_film({position = Vector3(0.1, 0.2, 5), film_size = Vector2i.ONE})
-	_film.environment = backdrop(Color.BLACK)
+	_film.environment = plain_environment(Color.BLACK)
 
 
 func test_the_albedo_view_is_linear_and_unlit():
 	add_wall(4.0, {material_override = _matte(CLAY)})
 	var albedo = Picture.center(render(_film, FilmCamera3D.VIEW_ALBEDO))
-	check_near(Picture.xyz(albedo), _linear(CLAY), CLOSE, "the albedo")
+	check_near(Picture.xyz(albedo), linear(CLAY), CLOSE, "the albedo")
 
 
 func test_an_unshaded_material_shows_its_albedo_whatever_the_light():
@@ -35,7 +33,7 @@ func test_a_texture_is_upright_and_tinted_by_the_albedo_colour():
 	for row in 2:
 		for column in 2:
 			_film.position = Vector3(2 * column - 1, 1 - 2 * row, 5)
-			var expected = _linear(colors[row][column]) * _linear(CLAY)
+			var expected = linear(colors[row][column]) * linear(CLAY)
 			check_near(_seen(), expected, CLOSE, "row %d, column %d" % [row, column])
 
 
@@ -44,7 +42,7 @@ func test_a_replaced_texture_shows_in_the_next_picture():
 	add_wall(4.0, {material_override = material})
 	for color in [Color.RED, Color.BLUE]:
 		material.albedo_texture = ImageTexture.create_from_image(Picture.blocks([[color]]))
-		check_near(_seen(), _linear(color), CLOSE, "the texture")
+		check_near(_seen(), linear(color), CLOSE, "the texture")
 	material.albedo_texture = null
 	check_near(_seen(), Vector3.ONE, CLOSE, "the bare material")
 
@@ -54,13 +52,13 @@ func test_emission_needs_no_light_and_may_exceed_one():
 	add_wall(4.0, {material_override = material})
 	check_near(_seen(), Vector3.ZERO, CLOSE, "emission that is not enabled")
 	material.emission_enabled = true
-	check_near(_seen(), _linear(CLAY) * 4.0, CLOSE, "the emission")
+	check_near(_seen(), linear(CLAY) * 4.0, CLOSE, "the emission")
 
 
 func test_ambient_light_is_scaled_by_its_energy_and_the_albedo():
 	add_wall(4.0, {material_override = _matte(CLAY)})
 	configure(_film.environment, {ambient_light_color = DUSK, ambient_light_energy = 2.0})
-	check_near(_seen(), _linear(CLAY) * _linear(DUSK) * 2.0, CLOSE, "the wall")
+	check_near(_seen(), linear(CLAY) * linear(DUSK) * 2.0, CLOSE, "the wall")
 
 
 func test_sunlight_follows_lamberts_law():
@@ -68,7 +66,7 @@ func test_sunlight_follows_lamberts_law():
 	var sun = add(DirectionalLight3D.new(), {light_color = DUSK, light_energy = 2.0})
 	for angle in [0.0, 0.6, 1.3, 2.5]:
 		sun.rotation.y = angle
-		var expected = _linear(CLAY) * _linear(DUSK) * 2.0 * maxf(cos(angle), 0.0)
+		var expected = linear(CLAY) * linear(DUSK) * 2.0 * maxf(cos(angle), 0.0)
 		check_near(_seen(), expected, CLOSE, "the wall lit from %s" % angle)
 
 
@@ -87,8 +85,8 @@ func test_a_shadow_leaves_only_ambient_light():
 		DirectionalLight3D.new(), {rotation = Vector3(0, PI / 4, 0), shadow_enabled = true}
 	)
 	var blocker = add_box({position = Vector3(2, 0, 2)})
-	var lit = _linear(DUSK) + Vector3.ONE * cos(PI / 4)
-	check_near(_seen(), _linear(DUSK), CLOSE, "the shadow")
+	var lit = linear(DUSK) + Vector3.ONE * cos(PI / 4)
+	check_near(_seen(), linear(DUSK), CLOSE, "the shadow")
 	blocker.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
 	check_near(_seen(), lit, CLOSE, "the wall behind a box that casts no shadow")
 	blocker.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_ON
@@ -117,17 +115,17 @@ func test_a_surface_under_curved_light_does_not_shadow_itself():
 func test_the_clear_colour_stands_in_for_a_missing_environment():
 	_film.environment = null
 	var clear = ProjectSettings.get_setting("rendering/environment/defaults/default_clear_color")
-	check_near(_seen(), _linear(clear), CLOSE, "the background")
+	check_near(_seen(), linear(clear), CLOSE, "the background")
 	add_wall(4.0, {material_override = _matte(CLAY)})
-	check_near(_seen(), _linear(clear) * _linear(CLAY), CLOSE, "the wall")
+	check_near(_seen(), linear(clear) * linear(CLAY), CLOSE, "the wall")
 
 
-func test_the_cameras_environment_outranks_the_worlds():
-	add(WorldEnvironment.new(), {environment = backdrop(DUSK)})
-	_film.environment = backdrop(CLAY)
-	check_near(_seen(), _linear(CLAY), CLOSE, "the camera's background")
+func test_the_cameras_environment_overrides_the_worlds():
+	add(WorldEnvironment.new(), {environment = plain_environment(DUSK)})
+	_film.environment = plain_environment(CLAY)
+	check_near(_seen(), linear(CLAY), CLOSE, "the camera's background")
 	_film.environment = null
-	check_near(_seen(), _linear(DUSK), CLOSE, "the world's background")
+	check_near(_seen(), linear(DUSK), CLOSE, "the world's background")
 
 
 func test_a_procedural_sky_has_its_top_above_and_its_ground_below():
@@ -135,9 +133,9 @@ func test_a_procedural_sky_has_its_top_above_and_its_ground_below():
 	sky.ground_bottom_color = CLAY
 	_film.environment = sky_of(sky)
 	_film.rotation.x = PI / 2.0
-	check_near(_seen(), _linear(DUSK), 0.01, "the zenith")
+	check_near(_seen(), linear(DUSK), 0.01, "the zenith")
 	_film.rotation.x = -PI / 2.0
-	check_near(_seen(), _linear(CLAY), 0.01, "the nadir")
+	check_near(_seen(), linear(CLAY), 0.01, "the nadir")
 
 
 func test_the_sky_is_seen_where_the_bent_ray_heads():
@@ -145,13 +143,13 @@ func test_the_sky_is_seen_where_the_bent_ray_heads():
 	_film.environment = sky_of(configure(PanoramaSkyMaterial.new(), {panorama = panorama}))
 	_film.position = Vector3(0, 1.2, 8)
 	_film.rotation.x = 0.1
-	check_near(_seen(), _linear(Color.BLUE), CLOSE, "the upper sky")
+	check_near(_seen(), linear(Color.BLUE), CLOSE, "the upper sky")
 	add_black_hole()
-	check_near(_seen(), _linear(Color.RED), CLOSE, "the lower sky, over the top of the hole")
+	check_near(_seen(), linear(Color.RED), CLOSE, "the lower sky, over the top of the hole")
 
 
 func test_a_black_hole_is_black():
-	_film.environment = backdrop(Color.WHITE, Color.WHITE)
+	_film.environment = plain_environment(Color.WHITE, Color.WHITE)
 	add_black_hole()
 	check_equal(Picture.center(_film.render_now()), Color.BLACK, "the pixel")
 
@@ -171,12 +169,8 @@ func test_to_srgb_encodes_and_clamps_for_display():
 
 func _matte(color, properties = {}):
 	var plain = {diffuse_mode = BaseMaterial3D.DIFFUSE_LAMBERT, metallic_specular = 0.0}
-	return paint(color, properties.merged(plain))
+	return material_of(color, properties.merged(plain))
 
 
 func _seen():
 	return Picture.xyz(Picture.center(_film.render_now()))
-
-
-func _linear(color):
-	return Picture.xyz(color.srgb_to_linear())

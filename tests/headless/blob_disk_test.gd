@@ -109,16 +109,16 @@ func test_past_the_limit_the_files_used_longest_ago_are_deleted():
 
 
 func test_eviction_leaves_other_files_and_live_blobs_alone():
-	var strangers = ["notes.txt", "save.blob", "draft.tmp", "ab".repeat(32) + ".png"]
-	for stranger in strangers:
-		write_file("blobs/" + stranger, random_bytes(2000))
+	var other_files = ["notes.txt", "save.blob", "draft.tmp", "ab".repeat(32) + ".png"]
+	for unrelated in other_files:
+		write_file("blobs/" + unrelated, random_bytes(2000))
 	BlobCache.max_disk_bytes = 1000
 	var content = random_bytes(600)
 	var blobs = range(4).map(func(index): return blob_of(index, content))
 	check(not FileAccess.file_exists(_path(blobs[0].get_id())), "the first file to be deleted")
 	check_equal(BlobCache.try_get(blobs[0].get_id()).get_bytes(), content, "the live blob")
-	for stranger in strangers:
-		check(stranger in files_on_disk(), stranger + " to stay")
+	for unrelated in other_files:
+		check(unrelated in files_on_disk(), unrelated + " to stay")
 
 
 func test_a_negative_limit_is_refused():
@@ -181,8 +181,8 @@ func test_processes_may_fill_one_folder_at_once():
 	check_growth({builds = 0}, "after the others")
 	for ending in endings:
 		check_equal(_report(check_clean_exit(ending)).digest, digest, "the digest")
-	var litter = files_on_disk().filter(func(file): return not file.ends_with(".blob"))
-	check_equal(litter, [], "the temporary files left")
+	var leftovers = files_on_disk().filter(func(file): return not file.ends_with(".blob"))
+	check_equal(leftovers, [], "the temporary files left")
 
 
 func test_a_process_that_is_killed_while_it_writes_leaves_nothing_wrong():

@@ -79,12 +79,12 @@ func test_blobs_that_are_freed_and_revived_at_once_keep_their_bytes():
 	for directory in [BlobCache.directory, ""]:
 		BlobCache.directory = directory
 		var churn = func(thread):
-			var sound = true
+			var is_intact = true
 			for turn in 500:
 				var bytes = PackedByteArray([(thread + turn) % 3, 42])
 				var blob = blob_of(bytes[0], bytes)
-				sound = sound and BlobCache.try_get(blob.get_id()).get_bytes() == bytes
-			return sound
+				is_intact = is_intact and BlobCache.try_get(blob.get_id()).get_bytes() == bytes
+			return is_intact
 		check_share(await on_threads(6, churn), 1.0, "of threads with the right bytes")
 		check_growth({live_blobs = 0, live_bytes = 0}, "at the end")
 

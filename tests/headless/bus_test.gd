@@ -113,7 +113,7 @@ func test_the_published_snapshot_equals_a_rebuild_under_random_edits():
 	for step in 300:
 		var made = []
 		for _edit in random.randi_range(1, 3):
-			made.append(_choose(edits))
+			made.append(random_item(edits))
 			_edit_tree(made.back(), scene, other)
 		if step % 7 == 0:
 			await frames(1)
@@ -130,11 +130,11 @@ func test_the_published_snapshot_equals_a_rebuild_under_random_edits():
 func _edit_tree(edit, scene, other_world):
 	var nodes = scene.find_children("*", "", true, false)
 	if edit == "add" or nodes.is_empty():
-		var parent = _choose(nodes + [scene, scene])
-		var node = _choose([add_box, add_box, add_field, _add_group]).call({}, parent)
+		var parent = random_item(nodes + [scene, scene])
+		var node = random_item([add_box, add_box, add_field, _add_group]).call({}, parent)
 		node.name = _random_name()
 		return
-	var node = _choose(nodes)
+	var node = random_item(nodes)
 	match edit:
 		"free":
 			node.free()
@@ -144,7 +144,7 @@ func _edit_tree(edit, scene, other_world):
 			var hosts = nodes.filter(
 				func(host): return host != node and not node.is_ancestor_of(host)
 			)
-			node.reparent(_choose(hosts + [scene]), false)
+			node.reparent(random_item(hosts + [scene]), false)
 		"move":
 			node.transform = Transform3D(random_rotation(), random_vector(5.0))
 		"hide":
@@ -152,7 +152,7 @@ func _edit_tree(edit, scene, other_world):
 		"edit":
 			if node is MeshInstance3D:
 				node.mesh.size = Vector3.ONE + random_vector(0.5)
-				node.material_override = paint(Color(random.randf(), 0, 0))
+				node.material_override = material_of(Color(random.randf(), 0, 0))
 			elif node is FieldSource3D:
 				node.amp = random.randf()
 		"exile":
@@ -175,11 +175,7 @@ func _add_group(properties, parent):
 
 
 func _random_name():
-	return _choose(["A", "A b", "a", "N"]) + str(random.randi_range(0, 20))
-
-
-func _choose(options):
-	return options[random.randi_range(0, options.size() - 1)]
+	return random_item(["A", "A b", "a", "N"]) + str(random.randi_range(0, 20))
 
 
 func _field_names(snapshot):

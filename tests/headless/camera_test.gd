@@ -1,8 +1,6 @@
 extends "res://support/scene_case.gd"
 ## The film's views, and the camera settings that it honours.
 
-const Picture = preload("res://support/picture.gd")
-
 
 func test_every_view_is_a_finite_float_image_of_the_film_size():
 	add_clutter()
@@ -67,7 +65,7 @@ func test_the_normal_view_is_smooth_and_in_world_space():
 
 
 func test_the_normal_of_a_back_face_is_turned_toward_the_ray():
-	var material = paint(Color.WHITE, {cull_mode = BaseMaterial3D.CULL_DISABLED})
+	var material = material_of(Color.WHITE, {cull_mode = BaseMaterial3D.CULL_DISABLED})
 	add_wall(2.0, {position = Vector3(0, 0, -3), material_override = material}).rotate_y(PI)
 	var normal = Picture.xyz(Picture.center(render(add_film(), FilmCamera3D.VIEW_NORMAL)))
 	check_near(normal, Vector3.BACK, 0.001, "the normal")
@@ -140,7 +138,7 @@ func test_samples_average_over_the_area_of_a_pixel():
 	# The wall covers the left pixel and a quarter of the middle one.
 	add_wall(10.0, {position = Vector3(-5.25, 0, -2), material_override = unshaded(Color.WHITE)})
 	var film = add_film({projection = Camera3D.PROJECTION_ORTHOGONAL, size = 1.0})
-	configure(film, {film_size = Vector2i(3, 1), environment = backdrop(Color.BLACK)})
+	configure(film, {film_size = Vector2i(3, 1), environment = plain_environment(Color.BLACK)})
 	check_near(film.render_now().get_pixel(1, 0).r, 0.0, 0.0001, "one sample at the centre")
 	film.samples = 64
 	var image = film.render_now()

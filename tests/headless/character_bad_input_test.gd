@@ -48,7 +48,7 @@ func test_settings_outside_their_ranges_are_refused():
 				_check_refused(node, node.set.bind(key, value), key)
 
 
-func test_settings_at_the_ends_of_their_ranges_give_a_sound_step():
+func test_settings_at_the_ends_of_their_ranges_give_a_valid_step():
 	add_barrier(1.0)
 	for node in _add_both():
 		var usual = node.save_state()
@@ -59,19 +59,19 @@ func test_settings_at_the_ends_of_their_ranges_give_a_sound_step():
 				check_near(node[key], value, 1e-6, key)
 				node.step(1.0)
 				check(
-					node.load_state(node.save_state()), "a sound state with %s at %s" % [key, value]
+					node.load_state(node.save_state()), "a valid state with %s at %s" % [key, value]
 				)
 
 
 func test_the_fastest_input_allowed_leaves_a_state_that_loads():
 	var fastest = Vector3.ONE * 10_000.0
-	await release(
+	await place_hero(
 		Vector3.ZERO, {sprinting = true, sprint_multiplier = 100.0, move_velocity = fastest}
 	)
 	for _step in 3:
 		hero.apply_impulse(fastest)
 		hero.step(1.0)
-		check(hero.position.is_finite() and hero.load_state(hero.save_state()), "a sound state")
+		check(hero.position.is_finite() and hero.load_state(hero.save_state()), "a valid state")
 
 
 func test_bad_velocities_are_refused():
@@ -165,7 +165,7 @@ func test_a_state_with_any_byte_damaged_is_refused():
 
 func test_foreign_states_are_refused():
 	var nodes = _add_both()
-	var terrain_state = add_land().save_state()
+	var terrain_state = add_heightfield().save_state()
 	for index in 2:
 		var node = nodes[index]
 		var size = node.save_state().size()
@@ -182,7 +182,7 @@ func test_an_unsupported_shape_is_left_out_with_one_warning():
 	await _check_left_out("Feeler")
 
 
-func test_a_shape_scaled_to_nothing_is_left_out_with_one_warning_until_it_is_mended():
+func test_a_shape_scaled_to_nothing_is_left_out_with_one_warning_until_it_is_fixed():
 	messages.tolerate_engine()
 	var collider = add_barrier(1.0).get_child(0)
 	configure(collider, {name = "Flat", basis = Basis.from_scale(Vector3(1, 1, 0))})
@@ -198,7 +198,7 @@ func test_a_shape_that_is_not_finite_is_left_out_with_one_warning():
 	await _check_left_out("Lost")
 
 
-func test_a_platform_that_goes_bad_underfoot_leaves_it_sound():
+func test_a_platform_that_goes_bad_underfoot_leaves_it_valid():
 	messages.tolerate_engine()
 	var deck = add_floor({name = "Deck", sync_to_physics = false}, AnimatableBody3D.new())
 	await spawn(Vector3.ZERO)
@@ -212,7 +212,7 @@ func test_shapes_with_nothing_in_them_stop_nothing():
 	for shape in [null, ConvexPolygonShape3D.new(), ConcavePolygonShape3D.new()]:
 		add_solid(shape, Transform3D(Basis.IDENTITY, Vector3(0, 1, 1)), {name = "Empty"})
 	await spawn(Vector3.ZERO, {default_ground = true})
-	check_pace(walk(30, AHEAD * 4.0), AHEAD * 4.0)
+	check_speed(walk(30, AHEAD * 4.0), AHEAD * 4.0)
 
 
 func test_with_no_free_place_in_reach_it_is_crushed_and_stays():
@@ -220,7 +220,7 @@ func test_with_no_free_place_in_reach_it_is_crushed_and_stays():
 	await spawn(Vector3.UP)
 	add_block(Vector3(-500, 1.5, -500), Vector3.ONE * 500.0)
 	var crushes = listen([hero.crushed])
-	check_near(walk(1).end(), Vector3.UP, slack, "its place")
+	check_near(walk(1).end(), Vector3.UP, contact_margin, "its place")
 	check_equal(crushes.size(), 1, "the crushes")
 
 
@@ -265,5 +265,5 @@ func _check_left_out(node_name):
 		await physics_frames(1)
 		crowd.step(TICK)
 		hero.refresh_world()
-		check_pace(walk(15, AHEAD * 4.0), AHEAD * 4.0)
+		check_speed(walk(15, AHEAD * 4.0), AHEAD * 4.0)
 	check_logged_once([node_name])

@@ -7,11 +7,13 @@ const LAYER = 1 << 5
 func test_rays_meet_its_capsule_on_its_layer_and_name_the_node():
 	add_floor()
 	await spawn(Vector3.ZERO, {collision_layer = LAYER})
-	var place = walk(30, bearing(between(0, 360)) * 4.0).end()
+	var place = walk(30, bearing(random_between(0, 360)) * 4.0).end()
 	await physics_frames(2)
 	var hit = _ray(place + Vector3(0, 1, -3), AHEAD)
 	if check_equal(hit.get("collider"), hero, "the collider"):
-		check_near(site.to_local(hit.position), place + Vector3(0, 1, -RADIUS), 0.005, "the point")
+		check_near(
+			level_root.to_local(hit.position), place + Vector3(0, 1, -RADIUS), 0.005, "the point"
+		)
 		check_equal(hit.rid, hero.get_rid(), "the body")
 	check(_ray(place + Vector3(0, 1, -3), AHEAD, ~LAYER).is_empty(), "no hit on other layers")
 
@@ -19,12 +21,12 @@ func test_rays_meet_its_capsule_on_its_layer_and_name_the_node():
 func test_its_body_shrinks_when_it_crouches():
 	add_floor()
 	await spawn(Vector3.ZERO, {collision_layer = LAYER})
-	for stature in [HEIGHT, between(0.9, 1.4), HEIGHT]:
-		hero.height = stature
+	for body_height in [HEIGHT, random_between(0.9, 1.4), HEIGHT]:
+		hero.height = body_height
 		walk(1)
 		await physics_frames(2)
 		var top = _ray(Vector3.UP * 4.0, Vector3.DOWN).get("position", Vector3.INF)
-		check_near(site.to_local(top).y, stature, slack, "the top of the body")
+		check_near(level_root.to_local(top).y, body_height, contact_margin, "the top of the body")
 
 
 func test_its_body_follows_a_loaded_state():
@@ -62,9 +64,9 @@ func test_it_has_a_body_only_while_it_has_a_layer_and_is_in_the_tree():
 func test_its_own_body_does_not_stop_it_or_its_casts():
 	add_floor()
 	await spawn(Vector3.ZERO, {collision_layer = 1})
-	hero.move_velocity = site.basis * AHEAD * 3.0
-	var trail = await ride(20, site, func(_time): pass)
-	check_pace(trail, AHEAD * 3.0)
+	hero.move_velocity = level_root.basis * AHEAD * 3.0
+	var trail = await ride(20, level_root, func(_time): pass)
+	check_speed(trail, AHEAD * 3.0)
 	check_touching(trail.heights(), "the floor")
 	var chest = hero.global_position + Vector3.UP
 	check_equal(hero.cast_ray(chest + Vector3.LEFT, chest + Vector3.RIGHT), {}, "a ray through it")
@@ -75,29 +77,29 @@ func test_an_area_sees_it_enter_and_leave():
 	var area = add_trigger(1.0, 1.5, {collision_mask = LAYER})
 	await spawn(Vector3.ZERO, {collision_layer = LAYER})
 	var heard = listen([area.body_entered, area.body_exited])
-	hero.move_velocity = site.basis * AHEAD * between(4, 7)
-	await ride(45, site, func(_time): pass)
+	hero.move_velocity = level_root.basis * AHEAD * random_between(4, 7)
+	await ride(45, level_root, func(_time): pass)
 	check_equal(heard, [[&"body_entered", hero], [&"body_exited", hero]], "the area's signals")
 
 
 func test_a_rigid_body_is_stopped_by_it():
 	add_floor()
 	await spawn(Vector3.ZERO, {collision_layer = LAYER})
-	var flight = {position = Vector3(0, 1, -2), linear_velocity = site.basis * AHEAD * 5.0}
+	var flight = {position = Vector3(0, 1, -2), linear_velocity = level_root.basis * AHEAD * 5.0}
 	var senses = {collision_layer = 2, collision_mask = LAYER, gravity_scale = 0.0}
 	var monitor = {contact_monitor = true, max_contacts_reported = 4}
 	var shape = configure(SphereShape3D.new(), {radius = 0.2})
 	var properties = flight.merged(senses).merged(monitor)
 	var ball = add_solid(shape, Transform3D.IDENTITY, properties, RigidBody3D.new())
 	var heard = listen([ball.body_entered])
-	await ride(40, site, func(_time): pass)
+	await ride(40, level_root, func(_time): pass)
 	check_equal(heard.slice(0, 1), [[&"body_entered", hero]], "what the ball hit")
 	check(ball.position.z < -0.5, "the ball to stay in front, not at %s" % ball.position)
 
 
 func test_another_character_stops_it_only_with_a_layer_in_its_mask():
 	add_floor()
-	var guard = add_character(Vector3(0, slack / 2.0, 3), {name = "Guard"})
+	var guard = add_character(Vector3(0, contact_margin / 2.0, 3), {name = "Guard"})
 	for layer in [0, LAYER, 1]:
 		guard.collision_layer = layer
 		await spawn(Vector3.ZERO)
@@ -108,15 +110,15 @@ func test_another_character_stops_it_only_with_a_layer_in_its_mask():
 			check_touching(end.distance_to(AHEAD * 3.0) - 2.0 * RADIUS, "the guard")
 			check(not hits.is_empty() and hits[0][1] == guard, "to hit the guard")
 		else:
-			check_near(end.z, 35 * 4.0 * TICK, slack, "its place with layer %d" % layer)
+			check_near(end.z, 35 * 4.0 * TICK, contact_margin, "its place with layer %d" % layer)
 
 
 func test_the_built_in_back_end_sees_another_character_teleport_at_once():
 	add_floor()
-	var guard = add_character(Vector3(9, slack / 2.0, 3), {collision_layer = 1})
+	var guard = add_character(Vector3(9, contact_margin / 2.0, 3), {collision_layer = 1})
 	await spawn(Vector3.ZERO)
 	walk(1, Vector3.ZERO)
-	guard.global_position = site.to_global(Vector3(0, slack / 2.0, 3))
+	guard.global_position = level_root.to_global(Vector3(0, contact_margin / 2.0, 3))
 	if uses_engine:
 		await physics_frames(2)
 	var end = walk(35, AHEAD * 4.0).end()
@@ -128,14 +130,14 @@ func test_only_the_physics_back_end_meets_a_body_made_on_the_server():
 	var body = PhysicsServer3D.body_create()
 	PhysicsServer3D.body_set_mode(body, PhysicsServer3D.BODY_MODE_STATIC)
 	PhysicsServer3D.body_add_shape(
-		body, shape.get_rid(), site.transform.translated_local(AHEAD * 3)
+		body, shape.get_rid(), level_root.transform.translated_local(AHEAD * 3)
 	)
 	PhysicsServer3D.body_set_space(body, get_world_3d().space)
 	add_floor()
 	await spawn(Vector3.ZERO)
 	var hits = listen([hero.collided])
 	var end = walk(60, AHEAD * 5.0).end()
-	check_near(end.z, 2.5 - RADIUS if uses_engine else 5.0, slack, "its place")
+	check_near(end.z, 2.5 - RADIUS if uses_engine else 5.0, contact_margin, "its place")
 	check_equal(hits.any(func(hit): return hit[1] == null), uses_engine, "a hit with no node")
 	PhysicsServer3D.free_rid(body)
 
@@ -157,11 +159,11 @@ func test_the_back_end_is_chosen_when_it_enters_the_tree():
 
 func test_it_stands_on_csg_and_is_stopped_by_a_grid_map():
 	var slab = {size = Vector3(20, 2, 20), position = Vector3.DOWN, use_collision = true}
-	var ground = add(CSGBox3D.new(), slab, site)
+	var ground = add(CSGBox3D.new(), slab, level_root)
 	var library = MeshLibrary.new()
 	library.create_item(0)
 	library.set_item_shapes(0, [box_of(Vector3.ONE * 2.0), Transform3D.IDENTITY])
-	var grid = add(GridMap.new(), {mesh_library = library}, site)
+	var grid = add(GridMap.new(), {mesh_library = library}, level_root)
 	grid.set_cell_item(Vector3i(0, 0, 2), 0)
 	await physics_frames(2)
 	await spawn(Vector3.RIGHT)
@@ -172,7 +174,9 @@ func test_it_stands_on_csg_and_is_stopped_by_a_grid_map():
 
 
 func _ray(from, direction, mask = LAYER):
-	return physics_ray(site.to_global(from), site.basis * direction, 10.0, mask & 0xFFFFFFFF)
+	return physics_ray(
+		level_root.to_global(from), level_root.basis * direction, 10.0, mask & 0xFFFFFFFF
+	)
 
 
 func _is_at_origin():

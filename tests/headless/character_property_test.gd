@@ -13,9 +13,9 @@ var _colliders = []
 func test_it_stays_out_of_still_solids_and_blocked_ground():
 	_build_world()
 	for _character in 3:
-		await _release_at_random()
+		await _place_at_random()
 		for _step in 200:
-			_step_at_random(DELTAS[random.randi() % DELTAS.size()] * between(0.5, 1))
+			_step_at_random(DELTAS[random.randi() % DELTAS.size()] * random_between(0.5, 1))
 			if not _check_clear():
 				return
 
@@ -24,16 +24,16 @@ func test_it_stays_out_of_solids_that_move():
 	_build_world()
 	var paths = {}
 	for index in 5:
-		var place = _place_on_land(3.0)
+		var place = _place_on_terrain(3.0)
 		var pose = Transform3D(random_rotation(), Vector3.ZERO)
 		var body = _add_rock(index, 2.0, pose, {position = place}, AnimatableBody3D.new())
-		paths[body] = [place, random_vector(2.5), between(-2, 2)]
+		paths[body] = [place, random_vector(2.5), random_between(-2, 2)]
 	var drive = func(time):
 		for body in paths:
 			var path = paths[body]
 			var turn = Basis(Vector3.UP, path[2] * time)
 			body.transform = Transform3D(turn, path[0] + path[1] * sin(2.0 * time))
-	await _release_at_random(2.0)
+	await _place_at_random(2.0)
 	for tick in 200:
 		await physics_frames(1)
 		drive.call(tick * TICK)
@@ -44,10 +44,11 @@ func test_it_stays_out_of_solids_that_move():
 
 func _build_world():
 	_colliders.clear()
-	var roughness = between(0.1, 1.2)
-	var phase = between(0, TAU)
-	var height = func(x, z): return sin(0.4 * x + phase) * cos(0.3 * z) + between(0, roughness)
-	_terrain = add_land(height, {}, 12)
+	var roughness = random_between(0.1, 1.2)
+	var phase = random_between(0, TAU)
+	var height = func(x, z):
+		return sin(0.4 * x + phase) * cos(0.3 * z) + random_between(0, roughness)
+	_terrain = add_heightfield(height, {}, 12)
 	var cells = Vector2i(random.randi_range(5, 60), random.randi_range(5, 60))
 	# A fence, since the edge does not stop one who jumps from a rock.
 	var inside = Rect2i(Vector2i.ZERO, cells).grow(-1)
@@ -56,9 +57,9 @@ func _build_world():
 	block_cells(_terrain, cells, is_blocked)
 	for index in 45:
 		var pose = Transform3D(
-			random_rotation(), _place_on_land(7.5) + Vector3.UP * between(-0.5, 2)
+			random_rotation(), _place_on_terrain(7.5) + Vector3.UP * random_between(-0.5, 2)
 		)
-		_add_rock(index, between(0.3, 3), pose)
+		_add_rock(index, random_between(0.3, 3), pose)
 
 
 func _add_rock(index, size, pose, properties = {}, body = StaticBody3D.new()):
@@ -71,36 +72,36 @@ func _add_rock(index, size, pose, properties = {}, body = StaticBody3D.new()):
 	return body
 
 
-func _place_on_land(reach):
-	return land.point(land.spot_under(random_vector(reach)))
+func _place_on_terrain(reach):
+	return heightfield.point(heightfield.spot_under(random_vector(reach)))
 
 
 ## The start may well be inside a solid or a blocked cell.
-func _release_at_random(reach = 7.0):
-	var size = between(0.15, 0.7)
+func _place_at_random(reach = 7.0):
+	var size = random_between(0.15, 0.7)
 	var settings = {
 		radius = size,
-		height = 2.0 * size + between(0, 1.5),
-		step_height = between(0, 0.6),
-		max_slope_angle_deg = between(20, 70),
-		floor_snap_length = between(0, 1),
-		acceleration = maxf(between(-40, 40), 0.0),
+		height = 2.0 * size + random_between(0, 1.5),
+		step_height = random_between(0, 0.6),
+		max_slope_angle_deg = random_between(20, 70),
+		floor_snap_length = random_between(0, 1),
+		acceleration = maxf(random_between(-40, 40), 0.0),
 	}
-	await release(_place_on_land(reach) + Vector3.UP * between(0, 2), settings)
+	await place_hero(_place_on_terrain(reach) + Vector3.UP * random_between(0, 2), settings)
 
 
 func _step_at_random(delta):
-	var dice = random.randf()
-	if dice < 0.2:
+	var chance = random.randf()
+	if chance < 0.2:
 		# Drawn to the middle, where the solids are.
-		var goal = site.to_global(random_vector(6.0))
+		var goal = level_root.to_global(random_vector(6.0))
 		hero.move_velocity = hero.position.direction_to(goal) * 60.0 ** random.randf()
-	elif dice < 0.27:
+	elif chance < 0.27:
 		hero.jump()
-	elif dice < 0.3:
+	elif chance < 0.3:
 		hero.apply_impulse(random_vector(12.0))
-	elif dice < 0.33:
-		hero.height = 2.0 * hero.radius + between(0, 1.5)
+	elif chance < 0.33:
+		hero.height = 2.0 * hero.radius + random_between(0, 1.5)
 	hero.step(delta)
 
 

@@ -19,30 +19,30 @@ class Icy:
 
 
 func test_it_follows_a_scripts_heights():
-	var level = between(-9, 9)
+	var level = random_between(-9, 9)
 	var waves = func(x, z): return level + 0.6 * sin(0.5 * x + level) + 0.2 * z
 	var ground = _add_ground({height = waves})
 	await spawn(Vector3.UP * (waves.call(0, 0) + 0.1), {default_ground = true})
-	var wish = bearing(between(0, 360)) * between(3, 6)
+	var wish = bearing(random_between(0, 360)) * random_between(3, 6)
 	var trail = walk(60, wish)
 	var above = trail.points.map(func(at): return at.y - waves.call(at.x, at.z))
-	check_between(above, -MILLIMETRE, hang(21), "the altitude")
-	check_pace(trail, wish, 0.05)
+	check_between(above, -MILLIMETRE, slope_offset(21), "the altitude")
+	check_speed(trail, wish, 0.05)
 	check_grounded(trail)
 	check_equal(hero.get_floor_collider(), ground, "the floor")
 
 
 func test_a_thin_strip_that_a_script_blocks_stops_it():
-	var near = between(2, 4)
+	var near = random_between(2, 4)
 	_add_ground({walkable = func(_x, _y, z): return z < near or z > near + 0.06})
 	await spawn(Vector3.ZERO)
-	var trail = walk(20, AHEAD * between(15, 200))
+	var trail = walk(20, AHEAD * random_between(15, 200))
 	check_between([near - trail.along(AHEAD).max(), near - feet().z], 0.0, 0.05, "the gap")
 	check_grounded(trail)
 
 
 func test_it_slides_along_a_scripts_slanting_boundary():
-	var normal = bearing(between(0, 360))
+	var normal = bearing(random_between(0, 360))
 	var along = normal.cross(Vector3.UP)
 	_add_ground({walkable = func(x, _y, z): return normal.dot(Vector3(x, 0, z)) < 0.5})
 	await spawn(Vector3.ZERO)
@@ -52,18 +52,18 @@ func test_it_slides_along_a_scripts_slanting_boundary():
 
 
 func test_walkability_alone_may_be_overridden_on_built_in_heights():
-	open_site()
-	land = Ground.new(Vector2i(21, 21), func(_column, row): return 0.2 * row)
-	add(Fenced.new(), {heightmap = land.to_heightmap()})
-	await spawn(land.point(Vector2(10, 10)))
+	reset_level()
+	heightfield = ReferenceTerrain.new(Vector2i(21, 21), func(_column, row): return 0.2 * row)
+	add(Fenced.new(), {heightmap = heightfield.to_heightmap()})
+	await spawn(heightfield.point(Vector2(10, 10)))
 	var trail = walk(60, AHEAD * 6.0)
 	check_between(feet().z, 2.95, 3.0, "its place at the fence")
-	check_between(trail.points.map(altitude), 0.0, hang(12), "the altitude")
+	check_between(trail.points.map(altitude), 0.0, slope_offset(12), "the altitude")
 	check_between(walk(60, Vector3.RIGHT * 15.0).end().x, 9.95, 10.0, "its place at the edge")
 
 
 func test_a_scripts_normal_is_the_floors():
-	open_site()
+	reset_level()
 	add(Icy.new())
 	await spawn(Vector3.ZERO)
 	check_near(hero.get_floor_normal(), Vector3(0.1, 1, 0).normalized(), 0.001, "the normal")
@@ -88,16 +88,16 @@ func test_ground_that_a_script_changes_counts_at_once():
 	check_touching(walk(60).end().y, "the built-in ground")
 
 
-func test_heights_that_are_not_finite_or_are_huge_leave_it_sound():
+func test_heights_that_are_not_finite_or_are_huge_leave_it_valid():
 	var ground = _add_ground({})
 	for bad in [NAN, INF, -INF, 1e30, -1e300]:
 		ground.height = func(_x, z): return bad if z > 1.0 else 0.0
 		await spawn(Vector3.ZERO)
 		walk(20, AHEAD * 6.0)
-		_check_sound("with heights of %s" % bad)
+		_check_valid("with heights of %s" % bad)
 
 
-func test_answers_of_the_wrong_type_are_reported_and_leave_it_sound():
+func test_answers_of_the_wrong_type_are_reported_and_leave_it_valid():
 	var ground = _add_ground({name = "Odd"})
 	await spawn(Vector3.ZERO)
 	ground.walkable = func(_x, _y, z): return Vector2.ONE if z > 0.2 else true
@@ -107,7 +107,7 @@ func test_answers_of_the_wrong_type_are_reported_and_leave_it_sound():
 	ground.height = func(_x, z): return "high" if z > 0.2 else 0.0
 	walk(5, AHEAD * 6.0)
 	check_between(messages.claim(["Odd", "_get_height"]), 1, 5, "the errors in five steps")
-	_check_sound("after the wrong types")
+	_check_valid("after the wrong types")
 
 
 func test_a_script_may_free_and_add_bodies_in_mid_step():
@@ -130,7 +130,7 @@ func test_a_script_may_take_its_provider_out_of_the_tree_in_mid_step():
 	await spawn(Vector3.ZERO)
 	ground.height = func(_x, _z):
 		if ground.is_inside_tree():
-			site.remove_child(ground)
+			level_root.remove_child(ground)
 		return 0.0
 	walk(1, AHEAD)
 	ground.free()
@@ -144,15 +144,15 @@ func test_a_script_may_read_the_character_in_mid_step():
 	ground.height = func(_x, _z):
 		readings.append([hero.radius, hero.is_on_floor(), hero.save_state().size() > 0])
 		return 0.0
-	check_pace(walk(2, AHEAD), AHEAD)
+	check_speed(walk(2, AHEAD), AHEAD)
 	check_equal(readings.slice(0, 1), [[hero.radius, true, true]], "what it read")
 
 
-func test_a_script_that_steps_or_loads_the_character_in_mid_step_leaves_it_sound():
+func test_a_script_that_steps_or_loads_the_character_in_mid_step_leaves_it_valid():
 	var ground = _add_ground({})
 	await spawn(Vector3.ZERO)
 	var state = hero.save_state()
-	var intrusions = [
+	var nested_calls = [
 		hero.step.bind(TICK),
 		hero.load_state.bind(state),
 		hero.refresh_world,
@@ -160,15 +160,15 @@ func test_a_script_that_steps_or_loads_the_character_in_mid_step_leaves_it_sound
 		hero.set.bind("radius", 0.3),
 	]
 	ground.height = func(_x, _z):
-		if not intrusions.is_empty():
-			intrusions.pop_back().call()
+		if not nested_calls.is_empty():
+			nested_calls.pop_back().call()
 		return 0.0
 	walk(5, AHEAD)
-	# Refusing is as good as obeying.
+	# The calls may be refused or carried out.
 	messages.claim(["Hero"])
-	check_equal(intrusions, [], "the calls that were not made")
-	check_pace(walk(5, AHEAD), AHEAD)
-	_check_sound("after the intrusions")
+	check_equal(nested_calls, [], "the calls that were not made")
+	check_speed(walk(5, AHEAD), AHEAD)
+	_check_valid("after the intrusions")
 
 
 func test_a_script_may_step_another_character_in_mid_step():
@@ -179,18 +179,18 @@ func test_a_script_may_step_another_character_in_mid_step():
 		if not others.is_empty():
 			others.pop_back().step(TICK)
 		return 0.0
-	check_pace(walk(5, AHEAD), AHEAD)
+	check_speed(walk(5, AHEAD), AHEAD)
 	messages.claim(["Other"])
 	check_equal(others, [], "the characters that were not stepped")
 
 
-## Scripts work in world coordinates, so the site goes back to the origin.
+## Scripts work in world coordinates, so the level goes back to the origin.
 func _add_ground(properties):
-	open_site()
-	return add(ScriptedGround.new(), properties, site)
+	reset_level()
+	return add(ScriptedGround.new(), properties, level_root)
 
 
-func _check_sound(occasion):
+func _check_valid(occasion):
 	check(feet().length() < 10.0, "a nearby place %s, not %s" % [occasion, feet()])
 	check(hero.velocity.is_finite(), "a finite velocity " + occasion)
 	check(hero.load_state(hero.save_state()), "a state that loads " + occasion)

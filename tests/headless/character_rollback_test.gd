@@ -159,7 +159,7 @@ func test_a_state_finds_a_platform_that_was_made_again_at_the_same_path():
 	deck = add_floor(properties, AnimatableBody3D.new())
 	hero.load_state(state)
 	deck.position.x = 0.25
-	check_near(walk(1).end(), deck.position, slack, "its place")
+	check_near(walk(1).end(), deck.position, contact_margin, "its place")
 
 
 func test_the_documented_loop_corrects_a_late_input():
@@ -207,8 +207,10 @@ class TickLoop:
 
 	func _init(test, tick_inputs):
 		inputs = tick_inputs
-		test.open_site()
-		_terrain = test.add_land(func(_x, _z): return 0.0, {name = "Land", rollback_window = 200})
+		test.reset_level()
+		_terrain = test.add_heightfield(
+			func(_x, _z): return 0.0, {name = "Land", rollback_window = 200}
+		)
 		var deck = {name = "Lift", sync_to_physics = false}
 		_lift = test.add_block(
 			Vector3(-1, -1, -1), Vector3(1, 0.2, 1), deck, AnimatableBody3D.new()

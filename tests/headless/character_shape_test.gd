@@ -48,7 +48,7 @@ func test_a_collision_polygon():
 
 func test_a_csg_box():
 	var build = func(pose):
-		return add(CSGBox3D.new(), {size = BOX, use_collision = true, transform = pose}, site)
+		return add(CSGBox3D.new(), {size = BOX, use_collision = true, transform = pose}, level_root)
 	await _check_convex(build, box_of(BOX))
 
 
@@ -61,7 +61,7 @@ func test_a_grid_maps_cell_with_its_turn_its_offset_and_its_scale():
 	var build = func(pose):
 		# Cell (2, 0, -1) has its centre at (7.5, 1, -0.5), and the shape is a metre along X.
 		var cells = {mesh_library = library, cell_size = Vector3(3, 2, 1), cell_scale = 2.0}
-		var grid = add(GridMap.new(), cells, site)
+		var grid = add(GridMap.new(), cells, level_root)
 		grid.transform = pose.translated_local(-Vector3(8.5, 1, -0.5))
 		grid.set_cell_item(Vector3i(2, 0, -1), 7, grid.get_orthogonal_index_from_basis(turn))
 		return grid
@@ -80,8 +80,10 @@ func test_a_world_boundary():
 
 
 func test_a_height_map_has_godots_triangles_and_holes():
-	var ground = Ground.new(Vector2i(9, 6), func(_column, _row): return between(-0.3, 0.3))
-	ground.punch(Rect2i(7, 4, 1, 1))
+	var ground = ReferenceTerrain.new(
+		Vector2i(9, 6), func(_column, _row): return random_between(-0.3, 0.3)
+	)
+	ground.cut_hole(Rect2i(7, 4, 1, 1))
 	var sides = {map_width = 9, map_depth = 6, map_data = ground.samples}
 	var shape = configure(HeightMapShape3D.new(), sides)
 	for pose in _poses():
@@ -99,13 +101,15 @@ func test_a_height_map_has_godots_triangles_and_holes():
 
 
 func test_it_walks_over_a_height_map():
-	land = Ground.new(Vector2i(41, 41), func(column, row): return sin(0.3 * column + 0.2 * row))
-	var sides = {map_width = 41, map_depth = 41, map_data = land.samples}
+	heightfield = ReferenceTerrain.new(
+		Vector2i(41, 41), func(column, row): return sin(0.3 * column + 0.2 * row)
+	)
+	var sides = {map_width = 41, map_depth = 41, map_data = heightfield.samples}
 	add_solid(configure(HeightMapShape3D.new(), sides))
-	await spawn(land.point(Vector2(20, 20)) + Vector3.UP * 0.1)
+	await spawn(heightfield.point(Vector2(20, 20)) + Vector3.UP * 0.1)
 	var trail = walk(180, bearing(50) * 5.0)
-	check_between(trail.points.map(altitude), 0.0, hang(21), "the altitude")
-	check_pace(trail, bearing(50) * 5.0, 0.05)
+	check_between(trail.points.map(altitude), 0.0, slope_offset(21), "the altitude")
+	check_speed(trail, bearing(50) * 5.0, 0.05)
 	check_grounded(trail)
 
 
@@ -113,7 +117,7 @@ func test_back_faces_count_only_when_the_shape_says_so():
 	add_floor()
 	var corner = func(column, row): return Vector3(column * 8 - 4, row * 4, 0)
 	for both_sides in [false, true]:
-		var sheet = add_sheet(Vector2i.ONE, corner, {backface_collision = both_sides})
+		var sheet = add_triangle_grid(Vector2i.ONE, corner, {backface_collision = both_sides})
 		for side in [-1.0, 1.0]:
 			var is_solid = both_sides or side < 0.0
 			await spawn(AHEAD * side * 2.0)
@@ -137,7 +141,7 @@ func test_it_walks_into_the_notch_of_a_concave_collision_polygon():
 func test_it_walks_through_a_doorway_cut_from_csg():
 	var whole = {size = Vector3(6, 8, 1), position = AHEAD * 3.0, use_collision = true}
 	var cut = {size = Vector3(2, 5, 2), operation = CSGShape3D.OPERATION_SUBTRACTION}
-	add(CSGBox3D.new(), cut, add(CSGBox3D.new(), whole, site))
+	add(CSGBox3D.new(), cut, add(CSGBox3D.new(), whole, level_root))
 	await physics_frames(2)
 	await _check_doorway()
 
@@ -154,12 +158,16 @@ func test_every_kind_of_physics_body_stops_it():
 func test_shapes_with_no_body_and_csg_with_no_collision_are_not_solid():
 	add_floor()
 	var loose = {shape = box_of(Vector3.ONE * 2.0), position = Vector3(0, 1, 2)}
-	add(CollisionShape3D.new(), loose, site)
-	add(CollisionShape3D.new(), loose, add(Node3D.new(), {}, add(StaticBody3D.new(), {}, site)))
-	add(CSGBox3D.new(), {size = Vector3.ONE * 2.0, position = Vector3(0, 1, 2)}, site)
+	add(CollisionShape3D.new(), loose, level_root)
+	add(
+		CollisionShape3D.new(),
+		loose,
+		add(Node3D.new(), {}, add(StaticBody3D.new(), {}, level_root))
+	)
+	add(CSGBox3D.new(), {size = Vector3.ONE * 2.0, position = Vector3(0, 1, 2)}, level_root)
 	await physics_frames(2)
 	await spawn(Vector3.ZERO)
-	check_pace(walk(60, AHEAD * 4.0), AHEAD * 4.0)
+	check_speed(walk(60, AHEAD * 4.0), AHEAD * 4.0)
 
 
 func _hull_of(points):
@@ -185,17 +193,17 @@ func _body_of(pose, shape):
 
 
 func _extrusion_of(pose, outline, depth):
-	var body = add(StaticBody3D.new(), {}, site)
+	var body = add(StaticBody3D.new(), {}, level_root)
 	add(CollisionPolygon3D.new(), {polygon = outline, depth = depth, transform = pose}, body)
 	return body
 
 
 func _build_alone(build, pose):
-	open_site()
+	reset_level()
 	var node = build.call(pose)
 	# CSG makes its mesh in the next frame.
 	await physics_frames(2)
-	await release(Vector3.UP * 500.0)
+	await place_hero(Vector3.UP * 500.0)
 	return node
 
 
@@ -203,20 +211,20 @@ func _check_shape(shape):
 	await _check_convex(_body_of.bind(shape), shape)
 
 
-## For a solid that has the form of `likeness`, whose top is level at its own (0, 1, 0).
-func _check_convex(build, likeness):
+## For a solid that has the form of `equivalent`, whose top is level at its own (0, 1, 0).
+func _check_convex(build, equivalent):
 	for pose in _poses():
 		var node = await _build_alone(build, pose)
 		var slant = (pose.basis * Vector3(0.3, 1, -0.2)).normalized()
 		_check_ray(node, pose * Vector3.UP, _turn_normal(pose, Vector3.UP), slant)
 		for _sweep in 20:
 			var way = random_rotation().x
-			var point = pose * Clearance.support(likeness, pose.basis.transposed() * way)
+			var point = pose * Clearance.support(equivalent, pose.basis.transposed() * way)
 			if not _check_sweep(node, point, way):
 				return
-		var top = pose * Clearance.support(likeness, pose.basis.transposed() * Vector3.UP)
+		var top = pose * Clearance.support(equivalent, pose.basis.transposed() * Vector3.UP)
 		await spawn(top + Vector3.UP * 0.1)
-		check_near(feet(), top, slack, "its place on the highest point")
+		check_near(feet(), top, contact_margin, "its place on the highest point")
 		check_equal(hero.get_floor_collider(), node, "the floor")
 
 
@@ -233,7 +241,7 @@ func _check_sweep(node, point, way):
 	var hit = hero.cast_capsule(stop + way * 3.0, stop - way)
 	return (
 		check_equal(hit.get("collider"), node, "what the capsule hit")
-		and check_near(hit.feet, stop, slack, "the feet")
+		and check_near(hit.feet, stop, contact_margin, "the feet")
 		and check_near(hit.normal, way, 0.02, "the normal")
 	)
 
@@ -244,5 +252,5 @@ func _check_doorway():
 	await spawn(Vector3.RIGHT * 2.0)
 	check_touching(2.5 - RADIUS - walk(45, AHEAD * 4.0).end().z, "the wall")
 	await spawn(Vector3.ZERO)
-	check_pace(walk(45, AHEAD * 4.0), AHEAD * 4.0)
+	check_speed(walk(45, AHEAD * 4.0), AHEAD * 4.0)
 	check_touching(1.0 - RADIUS - walk(30, Vector3.RIGHT * 4.0).end().x, "the jamb")

@@ -1,11 +1,11 @@
 extends "res://support/scenario_case.gd"
-## Signals and triggers, and handlers that change things while they are told.
+## Signals and triggers, and handlers that change things during a signal.
 
 
 func test_it_lands_once_at_the_speed_of_its_fall():
-	var drop = between(0.8, 6)
+	var drop = random_between(0.8, 6)
 	var ground = add_floor()
-	await release(Vector3.UP * drop)
+	await place_hero(Vector3.UP * drop)
 	var landings = listen([hero.landed])
 	var hits = listen([hero.collided])
 	walk(120, AHEAD)
@@ -16,11 +16,11 @@ func test_it_lands_once_at_the_speed_of_its_fall():
 
 
 func test_the_default_ground_collides_as_null_and_terrain_as_its_provider():
-	open_site()
-	await release(Vector3.UP, {default_ground = true})
+	reset_level()
+	await place_hero(Vector3.UP, {default_ground = true})
 	var hits = listen([hero.collided])
 	walk(40)
-	var terrain = add_land(func(_x, _z): return -2.0)
+	var terrain = add_heightfield(func(_x, _z): return -2.0)
 	walk(60)
 	check_equal(hits.map(func(hit): return hit[1]), [null, terrain], "the colliders")
 	check_equal(hero.get_floor_collider(), terrain, "the floor")
@@ -31,14 +31,14 @@ func test_each_node_that_stops_it_is_told_once_a_step():
 	var front = add_barrier(1.0)
 	add(front.get_child(0).duplicate(), {}, front)
 	var side = add_block(Vector3(1, 0, -3), Vector3(2, 3, 3))
-	var wish = bearing(between(30, 60)) * 4.0
+	var wish = bearing(random_between(30, 60)) * 4.0
 	await spawn(Vector3.ZERO)
 	walk(40, wish)
 	var hits = listen([hero.collided])
 	walk(1, wish)
 	var normals = {}
 	for hit in hits:
-		normals[hit[1]] = in_site(hit[2])
+		normals[hit[1]] = to_level_space(hit[2])
 	check_equal(hits.size(), 2, "the count of collisions")
 	check_near(normals.get(front, Vector3.ZERO), -AHEAD, 0.02, "the front wall's normal")
 	check_near(normals.get(side, Vector3.ZERO), Vector3.LEFT, 0.02, "the side wall's normal")
@@ -56,8 +56,8 @@ func test_a_ceiling_collides_with_a_downward_normal():
 
 
 func test_a_trigger_reports_the_capsules_touch_and_never_slows_it():
-	var far = 2.0 + between(0.2, 3)
-	var wish = AHEAD * between(3, 7)
+	var far = 2.0 + random_between(0.2, 3)
+	var wish = AHEAD * random_between(3, 7)
 	add_floor()
 	var area = add_trigger(2.0, far)
 	await spawn(Vector3.ZERO)
@@ -69,10 +69,10 @@ func test_a_trigger_reports_the_capsules_touch_and_never_slows_it():
 		inside.append(Array(hero.get_triggers()))
 	hero.trigger_entered.connect(note)
 	hero.trigger_exited.connect(note)
-	check_pace(walk(130, wish), wish)
-	if check_equal(heard, _passage(area), "the signals"):
+	check_speed(walk(130, wish), wish)
+	if check_equal(heard, _enter_and_exit(area), "the signals"):
 		var lateness = [places[0] - 2.0 + RADIUS, places[1] - far - RADIUS]
-		check_between(lateness, -slack, wish.z * TICK + slack, "the lateness")
+		check_between(lateness, -contact_margin, wish.z * TICK + contact_margin, "the lateness")
 		check_equal(inside, [[area], []], "the triggers at each signal")
 
 
@@ -81,8 +81,8 @@ func test_passing_through_a_trigger_in_one_step_gives_both_signals():
 	var area = add_trigger(4.0, 4.05)
 	await spawn(Vector3.ZERO)
 	var heard = _listen_to_triggers()
-	walk(1, AHEAD * between(400, 900))
-	check_equal(heard, _passage(area), "the signals")
+	walk(1, AHEAD * random_between(400, 900))
+	check_equal(heard, _enter_and_exit(area), "the signals")
 	check(hero.get_triggers().is_empty(), "no triggers")
 
 
@@ -92,7 +92,7 @@ func test_a_teleport_does_not_touch_the_triggers_on_the_way():
 	var goal = add_trigger(9.0, 11.0)
 	await spawn(Vector3.ZERO)
 	var heard = _listen_to_triggers()
-	hero.global_position = site.to_global(Vector3(0, slack, 10))
+	hero.global_position = level_root.to_global(Vector3(0, contact_margin, 10))
 	walk(2)
 	check_equal(heard, [[&"trigger_entered", goal]], "the signals")
 
@@ -104,7 +104,7 @@ func test_an_area_of_several_shapes_is_one_trigger():
 	await spawn(Vector3.ZERO)
 	var heard = _listen_to_triggers()
 	walk(100, AHEAD * 4.0)
-	check_equal(heard, _passage(area), "the signals")
+	check_equal(heard, _enter_and_exit(area), "the signals")
 
 
 func test_only_areas_in_its_mask_are_triggers():
@@ -121,8 +121,8 @@ func test_a_trigger_that_moves_past_it_is_reported():
 	var area = add_trigger(-3.0, -2.0)
 	await spawn(Vector3.ZERO)
 	var heard = _listen_to_triggers()
-	await ride(40, site, func(time): area.position.z = 9.0 * time)
-	check_equal(heard, _passage(area), "the signals")
+	await ride(40, level_root, func(time): area.position.z = 9.0 * time)
+	check_equal(heard, _enter_and_exit(area), "the signals")
 
 
 func test_a_freed_trigger_gives_no_exit():
@@ -148,7 +148,7 @@ func test_a_handler_may_free_the_triggers():
 			coins.pop_back().free()
 	hero.trigger_entered.connect(collect_all)
 	hero.trigger_exited.connect(collect_all)
-	check_pace(walk(70, AHEAD * 4.0), AHEAD * 4.0)
+	check_speed(walk(70, AHEAD * 4.0), AHEAD * 4.0)
 	check_equal(were_valid, [true], "the areas that were reported")
 
 
@@ -157,13 +157,15 @@ func test_a_handler_may_free_the_wall_that_it_hit():
 	add_barrier(1.0)
 	await spawn(Vector3.ZERO)
 	hero.collided.connect(func(wall, _normal): wall.free())
-	check_near(walk(60, AHEAD * 4.0).end().z, 4.0, 4.0 * TICK + slack, "its place past the wall")
+	check_near(
+		walk(60, AHEAD * 4.0).end().z, 4.0, 4.0 * TICK + contact_margin, "its place past the wall"
+	)
 
 
 func test_a_handler_may_take_it_out_of_the_tree_and_queue_it_to_be_freed():
 	add_floor()
 	add_trigger(-1.0, 1.0)
-	await release(Vector3.UP * 0.1, {collision_layer = 2})
+	await place_hero(Vector3.UP * 0.1, {collision_layer = 2})
 	var die = func(_speed):
 		remove_child(hero)
 		hero.queue_free()
@@ -178,16 +180,16 @@ func test_a_handler_may_free_the_whole_level_with_the_character_in_it():
 	messages.tolerate_engine()
 	add_floor()
 	add_trigger(-1.0, 1.0)
-	await release(Vector3.UP * 0.1, {collision_layer = 2})
-	hero.reparent(site)
-	hero.landed.connect(func(_speed): site.free())
+	await place_hero(Vector3.UP * 0.1, {collision_layer = 2})
+	hero.reparent(level_root)
+	hero.landed.connect(func(_speed): level_root.free())
 	hero.step(0.5)
 	check(not is_instance_valid(hero), "the hero to be gone")
 
 
 func test_a_handler_may_step_again():
 	add_floor()
-	await release(Vector3.UP * 0.5)
+	await place_hero(Vector3.UP * 0.5)
 	var bounce = func(_speed):
 		hero.jump()
 		for _tick in 20:
@@ -216,16 +218,16 @@ func test_a_handler_may_teleport_it():
 	var portal = add_trigger(2.0, 3.0)
 	await spawn(Vector3.ZERO)
 	var heard = _listen_to_triggers()
-	var arrival = site.to_global(Vector3(12, slack, 0))
+	var arrival = level_root.to_global(Vector3(12, contact_margin, 0))
 	hero.trigger_entered.connect(func(_area): hero.global_position = arrival)
 	walk(1, AHEAD * 150.0)
-	check_near(walk(3).end(), Vector3(12, 0, 0), slack, "its place")
-	check_equal(heard, _passage(portal), "the signals")
+	check_near(walk(3).end(), Vector3(12, 0, 0), contact_margin, "its place")
+	check_equal(heard, _enter_and_exit(portal), "the signals")
 
 
 func _listen_to_triggers():
 	return listen([hero.trigger_entered, hero.trigger_exited])
 
 
-func _passage(area):
+func _enter_and_exit(area):
 	return [[&"trigger_entered", area], [&"trigger_exited", area]]

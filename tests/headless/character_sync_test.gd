@@ -4,7 +4,7 @@ extends "res://support/character_case.gd"
 
 func test_a_ride_replays_exactly_whether_the_deck_came_before_or_after_the_character():
 	for is_deck_first in [true, false]:
-		open_site()
+		reset_level()
 		var deck = _add_deck() if is_deck_first else null
 		hero = add_character(Vector3(2, 0, 0))
 		deck = deck if is_deck_first else _add_deck()
@@ -30,7 +30,7 @@ func test_a_move_that_godot_was_holding_back_is_not_lost():
 
 func test_a_deck_that_is_moved_in_drawn_frames_keeps_the_property_unless_they_are_the_ticks():
 	for steps_in_drawn_frames in [false, true]:
-		open_site()
+		reset_level()
 		var deck = _add_deck()
 		await spawn(Vector3.ZERO)
 		var places = []

@@ -9,9 +9,9 @@ func test_nodes_that_are_added_and_removed_are_seen_at_once():
 	await _start()
 	var wall = add_barrier(3.0)
 	_check_reach(3.0, "with a new wall")
-	site.remove_child(wall)
+	level_root.remove_child(wall)
 	_check_reach(CLEAR, "with the wall out of the tree")
-	site.add_child(wall)
+	level_root.add_child(wall)
 	_check_reach(3.0, "with the wall back")
 	var nearer = add(wall.get_child(0).duplicate(), {position = Vector3(0, 2, 2.25)}, wall)
 	_check_reach(2.0, "with a second shape")
@@ -58,7 +58,7 @@ func test_a_static_body_underfoot_is_seen_at_once():
 	var ground = add_floor()
 	await spawn(Vector3.ZERO)
 	ground.position = Vector3(0.2, 0.1, 0)
-	check_near(walk(1).end(), Vector3.UP * 0.1, slack, "its place")
+	check_near(walk(1).end(), Vector3.UP * 0.1, contact_margin, "its place")
 
 
 func test_among_many_bodies_and_controllers_each_sees_what_concerns_it():
@@ -71,7 +71,7 @@ func test_among_many_bodies_and_controllers_each_sees_what_concerns_it():
 		walker.position.z = 0.0
 		walker.move_velocity = AHEAD * 20.0
 		walker.step(1.0)
-		check_near(walker.position.z + RADIUS, expected, slack, "the reach")
+		check_near(walker.position.z + RADIUS, expected, contact_margin, "the reach")
 	# A body that moves between two ticks may come from anywhere.
 	for tick in 3:
 		for wall in walls:
@@ -94,7 +94,9 @@ func test_riders_that_meet_each_other_keep_their_places_on_a_fast_deck():
 				rider.jump()
 			rider.step(TICK)
 	var places = riders.map(func(rider): return rider.position - deck.position)
-	check_all_near(places, [AHEAD, Vector3.ZERO, AHEAD * 2.0], slack, "the places on the deck")
+	check_all_near(
+		places, [AHEAD, Vector3.ZERO, AHEAD * 2.0], contact_margin, "the places on the deck"
+	)
 
 
 func test_every_other_change_is_seen_by_the_next_physics_frame():
@@ -109,7 +111,7 @@ func test_renaming_or_reparenting_a_body_keeps_it_solid():
 	var wall = add_barrier(3.0)
 	await _start(3.0)
 	wall.name = "Renamed"
-	site.name = "Level"
+	level_root.name = "Level"
 	_check_reach(3.0, "after renaming")
 	wall.reparent(add(Node3D.new(), {position = AHEAD * 2.0}), false)
 	_check_reach(5.0, "under a new parent")
@@ -123,7 +125,7 @@ func test_renaming_its_platform_does_not_throw_it_off():
 	deck.name = "Renamed"
 	walk(1)
 	deck.position.x = 0.1
-	check_near(walk(1).end(), deck.position, slack, "its place")
+	check_near(walk(1).end(), deck.position, contact_margin, "its place")
 	check_equal(hero.get_floor_collider(), deck, "the floor")
 
 
@@ -141,7 +143,7 @@ func test_a_shape_that_bodies_share_changes_them_all():
 func test_edits_to_the_points_of_shapes_are_seen():
 	var hull = add_prism([Vector2(6, -1), Vector2(6, 4), Vector2(7, -1)]).get_child(0).shape
 	var corner = func(column, row): return Vector3(column * 8 - 4, row * 4, 8)
-	var sheet = add_sheet(Vector2i.ONE, corner).get_child(0).shape
+	var sheet = add_triangle_grid(Vector2i.ONE, corner).get_child(0).shape
 	var outline = [Vector2(-4, 0), Vector2(4, 0), Vector2(0, 9)]
 	var slab = {polygon = outline, depth = 1.0, position = AHEAD * 9.0}
 	var extrusion = add(CollisionPolygon3D.new(), slab, add(StaticBody3D.new()))
@@ -159,7 +161,7 @@ func test_edits_to_the_points_of_shapes_are_seen():
 func test_csg_edits_are_seen():
 	var slab = {size = Vector3(8, 8, 2), position = AHEAD * 5.0, use_collision = true}
 	await _start()
-	var wall = add(CSGBox3D.new(), slab, site)
+	var wall = add(CSGBox3D.new(), slab, level_root)
 	await _check_reach_next_frame(4.0, "once its mesh is made")
 	wall.size.z = 4.0
 	await _check_reach_next_frame(3.0, "once it is thicker")
@@ -180,7 +182,7 @@ func test_grid_map_edits_are_seen():
 	for item in 2:
 		library.create_item(item)
 		library.set_item_shapes(item, [box_of(Vector3(2, 2, 2 - item)), Transform3D.IDENTITY])
-	var grid = add(GridMap.new(), {mesh_library = library, position = Vector3.LEFT}, site)
+	var grid = add(GridMap.new(), {mesh_library = library, position = Vector3.LEFT}, level_root)
 	await _start()
 	grid.set_cell_item(Vector3i(0, 0, 3), 0)
 	await _check_reach_next_frame(6.0, "with a cell set")
@@ -199,7 +201,7 @@ func test_grid_map_edits_are_seen():
 
 
 func test_a_static_group_is_read_again_only_by_a_refresh():
-	site.add_to_group("geodesic_static")
+	level_root.add_to_group("geodesic_static")
 	var wall = add_barrier(3.0)
 	await _start(3.0)
 	wall.position.z = 2.0
@@ -230,11 +232,11 @@ func test_another_character_is_seen_as_soon_as_it_steps_or_loads_a_state():
 
 func test_a_body_under_another_character_is_seen_as_soon_as_that_steps():
 	await _start()
-	var bearer = add_character(Vector3(9, 0, 0), {name = "Bearer", collision_mask = 2})
-	configure(bearer, {gravity = 0.0, move_velocity = AHEAD * 2.0})
-	add_barrier(3.0).reparent(bearer)
+	var carrier = add_character(Vector3(9, 0, 0), {name = "Bearer", collision_mask = 2})
+	configure(carrier, {gravity = 0.0, move_velocity = AHEAD * 2.0})
+	add_barrier(3.0).reparent(carrier)
 	_check_reach(3.0, "at first")
-	bearer.step(1.0)
+	carrier.step(1.0)
 	_check_reach(5.0, "after the bearer's step")
 
 
@@ -243,7 +245,7 @@ func test_each_world_has_its_own_bodies_and_terrain():
 	add(TerrainProvider3D.new(), {position = Vector3.UP * 2.0}, other)
 	add_barrier(3.0).reparent(other)
 	add_barrier(6.0)
-	await release(Vector3.ZERO, {default_ground = true})
+	await place_hero(Vector3.ZERO, {default_ground = true})
 	for leg in [[self, 6.0, 0.0], [other, 3.0, 2.0], [self, 6.0, 0.0]]:
 		hero.reparent(leg[0])
 		_check_reach(leg[1], "under %s" % leg[0].get_class())
@@ -270,7 +272,7 @@ func _check_reach(expected, occasion):
 	hero.position = Vector3.ZERO
 	walk(1)
 	var front = walk(2, AHEAD * (CLEAR - RADIUS) * 30.0).end().z + RADIUS
-	check_near(front, expected, slack, "the reach " + occasion)
+	check_near(front, expected, contact_margin, "the reach " + occasion)
 
 
 func _check_reach_next_frame(expected, occasion):
@@ -279,7 +281,7 @@ func _check_reach_next_frame(expected, occasion):
 
 
 func _check_changes(catch_up):
-	var holder = add(Node3D.new(), {}, site)
+	var holder = add(Node3D.new(), {}, level_root)
 	var wall = add_barrier(3.0)
 	wall.reparent(holder)
 	var collider = wall.get_child(0)

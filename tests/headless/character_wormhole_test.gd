@@ -22,7 +22,7 @@ func test_it_walks_out_of_the_other_mouth_with_its_velocity_and_facing():
 		check_near(hero.global_basis.z, Vector3.RIGHT, 0.001, "its back")
 		check_near(feet(), FAR + Vector3.LEFT * 1.5, 0.11, "the place")
 		var trail = walk(30, hero.move_velocity)
-		check_pace(trail, Vector3.LEFT * PACE)
+		check_speed(trail, Vector3.LEFT * PACE)
 		check_grounded(trail)
 		check_equal(heard.size(), 2, "the signals")
 		check([&"traversed", _near] in heard, "its own signal")
@@ -172,7 +172,7 @@ func test_it_walks_into_another_world_and_meets_only_what_is_there():
 		check_grounded(walk(90, Vector3.FORWARD * PACE))
 		check_near(hero.global_position, Vector3(0, 7, RADIUS - 4.5), 0.03, "the place at the wall")
 		_walk_until_through(Vector3.BACK * PACE)
-		check_equal(hero.get_parent(), site, "the parent on return")
+		check_equal(hero.get_parent(), level_root, "the parent on return")
 		check_near(feet(), Vector3(0, 0, 1.5), 0.11, "the place on return")
 
 
@@ -210,10 +210,10 @@ func test_a_listener_may_move_the_character_that_went_through():
 
 ## Stands the hero on open ground. The second mouth's -Z is the world's -X.
 func _start(chart, at):
-	open_site()
+	reset_level()
 	var settings = {chart = chart, throat_radius = 3.0}
-	_near = add(Wormhole3D.new(), settings.merged({position = WAIST}), site)
-	_far = add(Wormhole3D.new(), settings.merged({position = FAR + WAIST}), site)
+	_near = add(Wormhole3D.new(), settings.merged({position = WAIST}), level_root)
+	_far = add(Wormhole3D.new(), settings.merged({position = FAR + WAIST}), level_root)
 	_far.rotation.y = PI / 2.0
 	_near.other_mouth = _near.get_path_to(_far)
 	_far.other_mouth = _far.get_path_to(_near)

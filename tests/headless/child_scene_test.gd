@@ -8,17 +8,17 @@ const ASIDE = Vector3(30, 0, 0)
 
 func test_a_child_scene_has_its_own_sky():
 	var child = _add_child_scene("Gate")
-	add(WorldEnvironment.new(), {environment = backdrop(Color.RED)})
-	add(WorldEnvironment.new(), {environment = backdrop(Color.GREEN)}, child)
-	var film = add_eye(EYE, Vector3.FORWARD, {fov = 90.0})
-	for row in [[null, Color.RED], [backdrop(Color.BLUE), Color.BLUE]]:
+	add(WorldEnvironment.new(), {environment = plain_environment(Color.RED)})
+	add(WorldEnvironment.new(), {environment = plain_environment(Color.GREEN)}, child)
+	var film = add_ray_film(EYE, Vector3.FORWARD, {fov = 90.0})
+	for row in [[null, Color.RED], [plain_environment(Color.BLUE), Color.BLUE]]:
 		film.environment = row[0]
 		var image = render(film, FilmCamera3D.VIEW_BEAUTY)
 		check_near(Picture.center(image), Color.GREEN, 0.001, "the sky through the mouth")
 		check_near(image.get_pixel(0, 0), row[1], 0.001, "the sky beside it")
 
 
-func test_the_cameras_exposure_outranks_that_of_a_child_scene():
+func test_the_cameras_exposure_overrides_that_of_a_child_scene():
 	var child = _add_child_scene("Gate")
 	var exposed = func(by):
 		return configure(CameraAttributesPractical.new(), {exposure_multiplier = by})
@@ -26,7 +26,7 @@ func test_the_cameras_exposure_outranks_that_of_a_child_scene():
 	add(WorldEnvironment.new(), {environment = sky, camera_attributes = exposed.call(2.0)}, child)
 	var sun = {rotation = Vector3(-0.05, PI, 0), light_angular_distance = 20.0}
 	add(DirectionalLight3D.new(), sun, child)
-	var film = add_eye(EYE, Vector3(0, 0.01, -1), {fov = 90.0})
+	var film = add_ray_film(EYE, Vector3(0, 0.01, -1), {fov = 90.0})
 	for row in [[null, 4.0], [exposed.call(0.5), 0.25]]:
 		film.attributes = row[0]
 		check_near(
@@ -37,13 +37,15 @@ func test_the_cameras_exposure_outranks_that_of_a_child_scene():
 func test_each_world_is_lit_by_its_own_lights():
 	var child = _add_child_scene("Gate")
 	for row in [[self, Color.RED, Color.BLACK], [child, Color.GREEN, Color.BLUE]]:
-		add(WorldEnvironment.new(), {environment = backdrop(Color.BLACK, row[2])}, row[0])
+		add(WorldEnvironment.new(), {environment = plain_environment(Color.BLACK, row[2])}, row[0])
 		var sun = {light_color = row[1], light_specular = 0.0, shadow_enabled = true}
 		add(DirectionalLight3D.new(), sun, row[0])
 		add_wall(
-			30.0, {position = Vector3(0, 0, -3), material_override = paint(Color.WHITE)}, row[0]
+			30.0,
+			{position = Vector3(0, 0, -3), material_override = material_of(Color.WHITE)},
+			row[0]
 		)
-	var film = add_eye(EYE, Vector3.FORWARD, {fov = 90.0})
+	var film = add_ray_film(EYE, Vector3.FORWARD, {fov = 90.0})
 	var image = render(film, FilmCamera3D.VIEW_BEAUTY)
 	check_near(Picture.center(image), Color.CYAN, 0.01, "the wall in the child scene")
 	check_near(image.get_pixel(0, 0), Color.RED, 0.01, "the wall here")
@@ -69,7 +71,7 @@ func test_hits_name_their_world_and_its_instance():
 	add_wall(30.0, {name = "Here", position = Vector3(0, 0, -2)})
 	add_box({name = "Box", position = ASIDE}, child)
 	var wall = add_wall(30.0, {name = "There", position = Vector3(0, 0, -3)}, child)
-	var film = add_eye(EYE, Vector3.FORWARD, {fov = 90.0})
+	var film = add_ray_film(EYE, Vector3.FORWARD, {fov = 90.0})
 	for ray in [capture().trace_ray(EYE, Vector3.FORWARD), film.pick(Vector2(1.5, 1.5))]:
 		check_equal([ray.node, ray.scene_id], [wall, 1], "the node and its world")
 		check_equal(Array(ray.crossing_scene_ids), [1], "the worlds entered")
@@ -141,14 +143,16 @@ func test_worlds_may_nest_and_form_a_cycle():
 	var entrances = worlds.map(func(world): return add(Wormhole3D.new(), PORTAL, world))
 	for index in 3:
 		var behind = PORTAL.merged({position = Vector3(0, 0, 6)})
-		lead(entrances[index], add(Wormhole3D.new(), behind, worlds[(index + 1) % 3]))
+		link_mouth(entrances[index], add(Wormhole3D.new(), behind, worlds[(index + 1) % 3]))
 	var snapshot = capture()
 	check_equal(snapshot.get_scene_count(), 3, "the worlds")
 	var ray = snapshot.trace_ray(EYE, Vector3.FORWARD)
 	check_equal(Array(ray.crossing_scene_ids).slice(0, 5), [1, 2, 0, 1, 2], "the worlds entered")
 	check_both(EYE, Vector3.FORWARD, {status = EXHAUSTED}, "the cycle")
 	add_wall(1.0, {position = Vector3(0, 0, 2)}, worlds[2])
-	check_equal(see(EYE, Vector3.FORWARD, FilmCamera3D.VIEW_INSTANCE).g, 2.0, "the world seen")
+	check_equal(
+		pixel_along(EYE, Vector3.FORWARD, FilmCamera3D.VIEW_INSTANCE).g, 2.0, "the world seen"
+	)
 
 
 func test_a_viewport_that_shares_this_world_is_no_child_scene():
@@ -167,7 +171,7 @@ func test_a_snapshot_holds_at_most_64_worlds():
 	check_equal(snapshot.get_scene_count(), 64, "the worlds")
 	var ids = snapshot.get_wormholes().map(func(row): return row.scene_id)
 	check_equal(ids, range(1, 64) + [-1, -1, -1], "where the mouths lead")
-	var last = see(Vector3(3 * 62, 0, 3), Vector3.FORWARD, FilmCamera3D.VIEW_INSTANCE)
+	var last = pixel_along(Vector3(3 * 62, 0, 3), Vector3.FORWARD, FilmCamera3D.VIEW_INSTANCE)
 	messages.claim(["64"])
 	check_equal(last.g, 63.0, "the last world in the film")
 
@@ -176,9 +180,9 @@ func test_the_hash_follows_mouths_and_the_content_of_child_scenes():
 	var child = _add_child_scene("Gate", {chart = Wormhole3D.CHART_ELLIS, r_outer = 10.0})
 	var mouth = get_node("Gate")
 	var box = add_box({name = "Box"}, child)
-	var stranger = add_box({name = "Box"}, add_world())
+	var unrelated = add_box({name = "Box"}, add_world())
 	var original = capture().get_hash()
-	stranger.position = ASIDE
+	unrelated.position = ASIDE
 	check_equal(capture().get_hash(), original, "the hash after an edit out of reach")
 	for edit in [
 		[mouth, "position", Vector3.ONE],
@@ -212,7 +216,7 @@ func test_the_hash_ignores_the_order_in_which_worlds_were_added():
 
 func test_a_live_film_follows_a_child_scene_until_it_is_freed():
 	var child = _add_child_scene("Gate")
-	var film = add_eye(EYE, Vector3.FORWARD, {live = true})
+	var film = add_ray_film(EYE, Vector3.FORWARD, {live = true})
 	await live_frames(film)
 	add_box({position = -EYE}, child)
 	await live_frames(film)

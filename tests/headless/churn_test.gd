@@ -1,4 +1,4 @@
-extends "res://support/spot_case.gd"
+extends "res://support/single_pixel_case.gd"
 ## The capture keeps nothing of nodes and resources that have gone.
 
 
@@ -35,7 +35,9 @@ func _add_one_of_each(serial, is_reversed = false):
 	var side = 1.0 + serial / 100.0
 	var picture = texture_of([[Color8(serial, 0, 0)]])
 	var box = configure(BoxMesh.new(), {size = Vector3.ONE * side})
-	box.material = paint(Color.WHITE, {albedo_texture = picture, grow = true, grow_amount = 0.1})
+	box.material = material_of(
+		Color.WHITE, {albedo_texture = picture, grow = true, grow_amount = 0.1}
+	)
 	var multimesh = configure(MultiMesh.new(), {mesh = box, instance_count = 1})
 	multimesh.buffer = [1, 0, 0, side, 0, 1, 0, 0]
 	var map = configure(GridMap.new(), {mesh_library = MeshLibrary.new()})

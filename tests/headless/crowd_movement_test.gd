@@ -67,7 +67,7 @@ func test_it_uses_the_built_in_back_end_whatever_the_project_says():
 	crowd.move_velocities = [AHEAD * 4.0]
 	crowd.step(1.0)
 	ProjectSettings.set_setting(PHYSICS_SETTING, configured)
-	check_near(crowd.positions[0], AHEAD * (2.0 - RADIUS), slack, "its place")
+	check_near(crowd.positions[0], AHEAD * (2.0 - RADIUS), contact_margin, "its place")
 
 
 func test_positions_are_in_the_world_wherever_the_node_is():
@@ -76,7 +76,7 @@ func test_positions_are_in_the_world_wherever_the_node_is():
 	crowd.move_velocities = [AHEAD * 3.0]
 	crowd.step(1.0)
 	crowd.position = Vector3.ZERO
-	check_near(crowd.positions[0], Vector3(1, 0, 5), slack, "its place")
+	check_near(crowd.positions[0], Vector3(1, 0, 5), contact_margin, "its place")
 
 
 func test_setting_positions_sizes_the_crowd_and_stops_only_those_that_it_moves():
@@ -106,7 +106,7 @@ func test_members_with_no_wish_stand_still_with_one_warning():
 	for _step in 4:
 		crowd.step(0.25)
 	check_logged_once(["Crowd", "move_velocities"])
-	check_all_near(crowd.positions, [AHEAD, Vector3.RIGHT], slack, "the places")
+	check_all_near(crowd.positions, [AHEAD, Vector3.RIGHT], contact_margin, "the places")
 
 
 func test_members_pass_through_each_other_unless_they_avoid():
@@ -144,7 +144,9 @@ func test_members_on_different_floors_do_not_avoid_each_other():
 	crowd.move_velocities = [AHEAD * 2.0, Vector3.ZERO]
 	for _tick in 60:
 		crowd.step(TICK)
-	check_all_near(crowd.positions, [AHEAD * 2.0, Vector3(0.1, 2.1, 1)], slack, "the places")
+	check_all_near(
+		crowd.positions, [AHEAD * 2.0, Vector3(0.1, 2.1, 1)], contact_margin, "the places"
+	)
 
 
 func test_a_crowd_with_a_layer_stops_a_controller_wherever_its_members_go():
@@ -158,7 +160,7 @@ func test_a_crowd_with_a_layer_stops_a_controller_wherever_its_members_go():
 		var hit = hero.cast_ray(Vector3(9, 1, -3), Vector3(9, 1, 3))
 		check_equal(hit.get("collider"), crowd, "what a ray hit")
 	crowd.collision_layer = 0
-	check_pace(walk(30, AHEAD * 4.0), AHEAD * 4.0)
+	check_speed(walk(30, AHEAD * 4.0), AHEAD * 4.0)
 
 
 func test_physics_rays_meet_a_crowd_on_its_layer():
@@ -184,18 +186,22 @@ func test_a_refresh_shows_it_a_change_at_once():
 	wall.collision_layer = 0
 	crowd.refresh_world()
 	crowd.step(1.0)
-	check_near(crowd.positions[0].z, 6.0 - RADIUS, slack, "its place")
+	check_near(crowd.positions[0].z, 6.0 - RADIUS, contact_margin, "its place")
 
 
 func _scatter(count):
 	var places = PackedVector3Array()
 	for _member in count:
-		places.append(Vector3(between(-7, 7), between(0.3, 1.5), between(-7, 7)))
+		places.append(
+			Vector3(random_between(-7, 7), random_between(0.3, 1.5), random_between(-7, 7))
+		)
 	return places
 
 
 func _wishes(count):
-	return range(count).map(func(_member): return bearing(between(0, 360)) * between(0, 7))
+	return range(count).map(
+		func(_member): return bearing(random_between(0, 360)) * random_between(0, 7)
+	)
 
 
 func _run(crowd, start, end):

@@ -80,6 +80,6 @@ func _check_placed(crowd, stride):
 		var rows = buffer.slice(index * stride)
 		var columns = range(4).map(func(at): return Vector3(rows[at], rows[at + 4], rows[at + 8]))
 		var pose = crowd.transform * Transform3D(columns[0], columns[1], columns[2], columns[3])
-		check_near(pose.origin, STARTS[index] + WISHES[index], slack, "the origin")
+		check_near(pose.origin, STARTS[index] + WISHES[index], contact_margin, "the origin")
 		check_near(-pose.basis.z.normalized(), WISHES[index].normalized(), 0.001, "the facing")
 		check_near(pose.basis.y.normalized(), Vector3.UP, 0.001, "the way up")

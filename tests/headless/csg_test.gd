@@ -1,4 +1,4 @@
-extends "res://support/spot_case.gd"
+extends "res://support/single_pixel_case.gd"
 ## A tree of CSG shapes is one mesh, which a still shows as it is now.
 
 

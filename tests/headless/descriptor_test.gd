@@ -81,7 +81,7 @@ func test_heights_spread_between_zero_and_max_height():
 func test_resolution_and_offset_choose_samples_of_one_landscape():
 	var whole = HeightmapData.from_descriptor(recipe({resolution = 129, world_size = 128.0}))
 	var part = recipe({resolution = 17, world_size = 32.0, offset = Vector2(20, -30)})
-	var expected = Ground.new(
+	var expected = ReferenceTerrain.new(
 		Vector2i(17, 17), func(column, row): return whole.get_sample(68 + 2 * column, 18 + 2 * row)
 	)
 	check_all_near(_samples(part), expected.samples, 0.0001, "the heights")
@@ -110,7 +110,7 @@ func test_a_noise_resource_is_read_in_metres():
 	var properties = {resolution = 70, world_size = 138.0, offset = Vector2(11, -5), noise = noise}
 	var height = func(column, row):
 		return (noise.get_noise_2d(2 * column - 69 + 11, 2 * row - 69 - 5) * 0.5 + 0.5) * 32.0
-	var expected = Ground.new(Vector2i(70, 70), height).samples
+	var expected = ReferenceTerrain.new(Vector2i(70, 70), height).samples
 	check_all_near(_samples(recipe(properties)), expected, 0.0001, "the heights")
 
 

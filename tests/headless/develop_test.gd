@@ -1,8 +1,6 @@
 extends "res://support/scene_case.gd"
 ## Which Environment `develop` reads, and its bad input. The windowed test compares it with Godot.
 
-const Picture = preload("res://support/picture.gd")
-
 
 func test_the_camera_s_environment_wins_over_the_world_s_and_that_over_the_fallback():
 	var film = add_film()

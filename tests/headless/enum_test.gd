@@ -7,7 +7,7 @@ func test_any_number_in_any_enum_leaves_a_picture():
 	var gradient = configure(
 		GradientTexture2D.new(), {gradient = Gradient.new(), width = 2, height = 2}
 	)
-	var material = paint(Color.RED, {albedo_texture = gradient, emission_enabled = true})
+	var material = material_of(Color.RED, {albedo_texture = gradient, emission_enabled = true})
 	configure(material, {transparency = BaseMaterial3D.TRANSPARENCY_ALPHA, ao_enabled = true})
 	var mesh = ArrayMesh.new()
 	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, BoxMesh.new().get_mesh_arrays())

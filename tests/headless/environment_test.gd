@@ -1,4 +1,4 @@
-extends "res://support/spot_case.gd"
+extends "res://support/single_pixel_case.gd"
 ## The background, ambient light and fog come from where Forward+ takes them.
 
 const CLAY = Color(0.8, 0.4, 0.2)
@@ -33,14 +33,14 @@ func test_ambient_energy_scales_the_colour_and_not_the_sky():
 
 
 func test_background_energy_scales_a_sky_in_linear_light_and_a_colour_in_srgb():
-	film.environment = configure(backdrop(DUSK), {background_energy_multiplier = 0.5})
+	film.environment = configure(plain_environment(DUSK), {background_energy_multiplier = 0.5})
 	check_near(seen(), linear(DUSK * 0.5), 0.001, "the colour")
 	film.environment = configure(_even_sky(DUSK), {background_energy_multiplier = 0.5})
 	check_near(seen(), linear(DUSK) * 0.5, 0.002, "the sky")
 
 
 func test_a_mirror_shows_the_sky_unless_reflections_are_off():
-	add_wall(2.0, {material_override = paint(Color.WHITE, {metallic = 1.0, roughness = 0.0})})
+	add_wall(2.0, {material_override = material_of(Color.WHITE, {metallic = 1.0, roughness = 0.0})})
 	film.environment = _even_sky(DUSK)
 	check_near(seen(), linear(DUSK), 0.03, "the mirror")
 	film.environment.reflected_light_source = Environment.REFLECTION_SOURCE_DISABLED
@@ -99,8 +99,10 @@ func test_fog_glows_round_the_suns_of_the_sky_over_the_sky_and_round_the_others_
 
 
 func test_fog_darkens_a_plain_background_as_it_does_in_forward_plus():
-	film.environment = configure(backdrop(DUSK), {fog_enabled = true, fog_sky_affect = 0.2})
-	# As Godot 4.6.3 draws it.
+	film.environment = configure(
+		plain_environment(DUSK), {fog_enabled = true, fog_sky_affect = 0.2}
+	)
+	# The values that Godot 4.6.3 draws.
 	check_near(seen(), linear(Color.html("40527c")), 0.005, "the background")
 
 

@@ -18,7 +18,9 @@ func test_the_film_shows_the_einstein_ring_from_near_and_far():
 	add(FieldSource3D.new(), {metric_model = HOLE, mass = 1.0})
 	for distance in [1e4, 1e6]:
 		var ring = sqrt(4.0 / distance) + 1.4726 / distance
-		var seen = see(Vector3.BACK * distance, Vector3(ring, 0, -1), FilmCamera3D.VIEW_POSITION)
+		var seen = pixel_along(
+			Vector3.BACK * distance, Vector3(ring, 0, -1), FilmCamera3D.VIEW_POSITION
+		)
 		check_near(seen.r / ring, 0.0, 0.01, "the source of the ring from %s masses" % distance)
 
 
@@ -81,7 +83,7 @@ func test_a_fade_takes_the_bend_smoothly_to_zero_and_leaves_the_inside_alone():
 			func(it): return it.trace_ray(Vector3(3.9, 0, 9), Vector3.FORWARD).direction.x
 		)
 		check(absf(rim[1]) < 0.01 * absf(rim[0]), "next to no bend at the rim, not %s" % [rim])
-		check_film_agrees(add_eye(Vector3(3, 0, 9), Vector3.FORWARD), "through a fade")
+		check_film_agrees(add_ray_film(Vector3(3, 0, 9), Vector3.FORWARD), "through a fade")
 		node.free()
 
 

@@ -1,4 +1,4 @@
-extends "res://support/spot_case.gd"
+extends "res://support/single_pixel_case.gd"
 ## A GridMap's cells are drawn where Godot says that they are.
 
 const BOX = 0

@@ -9,7 +9,10 @@ func test_samples_come_back_bit_for_bit_at_any_size():
 		check_equal(data.get_size(), size, "the size")
 		check_equal(data.get_cell_size(), Vector2.ONE, "the cell size")
 		check(data.get_samples() == ground.samples, "the samples at %s" % size)
-		check(Ground.new(size, data.get_sample).samples == ground.samples, "each at %s" % size)
+		check(
+			ReferenceTerrain.new(size, data.get_sample).samples == ground.samples,
+			"each at %s" % size
+		)
 
 
 func test_the_height_range_leaves_out_holes():
@@ -36,7 +39,9 @@ func test_a_heightmap_is_one_blob_more_than_its_distinct_tiles():
 	check_near(growth("live_bytes") / (4.0 * 193 * 129), 1.25, 0.25, "the bytes for each byte")
 	maps.clear()
 	check_growth({live_blobs = 0, live_bytes = 0}, "after freeing")
-	maps.append(Ground.new(Vector2i(193, 129), func(_column, _row): return 2.0).to_heightmap())
+	maps.append(
+		ReferenceTerrain.new(Vector2i(193, 129), func(_column, _row): return 2.0).to_heightmap()
+	)
 	check_growth({live_blobs = 2}, "for six equal tiles")
 
 

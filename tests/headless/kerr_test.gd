@@ -21,7 +21,7 @@ func test_the_shadow_has_its_edges_in_the_equator():
 				_hole.spin = spin
 				check_equal(capture().trace_ray(origin, direction).status, side[1], subject)
 				_hole.spin = -spin
-				var pixel = see(origin, direction, FilmCamera3D.VIEW_POSITION)
+				var pixel = pixel_along(origin, direction, FilmCamera3D.VIEW_POSITION)
 				check_equal(int(pixel.a), side[1], "the film's " + subject)
 
 
@@ -106,7 +106,9 @@ func test_pick_finds_what_each_pixel_shows():
 
 func test_the_view_down_the_axis_is_round_and_has_no_seam():
 	_replace_hole(0.998)
-	var film = add_eye(Vector3(0, 12, 0), Vector3.DOWN, {film_size = Vector2i(33, 33), fov = 80.0})
+	var film = add_ray_film(
+		Vector3(0, 12, 0), Vector3.DOWN, {film_size = Vector2i(33, 33), fov = 80.0}
+	)
 	film.tolerance = 0.002
 	var image = render(film, FilmCamera3D.VIEW_POSITION)
 	var matching = []
@@ -114,7 +116,9 @@ func test_the_view_down_the_axis_is_round_and_has_no_seam():
 		var ending = image.get_pixelv(pixel)
 		var turned = Picture.xyz(ending).rotated(Vector3.UP, PI / 2.0)
 		var expected = Color(turned.x, turned.y, turned.z, ending.a)
-		matching.append(Picture.same_ending(image.get_pixel(pixel.y, 32 - pixel.x), expected, 0.01))
+		matching.append(
+			Picture.same_ray_result(image.get_pixel(pixel.y, 32 - pixel.x), expected, 0.01)
+		)
 	check_share(matching, 0.99, "of pixels like those a quarter turn on")
 	var statuses = check_film_agrees(film, "down the axis", 0.97, 4)
 	check_equal(statuses.count(EXHAUSTED), 0, "the exhausted rays")
@@ -124,7 +128,7 @@ func test_the_view_down_the_axis_is_round_and_has_no_seam():
 func test_the_view_away_from_the_hole_is_all_sky():
 	_replace_hole(0.998)
 	for place in [Vector3(0, 4, 0), Vector3(0, -25, 0), Vector3(4, 0, 0), Vector3(1, 2, 2)]:
-		var film = add_eye(place, place, {film_size = Vector2i(15, 15), fov = 80.0})
+		var film = add_ray_film(place, place, {film_size = Vector2i(15, 15), fov = 80.0})
 		var statuses = check_film_agrees(film, "from %s" % place, 1.0, 2)
 		check_equal(statuses.count(ESCAPED), 225, "the escapes from %s" % place)
 
@@ -134,7 +138,9 @@ func test_no_ray_stalls_from_inside_the_photon_sphere():
 		_replace_hole(spin)
 		for place in [Vector3(0, 0.9, 0), Vector3(0, 0, 1.25), Vector3(0.7, -0.9, 0)]:
 			for direction in [place, -place, Vector3(0.6, 0, -0.1), Vector3(-1, 0.1, 0)]:
-				var film = add_eye(place, direction, {film_size = Vector2i(11, 11), fov = 100.0})
+				var film = add_ray_film(
+					place, direction, {film_size = Vector2i(11, 11), fov = 100.0}
+				)
 				film.tolerance = 0.002
 				var subject = "from %s along %s with spin %s" % [place, direction, spin]
 				var statuses = check_film_agrees(film, subject, 0.9, 10)
@@ -205,7 +211,7 @@ func _check_forward_and_backward(origin, direction, expected):
 	var subject = "%s along %s with spin %s" % [origin, direction, _hole.spin]
 	check_traced(origin, direction, expected, subject)
 	_hole.spin = -_hole.spin
-	check_filmed(origin, direction, expected, subject)
+	check_film_ray(origin, direction, expected, subject)
 	_hole.spin = -_hole.spin
 
 

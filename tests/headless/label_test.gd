@@ -1,4 +1,4 @@
-extends "res://support/spot_case.gd"
+extends "res://support/single_pixel_case.gd"
 ## A Label3D's glyphs are where Godot puts them.
 
 const TEXT = "Light bends round a mass,\nand so\ndoes this line of text."

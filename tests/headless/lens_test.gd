@@ -19,7 +19,7 @@ func test_each_model_bends_by_the_gradient_of_its_index_under_any_transform():
 		var lens = _add_lens(model, {transform = _stretched_pose(), amp = 0.3, curve_a = 0.8})
 		# Curves and flags belong to the other models.
 		configure(lens, {r_inner = 2.0, mode_flags = 3, curve_type = FieldSource3D.CURVE_POWER})
-		var law = _law_of([lens])
+		var law = _integrator_for([lens])
 		for _sample in 30:
 			var point = lens.transform * random_vector(3.0)
 			var expected = law.accel_at(point)
@@ -103,7 +103,7 @@ func test_cold_air_bends_rays_down():
 func test_a_stretched_and_mirrored_lens_follows_the_law():
 	for model in MODELS:
 		var lens = _add_lens(model, {transform = _stretched_pose(), amp = 0.3, curve_a = 0.8})
-		var law = _law_of([lens])
+		var law = _integrator_for([lens])
 		for offset in [Vector3(0.6, 0.3, 0), Vector3(-0.5, 0.6, 0)]:
 			var origin = _start(lens.transform, offset)
 			var direction = -lens.basis.z.normalized()
@@ -114,7 +114,7 @@ func test_a_stretched_and_mirrored_lens_follows_the_law():
 
 func test_overlapping_models_add_their_bends():
 	var lenses = _add_mixture()
-	var law = _law_of(lenses)
+	var law = _integrator_for(lenses)
 	for offset in [Vector3(1.5, 1, 6), Vector3(-2, 0.5, 6), Vector3(0.5, -2, 6)]:
 		var exit = law.follow(offset, Vector3.FORWARD, 25.0).direction
 		check_both(offset, Vector3.FORWARD, escape(exit), "a start at %s" % offset)
@@ -183,7 +183,7 @@ func _stretched_pose():
 	return random_pose(2.0).scaled_local(Vector3(1.4, -0.8, 1.1))
 
 
-func _law_of(lenses):
+func _integrator_for(lenses):
 	var law = Integrator.new()
 	for lens in lenses:
 		law.add_lens(lens)

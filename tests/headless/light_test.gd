@@ -1,4 +1,4 @@
-extends "res://support/spot_case.gd"
+extends "res://support/single_pixel_case.gd"
 ## Lights fall on a white matte wall as Godot's manual says.
 
 const DUSK = Color(0.3, 0.5, 0.7)
@@ -74,7 +74,7 @@ func test_a_lamp_fades_with_its_distance_from_the_film():
 		check_near(seen(0, 0.001).x, pair[1], CLOSE, "the wall with a fade from %s" % pair[0])
 
 
-func test_exposure_scales_light_and_the_cameras_outranks_the_worlds():
+func test_exposure_scales_light_and_the_cameras_overrides_the_worlds():
 	add(DirectionalLight3D.new())
 	get_world_3d().camera_attributes = _exposed(2.0)
 	check_near(seen().x, 2.0, CLOSE, "the world's exposure")
@@ -119,7 +119,7 @@ func test_a_sun_is_exposed_in_the_sky_and_the_whole_sky_again():
 
 func test_values_that_are_nan_leave_the_picture_finite():
 	messages.tolerate_engine()
-	_wall.material_override = paint(DUSK)
+	_wall.material_override = material_of(DUSK)
 	for type in ["DirectionalLight3D", "OmniLight3D", "SpotLight3D"]:
 		for parameter in Light3D.PARAM_MAX:
 			for bad in [NAN, INF, -1e30]:

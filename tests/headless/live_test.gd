@@ -1,8 +1,6 @@
 extends "res://support/scene_case.gd"
 ## Live frames, and what may happen to a scene while one is being rendered.
 
-const Picture = preload("res://support/picture.gd")
-
 ## Large enough that a frame is still being rendered when the next process frame begins.
 const SLOW_FILM = {live = true, film_size = Vector2i(256, 192), position = Vector3(0, 0.5, 8)}
 
@@ -31,7 +29,7 @@ func test_the_game_goes_on_while_a_frame_is_rendered():
 
 
 func test_one_texture_holds_each_new_frame_and_an_image_of_it_stays():
-	var film = add_film({live = true, environment = backdrop(Color.RED)})
+	var film = add_film({live = true, environment = plain_environment(Color.RED)})
 	await live_frames(film)
 	var texture = film.get_texture()
 	var first = texture.get_image()
@@ -123,9 +121,9 @@ func test_a_film_may_be_freed_as_its_own_snapshot_is_published():
 func test_a_film_may_be_freed_in_mid_render():
 	_add_busy_scene()
 	for _attempt in 4:
-		var doomed = add_film(SLOW_FILM)
+		var freed_film = add_film(SLOW_FILM)
 		await frames(2)
-		doomed.free()
+		freed_film.free()
 	check(not (await live_frames(add_film({live = true}))).is_empty(), "a later film to render")
 
 

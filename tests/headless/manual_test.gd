@@ -1,13 +1,13 @@
 extends "res://support/blob_case.gd"
 ## The README and the manual: every script in them runs as it says, and every link leads somewhere.
 
-const PROMISE = "  # Prints "
-## In each example it stands in for `print`, and notes the functions that are entered.
-const WITNESS = """
-var said = []
+const PRINTS_COMMENT = "  # Prints "
+## In each example it replaces `print`, and records the functions that are entered.
+const INSTRUMENTATION = """
+var printed = []
 var entered = {}
-func say(value):
-	said.append(str(value))
+func record_print(value):
+	printed.append(str(value))
 """
 
 var _root = ProjectSettings.globalize_path("res://").path_join("..").simplify_path()
@@ -36,7 +36,7 @@ func test_every_link_leads_to_a_file_and_a_heading():
 
 func _run_example(source, subject):
 	var script = GDScript.new()
-	script.source_code = _witnessed(source)
+	script.source_code = _instrumented(source)
 	if not check_equal(script.reload(), OK, subject + " compiling"):
 		return
 	var node = script.new()
@@ -48,22 +48,24 @@ func _run_example(source, subject):
 	if node.has_method("_rollback_tick"):
 		node._rollback_tick(1.0 / 60.0, 0, true)
 
-	var promised = _matches(PROMISE + "(.*)", source)
+	var expected = _matches(PRINTS_COMMENT + "(.*)", source)
 	await frames(3)
-	await until(func(): return node.said.size() >= promised.size(), subject + " to print")
-	check_equal(node.said, promised, "what %s prints" % subject)
+	await until(func(): return node.printed.size() >= expected.size(), subject + " to print")
+	check_equal(node.printed, expected, "what %s prints" % subject)
 	for function in _matches("(?m)^func (\\w+)", source):
 		check(function in node.entered, "%s to reach %s" % [subject, function])
 	await frames(1)
 	node.free()
 
 
-func _witnessed(source):
+func _instrumented(source):
 	var header = RegEx.create_from_string("(?m)^func (\\w+).*:$")
-	var text = header.sub(source, '$0\n\tentered["$1"] = true', true).replace("\tprint(", "\tsay(")
+	var text = header.sub(source, '$0\n\tentered["$1"] = true', true).replace(
+		"\tprint(", "\trecord_print("
+	)
 	for folder in ["res://maps/", "user://"]:
 		text = text.replace(folder, temp_path("") + "/")
-	return text + WITNESS
+	return text + INSTRUMENTATION
 
 
 func _pages():

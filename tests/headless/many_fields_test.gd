@@ -109,6 +109,6 @@ func _add_cloud():
 	return fields
 
 
-## A film with enough pixels to repay a grid.
+## A film with enough pixels to make a grid worthwhile.
 func _add_wide_film():
 	return add_film({position = Vector3(0, 0.5, 9), fov = 60.0, film_size = Vector2i(48, 36)})

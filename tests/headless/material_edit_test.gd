@@ -1,4 +1,4 @@
-extends "res://support/spot_case.gd"
+extends "res://support/single_pixel_case.gd"
 ## What is read from a material is kept, and no edit may be missed.
 
 const CODE = """shader_type spatial;
@@ -45,7 +45,7 @@ func test_a_shader_its_uniforms_and_its_stand_in_are_followed():
 		ShaderMaterial.new(), {shader = configure(Shader.new(), {code = CODE})}
 	)
 	var wall = add_wall(2.0, {material_override = material})
-	var look = paint(Color.RED)
+	var look = material_of(Color.RED)
 	var edits = {
 		"a colour": func(): material.set_shader_parameter("albedo", Color.GREEN),
 		"a number": func(): material.set_shader_parameter("roughness", 0.1),
@@ -54,11 +54,11 @@ func test_a_shader_its_uniforms_and_its_stand_in_are_followed():
 		"the priority": func(): material.render_priority = 3,
 		"the code": func(): material.shader.code = CODE + "render_mode unshaded;",
 		"the shader": func(): material.shader = configure(Shader.new(), {code = CODE}),
-		"a next pass": func(): material.next_pass = paint(Color.BLUE),
+		"a next pass": func(): material.next_pass = material_of(Color.BLUE),
 		"a stand-in": func(): material.set_meta(&"geodesic_stand_in", look),
 		"its colour": func(): look.albedo_color = Color.BLUE,
 		"its texture": func(): look.albedo_texture = _gradient(Color.RED),
-		"another": func(): material.set_meta(&"geodesic_stand_in", paint(Color.YELLOW)),
+		"another": func(): material.set_meta(&"geodesic_stand_in", material_of(Color.YELLOW)),
 		"the node's": func(): wall.set_meta(&"geodesic_stand_in", look),
 	}
 	for edit in edits:
@@ -71,7 +71,7 @@ func test_a_shader_its_uniforms_and_its_stand_in_are_followed():
 
 
 func test_a_feature_that_is_switched_on_later_is_named():
-	var wall = add_wall(2.0, {material_override = paint(Color.WHITE)})
+	var wall = add_wall(2.0, {material_override = material_of(Color.WHITE)})
 	seen()
 	wall.material_override.clearcoat_enabled = true
 	seen()
@@ -79,7 +79,7 @@ func test_a_feature_that_is_switched_on_later_is_named():
 
 
 func test_a_material_and_its_texture_are_not_kept_alive():
-	var wall = add_wall(2.0, {material_override = paint(Color.WHITE)})
+	var wall = add_wall(2.0, {material_override = material_of(Color.WHITE)})
 	wall.material_override.albedo_texture = texture_of([[Color.RED]])
 	var held = [weakref(wall.material_override), weakref(wall.material_override.albedo_texture)]
 	seen()
@@ -90,7 +90,8 @@ func test_a_material_and_its_texture_are_not_kept_alive():
 func test_a_picture_that_headless_godot_forgets_is_named():
 	var texture = texture_of([[Color.RED]])
 	add_wall(
-		2.0, {name = "Screen", material_override = paint(Color.WHITE, {albedo_texture = texture})}
+		2.0,
+		{name = "Screen", material_override = material_of(Color.WHITE, {albedo_texture = texture})}
 	)
 	seen()
 	texture.update(texture_of([[Color.BLUE]]).get_image())

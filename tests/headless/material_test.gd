@@ -1,4 +1,4 @@
-extends "res://support/spot_case.gd"
+extends "res://support/single_pixel_case.gd"
 ## Each property of a material, and each way of giving a node one, reaches the film.
 
 const CLAY = Color(0.8, 0.4, 0.2)
@@ -7,7 +7,7 @@ const HALF_RED = Color(1, 0, 0, 0.5)
 
 func test_every_property_that_is_drawn_changes_the_snapshot():
 	var picture = texture_of([[CLAY]])
-	var material = paint(Color.WHITE)
+	var material = material_of(Color.WHITE)
 	add_box({material_override = material})
 	var edits = {
 		vertex_color_use_as_albedo = true,
@@ -61,7 +61,7 @@ func test_vertex_colours_count_as_linear_or_as_srgb():
 
 
 func test_an_emission_map_is_added_or_multiplied():
-	var material = paint(Color.BLACK, {emission_enabled = true, emission = Color.YELLOW})
+	var material = material_of(Color.BLACK, {emission_enabled = true, emission = Color.YELLOW})
 	configure(material, {emission_texture = texture_of([[CLAY]]), emission_energy_multiplier = 2.0})
 	add_wall(2.0, {material_override = material})
 	check_near(seen(), (Vector3(1, 1, 0) + linear(CLAY)) * 2.0, CLOSE, "the sum")
@@ -76,7 +76,7 @@ func test_an_orm_material_is_a_standard_one_with_packed_maps():
 	var wall = add_wall(2.0, {material_override = ORMMaterial3D.new()})
 	configure(wall.material_override, {orm_texture = packed, ao_enabled = true})
 	var expected = capture().get_hash()
-	wall.material_override = paint(Color.WHITE, {metallic = 1.0, ao_enabled = true})
+	wall.material_override = material_of(Color.WHITE, {metallic = 1.0, ao_enabled = true})
 	var channels = {ao = 0, roughness = 1, metallic = 2}
 	for slot in channels:
 		wall.material_override[slot + "_texture"] = packed
@@ -85,7 +85,7 @@ func test_an_orm_material_is_a_standard_one_with_packed_maps():
 
 
 func test_a_normal_map_tilts_the_normal_along_the_tangent():
-	var material = paint(Color.WHITE, {normal_enabled = true})
+	var material = material_of(Color.WHITE, {normal_enabled = true})
 	material.normal_texture = texture_of([[Color(0.8, 0.5, 0.9)]])
 	add_wall(2.0, {material_override = material})
 	check_near(seen(0.1, 0.2, FilmCamera3D.VIEW_NORMAL), Vector3(0.6, 0, 0.8), 0.02, "the normal")
@@ -115,12 +115,14 @@ func test_a_nodes_transparency_fades_it_whatever_its_own_alpha():
 
 func test_further_passes_and_an_overlay_lie_over_a_surface_in_order():
 	var mesh = square({}, Vector3(3, 0, 0), square())
-	mesh.surface_set_material(0, configure(unshaded(Color.RED), {next_pass = _veil(Color.GREEN)}))
+	mesh.surface_set_material(
+		0, configure(unshaded(Color.RED), {next_pass = _half_transparent(Color.GREEN)})
+	)
 	mesh.surface_set_material(1, unshaded(Color.RED))
 	var node = add_mesh(mesh)
 	check_near(seen(), Vector3(0.5, 0.5, 0), CLOSE, "the surface with a next pass")
 	check_near(seen(3), RED, CLOSE, "the surface with none")
-	node.material_overlay = _veil(Color.BLUE)
+	node.material_overlay = _half_transparent(Color.BLUE)
 	check_near(seen(), Vector3(0.25, 0.25, 0.5), CLOSE, "the first under the overlay")
 	check_near(seen(3), Vector3(0.5, 0, 0.5), CLOSE, "the second under the overlay")
 	node.material_overlay = unshaded(Color.BLUE)
@@ -141,7 +143,7 @@ func test_a_grown_pass_outlines_a_mesh():
 func test_a_chain_of_passes_is_cut_short_with_a_warning():
 	var material = null
 	for _pass in 20:
-		material = configure(_veil(Color.RED), {next_pass = material})
+		material = configure(_half_transparent(Color.RED), {next_pass = material})
 	add_wall(2.0, {material_override = material})
 	seen()
 	check_equal(capture().get_instance_paths().size(), 8, "the instance count")
@@ -190,7 +192,7 @@ func test_values_that_are_nan_leave_the_picture_finite():
 			TYPE_FLOAT: NAN, TYPE_COLOR: Color(NAN, INF, -INF, NAN), TYPE_VECTOR3: Vector3.INF
 		}
 		if property.type in bad:
-			var material = paint(CLAY, {albedo_texture = picture, normal_texture = picture})
+			var material = material_of(CLAY, {albedo_texture = picture, normal_texture = picture})
 			for feature in ["emission", "normal", "rim", "backlight"]:
 				material[feature + "_enabled"] = true
 			configure(material, {transparency = BaseMaterial3D.TRANSPARENCY_ALPHA, grow = true})
@@ -200,7 +202,7 @@ func test_values_that_are_nan_leave_the_picture_finite():
 
 
 func test_a_snapshot_outlives_the_edit_and_the_end_of_its_material():
-	var wall = add_wall(2.0, {material_override = _veil(Color.WHITE)})
+	var wall = add_wall(2.0, {material_override = _half_transparent(Color.WHITE)})
 	wall.material_override.albedo_texture = texture_of([[Color.RED, Color.TRANSPARENT]])
 	var gone = weakref(wall.material_override)
 	configure(
@@ -217,7 +219,7 @@ func test_a_snapshot_outlives_the_edit_and_the_end_of_its_material():
 	check_near(depth(0.5), 0.0, 0.0001, "the bare wall")
 
 
-func _veil(color):
+func _half_transparent(color):
 	return configure(
 		unshaded(Color(color, 0.5)), {transparency = BaseMaterial3D.TRANSPARENCY_ALPHA}
 	)

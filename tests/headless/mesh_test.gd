@@ -36,7 +36,7 @@ func test_each_surface_is_culled_by_its_own_material():
 	var mesh = ArrayMesh.new()
 	for index in modes.size():
 		_add_square(mesh, Vector3(3 * index, 0, 0))
-		mesh.surface_set_material(index, paint(Color.WHITE, {cull_mode = modes[index]}))
+		mesh.surface_set_material(index, material_of(Color.WHITE, {cull_mode = modes[index]}))
 	add_mesh(mesh)
 	check_equal(capture().get_instance_paths().size(), 1, "the instance count")
 	check_equal(_sides_seen(Vector3(0, 0.5, 0)), "front", "a back-culled surface")
@@ -44,15 +44,15 @@ func test_each_surface_is_culled_by_its_own_material():
 	check_equal(_sides_seen(Vector3(6, 0.5, 0)), "frontback", "an unculled surface")
 
 
-func test_overrides_outrank_the_materials_of_the_mesh():
+func test_overrides_replace_the_materials_of_the_mesh():
 	var mesh = _add_square(_add_square(ArrayMesh.new(), Vector3.ZERO), Vector3(3, 0, 0))
-	mesh.surface_set_material(0, paint(Color.RED))
-	mesh.surface_set_material(1, paint(Color.GREEN))
+	mesh.surface_set_material(0, material_of(Color.RED))
+	mesh.surface_set_material(1, material_of(Color.GREEN))
 	var node = add_mesh(mesh)
 	check_equal([_albedo_at(0), _albedo_at(3)], [Color.RED, Color.GREEN], "the mesh's colours")
-	node.set_surface_override_material(1, paint(Color.BLUE))
+	node.set_surface_override_material(1, material_of(Color.BLUE))
 	check_equal([_albedo_at(0), _albedo_at(3)], [Color.RED, Color.BLUE], "one override")
-	node.material_override = paint(Color.YELLOW)
+	node.material_override = material_of(Color.YELLOW)
 	check_equal([_albedo_at(0), _albedo_at(3)], [Color.YELLOW, Color.YELLOW], "a whole override")
 
 
@@ -114,7 +114,7 @@ func test_a_redrawn_immediate_mesh_shows_in_the_next_capture():
 
 
 func test_an_edit_to_a_material_shows_in_the_next_capture():
-	var material = paint(Color.RED)
+	var material = material_of(Color.RED)
 	var wall = add_wall(2.0)
 	wall.mesh.material = material
 	check_equal(_albedo_at(0), Color.RED, "the first colour")
@@ -122,7 +122,7 @@ func test_an_edit_to_a_material_shows_in_the_next_capture():
 	check_equal(_albedo_at(0), Color.BLUE, "the edited colour")
 	material.cull_mode = BaseMaterial3D.CULL_FRONT
 	check_equal(_sides_seen(Vector3(0, 0.5, 0)), "back", "the side seen")
-	wall.mesh.material = paint(Color.GREEN)
+	wall.mesh.material = material_of(Color.GREEN)
 	check_equal(_albedo_at(0), Color.GREEN, "the colour of a new material")
 
 

@@ -1,4 +1,4 @@
-extends "res://support/spot_case.gd"
+extends "res://support/single_pixel_case.gd"
 ## A MultiMesh is one node of many instances.
 
 
@@ -46,7 +46,7 @@ func test_edits_show_in_the_next_capture():
 	check_empty(0.1, 0.2, "a MultiMesh that shows none")
 
 
-func test_an_instance_of_zero_scale_is_hidden_without_a_word():
+func test_an_instance_of_zero_scale_is_hidden_silently():
 	_add_boxes([_at(0, 0, 0), _at(0, 0, 2).scaled_local(Vector3.ZERO)])
 	check_near(seen(0.1, 0.2, FilmCamera3D.VIEW_POSITION).z, 0.5, 0.001, "the other box")
 

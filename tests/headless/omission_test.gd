@@ -1,5 +1,5 @@
-extends "res://support/spot_case.gd"
-## Whatever the film leaves out is named once, and only when a film renders.
+extends "res://support/single_pixel_case.gd"
+## Whatever the film leaves out is named in one warning, and only when a film renders.
 
 const UNDRAWN = [
 	"GPUParticles3D",
@@ -70,7 +70,7 @@ func test_each_material_feature_is_named_once():
 	]
 	for switch in switches:
 		for _copy in 2:
-			var material = paint(Color.WHITE)
+			var material = material_of(Color.WHITE)
 			material.set(switch, 1)
 			add_box({material_override = material})
 			seen()

@@ -27,7 +27,7 @@ func test_a_spin_near_one_acts_as_the_greatest_with_a_warning():
 		check_equal(hole.spin, sense, "the spin")
 		check_warned(hole, "a spin of %s" % sense, "spin")
 		check_traced(Vector3(sense, 0.1, 4), Vector3.FORWARD, expected, "a spin of %s" % sense)
-		check_sound(film)
+		check_finite(film)
 
 
 func test_an_eye_in_the_ergosphere_sees_black():
@@ -35,9 +35,11 @@ func test_an_eye_in_the_ergosphere_sees_black():
 	# The horizon is at 0.22. In the equator the ergosphere reaches 0.95.
 	for place in [Vector3(0.9, 0, 0), Vector3(0, 0.1, 0.3)]:
 		check_both(place, place, {status = EXHAUSTED}, "a start at %s" % place)
-		var film = add_eye(place, place, {environment = backdrop(Color.WHITE), fov = 120.0})
+		var film = add_ray_film(
+			place, place, {environment = plain_environment(Color.WHITE), fov = 120.0}
+		)
 		check_equal(Picture.center(film.render_now()), Color.BLACK, "the colour")
-		check_sound(film)
+		check_finite(film)
 	check_both(Vector3(0.1, 0, 0), Vector3.RIGHT, {status = ABSORBED}, "a start in the horizon")
 	check_both(Vector3(0, 0.4, 0), Vector3.UP, escape(Vector3.UP), "a start over the pole")
 
@@ -45,7 +47,7 @@ func test_an_eye_in_the_ergosphere_sees_black():
 func test_a_spinning_hole_of_no_mass_bends_nothing():
 	add(AccretionDisk3D.new(), {}, add_black_hole({mass = 0.0, spin = 0.9}))
 	check_both(Vector3(1, 0, 4), Vector3.FORWARD, escape(Vector3.FORWARD), "no mass")
-	check_sound(add_eye(EYE, Vector3.FORWARD))
+	check_finite(add_ray_film(EYE, Vector3.FORWARD))
 
 
 func test_rays_are_exhausted_where_a_mirages_index_is_not_positive():
@@ -55,8 +57,8 @@ func test_rays_are_exhausted_where_a_mirages_index_is_not_positive():
 		air.amp = amp
 		check_warned(air, "an amp of %s" % amp)
 		check_both(Vector3(0, 4, 0), Vector3.DOWN, {status = EXHAUSTED}, "an amp of %s" % amp)
-		check_sound(add_eye(Vector3(0, 4, 0), Vector3.DOWN))
-		check_sound(add_eye(Vector3(0, -1, 0), Vector3.UP))
+		check_finite(add_ray_film(Vector3(0, 4, 0), Vector3.DOWN))
+		check_finite(add_ray_film(Vector3(0, -1, 0), Vector3.UP))
 
 
 func test_rays_are_exhausted_in_the_corners_of_a_luneburg_box():
@@ -66,7 +68,7 @@ func test_rays_are_exhausted_in_the_corners_of_a_luneburg_box():
 	check_warned(lens, "a box")
 	check_both(Vector3(0.9, 0.9, 4), Vector3.FORWARD, {status = EXHAUSTED}, "a corner")
 	check_both(EYE, Vector3.FORWARD, escape(Vector3.FORWARD), "the middle")
-	check_sound(add_film({position = EYE, fov = 40.0}))
+	check_finite(add_film({position = EYE, fov = 40.0}))
 
 
 func test_a_mirage_of_no_height_bends_nothing():
@@ -82,7 +84,7 @@ func test_a_ray_through_the_centre_of_an_eaton_lens_is_exhausted():
 	add_field({metric_model = FieldSource3D.METRIC_EATON, r_outer = 2.0})
 	check_both(EYE, Vector3.FORWARD, {status = EXHAUSTED}, "the centre")
 	for place in [EYE, Vector3(0.000001, 0, 4), Vector3.ZERO]:
-		check_sound(add_eye(place, Vector3.FORWARD))
+		check_finite(add_ray_film(place, Vector3.FORWARD))
 		check(capture().trace_ray(place, Vector3.FORWARD).direction.is_finite(), "a direction")
 
 
@@ -92,12 +94,12 @@ func test_a_ray_on_a_closed_orbit_is_exhausted():
 	lens.shape_type = FieldSource3D.SHAPE_BOX
 	var start = Vector3(1, 1, 1).normalized() * 5.0
 	check_both(start, Vector3(1, -1, 0), {status = EXHAUSTED}, "an orbit")
-	check_sound(add_eye(start, Vector3(1, -1, 0)))
+	check_finite(add_ray_film(start, Vector3(1, -1, 0)))
 
 
-func test_extreme_models_give_a_sound_picture():
+func test_extreme_models_give_a_finite_picture():
 	add_box({position = Vector3(1, 0, -2)})
-	var film = add_eye(Vector3(0.1, 0.2, 0), Vector3.FORWARD)
+	var film = add_ray_film(Vector3(0.1, 0.2, 0), Vector3.FORWARD)
 	for properties in [
 		{metric_model = FieldSource3D.METRIC_ROD, amp = 1.0e9},
 		{metric_model = FieldSource3D.METRIC_MIRAGE, amp = -1.0e9, curve_a = 1.0e-9},
@@ -109,7 +111,7 @@ func test_extreme_models_give_a_sound_picture():
 		{metric_model = FieldSource3D.METRIC_BLACK_HOLE, spin = 0.9, mass = 1.0e-30},
 	]:
 		var field = add_field(properties)
-		check_sound(film)
+		check_finite(film)
 		var ray = film.pick(Vector2(1.5, 1.5))
 		check(
 			ray.position.is_finite() and is_finite(ray.redshift), "a finite pick: %s" % properties
@@ -119,14 +121,14 @@ func test_extreme_models_give_a_sound_picture():
 
 func test_a_mouth_without_a_proper_partner_is_closed():
 	var box = add_box({position = FAR})
-	var film = add_eye(EYE, Vector3.FORWARD)
+	var film = add_ray_film(EYE, Vector3.FORWARD)
 	var faults = {
 		"no path": func(near, _far): near.other_mouth = NodePath(),
 		"a missing node": func(near, _far): near.other_mouth = ^"../Nowhere",
 		"a freed partner": func(_near, far): far.free(),
 		"a hidden partner": func(_near, far): far.hide(),
-		"another class": func(near, _far): lead(near, box),
-		"itself": func(near, _far): lead(near, near),
+		"another class": func(near, _far): link_mouth(near, box),
+		"itself": func(near, _far): link_mouth(near, near),
 		"overlapping throats": func(_near, far): far.position = Vector3(0, 0, -0.9),
 	}
 	for fault in faults:
@@ -140,7 +142,7 @@ func test_a_mouth_without_a_proper_partner_is_closed():
 			check_warned(mouths[0], fault)
 			check_equal(capture().get_wormholes()[0].scene_id, -1, "the scene id for " + fault)
 			check_both(EYE, Vector3.FORWARD, {status = EXHAUSTED}, fault)
-			check_sound(film)
+			check_finite(film)
 			mouths[0].free()
 			group.free()
 
@@ -171,17 +173,17 @@ func test_a_mouth_with_a_bad_transform_is_left_out_with_one_error():
 	messages.tolerate_engine()
 	var mouths = add_mouths({}, {name = "Flat", basis = Basis.from_scale(Vector3(1, 0, 1))})
 	mouths[1].position = FAR
-	var film = add_eye(EYE, Vector3.FORWARD, {live = true})
+	var film = add_ray_film(EYE, Vector3.FORWARD, {live = true})
 	await live_frames(film, 3)
 	check_logged_once(["Flat"])
-	check_sound(film)
+	check_finite(film)
 	check_equal(film.pick(Vector2(1.5, 1.5)).status, EXHAUSTED, "the status at its partner")
 
 
 func test_a_disc_with_no_hole_or_no_room_is_not_drawn():
 	var hole = add_black_hole()
 	var disk = add(AccretionDisk3D.new(), {}, hole)
-	var film = add_eye(Vector3(0, 4, 4), Vector3(0, -1, -1))
+	var film = add_ray_film(Vector3(0, 4, 4), Vector3(0, -1, -1))
 	check_no_warning(disk, "a good disc")
 	for edit in [
 		[hole, "metric_model", FieldSource3D.METRIC_LUNEBURG],
@@ -195,7 +197,7 @@ func test_a_disc_with_no_hole_or_no_room_is_not_drawn():
 		check_warned(disk, "%s of %s" % edit.slice(1))
 		check_equal(capture().get_instance_paths().size(), 0, "the instances")
 		check(is_finite(disk.get_inner_radius_in_use() + disk.get_temperature_at(8.0)), "numbers")
-		check_sound(film)
+		check_finite(film)
 		edit[0].set(edit[1], old)
 	disk.reparent(self)
 	disk.black_hole = disk.get_path_to(hole)

@@ -1,4 +1,4 @@
-extends "res://support/saving_case.gd"
+extends "res://support/optics_case.gd"
 ## The optical nodes start as documented, and survive saving, loading and duplication.
 
 const DEFAULTS = {

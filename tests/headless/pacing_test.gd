@@ -107,8 +107,8 @@ func test_refinement_rests_without_waiting_in_the_frame_too():
 
 func test_every_kind_of_change_starts_the_refinement_again():
 	var nodes = _add_scene()
-	var film = _add_watched({progressive_samples = 3, environment = backdrop(Color.GRAY)})
-	var material = paint(Color.RED)
+	var film = _add_watched({progressive_samples = 3, environment = plain_environment(Color.GRAY)})
+	var material = material_of(Color.RED)
 	var lamp = add(OmniLight3D.new())
 	var gradient = GradientTexture2D.new()
 	gradient.gradient = Gradient.new()

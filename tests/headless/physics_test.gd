@@ -1,8 +1,6 @@
 extends "res://support/scene_case.gd"
 ## With no fields, light meets what Godot's physics rays meet on the same triangles.
 
-const Picture = preload("res://support/picture.gd")
-
 const AGREEMENT = 0.995
 
 
@@ -14,7 +12,7 @@ func test_trace_ray_agrees_with_physics_rays():
 	for _ray in 2000:
 		var origin = random_vector(1.0).normalized() * 12.0
 		var direction = origin.direction_to(random_vector(4.0))
-		var expected = _physics_ray(origin, direction)
+		var expected = physics_ray(origin, direction, 40.0)
 		var ray = snapshot.trace_ray(origin, direction)
 		hits.append(not expected.is_empty())
 		agreeing.append(_agrees(expected, ray.status, ray.position, ray.node))
@@ -41,7 +39,7 @@ func _check_film(properties):
 	var hits = []
 	for pixel in Picture.pixels(positions):
 		var ray = Picture.ray(film, pixel)
-		var expected = _physics_ray(ray.origin, ray.direction)
+		var expected = physics_ray(ray.origin, ray.direction, 40.0)
 		var ending = positions.get_pixelv(pixel)
 		var index = int(instances.get_pixelv(pixel).r)
 		var node = get_tree().root.get_node(paths[index]) if index >= 0 else null
@@ -54,7 +52,9 @@ func _check_film(properties):
 ## Physics bodies cannot be scaled freely, so each gets its mesh's triangles in world space.
 func _add_solid_clutter():
 	for node in add_clutter():
-		node.material_override = paint(Color.WHITE, {cull_mode = BaseMaterial3D.CULL_DISABLED})
+		node.material_override = material_of(
+			Color.WHITE, {cull_mode = BaseMaterial3D.CULL_DISABLED}
+		)
 		var shape = configure(ConcavePolygonShape3D.new(), {backface_collision = true})
 		shape.set_faces(node.global_transform * node.mesh.get_faces())
 		var body = add(StaticBody3D.new())
@@ -62,11 +62,6 @@ func _add_solid_clutter():
 		add(CollisionShape3D.new(), {shape = shape}, body)
 	await get_tree().physics_frame
 	await get_tree().physics_frame
-
-
-func _physics_ray(origin, direction):
-	var query = PhysicsRayQueryParameters3D.create(origin, origin + direction * 40.0)
-	return get_world_3d().direct_space_state.intersect_ray(query)
 
 
 func _agrees(expected, status, point, node):

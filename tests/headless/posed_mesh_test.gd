@@ -1,4 +1,4 @@
-extends "res://support/spot_case.gd"
+extends "res://support/single_pixel_case.gd"
 ## Bones and blend shapes move a mesh as they do in Godot.
 
 
@@ -103,7 +103,7 @@ func test_a_gltf_scene_loaded_at_run_time_is_textured_and_animated():
 	var node = _add_skinned(skeleton, [0, 0, 0, 0], [1, 0, 0, 0])
 	node.skin = skeleton.create_skin_from_rest_transforms()
 	node.mesh.surface_set_material(
-		0, paint(Color.WHITE, {albedo_texture = texture_of([[Color.RED]])})
+		0, material_of(Color.WHITE, {albedo_texture = texture_of([[Color.RED]])})
 	)
 	var animation = Animation.new()
 	var track = animation.add_track(Animation.TYPE_POSITION_3D)

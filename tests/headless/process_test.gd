@@ -1,13 +1,12 @@
 extends "res://support/process_case.gd"
 ## What only a second Godot process can show.
 
-const Picture = preload("res://support/picture.gd")
 const SampleScene = preload("res://processes/sample_scene.gd")
 
 
 func test_another_process_gets_the_same_hash_and_picture():
 	# Whatever this process has captured before must not matter.
-	add_mesh(TorusMesh.new(), {material_override = paint(Color.RED)}, add_world())
+	add_mesh(TorusMesh.new(), {material_override = material_of(Color.RED)}, add_world())
 	SceneSnapshot.capture(get_child(0))
 	var scene = add(SampleScene.new())
 	var report = _report()
@@ -27,7 +26,7 @@ func test_the_baseline_vector_level_gives_an_agreeing_picture():
 	var agreeing = []
 	for pixel in Picture.pixels(widest):
 		agreeing.append(
-			Picture.same_ending(widest.get_pixelv(pixel), baseline.get_pixelv(pixel), 0.01)
+			Picture.same_ray_result(widest.get_pixelv(pixel), baseline.get_pixelv(pixel), 0.01)
 		)
 	check_share(agreeing, 0.995, "of pixels in agreement")
 

@@ -1,8 +1,6 @@
 extends "res://support/scene_case.gd"
 ## The equirectangular and dome projections, against their closed forms.
 
-const Picture = preload("res://support/picture.gd")
-
 const PANORAMA = {
 	film_projection = FilmCamera3D.FILM_PROJECTION_EQUIRECTANGULAR, film_size = Vector2i(96, 48)
 }
@@ -26,7 +24,7 @@ func test_a_dome_s_radius_is_the_angle_from_its_axis():
 
 
 func test_a_dome_is_the_largest_circle_that_fits_with_black_around_it():
-	var film = add_film(DOME.merged({environment = backdrop(Color.WHITE)}))
+	var film = add_film(DOME.merged({environment = plain_environment(Color.WHITE)}))
 	for size in [Vector2i(80, 40), Vector2i(30, 70)]:
 		film.film_size = size
 		_check_directions(film)
@@ -129,4 +127,4 @@ func _direction(film, pixel):
 
 func _ends_as(texel, ray):
 	var end = ray.direction if ray.status == SceneSnapshot.STATUS_ESCAPED else ray.position
-	return Picture.same_ending(texel, Color(end.x, end.y, end.z, ray.status), 0.02)
+	return Picture.same_ray_result(texel, Color(end.x, end.y, end.z, ray.status), 0.02)

@@ -1,8 +1,8 @@
 extends "res://support/blob_case.gd"
-## What has been released keeps working. A failure here is mended in the addon, never in `promises`.
+## What has been released keeps working. A failure here is fixed in the addon, never in `promises`.
 
 const Api = preload("res://promises/api.gd")
-const Keepsakes = preload("res://promises/keepsakes.gd")
+const StoredFixtures = preload("res://promises/keepsakes.gd")
 
 
 func test_the_script_api_is_the_one_that_is_listed():
@@ -34,7 +34,7 @@ func test_stored_resources_open_whole():
 		_check_heights(load(release.folder + "/from_recipe.tres"), release)
 		var data = load(release.folder + "/from_samples.tres")
 		check_equal(data.get_size(), Vector2i(4, 3), "the size")
-		var samples = PackedFloat32Array(Keepsakes.SAMPLES).to_byte_array()
+		var samples = PackedFloat32Array(StoredFixtures.SAMPLES).to_byte_array()
 		check_equal(data.get_samples().to_byte_array(), samples, "the samples")
 
 
@@ -44,7 +44,7 @@ func test_cached_blobs_are_found_and_not_built_again():
 			var bytes = FileAccess.get_file_as_bytes(release.folder + "/blobs/" + file)
 			write_file("blobs/" + file, bytes)
 		mark_stats()
-		var blob = blob_of(Keepsakes.RECIPE, "built again".to_ascii_buffer())
+		var blob = blob_of(StoredFixtures.RECIPE, "built again".to_ascii_buffer())
 		check_equal(blob.get_bytes().get_string_from_ascii(), "kept", "the blob")
 		var descriptor = load(release.folder + "/descriptor.tres")
 		_check_heights(HeightmapData.from_descriptor(descriptor), release)

@@ -9,12 +9,12 @@ var _made = 0
 
 func test_after_any_edits_it_equals_a_fresh_capture():
 	var meshes = [BoxMesh.new(), PrismMesh.new(), QuadMesh.new()]
-	var materials = [null, paint(Color.RED), paint(Color.BLUE), unshaded(Color.GREEN)]
+	var materials = [null, material_of(Color.RED), material_of(Color.BLUE), unshaded(Color.GREEN)]
 	var nodes = [add(Node3D.new(), {name = "Level"})]
 	var edits = [
-		func(node): nodes.append(_add_prop(_one_of(meshes), node)),
-		func(node): nodes.append(_add_prop(_one_of(meshes), node.get_parent())),
-		func(node): nodes.append(_add_prop(_one_of(meshes), nodes[0])),
+		func(node): nodes.append(_add_prop(random_item(meshes), node)),
+		func(node): nodes.append(_add_prop(random_item(meshes), node.get_parent())),
+		func(node): nodes.append(_add_prop(random_item(meshes), nodes[0])),
 		func(node): nodes.append(add(OmniLight3D.new(), {name = _next_name()}, node)),
 		func(node): node.free(),
 		func(node): node.name = _next_name(),
@@ -23,17 +23,17 @@ func test_after_any_edits_it_equals_a_fresh_capture():
 		func(node): node.basis = random_rotation(),
 		func(node): node.visible = not node.visible,
 		func(node): node.layers = random.randi_range(1, 7),
-		func(node): node.set(&"mesh", _one_of(meshes + [null])),
-		func(node): node.set(&"material_override", _one_of(materials)),
-		func(node): node.set(&"material_overlay", _one_of(materials)),
-		func(node): node.set(&"surface_material_override/0", _one_of(materials)),
+		func(node): node.set(&"mesh", random_item(meshes + [null])),
+		func(node): node.set(&"material_override", random_item(materials)),
+		func(node): node.set(&"material_overlay", random_item(materials)),
+		func(node): node.set(&"surface_material_override/0", random_item(materials)),
 		func(node): node.set(&"cast_shadow", random.randi_range(0, 3)),
-		func(node): node.set(&"transparency", _one_of([0.0, 0.5])),
-		func(node): node.set(&"visibility_range_end", _one_of([0.0, 9.0])),
-		func(_node): _one_of(meshes).material = _one_of(materials),
+		func(node): node.set(&"transparency", random_item([0.0, 0.5])),
+		func(node): node.set(&"visibility_range_end", random_item([0.0, 9.0])),
+		func(_node): random_item(meshes).material = random_item(materials),
 		func(_node): meshes[0].size = Vector3.ONE + random_vector(0.5),
 		func(_node): materials[1].albedo_color = Color(random.randf(), 0, 0),
-		func(_node): materials[2].next_pass = _one_of([null, materials[3]]),
+		func(_node): materials[2].next_pass = random_item([null, materials[3]]),
 	]
 	var wrong = []
 	for step in 400:
@@ -41,7 +41,7 @@ func test_after_any_edits_it_equals_a_fresh_capture():
 			nodes.assign(nodes.filter(is_instance_valid))
 			while nodes.size() < 12:
 				nodes.append(_add_prop(meshes[0], nodes[0]))
-			_one_of(edits).call(_one_of(nodes.slice(1)))
+			random_item(edits).call(random_item(nodes.slice(1)))
 		if not _is_fresh():
 			wrong.append(step)
 	check_equal(wrong, [], "the steps whose capture differs")
@@ -51,7 +51,7 @@ func test_a_snapshot_that_is_held_never_changes():
 	var boxes = range(300).map(func(_index): return _add_prop(BoxMesh.new(), self))
 	var held = []
 	for step in 12:
-		_one_of(boxes).position = random_vector(9.0)
+		random_item(boxes).position = random_vector(9.0)
 		var snapshot = _latest()
 		if step % 3 == 0:
 			held.append([snapshot, snapshot.get_geometry_bounds()])
@@ -177,7 +177,7 @@ func _add_static_level():
 	var level = add(Node3D.new(), {name = "Level"})
 	level.add_to_group(STATIC)
 	for _index in 4:
-		_add_prop(BoxMesh.new(), level).material_override = paint(Color.RED)
+		_add_prop(BoxMesh.new(), level).material_override = material_of(Color.RED)
 	return level
 
 
@@ -188,10 +188,6 @@ func _add_prop(mesh, parent):
 func _next_name():
 	_made += 1
 	return "N%d_%d" % [random.randi_range(0, 99), _made]
-
-
-func _one_of(choices):
-	return choices[random.randi_range(0, choices.size() - 1)]
 
 
 func _latest():

@@ -61,7 +61,7 @@ func test_the_shift_is_zero_where_no_light_comes_from_rest():
 	var shell = add_mesh(configure(SphereMesh.new(), {radius = 0.7, height = 1.4}))
 	check_equal(capture().trace_ray(eye, Vector3.FORWARD).node, shell, "the node hit")
 	_check_shift(eye, Vector3.FORWARD, 0.0, "a surface in the ergosphere")
-	check_sound(add_eye(eye, Vector3.FORWARD, {redshift_colors = true}))
+	check_finite(add_ray_film(eye, Vector3.FORWARD, {redshift_colors = true}))
 
 
 func test_a_surface_near_a_hole_dims_and_reddens_as_daylight_would():
@@ -84,21 +84,21 @@ func test_the_sky_brightens_and_turns_blue_near_a_hole():
 func test_colours_stay_finite_just_outside_the_horizon():
 	add_black_hole({mass = 1.0})
 	for height in [0.51, 0.50001]:
-		var film = add_eye(Vector3(0, 0, height), Vector3.BACK, {redshift_colors = true})
-		film.environment = backdrop(Color.WHITE)
-		check_sound(film)
+		var film = add_ray_film(Vector3(0, 0, height), Vector3.BACK, {redshift_colors = true})
+		film.environment = plain_environment(Color.WHITE)
+		check_finite(film)
 
 
 func _check_shift(eye, direction, expected, subject):
 	var ray = capture().trace_ray(eye, direction, INF, 1, [], true)
 	check_near(ray.redshift, expected, TRACE_ERROR, "trace_ray's shift for " + subject)
-	var pixel = see(eye, direction, FilmCamera3D.VIEW_REDSHIFT)
+	var pixel = pixel_along(eye, direction, FilmCamera3D.VIEW_REDSHIFT)
 	check_near(pixel.r, expected, FILM_ERROR, "the film's shift for " + subject)
 
 
 func _color(eye, is_shifted):
-	var settings = {redshift_colors = is_shifted, environment = backdrop(Color.WHITE)}
-	return see(eye, Vector3.FORWARD, FilmCamera3D.VIEW_BEAUTY, settings)
+	var settings = {redshift_colors = is_shifted, environment = plain_environment(Color.WHITE)}
+	return pixel_along(eye, Vector3.FORWARD, FilmCamera3D.VIEW_BEAUTY, settings)
 
 
 func _check_luminance(color, shift):

@@ -108,14 +108,14 @@ func test_kmax_bounds_rough_samples():
 
 func test_bad_samples_give_a_warning_for_each_cause_and_no_bend():
 	var field = _add_grid(Vector3i(2, 1, 1), [1.0, 1.2])
-	var film = add_eye(Vector3(0, 0, 6), Vector3.FORWARD)
+	var film = add_ray_film(Vector3(0, 0, 6), Vector3.FORWARD)
 	var warnings = {}
 	for samples in [[], [1.0, 1.1, 1.2], [1.0, NAN], [1.0, INF], [1.0, 0.0], [-1.0, -2.0]]:
 		field.indices = samples
 		check_warned(field, str(samples))
 		warnings[str(field.get_warnings())] = true
 		check_both(film.position, Vector3.FORWARD, escape(Vector3.FORWARD), str(samples))
-		check_sound(film)
+		check_finite(film)
 	check(warnings.size() >= 3, "warnings that differ with the cause, not %s" % [warnings.keys()])
 	field.index_offset = 3.0
 	check_no_warning(field, "samples that the offset makes positive")

@@ -1,4 +1,4 @@
-extends "res://support/saving_case.gd"
+extends "res://support/optics_case.gd"
 ## The nodes' settings start as documented, and survive saving, loading and duplication.
 
 const FIELD_SETTINGS = {
@@ -94,7 +94,9 @@ func _add_level():
 	curve.add_point(Vector2(1, 0.5))
 	add_field(FIELD_SETTINGS.merged({name = "Field", custom_curve = curve}), level)
 	add_film(FILM_SETTINGS.merged({name = "Film", position = Vector3(0, 1, 12)}), level)
-	add_box({name = "Box", material_override = paint(Color.RED), scale = Vector3(4, 4, 4)}, level)
+	add_box(
+		{name = "Box", material_override = material_of(Color.RED), scale = Vector3(4, 4, 4)}, level
+	)
 	add(FieldProbe3D.new(), {name = "Probe"}, level)
 	for child in level.get_children():
 		child.owner = level

@@ -39,7 +39,7 @@ func test_the_hash_ignores_the_order_of_insertion():
 		var branch = add(Node3D.new())
 		for index in order:
 			var mesh = configure(BoxMesh.new(), {size = Vector3.ONE * (index + 1)})
-			var material = paint(Color(index / 4.0, 0, 0))
+			var material = material_of(Color(index / 4.0, 0, 0))
 			add_mesh(mesh, {name = "Box%d" % index, material_override = material}, branch)
 			add_field({name = "Field%d" % index, amp = 0.1 * index}, branch)
 		digests.append(SceneSnapshot.capture(branch).get_hash())
@@ -72,7 +72,7 @@ func test_the_hash_follows_every_property_and_returns_with_it():
 		[box, "position", Vector3(0, 0.001, 0)],
 		[box, "layers", 2],
 		[box, "mesh", PrismMesh.new()],
-		[box, "material_override", paint(Color.RED)],
+		[box, "material_override", material_of(Color.RED)],
 		[box, "visible", false],
 		[field, "position", Vector3.ONE],
 		[field, "metric_model", FieldSource3D.METRIC_ATTRACT],
@@ -94,10 +94,10 @@ func test_the_hash_follows_every_property_and_returns_with_it():
 
 func test_equal_meshes_and_materials_are_stored_once():
 	for _copy in 3:
-		add_box({material_override = paint(Color.RED)})
-	add_box({material_override = paint(Color.BLUE)})
-	add_mesh(PrismMesh.new(), {material_override = paint(Color.BLUE)})
-	add_mesh(CylinderMesh.new(), {material_override = paint(Color.RED)})
+		add_box({material_override = material_of(Color.RED)})
+	add_box({material_override = material_of(Color.BLUE)})
+	add_mesh(PrismMesh.new(), {material_override = material_of(Color.BLUE)})
+	add_mesh(CylinderMesh.new(), {material_override = material_of(Color.RED)})
 	var snapshot = capture()
 	check_equal(snapshot.get_instance_paths().size(), 6, "the instance count")
 	check_equal(snapshot.get_mesh_count(), 3, "the mesh count")

@@ -1,18 +1,18 @@
 extends "res://support/blob_case.gd"
 ## A long game that never stops changing. `GEODESIC_ROUNDS` makes it longer.
 
-const Bestiary = preload("res://support/bestiary.gd")
+const RandomNodes = preload("res://support/random_nodes.gd")
 
 ## Each is a scene of its own.
-const LAPS = 20
-const FRAMES_A_LAP = 500
+const ROUNDS = 20
+const FRAMES_PER_ROUND = 500
 const MOST_NODES = 40
-## Laps in which caches and the allocator find their size.
-const WARM_LAPS = 6
+## Rounds in which caches and the allocator find their size.
+const WARM_UP_ROUNDS = 6
 ## A leak of 2 kB a frame is more than this.
 const MOST_GROWTH = 12 << 20
 
-var _bestiary = Bestiary.new(random)
+var _random_nodes = RandomNodes.new(random)
 var _pictures = 0
 var _made = {}
 
@@ -22,25 +22,29 @@ func test_ten_thousand_frames_of_random_changes_leave_nothing_behind():
 	var path = temp_path("level.tscn")
 	_save(_new_level(), path)
 	var uses = []
-	for lap in maxi(LAPS, int(OS.get_environment("GEODESIC_ROUNDS"))):
-		var next = temp_path("level%d.%s" % [lap, "scn" if lap % 2 else "tscn"])
+	for index in maxi(ROUNDS, int(OS.get_environment("GEODESIC_ROUNDS"))):
+		var next = temp_path("level%d.%s" % [index, "scn" if index % 2 else "tscn"])
 		await _play(path, next)
 		path = next
 		uses.append(await _use_at_rest())
 
-	check(_pictures > LAPS * 20, "films to have run, not %d pictures" % _pictures)
-	check_equal(_made.size(), (Bestiary.OURS + Bestiary.GODOT_S).size(), "the kinds of node made")
+	check(_pictures > ROUNDS * 20, "films to have run, not %d pictures" % _pictures)
+	check_equal(
+		_made.size(),
+		(RandomNodes.ADDON_TYPES + RandomNodes.ENGINE_TYPES).size(),
+		"the kinds of node made"
+	)
 	for count in ["objects", "blobs", "threads"]:
-		check_equal(uses[-1][count], uses[WARM_LAPS][count], "the live " + count)
+		check_equal(uses[-1][count], uses[WARM_UP_ROUNDS][count], "the live " + count)
 	for bytes in ["resident", "engine"]:
-		var growth = uses[-1][bytes] - uses[WARM_LAPS][bytes]
+		var growth = uses[-1][bytes] - uses[WARM_UP_ROUNDS][bytes]
 		check(growth < MOST_GROWTH, "flat %s memory, not %d bytes more" % [bytes, growth])
 
 
 ## Plays one saved level, and saves what becomes of it as the next.
 func _play(path, next_path):
 	var ground
-	for frame in FRAMES_A_LAP:
+	for frame in FRAMES_PER_ROUND:
 		if frame % 250 == 0:
 			await _change_scene(path)
 		var level = get_tree().current_scene
@@ -81,46 +85,48 @@ func _save_ground():
 
 
 func _change(level):
-	var zoo = level.get_node("Zoo")
-	var nodes = zoo.find_children("*", "", true, true)
+	var container = level.get_node("Changing")
+	var nodes = container.find_children("*", "", true, true)
 	nodes = nodes.filter(func(it): return not it.is_queued_for_deletion())
 	var draw = random.randf()
 	if nodes.is_empty() or (draw < 0.3 and nodes.size() < MOST_NODES):
-		var type = _bestiary.pick(Bestiary.OURS + Bestiary.GODOT_S)
-		var node = _bestiary.make(type)
+		var type = _random_nodes.pick(RandomNodes.ADDON_TYPES + RandomNodes.ENGINE_TYPES)
+		var node = _random_nodes.make(type)
 		_made[type] = true
-		_bestiary.pick(nodes.slice(0, 8) + [zoo, zoo, zoo]).add_child(node, draw < 0.15)
+		_random_nodes.pick(nodes.slice(0, 8) + [container, container, container]).add_child(
+			node, draw < 0.15
+		)
 		_own(node, level)
 		return
-	var node = _bestiary.pick(nodes)
+	var node = _random_nodes.pick(nodes)
 	if draw < 0.33:
 		node.free()
 	elif draw < 0.36:
 		node.queue_free()
 	elif draw < 0.46:
-		var parent = _bestiary.pick(nodes + [zoo])
+		var parent = _random_nodes.pick(nodes + [container])
 		if parent != node and not node.is_ancestor_of(parent):
 			node.reparent(parent)
 			_own(node, level)
 	elif draw < 0.54:
 		node.name = "Node%d" % (random.randi() % 50)
 	else:
-		_bestiary.edit(node, nodes)
+		_random_nodes.edit(node, nodes)
 
 
 func _step(level):
 	for type in ["KinematicCharacterController3D", "CharacterCrowd3D"]:
 		for walker in level.find_children("*", type, true, false):
 			if walker is KinematicCharacterController3D:
-				walker.move_velocity = _bestiary.place(4.0) - walker.global_position
+				walker.move_velocity = _random_nodes.place(4.0) - walker.global_position
 			var state = walker.save_state()
 			walker.step(1.0 / 60.0)
 			if random.randf() < 0.02:
 				walker.load_state(state)
-	level.get_node("Film").position = Vector3(0, 2, 9) + _bestiary.place(0.1)
+	level.get_node("Film").position = Vector3(0, 2, 9) + _random_nodes.place(0.1)
 
 
-## The nodes that are always there, and the zoo in which the rest come and go.
+## The nodes that are always there, and the parent under which the rest come and go.
 func _new_level():
 	var level = Node3D.new()
 	var types = {
@@ -128,11 +134,11 @@ func _new_level():
 		Ground = "TerrainProvider3D",
 		Player = "KinematicCharacterController3D",
 		Crowd = "CharacterCrowd3D",
-		Zoo = "Node3D",
+		Changing = "Node3D",
 	}
 	for title in types:
 		var node = add(
-			_bestiary.make(types[title]), {name = title, transform = Transform3D()}, level
+			_random_nodes.make(types[title]), {name = title, transform = Transform3D()}, level
 		)
 		node.owner = level
 	level.get_node("Player").uses_wormholes = false

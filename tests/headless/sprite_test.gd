@@ -1,4 +1,4 @@
-extends "res://support/spot_case.gd"
+extends "res://support/single_pixel_case.gd"
 ## Sprites show the right part of their texture, in the right place.
 
 const QUARTERS = [[Color.RED, Color.GREEN], [Color.BLUE, Color.WHITE]]

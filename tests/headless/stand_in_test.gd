@@ -1,4 +1,4 @@
-extends "res://support/spot_case.gd"
+extends "res://support/single_pixel_case.gd"
 ## A shader cannot be run, so something else is drawn in its place.
 
 const KEY = &"geodesic_stand_in"
@@ -19,7 +19,7 @@ func test_a_shader_is_grey_and_is_named_once_when_a_film_renders():
 	check_logged_once(["Other", "ShaderMaterial"])
 
 
-func test_the_materials_stand_in_outranks_the_nodes_and_either_ends_the_warning():
+func test_the_materials_stand_in_overrides_the_nodes_and_either_ends_the_warning():
 	var material = _shaded(PLAIN)
 	add_wall(2.0, {material_override = material}).set_meta(KEY, unshaded(Color.RED))
 	var other = add_wall(2.0, {material_override = material, position = Vector3(3, 0, 0)})

@@ -1,8 +1,6 @@
 extends "res://support/terrain_case.gd"
 ## The queries, the finest mesh, the film and Godot Physics meet one surface, large or small.
 
-const Picture = preload("res://support/picture.gd")
-
 
 func test_they_agree_on_a_recipe():
 	var descriptor = recipe({resolution = 200, world_size = 300.0, max_height = 80.0, octaves = 7})
@@ -12,9 +10,11 @@ func test_they_agree_on_a_recipe():
 	)
 
 
-func test_they_agree_on_a_survey_of_mountains():
-	var alps = func(column, row): return 3000.0 + 30.0 * Ground.smooth_hills(column, row)
-	var ground = configure(Ground.new(Vector2i(100, 80), alps), {cell_size = Vector2(21.7, 30.9)})
+func test_they_agree_on_real_mountains():
+	var alps = func(column, row): return 3000.0 + 30.0 * ReferenceTerrain.smooth_hills(column, row)
+	var ground = configure(
+		ReferenceTerrain.new(Vector2i(100, 80), alps), {cell_size = Vector2(21.7, 30.9)}
+	)
 	await _check_agreement(add_terrain(ground, {rotation = Vector3(0, 0.5, 0)}))
 
 
@@ -25,7 +25,7 @@ func test_they_agree_on_a_sandbox():
 
 func test_they_agree_after_an_edit_made_while_queries_were_bilinear():
 	var terrain = add_terrain(
-		hills().scatter(random), {collision_enabled = true, interpolation = 1}
+		hills().randomize_transform(random), {collision_enabled = true, interpolation = 1}
 	)
 	await physics_frames(2)
 	terrain.set_heights(Rect2i(30, 20, 90, 60), hills(Vector2i(90, 60)).samples)

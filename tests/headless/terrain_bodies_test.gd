@@ -93,7 +93,9 @@ func test_ground_that_rises_carries_what_is_on_it_and_leaves_what_is_below():
 
 
 func _flat(level, side = 33):
-	return Ground.new(Vector2i(side, side), func(_column, _row): return level).to_heightmap()
+	return (
+		ReferenceTerrain.new(Vector2i(side, side), func(_column, _row): return level).to_heightmap()
+	)
 
 
 func _level(terrain, level):

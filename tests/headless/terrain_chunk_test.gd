@@ -7,8 +7,8 @@ const WIDE = Vector2i(450, 300)
 func test_the_finest_chunks_are_the_ground():
 	add(Camera3D.new(), {current = true})
 	for mirror in MIRRORS:
-		var ground = hills(Vector2i(70, 67)).scatter(random, mirror)
-		ground.punch(Rect2i(63, 20, 3, 2))
+		var ground = hills(Vector2i(70, 67)).randomize_transform(random, mirror)
+		ground.cut_hole(Rect2i(63, 20, 3, 2))
 		var terrain = add_terrain(ground, {lod_distance = 16.0})
 		terrain.update_chunks()
 		var triangles = []
@@ -29,7 +29,7 @@ func test_the_finest_chunks_are_the_ground():
 
 func test_uvs_run_over_the_whole_terrain_and_normals_follow_the_slope():
 	var slope = func(column, row): return 0.5 * column - 0.25 * row
-	var ground = Ground.new(Vector2i(450, 70), slope).scatter(random)
+	var ground = ReferenceTerrain.new(Vector2i(450, 70), slope).randomize_transform(random)
 	var terrain = _add_seen_from(ground, Vector2.ZERO, {lod_distance = 1.5})
 	check(_level_at(terrain, Vector2i(440, 0)) > 0, "more than one level")
 	for chunk in terrain.get_chunks():
@@ -188,7 +188,7 @@ func test_there_are_no_chunks_without_a_camera_or_without_heights():
 
 
 func _smooth(size):
-	return Ground.new(size, Ground.smooth_hills)
+	return ReferenceTerrain.new(size, ReferenceTerrain.smooth_hills)
 
 
 func _add_seen_from(ground, spot, properties):

@@ -6,7 +6,7 @@ var tolerance = MILLIMETRE
 
 func test_rays_meet_the_ground_under_any_translation_yaw_and_scale():
 	for mirror in MIRRORS + [Vector3(1, -1, 1)]:
-		var ground = hills().scatter(random, mirror)
+		var ground = hills().randomize_transform(random, mirror)
 		var terrain = await _add_solid(ground)
 		var spots = ground.random_spots(300, random)
 		_check_rays(ground, spots, "with signs %s" % mirror)
@@ -39,7 +39,7 @@ func test_rays_meet_the_ground_on_the_borders_of_patches_and_near_the_rim():
 
 
 func test_long_shallow_rays_end_on_the_ground():
-	var ground = hills().scatter(random)
+	var ground = hills().randomize_transform(random)
 	await _add_solid(ground)
 	var errors = []
 	for spot in ground.random_spots(200, random):
@@ -56,7 +56,7 @@ func test_long_shallow_rays_end_on_the_ground():
 func test_rays_pass_through_holes_and_beside_the_rim():
 	var ground = hills()
 	for hole in [Rect2i(20, 30, 1, 1), Rect2i(63, 63, 3, 2)]:
-		ground.punch(hole)
+		ground.cut_hole(hole)
 	await _add_solid(ground)
 	var spots = spots_over(Rect2i(18, 28, 4, 4)) + spots_over(Rect2i(61, 61, 7, 6))
 	for spot in spots + spots_over(Rect2i(147, 88, 5, 5)) + spots_over(Rect2i(-2, -2, 4, 4)):
@@ -80,7 +80,7 @@ func test_the_collider_follows_edits_moves_and_new_heights():
 	await physics_frames(2)
 	_check_rays(ground, ground.random_spots(100, random), "after a move")
 
-	ground.scatter(random, MIRRORS[2])
+	ground.randomize_transform(random, MIRRORS[2])
 	configure(terrain, {cell_size = ground.cell_size, height_scale = ground.height_scale})
 	terrain.transform = ground.pose
 	await physics_frames(2)
@@ -133,14 +133,16 @@ func test_an_edit_remakes_only_the_patch_that_it_is_in():
 
 func test_a_corner_patch_that_a_hole_leaves_no_triangle_is_no_error():
 	var height = func(column, row): return NAN if Vector2i(column, row) == Vector2i(65, 64) else 1.0
-	await _add_solid(Ground.new(Vector2i(66, 66), height))
+	await _add_solid(ReferenceTerrain.new(Vector2i(66, 66), height))
 	check(physics_ray(Vector3(32, 50, 32.1), Vector3.DOWN).is_empty(), "a hole in the corner")
 	check(not physics_ray(Vector3(31, 50, 32.1), Vector3.DOWN).is_empty(), "ground beside it")
 
 
 func test_bodies_come_to_rest_on_the_ground():
 	var terraces = func(column, _row): return 2.0 if column < 30 else 5.0
-	var ground = Ground.new(Vector2i(100, 70), terraces).scatter(random, MIRRORS[1])
+	var ground = ReferenceTerrain.new(Vector2i(100, 70), terraces).randomize_transform(
+		random, MIRRORS[1]
+	)
 	await _add_solid(ground)
 	var points = [Vector2(10.3, 10.2), Vector2(64, 64), Vector2(90.5, 20.5)].map(ground.point)
 	var crates = points.map(func(point): return _add_crate(RigidBody3D.new(), point + Vector3.UP))
@@ -150,7 +152,7 @@ func test_bodies_come_to_rest_on_the_ground():
 
 
 func test_a_character_walks_across_patches_on_the_ground():
-	var ground = Ground.new(Vector2i(100, 9), func(column, _row): return 0.2 * column)
+	var ground = ReferenceTerrain.new(Vector2i(100, 9), func(column, _row): return 0.2 * column)
 	var terrain = await _add_solid(ground)
 	var walker = _add_crate(CharacterBody3D.new(), ground.point(Vector2(60, 4)) + Vector3.UP * 0.7)
 	walker.get_child(0).shape = SphereShape3D.new()
@@ -164,7 +166,9 @@ func test_a_character_walks_across_patches_on_the_ground():
 
 
 func test_the_physics_material_makes_bodies_bounce():
-	var terrain = await _add_solid(Ground.new(Vector2i(9, 9), func(_column, _row): return 0.0))
+	var terrain = await _add_solid(
+		ReferenceTerrain.new(Vector2i(9, 9), func(_column, _row): return 0.0)
+	)
 	terrain.physics_material = configure(PhysicsMaterial.new(), {bounce = 0.9})
 	var ball = _add_crate(RigidBody3D.new(), Vector3(0.3, 1.5, 0.2))
 	ball.get_child(0).shape = SphereShape3D.new()

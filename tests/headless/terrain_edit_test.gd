@@ -5,7 +5,7 @@ const TILE_BYTES = 65 * 65 * 4
 
 
 func test_random_edits_give_the_samples_of_a_plain_array():
-	var ground = hills().scatter(random)
+	var ground = hills().randomize_transform(random)
 	var terrain = add_terrain(ground)
 	var regions = [Rect2i(0, 0, 1, 1), Rect2i(149, 90, 1, 1), Rect2i(64, 0, 1, 91)]
 	for _edit in 12:
@@ -13,7 +13,7 @@ func test_random_edits_give_the_samples_of_a_plain_array():
 		var region = Rect2i(corner, Vector2i(random.randi_range(1, 70), random.randi_range(1, 70)))
 		regions.append(region.intersection(Rect2i(Vector2i.ZERO, ground.size)))
 	for region in regions:
-		terrain.set_heights(region, ground.edit(region, Ground.rough_hills(random)))
+		terrain.set_heights(region, ground.edit(region, ReferenceTerrain.rough_hills(random)))
 		check(terrain.heightmap.get_samples() == ground.samples, "the samples after %s" % region)
 	check_heights(terrain, ground, "the heights")
 	check_heights(terrain, ground, "those on a border", spots_over(Rect2i(63, 0, 2, 90)))
@@ -71,7 +71,7 @@ func test_the_same_samples_have_the_same_id_however_they_were_reached():
 	var ground = hills()
 	var terrain = add_terrain(ground)
 	var region = Rect2i(60, 60, 9, 9)
-	terrain.set_heights(region, ground.edit(region, Ground.smooth_hills))
+	terrain.set_heights(region, ground.edit(region, ReferenceTerrain.smooth_hills))
 	check_equal(terrain.heightmap.get_blob_id(), ground.to_heightmap().get_blob_id(), "the id")
 
 
@@ -82,7 +82,7 @@ func test_an_edit_to_a_recipe_resets_the_scales_and_lasts_until_the_recipe_chang
 		var terrain = add(TerrainProvider3D.new(), {descriptor = descriptor})
 		configure(terrain, {cell_size = Vector2(9, 9), height_scale = 5.0})
 		var region = Rect2i(10, 10, 40, 40)
-		terrain.set_heights(region, ground.edit(region, Ground.smooth_hills))
+		terrain.set_heights(region, ground.edit(region, ReferenceTerrain.smooth_hills))
 		check_equal([terrain.cell_size, terrain.height_scale], [Vector2.ZERO, 1.0], "the scales")
 		await frames(1)
 		check_heights(terrain, ground, "the edited heights")
@@ -155,7 +155,7 @@ func test_terrain_changed_comes_once_in_the_frame_after_a_change():
 		await frames(3)
 		check_equal(heard, [terrain.get_height(0, 0)], "the signals after the change of " + label)
 	heard.clear()
-	configure(terrain, {material = paint(Color.RED), lod_distance = 3.0})
+	configure(terrain, {material = material_of(Color.RED), lod_distance = 3.0})
 	await frames(3)
 	check_equal(heard, [], "the signals after changes to the look")
 

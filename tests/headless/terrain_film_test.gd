@@ -1,14 +1,12 @@
 extends "res://support/terrain_case.gd"
 ## Terrain in snapshots, and light on it.
 
-const Picture = preload("res://support/picture.gd")
-
 const HIT = SceneSnapshot.STATUS_HIT
 const FROM_ABOVE = {position = Vector3(0, 60, 0), rotation = Vector3(-PI / 2.0, 0, 0)}
 
 
 func test_a_terrain_is_one_instance_whatever_its_chunks_and_collider():
-	var ground = hills().scatter(random)
+	var ground = hills().randomize_transform(random)
 	var terrain = add_terrain(ground, {name = "Hills", collision_enabled = true})
 	add(TerrainProvider3D.new(), {name = "Flat"})
 	var digest = capture().get_hash()
@@ -34,7 +32,7 @@ func test_the_hash_follows_what_is_traced_and_returns_with_it():
 		height_scale = 1.5,
 		layers = 2,
 		cast_shadows = false,
-		material = paint(Color.RED),
+		material = material_of(Color.RED),
 		visible = false,
 		heightmap = hills().to_heightmap(),
 	}
@@ -54,7 +52,7 @@ func test_the_hash_follows_what_is_traced_and_returns_with_it():
 
 func test_trace_ray_meets_the_ground_under_any_translation_yaw_and_scale():
 	for mirror in MIRRORS:
-		var ground = hills().scatter(random, mirror)
+		var ground = hills().randomize_transform(random, mirror)
 		var terrain = add_terrain(ground)
 		var snapshot = SceneSnapshot.capture(terrain)
 		var spots = ground.random_spots(300, random)
@@ -87,7 +85,7 @@ func test_no_ray_leaks_through_an_edge_a_corner_or_a_tile_border():
 
 func test_the_films_hits_lie_on_the_ground():
 	for mirror in MIRRORS:
-		var ground = hills().scatter(random, mirror)
+		var ground = hills().randomize_transform(random, mirror)
 		var terrain = add_terrain(ground)
 		var film = _add_oblique_film(ground)
 		var image = render(film, FilmCamera3D.VIEW_POSITION)
@@ -103,8 +101,8 @@ func test_the_films_hits_lie_on_the_ground():
 
 
 func test_the_film_sees_what_it_sees_of_the_same_triangles_as_a_mesh():
-	var ground = hills(Vector2i(100, 70)).scatter(random)
-	ground.punch(Rect2i(50, 20, 20, 9))
+	var ground = hills(Vector2i(100, 70)).randomize_transform(random)
+	ground.cut_hole(Rect2i(50, 20, 20, 9))
 	var terrain = add_terrain(ground)
 	var film = _add_oblique_film(ground)
 	var of_terrain = render(film, FilmCamera3D.VIEW_POSITION)
@@ -113,13 +111,13 @@ func test_the_film_sees_what_it_sees_of_the_same_triangles_as_a_mesh():
 	var of_mesh = render(film, FilmCamera3D.VIEW_POSITION)
 	var agreeing = Picture.pixels(of_mesh).map(
 		func(at):
-			return Picture.same_ending(of_terrain.get_pixelv(at), of_mesh.get_pixelv(at), 0.005)
+			return Picture.same_ray_result(of_terrain.get_pixelv(at), of_mesh.get_pixelv(at), 0.005)
 	)
 	check_share(agreeing, 0.998, "of pixels in agreement")
 
 
 func test_curved_rays_end_where_trace_ray_says():
-	var ground = hills().scatter(random)
+	var ground = hills().randomize_transform(random)
 	add_terrain(ground)
 	var film = _add_oblique_film(ground)
 	configure(film, {film_size = Vector2i(40, 30), tolerance = 0.00002})
@@ -136,9 +134,9 @@ func test_curved_rays_end_where_trace_ray_says():
 		var ray = snapshot.trace_ray(start.origin, start.direction)
 		var end = ray.position if ray.status == HIT else ray.direction
 		var expected = Color(end.x, end.y, end.z, ray.status)
-		agreeing.append(Picture.same_ending(curved.get_pixelv(pixel), expected, 0.05))
+		agreeing.append(Picture.same_ray_result(curved.get_pixelv(pixel), expected, 0.05))
 		if ray.status == HIT:
-			bent.append(not Picture.same_ending(straight.get_pixelv(pixel), expected, 1.0))
+			bent.append(not Picture.same_ray_result(straight.get_pixelv(pixel), expected, 1.0))
 			check_near(end.y, ground.height(ground.spot_under(end)), MILLIMETRE, "a curved hit")
 	check_share(bent, 0.2, "of hits moved by the fields")
 	check_share(agreeing, 0.99, "of pixels in agreement")
@@ -190,7 +188,7 @@ func test_layers_and_visibility_hide_the_terrain():
 
 
 func test_the_underside_is_culled_as_the_material_says():
-	var terrain = add_terrain(hills(), {material = paint(Color.WHITE)})
+	var terrain = add_terrain(hills(), {material = material_of(Color.WHITE)})
 	for mirror in MIRRORS:
 		terrain.basis = Basis.from_scale(mirror)
 		for case in [
@@ -227,7 +225,7 @@ func test_providers_side_by_side_have_no_seam_in_their_default_colours():
 
 
 func test_color_range_says_at_what_world_heights_sand_and_snow_lie():
-	var level = Ground.new(Vector2i(9, 9), func(_column, _row): return 1.0)
+	var level = ReferenceTerrain.new(Vector2i(9, 9), func(_column, _row): return 1.0)
 	var terrain = add_terrain(level, {position = Vector3(0, 4, 0)})
 	var film = add_film(FROM_ABOVE.merged({film_size = Vector2i.ONE}))
 	var color_in = func(heights):
@@ -239,11 +237,13 @@ func test_color_range_says_at_what_world_heights_sand_and_snow_lie():
 
 func test_a_ridge_shades_the_plain_unless_told_not_to():
 	var ridge = func(column, _row): return 10.0 if column == 70 else 0.0
-	var terrain = add_terrain(Ground.new(Vector2i(101, 9), ridge), {material = paint(Color.WHITE)})
+	var terrain = add_terrain(
+		ReferenceTerrain.new(Vector2i(101, 9), ridge), {material = material_of(Color.WHITE)}
+	)
 	var sun = add(DirectionalLight3D.new(), {light_specular = 0.0, shadow_enabled = true})
 	sun.look_at_from_position(Vector3(1, 1, 0), Vector3.ZERO)
 	var film = add_film(FROM_ABOVE.merged({film_size = Vector2i.ONE}))
-	film.environment = backdrop(Color.BLACK)
+	film.environment = plain_environment(Color.BLACK)
 	var light_at = func(x):
 		film.position.x = x
 		return Picture.center(film.render_now()).r
@@ -254,8 +254,12 @@ func test_a_ridge_shades_the_plain_unless_told_not_to():
 
 
 func test_sunlit_hills_do_not_shade_themselves():
-	var ground = Ground.new(Vector2i(150, 91), Ground.smooth_hills).scatter(random)
-	add_terrain(ground, {material = paint(Color.WHITE)})
+	var ground = (
+		ReferenceTerrain
+		. new(Vector2i(150, 91), ReferenceTerrain.smooth_hills)
+		. randomize_transform(random)
+	)
+	add_terrain(ground, {material = material_of(Color.WHITE)})
 	var sun = add(DirectionalLight3D.new(), {rotation = Vector3(-1.4, 0, 0)})
 	var film = _add_oblique_film(ground)
 	var unshadowed = film.render_now().get_data()
@@ -268,7 +272,9 @@ func _check_seamless(view):
 	for first in [0, 20]:
 		var half = func(column, row):
 			return 0.3 * (column + first) + cos(0.5 * (column + first) + 0.4 * row)
-		add_terrain(Ground.new(Vector2i(21, 21), half), {position = Vector3(first - 10, 0, 0)})
+		add_terrain(
+			ReferenceTerrain.new(Vector2i(21, 21), half), {position = Vector3(first - 10, 0, 0)}
+		)
 	var film = add_film(FROM_ABOVE.merged({film_size = Vector2i.ONE}))
 	var seen_at = func(z, x):
 		film.position = Vector3(x, 60, z + 0.3)

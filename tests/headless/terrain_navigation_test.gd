@@ -4,8 +4,8 @@ extends "res://support/terrain_case.gd"
 
 func test_the_faces_are_the_grounds_triangles_and_face_up():
 	for mirror in MIRRORS + [Vector3(1, -1, 1)]:
-		var ground = hills(Vector2i(70, 12)).scatter(random, mirror)
-		ground.punch(Rect2i(64, 5, 1, 1))
+		var ground = hills(Vector2i(70, 12)).randomize_transform(random, mirror)
+		ground.cut_hole(Rect2i(64, 5, 1, 1))
 		var faces = add_terrain(ground).get_faces()
 		check_equal(faces.size(), 3 * (2 * 69 * 11 - 6), "the corners")
 		var centres = _centres(faces)
@@ -36,7 +36,7 @@ func test_faces_that_touch_a_blocked_cell_are_left_out():
 
 
 func test_bounds_choose_the_faces():
-	var ground = hills().scatter(random)
+	var ground = hills().randomize_transform(random)
 	var terrain = add_terrain(ground)
 	var bounds = AABB(ground.point(Vector2(64, 40)) - Vector3(5, 50, 5), Vector3(10, 100, 10))
 	var inside = func(centre): return bounds.has_point(centre)
@@ -96,14 +96,16 @@ func test_a_path_goes_round_blocked_cells():
 
 func test_a_path_goes_round_holes():
 	var ground = _meadow()
-	ground.punch(Rect2i(21, 0, 3, 28))
+	ground.cut_hole(Rect2i(21, 0, 3, 28))
 	var region = _add_region()
 	add_terrain(ground, {transform = region.transform.inverse() * ground.pose}, region)
 	await _check_detour(region, ground)
 
 
 func _meadow():
-	var ground = Ground.new(Vector2i(41, 41), func(column, row): return 0.1 * column + 0.05 * row)
+	var ground = ReferenceTerrain.new(
+		Vector2i(41, 41), func(column, row): return 0.1 * column + 0.05 * row
+	)
 	ground.pose = Transform3D(Basis(Vector3.UP, 0.6).scaled(Vector3(-1, 1, 1)), Vector3(30, 2, -8))
 	return ground
 

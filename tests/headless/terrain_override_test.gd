@@ -67,11 +67,11 @@ func test_inside_an_override_only_its_own_query_gives_the_built_in_ground():
 	snow.set_walkability(Vector2i(2, 1), [0, 1])
 	ground.pose.origin.y = 2.0
 	check_heights(snow, ground, "the heights under snow")
-	var footing = []
+	var walkable_points = []
 	for step in [[Vector2(20, 20), 0.1], [Vector2(20, 20), -0.1], [Vector2(100, 20), 0.1]]:
 		var point = ground.point(step[0])
-		footing.append(snow.is_walkable(point.x, point.y + step[1], point.z))
-	check_equal(footing, [true, false, false], "the footing")
+		walkable_points.append(snow.is_walkable(point.x, point.y + step[1], point.z))
+	check_equal(walkable_points, [true, false, false], "the footing")
 
 
 func test_an_override_may_ask_another_providers_override():

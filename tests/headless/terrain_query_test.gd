@@ -15,7 +15,7 @@ func test_the_first_sample_lies_at_minus_x_and_minus_z():
 
 func test_triangles_follow_any_translation_yaw_and_scale():
 	for mirror in MIRRORS + [Vector3(1, -1, 1), Vector3(-1, -1, -1)]:
-		var ground = hills().scatter(random, mirror)
+		var ground = hills().randomize_transform(random, mirror)
 		var terrain = add_terrain(ground)
 		check_heights(terrain, ground, "the heights with signs %s" % mirror)
 		var spots = ground.random_spots(200, random)
@@ -29,7 +29,7 @@ func test_triangles_follow_any_translation_yaw_and_scale():
 
 func test_bilinear_heights_and_normals_follow_them_too():
 	for mirror in MIRRORS:
-		var ground = hills().scatter(random, mirror)
+		var ground = hills().randomize_transform(random, mirror)
 		var terrain = add_terrain(ground, {interpolation = BILINEAR})
 		var spots = ground.random_spots(200, random)
 		var places = spots.map(ground.place)
@@ -54,7 +54,7 @@ func test_queries_follow_a_moved_parent_and_new_scales_at_once():
 	var parent = add(Node3D.new())
 	var terrain = add_terrain(ground, {}, parent)
 	for _move in 3:
-		ground.scatter(random)
+		ground.randomize_transform(random)
 		configure(terrain, {cell_size = ground.cell_size, height_scale = ground.height_scale})
 		parent.transform = ground.pose
 		check_heights(terrain, ground, "the heights")
@@ -71,7 +71,7 @@ func test_a_tilt_is_ignored_with_a_warning():
 
 
 func test_off_the_terrain_the_edge_goes_on():
-	var ground = hills().scatter(random)
+	var ground = hills().randomize_transform(random)
 	var terrain = add_terrain(ground)
 	for pair in [
 		[Vector2(-30, 20.3), Vector2(0, 20.3)],
@@ -89,8 +89,8 @@ func test_off_the_terrain_the_edge_goes_on():
 
 func test_a_hole_takes_the_six_triangles_round_it():
 	for hole in [Vector2i(20, 30), Vector2i(64, 64), Vector2i(128, 63)]:
-		var ground = hills().scatter(random)
-		ground.punch(Rect2i(hole, Vector2i.ONE))
+		var ground = hills().randomize_transform(random)
+		ground.cut_hole(Rect2i(hole, Vector2i.ONE))
 		var terrain = add_terrain(ground)
 		var spots = spots_over(Rect2i(hole - Vector2i(2, 2), Vector2i(4, 4)))
 		check_heights(terrain, ground, "the heights round %s" % hole, spots)
@@ -104,7 +104,7 @@ func test_a_hole_takes_the_six_triangles_round_it():
 
 func test_bilinear_ground_has_the_same_holes():
 	var ground = hills()
-	ground.punch(Rect2i(64, 30, 1, 1))
+	ground.cut_hole(Rect2i(64, 30, 1, 1))
 	var terrain = add_terrain(ground, {interpolation = BILINEAR})
 	for spot in spots_over(Rect2i(62, 28, 4, 4)):
 		var place = ground.place(spot)
@@ -114,7 +114,9 @@ func test_bilinear_ground_has_the_same_holes():
 
 
 func test_ground_that_is_all_holes_has_no_height_and_finite_bounds():
-	var terrain = add_terrain(Ground.new(Vector2i(70, 3), func(_column, _row): return NAN))
+	var terrain = add_terrain(
+		ReferenceTerrain.new(Vector2i(70, 3), func(_column, _row): return NAN)
+	)
 	terrain.collision_enabled = true
 	add(Camera3D.new(), {current = true})
 	terrain.update_chunks()
@@ -126,8 +128,8 @@ func test_ground_that_is_all_holes_has_no_height_and_finite_bounds():
 
 
 func test_batches_of_any_length_give_what_single_queries_give():
-	var ground = hills().scatter(random, MIRRORS[1])
-	ground.punch(Rect2i(40, 40, 30, 20))
+	var ground = hills().randomize_transform(random, MIRRORS[1])
+	ground.cut_hole(Rect2i(40, 40, 30, 20))
 	var terrain = add_terrain(ground)
 	for interpolation in 2:
 		terrain.interpolation = interpolation
@@ -179,7 +181,7 @@ func test_with_no_source_the_ground_is_flat_and_endless():
 
 
 func test_a_heightmap_is_used_before_a_descriptor_which_brings_its_own_scales():
-	var ground = hills().scatter(random)
+	var ground = hills().randomize_transform(random)
 	var terrain = add_terrain(ground, {descriptor = recipe()})
 	check_heights(terrain, ground, "the heightmap's heights")
 	check_growth({builds = 0}, "with an unused descriptor")
@@ -190,7 +192,7 @@ func test_a_heightmap_is_used_before_a_descriptor_which_brings_its_own_scales():
 
 
 func test_a_provider_outside_the_tree_answers_by_its_own_transform():
-	var ground = hills().scatter(random)
+	var ground = hills().randomize_transform(random)
 	var terrain = ground.to_provider()
 	check_heights(terrain, ground, "the heights before it enters")
 	add_child(terrain)
@@ -226,7 +228,7 @@ func test_ground_that_reaches_too_far_is_refused_by_queries_and_snapshots():
 
 
 func test_another_thread_gets_the_same_answers():
-	var ground = hills().scatter(random)
+	var ground = hills().randomize_transform(random)
 	var terrain = add_terrain(ground)
 	var thread = Thread.new()
 	thread.start(check_heights.bind(terrain, ground, "the heights on a thread"))

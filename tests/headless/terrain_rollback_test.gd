@@ -13,7 +13,7 @@ func test_a_state_has_the_same_size_for_any_terrain():
 
 
 func test_a_state_brings_back_heights_scales_and_walkability():
-	var ground = hills().scatter(random)
+	var ground = hills().randomize_transform(random)
 	var terrain = add_terrain(ground, {rollback_window = 1, collision_enabled = true})
 	terrain.set_walkability(Vector2i(2, 1), [0, 1])
 	var state = terrain.save_state()
@@ -76,7 +76,7 @@ func test_a_loaded_state_stays_within_reach_until_its_provider_is_freed():
 
 
 func test_another_provider_can_load_a_state():
-	var ground = hills().scatter(random)
+	var ground = hills().randomize_transform(random)
 	var other = add(TerrainProvider3D.new(), {transform = ground.pose})
 	check(other.load_state(add_terrain(ground).save_state()), "the state to load")
 	check_heights(other, ground, "the heights")

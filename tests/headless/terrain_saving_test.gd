@@ -45,12 +45,12 @@ func test_a_provider_refuses_bad_values_and_keeps_the_old_ones():
 		rollback_window = [-2],
 	}
 	for property in bad_values:
-		check_refused(terrain, property, bad_values[property], ["Hills"])
+		check_refused(terrain, property, bad_values[property])
 
 
 func test_every_setting_survives():
 	var terrain = add_terrain(hills(Vector2i(5, 5)), SETTINGS)
-	terrain.material = paint(Color.RED)
+	terrain.material = material_of(Color.RED)
 	terrain.physics_material = configure(PhysicsMaterial.new(), {bounce = 0.25})
 	for copy in _copies(terrain):
 		_check_settings(copy, SETTINGS)
@@ -80,7 +80,7 @@ func test_a_file_is_saved_by_reference_with_its_options():
 	var terrain = add(TerrainProvider3D.new())
 	terrain.heightmap = HeightmapData.load_file(path, {size = size})
 	_check_small(terrain)
-	var scenes = [_save(terrain, "file.tscn"), _save(terrain, "file.scn")]
+	var scenes = [save_scene(terrain, "file.tscn"), save_scene(terrain, "file.scn")]
 	var newer = hills(size)
 	write_file("field.r32", newer.samples.to_byte_array())
 	for scene in scenes:
@@ -90,17 +90,20 @@ func test_a_file_is_saved_by_reference_with_its_options():
 func test_a_scene_whose_file_is_missing_loads_and_keeps_the_reference():
 	var path = write_file("field.r32", hills(Vector2i(4, 4)).samples.to_byte_array())
 	var terrain = add(TerrainProvider3D.new(), {heightmap = HeightmapData.load_file(path)})
-	var scene = _save(terrain, "missing.tscn")
+	var scene = save_scene(terrain, "missing.tscn")
 	DirAccess.remove_absolute(path)
 	var copy = add(load(scene).instantiate())
 	check_equal(copy.get_height(0, 0), 0.0, "the height of flat ground")
 	check_logged_once(["field.r32"])
-	check(path in FileAccess.get_file_as_string(_save(copy, "again.tscn")), "the path to be saved")
+	check(
+		path in FileAccess.get_file_as_string(save_scene(copy, "again.tscn")),
+		"the path to be saved"
+	)
 
 
 func test_samples_and_holes_are_saved_bit_for_bit():
-	var ground = hills(Vector2i(70, 33)).scatter(random)
-	ground.punch(Rect2i(10, 10, 20, 9))
+	var ground = hills(Vector2i(70, 33)).randomize_transform(random)
+	ground.cut_hole(Rect2i(10, 10, 20, 9))
 	var terrain = add_terrain(ground)
 	for copy in _copies(terrain):
 		check_heights(copy, ground, "the heights")
@@ -110,7 +113,7 @@ func test_samples_and_holes_are_saved_bit_for_bit():
 func test_edits_to_a_recipe_and_to_a_file_are_saved():
 	var descriptor = recipe({world_size = 100.0})
 	var grid = "ncols 3\nnrows 3\nxllcorner 0\nyllcorner 0\ncellsize 30\n0 0 0\n1 1 1\n2 2 2\n"
-	var site = Ground.new(Vector2i(3, 3), func(_column, row): return row)
+	var site = ReferenceTerrain.new(Vector2i(3, 3), func(_column, row): return row)
 	site.cell_size = Vector2(30, 30)
 	for case in [
 		[{descriptor = descriptor}, ground_of(descriptor)],
@@ -118,7 +121,7 @@ func test_edits_to_a_recipe_and_to_a_file_are_saved():
 	]:
 		var terrain = add(TerrainProvider3D.new(), case[0])
 		var region = Rect2i(Vector2i.ONE, case[1].size / 2)
-		terrain.set_heights(region, case[1].edit(region, Ground.smooth_hills))
+		terrain.set_heights(region, case[1].edit(region, ReferenceTerrain.smooth_hills))
 		for copy in _copies(terrain):
 			check_heights(copy, case[1], "the edited heights")
 
@@ -139,7 +142,7 @@ func test_chunks_and_colliders_are_not_saved_or_duplicated():
 	terrain.update_chunks()
 	await frames(2)
 	check_equal(terrain.get_child_count(), 0, "the public children")
-	check_equal(load(_save(terrain, "bare.tscn")).get_state().get_node_count(), 1, "the nodes")
+	check_equal(load(save_scene(terrain, "bare.tscn")).get_state().get_node_count(), 1, "the nodes")
 	var copy = add(terrain.duplicate())
 	copy.update_chunks()
 	await frames(2)
@@ -178,7 +181,7 @@ func test_every_source_can_be_loaded_and_instantiated_on_other_threads():
 		[{heightmap = ground.to_heightmap(), collision_enabled = true}, ground],
 	]
 	for index in cases.size():
-		var saved = _save(add(TerrainProvider3D.new(), cases[index][0]), "%d.tscn" % index)
+		var saved = save_scene(add(TerrainProvider3D.new(), cases[index][0]), "%d.tscn" % index)
 		var scene = await load_threaded(saved)
 		for copy in await on_threads(1, func(_index): return scene.instantiate()):
 			check_heights(add(copy), cases[index][1], "the heights of source %d" % index)
@@ -188,22 +191,15 @@ func test_every_source_can_be_loaded_and_instantiated_on_other_threads():
 func _copies(terrain):
 	var stem = str(terrain.get_instance_id())
 	var copies = [".tscn", ".scn"].map(
-		func(extension): return load(_save(terrain, stem + extension)).instantiate()
+		func(extension): return load(save_scene(terrain, stem + extension)).instantiate()
 	)
 	return (copies + [terrain.duplicate()]).map(add)
-
-
-func _save(terrain, file_name):
-	var scene = PackedScene.new()
-	check_equal(scene.pack(terrain), OK, "packing")
-	check_equal(ResourceSaver.save(scene, temp_path(file_name)), OK, "saving")
-	return temp_path(file_name)
 
 
 func _check_small(terrain):
 	terrain.get_height(0, 0)
 	for file_name in ["small.tscn", "small.scn"]:
-		var length = FileAccess.get_file_as_bytes(_save(terrain, file_name)).size()
+		var length = FileAccess.get_file_as_bytes(save_scene(terrain, file_name)).size()
 		check(length < 4000, "a scene without samples, not one of %d bytes" % length)
 
 

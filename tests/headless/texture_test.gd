@@ -1,4 +1,4 @@
-extends "res://support/spot_case.gd"
+extends "res://support/single_pixel_case.gd"
 ## Every kind of texture is read, or else named in a warning.
 
 const CLAY = Color8(200, 100, 50)

@@ -107,7 +107,7 @@ func test_a_small_distant_field_is_not_stepped_over():
 func test_no_ray_leaks_through_a_shared_edge_or_corner():
 	var box = add_box({basis = random_rotation()})
 	configure(box.mesh, {subdivide_width = 3, subdivide_height = 3, subdivide_depth = 3})
-	box.material_override = paint(Color.WHITE, {cull_mode = BaseMaterial3D.CULL_DISABLED})
+	box.material_override = material_of(Color.WHITE, {cull_mode = BaseMaterial3D.CULL_DISABLED})
 	var snapshot = capture()
 	var corners = box.mesh.get_faces()
 	var stopped = []

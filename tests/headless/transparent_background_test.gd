@@ -1,8 +1,6 @@
 extends "res://support/scene_case.gd"
 ## The alpha of stills from a viewport with `transparent_bg`.
 
-const Picture = preload("res://support/picture.gd")
-
 const CLAY = Color(0.8, 0.4, 0.2)
 const CLEAR = Color(0, 0, 0, 0)
 
@@ -13,9 +11,9 @@ var film
 func test_every_kind_of_background_is_clear_and_still_gives_light():
 	_open()
 	add_wall(1.0, {position = Vector3(0, 0, -2)}, viewport)
-	var foggy = configure(backdrop(Color.BLUE, Color.WHITE), {fog_enabled = true})
+	var foggy = configure(plain_environment(Color.BLUE, Color.WHITE), {fog_enabled = true})
 	for environment in [
-		backdrop(Color.RED, Color.WHITE), sky_of(ProceduralSkyMaterial.new()), foggy
+		plain_environment(Color.RED, Color.WHITE), sky_of(ProceduralSkyMaterial.new()), foggy
 	]:
 		film.environment = environment
 		viewport.transparent_bg = false
@@ -76,7 +74,7 @@ func test_a_black_hole_s_shadow_is_opaque_and_the_sky_round_it_is_clear():
 func test_the_sky_of_a_world_beyond_a_wormhole_is_opaque():
 	_open()
 	var beyond = add(SubViewport.new(), {own_world_3d = true}, viewport)
-	add(WorldEnvironment.new(), {environment = backdrop(Color.RED)}, beyond)
+	add(WorldEnvironment.new(), {environment = plain_environment(Color.RED)}, beyond)
 	var settings = {chart = Wormhole3D.CHART_PORTAL, throat_radius = 1.0}
 	var far = add(Wormhole3D.new(), settings, beyond)
 	var near = add(Wormhole3D.new(), settings.merged({position = Vector3(0, 0, -8)}), viewport)

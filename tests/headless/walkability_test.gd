@@ -3,8 +3,8 @@ extends "res://support/terrain_case.gd"
 
 
 func test_without_a_grid_only_holes_and_the_outside_are_blocked():
-	var ground = hills().scatter(random)
-	ground.punch(Rect2i(64, 10, 2, 1))
+	var ground = hills().randomize_transform(random)
+	ground.cut_hole(Rect2i(64, 10, 2, 1))
 	var terrain = add_terrain(ground)
 	var spots = spots_over(Rect2i(61, 8, 7, 5))
 	spots += spots_over(Rect2i(-2, -2, 4, 4)) + spots_over(Rect2i(147, 88, 4, 4))
@@ -18,14 +18,14 @@ func test_a_grid_of_any_size_is_laid_over_the_whole_terrain():
 	var sizes = [Vector2i(7, 3), Vector2i(149, 90), Vector2i(200, 1), Vector2i(31, 177)]
 	for index in sizes.size():
 		var size = sizes[index]
-		var ground = hills().scatter(random, MIRRORS[index])
+		var ground = hills().randomize_transform(random, MIRRORS[index])
 		var cells = Array(random_bytes(size.x * size.y)).map(func(byte): return byte * (byte % 2))
 		var terrain = add_terrain(ground)
 		terrain.set_walkability(size, cells)
 		var agreeing = []
 		for _query in 300:
 			var cell = Vector2i(random.randi() % size.x, random.randi() % size.y)
-			var spot = Ground.spot_in(cell, random) / Vector2(size) * Vector2(149, 90)
+			var spot = ReferenceTerrain.spot_in(cell, random) / Vector2(size) * Vector2(149, 90)
 			var expected = cells[cell.y * size.x + cell.x] == 0
 			agreeing.append(is_walkable_at(terrain, ground.place(spot)) == expected)
 		check_share(agreeing, 1.0, "of cells right in a grid of %s" % size)
@@ -81,10 +81,10 @@ func test_on_flat_ground_each_cell_is_cell_size_or_a_metre():
 	for cell_size in [Vector2.ZERO, Vector2(3, 5)]:
 		terrain.cell_size = cell_size
 		var step = cell_size if cell_size else Vector2.ONE
-		var footing = [Vector2(1.1, -0.9), Vector2(0.9, -0.9), Vector2(1.1, 0.1)].map(
+		var walkable_points = [Vector2(1.1, -0.9), Vector2(0.9, -0.9), Vector2(1.1, 0.1)].map(
 			func(cells): return is_walkable_at(terrain, Vector2(10, 0) + cells * step)
 		)
-		check_equal(footing, [false, true, true], "the footing with cells of %s" % step)
+		check_equal(walkable_points, [false, true, true], "the footing with cells of %s" % step)
 
 
 func test_a_bad_grid_is_refused_and_the_old_one_stays():
@@ -107,7 +107,7 @@ func test_a_bad_grid_is_refused_and_the_old_one_stays():
 
 ## The centres of a grid of three by two over a terrain of 6 m by 4 m.
 func _six_cells(terrain):
-	var footing = []
+	var walkable_points = []
 	for z in [-1, 1]:
-		footing += [-2, 0, 2].map(func(x): return terrain.is_walkable(x, 0, z))
-	return footing
+		walkable_points += [-2, 0, 2].map(func(x): return terrain.is_walkable(x, 0, z))
+	return walkable_points

@@ -33,7 +33,7 @@ func test_the_picture_has_no_jump_for_a_camera_that_looks_back():
 func test_a_camera_near_the_rim_of_a_portal_goes_where_it_is_looking():
 	for offset in [0.6, 0.75, 0.95]:
 		_replace_mouths(PORTAL, 2.0, self)
-		var film = await _add_flyer(Vector3(offset, 0, 1.31), {film_size = Vector2i.ONE})
+		var film = await _add_moving_film(Vector3(offset, 0, 1.31), {film_size = Vector2i.ONE})
 		var ahead = []
 		for _stride in 27:
 			await _fly(film, Vector3.FORWARD * 0.1, 1)
@@ -56,14 +56,14 @@ func test_an_eye_inside_a_throat_sees_what_it_would_once_carried():
 		check_near(
 			film.position.distance_to(FAR), 1.5 / depth, 0.001, "its distance from the mouth"
 		)
-		check_share(_likeness(before, film.render_now(), 0.02), 0.97, "of pixels unchanged")
+		check_share(_pixels_agree(before, film.render_now(), 0.02), 0.97, "of pixels unchanged")
 
 
-func test_an_eye_at_the_very_centre_has_a_sound_picture():
+func test_an_eye_at_the_very_centre_has_a_finite_picture():
 	for chart in [ELLIS, PORTAL]:
 		_replace_mouths(chart, 2.0, self)
-		var film = add_eye(_mouths[0].position, Vector3.FORWARD, {live = true})
-		check_sound(film)
+		var film = add_ray_film(_mouths[0].position, Vector3.FORWARD, {live = true})
+		check_finite(film)
 		await frames(2)
 		check(film.transform.is_finite(), "a finite pose")
 		film.free()
@@ -73,7 +73,9 @@ func test_a_camera_flies_into_a_child_scene_and_back():
 	for chart in [ELLIS, PORTAL]:
 		var child = add_world({size = Vector2i(20, 10)})
 		_replace_mouths(chart, 2.0, add(Node3D.new(), {}, child))
-		var film = await _add_flyer(Vector3(0, 0, 1.5), {current = true, film_size = Vector2i.ZERO})
+		var film = await _add_moving_film(
+			Vector3(0, 0, 1.5), {current = true, film_size = Vector2i.ZERO}
+		)
 		await _fly(film, Vector3(0, 0, -0.3), 9)
 		check_equal(film.get_parent(), _mouths[1].get_parent(), "the parent")
 		check(film.get_world_3d() == child.find_world_3d(), "the child's world")
@@ -94,7 +96,7 @@ func test_a_camera_flies_into_a_child_scene_and_back():
 func test_a_stride_right_across_a_throat_goes_through_it():
 	for chart in [ELLIS, PORTAL]:
 		_replace_mouths(chart, 2.0, self)
-		var film = await _add_flyer(Vector3(0, 0, 2))
+		var film = await _add_moving_film(Vector3(0, 0, 2))
 		await _fly(film, Vector3(0, 0, -4), 1)
 		check_equal(_crossed.size(), 1, "the crossings in chart %d" % chart)
 		check(film.position.distance_to(FAR) < 8.0, "a place near the other mouth")
@@ -105,12 +107,14 @@ func test_a_stride_right_across_a_throat_goes_through_it():
 func test_a_camera_that_passes_by_or_opts_out_is_not_carried():
 	_replace_mouths(ELLIS, 2.0, self)
 	var films = [
-		await _add_flyer(Vector3(1.05, 0, 1.5)),
-		await _add_flyer(Vector3(0, 0, 1.5), {uses_wormholes = false}),
-		await _add_flyer(Vector3(0, 0, 1.5), {live = false}),
+		await _add_moving_film(Vector3(1.05, 0, 1.5)),
+		await _add_moving_film(Vector3(0, 0, 1.5), {uses_wormholes = false}),
+		await _add_moving_film(Vector3(0, 0, 1.5), {live = false}),
 	]
 	for body in [CharacterBody3D.new(), KinematicCharacterController3D.new()]:
-		films.append(await _add_flyer(Vector3(0, 0, 1.5), {}, add(Node3D.new(), {}, add(body))))
+		films.append(
+			await _add_moving_film(Vector3(0, 0, 1.5), {}, add(Node3D.new(), {}, add(body)))
+		)
 	for film in films:
 		var expected = film.transform.translated_local(Vector3(0, 0, -2.8))
 		await _fly(film, Vector3(0, 0, -0.4), 7)
@@ -120,7 +124,7 @@ func test_a_camera_that_passes_by_or_opts_out_is_not_carried():
 
 func test_a_listener_may_free_the_camera_that_went_through():
 	_replace_mouths(ELLIS, 2.0, add_world())
-	var film = await _add_flyer(Vector3(0, 0, 1.1))
+	var film = await _add_moving_film(Vector3(0, 0, 1.1))
 	var id = film.get_instance_id()
 	var answers = []
 	var listener = func(node):
@@ -176,7 +180,7 @@ func _replace_mouths(chart, far_radius, far_parent):
 
 
 ## A live film at a place in the first mouth's space.
-func _add_flyer(start, properties = {}, parent = self):
+func _add_moving_film(start, properties = {}, parent = self):
 	var usual = {live = true, film_size = Vector2i(8, 6), fov = 35.0, thread_count = 1}
 	usual.transform = _mouths[0].transform.translated_local(start)
 	var film = add_film(properties.merged(usual), parent)
@@ -194,7 +198,7 @@ func _fly(film, stride, count):
 func _check_flights(chart, far_radius, travel):
 	for offset in [Vector3.ZERO, Vector3(0.25, -0.1, 0)]:
 		_replace_mouths(chart, far_radius, self)
-		var film = await _add_flyer(offset + Vector3(0, 0, 1.3))
+		var film = await _add_moving_film(offset + Vector3(0, 0, 1.3))
 		film.rotate_object_local(Vector3.UP, travel.angle_to(Vector3.FORWARD))
 		var subject = "in chart %d at an offset of %s" % [chart, offset]
 		var before = render(film, FilmCamera3D.VIEW_POSITION)
@@ -202,7 +206,7 @@ func _check_flights(chart, far_radius, travel):
 			await _fly(film, travel * STRIDE, 1)
 			var after = film.render_now()
 			var moment = "of pixels alike in stride %d %s" % [stride, subject]
-			if not check_share(_likeness(before, after, SMOOTH), 0.95, moment):
+			if not check_share(_pixels_agree(before, after, SMOOTH), 0.95, moment):
 				break
 			before = after
 		check_equal(_crossed, [[_mouths[0], film]], "the signals " + subject)
@@ -211,7 +215,7 @@ func _check_flights(chart, far_radius, travel):
 		film.free()
 
 
-func _likeness(before, after, distance):
+func _pixels_agree(before, after, distance):
 	var alike = func(at):
-		return Picture.same_ending(before.get_pixelv(at), after.get_pixelv(at), distance)
+		return Picture.same_ray_result(before.get_pixelv(at), after.get_pixelv(at), distance)
 	return Picture.pixels(before).map(alike)

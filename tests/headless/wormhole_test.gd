@@ -51,7 +51,7 @@ func test_a_portal_moves_a_ray_to_the_far_side_of_its_partner():
 			var heading = mouths[0].basis * direction
 			check_both(origin, heading, hit(place).merged({length = length}), "%s across" % share)
 			check_near(capture().trace_ray(origin, heading).length, length, 0.002, "the length")
-			var seen = see(origin, heading, FilmCamera3D.VIEW_LENGTH)
+			var seen = pixel_along(origin, heading, FilmCamera3D.VIEW_LENGTH)
 			check_near(seen.r, length, 0.002 * length, "the film's length")
 		var past = mouths[0].transform * (side * 0.51 * radii[0] - direction * 5.0)
 		var onward = mouths[0].basis * direction
@@ -133,7 +133,7 @@ func test_a_cycle_of_mouths_exhausts_a_ray_at_the_limit():
 		check_both(Vector3(0, 0, 4), Vector3.FORWARD, {status = EXHAUSTED}, "chart %d" % chart)
 		var ray = capture().trace_ray(Vector3(0, 0, 4), Vector3.FORWARD)
 		check_equal(ray.crossings.size(), 32, "the crossings")
-		check_sound(add_eye(Vector3(0, 0, 4), Vector3.FORWARD))
+		check_finite(add_ray_film(Vector3(0, 0, 4), Vector3.FORWARD))
 		_free(mouths)
 
 
@@ -150,7 +150,7 @@ func test_a_ray_may_use_every_crossing_and_no_more():
 func test_links_may_be_one_way():
 	var mouths = range(3).map(func(at): return add(Wormhole3D.new(), {position = FAR * at}))
 	for index in 3:
-		lead(mouths[index], mouths[(index + 1) % 3])
+		link_mouth(mouths[index], mouths[(index + 1) % 3])
 		add_wall(1.0, {position = FAR * index + Vector3(0, 0, -3)})
 	for index in 3:
 		check_equal(mouths[index].get_partner(), mouths[(index + 1) % 3], "the partner")

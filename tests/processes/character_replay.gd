@@ -13,7 +13,7 @@ func _initialize():
 	root.add_child(playground)
 	var replays = {}
 	for start in saves:
-		playground.open_site()
+		playground.reset_level()
 		playground.build_playground(true)
 		playground.add_players()
 		# A terrain's state holds no heights, so its edits have to be made here too.

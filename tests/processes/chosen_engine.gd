@@ -1,5 +1,5 @@
 extends "res://support/test_case.gd"
-## Godot falls back on its default engine without a word if it does not know the one named.
+## Godot falls back on its default engine silently if it does not know the one named.
 
 
 func test_the_engine_is_the_one_that_the_project_names():

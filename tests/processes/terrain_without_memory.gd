@@ -5,7 +5,7 @@ extends SceneTree
 const SIDE = 4097
 const MIB = 1 << 20
 
-var _ballast = []
+var _padding = []
 
 
 func _initialize():
@@ -49,7 +49,7 @@ func _initialize():
 	_report("chunks", terrain.get_chunks().size() < 10)
 	camera.free()
 
-	_ballast.clear()
+	_padding.clear()
 	_report("afterwards", terrain.heightmap._samples == saved)
 	quit()
 
@@ -68,7 +68,7 @@ func _leave_free(bytes):
 	while limit - _address_space() > bytes + 8 * MIB:
 		var block = PackedByteArray()
 		block.resize(8 * MIB - 64)
-		_ballast.append(block)
+		_padding.append(block)
 
 
 func _address_space():

@@ -1,5 +1,5 @@
 extends "res://support/level_case.gd"
-## A test that walks `hero` through a level. Places and directions are in the site's space.
+## A test that walks `hero` through a level. Places and directions are in the level's space.
 
 const Trail = preload("res://support/trail.gd")
 
@@ -13,13 +13,13 @@ const PHYSICS_SETTING = "geodesic/physics/enabled"
 var hero
 var uses_engine = false
 ## How far from a surface still counts as touching it: twice the back end's resting gap.
-var slack:
+var contact_margin:
 	get:
 		return 0.02 if uses_engine else 0.004
 
 
 func add_character(at, properties = {}, parent = self):
-	var usual = {name = "Hero", default_ground = false, position = site.to_global(at)}
+	var usual = {name = "Hero", default_ground = false, position = level_root.to_global(at)}
 	return add(KinematicCharacterController3D.new(), properties.merged(usual), parent)
 
 
@@ -29,7 +29,7 @@ func add_crowd(starts, properties = {}):
 
 
 ## Puts a new hero at a place, without stepping it.
-func release(at, properties = {}):
+func place_hero(at, properties = {}):
 	if is_instance_valid(hero):
 		hero.free()
 	hero = add_character(at, properties)
@@ -38,7 +38,7 @@ func release(at, properties = {}):
 
 ## Puts a new hero just above a place, and lets it settle.
 func spawn(at, properties = {}):
-	await release(at + Vector3.UP * 0.03, properties)
+	await place_hero(at + Vector3.UP * 0.03, properties)
 	walk(20)
 
 
@@ -50,11 +50,11 @@ func let_engine_see():
 
 ## Steps the hero many times in this frame. `wish` is a velocity, or gives one for each tick.
 func walk(ticks, wish = Vector3.ZERO):
-	var trail = Trail.new(hero, site)
+	var trail = Trail.new(hero, level_root)
 	for tick in ticks:
-		hero.move_velocity = site.basis * (wish.call(tick) if wish is Callable else wish)
+		hero.move_velocity = level_root.basis * (wish.call(tick) if wish is Callable else wish)
 		hero.step(TICK)
-		trail.note()
+		trail.record()
 	return trail
 
 
@@ -62,26 +62,26 @@ func walk(ticks, wish = Vector3.ZERO):
 func ride(ticks, space, drive):
 	var trail = Trail.new(hero, space)
 	for tick in ticks:
-		# Jolt warns if frames spin so fast that its threads get no turn.
+		# Jolt warns if frames pass so fast that its threads get no turn.
 		OS.delay_usec(1)
 		await get_tree().physics_frame
 		drive.call((tick + 1) * TICK)
 		hero.step(TICK)
-		trail.note()
+		trail.record()
 	return trail
 
 
 func feet():
-	return site.to_local(hero.global_position)
+	return level_root.to_local(hero.global_position)
 
 
-func in_site(direction):
-	return site.basis.inverse() * direction
+func to_level_space(direction):
+	return level_root.basis.inverse() * direction
 
 
-## How far the feet hang over a slope that the capsule touches.
-func hang(degrees):
-	return (RADIUS + slack) / cos(deg_to_rad(degrees)) - RADIUS
+## How far the feet are above a slope that the capsule touches.
+func slope_offset(degrees):
+	return (RADIUS + contact_margin) / cos(deg_to_rad(degrees)) - RADIUS
 
 
 ## A list that grows by the signal's name and arguments each time that one of these is emitted.
@@ -97,17 +97,17 @@ func check_between(values, low, high, subject):
 	var list = values if values is Array else [values]
 	var wrong = list.filter(func(value): return not (value >= low and value <= high))
 	var seen = "%s to %s" % [list.min(), list.max()]
-	var sound = wrong.is_empty() and not list.is_empty()
-	return check(sound, "%s from %s to %s, not %s" % [subject, low, high, seen])
+	var is_valid = wrong.is_empty() and not list.is_empty()
+	return check(is_valid, "%s from %s to %s, not %s" % [subject, low, high, seen])
 
 
 ## Checks distances between the capsule and something that it should just touch.
 func check_touching(gaps, subject):
-	return check_between(gaps, -slack / 4.0, slack, "the gap to " + subject)
+	return check_between(gaps, -contact_margin / 4.0, contact_margin, "the gap to " + subject)
 
 
 ## Checks distances between the capsule's axis and blocked ground, which keeps it a centimetre off.
-func check_barred(gaps, subject):
+func check_gap_to_blocked(gaps, subject):
 	return check_between(gaps, -0.0001, 0.015, "the gap from its axis to " + subject)
 
 
@@ -123,7 +123,7 @@ func check_grounded(trail):
 
 
 ## Checks that every tick went as far along `velocity` as it should, within `share`.
-func check_pace(trail, velocity, share = 0.02):
+func check_speed(trail, velocity, share = 0.02):
 	var stride = velocity.length() * TICK
 	var strides = trail.strides(velocity.normalized())
 	return check_between(strides, stride * (1 - share), stride * (1 + share), "each stride")
@@ -131,5 +131,5 @@ func check_pace(trail, velocity, share = 0.02):
 
 func check_at_rest(wish = Vector3.ZERO):
 	var trail = walk(40, wish)
-	check_between(trail.wander(), 0.0, slack / 4.0, "the jitter")
+	check_between(trail.max_distance(), 0.0, contact_margin / 4.0, "the jitter")
 	check_grounded(trail)

@@ -1,7 +1,7 @@
 extends RefCounted
 ## Whether an upright capsule is clear of a convex shape, worked out without the addon.
 ##
-## Godot Physics is no judge of that: it finds overlaps of decimetres with turned boxes that are
+## Godot Physics cannot be the reference: it finds overlaps of decimetres with turned boxes that are
 ## clear, and misses others with cylinders.
 
 const MOST_ITERATIONS = 5000

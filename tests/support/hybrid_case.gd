@@ -1,5 +1,5 @@
-extends "res://support/likeness_case.gd"
-## A lens in front of a wall of colours, for a hybrid film to be set between its two parents.
+extends "res://support/comparison_case.gd"
+## A lens in front of a wall of colours, to compare a hybrid film with Godot and a whole film.
 ##
 ## Everything is unshaded, so that the three renderers and the film agree on it.
 
@@ -13,9 +13,9 @@ var wall
 
 func open_scene(parent = null):
 	if parent == null:
-		open_screen(SIZE, {fov = 50.0, position = Vector3(0, 0, 7)})
+		open_viewport(SIZE, {fov = 50.0, position = Vector3(0, 0, 7)})
 		parent = screen
-	environment = backdrop(Color(0.3, 0.4, 0.6))
+	environment = plain_environment(Color(0.3, 0.4, 0.6))
 	add(WorldEnvironment.new(), {environment = environment}, parent)
 	var hues = configure(unshaded(Color.WHITE), {albedo_texture = _hues()})
 	wall = add_wall(22.0, {position = Vector3(0, 0, -4), material_override = hues}, parent)
@@ -28,13 +28,13 @@ func go_hybrid(properties = {}):
 
 
 ## The viewport once it shows a live frame of the scene as it is now. The film stays live.
-func settled():
+func settled_image():
 	await live_frames(film, 2)
 	return await screenshot(screen)
 
 
 ## The next frame that is drawn.
-func next_drawn():
+func next_godot_image():
 	await RenderingServer.frame_post_draw
 	return screen.get_texture().get_image()
 
@@ -54,8 +54,8 @@ func pixels_between(least, most):
 
 ## Checks the mean difference over some pixels.
 func check_pixels(expected, actual, pixels, bound, subject):
-	var gap = Likeness.mean(Likeness.gaps(expected, actual, pixels))
-	keep(expected, actual, "%s: %.2f" % [subject, gap])
+	var gap = ImageDiff.mean(ImageDiff.gaps(expected, actual, pixels))
+	save_comparison(expected, actual, "%s: %.2f" % [subject, gap])
 	check(gap <= bound, "%s to differ by at most %s, not %.2f" % [subject, bound, gap])
 
 

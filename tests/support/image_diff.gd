@@ -1,5 +1,5 @@
 extends RefCounted
-## How alike two 8-bit pictures of one size are. Differences are in codes, of 255.
+## How alike two 8-bit pictures of one size are. Differences are in 8-bit steps, of 255.
 ##
 ## The benchmarks load this too, so it is typed.
 

@@ -1,5 +1,5 @@
 extends RefCounted
-## Follows the ray law through fields by plain Runge-Kutta steps, to judge the addon's tracers.
+## Follows the ray law through fields by plain Runge-Kutta steps, as a reference for the tracers.
 
 const STEP = 0.05
 ## A step that crosses a field's surface is halved until it is this short.

@@ -1,24 +1,24 @@
 extends "res://support/terrain_case.gd"
-## A test that builds a level under `site`. In its space the floor is Y = 0 and +Z is ahead.
+## A test that builds a level under `level_root`. In its space the floor is Y = 0 and +Z is ahead.
 
-var site
-## The `Ground` of the latest `add_land`, in the site's space.
-var land
+var level_root
+## The `ReferenceTerrain` of the latest `add_heightfield`, in the level's space.
+var heightfield
 
 
 func run(method):
-	open_site()
+	reset_level()
 	await super(method)
 
 
-## Frees all that was built, and starts an empty site.
-func open_site(pose = Transform3D.IDENTITY):
+## Frees all that was built, and starts an empty level.
+func reset_level(pose = Transform3D.IDENTITY):
 	for child in get_children():
 		child.free()
-	site = add(Node3D.new(), {name = "Site", transform = pose})
+	level_root = add(Node3D.new(), {name = "Site", transform = pose})
 
 
-func between(low, high):
+func random_between(low, high):
 	return random.randf_range(low, high)
 
 
@@ -34,7 +34,7 @@ func box_of(size):
 ## A body whose one child is the shape, at `pose` within it. `properties` are the body's.
 func add_solid(shape, pose = Transform3D.IDENTITY, properties = {}, body = StaticBody3D.new()):
 	add(CollisionShape3D.new(), {shape = shape, transform = pose}, body)
-	return add(body, properties, site)
+	return add(body, properties, level_root)
 
 
 func add_block(low, high, properties = {}, body = StaticBody3D.new()):
@@ -71,7 +71,7 @@ func add_slope(degrees, reach):
 
 
 ## Triangles over a grid of `corner(column, row)`. Their front is along rows × columns.
-func add_sheet(cells, corner, properties = {}):
+func add_triangle_grid(cells, corner, properties = {}):
 	var grid = {}
 	for row in cells.y + 1:
 		for column in cells.x + 1:
@@ -86,15 +86,15 @@ func add_sheet(cells, corner, properties = {}):
 
 
 ## Terrain of `height(x, z)` with cells of 1 m, which reaches `half` metres each way.
-func add_land(height = func(_x, _z): return 0.0, properties = {}, half = 16):
+func add_heightfield(height = func(_x, _z): return 0.0, properties = {}, half = 16):
 	var sample = func(column, row): return height.call(float(column - half), float(row - half))
-	land = Ground.new(Vector2i.ONE * (2 * half + 1), sample)
-	return add_terrain(land, properties, site)
+	heightfield = ReferenceTerrain.new(Vector2i.ONE * (2 * half + 1), sample)
+	return add_terrain(heightfield, properties, level_root)
 
 
-## How far a point of the site is above the triangles of `land`.
+## How far a point of the level is above the triangles of `heightfield`.
 func altitude(point):
-	return point.y - land.height(land.spot_under(point))
+	return point.y - heightfield.height(heightfield.spot_under(point))
 
 
 ## Lays a grid over the terrain, and blocks each cell for which `is_blocked(column, row)`.
@@ -108,7 +108,7 @@ func block_cells(terrain, size, is_blocked):
 
 ## One of every convex shape in turn, about `size` metres across.
 func rock_shape(index, size):
-	var thickness = size * between(0.25, 0.5)
+	var thickness = size * random_between(0.25, 0.5)
 	var points = range(14).map(func(_point): return random_vector(size * 0.6))
 	var shapes = [
 		box_of(Vector3.ONE * size + random_vector(size * 0.4)),

@@ -30,7 +30,7 @@ func claim(fragments):
 	return count
 
 
-## Lets Godot's own complaints pass until the end of the test. The addon's still count.
+## Ignores Godot's own errors and warnings until the end of the test. The addon's still count.
 func tolerate_engine():
 	_tolerates_engine = true
 

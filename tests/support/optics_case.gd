@@ -1,10 +1,10 @@
 extends "res://support/scene_case.gd"
 ## A test that sends light through a scene, by `trace_ray` and by the film.
 ##
-## An ending has `trace_ray`'s form: a `status`, with a hit's `position` or an escape's `direction`.
+## An expected result has `trace_ray`'s form: a `status`, with a hit's `position` or an escape's
+## `direction`.
 
 const Optics = preload("res://support/optics.gd")
-const Picture = preload("res://support/picture.gd")
 
 const HIT = SceneSnapshot.STATUS_HIT
 const ESCAPED = SceneSnapshot.STATUS_ESCAPED
@@ -29,7 +29,7 @@ func aim(origin, direction):
 
 
 ## A narrow film whose middle pixel looks along a ray.
-func add_eye(origin, direction, properties = {}):
+func add_ray_film(origin, direction, properties = {}):
 	var usual = {film_size = Vector2i(3, 3), fov = 20.0, tolerance = FINE}
 	return add_film(properties.merged(usual).merged({transform = aim(origin, direction)}))
 
@@ -38,12 +38,12 @@ func add_eye(origin, direction, properties = {}):
 func add_mouths(near, far, far_parent = self):
 	var first = add(Wormhole3D.new(), near)
 	var second = add(Wormhole3D.new(), far, far_parent)
-	lead(first, second)
-	lead(second, first)
+	link_mouth(first, second)
+	link_mouth(second, first)
 	return [first, second]
 
 
-func lead(mouth, partner):
+func link_mouth(mouth, partner):
 	mouth.other_mouth = mouth.get_path_to(partner)
 
 
@@ -56,8 +56,8 @@ func hit(place):
 
 
 ## The middle pixel of a view along a ray.
-func see(origin, direction, view, properties = {}):
-	var eye = add_eye(origin, direction, properties)
+func pixel_along(origin, direction, view, properties = {}):
+	var eye = add_ray_film(origin, direction, properties)
 	var pixel = Picture.center(render(eye, view))
 	eye.free()
 	return pixel
@@ -65,22 +65,22 @@ func see(origin, direction, view, properties = {}):
 
 func check_traced(origin, direction, expected, subject):
 	var ray = capture().trace_ray(origin, direction)
-	_check_ending(ray, expected, origin, TRACE_ERROR, "trace_ray's %s for " + subject)
+	_check_ray_result(ray, expected, origin, TRACE_ERROR, "trace_ray's %s for " + subject)
 
 
-func check_filmed(origin, direction, expected, subject):
-	var pixel = see(origin, direction, FilmCamera3D.VIEW_POSITION)
+func check_film_ray(origin, direction, expected, subject):
+	var pixel = pixel_along(origin, direction, FilmCamera3D.VIEW_POSITION)
 	var value = Picture.xyz(pixel)
 	var ray = {status = int(pixel.a), position = value, direction = value}
-	_check_ending(ray, expected, origin, FILM_ERROR, "the film's %s for " + subject)
+	_check_ray_result(ray, expected, origin, FILM_ERROR, "the film's %s for " + subject)
 
 
 func check_both(origin, direction, expected, subject):
 	check_traced(origin, direction, expected, subject)
-	check_filmed(origin, direction, expected, subject)
+	check_film_ray(origin, direction, expected, subject)
 
 
-## Whether a pixel of a position view shows the ending of a ray from `trace_ray`.
+## Whether a pixel of a position view shows the result of a ray from `trace_ray`.
 func agrees(pixel, ray, error = FILM_ERROR):
 	if int(pixel.a) != ray.status:
 		return false
@@ -103,7 +103,7 @@ func check_film_agrees(film, subject, least = 0.99, stride = 1):
 	return Picture.statuses(image)
 
 
-func check_sound(film):
+func check_finite(film):
 	for view in range(FilmCamera3D.VIEW_BEAUTY, FilmCamera3D.VIEW_REDSHIFT + 1):
 		check(Picture.is_all_finite(render(film, view)), "finite pixels in view %d" % view)
 
@@ -114,14 +114,6 @@ func check_settings(node, settings):
 			check_near(node.get(property), settings[property], 0.000001, property)
 		else:
 			check_equal(node.get(property), settings[property], property)
-
-
-func check_refused(node, property, values):
-	var old = node.get(property)
-	for value in values:
-		node.set(property, value)
-		check_equal(node.get(property), old, "%s after setting %s" % [property, value])
-		check_logged_once([str(node.name), property])
 
 
 ## Checks for a configuration warning that contains `fragment`, if one is given.
@@ -135,7 +127,7 @@ func check_no_warning(node, subject):
 	return check_equal(Array(node.get_warnings()), [], "the warnings for " + subject)
 
 
-func _check_ending(ray, expected, origin, error, label):
+func _check_ray_result(ray, expected, origin, error, label):
 	if not check_equal(ray.status, expected.status, label % "status"):
 		return
 	if ray.status == HIT:

@@ -28,7 +28,7 @@ static func is_all_finite(image):
 
 
 ## Whether two pixels of a position view end alike, at most `distance` apart.
-static func same_ending(a, b, distance):
+static func same_ray_result(a, b, distance):
 	if a.a != b.a:
 		return false
 	return int(a.a) == SceneSnapshot.STATUS_ABSORBED or xyz(a).distance_to(xyz(b)) <= distance

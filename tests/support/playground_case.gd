@@ -32,17 +32,17 @@ func build_playground(backwards = false):
 
 
 func add_players():
-	var nimble = {acceleration = 40.0, air_control = 0.5, turn_speed = 6.0}
-	var forgiving = {coyote_time = 0.15, jump_buffer_time = 0.2, collision_layer = 1}
-	hero = add_character(Vector3.UP, nimble.merged(forgiving))
+	var movement = {acceleration = 40.0, air_control = 0.5, turn_speed = 6.0}
+	var jump_help = {coyote_time = 0.15, jump_buffer_time = 0.2, collision_layer = 1}
+	hero = add_character(Vector3.UP, movement.merged(jump_help))
 	rival = add_character(Vector3(-5, 1, -1), {name = "Rival", collision_layer = 1})
 	_heard = listen([hero.landed, hero.collided, hero.trigger_entered, hero.trigger_exited])
 
 
 ## Puts the platforms where they are during a tick.
 func pose_platforms(tick):
-	site.get_node("Lift").position.y = pingpong(tick * 0.004, 0.25)
-	site.get_node("Turntable").basis = Basis(Vector3.UP, tick * 0.02)
+	level_root.get_node("Lift").position.y = pingpong(tick * 0.004, 0.25)
+	level_root.get_node("Turntable").basis = Basis(Vector3.UP, tick * 0.02)
 
 
 func edit_terrain(tick):
@@ -104,7 +104,7 @@ func _label(value):
 
 func _add_terrain():
 	var bumps = func(x, z): return 0.02 * (posmod(int(x * 3.0 + z * z), 5) - 2)
-	terrain = add_land(bumps, {name = "Terrain", rollback_window = 1000})
+	terrain = add_heightfield(bumps, {name = "Terrain", rollback_window = 1000})
 	block_cells(terrain, Vector2i(8, 8), func(column, row): return column == 1 and row == 4)
 
 
@@ -134,6 +134,6 @@ func _add_triggers():
 
 func _add_rock(index):
 	random.seed = index
-	var place = Vector3(-1.0 - 0.5 * index, 0.1, -5.0 + between(-1.5, 1.5))
+	var place = Vector3(-1.0 - 0.5 * index, 0.1, -5.0 + random_between(-1.5, 1.5))
 	var pose = Transform3D(random_rotation(), place)
 	add_solid(rock_shape(index, 0.6), pose, {name = "Rock%d" % index})

@@ -1,13 +1,7 @@
 extends "res://support/scene_case.gd"
-## A test that has a folder of its own, and may start other Godot processes.
+## A test that may start other Godot processes.
 
 const EXTENSION = "addons/geodesic/geodesic.gdextension"
-
-var _folder = DirAccess.create_temp("geodesic-test")
-
-
-func temp_path(file_name):
-	return _folder.get_current_dir().path_join(file_name)
 
 
 ## Writes text or bytes to a file in the test's folder, and returns its path.
@@ -38,13 +32,13 @@ func run_tests_under(engine, scripts, uses_engine = false):
 	settings.set_value("geodesic", "physics/enabled", uses_engine)
 	write_file("override.cfg", settings.encode_to_text())
 
-	var ending = execute_godot(godot_options("res://runner.gd", scripts, temp_path(""), 1_000_000))
-	var lines = Array(ending.output.split("\n"))
+	var result = execute_godot(godot_options("res://runner.gd", scripts, temp_path(""), 1_000_000))
+	var lines = Array(result.output.split("\n"))
 	var faults = lines.filter(func(line): return line.begins_with("FAIL") or "leaked" in line)
 	check_equal(faults, [], "the failures")
-	check("runner finished" in ending.output, "the runner to finish")
-	check_equal(ending.status, 0, "the exit status")
-	return ending
+	check("runner finished" in result.output, "the runner to finish")
+	check_equal(result.status, 0, "the exit status")
+	return result
 
 
 func godot_options(script_path, arguments, project = "res://", frame_limit = 100):
@@ -61,11 +55,11 @@ func execute_godot(options):
 	return {status = status, output = "".join(chunks)}
 
 
-func check_clean_exit(ending):
-	check_equal(ending.status, 0, "the exit status")
+func check_clean_exit(result):
+	check_equal(result.status, 0, "the exit status")
 	for symptom in ["ERROR", "WARNING", "panicked", "leaked"]:
-		check(not symptom in ending.output, "no %s in: %s" % [symptom, ending.output])
-	return ending.output
+		check(not symptom in result.output, "no %s in: %s" % [symptom, result.output])
+	return result.output
 
 
 func _read(path):

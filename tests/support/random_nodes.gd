@@ -1,7 +1,7 @@
 extends RefCounted
 ## Makes a node of every kind that the addon has or reads, and edits any of them at random.
 
-const OURS = [
+const ADDON_TYPES = [
 	"FieldSource3D",
 	"Wormhole3D",
 	"AccretionDisk3D",
@@ -12,7 +12,7 @@ const OURS = [
 	"KinematicCharacterController3D",
 	"CharacterCrowd3D",
 ]
-const GODOT_S = [
+const ENGINE_TYPES = [
 	"Node",
 	"Node3D",
 	"SubViewport",
@@ -76,14 +76,14 @@ func make(type):
 		node.add_child(CollisionShape3D.new())
 	elif node is Skeleton3D:
 		node.add_bone("root")
-	_renew(node)
+	_randomize(node)
 	return node
 
 
 func edit(node, others):
 	var draw = _random.randf()
 	if draw < 0.2:
-		_renew(node)
+		_randomize(node)
 	elif draw < 0.3 and node is Node3D:
 		node.visible = _random.randf() < 0.8
 	elif draw < 0.6 and node is Wormhole3D:
@@ -91,7 +91,7 @@ func edit(node, others):
 		node.other_mouth = node.get_path_to(pick(mouths))
 	elif draw < 0.6 and node is TerrainProvider3D:
 		_edit_ground(node)
-	elif node.get_class() in OURS:
+	elif node.get_class() in ADDON_TYPES:
 		_set_any(node)
 	elif node is Node3D:
 		node.position = place(3.0)
@@ -114,7 +114,7 @@ func _set_any(object):
 
 
 ## Gives it a new place, and resources that nothing has had before.
-func _renew(node):
+func _randomize(node):
 	if node is Node3D:
 		node.transform = Transform3D(Basis(Vector3.UP, _random.randf() * TAU), place(3.0))
 	if node is MeshInstance3D:

@@ -30,7 +30,7 @@ static func smooth_hills(column, row):
 
 
 ## Moves, turns and stretches the ground at random. `mirror` holds the sign of each axis's scale.
-func scatter(random, mirror = Vector3.ONE):
+func randomize_transform(random, mirror = Vector3.ONE):
 	var stretch = mirror
 	for axis in 3:
 		stretch[axis] *= random.randf_range(0.6, 1.5)
@@ -64,7 +64,7 @@ func edit(region, shape):
 	return patch
 
 
-func punch(region):
+func cut_hole(region):
 	return edit(region, func(_column, _row): return NAN)
 
 

@@ -1,5 +1,5 @@
 extends "res://support/character_case.gd"
-## A test that is played on each back end several times, with other numbers and at another site.
+## A test that is played on each back end several times, with other numbers and in another place.
 
 ## Set `GEODESIC_ROUNDS` in the environment to search more widely.
 var _rounds = maxi(OS.get_environment("GEODESIC_ROUNDS").to_int(), 4)
@@ -28,8 +28,8 @@ func _play_until_failure(method):
 	var earlier = failures.size()
 	for index in _rounds:
 		random.seed = hash([method, index])
-		var pose = Transform3D(Basis(Vector3.UP, between(0, TAU)), random_vector(30.0))
-		open_site(pose if index > 0 else Transform3D.IDENTITY)
+		var pose = Transform3D(Basis(Vector3.UP, random_between(0, TAU)), random_vector(30.0))
+		reset_level(pose if index > 0 else Transform3D.IDENTITY)
 		await call(method)
 		if failures.size() > earlier:
 			var label = "[%s, round %d] " % ["physics" if uses_engine else "built-in", index]

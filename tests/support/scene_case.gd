@@ -1,6 +1,8 @@
 extends "res://support/test_case.gd"
 ## A test that builds a scene beneath itself. Each `properties` is applied in the order written.
 
+const Picture = preload("res://support/picture.gd")
+
 
 func configure(object, properties):
 	for key in properties:
@@ -69,16 +71,16 @@ func add_clutter(parent = self):
 	return nodes
 
 
-func paint(color, properties = {}):
+func material_of(color, properties = {}):
 	return configure(StandardMaterial3D.new(), properties.merged({albedo_color = color}))
 
 
 func unshaded(color):
-	return paint(color, {shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED})
+	return material_of(color, {shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED})
 
 
 ## An environment with a plain background and plain ambient light.
-func backdrop(color, ambient = Color.BLACK):
+func plain_environment(color, ambient = Color.BLACK):
 	var environment = Environment.new()
 	environment.background_mode = Environment.BG_COLOR
 	environment.background_color = color
@@ -99,3 +101,12 @@ func capture():
 func render(film, view):
 	film.view = view
 	return film.render_now()
+
+
+func linear(color):
+	return Picture.xyz(color.srgb_to_linear())
+
+
+func physics_ray(origin, direction, length = 100.0, mask = 0xFFFFFFFF):
+	var query = PhysicsRayQueryParameters3D.create(origin, origin + direction * length, mask)
+	return get_world_3d().direct_space_state.intersect_ray(query)

@@ -1,5 +1,5 @@
-extends "res://support/likeness_case.gd"
-## A small stage on which one feature at a time is compared with Forward+.
+extends "res://support/comparison_case.gd"
+## A small scene in which one feature at a time is compared with Forward+.
 
 const SIZE = Vector2i(128, 96)
 
@@ -14,13 +14,13 @@ var ground
 
 
 ## A ball and a cube on a floor fill most of the picture, under a sun and plain ambient light.
-func open_studio(properties = {}):
-	open_screen(SIZE, {fov = 50.0})
+func open_shading_scene(properties = {}):
+	open_viewport(SIZE, {fov = 50.0})
 	film.look_at_from_position(Vector3(0, 2.2, 3.6), Vector3(0, 0.75, 0))
-	environment = backdrop(Color.from_rgba8(76, 89, 115), Color(0.35, 0.35, 0.35))
+	environment = plain_environment(Color.from_rgba8(76, 89, 115), Color(0.35, 0.35, 0.35))
 	add(WorldEnvironment.new(), {environment = environment}, screen)
 	sun = add(DirectionalLight3D.new(), {rotation = Vector3(-0.7, 0.9, 0)}, screen)
-	material = paint(Color(0.8, 0.7, 0.6), properties)
+	material = material_of(Color(0.8, 0.7, 0.6), properties)
 	var sphere = configure(SphereMesh.new(), {radius = 0.9, height = 1.8})
 	ball = add_prop(sphere, {position = Vector3(-0.95, 0.9, 0)})
 	var block = configure(BoxMesh.new(), {size = Vector3.ONE * 1.3})
@@ -33,8 +33,8 @@ func add_prop(mesh, properties = {}):
 
 
 ## Soft patches in which every channel varies by itself, from 0 to 1.
-func blotches(cycles = 4.0, has_alpha = false):
-	var channels = [0, 1, 2, 3].map(func(channel): return surfaces.grain(cycles, channel))
+func noise_image(cycles = 4.0, has_alpha = false):
+	var channels = [0, 1, 2, 3].map(func(channel): return surfaces.seamless_noise(cycles, channel))
 	var color_at = func(uv):
 		var parts = channels.map(func(noise): return noise.call(uv))
 		return Color(parts[0], parts[1], parts[2], parts[3] if has_alpha else 1.0)
@@ -47,8 +47,8 @@ func texture_of(image):
 	return ImageTexture.create_from_image(image)
 
 
-func bumps():
-	var image = blotches()
+func normal_map():
+	var image = noise_image()
 	image.clear_mipmaps()
 	image.bump_map_to_normal_map(6.0)
 	image.generate_mipmaps()

@@ -1,7 +1,5 @@
 extends "res://support/scene_case.gd"
-## A test that looks along -Z at single spots of a scene, in front of a black background.
-
-const Picture = preload("res://support/picture.gd")
+## A test that renders one pixel at a time along -Z, in front of a black background.
 
 const CLOSE = 0.01
 const RED = Vector3(1, 0, 0)
@@ -17,10 +15,10 @@ var film
 
 func _ready():
 	film = add_film({film_size = Vector2i.ONE, projection = Camera3D.PROJECTION_ORTHOGONAL})
-	configure(film, {size = 0.001, environment = backdrop(Color.BLACK)})
+	configure(film, {size = 0.001, environment = plain_environment(Color.BLACK)})
 
 
-## The linear colour at a spot.
+## The linear colour at a point.
 func seen(x = 0.1, y = 0.2, view = FilmCamera3D.VIEW_BEAUTY):
 	film.position = Vector3(x, y, 10)
 	return Picture.xyz(Picture.center(render(film, view)))
@@ -45,13 +43,9 @@ func check_bounds(actual, expected, tolerance, subject):
 	check_near(actual.end, expected.end, tolerance, "the end of " + subject)
 
 
-func linear(color):
-	return Picture.xyz(color.srgb_to_linear())
-
-
 ## A material that follows Lambert's law, and has no highlights.
 func matte(color = Color.WHITE, properties = {}):
-	var material = paint(color, {diffuse_mode = BaseMaterial3D.DIFFUSE_LAMBERT})
+	var material = material_of(color, {diffuse_mode = BaseMaterial3D.DIFFUSE_LAMBERT})
 	configure(material, {specular_mode = BaseMaterial3D.SPECULAR_DISABLED, metallic_specular = 0.0})
 	return configure(material, properties)
 

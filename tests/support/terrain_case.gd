@@ -1,7 +1,7 @@
 extends "res://support/blob_case.gd"
-## A test that compares a terrain with a `Ground`.
+## A test that compares a terrain with a `ReferenceTerrain`.
 
-const Ground = preload("res://support/ground.gd")
+const ReferenceTerrain = preload("res://support/reference_terrain.gd")
 
 const MILLIMETRE = 0.001
 ## The signs of the scale: upright, mirrored once each way, and twice, which is a half turn.
@@ -10,7 +10,7 @@ const MIRRORS = [Vector3(1, 1, 1), Vector3(-1, 1, 1), Vector3(1, 1, -1), Vector3
 
 ## By default three tiles by two, the last ones partly filled.
 func hills(size = Vector2i(150, 91)):
-	return Ground.new(size, Ground.rough_hills(random))
+	return ReferenceTerrain.new(size, ReferenceTerrain.rough_hills(random))
 
 
 func add_terrain(ground, properties = {}, parent = self):
@@ -24,7 +24,7 @@ func recipe(properties = {}):
 ## The ground that a provider should make of a descriptor.
 func ground_of(descriptor):
 	var data = HeightmapData.from_descriptor(descriptor)
-	var ground = Ground.new(data.get_size(), data.get_sample)
+	var ground = ReferenceTerrain.new(data.get_size(), data.get_sample)
 	ground.cell_size = Vector2.ONE * descriptor.world_size / (descriptor.resolution - 1)
 	return ground
 
@@ -75,22 +75,9 @@ func physics_frames(count):
 		await get_tree().physics_frame
 
 
-func physics_ray(origin, direction, length = 100.0, mask = 0xFFFFFFFF):
-	var query = PhysicsRayQueryParameters3D.create(origin, origin + direction * length, mask)
-	return get_world_3d().direct_space_state.intersect_ray(query)
-
-
 ## A direction that is steeper than any slope of `hills`, so a ray along it meets them once.
 func steep_direction():
 	return (Vector3.DOWN + random_vector(0.1)).normalized()
-
-
-func check_refused(object, property, values, fragments = []):
-	var old = object.get(property)
-	for value in values:
-		object.set(property, value)
-		check_logged_once([property] + fragments)
-		check_equal(object.get(property), old, "%s after %s" % [property, value])
 
 
 func _agree(a, b, tolerance):

@@ -1,7 +1,7 @@
 extends Node3D
-## Checks and waits. The runner makes one instance per test and frees it with all its children.
+## The base of every test. The runner makes one for each test, and frees it with its children.
 
-## Wall-clock time to wait for other threads. Frames are no clock: with a fixed rate they spin.
+## Wall-clock time to wait for other threads. At a fixed rate, frames take almost no time.
 const WAIT_LIMIT_MS = 30_000
 
 var messages
@@ -10,6 +10,8 @@ var check_count = 0
 var skip_reason = ""
 var finished = false
 var random = RandomNumberGenerator.new()
+
+var _folder = DirAccess.create_temp("geodesic-test")
 
 
 func run(method):
@@ -54,8 +56,23 @@ func check_logged_once(fragments = []):
 	return check(count == 1, "one message containing %s, not %d" % [fragments, count])
 
 
+## Checks that each value is refused with one error, and that the old value stays. The error must
+## contain the property's name, a node's name, and `fragments`.
+func check_refused(object, property, values, fragments = []):
+	var old = object.get(property)
+	var names = [str(object.name), property] if object is Node else [property]
+	for value in values:
+		object.set(property, value)
+		check_equal(object.get(property), old, "%s after setting %s" % [property, value])
+		check_logged_once(names + fragments)
+
+
 func random_vector(reach):
 	return Vector3(random.randf() - 0.5, random.randf() - 0.5, random.randf() - 0.5) * 2.0 * reach
+
+
+func random_item(items):
+	return items[random.randi_range(0, items.size() - 1)]
 
 
 func random_rotation():
@@ -99,6 +116,19 @@ func live_frames(film, count = 1):
 	await until(func(): return ids.size() >= count, "%d live frames" % count)
 	film.frame_rendered.disconnect(record)
 	return ids
+
+
+## A path in a folder that belongs to this test, and is deleted with it.
+func temp_path(file_name):
+	return _folder.get_current_dir().path_join(file_name)
+
+
+## Saves a node and the nodes that it owns in the test's folder, and returns the file's path.
+func save_scene(node, file_name):
+	var scene = PackedScene.new()
+	check_equal(scene.pack(node), OK, "packing")
+	check_equal(ResourceSaver.save(scene, temp_path(file_name)), OK, "saving")
+	return temp_path(file_name)
 
 
 func _distance(a, b):

@@ -17,7 +17,7 @@ func _init(character, space):
 	points.append(_space.to_local(_character.global_position))
 
 
-func note():
+func record():
 	points.append(_space.to_local(_character.global_position))
 	ticks_in_air += int(not _character.is_on_floor())
 	ticks_on_wall += int(_character.is_on_wall())
@@ -47,5 +47,5 @@ func strides(direction):
 
 
 ## The farthest that it got from where it began.
-func wander():
+func max_distance():
 	return points.map(points[0].distance_to).max()

@@ -14,7 +14,7 @@ func run(method):
 
 
 ## A world of its own that is drawn every frame.
-func add_screen(size):
+func add_viewport(size):
 	return add_world({size = size, render_target_update_mode = SubViewport.UPDATE_ALWAYS})
 
 
@@ -22,3 +22,7 @@ func screenshot(viewport):
 	await frames(2)
 	await RenderingServer.frame_post_draw
 	return viewport.get_texture().get_image()
+
+
+func middle_pixel(viewport):
+	return Picture.center(await screenshot(viewport))

@@ -1,11 +1,11 @@
-extends "res://support/studio_case.gd"
+extends "res://support/shading_case.gd"
 ## Cutouts, blending, billboards, sprites and labels are as in Forward+.
 
 const RENDERERS = ["forward_plus"]
 
 
 func test_alpha_scissor():
-	var card = _open_with_card()
+	var card = _open_with_quad()
 	var changes = [
 		{transparency = BaseMaterial3D.TRANSPARENCY_ALPHA_SCISSOR},
 		{alpha_scissor_threshold = 0.3},
@@ -15,7 +15,7 @@ func test_alpha_scissor():
 
 
 func test_each_blend_mode():
-	var card = _open_with_card()
+	var card = _open_with_quad()
 	var changes = [
 		{transparency = BaseMaterial3D.TRANSPARENCY_ALPHA},
 		{blend_mode = BaseMaterial3D.BLEND_MODE_ADD},
@@ -31,10 +31,10 @@ func test_each_blend_mode():
 
 
 func test_layers_of_glass_in_fog():
-	open_studio()
+	open_shading_scene()
 	configure(environment, {fog_enabled = true, fog_density = 0.1})
 	for i in 4:
-		var glass = paint(
+		var glass = material_of(
 			Color.from_hsv(i / 4.0, 0.8, 1, 0.4),
 			{transparency = BaseMaterial3D.TRANSPARENCY_ALPHA, roughness = 0.3}
 		)
@@ -51,7 +51,7 @@ func test_layers_of_glass_in_fog():
 
 
 func test_sorting_offsets_and_render_priorities():
-	open_studio()
+	open_shading_scene()
 	var panes = []
 	for i in 3:
 		var glass = unshaded(Color.from_hsv(i / 3.0, 1, 1, 0.8))
@@ -69,13 +69,15 @@ func test_sorting_offsets_and_render_priorities():
 
 
 func test_the_transparency_of_a_node():
-	await check_changes(_open_with_card(), [{transparency = 0.6}])
+	await check_changes(_open_with_quad(), [{transparency = 0.6}])
 
 
 func test_an_overlay_and_a_next_pass():
-	open_studio()
+	open_shading_scene()
 	var film_of_color = {transparency = BaseMaterial3D.TRANSPARENCY_ALPHA}
-	await check_changes(ball, [{material_overlay = paint(Color(1, 0, 0, 0.5), film_of_color)}])
+	await check_changes(
+		ball, [{material_overlay = material_of(Color(1, 0, 0, 0.5), film_of_color)}]
+	)
 	var outline = configure(
 		unshaded(Color.BLACK),
 		{grow = true, grow_amount = 0.08, cull_mode = BaseMaterial3D.CULL_FRONT}
@@ -84,7 +86,7 @@ func test_an_overlay_and_a_next_pass():
 
 
 func test_each_billboard_mode():
-	var card = _open_with_card()
+	var card = _open_with_quad()
 	configure(card, {rotation = Vector3(0.3, 0.9, 0.4), scale = Vector3(0.5, 0.7, 1)})
 	film.look_at_from_position(Vector3(2, 3.5, 3.5), Vector3(0.5, 0.8, 0))
 	var changes = [
@@ -96,10 +98,10 @@ func test_each_billboard_mode():
 
 
 func test_a_sprite():
-	open_studio()
+	open_shading_scene()
 	var sprite = add(Sprite3D.new(), {position = Vector3(0, 1.3, 1.2), pixel_size = 0.03}, screen)
 	var changes = [
-		{texture = texture_of(blotches(4.0, true))},
+		{texture = texture_of(noise_image(4.0, true))},
 		{modulate = Color(1, 0.5, 0.3), flip_h = true},
 		{hframes = 2, frame = 1, offset = Vector2(10, 4)},
 		{alpha_cut = SpriteBase3D.ALPHA_CUT_DISCARD, shaded = true},
@@ -109,7 +111,7 @@ func test_a_sprite():
 
 
 func test_a_label():
-	open_studio()
+	open_shading_scene()
 	var label = add(Label3D.new(), {position = Vector3(0, 1.3, 1.2), pixel_size = 0.02}, screen)
 	var changes = [
 		{text = "Lens\nahead"},
@@ -119,7 +121,7 @@ func test_a_label():
 	await check_changes(label, changes)
 
 
-func _open_with_card():
-	open_studio()
-	var pattern = paint(Color.WHITE, {albedo_texture = texture_of(blotches(4.0, true))})
+func _open_with_quad():
+	open_shading_scene()
+	var pattern = material_of(Color.WHITE, {albedo_texture = texture_of(noise_image(4.0, true))})
 	return add_wall(2.2, {position = Vector3(0, 1.2, 1.2), material_override = pattern}, screen)

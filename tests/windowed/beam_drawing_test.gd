@@ -1,8 +1,6 @@
 extends "res://support/window_case.gd"
 ## Beams and probes as Godot's own renderer draws them.
 
-const Picture = preload("res://support/picture.gd")
-
 const CLOSE = 0.1
 
 var _screen
@@ -79,10 +77,12 @@ func test_a_probes_arrow_and_label_can_each_be_switched_off():
 
 ## Shows 8 m square of the XZ plane, with +X to the right and +Z down.
 func _look_down():
-	_screen = add_screen(Vector2i(160, 160))
+	_screen = add_viewport(Vector2i(160, 160))
 	var settings = {projection = Camera3D.PROJECTION_ORTHOGONAL, size = 8.0}
 	settings.merge({position = Vector3(0, 6, 0), rotation = Vector3(-PI / 2.0, 0, 0)})
-	_camera = add(Camera3D.new(), settings.merged({environment = backdrop(Color.BLACK)}), _screen)
+	_camera = add(
+		Camera3D.new(), settings.merged({environment = plain_environment(Color.BLACK)}), _screen
+	)
 
 
 func _add_beam(properties):

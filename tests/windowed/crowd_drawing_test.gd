@@ -25,5 +25,7 @@ func _check_placed_and_red():
 		await physics_frames(1)
 		crowd.step(1.0)
 	await physics_frames(3)
-	check_near(multimesh.get_instance_transform(0).origin, AHEAD * 3.0, slack, "the origin")
+	check_near(
+		multimesh.get_instance_transform(0).origin, AHEAD * 3.0, contact_margin, "the origin"
+	)
 	check_near(multimesh.get_instance_color(0), Color.RED, 0.001, "the colour")

@@ -6,7 +6,7 @@ const RENDERERS = ["forward_plus"]
 ## Odd, so that the glow's levels are not exact halves. The last still has two texels a side.
 const SIZE = Vector2i(283, 259)
 
-## In codes: over the whole picture, and at the worst pixel.
+## In 8-bit steps: over the whole picture, and at the worst pixel.
 const MEAN = 0.5
 const WORST = 3.0
 
@@ -123,7 +123,7 @@ func _set_up():
 	var material = unshaded(Color.WHITE)
 	material.albedo_texture = ImageTexture.create_from_image(_light)
 	material.texture_filter = BaseMaterial3D.TEXTURE_FILTER_NEAREST
-	_screen = add_screen(SIZE)
+	_screen = add_viewport(SIZE)
 	var quad = configure(QuadMesh.new(), {size = Vector2(SIZE), material = material})
 	add_mesh(quad, {position = Vector3.FORWARD}, _screen)
 	_film = add_film({projection = Camera3D.PROJECTION_ORTHOGONAL, size = SIZE.y}, _screen)

@@ -1,8 +1,6 @@
 extends "res://support/window_case.gd"
 ## What only the GPU can draw is read back from it: sky shaders, viewports and MultiMeshes.
 
-const Picture = preload("res://support/picture.gd")
-
 const RENDERERS = ["forward_plus"]
 const SKY = """
 shader_type sky;
@@ -14,7 +12,7 @@ var _film
 
 
 func _ready():
-	_film = add_film({film_size = Vector2i.ONE, environment = backdrop(Color.BLACK)})
+	_film = add_film({film_size = Vector2i.ONE, environment = plain_environment(Color.BLACK)})
 
 
 func test_a_sky_shader_is_baked_again_when_a_uniform_or_a_sun_changes():
@@ -38,7 +36,7 @@ func test_a_sky_shader_is_baked_again_when_a_uniform_or_a_sun_changes():
 
 
 func test_a_viewports_texture_follows_what_it_draws():
-	var screen = add_screen(Vector2i(4, 4))
+	var screen = add_viewport(Vector2i(4, 4))
 	var sheet = add(ColorRect.new(), {size = Vector2(4, 4)}, screen)
 	add(Sprite3D.new(), {texture = screen.get_texture(), position = Vector3(0.001, 0.002, -1)})
 	for color in [Color.RED, Color.BLUE]:

@@ -2,7 +2,7 @@ extends "res://support/hybrid_case.gd"
 ## A hybrid frame is Godot's outside every field, and the film's inside.
 
 const RENDERERS = ["forward_plus", "mobile", "gl_compatibility"]
-## Mean differences in codes. The lens changes its pixels by ten times as much.
+## Mean 8-bit differences. The lens changes its pixels by ten times as much.
 const INSIDE = 2.5
 ## Compatibility resamples Godot's picture over most of the lens, which blurs it a little.
 const RESAMPLED = 4.0
@@ -17,18 +17,18 @@ void fragment() { ALBEDO = vec3(0.0, 1.0, 0.0); }
 
 func test_it_is_godot_s_picture_outside_the_lens_and_the_film_s_inside():
 	open_scene()
-	var plain = await drawn()
+	var plain = await godot_image()
 	go_hybrid()
-	var hybrid = await settled()
+	var hybrid = await settled_image()
 	_check_parts(plain, hybrid, RESAMPLED if _is_compatibility() else INSIDE)
-	var bent = Likeness.gaps(plain, hybrid, pixels_between(0.0, 0.9))
-	check(Likeness.mean(bent) > 10.0 * INSIDE, "the lens to show: %.1f" % Likeness.mean(bent))
+	var bent = ImageDiff.gaps(plain, hybrid, pixels_between(0.0, 0.9))
+	check(ImageDiff.mean(bent) > 10.0 * INSIDE, "the lens to show: %.1f" % ImageDiff.mean(bent))
 
 
 func test_only_the_lens_s_tiles_are_traced():
 	open_scene()
 	go_hybrid()
-	await settled()
+	await settled_image()
 	var region = film.get_stats().region
 	var inside = pixels_between(0.0, 0.98)
 	check_share(inside.map(region.has_point), 1.0, "of the lens in the region")
@@ -38,12 +38,12 @@ func test_only_the_lens_s_tiles_are_traced():
 
 func test_with_no_field_in_view_nothing_is_traced_or_changed():
 	open_scene()
-	var plain = await drawn()
+	var plain = await godot_image()
 	go_hybrid()
-	await settled()
+	await settled_image()
 	for change in [{position = Vector3(0, 0, 12)}, {position = Vector3.ZERO, visible = false}]:
 		configure(lens, change)
-		check_identical(plain, await settled(), "the picture with %s" % change)
+		check_identical(plain, await settled_image(), "the picture with %s" % change)
 		check_equal(film.get_stats().rays, 0, "the rays")
 
 
@@ -65,9 +65,9 @@ func test_there_is_no_seam_on_a_lit_wall():
 	)
 	lens.curve_type = FieldSource3D.CURVE_POWER
 	lens.curve_a = 2.0
-	var plain = await drawn()
+	var plain = await godot_image()
 	go_hybrid()
-	var rim = Likeness.gaps(plain, await settled(), pixels_between(0.93, 1.07))
+	var rim = ImageDiff.gaps(plain, await settled_image(), pixels_between(0.93, 1.07))
 	check(rim.max() <= 3.0, "no step at the outline, not one of %d" % rim.max())
 
 
@@ -75,9 +75,9 @@ func test_godot_s_tone_mapping_and_fog_cover_the_lens_once():
 	open_scene()
 	var look = {tonemap_mode = Environment.TONE_MAPPER_FILMIC, tonemap_exposure = 0.6}
 	configure(environment, look.merged({fog_enabled = true, fog_density = 0.03}))
-	var plain = await drawn()
+	var plain = await godot_image()
 	go_hybrid()
-	_check_parts(plain, await settled(), 2.0 * INSIDE)
+	_check_parts(plain, await settled_image(), 2.0 * INSIDE)
 
 
 func test_what_is_in_front_of_the_lens_is_not_bent():
@@ -86,9 +86,9 @@ func test_what_is_in_front_of_the_lens_is_not_bent():
 		position = Vector3(0.6, 0, 3), scale = Vector3(0.2, 3, 0.2), rotation = Vector3(0, 0, 0.3)
 	}
 	add_box(post.merged({material_override = unshaded(Color.BLUE)}), screen)
-	var expected = pixels_of(await drawn(), Color.BLUE)
+	var expected = pixels_of(await godot_image(), Color.BLUE)
 	go_hybrid({film_size = SIZE / 2})
-	var hybrid = await settled()
+	var hybrid = await settled_image()
 	check_share(
 		expected.map(func(pixel): return hybrid.get_pixelv(pixel).b > 0.98), 1.0, "of the post"
 	)
@@ -100,16 +100,16 @@ func test_a_camera_inside_a_field_sees_the_whole_film():
 	open_scene()
 	configure(lens, {r_outer = 12.0, amp = 0.05})
 	go_hybrid()
-	check_alike(developed(), await settled(), INSIDE, "the picture")
+	check_alike(film_image(), await settled_image(), INSIDE, "the picture")
 
 
 func test_a_hole_s_shadow_and_an_orthogonal_camera():
 	open_scene()
 	configure(lens, {metric_model = FieldSource3D.METRIC_BLACK_HOLE, mass = 0.08})
 	configure(film, {projection = Camera3D.PROJECTION_ORTHOGONAL, size = 6.0})
-	var plain = await drawn()
+	var plain = await godot_image()
 	go_hybrid()
-	var hybrid = await settled()
+	var hybrid = await settled_image()
 	_check_parts(plain, hybrid, 2.0 * INSIDE)
 	var middle = film.unproject_position(lens.position)
 	check_near(hybrid.get_pixelv(middle), Color.BLACK, 0.02, "the shadow")
@@ -118,14 +118,14 @@ func test_a_hole_s_shadow_and_an_orthogonal_camera():
 func test_a_frame_that_is_waited_for_is_aligned_while_everything_moves():
 	open_scene()
 	go_hybrid({finish_in_frame = true})
-	await settled()
+	await settled_image()
 	for step in 3:
 		await frames(1)
 		film.position.x += 0.4
 		film.rotate_y(0.06)
 		lens.position.y -= 0.2
-		var hybrid = await next_drawn()
-		check_pixels(developed(), hybrid, pixels_between(0.0, 1.3), INSIDE, "step %d" % step)
+		var hybrid = await next_godot_image()
+		check_pixels(film_image(), hybrid, pixels_between(0.0, 1.3), INSIDE, "step %d" % step)
 
 
 func test_a_late_frame_is_reprojected_when_the_camera_turns():
@@ -144,13 +144,13 @@ func test_a_shader_behind_the_lens_keeps_its_own_look():
 	var card = add_wall(
 		1.5, {position = Vector3(1, 0.4, -2.5), material_override = unshaded(Color.GREEN)}, screen
 	)
-	var unbent = pixels_of(await drawn(), Color.GREEN).size()
-	var bent = pixels_of(developed(), Color.GREEN).size()
+	var unbent = pixels_of(await godot_image(), Color.GREEN).size()
+	var bent = pixels_of(film_image(), Color.GREEN).size()
 	check(bent > 1.5 * unbent, "the lens to magnify the card")
 	card.material_override = material
 	go_hybrid()
 	check_near(
-		pixels_of(await settled(), Color.GREEN).size(), bent, 0.15 * bent, "the green pixels"
+		pixels_of(await settled_image(), Color.GREEN).size(), bent, 0.15 * bent, "the green pixels"
 	)
 	check_logged_once(["ShaderMaterial"])
 
@@ -170,15 +170,15 @@ func test_traced_glass_is_drawn_once_behind_inside_and_before_the_lens():
 	)
 	var pane = add_wall(1.5, {material_override = glass}, screen)
 	pane.hide()
-	var bare = developed()
+	var bare = film_image()
 	pane.show()
 	go_hybrid()
 	for z in [-2.5, 0.0, 2.5]:
 		pane.position = Vector3(0.6, 0.3, z)
-		var hybrid = await settled()
+		var hybrid = await settled_image()
 		var middle = pixels_between(0.0, 0.6)
-		var expected = developed()
-		# Godot draws what is before the lens, and Compatibility blends sRGB codes and not light.
+		var expected = film_image()
+		# Godot draws what is before the lens, and Compatibility blends sRGB values and not light.
 		if z > LENS_RADIUS and _is_compatibility():
 			for pixel in middle:
 				expected.set_pixelv(pixel, bare.get_pixelv(pixel).blend(glass.albedo_color))
@@ -187,46 +187,46 @@ func test_traced_glass_is_drawn_once_behind_inside_and_before_the_lens():
 
 func test_nothing_is_left_behind():
 	open_scene()
-	var plain = await drawn()
-	var whole = await shown()
+	var plain = await godot_image()
+	var whole = await live_image()
 	var children = screen.get_child_count(true)
 	go_hybrid()
-	var hybrid = await settled()
+	var hybrid = await settled_image()
 	film.hybrid = false
-	check_identical(whole, await settled(), "the whole film again")
+	check_identical(whole, await settled_image(), "the whole film again")
 	film.hybrid = true
-	check_identical(hybrid, await settled(), "the hybrid again")
+	check_identical(hybrid, await settled_image(), "the hybrid again")
 	film.live = false
-	check_identical(plain, await drawn(), "the picture once it is not live")
+	check_identical(plain, await godot_image(), "the picture once it is not live")
 	film.live = true
-	await settled()
+	await settled_image()
 	add(Camera3D.new(), {fov = film.fov, transform = film.transform}, screen)
 	film.free()
-	check_identical(plain, await drawn(), "the picture once it is freed")
+	check_identical(plain, await godot_image(), "the picture once it is freed")
 	check_equal(screen.get_child_count(true), children, "the viewport's children")
 
 
 func test_other_cameras_never_see_the_lens():
 	open_scene()
-	var plain = await drawn()
+	var plain = await godot_image()
 	var pose = {fov = film.fov, transform = film.transform}
 	var mirror = add(
 		SubViewport.new(),
 		{size = SIZE, render_target_update_mode = SubViewport.UPDATE_ALWAYS},
 		screen
 	)
-	var onlooker = add(Camera3D.new(), pose, mirror)
+	var other_camera = add(Camera3D.new(), pose, mirror)
 	var successor = add(Camera3D.new(), pose, screen)
 	go_hybrid()
-	await settled()
-	onlooker.position.x += 0.05
+	await settled_image()
+	other_camera.position.x += 0.05
 	film.live = false
 	var beside = await screenshot(mirror)
 	film.live = true
-	await settled()
+	await settled_image()
 	check_identical(beside, await screenshot(mirror), "another viewport of the same world")
 	successor.make_current()
-	check_identical(plain, await drawn(), "the next current camera")
+	check_identical(plain, await godot_image(), "the next current camera")
 
 
 func test_other_views_and_projections_fall_back_to_the_whole_film():
@@ -236,9 +236,9 @@ func test_other_views_and_projections_fall_back_to_the_whole_film():
 		{view = FilmCamera3D.VIEW_BEAUTY, film_projection = FilmCamera3D.FILM_PROJECTION_DOME}
 	]:
 		configure(film, change.merged({hybrid = false}))
-		var whole = await shown()
+		var whole = await live_image()
 		go_hybrid()
-		check_identical(whole, await settled(), "the picture with %s" % change)
+		check_identical(whole, await settled_image(), "the picture with %s" % change)
 
 
 func _is_compatibility():
@@ -247,21 +247,21 @@ func _is_compatibility():
 
 func _check_parts(plain, hybrid, bound):
 	check_pixels(plain, hybrid, pixels_between(1.05, INF), 0.0, "outside the lens")
-	check_pixels(developed(), hybrid, pixels_between(0.0, 1.0), bound, "inside the lens")
+	check_pixels(film_image(), hybrid, pixels_between(0.0, 1.0), bound, "inside the lens")
 
 
 ## No frame of the new pose can have come by the time the first is drawn.
 func _check_late_frame(pose, bound):
 	open_scene()
 	go_hybrid()
-	var before = await settled()
+	var before = await settled_image()
 	await frames(1)
 	configure(film, pose)
-	var hybrid = await next_drawn()
+	var hybrid = await next_godot_image()
 	var around = pixels_between(0.0, 1.3)
-	var expected = developed()
+	var expected = film_image()
 	check_pixels(expected, hybrid, around, bound, "the late frame")
-	check(Likeness.mean(Likeness.gaps(expected, before, around)) > 2.0 * bound, "a large move")
+	check(ImageDiff.mean(ImageDiff.gaps(expected, before, around)) > 2.0 * bound, "a large move")
 
 
 func _check_particles(particles, mesh_property, transparency):
@@ -275,9 +275,9 @@ func _check_particles(particles, mesh_property, transparency):
 		still = {process_material = configure(ParticleProcessMaterial.new(), still)}
 	add(particles, still.merged({position = Vector3(1, 0.4, -2.5), preprocess = 1.0}), screen)
 	await frames(3)
-	var unbent = pixels_of(await drawn(), Color.GREEN).size()
+	var unbent = pixels_of(await godot_image(), Color.GREEN).size()
 	check(unbent > 200, "Godot to draw the particles")
 	go_hybrid()
-	var count = pixels_of(await settled(), Color.GREEN).size()
+	var count = pixels_of(await settled_image(), Color.GREEN).size()
 	check(count > 0.9 * unbent, "at least the %d unbent pixels, not %d" % [unbent, count])
 	messages.claim([particles.get_class()])

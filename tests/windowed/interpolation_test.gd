@@ -1,14 +1,14 @@
 extends "res://support/window_case.gd"
 ## With physics interpolation on, live frames show nodes where Godot draws them.
 
-var _rig
+var _mover
 var _film
 
 
 func _ready():
 	get_tree().physics_interpolation = true
 	Engine.physics_ticks_per_second = 10
-	_rig = add(Node3D.new())
+	_mover = add(Node3D.new())
 	_film = add_film({film_size = Vector2i.ONE, view = FilmCamera3D.VIEW_LENGTH})
 
 
@@ -18,11 +18,11 @@ func _exit_tree():
 
 
 func _physics_process(_delta):
-	_rig.position.z -= 1.0
+	_mover.position.z -= 1.0
 
 
 func test_a_moving_wall_glides_between_ticks_but_a_still_has_it_where_it_is():
-	var wall = add_wall(2.0, {position = Vector3(0.1, 0.2, -3)}, _rig)
+	var wall = add_wall(2.0, {position = Vector3(0.1, 0.2, -3)}, _mover)
 	var depths = await _depths()
 	for index in range(1, depths.size()):
 		check_near(depths[index] - depths[index - 1], 1.0 / 6.0, 0.01, "the step of a frame")
@@ -30,9 +30,9 @@ func test_a_moving_wall_glides_between_ticks_but_a_still_has_it_where_it_is():
 
 
 func test_a_film_that_is_not_interpolated_keeps_up_with_its_parent():
-	add_wall(2.0, {position = Vector3(0.1, 0.2, -3)}, _rig)
+	add_wall(2.0, {position = Vector3(0.1, 0.2, -3)}, _mover)
 	_film.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
-	_film.reparent(_rig, false)
+	_film.reparent(_mover, false)
 	for distance in await _depths():
 		check_near(distance, 3.0, 0.001, "the distance of the wall")
 

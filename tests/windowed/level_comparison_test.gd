@@ -1,4 +1,4 @@
-extends "res://support/likeness_case.gd"
+extends "res://support/comparison_case.gd"
 ## With no fields, the sample's five levels look through the film as they do in Forward+.
 
 const RENDERERS = ["forward_plus"]
@@ -23,11 +23,11 @@ func test_animated_gltf_characters():
 	# Close up, so that a stale pose is no small part of the picture.
 	level.set_shadows(false)
 	film.fov = 30.0
-	var before = await drawn()
-	level.hold(1.4)
-	var after = await drawn()
-	var difference = check_alike(after, developed(), MOST_DIFFERENCE, "a later pose")
-	check(Likeness.difference(before, after) > LEAST_EFFECT * difference, "the pose to matter")
+	var before = await godot_image()
+	level.freeze_at(1.4)
+	var after = await godot_image()
+	var difference = check_alike(after, film_image(), MOST_DIFFERENCE, "a later pose")
+	check(ImageDiff.difference(before, after) > LEAST_EFFECT * difference, "the pose to matter")
 
 
 func test_a_gridmap_with_csg():
@@ -40,11 +40,11 @@ func test_alpha_foliage_with_sprites_and_labels():
 
 func _check_level(title):
 	var level = load_sample("levels/%s.gd" % title).new()
-	open_screen(SIZE, {fov = level.FOV_DEG, transform = level.viewpoint})
+	open_viewport(SIZE, {fov = level.FOV_DEG, transform = level.viewpoint})
 	level.set_shadows(false)
-	add(level, {}, screen).hold(0.4)
-	var by_godot = await drawn()
-	check_alike(by_godot, developed(), MOST_DIFFERENCE, "the developed still")
-	check_alike(by_godot, await shown(), MOST_DIFFERENCE, "the live picture")
+	add(level, {}, screen).freeze_at(0.4)
+	var by_godot = await godot_image()
+	check_alike(by_godot, film_image(), MOST_DIFFERENCE, "the developed still")
+	check_alike(by_godot, await live_image(), MOST_DIFFERENCE, "the live picture")
 	await check_shadows(level.set_shadows, LEAST_SHADOW_MATCHED)
 	return level

@@ -1,4 +1,4 @@
-extends "res://support/studio_case.gd"
+extends "res://support/shading_case.gd"
 ## Lights and their shadows fall as in Forward+.
 
 const RENDERERS = ["forward_plus"]
@@ -6,7 +6,7 @@ const MATCHED = 0.95
 
 
 func test_a_directional_light():
-	open_studio({roughness = 0.45})
+	open_shading_scene({roughness = 0.45})
 	var changes = [
 		{light_color = Color(1, 0.6, 0.3), light_energy = 1.4},
 		{rotation = Vector3(-0.6, 2.9, 0)},
@@ -57,7 +57,7 @@ func test_many_lights_add_up():
 
 
 func test_the_shadows_of_a_directional_light():
-	open_studio()
+	open_shading_scene()
 	sun.rotation = Vector3(-0.7, 2.2, 0)
 	sun.directional_shadow_max_distance = 15.0
 	await _check_shadows_of(sun)
@@ -73,7 +73,7 @@ func test_the_shadows_of_a_spot_light():
 
 
 func test_what_casts_and_takes_shadows():
-	open_studio()
+	open_shading_scene()
 	configure(
 		sun,
 		{
@@ -92,20 +92,22 @@ func test_what_casts_and_takes_shadows():
 	await check_changes(material, [{disable_receive_shadows = true}])
 
 
-func test_a_scissored_card_casts_its_pattern():
-	open_studio()
+func test_an_alpha_scissor_quad_casts_its_pattern():
+	open_shading_scene()
 	sun.directional_shadow_max_distance = 15.0
 	var cutout = {
 		transparency = BaseMaterial3D.TRANSPARENCY_ALPHA_SCISSOR,
-		albedo_texture = texture_of(blotches(3.0, true))
+		albedo_texture = texture_of(noise_image(3.0, true))
 	}
 	var card = configure(PlaneMesh.new(), {size = Vector2(6, 6)})
-	add_prop(card, {position = Vector3(3, 3.2, 2), material_override = paint(Color.WHITE, cutout)})
+	add_prop(
+		card, {position = Vector3(3, 3.2, 2), material_override = material_of(Color.WHITE, cutout)}
+	)
 	await _check_shadows_of(sun)
 
 
 func test_the_exposure_of_camera_attributes():
-	open_studio({emission_enabled = true, emission = Color(0.3, 0, 0)})
+	open_shading_scene({emission_enabled = true, emission = Color(0.3, 0, 0)})
 	add(OmniLight3D.new(), {position = Vector3(0, 1, 2)}, screen)
 	var attributes = configure(CameraAttributesPractical.new(), {exposure_multiplier = 0.4})
 	await check_changes(film, [{attributes = attributes}])
@@ -114,7 +116,7 @@ func test_the_exposure_of_camera_attributes():
 
 
 func _open_with(lamp, place = Vector3(0.3, 2.6, 1.4)):
-	open_studio({roughness = 0.45})
+	open_shading_scene({roughness = 0.45})
 	sun.hide()
 	add(lamp, {light_energy = 2.0}, screen).look_at_from_position(place, Vector3.ZERO)
 	lamp.set_param(Light3D.PARAM_RANGE, 8.0)

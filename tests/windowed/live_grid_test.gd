@@ -1,8 +1,6 @@
 extends "res://support/window_case.gd"
 ## Live frames among many overlapping fields, whose grid may be kept from one frame to the next.
 
-const Picture = preload("res://support/picture.gd")
-
 
 func test_the_next_live_frame_shows_fields_that_moved_changed_or_went():
 	var cloud = add(Node3D.new())

@@ -1,8 +1,6 @@
 extends "res://support/window_case.gd"
 ## With no fields, the film draws what Godot's rasteriser draws.
 
-const Picture = preload("res://support/picture.gd")
-
 const SIZE = Vector2i(192, 128)
 const AGREEMENT = 0.995
 
@@ -33,7 +31,7 @@ func test_the_outline_agrees_for_an_offset_frustum():
 
 
 func test_mirrored_one_sided_walls_are_culled_alike():
-	var screen = add_screen(SIZE)
+	var screen = add_viewport(SIZE)
 	var stretches = [Vector3.ONE, Vector3(-1, 1, 1), Vector3(1, 1, -1), Vector3(-1, 1, -1)]
 	var modes = [BaseMaterial3D.CULL_BACK, BaseMaterial3D.CULL_FRONT, BaseMaterial3D.CULL_DISABLED]
 	for column in stretches.size():
@@ -46,7 +44,7 @@ func test_mirrored_one_sided_walls_are_culled_alike():
 
 
 func test_a_panorama_faces_the_same_way():
-	var screen = add_screen(Vector2i(16, 16))
+	var screen = add_viewport(Vector2i(16, 16))
 	var rows = [
 		[Color.RED, Color.GREEN, Color.BLUE, Color.WHITE],
 		[Color.CYAN, Color.MAGENTA, Color.YELLOW, Color.BLACK],
@@ -64,7 +62,7 @@ func test_a_panorama_faces_the_same_way():
 
 
 func test_a_procedural_sky_has_the_same_colours():
-	var screen = add_screen(Vector2i(17, 17))
+	var screen = add_viewport(Vector2i(17, 17))
 	var colors = {
 		sky_top_color = Color.BLUE,
 		sky_horizon_color = Color.WHITE,
@@ -98,14 +96,16 @@ func test_an_edit_to_a_texture_shows_in_the_next_picture():
 
 
 func _check_outline(lens):
-	var screen = add_screen(SIZE)
+	var screen = add_viewport(SIZE)
 	for node in add_clutter(screen):
 		node.material_override = unshaded(Color.WHITE)
 	await _compare_outlines(screen, lens)
 
 
 func _compare_outlines(screen, lens):
-	var camera = add(Camera3D.new(), lens.merged({environment = backdrop(Color.BLACK)}), screen)
+	var camera = add(
+		Camera3D.new(), lens.merged({environment = plain_environment(Color.BLACK)}), screen
+	)
 	camera.look_at_from_position(Vector3(2, 2, 11), Vector3.ZERO)
 	camera.make_current()
 	var drawn = await screenshot(screen)

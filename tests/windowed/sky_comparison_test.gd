@@ -1,4 +1,4 @@
-extends "res://support/studio_case.gd"
+extends "res://support/shading_case.gd"
 ## Skies, the light that they give, and fog are as in Forward+.
 
 const RENDERERS = ["forward_plus"]
@@ -13,7 +13,10 @@ func test_a_procedural_sky():
 		{sky_curve = 0.5, ground_curve = 0.2},
 		{sun_angle_max = 60.0, sun_curve = 0.4},
 		{sky_energy_multiplier = 0.5, ground_energy_multiplier = 2.0},
-		{sky_cover = texture_of(blotches(4.0, true)), sky_cover_modulate = Color(1, 0.8, 0.6, 0.7)},
+		{
+			sky_cover = texture_of(noise_image(4.0, true)),
+			sky_cover_modulate = Color(1, 0.8, 0.6, 0.7)
+		},
 		{energy_multiplier = 0.5},
 	]
 	await check_changes(sky, changes)
@@ -30,20 +33,22 @@ func test_a_physical_sky():
 	]
 	await check_changes(sky, changes)
 	await check_changes(sun, [{rotation = Vector3(-0.05, 2.8, 0)}, {light_energy = 3.0}])
-	await check_changes(sky, [{night_sky = texture_of(blotches())}])
+	await check_changes(sky, [{night_sky = texture_of(noise_image())}])
 	await _check_exposure()
 
 
 func test_a_panorama():
 	var sky = _open_sky(PanoramaSkyMaterial.new())
-	var changes = [{panorama = texture_of(blotches())}, {energy_multiplier = 0.5}, {filter = false}]
+	var changes = [
+		{panorama = texture_of(noise_image())}, {energy_multiplier = 0.5}, {filter = false}
+	]
 	await check_changes(sky, changes)
 	changes = [{sky_rotation = Vector3(0.4, 1.0, -0.3)}, {background_energy_multiplier = 2.0}]
 	await check_changes(environment, changes)
 
 
 func test_plain_backgrounds_and_their_light():
-	open_studio({roughness = 0.3, metallic = 0.5})
+	open_shading_scene({roughness = 0.3, metallic = 0.5})
 	ground.hide()
 	var changes = [
 		{ambient_light_color = Color(0.8, 0.4, 0.2), ambient_light_energy = 0.7},
@@ -57,7 +62,7 @@ func test_plain_backgrounds_and_their_light():
 
 
 func test_the_sources_of_ambient_and_reflected_light():
-	open_studio({roughness = 0.4, metallic = 0.5})
+	open_shading_scene({roughness = 0.4, metallic = 0.5})
 	sun.light_energy = 0.2
 	use_sky(configure(ProceduralSkyMaterial.new(), {sky_top_color = Color(0.2, 0.5, 1)}))
 	var changes = [
@@ -78,9 +83,9 @@ func test_the_sources_of_ambient_and_reflected_light():
 
 
 func test_reflections_at_each_roughness():
-	open_studio()
+	open_shading_scene()
 	sun.hide()
-	use_sky(configure(PanoramaSkyMaterial.new(), {panorama = texture_of(blotches())}))
+	use_sky(configure(PanoramaSkyMaterial.new(), {panorama = texture_of(noise_image())}))
 	var changes = [
 		{metallic = 1.0, roughness = 0.0},
 		{roughness = 0.3},
@@ -93,7 +98,7 @@ func test_reflections_at_each_roughness():
 
 
 func test_exponential_and_height_fog():
-	open_studio()
+	open_shading_scene()
 	film.look_at(Vector3(0, 1.6, 0))
 	sun.rotation = Vector3(-0.4, 2.9, 0)
 	var changes = [
@@ -109,7 +114,7 @@ func test_exponential_and_height_fog():
 
 
 func test_depth_fog_and_aerial_perspective():
-	open_studio()
+	open_shading_scene()
 	film.look_at(Vector3(0, 1.6, 0))
 	film.far = 30.0
 	use_sky(configure(ProceduralSkyMaterial.new(), {ground_bottom_color = Color(0.7, 0.3, 0.1)}))
@@ -123,7 +128,7 @@ func test_depth_fog_and_aerial_perspective():
 
 
 func test_each_tone_mapper():
-	open_studio({albedo_texture = texture_of(blotches())})
+	open_shading_scene({albedo_texture = texture_of(noise_image())})
 	sun.light_energy = 4.0
 	var changes = [
 		{tonemap_exposure = 0.6},
@@ -134,7 +139,7 @@ func test_each_tone_mapper():
 		{glow_enabled = true, glow_bloom = 0.5, glow_intensity = 1.0},
 	]
 	await check_changes(environment, changes, 1.0)
-	check_alike(await drawn(), await shown(), 1.0, "the live picture")
+	check_alike(await godot_image(), await live_image(), 1.0, "the live picture")
 
 
 func _check_exposure():
@@ -144,7 +149,7 @@ func _check_exposure():
 
 ## Nothing but the sky, with the horizon and the sun in view.
 func _open_sky(sky_material):
-	open_studio()
+	open_shading_scene()
 	for node in [ball, cube, ground]:
 		node.hide()
 	configure(film, {fov = 100.0, rotation = Vector3(0.3, 0, 0)})

@@ -1,8 +1,7 @@
 extends "res://support/window_case.gd"
 ## The terrain as Godot's rasteriser draws it.
 
-const Ground = preload("res://support/ground.gd")
-const Picture = preload("res://support/picture.gd")
+const ReferenceTerrain = preload("res://support/reference_terrain.gd")
 
 const SIZE = Vector2i(256, 192)
 const SKY = Color.MAGENTA
@@ -12,12 +11,12 @@ var _camera
 
 
 func _ready():
-	_screen = add_screen(SIZE)
-	_camera = add(Camera3D.new(), {environment = backdrop(SKY), current = true}, _screen)
+	_screen = add_viewport(SIZE)
+	_camera = add(Camera3D.new(), {environment = plain_environment(SKY), current = true}, _screen)
 
 
 func test_there_are_no_cracks_between_levels_of_detail():
-	var terrain = _add_terrain(Ground.new(Vector2i(600, 400), _jagged), _add_crack_look())
+	var terrain = _add_terrain(ReferenceTerrain.new(Vector2i(600, 400), _jagged), _add_crack_look())
 	for place in [Vector3(-290, 0, -190), Vector3(250, 0, 20)]:
 		_screen.get_node("Viewer").position = place
 		await _check_solid_all_round([terrain], Rect2(-299, -199, 598, 398))
@@ -31,7 +30,9 @@ func test_there_are_no_cracks_between_providers_at_different_levels():
 	for corner in [Vector2i(0, 0), Vector2i(200, 0), Vector2i(0, 200), Vector2i(200, 200)]:
 		var shape = func(column, row): return _jagged(column + corner.x, row + corner.y)
 		var place = {position = Vector3(corner.x - 100, 0, corner.y - 100)}
-		terrains.append(_add_terrain(Ground.new(Vector2i(201, 201), shape), look.merged(place)))
+		terrains.append(
+			_add_terrain(ReferenceTerrain.new(Vector2i(201, 201), shape), look.merged(place))
+		)
 	await _check_solid_all_round(terrains, Rect2(-199, -199, 398, 398))
 	check(_levels(terrains[0]) != _levels(terrains[3]), "different levels")
 
@@ -39,10 +40,10 @@ func test_there_are_no_cracks_between_providers_at_different_levels():
 func test_providers_side_by_side_are_lit_as_one_terrain():
 	var waves = func(column, row):
 		return 2.0 * cos(0.9 * column) + 2.0 * sin(0.7 * row + 0.3 * column)
-	var look = {material = paint(Color.WHITE), lod_distance = 16.0}
+	var look = {material = material_of(Color.WHITE), lod_distance = 16.0}
 	add(DirectionalLight3D.new(), {rotation = Vector3(-0.8, 1.0, 0)}, _screen)
 	_look_down(12.0)
-	var whole = _add_terrain(Ground.new(Vector2i(41, 41), waves), look)
+	var whole = _add_terrain(ReferenceTerrain.new(Vector2i(41, 41), waves), look)
 	var expected = await _picture([whole])
 	whole.set_heights(Rect2i(21, 18, 1, 1), [4.0])
 	var edited = await _picture([whole])
@@ -51,7 +52,9 @@ func test_providers_side_by_side_are_lit_as_one_terrain():
 	for corner in [Vector2i(0, 0), Vector2i(20, 0), Vector2i(0, 20), Vector2i(20, 20)]:
 		var shape = func(column, row): return waves.call(column + corner.x, row + corner.y)
 		var place = {position = Vector3(corner.x - 10, 0, corner.y - 10)}
-		parts.append(_add_terrain(Ground.new(Vector2i(21, 21), shape), look.merged(place)))
+		parts.append(
+			_add_terrain(ReferenceTerrain.new(Vector2i(21, 21), shape), look.merged(place))
+		)
 		await frames(2)
 	_check_alike(await _picture(parts), expected, 0.03, 0.999, "as the whole")
 	# This sample is one cell from the edge, so it tilts the normals of the provider beyond it.
@@ -62,8 +65,12 @@ func test_providers_side_by_side_are_lit_as_one_terrain():
 
 func test_the_outline_is_the_films_with_holes_and_mirroring():
 	for mirror in [Vector3.ONE, Vector3(-1, 1, 1)]:
-		var ground = Ground.new(Vector2i(90, 70), Ground.smooth_hills).scatter(random, mirror)
-		ground.punch(Rect2i(30, 20, 15, 12))
+		var ground = (
+			ReferenceTerrain
+			. new(Vector2i(90, 70), ReferenceTerrain.smooth_hills)
+			. randomize_transform(random, mirror)
+		)
+		ground.cut_hole(Rect2i(30, 20, 15, 12))
 		var terrain = _add_terrain(ground, {material = unshaded(Color.GREEN), lod_distance = 16.0})
 		var eye = ground.point(Vector2(2, 2)) + Vector3.UP * 30.0
 		_camera.look_at_from_position(eye, ground.point(Vector2(50, 40)))
@@ -77,8 +84,10 @@ func test_the_default_colours_vary_with_height_and_slope_as_on_the_film():
 	# From left to right: a low plain, a cliff, a plateau, another cliff and a summit.
 	var steps = func(column, _row):
 		return 3.0 * (clampi(column - 30, 0, 10) + clampi(column - 70, 0, 10))
-	var terrain = _add_terrain(Ground.new(Vector2i(111, 91), steps), {lod_distance = 16.0})
-	_camera.environment = backdrop(SKY, Color.WHITE)
+	var terrain = _add_terrain(
+		ReferenceTerrain.new(Vector2i(111, 91), steps), {lod_distance = 16.0}
+	)
+	_camera.environment = plain_environment(SKY, Color.WHITE)
 	_look_down(80.0)
 	var drawn = await _picture([terrain])
 	var color_at = func(x): return drawn.get_pixelv(_camera.unproject_position(Vector3(x, 0, 0)))
@@ -88,8 +97,10 @@ func test_the_default_colours_vary_with_height_and_slope_as_on_the_film():
 
 
 func test_a_users_shader_is_used_and_can_be_taken_back():
-	var terrain = _add_terrain(Ground.new(Vector2i(150, 150), Ground.smooth_hills))
-	_camera.environment = backdrop(SKY, Color.WHITE)
+	var terrain = _add_terrain(
+		ReferenceTerrain.new(Vector2i(150, 150), ReferenceTerrain.smooth_hills)
+	)
+	_camera.environment = plain_environment(SKY, Color.WHITE)
 	_look_down(100.0)
 	var plain = await _picture([terrain])
 	var code = "shader_type spatial; render_mode unshaded;"
@@ -111,7 +122,7 @@ func test_a_users_shader_is_used_and_can_be_taken_back():
 
 func test_the_picture_follows_the_node():
 	var parent = add(Node3D.new(), {}, _screen)
-	var terrain = _add_terrain(Ground.new(Vector2i(9, 9), Ground.smooth_hills))
+	var terrain = _add_terrain(ReferenceTerrain.new(Vector2i(9, 9), ReferenceTerrain.smooth_hills))
 	terrain.material = unshaded(Color.WHITE)
 	terrain.reparent(parent)
 	_look_down(20.0)
@@ -141,7 +152,9 @@ func test_the_picture_follows_the_node():
 
 func test_a_ridge_shades_the_plain_unless_told_not_to():
 	var ridge = func(column, _row): return 10.0 if absi(column - 26) < 2 else 0.0
-	var terrain = _add_terrain(Ground.new(Vector2i(41, 41), ridge), {material = paint(Color.WHITE)})
+	var terrain = _add_terrain(
+		ReferenceTerrain.new(Vector2i(41, 41), ridge), {material = material_of(Color.WHITE)}
+	)
 	var sun = add(DirectionalLight3D.new(), {shadow_enabled = true}, _screen)
 	sun.look_at_from_position(Vector3(1, 1, 0), Vector3.ZERO)
 	_camera.look_at_from_position(Vector3(0, 25, 0), Vector3.ZERO, Vector3.FORWARD)
@@ -152,7 +165,7 @@ func test_a_ridge_shades_the_plain_unless_told_not_to():
 
 ## So uneven from one sample to the next that a coarser edge leaves gaps of metres.
 func _jagged(column, row):
-	return Ground.smooth_hills(column, row) + (hash(Vector2i(column, row)) % 256) / 64.0
+	return ReferenceTerrain.smooth_hills(column, row) + (hash(Vector2i(column, row)) % 256) / 64.0
 
 
 func _add_terrain(ground, properties = {}):
@@ -217,11 +230,11 @@ func _check_solid_all_round(terrains, footprint):
 	check_equal(sky_through_ground, 0, "the pixels of sky seen through the ground")
 
 
-func _check_alike(image, expected, tolerance, share, likeness):
+func _check_alike(image, expected, tolerance, share, subject):
 	var alike = Picture.pixels(image).map(
 		func(at): return _distance(image.get_pixelv(at), expected.get_pixelv(at)) <= tolerance
 	)
-	check_share(alike, share, "of pixels the same " + likeness)
+	check_share(alike, share, "of pixels the same " + subject)
 
 
 func _check_seen(expected, occasion):

@@ -1,4 +1,4 @@
-extends "res://support/studio_case.gd"
+extends "res://support/shading_case.gd"
 ## Textures are placed, decoded and filtered as in Forward+.
 
 const RENDERERS = ["forward_plus"]
@@ -9,9 +9,9 @@ const LEVELS = [
 
 
 func test_scale_offset_and_repeat():
-	open_studio()
+	open_shading_scene()
 	var changes = [
-		{albedo_texture = texture_of(blotches())},
+		{albedo_texture = texture_of(noise_image())},
 		{uv1_scale = Vector3(3, 2, 1)},
 		{uv1_offset = Vector3(-0.7, -0.35, 0)},
 		{texture_repeat = false},
@@ -20,9 +20,9 @@ func test_scale_offset_and_repeat():
 
 
 func test_the_filters_on_magnified_texels():
-	var image = blotches()
+	var image = noise_image()
 	image.resize(8, 8)
-	open_studio(
+	open_shading_scene(
 		{albedo_texture = texture_of(image), texture_filter = BaseMaterial3D.TEXTURE_FILTER_LINEAR}
 	)
 	var changes = [
@@ -33,7 +33,7 @@ func test_the_filters_on_magnified_texels():
 
 
 func test_the_filters_on_a_receding_floor():
-	open_studio({albedo_texture = texture_of(blotches()), uv1_scale = Vector3(6, 6, 1)})
+	open_shading_scene({albedo_texture = texture_of(noise_image()), uv1_scale = Vector3(6, 6, 1)})
 	film.look_at_from_position(Vector3(0, 0.8, 5), Vector3(0, 0, 2))
 	var changes = [
 		{texture_filter = BaseMaterial3D.TEXTURE_FILTER_LINEAR},
@@ -45,7 +45,7 @@ func test_the_filters_on_a_receding_floor():
 
 
 func test_the_same_mip_levels_are_chosen():
-	open_studio({shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED})
+	open_shading_scene({shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED})
 	var bytes = PackedByteArray()
 	for level in LEVELS.size():
 		bytes.append_array(Picture.blocks([[LEVELS[level]]], 64 >> level).get_data())
@@ -57,14 +57,14 @@ func test_the_same_mip_levels_are_chosen():
 
 
 func test_a_texture_without_mipmaps_is_not_blurred():
-	open_studio({uv1_scale = Vector3(6, 6, 1)})
-	var image = blotches()
+	open_shading_scene({uv1_scale = Vector3(6, 6, 1)})
+	var image = noise_image()
 	image.clear_mipmaps()
 	await check_changes(material, [{albedo_texture = texture_of(image)}], 1.5)
 
 
 func test_plain_formats():
-	open_studio()
+	open_shading_scene()
 	var formats = [
 		Image.FORMAT_L8,
 		Image.FORMAT_RGBH,
@@ -75,7 +75,7 @@ func test_plain_formats():
 		Image.FORMAT_RGBAF
 	]
 	for format in formats:
-		var image = blotches()
+		var image = noise_image()
 		image.convert(format)
 		await check_changes(
 			material, [{albedo_texture = texture_of(image), resource_name = "format %d" % format}]
@@ -83,10 +83,10 @@ func test_plain_formats():
 
 
 func test_compressed_formats():
-	open_studio()
+	open_shading_scene()
 	var modes = [Image.COMPRESS_S3TC, Image.COMPRESS_BPTC, Image.COMPRESS_ETC2, Image.COMPRESS_ASTC]
 	for mode in modes:
-		var image = blotches(3.0 + mode)
+		var image = noise_image(3.0 + mode)
 		# A build of Godot may lack an encoder, and a driver a format.
 		messages.tolerate_engine()
 		if image.compress(mode, Image.COMPRESS_SOURCE_SRGB) == OK:
@@ -96,8 +96,8 @@ func test_compressed_formats():
 
 
 func test_a_compressed_normal_map():
-	open_studio({normal_enabled = true})
-	var image = bumps().get_image()
+	open_shading_scene({normal_enabled = true})
+	var image = normal_map().get_image()
 	check_equal(
 		image.compress(Image.COMPRESS_S3TC, Image.COMPRESS_SOURCE_NORMAL), OK, "the encoder"
 	)
@@ -105,7 +105,7 @@ func test_a_compressed_normal_map():
 
 
 func test_textures_that_godot_makes():
-	open_studio()
+	open_shading_scene()
 	var gradient = configure(Gradient.new(), {colors = PackedColorArray([Color.RED, Color.CYAN])})
 	var radial = {gradient = gradient, fill = GradientTexture2D.FILL_RADIAL}
 	var noise = configure(
@@ -113,6 +113,6 @@ func test_textures_that_godot_makes():
 	)
 	await noise.changed
 	var portable = PortableCompressedTexture2D.new()
-	portable.create_from_image(blotches(), PortableCompressedTexture2D.COMPRESSION_MODE_LOSSLESS)
+	portable.create_from_image(noise_image(), PortableCompressedTexture2D.COMPRESSION_MODE_LOSSLESS)
 	var textures = [configure(GradientTexture2D.new(), radial), noise, portable]
 	await check_changes(material, textures.map(func(texture): return {albedo_texture = texture}))

@@ -1,4 +1,4 @@
-extends "res://support/likeness_case.gd"
+extends "res://support/comparison_case.gd"
 ## Under any setting of its viewport, the live picture shows where and how Godot's own does.
 
 const RENDERERS = ["forward_plus", "mobile", "gl_compatibility"]
@@ -45,12 +45,14 @@ func test_a_stretched_window_keeps_the_picture_s_shape():
 		change.keys().map(func(key): before.get_or_add(key, window[key]))
 		configure(window, change)
 		await _check_like_godot(str(change))
-		check_equal(film.render_now().get_size(), (await drawn()).get_size(), "a still's size")
+		check_equal(
+			film.render_now().get_size(), (await godot_image()).get_size(), "a still's size"
+		)
 	configure(window, before)
 
 
 func test_an_embedded_window_of_a_stretched_game_is_as_sharp_as_godot_s():
-	var game = add_screen(SIZE * 2)
+	var game = add_viewport(SIZE * 2)
 	configure(game, {size_2d_override = SIZE, size_2d_override_stretch = true})
 	game.gui_embed_subwindows = true
 	_open(add(Window.new(), {size = SIZE / 2, position = Vector2i(9, 9), borderless = true}, game))
@@ -73,7 +75,7 @@ func test_a_transparent_viewport_is_clear_where_godot_s_is():
 
 
 func test_a_transparent_viewport_has_no_ambient_light_from_the_clear_colour():
-	open_screen(SIZE, {})
+	open_viewport(SIZE, {})
 	screen.transparent_bg = true
 	add_box({position = Vector3(0, 0, -1)}, screen)
 	await _check_like_godot("with no environment")
@@ -94,13 +96,13 @@ func test_the_picture_lies_between_a_canvas_background_and_the_layers_above_it()
 
 func test_a_kept_background_holds_the_trail_of_what_moves():
 	_open()
-	await drawn()
+	await godot_image()
 	environment.background_mode = Environment.BG_KEEP
 	film.live = true
 	for x in [2.0, -2.0]:
 		film.position.x = x
 		await live_frames(film, 2)
-	var image = await drawn()
+	var image = await godot_image()
 	# Compatibility draws straight into the viewport, which is cleared.
 	if RenderingServer.get_current_rendering_method() != "gl_compatibility":
 		check_near(image.get_pixel(24, 27), CLAY, 0.03, "the ball's old place")
@@ -111,7 +113,7 @@ func test_false_colour_over_a_canvas_background_is_not_tone_mapped():
 	_open_canvas()
 	configure(environment, {background_canvas_max_layer = 3, tonemap_exposure = 0.2})
 	film.view = FilmCamera3D.VIEW_ALBEDO
-	check_near(Picture.center(await shown()), CLAY, 0.03, "the albedo")
+	check_near(Picture.center(await live_image()), CLAY, 0.03, "the albedo")
 
 
 func test_a_lens_leaves_the_background_where_it_has_moved_an_object_away():
@@ -129,10 +131,10 @@ func test_a_lens_leaves_the_background_where_it_has_moved_an_object_away():
 		var colors = [CLAY, background, Color.BLACK]
 		for is_hybrid in [false, true]:
 			film.hybrid = is_hybrid
-			var image = await shown()
+			var image = await live_image()
 			var is_right = func(pixel):
 				return _distance(image.get_pixelv(pixel), colors[endings.get_pixelv(pixel).a]) < 0.1
-			keep(endings, image, "hybrid %s" % is_hybrid)
+			save_comparison(endings, image, "hybrid %s" % is_hybrid)
 			var subject = "of the pixels right over %s, hybrid %s" % [background, is_hybrid]
 			check_share(Picture.pixels(image).map(is_right), 0.98, subject)
 	# A still has no canvas, and says so.
@@ -144,13 +146,13 @@ func test_a_viewport_that_is_drawn_once_shows_the_film():
 	screen.render_target_update_mode = SubViewport.UPDATE_ONCE
 	add_black_hole({position = Vector3(0, 0, -2), r_outer = 1.5}, screen)
 	film.live = true
-	check_near(Picture.center(await drawn()), Color.BLACK, 0.01, "the shadow")
+	check_near(Picture.center(await godot_image()), Color.BLACK, 0.01, "the shadow")
 
 
-func _open(viewport = add_screen(SIZE), parent = viewport):
+func _open(viewport = add_viewport(SIZE), parent = viewport):
 	screen = viewport
 	film = add_film({current = true, film_size = Vector2i.ZERO}, parent)
-	environment = backdrop(Color(0.3, 0.4, 0.6))
+	environment = plain_environment(Color(0.3, 0.4, 0.6))
 	add(WorldEnvironment.new(), {environment = environment}, parent)
 	var ball = configure(SphereMesh.new(), {radius = 1.5, height = 3.0, material = unshaded(CLAY)})
 	add_mesh(ball, {position = Vector3(-0.8, 0.6, -5)}, parent)
@@ -177,9 +179,9 @@ func _add_rect(rect, color, layer):
 
 
 func _check_like_godot(subject):
-	var expected = await drawn()
-	var actual = await shown()
-	keep(expected, actual, subject)
+	var expected = await godot_image()
+	var actual = await live_image()
+	save_comparison(expected, actual, subject)
 	var is_alike = func(pixel):
 		return _distance(expected.get_pixelv(pixel), actual.get_pixelv(pixel)) < 0.03
 	check_share(Picture.pixels(expected).map(is_alike), 0.99, "of pixels alike with " + subject)

@@ -2,7 +2,7 @@ extends "res://support/hybrid_case.gd"
 ## Resizing, nested viewports, split screens and pausing, for the whole film and the hybrid.
 
 const RENDERERS = ["forward_plus", "mobile", "gl_compatibility"]
-## The mean difference from a still, in codes. A picture with no lens differs by over three, and
+## The mean difference from a still, of 255. A picture with no lens differs by over three, and
 ## Compatibility's hybrid, which resamples Godot's picture, by over one.
 const ALIKE = 1.5
 
@@ -71,7 +71,7 @@ func test_each_half_of_a_split_screen_shows_its_own_film():
 		for side in 2:
 			film = films[side]
 			var half = window.get_region(Rect2i(80 * side, 0, 80, 120))
-			check_alike(developed(), half, ALIKE, "half %d when hybrid is %s" % [side, modes])
+			check_alike(film_image(), half, ALIKE, "half %d when hybrid is %s" % [side, modes])
 
 
 func test_two_hybrid_films_at_one_place_each_show_their_own_layers():
@@ -96,17 +96,19 @@ func test_two_hybrid_films_at_one_place_each_show_their_own_layers():
 	screen = inset
 	film = second
 	await _check_shown("the second")
-	check_equal(pixels_of(await drawn(), Color.RED).size(), 0, "the second's pixels of the box")
+	check_equal(
+		pixels_of(await godot_image(), Color.RED).size(), 0, "the second's pixels of the box"
+	)
 
 
 func test_a_paused_game_keeps_its_picture_and_goes_on_afterwards():
 	open_scene()
 	for is_hybrid in [false, true]:
 		configure(film, {live = true, hybrid = is_hybrid})
-		var before = await settled()
+		var before = await settled_image()
 		get_tree().paused = true
 		await frames(5)
-		check_identical(before, await drawn(), "the paused picture")
+		check_identical(before, await godot_image(), "the paused picture")
 		get_tree().paused = false
 		lens.position.x -= 1.0
 		await _check_shown("after the pause, hybrid %s" % is_hybrid)
@@ -127,10 +129,10 @@ func test_a_paused_viewport_may_be_resized():
 	open_scene()
 	for is_hybrid in [false, true]:
 		configure(film, {live = true, hybrid = is_hybrid})
-		await settled()
+		await settled_image()
 		get_tree().paused = true
 		screen.size = screen.size * 5 / 4
-		check_alike(developed(), await drawn(), 2.0 * ALIKE, "hybrid %s" % is_hybrid)
+		check_alike(film_image(), await godot_image(), 2.0 * ALIKE, "hybrid %s" % is_hybrid)
 		get_tree().paused = false
 
 
@@ -156,9 +158,9 @@ func test_a_resting_film_follows_a_change_of_tone_mapping():
 	await frames(6)
 	environment.tonemap_exposure = 0.4
 	await frames(6)
-	check_alike(developed(), await drawn(), ALIKE, "the darker picture")
+	check_alike(film_image(), await godot_image(), ALIKE, "the darker picture")
 
 
 func _check_shown(subject, bound = ALIKE):
-	var image = await settled()
-	check_alike(developed(), image, bound, subject)
+	var image = await settled_image()
+	check_alike(film_image(), image, bound, subject)

@@ -2,7 +2,7 @@
 extends Node
 ## Keeps `godot --headless --import` from crashing in a project that has not seen the addon before.
 ##
-## Godot then makes its help again on a thread, whose last act is a deferred call. If the editor has
+## Godot then rebuilds its help on a thread, which ends with a deferred call. If the editor has
 ## quit by then, that call finds the help freed. So this waits for the thread while calls still run.
 
 

@@ -6,8 +6,8 @@ extends PanelContainer
 const LONGEST_SIDE := 360.0
 const MARGIN := 10.0
 const SEARCH_PERIOD_MS := 500
-## The preview's own. It takes every other setting of the camera.
-const OWN: Dictionary[String, Variant] = {
+## The preview's own settings. It copies all others from the camera.
+const OVERRIDES: Dictionary[String, Variant] = {
 	"live": true,
 	"film_size": Vector2i.ZERO,
 	"samples": 1,
@@ -22,7 +22,7 @@ const OWN: Dictionary[String, Variant] = {
 }
 
 ## For the toolbar.
-var switch := Button.new()
+var toggle := Button.new()
 ## The camera that is shown: the last one selected, or else the scene's current or first.
 var source: FilmCamera3D
 var film := FilmCamera3D.new()
@@ -51,24 +51,24 @@ func _init() -> void:
 	column.add_child(_caption)
 	add_child(column)
 
-	for property in OWN:
-		film.set(property, OWN[property])
+	for property in OVERRIDES:
+		film.set(property, OVERRIDES[property])
 	film.live = false
-	film.frame_rendered.connect(_describe.unbind(1))
+	film.frame_rendered.connect(_update_caption.unbind(1))
 	_viewport.add_child(film)
 	add_child(_viewport)
 	for type: String in ["Camera3D", "FilmCamera3D"]:
 		for property in ClassDB.class_get_property_list(type, true):
-			if property.usage & PROPERTY_USAGE_STORAGE and property.name not in OWN:
+			if property.usage & PROPERTY_USAGE_STORAGE and property.name not in OVERRIDES:
 				_copied.append(property.name)
 
-	switch.text = "Film"
-	switch.tooltip_text = "Preview the scene's FilmCamera3D, with its light bent."
-	switch.theme_type_variation = &"FlatButton"
-	switch.toggle_mode = true
+	toggle.text = "Film"
+	toggle.tooltip_text = "Preview the scene's FilmCamera3D, with its light bent."
+	toggle.theme_type_variation = &"FlatButton"
+	toggle.toggle_mode = true
 	var settings := EditorInterface.get_editor_settings()
-	switch.button_pressed = settings.get_project_metadata("geodesic", "preview", true)
-	switch.toggled.connect(_remember)
+	toggle.button_pressed = settings.get_project_metadata("geodesic", "preview", true)
+	toggle.toggled.connect(_save_toggle)
 
 
 func _ready() -> void:
@@ -76,22 +76,22 @@ func _ready() -> void:
 		"panel", get_theme_stylebox("Information3dViewport", "EditorStyles")
 	)
 	_picture.texture = _viewport.get_texture()
-	EditorInterface.get_selection().selection_changed.connect(_search)
+	EditorInterface.get_selection().selection_changed.connect(_find_camera)
 
 
 func _process(_delta: float) -> void:
 	if Time.get_ticks_msec() >= _next_search:
-		_search()
+		_find_camera()
 	var has_source := is_instance_valid(source) and source.is_inside_tree()
-	switch.visible = has_source
-	visible = has_source and switch.button_pressed
+	toggle.visible = has_source
+	visible = has_source and toggle.button_pressed
 	if film.live != is_visible_in_tree():
 		film.live = is_visible_in_tree()
 	if film.live:
 		_follow_source()
 
 
-func _search() -> void:
+func _find_camera() -> void:
 	_next_search = Time.get_ticks_msec() + SEARCH_PERIOD_MS
 	for node in EditorInterface.get_selection().get_selected_nodes():
 		if node is FilmCamera3D:
@@ -113,8 +113,10 @@ func _follow_source() -> void:
 	)
 	for axis in 2:
 		shape[axis] = source.film_size[axis] if source.film_size[axis] > 0 else shape[axis]
-	var room := minf(LONGEST_SIDE * EditorInterface.get_editor_scale(), get_parent().size.x / 2.0)
-	_assign(_viewport, "size", Vector2i(shape * room / maxf(shape.x, shape.y)).maxi(2))
+	var longest_side := minf(
+		LONGEST_SIDE * EditorInterface.get_editor_scale(), get_parent().size.x / 2.0
+	)
+	_assign(_viewport, "size", Vector2i(shape * longest_side / maxf(shape.x, shape.y)).maxi(2))
 	if _viewport.find_world_3d() != source.get_world_3d():
 		_viewport.world_3d = source.get_world_3d()
 	_assign(film, "transform", source.global_transform)
@@ -127,10 +129,10 @@ func _assign(object: Object, property: String, value: Variant) -> void:
 		object.set(property, value)
 
 
-func _describe() -> void:
+func _update_caption() -> void:
 	if is_instance_valid(source):
 		_caption.text = "%s: %.0f ms" % [source.name, film.get_stats().render_ms]
 
 
-func _remember(is_on: bool) -> void:
+func _save_toggle(is_on: bool) -> void:
 	EditorInterface.get_editor_settings().set_project_metadata("geodesic", "preview", is_on)

@@ -22,16 +22,16 @@ func _ready() -> void:
 		_gizmos.append(script.new())
 		_plugin.add_node_3d_gizmo_plugin(_gizmos[-1])
 	_preview = Preview.new()
-	_plugin.add_control_to_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _preview.switch)
+	_plugin.add_control_to_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _preview.toggle)
 	# Beside the viewport's container, which would stretch a child of its own.
 	EditorInterface.get_editor_viewport_3d(0).get_parent().get_parent().add_child(_preview)
-	_plugin.scene_changed.connect(_give_gizmos)
-	_give_gizmos.call_deferred(EditorInterface.get_edited_scene_root())
+	_plugin.scene_changed.connect(_add_missing_gizmos)
+	_add_missing_gizmos.call_deferred(EditorInterface.get_edited_scene_root())
 
 
 func _process(_delta: float) -> void:
 	for gizmo in _gizmos:
-		gizmo.follow_others()
+		gizmo.redraw_outdated()
 
 
 func _exit_tree() -> void:
@@ -40,13 +40,13 @@ func _exit_tree() -> void:
 	_gizmos.clear()
 	if is_instance_valid(_preview):
 		var menu := EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU
-		_plugin.remove_control_from_container(menu, _preview.switch)
-		_preview.switch.free()
+		_plugin.remove_control_from_container(menu, _preview.toggle)
+		_preview.toggle.free()
 		_preview.free()
 
 
 ## Godot asks for a node's gizmos once, which may have been before the library was last loaded.
-func _give_gizmos(root: Node) -> void:
+func _add_missing_gizmos(root: Node) -> void:
 	if root == null:
 		return
 	for node: Node3D in root.find_children("*", "Node3D") + ([root] if root is Node3D else []):

@@ -12,7 +12,7 @@ func seek(textures: Array[Texture2D], seconds: float) -> void:
 			animated.current_frame = _frame_at(animated, seconds)
 
 
-## Leaves them as they were found.
+## Puts each texture back on the frame that it had before `seek`.
 func restore() -> void:
 	for texture in _own_frames:
 		texture.current_frame = _own_frames[texture]

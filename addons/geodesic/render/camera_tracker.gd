@@ -1,15 +1,15 @@
 extends RefCounted
 ## Finds each frame's camera, and gives a film for it with the command's settings.
 ##
-## A FilmCamera3D is used itself, and left as it was found. For any other camera a film stands in,
-## in a viewport of its own, where it cannot become the game's current camera.
+## A FilmCamera3D is used directly, and its settings are restored afterwards. Any other camera is
+## copied to a stand-in film. That has its own viewport, so it never becomes the game's camera.
 
-const GeodesicRoll := preload("roll.gd")
+const GeodesicTreeIndex := preload("tree_index.gd")
 
 const NO_PICTURE := "the camera gave no picture, for the reason above"
 
 ## What a film takes from the camera that it stands in for.
-const LENS: Array[StringName] = [
+const COPIED_PROPERTIES: Array[StringName] = [
 	&"projection",
 	&"fov",
 	&"size",
@@ -24,8 +24,8 @@ const LENS: Array[StringName] = [
 	&"attributes",
 ]
 
-## The game's own, as of this step.
-var followed: Camera3D
+## The game's camera in this step.
+var current_camera: Camera3D
 
 var _tree: SceneTree
 ## Empty for whichever is current.
@@ -35,7 +35,7 @@ var _window_size := Vector2i(
 	ProjectSettings.get_setting("display/window/size/viewport_width"),
 	ProjectSettings.get_setting("display/window/size/viewport_height")
 )
-var _roll: GeodesicRoll
+var _camera_index: GeodesicTreeIndex
 var _stand_in: FilmCamera3D
 var _film: FilmCamera3D
 var _had_camera := false
@@ -44,18 +44,18 @@ var _had_camera := false
 func _init(tree: SceneTree, camera_name: String) -> void:
 	_tree = tree
 	_camera_name = camera_name
-	_roll = GeodesicRoll.new(tree, &"Camera3D")
+	_camera_index = GeodesicTreeIndex.new(tree, &"Camera3D")
 	# Without a display the window is tiny, and scripts may place things by its size.
 	tree.root.tree_entered.connect(tree.root.set_size.bind(_window_size))
 
 
 ## Takes properties as they were typed, and returns what is wrong with them, or nothing.
 func set_properties(typed: Dictionary[String, String]) -> String:
-	var trial := FilmCamera3D.new()
+	var test_film := FilmCamera3D.new()
 	var problem := ""
 	for name in typed:
-		problem = problem if problem else _set_property(trial, name, typed[name])
-	trial.free()
+		problem = problem if problem else _set_property(test_film, name, typed[name])
+	test_film.free()
 	return problem
 
 
@@ -70,12 +70,12 @@ func describe() -> String:
 	return "\n".join(lines)
 
 
-## Once a step.
+## Call this once in each step.
 func follow() -> void:
 	if not is_instance_valid(_stand_in):
 		_add_stand_in()
 	var camera := _named_camera() if _camera_name else _current_camera()
-	followed = camera
+	current_camera = camera
 	_film = camera as FilmCamera3D
 	if camera != null:
 		_copy(camera)
@@ -85,22 +85,22 @@ func follow() -> void:
 	_had_camera = camera != null
 
 
-## Calls `take` with the film, and returns what went wrong, or nothing, as `take` must.
-func shoot(take: Callable) -> String:
+## Calls `action` with the film. Both return an error message, or an empty string.
+func with_film(action: Callable) -> String:
 	if not is_instance_valid(_film):
 		return 'there is no Camera3D "%s"' % _camera_name if _camera_name else "there is no camera"
 	var film := _film
-	var own := {&"view": film.view, &"film_size": film.film_size}
+	var original := {&"view": film.view, &"film_size": film.film_size}
 	for name in _properties:
-		own.get_or_add(name, film.get(name))
+		original.get_or_add(name, film.get(name))
 		film.set(name, _properties[name])
 	for axis in 2:
 		if film.film_size[axis] == 0:
 			film.film_size[axis] = _window_size[axis]
-	var problem: String = take.call(film)
+	var problem: String = action.call(film)
 	if is_instance_valid(film):
-		for name: StringName in own:
-			film.set(name, own[name])
+		for name: StringName in original:
+			film.set(name, original[name])
 	return problem
 
 
@@ -124,7 +124,7 @@ func _copy(camera: Camera3D) -> void:
 		if viewport.get(name) != camera.get_viewport().get(name):
 			viewport.set(name, camera.get_viewport().get(name))
 	_stand_in.global_transform = camera.global_transform
-	for name in LENS:
+	for name in COPIED_PROPERTIES:
 		if _stand_in.get(name) != camera.get(name):
 			_stand_in.set(name, camera.get(name))
 
@@ -152,12 +152,12 @@ func _named_camera() -> Camera3D:
 
 
 func _cameras() -> Array[Node]:
-	var cameras := _roll.nodes()
+	var cameras := _camera_index.nodes()
 	cameras.erase(_stand_in)
 	return cameras
 
 
-func _set_property(trial: FilmCamera3D, name: String, text: String) -> String:
+func _set_property(test_film: FilmCamera3D, name: String, text: String) -> String:
 	var known := ClassDB.class_get_property_list(&"FilmCamera3D", true)
 	known.append_array(ClassDB.class_get_property_list(&"Camera3D", true))
 	var found := known.filter(func(property: Dictionary) -> bool: return property.name == name)
@@ -167,8 +167,8 @@ func _set_property(trial: FilmCamera3D, name: String, text: String) -> String:
 		return 'FilmCamera3D has no property "%s"' % name
 	var value: Variant = _parse(found[0], text)
 	if value != null:
-		trial.set(name, value)
-	var kept: Variant = trial.get(name)
+		test_film.set(name, value)
+	var kept: Variant = test_film.get(name)
 	if value == null or not (is_equal_approx(kept, value) if value is float else kept == value):
 		return '%s cannot be "%s"' % [name, text]
 	_properties[name] = value
@@ -183,10 +183,12 @@ static func _parse(property: Dictionary, text: String) -> Variant:
 		TYPE_BOOL:
 			value = {"true": true, "false": false, "1": true, "0": false}.get(text.to_lower())
 		TYPE_INT:
-			value = _choices(property).get(text.to_lower(), _whole(text))
+			value = _choices(property).get(text.to_lower(), _parse_int(text))
 		TYPE_FLOAT when text.is_valid_float():
 			value = text.to_float()
-		TYPE_VECTOR2I when pair.size() == 2 and _whole(pair[0]) != null and _whole(pair[1]) != null:
+		TYPE_VECTOR2I when (
+			pair.size() == 2 and _parse_int(pair[0]) != null and _parse_int(pair[1]) != null
+		):
 			value = Vector2i(pair[0].to_int(), pair[1].to_int())
 		TYPE_VECTOR2 when (
 			pair.size() == 2 and pair[0].is_valid_float() and pair[1].is_valid_float()
@@ -197,7 +199,7 @@ static func _parse(property: Dictionary, text: String) -> Variant:
 	return value
 
 
-static func _whole(text: String) -> Variant:
+static func _parse_int(text: String) -> Variant:
 	if text.is_valid_int() and absf(text.to_float()) < 1 << 31:
 		return text.to_int()
 	return null

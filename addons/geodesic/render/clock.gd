@@ -1,7 +1,7 @@
 extends RefCounted
 ## The game's time: none passes before frame 0, and each frame has the same number of physics ticks.
 
-## Frame 0 is the time 0, but scripts must have had a `_process`. A delta of 0 would divide badly.
+## Frame 0 is the time 0, but scripts must have had a `_process`. They may divide by its delta.
 const FIRST_TIME_SCALE := 1e-6
 
 var _tree: SceneTree
@@ -9,8 +9,8 @@ var _fps: int
 ## The rate was asked for, and is kept even if frames fall between its ticks.
 var _is_exact: bool
 var _game_time_scale := 1.0
-## While the first frame has another rate.
-var _held_rate := 0
+## The physics rate to restore after the first frame, which has another.
+var _saved_rate := 0
 
 
 ## `physics_fps` is 0 for the game's own rate.
@@ -27,7 +27,7 @@ func _init(tree: SceneTree, fps: int, physics_fps: int) -> void:
 
 ## Raises the physics rate to a multiple of the frame rate. The game may set it at any time.
 func align_ticks() -> void:
-	# Even at a fixed rate, Godot would otherwise bend each delta toward the physics ticks.
+	# Even at a fixed rate, Godot would otherwise adjust each delta to fit the physics ticks.
 	Engine.physics_jitter_fix = 0.0
 	# The film sees nodes where the last tick left them, and a camera that follows one must agree.
 	_tree.physics_interpolation = false
@@ -35,8 +35,8 @@ func align_ticks() -> void:
 		Engine.physics_ticks_per_second += posmod(-Engine.physics_ticks_per_second, _fps)
 
 
-## Once the scene is ready.
-func hold() -> void:
+## Call this once the scene is ready.
+func freeze() -> void:
 	align_ticks()
 	_game_time_scale = Engine.time_scale
 	Engine.time_scale *= FIRST_TIME_SCALE
@@ -45,13 +45,13 @@ func hold() -> void:
 	# Ticks that fell just on the frames would be moved to either side by rounding. This leaves
 	# half a tick over from the first frame.
 	if Engine.physics_ticks_per_second % _fps == 0:
-		_held_rate = Engine.physics_ticks_per_second
+		_saved_rate = Engine.physics_ticks_per_second
 		Engine.physics_ticks_per_second += _fps >> 1
 		_tree.physics_frame.connect(_restore_rate, CONNECT_ONE_SHOT)
 
 
-## In the first frame, after its physics.
-func release() -> void:
+## Call this in the first frame, after its physics.
+func unfreeze() -> void:
 	if Engine.time_scale == _game_time_scale * FIRST_TIME_SCALE:
 		Engine.time_scale = _game_time_scale
 	PhysicsServer3D.set_active(true)
@@ -59,4 +59,4 @@ func release() -> void:
 
 
 func _restore_rate() -> void:
-	Engine.physics_ticks_per_second = _held_rate
+	Engine.physics_ticks_per_second = _saved_rate

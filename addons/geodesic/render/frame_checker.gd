@@ -1,10 +1,10 @@
 extends RefCounted
-## Finds what would make a frame wrong, and leaves no trace in the capture.
+## Finds problems that would make a frame wrong and that the capture cannot detect.
 ##
-## Headless Godot drops some calls without a word. They cannot be heard, so the source of the
-## scripts that have been loaded is searched for them.
+## Headless Godot silently ignores some calls. They cannot be intercepted, so this searches the
+## source of the loaded scripts for them.
 
-const GeodesicRoll := preload("roll.gd")
+const GeodesicTreeIndex := preload("tree_index.gd")
 
 const IMPORT_ADVICE := "run `godot --import`"
 const DISPLAY_ADVICE := "leave out --headless (on a server, use xvfb-run)"
@@ -18,16 +18,16 @@ const MESH_CALLS := (
 	+ r"|SurfaceUpdate(?:Vertex|Attribute|Skin)Region\b"
 )
 const SERVER_TEXTURE_CALLS := r"\b(?:texture_(?:2d_update|replace)|Texture(?:2DUpdate|Replace))\b"
-## Other classes have these methods too, so they count only in a script that speaks of pictures.
+## Other classes have these methods too, so they count only in a script that mentions images.
 const TEXTURE_CALLS := r"\.\K(?:[uU]pdate|set_image|SetImage)(?=\((?!\s*(?:_?delta\s*)?\)))"
 
 var _tree: SceneTree
 var _is_headless := DisplayServer.get_name() == "headless"
-var _multimeshes: GeodesicRoll
-var _fields: GeodesicRoll
-var _films: GeodesicRoll
-## The project's scripts and imported files that have not been looked at, as they were not loaded.
-var _unseen: Dictionary[String, bool] = {}
+var _multimeshes: GeodesicTreeIndex
+var _fields: GeodesicTreeIndex
+var _films: GeodesicTreeIndex
+## The project's scripts and imported files that are not loaded yet, and so not checked yet.
+var _unchecked_files: Dictionary[String, bool] = {}
 var _scripts: Dictionary[Script, bool] = {}
 var _patterns: Dictionary[String, RegEx] = {}
 ## For each kind of call, the first script that makes one, and the method.
@@ -38,20 +38,20 @@ var _problem := ""
 ## Must be made before any node has entered the tree.
 func _init(tree: SceneTree) -> void:
 	_tree = tree
-	_multimeshes = GeodesicRoll.new(tree, &"MultiMeshInstance3D")
-	_fields = GeodesicRoll.new(tree, &"FieldSource3D")
-	_films = GeodesicRoll.new(tree, &"FilmCamera3D")
-	_list("res://")
-	tree.node_added.connect(_look_at_node)
+	_multimeshes = GeodesicTreeIndex.new(tree, &"MultiMeshInstance3D")
+	_fields = GeodesicTreeIndex.new(tree, &"FieldSource3D")
+	_films = GeodesicTreeIndex.new(tree, &"FilmCamera3D")
+	_list_files("res://")
+	tree.node_added.connect(_check_node)
 
 
 ## Once the frame has been captured. Returns what is wrong, or nothing.
 func check(film: FilmCamera3D, textures: Array[Texture2D]) -> String:
-	for path: String in _unseen.keys():
+	for path: String in _unchecked_files.keys():
 		if ResourceLoader.has_cached(path):
-			_look_at_file(path)
+			_check_file(path)
 	for node in _tree.root.find_children("*", "", true, false):
-		_look_at_script(node.get_script())
+		_check_script(node.get_script())
 	var problem := _problem if _problem else _live_film_problem(film, textures)
 	return problem if problem or not _is_headless else _headless_problem(textures)
 
@@ -88,11 +88,13 @@ func _headless_problem(textures: Array[Texture2D]) -> String:
 
 
 static func _has_instances(node: MultiMeshInstance3D) -> bool:
-	var many := node.multimesh
-	return many and many.mesh and many.instance_count > 0 and node.is_visible_in_tree()
+	var multimesh := node.multimesh
+	return (
+		multimesh and multimesh.mesh and multimesh.instance_count > 0 and node.is_visible_in_tree()
+	)
 
 
-func _list(folder: String) -> void:
+func _list_files(folder: String) -> void:
 	var own := (get_script() as Script).resource_path.get_base_dir()
 	if folder == own or FileAccess.file_exists(folder.path_join(".gdignore")):
 		return
@@ -101,23 +103,23 @@ func _list(folder: String) -> void:
 		return
 	for name in access.get_files():
 		if name.get_extension() in ["gd", "cs", "import"]:
-			_unseen[folder.path_join(name.trim_suffix(".import"))] = true
+			_unchecked_files[folder.path_join(name.trim_suffix(".import"))] = true
 	for name in access.get_directories():
-		# A link may lead back up, but the folder that it names then comes round again.
+		# A symbolic link may point to a parent folder. Its name then repeats in the path.
 		if not (access.is_link(name) and folder.split("/").count(name) > 0):
-			_list(folder.path_join(name))
+			_list_files(folder.path_join(name))
 
 
-func _look_at_node(node: Node) -> void:
-	_look_at_script(node.get_script())
-	if node.scene_file_path in _unseen:
-		_look_at_file(node.scene_file_path)
+func _check_node(node: Node) -> void:
+	_check_script(node.get_script())
+	if node.scene_file_path in _unchecked_files:
+		_check_file(node.scene_file_path)
 
 
-func _look_at_file(path: String) -> void:
-	_unseen.erase(path)
+func _check_file(path: String) -> void:
+	_unchecked_files.erase(path)
 	if path.get_extension() in ["gd", "cs"]:
-		_look_at_script(load(path) as Script)
+		_check_script(load(path) as Script)
 		return
 	var hidden: bool = ProjectSettings.get_setting(
 		"application/config/use_hidden_project_data_directory", true
@@ -129,7 +131,7 @@ func _look_at_file(path: String) -> void:
 			_problem = "%s has changed since it was imported: %s" % [path, IMPORT_ADVICE]
 
 
-func _look_at_script(script: Script) -> void:
+func _check_script(script: Script) -> void:
 	if script == null or script in _scripts:
 		return
 	_scripts[script] = true
@@ -139,10 +141,10 @@ func _look_at_script(script: Script) -> void:
 		_problem = "%s does not compile: see the error above, or %s" % [name, IMPORT_ADVICE]
 	if _is_headless:
 		_search(script.source_code, name)
-	_look_at_script(script.get_base_script())
+	_check_script(script.get_base_script())
 	for constant: Variant in script.get_script_constant_map().values():
 		if constant is Script:
-			_look_at_script(constant)
+			_check_script(constant)
 
 
 func _search(source: String, name: String) -> void:
@@ -154,7 +156,7 @@ func _search(source: String, name: String) -> void:
 			_calls.get_or_add(kind, "%s calls %s" % [name, found[-1].get_string()])
 
 
-## A new ImageTexture keeps its first picture, so each `new` excuses one `set_image` beside it.
+## A new ImageTexture keeps its first picture, so each `new` allows one `set_image` near it.
 func _may_replace_picture(code: String) -> bool:
 	if _count(r"(?i)image|\bimg|\btex|texture", code) == 0:
 		return false

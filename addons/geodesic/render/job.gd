@@ -1,10 +1,10 @@
 extends RefCounted
 ## Plays a scene from its start, a step a frame, and writes the frames that are wanted.
 ##
-## Whatever the game could notice is done in every step, rendered or not. That is what makes a
-## frame the same however the range is split.
+## Everything that the game could notice is done in every step, rendered or not. So a frame is the
+## same however the range of frames is split.
 
-## With what went wrong, or nothing.
+## `problem` is empty if all went well.
 signal ended(problem: String)
 ## Godot must quit, and then starts again by itself.
 signal restarting
@@ -12,15 +12,15 @@ signal deferred
 
 # As a type, a game's autoload or class of the same name would take the place of one of these.
 const GeodesicAnimatedTextures := preload("animated_textures.gd")
-const GeodesicAudit := preload("audit.gd")
+const GeodesicCameraTracker := preload("camera_tracker.gd")
 const GeodesicClock := preload("clock.gd")
-const GeodesicNoiseWatch := preload("noise_watch.gd")
+const GeodesicFrameChecker := preload("frame_checker.gd")
+const GeodesicNoiseTextures := preload("noise_textures.gd")
 const GeodesicNotifiers := preload("notifiers.gd")
 const GeodesicOptions := preload("options.gd")
 const GeodesicOutput := preload("output.gd")
 const GeodesicProgress := preload("progress.gd")
-const GeodesicRig := preload("rig.gd")
-const GeodesicRoll := preload("roll.gd")
+const GeodesicTreeIndex := preload("tree_index.gd")
 const GeodesicViewports := preload("viewports.gd")
 
 ## How long a chain of deferred calls, such as a tween's that dirties a CSG shape, is followed.
@@ -28,36 +28,36 @@ const DEFERRED_ROUNDS := 8
 
 var _tree: SceneTree
 var _options: GeodesicOptions
-var _rig: GeodesicRig
-var _terrains: GeodesicRoll
-var _noise := GeodesicNoiseWatch.new()
+var _cameras: GeodesicCameraTracker
+var _terrains: GeodesicTreeIndex
+var _noise := GeodesicNoiseTextures.new()
 var _animated := GeodesicAnimatedTextures.new()
 var _output: GeodesicOutput
 var _progress: GeodesicProgress
 var _clock: GeodesicClock
 var _viewports: GeodesicViewports
 var _notifiers: GeodesicNotifiers
-var _audit: GeodesicAudit
+var _checker: GeodesicFrameChecker
 ## The frames still to write or to check, last first.
 var _wanted := PackedInt32Array()
 var _frame := 0
 var _is_in_step := false
-## Those of the frame that is being written.
+## The textures of the frame that is being written.
 var _textures: Array[Texture2D] = []
 
 
 func _init(tree: SceneTree, options: GeodesicOptions) -> void:
 	_tree = tree
 	_options = options
-	_rig = GeodesicRig.new(tree, options.camera)
-	_terrains = GeodesicRoll.new(tree, &"TerrainProvider3D")
+	_cameras = GeodesicCameraTracker.new(tree, options.camera)
+	_terrains = GeodesicTreeIndex.new(tree, &"TerrainProvider3D")
 
 
 ## Before the autoloads are made. The process may start again in here.
 func prepare() -> void:
 	GeodesicRenderProcess.rest_live_films()
 	var path := ProjectSettings.globalize_path(_options.output)
-	var problem := _rig.set_properties(_options.properties)
+	var problem := _cameras.set_properties(_options.properties)
 	if problem.is_empty() and path.is_relative_path():
 		if GeodesicRenderProcess.restart_with_absolute_output(path, _options.fps):
 			restarting.emit()
@@ -76,7 +76,7 @@ func prepare() -> void:
 	_clock = GeodesicClock.new(_tree, _options.fps, _options.physics_fps)
 	_viewports = GeodesicViewports.new(_tree)
 	_notifiers = GeodesicNotifiers.new(_tree)
-	_audit = GeodesicAudit.new(_tree)
+	_checker = GeodesicFrameChecker.new(_tree)
 	for kind: String in ["map", "region"]:
 		ProjectSettings.set_setting("navigation/world/%s_use_async_iterations" % kind, false)
 
@@ -93,7 +93,7 @@ func open_scene() -> void:
 		return
 	_tree.root.add_child(scene)
 	_tree.current_scene = scene
-	_tree.root.ready.connect(_hold_time, CONNECT_ONE_SHOT)
+	_tree.root.ready.connect(_freeze_time, CONNECT_ONE_SHOT)
 
 
 ## At the start of each of the engine's frames, after its physics.
@@ -103,10 +103,10 @@ func step() -> void:
 		return
 	_is_in_step = true
 	if _frame == 0:
-		_clock.release()
+		_clock.unfreeze()
 	await _end_of_frame()
 	_finish_terrain()
-	_rig.follow()
+	_cameras.follow()
 	_viewports.draw(1.0 / _options.fps if _frame > 0 else 0.0)
 	var problem := ""
 	if _frame == _wanted[-1]:
@@ -116,7 +116,9 @@ func step() -> void:
 	if problem or _wanted.is_empty():
 		_end(problem)
 		return
-	_notifiers.follow(_rig.followed if is_instance_valid(_rig.followed) else null)
+	_notifiers.follow(
+		_cameras.current_camera if is_instance_valid(_cameras.current_camera) else null
+	)
 	_progress.played(_frame, _wanted[-1])
 	_frame += 1
 	_clock.align_ticks()
@@ -131,14 +133,14 @@ func abandon() -> void:
 
 func _end(problem: String) -> void:
 	if _output != null:
-		_output.sweep()
+		_output.remove_temporary_files()
 	if _progress != null:
 		_progress.close(problem.is_empty())
 	ended.emit(problem)
 
 
 func _open_folder(path: String) -> String:
-	_output = GeodesicOutput.new(_options, _options.describe() + _rig.describe())
+	_output = GeodesicOutput.new(_options, _options.describe() + _cameras.describe())
 	var problem := _output.open(path)
 	if problem:
 		return problem
@@ -151,13 +153,13 @@ func _open_folder(path: String) -> String:
 	return ""
 
 
-func _hold_time() -> void:
+func _freeze_time() -> void:
 	_finish_terrain()
 	_seed_step()
-	_clock.hold()
+	_clock.freeze()
 
 
-## Each step has its own seed, so a script's `randomize()` spoils only the step that it is in.
+## Each step has its own seed, so a script's `randomize()` affects only the step that calls it.
 func _seed_step() -> void:
 	seed(rand_from_seed(_options.random_seed)[0] << 24 ^ _frame)
 
@@ -179,14 +181,14 @@ func _finish_terrain() -> void:
 
 
 func _write_frame() -> String:
-	# What probes and beams have missed until now is no part of this frame.
+	# Discard what earlier captures by probes and beams left out: it does not concern this frame.
 	GeodesicRenderProcess.take_loss()
-	var problem := _rig.shoot(_find_textures)
+	var problem := _cameras.with_film(_find_textures)
 	if problem.is_empty():
-		problem = await _noise.settle(_textures)
+		problem = await _noise.wait_for(_textures)
 	if problem.is_empty():
 		_animated.seek(_textures, float(_frame) / _options.fps)
-		problem = _rig.shoot(_write_unless_there)
+		problem = _cameras.with_film(_write_unless_up_to_date)
 		_animated.restore()
 	_textures.clear()
 	return "frame %d: %s" % [_frame, problem] if problem else ""
@@ -200,20 +202,22 @@ func _find_textures(film: FilmCamera3D) -> String:
 	return ""
 
 
-func _write_unless_there(film: FilmCamera3D) -> String:
+func _write_unless_up_to_date(film: FilmCamera3D) -> String:
 	if "view" not in _options.properties:
 		film.view = FilmCamera3D.VIEW_BEAUTY
 	var name := _options.file_name(_frame)
 	var tables := _grading_textures(film).map(_describe_texture)
 	var content := (GeodesicRenderProcess.hash_shot(film) + str(tables)).sha256_text()
-	var problem := _missing_part(film) if is_instance_valid(film) else GeodesicRig.NO_PICTURE
+	var problem := (
+		_incomplete_problem(film) if is_instance_valid(film) else GeodesicCameraTracker.NO_PICTURE
+	)
 	if problem:
 		return problem
 	if _output.shows(name, content):
 		_progress.skipped(name)
 		return ""
 	var is_outdated := _output.has(name)
-	problem = _output.refusal(name)
+	problem = _output.overwrite_problem(name)
 	if problem.is_empty():
 		problem = _output.write(film, name, content)
 	if problem.is_empty():
@@ -221,15 +225,15 @@ func _write_unless_there(film: FilmCamera3D) -> String:
 	return problem
 
 
-func _missing_part(film: FilmCamera3D) -> String:
+func _incomplete_problem(film: FilmCamera3D) -> String:
 	if _options.allows_incomplete:
 		return ""
-	var loss := GeodesicRenderProcess.take_loss().trim_suffix(".")
-	if "headless" in loss:
-		loss += "; " + GeodesicAudit.DISPLAY_ADVICE
-	var problem := _audit.check(film, _textures)
+	var missing := GeodesicRenderProcess.take_loss().trim_suffix(".")
+	if "headless" in missing:
+		missing += "; " + GeodesicFrameChecker.DISPLAY_ADVICE
+	var problem := _checker.check(film, _textures)
 	if problem.is_empty():
-		problem = loss
+		problem = missing
 	return problem + ". To write it as it is, pass --allow-incomplete" if problem else ""
 
 
@@ -251,5 +255,5 @@ static func _grading_textures(film: FilmCamera3D) -> Array[Texture]:
 ## Text that changes whenever its texels do.
 static func _describe_texture(texture: Texture) -> String:
 	var file := texture.resource_path
-	var settings := var_to_bytes(GeodesicNoiseWatch.settings(texture)).hex_encode().sha256_text()
+	var settings := var_to_bytes(GeodesicNoiseTextures.settings(texture)).hex_encode().sha256_text()
 	return settings + (FileAccess.get_md5(file) if FileAccess.file_exists(file) else "")

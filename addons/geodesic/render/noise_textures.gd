@@ -6,7 +6,7 @@ extends RefCounted
 
 signal deferred
 
-const PATIENCE_MS := 120_000
+const TIMEOUT_MS := 120_000
 const POLL_MS := 5
 
 ## The settings with which each texture was last seen finished, by its instance id.
@@ -14,7 +14,7 @@ var _finished: Dictionary[int, Array] = {}
 
 
 ## Must be called from a deferred call. Returns what went wrong, or nothing.
-func settle(textures: Array[Texture2D]) -> String:
+func wait_for(textures: Array[Texture2D]) -> String:
 	var finished: Dictionary[int, Array] = {}
 	for resource in textures:
 		if resource is NoiseTexture2D and (resource as NoiseTexture2D).noise != null:
@@ -28,7 +28,7 @@ func settle(textures: Array[Texture2D]) -> String:
 
 func _agrees_with_copy(texture: NoiseTexture2D) -> bool:
 	var copy: NoiseTexture2D = texture.duplicate()
-	var deadline := Time.get_ticks_msec() + PATIENCE_MS
+	var deadline := Time.get_ticks_msec() + TIMEOUT_MS
 	while Time.get_ticks_msec() < deadline:
 		# The thread's result comes as a deferred call, which this lets in.
 		deferred.emit.call_deferred()
@@ -39,7 +39,7 @@ func _agrees_with_copy(texture: NoiseTexture2D) -> bool:
 	return false
 
 
-## What it saves, and what the resources in it do.
+## The stored properties of a resource and of its sub-resources.
 static func settings(resource: Resource) -> Array:
 	var values := []
 	for property in resource.get_property_list():

@@ -1,9 +1,9 @@
 extends RefCounted
 ## Tells each VisibleOnScreenNotifier3D when it enters and leaves the camera's view.
 ##
-## Godot does that as it draws the window. Without it, what an enabler holds would never move.
+## Godot does that as it draws the window. Without it, an enabler's target would never run.
 
-const GeodesicRoll := preload("roll.gd")
+const GeodesicTreeIndex := preload("tree_index.gd")
 
 const PROCESS_MODES: Dictionary[int, Node.ProcessMode] = {
 	VisibleOnScreenEnabler3D.ENABLE_MODE_INHERIT: Node.PROCESS_MODE_INHERIT,
@@ -11,20 +11,20 @@ const PROCESS_MODES: Dictionary[int, Node.ProcessMode] = {
 	VisibleOnScreenEnabler3D.ENABLE_MODE_WHEN_PAUSED: Node.PROCESS_MODE_WHEN_PAUSED,
 }
 
-var _roll: GeodesicRoll
+var _notifiers: GeodesicTreeIndex
 ## By instance id.
 var _on_screen: Dictionary[int, bool] = {}
 
 
 ## Must be made before any node has entered the tree.
 func _init(tree: SceneTree) -> void:
-	_roll = GeodesicRoll.new(tree, &"VisibleOnScreenNotifier3D")
+	_notifiers = GeodesicTreeIndex.new(tree, &"VisibleOnScreenNotifier3D")
 	tree.node_removed.connect(_forget)
 
 
-## Once a step. It runs scripts, which may free any node.
+## Call this once in each step. It runs scripts, which may free any node.
 func follow(camera: Camera3D) -> void:
-	for node: Variant in _roll.nodes():
+	for node: Variant in _notifiers.nodes():
 		if is_instance_valid(node) and is_instance_valid(camera) and camera.is_inside_tree():
 			_update(node, camera)
 
@@ -36,10 +36,10 @@ func _update(notifier: VisibleOnScreenNotifier3D, camera: Camera3D) -> void:
 		return
 	_on_screen[id] = is_seen
 	var enabler := notifier as VisibleOnScreenEnabler3D
-	var held := enabler.get_node_or_null(enabler.enable_node_path) if enabler else null
-	if held != null:
+	var target := enabler.get_node_or_null(enabler.enable_node_path) if enabler else null
+	if target != null:
 		var mode := PROCESS_MODES[enabler.enable_mode]
-		held.process_mode = mode if is_seen else Node.PROCESS_MODE_DISABLED
+		target.process_mode = mode if is_seen else Node.PROCESS_MODE_DISABLED
 	(notifier.screen_entered if is_seen else notifier.screen_exited).emit()
 
 

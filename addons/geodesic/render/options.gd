@@ -1,5 +1,5 @@
 extends RefCounted
-## The render command's arguments. Methods that give a String give what is wrong, or nothing.
+## The render command's arguments. A returned String is an error message, or empty.
 
 const USAGE := """Renders a scene's frames to files, at a fixed time step.
 Frames that are up to date are skipped, so it can be stopped, run again, and run on many machines.
@@ -30,7 +30,7 @@ godot --headless --path GAME --script res://addons/geodesic/render.gd -- OPTIONS
 Exit status: 0 if every frame is right, 2 for options that cannot be read, and otherwise 1."""
 
 const LAST_FRAME := 999_999
-const MOST_FPS := 10_000
+const MAX_FPS := 10_000
 
 ## The names of each layer's channels. A layer is the film's view of the same name.
 const LAYERS: Dictionary[String, String] = {
@@ -104,7 +104,7 @@ func file_name(frame: int) -> String:
 	return "%s%04d.%s" % [prefix, frame, format]
 
 
-## The options that decide the pictures, but for the film's properties.
+## The options that decide the pictures, except the film's properties.
 func describe() -> String:
 	var id := ResourceUID.text_to_id(scene)
 	var path := ResourceUID.get_id_path(id) if ResourceUID.has_id(id) else scene
@@ -148,13 +148,15 @@ func _apply(option: String, value: String) -> String:
 			is_good = not frames.is_empty()
 			expected = "frames or rising ranges from 0 to %d, such as 0-99:2,120" % LAST_FRAME
 		"--part":
-			_part = Vector2i(_count(value.get_slice("/", 0)), _count(value.get_slice("/", 1)))
+			_part = Vector2i(
+				_parse_count(value.get_slice("/", 0)), _parse_count(value.get_slice("/", 1))
+			)
 			is_good = value.count("/") == 1 and _part.x >= 1 and _part.x <= _part.y
 			expected = "I/N, with I from 1 to N"
 		"--fps", "--physics-fps":
-			set(&"fps" if option == "--fps" else &"physics_fps", _count(value))
-			is_good = _count(value) >= 1 and _count(value) <= MOST_FPS
-			expected = "a whole number from 1 to %d" % MOST_FPS
+			set(&"fps" if option == "--fps" else &"physics_fps", _parse_count(value))
+			is_good = _parse_count(value) >= 1 and _parse_count(value) <= MAX_FPS
+			expected = "a whole number from 1 to %d" % MAX_FPS
 		"--seed":
 			is_good = value.is_valid_int() and value.length() <= 18
 			random_seed = value.to_int() if is_good else 0
@@ -184,9 +186,9 @@ static func _frame_list(text: String) -> PackedInt32Array:
 		var found := pattern.search(item.strip_edges())
 		if found == null:
 			return []
-		var first := _count(found.get_string(1))
-		var last := _count(found.get_string(2)) if found.get_string(2) else first
-		var stride := _count(found.get_string(3)) if found.get_string(3) else 1
+		var first := _parse_count(found.get_string(1))
+		var last := _parse_count(found.get_string(2)) if found.get_string(2) else first
+		var stride := _parse_count(found.get_string(3)) if found.get_string(3) else 1
 		if first < 0 or last < first or stride < 1:
 			return []
 		for frame in range(first, last + 1, stride):
@@ -197,6 +199,6 @@ static func _frame_list(text: String) -> PackedInt32Array:
 
 
 ## From 0 to LAST_FRAME, or else -1.
-static func _count(text: String) -> int:
+static func _parse_count(text: String) -> int:
 	var is_count := text.is_valid_int() and text.to_float() >= 0 and text.to_float() <= LAST_FRAME
 	return text.to_int() if is_count else -1

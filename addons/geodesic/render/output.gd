@@ -1,11 +1,11 @@
 extends RefCounted
-## The frames' files. Methods that give a String give what is wrong, or nothing.
+## The frames' files. A returned String is an error message, or empty.
 ##
 ## Each file's comment holds a hash of the command's options, and one of what the frame shows.
-## With other options it is of another render, and if it shows something else it is out of date.
+## If the first differs, the file belongs to another render. If the second does, it is out of date.
 
 const GeodesicOptions := preload("options.gd")
-const GeodesicRig := preload("rig.gd")
+const GeodesicCameraTracker := preload("camera_tracker.gd")
 
 const SIGNATURE := "Geodesic 1"
 const HASH_DIGITS := 32
@@ -33,12 +33,12 @@ func open(path: String) -> String:
 		var frame := digits.to_int() if digits.is_valid_int() and digits.length() <= 6 else -1
 		# More than four digits may be the end of another prefix.
 		var is_in_sequence := frame >= 0 and (digits.length() == 4 or frame in _options.frames)
-		if is_in_sequence and name == _options.file_name(frame) and refusal(name):
-			return refusal(name)
+		if is_in_sequence and name == _options.file_name(frame) and overwrite_problem(name):
+			return overwrite_problem(name)
 	return ""
 
 
-func sweep() -> void:
+func remove_temporary_files() -> void:
 	_folder.sweep()
 
 
@@ -52,7 +52,7 @@ func shows(name: String, content: String) -> bool:
 
 
 ## Why the file must not be replaced.
-func refusal(name: String) -> String:
+func overwrite_problem(name: String) -> String:
 	if _options.overwrites or _folder.get_comment(name).begins_with(_prefix) or not has(name):
 		return ""
 	# Another worker may have written it in the meantime.
@@ -73,11 +73,11 @@ func _comment(content: String) -> String:
 
 func _write_png(film: FilmCamera3D, name: String, comment: String) -> String:
 	var is_beauty := film.view == FilmCamera3D.VIEW_BEAUTY
-	var light := film.render_now()
-	if light == null or not is_instance_valid(film):
-		return GeodesicRig.NO_PICTURE
-	var codes := film.develop(light) if is_beauty else FilmCamera3D.to_srgb(light)
-	return _folder.write_png(name, codes, comment)
+	var linear := film.render_now()
+	if linear == null or not is_instance_valid(film):
+		return GeodesicCameraTracker.NO_PICTURE
+	var srgb := film.develop(linear) if is_beauty else FilmCamera3D.to_srgb(linear)
+	return _folder.write_png(name, srgb, comment)
 
 
 func _write_exr(film: FilmCamera3D, name: String, comment: String) -> String:
@@ -91,7 +91,7 @@ func _write_exr(film: FilmCamera3D, name: String, comment: String) -> String:
 			var alpha := " A" if layer == "beauty" and viewport.transparent_bg else ""
 			var image := film.render_now()
 			if image == null or not is_instance_valid(film):
-				return GeodesicRig.NO_PICTURE
+				return GeodesicCameraTracker.NO_PICTURE
 			layers[image] = (GeodesicOptions.LAYERS[layer] + alpha).split(" ")
 	var paths := PackedStringArray()
 	if "instance" in _options.layers:

@@ -13,7 +13,7 @@ var _left: int
 var _missing: int
 var _written := 0
 var _started := Time.get_ticks_msec()
-## When the first file was written. Loading and playing up to it say nothing of the pace.
+## When the first file was written. The time before that is left out of the estimate.
 var _first_written := 0
 var _last_shown := _started
 var _line_length := 0
@@ -48,15 +48,20 @@ func wrote(file: String, was_outdated: bool) -> void:
 		_first_written = Time.get_ticks_msec()
 		_show(name)
 	else:
-		var pace := (Time.get_ticks_msec() - _first_written) / (_written - 1.0)
-		_show("%s, %.2f s a frame, %s left" % [name, pace / 1000.0, _clock(pace * _missing)])
+		var ms_per_frame := (Time.get_ticks_msec() - _first_written) / (_written - 1.0)
+		_show(
+			(
+				"%s, %.2f s a frame, %s left"
+				% [name, ms_per_frame / 1000.0, _format_time(ms_per_frame * _missing)]
+			)
+		)
 
 
 func close(is_complete: bool) -> void:
 	if _line_length > 0:
 		printraw("\n")
 	if is_complete:
-		var time := _clock(Time.get_ticks_msec() - _started)
+		var time := _format_time(Time.get_ticks_msec() - _started)
 		print("Done in %s: %d written, %d already there" % [time, _written, _total - _written])
 
 
@@ -65,10 +70,10 @@ func _is_due() -> bool:
 	return Time.get_ticks_msec() - _last_shown >= period
 
 
-func _show(news: String) -> void:
+func _show(message: String) -> void:
 	var done := _total - _left
 	var bar := "#".repeat(floori(float(BAR_WIDTH * done) / _total)).rpad(BAR_WIDTH, "-")
-	var line := "[%s] %d/%d %s" % [bar, done, _total, news]
+	var line := "[%s] %d/%d %s" % [bar, done, _total, message]
 	_last_shown = Time.get_ticks_msec()
 	if _is_terminal:
 		printraw("\r", line.rpad(_line_length))
@@ -77,6 +82,6 @@ func _show(news: String) -> void:
 		print(line)
 
 
-static func _clock(milliseconds: float) -> String:
+static func _format_time(milliseconds: float) -> String:
 	var seconds := milliseconds / 1000.0
 	return "%d:%02d:%02d" % [seconds / 3600.0, fmod(seconds / 60.0, 60.0), fmod(seconds, 60.0)]

@@ -1,5 +1,7 @@
 extends RefCounted
-## The tree's nodes of one class, in the order they entered. A search would cost more than a step.
+## The tree's nodes of one class, in the order in which they entered it.
+##
+## Searching the tree for them would take longer than a step of the game.
 
 var _type: StringName
 var _nodes: Array[Node] = []

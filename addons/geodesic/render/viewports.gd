@@ -1,18 +1,18 @@
 extends RefCounted
-## Stands in for Godot's drawing.
+## Replaces Godot's render loop.
 ##
 ## With a display, it has Godot draw the game's SubViewports once a step, for their textures.
 
-const GeodesicRoll := preload("roll.gd")
+const GeodesicTreeIndex := preload("tree_index.gd")
 
 var _tree: SceneTree
-var _roll: GeodesicRoll
+var _viewports: GeodesicTreeIndex
 
 
 ## Must be made before any node has entered the tree.
 func _init(tree: SceneTree) -> void:
 	_tree = tree
-	_roll = GeodesicRoll.new(tree, &"SubViewport")
+	_viewports = GeodesicTreeIndex.new(tree, &"SubViewport")
 	RenderingServer.render_loop_enabled = false
 
 
@@ -24,7 +24,7 @@ func draw(delta: float) -> void:
 		return
 	# Nobody looks at the window. But without it, Godot takes no other viewport to be visible.
 	_set_mode(_tree.root, RenderingServer.VIEWPORT_UPDATE_DISABLED)
-	for viewport: SubViewport in _roll.nodes():
+	for viewport: SubViewport in _viewports.nodes():
 		var mode := viewport.render_target_update_mode
 		if mode in [SubViewport.UPDATE_WHEN_VISIBLE, SubViewport.UPDATE_WHEN_PARENT_VISIBLE]:
 			_set_mode(viewport, RenderingServer.VIEWPORT_UPDATE_ALWAYS)

@@ -8,7 +8,7 @@ const Timeline := preload("res://characters/timeline.gd")
 const TERRACE_HEIGHT := 2.4
 const TOWER_HEIGHT := 5.0
 ## Metres by which feet may be off a floor.
-const SLACK := 0.03
+const TOLERANCE := 0.03
 
 var _scene: Node
 var _devices: Devices
@@ -21,8 +21,8 @@ var _turntable: Node3D
 var _camera: Camera3D
 
 var _ticks_in_air := 0
-## What `_look` gave after each tick, by its number.
-var _seen := {}
+## What `_observe_state` gave after each tick, by its number.
+var _observed := {}
 var _ticks_compared := 0
 var _first_difference := ""
 
@@ -64,7 +64,7 @@ func check_is_carried_round_by_the_turntable() -> String:
 	var on_deck := _turntable.to_local(start)
 	await _play([], 120)
 	var slip := _turntable.to_local(_player.position).distance_to(on_deck)
-	return _expect(slip < SLACK and _player.position.distance_to(start) > 2.0, "to go round")
+	return _expect(slip < TOLERANCE and _player.position.distance_to(start) > 2.0, "to go round")
 
 
 func check_is_stopped_by_the_blocked_zone() -> String:
@@ -73,7 +73,7 @@ func check_is_stopped_by_the_blocked_zone() -> String:
 	await _start_at(Vector3(edge + 3.0, 0.0, zone.position.z))
 	await _play(["move_left", "sprint"], 60)
 	await _play(["move_left", "jump"], 60)
-	return _expect(absf(_player.position.x - edge) < SLACK, "to stop at X = %s" % edge)
+	return _expect(absf(_player.position.x - edge) < TOLERANCE, "to stop at X = %s" % edge)
 
 
 func check_fits_the_passage_only_when_crouched() -> String:
@@ -167,9 +167,9 @@ func _play(controls: Array[String], ticks: int) -> void:
 	for _tick in ticks:
 		await _scene.get_tree().process_frame
 		_ticks_in_air += int(not _player.is_on_floor())
-		var now := _look()
-		_ticks_compared += int(_timeline.tick in _seen)
-		var before: Dictionary = _seen.get_or_add(_timeline.tick, now)
+		var now := _observe_state()
+		_ticks_compared += int(_timeline.tick in _observed)
+		var before: Dictionary = _observed.get_or_add(_timeline.tick, now)
 		for part: String in now:
 			if now[part] != before[part] and _first_difference.is_empty():
 				_first_difference = "%s differs at tick %d" % [part, _timeline.tick]
@@ -177,7 +177,7 @@ func _play(controls: Array[String], ticks: int) -> void:
 		_devices.hold(control, false)
 
 
-func _look() -> Dictionary:
+func _observe_state() -> Dictionary:
 	return {
 		player = _player.transform,
 		player_state = _player.save_state(),
@@ -191,7 +191,7 @@ func _look() -> Dictionary:
 
 
 func _stands_at(height: float) -> bool:
-	return _player.is_on_floor() and absf(_player.position.y - height) < SLACK
+	return _player.is_on_floor() and absf(_player.position.y - height) < TOLERANCE
 
 
 func _expect(condition: bool, expectation: String) -> String:

@@ -1,4 +1,4 @@
-// Courses of stone laid out in world space, for shapes that have no UVs to speak of.
+// Rows of stone laid out in world space, for shapes that have no usable UVs.
 shader_type spatial;
 
 #include "masonry.gdshaderinc"

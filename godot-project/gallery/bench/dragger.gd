@@ -2,7 +2,7 @@ extends Node
 ## Slides the nodes of the group `draggable` over the table with the left mouse button.
 
 ## Metres from a node within which a press takes hold of it.
-const GRIP := 1.3
+const GRAB_RADIUS := 1.3
 
 ## Half the sides of the part of the table that they stay on.
 @export var bounds := Vector2(7.0, 4.0)
@@ -26,7 +26,7 @@ func _unhandled_input(event: InputEvent) -> void:
 
 func _nearest(pointer: Vector2) -> Node3D:
 	var nearest: Node3D
-	_offset = Vector3.RIGHT * GRIP
+	_offset = Vector3.RIGHT * GRAB_RADIUS
 	for node: Node3D in get_tree().get_nodes_in_group(&"draggable"):
 		var offset := node.global_position - _under(pointer, node)
 		if offset.length() < _offset.length():

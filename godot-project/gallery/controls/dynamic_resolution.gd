@@ -5,7 +5,7 @@ const TARGET_MS := 50.0
 ## Shares of the window's sides.
 const SHARES := Vector2(0.3, 1.0)
 ## A frame time within this factor of the target changes nothing, so the picture does not flicker.
-const SLACK := 1.4
+const TOLERANCE := 1.4
 
 @export var camera: FilmCamera3D
 
@@ -13,16 +13,16 @@ var _share := 0.5
 
 
 func _ready() -> void:
-	camera.frame_rendered.connect(_pace.unbind(1))
+	camera.frame_rendered.connect(_adjust_resolution.unbind(1))
 	_fit_film()
 
 
-func _pace() -> void:
+func _adjust_resolution() -> void:
 	var render_ms: float = camera.get_stats().render_ms
 	text = "%d×%d in %.0f ms" % [camera.film_size.x, camera.film_size.y, render_ms]
 	var load_factor := render_ms / TARGET_MS
-	if load_factor > SLACK or load_factor < 1.0 / SLACK:
-		# Time goes as the share squared. The fourth root goes half way, which rides out one slow frame.
+	if load_factor > TOLERANCE or load_factor < 1.0 / TOLERANCE:
+		# Time goes as the share squared. The fourth root goes half way, which smooths out one slow frame.
 		_share = clampf(_share / pow(load_factor, 0.25), SHARES.x, SHARES.y)
 	_fit_film()
 

@@ -1,5 +1,5 @@
 extends Node3D
-## Hands the camera between free flight and the walker's eyes, in whichever world they are.
+## Switches the camera between free flight and the walker's eyes, in whichever world they are.
 
 const Walker := preload("res://gallery/wormhole/walker.gd")
 
@@ -24,15 +24,15 @@ func _ready() -> void:
 func _unhandled_input(event: InputEvent) -> void:
 	var key := event as InputEventKey
 	if key != null and key.physical_keycode == KEY_F and key.pressed and not key.echo:
-		_swap_seat()
+		_toggle_first_person()
 	elif event is InputEventMouse and camera.get_viewport() != get_viewport():
 		# Godot sends no events into a SubViewport.
 		camera.get_viewport().push_input(event)
 
 
-func _swap_seat() -> void:
-	var is_walking := walker.rider == null
-	walker.rider = camera if is_walking else null
+func _toggle_first_person() -> void:
+	var is_walking := walker.first_person_camera == null
+	walker.first_person_camera = camera if is_walking else null
 	camera.reparent(walker.eyes if is_walking else walker.get_parent())
 	if is_walking:
 		camera.transform = Transform3D.IDENTITY

@@ -3,7 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 
@@ -12,14 +11,6 @@ use crate::project::{self, Project};
 use crate::{package, process, workspace};
 
 const QUICK_PROFILE: &str = "quick";
-
-/// Set once this run has built a quick library.
-static QUICK_ADDONS: OnceLock<PathBuf> = OnceLock::new();
-
-/// The `addons` folder that this run's projects get.
-pub fn addons_folder() -> PathBuf {
-    QUICK_ADDONS.get().cloned().unwrap_or_else(|| workspace::root().join(project::ADDONS))
-}
 
 /// Builds the optimised addon, connects the workspace's Godot projects to it, and returns its folder.
 pub fn build() -> Result<PathBuf> {
@@ -48,7 +39,7 @@ pub fn build_quickly() -> Result<PathBuf> {
     process::run(quick_cargo("build").args(["-p", "geodesic-godot"]))?;
     let copy = workspace::target().join(QUICK_PROFILE).join(project::ADDONS);
     project::mirror_scripts(&workspace::root().join(project::ADDONS), &copy)?;
-    QUICK_ADDONS.get_or_init(|| copy);
+    project::use_quick_addons(copy);
     install(&cargo_output(QUICK_PROFILE)?)
 }
 
@@ -69,7 +60,7 @@ fn cargo_output(profile: &str) -> Result<PathBuf> {
 }
 
 fn install(library: &Path) -> Result<PathBuf> {
-    let addon = addons_folder().join("geodesic");
+    let addon = project::addons_folder().join("geodesic");
     replace(library, &addon.join("bin").join(Platform::host()?.library()))?;
     let root = workspace::root();
     replace(&root.join("export_presets.cfg"), &root.join(project::SAMPLE).join("export_presets.cfg"))?;

@@ -67,20 +67,20 @@ fn toolchain_with(targets: &[&str]) -> Result<Command> {
     }
     let mut command = workspace::cargo_at(programs.join("cargo"));
     // That compiler links build scripts with the C compiler that lies beside it.
-    process::look_first_in(command.env("RUSTC", rustc), programs)?;
+    process::prepend_to_path(command.env("RUSTC", rustc), programs)?;
     Ok(command)
 }
 
 fn has_target(rustc: &Path, target: &str) -> bool {
     let mut command = Command::new(rustc);
     command.current_dir(workspace::root()).args(["--print", "target-libdir", "--target", target]);
-    process::answer(&mut command).is_some_and(|folder| Path::new(&folder).is_dir())
+    process::stdout_of(&mut command).is_some_and(|folder| Path::new(&folder).is_dir())
 }
 
 fn add_with_rustup(targets: &[&str]) -> bool {
     eprintln!("Asking rustup for {}", targets.join(" and "));
     let mut rustup = Command::new("rustup");
-    process::answer(rustup.current_dir(workspace::root()).args(["target", "add"]).args(targets)).is_some()
+    process::stdout_of(rustup.current_dir(workspace::root()).args(["target", "add"]).args(targets)).is_some()
 }
 
 fn install_from_conda_forge(environment: &Path, targets: &[&str]) -> Result<()> {
@@ -88,7 +88,7 @@ fn install_from_conda_forge(environment: &Path, targets: &[&str]) -> Result<()> 
     let micromamba = process::on_path("micromamba")
         .with_context(|| format!("{advice}; make that work, or put micromamba on PATH to use conda-forge's Rust"))?;
     eprintln!("Installing Rust {CONDA_RUST} from conda-forge into {}", environment.display());
-    let is_whole = process::answer(Command::new(environment.join("bin/cargo")).arg("--version")).is_some();
+    let is_whole = process::stdout_of(Command::new(environment.join("bin/cargo")).arg("--version")).is_some();
     if !is_whole {
         // An environment holds its own path, so it cannot be made elsewhere and renamed. This may be half of one.
         workspace::remove_folder(environment)?;

@@ -91,14 +91,14 @@ impl Sample {
 
     /// Writes the picture to `destination`, which a failed render leaves as it was.
     pub fn render_still(&self, engine: &Engine, screen: Screen, destination: &Path) -> Result<()> {
-        // Rendering to a new file keeps an earlier picture from passing for this one.
+        // Rendering to a new file keeps an earlier picture from being mistaken for this one.
         let scratch = tempfile::tempdir()?;
         let still = scratch.path().join("still.png");
         let script = self.still_script;
         let arguments = ["--script", script, "--", &still.to_string_lossy(), self.scene];
-        let transcript = engine.run(&Project::in_workspace(project::SAMPLE), screen, &arguments)?;
-        eprint!("{}", transcript.log);
-        if let Some(fault) = engine::fault(&transcript) {
+        let output = engine.run(&Project::in_workspace(project::SAMPLE), screen, &arguments)?;
+        eprint!("{}", output.log);
+        if let Some(fault) = engine::fault(&output) {
             bail!("{script} failed: {fault}");
         }
         let picture = fs::read(&still).unwrap_or_default();

@@ -20,7 +20,7 @@ static APT: Mutex<()> = Mutex::new(());
 /// A program of gdtoolkit (`gdlint` or `gdformat`): from `PATH`, else from a Python environment in the cache.
 pub fn gdtoolkit(program: &str) -> Result<PathBuf> {
     let is_pinned = |path: &PathBuf| {
-        process::answer(Command::new(path).arg("--version")).is_some_and(|reply| reply.ends_with(GDTOOLKIT_VERSION))
+        process::stdout_of(Command::new(path).arg("--version")).is_some_and(|reply| reply.ends_with(GDTOOLKIT_VERSION))
     };
     if let Some(path) = process::on_path(program).filter(is_pinned) {
         return Ok(path);
@@ -43,7 +43,7 @@ fn python_programs(requirements: &[&str]) -> Result<PathBuf> {
     let environment = cache.join(requirements.join("-").replace("==", "-"));
     let programs = environment.join(if cfg!(windows) { "Scripts" } else { "bin" });
     let (own_python, is_whole) = (programs.join(format!("python{EXE_SUFFIX}")), environment.join("whole"));
-    if !is_whole.is_file() || process::answer(Command::new(&own_python).args(["-m", "pip", "--version"])).is_none() {
+    if !is_whole.is_file() || process::stdout_of(Command::new(&own_python).args(["-m", "pip", "--version"])).is_none() {
         eprintln!("Installing {} into {}", requirements.join(" and "), environment.display());
         process::run_as_progress(Command::new(python()?).args(["-m", "venv", "--clear"]).arg(&environment))?;
         let mut pip = Command::new(own_python);
@@ -72,7 +72,7 @@ pub fn window() -> Result<Screen> {
 /// Not the program of the same name in moreutils.
 pub fn gnu_parallel() -> Result<PathBuf> {
     let is_gnu = |path: &PathBuf| {
-        process::answer(Command::new(path).arg("--version")).is_some_and(|reply| reply.starts_with("GNU parallel"))
+        process::stdout_of(Command::new(path).arg("--version")).is_some_and(|reply| reply.starts_with("GNU parallel"))
     };
     let find = || process::on_path("parallel").filter(is_gnu);
     if find().is_none() {
@@ -84,7 +84,8 @@ pub fn gnu_parallel() -> Result<PathBuf> {
 /// A Python that can make virtual environments.
 fn python() -> Result<&'static str> {
     let find = || {
-        let works = |name: &&str| process::answer(Command::new(name).args(["-c", "import ensurepip, venv"])).is_some();
+        let works =
+            |name: &&str| process::stdout_of(Command::new(name).args(["-c", "import ensurepip, venv"])).is_some();
         ["python3", "python"].into_iter().find(works)
     };
     if find().is_none() {
@@ -96,7 +97,7 @@ fn python() -> Result<&'static str> {
 /// Installs Debian packages when that takes no password, and otherwise says what to install.
 pub fn install(what: &str, packages: &str) -> Result<()> {
     let advice = format!("install {what} (on Debian or Ubuntu: sudo apt-get install {packages})");
-    let is_root = process::answer(Command::new("id").arg("-u")).is_some_and(|user| user == "0");
+    let is_root = process::stdout_of(Command::new("id").arg("-u")).is_some_and(|user| user == "0");
     ensure!(is_root && debian::is_this_system(), advice);
     // Only one apt can run at a time.
     let _lock = APT.lock();

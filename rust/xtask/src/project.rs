@@ -3,11 +3,12 @@
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use crate::{addon, workspace};
+use crate::workspace;
 
 pub const SAMPLE: &str = "godot-project";
 pub const TESTS: &str = "tests";
@@ -15,6 +16,19 @@ pub const BENCHES: &str = "benches";
 pub const ADDONS: &str = "addons";
 
 const EXTENSION: &str = "res://addons/geodesic/geodesic.gdextension";
+
+/// Set once this run has built a quick library.
+static QUICK_ADDONS: OnceLock<PathBuf> = OnceLock::new();
+
+/// The `addons` folder that this run's projects get.
+pub fn addons_folder() -> PathBuf {
+    QUICK_ADDONS.get().cloned().unwrap_or_else(|| workspace::root().join(ADDONS))
+}
+
+/// Makes [`addons_folder`] give the copy that holds a quick library, for the rest of this run.
+pub fn use_quick_addons(folder: PathBuf) {
+    QUICK_ADDONS.get_or_init(|| folder);
+}
 
 /// A folder with a `project.godot`.
 pub struct Project {
@@ -51,7 +65,7 @@ impl Project {
     pub fn connect_addon(&self) -> Result<()> {
         fs::create_dir_all(&self.path)?;
         let link = self.path.join(ADDONS);
-        let addons = addon::addons_folder();
+        let addons = addons_folder();
         // A relative link still holds when the checkout is moved.
         let target = addons.strip_prefix(workspace::root()).map_or(addons.clone(), |it| Path::new("..").join(it));
         if fs::read_link(&link).is_ok_and(|old| old != target) {
@@ -79,7 +93,7 @@ impl Project {
 
 /// Copies the `addons` folder into `folder`.
 pub fn copy_addons(folder: &Path) -> Result<()> {
-    let addons = addon::addons_folder();
+    let addons = addons_folder();
     copy_files(&addons, &sources(&addons)?, &folder.join(ADDONS))
 }
 

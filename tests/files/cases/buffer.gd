@@ -2,7 +2,7 @@ extends "base.gd"
 
 
 func _ready():
-	# A comment may speak of set_instance_transform.
+	# A comment may mention set_instance_transform.
 	add_multimesh(0.0)
 	var texture = ImageTexture.new()
 	texture.set_image(picture(Color.WHITE))

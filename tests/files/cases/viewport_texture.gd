@@ -3,10 +3,10 @@ extends "base.gd"
 
 func _ready():
 	var viewport = SubViewport.new()
-	var sheet = ColorRect.new()
-	sheet.size = viewport.size
-	viewport.add_child(sheet)
+	var rect = ColorRect.new()
+	rect.size = viewport.size
+	viewport.add_child(rect)
 	add_child(viewport)
 	add_box(viewport.get_texture())
-	sheet.color = Color.RED
-	create_tween().tween_property(sheet, "color", Color.WHITE, 0.05)
+	rect.color = Color.RED
+	create_tween().tween_property(rect, "color", Color.WHITE, 0.05)

@@ -4,10 +4,10 @@ extends "gizmo.gd"
 
 const Outlines := preload("outlines.gd")
 ## Further members of a crowd are left out.
-const MOST_MEMBERS := 200
+const MAX_MEMBERS := 200
 ## The range of `radius` and `height`.
-const LEAST := 0.01
-const GREATEST := 100.0
+const MIN_SIZE := 0.01
+const MAX_SIZE := 100.0
 
 
 func _get_gizmo_name() -> String:
@@ -29,7 +29,7 @@ func lines(node: Node3D) -> Dictionary[String, PackedVector3Array]:
 	var to_local := node.global_transform.affine_inverse()
 	var members := PackedVector3Array()
 	if node is CharacterCrowd3D:
-		for feet in (node as CharacterCrowd3D).positions.slice(0, MOST_MEMBERS):
+		for feet in (node as CharacterCrowd3D).positions.slice(0, MAX_MEMBERS):
 			members += to_local.translated_local(feet) * capsule
 	var step := Vector3.UP * float(node.get("step_height"))
 	var at_node := to_local.translated_local(node.global_position)
@@ -41,10 +41,10 @@ func handles(node: Node3D) -> Array[Handle]:
 	var to_local := node.global_basis.inverse()
 	var middle := to_local * Vector3.UP * float(node.get("height")) / 2.0
 	return [
-		Handle.new(&"radius", middle, to_local * Vector3.RIGHT, LEAST, GREATEST),
-		Handle.new(&"height", Vector3.ZERO, to_local * Vector3.UP, LEAST, GREATEST),
+		Handle.new(&"radius", middle, to_local * Vector3.RIGHT, MIN_SIZE, MAX_SIZE),
+		Handle.new(&"height", Vector3.ZERO, to_local * Vector3.UP, MIN_SIZE, MAX_SIZE),
 	]
 
 
-func surroundings(node: Node3D) -> Array:
+func dependencies(node: Node3D) -> Array:
 	return [node.global_transform]

@@ -25,12 +25,12 @@ func lines(node: Node3D) -> Dictionary[String, PackedVector3Array]:
 	var rings := PackedVector3Array()
 	for radius: float in [disc.get_inner_radius_in_use(), disc.outer_radius]:
 		# From Boyer and Lindquist's radius to the scene's.
-		var room := maxf(radius ** 2 - 2.0 * radius + hole.spin ** 2, 0.0)
-		rings += Outlines.ring(hole.mass * (radius - 1.0 + sqrt(room)) / 2.0)
+		var discriminant := maxf(radius ** 2 - 2.0 * radius + hole.spin ** 2, 0.0)
+		rings += Outlines.ring(hole.mass * (radius - 1.0 + sqrt(discriminant)) / 2.0)
 	return {"main": disc.global_transform.affine_inverse() * hole.global_transform * rings}
 
 
-func surroundings(node: Node3D) -> Array:
+func dependencies(node: Node3D) -> Array:
 	var hole := _hole_of(node)
 	if hole == null:
 		return []

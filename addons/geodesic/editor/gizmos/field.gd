@@ -1,6 +1,6 @@
 @tool
 extends "gizmo.gd"
-## A field's shape, and what matters of its model inside that.
+## A field's shape, and the main features of its model inside that shape.
 
 const Outlines := preload("outlines.gd")
 ## The radius of a black hole's shadow, in masses.
@@ -21,7 +21,7 @@ func color() -> Color:
 
 func lines(node: Node3D) -> Dictionary[String, PackedVector3Array]:
 	var field := node as FieldSource3D
-	var reach := field.r_outer
+	var extent := field.r_outer
 	var is_box := field.shape_type == FieldSource3D.SHAPE_BOX
 	var outline := Outlines.cube if is_box else Outlines.sphere
 	var inside := PackedVector3Array()
@@ -36,18 +36,18 @@ func lines(node: Node3D) -> Dictionary[String, PackedVector3Array]:
 				Vector3.ZERO, Vector3.UP * 2.0 * shadow * field.spin, Vector3.RIGHT
 			)
 		FieldSource3D.METRIC_ROD:
-			inside = [Vector3.FORWARD * reach, Vector3.BACK * reach]
+			inside = [Vector3.FORWARD * extent, Vector3.BACK * extent]
 		FieldSource3D.METRIC_MIRAGE:
-			for height: float in [0.0, clampf(field.curve_a, 0.0, reach)]:
-				var radius := reach * sqrt(2.0) if is_box else sqrt(reach ** 2 - height ** 2)
+			for height: float in [0.0, clampf(field.curve_a, 0.0, extent)]:
+				var radius := extent * sqrt(2.0) if is_box else sqrt(extent ** 2 - height ** 2)
 				var corner := Vector3(1, 0, 1).normalized() * radius
 				var next := corner.rotated(Vector3.UP, PI / 2.0)
 				inside += Outlines.arc(Vector3.UP * height, corner, next, TAU, 4 if is_box else 64)
 	if not _has_boundary(field):
 		return {"main": inside}
 	if field.edge_fade > 0.0:
-		inside += outline.call(reach * (1.0 - field.edge_fade))
-	return {"main": outline.call(reach), "faint": inside}
+		inside += outline.call(extent * (1.0 - field.edge_fade))
+	return {"main": outline.call(extent), "faint": inside}
 
 
 func handles(node: Node3D) -> Array[Handle]:

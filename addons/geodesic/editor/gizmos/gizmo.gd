@@ -7,24 +7,24 @@ const STEP := 0.001
 const FAR := 1e6
 
 
-## In the node's space it stands at `origin + direction * value`.
+## Its position in the node's space is `origin + direction * value`.
 class Handle:
 	var property: StringName
 	var origin: Vector3
 	var direction: Vector3
-	var least: float
-	var greatest: float
+	var min_value: float
+	var max_value: float
 
 	func _init(of: StringName, from: Vector3, along: Vector3, lowest := STEP, most := FAR) -> void:
 		property = of
 		origin = from
 		direction = along
-		least = lowest
-		greatest = most
+		min_value = lowest
+		max_value = most
 
 
-## By instance id: what `surroundings` gave when each node was last drawn.
-var _drawn_among: Dictionary[int, Array] = {}
+## By instance id: what `dependencies` gave when each node was last drawn.
+var _last_dependencies: Dictionary[int, Array] = {}
 
 
 func _init() -> void:
@@ -33,7 +33,7 @@ func _init() -> void:
 	create_handle_material("handles")
 
 
-## These are for subclasses to supply.
+## Subclasses override this method and the next four.
 func handles_node(_node: Node3D) -> bool:
 	return false
 
@@ -52,17 +52,17 @@ func handles(_node: Node3D) -> Array[Handle]:
 
 
 ## What its lines depend on besides its own properties. Nothing tells the node when that changes.
-func surroundings(_node: Node3D) -> Array:
+func dependencies(_node: Node3D) -> Array:
 	return []
 
 
-func follow_others() -> void:
-	for id: int in _drawn_among.keys():
+func redraw_outdated() -> void:
+	for id: int in _last_dependencies.keys():
 		var node := instance_from_id(id) as Node3D
 		if node == null:
-			_drawn_among.erase(id)
-		elif node.is_inside_tree() and surroundings(node) != _drawn_among[id]:
-			_drawn_among[id] = surroundings(node)
+			_last_dependencies.erase(id)
+		elif node.is_inside_tree() and dependencies(node) != _last_dependencies[id]:
+			_last_dependencies[id] = dependencies(node)
 			node.update_gizmos()
 
 
@@ -75,7 +75,7 @@ func _redraw(gizmo: EditorNode3DGizmo) -> void:
 	var node := gizmo.get_node_3d()
 	if not node.is_inside_tree():
 		return
-	_drawn_among[node.get_instance_id()] = surroundings(node)
+	_last_dependencies[node.get_instance_id()] = dependencies(node)
 	if is_zero_approx(node.global_basis.orthonormalized().determinant()):
 		return
 	var drawn := lines(node)
@@ -111,7 +111,7 @@ func _set_handle(
 	var offset := camera.project_ray_origin(point) - node.global_transform * handle.origin
 	if across.length_squared() > 1e-6 * along.length_squared():
 		var value := snappedf(offset.dot(across) / across.length_squared(), _snap())
-		node.set(handle.property, clampf(value, handle.least, handle.greatest))
+		node.set(handle.property, clampf(value, handle.min_value, handle.max_value))
 
 
 func _commit_handle(

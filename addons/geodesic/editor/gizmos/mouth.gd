@@ -1,6 +1,6 @@
 @tool
 extends "gizmo.gd"
-## A mouth's throat, its bend's reach, its forward direction, and a line to its partner.
+## A wormhole mouth's throat, outer radius and forward direction, and a line to the other mouth.
 
 const Outlines := preload("outlines.gd")
 
@@ -38,7 +38,7 @@ func handles(node: Node3D) -> Array[Handle]:
 	return all
 
 
-func surroundings(node: Node3D) -> Array:
+func dependencies(node: Node3D) -> Array:
 	var partner := (node as Wormhole3D).get_partner()
 	return [node.global_transform, partner.global_position] if partner != null else []
 

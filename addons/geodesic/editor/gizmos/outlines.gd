@@ -7,12 +7,12 @@ const AXES: Array[Vector3] = [Vector3.RIGHT, Vector3.UP, Vector3.BACK]
 
 ## From `center + first`, turning towards `center + second`.
 static func arc(
-	center: Vector3, first: Vector3, second: Vector3, turn := TAU, pieces := 64
+	center: Vector3, first: Vector3, second: Vector3, arc_angle := TAU, segments := 64
 ) -> PackedVector3Array:
 	var points := PackedVector3Array()
-	for piece in pieces:
-		for end: int in [piece, piece + 1]:
-			var angle := turn * end / pieces
+	for segment in segments:
+		for end: int in [segment, segment + 1]:
+			var angle := arc_angle * end / segments
 			points.append(center + first * cos(angle) + second * sin(angle))
 	return points
 
@@ -28,13 +28,15 @@ static func sphere(radius: float) -> PackedVector3Array:
 	return points
 
 
-static func cube(reach: float) -> PackedVector3Array:
+static func cube(half_size: float) -> PackedVector3Array:
 	var points := PackedVector3Array()
 	for axis in 3:
 		for a: int in [-1, 1]:
 			for b: int in [-1, 1]:
 				var middle := AXES[axis - 1] * a + AXES[axis - 2] * b
-				points.append_array([(middle - AXES[axis]) * reach, (middle + AXES[axis]) * reach])
+				points.append_array(
+					[(middle - AXES[axis]) * half_size, (middle + AXES[axis]) * half_size]
+				)
 	return points
 
 
@@ -53,6 +55,6 @@ static func capsule(radius: float, height: float) -> PackedVector3Array:
 
 
 static func arrow(from: Vector3, to: Vector3, side: Vector3) -> PackedVector3Array:
-	var neck := to.lerp(from, 0.2)
-	var barb := side * 0.1 * from.distance_to(to)
-	return [from, to, to, neck + barb, to, neck - barb]
+	var head_base := to.lerp(from, 0.2)
+	var head_side := side * 0.1 * from.distance_to(to)
+	return [from, to, to, head_base + head_side, to, head_base - head_side]

@@ -53,7 +53,7 @@ pub fn install(folder: &Path) -> Result<PathBuf> {
 
 /// Fetches the packages with an apt whose state is in `apt` and which believes that nothing is installed.
 fn download(apt: &Path) -> Result<Vec<PathBuf>> {
-    let sources = process::answer(Command::new("apt-get").args(["update", "--print-uris"])).unwrap_or_default();
+    let sources = process::stdout_of(Command::new("apt-get").args(["update", "--print-uris"])).unwrap_or_default();
     let mirror = mirror(&sources).context("apt has no Debian mirror configured")?;
     for folder in ["lists/partial", "cache/archives/partial", "sources.d"] {
         fs::create_dir_all(apt.join(folder))?;
@@ -108,7 +108,7 @@ fn relink(staging: &Path, destination: &Path) -> Result<()> {
         files.extend(workspace::entries(&folder)?);
     }
     for file in files.iter().filter(|file| is_shared_library(file)) {
-        if process::answer(patchelf().arg("--print-rpath").arg(file)).is_some_and(|path| !path.is_empty()) {
+        if process::stdout_of(patchelf().arg("--print-rpath").arg(file)).is_some_and(|path| !path.is_empty()) {
             process::run_as_progress(patchelf().arg("--remove-rpath").arg(file))?;
         }
     }

@@ -4,7 +4,8 @@ mod data_folder;
 pub mod debian;
 mod official;
 mod renderer;
-mod unattended;
+mod run;
+mod vulkan;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,8 +16,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use self::official::{ChecksumMismatch, Release};
 pub use self::renderer::Renderer;
-pub use self::unattended::{Screen, breakdown, ensure_clean, fault};
-use crate::process::{self, Ending};
+pub use self::run::{Screen, ensure_clean, fault, fault_besides_tests};
+use crate::process::{self, Outcome};
 use crate::workspace;
 
 /// The major and minor version that the tests and the samples are written for.
@@ -50,7 +51,7 @@ impl Engine {
     fn at(path: &Path) -> Result<Self> {
         let path = std::path::absolute(path)?;
         let reply = process::record(Command::new(&path).args(["--headless", "--version"]), Duration::from_secs(30))?;
-        ensure!(reply.ending == Ending::Success, "{} does not run: {}", path.display(), reply.log.trim());
+        ensure!(reply.outcome == Outcome::Success, "{} does not run: {}", path.display(), reply.log.trim());
         check_version(&reply.log).with_context(|| path.display().to_string())?;
         Ok(Self { path })
     }

@@ -1,22 +1,13 @@
-//! Godot's renderers: which of them a script asks for, and whether this machine can run them.
+//! Godot's renderers, and which of them a script asks for.
 
 use std::fmt;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Engine, Screen};
-use crate::project::Project;
-
 /// Begins the line on which a script lists its renderers: `const RENDERERS = ["forward_plus", "mobile"]`.
 const DECLARATION: &str = "const RENDERERS";
-const PROBE: &str = "extends SceneTree
-
-func _initialize():
-\tprint(\"renderer: \", RenderingServer.get_current_rendering_method())
-\tquit()
-";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Renderer {
@@ -68,28 +59,6 @@ fn declared(source: &str) -> Result<Option<Vec<Renderer>>> {
     let renderers: Vec<Renderer> = line.split('"').skip(1).step_by(2).map(named).collect::<Result<_>>()?;
     ensure!(!renderers.is_empty(), "RENDERERS must list one or more of {choices}, on one line");
     Ok(Some(renderers))
-}
-
-impl Engine {
-    /// Fails if the renderers that need Vulkan cannot run. Godot would fall back to Compatibility and carry on.
-    pub fn ensure_vulkan(&self, screen: Screen) -> Result<()> {
-        let folder = tempfile::tempdir()?;
-        fs::write(folder.path().join("project.godot"), "config_version=5\n")?;
-        fs::write(folder.path().join("probe.gd"), PROBE)?;
-        let project = Project::at(folder.path());
-        let transcript = self.run_with(&project, screen, Renderer::ForwardPlus, &["--script", "res://probe.gd"])?;
-        ensure!(
-            transcript.log.lines().any(|line| line.trim_end() == "renderer: forward_plus"),
-            "Godot finds no Vulkan driver (on Debian or Ubuntu: sudo apt-get install mesa-vulkan-drivers)"
-        );
-        Ok(())
-    }
-
-    /// The software Vulkan driver that was unpacked with Debian's Godot, which cannot load the system's.
-    pub(super) fn private_vulkan_driver(&self) -> Option<PathBuf> {
-        let folder = self.path.canonicalize().ok()?.parent()?.parent()?.to_path_buf();
-        Some(folder.join(super::debian::VULKAN_DRIVER)).filter(|path| path.is_file())
-    }
 }
 
 #[cfg(test)]

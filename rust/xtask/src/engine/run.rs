@@ -1,9 +1,9 @@
-//! Running Godot with nobody watching, and judging the run.
+//! Running Godot with a time limit and no user input, and checking its log.
 //!
 //! The exit code says little: a script error still exits with 0, and one in `_init` hangs. Hence the time limit and
 //! the reading of the log.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use anyhow::{Result, bail};
 
 use super::data_folder::DataFolder;
 use super::{Engine, Renderer};
-use crate::process::{self, Ending, Transcript};
+use crate::process::{self, Outcome, Output};
 use crate::project::Project;
 use crate::workspace;
 
@@ -22,9 +22,9 @@ const LONG_TIME_LIMIT: Duration = Duration::from_secs(480);
 /// Lets a limit that is applied inside xvfb-run come first.
 const GRACE: Duration = Duration::from_secs(20);
 
-/// Signs of a script error, a panic, a crash or a leak. Plain errors and warnings are not among them, because tests
-/// of bad input cause those on purpose.
-const FATAL_SIGNS: [&str; 10] = [
+/// Text that shows a script error, a panic, a crash or a leak. Plain errors and warnings are not among them, because
+/// tests of bad input cause those on purpose.
+const FATAL_MESSAGES: [&str; 10] = [
     "SCRIPT ERROR",
     "[panic",
     "panicked at",
@@ -37,7 +37,7 @@ const FATAL_SIGNS: [&str; 10] = [
     "was leaked",
 ];
 
-/// Where Godot complains of a machine that lacks V-Sync or Vulkan.
+/// Where Godot warns about a machine that lacks V-Sync or Vulkan.
 const DRIVERS: [&str; 2] = ["at: set_use_vsync", "rendering_context_driver_vulkan.cpp"];
 
 /// In Godot's warnings that it takes another graphics driver, such as ANGLE in a virtual machine.
@@ -57,18 +57,18 @@ pub enum Screen {
 
 impl Engine {
     /// Runs a project under the time limit, away from the user's own Godot data. A window is drawn by Compatibility.
-    pub fn run(&self, project: &Project, screen: Screen, arguments: &[&str]) -> Result<Transcript> {
+    pub fn run(&self, project: &Project, screen: Screen, arguments: &[&str]) -> Result<Output> {
         self.run_with(project, screen, Renderer::Compatibility, arguments)
     }
 
     /// The same, for a long session in the editor.
-    pub fn run_long(&self, project: &Project, screen: Screen, arguments: &[&str]) -> Result<Transcript> {
+    pub fn run_long(&self, project: &Project, screen: Screen, arguments: &[&str]) -> Result<Output> {
         let mut command = self.command_on(screen, Renderer::Compatibility, Some(LONG_TIME_LIMIT));
         record(command.arg("--path").arg(project.path()), arguments, LONG_TIME_LIMIT)
     }
 
     /// Runs an exported game in its own folder, as [`run`](Self::run) does a project. With no screen, it picks its own.
-    pub fn run_game(program: &Path, screen: Option<Screen>, arguments: &[&str]) -> Result<Transcript> {
+    pub fn run_game(program: &Path, screen: Option<Screen>, arguments: &[&str]) -> Result<Output> {
         let game = Self { path: program.to_owned() };
         let mut command = match screen {
             Some(screen) => game.command_on(screen, Renderer::Compatibility, Some(TIME_LIMIT)),
@@ -78,7 +78,7 @@ impl Engine {
     }
 
     /// Runs a pack with the editor's executable, in the pack's folder.
-    pub fn run_pack(&self, pack: &Path, arguments: &[&str]) -> Result<Transcript> {
+    pub fn run_pack(&self, pack: &Path, arguments: &[&str]) -> Result<Output> {
         let mut command = self.command();
         command.current_dir(pack.parent().unwrap_or(pack)).args(["--headless", "--main-pack"]).arg(pack);
         record(&mut command, arguments, TIME_LIMIT)
@@ -90,7 +90,7 @@ impl Engine {
         screen: Screen,
         renderer: Renderer,
         arguments: &[&str],
-    ) -> Result<Transcript> {
+    ) -> Result<Output> {
         let limit = if renderer.needs_vulkan() { LONG_TIME_LIMIT } else { TIME_LIMIT };
         record(self.command_on(screen, renderer, Some(limit)).arg("--path").arg(project.path()), arguments, limit)
     }
@@ -122,55 +122,66 @@ impl Engine {
         };
         command
     }
+
+    /// The software Vulkan driver that was unpacked with Debian's Godot, which cannot load the system's.
+    fn private_vulkan_driver(&self) -> Option<PathBuf> {
+        let folder = self.path.canonicalize().ok()?.parent()?.parent()?.to_path_buf();
+        Some(folder.join(super::debian::VULKAN_DRIVER)).filter(|path| path.is_file())
+    }
 }
 
-fn record(command: &mut Command, arguments: &[&str], limit: Duration) -> Result<Transcript> {
+fn record(command: &mut Command, arguments: &[&str], limit: Duration) -> Result<Output> {
     let home = DataFolder::claim(&workspace::cache()?.join("godot-data"))?;
     command.env("XDG_DATA_HOME", home.path().join("data")).env("XDG_CONFIG_HOME", home.path().join("config"));
     command.env("GODOT_SILENCE_ROOT_WARNING", "1").args(["--no-header", "--fixed-fps", "60"]).args(arguments);
     let started = Instant::now();
-    let mut transcript = process::record(command, limit + GRACE)?;
-    if transcript.ending != Ending::Success && started.elapsed() >= limit {
-        transcript.ending = Ending::OutOfTime(limit);
+    let mut output = process::record(command, limit + GRACE)?;
+    if output.outcome != Outcome::Success && started.elapsed() >= limit {
+        output.outcome = Outcome::OutOfTime(limit);
     }
-    if transcript.ending == Ending::Success {
+    if output.outcome == Outcome::Success {
         home.keep_shaders()?;
     }
-    Ok(transcript)
+    Ok(output)
 }
 
 /// For a run that is given no bad input: fails, showing the log, on a [`fault`] or on any error or warning.
-pub fn ensure_clean(transcript: &Transcript) -> Result<()> {
-    // The line after a complaint says where it was made.
-    let mut pairs = transcript.log.lines().zip(transcript.log.lines().skip(1).chain([""]));
-    let complaint = pairs.find(|(line, place)| {
+pub fn ensure_clean(output: &Output) -> Result<()> {
+    // The line after an error or warning says where it was made.
+    let mut pairs = output.log.lines().zip(output.log.lines().skip(1).chain([""]));
+    let message = pairs.find(|(line, place)| {
         (line.contains("ERROR:") || line.contains("WARNING:"))
             && !DRIVERS.iter().any(|driver| place.contains(driver))
             && !(line.contains("WARNING:") && line.contains(OTHER_DRIVER))
             && !TEMPLATE_FAULTS.iter().any(|fault| line.ends_with(fault))
     });
-    if let Some(problem) = complaint.map(|(line, _)| line.to_owned()).or_else(|| fault(transcript)) {
-        println!("  | {}", transcript.log.trim_end().replace('\n', "\n  | "));
+    if let Some(problem) = message.map(|(line, _)| line.to_owned()).or_else(|| fault(output)) {
+        println!("  | {}", output.log.trim_end().replace('\n', "\n  | "));
         bail!(problem);
     }
     Ok(())
 }
 
 /// What went wrong with a run, if anything did.
-pub fn fault(transcript: &Transcript) -> Option<String> {
-    breakdown(transcript).or_else(|| match transcript.ending {
-        Ending::Failure(status) => Some(format!("Godot ended with {status}")),
-        Ending::Success | Ending::OutOfTime(_) => None,
+pub fn fault(output: &Output) -> Option<String> {
+    fatal_error(output).or_else(|| match output.outcome {
+        Outcome::Failure(status) => Some(format!("Godot ended with {status}")),
+        Outcome::Success | Outcome::OutOfTime(_) => None,
     })
 }
 
-/// Like [`fault`], but allows exit code 1, by which a script reports failed tests.
-pub fn breakdown(transcript: &Transcript) -> Option<String> {
-    let sign = transcript.log.lines().find(|line| FATAL_SIGNS.iter().any(|sign| line.contains(sign)));
-    sign.map(|line| line.trim().to_owned()).or_else(|| match transcript.ending {
-        Ending::OutOfTime(limit) => Some(format!("Godot was still running after {} s", limit.as_secs())),
-        Ending::Failure(status) if status.code() != Some(1) => Some(format!("Godot ended with {status}")),
-        Ending::Success | Ending::Failure(_) => None,
+/// Like [`fault`], but allows exit code 1 if a test has failed, since that is how a script reports it.
+pub fn fault_besides_tests(output: &Output, has_failed_test: bool) -> Option<String> {
+    if has_failed_test { fatal_error(output) } else { fault(output) }
+}
+
+/// Any fault other than exit code 1.
+fn fatal_error(output: &Output) -> Option<String> {
+    let sign = output.log.lines().find(|line| FATAL_MESSAGES.iter().any(|sign| line.contains(sign)));
+    sign.map(|line| line.trim().to_owned()).or_else(|| match output.outcome {
+        Outcome::OutOfTime(limit) => Some(format!("Godot was still running after {} s", limit.as_secs())),
+        Outcome::Failure(status) if status.code() != Some(1) => Some(format!("Godot ended with {status}")),
+        Outcome::Success | Outcome::Failure(_) => None,
     })
 }
 
@@ -179,7 +190,7 @@ mod tests {
     use super::*;
 
     fn fault_in(log: &str) -> Option<String> {
-        fault(&Transcript { ending: Ending::Success, log: log.to_owned() })
+        fault(&Output { outcome: Outcome::Success, log: log.to_owned() })
     }
 
     #[test]
@@ -205,7 +216,7 @@ mod tests {
 
     #[test]
     fn a_clean_run_has_no_error_or_warning_at_all() {
-        let is_clean = |log: &str| ensure_clean(&Transcript { ending: Ending::Success, log: log.to_owned() }).is_ok();
+        let is_clean = |log: &str| ensure_clean(&Output { outcome: Outcome::Success, log: log.to_owned() }).is_ok();
         assert!(is_clean("ok first\n"));
         assert!(is_clean("WARNING: Could not set V-Sync mode\n   at: set_use_vsync (gl_manager_x11.cpp:364)\n"));
         assert!(is_clean("WARNING: Virtual Machine detected, switching to ANGLE.\n   at: DisplayServerMacOS\n"));
@@ -217,7 +228,7 @@ mod tests {
 
     #[test]
     fn a_hang_is_a_fault() {
-        let transcript = Transcript { ending: Ending::OutOfTime(TIME_LIMIT), log: String::new() };
-        assert_eq!(fault(&transcript).as_deref(), Some("Godot was still running after 180 s"));
+        let output = Output { outcome: Outcome::OutOfTime(TIME_LIMIT), log: String::new() };
+        assert_eq!(fault(&output).as_deref(), Some("Godot was still running after 180 s"));
     }
 }

@@ -72,7 +72,7 @@ fn relink(platform: Platform) -> Result<PathBuf> {
 fn use_zig(cargo: &mut Command) -> Result<()> {
     let programs = prerequisites::zig()?;
     cargo.env("CARGO_ZIGBUILD_PYTHON_PATH", programs.join("python"));
-    process::look_first_in(cargo, programs)
+    process::prepend_to_path(cargo, programs)
 }
 
 #[cfg(test)]

@@ -29,7 +29,7 @@ pub fn build(platforms: &[Platform], folder: &Path) -> Result<PathBuf> {
 pub fn assemble(libraries: &Path, folder: &Path) -> Result<PathBuf> {
     let mut files = read_libraries(libraries)?;
     files.extend(read_sources()?);
-    files.push(("THIRD_PARTY_NOTICES.txt".into(), notices::gather()?.into_bytes()));
+    files.push(("THIRD_PARTY_NOTICES.txt".into(), notices::collect()?.into_bytes()));
     files.sort();
 
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;

@@ -24,10 +24,11 @@ Ship this file, and Geodesic's LICENSE, with a game that uses the addon.
 
 ";
 
-pub fn gather() -> Result<String> {
-    let linked = ask("tree -p geodesic-godot --edges normal,no-proc-macro --prefix none --format {p}", "--target")?;
+pub fn collect() -> Result<String> {
+    let linked =
+        cargo_stdout("tree -p geodesic-godot --edges normal,no-proc-macro --prefix none --format {p}", "--target")?;
     let linked: BTreeSet<Vec<&str>> = linked.lines().map(|line| line.split(' ').take(2).collect()).collect();
-    let metadata: Value = serde_json::from_str(&ask("metadata --format-version 1", "--filter-platform")?)?;
+    let metadata: Value = serde_json::from_str(&cargo_stdout("metadata --format-version 1", "--filter-platform")?)?;
 
     let (mut notices, mut users) = (HEAD.to_owned(), BTreeMap::<String, Vec<String>>::new());
     for package in metadata["packages"].as_array().context("Cargo lists no packages")? {
@@ -49,11 +50,11 @@ pub fn gather() -> Result<String> {
 }
 
 /// Cargo's answer for every platform, each given by `option`.
-fn ask(arguments: &str, option: &str) -> Result<String> {
+fn cargo_stdout(arguments: &str, option: &str) -> Result<String> {
     let mut cargo = workspace::cargo();
     cargo.args(arguments.split(' ')).arg("--locked").stderr(Stdio::inherit());
     cargo.args(PLATFORMS.iter().flat_map(|platform| platform.targets).flat_map(|target| [option, target]));
-    process::answer(&mut cargo).with_context(|| format!("`cargo {arguments}` failed; its messages are above"))
+    process::stdout_of(&mut cargo).with_context(|| format!("`cargo {arguments}` failed; its messages are above"))
 }
 
 fn licence_texts(folder: &Path) -> Result<BTreeSet<String>> {

@@ -4,8 +4,8 @@ use std::env::consts::ARCH;
 
 use anyhow::Result;
 
+use super::report::Report;
 use super::rust_tests;
-use super::tally::Tally;
 use crate::{cross, workspace};
 
 const PINNED: &str = "-p geodesic-character --test pinned";
@@ -14,12 +14,12 @@ const SOME_OF_THE_FILM: &str = "-p geodesic-simd -p geodesic-material -p geodesi
 const THE_CORE: &str = "-p geodesic-simd -p geodesic-geometry -p geodesic-optics -p geodesic-material -p geodesic-scene \
                         -p geodesic-trace -p geodesic-render -p geodesic-postprocess --no-fail-fast";
 
-pub fn run(tally: &mut Tally, is_thorough: bool) -> Result<()> {
+pub fn run(report: &mut Report, is_thorough: bool) -> Result<()> {
     let film = if is_thorough { THE_CORE } else { SOME_OF_THE_FILM };
     for (name, arguments) in [("pinned hashes on aarch64", PINNED), ("the film on aarch64", film)] {
         match if ARCH == "aarch64" { Ok(workspace::cargo()) } else { cross::emulating_cargo() } {
-            Ok(mut cargo) => rust_tests::count(tally, name, cargo.arg("test").args(arguments.split(' ')))?,
-            Err(reason) => tally.skip(&format!("{name}: {reason:#}")),
+            Ok(mut cargo) => rust_tests::count(report, name, cargo.arg("test").args(arguments.split(' ')))?,
+            Err(reason) => report.skip(&format!("{name}: {reason:#}")),
         }
     }
     Ok(())

@@ -5,9 +5,9 @@ use std::fs;
 use anyhow::Result;
 
 use super::jobs::Jobs;
-use super::tally::{Counts, Tally};
+use super::report::{Counts, Report};
 use crate::engine::{self, Engine, Screen};
-use crate::process::Transcript;
+use crate::process::Output;
 use crate::project::Project;
 use crate::workspace;
 
@@ -20,14 +20,14 @@ const BACK_ENDS: [(&str, &str, bool); 3] =
 
 pub fn add<'a>(jobs: &mut Jobs<'a>, engine: &'a Engine) {
     for back_end in BACK_ENDS {
-        jobs.add(format!("Controller reference, {}", back_end.0), move |tally| run(tally, engine, back_end));
+        jobs.add(format!("Controller reference, {}", back_end.0), move |report| run(report, engine, back_end));
     }
 }
 
-fn run(tally: &mut Tally, engine: &Engine, (subject, physics, is_used): (&str, &str, bool)) -> Result<()> {
+fn run(report: &mut Report, engine: &Engine, (subject, physics, is_used): (&str, &str, bool)) -> Result<()> {
     let reference = workspace::root().join(REFERENCE);
     if !reference.is_dir() {
-        tally.skip(&format!("controller reference, {subject}: there is no {REFERENCE}"));
+        report.skip(&format!("controller reference, {subject}: there is no {REFERENCE}"));
         return Ok(());
     }
     let project = Project::scratch_copy(&reference)?;
@@ -35,41 +35,41 @@ fn run(tally: &mut Tally, engine: &Engine, (subject, physics, is_used): (&str, &
     fs::write(project.path().join("override.cfg"), settings)?;
     for seed in SEEDS {
         let arguments = ["--script", "res://scenarios.gd", "--", subject, seed];
-        judge(tally, &format!("{subject} seed {seed}"), &engine.run(&project, Screen::Headless, &arguments)?);
+        count_results(report, &format!("{subject} seed {seed}"), &engine.run(&project, Screen::Headless, &arguments)?);
     }
     Ok(())
 }
 
-/// Counts each scenario's verdict, and one failure more if the run itself was unsound.
-fn judge(tally: &mut Tally, run: &str, transcript: &Transcript) {
+/// Counts each scenario's verdict, and one failure more if the run itself went wrong.
+fn count_results(report: &mut Report, run: &str, output: &Output) {
     let mut any_failure = false;
-    for (verdict, scenario) in transcript.log.lines().filter_map(|line| line.split_once(' ')) {
+    for (verdict, scenario) in output.log.lines().filter_map(|line| line.split_once(' ')) {
         let scenario = format!("{run} {scenario}");
         match verdict {
-            "pass" => tally.pass(&scenario),
-            "skip" => tally.skip(&scenario),
-            "FAIL" => tally.fail(&scenario),
+            "pass" => report.pass(&scenario),
+            "skip" => report.skip(&scenario),
+            "FAIL" => report.fail(&scenario),
             _ => {}
         }
         any_failure |= verdict == "FAIL";
     }
-    let has_finished = transcript.log.lines().any(|line| Counts::from_summary(line).is_some());
-    let fault = if any_failure { engine::breakdown(transcript) } else { engine::fault(transcript) };
+    let has_finished = output.log.lines().any(|line| Counts::from_summary(line).is_some());
+    let fault = engine::fault_besides_tests(output, any_failure);
     if let Some(fault) = fault.or_else(|| (!has_finished).then(|| "Godot quit before the last scenario".to_owned())) {
-        tally.fail(&format!("{run}: {fault}"));
-        tally.quote(&transcript.log);
+        report.fail(&format!("{run}: {fault}"));
+        report.print_log(&output.log);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::process::Ending;
+    use crate::process::Outcome;
 
     fn count(log: &str) -> String {
-        let mut tally = Tally::default();
-        judge(&mut tally, "jolt seed 0", &Transcript { ending: Ending::Success, log: log.to_owned() });
-        tally.to_string()
+        let mut report = Report::default();
+        count_results(&mut report, "jolt seed 0", &Output { outcome: Outcome::Success, log: log.to_owned() });
+        report.to_string()
     }
 
     #[test]

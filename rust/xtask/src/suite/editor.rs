@@ -5,26 +5,26 @@ use std::fs;
 use anyhow::Result;
 
 use super::godot_tests;
-use super::tally::Tally;
+use super::report::Report;
 use crate::engine::{self, Engine, Screen};
 use crate::project::Project;
 use crate::{prerequisites, workspace};
 
 const PROJECT: &str = "tests/editor";
 
-pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
+pub fn run(report: &mut Report, engine: &Engine) -> Result<()> {
     let screen = match prerequisites::window() {
         Ok(screen) => screen,
         Err(reason) => {
-            tally.skip(&format!("{PROJECT}: {reason:#}"));
+            report.skip(&format!("{PROJECT}: {reason:#}"));
             return Ok(());
         }
     };
     write_help_cache(engine)?;
     let project = Project::scratch_copy(&workspace::root().join(PROJECT))?;
     fs::copy(workspace::root().join("tests/support/test_case.gd"), project.path().join("test_case.gd"))?;
-    let transcript = engine.run_long(&project, screen, &["--editor"])?;
-    godot_tests::judge_strictly(tally, PROJECT, &transcript);
+    let output = engine.run_long(&project, screen, &["--editor"])?;
+    godot_tests::count_results_strictly(report, PROJECT, &output);
     Ok(())
 }
 

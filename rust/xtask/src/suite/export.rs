@@ -5,11 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::godot_tests::{judge, judge_strictly};
-use super::tally::Tally;
+use super::godot_tests::{count_results, count_results_strictly};
+use super::report::Report;
 use crate::engine::{self, Engine, Screen};
 use crate::platform::architecture;
-use crate::process::Transcript;
+use crate::process::Output;
 use crate::project::{self, Project};
 use crate::{prerequisites, workspace};
 
@@ -26,18 +26,18 @@ const OPTIONAL_CLASSES: [(&str, bool); 6] = [
     ("Label3D", true),
 ];
 
-pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
+pub fn run(report: &mut Report, engine: &Engine) -> Result<()> {
     if engine.release_template().is_none() {
-        tally.skip("export template: none lies beside this Godot, so the editor's executable runs the packs");
+        report.skip("export template: none lies beside this Godot, so the editor's executable runs the packs");
     }
     let template = engine.release_template();
     for preset in ["Game", "Selected scenes"] {
         let export = Export { project: with_height_files(engine)?, preset, template: template.as_deref() };
-        let playing = export.play(tally, engine, Some(Screen::Headless), &[])?;
-        judge_strictly(tally, &format!("{HEIGHT_FILES} for {preset}"), &playing);
+        let playing = export.play(report, engine, Some(Screen::Headless), &[])?;
+        count_results_strictly(report, &format!("{HEIGHT_FILES} for {preset}"), &playing);
     }
     if let Some(template) = &template {
-        play_trimmed(tally, engine, template)?;
+        play_trimmed(report, engine, template)?;
     }
 
     let window = prerequisites::window().unwrap_or(Screen::Headless);
@@ -45,11 +45,11 @@ pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
         let project = Project::scratch_copy(&workspace::root().join(project::SAMPLE))?;
         let arguments = ["--resolution", "480x270", "--", "--tour"];
         let touring =
-            Export { project, preset, template: template.as_deref() }.play(tally, engine, screen, &arguments)?;
-        judge_strictly(tally, &format!("the samples for {preset}"), &touring);
+            Export { project, preset, template: template.as_deref() }.play(report, engine, screen, &arguments)?;
+        count_results_strictly(report, &format!("the samples for {preset}"), &touring);
         let expected = if screen.is_none() { "server: true, display: headless" } else { "server: false" };
         let is_as_expected = touring.log.contains(expected).then_some(()).with_context(|| format!("no `{expected}`"));
-        tally.check(&format!("{preset} knows whether it is a server"), is_as_expected);
+        report.check(&format!("{preset} knows whether it is a server"), is_as_expected);
     }
     Ok(())
 }
@@ -62,7 +62,7 @@ fn with_height_files(engine: &Engine) -> Result<Project> {
 }
 
 /// Building a template takes an hour. A copy in which some classes have other names lacks them just as well.
-fn play_trimmed(tally: &mut Tally, engine: &Engine, template: &Path) -> Result<()> {
+fn play_trimmed(report: &mut Report, engine: &Engine, template: &Path) -> Result<()> {
     let (scratch, mut program) = (tempfile::tempdir()?, fs::read(template)?);
     for end in 0..program.len() {
         let is_name = |(class, _): &(&str, bool)| program[..end].ends_with(class.as_bytes());
@@ -77,16 +77,16 @@ fn play_trimmed(tally: &mut Tally, engine: &Engine, template: &Path) -> Result<(
     fs::write(&trimmed, program)?;
 
     let export = Export { project: with_height_files(engine)?, preset: "Trimmed", template: Some(&trimmed) };
-    let playing = export.play(tally, engine, Some(Screen::Headless), &[])?;
-    judge(tally, "a trimmed template", &playing);
+    let playing = export.play(report, engine, Some(Screen::Headless), &[])?;
+    count_results(report, "a trimmed template", &playing);
     let mut errors: Vec<&str> = playing.log.lines().filter(|line| line.contains("ERROR:")).collect();
     for (class, _) in OPTIONAL_CLASSES.into_iter().filter(|(_, is_needed)| *is_needed) {
         let found = errors.iter().position(|line| line.contains(&format!("has no {class},")));
         let found = found.map(|index| _ = errors.remove(index));
-        tally.check(&format!("a trimmed template's lack of {class} is named"), found.context("no error names it"));
+        report.check(&format!("a trimmed template's lack of {class} is named"), found.context("no error names it"));
     }
     let is_all = errors.is_empty().then_some(()).with_context(|| errors.join("\n"));
-    tally.check("a trimmed template logs no other error", is_all);
+    report.check("a trimmed template logs no other error", is_all);
     Ok(())
 }
 
@@ -99,20 +99,14 @@ struct Export<'a> {
 
 impl Export<'_> {
     /// The project is deleted before the game can read from it.
-    fn play(
-        self,
-        tally: &mut Tally,
-        engine: &Engine,
-        screen: Option<Screen>,
-        arguments: &[&str],
-    ) -> Result<Transcript> {
+    fn play(self, report: &mut Report, engine: &Engine, screen: Option<Screen>, arguments: &[&str]) -> Result<Output> {
         let (scratch, Self { project, preset, template }) = (tempfile::tempdir()?, self);
         template.iter().try_for_each(|template| use_template(&project, template))?;
         let (mode, extension) =
             if template.is_some() { ("--export-release", architecture()) } else { ("--export-pack", "pck") };
         let game = scratch.path().join(format!("game.{extension}"));
         let exporting = engine.run(&project, Screen::Headless, &[mode, preset, &game.to_string_lossy()])?;
-        tally.check(&format!("{preset} exports with no error or warning"), engine::ensure_clean(&exporting));
+        report.check(&format!("{preset} exports with no error or warning"), engine::ensure_clean(&exporting));
         ensure!(game.is_file(), "Godot did not write {}", game.display());
         drop(project);
 

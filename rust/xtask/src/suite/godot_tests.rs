@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::jobs::Jobs;
-use super::tally::Tally;
+use super::report::Report;
 use crate::engine::{self, Engine, Renderer, Screen};
 use crate::prerequisites;
-use crate::process::Transcript;
+use crate::process::Output;
 use crate::project::{self, Project};
 
 /// The last line of `tests/runner.gd`. Without it, the runner died part of the way through.
@@ -17,7 +17,7 @@ const FINISHED: &str = "runner finished";
 
 /// Adds a job for each file whose name contains `filter`. A windowed one runs once for each renderer that it lists, or
 /// else under Compatibility.
-pub fn add<'a>(jobs: &mut Jobs<'a>, tally: &mut Tally, engine: &'a Engine, filter: &str) -> Result<()> {
+pub fn add<'a>(jobs: &mut Jobs<'a>, report: &mut Report, engine: &'a Engine, filter: &str) -> Result<()> {
     let project = Project::in_workspace(project::TESTS);
     let scripts = project::scripts(project.path())?;
     let files_in = |folder| -> Vec<&PathBuf> {
@@ -31,10 +31,10 @@ pub fn add<'a>(jobs: &mut Jobs<'a>, tally: &mut Tally, engine: &'a Engine, filte
 
     let mut add_file = |name: String, file: &Path, screen, renderer| {
         let script = project::resource_path(file);
-        jobs.add(name.clone(), move |tally| {
+        jobs.add(name.clone(), move |report| {
             let arguments = ["--script", "res://runner.gd", "--", &script];
-            let transcript = engine.run_with(&Project::in_workspace(project::TESTS), screen, renderer, &arguments)?;
-            report(tally, &name, &transcript);
+            let output = engine.run_with(&Project::in_workspace(project::TESTS), screen, renderer, &arguments)?;
+            count_and_show_log(report, &name, &output);
             Ok(())
         });
     };
@@ -48,7 +48,7 @@ pub fn add<'a>(jobs: &mut Jobs<'a>, tally: &mut Tally, engine: &'a Engine, filte
             });
             match screen {
                 Ok(screen) => add_file(name, file, screen, renderer),
-                Err(reason) => tally.skip(&format!("{name}: {reason:#}")),
+                Err(reason) => report.skip(&format!("{name}: {reason:#}")),
             }
         }
     }
@@ -64,42 +64,42 @@ fn is_selected(script: &Path, filter: &str) -> bool {
 }
 
 /// Counts a file's verdicts, and shows its log if any is a failure.
-fn report(tally: &mut Tally, name: &str, transcript: &Transcript) {
-    let failures_before = tally.failures().len();
-    judge(tally, name, transcript);
-    if tally.failures().len() > failures_before {
-        tally.say(&format!("The log of {name}:"));
-        tally.quote(&transcript.log);
+fn count_and_show_log(report: &mut Report, name: &str, output: &Output) {
+    let failures_before = report.failures().len();
+    count_results(report, name, output);
+    if report.failures().len() > failures_before {
+        report.print_line(&format!("The log of {name}:"));
+        report.print_log(&output.log);
     }
 }
 
-/// As [`judge`], for a run that is given no bad input.
-pub fn judge_strictly(tally: &mut Tally, name: &str, transcript: &Transcript) {
-    judge(tally, name, transcript);
-    tally.check(&format!("{name} logs no error or warning"), engine::ensure_clean(transcript));
+/// As [`count_results`], for a run that is given no bad input.
+pub fn count_results_strictly(report: &mut Report, name: &str, output: &Output) {
+    count_results(report, name, output);
+    report.check(&format!("{name} logs no error or warning"), engine::ensure_clean(output));
 }
 
-/// Counts the runner's verdicts, and one failure more if the run itself was unsound.
-pub fn judge(tally: &mut Tally, file: &str, transcript: &Transcript) {
+/// Counts the runner's verdicts, and one failure more if the run itself went wrong.
+pub fn count_results(report: &mut Report, file: &str, output: &Output) {
     let (mut any_verdict, mut any_failure) = (false, false);
-    for (verdict, test) in transcript.log.lines().filter_map(|line| line.split_once(' ')) {
+    for (verdict, test) in output.log.lines().filter_map(|line| line.split_once(' ')) {
         let test = format!("{file} {test}");
         match verdict {
-            "ok" => tally.pass(&test),
-            "skip" => tally.skip(&test),
-            "FAIL" => tally.fail(&test),
+            "ok" => report.pass(&test),
+            "skip" => report.skip(&test),
+            "FAIL" => report.fail(&test),
             _ => continue,
         }
         any_verdict = true;
         any_failure |= verdict == "FAIL";
     }
-    let fault = if any_failure { engine::breakdown(transcript) } else { engine::fault(transcript) };
+    let fault = engine::fault_besides_tests(output, any_failure);
     if let Some(fault) = fault {
-        tally.fail(&format!("{file}: {fault}"));
-    } else if !transcript.log.lines().any(|line| line.trim_end() == FINISHED) {
-        tally.fail(&format!("{file}: Godot quit before the runner finished"));
+        report.fail(&format!("{file}: {fault}"));
+    } else if !output.log.lines().any(|line| line.trim_end() == FINISHED) {
+        report.fail(&format!("{file}: Godot quit before the runner finished"));
     } else if !any_verdict {
-        tally.fail(&format!("{file}: it holds no tests"));
+        report.fail(&format!("{file}: it holds no tests"));
     }
 }
 
@@ -109,52 +109,52 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::process::Ending;
+    use crate::process::Outcome;
 
-    fn exit_code(code: u8) -> Ending {
+    fn exit_code(code: u8) -> Outcome {
         #[cfg(unix)]
         let status: ExitStatus = std::os::unix::process::ExitStatusExt::from_raw(i32::from(code) << 8);
         #[cfg(windows)]
         let status: ExitStatus = std::os::windows::process::ExitStatusExt::from_raw(code.into());
-        Ending::Failure(status)
+        Outcome::Failure(status)
     }
 
-    fn count(ending: Ending, log: &str) -> String {
-        let mut tally = Tally::default();
-        judge(&mut tally, "a_test.gd", &Transcript { ending, log: log.to_owned() });
-        tally.to_string()
+    fn count(outcome: Outcome, log: &str) -> String {
+        let mut report = Report::default();
+        count_results(&mut report, "a_test.gd", &Output { outcome, log: log.to_owned() });
+        report.to_string()
     }
 
     #[test]
     fn verdicts_are_counted_among_expected_errors() {
         let log = "ok a\r\nERROR: Hole: mass is negative\r\nok b\r\nskip c: no GPU\r\nrunner finished\r\n";
-        assert_eq!(count(Ending::Success, log), "2 passed, 0 failed, 1 skipped");
+        assert_eq!(count(Outcome::Success, log), "2 passed, 0 failed, 1 skipped");
     }
 
     #[test]
     fn a_failed_test_counts_once_whatever_the_runner_exits_with() {
-        for ending in [Ending::Success, exit_code(1)] {
-            assert_eq!(count(ending, "ok a\nFAIL b: 1 is not 2\nrunner finished\n"), "1 passed, 1 failed");
+        for outcome in [Outcome::Success, exit_code(1)] {
+            assert_eq!(count(outcome, "ok a\nFAIL b: 1 is not 2\nrunner finished\n"), "1 passed, 1 failed");
         }
     }
 
     #[test]
-    fn a_bad_ending_fails_a_file_whose_tests_passed() {
-        for ending in [exit_code(1), exit_code(134), Ending::OutOfTime(Duration::from_secs(180))] {
-            assert_eq!(count(ending, "ok a\nrunner finished\n"), "1 passed, 1 failed");
+    fn a_bad_exit_fails_a_file_whose_tests_passed() {
+        for outcome in [exit_code(1), exit_code(134), Outcome::OutOfTime(Duration::from_secs(180))] {
+            assert_eq!(count(outcome, "ok a\nrunner finished\n"), "1 passed, 1 failed");
         }
     }
 
     #[test]
     fn a_leak_after_the_marker_fails_the_file() {
         let log = "ok a\nrunner finished\nWARNING: ObjectDB instances leaked at exit\n";
-        assert_eq!(count(Ending::Success, log), "1 passed, 1 failed");
+        assert_eq!(count(Outcome::Success, log), "1 passed, 1 failed");
     }
 
     #[test]
     fn an_unfinished_or_empty_run_fails() {
-        assert_eq!(count(Ending::Success, "ok a\n"), "1 passed, 1 failed");
-        assert_eq!(count(Ending::Success, "runner finished\n"), "0 passed, 1 failed");
+        assert_eq!(count(Outcome::Success, "ok a\n"), "1 passed, 1 failed");
+        assert_eq!(count(Outcome::Success, "runner finished\n"), "0 passed, 1 failed");
     }
 
     #[test]

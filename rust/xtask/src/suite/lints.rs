@@ -5,19 +5,19 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::tally::Tally;
+use super::report::Report;
 use crate::{prerequisites, process, project, workspace};
 
-pub fn rust(tally: &mut Tally) -> Result<()> {
+pub fn rust(report: &mut Report) -> Result<()> {
     for arguments in ["fmt --all --check", "clippy --workspace --all-targets -- -D warnings", "check --workspace"] {
-        tally.check(&format!("cargo {arguments}"), process::run(workspace::cargo().args(arguments.split(' '))));
+        report.check(&format!("cargo {arguments}"), process::run(workspace::cargo().args(arguments.split(' '))));
     }
     Ok(())
 }
 
-pub fn gdscript(tally: &mut Tally) -> Result<()> {
-    tally.check("gdlint", gdtoolkit("gdlint", &[]));
-    tally.check("gdformat --check", gdtoolkit("gdformat", &["--check"]));
+pub fn gdscript(report: &mut Report) -> Result<()> {
+    report.check("gdlint", gdtoolkit("gdlint", &[]));
+    report.check("gdformat --check", gdtoolkit("gdformat", &["--check"]));
     Ok(())
 }
 

@@ -10,9 +10,9 @@ mod jobs;
 mod lints;
 mod optics;
 mod package;
+mod report;
 mod rust_tests;
 mod samples;
-mod tally;
 mod type_check;
 
 use std::path::Path;
@@ -21,7 +21,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 
 use self::jobs::Jobs;
-use self::tally::Tally;
+use self::report::Report;
 use crate::addon;
 use crate::engine::Engine;
 use crate::project::{self, Project};
@@ -65,30 +65,30 @@ pub enum Build {
 }
 
 pub fn run(selection: Selection, build: Build) -> ExitCode {
-    let mut tally = Tally::default();
+    let mut report = Report::default();
     if selection == Selection::Everything {
-        tally.section("Rust lints", lints::rust);
-        tally.section("Rust tests", rust_tests::run);
+        report.section("Rust lints", lints::rust);
+        report.section("Rust tests", rust_tests::run);
     }
     if matches!(selection, Selection::Everything | Selection::Aarch64) {
-        tally.section("On aarch64", |tally| aarch64::run(tally, selection == Selection::Aarch64));
+        report.section("On aarch64", |report| aarch64::run(report, selection == Selection::Aarch64));
     }
     match selection {
         Selection::Aarch64 => {}
-        Selection::Package(zip) => tally.section("The zip", |tally| package::run(tally, &Engine::find()?, zip)),
-        _ => tally.section("The engine and the addon", |tally| in_godot(tally, selection, build)),
+        Selection::Package(zip) => report.section("The zip", |report| package::run(report, &Engine::find()?, zip)),
+        _ => report.section("The engine and the addon", |report| in_godot(report, selection, build)),
     }
 
     println!();
-    for failure in tally.failures() {
+    for failure in report.failures() {
         println!("FAIL {failure}");
     }
-    println!("{tally}");
-    if tally.failures().is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    println!("{report}");
+    if report.failures().is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-/// The checks that need the engine. If the addon does not build they are left out, lest an old library pass them.
-fn in_godot(tally: &mut Tally, selection: Selection, build: Build) -> Result<()> {
+/// The checks that need the engine. If the addon does not build they are left out: an old library might pass them.
+fn in_godot(report: &mut Report, selection: Selection, build: Build) -> Result<()> {
     let engine = &Engine::find()?;
     if build == Build::Quick {
         addon::build_quickly()?;
@@ -103,31 +103,31 @@ fn in_godot(tally: &mut Tally, selection: Selection, build: Build) -> Result<()>
     let wants = |part| is_everything || selection == part;
     if is_everything {
         jobs.add("GDScript lints", lints::gdscript);
-        jobs.add("The zip", |tally| package::run(tally, engine, None));
+        jobs.add("The zip", |report| package::run(report, engine, None));
     }
     if wants(Selection::Editor) {
-        jobs.add("The editor", |tally| editor::run(tally, engine));
+        jobs.add("The editor", |report| editor::run(report, engine));
     }
     if wants(Selection::Samples) {
-        jobs.add("Samples", |tally| samples::run(tally, engine));
+        jobs.add("Samples", |report| samples::run(report, engine));
     }
     if wants(Selection::Export) {
-        jobs.add("Exported games", |tally| export::run(tally, engine));
+        jobs.add("Exported games", |report| export::run(report, engine));
     }
     if wants(Selection::Render) {
-        jobs.add("Rendering to files", |tally| files::run(tally, engine));
+        jobs.add("Rendering to files", |report| files::run(report, engine));
     }
     if wants(Selection::Reference) {
         controller::add(&mut jobs, engine);
-        jobs.add("Optics reference", |tally| optics::run(tally, engine));
+        jobs.add("Optics reference", |report| optics::run(report, engine));
     }
     if is_everything {
-        jobs.add("GDScript types", |tally| type_check::run(tally, engine));
-        godot_tests::add(&mut jobs, tally, engine, "")?;
+        jobs.add("GDScript types", |report| type_check::run(report, engine));
+        godot_tests::add(&mut jobs, report, engine, "")?;
     }
     if let Selection::Files(filter) = selection {
-        godot_tests::add(&mut jobs, tally, engine, filter)?;
+        godot_tests::add(&mut jobs, report, engine, filter)?;
     }
-    jobs.run(tally);
+    jobs.run(report);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! A new user's first minute: the zip is unpacked into an empty project, which is opened and run.
+//! What a new user does first: the zip is unpacked into an empty project, which is opened and run.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 use zip::ZipArchive;
 
-use super::tally::Tally;
+use super::report::Report;
 use crate::engine::{self, Engine, Screen};
 use crate::platform::Platform;
 use crate::project::Project;
@@ -25,25 +25,25 @@ func _initialize():
 "#;
 
 /// With no `zip`, it makes one for this machine.
-pub fn run(tally: &mut Tally, engine: &Engine, zip: Option<&Path>) -> Result<()> {
+pub fn run(report: &mut Report, engine: &Engine, zip: Option<&Path>) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let zip = zip.map_or_else(|| package::build(&[Platform::host()?], scratch.path()), |zip| Ok(zip.to_owned()))?;
 
     let folder = install(&zip)?;
-    tally.check("the zip holds the addon alone, with its licences", check_layout(folder.path()));
+    report.check("the zip holds the addon alone, with its licences", check_layout(folder.path()));
     let project = Project::at(folder.path());
     let importing = engine.run(&project, Screen::Headless, &["--import"])?;
-    tally.check("a first import with no window is clean", engine::ensure_clean(&importing));
-    tally.check("the example renders", play_example(engine, &project));
+    report.check("a first import with no window is clean", engine::ensure_clean(&importing));
+    report.check("the example renders", play_example(engine, &project));
 
     match prerequisites::window() {
         Ok(screen) => {
             let folder = install(&zip)?;
             let opening =
                 engine.run(&Project::at(folder.path()), screen, &["--editor", "--quit-after", "200", EXAMPLE])?;
-            tally.check("a first opening in the editor is clean", engine::ensure_clean(&opening));
+            report.check("a first opening in the editor is clean", engine::ensure_clean(&opening));
         }
-        Err(reason) => tally.skip(&format!("a first opening in the editor: {reason:#}")),
+        Err(reason) => report.skip(&format!("a first opening in the editor: {reason:#}")),
     }
     Ok(())
 }
@@ -72,8 +72,8 @@ fn check_layout(folder: &Path) -> Result<()> {
 
 fn play_example(engine: &Engine, project: &Project) -> Result<()> {
     fs::write(project.path().join("play.gd"), PLAYER)?;
-    let transcript = engine.run(project, Screen::Headless, &["--script", "res://play.gd", "--", EXAMPLE])?;
-    engine::ensure_clean(&transcript)?;
-    ensure!(transcript.log.contains("the film has a picture"), "Godot quit before the first frame");
+    let output = engine.run(project, Screen::Headless, &["--script", "res://play.gd", "--", EXAMPLE])?;
+    engine::ensure_clean(&output)?;
+    ensure!(output.log.contains("the film has a picture"), "Godot quit before the first frame");
     Ok(())
 }

@@ -26,7 +26,7 @@ impl Counts {
 }
 
 #[derive(Default)]
-pub struct Tally {
+pub struct Report {
     counts: Counts,
     /// One entry or more whenever `counts.failed` is not zero.
     failures: Vec<String>,
@@ -34,12 +34,12 @@ pub struct Tally {
     buffer: Option<Vec<String>>,
 }
 
-impl Tally {
+impl Report {
     pub fn buffered() -> Self {
         Self { buffer: Some(Vec::new()), ..Self::default() }
     }
 
-    pub fn say(&mut self, line: &str) {
+    pub fn print_line(&mut self, line: &str) {
         match &mut self.buffer {
             Some(lines) => lines.push(line.to_owned()),
             None => println!("{line}"),
@@ -47,19 +47,19 @@ impl Tally {
     }
 
     /// Shows a program's log, set off so that its lines cannot be taken for verdicts or counts.
-    pub fn quote(&mut self, log: &str) {
-        log.lines().for_each(|line| self.say(&format!("  | {line}")));
+    pub fn print_log(&mut self, log: &str) {
+        log.lines().for_each(|line| self.print_line(&format!("  | {line}")));
     }
 
     pub fn merge(&mut self, other: Self) {
-        other.buffer.iter().flatten().for_each(|line| self.say(line));
+        other.buffer.iter().flatten().for_each(|line| self.print_line(line));
         self.count(other.counts);
         self.failures.extend(other.failures);
     }
 
     /// Runs a group of checks under a heading. If the group cannot go on, that is one failure.
     pub fn section(&mut self, title: &str, checks: impl FnOnce(&mut Self) -> Result<()>) {
-        self.say(&format!("\n== {title}"));
+        self.print_line(&format!("\n== {title}"));
         if let Err(error) = checks(self) {
             self.fail(&format!("{title}: {error:#}"));
         }
@@ -73,18 +73,18 @@ impl Tally {
     }
 
     pub fn pass(&mut self, name: &str) {
-        self.say(&format!("ok {name}"));
+        self.print_line(&format!("ok {name}"));
         self.counts.passed += 1;
     }
 
     pub fn fail(&mut self, name_and_reason: &str) {
-        self.say(&format!("FAIL {name_and_reason}"));
+        self.print_line(&format!("FAIL {name_and_reason}"));
         self.counts.failed += 1;
         self.failures.push(name_and_reason.to_owned());
     }
 
     pub fn skip(&mut self, name_and_reason: &str) {
-        self.say(&format!("skip {name_and_reason}"));
+        self.print_line(&format!("skip {name_and_reason}"));
         self.counts.skipped += 1;
     }
 
@@ -107,7 +107,7 @@ impl Tally {
     }
 }
 
-impl fmt::Display for Tally {
+impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Counts { passed, failed, skipped } = self.counts;
         write!(out, "{passed} passed, {failed} failed")?;
@@ -132,10 +132,10 @@ mod tests {
 
     #[test]
     fn the_last_line_mentions_skips_only_if_there_are_some() {
-        let mut tally = Tally::default();
-        tally.add("rays", Counts { passed: 3, failed: 2, skipped: 0 });
-        assert_eq!((tally.to_string().as_str(), tally.failures().len()), ("3 passed, 2 failed", 1));
-        tally.skip("window: no display");
-        assert_eq!(tally.to_string(), "3 passed, 2 failed, 1 skipped");
+        let mut report = Report::default();
+        report.add("rays", Counts { passed: 3, failed: 2, skipped: 0 });
+        assert_eq!((report.to_string().as_str(), report.failures().len()), ("3 passed, 2 failed", 1));
+        report.skip("window: no display");
+        assert_eq!(report.to_string(), "3 passed, 2 failed, 1 skipped");
     }
 }

@@ -3,40 +3,40 @@
 use anyhow::{Result, ensure};
 
 use super::godot_tests;
-use super::tally::Tally;
+use super::report::Report;
 use crate::demo;
 use crate::engine::{self, Engine, Screen};
 use crate::project::{self, Project};
 
-pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
+pub fn run(report: &mut Report, engine: &Engine) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let png = scratch.path().join("still.png");
     for sample in demo::SAMPLES {
         let name = format!("the {} sample's picture", sample.name);
         match sample.screen() {
-            Ok(screen) => tally.check(&name, sample.render_still(engine, screen, &png)),
-            Err(reason) => tally.skip(&format!("{name}: {reason:#}")),
+            Ok(screen) => report.check(&name, sample.render_still(engine, screen, &png)),
+            Err(reason) => report.skip(&format!("{name}: {reason:#}")),
         }
     }
-    tally.check("the terrain's spheres follow the ground", play_terrain(engine));
+    report.check("the terrain's spheres follow the ground", play_terrain(engine));
     let touring = engine.run(&Project::in_workspace(project::SAMPLE), Screen::Headless, &["--", "--tour"])?;
-    godot_tests::judge_strictly(tally, "the menu", &touring);
-    ["characters", "gallery", "levels"].into_iter().try_for_each(|folder| play(tally, engine, folder))
+    godot_tests::count_results_strictly(report, "the menu", &touring);
+    ["characters", "gallery", "levels"].into_iter().try_for_each(|folder| play(report, engine, folder))
 }
 
 fn play_terrain(engine: &Engine) -> Result<()> {
     let project = Project::in_workspace(project::SAMPLE);
-    let transcript = engine.run(&project, Screen::Headless, &["--script", "res://terrain/check.gd"])?;
-    engine::ensure_clean(&transcript)?;
-    ensure!(transcript.log.lines().any(|line| line.trim_end() == "ok"), "Godot quit before check.gd finished");
+    let output = engine.run(&project, Screen::Headless, &["--script", "res://terrain/check.gd"])?;
+    engine::ensure_clean(&output)?;
+    ensure!(output.log.lines().any(|line| line.trim_end() == "ok"), "Godot quit before check.gd finished");
     Ok(())
 }
 
 /// Runs a folder's `check.gd`, which prints its verdicts as the test runner does.
-fn play(tally: &mut Tally, engine: &Engine, folder: &str) -> Result<()> {
+fn play(report: &mut Report, engine: &Engine, folder: &str) -> Result<()> {
     let project = Project::in_workspace(project::SAMPLE);
     let script = format!("{folder}/check.gd");
-    let transcript = engine.run(&project, Screen::Headless, &["--script", &format!("res://{script}")])?;
-    godot_tests::judge_strictly(tally, &script, &transcript);
+    let output = engine.run(&project, Screen::Headless, &["--script", &format!("res://{script}")])?;
+    godot_tests::count_results_strictly(report, &script, &output);
     Ok(())
 }

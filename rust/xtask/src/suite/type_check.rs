@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::tally::Tally;
+use super::report::Report;
 use crate::engine::{self, Engine, Screen};
-use crate::process::Transcript;
+use crate::process::Output;
 use crate::project::{self, Project};
 use crate::workspace;
 
@@ -18,7 +18,7 @@ gdscript/warnings/exclude_addons=false
 gdscript/warnings/directory_rules={}
 ";
 
-pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
+pub fn run(report: &mut Report, engine: &Engine) -> Result<()> {
     let root = workspace::root();
     for name in [project::SAMPLE, project::BENCHES] {
         let project = Project::scratch_copy(&root.join(name))?;
@@ -29,27 +29,27 @@ pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
             scripts.extend(project::scripts(&root.join(addons))?.iter().map(|script| addons.join(script)));
         }
         for script in scripts {
-            tally.check(&format!("{name}/{}", script.display()), accepts(engine, &project, &script));
+            report.check(&format!("{name}/{}", script.display()), accepts(engine, &project, &script));
         }
-        tally.check(&format!("{name} refuses an untyped declaration"), refuses_untyped(engine, &project));
+        report.check(&format!("{name} refuses an untyped declaration"), refuses_untyped(engine, &project));
     }
     Ok(())
 }
 
-fn analyse(engine: &Engine, project: &Project, script: &Path) -> Result<Transcript> {
+fn analyse(engine: &Engine, project: &Project, script: &Path) -> Result<Output> {
     engine.run(project, Screen::Headless, &["--check-only", "--script", &project::resource_path(script)])
 }
 
 fn accepts(engine: &Engine, project: &Project, script: &Path) -> Result<()> {
-    let transcript = analyse(engine, project, script)?;
-    if let Some(fault) = engine::fault(&transcript) {
-        print!("{}", transcript.log);
+    let output = analyse(engine, project, script)?;
+    if let Some(fault) = engine::fault(&output) {
+        print!("{}", output.log);
         bail!(fault);
     }
     Ok(())
 }
 
-/// Shows that the check has teeth: were Godot to rename a setting, every script would pass in silence.
+/// Shows that the check can fail. If Godot renamed a setting, every script would silently pass.
 fn refuses_untyped(engine: &Engine, project: &Project) -> Result<()> {
     for script in ["untyped.gd", "addons/untyped.gd"].map(PathBuf::from) {
         fs::write(project.path().join(&script), "extends Node\n\nvar loose = 1\n")?;

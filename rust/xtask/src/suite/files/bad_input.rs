@@ -4,9 +4,9 @@ use std::fs;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{FRAMES, PLAIN_PNG, Studio, cleanly, record};
-use crate::process::{Ending, Transcript};
-use crate::suite::tally::Tally;
+use super::{FRAMES, Fixture, PLAIN_PNG, record, run_cleanly};
+use crate::process::{Outcome, Output};
+use crate::suite::report::Report;
 
 /// Options after `--output .`, the exit status, and part of the error.
 const REFUSED: [(&str, i32, &str); 19] = [
@@ -31,46 +31,46 @@ const REFUSED: [(&str, i32, &str); 19] = [
     ("--output=", 2, "--output needs a value"),
 ];
 
-pub fn run(tally: &mut Tally, studio: &Studio) {
+pub fn run(report: &mut Report, fixture: &Fixture) {
     for (options, status, error) in REFUSED {
-        let outcome = record(&mut studio.command(&format!("-- --output . {options}")));
-        tally.check(&format!("{options} is refused"), outcome.and_then(|it| ensure_refused(&it, status, error)));
+        let outcome = record(&mut fixture.command(&format!("-- --output . {options}")));
+        report.check(&format!("{options} is refused"), outcome.and_then(|it| ensure_refused(&it, status, error)));
     }
-    tally.check("a game that quits is an error", stops(studio, "quit", "the game quit before frame 6", 6));
-    tally.check("a game that frees its cameras is an error", stops(studio, "free", "frame 5: there is no camera", 5));
-    let mut changing = studio.command(&format!("-- --output change --mkdir {FRAMES}"));
-    tally.check("a game that changes scene is not", cleanly(changing.env("TROUBLE", "change")).map(drop));
-    tally.check("--help lists the options", helps(studio));
-    tally.check("a project that was never imported is told so", misses_addon(studio));
+    report.check("a game that quits is an error", stops(fixture, "quit", "the game quit before frame 6", 6));
+    report.check("a game that frees its cameras is an error", stops(fixture, "free", "frame 5: there is no camera", 5));
+    let mut changing = fixture.command(&format!("-- --output change --mkdir {FRAMES}"));
+    report.check("a game that changes scene is not", run_cleanly(changing.env("SCENARIO", "change")).map(drop));
+    report.check("--help lists the options", helps(fixture));
+    report.check("a project that was never imported is told so", misses_addon(fixture));
 }
 
-pub fn ensure_refused(Transcript { ending, log }: &Transcript, status: i32, error: &str) -> Result<()> {
+pub fn ensure_refused(Output { outcome, log }: &Output, status: i32, error: &str) -> Result<()> {
     let errors: Vec<_> = log.lines().filter(|line| line.starts_with("render.gd: ")).collect();
     let is_clear = matches!(errors[..], [only] if only.contains(error));
     let is_tidy = !log.contains("SCRIPT ERROR") && !log.contains("at exit");
-    match ending {
-        Ending::Failure(ending) if ending.code() == Some(status) && is_clear && is_tidy => Ok(()),
-        _ => bail!("it ended with {ending:?}: {log}"),
+    match outcome {
+        Outcome::Failure(exit) if exit.code() == Some(status) && is_clear && is_tidy => Ok(()),
+        _ => bail!("it ended with {outcome:?}: {log}"),
     }
 }
 
-fn stops(studio: &Studio, trouble: &str, error: &str, finished: usize) -> Result<()> {
-    let mut command = studio.command(&format!("-- --output {trouble} --mkdir {FRAMES}"));
-    ensure_refused(&record(command.env("TROUBLE", trouble))?, 1, error)?;
-    studio.ensure_same(trouble, PLAIN_PNG, finished)
+fn stops(fixture: &Fixture, scenario: &str, error: &str, finished: usize) -> Result<()> {
+    let mut command = fixture.command(&format!("-- --output {scenario} --mkdir {FRAMES}"));
+    ensure_refused(&record(command.env("SCENARIO", scenario))?, 1, error)?;
+    fixture.ensure_same(scenario, PLAIN_PNG, finished)
 }
 
-fn helps(studio: &Studio) -> Result<()> {
-    let log = cleanly(&mut studio.command("-- --help"))?;
+fn helps(fixture: &Fixture) -> Result<()> {
+    let log = run_cleanly(&mut fixture.command("-- --help"))?;
     ensure!(log.contains("--frames LIST"), "{log}");
     Ok(())
 }
 
-fn misses_addon(studio: &Studio) -> Result<()> {
-    let cache = studio.project.path().join(".godot");
+fn misses_addon(fixture: &Fixture) -> Result<()> {
+    let cache = fixture.project.path().join(".godot");
     let aside = cache.with_extension("aside");
     fs::rename(&cache, &aside)?;
-    let transcript = record(&mut studio.command("-- --output ."));
+    let output = record(&mut fixture.command("-- --output ."));
     fs::rename(aside, cache)?;
-    ensure_refused(&transcript?, 1, "godot --import")
+    ensure_refused(&output?, 1, "godot --import")
 }

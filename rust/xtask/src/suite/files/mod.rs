@@ -1,9 +1,9 @@
 //! The render command, run on the game in `tests/files` as a user would run it.
 
+mod bad_input;
 mod farm;
-mod omissions;
+mod missing_content;
 mod pictures;
-mod refusals;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -14,9 +14,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use tempfile::TempDir;
 
-use super::tally::Tally;
+use super::report::Report;
 use crate::engine::{self, Engine};
-use crate::process::{self, Transcript};
+use crate::process::{self, Output};
 use crate::project::Project;
 use crate::workspace;
 
@@ -29,31 +29,31 @@ const PLAIN_PNG: &str = "png";
 const PLAIN_EXR: &str = "exr";
 
 /// A game, and a working folder from which to render it.
-struct Studio<'a> {
+struct Fixture<'a> {
     engine: &'a Engine,
     project: Project,
     scratch: TempDir,
 }
 
-pub fn run(tally: &mut Tally, engine: &Engine) -> Result<()> {
+pub fn run(report: &mut Report, engine: &Engine) -> Result<()> {
     let project = Project::scratch_copy(&workspace::root().join(PROJECT))?;
-    let studio = Studio { engine, project, scratch: tempfile::tempdir()? };
-    studio.render(PLAIN_PNG, FRAMES)?;
-    studio.render(PLAIN_EXR, &format!("{FRAMES} --format exr"))?;
-    pictures::run(tally, &studio);
-    farm::run(tally, &studio);
-    omissions::run(tally, &studio);
-    refusals::run(tally, &studio);
+    let fixture = Fixture { engine, project, scratch: tempfile::tempdir()? };
+    fixture.render(PLAIN_PNG, FRAMES)?;
+    fixture.render(PLAIN_EXR, &format!("{FRAMES} --format exr"))?;
+    pictures::run(report, &fixture);
+    farm::run(report, &fixture);
+    missing_content::run(report, &fixture);
+    bad_input::run(report, &fixture);
     Ok(())
 }
 
-impl Studio<'_> {
+impl Fixture<'_> {
     fn path(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
     }
 
-    /// The command's words, as far as Godot's own options go.
-    fn words(&self) -> [&Path; 6] {
+    /// The program and Godot's own options.
+    fn command_line(&self) -> [&Path; 6] {
         let [headless, path, script, file] =
             ["--headless", "--path", "--script", "res://addons/geodesic/render.gd"].map(Path::new);
         [self.engine.path(), headless, path, self.project.path(), script, file]
@@ -73,15 +73,15 @@ impl Studio<'_> {
 
     /// `arguments` are Godot's further ones, then `--`, then the command's.
     fn command(&self, arguments: &str) -> Command {
-        let [godot, words @ ..] = self.words();
+        let [godot, command_line @ ..] = self.command_line();
         let mut command = self.start(godot);
-        command.args(words).args(arguments.split_whitespace());
+        command.args(command_line).args(arguments.split_whitespace());
         command
     }
 
     /// A run that must go well.
     fn render(&self, folder: &str, options: &str) -> Result<String> {
-        cleanly(&mut self.command(&format!("-- --output {folder} --mkdir {options}")))
+        run_cleanly(&mut self.command(&format!("-- --output {folder} --mkdir {options}")))
     }
 
     /// Every file of a folder, hidden or not.
@@ -100,13 +100,13 @@ impl Studio<'_> {
     }
 }
 
-fn record(command: &mut Command) -> Result<Transcript> {
+fn record(command: &mut Command) -> Result<Output> {
     process::record(command, TIME_LIMIT)
 }
 
 /// Returns the log.
-fn cleanly(command: &mut Command) -> Result<String> {
-    let transcript = record(command)?;
-    engine::ensure_clean(&transcript)?;
-    Ok(transcript.log)
+fn run_cleanly(command: &mut Command) -> Result<String> {
+    let output = record(command)?;
+    engine::ensure_clean(&output)?;
+    Ok(output.log)
 }
