@@ -151,7 +151,7 @@ impl QueryCache {
         split.for_shapes && self.triangles.len() + self.primitives.len() > MAX_SHAPES_BEFORE_SPLIT
     }
 
-    /// Along the same diagonal as `Relief::TRIANGLES`.
+    /// Along the same diagonal as `Heightfield::TRIANGLES`.
     #[inline(always)]
     fn add_cell(&mut self, [a, b, c, d]: [DVec3; 4], body: BodyKey) {
         self.triangles.extend(Triangle::new([a, b, c], true, body));

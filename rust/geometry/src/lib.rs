@@ -9,7 +9,7 @@ mod placement;
 mod shape;
 
 pub use aabb::Aabb3;
-pub use bvh::{Child, Heightfield, Leaf, Node, Nodes, Tlas, Triangles};
+pub use bvh::{Child, HeightfieldBvh, Leaf, Node, Nodes, Tlas, Triangles};
 pub use column::Column;
 pub use finite::{finite, finite_vec3};
 pub use mesh::{Mesh, MeshBuilder, MeshError, Morph, Persistence, Pose, Posed, SurfaceArrays, Topology};

@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use geodesic_blob::{Blob, Digest};
-use geodesic_terrain::Relief;
+use geodesic_terrain::Heightfield;
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use crate::aabb::Aabb3;
-use crate::bvh::{Heightfield, Nodes, Triangles};
+use crate::bvh::{HeightfieldBvh, Nodes, Triangles};
 use crate::mesh::{Mesh, Posed, Vertex};
 
 /// A row of the mesh table: numbered triangles in their own space, or a disc, which has none.
@@ -16,7 +16,7 @@ use crate::mesh::{Mesh, Posed, Vertex};
 pub enum Shape {
     Mesh(Blob<Mesh>),
     Posed(Arc<Posed>),
-    Heightfield(Heightfield),
+    Heightfield(HeightfieldBvh),
     Disc(Annulus),
 }
 
@@ -52,16 +52,16 @@ impl From<Arc<Posed>> for Shape {
     }
 }
 
-impl From<Heightfield> for Shape {
-    fn from(heightfield: Heightfield) -> Self {
-        Self::Heightfield(heightfield)
+impl From<HeightfieldBvh> for Shape {
+    fn from(bvh: HeightfieldBvh) -> Self {
+        Self::Heightfield(bvh)
     }
 }
 
 /// What a ray meets of a [`Shape`].
 pub enum ShapeView<'a> {
     Mesh(&'a Mesh),
-    Heightfield(&'a Heightfield),
+    Heightfield(&'a HeightfieldBvh),
     Disc(&'a Annulus),
 }
 
@@ -72,7 +72,7 @@ impl Shape {
         match self {
             Self::Mesh(mesh) => ShapeView::Mesh(mesh),
             Self::Posed(posed) => ShapeView::Mesh(posed.mesh()),
-            Self::Heightfield(heightfield) => ShapeView::Heightfield(heightfield),
+            Self::Heightfield(bvh) => ShapeView::Heightfield(bvh),
             Self::Disc(disc) => ShapeView::Disc(disc),
         }
     }
@@ -90,7 +90,7 @@ impl Shape {
         match self {
             Self::Mesh(mesh) => mesh.digest(),
             Self::Posed(posed) => posed.digest(),
-            Self::Heightfield(heightfield) => heightfield.relief().digest(),
+            Self::Heightfield(bvh) => bvh.heightfield().digest(),
             Self::Disc(disc) => disc.digest,
         }
     }
@@ -99,7 +99,7 @@ impl Shape {
         match self {
             Self::Mesh(mesh) => mesh.bounds(),
             Self::Posed(posed) => posed.bounds(),
-            Self::Heightfield(heightfield) => heightfield.bounds(),
+            Self::Heightfield(bvh) => bvh.bounds(),
             Self::Disc(disc) => disc.bounds(),
         }
     }
@@ -134,9 +134,13 @@ impl Shape {
                 let [a, b, c] = mesh.triangles[triangle as usize];
                 [mesh.vertex(a), mesh.vertex(b), mesh.vertex(c)]
             }
-            ShapeView::Heightfield(heightfield) => heightfield.corners(triangle).map(|at| {
-                let relief = heightfield.relief();
-                Vertex { position: relief.position(at), normal: Relief::normal(relief.slope(at)), uv: relief.uv(at) }
+            ShapeView::Heightfield(bvh) => bvh.corners(triangle).map(|at| {
+                let heightfield = bvh.heightfield();
+                Vertex {
+                    position: heightfield.position(at),
+                    normal: Heightfield::normal(heightfield.slope(at)),
+                    uv: heightfield.uv(at),
+                }
             }),
             // A triangle in its plane, whose front faces up.
             ShapeView::Disc(_) => {
@@ -150,9 +154,7 @@ impl Shape {
     pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
         match self.view() {
             ShapeView::Mesh(mesh) => mesh.corners(triangle),
-            ShapeView::Heightfield(heightfield) => {
-                heightfield.corners(triangle).map(|at| heightfield.relief().position(at))
-            }
+            ShapeView::Heightfield(bvh) => bvh.corners(triangle).map(|at| bvh.heightfield().position(at)),
             ShapeView::Disc(_) => self.vertices(triangle).map(|vertex| vertex.position),
         }
     }
@@ -195,7 +197,7 @@ impl Shape {
         };
         match self.view() {
             ShapeView::Mesh(mesh) => mesh.blas().view().query(&accept, &mut |_| visit(&last.get())),
-            ShapeView::Heightfield(heightfield) => heightfield.query(&accept, &mut |_| visit(&last.get())),
+            ShapeView::Heightfield(bvh) => bvh.query(&accept, &mut |_| visit(&last.get())),
             ShapeView::Disc(disc) if accept(&disc.bounds()) => visit(&disc.bounds()),
             ShapeView::Disc(_) => {}
         }

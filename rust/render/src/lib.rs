@@ -4,6 +4,7 @@ mod adaptive_sampling;
 mod budget;
 mod camera_rays;
 mod frame_context;
+mod frame_digest;
 mod hybrid;
 mod live;
 mod picture;

@@ -6,7 +6,7 @@
 use glam::{IVec2, UVec2, Vec2, Vec3, Vec4};
 
 use crate::tile::TILE;
-use crate::{Region, Relief};
+use crate::{Heightfield, Region};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Chunk {
@@ -32,11 +32,11 @@ impl Chunk {
     /// Across each edge.
     pub(crate) const OUTWARD: [IVec2; 4] = [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X];
 
-    pub fn region(&self, heightfield: &Relief) -> Region {
+    pub fn region(&self, heightfield: &Heightfield) -> Region {
         Region::of_square(self.square, TILE << self.level, heightfield.map.cells())
     }
 
-    pub fn mesh(&self, heightfield: &Relief) -> ChunkMesh {
+    pub fn mesh(&self, heightfield: &Heightfield) -> ChunkMesh {
         let (region, step) = (self.region(heightfield), 1 << self.level);
         let quads = (region.last - region.first + step - 1) / step;
         let sample = |grid_point: UVec2| (region.first + grid_point * step).min(region.last);
@@ -60,7 +60,7 @@ impl Chunk {
                 }
             }
             if outline.len() == 4 {
-                for triangle in Relief::TRIANGLES {
+                for triangle in Heightfield::TRIANGLES {
                     mesh.add_triangle(triangle.map(|corner| vertex(quad + corner)));
                 }
             } else {
@@ -83,12 +83,12 @@ fn samples_between(from: UVec2, to: UVec2, step: u32) -> impl Iterator<Item = UV
 
 impl ChunkMesh {
     /// `None` at a hole.
-    fn add_vertex(&mut self, heightfield: &Relief, at: UVec2) -> Option<u32> {
+    fn add_vertex(&mut self, heightfield: &Heightfield, at: UVec2) -> Option<u32> {
         let position = Some(heightfield.position(at)).filter(|position| !position.y.is_nan())?;
         // From the nearest samples at every level, so that chunks shade their common edge alike.
         let slope = heightfield.slope(at);
         self.positions.push(position);
-        self.normals.push(Relief::normal(slope));
+        self.normals.push(Heightfield::normal(slope));
         self.tangents.push(Vec3::new(1.0, slope.x, 0.0).normalize_or(Vec3::X).extend(1.0));
         self.uvs.push(heightfield.uv(at));
         Some(self.positions.len() as u32 - 1)

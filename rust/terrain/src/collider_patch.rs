@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat3, UVec2, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 
 use crate::pyramid::{EMPTY_RANGE, union_range};
 use crate::tile::TILE;
-use crate::{Pose, Region, Relief};
+use crate::{Heightfield, Pose, Region};
 
 /// A body's cost of changing one shape grows with the number that it has.
 const MAX_PATCHES: u32 = 1024;
@@ -35,7 +35,7 @@ pub struct Patch {
 }
 
 impl PatchGrid {
-    pub fn new(heightfield: &Relief, pose: &Pose) -> Self {
+    pub fn new(heightfield: &Heightfield, pose: &Pose) -> Self {
         let (cells, basis) = (heightfield.map.cells(), pose.world_from_local().matrix3);
         let mut side = TILE;
         while ((cells + side - 1) / side).element_product() > MAX_PATCHES {
@@ -67,7 +67,7 @@ impl PatchGrid {
     }
 
     /// `None` where it is all holes.
-    pub fn patch(&self, heightfield: &Relief, region: Region) -> Option<Patch> {
+    pub fn patch(&self, heightfield: &Heightfield, region: Region) -> Option<Patch> {
         let side = region.size().max_element().max(MIN_SIDE);
         let orient = |place: Vec2| if self.is_transposed { place.yx() } else { place };
         let cell_size = orient(heightfield.cell_size * self.scale.xz());

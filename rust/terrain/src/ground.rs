@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat2, DVec2, DVec3, UVec2, Vec2, Vec3};
 
-use crate::{Heightmap, Pose, Relief, Walkability};
+use crate::{Heightfield, Heightmap, Pose, Walkability};
 
 /// A corner with less weight than this is ignored: apart from rounding, the point is then on an edge or a sample.
 const MIN_WEIGHT: f64 = 1e-4;
@@ -19,7 +19,7 @@ pub enum Interpolation {
 #[derive(Clone)]
 pub struct Ground {
     /// Without one the ground is flat.
-    heightfield: Option<Relief>,
+    heightfield: Option<Heightfield>,
     pose: Pose,
     interpolation: Interpolation,
     walkability: Option<Walkability>,
@@ -47,7 +47,7 @@ impl Ground {
     /// `flat_cell_size` is the size of a walkability cell where there is no heightfield.
     pub fn new(
         pose: Pose,
-        heightfield: Option<Relief>,
+        heightfield: Option<Heightfield>,
         interpolation: Interpolation,
         walkability: Option<Walkability>,
         flat_cell_size: Vec2,
@@ -75,7 +75,7 @@ impl Ground {
         }
     }
 
-    pub fn heightfield(&self) -> Option<&Relief> {
+    pub fn heightfield(&self) -> Option<&Heightfield> {
         self.heightfield.as_ref()
     }
 

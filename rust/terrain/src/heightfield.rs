@@ -9,15 +9,15 @@ use crate::{Border, Heightmap, Region};
 ///
 /// A cell is split from its corner (1, 0) to (0, 1), as HeightMapShape3D splits it. A triangle with a NaN is a hole.
 #[derive(Clone, PartialEq)]
-pub struct Relief {
+pub struct Heightfield {
     pub map: Blob<Heightmap>,
     pub cell_size: Vec2,
     pub height_scale: f32,
     /// The heights just outside its edges, for the slopes there.
-    pub apron: Option<Arc<Border>>,
+    pub border: Option<Arc<Border>>,
 }
 
-impl Relief {
+impl Heightfield {
     /// The corners of a cell's two triangles, clockwise from above.
     pub const TRIANGLES: [[UVec2; 3]; 2] = [[UVec2::ZERO, UVec2::X, UVec2::Y], [UVec2::X, UVec2::ONE, UVec2::Y]];
 
@@ -50,7 +50,7 @@ impl Relief {
         let along = |axis: usize| {
             let step = UVec2::AXES[axis];
             let beyond =
-                |is_far| self.apron.as_ref().map_or(f32::NAN, |border| border.beyond(axis, is_far, at[1 - axis]));
+                |is_far| self.border.as_ref().map_or(f32::NAN, |border| border.beyond(axis, is_far, at[1 - axis]));
             let before = if at[axis] > 0 { self.height(at - step) } else { beyond(false) };
             let after = if at[axis] < cells[axis] { self.height(at + step) } else { beyond(true) };
             [(after - before) * 0.5, after - here, here - before].into_iter().find(|rise| !rise.is_nan()).unwrap_or(0.0)
@@ -94,8 +94,8 @@ impl Relief {
     /// Regions that hold every sample whose position or slope differs from that in `old`.
     pub fn shading_changes_from(&self, old: &Self) -> Vec<Region> {
         let mut regions: Vec<Region> = self.position_changes_from(old).iter().map(Region::grown).collect();
-        if self.apron != old.apron && self.map.cells() == old.map.cells() {
-            regions.extend(Border::changes(self.apron.as_deref(), old.apron.as_deref(), self.map.cells()));
+        if self.border != old.border && self.map.cells() == old.map.cells() {
+            regions.extend(Border::changes(self.border.as_deref(), old.border.as_deref(), self.map.cells()));
         }
         regions
     }
@@ -105,7 +105,7 @@ impl Relief {
         Digester::new("relief")
             .digest(Some(self.map.id().0))
             .floats(&[self.cell_size.x, self.cell_size.y, self.height_scale])
-            .digest(self.apron.as_ref().map(|border| border.digest()))
+            .digest(self.border.as_ref().map(|border| border.digest()))
             .finish()
     }
 }

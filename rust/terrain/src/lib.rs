@@ -1,6 +1,6 @@
 //! Tiled heightmaps, and the ground that they describe.
 //!
-//! A [`Heightmap`] is samples. A [`Relief`] gives them a size in metres, and is what is drawn, traced and collided
+//! A [`Heightmap`] is samples. A [`Heightfield`] gives them a size in metres, and is what is drawn, traced and collided
 //! with. A [`Ground`] puts that in the world, and answers queries.
 //!
 //! Generation and queries use no fused multiply-add and no platform `libm`, so their bits are the same on every CPU.
@@ -37,7 +37,7 @@ pub use error::Error;
 pub use file::HeightFile;
 pub use geodesic_heightfile::{EXTENSIONS, Encoding, MAX_HEIGHT, Options, Sidecar, Size, SizeError};
 pub use ground::{Ground, Interpolation};
-pub use heightfield::Relief;
+pub use heightfield::Heightfield;
 pub use heightmap::Heightmap;
 pub use history::History;
 pub use job::{Job, JobResult, Jobs};

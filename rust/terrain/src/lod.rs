@@ -5,14 +5,14 @@ use std::ops::RangeInclusive;
 use glam::{UVec2, Vec3, Vec3Swizzles};
 
 use crate::tile::TILE;
-use crate::{Chunk, Pose, Region, Relief};
+use crate::{Chunk, Heightfield, Pose, Region};
 
 /// From √2 on, chunks that touch differ by at most one level, which is all that their meshes can join. The number of
 /// chunks grows as its square.
 pub const LOD_DISTANCES: RangeInclusive<f32> = 1.5..=16.0;
 
 /// A chunk is divided while a viewer, in the world, is within `lod_distance` times its width.
-pub fn select_chunks(heightfield: &Relief, pose: &Pose, viewers: &[Vec3], lod_distance: f32) -> Vec<Chunk> {
+pub fn select_chunks(heightfield: &Heightfield, pose: &Pose, viewers: &[Vec3], lod_distance: f32) -> Vec<Chunk> {
     let Some((lowest, highest)) = heightfield.bounds() else { return Vec::new() };
     let transform = pose.world_from_local();
     let basis = transform.matrix3;

@@ -3,7 +3,7 @@
 use geodesic_blob::memory::{self, OutOfMemory};
 use glam::{DVec2, UVec2, Vec3, Vec3Swizzles};
 
-use crate::{Ground, Region, Relief};
+use crate::{Ground, Heightfield, Region};
 
 const MAX_FACES: u64 = 1 << 24;
 
@@ -41,7 +41,7 @@ impl Ground {
         for cell in
             region.points().filter(|&cell| self.walkability().is_none_or(|grid| grid.allows_all_of(cell, cells)))
         {
-            for corners in Relief::TRIANGLES {
+            for corners in Heightfield::TRIANGLES {
                 let [a, b, c] = corners.map(|corner| transform.transform_point3(heightfield.position(cell + corner)));
                 let overlaps = |(min, max)| a.min(b).min(c).cmple(max).all() && a.max(b).max(c).cmpge(min).all();
                 if !(a + b + c).is_nan() && bounds.is_none_or(overlaps) {

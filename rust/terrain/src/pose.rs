@@ -1,7 +1,7 @@
 use geodesic_heightfile::MAX_HEIGHT;
 use glam::{Affine3A, DMat2, DMat3, DQuat, DVec2, DVec3, Vec3, Vec3Swizzles};
 
-use crate::Relief;
+use crate::Heightfield;
 
 /// A node's transform without its tilt: ground has one height at each point only while its Y axis is the world's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,7 +54,7 @@ impl Pose {
 
     /// Refuses a heightfield that would reach further than renderers and physics engines can work with, in either
     /// space.
-    pub fn check(&self, heightfield: &Relief) -> Result<(), PoseError> {
+    pub fn check(&self, heightfield: &Heightfield) -> Result<(), PoseError> {
         let local = heightfield.bounds().map_or(Vec3::ZERO, |(min, max)| min.abs().max(max.abs()));
         let world = self.world_from_local.matrix3.abs() * local + Vec3::from(self.world_from_local.translation).abs();
         let is_within = |reach: Vec3| reach.cmple(Vec3::splat(MAX_HEIGHT)).all();

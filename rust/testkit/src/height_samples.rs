@@ -1,7 +1,7 @@
 //! Heightmaps and terrain from a plain array of samples.
 
 use geodesic_blob::{Blob, BlobCache};
-use geodesic_terrain::{Ground, Heightmap, Interpolation, Pose, Region, Relief, Size};
+use geodesic_terrain::{Ground, Heightfield, Heightmap, Interpolation, Pose, Region, Size};
 use glam::{Affine3A, UVec2, Vec2};
 
 /// By rows. NaN is a hole.
@@ -31,13 +31,13 @@ impl HeightSamples {
         Heightmap::from_samples(cache, size, Vec2::ONE, &self.samples).unwrap()
     }
 
-    pub fn heightfield(&self, cell_size: Vec2) -> Relief {
-        Relief { map: self.heightmap(&BlobCache::default()), cell_size, height_scale: 1.0, apron: None }
+    pub fn heightfield(&self, cell_size: Vec2) -> Heightfield {
+        Heightfield { map: self.heightmap(&BlobCache::default()), cell_size, height_scale: 1.0, border: None }
     }
 
     pub fn ground(&self, cell_size: Vec2, transform: Affine3A, interpolation: Interpolation) -> Ground {
         let pose = Pose::new(transform).unwrap();
-        let heightfield = Relief { height_scale: pose.height_factor(), ..self.heightfield(cell_size) };
+        let heightfield = Heightfield { height_scale: pose.height_factor(), ..self.heightfield(cell_size) };
         Ground::new(pose, Some(heightfield), interpolation, None, Vec2::ONE)
     }
 }

@@ -8,7 +8,7 @@ mod tlas;
 pub use blas::{Blas, Leaf};
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
-pub use heightfield::Heightfield;
+pub use heightfield::HeightfieldBvh;
 pub use tlas::Tlas;
 
 use crate::aabb::Aabb3;

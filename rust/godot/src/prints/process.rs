@@ -4,7 +4,6 @@ use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use geodesic_blob::Digester;
 use godot::classes::Texture2D;
 use godot::prelude::*;
 
@@ -79,12 +78,7 @@ impl GeodesicRenderProcess {
     #[func]
     fn hash_shot(film: Gd<FilmCamera3D>) -> GString {
         let Ok((request, _)) = FilmCamera3D::shoot(&film, Patience::Wait) else { return GString::new() };
-        let numbers = format!("{:?}", (request.camera, request.settings, grade_of(&film.upcast())));
-        // Workers may have different CPUs.
-        let numbers = numbers.replace(&format!("{:?}", request.settings.simd), "");
-        let mut digester = Digester::new(concat!("shot ", env!("CARGO_PKG_VERSION")));
-        digester.digest(Some(request.scene.hash())).digest(Some(request.lighting.digest())).slice(numbers.as_bytes());
-        GString::from(&digester.finish().to_string())
+        GString::from(&request.digest(&grade_of(&film.upcast())).to_string())
     }
 
     /// Every texture that a capture has met, unless it has been freed.

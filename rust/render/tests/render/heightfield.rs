@@ -1,13 +1,13 @@
 //! Terrain that is traced from its samples looks as the same triangles do in a mesh.
 
 use geodesic_blob::BlobCache;
-use geodesic_geometry::{Heightfield, MeshBuilder, Persistence, Shape, SurfaceArrays};
+use geodesic_geometry::{HeightfieldBvh, MeshBuilder, Persistence, Shape, SurfaceArrays};
 use geodesic_material::Cull;
 use geodesic_optics::RayStatus;
 use geodesic_render::RenderRequest;
 use geodesic_scene::Projection;
 use geodesic_simd::SimdLevel;
-use geodesic_terrain::{Ground, Heightmap, Interpolation, Pose, Relief, Size};
+use geodesic_terrain::{Ground, Heightfield, Heightmap, Interpolation, Pose, Size};
 use geodesic_testkit::{SceneRandom, TestScene};
 use glam::{Affine3A, UVec2, Vec2, Vec3};
 
@@ -15,7 +15,7 @@ use crate::comparison::agreement;
 use crate::requests::{IntoRequest, render};
 
 /// Hills 30 m across, with a share of holes.
-fn hills(random: &mut SceneRandom, size: UVec2, holes: f32) -> Relief {
+fn hills(random: &mut SceneRandom, size: UVec2, holes: f32) -> Heightfield {
     let samples: Vec<f32> = (0..size.element_product())
         .map(|i| UVec2::new(i % size.x, i / size.x).as_vec2() / size.as_vec2() * 9.0)
         .map(|at| {
@@ -28,11 +28,11 @@ fn hills(random: &mut SceneRandom, size: UVec2, holes: f32) -> Relief {
         .collect();
     let count = Size::new(size.x.into(), size.y.into()).unwrap();
     let map = Heightmap::from_samples(&BlobCache::default(), count, Vec2::ONE, &samples).unwrap();
-    Relief { map, cell_size: 30.0 / (size - 1).as_vec2(), height_scale: random.one_of(&[1.5, -1.0]), apron: None }
+    Heightfield { map, cell_size: 30.0 / (size - 1).as_vec2(), height_scale: random.one_of(&[1.5, -1.0]), border: None }
 }
 
-fn as_mesh(relief: Relief) -> Shape {
-    let faces = Ground::new(Pose::IDENTITY, Some(relief), Interpolation::Triangles, None, Vec2::ONE).faces(None);
+fn as_mesh(heightfield: Heightfield) -> Shape {
+    let faces = Ground::new(Pose::IDENTITY, Some(heightfield), Interpolation::Triangles, None, Vec2::ONE).faces(None);
     let mut builder = MeshBuilder::default();
     builder.add_surface(SurfaceArrays { positions: &faces.unwrap(), ..SurfaceArrays::default() }).unwrap();
     builder.finish(&BlobCache::default(), Persistence::InMemory).unwrap().into()
@@ -57,8 +57,8 @@ fn request(shape: &Shape, seed: u8, tilt: f32, window: f32) -> RenderRequest {
 fn a_heightfield_of_any_size_is_hit_where_its_mesh_is() {
     let sizes = [[2, 2], [5, 4], [65, 65], [66, 129], [257, 257], [300, 71], [3, 1100], [1030, 9]];
     for (seed, size) in (0..).zip(sizes) {
-        let relief = hills(&mut SceneRandom::new(seed), size.into(), if seed > 1 { 0.02 } else { 0.0 });
-        let shapes = [Heightfield::new(relief.clone()).unwrap().into(), as_mesh(relief)];
+        let heightfield = hills(&mut SceneRandom::new(seed), size.into(), if seed > 1 { 0.02 } else { 0.0 });
+        let shapes = [HeightfieldBvh::new(heightfield.clone()).unwrap().into(), as_mesh(heightfield)];
         for simd in SimdLevel::available() {
             let [traced, meshed] = shapes.each_ref().map(|shape| {
                 let mut request = request(shape, seed, 0.6, 1.4);
@@ -76,7 +76,7 @@ fn a_heightfield_of_any_size_is_hit_where_its_mesh_is() {
 #[test]
 fn no_ray_slips_through_a_heightfield() {
     for seed in [0, 3, 6] {
-        let shape = Heightfield::new(hills(&mut SceneRandom::new(seed), UVec2::new(513, 330), 0.0)).unwrap().into();
+        let shape = HeightfieldBvh::new(hills(&mut SceneRandom::new(seed), UVec2::new(513, 330), 0.0)).unwrap().into();
         let pixels = render(&request(&shape, seed, 1.5, 0.7), 2);
         assert!(pixels.iter().all(|pixel| pixel[3] == RayStatus::Hit as u8 as f32), "seed {seed}");
     }

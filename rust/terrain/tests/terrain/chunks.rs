@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use crate::strategies::*;
 
 /// Each triangle's samples.
-fn triangles(heightfield: &Relief, chunks: &[Chunk]) -> Vec<[IVec2; 3]> {
+fn triangles(heightfield: &Heightfield, chunks: &[Chunk]) -> Vec<[IVec2; 3]> {
     let mut all = Vec::new();
     for mesh in chunks.iter().map(|chunk| chunk.mesh(heightfield)) {
         let sample = |vertex: u32| {
@@ -51,7 +51,7 @@ fn a_chunk_that_no_change_overlaps_is_unchanged() {
     for (column, remade) in [(62, 1), (63, 2), (64, 2), (65, 2), (66, 1)] {
         let at = UVec2::new(column, 10);
         let map = Heightmap::edited(&BlobCache::default(), &old.map, Region { first: at, last: at }, &[99.0]).unwrap();
-        let new = Relief { map, ..old.clone() };
+        let new = Heightfield { map, ..old.clone() };
         let changes = new.shading_changes_from(&old);
         let is_touched = |chunk: &&Chunk| changes.iter().any(|change| change.overlaps(&chunk.region(&new)));
         let differs = |chunk: &&Chunk| {

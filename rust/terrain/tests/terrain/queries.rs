@@ -83,7 +83,7 @@ fn terrains_side_by_side_have_the_slopes_of_the_whole_that_they_were_cut_from() 
     let (halves, expected) = ([half(0, 0.0), half(10, 0.0)], whole.heightfield(Vec2::ONE));
     for (ground, column) in halves.iter().zip([10, 0]) {
         let heightfield =
-            Relief { apron: Border::new(ground, &halves).map(Arc::new), ..ground.heightfield().unwrap().clone() };
+            Heightfield { border: Border::new(ground, &halves).map(Arc::new), ..ground.heightfield().unwrap().clone() };
         assert!((0..9).all(|row| heightfield.slope(UVec2::new(column, row)) == expected.slope(UVec2::new(10, row))));
     }
     assert!(Border::new(&halves[0], [&half(10, 0.5)]).is_none());

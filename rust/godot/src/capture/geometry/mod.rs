@@ -13,7 +13,7 @@ mod sprite;
 mod style;
 mod untraced;
 
-use geodesic_geometry::{Heightfield, Persistence, Placement, Pose};
+use geodesic_geometry::{HeightfieldBvh, Persistence, Placement, Pose};
 use geodesic_scene::Shadows;
 use glam::Vec4;
 use godot::classes::{CsgShape3D, GeometryInstance3D, Mesh, MeshInstance3D};
@@ -114,7 +114,7 @@ fn draw_whole(
 fn read_terrain(pass: &mut Pass, entry: &Entry, node: &Gd<TerrainProvider3D>) -> Result<(), Fault> {
     let look = node.bind().look();
     let Some(look) = look else { return node.bind().fault().map_or(Ok(()), |fault| Err(fault.into())) };
-    let Some(heightfield) = Heightfield::new(look.relief) else { return Ok(()) };
+    let Some(bvh) = HeightfieldBvh::new(look.heightfield) else { return Ok(()) };
     let place = (Placement::new(*look.pose.world_from_local())?, Vec4::ONE);
     match &look.material {
         Some(material) => pass.dress(&entry.node, 1, |_| Some(material.clone())),
@@ -123,5 +123,5 @@ fn read_terrain(pass: &mut Pass, entry: &Entry, node: &Gd<TerrainProvider3D>) ->
         }
     }
     let style = Style::plain(look.layers, if look.casts_shadows { Shadows::On } else { Shadows::Off });
-    Ok(pass.draw(entry, &style, (&heightfield.into(), &Pose::default()), &[place])?)
+    Ok(pass.draw(entry, &style, (&bvh.into(), &Pose::default()), &[place])?)
 }

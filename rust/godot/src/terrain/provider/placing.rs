@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use geodesic_terrain::{Ground, Pose, PoseError, Relief};
+use geodesic_terrain::{Ground, Heightfield, Pose, PoseError};
 use glam::Vec2;
 use godot::prelude::*;
 
@@ -131,15 +131,15 @@ impl TerrainProvider3D {
         let pose = Pose::new(affine(self.placed.transform))?;
         let (cell_size, height_scale) = self.scale();
         let cell_size_or = |own: Vec2| Vec2::select(cell_size.cmpeq(Vec2::ZERO), own, cell_size);
-        let relief = self.feed.held.as_ref().map(|held| Relief {
+        let heightfield = self.feed.held.as_ref().map(|held| Heightfield {
             map: held.heights.clone(),
             cell_size: cell_size_or(held.heights.cell_size()),
             height_scale: height_scale as f32 * pose.height_factor(),
-            apron: None,
+            border: None,
         });
-        relief.iter().try_for_each(|relief| pose.check(relief))?;
+        heightfield.iter().try_for_each(|heightfield| pose.check(heightfield))?;
         let interpolation = INTERPOLATIONS[self.interpolation as usize];
-        Ok(Arc::new(Ground::new(pose, relief, interpolation, self.walkability.clone(), cell_size_or(Vec2::ONE))))
+        Ok(Arc::new(Ground::new(pose, heightfield, interpolation, self.walkability.clone(), cell_size_or(Vec2::ONE))))
     }
 }
 

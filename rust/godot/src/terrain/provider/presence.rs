@@ -93,16 +93,16 @@ impl TerrainProvider3D {
     /// As of the last [`refresh`](Self::refresh). `None` while there is nothing to see.
     pub fn look(&self) -> Option<Look> {
         let post = self.presence.post.as_ref()?;
-        let mut relief = post.ground().heightfield()?.clone();
-        relief.apron = post.apron();
+        let mut heightfield = post.ground().heightfield()?.clone();
+        heightfield.border = post.border();
         let (material, layers, casts_shadows) = (self.material.clone(), self.layers, self.cast_shadows);
         let chosen = Some(self.color_range.to_tuple()).filter(|(lowest, highest)| lowest != highest);
-        let in_world = chosen.or_else(|| relief.apron.as_ref().and_then(|_| post.range_of_joined()));
+        let in_world = chosen.or_else(|| heightfield.border.as_ref().and_then(|_| post.range_of_joined()));
         let color_range = match in_world {
             Some((lowest, highest)) => (post.ground().local_height(lowest), post.ground().local_height(highest)),
-            None => relief.bounds().map(|(min, max)| (min.y, max.y))?,
+            None => heightfield.bounds().map(|(min, max)| (min.y, max.y))?,
         };
-        Some(Look { relief, pose: *post.ground().pose(), material, color_range, layers, casts_shadows })
+        Some(Look { heightfield, pose: *post.ground().pose(), material, color_range, layers, casts_shadows })
     }
 
     pub fn collides_on(&self, mask: u32) -> bool {

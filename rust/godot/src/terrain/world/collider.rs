@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use geodesic_blob::memory::{self, OutOfMemory};
 use geodesic_geometry::Aabb3;
-use geodesic_terrain::{Ground, Patch, PatchGrid, Region, Relief};
+use geodesic_terrain::{Ground, Heightfield, Patch, PatchGrid, Region};
 use glam::Vec3;
 use godot::classes::physics_server_3d::{BodyMode, BodyParameter, BodyState};
 use godot::classes::{PhysicsMaterial, PhysicsServer3D, World3D};
@@ -44,7 +44,7 @@ pub struct Collider {
     /// For each patch of the grid, or for flat ground the one plane. `None` for a patch that is all holes.
     shapes: Vec<Option<Shape>>,
     /// What the shapes were made from.
-    made_from: Option<(Relief, PatchGrid)>,
+    made_from: Option<(Heightfield, PatchGrid)>,
     /// What the body stands for.
     ground: Option<Arc<Ground>>,
     /// The latest that it was asked to stand for, which differs if the memory ran out.
@@ -155,36 +155,39 @@ impl Collider {
 
     /// Returns the regions of samples that changed, or `None` if the whole did.
     fn update_shapes(&mut self, ground: &Ground) -> Result<Option<Vec<Region>>, OutOfMemory> {
-        let relief = ground.heightfield();
-        match (relief.map(|relief| (relief, PatchGrid::new(relief, ground.pose()))), self.made_from.clone()) {
+        let heightfield = ground.heightfield();
+        match (
+            heightfield.map(|heightfield| (heightfield, PatchGrid::new(heightfield, ground.pose()))),
+            self.made_from.clone(),
+        ) {
             (None, None) if !self.shapes.is_empty() => return Ok(Some(Vec::new())),
             (None, _) => {
                 self.made_from = None;
                 self.replace_shapes(vec![Some(Shape::plane())]);
             }
-            (Some((relief, grid)), Some((old, old_grid))) if old_grid.is_compatible_with(&grid) => {
-                let changes = relief.position_changes_from(&old);
-                self.edit(relief, &changes, old_grid)?;
-                self.made_from = Some((relief.clone(), old_grid));
-                return Ok(Some(changes).filter(|_| relief.cell_size == old.cell_size));
+            (Some((heightfield, grid)), Some((old, old_grid))) if old_grid.is_compatible_with(&grid) => {
+                let changes = heightfield.position_changes_from(&old);
+                self.edit(heightfield, &changes, old_grid)?;
+                self.made_from = Some((heightfield.clone(), old_grid));
+                return Ok(Some(changes).filter(|_| heightfield.cell_size == old.cell_size));
             }
-            (Some((relief, grid)), _) => {
+            (Some((heightfield, grid)), _) => {
                 check_memory(grid.regions())?;
-                self.made_from = Some((relief.clone(), grid));
+                self.made_from = Some((heightfield.clone(), grid));
                 self.replace_shapes(
-                    grid.regions().map(|region| grid.patch(relief, region).map(Shape::of_patch)).collect(),
+                    grid.regions().map(|region| grid.patch(heightfield, region).map(Shape::of_patch)).collect(),
                 );
             }
         }
         Ok(None)
     }
 
-    fn edit(&mut self, relief: &Relief, changes: &[Region], grid: PatchGrid) -> Result<(), OutOfMemory> {
+    fn edit(&mut self, heightfield: &Heightfield, changes: &[Region], grid: PatchGrid) -> Result<(), OutOfMemory> {
         let is_changed = |(_, region): &(usize, Region)| changes.iter().any(|change| change.overlaps(region));
         let changed: Vec<(usize, Region)> = grid.regions().enumerate().filter(is_changed).collect();
         check_memory(changed.iter().map(|&(_, region)| region))?;
         for (slot, region) in changed {
-            self.shapes[slot] = grid.patch(relief, region).map(Shape::of_patch);
+            self.shapes[slot] = grid.patch(heightfield, region).map(Shape::of_patch);
             if let Some(shape) = &self.shapes[slot] {
                 PhysicsServer3D::singleton().body_add_shape_ex(self.body, shape.rid).transform(shape.transform).done();
             }
@@ -213,11 +216,13 @@ fn check_memory(regions: impl Iterator<Item = Region>) -> Result<(), OutOfMemory
 /// In the world, round the triangles that touch a region of samples, or round all of them.
 fn bounds_of(ground: &Ground, samples: Option<Region>) -> Aabb3 {
     let world_from_local = ground.pose().world_from_local();
-    let Some(relief) = ground.heightfield() else {
+    let Some(heightfield) = ground.heightfield() else {
         let (centre, reach) = (Vec3::from(world_from_local.translation), Vec3::new(FAR, CONTACT, FAR));
         return Aabb3 { min: centre - reach, max: centre + reach };
     };
-    let Some((min, max)) = relief.bounds_around(samples.unwrap_or(relief.map.whole())) else { return Aabb3::EMPTY };
+    let Some((min, max)) = heightfield.bounds_around(samples.unwrap_or(heightfield.map.whole())) else {
+        return Aabb3::EMPTY;
+    };
     let Aabb3 { min, max } = Aabb3 { min, max }.transformed(world_from_local);
     Aabb3 { min: min - CONTACT, max: max + CONTACT }
 }

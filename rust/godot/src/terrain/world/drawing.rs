@@ -65,17 +65,17 @@ impl Drawing {
             return;
         }
         let old = std::mem::replace(&mut self.look, look);
-        let relief = &self.look.relief;
+        let heightfield = &self.look.heightfield;
         self.chosen_for = None;
         material::fit(&mut self.default_material, self.look.color_range);
-        if (Look { relief: relief.clone(), color_range: self.look.color_range, ..old.clone() }) != self.look {
+        if (Look { heightfield: heightfield.clone(), color_range: self.look.color_range, ..old.clone() }) != self.look {
             self.shown.values().flatten().for_each(|instance| self.dress(instance.rid));
         }
-        if *relief != old.relief {
-            let changes = relief.shading_changes_from(&old.relief);
-            self.meshes.retain(|chunk, _| !changes.iter().any(|change| change.overlaps(&chunk.region(relief))));
+        if *heightfield != old.heightfield {
+            let changes = heightfield.shading_changes_from(&old.heightfield);
+            self.meshes.retain(|chunk, _| !changes.iter().any(|change| change.overlaps(&chunk.region(heightfield))));
             let shown: Vec<Chunk> = self.shown.keys().copied().collect();
-            if relief.map.cells() == old.relief.map.cells()
+            if heightfield.map.cells() == old.heightfield.map.cells()
                 && self.missing(&shown) <= AT_ONCE
                 && self.check_memory(&shown).is_ok()
             {
@@ -90,7 +90,8 @@ impl Drawing {
     /// did before, and gives one error until it has caught up again.
     pub fn follow(&mut self, viewers: Vec<Vec3>, lod_distance: f32, patience: Patience) -> Result<(), OutOfMemory> {
         let wish = (viewers, lod_distance);
-        let choose = |look: &Look, viewers: &[Vec3]| select_chunks(&look.relief, &look.pose, viewers, lod_distance);
+        let choose =
+            |look: &Look, viewers: &[Vec3]| select_chunks(&look.heightfield, &look.pose, viewers, lod_distance);
         // A choice is seen through, or a camera that never rests would never get one.
         if (self.next.is_none() || patience == Patience::Wait) && self.chosen_for.as_ref() != Some(&wish) {
             self.next = Some(choose(&self.look, &wish.0));
@@ -129,7 +130,7 @@ impl Drawing {
         let mut shown: Vec<_> = self.shown.iter().filter_map(|(chunk, it)| Some((chunk, it.as_ref()?))).collect();
         shown.sort_by_key(|(chunk, _)| (chunk.level, chunk.square.y, chunk.square.x));
         let entry = |(chunk, instance): (&Chunk, &Instance)| {
-            let region = chunk.region(&self.look.relief);
+            let region = chunk.region(&self.look.heightfield);
             vdict! {
                 "mesh" => &instance.mesh,
                 "transform" => transform(self.look.pose.world_from_local()),
@@ -149,7 +150,7 @@ impl Drawing {
     }
 
     fn mesh(&mut self, chunk: Chunk) -> Option<Gd<ArrayMesh>> {
-        self.meshes.entry(chunk).or_insert_with(|| meshes::mesh_of(&self.look.relief, chunk)).clone()
+        self.meshes.entry(chunk).or_insert_with(|| meshes::mesh_of(&self.look.heightfield, chunk)).clone()
     }
 
     /// Shows these chunks and no others.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use geodesic_blob::Digest;
-use geodesic_terrain::{Chunk, ChunkMesh, Relief};
+use geodesic_terrain::{Chunk, ChunkMesh, Heightfield};
 use godot::classes::ArrayMesh;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::prelude::*;
@@ -15,8 +15,8 @@ use crate::bridge::convert::{vector2, vector3};
 static KNOWN: LazyLock<Mutex<HashMap<(Digest, Chunk), InstanceId>>> = LazyLock::new(Mutex::default);
 
 /// `None` where it is all holes.
-pub fn mesh_of(relief: &Relief, chunk: Chunk) -> Option<Gd<ArrayMesh>> {
-    let (mut known, key) = (KNOWN.lock().unwrap_or_else(PoisonError::into_inner), (relief.digest(), chunk));
+pub fn mesh_of(heightfield: &Heightfield, chunk: Chunk) -> Option<Gd<ArrayMesh>> {
+    let (mut known, key) = (KNOWN.lock().unwrap_or_else(PoisonError::into_inner), (heightfield.digest(), chunk));
     if let Some(mesh) = known.get(&key).and_then(|&id| Gd::try_from_instance_id(id).ok()) {
         return Some(mesh);
     }
@@ -24,7 +24,7 @@ pub fn mesh_of(relief: &Relief, chunk: Chunk) -> Option<Gd<ArrayMesh>> {
         known.retain(|_, id| id.lookup_validity());
     }
     let _span = tracing::info_span!("build_chunk").entered();
-    upload(&chunk.mesh(relief)).inspect(|mesh| _ = known.insert(key, mesh.instance_id()))
+    upload(&chunk.mesh(heightfield)).inspect(|mesh| _ = known.insert(key, mesh.instance_id()))
 }
 
 fn upload(chunk: &ChunkMesh) -> Option<Gd<ArrayMesh>> {

@@ -10,14 +10,14 @@ pub mod neighbours;
 pub mod search;
 pub mod viewers;
 
-use geodesic_terrain::{Pose, Relief};
+use geodesic_terrain::{Heightfield, Pose};
 use godot::classes::Material;
 use godot::prelude::*;
 
 /// All that decides how a terrain looks, to Godot's renderer and to the film.
 #[derive(Clone, PartialEq)]
 pub struct Look {
-    pub relief: Relief,
+    pub heightfield: Heightfield,
     pub pose: Pose,
     pub material: Option<Gd<Material>>,
     /// The local heights over which the default colours are spread.

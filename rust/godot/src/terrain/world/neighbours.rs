@@ -19,7 +19,7 @@ struct World {
 
 struct Entry {
     ground: Arc<Ground>,
-    apron: OnceCell<Option<Arc<Border>>>,
+    border: OnceCell<Option<Arc<Border>>>,
 }
 
 /// A terrain's place among the others, which it keeps until this is dropped.
@@ -34,7 +34,7 @@ impl Post {
         let mut worlds = worlds();
         let place = worlds.entry(world.0).or_default();
         place.disturb(&ground);
-        place.terrains.insert(terrain, Entry { ground: ground.clone(), apron: OnceCell::new() });
+        place.terrains.insert(terrain, Entry { ground: ground.clone(), border: OnceCell::new() });
         Self { terrain, world, ground }
     }
 
@@ -42,7 +42,7 @@ impl Post {
         &self.ground
     }
 
-    pub fn apron(&self) -> Option<Arc<Border>> {
+    pub fn border(&self) -> Option<Arc<Border>> {
         let worlds = worlds();
         let world = worlds.get(&self.world.0)?;
         world.apron_of(world.terrains.get(&self.terrain)?).cloned()
@@ -73,14 +73,14 @@ impl Drop for Post {
 impl World {
     fn apron_of<'a>(&self, entry: &'a Entry) -> Option<&'a Arc<Border>> {
         let others = self.terrains.values().map(|other| &*other.ground);
-        entry.apron.get_or_init(|| Border::new(&entry.ground, others).map(Arc::new)).as_ref()
+        entry.border.get_or_init(|| Border::new(&entry.ground, others).map(Arc::new)).as_ref()
     }
 
     /// For ground that has come or gone.
     fn disturb(&mut self, ground: &Ground) {
         self.range_of_joined.take();
         for entry in self.terrains.values_mut().filter(|entry| entry.ground.may_be_beside(ground)) {
-            entry.apron.take();
+            entry.border.take();
         }
     }
 }
