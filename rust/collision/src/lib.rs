@@ -8,12 +8,14 @@
 
 mod aabb_tree;
 mod blocked_cells;
+mod body_keys;
 mod bounds;
 mod built_in_queries;
 mod capsule;
 mod convex;
 mod heightfield;
 mod mesh;
+mod mover_polling;
 mod platform_attachments;
 mod queries;
 mod query_cache;
@@ -23,9 +25,11 @@ mod terrain_collider;
 mod terrains;
 mod world;
 
+pub use body_keys::BodyKeys;
 pub use bounds::Bounds;
 pub use built_in_queries::{BuiltInQueries, QueryFilter};
 pub use capsule::Capsule;
+pub use mover_polling::{Call, Round};
 pub use platform_attachments::PlatformAttachment;
 pub use queries::{BodyKey, Contact, Exclude, Hit, MotionType, Platform, SpatialQueries, SurfaceVelocity};
 pub use query_cache::QueryCache;

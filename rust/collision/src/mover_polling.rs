@@ -3,7 +3,8 @@
 //! Godot does not say when a node moves, and reading every body for every controller takes quadratic time. So all are
 //! read once in a round: a run of calls in which no controller steps or loads a state twice. In a game that is a tick.
 
-use godot::prelude::*;
+use std::hash::Hash;
+
 use rustc_hash::FxHashSet;
 
 /// Up to this many controllers all read everything, so that a game with few misses nothing.
@@ -16,10 +17,10 @@ pub enum Call {
     Cast,
 }
 
-#[derive(Default)]
-pub struct Round {
+/// `Id` names a controller.
+pub struct Round<Id> {
     /// Those that have stepped or loaded a state.
-    served: FxHashSet<InstanceId>,
+    served: FxHashSet<Id>,
     /// How often the caller has changed.
     callers: usize,
     /// Whether the last round had more than a few.
@@ -27,12 +28,26 @@ pub struct Round {
     /// The layers that have been read.
     mask: u32,
     /// The latest caller, whose calls in a row count as one.
-    caller: Option<InstanceId>,
+    caller: Option<Id>,
     is_served: bool,
     has_loaded: bool,
 }
 
-impl Round {
+impl<Id> Default for Round<Id> {
+    fn default() -> Self {
+        Self {
+            served: FxHashSet::default(),
+            callers: 0,
+            was_crowded: false,
+            mask: 0,
+            caller: None,
+            is_served: false,
+            has_loaded: false,
+        }
+    }
+}
+
+impl<Id: Copy + Eq + Hash> Round<Id> {
     pub fn restart(&mut self) {
         self.begin();
         self.caller = None;
@@ -44,7 +59,7 @@ impl Round {
     }
 
     /// Notes a call, and returns whether it must read every body.
-    pub fn needs_all(&mut self, caller: InstanceId, call: Call, mask: u32) -> bool {
+    pub fn needs_all(&mut self, caller: Id, call: Call, mask: u32) -> bool {
         if self.caller.replace(caller) != Some(caller) {
             (self.callers, self.is_served, self.has_loaded) = (self.callers + 1, false, false);
         }
@@ -58,5 +73,36 @@ impl Round {
         let has_new_layers = mask & !self.mask != 0;
         (self.has_loaded, self.mask) = (self.has_loaded || call == Call::Load, self.mask | mask);
         self.callers <= if self.was_crowded { 1 } else { FEW_CALLERS } || is_replaying || has_new_layers
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tick(polling: &mut Round<u32>, callers: u32) -> usize {
+        (0..callers).filter(|&caller| polling.needs_all(caller, Call::Step, 1)).count()
+    }
+
+    #[test]
+    fn a_few_controllers_all_read_every_body() {
+        let mut polling = Round::default();
+        assert_eq!([(); 3].map(|()| tick(&mut polling, 4)), [4; 3]);
+    }
+
+    #[test]
+    fn many_controllers_read_every_body_once_a_tick() {
+        let mut polling = Round::default();
+        assert_eq!([(); 3].map(|()| tick(&mut polling, 100)), [4, 1, 1]);
+    }
+
+    #[test]
+    fn a_new_layer_or_a_replay_reads_every_body() {
+        let mut polling = Round::default();
+        tick(&mut polling, 100);
+        assert!(!polling.needs_all(100, Call::Cast, 1));
+        assert!(polling.needs_all(101, Call::Cast, 2));
+        assert!(!polling.needs_all(102, Call::Load, 1));
+        assert!(polling.needs_all(102, Call::Step, 1));
     }
 }

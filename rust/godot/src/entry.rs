@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use godot::prelude::*;
 use godot::sys::{self, GodotFfi};
 
-use crate::bridge::classes;
+use crate::engine::classes;
 
 type Function = unsafe extern "C" fn();
 type GetFunction = unsafe extern "C" fn(*const c_char) -> Option<Function>;

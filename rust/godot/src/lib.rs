@@ -1,19 +1,18 @@
 //! The Godot classes. They check their input, convert it, and call the crates that know nothing of the engine.
+//!
+//! The modules are layers, and each imports only those before it: `engine`, `resources`, `captured_nodes`, `capture`,
+//! `nodes`, `batch_render`, `editor`.
 
 #![allow(unsafe_code, reason = "the entry point is an unsafe trait")]
 
-mod blobs;
-mod bridge;
+mod batch_render;
 mod capture;
-mod character;
-mod diagnostics;
+mod captured_nodes;
 mod editor;
+mod engine;
 mod entry;
-mod film_camera;
-mod optics;
-mod prints;
-mod snapshot;
-mod terrain;
+mod nodes;
+mod resources;
 
 use godot::prelude::*;
 
@@ -24,18 +23,18 @@ struct Geodesic;
 unsafe impl ExtensionLibrary for Geodesic {
     fn on_stage_init(stage: InitStage) {
         if stage == InitStage::Scene {
-            diagnostics::install();
-            blobs::use_default_directory();
-            character::add_project_setting();
+            engine::install();
+            resources::blobs::use_default_directory();
+            nodes::install();
         }
     }
 
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
-            terrain::release();
+            resources::heightmap::release();
+            captured_nodes::terrain::release();
             capture::release();
-            prints::release();
-            diagnostics::release();
+            engine::release();
         }
     }
 }

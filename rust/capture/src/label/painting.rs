@@ -3,91 +3,77 @@
 //! Godot draws a square for each glyph. Those overlap in one plane, where a ray cannot tell them apart; and their places
 //! in the font's atlas depend on what was written before, which would change the snapshot's hash.
 
+use geodesic_material::{Texels, Texture};
 use glam::{IVec2, UVec2, Vec2, Vec4};
-use godot::classes::TextServer;
-use godot::classes::image::Format;
-use godot::prelude::*;
-
-use super::layout::Glyph;
-use crate::bridge::convert::{plain_copy, vec2};
-use crate::bridge::enums::image_format;
 
 /// The most texels in a picture, and the most that are painted to make it. Larger text is painted more coarsely.
 const TEXEL_LIMIT: f32 = (1 << 22) as f32;
 const SIDE_LIMIT: f32 = 16000.0;
 
-pub struct Picture {
+pub struct LabelImage {
     /// Its corners in the font's pixels, with Y down.
     pub min: Vec2,
     pub max: Vec2,
     pub size: UVec2,
     /// sRGB, with alpha that is not multiplied in.
     pub texels: Vec<[u8; 4]>,
-    pub has_mipmaps: bool,
 }
 
-/// A font, a size and outline, and one of its atlases.
-type PageId = (Rid, Vector2i, i64);
-
-struct Page {
-    size: IVec2,
-    bytes: PackedByteArray,
+/// One of a font's textures.
+pub struct GlyphAtlas<'a> {
+    pub size: IVec2,
+    pub bytes: &'a [u8],
     /// Two for grey and alpha, or four.
-    channels: usize,
+    pub channels: usize,
     /// For a multi-channel distance field: the texels over which it goes from 0 to 1.
-    distance_range: Option<f32>,
+    pub distance_range: Option<f32>,
 }
 
-/// A rectangle of a page, and where it goes.
-struct Stamp {
-    page: usize,
-    source: Rect2,
-    corner: Vec2,
-    size: Vec2,
+/// A glyph's rectangle in an atlas, in texels, and in the label, in the font's pixels.
+pub struct GlyphRect {
+    pub atlas: usize,
+    pub source_corner: Vec2,
+    pub source_size: Vec2,
+    pub corner: Vec2,
+    pub size: Vec2,
 }
 
 /// `outline` is its size in pixels, or 0 for the glyphs themselves. `None` if there is nothing to see.
-pub fn paint(glyphs: &[Glyph], outline: i32, is_smooth: bool, server: &Gd<TextServer>) -> Option<Picture> {
-    let mut ids = Vec::new();
-    let stamps: Vec<Stamp> = glyphs.iter().filter_map(|glyph| Stamp::of(glyph, outline, &mut ids, server)).collect();
-    // Asking for a glyph adds it to its page, so pages are read last.
-    let pages: Vec<Page> = ids.iter().map(|id| Page::read(id, server)).collect::<Option<_>>()?;
-    let min = stamps.iter().map(|stamp| stamp.corner).reduce(Vec2::min)?;
-    let extent = stamps.iter().map(|stamp| stamp.corner + stamp.size).reduce(Vec2::max)? - min;
-    let scale = scale(&stamps, &pages, min, extent);
+pub fn paint(rects: &[GlyphRect], atlases: &[GlyphAtlas], outline: i32, is_smooth: bool) -> Option<LabelImage> {
+    let min = rects.iter().map(|rect| rect.corner).reduce(Vec2::min)?;
+    let extent = rects.iter().map(|rect| rect.corner + rect.size).reduce(Vec2::max)? - min;
+    let scale = scale(rects, atlases, min, extent);
     if !(scale.is_finite() && scale > 0.0 && extent.is_finite()) {
         return None;
     }
 
     let size = (extent * scale - 0.01).ceil().as_uvec2().max(UVec2::ONE);
     let mut texels = vec![[255, 255, 255, 0]; size.element_product() as usize];
-    for stamp in &stamps {
-        let (corner, reach) = ((stamp.corner - min) * scale, stamp.size * scale);
-        let (first, end) = (corner.round().as_uvec2(), (corner + reach).round().as_uvec2().min(size));
-        let (page, stride) = (&pages[stamp.page], vec2(stamp.source.size) / reach);
+    for rect in rects {
+        let (corner, scaled_size) = ((rect.corner - min) * scale, rect.size * scale);
+        let (first, end) = (corner.round().as_uvec2(), (corner + scaled_size).round().as_uvec2().min(size));
+        let (atlas, stride) = (&atlases[rect.atlas], rect.source_size / scaled_size);
         for (x, y) in (first.y..end.y).flat_map(|y| (first.x..end.x).map(move |x| (x, y))) {
-            let at = vec2(stamp.source.position) + (UVec2::new(x, y).as_vec2() + 0.5 - corner) * stride;
-            let color = match page.distance_range {
-                Some(range) => Vec4::ONE.with_w(coverage(page.smooth(at), range, outline, stride.x)),
-                None if is_smooth => page.smooth(at),
-                None => page.texel(at.floor().as_ivec2()),
+            let at = rect.source_corner + (UVec2::new(x, y).as_vec2() + 0.5 - corner) * stride;
+            let color = match atlas.distance_range {
+                Some(range) => Vec4::ONE.with_w(coverage(atlas.bilinear(at), range, outline, stride.x)),
+                None if is_smooth => atlas.bilinear(at),
+                None => atlas.texel(at.floor().as_ivec2()),
             };
-            lay_over(&mut texels[(y * size.x + x) as usize], color);
+            blend_over(&mut texels[(y * size.x + x) as usize], color);
         }
     }
-    // Godot smooths a distance field's edges at any size, and mip levels come nearest to that.
-    let has_mipmaps = pages.iter().any(|page| page.distance_range.is_some())
-        || ids.iter().any(|&(font, ..)| server.font_get_generate_mipmaps(font));
-    Some(Picture { min, max: min + size.as_vec2() / scale, size, texels, has_mipmaps })
+
+    Some(LabelImage { min, max: min + size.as_vec2() / scale, size, texels })
 }
 
 /// Texels for each of the font's pixels: as many as the pages have, or twice that where they cannot simply be copied.
-fn scale(stamps: &[Stamp], pages: &[Page], min: Vec2, extent: Vec2) -> f32 {
-    let density = stamps.iter().map(|stamp| stamp.source.size.x / stamp.size.x).fold(0.0, f32::max);
+fn scale(rects: &[GlyphRect], atlases: &[GlyphAtlas], min: Vec2, extent: Vec2) -> f32 {
+    let density = rects.iter().map(|rect| rect.source_size.x / rect.size.x).fold(0.0, f32::max);
     let is_whole = |place: Vec2| place.abs_diff_eq(place.round(), 0.01);
-    let is_copy = pages.iter().all(|page| page.distance_range.is_none())
-        && stamps.iter().all(|stamp| is_whole((stamp.corner - min) * density));
-    let area = stamps.iter().map(|stamp| stamp.size.element_product()).sum::<f32>().max(extent.element_product());
+    let is_copy = atlases.iter().all(|atlas| atlas.distance_range.is_none())
+        && rects.iter().all(|rect| is_whole((rect.corner - min) * density));
+    let area = rects.iter().map(|rect| rect.size.element_product()).sum::<f32>().max(extent.element_product());
     let wanted = if is_copy { density } else { 2.0 * density };
     wanted.min((TEXEL_LIMIT / area).sqrt()).min(SIDE_LIMIT / extent.max_element())
 }
@@ -103,7 +89,7 @@ fn coverage(field: Vec4, range: f32, outline: i32, stride: f32) -> f32 {
     covered.clamp(0.0, 1.0)
 }
 
-fn lay_over(under: &mut [u8; 4], color: Vec4) {
+fn blend_over(under: &mut [u8; 4], color: Vec4) {
     if color.w > 0.0 {
         let old = Vec4::from_array(under.map(f32::from)) / 255.0;
         let alpha = color.w + old.w * (1.0 - color.w);
@@ -111,42 +97,11 @@ fn lay_over(under: &mut [u8; 4], color: Vec4) {
     }
 }
 
-impl Stamp {
-    fn of(glyph: &Glyph, outline: i32, pages: &mut Vec<PageId>, server: &Gd<TextServer>) -> Option<Self> {
-        let (font, cut, index) = (glyph.font, Vector2i::new(glyph.font_size, outline), glyph.index);
-        let id = (font, cut, server.font_get_glyph_texture_idx(font, cut, index));
-        let source = server.font_get_glyph_uv_rect(font, cut, index);
-        // A blank glyph has only its margin.
-        if id.2 < 0 || source.size.x <= 2.0 || source.size.y <= 2.0 {
-            return None;
-        }
-        let page = pages.iter().position(|known| *known == id).unwrap_or(pages.len());
-        pages.extend((page == pages.len()).then_some(id));
-        let corner = vec2(glyph.pen + server.font_get_glyph_offset(font, cut, index));
-        Some(Self { page, source, corner, size: vec2(server.font_get_glyph_size(font, cut, index)) })
-    }
-}
-
-impl Page {
-    fn read(&(font, cut, index): &PageId, server: &Gd<TextServer>) -> Option<Self> {
-        let mut image = server.font_get_texture_image(font, cut, index).filter(|image| !image.is_empty())?;
-        if !matches!(image_format(&image), Some(Format::LA8 | Format::RGBA8)) {
-            image = plain_copy(&image)?;
-            image.convert(Format::RGBA8);
-        }
-        let is_field = server.font_is_multichannel_signed_distance_field(font);
-        Some(Self {
-            size: IVec2::new(image.get_width(), image.get_height()),
-            bytes: image.get_data(),
-            channels: if image.get_format() == Format::LA8 { 2 } else { 4 },
-            distance_range: is_field.then(|| server.font_get_msdf_pixel_range(font).max(1) as f32),
-        })
-    }
-
+impl GlyphAtlas<'_> {
     fn texel(&self, at: IVec2) -> Vec4 {
         let at = at.clamp(IVec2::ZERO, self.size - 1);
         let first = (at.y as usize * self.size.x as usize + at.x as usize) * self.channels;
-        let bytes = match self.bytes.as_slice().get(first..first + self.channels) {
+        let bytes = match self.bytes.get(first..first + self.channels) {
             Some(&[grey, alpha]) => [grey, grey, grey, alpha],
             Some(&[red, green, blue, alpha]) => [red, green, blue, alpha],
             _ => [0; 4],
@@ -154,12 +109,74 @@ impl Page {
         Vec4::from_array(bytes.map(f32::from)) / 255.0
     }
 
-    fn smooth(&self, at: Vec2) -> Vec4 {
-        let (cell, share) = ((at - 0.5).floor().as_ivec2(), (at - 0.5).fract_gl());
-        if share.max_element() < 1e-3 {
+    fn bilinear(&self, at: Vec2) -> Vec4 {
+        let (cell, fraction) = ((at - 0.5).floor().as_ivec2(), (at - 0.5).fract_gl());
+        if fraction.max_element() < 1e-3 {
             return self.texel(cell);
         }
-        let row = |start: IVec2| self.texel(start).lerp(self.texel(start.saturating_add(IVec2::X)), share.x);
-        row(cell).lerp(row(cell.saturating_add(IVec2::Y)), share.y)
+        let row = |start: IVec2| self.texel(start).lerp(self.texel(start.saturating_add(IVec2::X)), fraction.x);
+        row(cell).lerp(row(cell.saturating_add(IVec2::Y)), fraction.y)
+    }
+}
+
+impl LabelImage {
+    pub fn into_texture(self, has_mipmaps: bool) -> Option<Texture> {
+        let texture = Texture::new(self.size.x, self.size.y, Texels::Srgb(self.texels)).ok()?;
+        if has_mipmaps
+            && let [Texels::Srgb(first), Texels::Srgb(second)] = [0, 1].map(|level| texture.level(level).texels())
+        {
+            let (first, second) = (Texels::Srgb(first.clone()), Texels::Srgb(second.clone()));
+            return Texture::with_mips(self.size.x, self.size.y, first, vec![second]).ok();
+        }
+        Some(texture)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use geodesic_testkit::{ensure, for_seeds};
+
+    use super::*;
+
+    use geodesic_material::{Texels, Texture};
+    use geodesic_testkit::{ensure, for_seeds};
+    use glam::{IVec2, UVec2, Vec2, Vec4};
+
+    use super::*;
+
+    fn whole_atlas_at(corner: Vec2, size: Vec2) -> GlyphRect {
+        GlyphRect { atlas: 0, source_corner: Vec2::ZERO, source_size: size, corner, size }
+    }
+
+    #[test]
+    fn a_glyph_is_copied_texel_for_texel_wherever_it_lies() {
+        for_seeds(100, |random| {
+            let size = IVec2::from_array([(); 2].map(|()| 1 + random.below(12) as i32));
+            let texel =
+                |_| [random.below(256), random.below(256), random.below(256), 1 + random.below(255)].map(|it| it as u8);
+            let texels: Vec<[u8; 4]> = (0..size.element_product()).map(texel).collect();
+            let atlas = GlyphAtlas { size, bytes: texels.as_flattened(), channels: 4, distance_range: None };
+            let corner = random.vector(-50.0, 50.0).truncate().round().as_vec2();
+            let image = paint(&[whole_atlas_at(corner, size.as_vec2())], &[atlas], 0, random.one_in(2)).unwrap();
+            ensure!((image.min, image.max) == (corner, corner + size.as_vec2()), "it has moved");
+            ensure!(image.texels == texels, "its texels differ");
+            Ok(())
+        });
+    }
+
+    #[test]
+    fn overlapping_glyphs_blend_and_the_gaps_between_glyphs_stay_clear() {
+        let atlas = GlyphAtlas { size: IVec2::ONE, bytes: &[255, 128], channels: 2, distance_range: None };
+        let rects = [0.0, 0.0, 2.0].map(|x| whole_atlas_at(Vec2::new(x, 0.0), Vec2::ONE));
+        let image = paint(&rects, &[atlas], 0, false).unwrap();
+        assert_eq!(image.texels.iter().map(|texel| texel[3]).collect::<Vec<_>>(), [192, 0, 128]);
+    }
+
+    #[test]
+    fn very_wide_text_is_painted_more_coarsely_and_no_text_is_not_painted() {
+        let atlases = [GlyphAtlas { size: IVec2::ONE, bytes: &[255, 255], channels: 2, distance_range: None }];
+        let rects = [0.0, 1e6].map(|x| whole_atlas_at(Vec2::new(x, 0.0), Vec2::ONE));
+        assert!(paint(&rects, &atlases, 0, true).unwrap().size.x <= Texture::MAX_SIDE);
+        assert!(paint(&[], &atlases, 0, true).is_none());
     }
 }

@@ -9,7 +9,7 @@ use godot::classes::Image;
 use godot::classes::image::Format;
 use godot::prelude::*;
 
-use crate::bridge::enums::image_format;
+use crate::engine::enums::image_format;
 
 type Fault = Box<dyn std::error::Error>;
 

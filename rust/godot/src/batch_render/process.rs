@@ -1,33 +1,16 @@
 //! What the render command needs of its process, and a script cannot get.
 
 use std::io::{self, IsTerminal};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use godot::classes::Texture2D;
 use godot::prelude::*;
 
-use super::grade_of;
 use super::restart::{Arguments, hand_over, hand_over_at_exit};
 use crate::capture;
-use crate::film_camera::FilmCamera3D;
-use crate::terrain::Patience;
-
-static IS_RENDERING_FILES: AtomicBool = AtomicBool::new(false);
-static LOSS: Mutex<Option<String>> = Mutex::new(None);
-
-/// While it is, live films go through wormholes as ever, but trace nothing.
-pub fn is_rendering_files() -> bool {
-    IS_RENDERING_FILES.load(Ordering::Relaxed)
-}
-
-/// Tells the render command that a picture lacks something that it should show.
-pub fn note_loss(message: impl FnOnce() -> String) {
-    if is_rendering_files() {
-        let message = message();
-        LOSS.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(message);
-    }
-}
+use crate::capture::grade::grade_of;
+use crate::engine::batch_mode;
+use crate::engine::wait_mode::Patience;
+use crate::nodes::film_camera::FilmCamera3D;
 
 /// Part of the render command, `render.gd`: fixes the process's time step, and says what a frame is made from.
 #[derive(GodotClass)]
@@ -70,7 +53,7 @@ impl GeodesicRenderProcess {
     /// From now on, live films trace nothing.
     #[func]
     fn rest_live_films() {
-        IS_RENDERING_FILES.store(true, Ordering::Relaxed);
+        batch_mode::begin_rendering_files();
     }
 
     /// Captures a film's world, and gives a hash of all that decides its developed picture but the texels of its glow
@@ -90,7 +73,7 @@ impl GeodesicRenderProcess {
     /// The first thing that a picture has lacked since this was last called, or nothing.
     #[func]
     fn take_loss() -> GString {
-        GString::from(&LOSS.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default())
+        GString::from(&batch_mode::take_loss().unwrap_or_default())
     }
 
     /// Whether what is printed goes to a terminal.

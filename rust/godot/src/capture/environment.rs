@@ -1,5 +1,6 @@
 //! An Environment and CameraAttributes, as Forward+ treats them.
 
+use geodesic_geometry::finite;
 use geodesic_material::{Ambient, Fog, FogRamp, Lighting, Sky, srgb_to_linear};
 use glam::{Mat3, Vec3};
 use godot::classes::environment::{AmbientSource, BgMode, FogMode, ReflectionSource};
@@ -8,11 +9,12 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::materials::Supplies;
-use super::sky::{self, Sitting};
-use crate::bridge::convert::{finite, finite_linear, mat3};
-use crate::bridge::enums::read_enum;
-use crate::terrain::Patience;
+use super::read_context::Supplies;
+use super::sky;
+use super::sky_bake::Sitting;
+use crate::engine::convert::{finite_linear, mat3};
+use crate::engine::enums::read_enum;
+use crate::engine::wait_mode::Patience;
 
 /// `exposure_sensitivity` over this is the exposure of a practical camera: that of a physical one with its defaults.
 const PRACTICAL_SENSITIVITY: f32 = 3_072_007.0;

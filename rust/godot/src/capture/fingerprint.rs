@@ -7,9 +7,9 @@ use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 use rustc_hash::FxHasher;
 
-use crate::bridge::enums::read_enum;
 use crate::capture::geometry::sorting;
-use crate::capture::materials::Supplies;
+use crate::capture::read_context::Supplies;
+use crate::engine::enums::read_enum;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Stamp {

@@ -1,11 +1,11 @@
 //! Where Godot draws a node while physics interpolation is on: between where it was at the last two ticks.
 
-use godot::classes::Engine;
 use godot::prelude::*;
 
+use crate::engine::scene_tree::scene_tree;
+
 pub fn is_on() -> bool {
-    let tree = Engine::singleton().get_main_loop().and_then(|main| main.try_cast::<SceneTree>().ok());
-    tree.is_some_and(|tree| tree.is_physics_interpolation_enabled())
+    scene_tree().is_some_and(|tree| tree.is_physics_interpolation_enabled())
 }
 
 pub fn transform(node: &Gd<Node3D>) -> Transform3D {

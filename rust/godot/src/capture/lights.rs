@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use geodesic_geometry::Placement;
+use geodesic_geometry::{Placement, finite};
 use geodesic_material::{DistanceFade, Lamp, LightParams, SpotCone, Sun};
 use glam::Vec3;
 use godot::classes::directional_light_3d::SkyMode;
@@ -10,9 +10,9 @@ use godot::classes::light_3d::Param;
 use godot::classes::{DirectionalLight3D, Engine, Light3D};
 use godot::prelude::*;
 
-use super::materials::Supplies;
-use crate::bridge::convert::{finite, finite_linear};
-use crate::bridge::enums::read_enum;
+use super::read_context::Supplies;
+use crate::engine::convert::finite_linear;
+use crate::engine::enums::read_enum;
 
 pub fn is_on(light: &Light3D) -> bool {
     !light.is_editor_only() || Engine::singleton().is_editor_hint()

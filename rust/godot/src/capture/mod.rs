@@ -1,17 +1,25 @@
 //! Turns the scene tree into snapshots, on the main thread. Nothing else reads the scene.
 
 mod environment;
+mod fingerprint;
 mod geometry;
+pub mod grade;
 pub mod interpolation;
-mod ledger;
 mod lights;
 mod listing;
 mod materials;
-mod node_cache;
+mod node_reader;
+mod node_rows;
+mod object_cache;
 mod omissions;
+mod read_context;
 mod reader;
-mod shapes;
+mod script_api;
+mod shape_bounds;
 mod sky;
+mod sky_bake;
+mod stand_in;
+mod textures;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -27,12 +35,11 @@ use godot::prelude::*;
 use listing::{Listing, Roll};
 use reader::{Reader, Recall, Request};
 
-use crate::bridge::convert::vec3;
-use crate::diagnostics::{log, monitors};
-use crate::prints;
-use crate::snapshot::SceneSnapshot;
-use crate::snapshot::bus::FrameSnapshotBus;
-use crate::terrain::Patience;
+use crate::engine::convert::{vec3, world_id};
+use crate::engine::wait_mode::Patience;
+use crate::engine::{batch_mode, log, monitors};
+use crate::resources::snapshot::SceneSnapshot;
+use crate::resources::snapshot::bus::FrameSnapshotBus;
 
 /// How often the edited scene is read for probes, beams and the preview.
 const EDITOR_PERIOD_MS: u64 = 100;
@@ -66,13 +73,10 @@ thread_local! {
     static CAPTURER: ManuallyDrop<RefCell<Option<Capturer>>> = const { ManuallyDrop::new(RefCell::new(None)) };
 }
 
-pub fn world_id(world: &Gd<World3D>) -> WorldId {
-    WorldId(world.instance_id().to_i64())
-}
-
 /// Disconnects from the engine, which must happen before the library is unloaded.
 pub fn release() {
     CAPTURER.with(|capturer| capturer.take());
+    grade::release();
 }
 
 /// The nodes at and under `root`.
@@ -103,7 +107,7 @@ fn read_tree(node: &Gd<Node3D>, request: Request) -> Result<SceneSnapshot, Refus
             stale => stale.insert(Roll::of(&tree)),
         };
         // A frame's file must not depend on which frames were rendered before it.
-        let recall = if prints::is_rendering_files() { Recall::Nothing } else { request.recall };
+        let recall = if batch_mode::is_rendering_files() { Recall::Nothing } else { request.recall };
         Ok(capturer.reader.read(roll.listing(&tree, &root), &world, Request { recall, ..request }))
     })
 }

@@ -27,23 +27,3 @@ impl<T: Default> NodeCache<T> {
         self.0.retain(|id, _| id.lookup_validity());
     }
 }
-
-/// A value, and the inputs that it was made from.
-pub struct Memo<K, V>(Option<(K, V)>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<K: PartialEq, V> Memo<K, V> {
-    pub fn get(&mut self, key: K, make: impl FnOnce(&K) -> V) -> &V {
-        let kept = self.0.take().filter(|(known, _)| *known == key);
-        let both = kept.unwrap_or_else(|| {
-            let value = make(&key);
-            (key, value)
-        });
-        &self.0.insert(both).1
-    }
-}

@@ -6,8 +6,8 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::bridge::property::describe_object;
-use crate::prints;
+use crate::engine::batch_mode;
+use crate::engine::property::describe_object;
 
 /// The most warnings for one world. A game that makes new shaders for ever must not fill the log or the memory.
 const LIMIT: usize = 200;
@@ -41,7 +41,7 @@ impl Omissions {
     /// Notes something that the film could draw, if Godot had kept it. A frame without it is not written to a file.
     pub fn lose(&mut self, subject: impl Hash, message: impl Fn() -> String) {
         if !self.is_unheard {
-            prints::note_loss(&message);
+            batch_mode::note_loss(&message);
         }
         self.note(subject, message);
     }
@@ -55,7 +55,7 @@ impl Omissions {
                  bounding box, and such a material as opaque. Set the resource to Keep in the export preset."
             )
         };
-        prints::note_loss(message);
+        batch_mode::note_loss(message);
         let is_new = self.stripped.len() < STRIPPED_LIMIT && self.stripped.insert(user.instance_id());
         if is_new && !Engine::singleton().is_editor_hint() {
             let ending = if self.stripped.len() == STRIPPED_LIMIT { " No more such nodes are named." } else { "" };

@@ -1,21 +1,19 @@
 //! What reading a material, light or sky draws on.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
+use geodesic_capture::material::TexelMeaning;
 use geodesic_material::{Sampler, ShaderText, Texture};
 use godot::classes::base_material_3d::TextureFilter;
-use godot::classes::{BaseMaterial3D, Material, ProjectSettings, Shader, Texture2D};
+use godot::classes::{BaseMaterial3D, ProjectSettings, Shader, Texture2D};
 use godot::prelude::*;
 
-use super::CoatKey;
-use super::cache::{MaterialCache, Prepared};
+use super::sky_bake::Bakes;
 use super::stand_in::{self, Key};
-use super::textures::{Fault, Reading, TextureUse, Textures};
-use crate::bridge::property::describe_object;
-use crate::bridge::watch::ResourceCache;
+use super::textures::{Fault, TextureUse, Textures};
 use crate::capture::omissions::Omissions;
-use crate::capture::sky::Bakes;
+use crate::engine::property::describe_object;
+use crate::engine::watch::ResourceCache;
 
 #[derive(Default)]
 pub struct Supplies {
@@ -30,28 +28,27 @@ pub struct Supplies {
     /// How many there have been.
     pub captures: u64,
     stand_in_key: Key,
-    materials: MaterialCache,
+
     /// While they are being recorded.
     used_textures: Option<Vec<TextureUse>>,
     anisotropy: u8,
 }
 
 impl Supplies {
-    /// Must come before each capture.
-    pub fn refresh(&mut self) {
+    /// Must come before each capture. Returns whether a project setting that materials depend on has changed.
+    pub fn refresh(&mut self) -> bool {
         let before = (self.has_physical_units, self.anisotropy);
         let setting = |name| ProjectSettings::singleton().get_setting_with_override(name);
         self.has_physical_units = setting("rendering/lights_and_shadows/use_physical_light_units").booleanize();
         let level = setting("rendering/textures/default_filters/anisotropic_filtering_level");
         self.anisotropy = 1 << level.try_to::<i64>().unwrap_or(2).clamp(0, 4);
-        if before != (self.has_physical_units, self.anisotropy) {
-            self.materials.clear();
-        }
+
         self.captures += 1;
-        self.materials.forget_freed();
+
         self.textures.refresh();
         self.shaders.forget_freed();
         self.bakes.forget_freed();
+        before != (self.has_physical_units, self.anisotropy)
     }
 
     pub fn begin_film(&mut self) {
@@ -59,31 +56,9 @@ impl Supplies {
         self.textures.outdate_drawn();
     }
 
-    pub(super) fn material(
-        &mut self,
-        material: &Gd<Material>,
-        stand_in: Option<Gd<BaseMaterial3D>>,
-        user: &Gd<Node3D>,
-    ) -> Rc<Prepared> {
-        self.with_materials(|cache, supplies| cache.get(material, stand_in, user, supplies))
-    }
-
     /// The one that the user has set on a material or node.
     pub fn stand_in(&self, owner: &Object) -> Option<Gd<BaseMaterial3D>> {
         stand_in::chosen_under(owner, &self.stand_in_key.0)
-    }
-
-    /// Whether a material of an earlier capture still has this hash.
-    pub fn is_material_unchanged(&mut self, key: CoatKey, hash: u64) -> bool {
-        // A surface with no material is always the same grey.
-        key[0].is_none() || self.with_materials(|cache, it| cache.unchanged(key, it).is_some_and(|it| it.hash == hash))
-    }
-
-    fn with_materials<T>(&mut self, work: impl FnOnce(&mut MaterialCache, &mut Self) -> T) -> T {
-        let mut cache = std::mem::take(&mut self.materials);
-        let result = work(&mut cache, self);
-        self.materials = cache;
-        result
     }
 
     /// With the textures that `work` asked for.
@@ -96,7 +71,7 @@ impl Supplies {
     pub fn texture(
         &mut self,
         texture: &Gd<Texture2D>,
-        reading: Reading,
+        reading: TexelMeaning,
         user: &Gd<impl Inherits<Object>>,
     ) -> Option<Arc<Texture>> {
         let read = self.textures.get(texture, reading);

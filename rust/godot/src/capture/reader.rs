@@ -1,38 +1,40 @@
 //! Reads the nodes of a listing into a snapshot.
 
-use std::collections::HashSet;
 use std::hash::BuildHasher;
 use std::sync::{Arc, Weak};
 
-use geodesic_geometry::{Aabb3, PlacementError};
+use geodesic_capture::ListedNode;
+use geodesic_geometry::PlacementError;
 use geodesic_material::{Lighting, Sun};
-use geodesic_optics::{CurveTable, Field};
 use geodesic_scene::{SceneId, SnapshotBuilder};
 use glam::Vec3;
-use godot::classes::{Camera3D, CameraAttributes, CollisionShape3D, Environment, Texture2D, Viewport, World3D};
+use godot::classes::{Camera3D, CameraAttributes, Environment, Texture2D, Viewport, World3D};
 use godot::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use super::geometry::{self, Geometry, Pass, Shapes};
-use super::ledger::Ledger;
+use super::environment;
+use super::geometry::{Pass, Shapes};
 use super::listing::{Drawn, Entry, Kind, Listing};
-use super::materials::Supplies;
-use super::node_cache::NodeCache;
+use super::materials::MaterialCache;
+use super::node_reader::{Nodes, Worlds};
+use super::node_rows::{Ledger, NodeRows};
+use super::object_cache::NodeCache;
 use super::omissions::Omissions;
-use super::sky::Sitting;
-use super::{Fault, environment, lights, shapes, world_id};
-use crate::bridge::property::describe;
-use crate::bridge::watch::ResourceCache;
-use crate::optics::wormhole::Wormhole3D;
-use crate::prints;
-use crate::snapshot::SceneSnapshot;
-use crate::terrain::{Patience, TerrainProvider3D};
+use super::read_context::Supplies;
+use super::sky_bake::Sitting;
+use crate::captured_nodes::terrain::TerrainProvider3D;
+use crate::engine::batch_mode;
+use crate::engine::convert::world_id;
+use crate::engine::property::describe;
+use crate::engine::wait_mode::Patience;
+use crate::resources::snapshot::SceneSnapshot;
 
 /// What has been read, kept from one capture to the next.
 #[derive(Default)]
 pub struct Reader {
     supplies: Supplies,
     shapes: Shapes,
+    materials: MaterialCache,
     nodes: Nodes,
     /// By the world that was captured, with those beyond its wormholes.
     omissions: NodeCache<Omissions>,
@@ -44,15 +46,6 @@ pub struct Reader {
     memories: NodeCache<Memory>,
     /// That of the film that last asked for a capture.
     film: Option<Patience>,
-}
-
-#[derive(Default)]
-struct Nodes {
-    geometry: Geometry,
-    curves: ResourceCache<CurveTable>,
-    colliders: ResourceCache<Aabb3>,
-    /// What has been said of each object, so that it is said once.
-    reported: HashSet<(InstanceId, String)>,
 }
 
 /// A world's last published snapshot, and a ledger for each of its scenes.
@@ -83,9 +76,6 @@ pub struct Request {
     pub patience: Patience,
     pub recall: Recall,
 }
-
-/// The worlds found so far, by scene id, each with the viewport of the mouth that led to it.
-type Worlds = Vec<(Gd<World3D>, Option<Gd<Viewport>>)>;
 
 impl Reader {
     /// Reads a world, and every world that its wormholes lead to.
@@ -138,33 +128,41 @@ impl Reader {
     ) -> geodesic_scene::SceneSnapshot {
         let world = &worlds[id].0.clone();
         let shows_it = |view: &Gd<Viewport>| view.is_instance_valid() && view.find_world_3d().as_ref() == Some(world);
-        ledger.follow(listing, listing.viewports.iter().map(shows_it).collect());
+        ledger.sync(&listing.nodes, listing.viewports.iter().map(shows_it).collect());
         // These come first: each terrain is shaded with its neighbours' heights, and a skeleton moves other nodes.
-        for entry in ledger.unheld(listing) {
+        for entry in ledger.uncached(&listing.nodes) {
             match &entry.kind {
                 Kind::Drawn(Drawn::Terrain(node)) if node.is_instance_valid() => {
                     TerrainProvider3D::refresh(node, patience)
                 }
-                Kind::Skeleton(node) if entry.is_shown() => self.nodes.geometry.skeletons.update(node),
+                Kind::Skeleton(node) if entry.is_visible() => self.nodes.geometry.skeletons.update(node),
                 _ => {}
             }
         }
-        let mut pass = Pass::new(&mut self.supplies, &mut self.shapes, patience, SnapshotBuilder::after(previous));
+        let mut pass = Pass::new(
+            &mut self.supplies,
+            &mut self.shapes,
+            &mut self.materials,
+            patience,
+            SnapshotBuilder::after(previous),
+        );
         pass.is_remembered = recall == Recall::Succeed;
-        ledger.fill(listing, &mut pass, |pass, entry| {
+        let read_node = |pass: &mut Pass, entry: &Entry| {
             let Err(fault) = self.nodes.read(pass, worlds, entry) else { return true };
             let message =
                 || format!("{} is left out of the snapshot: {fault}.", describe(&entry.node.clone().upcast()));
             // Godot draws nothing at such a transform either.
             if !fault.is::<PlacementError>() {
-                prints::note_loss(message);
+                batch_mode::note_loss(message);
             }
             if self.nodes.reported.insert((entry.node.instance_id_unchecked(), fault.to_string())) {
                 tracing::error!("{}", message());
             }
             false
-        });
-        let mut scene = pass.builder.finish(Lighting::default(), center);
+        };
+        let mut rows = NodeRows { pass, read_node };
+        ledger.fill(&listing.nodes, &mut rows);
+        let mut scene = rows.pass.builder.finish(Lighting::default(), center);
         scene.scene_id = SceneId(id as u32);
         *self.suns.of(world) = FxBuildHasher.hash_one(scene.suns.iter().map(Sun::digest).collect::<Vec<_>>());
         // A film reads the first world's surroundings again, or its own, and names their omissions then.
@@ -228,16 +226,16 @@ impl Reader {
     }
 
     fn refresh(&mut self) {
-        self.supplies.refresh();
+        if self.supplies.refresh() {
+            self.materials.clear();
+        }
+        self.materials.forget_freed();
         self.shapes.refresh();
         self.omissions.forget_freed();
         self.suns.forget_freed();
         self.children.forget_freed();
         self.memories.forget_freed();
-        self.nodes.geometry.refresh();
-        self.nodes.curves.forget_freed();
-        self.nodes.colliders.forget_freed();
-        self.nodes.reported.retain(|(id, _)| id.lookup_validity());
+        self.nodes.refresh();
     }
 }
 
@@ -245,79 +243,4 @@ impl Reader {
 fn has_compositor(camera: &Gd<Camera3D>, world: &Gd<World3D>) -> bool {
     let group = format!("_world_compositor_{}", world.get_scenario().to_u64());
     camera.get("compositor").booleanize() || (camera.is_inside_tree() && camera.get_tree().has_group(&group))
-}
-
-impl Nodes {
-    fn read(&mut self, pass: &mut Pass, worlds: &mut Worlds, entry: &Entry) -> Result<(), Fault> {
-        match &entry.kind {
-            Kind::Drawn(drawn) => self.geometry.read(pass, entry, drawn)?,
-            Kind::Untraced { node, class } => geometry::read_untraced(pass, node, class),
-            Kind::Collider(node) => {
-                let placement = pass.placement(&entry.node)?;
-                if entry.is_static
-                    && let Some(shape) = node.get_shape()
-                {
-                    pass.edition(&shape);
-                }
-                if let Some(bounds) = self.collider_bounds(node) {
-                    pass.builder.add_geometry(&entry.entity, bounds.transformed(placement.world_from_local()));
-                }
-            }
-            Kind::Field(node) => {
-                let node = node.bind();
-                let curve = node.custom_curve.as_ref();
-                let table = curve.map(|curve| self.curves.get(curve, || CurveTable::sampling(|u| curve.sample(u))));
-                pass.builder
-                    .add_field(&entry.entity.path, Field::new(node.settings(table), pass.placement(&entry.node)?));
-            }
-            Kind::Sun(light) if lights::is_on(light) => {
-                pass.builder.add_sun(lights::sun(light, &pass.placement(&entry.node)?, pass.supplies));
-            }
-            Kind::Lamp { light, is_spot } if lights::is_on(light) => {
-                pass.builder.add_lamp(lights::lamp(light, *is_spot, &pass.placement(&entry.node)?, pass.supplies));
-            }
-            Kind::Sun(_) | Kind::Lamp { .. } | Kind::Skeleton(_) => {}
-            Kind::Mouth(node) => self.read_mouth(&mut pass.builder, worlds, entry, &node.bind())?,
-            Kind::Disc(node) => {
-                let node = node.bind();
-                let is_here =
-                    |hole: &Gd<Node3D>| hole.is_visible_in_tree() && hole.get_world_3d() == entry.node.get_world_3d();
-                if let Some((hole, disc)) = node.disc().filter(|(hole, _)| is_here(&hole.clone().upcast())) {
-                    let placement = pass.placement(&hole.upcast())?;
-                    pass.builder.add_disc(&entry.entity, disc, placement, node.layers);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn read_mouth(
-        &mut self,
-        builder: &mut SnapshotBuilder,
-        worlds: &mut Worlds,
-        entry: &Entry,
-        node: &Wormhole3D,
-    ) -> Result<(), Fault> {
-        let mouth = node.mouth()?;
-        let exit = node.link().ok().and_then(|link| {
-            let world = link.exit.get_world_3d()?;
-            let id = worlds.iter().position(|(known, _)| *known == world).unwrap_or(worlds.len());
-            if id == SceneId::LIMIT {
-                if self.reported.insert((entry.node.instance_id(), String::new())) {
-                    let name = describe(&entry.node.clone().upcast());
-                    tracing::warn!("{name} is closed to light: a snapshot holds at most {id} worlds.");
-                }
-                return None;
-            }
-            worlds.extend((id == worlds.len()).then(|| (world, link.exit.get_viewport())));
-            Some((SceneId(id as u32), link.mouth_pair.to))
-        });
-        builder.add_wormhole(&entry.entity.path, geodesic_scene::Wormhole { mouth, exit }, node.edge());
-        Ok(())
-    }
-
-    fn collider_bounds(&mut self, node: &Gd<CollisionShape3D>) -> Option<Aabb3> {
-        let shape = node.get_shape().filter(|_| !node.is_disabled())?;
-        Some(self.colliders.get(&shape, || shapes::local_bounds(&shape))).filter(|bounds| bounds.extents().is_finite())
-    }
 }

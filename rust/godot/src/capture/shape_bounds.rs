@@ -3,7 +3,7 @@ use glam::Vec3;
 use godot::classes::{ConcavePolygonShape3D, ConvexPolygonShape3D, HeightMapShape3D, Shape3D};
 use godot::prelude::*;
 
-use crate::bridge::convert::vec3;
+use crate::engine::convert::vec3;
 
 /// A collision shape's bounds in its own space.
 ///

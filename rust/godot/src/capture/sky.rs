@@ -1,8 +1,7 @@
 //! Sky materials.
 
-mod baking;
-
-pub use baking::{Bakes, Sitting};
+use geodesic_capture::material::TexelMeaning;
+use geodesic_geometry::finite;
 use geodesic_material::{GradientSky, Map, PhysicalSky, Sky};
 use glam::Vec3;
 use godot::classes::{
@@ -11,10 +10,12 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::materials::{Reading, STAND_IN_KEY, Supplies, chosen_stand_in};
-use crate::bridge::convert::{finite, finite_linear};
-use crate::bridge::display::has_display;
-use crate::bridge::property::describe_object;
+use super::read_context::Supplies;
+use super::sky_bake::Sitting;
+use super::stand_in::{STAND_IN_KEY, chosen_stand_in};
+use crate::engine::convert::finite_linear;
+use crate::engine::display::has_display;
+use crate::engine::property::describe_object;
 
 const BLACK: (Sky, f32) = (Sky::Color(Vec3::ZERO), 1.0);
 
@@ -62,7 +63,7 @@ fn known(material: &Gd<Material>, supplies: &mut Supplies) -> Option<(Sky, f32)>
         return Some((Sky::Physical(physical(&sky, supplies)), finite(sky.get_energy_multiplier())));
     }
     let sky = material.clone().try_cast::<PanoramaSkyMaterial>().ok()?;
-    let texture = sky.get_panorama().and_then(|texture| supplies.texture(&texture, Reading::COLOR, &sky));
+    let texture = sky.get_panorama().and_then(|texture| supplies.texture(&texture, TexelMeaning::COLOR, &sky));
     let panorama = texture.map(|texture| Sky::Panorama { texture, smooth: sky.is_filtering_enabled() });
     Some(panorama.map_or(BLACK, |panorama| (panorama, finite(sky.get_energy_multiplier()))))
 }
@@ -70,7 +71,7 @@ fn known(material: &Gd<Material>, supplies: &mut Supplies) -> Option<(Sky, f32)>
 fn gradient(sky: &Gd<ProceduralSkyMaterial>, supplies: &mut Supplies) -> GradientSky {
     // Each half's colours are brightened while they are still sRGB.
     let (above, below) = (sky.get_sky_energy_multiplier(), sky.get_ground_energy_multiplier());
-    let cover = sky.get_sky_cover().and_then(|texture| supplies.texture(&texture, Reading::COLOR, sky));
+    let cover = sky.get_sky_cover().and_then(|texture| supplies.texture(&texture, TexelMeaning::COLOR, sky));
     GradientSky {
         top: finite_linear(sky.get_sky_top_color() * above),
         sky_horizon: finite_linear(sky.get_sky_horizon_color() * above),
@@ -95,6 +96,6 @@ fn physical(sky: &Gd<PhysicalSkyMaterial>, supplies: &mut Supplies) -> PhysicalS
         eccentricity: finite(sky.get_mie_eccentricity()),
         sun_disc_scale: finite(sky.get_sun_disk_scale()),
         ground: finite_linear(sky.get_ground_color()),
-        night: sky.get_night_sky().and_then(|texture| supplies.texture(&texture, Reading::COLOR, sky)),
+        night: sky.get_night_sky().and_then(|texture| supplies.texture(&texture, TexelMeaning::COLOR, sky)),
     }
 }

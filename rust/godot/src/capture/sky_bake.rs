@@ -4,16 +4,17 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use geodesic_capture::material::TexelMeaning;
 use geodesic_material::{ShaderText, Texture};
 use godot::classes::rendering_server::{EnvironmentBg, SkyMode, ViewportUpdateMode};
 use godot::classes::{Engine, RenderingServer, ShaderMaterial, Sky, World3D};
 use godot::prelude::*;
 use rustc_hash::FxHasher;
 
-use crate::bridge::enums::read_enum;
-use crate::capture::materials::{Reading, read_image};
-use crate::capture::node_cache::NodeCache;
-use crate::terrain::Patience;
+use crate::capture::object_cache::NodeCache;
+use crate::capture::textures::read_image;
+use crate::engine::enums::read_enum;
+use crate::engine::wait_mode::Patience;
 
 /// The least time between two bakes for live frames, each of which stalls the GPU.
 const LIVE_PERIOD: Duration = Duration::from_millis(500);
@@ -141,7 +142,7 @@ impl Studio {
         let mut image = RenderingServer::singleton().sky_bake_panorama(self.sky, 1.0, false, size)?;
         // It runs the other way round from the panoramas that Godot draws.
         image.flip_x();
-        read_image(&image, Reading::COLOR).ok()
+        read_image(&image, TexelMeaning::COLOR).ok()
     }
 }
 

@@ -2,9 +2,9 @@ use geodesic_optics::{Disc, DiscSettings, FieldSettings};
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
-use crate::bridge::property::assign;
-use crate::bridge::warnings::Warns;
-use crate::optics::field_source::FieldSource3D;
+use crate::captured_nodes::field_source::FieldSource3D;
+use crate::engine::property::assign;
+use crate::engine::warnings::Warns;
 
 /// In masses.
 const WIDEST: f64 = 1e6;
@@ -149,7 +149,7 @@ impl AccretionDisk3D {
         let node = if self.black_hole.is_empty() {
             self.base().get_parent()
         } else {
-            crate::bridge::property::node_at(&self.base(), &self.black_hole)
+            crate::engine::property::node_at(&self.base(), &self.black_hole)
         };
         let node = node?.try_cast::<FieldSource3D>().ok()?;
         let settings = node.bind().plain_settings();

@@ -1,9 +1,7 @@
-//! The nodes that bend light, and those that show how it is bent.
+//! Our own nodes that a capture reads: fields, wormholes, discs and terrain.
 
 pub mod accretion_disk;
 mod boundary;
-pub mod field_probe;
 pub mod field_source;
-mod ink;
-pub mod ray_beam;
+pub mod terrain;
 pub mod wormhole;

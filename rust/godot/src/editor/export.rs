@@ -8,8 +8,8 @@ use godot::classes::{EditorExportPlugin, FileAccess, IEditorExportPlugin, Script
 use godot::prelude::*;
 
 use super::selection::Inclusion;
-use crate::bridge::property::stored;
-use crate::terrain::{HeightmapData, file};
+use crate::engine::property::stored;
+use crate::resources::heightmap::{HeightmapData, file};
 
 const CLASS: &str = "HeightmapData";
 const EDITOR_ONLY: &str = "res://addons/geodesic/editor/";

@@ -7,7 +7,7 @@ use export::GeodesicExporter;
 use godot::classes::{EditorPlugin, GDScript, IEditorPlugin};
 use godot::prelude::*;
 
-use crate::bridge::display::has_display;
+use crate::engine::display::has_display;
 
 /// The gizmos and the film's preview.
 const TOOLS: &str = "res://addons/geodesic/editor/tools.gd";

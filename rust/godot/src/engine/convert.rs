@@ -1,8 +1,9 @@
 //! Between Godot's maths types and `glam`'s.
 
-use geodesic_geometry::{Aabb3, Placement, PlacementError};
+use geodesic_geometry::{Aabb3, Placement, PlacementError, finite};
+use geodesic_scene::WorldId;
 use glam::{Affine3A, DAffine3, DVec3, Mat3, UVec2, Vec2, Vec3, Vec4};
-use godot::classes::Image;
+use godot::classes::{Image, World3D};
 use godot::prelude::*;
 
 pub fn vec2(vector: Vector2) -> Vec2 {
@@ -63,11 +64,6 @@ pub fn linear(color: Color) -> Vec3 {
     Vec3::new(color.r, color.g, color.b).map(geodesic_material::srgb_to_linear)
 }
 
-/// Makes a number safe to multiply and add: NaN becomes 0, and magnitudes stay far from overflow.
-pub fn finite(value: f32) -> f32 {
-    if value.is_nan() { 0.0 } else { value.clamp(-Placement::LIMIT, Placement::LIMIT) }
-}
-
 pub fn finite_linear(color: Color) -> Vec3 {
     linear(color).map(finite)
 }
@@ -108,4 +104,8 @@ pub fn as_vec3s_mut(vectors: &mut [Vector3]) -> &mut [Vec3] {
     const { assert!(size_of::<Vector3>() == size_of::<Vec3>() && align_of::<Vector3>() == align_of::<Vec3>()) };
     // SAFETY: as above.
     unsafe { std::slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), vectors.len()) }
+}
+
+pub fn world_id(world: &Gd<World3D>) -> WorldId {
+    WorldId(world.instance_id().to_i64())
 }

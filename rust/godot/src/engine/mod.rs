@@ -1,13 +1,35 @@
-//! What every class needs in order to live in the engine.
+//! What every class needs in order to live in the engine: conversions, logging, signals and input checks.
 
+pub mod batch_mode;
+pub mod blob_cache;
 pub mod classes;
 pub mod convert;
 pub mod display;
 pub mod enums;
+mod fault_injection;
 pub mod grid_cells;
 pub mod inspector;
-pub mod news;
+pub mod log;
+pub mod mesh_arrays;
+pub mod monitors;
+pub mod node_hooks;
+pub mod packed_arrays;
 pub mod property;
+pub mod scene_tree;
 pub mod ticker;
+pub mod tree_events;
+pub mod wait_mode;
 pub mod warnings;
 pub mod watch;
+
+pub fn install() {
+    log::install();
+    // The binding's hook calls the engine, and would do so once for each thread that panics.
+    geodesic_pool::silence_guarded_panics();
+    monitors::install();
+}
+
+pub fn release() {
+    monitors::release();
+    log::flush();
+}

@@ -7,7 +7,7 @@ use geodesic_scene::SceneSnapshot;
 use godot::classes::Performance;
 use godot::prelude::*;
 
-use crate::blobs::CACHE;
+use crate::engine::blob_cache::CACHE;
 
 /// Of the latest snapshot that was published, and the latest frame that any film finished.
 #[derive(Default)]

@@ -7,7 +7,7 @@ use godot::obj::{EngineBitfield, WithBaseField};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
-use crate::diagnostics::log;
+use crate::engine::log;
 
 /// How messages name a node: its class, and its path or name.
 pub fn describe(node: &Gd<Node>) -> String {

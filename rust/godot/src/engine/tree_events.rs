@@ -5,6 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use godot::prelude::*;
 
+use super::scene_tree::TreeConnections;
+
 /// Nodes at and under a member are read when they enter the tree, and after that only on request.
 pub const STATIC_GROUP: &str = "geodesic_static";
 
@@ -28,8 +30,7 @@ struct Inbox {
 }
 
 pub struct News {
-    tree: InstanceId,
-    listeners: [(&'static str, Callable); 3],
+    connections: TreeConnections,
     inbox: Arc<Inbox>,
 }
 
@@ -46,14 +47,14 @@ impl News {
             let listener = Callable::from_sync_fn("geodesic_news", move |arguments| {
                 inbox.post(arguments.first().and_then(|node| node.object_id()).map(|node| (change, node)));
             });
-            tree.clone().connect(signal, &listener);
+
             (signal, listener)
         });
-        Self { tree: tree.instance_id(), listeners, inbox }
+        Self { connections: TreeConnections::new(tree, listeners), inbox }
     }
 
     pub fn is_of(&self, tree: &Gd<SceneTree>) -> bool {
-        self.tree == tree.instance_id()
+        self.connections.is_of(tree)
     }
 
     pub fn tell(&self, change: Change, node: InstanceId) {
@@ -80,16 +81,5 @@ impl Inbox {
         }
         items.extend(item);
         self.has_items.store(true, Ordering::Release);
-    }
-}
-
-impl Drop for News {
-    fn drop(&mut self) {
-        let Ok(mut tree) = Gd::<Object>::try_from_instance_id(self.tree) else { return };
-        for (signal, listener) in &self.listeners {
-            if tree.is_connected(*signal, listener) {
-                tree.disconnect(*signal, listener);
-            }
-        }
     }
 }

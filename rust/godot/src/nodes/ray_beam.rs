@@ -10,12 +10,12 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{ArrayMesh, GeometryInstance3D, IGeometryInstance3D, StandardMaterial3D};
 use godot::prelude::*;
 
-use crate::bridge::convert::placement;
-use crate::bridge::property::{assign, describe, reported};
-use crate::bridge::ticker::{Ticker, Turn};
 use crate::capture::{self, Capture, Refusal};
-use crate::optics::ink::{fill, ink};
-use crate::snapshot::rays::{describe_ray, hit_node, node_id};
+use crate::engine::convert::placement;
+use crate::engine::property::{assign, describe, reported};
+use crate::engine::ticker::{Ticker, Turn};
+use crate::nodes::tube_mesh::{fill, ink};
+use crate::resources::snapshot::rays::{describe_ray, hit_node, node_id};
 
 type Fault = Box<dyn std::error::Error>;
 

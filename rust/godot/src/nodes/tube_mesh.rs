@@ -3,11 +3,12 @@
 use geodesic_reference::TubeMesh;
 use glam::{Affine3A, Vec3};
 use godot::classes::base_material_3d::{CullMode, DepthDrawMode, ShadingMode, Transparency};
-use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::mesh::ArrayType;
 use godot::classes::{ArrayMesh, StandardMaterial3D};
 use godot::prelude::*;
 
-use crate::bridge::convert::vector3;
+use crate::engine::convert::vector3;
+use crate::engine::mesh_arrays::add_triangle_surface;
 
 /// Makes the tubes the mesh's one surface, in the space that `to_local` leads to.
 pub fn fill(tubes: &TubeMesh, mesh: &mut Gd<ArrayMesh>, to_local: &Affine3A, material: &Gd<StandardMaterial3D>) {
@@ -19,12 +20,15 @@ pub fn fill(tubes: &TubeMesh, mesh: &mut Gd<ArrayMesh>, to_local: &Affine3A, mat
         tubes.points.iter().map(|&point| vector3(to_local.transform_point3(point))).collect();
     let normals: PackedVector3Array =
         tubes.normals.iter().map(|&normal| vector3(to_local.transform_vector3(normal).normalize_or(Vec3::Y))).collect();
-    let mut arrays = VarArray::new();
-    arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
-    arrays.set(ArrayType::VERTEX.ord() as usize, &points.to_variant());
-    arrays.set(ArrayType::NORMAL.ord() as usize, &normals.to_variant());
-    arrays.set(ArrayType::INDEX.ord() as usize, &PackedInt32Array::from(tubes.indices.as_slice()).to_variant());
-    mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
+    let indices = PackedInt32Array::from(tubes.indices.as_slice());
+    add_triangle_surface(
+        mesh,
+        &[
+            (ArrayType::VERTEX, points.to_variant()),
+            (ArrayType::NORMAL, normals.to_variant()),
+            (ArrayType::INDEX, indices.to_variant()),
+        ],
+    );
     mesh.surface_set_material(0, material);
 }
 

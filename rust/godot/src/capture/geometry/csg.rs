@@ -5,8 +5,8 @@ use godot::classes::{ClassDb, CsgMesh3D, CsgShape3D, Mesh, PlaceholderMesh};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::capture::node_cache::NodeCache;
-use crate::terrain::Patience;
+use crate::capture::object_cache::NodeCache;
+use crate::engine::wait_mode::Patience;
 
 /// Godot's own deferred update.
 const UPDATE: &str = "_update_shape";

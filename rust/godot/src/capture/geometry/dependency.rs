@@ -7,9 +7,10 @@ use godot::classes::{GeometryInstance3D, MultiMesh};
 use godot::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use super::multimesh::Layout;
-use crate::bridge::convert::{affine, vec3};
-use crate::capture::materials::{CoatKey, TextureUse};
+use super::multimesh_buffer::{buffer_of, layout_of};
+use crate::capture::materials::CoatKey;
+use crate::capture::textures::TextureUse;
+use crate::engine::convert::{affine, vec3};
 
 /// About how many instances of static MultiMeshes a live frame compares.
 const INSTANCE_BUDGET: u64 = 1 << 14;
@@ -55,13 +56,13 @@ impl StaticInstances {
     pub fn are_unchanged(&self, reads_buffer: bool) -> bool {
         let Ok(multimesh) = Gd::<MultiMesh>::try_from_instance_id(self.id) else { return false };
         outline_hash(&multimesh) == self.outline
-            && (!reads_buffer || buffer_hash(&Layout::of(&multimesh).buffer(&multimesh)) == self.buffer)
+            && (!reads_buffer || buffer_hash(&buffer_of(&multimesh, layout_of(&multimesh))) == self.buffer)
     }
 }
 
 fn outline_hash(multimesh: &MultiMesh) -> u64 {
     let mesh = multimesh.get_mesh().map(|mesh| mesh.instance_id_unchecked());
-    FxBuildHasher.hash_one((mesh, multimesh.get_instance_count(), Layout::of(multimesh)))
+    FxBuildHasher.hash_one((mesh, multimesh.get_instance_count(), layout_of(multimesh)))
 }
 
 fn buffer_hash(buffer: &PackedFloat32Array) -> u64 {

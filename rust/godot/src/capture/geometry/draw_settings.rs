@@ -1,14 +1,14 @@
 //! What every GeometryInstance3D says about how it is drawn.
 
+use geodesic_geometry::finite;
 use geodesic_scene::{Shadows, Sorting};
 use godot::classes::geometry_instance_3d::{ShadowCastingSetting, VisibilityRangeFadeMode};
 use godot::classes::{GeometryInstance3D, Material};
 use godot::prelude::*;
 
-use crate::bridge::convert::finite;
-use crate::bridge::enums::read_enum;
 use crate::capture::listing::Entry;
 use crate::capture::omissions::Omissions;
+use crate::engine::enums::read_enum;
 
 /// Godot draws anything less opaque than this as transparent.
 const OPAQUE_FROM: f32 = 0.999;

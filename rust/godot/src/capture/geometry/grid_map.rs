@@ -2,19 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use geodesic_capture::Memo;
 use geodesic_geometry::{Persistence, Placement, Pose};
 use glam::{Affine3A, Vec4};
 use godot::classes::GridMap;
 use godot::prelude::*;
 
 use super::Pass;
-use super::style::{Style, shadows};
-use crate::bridge::convert::affine;
-use crate::bridge::enums::read_enum;
-use crate::bridge::grid_cells::{self, Cell, Layout};
+use super::draw_settings::{Style, shadows};
 use crate::capture::Fault;
 use crate::capture::listing::Entry;
-use crate::capture::node_cache::{Memo, NodeCache};
+use crate::capture::object_cache::NodeCache;
+use crate::engine::convert::affine;
+use crate::engine::enums::read_enum;
+use crate::engine::grid_cells::{self, Cell, Layout};
 
 #[derive(Default)]
 pub struct Grids {

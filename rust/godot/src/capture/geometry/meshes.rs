@@ -1,6 +1,7 @@
 //! The arrays of Mesh resources.
 
 use geodesic_blob::Blob;
+use geodesic_capture::box_triangles;
 use geodesic_geometry::{MeshBuilder, MeshError, Morph, Persistence, SurfaceArrays, Topology};
 use glam::{Vec3, Vec4};
 use godot::classes::mesh::{ArrayType, BlendShapeMode, PrimitiveType};
@@ -8,10 +9,10 @@ use godot::classes::{ArrayMesh, ImmediateMesh, Mesh, PlaceholderMesh, PointMesh,
 use godot::meta::PackedElement;
 use godot::prelude::*;
 
-use crate::blobs;
-use crate::bridge::convert::{as_vec2s, as_vec3s, rgba, vec2, vec3};
-use crate::bridge::enums::read_enum;
-use crate::bridge::watch::ResourceCache;
+use crate::engine::blob_cache::CACHE;
+use crate::engine::convert::{as_vec2s, as_vec3s, rgba, vec2, vec3};
+use crate::engine::enums::read_enum;
+use crate::engine::watch::ResourceCache;
 
 #[derive(Clone, Default)]
 pub struct MeshRead {
@@ -66,7 +67,8 @@ fn read(
     let (mut builder, mut read) = (MeshBuilder::default(), MeshRead::default());
     let has_morphs = mesh.clone().try_cast::<ArrayMesh>().is_ok_and(|mesh| mesh.get_blend_shape_count() > 0);
     if let Some(bounds) = placeholder {
-        builder.add_surface(SurfaceArrays { positions: &box_triangles(bounds.abs()), ..SurfaceArrays::default() })?;
+        let positions = &box_triangles(vec3(bounds.abs().position), vec3(bounds.abs().size));
+        builder.add_surface(SurfaceArrays { positions, ..SurfaceArrays::default() })?;
         read.is_placeholder = true;
     }
     for surface in 0..surfaces {
@@ -100,19 +102,7 @@ fn read(
         read.has_bones |= !bones.is_empty();
         read.morph_count = read.morph_count.max(morphs.len());
     }
-    Ok(MeshRead { triangles: builder.finish(&blobs::CACHE, persistence), ..read })
-}
-
-/// Three corners for each, clockwise from outside.
-fn box_triangles(bounds: Aabb) -> Vec<Vec3> {
-    const FACE: [[f32; 2]; 6] = [[0.0, 0.0], [0.0, 1.0], [1.0, 1.0], [0.0, 0.0], [1.0, 1.0], [1.0, 0.0]];
-    let mut corners = Vec::new();
-    for axis in 0..3 {
-        let [out, across, up] = [0, 1, 2].map(|step| Vec3::AXES[(axis + step) % 3] * vec3(bounds.size));
-        corners.extend(FACE.map(|[u, v]| vec3(bounds.position) + out + across * u + up * v));
-        corners.extend(FACE.map(|[u, v]| vec3(bounds.position) + across * v + up * u));
-    }
-    corners
+    Ok(MeshRead { triangles: builder.finish(&CACHE, persistence), ..read })
 }
 
 /// A normalized shape holds whole positions and normals, from which `rest` is taken. A relative one holds what it adds.

@@ -1,33 +1,34 @@
 //! The nodes that are drawn.
 
 mod csg;
+mod dependency;
+mod draw_settings;
 mod grid_map;
-mod ingredient;
 mod label;
 mod meshes;
 mod multimesh;
-mod pass;
+mod multimesh_buffer;
 mod quad;
+mod scene_writer;
 mod skeletons;
 mod sprite;
-mod style;
 mod untraced;
 
+pub use dependency::Ingredient;
+use draw_settings::Style;
+pub use draw_settings::sorting;
 use geodesic_geometry::{HeightfieldBvh, Persistence, Placement, Pose};
 use geodesic_scene::Shadows;
 use glam::Vec4;
 use godot::classes::{CsgShape3D, GeometryInstance3D, Mesh, MeshInstance3D};
 use godot::prelude::*;
-pub use ingredient::Ingredient;
-pub use pass::{Pass, Shapes};
-use style::Style;
-pub use style::sorting;
-pub use untraced::{draws_nothing, read as read_untraced};
+pub use scene_writer::{Pass, Shapes};
+pub use untraced::read as read_untraced;
 
 use super::Fault;
 use super::listing::{Drawn, Entry};
 use super::materials::Coat;
-use crate::terrain::TerrainProvider3D;
+use crate::captured_nodes::terrain::TerrainProvider3D;
 
 /// What has been worked out for nodes, kept from one capture to the next.
 #[derive(Default)]
@@ -119,7 +120,7 @@ fn read_terrain(pass: &mut Pass, entry: &Entry, node: &Gd<TerrainProvider3D>) ->
     match &look.material {
         Some(material) => pass.dress(&entry.node, 1, |_| Some(material.clone())),
         None => {
-            pass.coats = vec![pass.palette.add(Coat::of(geodesic_material::Material::of_terrain(look.color_range)))]
+            pass.coats = vec![pass.palette.add(Coat::new(geodesic_material::Material::of_terrain(look.color_range)))]
         }
     }
     let style = Style::plain(look.layers, if look.casts_shadows { Shadows::On } else { Shadows::Off });

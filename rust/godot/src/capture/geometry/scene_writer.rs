@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 use std::sync::{Arc, Weak};
 
 use geodesic_blob::Digest;
+use geodesic_capture::material::{PASS_LIMIT, PassSettings};
 use geodesic_geometry::{MeshError, Persistence, Placement, PlacementError, Pose, Posed, Shape};
 use geodesic_scene::{InstanceDesc, MaterialId, MeshId, RowOffsets, SnapshotBuilder, ViewDependence};
 use glam::Vec4;
@@ -11,16 +12,17 @@ use godot::classes::{Material, Mesh};
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::ingredient::{Ingredient, InstanceBudget};
+use super::dependency::{Ingredient, InstanceBudget};
+use super::draw_settings::Style;
 use super::meshes::{MeshRead, Meshes};
-use super::style::Style;
-use crate::bridge::convert::placement;
-use crate::bridge::property::describe;
-use crate::bridge::watch::ResourceCache;
 use crate::capture::interpolation;
 use crate::capture::listing::Entry;
-use crate::capture::materials::{CoatId, PASS_LIMIT, Palette, Supplies, Wear};
-use crate::terrain::Patience;
+use crate::capture::materials::{CoatId, MaterialCache, Palette};
+use crate::capture::read_context::Supplies;
+use crate::engine::convert::placement;
+use crate::engine::property::describe;
+use crate::engine::wait_mode::Patience;
+use crate::engine::watch::ResourceCache;
 
 /// The most instances in one world.
 pub const INSTANCE_LIMIT: usize = 1 << 21;
@@ -72,7 +74,7 @@ struct Draw {
 pub struct Pass<'a> {
     pub builder: SnapshotBuilder,
     pub supplies: &'a mut Supplies,
-    pub palette: Palette,
+    pub palette: Palette<'a>,
     pub patience: Patience,
     /// A later capture may keep its rows.
     pub is_remembered: bool,
@@ -95,10 +97,12 @@ impl<'a> Pass<'a> {
     pub fn new(
         supplies: &'a mut Supplies,
         shapes: &'a mut Shapes,
+        materials: &'a mut MaterialCache,
         patience: Patience,
         builder: SnapshotBuilder,
     ) -> Self {
-        let (ingredients, palette, meshes, coats, draws, chosen, materials) = Default::default();
+        let palette = Palette::new(materials);
+        let (ingredients, meshes, coats, draws, chosen, materials) = Default::default();
         let is_interpolated = supplies.is_for_film && patience == Patience::GoOn && interpolation::is_on();
         Self {
             builder,
@@ -167,7 +171,7 @@ impl<'a> Pass<'a> {
                 }
                 self.meshes.get(&id).is_some_and(|(_, now)| *now == hash)
             }
-            Ingredient::Coat(key, hash) => self.supplies.is_material_unchanged(key, hash),
+            Ingredient::Coat(key, hash) => self.palette.is_unchanged(key, hash, self.supplies),
             Ingredient::Texture(texture) => self.supplies.textures.is_unchanged(&texture),
             Ingredient::Resource(id, edition) => self.shapes.editions.peek(id) == Some(&edition),
             Ingredient::Instances(instances) => {
@@ -301,7 +305,7 @@ impl<'a> Pass<'a> {
                     self.draws.len() - 1
                 });
                 let depth = if grow == self.palette.coat(first).grow { depth } else { 0 };
-                let worn = (id, Wear { depth, opacity: style.opacity });
+                let worn = (id, PassSettings { depth, opacity: style.opacity });
                 self.chosen[draw * surfaces + surface] =
                     Some(self.palette.material_id(worn, user, self.supplies, &mut self.builder));
             }

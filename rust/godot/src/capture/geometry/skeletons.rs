@@ -7,9 +7,9 @@ use godot::classes::notify::Skeleton3DNotification;
 use godot::classes::{Engine, MeshInstance3D, PhysicalBoneSimulator3D, Skeleton3D, SkeletonModifier3D, Skin};
 use godot::prelude::*;
 
-use crate::bridge::convert::affine;
-use crate::bridge::watch::ResourceCache;
-use crate::capture::node_cache::NodeCache;
+use crate::capture::object_cache::NodeCache;
+use crate::engine::convert::affine;
+use crate::engine::watch::ResourceCache;
 
 const UPDATED: &str = "skeleton_updated";
 

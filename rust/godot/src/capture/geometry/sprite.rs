@@ -1,18 +1,20 @@
 //! Sprite3D and AnimatedSprite3D.
 
+use geodesic_capture::Quad;
+use geodesic_capture::material::{AlphaMode, SpriteMaterial, TexelMeaning};
 use glam::{Vec2, Vec3};
-use godot::classes::base_material_3d::Transparency;
 use godot::classes::sprite_base_3d::DrawFlags;
 use godot::classes::{AnimatedSprite3D, AtlasTexture, Sprite3D, SpriteBase3D, Texture2D, ViewportTexture};
 use godot::prelude::*;
 
-use super::quad::{Quad, QuadMesh};
+use super::quad::QuadMesh;
 use super::{Ingredient, Pass};
-use crate::bridge::convert::vec2;
 use crate::capture::Fault;
 use crate::capture::listing::Entry;
-use crate::capture::materials::{Card, Reading, card_of};
-use crate::capture::node_cache::NodeCache;
+use crate::capture::materials::{card_of, describe_sprite};
+use crate::capture::object_cache::NodeCache;
+use crate::capture::read_context::Supplies;
+use crate::engine::convert::vec2;
 
 #[derive(Default)]
 pub struct Sprites {
@@ -23,7 +25,8 @@ impl Sprites {
     pub fn read(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<SpriteBase3D>) -> Result<(), Fault> {
         let Some((texture, region)) = picture(node) else { return Ok(()) };
         let placement = pass.placement(&entry.node)?;
-        let (read, used) = pass.supplies.with_textures(|supplies| supplies.texture(&texture, Reading::COLOR, node));
+        let (read, used) =
+            pass.supplies.with_textures(|supplies| supplies.texture(&texture, TexelMeaning::COLOR, node));
         if entry.is_static {
             used.into_iter().for_each(|texture| pass.depend_on(Ingredient::Texture(texture)));
             // An atlas's region is no part of its picture.
@@ -36,7 +39,9 @@ impl Sprites {
         }
         let Some(quad) = quad(node, &texture, region) else { return Ok(()) };
         let repeats = quad.uvs.iter().any(|uv| uv.min_element() < 0.0 || uv.max_element() > 1.0);
-        let mut coat = card(node).coat(node.get_render_priority(), repeats, &entry.node, pass.supplies);
+        let mut card = material_of(node, pass.supplies);
+        card.sampler.repeat = repeats;
+        let mut coat = describe_sprite(&card, node.get_render_priority(), &entry.node, pass.supplies);
         coat.material.surface.albedo_texture = read;
         self.meshes.of(node).draw(pass, (entry, node), quad, (coat, modulate(node)), placement)
     }
@@ -108,12 +113,12 @@ fn clip(texture: &AtlasTexture, frame: Rect2) -> Option<(Rect2, Vector2, Vector2
     (first.x < last.x && first.y < last.y).then(|| (Rect2::new(first, last - first), first - start, whole))
 }
 
-fn card(node: &SpriteBase3D) -> Card {
-    let card = card_of!(node, DrawFlags);
+fn material_of(node: &SpriteBase3D, supplies: &Supplies) -> SpriteMaterial {
+    let card = card_of!(node, DrawFlags, supplies);
     if node.get_draw_flag(DrawFlags::TRANSPARENT) {
         card
     } else {
-        Card { transparency: Transparency::DISABLED, ..card }
+        SpriteMaterial { alpha_mode: AlphaMode::Disabled, ..card }
     }
 }
 

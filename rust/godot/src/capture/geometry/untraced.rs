@@ -8,23 +8,9 @@ use godot::classes::{
 use godot::prelude::*;
 
 use super::Pass;
-use crate::bridge::convert::{affine, vec3};
-use crate::bridge::property::describe;
-use crate::optics::ray_beam::RayBeam3D;
-
-/// Kinds of VisualInstance3D that put nothing in a game's picture.
-const UNSEEN: [&str; 6] = [
-    "VisibleOnScreenNotifier3D",
-    "OccluderInstance3D",
-    "GPUParticlesAttractor3D",
-    "GPUParticlesCollision3D",
-    "RootMotionView",
-    "OpenXRVisibilityMask",
-];
-
-pub fn draws_nothing(node: &VisualInstance3D) -> bool {
-    UNSEEN.iter().any(|class| node.is_class(*class))
-}
+use crate::engine::convert::{affine, vec3};
+use crate::engine::node_hooks::node_hooks;
+use crate::engine::property::describe;
 
 pub fn read(pass: &mut Pass, node: &Gd<VisualInstance3D>, class: &str) {
     pass.supplies.omissions.note(class, || {
@@ -46,7 +32,7 @@ fn bounds(node: &Gd<VisualInstance3D>) -> Option<Aabb3> {
         particles.get_visibility_aabb()
     } else if let Ok(particles) = node.clone().try_cast::<CpuParticles3D>() {
         RenderingServer::singleton().multimesh_get_aabb(particles.get_base())
-    } else if node.clone().try_cast::<RayBeam3D>().is_ok() {
+    } else if (node_hooks().is_beam)(&node.clone().upcast()) {
         return None;
     } else {
         Some(node.get_custom_aabb()).filter(|aabb| aabb.has_surface()).unwrap_or_else(|| node.get_aabb())

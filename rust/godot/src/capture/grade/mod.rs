@@ -1,12 +1,14 @@
 //! An `Environment`'s exposure, glow, tone mapping and adjustments, as a grade.
 
+mod textures;
+
 use geodesic_postprocess::{Adjustments, Blend, Glow, Grade, ToneMapper};
 use godot::classes::environment::{self, GlowBlendMode};
 use godot::classes::{Camera3D, Environment, ProjectSettings};
 use godot::prelude::*;
+pub use textures::release;
 
-use super::tables;
-use crate::bridge::enums::read_enum;
+use crate::engine::enums::read_enum;
 
 /// The camera's own, or else its world's.
 pub fn environment_of(camera: &Gd<Camera3D>) -> Option<Gd<Environment>> {
@@ -27,7 +29,7 @@ pub fn grade_of(camera: &Gd<Camera3D>) -> Grade {
             brightness: environment.get_adjustment_brightness(),
             contrast: environment.get_adjustment_contrast(),
             saturation: environment.get_adjustment_saturation(),
-            correction: environment.get_adjustment_color_correction().and_then(tables::correction),
+            correction: environment.get_adjustment_color_correction().and_then(textures::correction),
         }),
         ..Grade::default()
     };
@@ -70,7 +72,7 @@ fn glow(environment: &Gd<Environment>) -> Glow {
         threshold: environment.get_glow_hdr_bleed_threshold(),
         ramp: environment.get_glow_hdr_bleed_scale(),
         cap: environment.get_glow_hdr_luminance_cap(),
-        map: environment.get_glow_map().and_then(tables::glow_map),
+        map: environment.get_glow_map().and_then(textures::glow_map),
         map_strength: environment.get_glow_map_strength(),
         is_bicubic: upscale_mode.try_to::<i64>().ok() != Some(0),
     }

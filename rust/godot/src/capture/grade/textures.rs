@@ -16,8 +16,9 @@ use godot::classes::{
 use godot::global::Error;
 use godot::prelude::*;
 
-use crate::bridge::convert::plain_copy;
-use crate::bridge::watch::ResourceCache;
+use crate::engine::batch_mode;
+use crate::engine::convert::plain_copy;
+use crate::engine::watch::ResourceCache;
 
 /// A longer glow map is shrunk to this, since its texels are kept as floats.
 const MAP_SIDE: i32 = 2048;
@@ -81,7 +82,7 @@ fn kept<T>(texture: &Gd<Texture>, role: &str, read: Option<T>) -> Option<Arc<T>>
         let (class, path) = (texture.get_class(), texture.get_path());
         let message = format!("The {role} ({class} \"{path}\") cannot be read, so pictures are developed without it.");
         tracing::warn!("{message}");
-        super::note_loss(|| message);
+        batch_mode::note_loss(|| message);
     }
     read.map(Arc::new)
 }

@@ -6,11 +6,10 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use crate::capture::geometry::draws_nothing;
-use crate::optics::accretion_disk::AccretionDisk3D;
-use crate::optics::field_source::FieldSource3D;
-use crate::optics::wormhole::Wormhole3D;
-use crate::terrain::TerrainProvider3D;
+use crate::captured_nodes::accretion_disk::AccretionDisk3D;
+use crate::captured_nodes::field_source::FieldSource3D;
+use crate::captured_nodes::terrain::TerrainProvider3D;
+use crate::captured_nodes::wormhole::Wormhole3D;
 
 pub enum Kind {
     Drawn(Drawn),
@@ -84,4 +83,18 @@ impl Kind {
         let kind = kind.or_else(|node| node.try_cast().map(Self::Sun));
         kind.map_or_else(|node| (!draws_nothing(&node)).then(|| untraced(node)), Some)
     }
+}
+
+/// Kinds of VisualInstance3D that put nothing in a game's picture.
+const UNSEEN: [&str; 6] = [
+    "VisibleOnScreenNotifier3D",
+    "OccluderInstance3D",
+    "GPUParticlesAttractor3D",
+    "GPUParticlesCollision3D",
+    "RootMotionView",
+    "OpenXRVisibilityMask",
+];
+
+fn draws_nothing(node: &VisualInstance3D) -> bool {
+    UNSEEN.iter().any(|class| node.is_class(*class))
 }

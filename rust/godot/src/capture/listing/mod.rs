@@ -1,20 +1,19 @@
 //! The nodes that matter to a snapshot, in ordinal order of their paths.
 
 mod kind;
-mod roll;
+mod tree_index;
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
+use geodesic_capture::{ListedNode, NodeList, next_serial};
 use geodesic_scene::{Entity, NodeId};
 use godot::classes::{GeometryInstance3D, Viewport};
 use godot::prelude::*;
 use indexmap::IndexMap;
 pub use kind::{Drawn, Kind};
-pub use roll::Roll;
 use rustc_hash::FxBuildHasher;
+pub use tree_index::Roll;
 
-use crate::bridge::news::STATIC_GROUP;
-use crate::optics::field_probe::FieldProbe3D;
+use crate::engine::node_hooks::node_hooks;
+use crate::engine::tree_events::STATIC_GROUP;
 
 pub struct Entry {
     pub entity: Entity,
@@ -31,13 +30,10 @@ pub struct Entry {
 
 #[derive(Default)]
 pub struct Listing {
-    pub entries: Vec<Entry>,
+    pub nodes: NodeList<Entry>,
     /// A viewport's world can change with no signal, so a listing holds the nodes of every world.
     pub viewports: Vec<Gd<Viewport>>,
-    /// It is new whenever the entries change.
-    pub edition: u64,
-    /// It changes whenever a static node is shown or hidden.
-    pub blinks: u64,
+
     /// In a listing that is kept: the `visibility_parent` of each node that is not static, and has an entry at or
     /// under it. Godot emits nothing when one is set.
     visibility_paths: Option<IndexMap<InstanceId, (Gd<Node3D>, NodePath), FxBuildHasher>>,
@@ -55,14 +51,21 @@ struct Visit {
     is_static: bool,
 }
 
-fn next_serial() -> u64 {
-    static LAST: AtomicU64 = AtomicU64::new(0);
-    LAST.fetch_add(1, Ordering::Relaxed) + 1
-}
+impl ListedNode for Entry {
+    fn path(&self) -> &str {
+        &self.entity.path
+    }
 
-impl Entry {
+    fn serial(&self) -> u64 {
+        self.serial
+    }
+
+    fn viewport(&self) -> usize {
+        self.viewport
+    }
+
     /// Scripted meshes and modifiers run the game's code during a capture, and that may free a node.
-    pub fn is_shown(&self) -> bool {
+    fn is_visible(&self) -> bool {
         self.node.is_instance_valid() && self.node.is_visible_in_tree()
     }
 }
@@ -71,7 +74,7 @@ impl Listing {
     pub fn walk(root: &Gd<Node>) -> Self {
         let mut listing = Self::default();
         let entries = listing.branch(root, root, |_| true);
-        listing.add(entries);
+        listing.nodes.add(entries);
         listing
     }
 
@@ -153,19 +156,6 @@ impl Listing {
             self.viewports.len() - 1
         })
     }
-
-    fn add(&mut self, mut entries: Vec<Entry>) {
-        // UTF-8 sorts by bytes as its characters do by code point.
-        entries.sort_unstable_by(|a, b| a.entity.path.cmp(&b.entity.path));
-        let mut old = std::mem::take(&mut self.entries).into_iter();
-        self.entries.reserve(old.len() + entries.len());
-        for entry in entries {
-            let before = old.as_slice().partition_point(|known| known.entity.path < entry.entity.path);
-            self.entries.extend(old.by_ref().take(before).chain([entry]));
-        }
-        self.entries.extend(old);
-        self.edition = next_serial();
-    }
 }
 
 impl Visit {
@@ -190,7 +180,7 @@ impl Visit {
 
 /// A probe's hidden children show its readings, which are no part of the scene.
 fn is_probe(node: &Gd<Node>) -> bool {
-    node.clone().try_cast::<FieldProbe3D>().is_ok()
+    (node_hooks().is_probe)(node)
 }
 
 fn own_visibility_parent(node: &Node3D, path: &NodePath) -> Option<Gd<GeometryInstance3D>> {

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use geodesic_capture::TreeUpdate;
 use godot::classes::Viewport;
 use godot::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Entry, Listing};
-use crate::bridge::news::{Change, News, STATIC_GROUP};
+use crate::engine::tree_events::{Change, News, STATIC_GROUP};
 
 const BLINK: &str = "visibility_changed";
 
@@ -56,7 +57,7 @@ impl Roll {
         if !news.is_empty() {
             self.follow(root, news);
         }
-        self.listing.blinks = self.blinks.load(Ordering::Relaxed);
+        self.listing.nodes.visibility_version = self.blinks.load(Ordering::Relaxed);
         &self.listing
     }
 
@@ -87,28 +88,24 @@ impl Roll {
             news = vec![(Change::Branch, root.instance_id())];
             self.listing.viewports.clear();
         }
-        let latest: FxHashMap<InstanceId, Change> = news.iter().map(|&(change, node)| (node, change)).collect();
-        let (mut walked, mut entries) = (FxHashSet::default(), Vec::new());
-        for (_, id) in news.into_iter().filter(|(_, id)| latest[id] != Change::Removed) {
-            if !walked.contains(&id)
-                && let Ok(node) = Gd::<Node>::try_from_instance_id(id)
+        let mut update = TreeUpdate::new(news.iter().map(|&(change, node)| (node, change == Change::Removed)));
+        let mut entries = Vec::new();
+        while let Some(id) = update.next_branch() {
+            if let Ok(node) = Gd::<Node>::try_from_instance_id(id)
                 && node.is_inside_tree()
             {
-                entries.extend(self.listing.branch(root, &node, |id| walked.insert(id)));
+                entries.extend(self.listing.branch(root, &node, |id| update.visit(id)));
             }
         }
 
-        let is_outdated = |entry: &mut Entry| {
-            let id = entry.node.instance_id_unchecked();
-            is_all || latest.contains_key(&id) || walked.contains(&id)
-        };
-        let outdated: Vec<Entry> = self.listing.entries.extract_if(.., is_outdated).collect();
+        let is_outdated = |entry: &mut Entry| is_all || update.is_outdated(entry.node.instance_id_unchecked());
+        let outdated: Vec<Entry> = self.listing.nodes.entries.extract_if(.., is_outdated).collect();
         outdated.iter().for_each(|entry| self.stop_hearing(entry));
         for entry in entries.iter_mut().filter(|entry| entry.is_static) {
             entry.node.connect(BLINK, &self.listener);
         }
         if !(outdated.is_empty() && entries.is_empty()) {
-            self.listing.add(entries);
+            self.listing.nodes.add(entries);
         }
     }
 
@@ -121,6 +118,6 @@ impl Roll {
 
 impl Drop for Roll {
     fn drop(&mut self) {
-        self.listing.entries.iter().for_each(|entry| self.stop_hearing(entry));
+        self.listing.nodes.entries.iter().for_each(|entry| self.stop_hearing(entry));
     }
 }

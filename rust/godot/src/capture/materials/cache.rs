@@ -9,16 +9,21 @@ use godot::classes::{self, BaseMaterial3D, PlaceholderMaterial, ShaderMaterial};
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::stand_in::{self, Parameters};
+use super::loader::Coat;
+use super::shader::{self, Parameters};
 use super::standard::{self, Record};
-use super::{Coat, CoatKey, PASS_LIMIT, Supplies, TextureUse};
-use crate::bridge::watch::Watch;
+use crate::capture::read_context::Supplies;
+use crate::capture::textures::TextureUse;
+use crate::engine::watch::Watch;
 
 /// Godot emits it for a new texture or shader, and for the switches that show or hide other properties.
 const SIGNALS: &[&str] = &["property_list_changed"];
 
 /// One capture in this many compares what is slow to read and only gives a warning.
 const SELDOM: u64 = 32;
+
+/// A material, and the stand-in that a node gives it.
+pub type CoatKey = [Option<InstanceId>; 2];
 
 /// A material, ready for a snapshot.
 pub struct Prepared {
@@ -34,8 +39,7 @@ pub struct Prepared {
 
 impl Prepared {
     pub fn new(coat: Coat, next_pass: Option<InstanceId>, guess: Option<u64>) -> Rc<Self> {
-        let rank = coat.material.rank * PASS_LIMIT as i32;
-        let plain = HashedMaterial::new(Material { rank, ..coat.material.clone() });
+        let plain = HashedMaterial::new(coat.plain());
         let numbers = (coat.grow.to_bits(), coat.view_dependence.numbers().map(f32::to_bits));
         let hash = FxBuildHasher.hash_one((plain.digest(), numbers, next_pass, guess));
         Rc::new(Self { coat, plain, next_pass, guess, hash })
@@ -179,10 +183,10 @@ fn read(
     let shaded = material.clone().try_cast::<ShaderMaterial>().ok();
     let Some((shader, shaded)) = shaded.and_then(|it| Some((it.get_shader()?, it))) else {
         let is_placeholder = material.clone().try_cast::<PlaceholderMaterial>().is_ok();
-        let grey = Coat::of(Material { is_stand_in: true, ..Material::default() });
+        let grey = Coat::new(Material { is_stand_in: true, ..Material::default() });
         return (grey, if is_placeholder { Source::Placeholder } else { Source::Unknown }, Some(0));
     };
-    let (coat, parameters) = stand_in::guess(&shaded, &shader, user, supplies);
+    let (coat, parameters) = shader::guess(&shaded, &shader, user, supplies);
     let hash = parameters.code;
     (coat, Source::Shader(parameters), Some(hash))
 }

@@ -1,5 +1,7 @@
 //! StandardMaterial3D and ORMMaterial3D. Most edits emit no signal, so each value that is read is recorded.
 
+use geodesic_capture::material::{AlphaMode, TexelMeaning};
+use geodesic_geometry::finite;
 use geodesic_material::{Blend, Coverage, Cull, Diffuse, Gloss, Map, Mapping, Material, StandardSurface, VertexColor};
 use geodesic_scene::{Billboard, ViewDependence};
 use glam::{Vec3, Vec4};
@@ -10,14 +12,11 @@ use godot::classes::base_material_3d::{
 use godot::classes::{BaseMaterial3D, OrmMaterial3D};
 use godot::prelude::*;
 
+use super::loader::{Coat, Loader};
 use super::polled::{Recorder, Values, polled};
-use super::textures::Reading;
-use super::{Coat, Supplies};
-use crate::bridge::convert::{finite, finite_linear, vec3};
-use crate::bridge::enums::read_enum;
-
-/// The alpha from which a surface with a depth pre-pass casts a shadow.
-pub const PRE_PASS_SHADOW: f32 = 0.1;
+use crate::capture::read_context::Supplies;
+use crate::engine::convert::{finite_linear, vec3};
+use crate::engine::enums::read_enum;
 
 const IGNORED_FEATURES: [(Feature, &str); 6] = [
     (Feature::CLEARCOAT, "a material's clearcoat_enabled"),
@@ -128,18 +127,20 @@ impl Source<'_> {
         let billboard =
             billboard(read_enum(source.signalled, "billboard_mode", || source.signalled.get_billboard_mode()));
         let keeps_scale = billboard != Billboard::Off && has(Flags::BILLBOARD_KEEP_SCALE);
-        let mut coat = Coat {
-            view_dependence: ViewDependence {
-                billboard,
-                keeps_scale,
-                is_fixed_size: has(Flags::FIXED_SIZE),
-                ..ViewDependence::default()
-            },
-            grow: if source.signalled.is_grow_enabled() { finite(polled!(source, get_grow)) } else { 0.0 },
-            ..Coat::of(material)
+        let mut coat = Coat::new(material);
+        coat.view_dependence = ViewDependence {
+            billboard,
+            keeps_scale,
+            is_fixed_size: has(Flags::FIXED_SIZE),
+            ..ViewDependence::default()
         };
+        coat.grow = if source.signalled.is_grow_enabled() { finite(polled!(source, get_grow)) } else { 0.0 };
         if let Some(texture) = source.signalled.get_texture(TextureParam::ALBEDO) {
-            coat.set_picture(texture, has(Flags::ALBEDO_TEXTURE_FORCE_SRGB), self.user, self.supplies);
+            coat.set_albedo_texture(
+                texture.instance_id_unchecked(),
+                has(Flags::ALBEDO_TEXTURE_FORCE_SRGB),
+                &mut self.loader(),
+            );
         }
         coat
     }
@@ -173,7 +174,7 @@ impl Source<'_> {
         if source.signalled.clone().try_cast::<OrmMaterial3D>().is_ok() {
             // Its roughness and metallic properties count for nothing.
             (into.surface.roughness, into.surface.metallic, into.surface.specular) = (1.0, 1.0, 0.5);
-            let packed = self.map(TextureParam::ORM, Reading::Data, || ());
+            let packed = self.map(TextureParam::ORM, TexelMeaning::Data, || ());
             let channel = |weights| packed.as_ref().map(|map| Map { texture: map.texture.clone(), weights });
             (into.surface.roughness_map, into.surface.metallic_map) = (channel(Vec4::Y), channel(Vec4::Z));
             into.surface.occlusion_map = channel(Vec4::X).filter(|_| is_occluded);
@@ -182,7 +183,7 @@ impl Source<'_> {
                 (polled!(source, get_roughness), polled!(source, get_metallic));
             into.surface.specular = polled!(source, get_specular);
             let mut map =
-                |slot, channel: &dyn Fn() -> TextureChannel| self.map(slot, Reading::Data, || weights(channel()));
+                |slot, channel: &dyn Fn() -> TextureChannel| self.map(slot, TexelMeaning::Data, || weights(channel()));
             into.surface.roughness_map = map(TextureParam::ROUGHNESS, &|| {
                 polled!(source, get_roughness_texture_channel, "roughness_texture_channel")
             });
@@ -204,7 +205,7 @@ impl Source<'_> {
         }
         if source.feature(Feature::NORMAL_MAPPING) {
             into.surface.normal_map =
-                self.map(TextureParam::NORMAL, Reading::Data, || finite(polled!(source, get_normal_scale)));
+                self.map(TextureParam::NORMAL, TexelMeaning::Data, || finite(polled!(source, get_normal_scale)));
         }
         if source.feature(Feature::RIM) {
             (into.surface.rim, into.surface.rim_tint) =
@@ -247,7 +248,7 @@ impl Source<'_> {
         if source.flag(Flags::EMISSION_ON_UV2) {
             self.ignore_texture(TextureParam::EMISSION, "an emission_texture with emission_on_uv2");
         } else {
-            into.surface.emission_map = self.map(TextureParam::EMISSION, Reading::COLOR, || weights);
+            into.surface.emission_map = self.map(TextureParam::EMISSION, TexelMeaning::COLOR, || weights);
         }
     }
 
@@ -271,21 +272,17 @@ impl Source<'_> {
         };
         let has_depth =
             polled!(source, get_depth_draw_mode, "depth_draw_mode") != DepthDrawMode::DISABLED && !is_on_top;
-        let blended =
-            |shadow_from: Option<f32>| Coverage::Blended { blend, shadow_from: shadow_from.filter(|_| has_depth) };
+        let alpha_mode = match read_enum(source.signalled, "transparency", || source.signalled.get_transparency()) {
+            Transparency::DISABLED => AlphaMode::Disabled,
+            Transparency::ALPHA_SCISSOR => AlphaMode::Scissor,
+            Transparency::ALPHA_HASH => AlphaMode::Hash,
+            Transparency::ALPHA_DEPTH_PRE_PASS => AlphaMode::DepthPrePass,
+            _ => AlphaMode::Blend,
+        };
         coat.material.coverage =
-            match read_enum(source.signalled, "transparency", || source.signalled.get_transparency()) {
-                Transparency::ALPHA_SCISSOR if blend == Blend::Mix => {
-                    Coverage::Cutout(finite(polled!(source, get_alpha_scissor_threshold)))
-                }
-                // The mean of what the hash lets through.
-                Transparency::ALPHA_HASH => blended(Some(0.5)),
-                Transparency::ALPHA_DEPTH_PRE_PASS => blended(Some(PRE_PASS_SHADOW)),
-                Transparency::DISABLED if !fades() => Coverage::Opaque,
-                _ => blended(None),
-            };
+            alpha_mode.coverage(blend, has_depth, || polled!(source, get_alpha_scissor_threshold), fades);
         if coat.material.coverage == Coverage::Opaque && (blend != Blend::Mix || !has_depth) {
-            coat.material = coat.as_blended(blended(None), self.user, self.supplies);
+            coat.material = coat.as_blended(Coverage::Blended { blend, shadow_from: None }, &mut self.loader());
         }
         if source.signalled.get_flag(Flags::USE_SHADOW_TO_OPACITY) {
             coat.material = Material::invisible();
@@ -317,9 +314,13 @@ impl Source<'_> {
         self.ignored.extend(features.into_iter().chain(others).filter(|(is_on, _)| *is_on).map(|(_, name)| name));
     }
 
-    fn map<W>(&mut self, slot: TextureParam, reading: Reading, weights: impl FnOnce() -> W) -> Option<Map<W>> {
+    fn map<W>(&mut self, slot: TextureParam, reading: TexelMeaning, weights: impl FnOnce() -> W) -> Option<Map<W>> {
         let texture = self.supplies.texture(&self.material.signalled.get_texture(slot)?, reading, self.user)?;
         Some(Map { texture, weights: weights() })
+    }
+
+    fn loader(&mut self) -> Loader<'_> {
+        Loader { user: self.user, supplies: self.supplies }
     }
 
     fn ignore_texture(&mut self, slot: TextureParam, name: &'static str) {

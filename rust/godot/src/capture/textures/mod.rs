@@ -1,44 +1,29 @@
 //! The pictures of Texture2D resources.
 
+mod image;
+
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use geodesic_blob::Digest;
-use geodesic_material::{Texels, Texture};
-use godot::classes::image::Format;
+use geodesic_capture::material::TexelMeaning;
+use geodesic_material::Texture;
 use godot::classes::{
     AnimatedTexture, AtlasTexture, CameraTexture, CurveTexture, CurveXyzTexture, Engine, Gradient, GradientTexture1D,
     GradientTexture2D, Image, ImageTexture, NoiseTexture2D, RenderingServer, Texture2D, Texture2Drd, ViewportTexture,
 };
 use godot::prelude::*;
+pub use image::read_image;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::bridge::display::has_display;
-use crate::bridge::enums::{image_format, read_enum};
-use crate::bridge::watch::Watch;
-use crate::capture::node_cache::NodeCache;
-use crate::prints;
-
-/// The most bytes in a texture's first level. A larger one is halved until it fits.
-const BYTE_LIMIT: u64 = 1 << 30;
+use crate::capture::object_cache::NodeCache;
+use crate::engine::batch_mode;
+use crate::engine::display::has_display;
+use crate::engine::enums::read_enum;
+use crate::engine::watch::Watch;
 
 /// Textures may be made of others, in a ring.
 const NESTING_LIMIT: usize = 8;
-
-/// What a texture's numbers mean.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Reading {
-    /// Forward+ takes only textures with three or four 8-bit channels for sRGB, unless it `is_forced`.
-    Color {
-        is_forced: bool,
-        has_alpha: bool,
-    },
-    Data,
-}
-
-impl Reading {
-    pub const COLOR: Self = Self::Color { is_forced: false, has_alpha: true };
-}
 
 /// What is wrong with a texture. Each text completes "it ...".
 #[derive(Clone, Copy)]
@@ -69,13 +54,13 @@ impl From<Fault> for TextureRead {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TextureUse {
     pub id: InstanceId,
-    pub reading: Reading,
+    pub reading: TexelMeaning,
     pub has_fault: bool,
     digest: Option<Digest>,
 }
 
 impl TextureUse {
-    pub fn new(id: InstanceId, reading: Reading, read: &TextureRead) -> Self {
+    pub fn new(id: InstanceId, reading: TexelMeaning, read: &TextureRead) -> Self {
         Self { id, reading, has_fault: read.fault.is_some(), digest: read.texels.as_deref().map(Texture::digest) }
     }
 }
@@ -97,7 +82,7 @@ struct Entry {
     watch: Watch,
     source: Source,
     stamp: u64,
-    reads: Vec<(Reading, TextureRead)>,
+    reads: Vec<(TexelMeaning, TextureRead)>,
     uploads: Option<Uploads>,
 }
 
@@ -114,13 +99,13 @@ struct Uploads {
 pub struct Textures {
     entries: NodeCache<Option<Entry>>,
     /// What this capture has found in those that must be asked, each of which may have many users.
-    asked: FxHashMap<(InstanceId, Reading), TextureUse>,
+    asked: FxHashMap<(InstanceId, TexelMeaning), TextureUse>,
     /// The count of drawn frames when a film last asked for a capture.
     frame: u64,
 }
 
 impl Textures {
-    pub fn get(&mut self, texture: &Gd<Texture2D>, reading: Reading) -> TextureRead {
+    pub fn get(&mut self, texture: &Gd<Texture2D>, reading: TexelMeaning) -> TextureRead {
         let mut texture = texture.clone();
         for _ in 0..NESTING_LIMIT {
             let entry = self.entries.of(&texture).get_or_insert_with(|| Entry::new(&texture));
@@ -170,7 +155,7 @@ impl Textures {
     pub fn outdate_drawn(&mut self) {
         let engine = Engine::singleton();
         // The render command has Godot draw once in each step, which Godot does not count.
-        self.frame = match prints::is_rendering_files() {
+        self.frame = match batch_mode::is_rendering_files() {
             true => engine.get_process_frames() + 1,
             false => engine.get_frames_drawn() as u64,
         };
@@ -213,7 +198,7 @@ impl Entry {
         Self { watch: watch(&["changed"]), source, stamp: 0, reads: Vec::new(), uploads }
     }
 
-    fn get(&mut self, texture: &Gd<Texture2D>, reading: Reading, stamp: u64) -> TextureRead {
+    fn get(&mut self, texture: &Gd<Texture2D>, reading: TexelMeaning, stamp: u64) -> TextureRead {
         // A ViewportTexture with no viewport reports an error whenever it is asked.
         let is_unset = self.source == Source::Drawn && self.reads.iter().any(|(_, read)| read.fault.is_some());
         if self.watch.take() | (std::mem::replace(&mut self.stamp, stamp) != stamp && !is_unset) {
@@ -227,7 +212,7 @@ impl Entry {
         read
     }
 
-    fn read(&mut self, texture: &Gd<Texture2D>, reading: Reading) -> Result<TextureRead, Fault> {
+    fn read(&mut self, texture: &Gd<Texture2D>, reading: TexelMeaning) -> Result<TextureRead, Fault> {
         let _span = tracing::info_span!("read_texture").entered();
         let Some(image) = self.image(texture)? else { return Ok(TextureRead::default()) };
         self.uploads.iter_mut().for_each(|uploads| uploads.follow(&image));
@@ -273,56 +258,4 @@ fn gradient_stamp(texture: &Gd<Texture2D>) -> u64 {
     );
     let points = [gradient.get_offsets().to_variant(), gradient.get_colors().to_variant()];
     FxBuildHasher.hash_one((modes, points.map(|list| list.hash_u32())))
-}
-
-/// With the image's own mip levels.
-pub fn read_image(original: &Gd<Image>, reading: Reading) -> Result<Texture, &'static str> {
-    let mut image = Image::new_gd();
-    image.copy_from(original);
-    if image.is_compressed() && (image.decompress() != godot::global::Error::OK || image.is_compressed()) {
-        return Err("is compressed in a format that this build of Godot cannot decompress");
-    }
-    let format = image_format(&image);
-    let is_wide = format.is_none_or(|format| format.ord() > Format::RGB565.ord());
-    let texel_bytes = if is_wide { 16 } else { 4 };
-    let size = |image: &Gd<Image>| (image.get_width() as u32, image.get_height() as u32);
-    let fits = |(width, height): (u32, u32)| {
-        width.max(height) <= Texture::MAX_SIDE && u64::from(width) * u64::from(height) * texel_bytes <= BYTE_LIMIT
-    };
-    let mut halvings =
-        std::iter::successors(Some(size(&image)), |(width, height)| Some((width.div_ceil(2), height.div_ceil(2))));
-    if let Some((width, height)) = halvings.find(|size| fits(*size)).filter(|fitted| *fitted != size(&image)) {
-        image.resize(width as i32, height as i32);
-    }
-    image.convert(if is_wide { Format::RGBAF } else { Format::RGBA8 });
-
-    let (is_srgb, has_alpha) = match reading {
-        Reading::Color { is_forced, has_alpha } => {
-            (is_forced || matches!(format, Some(Format::RGB8 | Format::RGBA8)), has_alpha)
-        }
-        Reading::Data => (false, true),
-    };
-    let ((width, height), data) = (size(&image), image.get_data());
-    let mut rest = data.as_slice();
-    let mut levels = (0..=image.get_mipmap_count().min(width.max(height).ilog2() as i32)).map_while(|level| {
-        let count = (width >> level).max(1) as usize * (height >> level).max(1) as usize;
-        let bytes = rest.split_off(..count * texel_bytes as usize)?;
-        Some(match (is_wide, is_srgb) {
-            (true, _) => Texels::Linear(texels(bytes, (!has_alpha).then_some(1.0))),
-            (false, true) => Texels::Srgb(texels(bytes, (!has_alpha).then_some(u8::MAX))),
-            (false, false) => Texels::Data(texels(bytes, (!has_alpha).then_some(u8::MAX))),
-        })
-    });
-    let first = levels.next().ok_or("has too few texels")?;
-    Texture::with_mips(width, height, first, levels.collect()).map_err(|_| "has too few texels")
-}
-
-/// With `alpha` in place of their own, if it is given.
-fn texels<T: bytemuck::Pod>(bytes: &[u8], alpha: Option<T>) -> Vec<[T; 4]> {
-    let mut texels = vec![[T::zeroed(); 4]; bytes.len() / size_of::<[T; 4]>()];
-    bytemuck::cast_slice_mut(&mut texels).copy_from_slice(bytes);
-    if let Some(alpha) = alpha {
-        texels.iter_mut().for_each(|texel| texel[3] = alpha);
-    }
-    texels
 }

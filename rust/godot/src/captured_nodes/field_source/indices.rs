@@ -10,9 +10,9 @@ use godot::classes::{Image, NoiseTexture3D, RenderingServer, Texture3D};
 use godot::prelude::*;
 
 use super::FieldSource3D;
-use crate::bridge::convert::plain_copy;
-use crate::bridge::display::has_display;
-use crate::bridge::watch::Watch;
+use crate::engine::convert::plain_copy;
+use crate::engine::display::has_display;
+use crate::engine::watch::Watch;
 
 pub type Grid = Result<Arc<IndexGrid>, String>;
 

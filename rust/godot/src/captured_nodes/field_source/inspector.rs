@@ -5,8 +5,8 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
 use super::FieldSource3D;
-use crate::bridge::inspector::hide_if;
-use crate::optics::boundary::omit_unset_radius;
+use crate::captured_nodes::boundary::omit_unset_radius;
+use crate::engine::inspector::hide_if;
 
 /// Those that only some models read.
 const OF_SOME_MODELS: [&str; 21] = [

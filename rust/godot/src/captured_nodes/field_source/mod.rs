@@ -15,8 +15,8 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
 use super::boundary::RADII;
-use crate::bridge::inspector::relist;
-use crate::bridge::property::{accepts, assign};
+use crate::engine::inspector::relist;
+use crate::engine::property::{accepts, assign};
 
 // By their numbers in the script API.
 const MODELS: &[MetricModel] = MetricModel::OF_SOURCES;

@@ -6,7 +6,7 @@ use geodesic_optics::{CurveTable, FieldModel, FieldSettings, MetricModel, Model,
 use godot::prelude::*;
 
 use super::{CURVES, FieldSource3D, MODELS, SHAPES};
-use crate::bridge::convert::dvec3;
+use crate::engine::convert::dvec3;
 
 impl FieldSource3D {
     pub fn settings(&self, custom_curve: Option<CurveTable>) -> FieldSettings {

@@ -2,13 +2,13 @@
 //! support for threads, each borrow makes system calls that take several times as long as the rest of the query.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use geodesic_terrain::Ground;
 use godot::prelude::*;
 
-static ERA: AtomicU64 = AtomicU64::new(0);
+use crate::resources::heightmap::revision;
+
 /// Of providers in the scene tree, and true only in the era given.
 static KNOWN: Mutex<(u64, BTreeMap<InstanceId, Entry>)> = Mutex::new((0, BTreeMap::new()));
 
@@ -17,22 +17,12 @@ struct Entry {
     ground: Weak<Ground>,
 }
 
-/// Must follow any change to any terrain's ground but a move, and any terrain's leaving the tree.
-pub fn forget_all() {
-    ERA.fetch_add(1, Ordering::AcqRel);
-}
-
-/// Changes with [`forget_all`].
-pub fn era() -> u64 {
-    ERA.load(Ordering::Acquire)
-}
-
 /// The ground that `find` last gave for this node, if nothing has changed since.
 pub fn ground_of(id: InstanceId, node: &Node3D, find: impl FnOnce() -> Option<Arc<Ground>>) -> Option<Arc<Ground>> {
     if !godot::sys::is_main_thread() {
         return find();
     }
-    let (era, known) = (era(), || KNOWN.lock().unwrap_or_else(PoisonError::into_inner));
+    let (era, known) = (revision::era(), || KNOWN.lock().unwrap_or_else(PoisonError::into_inner));
     let mut entries = known();
     if std::mem::replace(&mut entries.0, era) != era {
         entries.1.clear();
@@ -43,7 +33,7 @@ pub fn ground_of(id: InstanceId, node: &Node3D, find: impl FnOnce() -> Option<Ar
     }
     drop(entries);
     let ground = find()?;
-    if id.lookup_validity() && node.is_inside_tree() && self::era() == era {
+    if id.lookup_validity() && node.is_inside_tree() && revision::era() == era {
         known().1.insert(id, Entry { transform: node.get_global_transform(), ground: Arc::downgrade(&ground) });
     }
     Some(ground)

@@ -1,34 +1,15 @@
-//! The terrain classes, and what they put into Godot's servers.
+//! The terrain node, and what it puts into Godot's servers.
 
-pub mod arrays;
-mod data;
-mod descriptor;
-mod noise;
+mod ground_cache;
 mod provider;
-mod revision;
-mod shortcut;
-mod world;
+mod servers;
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-pub use data::{HeightmapData, file};
 use geodesic_pool::Pool;
-use geodesic_terrain::Jobs;
 pub use provider::TerrainProvider3D;
-pub use shortcut::era;
 
-use crate::blobs::CACHE;
-
-static JOBS: LazyLock<Jobs> = LazyLock::new(|| Jobs::new(CACHE.clone()));
 static QUERY_POOL: Mutex<Option<Arc<Pool>>> = Mutex::new(None);
-
-/// What to do about a heightmap that is still being built.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Patience {
-    Wait,
-    /// With the one before it.
-    GoOn,
-}
 
 /// The threads that help with large batches of queries, started by the first.
 fn query_pool() -> Option<Arc<Pool>> {
@@ -41,8 +22,7 @@ fn query_pool() -> Option<Arc<Pool>> {
 
 /// Ends every thread and disconnects from the engine, which must happen before the library is unloaded.
 pub fn release() {
-    JOBS.stop();
     QUERY_POOL.lock().unwrap_or_else(PoisonError::into_inner).take();
-    world::navigation::release();
-    world::search::release();
+    provider::navigation::release();
+    servers::body_search::release();
 }

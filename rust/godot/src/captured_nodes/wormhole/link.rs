@@ -5,9 +5,9 @@ use geodesic_optics::{Chart, Edge, Mouth, MouthPair};
 use godot::prelude::*;
 
 use super::{CHARTS, Wormhole3D};
-use crate::bridge::convert::placement;
-use crate::bridge::property::node_at;
-use crate::bridge::warnings::Warns;
+use crate::engine::convert::placement;
+use crate::engine::property::node_at;
+use crate::engine::warnings::Warns;
 
 /// Why nothing goes through, and what to do about it.
 pub type Closed = &'static str;

@@ -11,11 +11,11 @@ pub use link::Link;
 pub use travel::{first_entered, has_mouths, open_links};
 
 use super::boundary::{RADII, omit_unset_radius};
-use crate::bridge::convert::{daffine, transform};
-use crate::bridge::inspector::{hide_if, relist};
-use crate::bridge::property::{assign, reported};
-use crate::bridge::ticker::arrives;
-use crate::bridge::warnings::Warns;
+use crate::engine::convert::{daffine, transform};
+use crate::engine::inspector::{hide_if, relist};
+use crate::engine::property::{assign, reported};
+use crate::engine::ticker::arrives;
+use crate::engine::warnings::Warns;
 
 /// By their numbers in the script API.
 const CHARTS: [Chart; 2] = [Chart::Ellis, Chart::Portal];

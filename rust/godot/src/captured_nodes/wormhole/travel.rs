@@ -8,9 +8,8 @@ use godot::classes::{CharacterBody3D, RigidBody3D};
 use godot::prelude::*;
 
 use super::{Link, Wormhole3D};
-use crate::bridge::convert::{daffine, dvec3, rounded, transform};
-use crate::character::KinematicCharacterController3D;
-use crate::film_camera::FilmCamera3D;
+use crate::engine::convert::{daffine, dvec3, rounded, transform};
+use crate::engine::node_hooks::node_hooks;
 
 /// The mouths in the tree, of every world.
 static MOUTHS: Mutex<Vec<InstanceId>> = Mutex::new(Vec::new());
@@ -92,7 +91,7 @@ impl Link {
         if node.get_world_3d() != self.exit.get_world_3d()
             && let Some(parent) = self.exit.get_parent()
         {
-            FilmCamera3D::keep_on_screen(&node.clone().upcast(), self.exit.get_viewport().as_ref());
+            (node_hooks().before_world_change)(&node.clone().upcast(), self.exit.get_viewport().as_ref());
             node.clone().reparent(&parent);
         }
         node.is_instance_valid() && node.is_inside_tree()
@@ -111,7 +110,7 @@ fn velocities_of(node: &Gd<Node3D>) -> &'static [&'static str] {
         &["linear_velocity", "angular_velocity"]
     } else if node.clone().try_cast::<CharacterBody3D>().is_ok() {
         &["velocity"]
-    } else if node.clone().try_cast::<KinematicCharacterController3D>().is_ok() {
+    } else if (node_hooks().is_controller)(&node.clone().upcast()) {
         &["velocity", "move_velocity"]
     } else {
         &[]

@@ -1,10 +1,10 @@
 //! The character classes, the colliders that they read from the scene, and the physics back end.
 
+mod collision_scene;
 mod controller;
 mod crowd;
-mod engine;
-mod level;
-mod presence;
+mod physics_queries;
+mod server_sync;
 mod settings;
 mod sync_to_physics;
 

@@ -12,9 +12,10 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::level::{Names, belt_of};
-use super::presence::ServerCapsule;
-use crate::bridge::convert::{daffine, dvec3, rounded};
+use super::collision_scene::{Names, belt_of};
+use super::server_sync::ServerCapsule;
+use crate::engine::convert::{daffine, dvec3, rounded};
+use crate::nodes::character::collision_scene::node_of;
 
 /// How finely a cast's end is found, in metres.
 const PRECISION: f64 = 2e-4;
@@ -185,7 +186,7 @@ impl<'a> EngineQueries<'a> {
     }
 
     fn physics_body(&self, body: BodyKey) -> Option<Gd<PhysicsBody3D>> {
-        self.names.node(body)
+        node_of(self.names, body)
     }
 }
 
@@ -271,7 +272,7 @@ impl SpatialQueries for EngineQueries<'_> {
     /// Where the engine has it, which may be a frame behind its node.
     fn platform(&mut self, body: BodyKey) -> Option<Platform> {
         let Some(object) = self.physics_body(body) else {
-            let node: Gd<Node3D> = self.names.node(body).filter(|node: &Gd<Node3D>| node.is_inside_tree())?;
+            let node: Gd<Node3D> = node_of(self.names, body).filter(|node: &Gd<Node3D>| node.is_inside_tree())?;
             return Platform::new(daffine(node.get_global_transform()), SurfaceVelocity::default());
         };
         let transform = PhysicsServer3D::singleton().body_get_state(object.get_rid(), BodyState::TRANSFORM);

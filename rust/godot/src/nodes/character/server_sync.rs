@@ -9,9 +9,9 @@ use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{Engine, PhysicsServer3D, World3D};
 use godot::prelude::*;
 
-use super::level::Level;
+use super::collision_scene::Level;
 use super::sync_to_physics;
-use crate::bridge::convert::rounded;
+use crate::engine::convert::rounded;
 
 /// Why a node cannot ask its world anything.
 pub type Refusal = &'static str;

@@ -4,7 +4,7 @@
 use geodesic_character::{NumericSetting, Settings};
 use godot::prelude::*;
 
-use crate::bridge::property::accepts;
+use crate::engine::property::accepts;
 
 /// A class that has the shared properties.
 pub trait Configured: GodotClass {
@@ -26,7 +26,7 @@ pub fn with_number(owner: Gd<Object>, mut settings: Settings, number: NumericSet
 /// Declares a class with the shared properties before its own fields, and their accessors in its primary `impl`.
 macro_rules! class_with_settings {
     ($($class:tt)*) => {
-        $crate::character::settings::expand_class! {
+        $crate::nodes::character::settings::expand_class! {
             numbers {
                 /// Of the capsule, in metres.
                 #[export(range = (0.01, 2.0, 0.001, or_greater, suffix = "m"))]
@@ -131,13 +131,13 @@ macro_rules! expand_class {
             $(
                 #[func]
                 fn $get_number(&self) -> f64 {
-                    $crate::character::settings::as_typed(&self.settings(), geodesic_character::NumericSetting::$which)
+                    $crate::nodes::character::settings::as_typed(&self.settings(), geodesic_character::NumericSetting::$which)
                 }
 
                 #[func]
                 fn $set_number(&mut self, value: f64) {
                     let (owner, number) = (self.to_gd().upcast(), geodesic_character::NumericSetting::$which);
-                    if let Some(new) = $crate::character::settings::with_number(owner, self.settings(), number, value) {
+                    if let Some(new) = $crate::nodes::character::settings::with_number(owner, self.settings(), number, value) {
                         self.use_settings(new);
                     }
                 }

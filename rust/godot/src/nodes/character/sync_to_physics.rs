@@ -16,6 +16,8 @@ use godot::prelude::*;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::engine::scene_tree::TreeConnections;
+
 /// Before how many physics frames in a row a body must have moved in a drawn frame to get the property back.
 const DRAWN_MOVES: u32 = 4;
 /// Within how many physics frames the server shows a move that it was given.
@@ -28,8 +30,7 @@ thread_local! {
 
 /// It lasts while any world has a character.
 struct Watch {
-    tree: InstanceId,
-    listeners: [(&'static str, Callable); 3],
+    _connections: TreeConnections,
     /// How many controllers and crowds each world has.
     worlds: FxHashMap<InstanceId, usize>,
     bodies: IndexMap<InstanceId, Body, FxBuildHasher>,
@@ -164,27 +165,13 @@ impl Watch {
             ("process_frame", Callable::from_sync_fn("geodesic_drawn_frame", |_| begin_drawn_frame())),
             ("physics_frame", Callable::from_sync_fn("geodesic_physics_frame", |_| begin_physics_frame())),
         ];
-        for (signal, listener) in &listeners {
-            tree.clone().connect(*signal, listener);
-        }
+
         Self {
-            tree: tree.instance_id(),
-            listeners,
+            _connections: TreeConnections::new(tree, listeners),
             worlds: FxHashMap::default(),
             bodies: IndexMap::default(),
             has_drawn: false,
             has_stepped_outside_physics: false,
-        }
-    }
-}
-
-impl Drop for Watch {
-    fn drop(&mut self) {
-        let Ok(mut tree) = Gd::<Object>::try_from_instance_id(self.tree) else { return };
-        for (signal, listener) in &self.listeners {
-            if tree.is_connected(*signal, listener) {
-                tree.disconnect(*signal, listener);
-            }
         }
     }
 }

@@ -1,22 +1,22 @@
 //! The probe's script API.
 
-mod dial;
+mod probe_gizmo;
 
 use std::sync::Arc;
 
-use dial::Dial;
 use geodesic_geometry::Placement;
 use geodesic_reference::probe_label;
 use geodesic_scene::SceneSnapshot;
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
+use probe_gizmo::Dial;
 
-use crate::bridge::convert::{strings, vec3, vector3};
-use crate::bridge::property::assign;
-use crate::bridge::ticker::{Ticker, Turn};
-use crate::capture::{self, world_id};
-use crate::snapshot::bus::FrameSnapshotBus;
+use crate::capture;
+use crate::engine::convert::{strings, vec3, vector3, world_id};
+use crate::engine::property::assign;
+use crate::engine::ticker::{Ticker, Turn};
+use crate::resources::snapshot::bus::FrameSnapshotBus;
 
 /// Reads the fields at its own position, from its world's latest snapshot on [FrameSnapshotBus].
 ///

@@ -8,10 +8,10 @@ use godot::classes::{ArrayMesh, GeometryInstance3D, Label3D, StandardMaterial3D}
 use godot::global::VerticalAlignment;
 use godot::prelude::*;
 
-use crate::bridge::classes;
-use crate::bridge::convert::{transform, vector3};
-use crate::bridge::ticker::discard;
-use crate::optics::ink::{fill, ink};
+use crate::engine::classes;
+use crate::engine::convert::{transform, vector3};
+use crate::engine::ticker::discard;
+use crate::nodes::tube_mesh::{fill, ink};
 
 pub struct Dial {
     arrow: Gd<GeometryInstance3D>,

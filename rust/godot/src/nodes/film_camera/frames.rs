@@ -7,13 +7,13 @@ use geodesic_scene::Camera;
 use godot::classes::Image;
 use godot::prelude::*;
 
-use super::{Fault, FilmCamera3D, lens, viewport};
-use crate::bridge::convert::vec2;
-use crate::bridge::property::describe;
+use super::{Fault, FilmCamera3D, projection, viewport};
 use crate::capture::{self, Capture, interpolation};
-use crate::diagnostics::log;
-use crate::snapshot::rays::describe_ray;
-use crate::terrain::Patience;
+use crate::engine::convert::vec2;
+use crate::engine::log;
+use crate::engine::property::describe;
+use crate::engine::wait_mode::Patience;
+use crate::resources::snapshot::rays::describe_ray;
 
 impl FilmCamera3D {
     pub(super) fn render_still(mut this: Gd<Self>) -> Result<Gd<Image>, Fault> {
@@ -71,7 +71,7 @@ impl FilmCamera3D {
             let film = this.bind();
             (film.size(), film.layout(), film.dome_fov_deg.to_radians() as f32)
         };
-        let camera = lens::camera(this.upcast_ref(), pose(&this.clone().upcast()), size, layout, dome_fov)?;
+        let camera = projection::camera(this.upcast_ref(), pose(&this.clone().upcast()), size, layout, dome_fov)?;
         Ok(Camera { portal_plane: Self::portal_plane(this, camera.eye.as_dvec3()), ..camera })
     }
 

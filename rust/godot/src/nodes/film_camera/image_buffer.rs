@@ -9,9 +9,9 @@ use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use godot::prelude::*;
 
 use super::Fault;
-use crate::bridge::classes;
-use crate::bridge::display::has_display;
-use crate::bridge::enums::image_format;
+use crate::engine::classes;
+use crate::engine::display::has_display;
+use crate::engine::enums::image_format;
 
 /// Memory that images share without a copy. It is written in place again once the last image of it is freed.
 #[derive(Default)]

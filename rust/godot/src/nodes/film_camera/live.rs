@@ -9,9 +9,10 @@ use godot::prelude::*;
 use super::over_canvas::OverCanvas;
 use super::screen::Screen;
 use super::{Fault, FilmCamera3D, viewport};
-use crate::bridge::display::is_server;
-use crate::prints;
-use crate::terrain::Patience;
+use crate::capture::grade::grade_of;
+use crate::engine::batch_mode;
+use crate::engine::display::is_server;
+use crate::engine::wait_mode::Patience;
 
 impl FilmCamera3D {
     /// Collects the finished frame, and starts the next.
@@ -56,7 +57,7 @@ impl FilmCamera3D {
 
     /// On a server, and while frames are rendered to files, it only keeps track of the portal that it is in.
     fn plays_unseen(this: &Gd<Self>) -> bool {
-        (prints::is_rendering_files() || is_server()).then(|| Self::camera(this)).is_some()
+        (batch_mode::is_rendering_files() || is_server()).then(|| Self::camera(this)).is_some()
     }
 
     /// Abandons the live frame, and gives the viewport back to Godot.
@@ -78,11 +79,8 @@ impl FilmCamera3D {
 
     fn start_live(mut this: Gd<Self>) -> Result<(), Fault> {
         let (request, capture) = Self::shoot(&this, Patience::GoOn)?;
-        let grade = if request.settings.view == View::Beauty {
-            prints::grade_of(&this.clone().upcast())
-        } else {
-            Grade::default()
-        };
+        let grade =
+            if request.settings.view == View::Beauty { grade_of(&this.clone().upcast()) } else { Grade::default() };
         if !this.is_instance_valid() {
             return Err("it was freed while its environment was read".into());
         }

@@ -1,18 +1,18 @@
 //! The camera's script API.
 
-mod darkroom;
 mod frames;
+mod image_buffer;
 mod inspector;
-mod lens;
 mod live;
 mod over_canvas;
 mod overlay;
-mod picture;
+mod post_process;
+mod projection;
+mod renderer_state;
 mod screen;
 mod viewport;
-mod voyage;
+mod wormhole_travel;
 
-use darkroom::Darkroom;
 use geodesic_pool::Pool;
 use geodesic_postprocess::Layout;
 use geodesic_render::Settings;
@@ -22,14 +22,15 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{Camera3D, ICamera3D, Image, Texture2D, Viewport};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use lens::LAYOUTS;
 use over_canvas::OverCanvas;
+use projection::LAYOUTS;
+use renderer_state::Darkroom;
 use screen::Screen;
 
-use crate::bridge::convert::{vec2, vector2};
-use crate::bridge::inspector::{hide_if, relist};
-use crate::bridge::property::accepts;
-use crate::bridge::ticker::{Ticker, Turn};
+use crate::engine::convert::{vec2, vector2};
+use crate::engine::inspector::{hide_if, relist};
+use crate::engine::property::accepts;
+use crate::engine::ticker::{Ticker, Turn};
 
 /// By their numbers in the script API.
 const VIEWS: [View; 8] = [
@@ -148,7 +149,7 @@ pub struct FilmCamera3D {
     display_viewport: PhantomVar<Option<Gd<Viewport>>>,
 
     display: Option<InstanceId>,
-    voyage: voyage::Voyage,
+    voyage: wormhole_travel::Voyage,
     darkroom: Darkroom,
     screen: Option<Screen>,
     over_canvas: Option<OverCanvas>,
@@ -260,7 +261,7 @@ impl FilmCamera3D {
     /// A picture from [method render_now] as 8-bit sRGB, with no tone mapping and no alpha: see [method develop].
     #[func]
     fn to_srgb(image: Option<Gd<Image>>) -> Option<Gd<Image>> {
-        let converted = image.as_ref().and_then(picture::to_srgb);
+        let converted = image.as_ref().and_then(image_buffer::to_srgb);
         if converted.is_none() {
             godot_error!("FilmCamera3D.to_srgb: the image must be in FORMAT_RGBAF, with no mipmaps.");
         }

@@ -9,10 +9,10 @@ use godot::classes::rendering_server::{InstanceFlags, ShadowCastingSetting};
 use godot::classes::{Camera3D, QuadMesh, RenderingServer, ShaderMaterial, Viewport};
 use godot::prelude::*;
 
-use super::darkroom::Whole;
 use super::overlay::spatial_material;
-use crate::bridge::classes;
-use crate::prints::environment_of;
+use super::renderer_state::Whole;
+use crate::capture::grade::environment_of;
+use crate::engine::classes;
 
 /// Each quad has a place of its own, far below the game, on a render layer that the editor does not offer.
 const LAYER: u32 = 1 << 31;

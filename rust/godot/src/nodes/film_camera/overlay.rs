@@ -13,9 +13,9 @@ use godot::classes::{Camera3D, Material, QuadMesh, RenderingServer, Shader, Shad
 use godot::prelude::*;
 
 use super::Fault;
-use super::picture::Slide;
-use crate::bridge::classes;
-use crate::bridge::convert::{affine, transform, vec3, vector2, vector3};
+use super::image_buffer::Slide;
+use crate::engine::classes;
+use crate::engine::convert::{affine, transform, vec3, vector2, vector3};
 
 /// As in the shader.
 const MOST_UNTRACED: usize = 16;

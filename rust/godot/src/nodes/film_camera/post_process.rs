@@ -7,10 +7,10 @@ use godot::classes::Image;
 use godot::classes::image::Format;
 use godot::prelude::*;
 
-use super::grade_of;
-use crate::bridge::enums::image_format;
-use crate::diagnostics::log;
-use crate::film_camera::FilmCamera3D;
+use crate::capture::grade::grade_of;
+use crate::engine::enums::image_format;
+use crate::engine::log;
+use crate::nodes::film_camera::FilmCamera3D;
 
 /// Fewer than this are developed sooner than a thread is started.
 const PIXELS_PER_THREAD: usize = 1 << 17;

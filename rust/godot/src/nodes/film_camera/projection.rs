@@ -10,8 +10,8 @@ use godot::classes::Camera3D;
 use godot::classes::camera_3d::{KeepAspect, ProjectionType};
 use godot::prelude::*;
 
-use crate::bridge::convert::{placement, vec2};
-use crate::bridge::enums::read_enum;
+use crate::engine::convert::{placement, vec2};
+use crate::engine::enums::read_enum;
 
 /// By their numbers in the script API.
 pub const LAYOUTS: [Layout; 3] = [Layout::Camera, Layout::Equirectangular, Layout::Dome];

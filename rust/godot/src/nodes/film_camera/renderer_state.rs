@@ -10,11 +10,11 @@ use godot::classes::{Image, Texture2D};
 use godot::prelude::*;
 
 use super::Fault;
+use super::image_buffer::{Picture, Slide};
 use super::overlay::Overlay;
-use super::picture::{Picture, Slide};
-use crate::bridge::convert::vector2i;
 use crate::capture::Capture;
-use crate::diagnostics::monitors;
+use crate::engine::convert::vector2i;
+use crate::engine::monitors;
 
 /// A live picture that covers its viewport.
 pub struct Whole {

@@ -6,9 +6,9 @@ use godot::classes::rendering_server::CanvasItemTextureFilter;
 use godot::classes::{RenderingServer, Shader, ShaderMaterial, Viewport};
 use godot::prelude::*;
 
-use super::darkroom::Whole;
+use super::renderer_state::Whole;
 use super::viewport::{last_background_layer, pixel_from_canvas, pixel_size};
-use crate::bridge::convert::vector2;
+use crate::engine::convert::vector2;
 
 /// Below every canvas layer of a game, as the 3D picture is.
 const LOWEST_LAYER: i32 = -i32::MAX;

@@ -1,5 +1,6 @@
 //! What a viewport's settings mean for the 3D picture in it.
 
+use geodesic_geometry::finite;
 use geodesic_render::{Background, RenderRequest};
 use geodesic_shade::View;
 use glam::{Affine2, Vec2, Vec3};
@@ -9,10 +10,10 @@ use godot::classes::sub_viewport::UpdateMode;
 use godot::classes::{Camera3D, Environment, RenderingServer, SubViewport, Viewport, Window};
 use godot::prelude::*;
 
-use crate::bridge::convert::{finite, finite_linear, vec2};
-use crate::bridge::display::has_display;
-use crate::bridge::enums::read_enum;
-use crate::prints::environment_of;
+use crate::capture::grade::environment_of;
+use crate::engine::convert::{finite_linear, vec2};
+use crate::engine::display::has_display;
+use crate::engine::enums::read_enum;
 
 /// The size at which Godot draws its 3D picture, whatever its 2D size is.
 pub fn pixel_size(viewport: &Gd<Viewport>) -> Vec2 {

@@ -6,9 +6,9 @@ use godot::classes::{PhysicsBody3D, Viewport};
 use godot::prelude::*;
 
 use super::FilmCamera3D;
-use crate::bridge::convert::{daffine, dvec3};
-use crate::character::KinematicCharacterController3D;
-use crate::optics::wormhole::{Link, first_entered, open_links};
+use crate::captured_nodes::wormhole::{Link, first_entered, open_links};
+use crate::engine::convert::{daffine, dvec3};
+use crate::nodes::character::KinematicCharacterController3D;
 
 #[derive(Default)]
 pub struct Voyage {

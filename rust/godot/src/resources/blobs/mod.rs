@@ -1,24 +1,24 @@
-//! The process's one blob cache, and its face in scripts.
+//! The blob cache, as scripts see it.
 
-mod recipe;
 mod shared_blob;
+mod variant_digest;
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use geodesic_blob::memory::{self, OutOfMemory};
-use geodesic_blob::{self as blob, BlobError, BlobId, Digester, Disk};
+use geodesic_blob::{BlobError, BlobId, Digester, Disk};
 use geodesic_terrain::Heightmap;
-use godot::classes::{Engine, ProjectSettings};
+use godot::classes::ProjectSettings;
 use godot::prelude::*;
-pub use recipe::{RecipeError, digest_value};
 pub use shared_blob::SharedBlob;
+pub use variant_digest::{RecipeError, digest_value};
 
-use crate::bridge::property::accepts;
-use crate::diagnostics::log;
-
-pub static CACHE: LazyLock<blob::BlobCache> = LazyLock::new(blob::BlobCache::default);
+use crate::engine::blob_cache::CACHE;
+use crate::engine::log;
+use crate::engine::property::accepts;
+use crate::engine::scene_tree::scene_tree;
 
 static FOLDER: Mutex<Folder> = Mutex::new(Folder { directory: String::new(), limit: Disk::DEFAULT_LIMIT });
 
@@ -53,10 +53,6 @@ pub fn use_default_directory() {
 fn copy_of(bytes: &PackedByteArray) -> Result<Vec<u8>, Fault> {
     memory::check_available(bytes.len())?;
     Ok(bytes.to_vec())
-}
-
-fn tree() -> Option<Gd<SceneTree>> {
-    Engine::singleton().get_main_loop()?.try_cast().ok()
 }
 
 fn folder() -> MutexGuard<'static, Folder> {
@@ -148,7 +144,7 @@ impl BlobCache {
 
     #[func]
     fn _follow_frames(&self) {
-        if let Some(mut tree) = tree() {
+        if let Some(mut tree) = scene_tree() {
             tree.connect("process_frame", &self.base().callable("_advance_frame"));
         }
     }
@@ -157,7 +153,7 @@ impl BlobCache {
     fn _advance_frame(&mut self) {
         // The game's time runs ahead of the clock at a fixed frame rate, and stands still at a time scale of zero.
         let real = self.last_frame.replace(Instant::now()).map(|last| last.elapsed()).unwrap_or_default();
-        let delta = tree().and_then(|tree| tree.get_root()).map_or(0.0, |root| root.get_process_delta_time());
+        let delta = scene_tree().and_then(|tree| tree.get_root()).map_or(0.0, |root| root.get_process_delta_time());
         let elapsed = Duration::try_from_secs_f64(delta).unwrap_or_default().max(real);
         if let Some(pending) = CACHE.advance_frame(elapsed) {
             let earlier = self.writer.take();

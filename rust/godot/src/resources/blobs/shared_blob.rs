@@ -2,8 +2,7 @@ use geodesic_blob::{Anchor, Blob, Payload};
 use geodesic_terrain::Heightmap;
 use godot::prelude::*;
 
-use crate::diagnostics::log;
-use crate::terrain::arrays;
+use crate::engine::{log, packed_arrays};
 
 /// A handle to immutable data in [BlobCache]. The data stays in memory for as long as any handle does.
 #[derive(GodotClass)]
@@ -34,8 +33,8 @@ impl SharedBlob {
     /// A copy of the data. A heightmap's is its samples by rows, as 32-bit floats.
     #[func]
     fn get_bytes(&self) -> PackedByteArray {
-        let bytes = self.anchor.handle::<Vec<u8>>().map(|bytes| arrays::copy_of(&bytes));
-        let heights = || self.anchor.handle::<Heightmap>().map(|map| arrays::samples_of(&map));
+        let bytes = self.anchor.handle::<Vec<u8>>().map(|bytes| packed_arrays::copy_of(&bytes));
+        let heights = || self.anchor.handle::<Heightmap>().map(|map| packed_arrays::samples_of(&map));
         bytes.or_else(heights).and_then(|copy| log::reported("SharedBlob.get_bytes", copy)).unwrap_or_default()
     }
 }

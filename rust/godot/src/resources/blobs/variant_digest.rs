@@ -5,7 +5,7 @@ use godot::classes::Script;
 use godot::global::{type_string, var_to_bytes};
 use godot::prelude::*;
 
-use crate::bridge::property::stored;
+use crate::engine::property::stored;
 
 const MAX_DEPTH: usize = 64;
 /// Arrays that share their parts can spell more values than could ever be visited.

@@ -10,11 +10,11 @@ use godot::register::info::PropertyInfo;
 
 use super::noise::EngineNoise;
 use super::revision::Revision;
-use crate::blobs::RecipeError;
-use crate::bridge::convert::vec2;
-use crate::bridge::inspector::{hide_if, relist};
-use crate::bridge::property::{accepts, describe_object};
-use crate::diagnostics::log;
+use crate::engine::convert::vec2;
+use crate::engine::inspector::{hide_if, relist};
+use crate::engine::log;
+use crate::engine::property::{accepts, describe_object};
+use crate::resources::blobs::RecipeError;
 
 /// A recipe for a heightmap. Equal recipes give the same bits on every machine, and are built only once.
 #[derive(GodotClass)]

@@ -5,7 +5,7 @@ use geodesic_terrain::ExternalNoise;
 use godot::classes::{Engine, Noise};
 use godot::prelude::*;
 
-use crate::blobs::{RecipeError, digest_value};
+use crate::resources::blobs::{RecipeError, digest_value};
 
 pub struct EngineNoise {
     /// A copy that nothing else can reach, and so nothing changes.

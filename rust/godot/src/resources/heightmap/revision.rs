@@ -15,7 +15,7 @@ pub struct Follower {
 impl Revision {
     pub fn advance(&self) {
         self.0.fetch_add(1, Ordering::Relaxed);
-        super::shortcut::forget_all();
+        forget_all();
     }
 
     pub fn follow(&self) -> Follower {
@@ -28,4 +28,16 @@ impl Follower {
     pub fn take(&mut self) -> bool {
         std::mem::replace(&mut self.seen, self.latest.load(Ordering::Relaxed)) != self.seen
     }
+}
+
+static ERA: AtomicU64 = AtomicU64::new(0);
+
+/// Must follow any change to any terrain's ground but a move, and any terrain's leaving the tree.
+pub fn forget_all() {
+    ERA.fetch_add(1, Ordering::AcqRel);
+}
+
+/// Changes with [`forget_all`].
+pub fn era() -> u64 {
+    ERA.load(Ordering::Acquire)
 }

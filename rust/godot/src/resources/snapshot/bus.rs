@@ -4,8 +4,8 @@ use geodesic_scene::{Bus, Published, WorldId};
 use godot::classes::World3D;
 use godot::prelude::*;
 
-use crate::capture::world_id;
-use crate::snapshot::SceneSnapshot;
+use crate::engine::convert::world_id;
+use crate::resources::snapshot::SceneSnapshot;
 
 /// Holds the latest [SceneSnapshot] of each world. Films and probes publish here, and anything may read.
 #[derive(GodotClass)]

@@ -12,8 +12,7 @@ use glam::DVec3;
 use godot::prelude::*;
 use rays::{describe_ray, trace_batch};
 
-use crate::bridge::convert::{aabb, as_vec3s, rounded, strings, vec3, vector3};
-use crate::capture;
+use crate::engine::convert::{aabb, as_vec3s, rounded, strings, vec3, vector3};
 
 /// One frame of a 3D world, which never changes: its meshes, materials, lights and fields.
 ///
@@ -41,23 +40,6 @@ impl SceneSnapshot {
     /// The length or step budget ran out.
     #[constant]
     const STATUS_EXHAUSTED: i32 = RayStatus::Exhausted as i32;
-
-    /// The visible nodes at and under `root`, as they are now. `center` centres the curvature grid.
-    /// Returns null, with an error, unless `root` is in the scene tree and this is the main thread.
-    #[func]
-    fn capture(root: Option<Gd<Node>>, #[opt(default = Vector3::ZERO)] center: Vector3) -> Option<Gd<SceneSnapshot>> {
-        let captured = capture::subtree(root, vec3(center));
-        captured.inspect_err(|why| godot_error!("SceneSnapshot.capture: {why}.")).ok().map(Gd::from_object)
-    }
-
-    /// Has films, probes and beams read `node` and all under it again. Call it after changing anything that is in the
-    /// group `geodesic_static`, or under a member of it.
-    #[func]
-    fn refresh_static(node: Option<Gd<Node>>) {
-        if let Err(why) = capture::refresh(node) {
-            godot_error!("SceneSnapshot.refresh_static: {why}.");
-        }
-    }
 
     /// The BLAKE3 hash of the content, the same in every process. Instance ids and automatic names are left out.
     #[func]

@@ -6,7 +6,7 @@ use geodesic_scene::{NodeId, SceneSnapshot};
 use glam::DVec3;
 use godot::prelude::*;
 
-use crate::bridge::convert::rounded;
+use crate::engine::convert::rounded;
 
 /// `root` is scene 0, here and below.
 pub fn node_id(root: &SceneSnapshot, ray: &Trace) -> Option<NodeId> {

@@ -1,11 +1,13 @@
-//! Where a Label3D's glyphs go. Godot keeps its own result to itself, so the text is shaped again.
+//! Shapes a Label3D's text with the TextServer. Godot does not expose its own result, so the text is shaped again.
 
+use geodesic_capture::label::{Alignment, JustifyRules, PlacedGlyph, ShapedGlyph, ShapedLine, place_glyphs};
 use godot::classes::text_server::{AutowrapMode, Direction, JustificationFlag, LineBreakFlag, StructuredTextParser};
 use godot::classes::{Font, Label3D, TextServer, TranslationServer};
 use godot::global::{HorizontalAlignment, VerticalAlignment};
 use godot::prelude::*;
 
-use crate::bridge::enums::read_enum;
+use crate::engine::convert::vec2;
+use crate::engine::enums::read_enum;
 
 /// Everything but the font that decides the layout. Lengths are in the font's pixels.
 #[derive(PartialEq)]
@@ -24,12 +26,12 @@ pub struct Setting {
     line_spacing: f32,
 }
 
-pub struct Glyph {
+/// A glyph of a font, at one size.
+#[derive(Clone, Copy)]
+pub struct GlyphId {
     pub font: Rid,
     pub font_size: i32,
     pub index: i64,
-    /// Its place on the baseline, from the label's origin, with Y down.
-    pub pen: Vector2,
 }
 
 impl Setting {
@@ -59,7 +61,12 @@ impl Setting {
         }
     }
 
-    pub fn glyphs(&self, label: &Gd<Label3D>, font: &Gd<Font>, server: &mut Gd<TextServer>) -> Vec<Glyph> {
+    pub fn glyphs(
+        &self,
+        label: &Gd<Label3D>,
+        font: &Gd<Font>,
+        server: &mut Gd<TextServer>,
+    ) -> Vec<PlacedGlyph<GlyphId>> {
         if self.text.is_empty() || self.font_size <= 0 {
             return Vec::new();
         }
@@ -99,13 +106,12 @@ impl Setting {
     fn justify(&self, lines: &[Rid], server: &mut Gd<TextServer>) {
         let has = |flag| self.justification.is_set(flag);
         let last_seen = || lines.iter().rposition(|&line| server.shaped_text_has_visible_chars(line));
-        let count = if lines.len() == 1 && has(JustificationFlag::DO_NOT_SKIP_SINGLE_LINE) {
-            1
-        } else if let Some(last) = has(JustificationFlag::SKIP_LAST_LINE_WITH_VISIBLE_CHARS).then(last_seen).flatten() {
-            last
-        } else {
-            lines.len().saturating_sub(has(JustificationFlag::SKIP_LAST_LINE).into())
+        let rules = JustifyRules {
+            stretches_single_line: has(JustificationFlag::DO_NOT_SKIP_SINGLE_LINE),
+            skips_last_visible_line: has(JustificationFlag::SKIP_LAST_LINE_WITH_VISIBLE_CHARS),
+            skips_last_line: has(JustificationFlag::SKIP_LAST_LINE),
         };
+        let count = rules.stretched_count(lines.len(), last_seen);
         let widest = lines.iter().map(|&line| server.shaped_text_get_width(line)).fold(0.0, f64::max);
         let width = if self.width > 0.0 { self.width.into() } else { widest };
         for &line in &lines[..count] {
@@ -113,37 +119,36 @@ impl Setting {
         }
     }
 
-    fn place(&self, lines: &[Rid], server: &Gd<TextServer>) -> Vec<Glyph> {
-        let spaced: f32 = lines.iter().map(|&line| server.shaped_text_get_size(line).y + self.line_spacing).sum();
-        let share_above = match self.down {
-            VerticalAlignment::CENTER => 0.5,
-            VerticalAlignment::BOTTOM => 1.0,
-            _ => 0.0,
+    fn place(&self, lines: &[Rid], server: &Gd<TextServer>) -> Vec<PlacedGlyph<GlyphId>> {
+        let horizontal = match self.across {
+            HorizontalAlignment::LEFT => Alignment::Start,
+            HorizontalAlignment::RIGHT => Alignment::End,
+            _ => Alignment::Center,
         };
-        let share_left = match self.across {
-            HorizontalAlignment::LEFT => 0.0,
-            HorizontalAlignment::RIGHT => 1.0,
-            _ => 0.5,
+        let vertical = match self.down {
+            VerticalAlignment::CENTER => Alignment::Center,
+            VerticalAlignment::BOTTOM => Alignment::End,
+            _ => Alignment::Start,
         };
-        let mut pen = Vector2::new(0.0, -share_above * (spaced - self.line_spacing));
-        let mut glyphs = Vec::new();
-        for &line in lines {
-            pen.x = -share_left * server.shaped_text_get_width(line) as f32;
-            pen.y += server.shaped_text_get_ascent(line) as f32;
-            for glyph in server.shaped_text_get_glyphs(line).iter_shared() {
-                let (font, index) = (field(&glyph, "font_rid").unwrap_or(Rid::Invalid), field(&glyph, "index"));
-                let (font_size, index) = (field(&glyph, "font_size").unwrap_or(self.font_size), index.unwrap_or(0));
-                let (offset, advance) = (field::<Vector2>(&glyph, "offset"), field::<f32>(&glyph, "advance"));
-                for _ in 0..field(&glyph, "repeat").unwrap_or(1) {
-                    if index != 0 && font.is_valid() {
-                        glyphs.push(Glyph { font, font_size, index, pen: pen + offset.unwrap_or_default() });
-                    }
-                    pen.x += advance.unwrap_or_default();
-                }
-            }
-            pen.y += server.shaped_text_get_descent(line) as f32 + self.line_spacing;
+        let shaped = |&line: &Rid| ShapedLine {
+            width: server.shaped_text_get_width(line) as f32,
+            height: server.shaped_text_get_size(line).y,
+            ascent: server.shaped_text_get_ascent(line) as f32,
+            descent: server.shaped_text_get_descent(line) as f32,
+            glyphs: server.shaped_text_get_glyphs(line).iter_shared().map(|glyph| self.read_glyph(&glyph)).collect(),
+        };
+        place_glyphs(&lines.iter().map(shaped).collect::<Vec<_>>(), [horizontal, vertical], self.line_spacing)
+    }
+
+    fn read_glyph(&self, glyph: &VarDictionary) -> ShapedGlyph<GlyphId> {
+        let (font, index) = (field(glyph, "font_rid").unwrap_or(Rid::Invalid), field(glyph, "index").unwrap_or(0));
+        let font_size = field(glyph, "font_size").unwrap_or(self.font_size);
+        ShapedGlyph {
+            id: (index != 0 && font.is_valid()).then_some(GlyphId { font, font_size, index }),
+            offset: vec2(field(glyph, "offset").unwrap_or_default()),
+            advance: field(glyph, "advance").unwrap_or_default(),
+            repeat: field(glyph, "repeat").unwrap_or(1),
         }
-        glyphs
     }
 }
 

@@ -10,10 +10,11 @@ use godot::classes::image::Format;
 use godot::prelude::*;
 
 use super::TerrainProvider3D;
-use crate::blobs::{CACHE, SharedBlob};
-use crate::bridge::convert::{plain_copy, vector2};
-use crate::bridge::property::reported;
-use crate::terrain::data::HeightmapData;
+use crate::engine::blob_cache::CACHE;
+use crate::engine::convert::{plain_copy, vector2};
+use crate::engine::property::reported;
+use crate::resources::blobs::SharedBlob;
+use crate::resources::heightmap::HeightmapData;
 
 /// Scripts give a grid as bytes and get no handle back, so the provider itself keeps this many for rollback.
 const SAVED_GRIDS: usize = 16;

@@ -7,9 +7,9 @@ use glam::Vec2;
 use godot::prelude::*;
 
 use super::{INTERPOLATIONS, TerrainProvider3D};
-use crate::bridge::convert::{affine, vec2};
-use crate::terrain::revision::Follower;
-use crate::terrain::shortcut;
+use crate::captured_nodes::terrain::ground_cache;
+use crate::engine::convert::{affine, vec2};
+use crate::resources::heightmap::revision::{self, Follower};
 
 pub type Placing = Result<Arc<Ground>, PoseError>;
 
@@ -40,7 +40,7 @@ impl TerrainProvider3D {
 
     /// The ground once any build is over, or `None` if it has a [`fault`](Self::fault).
     pub fn finished_ground(this: &Gd<Self>) -> Option<Arc<Ground>> {
-        shortcut::ground_of(this.instance_id_unchecked(), this.upcast_ref(), || Self::awaited_ground(this).ok())
+        ground_cache::ground_of(this.instance_id_unchecked(), this.upcast_ref(), || Self::awaited_ground(this).ok())
     }
 
     /// With the last good heights.
@@ -72,7 +72,7 @@ impl TerrainProvider3D {
     }
 
     pub(super) fn ground_changed(&mut self) {
-        shortcut::forget_all();
+        revision::forget_all();
         self.placed.ground = None;
         self.update_world();
     }

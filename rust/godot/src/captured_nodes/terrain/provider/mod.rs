@@ -1,31 +1,31 @@
 //! The terrain node: its properties here, and its other jobs in a file each.
 
-mod awaiting;
 mod edits;
-mod feed;
-mod placing;
-mod presence;
+mod ground;
+pub mod navigation;
+mod physics_wait;
 mod queries;
-mod scripting;
+mod script_overrides;
+mod server_sync;
+mod source;
 
-use feed::Feed;
 use geodesic_blob::{AnchorWindow, BlobId};
 use geodesic_terrain::{History, Interpolation, LOD_DISTANCES, Walkability, embedded};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Material, PhysicsMaterial};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use placing::Placed;
-use presence::Presence;
+use ground::Placed;
+use server_sync::Presence;
+use source::Feed;
 
-use super::arrays;
-use super::data::HeightmapData;
-use super::descriptor::HeightmapDescriptor;
-use super::revision::Follower;
-use crate::blobs::CACHE;
-use crate::bridge::inspector::{hide_if, relist};
-use crate::bridge::property::{accepts, describe};
-use crate::bridge::ticker::{Ticker, Turn, is_revived};
+use crate::engine::blob_cache::CACHE;
+use crate::engine::inspector::{hide_if, relist};
+use crate::engine::packed_arrays;
+use crate::engine::property::{accepts, describe};
+use crate::engine::ticker::{Ticker, Turn, is_revived};
+use crate::resources::heightmap::revision::Follower;
+use crate::resources::heightmap::{HeightmapData, HeightmapDescriptor};
 
 // By their numbers in the script API.
 const INTERPOLATIONS: [Interpolation; 2] = [Interpolation::Triangles, Interpolation::Bilinear];
@@ -309,7 +309,7 @@ impl TerrainProvider3D {
     #[func]
     fn _get_walkability(&self) -> PackedByteArray {
         let Some(grid) = &self.walkability else { return self.unread_walkability.clone() };
-        embedded::walkability_to_bytes(grid).and_then(|bytes| arrays::copy_of(&bytes)).unwrap_or_else(|error| {
+        embedded::walkability_to_bytes(grid).and_then(|bytes| packed_arrays::copy_of(&bytes)).unwrap_or_else(|error| {
             godot_error!("{}: its walkability cells cannot be saved: {error}.", describe(&self.to_gd().upcast()));
             PackedByteArray::new()
         })

@@ -9,8 +9,8 @@ use geodesic_blob::memory;
 use godot::classes::Engine;
 use godot::prelude::*;
 
-use crate::bridge::property::reported;
-use crate::terrain::TerrainProvider3D;
+use crate::captured_nodes::terrain::TerrainProvider3D;
+use crate::engine::property::reported;
 
 /// NavigationMesh's `PARSED_GEOMETRY_STATIC_COLLIDERS`. The other two kinds take meshes.
 const COLLIDERS: i64 = 1;

@@ -6,11 +6,11 @@ use godot::classes::Engine;
 use godot::prelude::*;
 
 use super::TerrainProvider3D;
-use crate::bridge::convert::{affine, vec2};
-use crate::diagnostics::log;
-use crate::terrain::Patience;
-use crate::terrain::world::bodies::{self, Body, FAR};
-use crate::terrain::world::collider::Collider;
+use crate::captured_nodes::terrain::servers::bodies::{self, Body, FAR};
+use crate::captured_nodes::terrain::servers::collider::Collider;
+use crate::engine::convert::{affine, vec2};
+use crate::engine::log;
+use crate::engine::wait_mode::Patience;
 
 /// More than a body moves in one step, in metres.
 const MARGIN: f32 = 10.0;

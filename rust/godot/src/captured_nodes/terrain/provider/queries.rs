@@ -9,12 +9,12 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 use godot::prelude::*;
 
 use super::TerrainProvider3D;
-use super::scripting::Override;
-use crate::bridge::convert::{aabb, as_vec2s, as_vec3s_mut, vec3, vector3};
-use crate::bridge::property::reported;
-use crate::diagnostics::log;
-use crate::terrain::data::HeightmapData;
-use crate::terrain::{arrays, query_pool, shortcut};
+use super::script_overrides::Override;
+use crate::captured_nodes::terrain::{ground_cache, query_pool};
+use crate::engine::convert::{aabb, as_vec2s, as_vec3s_mut, vec3, vector3};
+use crate::engine::property::reported;
+use crate::engine::{log, packed_arrays};
+use crate::resources::heightmap::HeightmapData;
 
 /// How far to each side a script's heights are read for a normal, in metres.
 const SLOPE_STEP: f64 = 0.01;
@@ -69,7 +69,7 @@ impl TerrainProvider3D {
     /// [method get_height] at each (x, z), in parallel.
     #[func(gd_self)]
     fn get_heights(this: Gd<Self>, points: PackedVector2Array) -> PackedFloat32Array {
-        let Some(mut heights) = reported(&this, "get_heights", arrays::packed(points.len())) else {
+        let Some(mut heights) = reported(&this, "get_heights", packed_arrays::packed(points.len())) else {
             return PackedFloat32Array::new();
         };
         let single: Single<f32> = |this, x, z| Self::get_height(this, x, z) as f32;
@@ -86,7 +86,7 @@ impl TerrainProvider3D {
     /// [method get_normal] at each (x, z), in parallel.
     #[func(gd_self)]
     fn get_normals(this: Gd<Self>, points: PackedVector2Array) -> PackedVector3Array {
-        let Some(mut normals) = reported(&this, "get_normals", arrays::packed(points.len())) else {
+        let Some(mut normals) = reported(&this, "get_normals", packed_arrays::packed(points.len())) else {
             return PackedVector3Array::new();
         };
         let single: Single<Vec3> = |this, x, z| vec3(Self::get_normal(this, x, z));
@@ -109,7 +109,7 @@ impl TerrainProvider3D {
         }
         let faces = Self::ground_for(&this, "get_faces").and_then(|ground| {
             let faces = ground.faces((bounds != Aabb::default()).then_some((min, max))).and_then(|faces| {
-                let mut array = arrays::packed(faces.len())?;
+                let mut array = packed_arrays::packed(faces.len())?;
                 as_vec3s_mut(array.as_mut_slice()).copy_from_slice(&faces);
                 Ok(array)
             });
@@ -145,7 +145,7 @@ impl TerrainProvider3D {
 
     fn ground_for(this: &Gd<Self>, method: &str) -> Option<Arc<Ground>> {
         let find = || reported(this, method, Self::awaited_ground(this));
-        shortcut::ground_of(this.instance_id_unchecked(), this.upcast_ref(), find)
+        ground_cache::ground_of(this.instance_id_unchecked(), this.upcast_ref(), find)
     }
 
     fn are_finite(this: &Gd<Self>, method: &str, numbers: &[f64]) -> bool {

@@ -7,16 +7,17 @@ use glam::{UVec2, Vec2};
 use godot::classes::{Engine, World3D};
 use godot::prelude::*;
 
-use super::TerrainProvider3D;
-use super::scripting::Override;
-use crate::bridge::property::describe;
-use crate::capture::world_id;
-use crate::diagnostics::log;
-use crate::terrain::world::collider::{Collider, Surface};
-use crate::terrain::world::drawing::Drawing;
-use crate::terrain::world::neighbours::Post;
-use crate::terrain::world::{Look, navigation, viewers};
-use crate::terrain::{Patience, shortcut};
+use super::script_overrides::Override;
+use super::{TerrainProvider3D, navigation};
+use crate::captured_nodes::terrain::servers::chunk_instances::Drawing;
+use crate::captured_nodes::terrain::servers::collider::{Collider, Surface};
+use crate::captured_nodes::terrain::servers::neighbours::Post;
+use crate::captured_nodes::terrain::servers::{Look, viewers};
+use crate::engine::convert::world_id;
+use crate::engine::log;
+use crate::engine::property::describe;
+use crate::engine::wait_mode::Patience;
+use crate::resources::heightmap::revision;
 
 #[derive(Default)]
 pub struct Presence {
@@ -44,7 +45,7 @@ impl Presence {
     }
 
     pub fn leave_world(&mut self) {
-        shortcut::forget_all();
+        revision::forget_all();
         (self.drawing, self.collider, self.post, self.world) = (None, None, None, None);
     }
 }

@@ -7,10 +7,9 @@ use geodesic_terrain::{Heightmap, Job};
 use glam::{UVec2, Vec2};
 use godot::prelude::*;
 
-use crate::terrain::Patience;
-use crate::terrain::data::HeightmapData;
-use crate::terrain::descriptor::HeightmapDescriptor;
-use crate::terrain::revision::Follower;
+use crate::engine::wait_mode::Patience;
+use crate::resources::heightmap::revision::Follower;
+use crate::resources::heightmap::{HeightmapData, HeightmapDescriptor};
 
 #[derive(Default)]
 pub struct Feed {

@@ -14,8 +14,9 @@ use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{Engine, PhysicsServer3D, PhysicsTestMotionParameters3D, PhysicsTestMotionResult3D, World3D};
 use godot::prelude::*;
 
-use super::search::{self, tree};
-use crate::bridge::convert::vec3;
+use super::body_search;
+use crate::engine::convert::vec3;
+use crate::engine::scene_tree::scene_tree;
 
 /// Stands for no limit, in metres. Shape queries lose their precision in a much larger box.
 pub const FAR: f32 = 2e4;
@@ -34,8 +35,8 @@ pub struct Body {
 impl Body {
     /// Those that overlap a box and collide with one of `layers`. Only for use in the physics frame.
     pub fn all_within(world: &Gd<World3D>, bounds: Aabb3, layers: u32, own: Option<Rid>) -> Vec<Self> {
-        let mut found = search::overlapping(world, bounds, own);
-        found.extend(search::nodes_within(world, bounds));
+        let mut found = body_search::overlapping(world, bounds, own);
+        found.extend(body_search::nodes_within(world, bounds));
         let (server, mut seen) = (PhysicsServer3D::singleton(), BTreeSet::new());
         let moving = |(rid, node): (Rid, Option<Gd<Node3D>>)| {
             let is_a = |class: &str| node.as_ref().is_some_and(|node| node.is_class(class));
@@ -134,7 +135,7 @@ impl Changes {
             change.characters = earlier.characters;
         } else {
             if change.after.is_some() && Engine::singleton().is_in_physics_frame() {
-                change.characters = search::characters();
+                change.characters = body_search::characters();
             }
             let shared = self.0.clone();
             before_next_step(move || {
@@ -166,7 +167,7 @@ pub fn before_next_step(mut work: impl FnMut() + 'static) {
 
 /// Before any node's physics processing.
 pub fn at_next_physics_frame(mut work: impl FnMut() + 'static) {
-    if let Some(mut tree) = tree() {
+    if let Some(mut tree) = scene_tree() {
         let callable = Callable::from_fn("geodesic_at_physics_frame", move |_| work());
         tree.connect_flags("physics_frame", &callable, ConnectFlags::ONE_SHOT);
     }

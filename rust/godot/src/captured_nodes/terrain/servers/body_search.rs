@@ -9,7 +9,8 @@ use godot::classes::{BoxShape3D, CollisionObject3D, Engine, PhysicsShapeQueryPar
 use godot::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::bridge::convert::{vec3, vector3};
+use crate::engine::convert::{vec3, vector3};
+use crate::engine::scene_tree::scene_tree;
 
 /// A body that no query can find is taken to reach this far from its origin, in metres.
 const UNKNOWN_REACH: f32 = 10.0;
@@ -40,10 +41,6 @@ impl Listed {
     fn node(&self) -> Option<Gd<CollisionObject3D>> {
         Gd::<CollisionObject3D>::try_from_instance_id(self.id).ok().filter(|node| node.is_inside_tree())
     }
-}
-
-pub fn tree() -> Option<Gd<SceneTree>> {
-    Engine::singleton().get_main_loop()?.try_cast().ok()
 }
 
 /// Physics on its own thread would give the query's box its size only after the query.
@@ -100,7 +97,7 @@ pub fn release() {
 }
 
 fn listed() -> Arc<[Listed]> {
-    let Some(mut tree) = tree() else { return Arc::new([]) };
+    let Some(mut tree) = scene_tree() else { return Arc::new([]) };
     let made_at = (Engine::singleton().get_physics_frames(), tree.get_node_count());
     let mut listing = LISTING.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(known) = listing.as_ref().filter(|known| known.made_at == made_at) {

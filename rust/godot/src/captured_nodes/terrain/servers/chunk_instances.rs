@@ -14,8 +14,8 @@ use godot::classes::{ArrayMesh, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 
 use super::{Look, material, meshes};
-use crate::bridge::convert::{transform, vector2i};
-use crate::terrain::Patience;
+use crate::engine::convert::{transform, vector2i};
+use crate::engine::wait_mode::Patience;
 
 /// What a terrain may spend in a frame on preparing chunks.
 const BUDGET: Duration = Duration::from_millis(3);

@@ -11,7 +11,7 @@ use godot::classes::{PhysicsMaterial, PhysicsServer3D, World3D};
 use godot::prelude::*;
 
 use super::bodies::{Change, Changes, FAR};
-use crate::bridge::convert::transform;
+use crate::engine::convert::transform;
 
 /// The engine's copy of a sample, and its share of the engine's own structures.
 const SAMPLE_BYTES: usize = 12;

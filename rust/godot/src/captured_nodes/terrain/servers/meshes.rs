@@ -6,10 +6,11 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use geodesic_blob::Digest;
 use geodesic_terrain::{Chunk, ChunkMesh, Heightfield};
 use godot::classes::ArrayMesh;
-use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::mesh::ArrayType;
 use godot::prelude::*;
 
-use crate::bridge::convert::{vector2, vector3};
+use crate::engine::convert::{vector2, vector3};
+use crate::engine::mesh_arrays::add_triangle_surface;
 
 /// Keeps no mesh alive.
 static KNOWN: LazyLock<Mutex<HashMap<(Digest, Chunk), InstanceId>>> = LazyLock::new(Mutex::default);
@@ -32,18 +33,14 @@ fn upload(chunk: &ChunkMesh) -> Option<Gd<ArrayMesh>> {
         return None;
     }
     let vectors = |vectors: &[glam::Vec3]| vectors.iter().copied().map(vector3).collect::<PackedVector3Array>();
-    let mut arrays = VarArray::new();
-    arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
-    for (slot, array) in [
+    let attributes = [
         (ArrayType::VERTEX, vectors(&chunk.positions).to_variant()),
         (ArrayType::NORMAL, vectors(&chunk.normals).to_variant()),
         (ArrayType::TANGENT, PackedFloat32Array::from(bytemuck::cast_slice(&chunk.tangents)).to_variant()),
         (ArrayType::TEX_UV, chunk.uvs.iter().copied().map(vector2).collect::<PackedVector2Array>().to_variant()),
         (ArrayType::INDEX, PackedInt32Array::from(bytemuck::cast_slice(&chunk.indices)).to_variant()),
-    ] {
-        arrays.set(slot.ord() as usize, &array);
-    }
+    ];
     let mut mesh = ArrayMesh::new_gd();
-    mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &arrays);
+    add_triangle_surface(&mut mesh, &attributes);
     Some(mesh)
 }

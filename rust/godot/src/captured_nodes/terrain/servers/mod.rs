@@ -1,27 +1,13 @@
 //! What a terrain puts into its world while it is in the scene tree.
 
+mod appearance;
 pub mod bodies;
+pub mod body_search;
+pub mod chunk_instances;
 pub mod collider;
-pub mod drawing;
 mod material;
 mod meshes;
-pub mod navigation;
 pub mod neighbours;
-pub mod search;
 pub mod viewers;
 
-use geodesic_terrain::{Heightfield, Pose};
-use godot::classes::Material;
-use godot::prelude::*;
-
-/// All that decides how a terrain looks, to Godot's renderer and to the film.
-#[derive(Clone, PartialEq)]
-pub struct Look {
-    pub heightfield: Heightfield,
-    pub pose: Pose,
-    pub material: Option<Gd<Material>>,
-    /// The local heights over which the default colours are spread.
-    pub color_range: (f32, f32),
-    pub layers: u32,
-    pub casts_shadows: bool,
-}
+pub use appearance::Look;

@@ -6,9 +6,9 @@ use godot::classes::sub_viewport::UpdateMode;
 use godot::classes::{Camera3D, EditorInterface, Engine, SubViewport, Viewport};
 use godot::prelude::*;
 
-use crate::bridge::convert::vec3;
-use crate::bridge::display::has_display;
-use crate::bridge::enums::read_enum;
+use crate::engine::convert::vec3;
+use crate::engine::display::has_display;
+use crate::engine::enums::read_enum;
 
 /// The editor's 3D viewports.
 const EDITOR_VIEWS: i32 = 4;

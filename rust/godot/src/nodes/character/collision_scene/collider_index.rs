@@ -6,8 +6,9 @@ use godot::classes::Viewport;
 use godot::prelude::*;
 
 use super::Level;
-use super::source::{Kind, Motion, Source};
-use crate::bridge::news::Change;
+use super::node_keys::add_node;
+use super::tracked_body::{Kind, Motion, Source};
+use crate::engine::tree_events::Change;
 
 impl Level {
     /// Takes in the nodes that came and went. They are read later.
@@ -58,7 +59,7 @@ impl Level {
     pub fn stand_in(&mut self, node: &Gd<Node3D>, settings: &Settings, members: &[Character]) {
         self.take_news();
         let key = self.names.key(node.instance_id()).unwrap_or_else(|| {
-            let key = self.names.add(node);
+            let key = add_node(&mut self.names, node);
             self.world.add_body(key, BodyRole::Solid, MotionType::Character);
             key
         });
@@ -107,7 +108,7 @@ impl Level {
             self.owners.insert(id, key);
             self.unread.insert(key);
         } else if let Some(source) = Source::of(node).filter(|source| self.holds(&source.node)) {
-            let key = self.names.add(&source.node);
+            let key = add_node(&mut self.names, &source.node);
             let mobility = if source.motion == Motion::Still { MotionType::Static } else { MotionType::Movable };
             self.world.add_body(key, source.role(), mobility);
             if source.is_terrain() {

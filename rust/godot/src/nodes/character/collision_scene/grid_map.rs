@@ -6,8 +6,8 @@ use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::shapes::{Reading, Shapes};
-use crate::bridge::convert::daffine;
-use crate::bridge::grid_cells::{self, Cell, Layout};
+use crate::engine::convert::daffine;
+use crate::engine::grid_cells::{self, Cell, Layout};
 
 type ItemShapes = Vec<(Reading, Transform3D)>;
 

@@ -1,34 +1,32 @@
 //! Mirrors the colliders and terrains of one world for the built-in back end, reading the nodes and never the physics
 //! server.
 
-mod children;
+mod collider_index;
 mod grid_map;
-mod names;
-mod roster;
-mod rounds;
-mod scripts;
+mod node_keys;
+mod shape_nodes;
 mod shapes;
-mod source;
+mod terrain_scripts;
+mod tracked_body;
 
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::rc::{Rc, Weak};
 
-use geodesic_collision::{BodyKey, Bounds, QueryCache, World};
+use geodesic_collision::{BodyKey, Bounds, Call, QueryCache, Round, World};
 use godot::classes::{Engine, World3D};
 use godot::prelude::*;
 use indexmap::IndexMap;
-pub use names::Names;
-pub use rounds::Call;
-use rounds::Round;
+pub use node_keys::{Names, node_of};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-pub use scripts::Scripts;
 use shapes::Shapes;
-pub use source::belt_of;
-use source::{Motion, Source};
+pub use terrain_scripts::Scripts;
+pub use tracked_body::belt_of;
+use tracked_body::{Motion, Source};
 
-use crate::bridge::news::News;
-use crate::terrain::{self, TerrainProvider3D};
+use crate::captured_nodes::terrain::TerrainProvider3D;
+use crate::engine::tree_events::News;
+use crate::resources::heightmap::revision;
 
 /// For how many physics frames a node that has moved is read at every step.
 const WATCHED_FRAMES: u64 = 600;
@@ -61,7 +59,7 @@ pub struct Level {
     stand_ins: FxHashMap<BodyKey, (u32, u64)>,
     /// Sources whose place is read at every step.
     movers: FxHashSet<BodyKey>,
-    round: Round,
+    round: Round<InstanceId>,
     /// Room for the movers near one controller.
     near: Vec<BodyKey>,
     /// The sources under each controller.
@@ -104,7 +102,7 @@ impl Level {
         }
         self.take_news();
         self.updates += 1;
-        let era = terrain::era();
+        let era = revision::era();
         if self.terrain_era.replace(era) != Some(era) || is_new_frame {
             (0..self.terrains.len()).for_each(|index| self.read(self.terrains[index], frame));
         }
@@ -197,7 +195,7 @@ impl Level {
 
     /// The bodies that the terrains have on the physics server.
     pub fn terrain_colliders(&self) -> impl Iterator<Item = Rid> {
-        self.terrains.iter().filter_map(|&key| self.names.node::<TerrainProvider3D>(key)?.bind().collider())
+        self.terrains.iter().filter_map(|&key| node_of::<TerrainProvider3D>(&self.names, key)?.bind().collider())
     }
 
     fn new(world_id: InstanceId, tree: &Gd<SceneTree>) -> Self {

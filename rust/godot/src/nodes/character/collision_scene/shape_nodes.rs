@@ -6,7 +6,7 @@ use godot::classes::{CollisionPolygon3D, CollisionShape3D, Geometry2D};
 use godot::prelude::*;
 
 use super::shapes::{Reading, Shapes, Warning};
-use crate::bridge::convert::daffine;
+use crate::engine::convert::daffine;
 
 #[derive(Default)]
 pub struct Children {

@@ -10,10 +10,10 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use crate::blobs::CACHE;
-use crate::bridge::convert::{as_vec3s, dvec3};
-use crate::bridge::property::describe;
-use crate::bridge::watch::ResourceCache;
+use crate::engine::blob_cache::CACHE;
+use crate::engine::convert::{as_vec3s, dvec3};
+use crate::engine::property::describe;
+use crate::engine::watch::ResourceCache;
 
 /// What a resource gave. Two are equal only if they are one reading.
 #[derive(Clone)]

@@ -4,9 +4,9 @@ use geodesic_collision::{BodyKey, TerrainScript};
 use glam::{DVec2, DVec3};
 use godot::prelude::*;
 
-use super::Names;
-use crate::bridge::convert::dvec3;
-use crate::terrain::TerrainProvider3D;
+use super::{Names, node_of};
+use crate::captured_nodes::terrain::TerrainProvider3D;
+use crate::engine::convert::dvec3;
 
 /// For one step. A script that fails is not asked again in it, so it gives one error and not dozens.
 pub struct Scripts<'a> {
@@ -21,7 +21,7 @@ impl<'a> Scripts<'a> {
     }
 
     fn terrain(&self, key: BodyKey) -> Option<Gd<TerrainProvider3D>> {
-        self.names.node(key).filter(|_| TerrainProvider3D::script_failures() == self.failures)
+        node_of(self.names, key).filter(|_| TerrainProvider3D::script_failures() == self.failures)
     }
 }
 

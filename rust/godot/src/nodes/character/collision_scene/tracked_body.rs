@@ -12,14 +12,14 @@ use godot::classes::node::ProcessMode;
 use godot::classes::{AnimatableBody3D, Area3D, CollisionObject3D, CsgShape3D, GridMap, PhysicsBody3D, StaticBody3D};
 use godot::prelude::*;
 
-use super::children::Children;
 use super::grid_map::Cells;
+use super::shape_nodes::Children;
 use super::shapes::{self, Shapes, Warning};
-use crate::bridge::convert::{daffine, dvec3};
-use crate::bridge::enums::read_enum;
-use crate::bridge::news::STATIC_GROUP;
-use crate::character::controller::KinematicCharacterController3D;
-use crate::terrain::TerrainProvider3D;
+use crate::captured_nodes::terrain::TerrainProvider3D;
+use crate::engine::convert::{daffine, dvec3};
+use crate::engine::enums::read_enum;
+use crate::engine::node_hooks::node_hooks;
+use crate::engine::tree_events::STATIC_GROUP;
 
 pub enum Kind {
     /// A body or an area.
@@ -74,8 +74,10 @@ impl Source {
         };
         let lineage = || std::iter::successors(Some(node.clone().upcast::<Node>()), |node| node.get_parent());
         let motion = lineage().find_map(|node| {
+            if (node_hooks().is_controller)(&node) {
+                return Some(Motion::Carried(node.instance_id()));
+            }
             match_class! { node,
-                carrier @ KinematicCharacterController3D => Some(Motion::Carried(carrier.instance_id())),
                 _ @ AnimatableBody3D => Some(Motion::Mobile),
                 _ @ StaticBody3D => None,
                 _ @ PhysicsBody3D => Some(Motion::Mobile),

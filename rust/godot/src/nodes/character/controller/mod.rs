@@ -1,29 +1,29 @@
 //! The controller node: its properties and getters here, and its other jobs in a file each.
 
-mod asking;
-mod passing;
 mod pose;
+mod queries;
 mod stepping;
+mod wormhole_travel;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use asking::Asker;
 use geodesic_character::{Character, Settings, Triggers};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Area3D, Engine};
 use godot::prelude::*;
 use pose::Pose;
+use queries::Asker;
 
-use super::engine::Probes;
-use super::presence::Presence;
+use super::physics_queries::Probes;
+use super::server_sync::Presence;
 use super::settings::{Configured, class_with_settings};
 use super::{is_physics_chosen, unborrowed};
-use crate::bridge::convert::{vec3, vector3};
-use crate::bridge::property::reported;
-use crate::bridge::ticker::is_revived;
-use crate::optics::wormhole::Wormhole3D;
+use crate::captured_nodes::wormhole::Wormhole3D;
+use crate::engine::convert::{vec3, vector3};
+use crate::engine::property::reported;
+use crate::engine::ticker::is_revived;
 
 /// What a step reads and writes. It is apart from the node, so that a step need not borrow that.
 #[derive(Default)]

@@ -6,8 +6,8 @@ use glam::{Vec2, Vec3Swizzles};
 use godot::prelude::*;
 
 use super::{Core, SharedCore};
-use crate::bridge::convert::{rounded, vec3};
-use crate::character::transform_of;
+use crate::engine::convert::{rounded, vec3};
+use crate::nodes::character::transform_of;
 
 /// As it was when the two last agreed.
 #[derive(Clone, Copy, Default)]

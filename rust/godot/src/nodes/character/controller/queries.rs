@@ -5,17 +5,17 @@ use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use geodesic_character::{Character, Settings, check_position};
-use geodesic_collision::{BodyKey, Bounds, BuiltInQueries, Capsule, Hit, QueryFilter, SpatialQueries, Terrains};
+use geodesic_collision::{BodyKey, Bounds, BuiltInQueries, Call, Capsule, Hit, QueryFilter, SpatialQueries, Terrains};
 use glam::DVec3;
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{KinematicCharacterController3D, SharedCore};
-use crate::bridge::convert::{rounded, vec3};
-use crate::bridge::property::reported;
-use crate::character::engine::{EngineQueries, Probes};
-use crate::character::level::{Call, Level, Scripts};
-use crate::character::presence::{Refusal, SharedLevel};
+use crate::engine::convert::{rounded, vec3};
+use crate::engine::property::reported;
+use crate::nodes::character::collision_scene::{Level, Scripts, node_of};
+use crate::nodes::character::physics_queries::{EngineQueries, Probes};
+use crate::nodes::character::server_sync::{Refusal, SharedLevel};
 
 /// How far beyond a question's own reach bodies are read, in metres. It is about as far as one can move in a tick.
 const MARGIN: f64 = 2.0;
@@ -171,7 +171,7 @@ impl KinematicCharacterController3D {
             let cast = Cast { from, motion: to - from, caster: (character, settings), is_capsule };
             let mut level = asker.level.open()?;
             let hit = asker.ask(&mut level, &settings, character.platform(), &cast)?;
-            Ok(hit.map(|hit| (hit, level.names.node::<Node3D>(hit.body))))
+            Ok(hit.map(|hit| (hit, node_of::<Node3D>(&level.names, hit.body))))
         });
         let (hit, collider) = reported(this, method, found)??;
         let mut found = vdict! {

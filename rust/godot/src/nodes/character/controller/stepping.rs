@@ -1,18 +1,18 @@
 //! A step, and going back to a saved state. Nothing is borrowed while a script runs.
 
 use geodesic_character::{Character, Events, Settings, StepContext, ThroatTest, Triggers};
-use geodesic_collision::{Bounds, Capsule, SpatialQueries, Terrains};
+use geodesic_collision::{Bounds, Call, Capsule, SpatialQueries, Terrains};
 use geodesic_optics::MAX_CROSSINGS;
 use godot::classes::Area3D;
 use godot::prelude::*;
 
-use super::asking::{Asker, Question};
+use super::queries::{Asker, Question};
 use super::{Core, KinematicCharacterController3D, SharedCore};
-use crate::bridge::convert::rounded;
-use crate::bridge::property::reported;
-use crate::character::level::{Call, Names};
-use crate::character::{Fault, transform_of};
-use crate::optics::wormhole::{Link, has_mouths};
+use crate::captured_nodes::wormhole::{Link, has_mouths};
+use crate::engine::convert::rounded;
+use crate::engine::property::reported;
+use crate::nodes::character::collision_scene::Names;
+use crate::nodes::character::{Fault, transform_of};
 
 struct Step<'a> {
     tick: &'a StepContext,

@@ -5,9 +5,9 @@ use glam::DVec3;
 use godot::prelude::*;
 
 use super::KinematicCharacterController3D;
-use super::asking::Asker;
-use crate::character::Fault;
-use crate::optics::wormhole::{Link, first_entered, has_mouths};
+use super::queries::Asker;
+use crate::captured_nodes::wormhole::{Link, first_entered, has_mouths};
+use crate::nodes::character::Fault;
 
 impl KinematicCharacterController3D {
     /// The mouth that a straight move of its middle would take it through, and the share of the move before that.

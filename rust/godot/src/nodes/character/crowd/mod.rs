@@ -11,12 +11,12 @@ use godot::classes::{Engine, MultiMesh};
 use godot::prelude::*;
 use multimesh::Buffers;
 
-use super::presence::{IN_MID_STEP, Presence};
+use super::server_sync::{IN_MID_STEP, Presence};
 use super::settings::{Configured, class_with_settings};
 use super::{Fault, transform_of, unborrowed};
-use crate::bridge::convert::{as_vec3s, daffine, vec3, vector3};
-use crate::bridge::property::{accepts, reported};
-use crate::bridge::ticker::is_revived;
+use crate::engine::convert::{as_vec3s, daffine, vec3, vector3};
+use crate::engine::property::{accepts, reported};
+use crate::engine::ticker::is_revived;
 
 class_with_settings! {
     /// Many capsules that move as a [KinematicCharacterController3D] does, in one call and in parallel.

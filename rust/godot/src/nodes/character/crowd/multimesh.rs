@@ -6,9 +6,8 @@ use godot::classes::MultiMesh;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::prelude::*;
 
-use crate::bridge::enums::read_enum;
-
-use crate::bridge::convert::transform;
+use crate::engine::convert::transform;
+use crate::engine::enums::read_enum;
 
 /// Floats for each transform, and for each colour or custom value.
 const TRANSFORM: usize = 12;

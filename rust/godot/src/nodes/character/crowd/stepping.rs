@@ -6,10 +6,10 @@ use geodesic_pool::{Pool, WorkerThreads, guard};
 use godot::prelude::*;
 
 use super::CharacterCrowd3D;
-use crate::bridge::property::{describe, reported};
-use crate::character::Fault;
-use crate::character::level::Scripts;
-use crate::character::presence::IN_MID_STEP;
+use crate::engine::property::{describe, reported};
+use crate::nodes::character::Fault;
+use crate::nodes::character::collision_scene::Scripts;
+use crate::nodes::character::server_sync::IN_MID_STEP;
 
 #[godot_api(secondary)]
 impl CharacterCrowd3D {

@@ -12,14 +12,15 @@ use godot::classes::FileAccess;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
+use super::JOBS;
 use super::descriptor::HeightmapDescriptor;
 use super::revision::Revision;
-use super::{JOBS, Patience, arrays};
-use crate::blobs::CACHE;
-use crate::bridge::convert::{vector2, vector2i};
-use crate::bridge::inspector::{hide_if, relist};
-use crate::bridge::property::{accepts, describe_object};
-use crate::diagnostics::log;
+use crate::engine::blob_cache::CACHE;
+use crate::engine::convert::{vector2, vector2i};
+use crate::engine::inspector::{hide_if, relist};
+use crate::engine::property::{accepts, describe_object};
+use crate::engine::wait_mode::Patience;
+use crate::engine::{log, packed_arrays};
 
 /// A handle to one immutable heightmap. Row 0 lies at −Z, column 0 at −X, and NaN is a hole.
 #[derive(GodotClass)]
@@ -156,7 +157,7 @@ impl HeightmapData {
     fn get_samples(this: Gd<Self>) -> PackedFloat32Array {
         let subject = || format!("{}: get_samples", describe_object(this.clone().upcast()));
         Self::waited(&this)
-            .and_then(|heights| log::reported(subject(), arrays::samples_of(&heights)))
+            .and_then(|heights| log::reported(subject(), packed_arrays::samples_of(&heights)))
             .unwrap_or_default()
     }
 
@@ -232,7 +233,7 @@ impl HeightmapData {
     #[func]
     fn _get_samples(&self) -> PackedByteArray {
         let Some(heights) = self.heights.as_ref().filter(|_| self.is_original) else { return self.unread.clone() };
-        match arrays::packed(embedded::heights_length(heights)) {
+        match packed_arrays::packed(embedded::heights_length(heights)) {
             Ok(mut bytes) => {
                 embedded::write_heights(heights, bytes.as_mut_slice());
                 bytes

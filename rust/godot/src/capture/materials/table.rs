@@ -1,0 +1,142 @@
+//! The materials of the snapshot that is being built.
+
+use std::rc::Rc;
+
+use geodesic_capture::material::PassSettings;
+use geodesic_material::Material;
+use geodesic_scene::{MaterialId, SnapshotBuilder};
+use godot::classes::{self, BaseMaterial3D};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::cache::{CoatKey, MaterialCache, Prepared};
+use super::loader::{Coat, Loader};
+use crate::capture::read_context::Supplies;
+use crate::capture::stand_in::STAND_IN_KEY;
+use crate::engine::property::describe_object;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct CoatId(usize);
+
+struct Slot {
+    prepared: Rc<Prepared>,
+    plain: Option<MaterialId>,
+}
+
+/// The materials of one world's capture. It reads each once, however many nodes use it.
+pub struct Palette<'a> {
+    cache: &'a mut MaterialCache,
+    slots: Vec<Slot>,
+    known: FxHashMap<CoatKey, CoatId>,
+    /// By the node that is being read.
+    used: Vec<(CoatKey, CoatId)>,
+    worn: FxHashMap<(CoatId, usize, u32), MaterialId>,
+    invisible: Option<MaterialId>,
+}
+
+impl<'a> Palette<'a> {
+    pub fn new(cache: &'a mut MaterialCache) -> Self {
+        let (slots, known, used, worn) = Default::default();
+        Self { cache, slots, known, used, worn, invisible: None }
+    }
+
+    /// Whether a material of an earlier capture still has this hash.
+    pub fn is_unchanged(&mut self, key: CoatKey, hash: u64, supplies: &mut Supplies) -> bool {
+        // A surface with no material is always the same grey.
+        key[0].is_none() || self.cache.unchanged(key, supplies).is_some_and(|it| it.hash == hash)
+    }
+
+    pub fn add(&mut self, coat: Coat) -> CoatId {
+        self.slots.push(Slot { prepared: Prepared::new(coat, None, None), plain: None });
+        CoatId(self.slots.len() - 1)
+    }
+
+    pub fn read(
+        &mut self,
+        material: Option<Gd<classes::Material>>,
+        user: &Gd<Node3D>,
+        supplies: &mut Supplies,
+    ) -> CoatId {
+        let id = self.find(material.as_ref(), None, user, supplies);
+        let Some((hash, guessed)) = self.slots[id.0].prepared.guess.zip(material) else { return id };
+        if let Some(stand_in) = supplies.stand_in(user) {
+            return self.find(Some(&guessed), Some(stand_in), user, supplies);
+        }
+        supplies.omissions.note(hash, || {
+            let (user, material) = (describe_object(user.clone().upcast()), describe_object(guessed.clone().upcast()));
+            format!(
+                "{user} has a {material}, which the film cannot run, so it guesses how that looks. To choose, put a \
+                 StandardMaterial3D in the metadata \"{STAND_IN_KEY}\" of the material or the node."
+            )
+        });
+        id
+    }
+
+    pub fn begin_node(&mut self) {
+        self.used.clear();
+    }
+
+    /// Whether the node has a material that takes a stand-in from it.
+    pub fn has_guessed(&self) -> bool {
+        self.used.iter().any(|&(_, id)| self.is_guess(id))
+    }
+
+    /// The node's materials, with a hash of each.
+    pub fn take_used(&mut self) -> impl Iterator<Item = (CoatKey, u64)> {
+        self.used.drain(..).map(|(key, id)| (key, self.slots[id.0].prepared.hash))
+    }
+
+    pub fn coat(&self, id: CoatId) -> &Coat {
+        &self.slots[id.0].prepared.coat
+    }
+
+    pub fn is_guess(&self, id: CoatId) -> bool {
+        self.slots[id.0].prepared.guess.is_some()
+    }
+
+    pub fn next_pass(&mut self, id: CoatId, user: &Gd<Node3D>, supplies: &mut Supplies) -> Option<CoatId> {
+        let next = Gd::try_from_instance_id(self.slots[id.0].prepared.next_pass?).ok()?;
+        Some(self.read(Some(next), user, supplies))
+    }
+
+    pub fn invisible(&mut self, builder: &mut SnapshotBuilder) -> MaterialId {
+        *self.invisible.get_or_insert_with(|| builder.material_id(Material::invisible()))
+    }
+
+    pub fn material_id(
+        &mut self,
+        (id, wear): (CoatId, PassSettings),
+        user: &Gd<Node3D>,
+        supplies: &mut Supplies,
+        builder: &mut SnapshotBuilder,
+    ) -> MaterialId {
+        let Slot { prepared, plain } = &mut self.slots[id.0];
+        if wear == PassSettings::PLAIN {
+            return *plain.get_or_insert_with(|| builder.hashed_material_id(&prepared.plain));
+        }
+        let make = || builder.material_id(prepared.coat.for_pass(wear, &mut Loader { user, supplies }));
+        *self.worn.entry((id, wear.depth, wear.opacity.to_bits())).or_insert_with(make)
+    }
+
+    fn find(
+        &mut self,
+        material: Option<&Gd<classes::Material>>,
+        stand_in: Option<Gd<BaseMaterial3D>>,
+        user: &Gd<Node3D>,
+        supplies: &mut Supplies,
+    ) -> CoatId {
+        let key = [material.map(Gd::instance_id), stand_in.as_ref().map(Gd::instance_id)];
+        let id = *self.known.entry(key).or_insert_with(|| {
+            let prepared = match material {
+                Some(material) => self.cache.get(material, stand_in, user, supplies),
+                None => Prepared::new(Coat::new(Material::default()), None, None),
+            };
+            self.slots.push(Slot { prepared, plain: None });
+            CoatId(self.slots.len() - 1)
+        });
+        if !self.used.contains(&(key, id)) {
+            self.used.push((key, id));
+        }
+        id
+    }
+}
