@@ -74,8 +74,8 @@ func _with_panics(work, subject):
 
 func _check_one_error(subject):
 	check(_inject_panics(0) < MANY, "a worker to have panicked")
-	check_logged_once([subject, "a worker panicked", "this is a drill", ".rs:"])
+	check_logged_once([subject, "a worker panicked", "this fault was injected", ".rs:"])
 
 
 func _inject_panics(count):
-	return ClassDB.class_call_static("GeodesicDrill", "arm", count)
+	return ClassDB.class_call_static("GeodesicFaultInjection", "arm", count)

@@ -55,7 +55,7 @@ func _init(tree: SceneTree, options: GeodesicOptions) -> void:
 
 ## Before the autoloads are made. The process may start again in here.
 func prepare() -> void:
-	GeodesicRenderProcess.rest_live_films()
+	GeodesicRenderProcess.pause_live_films()
 	var path := ProjectSettings.globalize_path(_options.output)
 	var problem := _cameras.set_properties(_options.properties)
 	if problem.is_empty() and path.is_relative_path():
@@ -182,7 +182,7 @@ func _finish_terrain() -> void:
 
 func _write_frame() -> String:
 	# Discard what earlier captures by probes and beams left out: it does not concern this frame.
-	GeodesicRenderProcess.take_loss()
+	GeodesicRenderProcess.take_missing_content()
 	var problem := _cameras.with_film(_find_textures)
 	if problem.is_empty():
 		problem = await _noise.wait_for(_textures)
@@ -196,7 +196,7 @@ func _write_frame() -> String:
 
 func _find_textures(film: FilmCamera3D) -> String:
 	var tables := _grading_textures(film)
-	GeodesicRenderProcess.hash_shot(film)
+	GeodesicRenderProcess.hash_frame_inputs(film)
 	_textures = GeodesicRenderProcess.get_textures()
 	_textures.append_array(tables.filter(func(table: Texture) -> bool: return table is Texture2D))
 	return ""
@@ -207,7 +207,7 @@ func _write_unless_up_to_date(film: FilmCamera3D) -> String:
 		film.view = FilmCamera3D.VIEW_BEAUTY
 	var name := _options.file_name(_frame)
 	var tables := _grading_textures(film).map(_describe_texture)
-	var content := (GeodesicRenderProcess.hash_shot(film) + str(tables)).sha256_text()
+	var content := (GeodesicRenderProcess.hash_frame_inputs(film) + str(tables)).sha256_text()
 	var problem := (
 		_incomplete_problem(film) if is_instance_valid(film) else GeodesicCameraTracker.NO_PICTURE
 	)
@@ -228,7 +228,7 @@ func _write_unless_up_to_date(film: FilmCamera3D) -> String:
 func _incomplete_problem(film: FilmCamera3D) -> String:
 	if _options.allows_incomplete:
 		return ""
-	var missing := GeodesicRenderProcess.take_loss().trim_suffix(".")
+	var missing := GeodesicRenderProcess.take_missing_content().trim_suffix(".")
 	if "headless" in missing:
 		missing += "; " + GeodesicFrameChecker.DISPLAY_ADVICE
 	var problem := _checker.check(film, _textures)

@@ -39,7 +39,7 @@ func open(path: String) -> String:
 
 
 func remove_temporary_files() -> void:
-	_folder.sweep()
+	_folder.remove_temporary_files()
 
 
 func has(name: String) -> bool:

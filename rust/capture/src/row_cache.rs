@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use crate::{ListedNode, NodeList, ResourceSet, ResourceSets};
 
-/// Reads nodes of type `N` into one snapshot. `D` is a resource that rows depend on, and `F` is a fingerprint: what a node
-/// says about itself, in a form that is quick to compare.
+/// Reads nodes of type `N` into one snapshot. `D` is a resource that rows depend on, and `F` is a fingerprint: what a
+/// node says about itself, in a form that is quick to compare.
 pub trait RowSource<N, D, F> {
     fn builder(&mut self) -> &mut SnapshotBuilder;
 

@@ -40,7 +40,8 @@ impl<Id: Copy + Eq + Hash> TreeUpdate<Id> {
 mod tests {
     use super::*;
 
-    /// Returns the nodes that are walked, and the outdated ones. The tree has 15 nodes, and the children of n are 2n and 2n + 1.
+    /// Returns the nodes that are walked, and the outdated ones. The tree has 15 nodes, and the children of n are 2n
+    /// and 2n + 1.
     fn run(events: &[(u32, bool)]) -> (Vec<u32>, Vec<u32>) {
         let (mut update, mut walked) = (TreeUpdate::new(events.iter().copied()), Vec::new());
         while let Some(top) = update.next_branch() {

@@ -29,7 +29,7 @@ pub use body_keys::BodyKeys;
 pub use bounds::Bounds;
 pub use built_in_queries::{BuiltInQueries, QueryFilter};
 pub use capsule::Capsule;
-pub use mover_polling::{Call, Round};
+pub use mover_polling::{CallKind, MoverPolling};
 pub use platform_attachments::PlatformAttachment;
 pub use queries::{BodyKey, Contact, Exclude, Hit, MotionType, Platform, SpatialQueries, SurfaceVelocity};
 pub use query_cache::QueryCache;

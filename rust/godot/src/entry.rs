@@ -119,7 +119,7 @@ impl Method {
         // SAFETY: both names outlive the call.
         let bind = unsafe { engine::classdb_get_method_bind(class.string_sys(), name.string_sys(), self.hash) };
         if bind.is_null() {
-            classes::report_missing(&self.name, classes::SOMETHING);
+            classes::report_missing(&self.name, classes::UNKNOWN_FEATURE);
             return None;
         }
         self.bind.store(bind.cast_mut().cast(), Ordering::Release);

@@ -14,6 +14,6 @@ pub fn arm(count: u32) -> u32 {
 #[track_caller]
 pub fn point() {
     if PENDING_PANICS.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |pending| pending.checked_sub(1)).is_ok() {
-        panic!("this is a drill");
+        panic!("this fault was injected");
     }
 }

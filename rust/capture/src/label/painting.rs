@@ -1,7 +1,7 @@
-//! Paints a label's glyphs into one picture.
+//! Paints a label's glyphs into one image.
 //!
-//! Godot draws a square for each glyph. Those overlap in one plane, where a ray cannot tell them apart; and their places
-//! in the font's atlas depend on what was written before, which would change the snapshot's hash.
+//! Godot draws a square for each glyph. Those overlap in one plane, where a ray cannot tell them apart; and their
+//! places in the font's atlas depend on what was written before, which would change the snapshot's hash.
 
 use geodesic_material::{Texels, Texture};
 use glam::{IVec2, UVec2, Vec2, Vec4};
@@ -67,7 +67,7 @@ pub fn paint(rects: &[GlyphRect], atlases: &[GlyphAtlas], outline: i32, is_smoot
     Some(LabelImage { min, max: min + size.as_vec2() / scale, size, texels })
 }
 
-/// Texels for each of the font's pixels: as many as the pages have, or twice that where they cannot simply be copied.
+/// Texels for each of the font's pixels: as many as the atlases have, or twice that where they cannot simply be copied.
 fn scale(rects: &[GlyphRect], atlases: &[GlyphAtlas], min: Vec2, extent: Vec2) -> f32 {
     let density = rects.iter().map(|rect| rect.source_size.x / rect.size.x).fold(0.0, f32::max);
     let is_whole = |place: Vec2| place.abs_diff_eq(place.round(), 0.01);
@@ -78,7 +78,7 @@ fn scale(rects: &[GlyphRect], atlases: &[GlyphAtlas], min: Vec2, extent: Vec2) -
     wanted.min((TEXEL_LIMIT / area).sqrt()).min(SIDE_LIMIT / extent.max_element())
 }
 
-/// How much of a texel is inside the glyph, or its outline. `stride` is the page's texels for each of the picture's.
+/// How much of a texel is inside the glyph, or its outline. `stride` is the atlas's texels for each of the image's.
 fn coverage(field: Vec4, range: f32, outline: i32, stride: f32) -> f32 {
     let median = field.truncate().element_sum() - field.truncate().min_element() - field.truncate().max_element();
     let sharpness = (range / stride).max(1.0);

@@ -27,8 +27,8 @@ impl AlphaMode {
         }
     }
 
-    /// `fades` says whether another feature makes an opaque material transparent. Both closures are called only when their
-    /// answer matters, because each value that is read from a material is polled in every later frame.
+    /// `fades` says whether another feature makes an opaque material transparent. Both closures are called only when
+    /// their answer matters, because each value that is read from a material is polled in every later frame.
     pub fn coverage(
         self,
         blend: Blend,

@@ -10,12 +10,12 @@ use godot::classes::image::Format;
 use godot::prelude::*;
 
 use crate::engine::enums::image_format;
+use crate::engine::error::AnyError;
 
-type Fault = Box<dyn std::error::Error>;
-
-/// Part of the render command, `render.gd`: writes each frame so that it is whole or absent, whenever the process dies.
+/// Part of the render command, `render.gd`. It writes frames so that each file is complete or absent, even if the
+/// process is killed.
 ///
-/// Methods that give a [String] give what went wrong, or nothing.
+/// The methods that open or write return an error message, or an empty string on success.
 #[derive(GodotClass)]
 #[class(init, base = RefCounted)]
 pub struct GeodesicFrameFolder {
@@ -24,11 +24,11 @@ pub struct GeodesicFrameFolder {
 
 #[godot_api]
 impl GeodesicFrameFolder {
-    /// `path` is the system's own, not `res://` or `user://`.
+    /// Opens a folder. `path` is a path of the operating system, not `res://` or `user://`.
     #[func]
     fn open(&mut self, path: GString, make_if_missing: bool) -> GString {
         let opened = OutputFolder::open(Path::new(&path.to_string()), make_if_missing);
-        problem(opened.map(|folder| self.folder = Some(folder)).map_err(Fault::from))
+        error_text(opened.map(|folder| self.folder = Some(folder)).map_err(AnyError::from))
     }
 
     /// Whether a PNG or EXR file is there, and whole.
@@ -45,14 +45,14 @@ impl GeodesicFrameFolder {
 
     /// Deletes the temporary files of processes that have died.
     #[func]
-    fn sweep(&self) {
+    fn remove_temporary_files(&self) {
         self.folder.iter().for_each(OutputFolder::remove_stale_files);
     }
 
     /// The image must be in [constant Image.FORMAT_RGB8] or [constant Image.FORMAT_RGBA8].
     #[func]
     fn write_png(&self, name: GString, image: Option<Gd<Image>>, comment: GString) -> GString {
-        problem(self.write(&name, &comment, || {
+        error_text(self.write(&name, &comment, || {
             if image.as_ref().is_some_and(|image| image_format(image) == Some(Format::RGBA8)) {
                 let (size, data) = contents(image, Format::RGBA8)?;
                 return Ok(encode_png_with_alpha(size, data.as_slice().as_chunks().0)?);
@@ -74,7 +74,7 @@ impl GeodesicFrameFolder {
         comment: GString,
     ) -> GString {
         let strings = |array: PackedStringArray| array.as_slice().iter().map(GString::to_string).collect::<Vec<_>>();
-        problem(self.write(&name, &comment, || {
+        error_text(self.write(&name, &comment, || {
             let mut pictures = Vec::new();
             for (image, names) in layers.iter_shared() {
                 let names = names.try_to().map_err(|_| "a layer's channels must be a PackedStringArray")?;
@@ -98,20 +98,20 @@ impl GeodesicFrameFolder {
         &self,
         name: &GString,
         comment: &GString,
-        encode: impl FnOnce() -> Result<Vec<u8>, Fault>,
-    ) -> Result<(), Fault> {
+        encode: impl FnOnce() -> Result<Vec<u8>, AnyError>,
+    ) -> Result<(), AnyError> {
         let bytes = with_comment(encode()?, &comment.to_string()).ok_or("the file takes no comment")?;
         Ok(self.folder.as_ref().ok_or("no folder is open")?.write(&name.to_string(), &bytes)?)
     }
 }
 
-fn contents(image: Option<Gd<Image>>, format: Format) -> Result<(UVec2, PackedByteArray), Fault> {
+fn contents(image: Option<Gd<Image>>, format: Format) -> Result<(UVec2, PackedByteArray), AnyError> {
     let image = image
         .filter(|image| image_format(image) == Some(format) && !image.has_mipmaps() && !image.is_empty())
         .ok_or_else(|| format!("the image must be in FORMAT_{}, with no mipmaps", format.as_str()))?;
     Ok((UVec2::new(image.get_width() as u32, image.get_height() as u32), image.get_data()))
 }
 
-fn problem(result: Result<(), Fault>) -> GString {
-    result.err().map(|fault| GString::from(&fault.to_string())).unwrap_or_default()
+fn error_text(result: Result<(), AnyError>) -> GString {
+    result.err().map(|error| GString::from(&error.to_string())).unwrap_or_default()
 }

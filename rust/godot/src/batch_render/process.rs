@@ -5,11 +5,11 @@ use std::io::{self, IsTerminal};
 use godot::classes::Texture2D;
 use godot::prelude::*;
 
-use super::restart::{Arguments, hand_over, hand_over_at_exit};
+use super::restart::{Arguments, replace_process, replace_process_at_exit};
 use crate::capture;
 use crate::capture::grade::grade_of;
 use crate::engine::batch_mode;
-use crate::engine::wait_mode::Patience;
+use crate::engine::wait_mode::WaitMode;
 use crate::nodes::film_camera::FilmCamera3D;
 
 /// Part of the render command, `render.gd`: fixes the process's time step, and says what a frame is made from.
@@ -29,7 +29,7 @@ impl GeodesicRenderProcess {
             Ok(given) => {
                 let mut command = given.command(fps);
                 command.args(["--output", &output.to_string()]);
-                let error = hand_over(command);
+                let error = replace_process(command);
                 GString::from(&format!("Godot cannot start again ({error}); pass it --fixed-fps {fps}"))
             }
         }
@@ -40,7 +40,7 @@ impl GeodesicRenderProcess {
     #[func]
     fn restart_with_absolute_output(output: GString, fps: u32) -> bool {
         let given = Arguments::read().ok().filter(|_| cfg!(target_os = "linux"));
-        given.map(|given| hand_over_at_exit(given.command(fps), output.to_string().into())).is_some()
+        given.map(|given| replace_process_at_exit(given.command(fps), output.to_string().into())).is_some()
     }
 
     /// The folder in which Godot was started, or nothing if that cannot be known.
@@ -50,17 +50,17 @@ impl GeodesicRenderProcess {
         folder.and_then(|folder| folder.to_str().map(GString::from)).unwrap_or_default()
     }
 
-    /// From now on, live films trace nothing.
+    /// From now on, no [FilmCamera3D] renders live frames.
     #[func]
-    fn rest_live_films() {
+    fn pause_live_films() {
         batch_mode::begin_rendering_files();
     }
 
-    /// Captures a film's world, and gives a hash of all that decides its developed picture but the texels of its glow
-    /// map and colour correction. Empty if it has no picture.
+    /// Captures a camera's world, and returns a hash of everything that decides its finished picture, except the pixels
+    /// of its glow map and colour correction. Returns an empty string if the camera cannot render.
     #[func]
-    fn hash_shot(film: Gd<FilmCamera3D>) -> GString {
-        let Ok((request, _)) = FilmCamera3D::shoot(&film, Patience::Wait) else { return GString::new() };
+    fn hash_frame_inputs(film: Gd<FilmCamera3D>) -> GString {
+        let Ok((request, _)) = FilmCamera3D::build_request(&film, WaitMode::Wait) else { return GString::new() };
         GString::from(&request.digest(&grade_of(&film.upcast())).to_string())
     }
 
@@ -70,10 +70,10 @@ impl GeodesicRenderProcess {
         capture::textures().unwrap_or_default()
     }
 
-    /// The first thing that a picture has lacked since this was last called, or nothing.
+    /// Returns a message about the first thing that was missing from a picture since the last call, or an empty string.
     #[func]
-    fn take_loss() -> GString {
-        GString::from(&batch_mode::take_loss().unwrap_or_default())
+    fn take_missing_content() -> GString {
+        GString::from(&batch_mode::take_missing_content().unwrap_or_default())
     }
 
     /// Whether what is printed goes to a terminal.

@@ -20,8 +20,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn read() -> Result<Self, &'static str> {
         let mut engine: Vec<OsString> = env::args_os().skip(1).collect();
-        let portal_plane = engine.iter().position(|argument| argument == "--" || argument == "++");
-        let user = engine.split_off(portal_plane.ok_or("Godot's own arguments cannot be read on this system")?);
+        let separator = engine.iter().position(|argument| argument == "--" || argument == "++");
+        let user = engine.split_off(separator.ok_or("Godot's own arguments cannot be read on this system")?);
         Ok(Self { engine, user })
     }
 
@@ -65,12 +65,12 @@ fn project_folder() -> PathBuf {
 
 /// The process keeps its id, so a scheduler's signals and accounts still reach it.
 #[cfg(unix)]
-pub fn hand_over(mut command: Command) -> io::Error {
+pub fn replace_process(mut command: Command) -> io::Error {
     std::os::unix::process::CommandExt::exec(&mut command)
 }
 
 #[cfg(not(unix))]
-pub fn hand_over(mut command: Command) -> io::Error {
+pub fn replace_process(mut command: Command) -> io::Error {
     match command.status() {
         Ok(status) => std::process::exit(status.code().unwrap_or(1)),
         Err(error) => error,
@@ -81,7 +81,7 @@ pub fn hand_over(mut command: Command) -> io::Error {
 ///
 /// Godot leaves that folder before it loads any library. On Linux it goes back there as the last thing that its `main`
 /// does, and nothing else says which it was.
-pub fn hand_over_at_exit(command: Command, output: PathBuf) {
+pub fn replace_process_at_exit(command: Command, output: PathBuf) {
     struct AtExit(Cell<Option<(Command, PathBuf)>>);
 
     impl Drop for AtExit {
@@ -89,7 +89,7 @@ pub fn hand_over_at_exit(command: Command, output: PathBuf) {
             let Some((mut command, output)) = self.0.take() else { return };
             let error = env::current_dir().map_or_else(std::convert::identity, |start| {
                 command.arg("--output").arg(start.join(output));
-                hand_over(command)
+                replace_process(command)
             });
             eprintln!("render.gd: Godot cannot start again ({error}); give --output an absolute path.");
         }

@@ -9,12 +9,12 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::read_context::Supplies;
+use super::read_context::ReadContext;
 use super::sky;
-use super::sky_bake::Sitting;
+use super::sky_bake::SkyView;
 use crate::engine::convert::{finite_linear, mat3};
 use crate::engine::enums::read_enum;
-use crate::engine::wait_mode::Patience;
+use crate::engine::wait_mode::WaitMode;
 
 /// `exposure_sensitivity` over this is the exposure of a practical camera: that of a physical one with its defaults.
 const PRACTICAL_SENSITIVITY: f32 = 3_072_007.0;
@@ -22,18 +22,18 @@ const PRACTICAL_SENSITIVITY: f32 = 3_072_007.0;
 pub fn lighting(
     environment: Option<Gd<Environment>>,
     attributes: Option<Gd<CameraAttributes>>,
-    sitting: Option<&Sitting>,
-    supplies: &mut Supplies,
+    view: Option<&SkyView>,
+    context: &mut ReadContext,
 ) -> Lighting {
     let clear_color = RenderingServer::singleton().get_default_clear_color();
-    let exposure = attributes.as_ref().map_or(1.0, |attributes| exposure(attributes, supplies));
+    let exposure = attributes.as_ref().map_or(1.0, |attributes| exposure(attributes, context));
     let Some(environment) = environment else {
         return Lighting { exposure, ..Lighting::plain(finite_linear(clear_color)) };
     };
     let background = read_enum(&environment, "background_mode", || environment.get_background());
     let source = read_enum(&environment, "ambient_light_source", || environment.get_ambient_source());
-    let is_live = sitting.is_some_and(|sitting| sitting.patience == Patience::GoOn);
-    note_ignored(&environment, background, is_live, supplies);
+    let is_live = view.is_some_and(|view| view.wait_mode == WaitMode::NoWait);
+    note_ignored(&environment, background, is_live, context);
 
     let is_sky = background == BgMode::SKY;
     let lights = source == AmbientSource::SKY || (source == AmbientSource::BG && is_sky);
@@ -42,7 +42,7 @@ pub fn lighting(
         other => other == ReflectionSource::SKY,
     };
     let energy = finite(environment.get_bg_energy_multiplier());
-    let exposed = exposure * if supplies.has_physical_units { finite(environment.get_bg_intensity()) } else { 1.0 };
+    let exposed = exposure * if context.has_physical_units { finite(environment.get_bg_intensity()) } else { 1.0 };
     let brightness = finite(energy * exposed);
     let plain = if background == BgMode::COLOR { environment.get_bg_color() } else { clear_color };
     let has_fog = environment.is_fog_enabled();
@@ -52,7 +52,7 @@ pub fn lighting(
         shown = (shown.map(srgb_to_linear) * brightness).map(finite);
     }
     let (sky, sky_energy, backdrop) = if is_sky || lights || reflects {
-        let (sky, own_energy) = sky::read(&environment, sitting, exposure, supplies);
+        let (sky, own_energy) = sky::read(&environment, view, exposure, context);
         (sky, finite(own_energy * brightness), (!is_sky).then_some(shown))
     } else {
         (Sky::Color(shown), 1.0, None)
@@ -106,9 +106,9 @@ fn fog(environment: &Environment) -> Fog {
 }
 
 /// Aperture, shutter and sensitivity count only with physical light units.
-fn exposure(attributes: &Gd<CameraAttributes>, supplies: &mut Supplies) -> f32 {
+fn exposure(attributes: &Gd<CameraAttributes>, context: &mut ReadContext) -> f32 {
     if attributes.is_auto_exposure_enabled() {
-        supplies.omissions.ignored("auto_exposure_enabled", attributes);
+        context.omissions.note_ignored("auto_exposure_enabled", attributes);
     }
     let sensitivity = attributes.get_exposure_sensitivity();
     let (physical, is_blurred) = match attributes.clone().try_cast::<CameraAttributesPhysical>() {
@@ -120,12 +120,12 @@ fn exposure(attributes: &Gd<CameraAttributes>, supplies: &mut Supplies) -> f32 {
         }
     };
     if is_blurred {
-        supplies.omissions.ignored("depth of field", attributes);
+        context.omissions.note_ignored("depth of field", attributes);
     }
-    finite(attributes.get_exposure_multiplier() * if supplies.has_physical_units { physical } else { 1.0 })
+    finite(attributes.get_exposure_multiplier() * if context.has_physical_units { physical } else { 1.0 })
 }
 
-fn note_ignored(environment: &Gd<Environment>, background: BgMode, is_live: bool, supplies: &mut Supplies) {
+fn note_ignored(environment: &Gd<Environment>, background: BgMode, is_live: bool, context: &mut ReadContext) {
     let is_foreign = !is_live && [BgMode::CANVAS, BgMode::KEEP, BgMode::CAMERA_FEED].contains(&background);
     let switches = [
         (is_foreign, "a background_mode of Canvas, Keep or Camera Feed"),
@@ -137,6 +137,6 @@ fn note_ignored(environment: &Gd<Environment>, background: BgMode, is_live: bool
         (environment.get_sky_custom_fov() != 0.0, "sky_custom_fov"),
     ];
     for (_, name) in switches.into_iter().filter(|(is_on, _)| *is_on) {
-        supplies.omissions.ignored(name, environment);
+        context.omissions.note_ignored(name, environment);
     }
 }

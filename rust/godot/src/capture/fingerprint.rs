@@ -1,4 +1,4 @@
-//! All that a plain MeshInstance3D says about itself, which is far quicker to compare than the node is to read.
+//! The properties of a plain MeshInstance3D. Comparing them is much faster than reading the node.
 
 use std::hash::{Hash, Hasher};
 
@@ -8,11 +8,11 @@ use godot::prelude::*;
 use rustc_hash::FxHasher;
 
 use crate::capture::geometry::sorting;
-use crate::capture::read_context::Supplies;
+use crate::capture::read_context::ReadContext;
 use crate::engine::enums::read_enum;
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Stamp {
+pub struct Fingerprint {
     resources: [Option<InstanceId>; 3],
     /// A hash of its surfaces' own materials, where those show.
     surfaces: u64,
@@ -26,15 +26,15 @@ pub struct Stamp {
     stand_in: Option<Option<InstanceId>>,
 }
 
-impl Stamp {
+impl Fingerprint {
     pub fn of(node: &MeshInstance3D) -> Self {
-        let (over, mut surfaces) = (id(node.get_material_override()), FxHasher::default());
-        for surface in 0..if over.is_none() { node.get_surface_override_material_count() } else { 0 } {
+        let (material_override, mut surfaces) = (id(node.get_material_override()), FxHasher::default());
+        for surface in 0..if material_override.is_none() { node.get_surface_override_material_count() } else { 0 } {
             id(node.get_surface_override_material(surface)).hash(&mut surfaces);
         }
         let range = (node.get_visibility_range_begin(), node.get_visibility_range_end());
         Self {
-            resources: [id(node.get_mesh()), over, id(node.get_material_overlay())],
+            resources: [id(node.get_mesh()), material_override, id(node.get_material_overlay())],
             surfaces: surfaces.finish(),
             layers: node.get_layer_mask(),
             shadows: read_enum(node, "cast_shadow", || node.get_cast_shadows_setting()).ord(),
@@ -51,13 +51,13 @@ impl Stamp {
     }
 
     #[must_use]
-    pub fn with_stand_in(self, node: &MeshInstance3D, supplies: &Supplies) -> Self {
-        Self { stand_in: Some(id(supplies.stand_in(node))), ..self }
+    pub fn with_stand_in(self, node: &MeshInstance3D, context: &ReadContext) -> Self {
+        Self { stand_in: Some(id(context.stand_in(node))), ..self }
     }
 
-    pub fn matches(&self, node: &MeshInstance3D, supplies: &Supplies) -> bool {
+    pub fn matches(&self, node: &MeshInstance3D, context: &ReadContext) -> bool {
         let now = Self::of(node);
-        *self == if self.stand_in.is_some() { now.with_stand_in(node, supplies) } else { now }
+        *self == if self.stand_in.is_some() { now.with_stand_in(node, context) } else { now }
     }
 }
 

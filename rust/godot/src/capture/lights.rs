@@ -10,7 +10,7 @@ use godot::classes::light_3d::Param;
 use godot::classes::{DirectionalLight3D, Engine, Light3D};
 use godot::prelude::*;
 
-use super::read_context::Supplies;
+use super::read_context::ReadContext;
 use crate::engine::convert::finite_linear;
 use crate::engine::enums::read_enum;
 
@@ -18,12 +18,12 @@ pub fn is_on(light: &Light3D) -> bool {
     !light.is_editor_only() || Engine::singleton().is_editor_hint()
 }
 
-pub fn sun(node: &Gd<DirectionalLight3D>, placement: &Placement, supplies: &mut Supplies) -> Sun {
+pub fn sun(node: &Gd<DirectionalLight3D>, placement: &Placement, context: &mut ReadContext) -> Sun {
     let (light, mode) = (node.clone().upcast::<Light3D>(), read_enum(node, "sky_mode", || node.get_sky_mode()));
-    let (color, energy) = output(&light, supplies);
+    let (color, energy) = output(&light, context);
     // In lux, of which a white surface gives back a πth in each direction.
-    let share = if supplies.has_physical_units { 1.0 / PI } else { 1.0 };
-    let mut params = params(&light, color * energy * share, supplies);
+    let share = if context.has_physical_units { 1.0 / PI } else { 1.0 };
+    let mut params = params(&light, color * energy * share, context);
     if mode == SkyMode::SKY_ONLY {
         params.color = Vec3::ZERO;
     }
@@ -37,14 +37,14 @@ pub fn sun(node: &Gd<DirectionalLight3D>, placement: &Placement, supplies: &mut 
     }
 }
 
-pub fn lamp(light: &Gd<Light3D>, is_spot: bool, placement: &Placement, supplies: &mut Supplies) -> Lamp {
-    let (color, energy) = output(light, supplies);
+pub fn lamp(light: &Gd<Light3D>, is_spot: bool, placement: &Placement, context: &mut ReadContext) -> Lamp {
+    let (color, energy) = output(light, context);
     // In lumens, which Godot spreads over a sphere, or for a spot light of any angle over a quarter of one.
     let spread = if is_spot { PI } else { 4.0 * PI };
-    let share = if supplies.has_physical_units { 1.0 / (spread * PI) } else { 1.0 };
-    let params = params(light, color * energy * share, supplies);
+    let share = if context.has_physical_units { 1.0 / (spread * PI) } else { 1.0 };
+    let params = params(light, color * energy * share, context);
     if light.get_projector().is_some() {
-        supplies.omissions.ignored("light_projector", light);
+        context.omissions.note_ignored("light_projector", light);
     }
     let transform = placement.world_from_local();
     Lamp {
@@ -67,19 +67,19 @@ pub fn lamp(light: &Gd<Light3D>, is_spot: bool, placement: &Placement, supplies:
 }
 
 /// Its colour, and its energy in the project's units.
-fn output(light: &Gd<Light3D>, supplies: &Supplies) -> (Vec3, f32) {
+fn output(light: &Gd<Light3D>, context: &ReadContext) -> (Vec3, f32) {
     let sign = if light.is_negative() { -1.0 } else { 1.0 };
     let (color, energy) = (finite_linear(light.get_color()), sign * param(light, Param::ENERGY));
-    match supplies.has_physical_units {
+    match context.has_physical_units {
         true => (color * finite_linear(light.get_correlated_color()), finite(energy * param(light, Param::INTENSITY))),
         false => (color, energy),
     }
 }
 
-fn params(light: &Gd<Light3D>, color: Vec3, supplies: &mut Supplies) -> LightParams {
+fn params(light: &Gd<Light3D>, color: Vec3, context: &mut ReadContext) -> LightParams {
     let has_shadow = light.has_shadow();
     if has_shadow && light.get_shadow_reverse_cull_face() {
-        supplies.omissions.ignored("shadow_reverse_cull_face", light);
+        context.omissions.note_ignored("shadow_reverse_cull_face", light);
     }
     LightParams {
         color,

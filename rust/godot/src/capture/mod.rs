@@ -32,23 +32,18 @@ use geodesic_scene::WorldId;
 use glam::Vec3;
 use godot::classes::{Camera3D, Engine, Texture2D, Time, World3D};
 use godot::prelude::*;
-use listing::{Listing, Roll};
-use reader::{Reader, Recall, Request};
+use listing::{Listing, TreeIndex};
+use reader::{CacheUse, Request, SceneReader};
 
 use crate::engine::convert::{vec3, world_id};
-use crate::engine::wait_mode::Patience;
+use crate::engine::error::ErrorMessage;
+use crate::engine::wait_mode::WaitMode;
 use crate::engine::{batch_mode, log, monitors};
 use crate::resources::snapshot::SceneSnapshot;
 use crate::resources::snapshot::bus::FrameSnapshotBus;
 
 /// How often the edited scene is read for probes, beams and the preview.
 const EDITOR_PERIOD_MS: u64 = 100;
-
-/// Why there is no snapshot.
-pub type Refusal = &'static str;
-
-/// Why a node is left out of one.
-type Fault = Box<dyn std::error::Error>;
 
 /// A whole world's snapshot, as it was published.
 #[derive(Clone)]
@@ -60,12 +55,12 @@ pub struct Capture {
 
 #[derive(Default)]
 struct Capturer {
-    reader: Reader,
-    roll: Option<Roll>,
+    reader: SceneReader,
+    tree_index: Option<TreeIndex>,
     /// Each world's capture for the live films and probes of one frame: the snapshot, frame id and time taken.
     shared: HashMap<WorldId, (Weak<geodesic_scene::SceneSnapshot>, i64, f64)>,
     /// The frame that those are for, or in the editor the period.
-    turn: i64,
+    period: i64,
 }
 
 thread_local! {
@@ -80,64 +75,65 @@ pub fn release() {
 }
 
 /// The nodes at and under `root`.
-pub fn subtree(root: Option<Gd<Node>>, center: Vec3) -> Result<SceneSnapshot, Refusal> {
+pub fn subtree(root: Option<Gd<Node>>, center: Vec3) -> Result<SceneSnapshot, ErrorMessage> {
     with_capturer(|capturer| {
         let root = root.ok_or("the root is null")?;
         let world = world_of(&root)?;
-        let request = Request { center, patience: Patience::Wait, recall: Recall::Nothing };
+        let request = Request { center, wait_mode: WaitMode::Wait, cache_use: CacheUse::Off };
         Ok(capturer.reader.read(&Listing::walk(&root), &world, request))
     })
 }
 
 /// The whole of a node's world as it is now, with paths from the tree's root. It is not published.
-pub fn whole_world(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Result<SceneSnapshot, Refusal> {
-    read_tree(node, Request { center, patience, recall: Recall::Borrow })
+pub fn whole_world(node: &Gd<Node3D>, center: Vec3, wait_mode: WaitMode) -> Result<SceneSnapshot, ErrorMessage> {
+    read_tree(node, Request { center, wait_mode, cache_use: CacheUse::Read })
 }
 
-fn read_tree(node: &Gd<Node3D>, request: Request) -> Result<SceneSnapshot, Refusal> {
+fn read_tree(node: &Gd<Node3D>, request: Request) -> Result<SceneSnapshot, ErrorMessage> {
     with_capturer(|capturer| {
         let (world, tree) = (world_of(node.upcast_ref())?, node.get_tree());
         if Engine::singleton().is_editor_hint() {
             let listing = Listing::walk(&root_in_editor(node, &world).ok_or("no scene is open")?);
-            return Ok(capturer.reader.read(&listing, &world, Request { recall: Recall::Nothing, ..request }));
+            return Ok(capturer.reader.read(&listing, &world, Request { cache_use: CacheUse::Off, ..request }));
         }
         let root = tree.get_root().ok_or("the tree has no root")?.upcast();
-        let roll = match &mut capturer.roll {
-            Some(roll) if roll.is_of(&tree) => roll,
-            stale => stale.insert(Roll::of(&tree)),
+        let tree_index = match &mut capturer.tree_index {
+            Some(tree_index) if tree_index.is_of(&tree) => tree_index,
+            stale => stale.insert(TreeIndex::of(&tree)),
         };
         // A frame's file must not depend on which frames were rendered before it.
-        let recall = if batch_mode::is_rendering_files() { Recall::Nothing } else { request.recall };
-        Ok(capturer.reader.read(roll.listing(&tree, &root), &world, Request { recall, ..request }))
+        let cache_use = if batch_mode::is_rendering_files() { CacheUse::Off } else { request.cache_use };
+        Ok(capturer.reader.read(tree_index.listing(&tree, &root), &world, Request { cache_use, ..request }))
     })
 }
 
 /// Has the next capture read a node and all under it again, even if they are static.
-pub fn refresh(node: Option<Gd<Node>>) -> Result<(), Refusal> {
+pub fn refresh(node: Option<Gd<Node>>) -> Result<(), ErrorMessage> {
     with_capturer(|capturer| {
         let node = node.ok_or("the node is null")?;
-        capturer.roll.iter().for_each(|roll| roll.refresh(node.instance_id()));
+        capturer.tree_index.iter().for_each(|tree_index| tree_index.refresh(node.instance_id()));
         Ok(())
     })
 }
 
 /// Every texture that a capture has met, unless it has been freed.
-pub fn textures() -> Result<Array<Gd<Texture2D>>, Refusal> {
+pub fn textures() -> Result<Array<Gd<Texture2D>>, ErrorMessage> {
     with_capturer(|capturer| Ok(capturer.reader.textures()))
 }
 
-/// Captures a film's world, publishes it, and names what it leaves out. Scripts run meanwhile, so the caller must hold no borrow.
-pub fn publish_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
-    for_film(node, Patience::Wait, || publish(node, center, Patience::Wait))
+/// Captures a film's world, publishes it, and reports what it leaves out. Scripts run meanwhile, so the caller must
+/// hold no borrow.
+pub fn publish_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, ErrorMessage> {
+    for_film(node, WaitMode::Wait, || publish(node, center, WaitMode::Wait))
 }
 
 fn for_film(
     node: &Gd<Node3D>,
-    patience: Patience,
-    capture: impl FnOnce() -> Result<Capture, Refusal>,
-) -> Result<Capture, Refusal> {
+    wait_mode: WaitMode,
+    capture: impl FnOnce() -> Result<Capture, ErrorMessage>,
+) -> Result<Capture, ErrorMessage> {
     let world =
-        with_capturer(|capturer| world_of(node.upcast_ref()).inspect(|_| capturer.reader.begin_film(patience)))?;
+        with_capturer(|capturer| world_of(node.upcast_ref()).inspect(|_| capturer.reader.begin_film(wait_mode)))?;
     let capture = capture();
     with_capturer(|capturer| {
         capturer.reader.end_film(&world);
@@ -145,29 +141,29 @@ fn for_film(
     })
 }
 
-fn publish(node: &Gd<Node3D>, center: Vec3, patience: Patience) -> Result<Capture, Refusal> {
-    let (snapshot, capture) = timed(|| read_tree(node, Request { center, patience, recall: Recall::Succeed }))?;
+fn publish(node: &Gd<Node3D>, center: Vec3, wait_mode: WaitMode) -> Result<Capture, ErrorMessage> {
+    let (snapshot, capture) = timed(|| read_tree(node, Request { center, wait_mode, cache_use: CacheUse::Update }))?;
     monitors::note_snapshot(&capture.scene, capture.milliseconds);
     FrameSnapshotBus::publish(FrameSnapshotBus::singleton(), Some(Gd::from_object(snapshot)), capture.frame_id);
     Ok(capture)
 }
 
 /// As [`publish_world`], but once a frame for each world, however many ask, and with no wait for terrain.
-pub fn shared_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
-    for_film(node, Patience::GoOn, || publish_shared(node, center))
+pub fn shared_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, ErrorMessage> {
+    for_film(node, WaitMode::NoWait, || publish_shared(node, center))
 }
 
-/// This frame's snapshot for a probe or a beam, with its curvature grid round the camera if there is one.
-pub fn shared_for_gauge(node: &Gd<Node3D>) -> Result<Capture, Refusal> {
-    publish_shared(node, gauge_center(node)?)
+/// This frame's snapshot for a probe or a beam, with its curvature grid around the camera if there is one.
+pub fn shared_for_probe(node: &Gd<Node3D>) -> Result<Capture, ErrorMessage> {
+    publish_shared(node, probe_grid_center(node)?)
 }
 
 /// The same as it is now, which is not published.
-pub fn now_for_gauge(node: &Gd<Node3D>) -> Result<Capture, Refusal> {
-    timed(|| whole_world(node, gauge_center(node)?, Patience::Wait)).map(|(_, capture)| capture)
+pub fn now_for_probe(node: &Gd<Node3D>) -> Result<Capture, ErrorMessage> {
+    timed(|| whole_world(node, probe_grid_center(node)?, WaitMode::Wait)).map(|(_, capture)| capture)
 }
 
-fn gauge_center(node: &Gd<Node3D>) -> Result<Vec3, Refusal> {
+fn probe_grid_center(node: &Gd<Node3D>) -> Result<Vec3, ErrorMessage> {
     world_of(node.upcast_ref())?;
     let camera = node.get_viewport().and_then(|viewport| viewport.get_camera_3d());
     Ok(vec3(camera.map_or_else(|| node.get_global_position(), |camera| camera.get_global_position())))
@@ -180,14 +176,14 @@ fn root_in_editor(node: &Gd<Node3D>, world: &Gd<World3D>) -> Option<Gd<Node>> {
 }
 
 /// Publishes a node's world, unless that has been done in this frame.
-fn publish_shared(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
+fn publish_shared(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, ErrorMessage> {
     let world = world_id(&world_of(node.upcast_ref())?);
-    let turn = match Engine::singleton().is_editor_hint() {
+    let period = match Engine::singleton().is_editor_hint() {
         true => (Time::singleton().get_ticks_msec() / EDITOR_PERIOD_MS) as i64,
         false => frame_id(),
     };
     let known = with_capturer(|capturer| {
-        if std::mem::replace(&mut capturer.turn, turn) != turn {
+        if std::mem::replace(&mut capturer.period, period) != period {
             capturer.shared.clear();
         }
         Ok(capturer.shared.get(&world).and_then(|&(ref scene, frame_id, milliseconds)| {
@@ -197,19 +193,19 @@ fn publish_shared(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, Refusal> {
     if let Some(capture) = known {
         return Ok(capture);
     }
-    let capture = publish(node, center, Patience::GoOn)?;
+    let capture = publish(node, center, WaitMode::NoWait)?;
     let shared = (Arc::downgrade(&capture.scene), capture.frame_id, capture.milliseconds);
     with_capturer(|capturer| Ok(capturer.shared.insert(world, shared)))?;
     Ok(capture)
 }
 
-/// What surrounds a film: its own environment and attributes, or else its world's. It must come after the film's capture,
-/// and may run scripts as that does.
-pub fn lighting(camera: &Gd<Camera3D>) -> Result<Lighting, Refusal> {
+/// The lighting for a camera, from its own environment and attributes, or else its world's. It must come after the
+/// film's capture, and may run scripts as that does.
+pub fn lighting(camera: &Gd<Camera3D>) -> Result<Lighting, ErrorMessage> {
     with_capturer(|capturer| Ok(capturer.reader.lighting(camera, &world_of(camera.upcast_ref())?)))
 }
 
-fn timed(read: impl FnOnce() -> Result<SceneSnapshot, Refusal>) -> Result<(SceneSnapshot, Capture), Refusal> {
+fn timed(read: impl FnOnce() -> Result<SceneSnapshot, ErrorMessage>) -> Result<(SceneSnapshot, Capture), ErrorMessage> {
     let started = Instant::now();
     let snapshot = read()?;
     let milliseconds = started.elapsed().as_secs_f64() * 1e3;
@@ -221,12 +217,12 @@ fn frame_id() -> i64 {
     Engine::singleton().get_process_frames() as i64
 }
 
-fn world_of(node: &Node) -> Result<Gd<World3D>, Refusal> {
+fn world_of(node: &Node) -> Result<Gd<World3D>, ErrorMessage> {
     let viewport = node.is_inside_tree().then(|| node.get_viewport()).flatten();
     viewport.ok_or("the node is not in the scene tree")?.find_world_3d().ok_or("the node has no 3D world")
 }
 
-fn with_capturer<T>(work: impl FnOnce(&mut Capturer) -> Result<T, Refusal>) -> Result<T, Refusal> {
+fn with_capturer<T>(work: impl FnOnce(&mut Capturer) -> Result<T, ErrorMessage>) -> Result<T, ErrorMessage> {
     if !godot::sys::is_main_thread() {
         return Err("the scene can be captured only on the main thread");
     }

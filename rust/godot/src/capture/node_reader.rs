@@ -8,26 +8,27 @@ use geodesic_scene::{SceneId, SnapshotBuilder};
 use godot::classes::{CollisionShape3D, Viewport, World3D};
 use godot::prelude::*;
 
-use super::geometry::{self, Geometry, Pass};
+use super::geometry::{self, Geometry, SceneWriter};
 use super::listing::{Entry, Kind};
-use super::{Fault, lights, shape_bounds};
+use super::{lights, shape_bounds};
 use crate::captured_nodes::wormhole::Wormhole3D;
-use crate::engine::property::describe;
+use crate::engine::describe::describe;
+use crate::engine::error::AnyError;
 use crate::engine::watch::ResourceCache;
 
 /// The worlds found so far, by scene id, each with the viewport of the mouth that led to it.
 pub type Worlds = Vec<(Gd<World3D>, Option<Gd<Viewport>>)>;
 
 #[derive(Default)]
-pub struct Nodes {
+pub struct NodeReader {
     pub geometry: Geometry,
     curves: ResourceCache<CurveTable>,
     colliders: ResourceCache<Aabb3>,
-    /// What has been said of each object, so that it is said once.
+    /// The errors reported for each object, so that each is reported once.
     pub reported: HashSet<(InstanceId, String)>,
 }
 
-impl Nodes {
+impl NodeReader {
     /// Must come before each capture.
     pub fn refresh(&mut self) {
         self.geometry.refresh();
@@ -36,43 +37,44 @@ impl Nodes {
         self.reported.retain(|(id, _)| id.lookup_validity());
     }
 
-    pub fn read(&mut self, pass: &mut Pass, worlds: &mut Worlds, entry: &Entry) -> Result<(), Fault> {
+    pub fn read(&mut self, writer: &mut SceneWriter, worlds: &mut Worlds, entry: &Entry) -> Result<(), AnyError> {
         match &entry.kind {
-            Kind::Drawn(drawn) => self.geometry.read(pass, entry, drawn)?,
-            Kind::Untraced { node, class } => geometry::read_untraced(pass, node, class),
+            Kind::Drawn(drawn) => self.geometry.read(writer, entry, drawn)?,
+            Kind::Untraced { node, class } => geometry::read_untraced(writer, node, class),
             Kind::Collider(node) => {
-                let placement = pass.placement(&entry.node)?;
+                let placement = writer.placement(&entry.node)?;
                 if entry.is_static
                     && let Some(shape) = node.get_shape()
                 {
-                    pass.edition(&shape);
+                    writer.resource_version(&shape);
                 }
                 if let Some(bounds) = self.collider_bounds(node) {
-                    pass.builder.add_geometry(&entry.entity, bounds.transformed(placement.world_from_local()));
+                    writer.builder.add_geometry(&entry.entity, bounds.transformed(placement.world_from_local()));
                 }
             }
             Kind::Field(node) => {
                 let node = node.bind();
                 let curve = node.custom_curve.as_ref();
                 let table = curve.map(|curve| self.curves.get(curve, || CurveTable::sampling(|u| curve.sample(u))));
-                pass.builder
-                    .add_field(&entry.entity.path, Field::new(node.settings(table), pass.placement(&entry.node)?));
+                writer
+                    .builder
+                    .add_field(&entry.entity.path, Field::new(node.settings(table), writer.placement(&entry.node)?));
             }
             Kind::Sun(light) if lights::is_on(light) => {
-                pass.builder.add_sun(lights::sun(light, &pass.placement(&entry.node)?, pass.supplies));
+                writer.builder.add_sun(lights::sun(light, &writer.placement(&entry.node)?, writer.context));
             }
             Kind::Lamp { light, is_spot } if lights::is_on(light) => {
-                pass.builder.add_lamp(lights::lamp(light, *is_spot, &pass.placement(&entry.node)?, pass.supplies));
+                writer.builder.add_lamp(lights::lamp(light, *is_spot, &writer.placement(&entry.node)?, writer.context));
             }
             Kind::Sun(_) | Kind::Lamp { .. } | Kind::Skeleton(_) => {}
-            Kind::Mouth(node) => self.read_mouth(&mut pass.builder, worlds, entry, &node.bind())?,
+            Kind::Mouth(node) => self.read_mouth(&mut writer.builder, worlds, entry, &node.bind())?,
             Kind::Disc(node) => {
                 let node = node.bind();
                 let is_here =
                     |hole: &Gd<Node3D>| hole.is_visible_in_tree() && hole.get_world_3d() == entry.node.get_world_3d();
                 if let Some((hole, disc)) = node.disc().filter(|(hole, _)| is_here(&hole.clone().upcast())) {
-                    let placement = pass.placement(&hole.upcast())?;
-                    pass.builder.add_disc(&entry.entity, disc, placement, node.layers);
+                    let placement = writer.placement(&hole.upcast())?;
+                    writer.builder.add_disc(&entry.entity, disc, placement, node.layers);
                 }
             }
         }
@@ -85,7 +87,7 @@ impl Nodes {
         worlds: &mut Worlds,
         entry: &Entry,
         node: &Wormhole3D,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), AnyError> {
         let mouth = node.mouth()?;
         let exit = node.link().ok().and_then(|link| {
             let world = link.exit.get_world_3d()?;

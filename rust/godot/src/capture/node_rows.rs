@@ -4,35 +4,35 @@ use geodesic_capture::{Comparison, ListedNode, ResourceSets, Reuse, RowCache, Ro
 use geodesic_scene::{NodeId, SnapshotBuilder};
 use godot::prelude::*;
 
-use super::fingerprint::Stamp;
-use super::geometry::{Ingredient, Pass};
+use super::fingerprint::Fingerprint;
+use super::geometry::{Dependency, SceneWriter};
 use super::listing::{Drawn, Entry, Kind};
 use crate::engine::convert::placement;
 
-type MeshState = (Stamp, Transform3D);
-pub type Ledger = RowCache<Ingredient, MeshState>;
+type MeshState = (Fingerprint, Transform3D);
+pub type NodeRowCache = RowCache<Dependency, MeshState>;
 
 pub struct NodeRows<'a, R> {
-    pub pass: Pass<'a>,
+    pub writer: SceneWriter<'a>,
     /// Adds a node's rows, and returns whether it had no error.
     pub read_node: R,
 }
 
-impl<R: FnMut(&mut Pass, &Entry) -> bool> RowSource<Entry, Ingredient, MeshState> for NodeRows<'_, R> {
+impl<R: FnMut(&mut SceneWriter, &Entry) -> bool> RowSource<Entry, Dependency, MeshState> for NodeRows<'_, R> {
     fn builder(&mut self) -> &mut SnapshotBuilder {
-        &mut self.pass.builder
+        &mut self.writer.builder
     }
 
     /// It may run scripts.
-    fn is_unchanged(&mut self, ingredient: &Ingredient, user: NodeId) -> bool {
-        self.pass.is_unchanged(ingredient, InstanceId::from_i64(user.0))
+    fn is_unchanged(&mut self, dependency: &Dependency, user: NodeId) -> bool {
+        self.writer.is_unchanged(dependency, InstanceId::from_i64(user.0))
     }
 
     #[inline]
-    fn compare(&self, entry: &Entry, (stamp, before): &mut MeshState) -> Comparison {
+    fn compare(&self, entry: &Entry, (fingerprint, before): &mut MeshState) -> Comparison {
         match &entry.kind {
-            Kind::Drawn(Drawn::Mesh(node)) if entry.is_visible() && stamp.matches(node, self.pass.supplies) => {
-                let now = self.pass.transform(&entry.node);
+            Kind::Drawn(Drawn::Mesh(node)) if entry.is_visible() && fingerprint.matches(node, self.writer.context) => {
+                let now = self.writer.transform(&entry.node);
                 if now == *before {
                     return Comparison::Same;
                 }
@@ -43,33 +43,40 @@ impl<R: FnMut(&mut Pass, &Entry) -> bool> RowSource<Entry, Ingredient, MeshState
         }
     }
 
-    fn read(&mut self, entry: &Entry, sets: &mut ResourceSets<Ingredient>) -> Reuse<Ingredient, MeshState> {
-        let pass = &mut self.pass;
+    fn read(&mut self, entry: &Entry, sets: &mut ResourceSets<Dependency>) -> Reuse<Dependency, MeshState> {
+        let writer = &mut self.writer;
         if !entry.is_visible() {
             return if entry.is_static { Reuse::Hidden } else { Reuse::Never };
         }
-        let stamp = match &entry.kind {
-            Kind::Drawn(Drawn::Mesh(node)) if pass.is_remembered && !entry.is_static => {
-                Some((node, Stamp::of(node), pass.transform(&entry.node)))
+        let fingerprint = match &entry.kind {
+            Kind::Drawn(Drawn::Mesh(node)) if writer.is_cached && !entry.is_static => {
+                Some((node, Fingerprint::of(node), writer.transform(&entry.node)))
             }
             _ => None,
         };
-        let start = pass.begin_node();
+        let start = writer.begin_node();
         // One that adds nothing may be waiting for Godot to make its mesh or image.
-        if !(self.read_node)(pass, entry) || pass.builder.row_offsets() == start || pass.is_posed || !pass.is_remembered
+        if !(self.read_node)(writer, entry)
+            || writer.builder.row_offsets() == start
+            || writer.is_posed
+            || !writer.is_cached
         {
             return Reuse::Never;
         }
-        match stamp {
-            Some((node, stamp, transform)) if entry.visibility_parent.is_none() && node.is_instance_valid() => {
-                let stamp = if pass.palette.has_guessed() { stamp.with_stand_in(node, pass.supplies) } else { stamp };
-                Reuse::Fingerprinted(sets.intern(pass.ingredients(), entry.entity.node), (stamp, transform))
+        match fingerprint {
+            Some((node, fingerprint, transform)) if entry.visibility_parent.is_none() && node.is_instance_valid() => {
+                let fingerprint = if writer.material_table.has_guessed() {
+                    fingerprint.with_stand_in(node, writer.context)
+                } else {
+                    fingerprint
+                };
+                Reuse::Fingerprinted(sets.intern(writer.dependencies(), entry.entity.node), (fingerprint, transform))
             }
             None if entry.is_static => {
                 if let Some(parent) = entry.visibility_parent.as_ref().filter(|it| it.is_instance_valid()) {
-                    pass.depend_on(Ingredient::of_parent(parent));
+                    writer.depend_on(Dependency::of_parent(parent));
                 }
-                Reuse::Static(sets.intern(pass.ingredients(), entry.entity.node))
+                Reuse::Static(sets.intern(writer.dependencies(), entry.entity.node))
             }
             _ => Reuse::Never,
         }

@@ -1,16 +1,17 @@
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-/// What was worked out for each object, kept until the object is freed. It must hold no `Gd`, or it would keep that alive.
-pub struct NodeCache<T>(FxHashMap<InstanceId, T>);
+/// What was worked out for each object, kept until the object is freed. It must hold no `Gd`, or it would keep that
+/// alive.
+pub struct ObjectCache<T>(FxHashMap<InstanceId, T>);
 
-impl<T> Default for NodeCache<T> {
+impl<T> Default for ObjectCache<T> {
     fn default() -> Self {
         Self(FxHashMap::default())
     }
 }
 
-impl<T: Default> NodeCache<T> {
+impl<T: Default> ObjectCache<T> {
     pub fn of<N: GodotClass>(&mut self, node: &Gd<N>) -> &mut T {
         self.0.entry(node.instance_id()).or_default()
     }

@@ -1,4 +1,4 @@
-//! What reading a material, light or sky draws on.
+//! The caches and project settings that are needed to read a material, light or sky.
 
 use std::sync::Arc;
 
@@ -8,33 +8,33 @@ use godot::classes::base_material_3d::TextureFilter;
 use godot::classes::{BaseMaterial3D, ProjectSettings, Shader, Texture2D};
 use godot::prelude::*;
 
-use super::sky_bake::Bakes;
-use super::stand_in::{self, Key};
-use super::textures::{Fault, TextureUse, Textures};
+use super::sky_bake::SkyBakes;
+use super::stand_in::{self, StandInKey};
+use super::textures::{TextureError, TextureUse, Textures};
 use crate::capture::omissions::Omissions;
-use crate::engine::property::describe_object;
+use crate::engine::describe::describe_object;
 use crate::engine::watch::ResourceCache;
 
 #[derive(Default)]
-pub struct Supplies {
+pub struct ReadContext {
     pub textures: Textures,
-    pub bakes: Bakes,
+    pub bakes: SkyBakes,
     shaders: ResourceCache<Arc<ShaderText>>,
     /// Those of the world that is being read.
     pub omissions: Omissions,
     pub has_physical_units: bool,
-    /// Whether a film is waiting for this capture.
+    /// Whether a camera is waiting for this capture.
     pub is_for_film: bool,
-    /// How many there have been.
+    /// How many captures there have been.
     pub captures: u64,
-    stand_in_key: Key,
+    stand_in_key: StandInKey,
 
     /// While they are being recorded.
     used_textures: Option<Vec<TextureUse>>,
     anisotropy: u8,
 }
 
-impl Supplies {
+impl ReadContext {
     /// Must come before each capture. Returns whether a project setting that materials depend on has changed.
     pub fn refresh(&mut self) -> bool {
         let before = (self.has_physical_units, self.anisotropy);
@@ -71,21 +71,22 @@ impl Supplies {
     pub fn texture(
         &mut self,
         texture: &Gd<Texture2D>,
-        reading: TexelMeaning,
+        meaning: TexelMeaning,
         user: &Gd<impl Inherits<Object>>,
     ) -> Option<Arc<Texture>> {
-        let read = self.textures.get(texture, reading);
+        let read = self.textures.get(texture, meaning);
         if let Some(used) = &mut self.used_textures {
-            used.push(TextureUse::new(texture.instance_id_unchecked(), reading, &read));
+            used.push(TextureUse::new(texture.instance_id_unchecked(), meaning, &read));
         }
-        if let Some(fault) = read.fault {
-            let (name, Fault::Empty(why) | Fault::Lost(why)) = (describe_object(texture.clone().upcast()), fault);
+        if let Some(error) = read.error {
+            let (name, TextureError::Empty(why) | TextureError::Unavailable(why)) =
+                (describe_object(texture.clone().upcast()), error);
             let how = if read.texels.is_some() { "with an old" } else { "without its" };
             let message =
                 || format!("The film draws {} {how} texture: {name} {why}.", describe_object(user.clone().upcast()));
-            match fault {
-                Fault::Empty(_) => self.omissions.note((&name, why), message),
-                Fault::Lost(_) => self.omissions.lose((&name, why), message),
+            match error {
+                TextureError::Empty(_) => self.omissions.note((&name, why), message),
+                TextureError::Unavailable(_) => self.omissions.note_missing((&name, why), message),
             }
         }
         read.texels

@@ -8,16 +8,17 @@ use crate::resources::snapshot::SceneSnapshot;
 
 #[godot_api(secondary)]
 impl SceneSnapshot {
-    /// The visible nodes at and under `root`, as they are now. `center` centres the curvature grid.
-    /// Returns null, with an error, unless `root` is in the scene tree and this is the main thread.
+    /// Makes a snapshot of `root` and the visible nodes under it, as they are now. `center` is the centre of the grid
+    /// that [method kmax_at] reads. It prints an error and returns `null` unless `root` is in the scene tree and this
+    /// is the main thread.
     #[func]
     fn capture(root: Option<Gd<Node>>, #[opt(default = Vector3::ZERO)] center: Vector3) -> Option<Gd<SceneSnapshot>> {
         let captured = capture::subtree(root, vec3(center));
         captured.inspect_err(|why| godot_error!("SceneSnapshot.capture: {why}.")).ok().map(Gd::from_object)
     }
 
-    /// Has films, probes and beams read `node` and all under it again. Call it after changing anything that is in the
-    /// group `geodesic_static`, or under a member of it.
+    /// Makes cameras, probes and beams read `node` and all nodes under it again. Call it after you change a node that
+    /// is in the group `geodesic_static`, or is under a member of that group.
     #[func]
     fn refresh_static(node: Option<Gd<Node>>) {
         if let Err(why) = capture::refresh(node) {

@@ -10,27 +10,26 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::read_context::Supplies;
-use super::sky_bake::Sitting;
+use super::read_context::ReadContext;
+use super::sky_bake::SkyView;
 use super::stand_in::{STAND_IN_KEY, chosen_stand_in};
 use crate::engine::convert::finite_linear;
+use crate::engine::describe::describe_object;
 use crate::engine::display::has_display;
-use crate::engine::property::describe_object;
 
 const BLACK: (Sky, f32) = (Sky::Color(Vec3::ZERO), 1.0);
 
-/// The sky, and its own energy. A shader is baked only for a `sitting`, and its suns then have the camera's `exposure`.
+/// The sky, and its own energy. A shader is baked only for a `view`, and its suns then have the camera's `exposure`.
 pub fn read(
     environment: &Gd<Environment>,
-    sitting: Option<&Sitting>,
+    view: Option<&SkyView>,
     exposure: f32,
-    supplies: &mut Supplies,
+    context: &mut ReadContext,
 ) -> (Sky, f32) {
     let Some((material, sky)) = environment.get_sky().and_then(|sky| Some((sky.get_material()?, sky))) else {
         return BLACK;
     };
-    if let Some(drawn) =
-        known(&material, supplies).or_else(|| known(&chosen_stand_in(material.upcast_ref())?, supplies))
+    if let Some(drawn) = known(&material, context).or_else(|| known(&chosen_stand_in(material.upcast_ref())?, context))
     {
         return drawn;
     }
@@ -43,35 +42,35 @@ pub fn read(
         )
     };
     match has_display() {
-        true => supplies.omissions.note("sky", message),
-        false => supplies.omissions.lose("sky", message),
+        true => context.omissions.note("sky", message),
+        false => context.omissions.note_missing("sky", message),
     }
-    let baked = sitting.filter(|_| has_display()).and_then(|sitting| {
+    let baked = view.filter(|_| has_display()).and_then(|view| {
         let material = material.try_cast::<ShaderMaterial>().ok()?;
-        let text = supplies.shader(&material.get_shader()?);
-        supplies.bakes.panorama(&sky, (&material, &text), sitting, exposure)
+        let text = context.shader(&material.get_shader()?);
+        context.bakes.panorama(&sky, (&material, &text), view, exposure)
     });
     let clear = || Sky::Color(finite_linear(RenderingServer::singleton().get_default_clear_color()));
     (baked.map_or_else(clear, |texture| Sky::Panorama { texture, smooth: true }), 1.0)
 }
 
-fn known(material: &Gd<Material>, supplies: &mut Supplies) -> Option<(Sky, f32)> {
+fn known(material: &Gd<Material>, context: &mut ReadContext) -> Option<(Sky, f32)> {
     if let Ok(sky) = material.clone().try_cast::<ProceduralSkyMaterial>() {
-        return Some((Sky::Gradient(gradient(&sky, supplies)), finite(sky.get_energy_multiplier())));
+        return Some((Sky::Gradient(gradient(&sky, context)), finite(sky.get_energy_multiplier())));
     }
     if let Ok(sky) = material.clone().try_cast::<PhysicalSkyMaterial>() {
-        return Some((Sky::Physical(physical(&sky, supplies)), finite(sky.get_energy_multiplier())));
+        return Some((Sky::Physical(physical(&sky, context)), finite(sky.get_energy_multiplier())));
     }
     let sky = material.clone().try_cast::<PanoramaSkyMaterial>().ok()?;
-    let texture = sky.get_panorama().and_then(|texture| supplies.texture(&texture, TexelMeaning::COLOR, &sky));
+    let texture = sky.get_panorama().and_then(|texture| context.texture(&texture, TexelMeaning::COLOR, &sky));
     let panorama = texture.map(|texture| Sky::Panorama { texture, smooth: sky.is_filtering_enabled() });
     Some(panorama.map_or(BLACK, |panorama| (panorama, finite(sky.get_energy_multiplier()))))
 }
 
-fn gradient(sky: &Gd<ProceduralSkyMaterial>, supplies: &mut Supplies) -> GradientSky {
+fn gradient(sky: &Gd<ProceduralSkyMaterial>, context: &mut ReadContext) -> GradientSky {
     // Each half's colours are brightened while they are still sRGB.
     let (above, below) = (sky.get_sky_energy_multiplier(), sky.get_ground_energy_multiplier());
-    let cover = sky.get_sky_cover().and_then(|texture| supplies.texture(&texture, TexelMeaning::COLOR, sky));
+    let cover = sky.get_sky_cover().and_then(|texture| context.texture(&texture, TexelMeaning::COLOR, sky));
     GradientSky {
         top: finite_linear(sky.get_sky_top_color() * above),
         sky_horizon: finite_linear(sky.get_sky_horizon_color() * above),
@@ -88,7 +87,7 @@ fn gradient(sky: &Gd<ProceduralSkyMaterial>, supplies: &mut Supplies) -> Gradien
     }
 }
 
-fn physical(sky: &Gd<PhysicalSkyMaterial>, supplies: &mut Supplies) -> PhysicalSky {
+fn physical(sky: &Gd<PhysicalSkyMaterial>, context: &mut ReadContext) -> PhysicalSky {
     PhysicalSky {
         rayleigh: finite(sky.get_rayleigh_coefficient()),
         rayleigh_color: finite_linear(sky.get_rayleigh_color()),
@@ -96,6 +95,6 @@ fn physical(sky: &Gd<PhysicalSkyMaterial>, supplies: &mut Supplies) -> PhysicalS
         eccentricity: finite(sky.get_mie_eccentricity()),
         sun_disc_scale: finite(sky.get_sun_disk_scale()),
         ground: finite_linear(sky.get_ground_color()),
-        night: sky.get_night_sky().and_then(|texture| supplies.texture(&texture, TexelMeaning::COLOR, sky)),
+        night: sky.get_night_sky().and_then(|texture| context.texture(&texture, TexelMeaning::COLOR, sky)),
     }
 }

@@ -6,9 +6,9 @@ use godot::prelude::*;
 pub const STAND_IN_KEY: &str = "geodesic_stand_in";
 
 /// [`STAND_IN_KEY`], ready for the engine.
-pub struct Key(pub StringName);
+pub struct StandInKey(pub StringName);
 
-impl Default for Key {
+impl Default for StandInKey {
     fn default() -> Self {
         Self(STAND_IN_KEY.into())
     }

@@ -3,62 +3,65 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
 use crate::captured_nodes::field_source::FieldSource3D;
-use crate::engine::property::assign;
-use crate::engine::warnings::Warns;
+use crate::engine::property::set_in_range;
+use crate::engine::warnings::PolledWarnings;
 
 /// In masses.
 const WIDEST: f64 = 1e6;
 
-/// A thin disc of hot gas in a black hole's equator, with black-body colour, Doppler shift and beaming.
+/// A thin disc of hot, glowing gas around a black hole's equator.
 ///
-/// Make it the child of a [FieldSource3D], or set [member black_hole]. Its own transform is not used, and only a
+/// Its colour comes from its temperature. The side that moves towards the camera looks bluer and brighter.
+///
+/// Make it a child of a [FieldSource3D], or set [member black_hole]. Its own transform is not used, and only a
 /// [FilmCamera3D] draws it.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct AccretionDisk3D {
-    /// The hole that it orbits, when that is not its parent.
+    /// The black hole that the disc orbits, if that is not its parent.
     #[export(node_path = ("FieldSource3D"))]
     black_hole: NodePath,
 
-    /// As a Boyer–Lindquist radius, in masses. It never starts inside the innermost stable orbit.
+    /// The radius of the inner edge, in multiples of the black hole's mass (a Boyer–Lindquist radius). The disc never
+    /// starts inside the smallest orbit in which gas can stay.
     #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "M"))]
     #[var(set)]
     inner_radius: f64,
 
-    /// As a Boyer–Lindquist radius, in masses.
+    /// The radius of the outer edge, in the same units as [member inner_radius].
     #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "M"))]
     #[var(set)]
     #[init(val = 15.0)]
     outer_radius: f64,
 
-    /// It orbits against the hole's spin.
+    /// If `true`, the disc turns in the opposite direction to the black hole's spin.
     #[export]
     retrograde: bool,
 
-    /// Of its hottest ring.
+    /// The temperature of the hottest ring, in kelvins. Low values are red, and high values are blue.
     #[export_group(name = "Light")]
     #[export(range = (1000.0, 100000.0, 1.0, exp, suffix = "K"))]
     #[var(set)]
     #[init(val = 6500.0)]
     temperature: f64,
 
-    /// The luminance of its hottest ring, were that light not shifted.
+    /// The brightness of the hottest ring, before motion and gravity change its light.
     #[export(range = (0.0, 16.0, 0.01, or_greater))]
     #[var(set)]
     #[init(val = 1.0)]
     brightness: f64,
 
-    /// How much the temperature varies from ring to ring, for looks.
+    /// How much the temperature varies from ring to ring. It is only for appearance.
     #[export(range = (0.0, 1.0, 0.01))]
     #[var(set)]
     banding: f64,
 
-    /// Its render layers.
+    /// The render layers that the disc is drawn on.
     #[export(flags_3d_render)]
     #[init(val = 1)]
     pub layers: u32,
 
-    shown: PackedStringArray,
+    shown_warnings: PackedStringArray,
     base: Base<Node3D>,
 }
 
@@ -75,20 +78,21 @@ impl INode3D for AccretionDisk3D {
 
 #[godot_api]
 impl AccretionDisk3D {
-    /// Its inner edge, in masses: [member inner_radius], or the innermost stable orbit. 0 with no hole.
+    /// Returns the radius at which the disc really starts: [member inner_radius], or the smallest stable orbit if that
+    /// is larger. Returns 0 if there is no black hole.
     #[func]
     fn get_inner_radius_in_use(&self) -> f64 {
         self.hole().and_then(|(_, hole)| hole.kerr()).map_or(0.0, |kerr| self.settings().inner_edge(kerr))
     }
 
-    /// The temperature of the ring at a Boyer–Lindquist radius in masses, or 0 where there is none.
+    /// Returns the temperature at a radius, which is in the units of [member inner_radius]. Returns 0 outside the disc.
     #[func]
     fn get_temperature_at(&self, radius: f64) -> f32 {
         let is_on_it = (self.get_inner_radius_in_use()..=self.outer_radius).contains(&radius);
         self.disc().filter(|_| is_on_it).map_or(0.0, |(_, disc)| disc.temperature_at(radius as f32))
     }
 
-    /// What keeps it from being drawn, as the editor shows it.
+    /// Returns the configuration warnings that the editor shows for this node.
     #[func]
     fn get_warnings(&self) -> PackedStringArray {
         self.warnings()
@@ -96,31 +100,31 @@ impl AccretionDisk3D {
 
     #[func]
     fn set_inner_radius(&mut self, value: f64) {
-        assign(self, "inner_radius", value, 0.0..=WIDEST, |disc| &mut disc.inner_radius);
+        set_in_range(self, "inner_radius", value, 0.0..=WIDEST, |disc| &mut disc.inner_radius);
     }
 
     #[func]
     fn set_outer_radius(&mut self, value: f64) {
-        assign(self, "outer_radius", value, 0.0..=WIDEST, |disc| &mut disc.outer_radius);
+        set_in_range(self, "outer_radius", value, 0.0..=WIDEST, |disc| &mut disc.outer_radius);
     }
 
     #[func]
     fn set_temperature(&mut self, value: f64) {
-        assign(self, "temperature", value, 1e3..=1e5, |disc| &mut disc.temperature);
+        set_in_range(self, "temperature", value, 1e3..=1e5, |disc| &mut disc.temperature);
     }
 
     #[func]
     fn set_brightness(&mut self, value: f64) {
-        assign(self, "brightness", value, 0.0..=1e9, |disc| &mut disc.brightness);
+        set_in_range(self, "brightness", value, 0.0..=1e9, |disc| &mut disc.brightness);
     }
 
     #[func]
     fn set_banding(&mut self, value: f64) {
-        assign(self, "banding", value, 0.0..=1.0, |disc| &mut disc.banding);
+        set_in_range(self, "banding", value, 0.0..=1.0, |disc| &mut disc.banding);
     }
 }
 
-impl Warns for AccretionDisk3D {
+impl PolledWarnings for AccretionDisk3D {
     fn warnings(&self) -> PackedStringArray {
         let warning = match self.hole() {
             None => "It has no black hole, so it is not drawn. Put it under a FieldSource3D that is one and has a mass, or set black_hole.".to_owned(),
@@ -133,8 +137,8 @@ impl Warns for AccretionDisk3D {
         [GString::from(&warning)].into()
     }
 
-    fn shown(&mut self) -> &mut PackedStringArray {
-        &mut self.shown
+    fn shown_warnings(&mut self) -> &mut PackedStringArray {
+        &mut self.shown_warnings
     }
 }
 

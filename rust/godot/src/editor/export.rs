@@ -8,7 +8,7 @@ use godot::classes::{EditorExportPlugin, FileAccess, IEditorExportPlugin, Script
 use godot::prelude::*;
 
 use super::selection::Inclusion;
-use crate::engine::property::stored;
+use crate::engine::property::stored_properties;
 use crate::resources::heightmap::{HeightmapData, file};
 
 const CLASS: &str = "HeightmapData";
@@ -119,7 +119,7 @@ impl Search {
                 self.files.extend(Some(file::resolve(&data.bind().file).to_string()).filter(|it| !it.is_empty()))
             }
             Err(Ok(script)) => self.in_source(&script.get_source_code().to_string()),
-            Err(Err(other)) => stored(&other).iter().for_each(|(_, value)| self.in_value(value)),
+            Err(Err(other)) => stored_properties(&other).iter().for_each(|(_, value)| self.in_value(value)),
         }
     }
 

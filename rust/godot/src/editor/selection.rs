@@ -1,8 +1,8 @@
 //! Makes the library part of an export of selected scenes or resources.
 //!
-//! Godot exports an extension only if its `.gdextension` file is among the exported files. No scene depends on that, and
-//! a plugin can change neither the preset nor that list. But Godot adds every autoload to it, so the file is one for as
-//! long as the list takes to make.
+//! Godot exports an extension only if its `.gdextension` file is among the exported files. No scene depends on that,
+//! and a plugin can change neither the preset nor that list. But Godot adds every autoload to it, so the file is one
+//! for as long as the list takes to make.
 
 use godot::classes::ProjectSettings;
 use godot::classes::editor_export_preset::ExportFilter;

@@ -7,8 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use godot::prelude::*;
 use godot::sys;
 
-/// The feature, where it is not known.
-pub const SOMETHING: &str = "what needs it";
+/// What an error calls the missing feature, where that is not known.
+pub const UNKNOWN_FEATURE: &str = "what needs it";
 
 /// The classes and methods that have been reported.
 static MISSING: Mutex<Vec<String>> = Mutex::new(Vec::new());
@@ -39,7 +39,7 @@ fn feature_of(class: &str) -> &'static str {
         "PhysicsServer3D" => "the physics bodies of terrains and characters",
         "Geometry2D" => "CollisionPolygon3D shapes for characters",
         "Performance" => "the debugger's monitors",
-        _ => SOMETHING,
+        _ => UNKNOWN_FEATURE,
     }
 }
 

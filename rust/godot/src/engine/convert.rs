@@ -73,7 +73,7 @@ pub fn rgba(color: Color) -> Vec4 {
 }
 
 /// A copy with no compression or mipmaps, which can be converted and leave its owner's image alone.
-pub fn plain_copy(original: &Gd<Image>) -> Option<Gd<Image>> {
+pub fn uncompressed_copy(original: &Gd<Image>) -> Option<Gd<Image>> {
     let mut image = Image::new_gd();
     image.copy_from(original);
     if image.is_compressed() && image.decompress() != godot::global::Error::OK {

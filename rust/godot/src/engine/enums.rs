@@ -12,14 +12,15 @@ use godot::classes::{ClassDb, Image};
 use godot::obj::EngineEnum;
 use godot::prelude::*;
 
-use super::property::describe_object;
+use super::describe::describe_object;
 
 /// A game that makes bad objects for ever must not fill the log or the memory.
-const MOST_REPORTS: usize = 200;
+const MAX_REPORTS: usize = 200;
 
 static REPORTED: Mutex<BTreeSet<(InstanceId, &str, i32)>> = Mutex::new(BTreeSet::new());
 
-/// What `getter` gives for a property of `owner`. A value out of range counts as the property's default, with one error.
+/// What `getter` gives for a property of `owner`. A value out of range counts as the property's default, with one
+/// error.
 #[inline]
 pub fn read_enum<E: EngineEnum>(owner: &Object, property: &'static str, getter: impl FnOnce() -> E) -> E {
     guard(getter).unwrap_or_else(|_| report(owner, property))
@@ -42,7 +43,7 @@ fn report<E: EngineEnum>(owner: &Object, property: &'static str) -> E {
         return default;
     };
     let key = (handle.instance_id(), property, value);
-    let is_new = |reported: &mut BTreeSet<_>| reported.len() < MOST_REPORTS && reported.insert(key);
+    let is_new = |reported: &mut BTreeSet<_>| reported.len() < MAX_REPORTS && reported.insert(key);
     if is_new(&mut REPORTED.lock().unwrap_or_else(PoisonError::into_inner)) {
         let ordinals = || E::values().iter().map(|value| value.ord());
         let (least, greatest) = (ordinals().min().unwrap_or(0), ordinals().max().unwrap_or(0));

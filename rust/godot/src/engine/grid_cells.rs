@@ -1,4 +1,4 @@
-//! A GridMap's cells, for the capture and the characters' level.
+//! A GridMap's cells, for the capture and for the characters' collision scene.
 
 use godot::classes::GridMap;
 use godot::prelude::*;
@@ -8,11 +8,11 @@ pub type Layout = (Vector3, Vector3, f32);
 
 #[derive(Clone, Copy)]
 pub struct Cell {
-    pub at: Vector3i,
-    /// `at` as one number, of 48 bits.
-    pub place: u64,
+    pub coords: Vector3i,
+    /// `coords` as one number, of 48 bits.
+    pub key: u64,
     /// Its item and orientation as one number.
-    pub content: i32,
+    pub packed_item: i32,
 }
 
 pub fn layout(map: &Gd<GridMap>) -> Layout {
@@ -27,16 +27,16 @@ pub fn saved(map: &Gd<GridMap>) -> PackedInt32Array {
 }
 
 pub fn cells(saved: &PackedInt32Array) -> impl Iterator<Item = Cell> {
-    saved.as_slice().as_chunks().0.iter().map(|&[low, high, content]| Cell {
-        at: Vector3i::new((low as i16).into(), low >> 16, (high as i16).into()),
-        place: u64::from(low as u32) | u64::from(high as u16) << 32,
-        content,
+    saved.as_slice().as_chunks().0.iter().map(|&[low, high, packed_item]| Cell {
+        coords: Vector3i::new((low as i16).into(), low >> 16, (high as i16).into()),
+        key: u64::from(low as u32) | u64::from(high as u16) << 32,
+        packed_item,
     })
 }
 
 impl Cell {
     /// From its item's space to the map's.
-    pub fn frame(&self, map: &Gd<GridMap>, layout: &Layout) -> Transform3D {
-        Transform3D::new(map.get_cell_item_basis(self.at) * layout.2, map.map_to_local(self.at))
+    pub fn transform(&self, map: &Gd<GridMap>, layout: &Layout) -> Transform3D {
+        Transform3D::new(map.get_cell_item_basis(self.coords) * layout.2, map.map_to_local(self.coords))
     }
 }

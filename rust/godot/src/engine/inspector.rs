@@ -13,7 +13,7 @@ pub fn hide_if(property: &mut PropertyInfo, is_ignored: impl FnOnce(&str) -> boo
 }
 
 /// Must follow a change to which properties are hidden.
-pub fn relist<T: WithBaseField + Inherits<Object>>(object: &mut T) {
+pub fn refresh_inspector<T: WithBaseField + Inherits<Object>>(object: &mut T) {
     if Engine::singleton().is_editor_hint() {
         let (mut handle, _released) = (object.to_gd().upcast::<Object>(), object.base_mut());
         handle.notify_property_list_changed();

@@ -70,7 +70,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for ToGodot {
 }
 
 /// Says why `subject` failed, if it did. It flushes, so the caller must hold no borrow that a logger could need.
-pub fn reported<T, E: Display>(subject: impl Display, result: Result<T, E>) -> Option<T> {
+pub fn ok_or_report<T, E: Display>(subject: impl Display, result: Result<T, E>) -> Option<T> {
     let value = result.inspect_err(|error| tracing::error!("{subject}: {error}.")).ok();
     flush();
     value

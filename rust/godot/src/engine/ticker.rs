@@ -5,9 +5,9 @@ use godot::prelude::*;
 
 /// When in a frame a ticker runs. All come after the game's scripts, so they see what those did.
 #[derive(Clone, Copy)]
-pub enum Turn {
+pub enum TickOrder {
     Terrains = 999_999,
-    /// Before probes, so that the frame's shared capture is centred on a film.
+    /// Before probes, so that the frame's shared capture is centred on a camera.
     Films = 1_000_000,
     Probes = 1_000_001,
 }
@@ -23,32 +23,32 @@ pub struct Ticker {
     base: Base<Node>,
 }
 
-/// Whether a node must take its place in the tree: it has entered, or the library was reloaded while it was there. A
+/// Whether a node must set itself up in the tree: it has entered, or the library was reloaded while it was there. A
 /// reload keeps only its stored properties and its children.
-pub fn arrives(node: &(impl WithBaseField + Inherits<Node>), what: Node3DNotification) -> bool {
-    what == Node3DNotification::ENTER_TREE || is_revived(node, what)
+pub fn has_entered_tree(node: &(impl WithBaseField + Inherits<Node>), what: Node3DNotification) -> bool {
+    what == Node3DNotification::ENTER_TREE || is_reloaded_in_tree(node, what)
 }
 
-/// The second case of [`arrives`].
-pub fn is_revived(node: &(impl WithBaseField + Inherits<Node>), what: Node3DNotification) -> bool {
+/// The second case of [`has_entered_tree`].
+pub fn is_reloaded_in_tree(node: &(impl WithBaseField + Inherits<Node>), what: Node3DNotification) -> bool {
     what == Node3DNotification::EXTENSION_RELOADED && node.to_gd().upcast::<Node>().is_inside_tree()
 }
 
-/// For a hidden node whose maker is dropped. It has gone already, unless the library is being reloaded.
-pub fn discard(node: &mut Gd<impl Inherits<Node>>) {
+/// For a hidden node whose owner is dropped. It has gone already, unless the library is being reloaded.
+pub fn free_if_valid(node: &mut Gd<impl Inherits<Node>>) {
     if node.is_instance_valid() {
         node.upcast_mut().queue_free();
     }
 }
 
 impl Ticker {
-    /// Must be given every notification. Sees to it that a node that [`arrives`] has its ticker, and returns whether
-    /// it did arrive.
-    pub fn attach<N>(parent: &mut N, what: Node3DNotification, turn: Turn, tick: fn(Gd<Node>)) -> bool
+    /// Must be given every notification. Gives a node its ticker when it [`has_entered_tree`], and returns whether it
+    /// has.
+    pub fn attach<N>(parent: &mut N, what: Node3DNotification, order: TickOrder, tick: fn(Gd<Node>)) -> bool
     where
         N: WithBaseField + Inherits<Node>,
     {
-        if !arrives(parent, what) {
+        if !has_entered_tree(parent, what) {
             return false;
         }
         let (mut node, _released) = (parent.to_gd().upcast::<Node>(), parent.base_mut());
@@ -58,8 +58,8 @@ impl Ticker {
             ticker
         });
         ticker.bind_mut().tick = Some(tick);
-        ticker.set_process_priority(turn as i32);
-        if !matches!(turn, Turn::Probes) {
+        ticker.set_process_priority(order as i32);
+        if !matches!(order, TickOrder::Probes) {
             // Godot's own cameras keep drawing while the game is paused.
             ticker.set_process_mode(ProcessMode::ALWAYS);
         }

@@ -9,36 +9,36 @@ use rustc_hash::FxHashMap;
 
 /// What a signal sets.
 #[derive(Clone)]
-struct Flags {
+struct SignalFlags {
     fired: Arc<AtomicBool>,
     count: Arc<AtomicU64>,
 }
 
-impl Flags {
+impl SignalFlags {
     fn raise(&self) {
         self.fired.store(true, Ordering::Relaxed);
         self.count.fetch_add(1, Ordering::Release);
     }
 }
 
-/// Hears signals in the editor, where the binding warns of any closure that was ever connected. Only resources are
+/// Receives signals in the editor, where the binding warns of any closure that was ever connected. Only resources are
 /// watched there, and their signal has no arguments.
 #[derive(GodotClass)]
 #[class(no_init, internal, tool, base = RefCounted, rename = GeodesicListener)]
 struct Listener {
-    flags: Flags,
+    flags: SignalFlags,
 }
 
 #[godot_api]
 impl Listener {
     #[func]
-    fn hear(&self) {
+    fn on_signal(&self) {
         self.flags.raise();
     }
 }
 
 /// Listens to an object without keeping it alive.
-pub struct Watch {
+pub struct SignalWatch {
     object: InstanceId,
     signals: &'static [&'static str],
     listener: Callable,
@@ -46,7 +46,7 @@ pub struct Watch {
     fired: Arc<AtomicBool>,
 }
 
-impl Watch {
+impl SignalWatch {
     pub fn new(object: Gd<Object>, signals: &'static [&'static str]) -> Self {
         Self::counted(object, signals, Arc::default())
     }
@@ -54,10 +54,10 @@ impl Watch {
     /// Each signal also adds one to `count`.
     fn counted(mut object: Gd<Object>, signals: &'static [&'static str], count: Arc<AtomicU64>) -> Self {
         let fired = Arc::new(AtomicBool::new(false));
-        let flags = Flags { fired: fired.clone(), count };
+        let flags = SignalFlags { fired: fired.clone(), count };
         let receiver = Engine::singleton().is_editor_hint().then(|| Gd::from_object(Listener { flags: flags.clone() }));
         let listener = match &receiver {
-            Some(receiver) => receiver.callable("hear"),
+            Some(receiver) => receiver.callable("on_signal"),
             // Resources may be edited on any thread.
             None => Callable::from_sync_fn("geodesic_watch", move |_| flags.raise()),
         };
@@ -78,7 +78,7 @@ impl Watch {
     }
 }
 
-impl Drop for Watch {
+impl Drop for SignalWatch {
     fn drop(&mut self) {
         if let Ok(mut object) = Gd::<Object>::try_from_instance_id(self.object) {
             for signal in self.signals {
@@ -92,7 +92,7 @@ impl Drop for Watch {
 
 /// What was read from each resource, kept until the resource changes or is freed.
 pub struct ResourceCache<T> {
-    entries: FxHashMap<InstanceId, (Watch, T)>,
+    entries: FxHashMap<InstanceId, (SignalWatch, T)>,
     changes: Arc<AtomicU64>,
 }
 
@@ -131,8 +131,10 @@ impl<T: Clone> ResourceCache<T> {
             return value.clone();
         }
         let value = read();
-        self.entries
-            .insert(id, (Watch::counted(resource.clone().upcast(), &["changed"], self.changes.clone()), value.clone()));
+        self.entries.insert(
+            id,
+            (SignalWatch::counted(resource.clone().upcast(), &["changed"], self.changes.clone()), value.clone()),
+        );
         value
     }
 

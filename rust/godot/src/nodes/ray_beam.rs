@@ -10,21 +10,22 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{ArrayMesh, GeometryInstance3D, IGeometryInstance3D, StandardMaterial3D};
 use godot::prelude::*;
 
-use crate::capture::{self, Capture, Refusal};
+use crate::capture::{self, Capture};
 use crate::engine::convert::placement;
-use crate::engine::property::{assign, describe, reported};
-use crate::engine::ticker::{Ticker, Turn};
-use crate::nodes::tube_mesh::{fill, ink};
+use crate::engine::describe::describe;
+use crate::engine::error::{AnyError, ErrorMessage};
+use crate::engine::property::{ok_or_report, set_in_range};
+use crate::engine::ticker::{TickOrder, Ticker};
+use crate::nodes::tube_mesh::{flat_material, write_tubes};
 use crate::resources::snapshot::rays::{describe_ray, hit_node, node_id};
-
-type Fault = Box<dyn std::error::Error>;
 
 const LIMIT: f64 = Placement::LIMIT as f64;
 const RED: Color = Color::from_rgb(1.0, 0.15, 0.1);
 
-/// Sends a curved ray, or a fan of them, along its local -Z, draws them, and reports what they hit.
+/// Casts one or more curved rays along its local -Z axis, draws them, and reports what they hit.
 ///
-/// Godot's own renderer draws it, in the editor too. A [FilmCamera3D] does not show it.
+/// It is like a [RayCast3D] that fields can bend. Godot's own renderer draws it, also in the editor. A [FilmCamera3D]
+/// does not show it.
 #[derive(GodotClass)]
 #[class(init, tool, base = GeometryInstance3D)]
 pub struct RayBeam3D {
@@ -44,7 +45,7 @@ pub struct RayBeam3D {
     #[var(set)]
     width: f64,
 
-    /// Where a ray ends, if it has hit nothing.
+    /// The length at which a ray ends if it hits nothing.
     #[export(range = (0.0, 1000.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 100.0)]
@@ -56,19 +57,19 @@ pub struct RayBeam3D {
     #[init(val = u32::MAX)]
     hit_mask: u32,
 
-    /// Its rays pass through its parent.
+    /// If `true`, the rays pass through this node's parent.
     #[export]
     #[init(val = true)]
     exclude_parent: bool,
 
-    /// Of the tubes that show the rays.
+    /// The colour of the tubes that show the rays.
     #[export_group(name = "Drawing")]
     #[export(color_no_alpha)]
     #[var(set)]
     #[init(val = RED)]
     color: Color,
 
-    /// The tubes' diameter.
+    /// The diameter of the tubes that show the rays.
     #[export(range = (0.0, 1.0, 0.001, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 0.02)]
@@ -79,7 +80,7 @@ pub struct RayBeam3D {
     rays: Vec<Trace>,
     #[init(val = ArrayMesh::new_gd())]
     mesh: Gd<ArrayMesh>,
-    #[init(val = ink(RED))]
+    #[init(val = flat_material(RED))]
     material: Gd<StandardMaterial3D>,
     base: Base<GeometryInstance3D>,
 }
@@ -87,7 +88,7 @@ pub struct RayBeam3D {
 #[godot_api]
 impl IGeometryInstance3D for RayBeam3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if Ticker::attach(self, what, Turn::Probes, Self::tick) {
+        if Ticker::attach(self, what, TickOrder::Probes, Self::tick) {
             let mesh = self.mesh.get_rid();
             self.base_mut().set_base(mesh);
         }
@@ -100,42 +101,43 @@ impl IGeometryInstance3D for RayBeam3D {
 
 #[godot_api]
 impl RayBeam3D {
-    /// That ray now ends on another node, or on none.
+    /// Emitted when the ray at `index` hits a different node than before. `node` is `null` if it now hits nothing.
     #[signal]
     fn hit_changed(index: i64, node: Option<Gd<Node>>);
 
-    /// Captures the world and traces now, rather than after this frame's scripts.
+    /// Reads the world and traces the rays now. Otherwise that happens after this frame's scripts have run.
     #[func(gd_self)]
     fn force_update(this: Gd<Self>) {
-        let result = Self::update(&this, capture::now_for_gauge(&this.clone().upcast()));
-        reported(&this, "force_update", result);
+        let result = Self::update(&this, capture::now_for_probe(&this.clone().upcast()));
+        ok_or_report(&this, "force_update", result);
     }
 
-    /// A ray's ending, in the form of [method SceneSnapshot.trace_ray]. Empty before it has been traced.
+    /// Returns the result of one ray, in the same form as [method SceneSnapshot.trace_ray]. It is empty until the ray
+    /// has been traced.
     #[func]
     fn get_result(&self, #[opt(default = 0)] index: i64) -> VarDictionary {
         self.ray(index).map(|(scene, ray)| describe_ray(scene, ray)).unwrap_or_default()
     }
 
-    /// Every ray's ending.
+    /// Returns [method get_result] for every ray.
     #[func]
     fn get_results(&self) -> Array<VarDictionary> {
         self.traced.iter().flat_map(|(scene, ..)| self.rays.iter().map(|ray| describe_ray(scene, ray))).collect()
     }
 
-    /// Whether a ray ends on a surface.
+    /// Returns `true` if the ray hits a surface.
     #[func]
     fn is_hitting(&self, #[opt(default = 0)] index: i64) -> bool {
         self.ray(index).is_some_and(|(_, ray)| ray.hit.is_some())
     }
 
-    /// The node that a ray ends on, or null.
+    /// Returns the node that the ray hits, or `null`.
     #[func]
     fn get_hit_node(&self, #[opt(default = 0)] index: i64) -> Option<Gd<Node>> {
         self.ray(index).and_then(|(scene, ray)| hit_node(node_id(scene, ray)))
     }
 
-    /// The tubes, in its own space.
+    /// Returns the mesh of the tubes, in local space.
     #[func]
     fn get_mesh(&self) -> Gd<ArrayMesh> {
         self.mesh.clone()
@@ -143,27 +145,27 @@ impl RayBeam3D {
 
     #[func]
     fn set_ray_count(&mut self, value: i64) {
-        assign(self, "ray_count", value, 1..=1024, |beam| &mut beam.ray_count);
+        set_in_range(self, "ray_count", value, 1..=1024, |beam| &mut beam.ray_count);
     }
 
     #[func]
     fn set_spread_deg(&mut self, value: f64) {
-        assign(self, "spread_deg", value, 0.0..=360.0, |beam| &mut beam.spread_deg);
+        set_in_range(self, "spread_deg", value, 0.0..=360.0, |beam| &mut beam.spread_deg);
     }
 
     #[func]
     fn set_width(&mut self, value: f64) {
-        assign(self, "width", value, 0.0..=LIMIT, |beam| &mut beam.width);
+        set_in_range(self, "width", value, 0.0..=LIMIT, |beam| &mut beam.width);
     }
 
     #[func]
     fn set_max_length(&mut self, value: f64) {
-        assign(self, "max_length", value, 0.0..=LIMIT, |beam| &mut beam.max_length);
+        set_in_range(self, "max_length", value, 0.0..=LIMIT, |beam| &mut beam.max_length);
     }
 
     #[func]
     fn set_thickness(&mut self, value: f64) {
-        assign(self, "thickness", value, 0.0..=LIMIT, |beam| &mut beam.thickness);
+        set_in_range(self, "thickness", value, 0.0..=LIMIT, |beam| &mut beam.thickness);
     }
 
     #[func]
@@ -190,14 +192,14 @@ impl RayBeam3D {
         let beam = beam.cast::<Self>();
         if beam.is_visible_in_tree() {
             // With no world, or a transform that gives no direction, it keeps what it had.
-            let fault = Self::update(&beam, capture::shared_for_gauge(&beam.clone().upcast())).err();
-            if let Some(panic) = fault.filter(|fault| fault.is::<Panicked>()) {
-                reported(&beam, "tracing", Err::<(), _>(panic));
+            let error = Self::update(&beam, capture::shared_for_probe(&beam.clone().upcast())).err();
+            if let Some(panic) = error.filter(|error| error.is::<Panicked>()) {
+                ok_or_report(&beam, "tracing", Err::<(), _>(panic));
             }
         }
     }
 
-    fn update(this: &Gd<Self>, capture: Result<Capture, Refusal>) -> Result<(), Fault> {
+    fn update(this: &Gd<Self>, capture: Result<Capture, ErrorMessage>) -> Result<(), AnyError> {
         let scene = capture?.scene;
         if !(this.is_instance_valid() && this.is_inside_tree()) {
             return Ok(());
@@ -210,7 +212,7 @@ impl RayBeam3D {
     }
 
     /// Returns the rays that end on another node than before.
-    fn retrace(&mut self, scene: Arc<SceneSnapshot>) -> Result<Vec<(usize, Option<NodeId>)>, Fault> {
+    fn retrace(&mut self, scene: Arc<SceneSnapshot>) -> Result<Vec<(usize, Option<NodeId>)>, AnyError> {
         let fan = BeamRays {
             placement: placement(self.base().get_global_transform())?,
             count: self.ray_count as usize,
@@ -231,7 +233,7 @@ impl RayBeam3D {
         let before = self.traced.replace((scene.clone(), fan, self.thickness));
         let Some(old_rays) = rays.map(|rays| std::mem::replace(&mut self.rays, rays)) else { return Ok(Vec::new()) };
         let tubes = TubeMesh::along(&self.rays, self.thickness as f32 / 2.0);
-        fill(&tubes, &mut self.mesh, fan.placement.local_from_world(), &self.material);
+        write_tubes(&tubes, &mut self.mesh, fan.placement.local_from_world(), &self.material);
         let was =
             |index: usize| before.as_ref().zip(old_rays.get(index)).and_then(|((old, ..), ray)| node_id(old, ray));
         Ok(self

@@ -11,7 +11,7 @@ use crate::engine::convert::vector3;
 use crate::engine::mesh_arrays::add_triangle_surface;
 
 /// Makes the tubes the mesh's one surface, in the space that `to_local` leads to.
-pub fn fill(tubes: &TubeMesh, mesh: &mut Gd<ArrayMesh>, to_local: &Affine3A, material: &Gd<StandardMaterial3D>) {
+pub fn write_tubes(tubes: &TubeMesh, mesh: &mut Gd<ArrayMesh>, to_local: &Affine3A, material: &Gd<StandardMaterial3D>) {
     mesh.clear_surfaces();
     if tubes.indices.is_empty() {
         return;
@@ -33,7 +33,7 @@ pub fn fill(tubes: &TubeMesh, mesh: &mut Gd<ArrayMesh>, to_local: &Affine3A, mat
 }
 
 /// One flat colour.
-pub fn ink(color: Color) -> Gd<StandardMaterial3D> {
+pub fn flat_material(color: Color) -> Gd<StandardMaterial3D> {
     let mut material = StandardMaterial3D::new_gd();
     material.set_shading_mode(ShadingMode::UNSHADED);
     material.set_cull_mode(CullMode::DISABLED);

@@ -5,15 +5,15 @@ use godot::classes::{ClassDb, CsgMesh3D, CsgShape3D, Mesh, PlaceholderMesh};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::capture::object_cache::NodeCache;
-use crate::engine::wait_mode::Patience;
+use crate::capture::object_cache::ObjectCache;
+use crate::engine::wait_mode::WaitMode;
 
 /// Godot's own deferred update.
 const UPDATE: &str = "_update_shape";
 
 #[derive(Default)]
-pub struct Solids {
-    roots: NodeCache<Root>,
+pub struct CsgMeshes {
+    roots: ObjectCache<Root>,
     /// For each class, the properties that it adds to GeometryInstance3D's.
     properties: FxHashMap<String, Vec<StringName>>,
 }
@@ -25,15 +25,15 @@ struct Root {
     first_mesh: Option<InstanceId>,
 }
 
-impl Solids {
+impl CsgMeshes {
     /// `None` for a shape that is part of another.
     ///
     /// Godot rebuilds the mesh at the end of a frame with an edit. A capture that waits has it done now.
-    pub fn mesh(&mut self, node: &Gd<CsgShape3D>, patience: Patience) -> Option<(Gd<Mesh>, Persistence)> {
+    pub fn mesh(&mut self, node: &Gd<CsgShape3D>, wait_mode: WaitMode) -> Option<(Gd<Mesh>, Persistence)> {
         if !node.is_root_shape() {
             return None;
         }
-        let hashes = (patience == Patience::Wait).then(|| self.hashes(node));
+        let hashes = (wait_mode == WaitMode::Wait).then(|| self.hashes(node));
         let root = self.roots.of(node);
         let is_edited = hashes.is_some_and(|hashes| std::mem::replace(&mut root.hashes, hashes) != root.hashes);
         let built = || node.get_meshes().get(1)?.try_to::<Gd<Mesh>>().ok();

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::multimesh_buffer::{buffer_of, layout_of};
-use crate::capture::materials::CoatKey;
+use crate::capture::materials::MaterialKey;
 use crate::capture::textures::TextureUse;
 use crate::engine::convert::{affine, vec3};
 
@@ -17,21 +17,21 @@ const INSTANCE_BUDGET: u64 = 1 << 14;
 
 /// A resource or another node, with a hash of what it then held.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Ingredient {
+pub enum Dependency {
     Mesh(InstanceId, Persistence, u64),
-    Coat(CoatKey, u64),
+    Material(MaterialKey, u64),
     Texture(TextureUse),
-    /// One that emits `changed`, and its [edition](super::Pass::edition).
+    /// One that emits `changed`, and its [version](super::Pass::edition).
     Resource(InstanceId, u64),
     Instances(StaticInstances),
     VisibilityParent(InstanceId, u64),
 }
 
-impl Ingredient {
+impl Dependency {
     pub fn of_parent(parent: &Gd<GeometryInstance3D>) -> Self {
         let state = (parent.is_inside_tree() && parent.is_visible_in_tree()).then(|| {
-            let middle = affine(parent.get_global_transform()).transform_point3(vec3(parent.get_aabb().center()));
-            middle.extend(parent.get_visibility_range_begin()).to_array().map(f32::to_bits)
+            let center = affine(parent.get_global_transform()).transform_point3(vec3(parent.get_aabb().center()));
+            center.extend(parent.get_visibility_range_begin()).to_array().map(f32::to_bits)
         });
         Self::VisibilityParent(parent.instance_id(), FxBuildHasher.hash_one(state))
     }
@@ -43,24 +43,24 @@ pub struct StaticInstances {
     id: InstanceId,
     count: u32,
     /// Hashes of its mesh and layout, and of its buffer.
-    outline: u64,
+    layout: u64,
     buffer: u64,
 }
 
 impl StaticInstances {
     pub fn of(multimesh: &Gd<MultiMesh>, buffer: &PackedFloat32Array) -> Self {
         let (id, count) = (multimesh.instance_id(), multimesh.get_instance_count() as u32);
-        Self { id, count, outline: outline_hash(multimesh), buffer: buffer_hash(buffer) }
+        Self { id, count, layout: layout_hash(multimesh), buffer: buffer_hash(buffer) }
     }
 
     pub fn are_unchanged(&self, reads_buffer: bool) -> bool {
         let Ok(multimesh) = Gd::<MultiMesh>::try_from_instance_id(self.id) else { return false };
-        outline_hash(&multimesh) == self.outline
+        layout_hash(&multimesh) == self.layout
             && (!reads_buffer || buffer_hash(&buffer_of(&multimesh, layout_of(&multimesh))) == self.buffer)
     }
 }
 
-fn outline_hash(multimesh: &MultiMesh) -> u64 {
+fn layout_hash(multimesh: &MultiMesh) -> u64 {
     let mesh = multimesh.get_mesh().map(|mesh| mesh.instance_id_unchecked());
     FxBuildHasher.hash_one((mesh, multimesh.get_instance_count(), layout_of(multimesh)))
 }
@@ -69,26 +69,27 @@ fn buffer_hash(buffer: &PackedFloat32Array) -> u64 {
     FxBuildHasher.hash_one(bytemuck::cast_slice::<f32, u8>(buffer.as_slice()))
 }
 
-/// Has the buffers of static MultiMeshes compared in turns, so that a large forest costs a live frame little.
+/// Spreads the comparisons of static MultiMeshes' buffers over many captures, so that a large forest costs a live frame
+/// little.
 #[derive(Default)]
 pub struct InstanceBudget {
-    /// The instances met in this capture.
-    met: u64,
-    /// Each buffer's turn comes in one capture of this many, plus one.
-    pause: u64,
+    /// The static instances that this capture has seen.
+    instance_count: u64,
+    /// On average, how many captures pass between two comparisons of one buffer.
+    skipped_captures: u64,
 }
 
 impl InstanceBudget {
     /// Must come before each capture.
     pub fn refresh(&mut self) {
-        if self.met > 0 {
-            self.pause = std::mem::take(&mut self.met) / INSTANCE_BUDGET;
+        if self.instance_count > 0 {
+            self.skipped_captures = std::mem::take(&mut self.instance_count) / INSTANCE_BUDGET;
         }
     }
 
-    /// Turns are drawn by a hash, since worlds that are captured one after another would fall in step with a cycle.
-    pub fn take_turn(&mut self, instances: &StaticInstances, capture: u64) -> bool {
-        self.met += u64::from(instances.count);
-        FxBuildHasher.hash_one((instances.id, capture)).is_multiple_of(self.pause + 1)
+    /// A hash decides. With a fixed cycle, some of the worlds that are captured one after another would never be due.
+    pub fn is_due(&mut self, instances: &StaticInstances, capture: u64) -> bool {
+        self.instance_count += u64::from(instances.count);
+        FxBuildHasher.hash_one((instances.id, capture)).is_multiple_of(self.skipped_captures + 1)
     }
 }

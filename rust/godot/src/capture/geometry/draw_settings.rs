@@ -13,7 +13,7 @@ use crate::engine::enums::read_enum;
 /// Godot draws anything less opaque than this as transparent.
 const OPAQUE_FROM: f32 = 0.999;
 
-pub struct Style {
+pub struct DrawSettings {
     pub layers: u32,
     pub shadows: Shadows,
     pub opacity: f32,
@@ -23,7 +23,7 @@ pub struct Style {
     pub overlay: Option<Gd<Material>>,
 }
 
-impl Style {
+impl DrawSettings {
     pub fn plain(layers: u32, shadows: Shadows) -> Self {
         Self { layers, shadows, opacity: 1.0, range: (0.0, 0.0), sorting: Sorting::default(), overlay: None }
     }
@@ -35,9 +35,9 @@ impl Style {
             && read_enum(node, "visibility_range_fade_mode", || node.get_visibility_range_fade_mode())
                 != VisibilityRangeFadeMode::DISABLED
         {
-            omissions.ignored("visibility_range_fade_mode", &entry.node);
+            omissions.note_ignored("visibility_range_fade_mode", &entry.node);
         }
-        if let Some(end) = entry.visibility_parent.as_ref().and_then(|parent| handover(node, parent)) {
+        if let Some(end) = entry.visibility_parent.as_ref().and_then(|parent| range_end_from_parent(node, parent)) {
             range.1 = if range.1 > 0.0 { range.1.min(end) } else { end };
         }
         Self {
@@ -68,7 +68,7 @@ pub fn shadows(setting: i32) -> Shadows {
 
 /// A node shows only while its visibility parent is too near to. Its range is measured from its own middle, so it is
 /// widened to leave no gap.
-fn handover(node: &GeometryInstance3D, parent: &Gd<GeometryInstance3D>) -> Option<f32> {
+fn range_end_from_parent(node: &GeometryInstance3D, parent: &Gd<GeometryInstance3D>) -> Option<f32> {
     let middle = |node: &GeometryInstance3D| node.get_global_transform() * node.get_aabb().center();
     (parent.is_instance_valid() && parent.is_inside_tree() && parent.is_visible_in_tree()).then(|| {
         let begin = parent.get_visibility_range_begin();

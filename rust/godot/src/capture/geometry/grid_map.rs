@@ -8,18 +8,18 @@ use glam::{Affine3A, Vec4};
 use godot::classes::GridMap;
 use godot::prelude::*;
 
-use super::Pass;
-use super::draw_settings::{Style, shadows};
-use crate::capture::Fault;
+use super::SceneWriter;
+use super::draw_settings::{DrawSettings, shadows};
 use crate::capture::listing::Entry;
-use crate::capture::object_cache::NodeCache;
+use crate::capture::object_cache::ObjectCache;
 use crate::engine::convert::affine;
 use crate::engine::enums::read_enum;
+use crate::engine::error::AnyError;
 use crate::engine::grid_cells::{self, Cell, Layout};
 
 #[derive(Default)]
 pub struct Grids {
-    maps: NodeCache<Grid>,
+    maps: ObjectCache<Grid>,
 }
 
 #[derive(Default)]
@@ -32,36 +32,38 @@ struct Grid {
 #[derive(Default)]
 struct Item {
     /// From the item's space to the map's, in order of place, so that the order of setting cells does not show.
-    frames: Vec<Affine3A>,
+    transforms: Vec<Affine3A>,
     /// For the map's placement and the item's mesh transform.
-    places: Memo<(Placement, Affine3A), Vec<(Placement, Vec4)>>,
+    placements: Memo<(Placement, Affine3A), Vec<(Placement, Vec4)>>,
 }
 
 impl Grids {
-    pub fn read(&mut self, pass: &mut Pass, entry: &Entry, map: &Gd<GridMap>) -> Result<(), Fault> {
-        let origin = pass.placement(&entry.node)?;
+    pub fn read(&mut self, writer: &mut SceneWriter, entry: &Entry, map: &Gd<GridMap>) -> Result<(), AnyError> {
+        let origin = writer.placement(&entry.node)?;
         let Some(library) = map.get_mesh_library() else { return Ok(()) };
-        pass.edition(&library);
+        writer.resource_version(&library);
         let (saved, layout, grid) = (grid_cells::saved(map), grid_cells::layout(map), self.maps.of(map));
-        pass.has_room(saved.len() / 3)?;
+        writer.check_capacity(saved.len() / 3)?;
         if saved.as_slice() != grid.saved.as_slice() || layout != grid.layout {
             *grid = Grid { items: items(map, &saved, &layout), saved, layout };
         }
-        let stocked = library.get_item_list();
-        for (&id, Item { frames, places }) in grid.items.iter_mut().filter(|(id, _)| stocked.as_slice().contains(id)) {
+        let item_ids = library.get_item_list();
+        for (&id, Item { transforms, placements }) in
+            grid.items.iter_mut().filter(|(id, _)| item_ids.as_slice().contains(id))
+        {
             let Some(resource) = library.get_item_mesh(id) else { continue };
-            let Some(mesh) = pass.mesh(&resource, Persistence::OnDisk, &entry.node)?.triangles else { continue };
-            let places = places.get((origin, affine(library.get_item_mesh_transform(id))), |(origin, own)| {
-                let place = |frame: &Affine3A| Placement::new(*origin.world_from_local() * *frame * *own).ok();
-                frames.iter().filter_map(place).map(|place| (place, Vec4::ONE)).collect()
+            let Some(mesh) = writer.mesh(&resource, Persistence::OnDisk, &entry.node)?.triangles else { continue };
+            let placements = placements.get((origin, affine(library.get_item_mesh_transform(id))), |(origin, own)| {
+                let placement = |frame: &Affine3A| Placement::new(*origin.world_from_local() * *frame * *own).ok();
+                transforms.iter().filter_map(placement).map(|placement| (placement, Vec4::ONE)).collect()
             });
             // A GridMap is always on the first layer.
-            let style = Style::plain(
+            let settings = DrawSettings::plain(
                 1,
                 shadows(read_enum(&library, "mesh_cast_shadow", || library.get_item_mesh_cast_shadow(id)).ord()),
             );
-            pass.dress(&entry.node, mesh.surface_count(), |surface| resource.surface_get_material(surface));
-            pass.draw(entry, &style, (&mesh.into(), &Pose::default()), places)?;
+            writer.set_materials(&entry.node, mesh.surface_count(), |surface| resource.surface_get_material(surface));
+            writer.draw(entry, &settings, (&mesh.into(), &Pose::default()), placements)?;
         }
         Ok(())
     }
@@ -73,10 +75,10 @@ impl Grids {
 
 fn items(map: &Gd<GridMap>, saved: &PackedInt32Array, layout: &Layout) -> BTreeMap<i32, Item> {
     let mut cells: Vec<Cell> = grid_cells::cells(saved).collect();
-    cells.sort_unstable_by_key(|cell| cell.place);
+    cells.sort_unstable_by_key(|cell| cell.key);
     let mut items = BTreeMap::<i32, Item>::new();
     for cell in cells {
-        items.entry(map.get_cell_item(cell.at)).or_default().frames.push(affine(cell.frame(map, layout)));
+        items.entry(map.get_cell_item(cell.coords)).or_default().transforms.push(affine(cell.transform(map, layout)));
     }
     items
 }

@@ -26,11 +26,11 @@ pub struct MeshRead {
 }
 
 /// What may change with no signal: the number of surfaces, how blend shapes are meant, and a placeholder's box.
-type Outline = (i32, Option<BlendShapeMode>, Option<Aabb>);
+type MeshSummary = (i32, Option<BlendShapeMode>, Option<Aabb>);
 
 #[derive(Default)]
 pub struct Meshes {
-    cache: ResourceCache<(Outline, Result<MeshRead, MeshError>)>,
+    cache: ResourceCache<(MeshSummary, Result<MeshRead, MeshError>)>,
 }
 
 impl Meshes {
@@ -39,17 +39,17 @@ impl Meshes {
         // Asking also makes a PrimitiveMesh apply its pending edits, and emit `changed`.
         let surfaces = mesh.get_surface_count();
         let is_placeholder = surfaces == 0 && mesh.clone().try_cast::<PlaceholderMesh>().is_ok();
-        let outline = (
+        let summary = (
             surfaces,
             arrays.map(|mesh| read_enum(&mesh, "blend_shape_mode", || mesh.get_blend_shape_mode())),
             is_placeholder.then(|| mesh.get_aabb()),
         );
         // An ImmediateMesh may be drawn again without a signal.
-        let is_immediate = outline.1.is_none() && mesh.clone().try_cast::<ImmediateMesh>().is_ok();
+        let is_immediate = summary.1.is_none() && mesh.clone().try_cast::<ImmediateMesh>().is_ok();
         // A mesh that has changed once may do so every frame.
         let persistence = if is_immediate || self.cache.has(mesh) { Persistence::InMemory } else { persistence };
         self.cache
-            .get_if(mesh, |known| known.0 == outline && !is_immediate, || (outline, read(mesh, outline, persistence)))
+            .get_if(mesh, |known| known.0 == summary && !is_immediate, || (summary, read(mesh, summary, persistence)))
             .1
     }
 
@@ -60,7 +60,7 @@ impl Meshes {
 
 fn read(
     mesh: &Gd<Mesh>,
-    (surfaces, mode, placeholder): Outline,
+    (surfaces, mode, placeholder): MeshSummary,
     persistence: Persistence,
 ) -> Result<MeshRead, MeshError> {
     let _span = tracing::info_span!("read_mesh").entered();

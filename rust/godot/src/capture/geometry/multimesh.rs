@@ -7,15 +7,15 @@ use godot::prelude::*;
 
 use super::dependency::StaticInstances;
 use super::multimesh_buffer::{buffer_of, layout_of};
-use super::{Ingredient, Pass, draw_whole};
-use crate::capture::Fault;
+use super::{Dependency, SceneWriter, draw_mesh};
 use crate::capture::listing::Entry;
-use crate::capture::object_cache::NodeCache;
-use crate::engine::property::describe;
+use crate::capture::object_cache::ObjectCache;
+use crate::engine::describe::describe;
+use crate::engine::error::AnyError;
 
 #[derive(Default)]
 pub struct MultiMeshes {
-    places: NodeCache<Memo<(Placement, InstanceLayout, Buffer), InstancePlacements>>,
+    placements: ObjectCache<Memo<(Placement, InstanceLayout, Buffer), InstancePlacements>>,
 }
 
 /// A MultiMesh emits nothing when an instance moves, so its buffer is compared, bit for bit.
@@ -28,15 +28,20 @@ impl PartialEq for Buffer {
 }
 
 impl MultiMeshes {
-    pub fn read(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<MultiMeshInstance3D>) -> Result<(), Fault> {
-        let origin = pass.placement(&entry.node)?;
+    pub fn read(
+        &mut self,
+        writer: &mut SceneWriter,
+        entry: &Entry,
+        node: &Gd<MultiMeshInstance3D>,
+    ) -> Result<(), AnyError> {
+        let origin = writer.placement(&entry.node)?;
         let Some(multimesh) = node.get_multimesh() else { return Ok(()) };
         let (count, layout) = (multimesh.get_instance_count().max(0) as usize, layout_of(&multimesh));
         let Some(mesh) = multimesh.get_mesh().filter(|_| layout.visible_count > 0) else { return Ok(()) };
-        pass.has_room(layout.visible_count)?;
+        writer.check_capacity(layout.visible_count)?;
         let (buffer, name) = (buffer_of(&multimesh, layout), || describe(&entry.node.clone().upcast()));
         if buffer.len() != count * layout.stride * 4 {
-            pass.supplies.omissions.lose("multimesh buffer", || {
+            writer.context.omissions.note_missing("multimesh buffer", || {
                 format!(
                     "The film does not draw {}: headless, Godot keeps a MultiMesh's instances only if they are assigned \
                      to its buffer.",
@@ -45,15 +50,15 @@ impl MultiMeshes {
             });
             return Ok(());
         }
-        if entry.is_static && pass.is_remembered {
-            pass.depend_on(Ingredient::Instances(StaticInstances::of(&multimesh, &buffer)));
+        if entry.is_static && writer.is_cached {
+            writer.depend_on(Dependency::Instances(StaticInstances::of(&multimesh, &buffer)));
         }
-        let (places, has_faults) =
-            self.places.of(node).get((origin, layout, Buffer(buffer)), |(origin, layout, buffer)| {
+        let (placements, has_errors) =
+            self.placements.of(node).get((origin, layout, Buffer(buffer)), |(origin, layout, buffer)| {
                 layout.placements(origin, buffer.0.as_slice())
             });
-        if *has_faults {
-            pass.supplies.omissions.note("multimesh transform", || {
+        if *has_errors {
+            writer.context.omissions.note("multimesh transform", || {
                 let limit = Placement::LIMIT;
                 format!(
                     "The film leaves out instances whose transform is NaN or beyond {limit:e}, first met in {}.",
@@ -61,10 +66,10 @@ impl MultiMeshes {
                 )
             });
         }
-        draw_whole(pass, entry, node, (&mesh, Persistence::OnDisk), places)
+        draw_mesh(writer, entry, node, (&mesh, Persistence::OnDisk), placements)
     }
 
     pub fn forget_freed(&mut self) {
-        self.places.forget_freed();
+        self.placements.forget_freed();
     }
 }

@@ -12,16 +12,16 @@ use godot::classes::{Material, Mesh};
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::dependency::{Ingredient, InstanceBudget};
-use super::draw_settings::Style;
+use super::dependency::{Dependency, InstanceBudget};
+use super::draw_settings::DrawSettings;
 use super::meshes::{MeshRead, Meshes};
 use crate::capture::interpolation;
 use crate::capture::listing::Entry;
-use crate::capture::materials::{CoatId, MaterialCache, Palette};
-use crate::capture::read_context::Supplies;
+use crate::capture::materials::{MaterialCache, MaterialHandle, MaterialTable};
+use crate::capture::read_context::ReadContext;
 use crate::engine::convert::placement;
-use crate::engine::property::describe;
-use crate::engine::wait_mode::Patience;
+use crate::engine::describe::describe;
+use crate::engine::wait_mode::WaitMode;
 use crate::engine::watch::ResourceCache;
 
 /// The most instances in one world.
@@ -29,24 +29,24 @@ pub const INSTANCE_LIMIT: usize = 1 << 21;
 
 #[derive(Debug, thiserror::Error)]
 #[error("a world holds at most {INSTANCE_LIMIT} instances, and it would add {0}")]
-pub struct TooMany(usize);
+pub struct TooManyInstances(usize);
 
 /// What has been read from meshes, kept from one capture to the next.
 #[derive(Default)]
-pub struct Shapes {
+pub struct MeshCache {
     meshes: Meshes,
     /// Those that a snapshot still holds, so that a mesh that keeps its pose is not moved again.
     poses: FxHashMap<Digest, Weak<Posed>>,
-    editions: ResourceCache<u64>,
-    last_edition: u64,
+    resource_versions: ResourceCache<u64>,
+    last_version: u64,
     static_instances: InstanceBudget,
 }
 
-impl Shapes {
+impl MeshCache {
     /// Must come before each capture.
     pub fn refresh(&mut self) {
         self.static_instances.refresh();
-        self.editions.forget_freed();
+        self.resource_versions.forget_freed();
         self.meshes.forget_freed();
         self.poses.retain(|_, posed| posed.strong_count() > 0);
     }
@@ -70,22 +70,22 @@ struct Draw {
     mesh: MeshId,
 }
 
-/// One world's capture under way. It looks at each resource once, however many nodes use it.
-pub struct Pass<'a> {
+/// Writes one world's nodes to its snapshot. It looks at each resource once, however many nodes use it.
+pub struct SceneWriter<'a> {
     pub builder: SnapshotBuilder,
-    pub supplies: &'a mut Supplies,
-    pub palette: Palette<'a>,
-    pub patience: Patience,
+    pub context: &'a mut ReadContext,
+    pub material_table: MaterialTable<'a>,
+    pub wait_mode: WaitMode,
     /// A later capture may keep its rows.
-    pub is_remembered: bool,
+    pub is_cached: bool,
     /// The node that is being read has bones or blend shapes.
     pub is_posed: bool,
-    ingredients: Vec<Ingredient>,
+    dependencies: Vec<Dependency>,
     /// A live frame takes nodes where Godot draws them.
     is_interpolated: bool,
     /// The first material of each surface of the mesh that is to be drawn.
-    pub coats: Vec<CoatId>,
-    shapes: &'a mut Shapes,
+    pub surface_materials: Vec<MaterialHandle>,
+    mesh_cache: &'a mut MeshCache,
     meshes: FxHashMap<InstanceId, (MeshRead, u64)>,
     draws: Vec<Draw>,
     /// For each draw, one for each surface.
@@ -93,28 +93,28 @@ pub struct Pass<'a> {
     materials: Vec<MaterialId>,
 }
 
-impl<'a> Pass<'a> {
+impl<'a> SceneWriter<'a> {
     pub fn new(
-        supplies: &'a mut Supplies,
-        shapes: &'a mut Shapes,
+        context: &'a mut ReadContext,
+        mesh_cache: &'a mut MeshCache,
         materials: &'a mut MaterialCache,
-        patience: Patience,
+        wait_mode: WaitMode,
         builder: SnapshotBuilder,
     ) -> Self {
-        let palette = Palette::new(materials);
-        let (ingredients, meshes, coats, draws, chosen, materials) = Default::default();
-        let is_interpolated = supplies.is_for_film && patience == Patience::GoOn && interpolation::is_on();
+        let material_table = MaterialTable::new(materials);
+        let (dependencies, meshes, surface_materials, draws, chosen, materials) = Default::default();
+        let is_interpolated = context.is_for_film && wait_mode == WaitMode::NoWait && interpolation::is_on();
         Self {
             builder,
-            supplies,
-            palette,
-            patience,
-            is_remembered: false,
+            context,
+            material_table,
+            wait_mode,
+            is_cached: false,
             is_posed: false,
-            ingredients,
+            dependencies,
             is_interpolated,
-            coats,
-            shapes,
+            surface_materials,
+            mesh_cache,
             meshes,
             draws,
             chosen,
@@ -133,37 +133,37 @@ impl<'a> Pass<'a> {
     /// Returns where its rows will start.
     pub fn begin_node(&mut self) -> RowOffsets {
         self.is_posed = false;
-        self.ingredients.clear();
-        self.palette.begin_node();
+        self.dependencies.clear();
+        self.material_table.begin_node();
         self.builder.row_offsets()
     }
 
-    /// Those of the node that has just been read.
-    pub fn ingredients(&mut self) -> &[Ingredient] {
-        self.ingredients.extend(self.palette.take_used().map(|(key, hash)| Ingredient::Coat(key, hash)));
-        &self.ingredients
+    /// The dependencies of the node that has just been read.
+    pub fn dependencies(&mut self) -> &[Dependency] {
+        self.dependencies.extend(self.material_table.take_used().map(|(key, hash)| Dependency::Material(key, hash)));
+        &self.dependencies
     }
 
-    /// Adds one to those of the node that is being read.
-    pub fn depend_on(&mut self, ingredient: Ingredient) {
-        self.ingredients.push(ingredient);
+    /// Adds a dependency to the node that is being read.
+    pub fn depend_on(&mut self, dependency: Dependency) {
+        self.dependencies.push(dependency);
     }
 
     /// A number that is new whenever a resource is, or has emitted `changed`. The node depends on it.
-    pub fn edition(&mut self, resource: &Gd<impl Inherits<Object>>) -> u64 {
-        let Shapes { editions, last_edition, .. } = &mut *self.shapes;
-        let edition = editions.get(resource, || {
-            *last_edition += 1;
-            *last_edition
+    pub fn resource_version(&mut self, resource: &Gd<impl Inherits<Object>>) -> u64 {
+        let MeshCache { resource_versions, last_version, .. } = &mut *self.mesh_cache;
+        let resource_version = resource_versions.get(resource, || {
+            *last_version += 1;
+            *last_version
         });
-        self.depend_on(Ingredient::Resource(resource.instance_id(), edition));
-        edition
+        self.depend_on(Dependency::Resource(resource.instance_id(), resource_version));
+        resource_version
     }
 
     /// It may run scripts, as [`mesh`](Self::mesh) does. `user` is a node that was made from it.
-    pub fn is_unchanged(&mut self, ingredient: &Ingredient, user: InstanceId) -> bool {
-        match *ingredient {
-            Ingredient::Mesh(id, persistence, hash) => {
+    pub fn is_unchanged(&mut self, dependency: &Dependency, user: InstanceId) -> bool {
+        match *dependency {
+            Dependency::Mesh(id, persistence, hash) => {
                 if !self.meshes.contains_key(&id)
                     && let (Ok(mesh), Ok(user)) = (Gd::try_from_instance_id(id), Gd::try_from_instance_id(user))
                 {
@@ -171,15 +171,17 @@ impl<'a> Pass<'a> {
                 }
                 self.meshes.get(&id).is_some_and(|(_, now)| *now == hash)
             }
-            Ingredient::Coat(key, hash) => self.palette.is_unchanged(key, hash, self.supplies),
-            Ingredient::Texture(texture) => self.supplies.textures.is_unchanged(&texture),
-            Ingredient::Resource(id, edition) => self.shapes.editions.peek(id) == Some(&edition),
-            Ingredient::Instances(instances) => {
-                let turn = self.shapes.static_instances.take_turn(&instances, self.supplies.captures);
-                instances.are_unchanged(turn || self.patience == Patience::Wait)
+            Dependency::Material(key, hash) => self.material_table.is_unchanged(key, hash, self.context),
+            Dependency::Texture(texture) => self.context.textures.is_unchanged(&texture),
+            Dependency::Resource(id, resource_version) => {
+                self.mesh_cache.resource_versions.peek(id) == Some(&resource_version)
             }
-            Ingredient::VisibilityParent(id, _) => {
-                Gd::try_from_instance_id(id).is_ok_and(|parent| Ingredient::of_parent(&parent) == *ingredient)
+            Dependency::Instances(instances) => {
+                let turn = self.mesh_cache.static_instances.is_due(&instances, self.context.captures);
+                instances.are_unchanged(turn || self.wait_mode == WaitMode::Wait)
+            }
+            Dependency::VisibilityParent(id, _) => {
+                Gd::try_from_instance_id(id).is_ok_and(|parent| Dependency::of_parent(&parent) == *dependency)
             }
         }
     }
@@ -195,9 +197,9 @@ impl<'a> Pass<'a> {
         let Some((read, hash)) = known.unwrap_or_else(|| self.read_mesh(mesh, persistence, user))? else {
             return Ok(MeshRead::default());
         };
-        self.ingredients.push(Ingredient::Mesh(mesh.instance_id(), persistence, hash));
+        self.dependencies.push(Dependency::Mesh(mesh.instance_id(), persistence, hash));
         if read.is_placeholder {
-            self.supplies.omissions.stripped(user, mesh);
+            self.context.omissions.note_placeholder(user, mesh);
         }
         Ok(read)
     }
@@ -208,7 +210,7 @@ impl<'a> Pass<'a> {
         persistence: Persistence,
         user: &Gd<Node3D>,
     ) -> Result<Option<(MeshRead, u64)>, MeshError> {
-        let read = self.shapes.meshes.get(mesh, persistence);
+        let read = self.mesh_cache.meshes.get(mesh, persistence);
         let triangles = read.as_ref().ok().and_then(|read| read.triangles.as_ref());
         let material = |surface| mesh.surface_get_material(surface as i32).map(|it| it.instance_id());
         let materials: Vec<_> = (0..triangles.map_or(0, |it| it.surface_count())).map(material).collect();
@@ -221,93 +223,104 @@ impl<'a> Pass<'a> {
             let message = || {
                 format!("The film does not draw points or lines, first met on {}.", describe(&user.clone().upcast()))
             };
-            self.supplies.omissions.note("lines", message);
+            self.context.omissions.note("lines", message);
         }
         Ok(Some(self.meshes.entry(mesh.instance_id()).or_insert((read, hash)).clone()))
     }
 
-    /// Sets [`coats`](Self::coats).
-    pub fn dress(&mut self, user: &Gd<Node3D>, surfaces: usize, material: impl Fn(i32) -> Option<Gd<Material>>) {
-        self.coats.clear();
+    /// Sets [`surface_materials`](Self::surface_materials).
+    pub fn set_materials(
+        &mut self,
+        user: &Gd<Node3D>,
+        surfaces: usize,
+        material: impl Fn(i32) -> Option<Gd<Material>>,
+    ) {
+        self.surface_materials.clear();
         for surface in 0..surfaces {
-            self.coats.push(self.palette.read(material(surface as i32), user, self.supplies));
+            self.surface_materials.push(self.material_table.read(material(surface as i32), user, self.context));
         }
     }
 
     /// Refuses instances before anything is made for them.
-    pub fn has_room(&self, count: usize) -> Result<(), TooMany> {
-        if self.builder.row_offsets().instance_count() + count <= INSTANCE_LIMIT { Ok(()) } else { Err(TooMany(count)) }
+    pub fn check_capacity(&self, count: usize) -> Result<(), TooManyInstances> {
+        if self.builder.row_offsets().instance_count() + count <= INSTANCE_LIMIT {
+            Ok(())
+        } else {
+            Err(TooManyInstances(count))
+        }
     }
 
-    /// Adds a shape in its [`coats`](Self::coats) at each place, with that place's tint.
+    /// Adds a shape in its [`surface_materials`](Self::surface_materials) at each place, with that place's tint.
     pub fn draw(
         &mut self,
         entry: &Entry,
-        style: &Style,
+        settings: &DrawSettings,
         (shape, pose): (&Shape, &Pose),
-        places: &[(Placement, Vec4)],
-    ) -> Result<(), TooMany> {
-        if places.is_empty() {
+        placements: &[(Placement, Vec4)],
+    ) -> Result<(), TooManyInstances> {
+        if placements.is_empty() {
             return Ok(());
         }
-        self.plan(&entry.node, style, shape, pose);
-        self.has_room(places.len() * self.draws.len())?;
+        self.plan_passes(&entry.node, settings, shape, pose);
+        self.check_capacity(placements.len() * self.draws.len())?;
         self.is_posed |= !(pose.bones.is_empty() && pose.morphs.is_empty());
-        for (draw, chosen) in self.draws.iter().zip(self.chosen.chunks(self.coats.len())) {
+        for (draw, chosen) in self.draws.iter().zip(self.chosen.chunks(self.surface_materials.len())) {
             self.materials.clear();
             self.materials
-                .extend(chosen.iter().map(|id| id.unwrap_or_else(|| self.palette.invisible(&mut self.builder))));
+                .extend(chosen.iter().map(|id| id.unwrap_or_else(|| self.material_table.invisible(&mut self.builder))));
             let (mesh, materials, view_dependence) = (
                 draw.mesh,
                 &*self.materials,
-                ViewDependence { range: style.range, sorting: style.sorting, ..draw.view_dependence },
+                ViewDependence { range: settings.range, sorting: settings.sorting, ..draw.view_dependence },
             );
-            let (layers, shadows) = (style.layers, style.shadows);
+            let (layers, shadows) = (settings.layers, settings.shadows);
             let instance = InstanceDesc {
                 layers,
                 shadows,
                 view_dependence,
                 ..InstanceDesc::new(mesh, materials, Placement::IDENTITY)
             };
-            self.builder.add_instances(&entry.entity, instance, places);
+            self.builder.add_instances(&entry.entity, instance, placements);
         }
         Ok(())
     }
 
     /// Follows each surface's chain of passes, and then the overlay's.
-    fn plan(&mut self, user: &Gd<Node3D>, style: &Style, shape: &Shape, pose: &Pose) {
-        let overlay = style.overlay.clone().map(|overlay| self.palette.read(Some(overlay), user, self.supplies));
-        let surfaces = self.coats.len();
+    fn plan_passes(&mut self, user: &Gd<Node3D>, settings: &DrawSettings, shape: &Shape, pose: &Pose) {
+        let overlay =
+            settings.overlay.clone().map(|overlay| self.material_table.read(Some(overlay), user, self.context));
+        let surfaces = self.surface_materials.len();
         self.draws.clear();
         self.chosen.clear();
-        for (surface, &first) in self.coats.iter().enumerate() {
-            let (mut link, mut overlay) = (Some(first), overlay);
+        for (surface, &first) in self.surface_materials.iter().enumerate() {
+            let (mut next, mut overlay) = (Some(first), overlay);
             for depth in 0..=PASS_LIMIT {
-                let Some(id) = link.or_else(|| overlay.take()) else { break };
+                let Some(id) = next.or_else(|| overlay.take()) else { break };
                 if depth == PASS_LIMIT {
-                    self.supplies.omissions.ignored("passes after a surface's eighth", user);
+                    self.context.omissions.note_ignored("passes after a surface's eighth", user);
                     break;
                 }
-                link = self.palette.next_pass(id, user, self.supplies);
-                // An outline's or a highlight's shader would be guessed to be grey, and hide what it is meant to adorn.
-                if depth > 0 && self.palette.is_guess(id) {
+                next = self.material_table.next_pass(id, user, self.context);
+                // An outline's or a highlight's shader would be guessed to be grey, and hide the surface under it.
+                if depth > 0 && self.material_table.is_guess(id) {
                     continue;
                 }
-                let (grow, view_dependence) = (self.palette.coat(id).grow, self.palette.coat(id).view_dependence);
+                let (grow, view_dependence) =
+                    (self.material_table.desc(id).grow, self.material_table.desc(id).view_dependence);
                 let known = self
                     .draws
                     .iter()
                     .position(|it| (it.depth, it.grow, it.view_dependence) == (depth, grow, view_dependence));
                 let draw = known.unwrap_or_else(|| {
-                    let mesh = self.builder.mesh_id(self.shapes.posed(shape, pose, grow));
+                    let mesh = self.builder.mesh_id(self.mesh_cache.posed(shape, pose, grow));
                     self.draws.push(Draw { depth, grow, view_dependence, mesh });
                     self.chosen.resize(self.draws.len() * surfaces, None);
                     self.draws.len() - 1
                 });
-                let depth = if grow == self.palette.coat(first).grow { depth } else { 0 };
-                let worn = (id, PassSettings { depth, opacity: style.opacity });
+                let depth = if grow == self.material_table.desc(first).grow { depth } else { 0 };
+                let variant = (id, PassSettings { depth, opacity: settings.opacity });
                 self.chosen[draw * surfaces + surface] =
-                    Some(self.palette.material_id(worn, user, self.supplies, &mut self.builder));
+                    Some(self.material_table.material_id(variant, user, self.context, &mut self.builder));
             }
         }
     }

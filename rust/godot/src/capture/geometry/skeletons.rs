@@ -7,7 +7,7 @@ use godot::classes::notify::Skeleton3DNotification;
 use godot::classes::{Engine, MeshInstance3D, PhysicalBoneSimulator3D, Skeleton3D, SkeletonModifier3D, Skin};
 use godot::prelude::*;
 
-use crate::capture::object_cache::NodeCache;
+use crate::capture::object_cache::ObjectCache;
 use crate::engine::convert::affine;
 use crate::engine::watch::ResourceCache;
 
@@ -18,7 +18,7 @@ type Binds = Arc<[(usize, Affine3A)]>;
 
 #[derive(Default)]
 pub struct Skeletons {
-    rigs: NodeCache<Rig>,
+    rigs: ObjectCache<Rig>,
     captures: u64,
 }
 
@@ -28,36 +28,36 @@ struct Rig {
     updated: u64,
     /// In the skeleton's space. Empty until they are needed in this capture.
     poses: Vec<Affine3A>,
-    tap: Option<Tap>,
+    pose_listener: Option<PoseListener>,
     /// With the skeleton's version, which changes with its bones' names.
     skins: ResourceCache<(u64, Binds)>,
 }
 
 /// Modifiers' results can be read only during the skeleton's signal: Godot undoes them straight after it.
-struct Tap {
+struct PoseListener {
     skeleton: InstanceId,
     listener: Callable,
     poses: Arc<Mutex<Vec<Affine3A>>>,
 }
 
 impl Skeletons {
-    /// Does now the update that Godot has put off until the frame's end, so that modifiers have run and attachments have
-    /// moved. It may run scripts.
+    /// Does now the update that Godot has put off until the frame's end, so that modifiers have run and attachments
+    /// have moved. It may run scripts.
     pub fn update(&mut self, skeleton: &Gd<Skeleton3D>) {
         let (rig, mut skeleton) = (self.rigs.of(skeleton), skeleton.clone());
         rig.poses.clear();
         rig.updated = self.captures;
         if !is_modified(&skeleton) {
-            rig.tap = None;
-        } else if rig.tap.is_none() {
-            rig.tap = Some(Tap::new(&mut skeleton));
+            rig.pose_listener = None;
+        } else if rig.pose_listener.is_none() {
+            rig.pose_listener = Some(PoseListener::new(&mut skeleton));
         }
         skeleton.notify(Skeleton3DNotification::UPDATE_SKELETON);
     }
 
     /// What each joint does to the node's mesh. Empty if it has no skeleton.
     pub fn joints(&mut self, node: &Gd<MeshInstance3D>) -> Vec<Affine3A> {
-        let Some((skeleton, skin)) = rigging(node) else { return Vec::new() };
+        let Some((skeleton, skin)) = skeleton_and_skin(node) else { return Vec::new() };
         // One that is outside the captured root has had no update.
         if self.rigs.of(&skeleton).updated != self.captures {
             self.update(&skeleton);
@@ -67,8 +67,11 @@ impl Skeletons {
         }
         let rig = self.rigs.of(&skeleton);
         if rig.poses.is_empty() {
-            let tapped = rig.tap.as_ref().map(|tap| tap.poses.lock().unwrap_or_else(PoisonError::into_inner).clone());
-            rig.poses = tapped.filter(|poses| !poses.is_empty()).unwrap_or_else(|| poses(&skeleton));
+            let recorded = rig
+                .pose_listener
+                .as_ref()
+                .map(|pose_listener| pose_listener.poses.lock().unwrap_or_else(PoisonError::into_inner).clone());
+            rig.poses = recorded.filter(|poses| !poses.is_empty()).unwrap_or_else(|| poses(&skeleton));
             rig.skins.forget_freed();
         }
         let version = skeleton.get_version();
@@ -83,10 +86,10 @@ impl Skeletons {
     }
 }
 
-impl Tap {
+impl PoseListener {
     fn new(skeleton: &mut Gd<Skeleton3D>) -> Self {
-        let (id, heard) = (skeleton.instance_id(), Arc::<Mutex<Vec<Affine3A>>>::default());
-        let kept = heard.clone();
+        let (id, shared) = (skeleton.instance_id(), Arc::<Mutex<Vec<Affine3A>>>::default());
+        let kept = shared.clone();
         // A skeleton may be processed on another thread.
         let listener = Callable::from_sync_fn("geodesic_poses", move |_| {
             if let Ok(skeleton) = Gd::try_from_instance_id(id) {
@@ -97,11 +100,11 @@ impl Tap {
         // The signal comes only after a change, and the last may have passed.
         let position = skeleton.get_bone_pose_position(0);
         skeleton.set_bone_pose_position(0, position);
-        Self { skeleton: id, listener, poses: heard }
+        Self { skeleton: id, listener, poses: shared }
     }
 }
 
-impl Drop for Tap {
+impl Drop for PoseListener {
     fn drop(&mut self) {
         if let Ok(mut skeleton) = Gd::<Object>::try_from_instance_id(self.skeleton)
             && skeleton.is_connected(UPDATED, &self.listener)
@@ -111,20 +114,20 @@ impl Drop for Tap {
     }
 }
 
-fn rigging(node: &Gd<MeshInstance3D>) -> Option<(Gd<Skeleton3D>, Gd<Skin>)> {
+fn skeleton_and_skin(node: &Gd<MeshInstance3D>) -> Option<(Gd<Skeleton3D>, Gd<Skin>)> {
     let skin = node.get_skin_reference()?.get_skin()?;
     Some((node.get_node_or_null(&node.get_skeleton_path())?.try_cast().ok()?, skin))
 }
 
 fn is_modified(skeleton: &Gd<Skeleton3D>) -> bool {
     // Every skeleton has a hidden simulator, which is active even while it does nothing.
-    let is_at_work = |modifier: Gd<SkeletonModifier3D>| {
+    let is_active = |modifier: Gd<SkeletonModifier3D>| {
         modifier.is_active()
             && modifier.try_cast::<PhysicalBoneSimulator3D>().ok().is_none_or(|ragdoll| ragdoll.is_simulating_physics())
     };
     let children = skeleton.get_children_ex().include_internal(true).done();
     // The binding warns of any closure that is connected in the editor.
-    children.iter_shared().filter_map(|child| child.try_cast().ok()).any(is_at_work)
+    children.iter_shared().filter_map(|child| child.try_cast().ok()).any(is_active)
         && skeleton.get_bone_count() > 0
         && !Engine::singleton().is_editor_hint()
 }

@@ -8,29 +8,28 @@ use godot::classes::{AnimatedSprite3D, AtlasTexture, Sprite3D, SpriteBase3D, Tex
 use godot::prelude::*;
 
 use super::quad::QuadMesh;
-use super::{Ingredient, Pass};
-use crate::capture::Fault;
+use super::{Dependency, SceneWriter};
 use crate::capture::listing::Entry;
-use crate::capture::materials::{card_of, describe_sprite};
-use crate::capture::object_cache::NodeCache;
-use crate::capture::read_context::Supplies;
+use crate::capture::materials::{describe_sprite, sprite_material_of};
+use crate::capture::object_cache::ObjectCache;
+use crate::capture::read_context::ReadContext;
 use crate::engine::convert::vec2;
+use crate::engine::error::AnyError;
 
 #[derive(Default)]
 pub struct Sprites {
-    meshes: NodeCache<QuadMesh>,
+    meshes: ObjectCache<QuadMesh>,
 }
 
 impl Sprites {
-    pub fn read(&mut self, pass: &mut Pass, entry: &Entry, node: &Gd<SpriteBase3D>) -> Result<(), Fault> {
-        let Some((texture, region)) = picture(node) else { return Ok(()) };
-        let placement = pass.placement(&entry.node)?;
-        let (read, used) =
-            pass.supplies.with_textures(|supplies| supplies.texture(&texture, TexelMeaning::COLOR, node));
+    pub fn read(&mut self, writer: &mut SceneWriter, entry: &Entry, node: &Gd<SpriteBase3D>) -> Result<(), AnyError> {
+        let Some((texture, region)) = texture_and_region(node) else { return Ok(()) };
+        let placement = writer.placement(&entry.node)?;
+        let (read, used) = writer.context.with_textures(|context| context.texture(&texture, TexelMeaning::COLOR, node));
         if entry.is_static {
-            used.into_iter().for_each(|texture| pass.depend_on(Ingredient::Texture(texture)));
+            used.into_iter().for_each(|texture| writer.depend_on(Dependency::Texture(texture)));
             // An atlas's region is no part of its picture.
-            pass.edition(&texture);
+            writer.resource_version(&texture);
         }
         // One with no viewport has no size, and reports an error if it is asked.
         let is_sizeless = read.is_none() && texture.clone().try_cast::<ViewportTexture>().is_ok();
@@ -39,11 +38,11 @@ impl Sprites {
         }
         let Some(quad) = quad(node, &texture, region) else { return Ok(()) };
         let repeats = quad.uvs.iter().any(|uv| uv.min_element() < 0.0 || uv.max_element() > 1.0);
-        let mut card = material_of(node, pass.supplies);
-        card.sampler.repeat = repeats;
-        let mut coat = describe_sprite(&card, node.get_render_priority(), &entry.node, pass.supplies);
-        coat.material.surface.albedo_texture = read;
-        self.meshes.of(node).draw(pass, (entry, node), quad, (coat, modulate(node)), placement)
+        let mut sprite_material = material_of(node, writer.context);
+        sprite_material.sampler.repeat = repeats;
+        let mut desc = describe_sprite(&sprite_material, node.get_render_priority(), &entry.node, writer.context);
+        desc.material.surface.albedo_texture = read;
+        self.meshes.of(node).draw(writer, (entry, node), quad, (desc, modulate(node)), placement)
     }
 
     pub fn forget_freed(&mut self) {
@@ -58,7 +57,7 @@ struct Region {
     frame: Vector2,
 }
 
-fn picture(node: &Gd<SpriteBase3D>) -> Option<(Gd<Texture2D>, Region)> {
+fn texture_and_region(node: &Gd<SpriteBase3D>) -> Option<(Gd<Texture2D>, Region)> {
     if let Ok(sprite) = node.clone().try_cast::<Sprite3D>() {
         let rect = sprite.is_region_enabled().then(|| sprite.get_region_rect());
         let grid = Vector2i::new(sprite.get_hframes(), sprite.get_vframes()).to_vector2();
@@ -73,9 +72,9 @@ fn picture(node: &Gd<SpriteBase3D>) -> Option<(Gd<Texture2D>, Region)> {
 
 fn quad(node: &SpriteBase3D, texture: &Gd<Texture2D>, region: Region) -> Option<Quad> {
     let whole = texture.get_size();
-    let float_image = region.rect.unwrap_or(Rect2::new(Vector2::ZERO, whole));
-    let size = float_image.size / region.grid;
-    let frame = Rect2::new(float_image.position + region.frame * size, size);
+    let sheet = region.rect.unwrap_or(Rect2::new(Vector2::ZERO, whole));
+    let size = sheet.size / region.grid;
+    let frame = Rect2::new(sheet.position + region.frame * size, size);
     // In the texture's pixels: what is shown, how far into the frame it starts, and the size of what it is cut from.
     let (source, inset, whole) = match texture.clone().try_cast::<AtlasTexture>() {
         Ok(atlas) => clip(&atlas, frame)?,
@@ -113,12 +112,12 @@ fn clip(texture: &AtlasTexture, frame: Rect2) -> Option<(Rect2, Vector2, Vector2
     (first.x < last.x && first.y < last.y).then(|| (Rect2::new(first, last - first), first - start, whole))
 }
 
-fn material_of(node: &SpriteBase3D, supplies: &Supplies) -> SpriteMaterial {
-    let card = card_of!(node, DrawFlags, supplies);
+fn material_of(node: &SpriteBase3D, context: &ReadContext) -> SpriteMaterial {
+    let sprite_material = sprite_material_of!(node, DrawFlags, context);
     if node.get_draw_flag(DrawFlags::TRANSPARENT) {
-        card
+        sprite_material
     } else {
-        SpriteMaterial { alpha_mode: AlphaMode::Disabled, ..card }
+        SpriteMaterial { alpha_mode: AlphaMode::Disabled, ..sprite_material }
     }
 }
 

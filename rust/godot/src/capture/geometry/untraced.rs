@@ -7,17 +7,17 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::Pass;
+use super::SceneWriter;
 use crate::engine::convert::{affine, vec3};
+use crate::engine::describe::describe;
 use crate::engine::node_hooks::node_hooks;
-use crate::engine::property::describe;
 
-pub fn read(pass: &mut Pass, node: &Gd<VisualInstance3D>, class: &str) {
-    pass.supplies.omissions.note(class, || {
+pub fn read(writer: &mut SceneWriter, node: &Gd<VisualInstance3D>, class: &str) {
+    writer.context.omissions.note(class, || {
         format!("The film does not draw {class} nodes, first met as {}.", describe(&node.clone().upcast()))
     });
     if let Some(world_bounds) = bounds(node).filter(|bounds| !bounds.is_empty() && bounds.extents().is_finite()) {
-        pass.builder.add_untraced(Untraced { world_bounds, layers: node.get_layer_mask() });
+        writer.builder.add_untraced(Untraced { world_bounds, layers: node.get_layer_mask() });
     }
 }
 

@@ -1,4 +1,4 @@
-//! An `Environment`'s exposure, glow, tone mapping and adjustments, as a grade.
+//! An `Environment`'s exposure, glow, tone mapping and adjustments, as the settings for post-processing.
 
 mod textures;
 

@@ -17,14 +17,14 @@ use godot::global::Error;
 use godot::prelude::*;
 
 use crate::engine::batch_mode;
-use crate::engine::convert::plain_copy;
+use crate::engine::convert::uncompressed_copy;
 use crate::engine::watch::ResourceCache;
 
 /// A longer glow map is shrunk to this, since its texels are kept as floats.
 const MAP_SIDE: i32 = 2048;
 
 #[derive(Default)]
-struct Tables {
+struct TextureCache {
     maps: ResourceCache<Option<Arc<FloatImage>>>,
     corrections: ResourceCache<Option<Arc<Correction>>>,
     /// With the width that each was sampled at.
@@ -33,56 +33,56 @@ struct Tables {
 
 thread_local! {
     // With no destructor: one registered for the main thread would keep the library from being unloaded.
-    static TABLES: ManuallyDrop<RefCell<Option<Tables>>> = const { ManuallyDrop::new(RefCell::new(None)) };
+    static TEXTURE_CACHE: ManuallyDrop<RefCell<Option<TextureCache>>> = const { ManuallyDrop::new(RefCell::new(None)) };
 }
 
 /// Disconnects from the engine, which must happen before the library is unloaded.
 pub fn release() {
-    TABLES.with(|tables| tables.take());
+    TEXTURE_CACHE.with(|cache| cache.take());
 }
 
 pub fn glow_map(texture: Gd<Texture>) -> Option<Arc<FloatImage>> {
-    with_tables(|tables| {
-        tables.maps.forget_freed();
-        tables.maps.get(&texture, || kept(&texture, "glow map", read_map(&texture)))
+    with_cache(|cache| {
+        cache.maps.forget_freed();
+        cache.maps.get(&texture, || warn_if_unreadable(&texture, "glow map", read_map(&texture)))
     })
 }
 
 pub fn correction(texture: Gd<Texture>) -> Option<Arc<Correction>> {
-    with_tables(|tables| {
+    with_cache(|cache| {
         // A gradient's texture does not pass on its changes, and without a display it keeps its first image.
         if let Ok(texture) = texture.clone().try_cast::<GradientTexture1D>() {
             let (gradient, width) = (texture.get_gradient()?, texture.get_width());
             let read = || (width, read_gradient(gradient.clone(), width).map(Arc::new));
-            tables.gradients.forget_freed();
-            return tables.gradients.get_if(&gradient, |(known, _)| *known == width, read).1;
+            cache.gradients.forget_freed();
+            return cache.gradients.get_if(&gradient, |(known, _)| *known == width, read).1;
         }
-        tables.corrections.forget_freed();
-        tables.corrections.get(&texture, || {
+        cache.corrections.forget_freed();
+        cache.corrections.get(&texture, || {
             let read = match texture.clone().try_cast::<Texture3D>() {
-                Ok(cube) => read_cube(&cube),
-                Err(strip) => read_strip(&strip),
+                Ok(cube) => read_lut_3d(&cube),
+                Err(strip) => read_lut_1d(&strip),
             };
-            kept(&texture, "colour correction", read)
+            warn_if_unreadable(&texture, "colour correction", read)
         })
     })
 }
 
 /// The tables are taken out meanwhile, since a texture's script may ask for a grade.
-fn with_tables<T>(work: impl FnOnce(&mut Tables) -> T) -> T {
-    let mut tables = TABLES.with(|tables| tables.take()).unwrap_or_default();
-    let result = work(&mut tables);
-    TABLES.with(|slot| slot.replace(Some(tables)));
+fn with_cache<T>(work: impl FnOnce(&mut TextureCache) -> T) -> T {
+    let mut cache = TEXTURE_CACHE.with(|cache| cache.take()).unwrap_or_default();
+    let result = work(&mut cache);
+    TEXTURE_CACHE.with(|slot| slot.replace(Some(cache)));
     result
 }
 
-fn kept<T>(texture: &Gd<Texture>, role: &str, read: Option<T>) -> Option<Arc<T>> {
+fn warn_if_unreadable<T>(texture: &Gd<Texture>, role: &str, read: Option<T>) -> Option<Arc<T>> {
     // Noise is made in the background, and says when it is there.
     if read.is_none() && !texture.get_class().to_string().starts_with("NoiseTexture") {
         let (class, path) = (texture.get_class(), texture.get_path());
         let message = format!("The {role} ({class} \"{path}\") cannot be read, so pictures are developed without it.");
         tracing::warn!("{message}");
-        batch_mode::note_loss(|| message);
+        batch_mode::note_missing_content(|| message);
     }
     read.map(Arc::new)
 }
@@ -111,7 +111,7 @@ fn read_curves(curves: [Option<Gd<Curve>>; 3], width: i32) -> Option<Correction>
     Correction::lut_1d(&(0..width).map(texel).collect::<Vec<_>>())
 }
 
-fn read_strip(texture: &Gd<Texture>) -> Option<Correction> {
+fn read_lut_1d(texture: &Gd<Texture>) -> Option<Correction> {
     // The textures of curves give no image.
     if let Ok(it) = texture.clone().try_cast::<CurveXyzTexture>() {
         return read_curves([it.get_curve_x(), it.get_curve_y(), it.get_curve_z()], it.get_width());
@@ -124,7 +124,7 @@ fn read_strip(texture: &Gd<Texture>) -> Option<Correction> {
     Correction::lut_1d(&texels(image.get_region(Rect2i::from_components(0, 0, image.get_width(), 1))?))
 }
 
-fn read_cube(texture: &Gd<Texture3D>) -> Option<Correction> {
+fn read_lut_3d(texture: &Gd<Texture3D>) -> Option<Correction> {
     let size = UVec3::new(texture.get_width() as u32, texture.get_height() as u32, texture.get_depth() as u32);
     if size.as_dvec3().element_product() > Correction::MAX_TEXELS as f64 {
         return None;
@@ -133,7 +133,7 @@ fn read_cube(texture: &Gd<Texture3D>) -> Option<Correction> {
     if slices.is_empty() {
         slices = imported_slices(&texture.clone().try_cast::<CompressedTexture3D>().ok()?.get_load_path(), size.z)?;
     }
-    let slices: Option<Vec<_>> = slices.iter().map(|slice| plain_copy(slice).map(texels)).collect();
+    let slices: Option<Vec<_>> = slices.iter().map(|slice| uncompressed_copy(slice).map(texels)).collect();
     Correction::lut_3d(size, &slices?.concat())
 }
 
@@ -169,7 +169,7 @@ fn imported_slices(path: &GString, depth: u32) -> Option<Vec<Gd<Image>>> {
 }
 
 fn flat_image(texture: &Gd<Texture>) -> Option<Gd<Image>> {
-    plain_copy(&texture.clone().try_cast::<Texture2D>().ok()?.get_image().filter(|image| !image.is_empty())?)
+    uncompressed_copy(&texture.clone().try_cast::<Texture2D>().ok()?.get_image().filter(|image| !image.is_empty())?)
 }
 
 fn texels(mut image: Gd<Image>) -> Vec<Texel> {

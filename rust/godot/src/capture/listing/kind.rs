@@ -34,7 +34,7 @@ pub enum Drawn {
     Mesh(Gd<MeshInstance3D>),
     MultiMesh(Gd<MultiMeshInstance3D>),
     Grid(Gd<GridMap>),
-    Solid(Gd<CsgShape3D>),
+    Csg(Gd<CsgShape3D>),
     Sprite(Gd<SpriteBase3D>),
     Label(Gd<Label3D>),
     Terrain(Gd<TerrainProvider3D>),
@@ -67,14 +67,14 @@ impl Kind {
 
     fn of_visual(node: Gd<VisualInstance3D>) -> Option<Self> {
         let untraced = |node: Gd<VisualInstance3D>| Self::Untraced { class: node.get_class().to_string(), node };
-        // Its mesh is moved on the GPU, and the resource never hears of it.
+        // Its mesh is moved on the GPU, and the resource does not change.
         let node = match node.try_cast::<SoftBody3D>() {
             Ok(body) => return Some(untraced(body.upcast())),
             Err(node) => node,
         };
         let drawn = node.try_cast().map(Drawn::Mesh);
         let drawn = drawn.or_else(|node| node.try_cast().map(Drawn::MultiMesh));
-        let drawn = drawn.or_else(|node| node.try_cast().map(Drawn::Solid));
+        let drawn = drawn.or_else(|node| node.try_cast().map(Drawn::Csg));
         let drawn = drawn.or_else(|node| node.try_cast().map(Drawn::Sprite));
         let kind = drawn.or_else(|node| node.try_cast().map(Drawn::Label)).map(Self::Drawn);
         let lamp = |light, is_spot| Self::Lamp { light, is_spot };
@@ -86,7 +86,7 @@ impl Kind {
 }
 
 /// Kinds of VisualInstance3D that put nothing in a game's picture.
-const UNSEEN: [&str; 6] = [
+const NON_DRAWING_CLASSES: [&str; 6] = [
     "VisibleOnScreenNotifier3D",
     "OccluderInstance3D",
     "GPUParticlesAttractor3D",
@@ -96,5 +96,5 @@ const UNSEEN: [&str; 6] = [
 ];
 
 fn draws_nothing(node: &VisualInstance3D) -> bool {
-    UNSEEN.iter().any(|class| node.is_class(*class))
+    NON_DRAWING_CLASSES.iter().any(|class| node.is_class(*class))
 }

@@ -10,7 +10,7 @@ use godot::prelude::*;
 use indexmap::IndexMap;
 pub use kind::{Drawn, Kind};
 use rustc_hash::FxBuildHasher;
-pub use tree_index::Roll;
+pub use tree_index::TreeIndex;
 
 use crate::engine::node_hooks::node_hooks;
 use crate::engine::tree_events::STATIC_GROUP;
@@ -73,15 +73,21 @@ impl ListedNode for Entry {
 impl Listing {
     pub fn walk(root: &Gd<Node>) -> Self {
         let mut listing = Self::default();
-        let entries = listing.branch(root, root, |_| true);
+        let entries = listing.walk_branch(root, root, |_| true);
         listing.nodes.add(entries);
         listing
     }
 
-    /// The entries at and under `top`, which is at or under `root`. `admit` may turn a node away, with its children.
-    fn branch(&mut self, root: &Gd<Node>, top: &Gd<Node>, mut admit: impl FnMut(InstanceId) -> bool) -> Vec<Entry> {
+    /// The entries at and under `top`, which is at or under `root`. If `admit` returns false, a node and its children
+    /// are skipped.
+    fn walk_branch(
+        &mut self,
+        root: &Gd<Node>,
+        top: &Gd<Node>,
+        mut admit: impl FnMut(InstanceId) -> bool,
+    ) -> Vec<Entry> {
         let _span = tracing::info_span!("walk_tree").entered();
-        let (mut entries, mut pending) = (Vec::new(), Vec::from_iter(self.descend(root, top)));
+        let (mut entries, mut pending) = (Vec::new(), Vec::from_iter(self.visit_ancestors(root, top)));
         while let Some(visit) = pending.pop() {
             if !(visit.node.is_inside_tree() && admit(visit.node.instance_id())) {
                 continue;
@@ -101,7 +107,7 @@ impl Listing {
     }
 
     /// Visits each node from `root` down to `top`. `None` if a walk would not get there.
-    fn descend(&mut self, root: &Gd<Node>, top: &Gd<Node>) -> Option<Visit> {
+    fn visit_ancestors(&mut self, root: &Gd<Node>, top: &Gd<Node>) -> Option<Visit> {
         let lineage = std::iter::successors(Some(top.clone()), |node| node.get_parent());
         let below: Vec<_> = lineage.take_while(|node| node != root).collect();
         let mut visit = self.visit(None, root.clone());
@@ -130,7 +136,7 @@ impl Listing {
         let spatial = spatial.map(|node| (node.get_visibility_parent(), node)).map(|(path, node)| (node, path));
         Visit {
             path,
-            viewport: viewport.map_or(parent.map_or(0, |parent| parent.viewport), |it| self.number(it)),
+            viewport: viewport.map_or(parent.map_or(0, |parent| parent.viewport), |it| self.viewport_index(it)),
             visibility_parent: spatial
                 .as_ref()
                 .and_then(|(node, path)| own_visibility_parent(node, path).or(inherited)),
@@ -149,7 +155,7 @@ impl Listing {
         }
     }
 
-    fn number(&mut self, viewport: Gd<Viewport>) -> usize {
+    fn viewport_index(&mut self, viewport: Gd<Viewport>) -> usize {
         let id = viewport.instance_id();
         self.viewports.iter().position(|known| known.instance_id_unchecked() == id).unwrap_or_else(|| {
             self.viewports.push(viewport);

@@ -1,4 +1,4 @@
-//! Keeps the whole tree's listing true, by walking only the branches that change.
+//! Keeps the whole tree's listing up to date, by walking only the branches that change.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,115 +9,128 @@ use godot::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::{Entry, Listing};
-use crate::engine::tree_events::{Change, News, STATIC_GROUP};
+use crate::engine::tree_events::{STATIC_GROUP, TreeChange, TreeEvents};
 
-const BLINK: &str = "visibility_changed";
+const VISIBILITY_CHANGED: &str = "visibility_changed";
 
-pub struct Roll {
-    news: News,
+pub struct TreeIndex {
+    events: TreeEvents,
     listing: Listing,
     /// The members of the static group.
-    marked: FxHashSet<InstanceId>,
+    static_members: FxHashSet<InstanceId>,
     /// A hash of their list.
-    marked_hash: u32,
-    /// It hears every static entry, and counts.
+    static_members_hash: u32,
+    /// It counts the visibility changes of all static entries.
     listener: Callable,
-    blinks: Arc<AtomicU64>,
+    visibility_changes: Arc<AtomicU64>,
 }
 
-impl Roll {
+impl TreeIndex {
     pub fn of(tree: &Gd<SceneTree>) -> Self {
-        let blinks = Arc::<AtomicU64>::default();
-        let heard = blinks.clone();
-        let listener = Callable::from_sync_fn("geodesic_blink", move |_| _ = heard.fetch_add(1, Ordering::Relaxed));
+        let visibility_changes = Arc::<AtomicU64>::default();
+        let shared = visibility_changes.clone();
+        let listener =
+            Callable::from_sync_fn("geodesic_visibility_changed", move |_| _ = shared.fetch_add(1, Ordering::Relaxed));
         let listing = Listing { visibility_paths: Some(Default::default()), ..Listing::default() };
-        Self { news: News::of(tree), listing, marked: FxHashSet::default(), marked_hash: 0, listener, blinks }
+        Self {
+            events: TreeEvents::of(tree),
+            listing,
+            static_members: FxHashSet::default(),
+            static_members_hash: 0,
+            listener,
+            visibility_changes,
+        }
     }
 
     pub fn is_of(&self, tree: &Gd<SceneTree>) -> bool {
-        self.news.is_of(tree)
+        self.events.is_of(tree)
     }
 
     /// Lists a node and all under it again, before the next capture.
     pub fn refresh(&self, node: InstanceId) {
-        self.news.tell(Change::Branch, node);
+        self.events.push(TreeChange::Branch, node);
     }
 
     pub fn listing(&mut self, tree: &Gd<SceneTree>, root: &Gd<Node>) -> &Listing {
-        let mut news = self.news.take();
+        let mut events = self.events.take();
         // Godot has no signal for joining or leaving a group.
         let members = tree.get_nodes_in_group(STATIC_GROUP);
         let hash = members.hash_u32();
-        if std::mem::replace(&mut self.marked_hash, hash) != hash || !news.is_empty() {
-            let marked = members.iter_shared().map(|node| node.instance_id()).collect();
-            news.extend(self.marked.symmetric_difference(&marked).map(|&node| (Change::Branch, node)));
-            self.marked = marked;
+        if std::mem::replace(&mut self.static_members_hash, hash) != hash || !events.is_empty() {
+            let static_members = members.iter_shared().map(|node| node.instance_id()).collect();
+            events.extend(
+                self.static_members.symmetric_difference(&static_members).map(|&node| (TreeChange::Branch, node)),
+            );
+            self.static_members = static_members;
         }
-        self.poll_visibility_parents(&mut news);
-        if !news.is_empty() {
-            self.follow(root, news);
+        self.poll_visibility_parents(&mut events);
+        if !events.is_empty() {
+            self.apply_events(root, events);
         }
-        self.listing.nodes.visibility_version = self.blinks.load(Ordering::Relaxed);
+        self.listing.nodes.visibility_version = self.visibility_changes.load(Ordering::Relaxed);
         &self.listing
     }
 
-    fn poll_visibility_parents(&mut self, news: &mut Vec<(Change, InstanceId)>) {
+    fn poll_visibility_parents(&mut self, events: &mut Vec<(TreeChange, InstanceId)>) {
         let Some(paths) = &mut self.listing.visibility_paths else { return };
-        for (change, id) in news.iter() {
+        for (change, id) in events.iter() {
             match change {
-                Change::Removed => _ = paths.swap_remove(id),
-                Change::Anything => paths.clear(),
-                Change::Added | Change::Branch => {}
+                TreeChange::Removed => _ = paths.swap_remove(id),
+                TreeChange::WholeTree => paths.clear(),
+                TreeChange::Added | TreeChange::Branch => {}
             }
         }
         for (id, (node, listed)) in paths.iter_mut().filter(|(id, _)| id.lookup_validity()) {
             let path = node.get_visibility_parent();
             if path != *listed {
                 *listed = path;
-                news.push((Change::Branch, *id));
+                events.push((TreeChange::Branch, *id));
             }
         }
     }
 
-    fn follow(&mut self, root: &Gd<Node>, mut news: Vec<(Change, InstanceId)>) {
+    fn apply_events(&mut self, root: &Gd<Node>, mut events: Vec<(TreeChange, InstanceId)>) {
         // Viewports keep their numbers, so only a whole walk can drop one.
         let is_gone = |viewport: &Gd<Viewport>| !(viewport.is_instance_valid() && viewport.is_inside_tree());
-        let is_all =
-            news.iter().any(|(change, _)| *change == Change::Anything) || self.listing.viewports.iter().any(is_gone);
+        let is_all = events.iter().any(|(change, _)| *change == TreeChange::WholeTree)
+            || self.listing.viewports.iter().any(is_gone);
         if is_all {
-            news = vec![(Change::Branch, root.instance_id())];
+            events = vec![(TreeChange::Branch, root.instance_id())];
             self.listing.viewports.clear();
         }
-        let mut update = TreeUpdate::new(news.iter().map(|&(change, node)| (node, change == Change::Removed)));
+        let mut update = TreeUpdate::new(events.iter().map(|&(change, node)| (node, change == TreeChange::Removed)));
         let mut entries = Vec::new();
         while let Some(id) = update.next_branch() {
             if let Ok(node) = Gd::<Node>::try_from_instance_id(id)
                 && node.is_inside_tree()
             {
-                entries.extend(self.listing.branch(root, &node, |id| update.visit(id)));
+                entries.extend(self.listing.walk_branch(root, &node, |id| update.visit(id)));
             }
         }
 
         let is_outdated = |entry: &mut Entry| is_all || update.is_outdated(entry.node.instance_id_unchecked());
         let outdated: Vec<Entry> = self.listing.nodes.entries.extract_if(.., is_outdated).collect();
-        outdated.iter().for_each(|entry| self.stop_hearing(entry));
+        outdated.iter().for_each(|entry| self.disconnect(entry));
         for entry in entries.iter_mut().filter(|entry| entry.is_static) {
-            entry.node.connect(BLINK, &self.listener);
+            entry.node.connect(VISIBILITY_CHANGED, &self.listener);
         }
         if !(outdated.is_empty() && entries.is_empty()) {
             self.listing.nodes.add(entries);
         }
     }
 
-    fn stop_hearing(&self, entry: &Entry) {
-        if entry.is_static && entry.node.is_instance_valid() && entry.node.is_connected(BLINK, &self.listener) {
-            entry.node.clone().disconnect(BLINK, &self.listener);
+    fn disconnect(&self, entry: &Entry) {
+        if entry.is_static
+            && entry.node.is_instance_valid()
+            && entry.node.is_connected(VISIBILITY_CHANGED, &self.listener)
+        {
+            entry.node.clone().disconnect(VISIBILITY_CHANGED, &self.listener);
         }
     }
 }
 
-impl Drop for Roll {
+impl Drop for TreeIndex {
     fn drop(&mut self) {
-        self.listing.nodes.entries.iter().for_each(|entry| self.stop_hearing(entry));
+        self.listing.nodes.entries.iter().for_each(|entry| self.disconnect(entry));
     }
 }

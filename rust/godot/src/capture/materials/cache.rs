@@ -9,25 +9,25 @@ use godot::classes::{self, BaseMaterial3D, PlaceholderMaterial, ShaderMaterial};
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::loader::Coat;
+use super::loader::MaterialDesc;
 use super::shader::{self, Parameters};
-use super::standard::{self, Record};
-use crate::capture::read_context::Supplies;
+use super::standard::{self, PolledState};
+use crate::capture::read_context::ReadContext;
 use crate::capture::textures::TextureUse;
-use crate::engine::watch::Watch;
+use crate::engine::watch::SignalWatch;
 
 /// Godot emits it for a new texture or shader, and for the switches that show or hide other properties.
 const SIGNALS: &[&str] = &["property_list_changed"];
 
 /// One capture in this many compares what is slow to read and only gives a warning.
-const SELDOM: u64 = 32;
+const FULL_CHECK_PERIOD: u64 = 32;
 
 /// A material, and the stand-in that a node gives it.
-pub type CoatKey = [Option<InstanceId>; 2];
+pub type MaterialKey = [Option<InstanceId>; 2];
 
 /// A material, ready for a snapshot.
-pub struct Prepared {
-    pub coat: Coat,
+pub struct PreparedMaterial {
+    pub desc: MaterialDesc,
     /// As a node draws it that does not change it.
     pub plain: HashedMaterial,
     pub next_pass: Option<InstanceId>,
@@ -37,33 +37,33 @@ pub struct Prepared {
     pub hash: u64,
 }
 
-impl Prepared {
-    pub fn new(coat: Coat, next_pass: Option<InstanceId>, guess: Option<u64>) -> Rc<Self> {
-        let plain = HashedMaterial::new(coat.plain());
-        let numbers = (coat.grow.to_bits(), coat.view_dependence.numbers().map(f32::to_bits));
+impl PreparedMaterial {
+    pub fn new(desc: MaterialDesc, next_pass: Option<InstanceId>, guess: Option<u64>) -> Rc<Self> {
+        let plain = HashedMaterial::new(desc.plain());
+        let numbers = (desc.grow.to_bits(), desc.view_dependence.numbers().map(f32::to_bits));
         let hash = FxBuildHasher.hash_one((plain.digest(), numbers, next_pass, guess));
-        Rc::new(Self { coat, plain, next_pass, guess, hash })
+        Rc::new(Self { desc, plain, next_pass, guess, hash })
     }
 }
 
 #[derive(Default)]
 pub struct MaterialCache {
-    entries: FxHashMap<CoatKey, Entry>,
+    entries: FxHashMap<MaterialKey, Entry>,
 }
 
 /// It holds no `Gd`, which would keep a resource alive.
 struct Entry {
-    prepared: Rc<Prepared>,
+    prepared: Rc<PreparedMaterial>,
     /// The last capture in which it was found to be right.
     checked: u64,
-    watch: Watch,
+    watch: SignalWatch,
     source: Source,
     textures: Vec<TextureUse>,
 }
 
 enum Source {
-    Standard(Record),
-    StandIn { id: InstanceId, watch: Watch, record: Record },
+    Standard(PolledState),
+    StandIn { id: InstanceId, watch: SignalWatch, polled_state: PolledState },
     Shader(Parameters),
     Unknown,
     Placeholder,
@@ -76,34 +76,34 @@ impl MaterialCache {
         material: &Gd<classes::Material>,
         stand_in: Option<Gd<BaseMaterial3D>>,
         user: &Gd<Node3D>,
-        supplies: &mut Supplies,
-    ) -> Rc<Prepared> {
+        context: &mut ReadContext,
+    ) -> Rc<PreparedMaterial> {
         let key = [Some(material.instance_id_unchecked()), stand_in.as_ref().map(Gd::instance_id)];
-        if self.unchanged(key, supplies).is_none() {
+        if self.unchanged(key, context).is_none() {
             // The old one must stop listening before the new one starts.
             self.entries.remove(&key);
         }
-        let entry = self.entries.entry(key).or_insert_with(|| Entry::read(material, stand_in, user, supplies));
+        let entry = self.entries.entry(key).or_insert_with(|| Entry::read(material, stand_in, user, context));
         match &entry.source {
-            Source::Standard(record) | Source::StandIn { record, .. } => {
-                record.ignored.iter().for_each(|name| supplies.omissions.ignored(name, user));
+            Source::Standard(polled_state) | Source::StandIn { polled_state, .. } => {
+                polled_state.ignored.iter().for_each(|name| context.omissions.note_ignored(name, user));
             }
-            Source::Placeholder => supplies.omissions.stripped(user, material),
+            Source::Placeholder => context.omissions.note_placeholder(user, material),
             Source::Shader(_) | Source::Unknown => {}
         }
-        for texture in entry.textures.iter().filter(|texture| texture.has_fault) {
-            Gd::try_from_instance_id(texture.id).ok().map(|it| supplies.texture(&it, texture.reading, user));
+        for texture in entry.textures.iter().filter(|texture| texture.has_error) {
+            Gd::try_from_instance_id(texture.id).ok().map(|it| context.texture(&it, texture.meaning, user));
         }
         entry.prepared.clone()
     }
 
     /// `None` if it must be read again.
-    pub fn unchanged(&mut self, key: CoatKey, supplies: &mut Supplies) -> Option<&Prepared> {
+    pub fn unchanged(&mut self, key: MaterialKey, context: &mut ReadContext) -> Option<&PreparedMaterial> {
         let entry = self.entries.get_mut(&key)?;
-        if entry.checked != supplies.captures && !entry.is_unchanged(key, supplies)? {
+        if entry.checked != context.captures && !entry.is_unchanged(key, context)? {
             return None;
         }
-        entry.checked = supplies.captures;
+        entry.checked = context.captures;
         Some(&entry.prepared)
     }
 
@@ -123,39 +123,40 @@ impl Entry {
         material: &Gd<classes::Material>,
         stand_in: Option<Gd<BaseMaterial3D>>,
         user: &Gd<Node3D>,
-        supplies: &mut Supplies,
+        context: &mut ReadContext,
     ) -> Self {
-        let watch = Watch::new(material.clone().upcast(), SIGNALS);
-        let ((coat, source, guess), textures) =
-            supplies.with_textures(|supplies| read(material, stand_in, user, supplies));
-        let prepared = Prepared::new(coat, next_pass(material), guess);
-        Self { prepared, checked: supplies.captures, watch, source, textures }
+        let watch = SignalWatch::new(material.clone().upcast(), SIGNALS);
+        let ((desc, source, guess), textures) =
+            context.with_textures(|context| read(material, stand_in, user, context));
+        let prepared = PreparedMaterial::new(desc, next_pass(material), guess);
+        Self { prepared, checked: context.captures, watch, source, textures }
     }
 
     /// `None` if something has been freed.
-    fn is_unchanged(&self, [id, from_node]: CoatKey, supplies: &mut Supplies) -> Option<bool> {
+    fn is_unchanged(&self, [id, from_node]: MaterialKey, context: &mut ReadContext) -> Option<bool> {
         let id = id.filter(|_| !self.watch.has_fired())?;
-        let is_thorough = (supplies.captures + FxBuildHasher.hash_one(id) % SELDOM).is_multiple_of(SELDOM);
-        let is_same = if let Source::Standard(record) = &self.source {
+        let is_full_check =
+            (context.captures + FxBuildHasher.hash_one(id) % FULL_CHECK_PERIOD).is_multiple_of(FULL_CHECK_PERIOD);
+        let is_same = if let Source::Standard(polled_state) = &self.source {
             let material = Gd::<BaseMaterial3D>::try_from_instance_id(id).ok()?;
-            next_pass(&material) == self.prepared.next_pass && record.is_unchanged(&material, is_thorough)
+            next_pass(&material) == self.prepared.next_pass && polled_state.is_unchanged(&material, is_full_check)
         } else {
             let material = Gd::<classes::Material>::try_from_instance_id(id).ok()?;
             let stand_in = match from_node {
                 Some(id) => Some(Gd::try_from_instance_id(id).ok()?),
-                None => supplies.stand_in(&material),
+                None => context.stand_in(&material),
             };
             next_pass(&material) == self.prepared.next_pass
                 && match (&self.source, stand_in) {
-                    (Source::StandIn { id, watch, record }, Some(now)) => {
-                        *id == now.instance_id() && !watch.has_fired() && record.is_unchanged(&now, is_thorough)
+                    (Source::StandIn { id, watch, polled_state }, Some(now)) => {
+                        *id == now.instance_id() && !watch.has_fired() && polled_state.is_unchanged(&now, is_full_check)
                     }
-                    (Source::Shader(parameters), None) => parameters.are_unchanged(&material.cast(), supplies),
+                    (Source::Shader(parameters), None) => parameters.are_unchanged(&material.cast(), context),
                     (Source::Unknown | Source::Placeholder, None) => true,
                     _ => false,
                 }
         };
-        Some(is_same && self.textures.iter().all(|texture| supplies.textures.is_unchanged(texture)))
+        Some(is_same && self.textures.iter().all(|texture| context.textures.is_unchanged(texture)))
     }
 }
 
@@ -168,25 +169,25 @@ fn read(
     material: &Gd<classes::Material>,
     stand_in: Option<Gd<BaseMaterial3D>>,
     user: &Gd<Node3D>,
-    supplies: &mut Supplies,
-) -> (Coat, Source, Option<u64>) {
+    context: &mut ReadContext,
+) -> (MaterialDesc, Source, Option<u64>) {
     if let Ok(standard) = material.clone().try_cast() {
-        let (coat, record) = standard::read(&standard, user, supplies);
-        return (coat, Source::Standard(record), None);
+        let (desc, polled_state) = standard::read(&standard, user, context);
+        return (desc, Source::Standard(polled_state), None);
     }
-    if let Some(stand_in) = stand_in.or_else(|| supplies.stand_in(material)) {
-        let watch = Watch::new(stand_in.clone().upcast(), SIGNALS);
-        let (mut coat, record) = standard::read(&stand_in, user, supplies);
-        coat.material.is_stand_in = true;
-        return (coat, Source::StandIn { id: stand_in.instance_id(), watch, record }, None);
+    if let Some(stand_in) = stand_in.or_else(|| context.stand_in(material)) {
+        let watch = SignalWatch::new(stand_in.clone().upcast(), SIGNALS);
+        let (mut desc, polled_state) = standard::read(&stand_in, user, context);
+        desc.material.is_stand_in = true;
+        return (desc, Source::StandIn { id: stand_in.instance_id(), watch, polled_state }, None);
     }
     let shaded = material.clone().try_cast::<ShaderMaterial>().ok();
     let Some((shader, shaded)) = shaded.and_then(|it| Some((it.get_shader()?, it))) else {
         let is_placeholder = material.clone().try_cast::<PlaceholderMaterial>().is_ok();
-        let grey = Coat::new(Material { is_stand_in: true, ..Material::default() });
+        let grey = MaterialDesc::new(Material { is_stand_in: true, ..Material::default() });
         return (grey, if is_placeholder { Source::Placeholder } else { Source::Unknown }, Some(0));
     };
-    let (coat, parameters) = shader::guess(&shaded, &shader, user, supplies);
+    let (desc, parameters) = shader::guess(&shaded, &shader, user, context);
     let hash = parameters.code;
-    (coat, Source::Shader(parameters), Some(hash))
+    (desc, Source::Shader(parameters), Some(hash))
 }

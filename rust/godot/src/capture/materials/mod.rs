@@ -8,9 +8,9 @@ mod sprite_material;
 mod standard;
 mod table;
 
-pub use cache::{CoatKey, MaterialCache};
-pub use loader::Coat;
-pub(crate) use sprite_material::card_of;
+pub use cache::{MaterialCache, MaterialKey};
+pub use loader::MaterialDesc;
 pub use sprite_material::describe_sprite;
+pub(crate) use sprite_material::sprite_material_of;
 pub use standard::billboard;
-pub use table::{CoatId, Palette};
+pub use table::{MaterialHandle, MaterialTable};

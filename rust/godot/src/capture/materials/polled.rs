@@ -3,8 +3,8 @@
 //! Reading is a function of those values alone. So while each is the same the result is too, and a getter that the
 //! reading never reached need not be called.
 //!
-//! A material has some thirty. The binding looks its object up again for each call, which takes longer than the call, so
-//! they are compared through the engine's C interface.
+//! A material has some thirty. The binding looks its object up again for each call, which takes longer than the call,
+//! so they are compared through the engine's C interface.
 
 use std::cell::RefCell;
 use std::sync::OnceLock;
@@ -97,8 +97,8 @@ struct Call {
 impl Call {
     fn result(&self, material: &Gd<BaseMaterial3D>) -> Bits {
         let (mut result, arguments) = (Bits::default(), [(&raw const self.argument).cast()]);
-        // SAFETY: the handle keeps the material alive. The engine has matched the method's hash, so it is a getter of that
-        // class which takes at most one enum, and returns plain data of at most 16 bytes.
+        // SAFETY: the handle keeps the material alive. The engine has matched the method's hash, so it is a getter of
+        // that class which takes at most one enum, and returns plain data of at most 16 bytes.
         unsafe {
             let call = sys::get_interface().object_method_bind_ptrcall;
             call(self.bind.0, material.obj_sys(), arguments.as_ptr(), result.as_mut_ptr().cast());

@@ -8,8 +8,8 @@ use glam::Vec4;
 use godot::classes::{Shader, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 
-use super::loader::{Coat, Loader};
-use crate::capture::read_context::Supplies;
+use super::loader::{Loader, MaterialDesc};
+use crate::capture::read_context::ReadContext;
 use crate::engine::convert::{rgba, vec3};
 
 /// All that a guess came from, but for the pictures of its textures.
@@ -23,8 +23,8 @@ pub struct Parameters {
 
 impl Parameters {
     /// The material must still have the same shader.
-    pub fn are_unchanged(&self, material: &Gd<ShaderMaterial>, supplies: &Supplies) -> bool {
-        supplies.known_shader(self.shader).is_some_and(|text| text.hash == self.code)
+    pub fn are_unchanged(&self, material: &Gd<ShaderMaterial>, context: &ReadContext) -> bool {
+        context.known_shader(self.shader).is_some_and(|text| text.hash == self.code)
             && material.get_render_priority() == self.priority
             && self.values.iter().all(|(name, value)| comparable(&material.get_shader_parameter(name)) == *value)
     }
@@ -42,12 +42,12 @@ pub fn guess(
     material: &Gd<ShaderMaterial>,
     shader: &Gd<Shader>,
     user: &Gd<Node3D>,
-    supplies: &mut Supplies,
-) -> (Coat, Parameters) {
-    let (text, priority) = (supplies.shader(shader), material.get_render_priority());
-    let mut reader = ParameterReader { material, values: Vec::new(), loader: Loader { user, supplies } };
-    let coat = guess_material(&text, priority, &mut reader);
-    (coat, Parameters { shader: shader.instance_id(), code: text.hash, priority, values: reader.values })
+    context: &mut ReadContext,
+) -> (MaterialDesc, Parameters) {
+    let (text, priority) = (context.shader(shader), material.get_render_priority());
+    let mut reader = ParameterReader { material, values: Vec::new(), loader: Loader { user, context } };
+    let desc = guess_material(&text, priority, &mut reader);
+    (desc, Parameters { shader: shader.instance_id(), code: text.hash, priority, values: reader.values })
 }
 
 /// Records each value that it reads.

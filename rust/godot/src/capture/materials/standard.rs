@@ -12,9 +12,9 @@ use godot::classes::base_material_3d::{
 use godot::classes::{BaseMaterial3D, OrmMaterial3D};
 use godot::prelude::*;
 
-use super::loader::{Coat, Loader};
+use super::loader::{Loader, MaterialDesc};
 use super::polled::{Recorder, Values, polled};
-use crate::capture::read_context::Supplies;
+use crate::capture::read_context::ReadContext;
 use crate::engine::convert::{finite_linear, vec3};
 use crate::engine::enums::read_enum;
 
@@ -37,8 +37,8 @@ const IGNORED_NEWER: [(&str, &str); 4] = [
 
 pub const NO_DEPTH_TEST: &str = "no_depth_test";
 
-/// All that a material's reading came from, but for its textures and what emits `property_list_changed`.
-pub struct Record {
+/// All the values that were read from a material, except its textures and what emits `property_list_changed`.
+pub struct PolledState {
     values: Values,
     /// Those that are slow to read, and only give a warning.
     slow_values: Values,
@@ -46,33 +46,37 @@ pub struct Record {
     pub ignored: Vec<&'static str>,
 }
 
-impl Record {
-    pub fn is_unchanged(&self, material: &Gd<BaseMaterial3D>, is_thorough: bool) -> bool {
-        self.values.are_unchanged(material) && (!is_thorough || self.slow_values.are_unchanged(material))
+impl PolledState {
+    pub fn is_unchanged(&self, material: &Gd<BaseMaterial3D>, is_full_check: bool) -> bool {
+        self.values.are_unchanged(material) && (!is_full_check || self.slow_values.are_unchanged(material))
     }
 }
 
-struct Source<'a> {
+struct MaterialReader<'a> {
     material: &'a Recorder<'a>,
     user: &'a Gd<Node3D>,
-    supplies: &'a mut Supplies,
+    context: &'a mut ReadContext,
     ignored: Vec<&'static str>,
 }
 
-pub fn read(material: &Gd<BaseMaterial3D>, user: &Gd<Node3D>, supplies: &mut Supplies) -> (Coat, Record) {
+pub fn read(
+    material: &Gd<BaseMaterial3D>,
+    user: &Gd<Node3D>,
+    context: &mut ReadContext,
+) -> (MaterialDesc, PolledState) {
     let material = &Recorder::new(material);
-    let mut source = Source { material, user, supplies, ignored: Vec::new() };
-    let mut coat = source.color();
-    if !coat.material.unshaded {
-        source.finish(&mut coat.material);
-        source.glow(&mut coat.material);
+    let mut source = MaterialReader { material, user, context, ignored: Vec::new() };
+    let mut desc = source.read_albedo();
+    if !desc.material.unshaded {
+        source.read_shading(&mut desc.material);
+        source.read_emission(&mut desc.material);
     }
-    source.place(&mut coat.material);
-    source.cover(&mut coat);
+    source.read_uv_mapping(&mut desc.material);
+    source.read_transparency(&mut desc);
     source.note_ignored();
     let (values, mut ignored) = (material.take(), source.ignored);
     ignored.extend(IGNORED_NEWER.into_iter().filter(|(name, _)| material.property(name) != 0).map(|(_, it)| it));
-    (coat, Record { values, slow_values: material.take(), ignored })
+    (desc, PolledState { values, slow_values: material.take(), ignored })
 }
 
 pub fn billboard(mode: BillboardMode) -> Billboard {
@@ -97,9 +101,9 @@ fn weights(channel: TextureChannel) -> Vec4 {
     }
 }
 
-impl Source<'_> {
+impl MaterialReader<'_> {
     /// All that an opaque, unshaded surface needs.
-    fn color(&mut self) -> Coat {
+    fn read_albedo(&mut self) -> MaterialDesc {
         let (source, has) = (self.material, |flag| self.material.flag(flag));
         let albedo = polled!(source, get_albedo);
         let material = Material {
@@ -127,26 +131,26 @@ impl Source<'_> {
         let billboard =
             billboard(read_enum(source.signalled, "billboard_mode", || source.signalled.get_billboard_mode()));
         let keeps_scale = billboard != Billboard::Off && has(Flags::BILLBOARD_KEEP_SCALE);
-        let mut coat = Coat::new(material);
-        coat.view_dependence = ViewDependence {
+        let mut desc = MaterialDesc::new(material);
+        desc.view_dependence = ViewDependence {
             billboard,
             keeps_scale,
             is_fixed_size: has(Flags::FIXED_SIZE),
             ..ViewDependence::default()
         };
-        coat.grow = if source.signalled.is_grow_enabled() { finite(polled!(source, get_grow)) } else { 0.0 };
+        desc.grow = if source.signalled.is_grow_enabled() { finite(polled!(source, get_grow)) } else { 0.0 };
         if let Some(texture) = source.signalled.get_texture(TextureParam::ALBEDO) {
-            coat.set_albedo_texture(
+            desc.set_albedo_texture(
                 texture.instance_id_unchecked(),
                 has(Flags::ALBEDO_TEXTURE_FORCE_SRGB),
                 &mut self.loader(),
             );
         }
-        coat
+        desc
     }
 
-    /// Where its textures lie, if it has any.
-    fn place(&self, into: &mut Material) {
+    /// The sampler and UV mapping, if it has any texture.
+    fn read_uv_mapping(&self, into: &mut Material) {
         let channels = [&into.surface.roughness_map, &into.surface.metallic_map, &into.surface.occlusion_map];
         let has_maps = channels.iter().any(|map| map.is_some())
             || into.surface.normal_map.is_some()
@@ -156,7 +160,7 @@ impl Source<'_> {
         }
         let source = self.material;
         let filter = polled!(source, get_texture_filter, "texture_filter");
-        into.surface.sampler = self.supplies.sampler(filter, source.signalled.get_flag(Flags::USE_TEXTURE_REPEAT));
+        into.surface.sampler = self.context.sampler(filter, source.signalled.get_flag(Flags::USE_TEXTURE_REPEAT));
         into.surface.uv_scale = vec3(polled!(source, get_uv1_scale)).map(finite);
         into.surface.uv_offset = vec3(polled!(source, get_uv1_offset)).map(finite);
         if source.signalled.get_flag(Flags::UV1_USE_TRIPLANAR) {
@@ -167,8 +171,8 @@ impl Source<'_> {
         }
     }
 
-    /// How it gives light back.
-    fn finish(&mut self, into: &mut Material) {
+    /// Roughness, metallic and the other properties that only a lit surface needs.
+    fn read_shading(&mut self, into: &mut Material) {
         let source = self.material;
         let is_occluded = source.feature(Feature::AMBIENT_OCCLUSION);
         if source.signalled.clone().try_cast::<OrmMaterial3D>().is_ok() {
@@ -193,7 +197,7 @@ impl Source<'_> {
                 });
             }
             if is_occluded && source.flag(Flags::AO_ON_UV2) {
-                self.ignored("an ao_texture with ao_on_uv2");
+                self.ignore("an ao_texture with ao_on_uv2");
             } else if is_occluded {
                 into.surface.occlusion_map = map(TextureParam::AMBIENT_OCCLUSION, &|| {
                     polled!(source, get_ao_texture_channel, "ao_texture_channel")
@@ -231,12 +235,12 @@ impl Source<'_> {
         into.takes_ambient = !source.flag(Flags::DISABLE_AMBIENT_LIGHT);
     }
 
-    fn glow(&mut self, into: &mut Material) {
+    fn read_emission(&mut self, into: &mut Material) {
         let source = self.material;
         if !source.feature(Feature::EMISSION) {
             return;
         }
-        let nits = if self.supplies.has_physical_units { polled!(source, get_emission_intensity) } else { 1.0 };
+        let nits = if self.context.has_physical_units { polled!(source, get_emission_intensity) } else { 1.0 };
         let energy = finite(polled!(source, get_emission_energy_multiplier) * nits);
         let color = (finite_linear(polled!(source, get_emission)) * energy).map(finite);
         // A missing texture is black.
@@ -252,8 +256,8 @@ impl Source<'_> {
         }
     }
 
-    /// What it lets through.
-    fn cover(&mut self, coat: &mut Coat) {
+    /// Transparency and blending.
+    fn read_transparency(&mut self, desc: &mut MaterialDesc) {
         let source = self.material;
         let blend = match polled!(source, get_blend_mode, "blend_mode") {
             BlendMode::ADD => Blend::Add,
@@ -279,20 +283,20 @@ impl Source<'_> {
             Transparency::ALPHA_DEPTH_PRE_PASS => AlphaMode::DepthPrePass,
             _ => AlphaMode::Blend,
         };
-        coat.material.coverage =
+        desc.material.coverage =
             alpha_mode.coverage(blend, has_depth, || polled!(source, get_alpha_scissor_threshold), fades);
-        if coat.material.coverage == Coverage::Opaque && (blend != Blend::Mix || !has_depth) {
-            coat.material = coat.as_blended(Coverage::Blended { blend, shadow_from: None }, &mut self.loader());
+        if desc.material.coverage == Coverage::Opaque && (blend != Blend::Mix || !has_depth) {
+            desc.material = desc.as_blended(Coverage::Blended { blend, shadow_from: None }, &mut self.loader());
         }
         if source.signalled.get_flag(Flags::USE_SHADOW_TO_OPACITY) {
-            coat.material = Material::invisible();
+            desc.material = Material::invisible();
         }
-        if matches!(coat.material.coverage, Coverage::Blended { .. }) && self.reads_stencil() {
-            self.ignored("a material's stencil_mode");
+        if matches!(desc.material.coverage, Coverage::Blended { .. }) && self.reads_stencil() {
+            self.ignore("a material's stencil_mode");
             // Godot's outline is the grown mesh wherever the mesh itself is not, and its far side is nearly that.
-            match coat.grow > 0.0 {
-                true => coat.material.cull = Cull::Front,
-                false => coat.material = Material::invisible(),
+            match desc.grow > 0.0 {
+                true => desc.material.cull = Cull::Front,
+                false => desc.material = Material::invisible(),
             }
         }
     }
@@ -314,22 +318,22 @@ impl Source<'_> {
         self.ignored.extend(features.into_iter().chain(others).filter(|(is_on, _)| *is_on).map(|(_, name)| name));
     }
 
-    fn map<W>(&mut self, slot: TextureParam, reading: TexelMeaning, weights: impl FnOnce() -> W) -> Option<Map<W>> {
-        let texture = self.supplies.texture(&self.material.signalled.get_texture(slot)?, reading, self.user)?;
+    fn map<W>(&mut self, slot: TextureParam, meaning: TexelMeaning, weights: impl FnOnce() -> W) -> Option<Map<W>> {
+        let texture = self.context.texture(&self.material.signalled.get_texture(slot)?, meaning, self.user)?;
         Some(Map { texture, weights: weights() })
     }
 
     fn loader(&mut self) -> Loader<'_> {
-        Loader { user: self.user, supplies: self.supplies }
+        Loader { user: self.user, context: self.context }
     }
 
     fn ignore_texture(&mut self, slot: TextureParam, name: &'static str) {
         if self.material.signalled.get_texture(slot).is_some() {
-            self.ignored(name);
+            self.ignore(name);
         }
     }
 
-    fn ignored(&mut self, name: &'static str) {
+    fn ignore(&mut self, name: &'static str) {
         self.ignored.push(name);
     }
 }

@@ -9,60 +9,60 @@ use godot::classes::{self, BaseMaterial3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::cache::{CoatKey, MaterialCache, Prepared};
-use super::loader::{Coat, Loader};
-use crate::capture::read_context::Supplies;
+use super::cache::{MaterialCache, MaterialKey, PreparedMaterial};
+use super::loader::{Loader, MaterialDesc};
+use crate::capture::read_context::ReadContext;
 use crate::capture::stand_in::STAND_IN_KEY;
-use crate::engine::property::describe_object;
+use crate::engine::describe::describe_object;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct CoatId(usize);
+pub struct MaterialHandle(usize);
 
 struct Slot {
-    prepared: Rc<Prepared>,
+    prepared: Rc<PreparedMaterial>,
     plain: Option<MaterialId>,
 }
 
 /// The materials of one world's capture. It reads each once, however many nodes use it.
-pub struct Palette<'a> {
+pub struct MaterialTable<'a> {
     cache: &'a mut MaterialCache,
     slots: Vec<Slot>,
-    known: FxHashMap<CoatKey, CoatId>,
+    known: FxHashMap<MaterialKey, MaterialHandle>,
     /// By the node that is being read.
-    used: Vec<(CoatKey, CoatId)>,
-    worn: FxHashMap<(CoatId, usize, u32), MaterialId>,
+    used: Vec<(MaterialKey, MaterialHandle)>,
+    variants: FxHashMap<(MaterialHandle, usize, u32), MaterialId>,
     invisible: Option<MaterialId>,
 }
 
-impl<'a> Palette<'a> {
+impl<'a> MaterialTable<'a> {
     pub fn new(cache: &'a mut MaterialCache) -> Self {
-        let (slots, known, used, worn) = Default::default();
-        Self { cache, slots, known, used, worn, invisible: None }
+        let (slots, known, used, variants) = Default::default();
+        Self { cache, slots, known, used, variants, invisible: None }
     }
 
     /// Whether a material of an earlier capture still has this hash.
-    pub fn is_unchanged(&mut self, key: CoatKey, hash: u64, supplies: &mut Supplies) -> bool {
+    pub fn is_unchanged(&mut self, key: MaterialKey, hash: u64, context: &mut ReadContext) -> bool {
         // A surface with no material is always the same grey.
-        key[0].is_none() || self.cache.unchanged(key, supplies).is_some_and(|it| it.hash == hash)
+        key[0].is_none() || self.cache.unchanged(key, context).is_some_and(|it| it.hash == hash)
     }
 
-    pub fn add(&mut self, coat: Coat) -> CoatId {
-        self.slots.push(Slot { prepared: Prepared::new(coat, None, None), plain: None });
-        CoatId(self.slots.len() - 1)
+    pub fn add(&mut self, desc: MaterialDesc) -> MaterialHandle {
+        self.slots.push(Slot { prepared: PreparedMaterial::new(desc, None, None), plain: None });
+        MaterialHandle(self.slots.len() - 1)
     }
 
     pub fn read(
         &mut self,
         material: Option<Gd<classes::Material>>,
         user: &Gd<Node3D>,
-        supplies: &mut Supplies,
-    ) -> CoatId {
-        let id = self.find(material.as_ref(), None, user, supplies);
+        context: &mut ReadContext,
+    ) -> MaterialHandle {
+        let id = self.find(material.as_ref(), None, user, context);
         let Some((hash, guessed)) = self.slots[id.0].prepared.guess.zip(material) else { return id };
-        if let Some(stand_in) = supplies.stand_in(user) {
-            return self.find(Some(&guessed), Some(stand_in), user, supplies);
+        if let Some(stand_in) = context.stand_in(user) {
+            return self.find(Some(&guessed), Some(stand_in), user, context);
         }
-        supplies.omissions.note(hash, || {
+        context.omissions.note(hash, || {
             let (user, material) = (describe_object(user.clone().upcast()), describe_object(guessed.clone().upcast()));
             format!(
                 "{user} has a {material}, which the film cannot run, so it guesses how that looks. To choose, put a \
@@ -82,21 +82,26 @@ impl<'a> Palette<'a> {
     }
 
     /// The node's materials, with a hash of each.
-    pub fn take_used(&mut self) -> impl Iterator<Item = (CoatKey, u64)> {
+    pub fn take_used(&mut self) -> impl Iterator<Item = (MaterialKey, u64)> {
         self.used.drain(..).map(|(key, id)| (key, self.slots[id.0].prepared.hash))
     }
 
-    pub fn coat(&self, id: CoatId) -> &Coat {
-        &self.slots[id.0].prepared.coat
+    pub fn desc(&self, id: MaterialHandle) -> &MaterialDesc {
+        &self.slots[id.0].prepared.desc
     }
 
-    pub fn is_guess(&self, id: CoatId) -> bool {
+    pub fn is_guess(&self, id: MaterialHandle) -> bool {
         self.slots[id.0].prepared.guess.is_some()
     }
 
-    pub fn next_pass(&mut self, id: CoatId, user: &Gd<Node3D>, supplies: &mut Supplies) -> Option<CoatId> {
+    pub fn next_pass(
+        &mut self,
+        id: MaterialHandle,
+        user: &Gd<Node3D>,
+        context: &mut ReadContext,
+    ) -> Option<MaterialHandle> {
         let next = Gd::try_from_instance_id(self.slots[id.0].prepared.next_pass?).ok()?;
-        Some(self.read(Some(next), user, supplies))
+        Some(self.read(Some(next), user, context))
     }
 
     pub fn invisible(&mut self, builder: &mut SnapshotBuilder) -> MaterialId {
@@ -105,17 +110,17 @@ impl<'a> Palette<'a> {
 
     pub fn material_id(
         &mut self,
-        (id, wear): (CoatId, PassSettings),
+        (id, settings): (MaterialHandle, PassSettings),
         user: &Gd<Node3D>,
-        supplies: &mut Supplies,
+        context: &mut ReadContext,
         builder: &mut SnapshotBuilder,
     ) -> MaterialId {
         let Slot { prepared, plain } = &mut self.slots[id.0];
-        if wear == PassSettings::PLAIN {
+        if settings == PassSettings::PLAIN {
             return *plain.get_or_insert_with(|| builder.hashed_material_id(&prepared.plain));
         }
-        let make = || builder.material_id(prepared.coat.for_pass(wear, &mut Loader { user, supplies }));
-        *self.worn.entry((id, wear.depth, wear.opacity.to_bits())).or_insert_with(make)
+        let make = || builder.material_id(prepared.desc.for_pass(settings, &mut Loader { user, context }));
+        *self.variants.entry((id, settings.depth, settings.opacity.to_bits())).or_insert_with(make)
     }
 
     fn find(
@@ -123,16 +128,16 @@ impl<'a> Palette<'a> {
         material: Option<&Gd<classes::Material>>,
         stand_in: Option<Gd<BaseMaterial3D>>,
         user: &Gd<Node3D>,
-        supplies: &mut Supplies,
-    ) -> CoatId {
+        context: &mut ReadContext,
+    ) -> MaterialHandle {
         let key = [material.map(Gd::instance_id), stand_in.as_ref().map(Gd::instance_id)];
         let id = *self.known.entry(key).or_insert_with(|| {
             let prepared = match material {
-                Some(material) => self.cache.get(material, stand_in, user, supplies),
-                None => Prepared::new(Coat::new(Material::default()), None, None),
+                Some(material) => self.cache.get(material, stand_in, user, context),
+                None => PreparedMaterial::new(MaterialDesc::new(Material::default()), None, None),
             };
             self.slots.push(Slot { prepared, plain: None });
-            CoatId(self.slots.len() - 1)
+            MaterialHandle(self.slots.len() - 1)
         });
         if !self.used.contains(&(key, id)) {
             self.used.push((key, id));

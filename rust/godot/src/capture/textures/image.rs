@@ -12,7 +12,7 @@ use crate::engine::enums::image_format;
 const BYTE_LIMIT: u64 = 1 << 30;
 
 /// With the image's own mip levels.
-pub fn read_image(original: &Gd<Image>, reading: TexelMeaning) -> Result<Texture, &'static str> {
+pub fn read_image(original: &Gd<Image>, meaning: TexelMeaning) -> Result<Texture, &'static str> {
     let mut image = Image::new_gd();
     image.copy_from(original);
     if image.is_compressed() && (image.decompress() != godot::global::Error::OK || image.is_compressed()) {
@@ -32,7 +32,7 @@ pub fn read_image(original: &Gd<Image>, reading: TexelMeaning) -> Result<Texture
     }
     image.convert(if is_wide { Format::RGBAF } else { Format::RGBA8 });
 
-    let (is_srgb, has_alpha) = match reading {
+    let (is_srgb, has_alpha) = match meaning {
         TexelMeaning::Color { is_forced, has_alpha } => {
             (is_forced || matches!(format, Some(Format::RGB8 | Format::RGBA8)), has_alpha)
         }

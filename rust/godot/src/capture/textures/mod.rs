@@ -16,37 +16,38 @@ use godot::prelude::*;
 pub use image::read_image;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::capture::object_cache::NodeCache;
+use crate::capture::object_cache::ObjectCache;
 use crate::engine::batch_mode;
 use crate::engine::display::has_display;
 use crate::engine::enums::read_enum;
-use crate::engine::watch::Watch;
+use crate::engine::watch::SignalWatch;
 
-/// Textures may be made of others, in a ring.
+/// Textures may contain others, even in a cycle.
 const NESTING_LIMIT: usize = 8;
 
 /// What is wrong with a texture. Each text completes "it ...".
 #[derive(Clone, Copy)]
-pub enum Fault {
+pub enum TextureError {
     /// Godot has no picture to draw either.
     Empty(&'static str),
     /// A player would see a picture that cannot be had here.
-    Lost(&'static str),
+    Unavailable(&'static str),
 }
 
 const UNREADABLE: &str = "has no picture that can be read";
-const FORGOTTEN: Fault = Fault::Lost("was given a new picture, which Godot does not keep when it is headless");
+const UPDATE_NOT_KEPT: TextureError =
+    TextureError::Unavailable("was given a new picture, which Godot does not keep when it is headless");
 
 /// It has neither while its picture is still being made.
 #[derive(Clone, Default)]
 pub struct TextureRead {
     pub texels: Option<Arc<Texture>>,
-    pub fault: Option<Fault>,
+    pub error: Option<TextureError>,
 }
 
-impl From<Fault> for TextureRead {
-    fn from(fault: Fault) -> Self {
-        Self { texels: None, fault: Some(fault) }
+impl From<TextureError> for TextureRead {
+    fn from(error: TextureError) -> Self {
+        Self { texels: None, error: Some(error) }
     }
 }
 
@@ -54,14 +55,14 @@ impl From<Fault> for TextureRead {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TextureUse {
     pub id: InstanceId,
-    pub reading: TexelMeaning,
-    pub has_fault: bool,
+    pub meaning: TexelMeaning,
+    pub has_error: bool,
     digest: Option<Digest>,
 }
 
 impl TextureUse {
-    pub fn new(id: InstanceId, reading: TexelMeaning, read: &TextureRead) -> Self {
-        Self { id, reading, has_fault: read.fault.is_some(), digest: read.texels.as_deref().map(Texture::digest) }
+    pub fn new(id: InstanceId, meaning: TexelMeaning, read: &TextureRead) -> Self {
+        Self { id, meaning, has_error: read.error.is_some(), digest: read.texels.as_deref().map(Texture::digest) }
     }
 }
 
@@ -70,7 +71,7 @@ impl TextureUse {
 enum Source {
     /// It emits `changed`.
     Stored,
-    /// It says nothing when its gradient is edited.
+    /// It emits no signal when its gradient is edited.
     Gradient,
     /// The GPU may draw it anew in any frame.
     Drawn,
@@ -79,17 +80,17 @@ enum Source {
 }
 
 struct Entry {
-    watch: Watch,
+    watch: SignalWatch,
     source: Source,
-    stamp: u64,
+    content_hash: u64,
     reads: Vec<(TexelMeaning, TextureRead)>,
     uploads: Option<Uploads>,
 }
 
 /// Headless, an ImageTexture keeps its first picture whatever it is given.
 struct Uploads {
-    /// It hears `update` and `set_image`.
-    watch: Watch,
+    /// It fires for `update` and `set_image`.
+    watch: SignalWatch,
     /// A hash of the picture that was read last.
     pixels: Option<u64>,
     is_lost: bool,
@@ -97,15 +98,15 @@ struct Uploads {
 
 #[derive(Default)]
 pub struct Textures {
-    entries: NodeCache<Option<Entry>>,
-    /// What this capture has found in those that must be asked, each of which may have many users.
-    asked: FxHashMap<(InstanceId, TexelMeaning), TextureUse>,
+    entries: ObjectCache<Option<Entry>>,
+    /// This capture's results for the textures that must be polled, each of which may have many users.
+    checked: FxHashMap<(InstanceId, TexelMeaning), TextureUse>,
     /// The count of drawn frames when a film last asked for a capture.
     frame: u64,
 }
 
 impl Textures {
-    pub fn get(&mut self, texture: &Gd<Texture2D>, reading: TexelMeaning) -> TextureRead {
+    pub fn get(&mut self, texture: &Gd<Texture2D>, meaning: TexelMeaning) -> TextureRead {
         let mut texture = texture.clone();
         for _ in 0..NESTING_LIMIT {
             let entry = self.entries.of(&texture).get_or_insert_with(|| Entry::new(&texture));
@@ -116,33 +117,33 @@ impl Textures {
                     let animated = texture.cast::<AnimatedTexture>();
                     animated.get_frame_texture(animated.get_current_frame()).ok_or("has an empty frame")
                 }
-                Source::Gradient => return entry.get(&texture, reading, gradient_stamp(&texture)),
-                Source::Drawn => return entry.get(&texture, reading, self.frame),
-                Source::Stored => return entry.get(&texture, reading, 0),
+                Source::Gradient => return entry.get(&texture, meaning, gradient_hash(&texture)),
+                Source::Drawn => return entry.get(&texture, meaning, self.frame),
+                Source::Stored => return entry.get(&texture, meaning, 0),
             };
             texture = match inner {
                 Ok(inner) => inner,
-                Err(why) => return Fault::Empty(why).into(),
+                Err(why) => return TextureError::Empty(why).into(),
             };
         }
-        Fault::Empty("is made of itself").into()
+        TextureError::Empty("is made of itself").into()
     }
 
     pub fn is_unchanged(&mut self, before: &TextureUse) -> bool {
-        let TextureUse { id, reading, .. } = *before;
+        let TextureUse { id, meaning, .. } = *before;
         if let Some(Some(entry)) = self.entries.get(id)
             && entry.source == Source::Stored
             && !entry.watch.has_fired()
-            && let Some((_, read)) = entry.reads.iter().find(|(known, _)| *known == reading)
+            && let Some((_, read)) = entry.reads.iter().find(|(known, _)| *known == meaning)
         {
-            return TextureUse::new(id, reading, read) == *before;
+            return TextureUse::new(id, meaning, read) == *before;
         }
-        if let Some(now) = self.asked.get(&(id, reading)) {
+        if let Some(now) = self.checked.get(&(id, meaning)) {
             return now == before;
         }
         let Ok(texture) = Gd::try_from_instance_id(id) else { return false };
-        let now = TextureUse::new(id, reading, &self.get(&texture, reading));
-        self.asked.insert((id, reading), now);
+        let now = TextureUse::new(id, meaning, &self.get(&texture, meaning));
+        self.checked.insert((id, meaning), now);
         now == *before
     }
 
@@ -164,7 +165,7 @@ impl Textures {
     /// Must come before each capture.
     pub fn refresh(&mut self) {
         self.entries.forget_freed();
-        self.asked.clear();
+        self.checked.clear();
     }
 }
 
@@ -189,45 +190,50 @@ impl Entry {
         } else {
             Source::Stored
         };
-        let watch = |signals| Watch::new(texture.clone().upcast(), signals);
+        let watch = |signals| SignalWatch::new(texture.clone().upcast(), signals);
         let uploads = (is::<ImageTexture>(texture) && !has_display()).then(|| Uploads {
             watch: watch(&["property_list_changed"]),
             pixels: None,
             is_lost: false,
         });
-        Self { watch: watch(&["changed"]), source, stamp: 0, reads: Vec::new(), uploads }
+        Self { watch: watch(&["changed"]), source, content_hash: 0, reads: Vec::new(), uploads }
     }
 
-    fn get(&mut self, texture: &Gd<Texture2D>, reading: TexelMeaning, stamp: u64) -> TextureRead {
+    fn get(&mut self, texture: &Gd<Texture2D>, meaning: TexelMeaning, content_hash: u64) -> TextureRead {
         // A ViewportTexture with no viewport reports an error whenever it is asked.
-        let is_unset = self.source == Source::Drawn && self.reads.iter().any(|(_, read)| read.fault.is_some());
-        if self.watch.take() | (std::mem::replace(&mut self.stamp, stamp) != stamp && !is_unset) {
+        let is_unset = self.source == Source::Drawn && self.reads.iter().any(|(_, read)| read.error.is_some());
+        if self.watch.take() | (std::mem::replace(&mut self.content_hash, content_hash) != content_hash && !is_unset) {
             self.reads.clear();
         }
-        if let Some((_, read)) = self.reads.iter().find(|(known, _)| *known == reading) {
+        if let Some((_, read)) = self.reads.iter().find(|(known, _)| *known == meaning) {
             return read.clone();
         }
-        let read = self.read(texture, reading).unwrap_or_else(TextureRead::from);
-        self.reads.push((reading, read.clone()));
+        let read = self.read(texture, meaning).unwrap_or_else(TextureRead::from);
+        self.reads.push((meaning, read.clone()));
         read
     }
 
-    fn read(&mut self, texture: &Gd<Texture2D>, reading: TexelMeaning) -> Result<TextureRead, Fault> {
+    fn read(&mut self, texture: &Gd<Texture2D>, meaning: TexelMeaning) -> Result<TextureRead, TextureError> {
         let _span = tracing::info_span!("read_texture").entered();
         let Some(image) = self.image(texture)? else { return Ok(TextureRead::default()) };
         self.uploads.iter_mut().for_each(|uploads| uploads.follow(&image));
-        let fault = self.uploads.as_ref().is_some_and(|uploads| uploads.is_lost).then_some(FORGOTTEN);
-        Ok(TextureRead { texels: Some(Arc::new(read_image(&image, reading).map_err(Fault::Lost)?)), fault })
+        let error = self.uploads.as_ref().is_some_and(|uploads| uploads.is_lost).then_some(UPDATE_NOT_KEPT);
+        Ok(TextureRead {
+            texels: Some(Arc::new(read_image(&image, meaning).map_err(TextureError::Unavailable)?)),
+            error,
+        })
     }
 
-    fn image(&self, texture: &Gd<Texture2D>) -> Result<Option<Gd<Image>>, Fault> {
+    fn image(&self, texture: &Gd<Texture2D>) -> Result<Option<Gd<Image>>, TextureError> {
         let is_curve = is::<CurveTexture>(texture) || is::<CurveXyzTexture>(texture);
         let image = match self.source {
-            Source::Drawn if !has_display() => return Err(Fault::Lost("is drawn by the GPU, and Godot is headless")),
+            Source::Drawn if !has_display() => {
+                return Err(TextureError::Unavailable("is drawn by the GPU, and Godot is headless"));
+            }
             // Headless, the texture itself keeps its first picture for ever, or has none.
-            Source::Gradient => fresh(texture).and_then(|copy| copy.get_image()),
+            Source::Gradient => duplicate(texture).and_then(|copy| copy.get_image()),
             _ if is_curve => {
-                fresh(texture).and_then(|copy| RenderingServer::singleton().texture_2d_get(copy.get_rid()))
+                duplicate(texture).and_then(|copy| RenderingServer::singleton().texture_2d_get(copy.get_rid()))
             }
             _ => texture.get_image(),
         };
@@ -235,8 +241,8 @@ impl Entry {
         let is_coming = || texture.clone().try_cast::<NoiseTexture2D>().is_ok_and(|noise| noise.get_noise().is_some());
         match image.filter(|image| !image.is_empty()) {
             None if is_coming() => Ok(None),
-            None if is_made_by_godot => Err(Fault::Empty(UNREADABLE)),
-            None => Err(Fault::Lost(UNREADABLE)),
+            None if is_made_by_godot => Err(TextureError::Empty(UNREADABLE)),
+            None => Err(TextureError::Unavailable(UNREADABLE)),
             image => Ok(image),
         }
     }
@@ -246,11 +252,11 @@ fn is<T: Inherits<Texture2D>>(texture: &Gd<Texture2D>) -> bool {
     texture.clone().try_cast::<T>().is_ok()
 }
 
-fn fresh(texture: &Gd<Texture2D>) -> Option<Gd<Texture2D>> {
+fn duplicate(texture: &Gd<Texture2D>) -> Option<Gd<Texture2D>> {
     texture.clone().upcast::<Object>().call("duplicate", &[]).try_to().ok()
 }
 
-fn gradient_stamp(texture: &Gd<Texture2D>) -> u64 {
+fn gradient_hash(texture: &Gd<Texture2D>) -> u64 {
     let Ok(gradient) = texture.get("gradient").try_to::<Gd<Gradient>>() else { return 0 };
     let modes = (
         read_enum(&gradient, "interpolation_mode", || gradient.get_interpolation_mode()),

@@ -28,17 +28,20 @@ model_constants! {
     METRIC_ATTRACT = Attract,
     /// A black hole of [member mass] and [member spin].
     METRIC_BLACK_HOLE = BlackHole,
-    /// Brings parallel rays to a point on the far rim.
+    /// A Luneburg lens. It focuses parallel rays to one point on its far edge.
     METRIC_LUNEBURG = Luneburg,
-    /// Maxwell's fish-eye: brings rays from a point of the rim to the opposite point.
+    /// Maxwell's fish-eye lens. It brings the rays from one point on its edge to the opposite point.
     METRIC_FISHEYE = FishEye,
-    /// Turns every ray back the way that it came.
+    /// An Eaton lens. It sends every ray back in the direction that it came from.
     METRIC_EATON = Eaton,
-    /// A gradient-index rod along local Z. Parallel rays cross its axis after `π / (2 amp)`.
+    /// A rod along local Z that bends rays towards its axis, like an optical fibre. Parallel rays cross the axis after
+    /// `π / (2 amp)` metres.
     METRIC_ROD = Rod,
-    /// Hot air over the local plane y = 0, where the index is `1 - amp`. [member curve_a] is its depth.
+    /// Hot air over the local plane y = 0, as over a road. The refractive index at the plane is `1 - amp`, and
+    /// [member curve_a] is the depth of the hot air.
     METRIC_MIRAGE = Mirage,
-    /// Your own indices, from [member index_texture] or [member indices]. They fill the box of [member r_outer].
+    /// Your own refractive indices, from [member index_texture] or [member indices]. They fill the box of
+    /// [member r_outer].
     METRIC_SAMPLED = Sampled,
     /// Moving heat haze. An [member amp] of 0.0005 is easy to see.
     METRIC_TURBULENCE = Turbulence,
@@ -49,30 +52,30 @@ impl FieldSource3D {
     /// A ball of radius [member r_outer].
     #[constant]
     const SHAPE_SPHERE: i32 = ShapeType::Sphere as i32;
-    /// A cube that reaches [member r_outer] along each local axis.
+    /// A cube that extends [member r_outer] from the centre along each local axis.
     #[constant]
     const SHAPE_BOX: i32 = ShapeType::Box as i32;
 
-    /// `1 - u`
+    /// The strength is `1 - u`. See [member curve_type] for `u`.
     #[constant]
     const CURVE_LINEAR: i32 = CurveType::Linear as i32;
-    /// `(1 - u)^a`
+    /// The strength is `(1 - u)^a`.
     #[constant]
     const CURVE_POWER: i32 = CurveType::Power as i32;
-    /// `a + b u + c u²`
+    /// The strength is `a + b u + c u²`.
     #[constant]
     const CURVE_POLYNOMIAL: i32 = CurveType::Polynomial as i32;
-    /// `e^(-a u)`
+    /// The strength is `e^(-a u)`.
     #[constant]
     const CURVE_EXPONENTIAL: i32 = CurveType::Exponential as i32;
-    /// [member custom_curve]
+    /// The strength comes from [member custom_curve].
     #[constant]
     const CURVE_CUSTOM: i32 = CurveType::Custom as i32;
 
     /// Swaps repelling and attracting.
     #[constant]
     const FLAG_INVERT_SIGN: u32 = geodesic_optics::FLAG_INVERT_SIGN;
-    /// No bend inside [member r_inner].
+    /// Light does not bend inside [member r_inner].
     #[constant]
     const FLAG_HOLLOW: u32 = geodesic_optics::FLAG_HOLLOW;
 }

@@ -10,32 +10,33 @@ use godot::classes::{Image, NoiseTexture3D, RenderingServer, Texture3D};
 use godot::prelude::*;
 
 use super::FieldSource3D;
-use crate::engine::convert::plain_copy;
+use crate::engine::convert::uncompressed_copy;
 use crate::engine::display::has_display;
-use crate::engine::watch::Watch;
+use crate::engine::watch::SignalWatch;
 
 pub type Grid = Result<Arc<IndexGrid>, String>;
 
-pub struct KnownGrid {
+pub struct CachedGrid {
     grid: Grid,
-    texture: Option<Watch>,
+    texture: Option<SignalWatch>,
 }
 
 impl FieldSource3D {
     pub(super) fn index_grid(&self) -> Grid {
         if let Some(known) =
-            self.known_grid.borrow().as_ref().filter(|it| !it.texture.as_ref().is_some_and(Watch::take))
+            self.cached_grid.borrow().as_ref().filter(|it| !it.texture.as_ref().is_some_and(SignalWatch::take))
         {
             return known.grid.clone();
         }
-        let texture = self.index_texture.as_ref().map(|texture| Watch::new(texture.clone().upcast(), &["changed"]));
-        let grid = self.read_grid().map(Arc::new).map_err(|fault| fault.to_string());
-        self.known_grid.replace(Some(KnownGrid { grid: grid.clone(), texture }));
+        let texture =
+            self.index_texture.as_ref().map(|texture| SignalWatch::new(texture.clone().upcast(), &["changed"]));
+        let grid = self.read_grid().map(Arc::new).map_err(|error| error.to_string());
+        self.cached_grid.replace(Some(CachedGrid { grid: grid.clone(), texture }));
         grid
     }
 
     pub(super) fn forget_grid(&mut self) {
-        self.known_grid.take();
+        self.cached_grid.take();
         self.base_mut().update_configuration_warnings();
     }
 
@@ -64,7 +65,7 @@ impl FieldSource3D {
         let mut samples = Vec::with_capacity(size.element_product() as usize);
         // Mipmaps come after the full-size layers.
         for layer in layers(texture).iter_shared().take(size.z as usize) {
-            let mut layer = plain_copy(&layer).ok_or("index_texture cannot be decompressed")?;
+            let mut layer = uncompressed_copy(&layer).ok_or("index_texture cannot be decompressed")?;
             layer.convert(Format::RF);
             samples.extend_from_slice(layer.get_data().to_float32_array().as_slice());
         }

@@ -34,7 +34,7 @@ const OF_SOME_MODELS: [&str; 21] = [
 ];
 
 impl FieldSource3D {
-    pub(super) fn present(&self, property: &mut PropertyInfo) {
+    pub(super) fn update_property_info(&self, property: &mut PropertyInfo) {
         let name = property.property_name.to_string();
         let read = Model::unplaced(&self.plain_settings()).properties().into_iter().find(|read| read.name == name);
         hide_if(property, |name| match name {

@@ -15,8 +15,8 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
 use super::boundary::RADII;
-use crate::engine::inspector::relist;
-use crate::engine::property::{accepts, assign};
+use crate::engine::inspector::refresh_inspector;
+use crate::engine::property::{check_range, set_in_range};
 
 // By their numbers in the script API.
 const MODELS: &[MetricModel] = MetricModel::OF_SOURCES;
@@ -26,16 +26,22 @@ const CURVES: [CurveType; 5] =
 
 const LIMIT: f64 = Placement::LIMIT as f64;
 
-/// A region that bends light. It is off while hidden, and overlapping fields add.
+/// A field: a region that bends light, such as a lens, hot air or a black hole.
+///
+/// A [FilmCamera3D] shows its effect. It is off while it is hidden. Where fields overlap, their bends add up. The bend
+/// is how sharply a field turns a ray, in radians per metre.
+///
+/// Several models set a refractive index, which says how much a material slows light: 1 in empty space, and about 1.5
+/// in glass. Rays bend towards a higher index.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct FieldSource3D {
-    /// How the field bends light.
+    /// The kind of field, which decides how it bends light.
     #[export]
     #[var(set, hint = ENUM, hint_string = MODELS.iter().map(|model| model.label()).collect::<Vec<_>>().join(",").as_str())]
     metric_model: i64,
 
-    /// The shape outside which the field is zero.
+    /// The shape of the field. It has no effect outside this shape.
     #[export(enum = (Sphere = 0, Box = 1))]
     #[var(set)]
     shape_type: i64,
@@ -46,30 +52,33 @@ pub struct FieldSource3D {
     #[init(val = 5.0)]
     r_outer: f64,
 
-    /// Whether a black hole's bend stops at [member r_outer]. Setting that turns this on. The other models always
-    /// have a boundary.
+    /// If `true`, a black hole bends light only within [member r_outer]. Setting [member r_outer] turns this on. The
+    /// other models always have a boundary.
     #[export]
     #[var(set)]
     bounded: bool,
 
-    /// The outer share of [member r_outer] over which the bend fades to zero, so that the field shows no rim.
+    /// The outer fraction of [member r_outer] over which the bend fades to zero, so that the field has no visible edge.
     #[export(range = (0.0, 1.0, 0.001))]
     #[var(set)]
     edge_fade: f64,
 
-    /// A black hole's mass, as a length. Its horizon is at half this radius, and its shadow at 5.2 times.
+    /// A black hole's mass, given as a length. Its horizon, from inside which light cannot leave, has a radius of half
+    /// this. Its shadow, the black disc that the camera sees, has a radius of 5.2 times this.
     #[export(range = (0.0, 10.0, 0.001, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 0.25)]
     mass: f64,
 
-    /// A black hole's a/M, right-handed about local +Y. It acts as at most 0.998 either way.
+    /// How fast a black hole spins, as a fraction of the fastest possible (a/M). A positive value is counter-clockwise,
+    /// seen from local +Y. It acts as at most 0.998 in either direction.
     #[export(range = (-1.0, 1.0, 0.001))]
     #[var(set)]
     spin: f64,
 
-    /// A repelling or attracting field's bend in radians a metre, where its curve is 1. A rod's strength, how far a
-    /// mirage's index falls, or the typical change of index in turbulence.
+    /// The strength of the field. For Repel and Attract, it is the bend in radians per metre where the curve is 1. For
+    /// a rod, it sets how quickly rays are focused. For a mirage, it is how far the refractive index falls. For
+    /// turbulence, it is the typical change of the index.
     #[export(range = (-2.0, 2.0, 0.000001, or_greater, or_less))]
     #[var(set)]
     #[init(val = 0.1)]
@@ -86,18 +95,18 @@ pub struct FieldSource3D {
     #[var(set)]
     curve_type: i64,
 
-    /// The power, the polynomial's constant, or the exponential's rate. For a mirage, the depth of the hot air.
+    /// The `a` in the formula of [member curve_type]. For a mirage, it is the depth of the hot air.
     #[export(range = (-4.0, 4.0, 0.0001, or_greater, or_less))]
     #[var(set)]
     #[init(val = 1.0)]
     curve_a: f64,
 
-    /// The polynomial's coefficient of u.
+    /// The `b` in the formula of [constant CURVE_POLYNOMIAL].
     #[export(range = (-4.0, 4.0, 0.0001, or_greater, or_less))]
     #[var(set)]
     curve_b: f64,
 
-    /// The polynomial's coefficient of u².
+    /// The `c` in the formula of [constant CURVE_POLYNOMIAL].
     #[export(range = (-4.0, 4.0, 0.0001, or_greater, or_less))]
     #[var(set)]
     curve_c: f64,
@@ -112,61 +121,62 @@ pub struct FieldSource3D {
     #[var(set, hint = FLAGS, hint_string = "Invert Sign,Hollow")]
     mode_flags: i64,
 
-    /// The samples of [constant METRIC_SAMPLED], in its red channel. Headless Godot can read only a [NoiseTexture3D].
+    /// The samples for [constant METRIC_SAMPLED], in the red channel. Headless Godot can read only a [NoiseTexture3D].
     #[export_group(name = "Sampled")]
     #[export]
     #[var(set)]
     index_texture: Option<Gd<Texture3D>>,
 
-    /// The samples when there is no texture, with X running fastest and Z slowest. Assign it again after an edit.
+    /// The samples for [constant METRIC_SAMPLED] when there is no texture. X changes fastest and Z slowest. Assign the
+    /// array again after you edit it.
     #[export]
     #[var(set)]
     indices: PackedFloat32Array,
 
-    /// How many of [member indices] lie along each axis: up to 256.
+    /// The number of [member indices] along each axis, up to 256.
     #[export]
     #[var(set)]
     index_grid_size: Vector3i,
 
-    /// The index is this, plus [member index_scale] times a sample.
+    /// The refractive index is this value, plus [member index_scale] times a sample.
     #[export(range = (-2.0, 2.0, 0.000001, or_greater, or_less))]
     #[var(set)]
     index_offset: f64,
 
-    /// See [member index_offset].
+    /// Multiplies each sample. See [member index_offset].
     #[export(range = (-2.0, 2.0, 0.000001, or_greater, or_less))]
     #[var(set)]
     #[init(val = 1.0)]
     index_scale: f64,
 
-    /// The longest wavelength of [constant METRIC_TURBULENCE]. It acts as at least 1/128 of [member r_outer].
+    /// The size of the largest ripples of [constant METRIC_TURBULENCE]. It acts as at least 1/128 of [member r_outer].
     #[export_group(name = "Turbulence", prefix = "turbulence_")]
     #[export(range = (0.001, 20.0, 0.001, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 1.0)]
     turbulence_size: f64,
 
-    /// The drift of the air, in local metres a second. Eddies also churn at a rate that follows its size.
+    /// The velocity of the air, in local metres per second. Faster air also changes its pattern faster.
     #[export]
     #[var(set, hint = NONE, hint_string = "suffix:m/s")]
     #[init(val = Vector3::UP)]
     turbulence_velocity: Vector3,
 
-    /// Picks the waves.
+    /// The random seed of the ripples.
     #[export]
     turbulence_seed: i64,
 
-    /// How far the air has drifted and churned.
+    /// The time of the air's animation, in seconds.
     #[export(range = (0.0, 60.0, 0.001, or_greater, or_less, suffix = "s"))]
     #[var(set)]
     turbulence_time: f64,
 
-    /// [member turbulence_time] runs with the game.
+    /// If `true`, [member turbulence_time] advances while the game runs.
     #[export]
     #[init(val = true)]
     turbulence_playing: bool,
 
-    known_grid: RefCell<Option<indices::KnownGrid>>,
+    cached_grid: RefCell<Option<indices::CachedGrid>>,
     /// The last spin given, if it was out of range.
     refused_spin: Option<f64>,
     base: Base<Node3D>,
@@ -181,7 +191,7 @@ impl INode3D for FieldSource3D {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        self.present(property);
+        self.update_property_info(property);
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -191,7 +201,7 @@ impl INode3D for FieldSource3D {
 
 #[godot_api]
 impl FieldSource3D {
-    /// The settings that conflict, as the editor shows them.
+    /// Returns the configuration warnings that the editor shows for this node.
     #[func]
     fn get_warnings(&self) -> PackedStringArray {
         self.warnings()
@@ -199,80 +209,80 @@ impl FieldSource3D {
 
     #[func]
     fn set_metric_model(&mut self, value: i64) {
-        assign(self, "metric_model", value, 0..=MODELS.len() as i64 - 1, |field| &mut field.metric_model);
+        set_in_range(self, "metric_model", value, 0..=MODELS.len() as i64 - 1, |field| &mut field.metric_model);
         // In the editor a running time would be saved with the scene.
         let has_time =
             MODELS[self.metric_model as usize] == MetricModel::Turbulence && !Engine::singleton().is_editor_hint();
         self.base_mut().set_process_internal(has_time);
-        relist(self);
+        refresh_inspector(self);
     }
 
     #[func]
     fn set_shape_type(&mut self, value: i64) {
-        assign(self, "shape_type", value, 0..=SHAPES.len() as i64 - 1, |field| &mut field.shape_type);
+        set_in_range(self, "shape_type", value, 0..=SHAPES.len() as i64 - 1, |field| &mut field.shape_type);
     }
 
     #[func]
     fn set_curve_type(&mut self, value: i64) {
-        assign(self, "curve_type", value, 0..=CURVES.len() as i64 - 1, |field| &mut field.curve_type);
-        relist(self);
+        set_in_range(self, "curve_type", value, 0..=CURVES.len() as i64 - 1, |field| &mut field.curve_type);
+        refresh_inspector(self);
     }
 
     #[func]
     fn set_mode_flags(&mut self, value: i64) {
         let all = geodesic_optics::FLAG_INVERT_SIGN | geodesic_optics::FLAG_HOLLOW;
-        assign(self, "mode_flags", value, 0..=all.into(), |field| &mut field.mode_flags);
+        set_in_range(self, "mode_flags", value, 0..=all.into(), |field| &mut field.mode_flags);
     }
 
     #[func]
     fn set_r_inner(&mut self, value: f64) {
-        assign(self, "r_inner", value, 0.0..=LIMIT, |field| &mut field.r_inner);
+        set_in_range(self, "r_inner", value, 0.0..=LIMIT, |field| &mut field.r_inner);
     }
 
     #[func]
     fn set_r_outer(&mut self, value: f64) {
         let was_bounded = self.bounded;
         self.bounded |= RADII.contains(&value);
-        assign(self, "r_outer", value, RADII, |field| &mut field.r_outer);
+        set_in_range(self, "r_outer", value, RADII, |field| &mut field.r_outer);
         if self.bounded != was_bounded {
-            relist(self);
+            refresh_inspector(self);
         }
     }
 
     #[func]
     fn set_bounded(&mut self, value: bool) {
-        assign(self, "bounded", value, false..=true, |field| &mut field.bounded);
-        relist(self);
+        set_in_range(self, "bounded", value, false..=true, |field| &mut field.bounded);
+        refresh_inspector(self);
     }
 
     #[func]
     fn set_edge_fade(&mut self, value: f64) {
-        assign(self, "edge_fade", value, 0.0..=1.0, |field| &mut field.edge_fade);
+        set_in_range(self, "edge_fade", value, 0.0..=1.0, |field| &mut field.edge_fade);
     }
 
     #[func]
     fn set_mass(&mut self, value: f64) {
-        assign(self, "mass", value, 0.0..=LIMIT, |field| &mut field.mass);
+        set_in_range(self, "mass", value, 0.0..=LIMIT, |field| &mut field.mass);
     }
 
     #[func]
     fn set_amp(&mut self, value: f64) {
-        assign(self, "amp", value, -LIMIT..=LIMIT, |field| &mut field.amp);
+        set_in_range(self, "amp", value, -LIMIT..=LIMIT, |field| &mut field.amp);
     }
 
     #[func]
     fn set_curve_a(&mut self, value: f64) {
-        assign(self, "curve_a", value, -LIMIT..=LIMIT, |field| &mut field.curve_a);
+        set_in_range(self, "curve_a", value, -LIMIT..=LIMIT, |field| &mut field.curve_a);
     }
 
     #[func]
     fn set_curve_b(&mut self, value: f64) {
-        assign(self, "curve_b", value, -LIMIT..=LIMIT, |field| &mut field.curve_b);
+        set_in_range(self, "curve_b", value, -LIMIT..=LIMIT, |field| &mut field.curve_b);
     }
 
     #[func]
     fn set_curve_c(&mut self, value: f64) {
-        assign(self, "curve_c", value, -LIMIT..=LIMIT, |field| &mut field.curve_c);
+        set_in_range(self, "curve_c", value, -LIMIT..=LIMIT, |field| &mut field.curve_c);
     }
 
     #[func]
@@ -284,13 +294,13 @@ impl FieldSource3D {
     #[func]
     fn set_spin(&mut self, value: f64) {
         self.refused_spin = (!(-1.0..=1.0).contains(&value)).then_some(value);
-        assign(self, "spin", value, -1.0..=1.0, |field| &mut field.spin);
+        set_in_range(self, "spin", value, -1.0..=1.0, |field| &mut field.spin);
     }
 
     #[func]
     fn set_index_texture(&mut self, value: Option<Gd<Texture3D>>) {
         self.index_texture = value;
-        relist(self);
+        refresh_inspector(self);
         self.forget_grid();
     }
 
@@ -306,7 +316,7 @@ impl FieldSource3D {
         if value
             .to_array()
             .iter()
-            .all(|&side| accepts(self.to_gd().upcast(), "each side of index_grid_size", side, allowed.clone()))
+            .all(|&side| check_range(self.to_gd().upcast(), "each side of index_grid_size", side, allowed.clone()))
         {
             self.index_grid_size = value;
             self.forget_grid();
@@ -315,25 +325,25 @@ impl FieldSource3D {
 
     #[func]
     fn set_index_offset(&mut self, value: f64) {
-        assign(self, "index_offset", value, -LIMIT..=LIMIT, |field| &mut field.index_offset);
+        set_in_range(self, "index_offset", value, -LIMIT..=LIMIT, |field| &mut field.index_offset);
         self.forget_grid();
     }
 
     #[func]
     fn set_index_scale(&mut self, value: f64) {
-        assign(self, "index_scale", value, -LIMIT..=LIMIT, |field| &mut field.index_scale);
+        set_in_range(self, "index_scale", value, -LIMIT..=LIMIT, |field| &mut field.index_scale);
         self.forget_grid();
     }
 
     #[func]
     fn set_turbulence_size(&mut self, value: f64) {
-        assign(self, "turbulence_size", value, 1e-6..=LIMIT, |field| &mut field.turbulence_size);
+        set_in_range(self, "turbulence_size", value, 1e-6..=LIMIT, |field| &mut field.turbulence_size);
     }
 
     #[func]
     fn set_turbulence_velocity(&mut self, value: Vector3) {
         let is_allowed = |&speed: &f32| {
-            accepts(self.to_gd().upcast(), "each axis of turbulence_velocity", speed.into(), -LIMIT..=LIMIT)
+            check_range(self.to_gd().upcast(), "each axis of turbulence_velocity", speed.into(), -LIMIT..=LIMIT)
         };
         if value.to_array().iter().all(is_allowed) {
             self.turbulence_velocity = value;
@@ -342,6 +352,6 @@ impl FieldSource3D {
 
     #[func]
     fn set_turbulence_time(&mut self, value: f64) {
-        assign(self, "turbulence_time", value, -LIMIT..=LIMIT, |field| &mut field.turbulence_time);
+        set_in_range(self, "turbulence_time", value, -LIMIT..=LIMIT, |field| &mut field.turbulence_time);
     }
 }

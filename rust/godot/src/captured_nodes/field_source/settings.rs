@@ -64,9 +64,9 @@ impl FieldSource3D {
             ));
         }
         if settings.model == MetricModel::Sampled
-            && let Err(fault) = self.index_grid()
+            && let Err(error) = self.index_grid()
         {
-            warnings.push(&format!("Nothing bends: {fault}. Set index_texture, or indices and index_grid_size, so that every index is positive."));
+            warnings.push(&format!("Nothing bends: {error}. Set index_texture, or indices and index_grid_size, so that every index is positive."));
         }
         if settings.model == MetricModel::Sampled && self.loses_precision() {
             warnings.push(

@@ -9,7 +9,7 @@ use godot::prelude::*;
 
 use crate::resources::heightmap::revision;
 
-/// Of providers in the scene tree, and true only in the era given.
+/// Of providers in the scene tree, and valid only for the terrain version given.
 static KNOWN: Mutex<(u64, BTreeMap<InstanceId, Entry>)> = Mutex::new((0, BTreeMap::new()));
 
 struct Entry {
@@ -22,9 +22,10 @@ pub fn ground_of(id: InstanceId, node: &Node3D, find: impl FnOnce() -> Option<Ar
     if !godot::sys::is_main_thread() {
         return find();
     }
-    let (era, known) = (revision::era(), || KNOWN.lock().unwrap_or_else(PoisonError::into_inner));
+    let (terrain_version, known) =
+        (revision::terrain_version(), || KNOWN.lock().unwrap_or_else(PoisonError::into_inner));
     let mut entries = known();
-    if std::mem::replace(&mut entries.0, era) != era {
+    if std::mem::replace(&mut entries.0, terrain_version) != terrain_version {
         entries.1.clear();
     }
     let entry = entries.1.get(&id).filter(|entry| entry.transform == node.get_global_transform());
@@ -33,7 +34,7 @@ pub fn ground_of(id: InstanceId, node: &Node3D, find: impl FnOnce() -> Option<Ar
     }
     drop(entries);
     let ground = find()?;
-    if id.lookup_validity() && node.is_inside_tree() && revision::era() == era {
+    if id.lookup_validity() && node.is_inside_tree() && revision::terrain_version() == terrain_version {
         known().1.insert(id, Entry { transform: node.get_global_transform(), ground: Arc::downgrade(&ground) });
     }
     Some(ground)

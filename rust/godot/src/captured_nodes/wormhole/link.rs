@@ -7,10 +7,10 @@ use godot::prelude::*;
 use super::{CHARTS, Wormhole3D};
 use crate::engine::convert::placement;
 use crate::engine::property::node_at;
-use crate::engine::warnings::Warns;
+use crate::engine::warnings::PolledWarnings;
 
 /// Why nothing goes through, and what to do about it.
-pub type Closed = &'static str;
+pub type ClosedReason = &'static str;
 
 /// At this many throat radii, the Ellis index is within 1% of 1.
 const STRONG_BEND: f64 = 5.0;
@@ -44,7 +44,7 @@ impl Wormhole3D {
         (if self.bounded { self.r_outer } else { STRONG_BEND * self.throat_radius }) as f32
     }
 
-    pub fn link(&self) -> Result<Link, Closed> {
+    pub fn link(&self) -> Result<Link, ClosedReason> {
         let (entrance, exit) = (self.to_gd(), self.partner()?);
         if !entrance.is_inside_tree() {
             return Err("it is not in the scene tree. Add it");
@@ -61,7 +61,7 @@ impl Wormhole3D {
         Ok(link)
     }
 
-    pub(super) fn partner(&self) -> Result<Gd<Self>, Closed> {
+    pub(super) fn partner(&self) -> Result<Gd<Self>, ClosedReason> {
         if self.other_mouth.is_empty() {
             return Err("other_mouth is empty. Set it to a second Wormhole3D");
         }
@@ -76,7 +76,7 @@ impl Wormhole3D {
     }
 }
 
-impl Warns for Wormhole3D {
+impl PolledWarnings for Wormhole3D {
     fn warnings(&self) -> PackedStringArray {
         let mut warnings = PackedStringArray::new();
         let is_ellis = CHARTS[self.chart as usize] == Chart::Ellis;
@@ -98,7 +98,7 @@ impl Warns for Wormhole3D {
         warnings
     }
 
-    fn shown(&mut self) -> &mut PackedStringArray {
-        &mut self.shown
+    fn shown_warnings(&mut self) -> &mut PackedStringArray {
+        &mut self.shown_warnings
     }
 }

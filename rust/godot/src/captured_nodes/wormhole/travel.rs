@@ -43,11 +43,11 @@ pub fn open_links(node: &Gd<Node3D>, is_wanted: impl Fn(&geodesic_optics::Mouth)
     MOUTHS.lock().unwrap_or_else(PoisonError::into_inner).iter().filter_map(link).collect()
 }
 
-/// The first open mouth that a straight move goes into, and the share of the move that comes before it.
+/// The first open mouth that a straight move goes into, and the fraction of the move that comes before it.
 #[inline]
 pub fn first_entered(node: &Gd<Node3D>, from: DVec3, to: DVec3) -> Option<(Link, f64)> {
     let links =
-        open_links(node, |mouth| mouth.entry(from, to).is_some()).into_iter().filter(|link| link.can_take(node));
+        open_links(node, |mouth| mouth.entry(from, to).is_some()).into_iter().filter(|link| link.can_carry(node));
     let entered = links.filter_map(|link| link.mouth_pair.from.entry(from, to).map(|share| (link, share)));
     // Ties go by place, which is the same on every machine.
     let order = |(link, share): &(Link, f64)| (*share, link.mouth_pair.from.center().to_array());
@@ -56,14 +56,14 @@ pub fn first_entered(node: &Gd<Node3D>, from: DVec3, to: DVec3) -> Option<(Link,
 
 impl Link {
     /// A node would take along a mouth that is under it.
-    pub fn can_take(&self, node: &Gd<Node3D>) -> bool {
+    pub fn can_carry(&self, node: &Gd<Node3D>) -> bool {
         let holds = |mouth: &Gd<Wormhole3D>| mouth.instance_id() == node.instance_id() || node.is_ancestor_of(mouth);
         !holds(&self.entrance) && !holds(&self.exit)
     }
 
     pub(super) fn carry(&self, mut node: Gd<Node3D>) -> Result<(), &'static str> {
         let pose = daffine(node.get_global_transform());
-        if !self.can_take(&node) {
+        if !self.can_carry(&node) {
             return Err("the node is one of the mouths, or holds one");
         }
         if !pose.is_finite() {
@@ -80,14 +80,14 @@ impl Link {
 
     /// Puts a node in the exit's world at `pose`, and says so. Scripts run meanwhile.
     pub fn place(&self, mut node: Gd<Node3D>, pose: DAffine3) {
-        if self.adopt(&node) {
+        if self.move_to_exit_world(&node) {
             node.set_global_transform(transform(&pose.as_affine3a()));
-            self.announce(&node);
+            self.emit_traversed(&node);
         }
     }
 
     /// Puts a node in the exit's world. Scripts run meanwhile, and it returns whether they left the node in the tree.
-    pub fn adopt(&self, node: &Gd<Node3D>) -> bool {
+    pub fn move_to_exit_world(&self, node: &Gd<Node3D>) -> bool {
         if node.get_world_3d() != self.exit.get_world_3d()
             && let Some(parent) = self.exit.get_parent()
         {
@@ -97,7 +97,7 @@ impl Link {
         node.is_instance_valid() && node.is_inside_tree()
     }
 
-    pub fn announce(&self, node: &Gd<Node3D>) {
+    pub fn emit_traversed(&self, node: &Gd<Node3D>) {
         node.clone().reset_physics_interpolation();
         if self.entrance.is_instance_valid() {
             self.entrance.signals().traversed().emit(node);

@@ -4,6 +4,7 @@ mod collision_scene;
 mod controller;
 mod crowd;
 mod physics_queries;
+mod server_capsule;
 mod server_sync;
 mod settings;
 mod sync_to_physics;
@@ -12,8 +13,6 @@ pub use controller::KinematicCharacterController3D;
 use godot::classes::ProjectSettings;
 use godot::obj::WithBaseField;
 use godot::prelude::*;
-
-type Fault = Box<dyn std::error::Error>;
 
 const USE_PHYSICS: &str = "geodesic/physics/enabled";
 
@@ -37,9 +36,9 @@ fn transform_of(node: &Node3D) -> Transform3D {
     if node.is_inside_tree() { node.get_global_transform() } else { node.get_transform() }
 }
 
-/// For a setter, which the binding always calls with the node borrowed: lets `work`, and any script that it runs, borrow
-/// the node again.
-fn unborrowed<T: WithBaseField, R>(node: &mut T, work: impl FnOnce(Gd<T>) -> R) -> R {
+/// For a setter, which the binding always calls with the node borrowed: lets `work`, and any script that it runs,
+/// borrow the node again.
+fn with_borrow_released<T: WithBaseField, R>(node: &mut T, work: impl FnOnce(Gd<T>) -> R) -> R {
     let (this, _released) = (node.to_gd(), node.base_mut());
     work(this)
 }

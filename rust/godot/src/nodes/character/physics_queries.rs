@@ -12,8 +12,8 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::collision_scene::{Names, belt_of};
-use super::server_sync::ServerCapsule;
+use super::collision_scene::{NodeKeys, surface_velocity_of};
+use super::server_capsule::ServerCapsule;
 use crate::engine::convert::{daffine, dvec3, rounded};
 use crate::nodes::character::collision_scene::node_of;
 
@@ -22,58 +22,58 @@ const PRECISION: f64 = 2e-4;
 /// How many sizes of capsule are kept. A step uses a few, and resizing one makes Jolt build it again.
 const KEPT_SHAPES: usize = 16;
 /// How often a cast goes on past a stop at which nothing is found, before it takes that as a wall.
-const MOST_RETRIES: usize = 8;
+const MAX_RETRIES: usize = 8;
 /// How many bodies of a kind that is left out one cast passes.
-const MOST_PASSED: usize = 32;
-const MOST_TRIGGERS: i32 = 256;
+const MAX_PASSED: usize = 32;
+const MAX_TRIGGERS: i32 = 256;
 
 /// What queries are made with, kept from step to step.
 #[derive(Default)]
-pub struct Probes {
+pub struct QueryParameters {
     shape_query: Gd<PhysicsShapeQueryParameters3D>,
     ray_query: Gd<PhysicsRayQueryParameters3D>,
     shapes: Vec<ServerCapsule>,
 }
 
-pub struct EngineQueries<'a> {
+pub struct PhysicsQueries<'a> {
     terrain: BuiltInQueries<'a>,
     space: Gd<PhysicsDirectSpaceState3D>,
-    probes: &'a mut Probes,
-    names: &'a Names,
+    parameters: &'a mut QueryParameters,
+    keys: &'a NodeKeys,
     /// Its own body, and the terrains'.
     excluded: Array<Rid>,
-    left_out: Exclude,
+    exclusion: Exclude,
     /// The body of the latest overlap.
     touched: (BodyKey, Rid),
 }
 
-impl<'a> EngineQueries<'a> {
+impl<'a> PhysicsQueries<'a> {
     /// `terrain` must meet no bodies.
     pub fn new(
         terrain: BuiltInQueries<'a>,
         space: Gd<PhysicsDirectSpaceState3D>,
-        (probes, names): (&'a mut Probes, &'a Names),
+        (parameters, keys): (&'a mut QueryParameters, &'a NodeKeys),
         mask: u32,
         excluded: Array<Rid>,
     ) -> Self {
-        probes.shape_query.set_collision_mask(mask);
-        probes.ray_query.set_collision_mask(mask);
-        probes.ray_query.set_hit_back_faces(false);
+        parameters.shape_query.set_collision_mask(mask);
+        parameters.ray_query.set_collision_mask(mask);
+        parameters.ray_query.set_hit_back_faces(false);
         let mut queries = Self {
             terrain,
             space,
-            probes,
-            names,
+            parameters,
+            keys,
             excluded,
-            left_out: Exclude::Nothing,
+            exclusion: Exclude::Nothing,
             touched: (BodyKey::NONE, Rid::Invalid),
         };
         queries.exclude(Exclude::Nothing);
         queries
     }
 
-    fn aim(&mut self, capsule: &Capsule, motion: DVec3) -> Gd<PhysicsShapeQueryParameters3D> {
-        let Probes { shape_query: query, shapes, .. } = self.probes;
+    fn shape_query_for(&mut self, capsule: &Capsule, motion: DVec3) -> Gd<PhysicsShapeQueryParameters3D> {
+        let QueryParameters { shape_query: query, shapes, .. } = self.parameters;
         // The latest is last.
         let known =
             shapes.iter().position(|shape| shape.is_sized_as(capsule)).or((shapes.len() == KEPT_SHAPES).then_some(0));
@@ -88,59 +88,60 @@ impl<'a> EngineQueries<'a> {
 
     fn key_of(&self, found: &VarDictionary) -> BodyKey {
         let id = found.get("collider_id").and_then(|id| InstanceId::try_from_i64(id.try_to().ok()?));
-        id.and_then(|id| self.names.key(id)).unwrap_or(BodyKey::NONE)
+        id.and_then(|id| self.keys.key(id)).unwrap_or(BodyKey::NONE)
     }
 
     /// The deepest overlap.
-    fn touch(&mut self, capsule: &Capsule) -> Option<Hit> {
-        let query = self.aim(capsule, DVec3::ZERO);
+    fn deepest_overlap(&mut self, capsule: &Capsule) -> Option<Hit> {
+        let query = self.shape_query_for(capsule, DVec3::ZERO);
         let found = self.space.get_rest_info(&query);
         let normal = vector_in(&found, "normal")?.try_normalize()?;
         let body = self.key_of(&found);
-        if self.left_out != Exclude::Nothing {
+        if self.exclusion != Exclude::Nothing {
             self.touched = (body, found.get("rid").and_then(|rid| rid.try_to().ok()).unwrap_or(Rid::Invalid));
         }
         Some(Hit { fraction: 0.0, normal, point: vector_in(&found, "point")?, body })
     }
 
     /// The engines leave out bodies only by name, so those of a kind are added to the list as they are met.
-    fn cast_past_left_out(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
-        for _ in 0..MOST_PASSED {
+    fn cast_past_excluded(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
+        for _ in 0..MAX_PASSED {
             let hit = self.cast_at_bodies(capsule, motion)?;
-            let is_left_out =
-                self.left_out != Exclude::Nothing && self.left_out.contains(hit.body, self.motion_type(hit.body));
+            let is_excluded =
+                self.exclusion != Exclude::Nothing && self.exclusion.contains(hit.body, self.motion_type(hit.body));
             let named = || self.physics_body(hit.body).map(|body| body.get_rid());
-            let rid = is_left_out.then(|| (self.touched.0 == hit.body).then_some(self.touched.1).or_else(named));
+            let rid = is_excluded.then(|| (self.touched.0 == hit.body).then_some(self.touched.1).or_else(named));
             let Some(rid) = rid.flatten() else { return Some(hit) };
-            let mut excluded = self.probes.shape_query.get_exclude();
+            let mut excluded = self.parameters.shape_query.get_exclude();
             excluded.push(rid);
-            self.probes.shape_query.set_exclude(&excluded);
+            self.parameters.shape_query.set_exclude(&excluded);
         }
         None
     }
 
     /// The deepest overlap, if a motion goes further into it.
-    fn obstacle(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
-        self.touch(capsule).filter(|hit| hit.normal.dot(motion) < -1e-3 * motion.length())
+    fn blocking_overlap(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
+        self.deepest_overlap(capsule).filter(|hit| hit.normal.dot(motion) < -1e-3 * motion.length())
     }
 
     /// The engines' sweeps pass through whatever they start in, and Godot Physics' now and then stop short or go too
-    /// far. Their overlaps are sound, so those confirm each answer.
+    /// far. Their overlaps are reliable, so those confirm each answer.
     fn cast_at_bodies(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
         let (mut start, length) = (0.0, motion.length());
         // After a short motion it would still overlap what it started in, and that is checked anyway.
-        if let Some(hit) = (length > capsule.radius * 0.5).then(|| self.obstacle(capsule, motion)).flatten() {
+        if let Some(hit) = (length > capsule.radius * 0.5).then(|| self.blocking_overlap(capsule, motion)).flatten() {
             return Some(hit);
         }
-        for _ in 0..MOST_RETRIES {
+        for _ in 0..MAX_RETRIES {
             let stop = self.sweep(capsule, motion, start);
             let (free, blocked) = stop.unwrap_or((1.0, 1.0));
-            if let Some(hit) = self.obstacle(&capsule.moved(motion * free), motion) {
+            if let Some(hit) = self.blocking_overlap(&capsule.moved(motion * free), motion) {
                 return Some(self.bisect(capsule, motion, start, Hit { fraction: free, ..hit }));
             }
             stop?;
             let there = capsule.moved(motion * blocked);
-            if let Some(hit) = [0.001, 0.003].into_iter().find_map(|it| self.obstacle(&there.grown(it), motion)) {
+            if let Some(hit) = [0.001, 0.003].into_iter().find_map(|it| self.blocking_overlap(&there.grown(it), motion))
+            {
                 return Some(Hit { fraction: free, ..hit });
             }
             start = (blocked + 0.003 / length).min(1.0);
@@ -154,7 +155,7 @@ impl<'a> EngineQueries<'a> {
         })
     }
 
-    /// From a share of the motion on: the last share that the engine finds free, and the first that it does not.
+    /// From a fraction of the motion on: the last fraction that the engine finds free, and the first that it does not.
     /// It halves the motion a fixed number of times, so a long one is swept again over what is left in doubt.
     fn sweep(&mut self, capsule: &Capsule, motion: DVec3, start: f64) -> Option<(f64, f64)> {
         let mut found = None;
@@ -163,7 +164,7 @@ impl<'a> EngineQueries<'a> {
             if (blocked - free) * motion.length() < PRECISION {
                 break;
             }
-            let query = self.aim(&capsule.moved(motion * free), motion * (blocked - free));
+            let query = self.shape_query_for(&capsule.moved(motion * free), motion * (blocked - free));
             let share = |of_rest: f32| free + (blocked - free) * f64::from(of_rest);
             match *self.space.cast_motion(&query).as_slice() {
                 [safe, touching] if safe < 1.0 => found = Some((share(safe), share(touching))),
@@ -173,11 +174,11 @@ impl<'a> EngineQueries<'a> {
         found
     }
 
-    /// By overlaps alone, between a share of the motion that is free and a hit that is too far along it.
+    /// By overlaps alone, between a fraction of the motion that is free and a hit that is too far along it.
     fn bisect(&mut self, capsule: &Capsule, motion: DVec3, mut free: f64, mut hit: Hit) -> Hit {
         while (hit.fraction - free) * motion.length() > PRECISION {
             let fraction = (free + hit.fraction) * 0.5;
-            match self.obstacle(&capsule.moved(motion * fraction), motion) {
+            match self.blocking_overlap(&capsule.moved(motion * fraction), motion) {
                 Some(sooner) => hit = Hit { fraction, ..sooner },
                 None => free = fraction,
             }
@@ -186,11 +187,11 @@ impl<'a> EngineQueries<'a> {
     }
 
     fn physics_body(&self, body: BodyKey) -> Option<Gd<PhysicsBody3D>> {
-        node_of(self.names, body)
+        node_of(self.keys, body)
     }
 }
 
-impl SpatialQueries for EngineQueries<'_> {
+impl SpatialQueries for PhysicsQueries<'_> {
     const ARE_CASTS_EXACT: bool = false;
 
     fn skin(&self) -> f64 {
@@ -203,13 +204,13 @@ impl SpatialQueries for EngineQueries<'_> {
 
     fn exclude(&mut self, what: Exclude) {
         self.terrain.exclude(what);
-        self.left_out = what;
+        self.exclusion = what;
         let mut excluded = self.excluded.duplicate_shallow();
         if let Some(body) = what.body() {
             excluded.extend(self.physics_body(body).map(|body| body.get_rid()));
         }
-        self.probes.shape_query.set_exclude(&excluded);
-        self.probes.ray_query.set_exclude(&excluded);
+        self.parameters.shape_query.set_exclude(&excluded);
+        self.parameters.ray_query.set_exclude(&excluded);
     }
 
     fn use_default_ground(&mut self, is_used: bool) {
@@ -217,15 +218,15 @@ impl SpatialQueries for EngineQueries<'_> {
     }
 
     fn cast_capsule(&mut self, capsule: &Capsule, motion: DVec3) -> Option<Hit> {
-        let on_bodies = (motion.length() > 1e-7).then(|| self.cast_past_left_out(capsule, motion)).flatten();
+        let on_bodies = (motion.length() > 1e-7).then(|| self.cast_past_excluded(capsule, motion)).flatten();
         first(self.terrain.cast_capsule(capsule, motion), on_bodies)
     }
 
     fn cast_ray(&mut self, from: DVec3, motion: DVec3) -> Option<Hit> {
         let (start, end) = (rounded(from), rounded(from + motion));
-        self.probes.ray_query.set_from(start);
-        self.probes.ray_query.set_to(end);
-        let found = (start != end).then(|| self.space.intersect_ray(&self.probes.ray_query));
+        self.parameters.ray_query.set_from(start);
+        self.parameters.ray_query.set_to(end);
+        let found = (start != end).then(|| self.space.intersect_ray(&self.parameters.ray_query));
         let on_bodies = found.and_then(|found| {
             let (point, normal) = (vector_in(&found, "position")?, vector_in(&found, "normal")?.try_normalize()?);
             let fraction = (point.distance(from) / motion.length()).min(1.0);
@@ -236,8 +237,8 @@ impl SpatialQueries for EngineQueries<'_> {
 
     fn overlap(&mut self, capsule: &Capsule, mut visit: impl FnMut(Contact)) {
         self.terrain.overlap(capsule, &mut visit);
-        let Some(deepest) = self.touch(capsule) else { return };
-        let query = self.aim(capsule, DVec3::ZERO);
+        let Some(deepest) = self.deepest_overlap(capsule) else { return };
+        let query = self.shape_query_for(capsule, DVec3::ZERO);
         let points: Vec<DVec3> = self.space.collide_shape(&query).iter_shared().map(dvec3).collect();
         for [on_capsule, on_body] in points.as_chunks().0 {
             let way = *on_body - *on_capsule;
@@ -258,13 +259,13 @@ impl SpatialQueries for EngineQueries<'_> {
     }
 
     fn triggers(&mut self, capsule: &Capsule, visit: impl FnMut(BodyKey)) {
-        let mut query = self.aim(capsule, DVec3::ZERO);
+        let mut query = self.shape_query_for(capsule, DVec3::ZERO);
         let mut look_for_areas = |is_for_areas: bool| {
             query.set_collide_with_areas(is_for_areas);
             query.set_collide_with_bodies(!is_for_areas);
         };
         look_for_areas(true);
-        let found = self.space.intersect_shape_ex(&self.probes.shape_query).max_results(MOST_TRIGGERS).done();
+        let found = self.space.intersect_shape_ex(&self.parameters.shape_query).max_results(MAX_TRIGGERS).done();
         look_for_areas(false);
         found.iter_shared().map(|area| self.key_of(&area)).filter(|&key| key != BodyKey::NONE).for_each(visit);
     }
@@ -272,12 +273,12 @@ impl SpatialQueries for EngineQueries<'_> {
     /// Where the engine has it, which may be a frame behind its node.
     fn platform(&mut self, body: BodyKey) -> Option<Platform> {
         let Some(object) = self.physics_body(body) else {
-            let node: Gd<Node3D> = node_of(self.names, body).filter(|node: &Gd<Node3D>| node.is_inside_tree())?;
+            let node: Gd<Node3D> = node_of(self.keys, body).filter(|node: &Gd<Node3D>| node.is_inside_tree())?;
             return Platform::new(daffine(node.get_global_transform()), SurfaceVelocity::default());
         };
         let transform = PhysicsServer3D::singleton().body_get_state(object.get_rid(), BodyState::TRANSFORM);
-        let belt = object.try_cast::<StaticBody3D>().map(|body| belt_of(&body));
-        Platform::new(daffine(transform.try_to().ok()?), belt.unwrap_or_default())
+        let surface_velocity = object.try_cast::<StaticBody3D>().map(|body| surface_velocity_of(&body));
+        Platform::new(daffine(transform.try_to().ok()?), surface_velocity.unwrap_or_default())
     }
 
     fn motion_type(&self, body: BodyKey) -> MotionType {

@@ -1,4 +1,5 @@
-//! A controller's or crowd's place in its world: the level that it reads, and the bodies that stand in for it.
+//! Connects a controller or crowd to its world: the collision scene that it reads, and its bodies on the physics
+//! server.
 
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
@@ -9,38 +10,36 @@ use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{Engine, PhysicsServer3D, World3D};
 use godot::prelude::*;
 
-use super::collision_scene::Level;
+use super::collision_scene::CollisionScene;
+use super::server_capsule::ServerCapsule;
 use super::sync_to_physics;
-use crate::engine::convert::rounded;
+use crate::engine::error::ErrorMessage;
 
-/// Why a node cannot ask its world anything.
-pub type Refusal = &'static str;
+pub const IN_MID_STEP: ErrorMessage = "it cannot be called from a terrain's script, in the middle of a step";
 
-pub const IN_MID_STEP: Refusal = "it cannot be called from a terrain's script, in the middle of a step";
-
-/// A level, which is shared by the nodes of one world.
+/// A collision scene, which is shared by the nodes of one world.
 #[derive(Clone)]
-pub struct SharedLevel(Rc<RefCell<Level>>);
+pub struct SharedScene(Rc<RefCell<CollisionScene>>);
 
-impl SharedLevel {
-    pub fn open(&self) -> Result<RefMut<'_, Level>, Refusal> {
+impl SharedScene {
+    pub fn borrow_mut(&self) -> Result<RefMut<'_, CollisionScene>, ErrorMessage> {
         self.0.try_borrow_mut().map_err(|_| IN_MID_STEP)
     }
 }
 
 #[derive(Default)]
-pub struct Presence {
+pub struct ServerSync {
     /// While it is in the tree.
     world: Option<Gd<World3D>>,
-    /// Kept out of the tree too, so that moving the only character to another parent does not read the level again.
-    level: Option<(InstanceId, SharedLevel)>,
+    /// Kept out of the tree too, so that moving the only character to another parent does not read the scene again.
+    scene: Option<(InstanceId, SharedScene)>,
     bodies: Option<Bodies>,
     /// The world whose bodies it keeps out of `sync_to_physics`.
     unsynced: Option<InstanceId>,
 }
 
-impl Presence {
-    /// Returns whether it has come from another world that it had asked.
+impl ServerSync {
+    /// Returns whether it has come from another world that it had queried.
     pub fn enter(&mut self, node: &Node3D, is_built_in: bool) -> bool {
         self.world = node.get_world_3d();
         if let Some(world) = &self.world
@@ -51,22 +50,22 @@ impl Presence {
             self.unsynced = Some(world.instance_id());
             sync_to_physics::enter(world, &node.get_tree());
         }
-        self.level.take_if(|(world, _)| Some(*world) != self.world.as_ref().map(Gd::instance_id)).is_some()
+        self.scene.take_if(|(world, _)| Some(*world) != self.world.as_ref().map(Gd::instance_id)).is_some()
     }
 
     pub fn leave(&mut self, node: InstanceId) {
-        self.withdraw(node);
+        self.remove_bodies(node);
         self.world = None;
         self.unsynced.take().into_iter().for_each(sync_to_physics::leave);
     }
 
-    pub fn level(&mut self, node: &Node3D) -> Result<SharedLevel, Refusal> {
+    pub fn scene(&mut self, node: &Node3D) -> Result<SharedScene, ErrorMessage> {
         if !godot::sys::is_main_thread() {
             return Err("it can be called only on the main thread");
         }
         let world = self.world.as_ref().ok_or("the node is not in the scene tree")?;
-        let find = || (world.instance_id(), SharedLevel(Level::of(world, &node.get_tree())));
-        Ok(self.level.get_or_insert_with(find).1.clone())
+        let find = || (world.instance_id(), SharedScene(CollisionScene::of(world, &node.get_tree())));
+        Ok(self.scene.get_or_insert_with(find).1.clone())
     }
 
     /// The first of its bodies on the physics server.
@@ -75,70 +74,33 @@ impl Presence {
     }
 
     /// Puts capsules where other characters and the physics engine meet them, or with no layer takes them away.
-    pub fn stand_in(&mut self, node: &Gd<Node3D>, settings: &Settings, members: &[Character]) {
+    pub fn sync_bodies(&mut self, node: &Gd<Node3D>, settings: &Settings, members: &[Character]) {
         let (layer, capsules) = (settings.collision_layer, members.iter().map(|member| member.capsule(settings)));
         if layer == 0 || members.is_empty() || Engine::singleton().is_editor_hint() {
-            return self.withdraw(node.instance_id());
+            return self.remove_bodies(node.instance_id());
         }
-        let (Ok(level), Some(world)) = (self.level(node), &self.world) else { return };
-        if let Ok(mut level) = level.open() {
-            level.stand_in(node, settings, members);
+        let (Ok(scene), Some(world)) = (self.scene(node), &self.world) else { return };
+        if let Ok(mut scene) = scene.borrow_mut() {
+            scene.set_character_capsules(node, settings, members);
         }
         self.bodies.get_or_insert_with(Bodies::new).update(node.instance_id(), world, layer, capsules);
     }
 
-    fn withdraw(&mut self, node: InstanceId) {
+    fn remove_bodies(&mut self, node: InstanceId) {
         if self.bodies.take().is_some()
-            && let Some(Ok(mut level)) = self.level.as_ref().map(|(_, level)| level.open())
+            && let Some(Ok(mut scene)) = self.scene.as_ref().map(|(_, scene)| scene.borrow_mut())
         {
-            level.remove(node);
+            scene.remove(node);
         }
     }
 }
 
-impl Drop for Presence {
-    /// Only the main thread may count the level's users.
+impl Drop for ServerSync {
+    /// Only the main thread may change the collision scene's reference count.
     fn drop(&mut self) {
         if !godot::sys::is_main_thread() {
-            std::mem::forget(self.level.take());
+            std::mem::forget(self.scene.take());
         }
-    }
-}
-
-/// A capsule on the physics server.
-pub struct ServerCapsule {
-    pub rid: Rid,
-    /// Its radius, and its axis's length.
-    size: (f64, f64),
-}
-
-impl ServerCapsule {
-    pub fn new() -> Self {
-        Self { rid: PhysicsServer3D::singleton().capsule_shape_create(), size: (0.0, 0.0) }
-    }
-
-    pub fn is_sized_as(&self, capsule: &Capsule) -> bool {
-        self.size == (capsule.radius, capsule.length)
-    }
-
-    pub fn size_as(&mut self, capsule: &Capsule) {
-        if !self.is_sized_as(capsule) {
-            self.size = (capsule.radius, capsule.length);
-            let radius = capsule.radius as f32;
-            let data = vdict! { "radius" => radius, "height" => capsule.length as f32 + 2.0 * radius };
-            PhysicsServer3D::singleton().shape_set_data(self.rid, &data.to_variant());
-        }
-    }
-
-    /// A server's capsule is centred on its origin.
-    pub fn transform(capsule: &Capsule) -> Transform3D {
-        Transform3D::new(Basis::IDENTITY, rounded(capsule.center()))
-    }
-}
-
-impl Drop for ServerCapsule {
-    fn drop(&mut self) {
-        PhysicsServer3D::singleton().free_rid(self.rid);
     }
 }
 

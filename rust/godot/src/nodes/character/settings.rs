@@ -4,10 +4,10 @@
 use geodesic_character::{NumericSetting, Settings};
 use godot::prelude::*;
 
-use crate::engine::property::accepts;
+use crate::engine::property::check_range;
 
 /// A class that has the shared properties.
-pub trait Configured: GodotClass {
+pub trait HasSettings: GodotClass {
     fn settings(&self) -> Settings;
     fn use_settings(&mut self, settings: Settings);
 }
@@ -19,7 +19,7 @@ pub fn as_typed(settings: &Settings, number: NumericSetting) -> f64 {
 
 /// The settings with one number changed, unless that is refused.
 pub fn with_number(owner: Gd<Object>, mut settings: Settings, number: NumericSetting, value: f64) -> Option<Settings> {
-    (accepts(owner, number.name(), value as f32, number.range()) && settings.set(number, value as f32))
+    (check_range(owner, number.name(), value as f32, number.range()) && settings.set(number, value as f32))
         .then_some(settings)
 }
 
@@ -28,21 +28,23 @@ macro_rules! class_with_settings {
     ($($class:tt)*) => {
         $crate::nodes::character::settings::expand_class! {
             numbers {
-                /// Of the capsule, in metres.
+                /// The radius of the capsule, in metres.
                 #[export(range = (0.01, 2.0, 0.001, or_greater, suffix = "m"))]
                 radius, get_radius, set_radius: Radius;
-                /// Of the capsule, in metres. Lower it to crouch; raised again, the capsule grows once there is room.
+                /// The height of the capsule, in metres. Lower it to crouch. When you raise it again, the capsule grows
+                /// as soon as there is room.
                 #[export(range = (0.01, 4.0, 0.001, or_greater, suffix = "m"))]
                 height, get_height, set_height: Height;
 
-                /// It stands still on slopes up to this. It cannot walk up steeper ones, and slides down them.
+                /// The steepest slope that the character can stand on and walk up, in degrees. It slides down steeper
+                /// slopes.
                 #[export_group(name = "Floor")]
                 #[export(range = (0.0, 89.0, 0.1, degrees))]
                 max_slope_angle_deg, get_max_slope_angle_deg, set_max_slope_angle_deg: MaxSlopeAngleDeg;
                 /// The highest step that it walks up.
                 #[export(range = (0.0, 1.0, 0.001, or_greater, suffix = "m"))]
                 step_height, get_step_height, set_step_height: StepHeight;
-                /// How far down it follows the floor, on stairs and over crests.
+                /// How far the character moves down to stay on the floor, on stairs and over the tops of hills.
                 #[export(range = (0.0, 2.0, 0.001, or_greater, suffix = "m"))]
                 floor_snap_length, get_floor_snap_length, set_floor_snap_length: FloorSnapLength;
 
@@ -59,45 +61,50 @@ macro_rules! class_with_settings {
                 /// For how long after walking off an edge it can still jump.
                 #[export(range = (0.0, 1.0, 0.001, or_greater, suffix = "s"))]
                 coyote_time, get_coyote_time, set_coyote_time: CoyoteTime;
-                /// For how long a jump that is asked for in the air waits for the floor.
+                /// How long a jump that is requested in the air is remembered, so that it happens on landing.
                 #[export(range = (0.0, 1.0, 0.001, or_greater, suffix = "s"))]
                 jump_buffer_time, get_jump_buffer_time, set_jump_buffer_time: JumpBufferTime;
-                /// The share of [member acceleration] that it has in the air. With none, a share below 1 is of 50 m/s².
+                /// The fraction of [member acceleration] that applies in the air. If [member acceleration] is 0, a
+                /// value below 1 is a fraction of 50 m/s².
                 #[export(range = (0.0, 1.0, 0.001))]
                 air_control, get_air_control, set_air_control: AirControl;
 
-                /// Towards the velocity wanted. Zero reaches it at once.
+                /// How fast the velocity changes towards the wanted velocity. With 0, it changes at once.
                 #[export_group(name = "Steering")]
                 #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m/s²"))]
                 acceleration, get_acceleration, set_acceleration: Acceleration;
-                /// Scales the velocity wanted while it sprints.
+                /// Multiplies the wanted velocity while the character sprints.
                 #[export(range = (0.0, 4.0, 0.01, or_greater))]
                 sprint_multiplier, get_sprint_multiplier, set_sprint_multiplier: SprintMultiplier;
-                /// How fast its −Z turns to face the velocity wanted. Zero leaves the turning to you.
+                /// How fast the character turns its -Z axis towards the wanted velocity. With 0, it does not turn by
+                /// itself.
                 #[export(range = (0.0, 40.0, 0.01, or_greater, suffix = "rad/s"))]
                 turn_speed, get_turn_speed, set_turn_speed: TurnSpeed;
-                /// How fast an impulse dies away on the floor.
+                /// How fast an impulse slows down on the floor.
                 #[export(range = (0.0, 100.0, 0.01, or_greater, suffix = "m/s²"))]
                 knockback_friction, get_knockback_friction, set_knockback_friction: KnockbackFriction;
             }
             switches {
-                /// Whether a turning floor turns it too.
+                /// If `true`, the character rotates with the platform that it stands on.
                 #[export]
                 turn_with_platform, get_turn_with_platform, set_turn_with_platform: TurnWithPlatform;
 
-                /// Solid ground below Y = 0, if it is placed with no solid beneath it and no [TerrainProvider3D] in its world.
+                /// If `true`, there is solid ground below Y = 0 for a character that is placed with nothing solid under
+                /// it, in a world with no [TerrainProvider3D].
                 #[export_group(name = "Collision")]
                 #[export]
                 default_ground, get_default_ground, set_default_ground: DefaultGround;
-                /// Whether a terrain's holes and edges stop it while it is on that terrain, where nothing else gives a floor.
+                /// If `true`, a terrain's holes and edges stop a character that is on that terrain, unless something
+                /// else gives a floor there.
                 #[export]
                 stop_at_holes, get_stop_at_holes, set_stop_at_holes: StopAtHoles;
             }
             layers {
-                /// When set, rays, bodies, areas and other characters meet it on these layers.
+                /// The physics layers on which rays, bodies, areas and other characters can find the character.
                 #[export(flags_3d_physics)]
                 collision_layer, get_collision_layer, set_collision_layer;
-                /// The layers of the bodies that stop it, and of the areas that it reports. Terrain always applies.
+                /// The physics layers of the bodies that stop the character, and of the areas that it reports. Terrain
+                /// always stops it.
                 #[export(flags_3d_physics)]
                 collision_mask, get_collision_mask, set_collision_mask;
             }

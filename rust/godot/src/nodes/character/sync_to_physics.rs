@@ -25,11 +25,11 @@ const SERVER_DELAY: u32 = 2;
 
 thread_local! {
     // With no destructor: one registered for the main thread would keep the library from being unloaded.
-    static WATCH: ManuallyDrop<RefCell<Option<Watch>>> = const { ManuallyDrop::new(RefCell::new(None)) };
+    static TRACKER: ManuallyDrop<RefCell<Option<Tracker>>> = const { ManuallyDrop::new(RefCell::new(None)) };
 }
 
 /// It lasts while any world has a character.
-struct Watch {
+struct Tracker {
     _connections: TreeConnections,
     /// How many controllers and crowds each world has.
     worlds: FxHashMap<InstanceId, usize>,
@@ -45,58 +45,58 @@ struct Body {
     drawn_moves: u32,
     /// A move that Godot undid before the property was turned off may still come from the server. These are where the
     /// node and the server had the body then, and for how many more physics frames that is looked for.
-    awaited: (Transform3D, Transform3D, u32),
+    late_move: (Transform3D, Transform3D, u32),
 }
 
 /// A character has entered a world. Each call must be followed by one to [`leave`].
 pub fn enter(world: &Gd<World3D>, tree: &Gd<SceneTree>) {
-    let is_first = WATCH.with(|watch| {
-        let mut watch = watch.borrow_mut();
-        let count = watch.get_or_insert_with(|| Watch::new(tree)).worlds.entry(world.instance_id()).or_default();
+    let is_first = TRACKER.with(|tracker| {
+        let mut tracker = tracker.borrow_mut();
+        let count = tracker.get_or_insert_with(|| Tracker::new(tree)).worlds.entry(world.instance_id()).or_default();
         *count += 1;
         *count == 1
     });
     if let Some(root) = tree.get_root().filter(|_| is_first) {
         let bodies = root.find_children_ex("*").type_("AnimatableBody3D").owned(false).done();
-        bodies.iter_shared().filter_map(|node| node.try_cast().ok()).for_each(take);
+        bodies.iter_shared().filter_map(|node| node.try_cast().ok()).for_each(disable_sync);
     }
 }
 
 pub fn leave(world: InstanceId) {
-    let is_last = with_watch(|watch| {
-        if let Some(count) = watch.worlds.remove(&world).filter(|&count| count > 1) {
-            watch.worlds.insert(world, count - 1);
+    let is_last = with_tracker(|tracker| {
+        if let Some(count) = tracker.worlds.remove(&world).filter(|&count| count > 1) {
+            tracker.worlds.insert(world, count - 1);
         }
-        watch.worlds.is_empty()
+        tracker.worlds.is_empty()
     });
     if is_last == Some(true) {
-        drop(WATCH.with(|watch| watch.borrow_mut().take()));
+        drop(TRACKER.with(|tracker| tracker.borrow_mut().take()));
     }
 }
 
 /// A game that runs its ticks in drawn frames, as netfox does, moves its platforms there too.
 pub fn note_step(engine: &Engine) {
-    with_watch(|watch| {
-        if !watch.bodies.is_empty() && !watch.has_stepped_outside_physics {
-            watch.has_stepped_outside_physics = !engine.is_in_physics_frame();
+    with_tracker(|tracker| {
+        if !tracker.bodies.is_empty() && !tracker.has_stepped_outside_physics {
+            tracker.has_stepped_outside_physics = !engine.is_in_physics_frame();
         }
     });
 }
 
 /// `work` must run no script.
-fn with_watch<T>(work: impl FnOnce(&mut Watch) -> T) -> Option<T> {
-    WATCH.with(|watch| watch.borrow_mut().as_mut().map(work))
+fn with_tracker<T>(work: impl FnOnce(&mut Tracker) -> T) -> Option<T> {
+    TRACKER.with(|tracker| tracker.borrow_mut().as_mut().map(work))
 }
 
-fn take(mut node: Gd<AnimatableBody3D>) {
+fn disable_sync(mut node: Gd<AnimatableBody3D>) {
     let id = node.instance_id();
     let world = (node.is_inside_tree() && node.is_sync_to_physics_enabled())
         .then(|| node.get_viewport()?.find_world_3d())
         .flatten();
-    if world.and_then(|world| with_watch(|watch| watch.worlds.contains_key(&world.instance_id()))) != Some(true) {
+    if world.and_then(|world| with_tracker(|tracker| tracker.worlds.contains_key(&world.instance_id()))) != Some(true) {
         return;
     }
-    // News of an undone move would otherwise take that move from the server too.
+    // The notification of an undone move would otherwise take that move from the server too.
     node.force_update_transform();
     if node.is_instance_valid() && node.is_inside_tree() {
         node.set_sync_to_physics(false);
@@ -104,9 +104,9 @@ fn take(mut node: Gd<AnimatableBody3D>) {
         let body = Body {
             before_drawing: node.get_transform(),
             drawn_moves: 0,
-            awaited: (now, on_server(&node), SERVER_DELAY),
+            late_move: (now, on_server(&node), SERVER_DELAY),
         };
-        with_watch(|watch| watch.bodies.insert(id, body));
+        with_tracker(|tracker| tracker.bodies.insert(id, body));
     }
 }
 
@@ -119,22 +119,22 @@ fn in_tree(id: InstanceId) -> Option<Gd<AnimatableBody3D>> {
 }
 
 fn begin_drawn_frame() {
-    with_watch(|watch| {
-        if !std::mem::replace(&mut watch.has_drawn, true) {
-            watch.bodies.retain(|&id, body| in_tree(id).map(|it| body.before_drawing = it.get_transform()).is_some());
+    with_tracker(|tracker| {
+        if !std::mem::replace(&mut tracker.has_drawn, true) {
+            tracker.bodies.retain(|&id, body| in_tree(id).map(|it| body.before_drawing = it.get_transform()).is_some());
         }
     });
 }
 
 fn begin_physics_frame() {
     let mut late_moves = Vec::new();
-    with_watch(|watch| {
-        let has_drawn = std::mem::take(&mut watch.has_drawn);
-        let has_ticked = std::mem::take(&mut watch.has_stepped_outside_physics);
-        watch.bodies.retain(|&id, body| {
+    with_tracker(|tracker| {
+        let has_drawn = std::mem::take(&mut tracker.has_drawn);
+        let has_ticked = std::mem::take(&mut tracker.has_stepped_outside_physics);
+        tracker.bodies.retain(|&id, body| {
             let Some(mut node) = in_tree(id) else { return false };
-            let (now, (in_node, in_server, frames)) = (node.get_global_transform(), body.awaited);
-            body.awaited.2 = frames.saturating_sub(1);
+            let (now, (in_node, in_server, frames)) = (node.get_global_transform(), body.late_move);
+            body.late_move.2 = frames.saturating_sub(1);
             if frames > 0 && now == in_node && !on_server(&node).approx_eq(&in_server) {
                 late_moves.push((id, on_server(&node)));
             }
@@ -142,13 +142,13 @@ fn begin_physics_frame() {
                 body.drawn_moves =
                     if node.get_transform() != body.before_drawing && !has_ticked { body.drawn_moves + 1 } else { 0 };
             }
-            let is_given_back = body.drawn_moves >= DRAWN_MOVES;
-            node.set_sync_to_physics(is_given_back);
-            if is_given_back {
+            let is_restored = body.drawn_moves >= DRAWN_MOVES;
+            node.set_sync_to_physics(is_restored);
+            if is_restored {
                 // Until the server next reports, which turns this on again, Godot would undo a move to a stale place.
                 node.set_notify_local_transform(false);
             }
-            !is_given_back
+            !is_restored
         });
     });
     for (id, transform) in late_moves {
@@ -156,10 +156,11 @@ fn begin_physics_frame() {
     }
 }
 
-impl Watch {
+impl Tracker {
     fn new(tree: &Gd<SceneTree>) -> Self {
-        let on_added =
-            |arguments: &[&Variant]| arguments.first().and_then(|it| it.try_to().ok()).into_iter().for_each(take);
+        let on_added = |arguments: &[&Variant]| {
+            arguments.first().and_then(|it| it.try_to().ok()).into_iter().for_each(disable_sync)
+        };
         let listeners = [
             ("node_added", Callable::from_sync_fn("geodesic_body_added", on_added)),
             ("process_frame", Callable::from_sync_fn("geodesic_drawn_frame", |_| begin_drawn_frame())),

@@ -10,10 +10,10 @@ use godot::prelude::*;
 
 use crate::engine::classes;
 use crate::engine::convert::{transform, vector3};
-use crate::engine::ticker::discard;
-use crate::nodes::tube_mesh::{fill, ink};
+use crate::engine::ticker::free_if_valid;
+use crate::nodes::tube_mesh::{flat_material, write_tubes};
 
-pub struct Dial {
+pub struct ProbeGizmo {
     arrow: Gd<GeometryInstance3D>,
     /// `None` in a build of Godot that lacks the class.
     label: Option<Gd<Label3D>>,
@@ -24,7 +24,7 @@ pub struct Dial {
     shown: Option<(Vec3, Option<Vec3>, bool)>,
 }
 
-impl Dial {
+impl ProbeGizmo {
     /// Its nodes belong to `probe`.
     pub fn new(probe: &mut Node3D) -> Self {
         let (mut tubes, mut mesh) = (TubeMesh::default(), ArrayMesh::new_gd());
@@ -33,8 +33,8 @@ impl Dial {
             [(0.0, 0.0), (0.0, 0.025), (0.75, 0.025), (0.75, 0.08), (1.0, 0.0)]
                 .map(|(y, radius)| (Vec3::Y * y, Vec3::Y, radius)),
         );
-        let material = ink(Color::WHITE);
-        fill(&tubes, &mut mesh, &Affine3A::IDENTITY, &material);
+        let material = flat_material(Color::WHITE);
+        write_tubes(&tubes, &mut mesh, &Affine3A::IDENTITY, &material);
         let mut arrow = GeometryInstance3D::new_alloc();
         arrow.set_base(mesh.get_rid());
 
@@ -78,9 +78,9 @@ impl Dial {
     }
 }
 
-impl Drop for Dial {
+impl Drop for ProbeGizmo {
     fn drop(&mut self) {
-        discard(&mut self.arrow);
-        self.label.iter_mut().for_each(discard);
+        free_if_valid(&mut self.arrow);
+        self.label.iter_mut().for_each(free_if_valid);
     }
 }

@@ -7,31 +7,32 @@ use geodesic_scene::Camera;
 use godot::classes::Image;
 use godot::prelude::*;
 
-use super::{Fault, FilmCamera3D, projection, viewport};
+use super::{FilmCamera3D, projection, viewport};
 use crate::capture::{self, Capture, interpolation};
 use crate::engine::convert::vec2;
+use crate::engine::describe::describe;
+use crate::engine::error::AnyError;
 use crate::engine::log;
-use crate::engine::property::describe;
-use crate::engine::wait_mode::Patience;
+use crate::engine::wait_mode::WaitMode;
 use crate::resources::snapshot::rays::describe_ray;
 
 impl FilmCamera3D {
-    pub(super) fn render_still(mut this: Gd<Self>) -> Result<Gd<Image>, Fault> {
-        let (request, capture) = Self::shoot(&this, Patience::Wait)?;
+    pub(super) fn render_still(mut this: Gd<Self>) -> Result<Gd<Image>, AnyError> {
+        let (request, capture) = Self::build_request(&this, WaitMode::Wait)?;
         let camera = &mut *this.bind_mut();
-        let image = camera.darkroom.render(&request, &capture, camera.thread_count as usize)?;
-        camera.last_fault = None;
+        let image = camera.renderer_state.render(&request, &capture, camera.thread_count as usize)?;
+        camera.last_error = None;
         Ok(image)
     }
 
-    pub(super) fn trace_pixel(this: &Gd<Self>, pixel: Vector2) -> Result<VarDictionary, Fault> {
+    pub(super) fn trace_pixel(this: &Gd<Self>, pixel: Vector2) -> Result<VarDictionary, AnyError> {
         let camera = Self::camera(this)?;
         let ray = camera.ray(vec2(pixel) / this.bind().size().as_vec2());
         let (origin, direction) = ray.unwrap_or((camera.eye, -camera.axes.z_axis));
         if !(pixel.is_finite() && origin.is_finite() && direction.is_normalized()) {
             return Err(format!("no ray goes through the position {pixel}").into());
         }
-        let snapshot = capture::whole_world(&this.clone().upcast(), camera.eye, Patience::GoOn)?;
+        let snapshot = capture::whole_world(&this.clone().upcast(), camera.eye, WaitMode::NoWait)?;
         let query = Query {
             visible: camera.near.into()..=camera.far.into(),
             layer_mask: camera.cull_mask,
@@ -44,23 +45,23 @@ impl FilmCamera3D {
         Ok(describe_ray(&snapshot.scene, &trace(&snapshot.scene.for_camera(&camera), &query)))
     }
 
-    /// Sends a fault to Godot's output, unless it is the one already there.
-    pub(super) fn reporting<T>(this: &Gd<Self>, result: Result<T, Fault>) -> Option<T> {
-        if let Err(fault) = &result
+    /// Sends an error to Godot's output, unless it is the one already there.
+    pub(super) fn ok_or_report<T>(this: &Gd<Self>, result: Result<T, AnyError>) -> Option<T> {
+        if let Err(error) = &result
             && this.is_instance_valid()
-            && this.clone().bind_mut().last_fault.replace(fault.to_string()) != Some(fault.to_string())
+            && this.clone().bind_mut().last_error.replace(error.to_string()) != Some(error.to_string())
         {
-            tracing::error!("{} has no picture: {fault}.", describe(&this.clone().upcast()));
+            tracing::error!("{} has no picture: {error}.", describe(&this.clone().upcast()));
         }
         log::flush();
         result.ok()
     }
 
-    pub(super) fn camera(this: &Gd<Self>) -> Result<Camera, Fault> {
+    pub(super) fn camera(this: &Gd<Self>) -> Result<Camera, AnyError> {
         Self::camera_at(this, |node| node.get_global_transform())
     }
 
-    fn camera_at(this: &Gd<Self>, pose: fn(&Gd<Node3D>) -> Transform3D) -> Result<Camera, Fault> {
+    fn camera_at(this: &Gd<Self>, pose: fn(&Gd<Node3D>) -> Transform3D) -> Result<Camera, AnyError> {
         if !godot::sys::is_main_thread() {
             return Err("it can be used only on the main thread".into());
         }
@@ -76,16 +77,16 @@ impl FilmCamera3D {
     }
 
     /// A still waits, and a live frame does not.
-    pub(crate) fn shoot(this: &Gd<Self>, patience: Patience) -> Result<(RenderRequest, Capture), Fault> {
-        let is_live = patience == Patience::GoOn;
+    pub(crate) fn build_request(this: &Gd<Self>, wait_mode: WaitMode) -> Result<(RenderRequest, Capture), AnyError> {
+        let is_live = wait_mode == WaitMode::NoWait;
         let camera = if is_live && interpolation::is_on() {
             Self::camera_at(this, interpolation::transform)?
         } else {
             Self::camera(this)?
         };
-        let capturing = if is_live { capture::shared_world } else { capture::publish_world };
+        let capture_world = if is_live { capture::shared_world } else { capture::publish_world };
         let settings = this.bind().settings();
-        let capture = capturing(&this.clone().upcast(), camera.eye)?;
+        let capture = capture_world(&this.clone().upcast(), camera.eye)?;
         if !(this.is_instance_valid() && this.is_inside_tree()) {
             return Err("it left the scene tree while its world was captured".into());
         }

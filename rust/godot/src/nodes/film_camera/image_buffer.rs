@@ -8,20 +8,20 @@ use godot::classes::image::Format;
 use godot::classes::{AtlasTexture, Image, ImageTexture, Texture2D};
 use godot::prelude::*;
 
-use super::Fault;
 use crate::engine::classes;
 use crate::engine::display::has_display;
 use crate::engine::enums::image_format;
+use crate::engine::error::AnyError;
 
 /// Memory that images share without a copy. It is written in place again once the last image of it is freed.
 #[derive(Default)]
-pub struct Picture {
+pub struct ImageBuffer {
     bytes: PackedByteArray,
     size: UVec2,
 }
 
-impl Picture {
-    pub fn pixels<T: Pod>(&mut self, size: UVec2) -> Result<&mut [T], Fault> {
+impl ImageBuffer {
+    pub fn pixels<T: Pod>(&mut self, size: UVec2) -> Result<&mut [T], AnyError> {
         let length = size.x as usize * size.y as usize * size_of::<T>();
         self.size = size;
         self.bytes.resize(length);
@@ -31,23 +31,23 @@ impl Picture {
         Ok(bytemuck::cast_slice_mut(self.bytes.as_mut_slice()))
     }
 
-    pub fn image(&self, format: Format) -> Result<Gd<Image>, Fault> {
+    pub fn image(&self, format: Format) -> Result<Gd<Image>, AnyError> {
         let image = Image::create_from_data(self.size.x as i32, self.size.y as i32, false, format, &self.bytes);
         Ok(image.ok_or("Godot refused the image")?)
     }
 }
 
-/// One texture that takes picture after picture, always in the same format.
+/// One texture that is updated with each new frame, always in the same format.
 #[derive(Default)]
-pub struct Slide {
-    picture: Picture,
+pub struct StreamedTexture {
+    buffer: ImageBuffer,
     pub texture: Option<Gd<Texture2D>>,
 }
 
-impl Slide {
-    pub fn load<T: Pod>(&mut self, size: UVec2, format: Format, pixels: &[T]) -> Result<&Gd<Texture2D>, Fault> {
-        self.picture.pixels(size)?.copy_from_slice(pixels);
-        let image = self.picture.image(format)?;
+impl StreamedTexture {
+    pub fn load<T: Pod>(&mut self, size: UVec2, format: Format, pixels: &[T]) -> Result<&Gd<Texture2D>, AnyError> {
+        self.buffer.pixels(size)?.copy_from_slice(pixels);
+        let image = self.buffer.image(format)?;
         // Without a display an ImageTexture keeps its first picture, so an AtlasTexture passes on a new one each time.
         let texture = self.texture.get_or_insert_with(|| {
             let is_atlas = !has_display() && classes::has::<AtlasTexture>("the updates of a headless film's texture");

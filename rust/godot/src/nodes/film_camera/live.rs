@@ -8,33 +8,34 @@ use godot::prelude::*;
 
 use super::over_canvas::OverCanvas;
 use super::screen::Screen;
-use super::{Fault, FilmCamera3D, viewport};
+use super::{FilmCamera3D, viewport};
 use crate::capture::grade::grade_of;
 use crate::engine::batch_mode;
 use crate::engine::display::is_server;
-use crate::engine::wait_mode::Patience;
+use crate::engine::error::AnyError;
+use crate::engine::wait_mode::WaitMode;
 
 impl FilmCamera3D {
     /// Collects the finished frame, and starts the next.
     pub(super) fn tick(mut this: Gd<Self>) {
         // The editor previews a copy, since a picture here would cover the scene that is being edited.
         if !this.bind().live || this.is_part_of_edited_scene() {
-            Self::plays_unseen(&this);
-            return this.bind_mut().rest();
+            Self::is_live_paused(&this);
+            return this.bind_mut().stop_live();
         }
         let waits = this.bind().is_awaited();
         let mut finished = Self::collect(&mut this, waits);
         if this.is_instance_valid() {
-            Self::travel(&mut this);
+            Self::cross_wormhole(&mut this);
         }
         if !(this.is_instance_valid() && this.is_inside_tree()) {
             return;
         }
-        if Self::plays_unseen(&this) {
+        if Self::is_live_paused(&this) {
             return;
         }
-        if !this.bind().darkroom.is_busy() {
-            Self::reporting(&this, Self::start_live(this.clone()));
+        if !this.bind().renderer_state.is_busy() {
+            Self::ok_or_report(&this, Self::start_live(this.clone()));
         }
         if waits && this.is_instance_valid() {
             finished = Self::collect(&mut this, true).or(finished);
@@ -56,29 +57,29 @@ impl FilmCamera3D {
     }
 
     /// On a server, and while frames are rendered to files, it only keeps track of the portal that it is in.
-    fn plays_unseen(this: &Gd<Self>) -> bool {
+    fn is_live_paused(this: &Gd<Self>) -> bool {
         (batch_mode::is_rendering_files() || is_server()).then(|| Self::camera(this)).is_some()
     }
 
     /// Abandons the live frame, and gives the viewport back to Godot.
-    pub(super) fn rest(&mut self) {
-        self.voyage.last = None;
-        self.hide_whole();
+    pub(super) fn stop_live(&mut self) {
+        self.wormhole_travel.last = None;
+        self.hide_full_picture();
         let node = self.base().clone();
-        self.darkroom.overlay.iter_mut().for_each(|overlay| overlay.hide(&node));
-        self.darkroom.stop_live();
+        self.renderer_state.overlay.iter_mut().for_each(|overlay| overlay.hide(&node));
+        self.renderer_state.stop_live();
     }
 
     fn collect(this: &mut Gd<Self>, waits: bool) -> Option<i64> {
-        let collected = this.bind_mut().darkroom.collect_live(waits);
+        let collected = this.bind_mut().renderer_state.collect_live(waits);
         if let Ok(Some(_)) = collected {
-            this.bind_mut().last_fault = None;
+            this.bind_mut().last_error = None;
         }
-        Self::reporting(this, collected).flatten()
+        Self::ok_or_report(this, collected).flatten()
     }
 
-    fn start_live(mut this: Gd<Self>) -> Result<(), Fault> {
-        let (request, capture) = Self::shoot(&this, Patience::GoOn)?;
+    fn start_live(mut this: Gd<Self>) -> Result<(), AnyError> {
+        let (request, capture) = Self::build_request(&this, WaitMode::NoWait)?;
         let grade =
             if request.settings.view == View::Beauty { grade_of(&this.clone().upcast()) } else { Grade::default() };
         if !this.is_instance_valid() {
@@ -95,7 +96,7 @@ impl FilmCamera3D {
         };
         let budget =
             Budget { milliseconds: film.frame_budget_ms as f32, least_scale: film.min_resolution_scale as f32 };
-        let order = LiveRequest {
+        let live_request = LiveRequest {
             is_hybrid,
             request,
             progressive_samples: film.progressive_samples as u32,
@@ -103,16 +104,20 @@ impl FilmCamera3D {
             is_awaited: film.finish_in_frame,
             grade,
         };
-        film.darkroom.start_live(order, &capture, film.thread_count as usize)
+        film.renderer_state.start_live(live_request, &capture, film.thread_count as usize)
     }
 
     fn present(&mut self) {
         let node = self.base().clone();
         let viewport = self.viewport().filter(|viewport| node.is_current() && !viewport.is_3d_disabled());
-        if let Some(overlay) = &mut self.darkroom.overlay {
-            if viewport.is_some() && self.darkroom.whole.is_none() { overlay.show(&node) } else { overlay.hide(&node) }
+        if let Some(overlay) = &mut self.renderer_state.overlay {
+            if viewport.is_some() && self.renderer_state.full_picture.is_none() {
+                overlay.show(&node)
+            } else {
+                overlay.hide(&node)
+            }
         }
-        match viewport.zip(self.darkroom.whole.as_ref()) {
+        match viewport.zip(self.renderer_state.full_picture.as_ref()) {
             Some((viewport, picture)) if picture.background == Background::Canvas && OverCanvas::is_available() => {
                 self.screen.iter_mut().for_each(Screen::hide);
                 self.over_canvas.get_or_insert_with(OverCanvas::new).show(&node, viewport, picture);
@@ -121,11 +126,11 @@ impl FilmCamera3D {
                 self.over_canvas.iter_mut().for_each(OverCanvas::hide);
                 self.screen.get_or_insert_with(Screen::new).show(viewport, picture);
             }
-            None => self.hide_whole(),
+            None => self.hide_full_picture(),
         }
     }
 
-    fn hide_whole(&mut self) {
+    fn hide_full_picture(&mut self) {
         self.screen.iter_mut().for_each(Screen::hide);
         self.over_canvas.iter_mut().for_each(OverCanvas::hide);
     }

@@ -24,13 +24,13 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use over_canvas::OverCanvas;
 use projection::LAYOUTS;
-use renderer_state::Darkroom;
+use renderer_state::RendererState;
 use screen::Screen;
 
 use crate::engine::convert::{vec2, vector2};
-use crate::engine::inspector::{hide_if, relist};
-use crate::engine::property::accepts;
-use crate::engine::ticker::{Ticker, Turn};
+use crate::engine::inspector::{hide_if, refresh_inspector};
+use crate::engine::property::check_range;
+use crate::engine::ticker::{TickOrder, Ticker};
 
 /// By their numbers in the script API.
 const VIEWS: [View; 8] = [
@@ -44,117 +44,122 @@ const VIEWS: [View; 8] = [
     View::Redshift,
 ];
 
-/// Why there is no picture.
-type Fault = Box<dyn std::error::Error>;
-
-/// A camera that ray-traces its world along curved light, on the CPU.
+/// A camera that ray-traces its world on the CPU, with rays that fields can bend.
 ///
-/// Use it in place of a [Camera3D]. Its `near` and `far` count along each ray's path, and hide geometry only.
+/// Use it in place of a [Camera3D]. The picture that it ray-traces is called the film. A live frame is rendered while
+/// the game runs, and a still is one image from [method render_now].
+///
+/// [member Camera3D.near] and [member Camera3D.far] are measured along each ray's curved path. They hide only geometry.
 #[derive(GodotClass)]
 #[class(init, tool, base = Camera3D)]
 pub struct FilmCamera3D {
-    /// The picture's size in pixels, up to 16384 a side. A side of 0 follows the viewport.
+    /// The size of the film in pixels, up to 16384 on each side. A side of 0 follows the viewport.
     #[export]
     #[var(set, hint = NONE, hint_string = "suffix:px")]
     film_size: Vector2i,
 
-    /// What each pixel holds.
+    /// What each pixel holds: the ordinary shaded picture (Beauty), or data such as normals.
     #[export(enum = (Beauty = 0, Position = 1, Normal = 2, Albedo = 3, Instance = 4, Length = 5, Steps = 6, Redshift = 7))]
     #[var(set)]
     view: i64,
 
-    /// The camera's own projection, or one that sees all round.
+    /// Whether to use the camera's own projection, a 360° panorama or a fisheye dome.
     #[export(enum = (Camera = 0, Equirectangular = 1, Dome = 2))]
     #[var(set)]
     film_projection: i64,
 
-    /// The angle across a dome's circle.
+    /// The field of view of [constant FILM_PROJECTION_DOME], in degrees, from one side of its circle to the other.
     #[export(range = (1.0, 360.0, 0.1, degrees))]
     #[var(set)]
     #[init(val = 180.0)]
     dome_fov_deg: f64,
 
-    /// Surfaces and sky change colour and brightness with their gravitational shift.
+    /// If `true`, surfaces and the sky show redshift: light becomes redder and dimmer as it moves away from a black
+    /// hole, and bluer as it moves closer.
     #[export]
     redshift_colors: bool,
 
-    /// The error aimed for: radians for a ray that escapes, and a share of the path length for one that hits.
+    /// The error that each ray aims to stay under. Lower values are more exact and slower. It is in radians for a ray
+    /// that sees the sky, and a fraction of the path length for a ray that hits a surface.
     #[export_group(name = "Quality")]
     #[export(range = (0.00001, 0.1, 0.00001, exp))]
     #[var(set)]
     #[init(val = 0.002)]
     tolerance: f64,
 
-    /// Rays for each pixel of the beauty, normal and albedo views. The others take one, through the pixel's centre.
+    /// The number of rays for each pixel of the beauty, normal and albedo views. More rays give smoother edges. The
+    /// other views use one ray, through the pixel's centre.
     #[export(range = (1.0, 256.0))]
     #[var(set)]
     #[init(val = 1)]
     samples: i64,
 
-    /// More rays for only those pixels that differ much from a neighbour.
+    /// Adds rays only to the pixels that differ much from a neighbour, such as those on edges.
     #[export(range = (0.0, 256.0))]
     #[var(set)]
     adaptive_samples: i64,
 
-    /// Where many fields overlap, faster methods find their sum, within [member tolerance].
+    /// If `true`, faster methods add up the fields where many of them overlap. The error stays within
+    /// [member tolerance].
     #[export]
     #[init(val = true)]
     field_grid: bool,
 
-    /// Rendering threads; 0 picks for the machine. The picture does not depend on it.
+    /// The number of rendering threads. 0 chooses a number for this computer. The picture does not depend on it.
     #[export(range = (0.0, 256.0))]
     #[var(set)]
     thread_count: i64,
 
-    /// Renders every frame in the background, and shows the picture while this camera is current. A dedicated server
-    /// renders none.
+    /// If `true`, the camera renders every frame in the background, and shows the picture while it is the current
+    /// camera. A dedicated server renders no live frames.
     #[export_group(name = "Live Frames")]
     #[export]
     #[var(set)]
     #[init(val = true)]
     live: bool,
 
-    /// Godot draws the frame as usual, and the live film replaces only the pixels whose rays meet a field.
+    /// If `true`, Godot draws the frame as usual, and the film replaces only the pixels whose rays meet a field.
     #[export]
     hybrid: bool,
 
-    /// The game waits for each live frame, so that the picture is never behind it.
+    /// If `true`, the game waits for each live frame, so that the picture is never late.
     #[export]
     finish_in_frame: bool,
 
-    /// While nothing changes, live frames add rays until each pixel has this many, and then rest. 0 turns that off.
+    /// While nothing changes, live frames add rays until each pixel has this many, and then rendering pauses. 0 turns
+    /// this off.
     #[export(range = (0.0, 4096.0))]
     #[var(set)]
     progressive_samples: i64,
 
-    /// Live frames shrink to be rendered in this time, and grow back when they can. 0 turns that off.
+    /// Live frames lower their resolution to render in this time, and raise it again when they can. 0 turns this off.
     #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "ms"))]
     #[var(set)]
     frame_budget_ms: f64,
 
-    /// The least share of each side that [member frame_budget_ms] leaves.
+    /// The lowest resolution that [member frame_budget_ms] may use, as a fraction of the width and height.
     #[export(range = (0.05, 1.0, 0.01))]
     #[var(set)]
     #[init(val = 0.25)]
     min_resolution_scale: f64,
 
-    /// While it is live, it is carried through any [Wormhole3D] that it moves into.
+    /// If `true`, the camera goes through any [Wormhole3D] that it moves into while [member live] is on.
     #[export]
     #[init(val = true)]
     uses_wormholes: bool,
 
-    /// The viewport that shows the picture and gives its size, when that is not its own. A wormhole that carries it to
-    /// another world sets this.
+    /// The viewport that shows the picture and gives it its size, if that is not the camera's own. A wormhole sets this
+    /// when it moves the camera to another world.
     #[var(get = get_display_viewport, set = set_display_viewport)]
     display_viewport: PhantomVar<Option<Gd<Viewport>>>,
 
     display: Option<InstanceId>,
-    voyage: wormhole_travel::Voyage,
-    darkroom: Darkroom,
+    wormhole_travel: wormhole_travel::WormholeTravel,
+    renderer_state: RendererState,
     screen: Option<Screen>,
     over_canvas: Option<OverCanvas>,
-    /// The fault last reported, which is not reported again until a frame has worked.
-    last_fault: Option<String>,
+    /// The error last reported, which is not reported again until a frame has worked.
+    last_error: Option<String>,
     base: Base<Camera3D>,
 }
 
@@ -162,17 +167,17 @@ pub struct FilmCamera3D {
 impl ICamera3D for FilmCamera3D {
     // Unlike the virtual methods, notifications still arrive when a script on the node overrides those.
     fn on_notification(&mut self, what: Node3DNotification) {
-        Ticker::attach(self, what, Turn::Films, |camera| Self::tick(camera.cast()));
+        Ticker::attach(self, what, TickOrder::Films, |camera| Self::tick(camera.cast()));
         if what == Node3DNotification::EXIT_TREE {
-            self.rest();
-            self.darkroom.close();
+            self.stop_live();
+            self.renderer_state.close();
         }
     }
 
     // Camera3D would take any number.
     fn on_set(&mut self, property: StringName, value: Variant) -> bool {
         property == "keep_aspect"
-            && value.try_to::<i64>().is_ok_and(|it| !accepts(self.node(), "keep_aspect", it, 0..=1))
+            && value.try_to::<i64>().is_ok_and(|it| !check_range(self.node(), "keep_aspect", it, 0..=1))
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
@@ -182,38 +187,43 @@ impl ICamera3D for FilmCamera3D {
 
 #[godot_api]
 impl FilmCamera3D {
-    /// Linear HDR colour. In a viewport with a transparent background, it is premultiplied by its alpha.
+    /// The ordinary shaded picture, in linear HDR colour. In a viewport with a transparent background, the colour is
+    /// premultiplied by alpha.
     #[constant]
     const VIEW_BEAUTY: i32 = View::Beauty as i32;
-    /// The hit position or the exit direction in RGB, and the [SceneSnapshot] status in alpha.
+    /// RGB holds the position that the ray hit, or its last direction if it hit nothing. Alpha holds its status, such
+    /// as [constant SceneSnapshot.STATUS_HIT].
     #[constant]
     const VIEW_POSITION: i32 = View::Position as i32;
     /// The shading normal in world space, on the side that the ray came from.
     #[constant]
     const VIEW_NORMAL: i32 = View::Normal as i32;
-    /// The surface's linear colour.
+    /// The surface's albedo colour, in linear space, with no lighting.
     #[constant]
     const VIEW_ALBEDO: i32 = View::Albedo as i32;
-    /// An index into [method SceneSnapshot.get_instance_paths], or -1, in red; the scene id in green.
+    /// Red holds an index into [method SceneSnapshot.get_instance_paths], or -1 for no hit. Green holds the scene id,
+    /// which says in which world the ray ended.
     #[constant]
     const VIEW_INSTANCE: i32 = View::Instance as i32;
-    /// The path length in red.
+    /// Red holds the length of the ray's path, in metres.
     #[constant]
     const VIEW_LENGTH: i32 = View::Length as i32;
-    /// The number of steps along the path in red.
+    /// Red holds the number of steps that the ray took. Use it to see which parts of the picture are slow.
     #[constant]
     const VIEW_STEPS: i32 = View::Steps as i32;
-    /// Received over emitted frequency in red.
+    /// Red holds the frequency of the light at the camera, divided by its frequency where it started. Below 1 is
+    /// redder, and above 1 is bluer.
     #[constant]
     const VIEW_REDSHIFT: i32 = View::Redshift as i32;
 
-    /// [member Camera3D.projection] decides.
+    /// Uses [member Camera3D.projection].
     #[constant]
     const FILM_PROJECTION_CAMERA: i32 = Layout::Camera as i32;
-    /// 360° across and 180° down, with straight ahead in the middle.
+    /// A panorama, 360° wide and 180° high. The camera's forward direction is in the middle.
     #[constant]
     const FILM_PROJECTION_EQUIRECTANGULAR: i32 = Layout::Equirectangular as i32;
-    /// An equidistant fisheye of [member dome_fov_deg], in the largest circle that fits.
+    /// A fisheye picture of [member dome_fov_deg], in the largest circle that fits. Equal angles are equal distances
+    /// from its centre.
     #[constant]
     const FILM_PROJECTION_DOME: i32 = Layout::Dome as i32;
 
@@ -221,20 +231,22 @@ impl FilmCamera3D {
     #[signal]
     fn frame_rendered(frame_id: i64);
 
-    /// Captures this camera's world as it is now, publishes it, and renders it whole, as [constant Image.FORMAT_RGBAF].
-    /// Works headless. Returns null, with an error, when there can be no picture.
+    /// Renders a still of the camera's world as it is now, and returns it in [constant Image.FORMAT_RGBAF]. It also
+    /// publishes the snapshot on [FrameSnapshotBus]. It works headless. If it cannot render, it prints an error and
+    /// returns `null`.
     #[func(gd_self)]
     fn render_now(this: Gd<Self>) -> Option<Gd<Image>> {
-        Self::reporting(&this, Self::render_still(this.clone()))
+        Self::ok_or_report(&this, Self::render_still(this.clone()))
     }
 
-    /// What is seen at a point of the picture, in film pixels, in the form of [method SceneSnapshot.trace_ray].
+    /// Returns what is seen at a position on the film, in the same form as [method SceneSnapshot.trace_ray]. The
+    /// position is in film pixels: see [method viewport_to_film].
     #[func(gd_self)]
     fn pick(this: Gd<Self>, screen_position: Vector2) -> VarDictionary {
-        Self::reporting(&this, Self::trace_pixel(&this, screen_position)).unwrap_or_default()
+        Self::ok_or_report(&this, Self::trace_pixel(&this, screen_position)).unwrap_or_default()
     }
 
-    /// The film pixel that is shown at a position in the viewport, such as the mouse's.
+    /// Converts a position in the viewport, such as the mouse position, to film pixels.
     #[func]
     fn viewport_to_film(&self, position: Vector2) -> Vector2 {
         let (viewport, film) = (self.viewport_size(), self.size().as_vec2());
@@ -244,21 +256,22 @@ impl FilmCamera3D {
         vector2((pixel - viewport / 2.0) / (viewport / film).max_element() + film / 2.0)
     }
 
-    /// The latest live picture, in linear colour, or null before the first. Later frames arrive in the same texture.
-    /// A [member hybrid] one holds only the `region` in [method get_stats].
+    /// Returns the latest live frame, in linear colour, or `null` before the first. Later frames update the same
+    /// texture. With [member hybrid] it holds only the `region` in [method get_stats].
     #[func]
     fn get_texture(&self) -> Option<Gd<Texture2D>> {
-        self.darkroom.latest.texture.clone()
+        self.renderer_state.latest.texture.clone()
     }
 
-    /// Of the latest frame: `snapshot_ms`, `render_ms`, `rays`, `steps`, `simd`, `threads`, `samples`,
-    /// `resolution_scale` and `region`. Of the last 32: `mean_render_ms`.
+    /// Returns statistics of the latest frame: `snapshot_ms`, `render_ms`, `rays`, `steps`, `simd`, `threads`,
+    /// `samples`, `resolution_scale` and `region`. `mean_render_ms` is the average of the last 32 frames.
     #[func]
     fn get_stats(&self) -> VarDictionary {
-        self.darkroom.stats()
+        self.renderer_state.stats()
     }
 
-    /// A picture from [method render_now] as 8-bit sRGB, with no tone mapping and no alpha: see [method develop].
+    /// Converts an image from [method render_now] to 8-bit sRGB, with no tone mapping and no alpha. See also
+    /// [method develop].
     #[func]
     fn to_srgb(image: Option<Gd<Image>>) -> Option<Gd<Image>> {
         let converted = image.as_ref().and_then(image_buffer::to_srgb);
@@ -280,7 +293,7 @@ impl FilmCamera3D {
 
     #[func]
     fn set_film_size(&mut self, value: Vector2i) {
-        let side = |length| accepts(self.node(), "each side of film_size", length, 0..=Settings::MAX_SIDE as i32);
+        let side = |length| check_range(self.node(), "each side of film_size", length, 0..=Settings::MAX_SIDE as i32);
         if side(value.x) && side(value.y) {
             self.film_size = value;
         }
@@ -289,41 +302,41 @@ impl FilmCamera3D {
     #[func]
     fn set_live(&mut self, value: bool) {
         self.live = value;
-        relist(self);
+        refresh_inspector(self);
     }
 
     #[func]
     fn set_view(&mut self, value: i64) {
-        if accepts(self.node(), "view", value, 0..=VIEWS.len() as i64 - 1) {
+        if check_range(self.node(), "view", value, 0..=VIEWS.len() as i64 - 1) {
             self.view = value;
-            relist(self);
+            refresh_inspector(self);
         }
     }
 
     #[func]
     fn set_tolerance(&mut self, value: f64) {
-        if accepts(self.node(), "tolerance", value as f32, Settings::TOLERANCES) {
+        if check_range(self.node(), "tolerance", value as f32, Settings::TOLERANCES) {
             self.tolerance = value;
         }
     }
 
     #[func]
     fn set_samples(&mut self, value: i64) {
-        if accepts(self.node(), "samples", value, 1..=i64::from(*Settings::SAMPLES.end())) {
+        if check_range(self.node(), "samples", value, 1..=i64::from(*Settings::SAMPLES.end())) {
             self.samples = value;
         }
     }
 
     #[func]
     fn set_adaptive_samples(&mut self, value: i64) {
-        if accepts(self.node(), "adaptive_samples", value, 0..=i64::from(*Settings::SAMPLES.end())) {
+        if check_range(self.node(), "adaptive_samples", value, 0..=i64::from(*Settings::SAMPLES.end())) {
             self.adaptive_samples = value;
         }
     }
 
     #[func]
     fn set_progressive_samples(&mut self, value: i64) {
-        if accepts(self.node(), "progressive_samples", value, 0..=4096) {
+        if check_range(self.node(), "progressive_samples", value, 0..=4096) {
             self.progressive_samples = value;
         }
     }
@@ -331,38 +344,38 @@ impl FilmCamera3D {
     #[func]
     fn set_frame_budget_ms(&mut self, value: f64) {
         // Listing them again would end a drag of the slider, so that is done only when it must be.
-        if accepts(self.node(), "frame_budget_ms", value, 0.0..=10_000.0)
+        if check_range(self.node(), "frame_budget_ms", value, 0.0..=10_000.0)
             && (std::mem::replace(&mut self.frame_budget_ms, value) > 0.0) != (value > 0.0)
         {
-            relist(self);
+            refresh_inspector(self);
         }
     }
 
     #[func]
     fn set_min_resolution_scale(&mut self, value: f64) {
-        if accepts(self.node(), "min_resolution_scale", value, 0.05..=1.0) {
+        if check_range(self.node(), "min_resolution_scale", value, 0.05..=1.0) {
             self.min_resolution_scale = value;
         }
     }
 
     #[func]
     fn set_film_projection(&mut self, value: i64) {
-        if accepts(self.node(), "film_projection", value, 0..=LAYOUTS.len() as i64 - 1) {
+        if check_range(self.node(), "film_projection", value, 0..=LAYOUTS.len() as i64 - 1) {
             self.film_projection = value;
-            relist(self);
+            refresh_inspector(self);
         }
     }
 
     #[func]
     fn set_dome_fov_deg(&mut self, value: f64) {
-        if accepts(self.node(), "dome_fov_deg", value, 1.0..=360.0) {
+        if check_range(self.node(), "dome_fov_deg", value, 1.0..=360.0) {
             self.dome_fov_deg = value;
         }
     }
 
     #[func]
     fn set_thread_count(&mut self, value: i64) {
-        if accepts(self.node(), "thread_count", value, 0..=Pool::MAX_THREADS as i64) {
+        if check_range(self.node(), "thread_count", value, 0..=Pool::MAX_THREADS as i64) {
             self.thread_count = value;
         }
     }

@@ -10,7 +10,7 @@ use godot::classes::{Camera3D, QuadMesh, RenderingServer, ShaderMaterial, Viewpo
 use godot::prelude::*;
 
 use super::overlay::spatial_material;
-use super::renderer_state::Whole;
+use super::renderer_state::FullPicture;
 use crate::capture::grade::environment_of;
 use crate::engine::classes;
 
@@ -59,7 +59,7 @@ impl OverCanvas {
         Self { camera, attributes, instance, _mesh: mesh, material, viewport: None, replaced: Rid::Invalid }
     }
 
-    pub fn show(&mut self, node: &Gd<Camera3D>, viewport: Gd<Viewport>, picture: &Whole) {
+    pub fn show(&mut self, node: &Gd<Camera3D>, viewport: Gd<Viewport>, picture: &FullPicture) {
         if self.viewport.as_ref().is_some_and(|last| last.instance_id_unchecked() != viewport.instance_id()) {
             self.hide();
         }

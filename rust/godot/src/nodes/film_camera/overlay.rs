@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use geodesic_geometry::Aabb3;
 use geodesic_postprocess::{Alpha, Grade, ToneMapper};
-use geodesic_render::{Background, LiveFrame, Overlay as Guidance};
+use geodesic_render::{Background, LiveFrame, Overlay as OverlayData};
 use geodesic_scene::{Camera, Projection, Untraced};
 use glam::{Affine3A, Vec2, Vec3};
 use godot::classes::image::Format;
@@ -12,10 +12,10 @@ use godot::classes::rendering_server::{InstanceFlags, ShadowCastingSetting};
 use godot::classes::{Camera3D, Material, QuadMesh, RenderingServer, Shader, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 
-use super::Fault;
-use super::image_buffer::Slide;
+use super::image_buffer::StreamedTexture;
 use crate::engine::classes;
 use crate::engine::convert::{affine, transform, vec3, vector2, vector3};
+use crate::engine::error::AnyError;
 
 /// As in the shader.
 const MOST_UNTRACED: usize = 16;
@@ -30,10 +30,10 @@ pub struct Overlay {
     mesh: Gd<QuadMesh>,
     /// One, or two for a transparent viewport: see the shader.
     passes: Vec<Gd<ShaderMaterial>>,
-    guide: Slide,
-    untoned: Slide,
+    guide: StreamedTexture,
+    untoned: StreamedTexture,
     /// The camera that took the picture, what it could not trace, and its grade. `None` while there is nothing to show.
-    taken: Option<(Camera, Vec<Aabb3>, Grade)>,
+    source_view: Option<(Camera, Vec<Aabb3>, Grade)>,
     is_shown: bool,
 }
 
@@ -58,7 +58,7 @@ impl Overlay {
         server.instance_geometry_set_flag(instance, InstanceFlags::IGNORE_OCCLUSION_CULLING, true);
         server.instance_geometry_set_flag(instance, InstanceFlags::USE_BAKED_LIGHT, false);
         let (passes, guide, untoned) = Default::default();
-        Some(Self { layer, instance, mesh, passes, guide, untoned, taken: None, is_shown: false })
+        Some(Self { layer, instance, mesh, passes, guide, untoned, source_view: None, is_shown: false })
     }
 
     fn choose_passes(&mut self, alpha: Alpha) {
@@ -85,8 +85,13 @@ impl Overlay {
     }
 
     /// Takes a new frame, whose pixels are in `film`.
-    pub fn load(&mut self, frame: &LiveFrame<'_>, guidance: &Guidance<'_>, film: &Gd<Texture2D>) -> Result<(), Fault> {
-        self.taken = None;
+    pub fn load(
+        &mut self,
+        frame: &LiveFrame<'_>,
+        data: &OverlayData<'_>,
+        film: &Gd<Texture2D>,
+    ) -> Result<(), AnyError> {
+        self.source_view = None;
         let (request, region) = (&frame.live_request.request, frame.stats.region);
         if frame.pixels.is_empty() {
             return Ok(());
@@ -94,8 +99,8 @@ impl Overlay {
         let (camera, size) = (request.camera, frame.size.as_vec2());
         let window = camera.window_size * Vec2::new(1.0, -1.0);
         let offset = size / 2.0 - camera.window_center * size / window - region.corner.as_vec2();
-        let guide = self.guide.load(region.size, Format::RGBAF, guidance.guide)?.to_variant();
-        let untoned = self.untoned.load([guidance.untoned.len() as u32, 1].into(), Format::RF, guidance.untoned)?;
+        let guide = self.guide.load(region.size, Format::RGBAF, data.guide)?.to_variant();
+        let untoned = self.untoned.load([data.untoned.len() as u32, 1].into(), Format::RF, data.untoned)?;
         let parameters = [
             ("film", film.to_variant()),
             ("guide", guide),
@@ -103,20 +108,20 @@ impl Overlay {
             ("is_parallel", (camera.projection == Projection::Orthogonal).to_variant()),
             ("pixel_from_window", Vector4::new(size.x / window.x, size.y / window.y, offset.x, offset.y).to_variant()),
             ("window_size", vector2(window).to_variant()),
-            ("focus", guidance.focus.to_variant()),
+            ("focus", data.focus.to_variant()),
             ("has_canvas", (request.settings.background == Background::Canvas).to_variant()),
         ];
         self.choose_passes(frame.live_request.grade.alpha);
         self.set_parameters(&parameters);
 
         let untraced = Untraced::nearest(request.scene.untraced.iter(), &camera, MOST_UNTRACED);
-        self.taken = Some((camera, untraced, frame.live_request.grade.clone()));
+        self.source_view = Some((camera, untraced, frame.live_request.grade.clone()));
         Ok(())
     }
 
     /// Lines the picture up with the camera as it is now.
     pub fn show(&mut self, node: &Camera3D) {
-        let (Some((camera, untraced, grade)), Some(world)) = (&self.taken, node.get_world_3d()) else {
+        let (Some((camera, untraced, grade)), Some(world)) = (&self.source_view, node.get_world_3d()) else {
             return self.hide(node);
         };
         let view = node.get_camera_transform();

@@ -12,17 +12,18 @@ use crate::engine::enums::image_format;
 use crate::engine::log;
 use crate::nodes::film_camera::FilmCamera3D;
 
-/// Fewer than this are developed sooner than a thread is started.
+/// Processing fewer pixels than this takes less time than starting a thread.
 const PIXELS_PER_THREAD: usize = 1 << 17;
 
 #[godot_api(secondary)]
 impl FilmCamera3D {
-    /// A beauty picture from [method render_now] as Godot would show it, in [constant Image.FORMAT_RGB8] sRGB: with the
-    /// exposure, glow, tone mapping and adjustments of this camera's [Environment], or else its world's. Works headless.
-    /// In a viewport with a transparent background it is [constant Image.FORMAT_RGBA8], with straight alpha.
+    /// Returns a beauty image from [method render_now] as Godot would show it, in sRGB and
+    /// [constant Image.FORMAT_RGB8]. It applies the exposure, glow, tone mapping and adjustments of this camera's
+    /// [Environment], or else of its world's. It works headless. In a viewport with a transparent background the result
+    /// is [constant Image.FORMAT_RGBA8], and is not premultiplied by alpha.
     #[func(gd_self)]
     fn develop(this: Gd<Self>, image: Option<Gd<Image>>) -> Option<Gd<Image>> {
-        log::reported("FilmCamera3D.develop", developed(this, image))
+        log::ok_or_report("FilmCamera3D.develop", developed(this, image))
     }
 }
 
@@ -52,10 +53,10 @@ fn developed(camera: Gd<FilmCamera3D>, image: Option<Gd<Image>>) -> Result<Gd<Im
     let pool = Pool::new(allowed.min(pixels.len() / PIXELS_PER_THREAD))?;
     let develop = || PostProcessor::default().apply(&grade, UVec2::new(size.x as u32, size.y as u32), pixels, codes);
     guard(|| pool.install(develop))?;
-    let mut print =
+    let mut developed_image =
         Image::create_from_data(size.x, size.y, false, Format::RGBA8, &bytes).ok_or("Godot refused the image")?;
     if !is_transparent {
-        print.convert(Format::RGB8);
+        developed_image.convert(Format::RGB8);
     }
-    Ok(print)
+    Ok(developed_image)
 }

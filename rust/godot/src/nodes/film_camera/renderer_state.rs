@@ -9,15 +9,15 @@ use godot::classes::image::Format;
 use godot::classes::{Image, Texture2D};
 use godot::prelude::*;
 
-use super::Fault;
-use super::image_buffer::{Picture, Slide};
+use super::image_buffer::{ImageBuffer, StreamedTexture};
 use super::overlay::Overlay;
 use crate::capture::Capture;
 use crate::engine::convert::vector2i;
+use crate::engine::error::AnyError;
 use crate::engine::monitors;
 
 /// A live picture that covers its viewport.
-pub struct Whole {
+pub struct FullPicture {
     pub texture: Gd<Texture2D>,
     pub view: View,
     pub background: Background,
@@ -28,17 +28,17 @@ pub struct Whole {
 }
 
 #[derive(Default)]
-pub struct Darkroom {
-    film: Renderer,
+pub struct RendererState {
+    still_renderer: Renderer,
     pool: Option<Pool>,
-    still: Picture,
+    still: ImageBuffer,
     /// Live frames have their own threads and buffers, so that a still never waits for one to end.
     live: Option<LiveRenderer>,
-    /// The latest live picture, as it was rendered and as it was developed.
-    pub latest: Slide,
-    developed: Slide,
+    /// The latest live picture, as it was rendered and after post-processing.
+    pub latest: StreamedTexture,
+    developed: StreamedTexture,
     /// What shows it: this if it is there, and otherwise the overlay.
-    pub whole: Option<Whole>,
+    pub full_picture: Option<FullPicture>,
     pub overlay: Option<Overlay>,
     /// The frame id and capture time of the live frame under way.
     pending: (i64, f64),
@@ -48,21 +48,21 @@ pub struct Darkroom {
     render_times: TimingWindow,
 }
 
-impl Darkroom {
+impl RendererState {
     /// A `thread_count` of 0 picks for the machine.
     pub fn render(
         &mut self,
         request: &RenderRequest,
         capture: &Capture,
         thread_count: usize,
-    ) -> Result<Gd<Image>, Fault> {
+    ) -> Result<Gd<Image>, AnyError> {
         request.check()?;
         let threads = if thread_count == 0 { Pool::machine_threads() } else { thread_count };
         let pool = match &mut self.pool {
             Some(pool) if pool.thread_count() == threads => pool,
             stale => stale.insert(Pool::new(threads)?),
         };
-        let stats = self.film.render(pool, request, self.still.pixels(request.settings.size)?)?;
+        let stats = self.still_renderer.render(pool, request, self.still.pixels(request.settings.size)?)?;
         self.record(stats, None, capture.milliseconds);
         self.still.image(Format::RGBAF)
     }
@@ -71,36 +71,41 @@ impl Darkroom {
         self.live.as_ref().is_some_and(LiveRenderer::is_busy)
     }
 
-    pub fn start_live(&mut self, mut order: LiveRequest, capture: &Capture, thread_count: usize) -> Result<(), Fault> {
-        order.request.check()?;
+    pub fn start_live(
+        &mut self,
+        mut live_request: LiveRequest,
+        capture: &Capture,
+        thread_count: usize,
+    ) -> Result<(), AnyError> {
+        live_request.request.check()?;
         // Leave the game a core, where there are enough to spare one and it has a use for it.
         let machine = Pool::machine_threads();
-        let spare = usize::from(machine > 2 && !order.is_awaited);
+        let spare = usize::from(machine > 2 && !live_request.is_awaited);
         let threads = if thread_count == 0 { machine - spare } else { thread_count };
         let live = match &mut self.live {
             Some(live) if live.thread_count() == threads => live,
             stale => stale.insert(LiveRenderer::new(Pool::new(threads)?)),
         };
-        if order.is_hybrid && self.overlay.is_none() {
+        if live_request.is_hybrid && self.overlay.is_none() {
             self.overlay = Overlay::new();
-            order.is_hybrid = self.overlay.is_some();
+            live_request.is_hybrid = self.overlay.is_some();
         }
-        live.start(order);
+        live.start(live_request);
         self.pending = (capture.frame_id, capture.milliseconds);
         Ok(())
     }
 
     /// If a live frame has finished with a new picture, puts that in the textures and returns its frame id.
-    pub fn collect_live(&mut self, waits: bool) -> Result<Option<i64>, Fault> {
+    pub fn collect_live(&mut self, waits: bool) -> Result<Option<i64>, AnyError> {
         let Some(live) = &mut self.live else { return Ok(None) };
         let Some(frame) = live.collect(waits)? else { return Ok(None) };
         let _span = tracing::info_span!("upload").entered();
         // A texture cannot be empty, as a hybrid picture is while no field is in view.
         let pixels: &[Pixel] = if frame.pixels.is_empty() { &[[0.0; 4]] } else { frame.pixels };
         let mut texture = self.latest.load(frame.stats.region.size.max(UVec2::ONE), Format::RGBAF, pixels)?;
-        self.whole = None;
-        if let (Some(guidance), Some(overlay)) = (&frame.overlay, &mut self.overlay) {
-            overlay.load(&frame, guidance, texture)?;
+        self.full_picture = None;
+        if let (Some(data), Some(overlay)) = (&frame.overlay, &mut self.overlay) {
+            overlay.load(&frame, data, texture)?;
         } else {
             if let Some(codes) = frame.developed {
                 texture = self.developed.load(frame.size, Format::RGBA8, codes)?;
@@ -108,7 +113,7 @@ impl Darkroom {
             let (settings, is_developed) = (frame.live_request.request.settings, frame.developed.is_some());
             let (view, background) = (settings.view, settings.background);
             let aspect = settings.size.x as f32 / settings.size.y as f32;
-            self.whole = Some(Whole { texture: texture.clone(), view, background, is_developed, aspect });
+            self.full_picture = Some(FullPicture { texture: texture.clone(), view, background, is_developed, aspect });
         }
         let (stats, scale) = (frame.stats, frame.scale);
         self.record(stats, Some(scale), self.pending.1);

@@ -1,12 +1,13 @@
 //! Shows the live picture in a viewport, in place of what Godot would draw.
 //!
-//! It is a canvas on the server alone, so no 2D node of the game affects it, and the viewport's properties stay the user's.
+//! It is a canvas on the server alone, so no 2D node of the game affects it, and the viewport's properties stay the
+//! user's.
 
 use godot::classes::rendering_server::CanvasItemTextureFilter;
 use godot::classes::{RenderingServer, Shader, ShaderMaterial, Viewport};
 use godot::prelude::*;
 
-use super::renderer_state::Whole;
+use super::renderer_state::FullPicture;
 use super::viewport::{last_background_layer, pixel_from_canvas, pixel_size};
 use crate::engine::convert::vector2;
 
@@ -41,7 +42,7 @@ impl Screen {
         Self { canvases, item, material, covered: None }
     }
 
-    pub fn show(&mut self, viewport: Gd<Viewport>, picture: &Whole) {
+    pub fn show(&mut self, viewport: Gd<Viewport>, picture: &FullPicture) {
         let (mut server, target) = (RenderingServer::singleton(), viewport.get_viewport_rid());
         if self.covered.as_ref().is_none_or(|covered| covered.instance_id_unchecked() != viewport.instance_id()) {
             self.hide();

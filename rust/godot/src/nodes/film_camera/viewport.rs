@@ -64,8 +64,8 @@ fn background_mode(environment: &Environment) -> BgMode {
     read_enum(environment, "background_mode", || environment.get_background())
 }
 
-/// Leaves a shot's background clear, if the viewport is transparent, or if only Godot can draw the background of a live
-/// frame.
+/// Leaves a request's background clear, if the viewport is transparent, or if only Godot can draw the background of a
+/// live frame.
 pub fn set_background(request: &mut RenderRequest, camera: &Gd<Camera3D>, viewport: &Viewport, is_live: bool) {
     let environment = environment_of(camera);
     let mode = environment.as_ref().map_or(BgMode::CLEAR_COLOR, |environment| background_mode(environment));

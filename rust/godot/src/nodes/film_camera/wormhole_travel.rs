@@ -1,4 +1,4 @@
-//! A camera's own way through wormholes.
+//! Moves a camera through wormholes.
 
 use geodesic_optics::{Chart, PortalAxis};
 use glam::DVec3;
@@ -11,7 +11,7 @@ use crate::engine::convert::{daffine, dvec3};
 use crate::nodes::character::KinematicCharacterController3D;
 
 #[derive(Default)]
-pub struct Voyage {
+pub struct WormholeTravel {
     /// Its global and local positions at the last live frame.
     pub last: Option<(DVec3, Vector3)>,
     /// The portal that it is in.
@@ -22,10 +22,10 @@ pub struct Voyage {
 
 impl FilmCamera3D {
     /// Carries the camera, if its last move took it through a wormhole. Scripts run meanwhile.
-    pub(super) fn travel(this: &mut Gd<Self>) {
+    pub(super) fn cross_wormhole(this: &mut Gd<Self>) {
         let node = this.clone().upcast::<Node3D>();
         let pose = daffine(node.get_global_transform());
-        let last = this.bind_mut().voyage.last.replace((pose.translation, node.get_position()));
+        let last = this.bind_mut().wormhole_travel.last.replace((pose.translation, node.get_position()));
         let Some((start, _)) = last.filter(|(_, local)| *local != node.get_position() && this.bind().uses_wormholes)
         else {
             return;
@@ -33,7 +33,7 @@ impl FilmCamera3D {
         let link = match Self::portal_at(this, pose.translation) {
             Some((link, axis)) => {
                 let is_through = axis.is_past_middle(link.mouth_pair.from.unit_point(pose.translation));
-                Some(link).filter(|link| is_through && link.can_take(&node))
+                Some(link).filter(|link| is_through && link.can_carry(&node))
             }
             // One that was in a portal has only left it.
             None => first_entered(&node, start, pose.translation)
@@ -43,11 +43,14 @@ impl FilmCamera3D {
         let Some(link) = link.filter(|_| !is_on_a_body(&node)) else { return };
 
         let beyond = link.mouth_pair.pose_after(start, pose);
-        let portal = this.bind().voyage.portal.map(|(_, axis)| (link.exit.instance_id(), axis.reversed()));
+        let portal = this.bind().wormhole_travel.portal.map(|(_, axis)| (link.exit.instance_id(), axis.reversed()));
         link.place(node.clone(), beyond);
         if this.is_instance_valid() && this.is_inside_tree() {
-            this.bind_mut().voyage =
-                Voyage { last: Some((dvec3(node.get_global_position()), node.get_position())), portal, before: None };
+            this.bind_mut().wormhole_travel = WormholeTravel {
+                last: Some((dvec3(node.get_global_position()), node.get_position())),
+                portal,
+                before: None,
+            };
         }
     }
 
@@ -63,7 +66,7 @@ impl FilmCamera3D {
             mouth.chart == Chart::Portal && mouth.unit_point(point).length_squared() < 1.0
         };
         let link = open_links(&this.clone().upcast(), holds).pop();
-        let Voyage { portal, before, .. } = &mut this.bind_mut().voyage;
+        let WormholeTravel { portal, before, .. } = &mut this.bind_mut().wormhole_travel;
         let before = before.replace(point);
         *portal = link.as_ref().map(|link| {
             let (id, mouth) = (link.entrance.instance_id(), &link.mouth_pair.from);
@@ -75,7 +78,7 @@ impl FilmCamera3D {
         link.zip(portal.map(|(_, axis)| axis))
     }
 
-    /// Has the current films at and under `node` go on showing where they do, once it has moved to `destination`.
+    /// Keeps the current cameras at and under `node` showing in the same viewport, once it has moved to `destination`.
     pub fn keep_on_screen(node: &Gd<Node>, destination: Option<&Gd<Viewport>>) {
         if let Ok(mut camera) = node.clone().try_cast::<Self>()
             && camera.is_current()

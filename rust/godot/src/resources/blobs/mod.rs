@@ -17,7 +17,7 @@ pub use variant_digest::{RecipeError, digest_value};
 
 use crate::engine::blob_cache::CACHE;
 use crate::engine::log;
-use crate::engine::property::accepts;
+use crate::engine::property::check_range;
 use crate::engine::scene_tree::scene_tree;
 
 static FOLDER: Mutex<Folder> = Mutex::new(Folder { directory: String::new(), limit: Disk::DEFAULT_LIMIT });
@@ -29,7 +29,7 @@ struct Folder {
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Fault {
+enum BuildError {
     #[error(transparent)]
     Recipe(#[from] RecipeError),
     #[error(transparent)]
@@ -50,7 +50,7 @@ pub fn use_default_directory() {
     BlobCache::singleton().call_deferred("_follow_frames", &[]);
 }
 
-fn copy_of(bytes: &PackedByteArray) -> Result<Vec<u8>, Fault> {
+fn copy_of(bytes: &PackedByteArray) -> Result<Vec<u8>, BuildError> {
     memory::check_available(bytes.len())?;
     Ok(bytes.to_vec())
 }
@@ -66,11 +66,12 @@ fn change_folder(change: impl FnOnce(&mut Folder)) {
     CACHE.set_disk((!folder.directory.is_empty()).then(|| Disk::new(path(), folder.limit)));
 }
 
-/// Stores immutable data once, by the hash of its recipe, in memory and on disk. It may be used from any thread.
+/// A cache of blobs, in memory and on disk. A blob is read-only data, such as a heightmap. It is stored once, under the
+/// hash of its recipe: the values that it is built from. The cache may be used from any thread.
 #[derive(GodotClass)]
 #[class(init, singleton, tool, base = Object)]
 pub struct BlobCache {
-    /// Where blobs are kept between runs. Empty turns the disk off.
+    /// The folder in which blobs are kept between runs. An empty path turns the disk cache off.
     #[var(get, set)]
     directory: PhantomVar<GString>,
 
@@ -92,23 +93,23 @@ impl Drop for BlobCache {
 
 #[godot_api]
 impl BlobCache {
-    /// The blob whose id is the hash of `recipe`. If it is neither in memory nor on disk, `factory` is called, once
-    /// however many threads ask, and must return a [PackedByteArray].
+    /// Returns the blob whose id is the hash of `recipe`. If it is not in memory or on disk, this calls `factory`,
+    /// which must return a [PackedByteArray]. It is called only once, even if many threads ask.
     #[func(gd_self)]
     fn get_or_build(_this: Gd<Self>, recipe: Variant, factory: Callable) -> Option<Gd<SharedBlob>> {
         let build = || {
             if !factory.is_valid() {
-                return Err(Fault::Factory);
+                return Err(BuildError::Factory);
             }
             let product = factory.call(&[]);
             match product.get_type() {
                 VariantType::PACKED_BYTE_ARRAY => copy_of(&product.to()),
-                other => Err(Fault::Product(godot::global::type_string(other.ord().into()))),
+                other => Err(BuildError::Product(godot::global::type_string(other.ord().into()))),
             }
         };
         let id = digest_value(&recipe).map(|digest| Digester::recipe("script", 1).digest(Some(digest)).id());
-        let blob = id.map_err(Fault::from).and_then(|id| CACHE.get_or_build(id, build));
-        log::reported("BlobCache.get_or_build", blob).map(|blob| SharedBlob::of(&blob))
+        let blob = id.map_err(BuildError::from).and_then(|id| CACHE.get_or_build(id, build));
+        log::ok_or_report("BlobCache.get_or_build", blob).map(|blob| SharedBlob::of(&blob))
     }
 
     /// The blob with this id if it is in memory or on disk, and otherwise null.
@@ -120,16 +121,20 @@ impl BlobCache {
         Some(SharedBlob::named(id, anchor))
     }
 
-    /// Stores `bytes` under an id chosen by hand. Null, with an error, while a live blob has that id and other content.
+    /// Stores `bytes` under an id that you choose. If a blob in memory has that id and other content, it prints an
+    /// error and returns `null`.
     #[func(gd_self)]
     fn put(_this: Gd<Self>, id: GString, bytes: PackedByteArray) -> Option<Gd<SharedBlob>> {
         let put = || Ok(CACHE.put(BlobId::named(&id.to_string()), copy_of(&bytes)?)?);
-        let blob =
-            log::reported(format_args!("BlobCache.put(\"{id}\")"), if id.is_empty() { Err(Fault::Id) } else { put() });
+        let blob = log::ok_or_report(
+            format_args!("BlobCache.put(\"{id}\")"),
+            if id.is_empty() { Err(BuildError::Id) } else { put() },
+        );
         blob.map(|blob| SharedBlob::named(id, blob.anchor()))
     }
 
-    /// `builds`, `memory_hits` and `disk_hits` so far, and `live_blobs` and `live_bytes` now.
+    /// Returns the totals `builds`, `memory_hits` and `disk_hits`, and the current `live_blobs` and `live_bytes` in
+    /// memory.
     #[func]
     fn get_stats(&self) -> VarDictionary {
         let stats = CACHE.stats();
@@ -182,7 +187,7 @@ impl BlobCache {
 
     #[func]
     fn set_max_disk_bytes(&mut self, value: i64) {
-        if accepts(self.to_gd().upcast(), "max_disk_bytes", value, 1..=i64::MAX) {
+        if check_range(self.to_gd().upcast(), "max_disk_bytes", value, 1..=i64::MAX) {
             change_folder(|folder| folder.limit = value as u64);
         }
     }

@@ -4,7 +4,7 @@ use godot::prelude::*;
 
 use crate::engine::{log, packed_arrays};
 
-/// A handle to immutable data in [BlobCache]. The data stays in memory for as long as any handle does.
+/// A reference to read-only data in [BlobCache]. The data stays in memory while any reference to it exists.
 #[derive(GodotClass)]
 #[class(no_init, tool)]
 pub struct SharedBlob {
@@ -24,17 +24,17 @@ impl SharedBlob {
 
 #[godot_api]
 impl SharedBlob {
-    /// What [method BlobCache.try_get] finds it by.
+    /// Returns the id to give to [method BlobCache.try_get].
     #[func]
     fn get_id(&self) -> GString {
         GString::from(&self.id)
     }
 
-    /// A copy of the data. A heightmap's is its samples by rows, as 32-bit floats.
+    /// Returns a copy of the data. For a heightmap, that is its samples as 32-bit floats, row by row.
     #[func]
     fn get_bytes(&self) -> PackedByteArray {
         let bytes = self.anchor.handle::<Vec<u8>>().map(|bytes| packed_arrays::copy_of(&bytes));
         let heights = || self.anchor.handle::<Heightmap>().map(|map| packed_arrays::samples_of(&map));
-        bytes.or_else(heights).and_then(|copy| log::reported("SharedBlob.get_bytes", copy)).unwrap_or_default()
+        bytes.or_else(heights).and_then(|copy| log::ok_or_report("SharedBlob.get_bytes", copy)).unwrap_or_default()
     }
 }

@@ -5,7 +5,7 @@ use godot::classes::Script;
 use godot::global::{type_string, var_to_bytes};
 use godot::prelude::*;
 
-use crate::engine::property::stored;
+use crate::engine::property::stored_properties;
 
 const MAX_DEPTH: usize = 64;
 /// Arrays that share their parts can spell more values than could ever be visited.
@@ -65,7 +65,7 @@ fn digest(value: &Variant, depth: usize, visited: &mut usize) -> Result<Digest, 
                 let name = Some(script.get_path()).filter(|path| !path.is_empty()).unwrap_or(script.get_source_code());
                 return Ok(digester.slice(name.to_string().as_bytes()).finish());
             }
-            for (name, value) in stored(&resource).iter().filter(|(name, _)| !is_bookkeeping(name)) {
+            for (name, value) in stored_properties(&resource).iter().filter(|(name, _)| !is_bookkeeping(name)) {
                 digester.slice(name.as_bytes()).digest(Some(inner(value)?));
             }
             &mut digester

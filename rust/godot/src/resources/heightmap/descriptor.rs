@@ -11,22 +11,24 @@ use godot::register::info::PropertyInfo;
 use super::noise::EngineNoise;
 use super::revision::Revision;
 use crate::engine::convert::vec2;
-use crate::engine::inspector::{hide_if, relist};
+use crate::engine::describe::describe_object;
+use crate::engine::inspector::{hide_if, refresh_inspector};
 use crate::engine::log;
-use crate::engine::property::{accepts, describe_object};
+use crate::engine::property::check_range;
 use crate::resources::blobs::RecipeError;
 
-/// A recipe for a heightmap. Equal recipes give the same bits on every machine, and are built only once.
+/// The settings from which a heightmap is generated. Equal settings give exactly the same heights on every computer,
+/// and are built only once.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct HeightmapDescriptor {
-    /// Samples a side. One more than a multiple of 64 fills its tiles exactly.
+    /// The number of samples on each side. A multiple of 64, plus one, fills the heightmap's tiles exactly.
     #[export(range = (2.0, 16385.0, 1.0))]
     #[var(set)]
     #[init(val = 257)]
     resolution: i64,
 
-    /// The length of a side.
+    /// The length of each side, in metres.
     #[export(range = (1.0, 8192.0, 0.001, or_greater, or_less, suffix = "m"))]
     #[var(set)]
     #[init(val = 256.0)]
@@ -38,18 +40,19 @@ pub struct HeightmapDescriptor {
     #[init(val = 32.0)]
     max_height: f64,
 
-    /// Where in the endless landscape its centre is. Recipes whose offsets differ by [member world_size] join exactly.
+    /// The position of its centre in the endless noise. Heightmaps whose offsets differ by [member world_size] join
+    /// with no gap.
     #[export]
     #[var(set, hint = NONE, hint_string = "suffix:m")]
     offset: Vector2,
 
-    /// Picks the landscape.
+    /// The random seed of the noise.
     #[export_group(name = "Noise")]
     #[export]
     #[var(set)]
     seed: i64,
 
-    /// Cycles a metre, of the first octave.
+    /// The frequency of the first layer of noise, in cycles per metre. Lower values give wider hills.
     #[export(range = (0.0, 0.2, 0.00001, or_greater, suffix = "/m"))]
     #[var(set)]
     #[init(val = 0.01)]
@@ -61,19 +64,19 @@ pub struct HeightmapDescriptor {
     #[init(val = 4)]
     octaves: i64,
 
-    /// Each octave's frequency over that of the one before.
+    /// Multiplies the frequency from one layer of noise to the next.
     #[export(range = (1.0, 4.0, 0.001))]
     #[var(set)]
     #[init(val = 2.0)]
     lacunarity: f64,
 
-    /// Each octave's strength over that of the one before.
+    /// Multiplies the strength from one layer of noise to the next.
     #[export(range = (0.0, 1.0, 0.001))]
     #[var(set)]
     #[init(val = 0.5)]
     gain: f64,
 
-    /// Is read at (x, z) in metres, in place of the Perlin noise.
+    /// If set, it is sampled at (x, z) in metres, in place of the built-in Perlin noise.
     #[export]
     #[var(set)]
     noise: Option<Gd<Noise>>,
@@ -91,53 +94,54 @@ pub struct HeightmapDescriptor {
 #[godot_api]
 impl IResource for HeightmapDescriptor {
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        let is_perlin_s = |name: &str| matches!(name, "seed" | "frequency" | "octaves" | "lacunarity" | "gain");
-        hide_if(property, |name| self.noise.is_some() && is_perlin_s(name));
+        let is_perlin_setting = |name: &str| matches!(name, "seed" | "frequency" | "octaves" | "lacunarity" | "gain");
+        hide_if(property, |name| self.noise.is_some() && is_perlin_setting(name));
     }
 }
 
 #[godot_api]
 impl HeightmapDescriptor {
-    /// A fixed-size value, in the same allocation as its count. The quickest to query.
+    /// Each tile is one block of memory with a fixed size. This is the fastest to query.
     #[constant]
     const STORAGE_INLINE: i32 = Storage::Inline as i32;
-    /// A shared value that owns its arrays.
+    /// Each tile is a shared object that owns separate arrays.
     #[constant]
     const STORAGE_SHARED: i32 = Storage::Shared as i32;
-    /// A header and its arrays in one relocatable allocation.
+    /// Each tile is one block of memory with a header and its arrays, which can be moved as a whole.
     #[constant]
     const STORAGE_PACKED: i32 = Storage::Packed as i32;
-    /// A mutable type that is seen only through a read-only trait.
+    /// Each tile is an editable object that is used only through a read-only interface.
     #[constant]
     const STORAGE_READ_ONLY: i32 = Storage::ReadOnly as i32;
 
-    /// The id of its heightmap in [BlobCache], which is the hash of the recipe. Nothing is built.
+    /// Returns the id of its heightmap in [BlobCache], which is the hash of these settings. It does not build the
+    /// heightmap.
     #[func(gd_self)]
     fn get_blob_id(this: Gd<Self>) -> GString {
         let recipe = this.bind().recipe();
-        let recipe = log::reported(format_args!("{}: noise", describe_object(this.upcast())), recipe);
+        let recipe = log::ok_or_report(format_args!("{}: noise", describe_object(this.upcast())), recipe);
         recipe.map(|recipe| GString::from(&recipe.id().to_string())).unwrap_or_default()
     }
 
     #[func]
     fn set_resolution(&mut self, value: i64) {
         let allowed = i64::from(*Recipe::RESOLUTIONS.start())..=i64::from(*Recipe::RESOLUTIONS.end());
-        self.assign("resolution", value, allowed, |it| &mut it.resolution);
+        self.set_in_range("resolution", value, allowed, |it| &mut it.resolution);
     }
 
     #[func]
     fn set_world_size(&mut self, value: f64) {
-        self.assign("world_size", value, 1e-3..=1e9, |it| &mut it.world_size);
+        self.set_in_range("world_size", value, 1e-3..=1e9, |it| &mut it.world_size);
     }
 
     #[func]
     fn set_max_height(&mut self, value: f64) {
-        self.assign("max_height", value, 0.0..=terrain::MAX_HEIGHT.into(), |it| &mut it.max_height);
+        self.set_in_range("max_height", value, 0.0..=terrain::MAX_HEIGHT.into(), |it| &mut it.max_height);
     }
 
     #[func]
     fn set_offset(&mut self, value: Vector2) {
-        if [value.x, value.y].into_iter().all(|part| accepts(self.to_gd().upcast(), "offset", part, -1e9..=1e9)) {
+        if [value.x, value.y].into_iter().all(|part| check_range(self.to_gd().upcast(), "offset", part, -1e9..=1e9)) {
             self.offset = value;
             self._changed();
         }
@@ -145,32 +149,32 @@ impl HeightmapDescriptor {
 
     #[func]
     fn set_seed(&mut self, value: i64) {
-        self.assign("seed", value, i64::MIN..=i64::MAX, |it| &mut it.seed);
+        self.set_in_range("seed", value, i64::MIN..=i64::MAX, |it| &mut it.seed);
     }
 
     #[func]
     fn set_frequency(&mut self, value: f64) {
-        self.assign("frequency", value, 0.0..=1e6, |it| &mut it.frequency);
+        self.set_in_range("frequency", value, 0.0..=1e6, |it| &mut it.frequency);
     }
 
     #[func]
     fn set_octaves(&mut self, value: i64) {
-        self.assign("octaves", value, 1..=16, |it| &mut it.octaves);
+        self.set_in_range("octaves", value, 1..=16, |it| &mut it.octaves);
     }
 
     #[func]
     fn set_lacunarity(&mut self, value: f64) {
-        self.assign("lacunarity", value, 1.0..=4.0, |it| &mut it.lacunarity);
+        self.set_in_range("lacunarity", value, 1.0..=4.0, |it| &mut it.lacunarity);
     }
 
     #[func]
     fn set_gain(&mut self, value: f64) {
-        self.assign("gain", value, 0.0..=1.0, |it| &mut it.gain);
+        self.set_in_range("gain", value, 0.0..=1.0, |it| &mut it.gain);
     }
 
     #[func]
     fn set_storage(&mut self, value: i64) {
-        self.assign("storage", value, 0..=Storage::ALL.len() as i64 - 1, |it| &mut it.storage);
+        self.set_in_range("storage", value, 0..=Storage::ALL.len() as i64 - 1, |it| &mut it.storage);
     }
 
     #[func]
@@ -188,7 +192,7 @@ impl HeightmapDescriptor {
         if let Some(new) = &mut self.noise {
             new.connect("changed", &relay);
         }
-        relist(self);
+        refresh_inspector(self);
         self._changed();
     }
 }
@@ -221,17 +225,18 @@ impl HeightmapDescriptor {
     }
 
     /// The recipe as it is now, which later changes to this one or its noise leave alone.
-    pub fn frozen(&self) -> Gd<Self> {
+    pub fn detached_copy(&self) -> Gd<Self> {
         let mut copy = Gd::from_init_fn(|base| Self { noise: None, revision: Revision::default(), base, ..*self });
         copy.bind_mut().set_noise(self.noise.as_ref().map(Gd::duplicate_resource));
         copy
     }
 
-    fn assign<T>(&mut self, property: &str, value: T, allowed: RangeInclusive<T>, slot: fn(&mut Self) -> &mut T)
+    fn set_in_range<T>(&mut self, property: &str, value: T, allowed: RangeInclusive<T>, slot: fn(&mut Self) -> &mut T)
     where
         T: Copy + PartialOrd + Display,
     {
-        if accepts(self.to_gd().upcast(), property, value, allowed) && std::mem::replace(slot(self), value) != value {
+        if check_range(self.to_gd().upcast(), property, value, allowed) && std::mem::replace(slot(self), value) != value
+        {
             self._changed();
         }
     }

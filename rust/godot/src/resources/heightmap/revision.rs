@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 #[derive(Default)]
 pub struct Revision(Arc<AtomicU64>);
 
-pub struct Follower {
+pub struct RevisionWatch {
     latest: Arc<AtomicU64>,
     seen: u64,
 }
@@ -15,29 +15,29 @@ pub struct Follower {
 impl Revision {
     pub fn advance(&self) {
         self.0.fetch_add(1, Ordering::Relaxed);
-        forget_all();
+        invalidate_terrains();
     }
 
-    pub fn follow(&self) -> Follower {
-        Follower { latest: self.0.clone(), seen: self.0.load(Ordering::Relaxed) }
+    pub fn watch(&self) -> RevisionWatch {
+        RevisionWatch { latest: self.0.clone(), seen: self.0.load(Ordering::Relaxed) }
     }
 }
 
-impl Follower {
+impl RevisionWatch {
     /// Whether there has been a change since this was last asked.
     pub fn take(&mut self) -> bool {
         std::mem::replace(&mut self.seen, self.latest.load(Ordering::Relaxed)) != self.seen
     }
 }
 
-static ERA: AtomicU64 = AtomicU64::new(0);
+static TERRAIN_VERSION: AtomicU64 = AtomicU64::new(0);
 
-/// Must follow any change to any terrain's ground but a move, and any terrain's leaving the tree.
-pub fn forget_all() {
-    ERA.fetch_add(1, Ordering::AcqRel);
+/// Must follow any change to any terrain's ground except a move, and any terrain's leaving the tree.
+pub fn invalidate_terrains() {
+    TERRAIN_VERSION.fetch_add(1, Ordering::AcqRel);
 }
 
-/// Changes with [`forget_all`].
-pub fn era() -> u64 {
-    ERA.load(Ordering::Acquire)
+/// Changes with [`invalidate_terrains`].
+pub fn terrain_version() -> u64 {
+    TERRAIN_VERSION.load(Ordering::Acquire)
 }

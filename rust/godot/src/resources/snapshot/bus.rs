@@ -7,7 +7,8 @@ use godot::prelude::*;
 use crate::engine::convert::world_id;
 use crate::resources::snapshot::SceneSnapshot;
 
-/// Holds the latest [SceneSnapshot] of each world. Films and probes publish here, and anything may read.
+/// Holds the latest [SceneSnapshot] of each world. Each [FilmCamera3D], [FieldProbe3D] and [RayBeam3D] publishes its
+/// snapshots here, and any script may read them.
 #[derive(GodotClass)]
 #[class(init, singleton, tool, base = Object)]
 pub struct FrameSnapshotBus {
@@ -23,7 +24,7 @@ impl FrameSnapshotBus {
     #[signal]
     fn published();
 
-    /// Makes `snapshot` the latest, of its own world and of all.
+    /// Makes `snapshot` the latest snapshot of its world, and the one that [method get_snapshot] returns.
     #[func(gd_self)]
     pub fn publish(mut this: Gd<Self>, snapshot: Option<Gd<SceneSnapshot>>, frame_id: i64) {
         let Some(snapshot) = snapshot else {
@@ -52,7 +53,7 @@ impl FrameSnapshotBus {
         self.bus.latest().map_or(-1, |latest| latest.frame_id)
     }
 
-    /// Lets go of every snapshot.
+    /// Removes all snapshots.
     #[func]
     fn clear(&mut self) {
         self.bus.clear();

@@ -14,9 +14,10 @@ use rays::{describe_ray, trace_batch};
 
 use crate::engine::convert::{aabb, as_vec3s, rounded, strings, vec3, vector3};
 
-/// One frame of a 3D world, which never changes: its meshes, materials, lights and fields.
+/// A read-only copy of a 3D world in one frame: its meshes, materials, lights and fields.
 ///
-/// Entities are in ordinal order of their paths. Everything but [method capture] may be called from any thread.
+/// Its lists are sorted by node path, by character code. Every method except [method capture] and
+/// [method refresh_static] may be called from any thread.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = RefCounted)]
 pub struct SceneSnapshot {
@@ -28,39 +29,40 @@ pub struct SceneSnapshot {
 
 #[godot_api]
 impl SceneSnapshot {
-    /// The ray met a surface.
+    /// The ray hit a surface.
     #[constant]
     const STATUS_HIT: i32 = RayStatus::Hit as i32;
-    /// Nothing lies ahead of the ray.
+    /// The ray hit nothing, and sees the sky.
     #[constant]
     const STATUS_ESCAPED: i32 = RayStatus::Escaped as i32;
     /// The ray fell into a black hole.
     #[constant]
     const STATUS_ABSORBED: i32 = RayStatus::Absorbed as i32;
-    /// The length or step budget ran out.
+    /// The ray reached its length or step limit, or could not continue.
     #[constant]
     const STATUS_EXHAUSTED: i32 = RayStatus::Exhausted as i32;
 
-    /// The BLAKE3 hash of the content, the same in every process. Instance ids and automatic names are left out.
+    /// Returns the BLAKE3 hash of the content. The same scene gives the same hash in every run. Instance ids and
+    /// Godot's automatic node names are not part of it.
     #[func]
     fn get_hash(&self) -> GString {
         GString::from(&self.scene.hash().to_string())
     }
 
-    /// The paths of the fields, from the captured root.
+    /// Returns the paths of the fields, relative to the captured root.
     #[func]
     fn get_field_paths(&self) -> PackedStringArray {
         strings(&self.scene.fields.paths[..self.scene.fields.source_count()])
     }
 
-    /// The paths of this world's wormhole mouths.
+    /// Returns the paths of this world's wormhole mouths.
     #[func]
     fn get_wormhole_paths(&self) -> PackedStringArray {
         strings(&self.scene.fields.paths[self.scene.fields.source_count()..])
     }
 
-    /// For each of [method get_wormhole_paths]: `center`, `throat_radius`, `chart`, and the `scene_id` that it leads to,
-    /// or -1 if it is closed.
+    /// Returns a dictionary for each path in [method get_wormhole_paths], with `center`, `throat_radius`, `chart` and
+    /// `scene_id`. The last is the world that the mouth leads to, or -1 if it is closed.
     #[func]
     fn get_wormholes(&self) -> Array<VarDictionary> {
         let row = |geodesic_scene::Wormhole { mouth, exit }: &geodesic_scene::Wormhole| {
@@ -74,19 +76,21 @@ impl SceneSnapshot {
         self.scene.wormholes.iter().map(row).collect()
     }
 
-    /// Which world of its capture this is. The captured root's is 0.
+    /// Returns the number of this snapshot's world. The captured root's world is 0, and the worlds behind wormholes
+    /// follow.
     #[func]
     fn get_scene_id(&self) -> u32 {
         self.scene.scene_id.0
     }
 
-    /// The number of worlds in its capture: the root's, and those that wormholes lead to.
+    /// Returns the number of worlds that were captured together: the root's, and those that wormholes lead to.
     #[func]
     fn get_scene_count(&self) -> i64 {
         self.worlds.len() as i64
     }
 
-    /// The snapshot of one world of its capture. Null, with an error, if there is no such world.
+    /// Returns the snapshot of one of the worlds that were captured together. If there is no such world, it prints an
+    /// error and returns `null`.
     #[func]
     fn get_scene(&self, id: i64) -> Option<Gd<SceneSnapshot>> {
         let found =
@@ -97,19 +101,20 @@ impl SceneSnapshot {
         Some(Gd::from_object(Self { scene: found?.clone(), root: self.root.clone(), worlds: self.worlds.clone() }))
     }
 
-    /// The paths of the nodes that are drawn or collided with.
+    /// Returns the paths of the nodes that are drawn or have a collision shape.
     #[func]
     fn get_geometry_paths(&self) -> PackedStringArray {
         strings(&self.scene.geometry.paths)
     }
 
-    /// The path of each drawn instance. The film's instance view holds indices into this.
+    /// Returns the path of each drawn instance. [constant FilmCamera3D.VIEW_INSTANCE] holds indices into this array.
     #[func]
     fn get_instance_paths(&self) -> PackedStringArray {
         strings(self.scene.instance_paths())
     }
 
-    /// Eight floats a field: `r_inner, r_outer, amp, curve_a, curve_b, curve_c`, and two that are reserved.
+    /// Returns eight floats for each field: `r_inner, r_outer, amp, curve_a, curve_b, curve_c`, and two that are
+    /// reserved.
     #[func]
     fn get_field_params(&self) -> PackedFloat32Array {
         self.scene.fields.params.as_slice().into()
@@ -139,24 +144,28 @@ impl SceneSnapshot {
         self.scene.materials.len() as i64
     }
 
-    /// The summed bend of all fields and mouths at a point, in radians a metre. It leaves out spin.
+    /// Returns the total bend of all fields and wormhole mouths at a point: the direction in which rays turn, with a
+    /// length in radians per metre. It leaves out the effect of a black hole's spin.
     #[func]
     fn accel_at(&self, point: Vector3) -> Vector3 {
         vector3(self.scene.accel_at(vec3(point)))
     }
 
-    /// A bound on the bend's size in the curvature grid's cell round a point: 0 outside the grid, INF at a singularity.
+    /// Returns an upper limit of the bend near a point. It comes from the curvature grid, which stores one limit for
+    /// each of its cells. It is 0 outside the grid, and `INF` in a cell where the bend has no limit, as at a black
+    /// hole.
     #[func]
     fn kmax_at(&self, point: Vector3) -> f32 {
         self.scene.curvature_grid().kmax_at(vec3(point))
     }
 
-    /// Follows one curved ray in double precision. It meets only the render layers in `layer_mask`, and passes through
-    /// the nodes whose instance ids are in `exclude`. With `backward` it follows light back in time, as the film does.
+    /// Traces one curved ray in double precision. It hits only the render layers in `layer_mask`, and passes through
+    /// the nodes whose instance ids are in `exclude`. With `backward` it follows light back in time, as a
+    /// [FilmCamera3D] does, which matters only near a spinning black hole.
     ///
     /// Returns `status`, `position`, `direction`, `normal`, `node`, `length`, `scene_id`, `redshift`, `path`,
-    /// `crossings` and `crossing_scene_ids`. A ray that escapes ends where it left the last field. Bad arguments give an
-    /// error and an empty dictionary.
+    /// `crossings` and `crossing_scene_ids`. A ray that hits nothing ends where it left the last field. Bad arguments
+    /// give an error and an empty dictionary.
     #[func]
     fn trace_ray(
         &self,
@@ -170,14 +179,14 @@ impl SceneSnapshot {
         let exclude = node_ids(&exclude);
         let query =
             checked_query(&self.options(max_length, layer_mask, &exclude, backward), vec3(origin), vec3(direction));
-        let query = query.inspect_err(|fault| godot_error!("SceneSnapshot.trace_ray: {fault}."));
+        let query = query.inspect_err(|error| godot_error!("SceneSnapshot.trace_ray: {error}."));
         query.map(|query| describe_ray(&self.root, &trace(&self.root, &query))).unwrap_or_default()
     }
 
-    /// As [method trace_ray] for many rays, on every core. One origin may serve all the directions.
+    /// Like [method trace_ray], for many rays, on all CPU cores. `origins` may hold one origin for all the directions.
     ///
-    /// Returns a packed array under each of `status`, `position`, `direction`, `normal`, `length`, `scene_id`,
-    /// `redshift` and `node_id`, which holds instance ids or 0.
+    /// Returns a dictionary of packed arrays: `status`, `position`, `direction`, `normal`, `length`, `scene_id`,
+    /// `redshift` and `node_id`. The last holds instance ids, or 0 for no hit.
     #[func]
     fn trace_rays(
         &self,
@@ -190,9 +199,9 @@ impl SceneSnapshot {
     ) -> VarDictionary {
         let exclude = node_ids(&exclude);
         let options = self.options(max_length, layer_mask, &exclude, backward);
-        let endings = QueryBatch::new(&options, as_vec3s(origins.as_slice()), as_vec3s(directions.as_slice()))
+        let results = QueryBatch::new(&options, as_vec3s(origins.as_slice()), as_vec3s(directions.as_slice()))
             .and_then(|batch| trace_batch(&self.root, &batch).map_err(|panic| panic.to_string()));
-        endings.inspect_err(|fault| godot_error!("SceneSnapshot.trace_rays: {fault}.")).unwrap_or_default()
+        results.inspect_err(|error| godot_error!("SceneSnapshot.trace_rays: {error}.")).unwrap_or_default()
     }
 }
 

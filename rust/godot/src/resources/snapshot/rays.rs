@@ -1,4 +1,4 @@
-//! Rays' endings as scripts see them.
+//! The results of rays, as scripts see them.
 
 use geodesic_pool::Panicked;
 use geodesic_reference::{QueryBatch, Trace};
@@ -34,7 +34,7 @@ pub fn describe_ray(root: &SceneSnapshot, ray: &Trace) -> VarDictionary {
     }
 }
 
-/// A packed array of each part of the endings.
+/// A packed array of each part of the results.
 pub fn trace_batch(root: &SceneSnapshot, batch: &QueryBatch<'_>) -> Result<VarDictionary, Panicked> {
     let [mut status, mut scene_id] = std::array::from_fn(|_| PackedInt32Array::new());
     let [mut position, mut direction, mut normals] = std::array::from_fn(|_| PackedVector3Array::new());

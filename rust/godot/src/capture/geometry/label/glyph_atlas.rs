@@ -10,7 +10,7 @@ use godot::classes::image::Format;
 use godot::prelude::*;
 
 use super::shaping::GlyphId;
-use crate::engine::convert::{plain_copy, vec2};
+use crate::engine::convert::{uncompressed_copy, vec2};
 use crate::engine::enums::image_format;
 
 /// A font, a size and outline, and the index of one of its textures.
@@ -69,7 +69,7 @@ fn read_atlas(
 ) -> Option<(PackedByteArray, GlyphAtlas<'static>)> {
     let mut image = server.font_get_texture_image(font, size, index).filter(|image| !image.is_empty())?;
     if !matches!(image_format(&image), Some(Format::LA8 | Format::RGBA8)) {
-        image = plain_copy(&image)?;
+        image = uncompressed_copy(&image)?;
         image.convert(Format::RGBA8);
     }
     let is_distance_field = server.font_is_multichannel_signed_distance_field(font);

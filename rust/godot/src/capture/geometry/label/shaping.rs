@@ -11,7 +11,7 @@ use crate::engine::enums::read_enum;
 
 /// Everything but the font that decides the layout. Lengths are in the font's pixels.
 #[derive(PartialEq)]
-pub struct Setting {
+pub struct TextSettings {
     pub text: GString,
     language: GString,
     is_uppercase: bool,
@@ -21,8 +21,8 @@ pub struct Setting {
     breaks: LineBreakFlag,
     width: f32,
     justification: JustificationFlag,
-    across: HorizontalAlignment,
-    down: VerticalAlignment,
+    horizontal_alignment: HorizontalAlignment,
+    vertical_alignment: VerticalAlignment,
     line_spacing: f32,
 }
 
@@ -34,7 +34,7 @@ pub struct GlyphId {
     pub index: i64,
 }
 
-impl Setting {
+impl TextSettings {
     pub fn of(label: &Gd<Label3D>) -> Self {
         let wrap = match read_enum(label, "autowrap_mode", || label.get_autowrap_mode()) {
             AutowrapMode::WORD_SMART => LineBreakFlag::WORD_BOUND | LineBreakFlag::ADAPTIVE,
@@ -55,8 +55,8 @@ impl Setting {
             breaks: LineBreakFlag::MANDATORY | wrap | trim,
             width: label.get_width(),
             justification: label.get_justification_flags(),
-            across: label.get_horizontal_alignment(),
-            down: label.get_vertical_alignment(),
+            horizontal_alignment: label.get_horizontal_alignment(),
+            vertical_alignment: label.get_vertical_alignment(),
             line_spacing: label.get_line_spacing(),
         }
     }
@@ -75,7 +75,7 @@ impl Setting {
             server.shaped_text_get_line_breaks_ex(paragraph, self.width.into()).break_flags(self.breaks).done();
         let line = |&[start, end]: &[i32; 2]| server.shaped_text_substr(paragraph, start.into(), (end - start).into());
         let lines: Vec<Rid> = breaks.as_slice().as_chunks().0.iter().map(line).filter(Rid::is_valid).collect();
-        if self.across == HorizontalAlignment::FILL {
+        if self.horizontal_alignment == HorizontalAlignment::FILL {
             self.justify(&lines, server);
         }
         let glyphs = self.place(&lines, server);
@@ -105,13 +105,13 @@ impl Setting {
 
     fn justify(&self, lines: &[Rid], server: &mut Gd<TextServer>) {
         let has = |flag| self.justification.is_set(flag);
-        let last_seen = || lines.iter().rposition(|&line| server.shaped_text_has_visible_chars(line));
+        let last_visible = || lines.iter().rposition(|&line| server.shaped_text_has_visible_chars(line));
         let rules = JustifyRules {
             stretches_single_line: has(JustificationFlag::DO_NOT_SKIP_SINGLE_LINE),
             skips_last_visible_line: has(JustificationFlag::SKIP_LAST_LINE_WITH_VISIBLE_CHARS),
             skips_last_line: has(JustificationFlag::SKIP_LAST_LINE),
         };
-        let count = rules.stretched_count(lines.len(), last_seen);
+        let count = rules.stretched_count(lines.len(), last_visible);
         let widest = lines.iter().map(|&line| server.shaped_text_get_width(line)).fold(0.0, f64::max);
         let width = if self.width > 0.0 { self.width.into() } else { widest };
         for &line in &lines[..count] {
@@ -120,12 +120,12 @@ impl Setting {
     }
 
     fn place(&self, lines: &[Rid], server: &Gd<TextServer>) -> Vec<PlacedGlyph<GlyphId>> {
-        let horizontal = match self.across {
+        let horizontal = match self.horizontal_alignment {
             HorizontalAlignment::LEFT => Alignment::Start,
             HorizontalAlignment::RIGHT => Alignment::End,
             _ => Alignment::Center,
         };
-        let vertical = match self.down {
+        let vertical = match self.vertical_alignment {
             VerticalAlignment::CENTER => Alignment::Center,
             VerticalAlignment::BOTTOM => Alignment::End,
             _ => Alignment::Start,

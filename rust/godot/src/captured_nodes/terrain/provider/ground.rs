@@ -9,77 +9,77 @@ use godot::prelude::*;
 use super::{INTERPOLATIONS, TerrainProvider3D};
 use crate::captured_nodes::terrain::ground_cache;
 use crate::engine::convert::{affine, vec2};
-use crate::resources::heightmap::revision::{self, Follower};
+use crate::resources::heightmap::revision::{self, RevisionWatch};
 
-pub type Placing = Result<Arc<Ground>, PoseError>;
+pub type GroundResult = Result<Arc<Ground>, PoseError>;
 
 #[derive(Default)]
-pub struct Placed {
+pub struct CachedGround {
     /// As the main thread last saw it: no other may ask the scene tree.
     transform: Transform3D,
     /// `None` once anything that it was made from has changed.
-    ground: Option<Placing>,
+    ground: Option<GroundResult>,
 }
 
 impl TerrainProvider3D {
     /// The ground once any build is over. Errors wait in the log's queue.
-    pub(super) fn awaited_ground(this: &Gd<Self>) -> Placing {
+    pub(super) fn wait_for_ground(this: &Gd<Self>) -> GroundResult {
         let mut this = this.clone();
         loop {
             let mut terrain = this.bind_mut();
             let ground = terrain.ground();
-            if !terrain.feed.is_waiting() {
+            if !terrain.source.is_waiting() {
                 return ground;
             }
-            let job = terrain.feed.running().cloned();
+            let job = terrain.source.running().cloned();
             drop(terrain);
-            // The next turn takes its outcome.
+            // The next pass of the loop takes its result.
             job.and_then(|job| job.wait().ok());
         }
     }
 
-    /// The ground once any build is over, or `None` if it has a [`fault`](Self::fault).
+    /// The ground once any build is over, or `None` if it has a [`error`](Self::error).
     pub fn finished_ground(this: &Gd<Self>) -> Option<Arc<Ground>> {
-        ground_cache::ground_of(this.instance_id_unchecked(), this.upcast_ref(), || Self::awaited_ground(this).ok())
+        ground_cache::ground_of(this.instance_id_unchecked(), this.upcast_ref(), || Self::wait_for_ground(this).ok())
     }
 
     /// With the last good heights.
-    pub(super) fn ground(&mut self) -> Placing {
-        if self.descriptor_changes.as_mut().is_some_and(Follower::take)
+    pub(super) fn ground(&mut self) -> GroundResult {
+        if self.descriptor_changes.as_mut().is_some_and(RevisionWatch::take)
             && (self.heightmap.is_none() || self.is_edit_outdated())
         {
-            self.restart_feed();
+            self.restart_source();
         }
-        if self.feed.poll() {
-            self.placed.ground = None;
+        if self.source.poll() {
+            self.cached.ground = None;
         }
-        if godot::sys::is_main_thread() || !self.presence.is_in_world() {
+        if godot::sys::is_main_thread() || !self.server_sync.is_in_world() {
             let transform = world_transform(&self.base());
-            if std::mem::replace(&mut self.placed.transform, transform) != transform {
-                self.placed.ground = None;
+            if std::mem::replace(&mut self.cached.transform, transform) != transform {
+                self.cached.ground = None;
             }
         }
-        match &self.placed.ground {
+        match &self.cached.ground {
             Some(known) => known.clone(),
-            None => self.placed.ground.insert(self.place()).clone(),
+            None => self.cached.ground.insert(self.build_ground()).clone(),
         }
     }
 
     /// After `heightmap` or `descriptor` is set.
     pub(super) fn follow_source(&mut self) {
-        self.restart_feed();
+        self.restart_source();
         self.ground_changed();
     }
 
     pub(super) fn ground_changed(&mut self) {
-        revision::forget_all();
-        self.placed.ground = None;
+        revision::invalidate_terrains();
+        self.cached.ground = None;
         self.update_world();
     }
 
     /// The cell size and height scale in force.
     pub(super) fn scale(&self) -> (Vec2, f64) {
-        if self.feed.held.as_ref().is_some_and(|held| held.is_descriptor) {
+        if self.source.loaded.as_ref().is_some_and(|loaded| loaded.is_descriptor) {
             (Vec2::ZERO, 1.0)
         } else {
             (vec2(self.cell_size), self.height_scale)
@@ -87,8 +87,8 @@ impl TerrainProvider3D {
     }
 
     /// Why there was no ground when it was last asked for.
-    pub fn fault(&self) -> Option<PoseError> {
-        self.placed.ground.as_ref()?.as_ref().err().copied()
+    pub fn error(&self) -> Option<PoseError> {
+        self.cached.ground.as_ref()?.as_ref().err().copied()
     }
 
     pub(super) fn warnings(&self) -> PackedStringArray {
@@ -96,12 +96,12 @@ impl TerrainProvider3D {
         if self.heightmap.is_some() && self.descriptor.is_some() && self.edited_recipe.is_none() {
             warnings.push("Both heightmap and descriptor are set, and heightmap is used. Clear one of them.".into());
         }
-        warnings.extend(self.feed.fault().map(|fault| {
-            format!("Its source gives no heights: {fault}. Correct heightmap or descriptor, or clear it.")
+        warnings.extend(self.source.error().map(|error| {
+            format!("Its source gives no heights: {error}. Correct heightmap or descriptor, or clear it.")
         }));
         warnings.extend(
-            self.fault()
-                .map(|fault| format!("It has no ground: {fault}. Correct its transform, cell_size or height_scale.")),
+            self.error()
+                .map(|error| format!("It has no ground: {error}. Correct its transform, cell_size or height_scale.")),
         );
         if Pose::new(affine(world_transform(&self.base()))).is_ok_and(|pose| pose.is_tilted()) {
             warnings.push("Its tilt is ignored. Rotate it only about Y.".into());
@@ -119,21 +119,21 @@ impl TerrainProvider3D {
         })
     }
 
-    fn restart_feed(&mut self) {
+    fn restart_source(&mut self) {
         if self.is_edit_outdated() {
             (self.heightmap, self.edited_recipe) = (None, None);
         }
-        self.feed.follow(self.heightmap.as_ref(), self.descriptor.as_ref());
+        self.source.follow(self.heightmap.as_ref(), self.descriptor.as_ref());
         self.note_build();
     }
 
-    fn place(&self) -> Placing {
-        let pose = Pose::new(affine(self.placed.transform))?;
+    fn build_ground(&self) -> GroundResult {
+        let pose = Pose::new(affine(self.cached.transform))?;
         let (cell_size, height_scale) = self.scale();
         let cell_size_or = |own: Vec2| Vec2::select(cell_size.cmpeq(Vec2::ZERO), own, cell_size);
-        let heightfield = self.feed.held.as_ref().map(|held| Heightfield {
-            map: held.heights.clone(),
-            cell_size: cell_size_or(held.heights.cell_size()),
+        let heightfield = self.source.loaded.as_ref().map(|loaded| Heightfield {
+            map: loaded.heights.clone(),
+            cell_size: cell_size_or(loaded.heights.cell_size()),
             height_scale: height_scale as f32 * pose.height_factor(),
             border: None,
         });

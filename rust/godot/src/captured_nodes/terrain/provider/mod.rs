@@ -15,34 +15,35 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Material, PhysicsMaterial};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use ground::Placed;
-use server_sync::Presence;
-use source::Feed;
+use ground::CachedGround;
+use server_sync::ServerSync;
+use source::HeightSource;
 
 use crate::engine::blob_cache::CACHE;
-use crate::engine::inspector::{hide_if, relist};
+use crate::engine::describe::describe;
+use crate::engine::inspector::{hide_if, refresh_inspector};
 use crate::engine::packed_arrays;
-use crate::engine::property::{accepts, describe};
-use crate::engine::ticker::{Ticker, Turn, is_revived};
-use crate::resources::heightmap::revision::Follower;
+use crate::engine::property::check_range;
+use crate::engine::ticker::{TickOrder, Ticker, is_reloaded_in_tree};
+use crate::resources::heightmap::revision::RevisionWatch;
 use crate::resources::heightmap::{HeightmapData, HeightmapDescriptor};
 
 // By their numbers in the script API.
 const INTERPOLATIONS: [Interpolation; 2] = [Interpolation::Triangles, Interpolation::Bilinear];
 
-/// Ground that is drawn, queried, collided with and hit by curved light, from one copy of its heights.
+/// A terrain. Drawing, height queries, collisions and curved rays all use the same heights.
 ///
-/// It is centred on the node, under any translation, yaw and scale. With no [member descriptor] or [member heightmap] it
-/// is flat, endless and not drawn.
+/// It is centred on the node, and follows the node's position, scale and rotation around Y. With no [member descriptor]
+/// or [member heightmap], it is flat, endless and not drawn.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct TerrainProvider3D {
-    /// The heights. They are used in place of [member descriptor]'s.
+    /// The heights. If this is set, [member descriptor] is not used.
     #[export]
     #[var(set)]
     heightmap: Option<Gd<HeightmapData>>,
 
-    /// A recipe for the heights, which brings its own size.
+    /// Generates the heights, and also sets the terrain's size.
     #[export]
     #[var(set)]
     descriptor: Option<Gd<HeightmapDescriptor>>,
@@ -63,20 +64,21 @@ pub struct TerrainProvider3D {
     #[var(set)]
     interpolation: i64,
 
-    /// For how many of the latest calls of [method save_state] the blobs are kept alive. At 0 it keeps those of the
-    /// last 600 distinct states, as far as they fit in 128 MiB, and at -1 none.
+    /// The number of recent calls of [method save_state] whose data is kept in memory, so that they can be loaded. With
+    /// 0, it keeps the last 600 different states, as far as they fit in 128 MiB. With -1, it keeps none.
     #[export(range = (-1.0, 600.0, 1.0, or_greater))]
     #[var(set)]
     rollback_window: i64,
 
-    /// With none, the ground is coloured by height and slope. UVs run from 0 to 1 over the whole of it.
+    /// The terrain's material. With none, it is coloured by height and slope. UVs go from 0 to 1 over the whole
+    /// terrain.
     #[export_group(name = "Drawing")]
     #[export]
     #[var(set)]
     material: Option<Gd<Material>>,
 
-    /// The world heights of the default colours' sand and snow. If they are equal it takes its own lowest and highest
-    /// points, or if it joins another terrain, those of all that are joined.
+    /// The world heights of the sand and the snow in the default colours. If the two are equal, the terrain uses its
+    /// own lowest and highest points. If it then touches other terrains, it uses those of all the joined terrains.
     #[export]
     #[var(set, hint = NONE, hint_string = "suffix:m")]
     color_range: Vector2,
@@ -91,13 +93,15 @@ pub struct TerrainProvider3D {
     #[init(val = true)]
     cast_shadows: bool,
 
-    /// A chunk is drawn finer while a viewer is within this many times its width.
+    /// A chunk (a square part of the terrain) is drawn in more detail while a viewer is closer than this many times its
+    /// width.
     #[export(range = (1.5, 16.0, 0.1))]
     #[var(set)]
     #[init(val = 2.0)]
     lod_distance: f32,
 
-    /// Nodes near which it is drawn finely, besides the current camera of every viewport that shows its world.
+    /// More nodes near which the terrain is drawn in detail. The current camera of every viewport that shows this world
+    /// always counts.
     #[export]
     lod_viewers: Array<NodePath>,
 
@@ -130,13 +134,13 @@ pub struct TerrainProvider3D {
     walkability: Option<Walkability>,
     /// A saved grid that could not be read, kept so that saving again loses nothing.
     unread_walkability: PackedByteArray,
-    feed: Feed,
-    descriptor_changes: Option<Follower>,
+    source: HeightSource,
+    descriptor_changes: Option<RevisionWatch>,
     /// While `heightmap` is an edit of the descriptor's heights, their id. The edit goes when that changes.
     edited_recipe: Option<BlobId>,
     is_watching_bodies: bool,
-    placed: Placed,
-    presence: Presence,
+    cached: CachedGround,
+    server_sync: ServerSync,
     saved_blobs: AnchorWindow,
     saved_grids: AnchorWindow,
     history: History,
@@ -147,15 +151,15 @@ pub struct TerrainProvider3D {
 #[godot_api]
 impl INode3D for TerrainProvider3D {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if Ticker::attach(self, what, Turn::Terrains, |terrain| Self::tick(terrain.cast())) {
+        if Ticker::attach(self, what, TickOrder::Terrains, |terrain| Self::tick(terrain.cast())) {
             self.base_mut().set_notify_transform(true);
         }
         match what {
-            _ if what == Node3DNotification::ENTER_WORLD || is_revived(self, what) => self.enter_world(),
-            Node3DNotification::EXIT_WORLD => self.presence.leave_world(),
+            _ if what == Node3DNotification::ENTER_WORLD || is_reloaded_in_tree(self, what) => self.enter_world(),
+            Node3DNotification::EXIT_WORLD => self.server_sync.leave_world(),
             Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::VISIBILITY_CHANGED => {
                 self.update_world();
-                self.update_look();
+                self.update_appearance();
             }
             Node3DNotification::APPLICATION_FOCUS_IN if Engine::singleton().is_editor_hint() => {
                 self.heightmap.iter_mut().for_each(|data| data.bind_mut().reload_if_modified());
@@ -183,7 +187,7 @@ impl TerrainProvider3D {
     /// The triangles that are drawn, traced and collided with.
     #[constant]
     const INTERPOLATION_TRIANGLES: i32 = Interpolation::Triangles as i32;
-    /// Smoother inside each cell, and so off the drawn surface.
+    /// Smoother inside each cell, so it does not match the drawn surface exactly.
     #[constant]
     const INTERPOLATION_BILINEAR: i32 = Interpolation::Bilinear as i32;
 
@@ -195,19 +199,20 @@ impl TerrainProvider3D {
     #[signal]
     fn terrain_changed();
 
-    /// Supplies [method get_height]. Normals and holes follow from it unless they are overridden too.
+    /// Override this to supply [method get_height]. Normals and holes are computed from it, unless you override those
+    /// too.
     #[func(virtual, gd_self, rename = "_get_height")]
     fn built_in_height(this: Gd<Self>, x: f64, z: f64) -> f64 {
         Self::get_height(this, x, z)
     }
 
-    /// Supplies [method get_normal].
+    /// Override this to supply [method get_normal].
     #[func(virtual, gd_self, rename = "_get_normal")]
     fn built_in_normal(this: Gd<Self>, x: f64, z: f64) -> Vector3 {
         Self::get_normal(this, x, z)
     }
 
-    /// Supplies [method is_walkable].
+    /// Override this to supply [method is_walkable].
     #[func(virtual, gd_self, rename = "_is_walkable")]
     fn built_in_walkable(this: Gd<Self>, x: f64, y: f64, z: f64) -> bool {
         Self::is_walkable(this, x, y, z)
@@ -217,23 +222,23 @@ impl TerrainProvider3D {
     fn set_heightmap(&mut self, value: Option<Gd<HeightmapData>>) {
         self.edited_recipe = self.edited_recipe.filter(|_| value == self.heightmap);
         self.heightmap = value;
-        relist(self);
+        refresh_inspector(self);
         self.follow_source();
     }
 
     #[func]
     fn set_descriptor(&mut self, value: Option<Gd<HeightmapDescriptor>>) {
-        self.descriptor_changes = value.as_ref().map(|descriptor| descriptor.bind().revision.follow());
+        self.descriptor_changes = value.as_ref().map(|descriptor| descriptor.bind().revision.watch());
         self.edited_recipe = self.edited_recipe.filter(|_| value.is_some());
         self.descriptor = value;
-        relist(self);
+        refresh_inspector(self);
         self.follow_source();
     }
 
     #[func]
     fn set_cell_size(&mut self, value: Vector2) {
         let is_allowed =
-            |side: f32| side == 0.0 || accepts(self.to_gd().upcast(), "cell_size, unless zero,", side, 1e-6..=1e9);
+            |side: f32| side == 0.0 || check_range(self.to_gd().upcast(), "cell_size, unless zero,", side, 1e-6..=1e9);
         if is_allowed(value.x) && is_allowed(value.y) {
             self.cell_size = value;
             self.ground_changed();
@@ -242,7 +247,7 @@ impl TerrainProvider3D {
 
     #[func]
     fn set_height_scale(&mut self, value: f64) {
-        if accepts(self.to_gd().upcast(), "height_scale", value, -1e9..=1e9) {
+        if check_range(self.to_gd().upcast(), "height_scale", value, -1e9..=1e9) {
             self.height_scale = value;
             self.ground_changed();
         }
@@ -250,7 +255,7 @@ impl TerrainProvider3D {
 
     #[func]
     fn set_interpolation(&mut self, value: i64) {
-        if accepts(self.to_gd().upcast(), "interpolation", value, 0..=INTERPOLATIONS.len() as i64 - 1) {
+        if check_range(self.to_gd().upcast(), "interpolation", value, 0..=INTERPOLATIONS.len() as i64 - 1) {
             self.interpolation = value;
             self.ground_changed();
         }
@@ -258,7 +263,7 @@ impl TerrainProvider3D {
 
     #[func]
     fn set_rollback_window(&mut self, value: i64) {
-        if accepts(self.to_gd().upcast(), "rollback_window", value, -1..=1_000_000) {
+        if check_range(self.to_gd().upcast(), "rollback_window", value, -1..=1_000_000) {
             self.rollback_window = value;
             if value != 0 {
                 self.saved_blobs.truncate(value.max(0) as usize);
@@ -270,19 +275,20 @@ impl TerrainProvider3D {
     #[func]
     fn set_material(&mut self, value: Option<Gd<Material>>) {
         self.material = value;
-        relist(self);
+        refresh_inspector(self);
     }
 
     #[func]
     fn set_color_range(&mut self, value: Vector2) {
-        if [value.x, value.y].into_iter().all(|end| accepts(self.to_gd().upcast(), "color_range", end, -1e9..=1e9)) {
+        if [value.x, value.y].into_iter().all(|end| check_range(self.to_gd().upcast(), "color_range", end, -1e9..=1e9))
+        {
             self.color_range = value;
         }
     }
 
     #[func]
     fn set_lod_distance(&mut self, value: f32) {
-        if accepts(self.to_gd().upcast(), "lod_distance", value, LOD_DISTANCES) {
+        if check_range(self.to_gd().upcast(), "lod_distance", value, LOD_DISTANCES) {
             self.lod_distance = value;
         }
     }
@@ -290,7 +296,7 @@ impl TerrainProvider3D {
     #[func]
     fn set_collision_enabled(&mut self, value: bool) {
         self.collision_enabled = value;
-        relist(self);
+        refresh_inspector(self);
         self.update_world();
     }
 

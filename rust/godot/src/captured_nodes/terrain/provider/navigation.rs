@@ -10,7 +10,7 @@ use godot::classes::Engine;
 use godot::prelude::*;
 
 use crate::captured_nodes::terrain::TerrainProvider3D;
-use crate::engine::property::reported;
+use crate::engine::property::ok_or_report;
 
 /// NavigationMesh's `PARSED_GEOMETRY_STATIC_COLLIDERS`. The other two kinds take meshes.
 const COLLIDERS: i64 = 1;
@@ -54,15 +54,15 @@ fn parse(arguments: &[&Variant]) -> Option<()> {
         let faces = TerrainProvider3D::get_faces(terrain.clone(), bake_bounds(&mesh, &terrain).unwrap_or_default());
         // The bake keeps corners and indices, in arrays that it may round up.
         let room = memory::check_available(2 * faces.len() * (size_of::<Vector3>() + size_of::<i32>()));
-        if reported(&terrain, "the navigation bake", room).is_some() && !faces.is_empty() {
+        if ok_or_report(&terrain, "the navigation bake", room).is_some() && !faces.is_empty() {
             geometry.call("add_faces", vslice![faces, Transform3D::IDENTITY]);
         }
     }
     Some(())
 }
 
-/// The mesh's filter, in the world. It is given in the space of the bake's root, which Godot does not tell a parser: that
-/// is taken to be the region above the terrain that has this mesh, or else the world.
+/// The mesh's filter, in the world. It is given in the space of the bake's root, which Godot does not tell a parser:
+/// that is taken to be the region above the terrain that has this mesh, or else the world.
 fn bake_bounds(mesh: &Gd<Object>, terrain: &Gd<TerrainProvider3D>) -> Option<Aabb> {
     let filter = mesh.get("filter_baking_aabb").try_to::<Aabb>().ok().filter(|filter| filter.has_volume())?;
     let offset: Vector3 = mesh.get("filter_baking_aabb_offset").try_to().ok()?;

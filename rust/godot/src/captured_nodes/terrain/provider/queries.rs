@@ -12,7 +12,7 @@ use super::TerrainProvider3D;
 use super::script_overrides::Override;
 use crate::captured_nodes::terrain::{ground_cache, query_pool};
 use crate::engine::convert::{aabb, as_vec2s, as_vec3s_mut, vec3, vector3};
-use crate::engine::property::reported;
+use crate::engine::property::ok_or_report;
 use crate::engine::{log, packed_arrays};
 use crate::resources::heightmap::HeightmapData;
 
@@ -21,7 +21,8 @@ const SLOPE_STEP: f64 = 0.01;
 
 #[godot_api(secondary)]
 impl TerrainProvider3D {
-    /// The ground's world height: NaN over a hole, and the edge's height off the terrain.
+    /// Returns the height of the ground in world space. Over a hole it is `NAN`. Outside the terrain it is the height
+    /// of the nearest edge.
     #[func(gd_self)]
     pub fn get_height(this: Gd<Self>, x: f64, z: f64) -> f64 {
         if !Self::are_finite(&this, "get_height", &[x, z]) {
@@ -33,7 +34,8 @@ impl TerrainProvider3D {
         }
     }
 
-    /// The ground's unit normal in the world: up over a hole, and the edge's normal off the terrain.
+    /// Returns the normal of the ground in world space. Over a hole it points up. Outside the terrain it is the normal
+    /// of the nearest edge.
     #[func(gd_self)]
     pub fn get_normal(this: Gd<Self>, x: f64, z: f64) -> Vector3 {
         if !Self::are_finite(&this, "get_normal", &[x, z]) {
@@ -50,33 +52,33 @@ impl TerrainProvider3D {
         }
     }
 
-    /// False off the terrain, over a hole and in a blocked cell. Only an override looks at `y`.
+    /// Returns `false` outside the terrain, over a hole and in a blocked cell. Only a script's override uses `y`.
     #[func(gd_self)]
     pub fn is_walkable(this: Gd<Self>, x: f64, y: f64, z: f64) -> bool {
-        let place = DVec2::new(x, z);
+        let point = DVec2::new(x, z);
         if !Self::are_finite(&this, "is_walkable", &[x, y, z]) {
             false
         } else if Override::Walkable.is_on(&this) {
             Override::Walkable.call(&this, vslice![x, y, z]).unwrap_or(false)
         } else if Override::Height.is_on(&this) {
-            let is_open = Self::ground_for(&this, "is_walkable").is_some_and(|ground| ground.is_open(place));
+            let is_open = Self::ground_for(&this, "is_walkable").is_some_and(|ground| ground.is_open(point));
             is_open && Override::Height.call(&this, vslice![x, z]).is_some_and(f64::is_finite)
         } else {
-            Self::ground_for(&this, "is_walkable").is_some_and(|ground| ground.is_walkable(place))
+            Self::ground_for(&this, "is_walkable").is_some_and(|ground| ground.is_walkable(point))
         }
     }
 
     /// [method get_height] at each (x, z), in parallel.
     #[func(gd_self)]
     fn get_heights(this: Gd<Self>, points: PackedVector2Array) -> PackedFloat32Array {
-        let Some(mut heights) = reported(&this, "get_heights", packed_arrays::packed(points.len())) else {
+        let Some(mut heights) = ok_or_report(&this, "get_heights", packed_arrays::packed(points.len())) else {
             return PackedFloat32Array::new();
         };
         let single: Single<f32> = |this, x, z| Self::get_height(this, x, z) as f32;
         let query = Batch {
             method: "get_heights",
             scripted: Override::Height.is_on(&this).then_some(single),
-            built_in: |ground, places, out| ground.heights(places, out, query_pool),
+            built_in: |ground, points, out| ground.heights(points, out, query_pool),
             fallback: f32::NAN,
         };
         query.answer(&this, as_vec2s(points.as_slice()), heights.as_mut_slice());
@@ -86,21 +88,22 @@ impl TerrainProvider3D {
     /// [method get_normal] at each (x, z), in parallel.
     #[func(gd_self)]
     fn get_normals(this: Gd<Self>, points: PackedVector2Array) -> PackedVector3Array {
-        let Some(mut normals) = reported(&this, "get_normals", packed_arrays::packed(points.len())) else {
+        let Some(mut normals) = ok_or_report(&this, "get_normals", packed_arrays::packed(points.len())) else {
             return PackedVector3Array::new();
         };
         let single: Single<Vec3> = |this, x, z| vec3(Self::get_normal(this, x, z));
         let query = Batch {
             method: "get_normals",
             scripted: (Override::Normal.is_on(&this) || Override::Height.is_on(&this)).then_some(single),
-            built_in: |ground, places, out| ground.normals(places, out, query_pool),
+            built_in: |ground, points, out| ground.normals(points, out, query_pool),
             fallback: Vec3::Y,
         };
         query.answer(&this, as_vec2s(points.as_slice()), as_vec3s_mut(normals.as_mut_slice()));
         normals
     }
 
-    /// The corners of the triangles that touch no blocked cell, in the world. With `bounds`, only those that meet it.
+    /// Returns the vertices, in world space, of the triangles that touch no blocked cell. With `bounds`, it returns
+    /// only the triangles that intersect it.
     #[func(gd_self)]
     pub fn get_faces(this: Gd<Self>, #[opt(default = Aabb::default())] bounds: Aabb) -> PackedVector3Array {
         let (min, max) = (vec3(bounds.abs().position), vec3(bounds.abs().end()));
@@ -114,7 +117,7 @@ impl TerrainProvider3D {
                 Ok(array)
             });
             let advice = "give smaller bounds, or for a bake set the NavigationMesh's filter_baking_aabb";
-            reported(&this, "get_faces", faces.map_err(|error| format!("{error}; {advice}")))
+            ok_or_report(&this, "get_faces", faces.map_err(|error| format!("{error}; {advice}")))
         });
         faces.unwrap_or_default()
     }
@@ -129,28 +132,29 @@ impl TerrainProvider3D {
         bounds.as_ref().map(aabb).unwrap_or_default()
     }
 
-    /// The heights in use, whether they are [member heightmap]'s or [member descriptor]'s. Holding them anchors them.
+    /// Returns the heights in use, from [member heightmap] or [member descriptor]. They stay in memory while you keep
+    /// the result.
     #[func(gd_self)]
     fn get_heightmap_data(this: Gd<Self>) -> Option<Gd<HeightmapData>> {
         Self::wait_for_heights(&this);
-        this.bind().feed.held.as_ref().map(|held| held.data.clone())
+        this.bind().source.loaded.as_ref().map(|loaded| loaded.data.clone())
     }
 }
 
 impl TerrainProvider3D {
     pub(super) fn wait_for_heights(this: &Gd<Self>) {
-        Self::awaited_ground(this).ok();
+        Self::wait_for_ground(this).ok();
         log::flush();
     }
 
     fn ground_for(this: &Gd<Self>, method: &str) -> Option<Arc<Ground>> {
-        let find = || reported(this, method, Self::awaited_ground(this));
+        let find = || ok_or_report(this, method, Self::wait_for_ground(this));
         ground_cache::ground_of(this.instance_id_unchecked(), this.upcast_ref(), find)
     }
 
     fn are_finite(this: &Gd<Self>, method: &str, numbers: &[f64]) -> bool {
         let Some(bad) = numbers.iter().find(|number| !number.is_finite()) else { return true };
-        reported(this, method, Err::<(), _>(format!("its coordinates must be finite, not {bad}"))).is_some()
+        ok_or_report(this, method, Err::<(), _>(format!("its coordinates must be finite, not {bad}"))).is_some()
     }
 }
 
@@ -169,27 +173,27 @@ struct Batch<T> {
 
 impl<T: Copy> Batch<T> {
     /// Places that are not finite get one error between them.
-    fn answer(&self, this: &Gd<TerrainProvider3D>, places: &[Vec2], out: &mut [T]) {
+    fn answer(&self, this: &Gd<TerrainProvider3D>, points: &[Vec2], out: &mut [T]) {
         if let Some(ask) = self.scripted {
-            for (place, out) in places.iter().zip(out) {
-                let is_good = place.is_finite() && this.is_instance_valid();
-                *out = if is_good { ask(this.clone(), place.x.into(), place.y.into()) } else { self.fallback };
+            for (point, out) in points.iter().zip(out) {
+                let is_good = point.is_finite() && this.is_instance_valid();
+                *out = if is_good { ask(this.clone(), point.x.into(), point.y.into()) } else { self.fallback };
             }
         } else if let Some(ground) = TerrainProvider3D::ground_for(this, self.method) {
-            match guard(|| (self.built_in)(&ground, places, out)) {
+            match guard(|| (self.built_in)(&ground, points, out)) {
                 Ok(true) => return,
                 Ok(false) => {}
                 Err(panic) => {
                     out.fill(self.fallback);
-                    reported(this, self.method, Err::<(), _>(panic));
+                    ok_or_report(this, self.method, Err::<(), _>(panic));
                 }
             }
         } else {
             out.fill(self.fallback);
         }
-        if let Some(index) = places.iter().position(|place| !place.is_finite()).filter(|_| this.is_instance_valid()) {
-            let error = format!("point {index} must be finite, not {}", places[index]);
-            reported(this, self.method, Err::<(), _>(error));
+        if let Some(index) = points.iter().position(|point| !point.is_finite()).filter(|_| this.is_instance_valid()) {
+            let error = format!("point {index} must be finite, not {}", points[index]);
+            ok_or_report(this, self.method, Err::<(), _>(error));
         }
     }
 }

@@ -12,7 +12,7 @@ use godot::classes::{Engine, Script};
 use godot::prelude::*;
 
 use super::TerrainProvider3D;
-use crate::engine::property::describe;
+use crate::engine::describe::describe;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Override {

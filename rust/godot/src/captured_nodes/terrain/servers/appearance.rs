@@ -4,7 +4,7 @@ use godot::prelude::*;
 
 /// All that decides how a terrain looks, to Godot's renderer and to the film.
 #[derive(Clone, PartialEq)]
-pub struct Look {
+pub struct Appearance {
     pub heightfield: Heightfield,
     pub pose: Pose,
     pub material: Option<Gd<Material>>,

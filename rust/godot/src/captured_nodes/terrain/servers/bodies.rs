@@ -21,9 +21,9 @@ use crate::engine::scene_tree::scene_tree;
 /// Stands for no limit, in metres. Shape queries lose their precision in a much larger box.
 pub const FAR: f32 = 2e4;
 /// A body's origin may be this far below the ground that it stands on, as its feet are on rounded heights.
-const SINKING: f32 = 0.05;
+const MAX_SINK_DEPTH: f32 = 0.05;
 /// A character that moves inside risen ground is pushed no further than this. One that is further away was put there.
-const PUSH: f32 = 2.0;
+const MAX_PUSH: f32 = 2.0;
 
 /// A rigid body, or a CharacterBody3D.
 pub struct Body {
@@ -54,7 +54,7 @@ impl Body {
     /// The ground's height under it, if it is over that ground.
     pub fn height_below(&self, ground: &Ground) -> Option<f32> {
         let origin = vec3(self.transform().origin);
-        height_at(ground, origin).filter(|&height| origin.y >= height - SINKING)
+        height_at(ground, origin).filter(|&height| origin.y >= height - MAX_SINK_DEPTH)
     }
 
     fn transform(&self) -> Transform3D {
@@ -81,10 +81,10 @@ impl Body {
         // Ground that has moved may have done so with its bodies, as when a game shifts its origin.
         let after = change.after.as_ref().filter(|after| after.pose() == change.before.pose())?;
         let origin = vec3(self.transform().origin);
-        let noted = change.characters.iter().find(|(rid, place)| *rid == self.rid && place.distance(origin) < PUSH);
+        let noted = change.characters.iter().find(|(rid, place)| *rid == self.rid && place.distance(origin) < MAX_PUSH);
         let start = noted.map_or(origin, |&(_, place)| place);
         let (old, new) = (height_at(&change.before, start)?, height_at(after, origin)?);
-        let (was_above, has_risen) = (start.y >= old - SINKING, height_at(after, start)? > old);
+        let (was_above, has_risen) = (start.y >= old - MAX_SINK_DEPTH, height_at(after, start)? > old);
         let lifted = start.y + new - old;
         (was_above && has_risen && lifted > origin.y && (origin.y < new || self.overlaps(change.own))).then_some(lifted)
     }

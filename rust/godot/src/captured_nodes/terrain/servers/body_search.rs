@@ -18,8 +18,8 @@ const UNKNOWN_REACH: f32 = 10.0;
 /// A body, and its node if it has one.
 pub type Found = (Rid, Option<Gd<Node3D>>);
 
-/// The tree's bodies, less the static ones, and some that have left it. `None` until it is first needed. From then on it
-/// follows the tree's additions, since a walk of a large tree takes milliseconds.
+/// The tree's bodies, less the static ones, and some that have left it. `None` until it is first needed. From then on
+/// it follows the tree's additions, since a walk of a large tree takes milliseconds.
 static NODES: Mutex<Option<FxHashSet<InstanceId>>> = Mutex::new(None);
 /// Many terrains may ask in one physics frame, and share this.
 static LISTING: Mutex<Option<Listing>> = Mutex::new(None);

@@ -13,9 +13,9 @@ use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::classes::{ArrayMesh, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 
-use super::{Look, material, meshes};
+use super::{Appearance, material, meshes};
 use crate::engine::convert::{transform, vector2i};
-use crate::engine::wait_mode::Patience;
+use crate::engine::wait_mode::WaitMode;
 
 /// What a terrain may spend in a frame on preparing chunks.
 const BUDGET: Duration = Duration::from_millis(3);
@@ -24,13 +24,13 @@ const AT_ONCE: usize = 96;
 /// A chunk's mesh, where the renderer keeps it in the same memory as the game.
 const CHUNK_BYTES: usize = 320 << 10;
 
-pub struct Drawing {
+pub struct ChunkInstances {
     /// First, so that instances are freed before their materials.
     shown: HashMap<Chunk, Option<Instance>>,
     scenario: Rid,
-    look: Look,
+    appearance: Appearance,
     default_material: Gd<ShaderMaterial>,
-    /// True to the look's relief. `None` for a chunk that is all holes.
+    /// They match the appearance's heightfield. `None` for a chunk that is all holes.
     meshes: HashMap<Chunk, Option<Gd<ArrayMesh>>>,
     /// The choice that is being prepared.
     next: Option<Vec<Chunk>>,
@@ -51,25 +51,27 @@ impl Drop for Instance {
     }
 }
 
-impl Drawing {
-    pub fn new(scenario: Rid, look: Look) -> Self {
+impl ChunkInstances {
+    pub fn new(scenario: Rid, appearance: Appearance) -> Self {
         let mut default_material = material::create();
-        material::fit(&mut default_material, look.color_range);
+        material::fit(&mut default_material, appearance.color_range);
         let (meshes, shown) = Default::default();
-        Self { scenario, look, default_material, meshes, shown, next: None, chosen_for: None, has_run_out: false }
+        Self { scenario, appearance, default_material, meshes, shown, next: None, chosen_for: None, has_run_out: false }
     }
 
     /// Follows a change of anything but the viewers.
-    pub fn set_look(&mut self, look: Look) {
-        if look == self.look {
+    pub fn set_appearance(&mut self, appearance: Appearance) {
+        if appearance == self.appearance {
             return;
         }
-        let old = std::mem::replace(&mut self.look, look);
-        let heightfield = &self.look.heightfield;
+        let old = std::mem::replace(&mut self.appearance, appearance);
+        let heightfield = &self.appearance.heightfield;
         self.chosen_for = None;
-        material::fit(&mut self.default_material, self.look.color_range);
-        if (Look { heightfield: heightfield.clone(), color_range: self.look.color_range, ..old.clone() }) != self.look {
-            self.shown.values().flatten().for_each(|instance| self.dress(instance.rid));
+        material::fit(&mut self.default_material, self.appearance.color_range);
+        if (Appearance { heightfield: heightfield.clone(), color_range: self.appearance.color_range, ..old.clone() })
+            != self.appearance
+        {
+            self.shown.values().flatten().for_each(|instance| self.configure_instance(instance.rid));
         }
         if *heightfield != old.heightfield {
             let changes = heightfield.shading_changes_from(&old.heightfield);
@@ -86,29 +88,30 @@ impl Drawing {
         }
     }
 
-    /// Does a frame's share of following the viewers, or with patience, all of it. If the memory runs out it shows what it
-    /// did before, and gives one error until it has caught up again.
-    pub fn follow(&mut self, viewers: Vec<Vec3>, lod_distance: f32, patience: Patience) -> Result<(), OutOfMemory> {
-        let wish = (viewers, lod_distance);
-        let choose =
-            |look: &Look, viewers: &[Vec3]| select_chunks(&look.heightfield, &look.pose, viewers, lod_distance);
-        // A choice is seen through, or a camera that never rests would never get one.
-        if (self.next.is_none() || patience == Patience::Wait) && self.chosen_for.as_ref() != Some(&wish) {
-            self.next = Some(choose(&self.look, &wish.0));
-            self.chosen_for = Some(wish);
+    /// Does one frame's part of following the viewers, or all of it with [`WaitMode::Wait`]. If the memory runs out it
+    /// shows what it did before, and gives one error until it has caught up again.
+    pub fn follow(&mut self, viewers: Vec<Vec3>, lod_distance: f32, wait_mode: WaitMode) -> Result<(), OutOfMemory> {
+        let request = (viewers, lod_distance);
+        let choose = |appearance: &Appearance, viewers: &[Vec3]| {
+            select_chunks(&appearance.heightfield, &appearance.pose, viewers, lod_distance)
+        };
+        // A choice is always finished, or a camera that never stops would never get one.
+        if (self.next.is_none() || wait_mode == WaitMode::Wait) && self.chosen_for.as_ref() != Some(&request) {
+            self.next = Some(choose(&self.appearance, &request.0));
+            self.chosen_for = Some(request);
         }
         let Some(next) = self.next.take() else { return Ok(()) };
         if let Err(error) = self.check_memory(&next) {
             self.meshes.retain(|chunk, _| self.shown.contains_key(chunk));
-            let coarsest = choose(&self.look, &[]);
+            let coarsest = choose(&self.appearance, &[]);
             if self.shown.is_empty() && self.check_memory(&coarsest).is_ok() {
                 self.show(&coarsest);
             }
             return if std::mem::replace(&mut self.has_run_out, true) { Ok(()) } else { Err(error) };
         }
-        if patience == Patience::GoOn && !(self.shown.is_empty() && self.missing(&next) <= AT_ONCE) {
+        if wait_mode == WaitMode::NoWait && !(self.shown.is_empty() && self.missing(&next) <= AT_ONCE) {
             if self.shown.is_empty() {
-                self.show(&choose(&self.look, &[]));
+                self.show(&choose(&self.appearance, &[]));
             }
             let started = Instant::now();
             for &chunk in &next {
@@ -130,10 +133,10 @@ impl Drawing {
         let mut shown: Vec<_> = self.shown.iter().filter_map(|(chunk, it)| Some((chunk, it.as_ref()?))).collect();
         shown.sort_by_key(|(chunk, _)| (chunk.level, chunk.square.y, chunk.square.x));
         let entry = |(chunk, instance): (&Chunk, &Instance)| {
-            let region = chunk.region(&self.look.heightfield);
+            let region = chunk.region(&self.appearance.heightfield);
             vdict! {
                 "mesh" => &instance.mesh,
-                "transform" => transform(self.look.pose.world_from_local()),
+                "transform" => transform(self.appearance.pose.world_from_local()),
                 "level" => chunk.level,
                 "region" => Rect2i::new(vector2i(region.first), vector2i(region.last - region.first)),
             }
@@ -150,7 +153,7 @@ impl Drawing {
     }
 
     fn mesh(&mut self, chunk: Chunk) -> Option<Gd<ArrayMesh>> {
-        self.meshes.entry(chunk).or_insert_with(|| meshes::mesh_of(&self.look.heightfield, chunk)).clone()
+        self.meshes.entry(chunk).or_insert_with(|| meshes::mesh_of(&self.appearance.heightfield, chunk)).clone()
     }
 
     /// Shows these chunks and no others.
@@ -162,7 +165,7 @@ impl Drawing {
             if self.shown.get(&chunk).is_none_or(|shown| shown.as_ref().map(|shown| &shown.mesh) != mesh.as_ref()) {
                 let instance = mesh.map(|mesh| {
                     let rid = RenderingServer::singleton().instance_create2(mesh.get_rid(), self.scenario);
-                    self.dress(rid);
+                    self.configure_instance(rid);
                     Instance { rid, mesh }
                 });
                 self.shown.insert(chunk, instance);
@@ -170,12 +173,13 @@ impl Drawing {
         }
     }
 
-    fn dress(&self, instance: Rid) {
-        let (mut server, look) = (RenderingServer::singleton(), &self.look);
-        let material = look.material.as_ref().map_or_else(|| self.default_material.get_rid(), |own| own.get_rid());
-        let shadows = if look.casts_shadows { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF };
-        server.instance_set_transform(instance, transform(look.pose.world_from_local()));
-        server.instance_set_layer_mask(instance, look.layers);
+    fn configure_instance(&self, instance: Rid) {
+        let (mut server, appearance) = (RenderingServer::singleton(), &self.appearance);
+        let material =
+            appearance.material.as_ref().map_or_else(|| self.default_material.get_rid(), |own| own.get_rid());
+        let shadows = if appearance.casts_shadows { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF };
+        server.instance_set_transform(instance, transform(appearance.pose.world_from_local()));
+        server.instance_set_layer_mask(instance, appearance.layers);
         server.instance_geometry_set_material_override(instance, material);
         server.instance_geometry_set_cast_shadows_setting(instance, shadows);
     }

@@ -20,14 +20,14 @@ const CONTACT: f32 = 0.25;
 
 /// The body's properties.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Surface {
+pub struct BodySettings {
     layer: u32,
     mask: u32,
     friction: f32,
     bounce: f32,
 }
 
-impl Surface {
+impl BodySettings {
     pub fn new(layer: u32, mask: u32, material: Option<&Gd<PhysicsMaterial>>) -> Self {
         // The server takes a negative value for a rough or absorbent material.
         let signed = |value: f32, is_negative: bool| if is_negative { -value } else { value };
@@ -49,7 +49,7 @@ pub struct Collider {
     ground: Option<Arc<Ground>>,
     /// The latest that it was asked to stand for, which differs if the memory ran out.
     wanted: Option<Arc<Ground>>,
-    surface: Option<Surface>,
+    settings: Option<BodySettings>,
     changes: Changes,
 }
 
@@ -68,8 +68,8 @@ impl Drop for Shape {
 impl Drop for Collider {
     fn drop(&mut self) {
         PhysicsServer3D::singleton().free_rid(self.body);
-        if let Some((ground, surface)) = self.ground.clone().zip(self.surface) {
-            self.disturb(bounds_of(&ground, None), surface.layer, ground, None);
+        if let Some((ground, settings)) = self.ground.clone().zip(self.settings) {
+            self.wake_bodies(bounds_of(&ground, None), settings.layer, ground, None);
         }
     }
 }
@@ -89,7 +89,7 @@ impl Collider {
             made_from: None,
             ground: None,
             wanted: None,
-            surface: None,
+            settings: None,
             changes: Changes::default(),
         }
     }
@@ -102,17 +102,17 @@ impl Collider {
         self.ground.as_deref()
     }
 
-    /// With no relief the ground is a plane. If the memory runs out, the shapes stay as they were.
-    pub fn update(&mut self, ground: &Arc<Ground>, surface: Surface) -> Result<(), OutOfMemory> {
+    /// With no heightfield the ground is a plane. If the memory runs out, the shapes stay as they were.
+    pub fn update(&mut self, ground: &Arc<Ground>, settings: BodySettings) -> Result<(), OutOfMemory> {
         let mut server = PhysicsServer3D::singleton();
-        let old_surface = self.surface.replace(surface);
-        if old_surface != Some(surface) {
-            server.body_set_collision_layer(self.body, surface.layer);
-            server.body_set_collision_mask(self.body, surface.mask);
-            server.body_set_param(self.body, BodyParameter::FRICTION, &surface.friction.to_variant());
-            server.body_set_param(self.body, BodyParameter::BOUNCE, &surface.bounce.to_variant());
-            if let Some((old, old_surface)) = self.ground.clone().zip(old_surface) {
-                self.disturb(bounds_of(&old, None), surface.layer | old_surface.layer, old.clone(), Some(old));
+        let old_settings = self.settings.replace(settings);
+        if old_settings != Some(settings) {
+            server.body_set_collision_layer(self.body, settings.layer);
+            server.body_set_collision_mask(self.body, settings.mask);
+            server.body_set_param(self.body, BodyParameter::FRICTION, &settings.friction.to_variant());
+            server.body_set_param(self.body, BodyParameter::BOUNCE, &settings.bounce.to_variant());
+            if let Some((old, old_settings)) = self.ground.clone().zip(old_settings) {
+                self.wake_bodies(bounds_of(&old, None), settings.layer | old_settings.layer, old.clone(), Some(old));
             }
         }
         let last_wanted = self.wanted.replace(ground.clone());
@@ -135,11 +135,11 @@ impl Collider {
             Some(regions) => regions.into_iter().map(|region| around(Some(region))).reduce(|a, b| a.union(&b)),
             None => Some(around(None)),
         };
-        bounds.inspect(|&bounds| self.disturb(bounds, surface.layer, old.clone(), Some(ground.clone())));
+        bounds.inspect(|&bounds| self.wake_bodies(bounds, settings.layer, old.clone(), Some(ground.clone())));
         Ok(())
     }
 
-    fn disturb(&self, bounds: Aabb3, layers: u32, before: Arc<Ground>, after: Option<Arc<Ground>>) {
+    fn wake_bodies(&self, bounds: Aabb3, layers: u32, before: Arc<Ground>, after: Option<Arc<Ground>>) {
         if !bounds.is_empty() {
             self.changes.add(Change {
                 world: self.world,
@@ -213,7 +213,7 @@ fn check_memory(regions: impl Iterator<Item = Region>) -> Result<(), OutOfMemory
     memory::check_available(regions.map(|region| (region.size().max_element() as usize).pow(2) * SAMPLE_BYTES).sum())
 }
 
-/// In the world, round the triangles that touch a region of samples, or round all of them.
+/// In the world, around the triangles that touch a region of samples, or around all of them.
 fn bounds_of(ground: &Ground, samples: Option<Region>) -> Aabb3 {
     let world_from_local = ground.pose().world_from_local();
     let Some(heightfield) = ground.heightfield() else {

@@ -1,4 +1,4 @@
-//! Chunks as Godot meshes, which terrains with equal reliefs share.
+//! Chunks as Godot meshes, which terrains with equal heightfields share.
 
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, PoisonError};

@@ -10,4 +10,4 @@ mod meshes;
 pub mod neighbours;
 pub mod viewers;
 
-pub use appearance::Look;
+pub use appearance::Appearance;

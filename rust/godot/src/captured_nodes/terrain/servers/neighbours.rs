@@ -22,19 +22,19 @@ struct Entry {
     border: OnceCell<Option<Arc<Border>>>,
 }
 
-/// A terrain's place among the others, which it keeps until this is dropped.
-pub struct Post {
+/// Registers a terrain among those of its world, until this is dropped.
+pub struct NeighbourEntry {
     terrain: InstanceId,
     world: WorldId,
     ground: Arc<Ground>,
 }
 
-impl Post {
+impl NeighbourEntry {
     pub fn new(terrain: InstanceId, world: WorldId, ground: Arc<Ground>) -> Self {
         let mut worlds = worlds();
-        let place = worlds.entry(world.0).or_default();
-        place.disturb(&ground);
-        place.terrains.insert(terrain, Entry { ground: ground.clone(), border: OnceCell::new() });
+        let entry = worlds.entry(world.0).or_default();
+        entry.invalidate_near(&ground);
+        entry.terrains.insert(terrain, Entry { ground: ground.clone(), border: OnceCell::new() });
         Self { terrain, world, ground }
     }
 
@@ -45,7 +45,7 @@ impl Post {
     pub fn border(&self) -> Option<Arc<Border>> {
         let worlds = worlds();
         let world = worlds.get(&self.world.0)?;
-        world.apron_of(world.terrains.get(&self.terrain)?).cloned()
+        world.border_of(world.terrains.get(&self.terrain)?).cloned()
     }
 
     /// The lowest and highest points of all the world's terrains that join another.
@@ -53,31 +53,31 @@ impl Post {
         let worlds = worlds();
         let world = worlds.get(&self.world.0)?;
         *world.range_of_joined.get_or_init(|| {
-            let joined = world.terrains.values().filter(|entry| world.apron_of(entry).is_some());
+            let joined = world.terrains.values().filter(|entry| world.border_of(entry).is_some());
             joined.filter_map(|entry| entry.ground.height_range()).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
         })
     }
 }
 
-impl Drop for Post {
+impl Drop for NeighbourEntry {
     fn drop(&mut self) {
         let mut worlds = worlds();
         if let Some(world) = worlds.get_mut(&self.world.0) {
             world.terrains.remove(&self.terrain);
-            world.disturb(&self.ground);
+            world.invalidate_near(&self.ground);
         }
         worlds.retain(|_, world| !world.terrains.is_empty());
     }
 }
 
 impl World {
-    fn apron_of<'a>(&self, entry: &'a Entry) -> Option<&'a Arc<Border>> {
+    fn border_of<'a>(&self, entry: &'a Entry) -> Option<&'a Arc<Border>> {
         let others = self.terrains.values().map(|other| &*other.ground);
         entry.border.get_or_init(|| Border::new(&entry.ground, others).map(Arc::new)).as_ref()
     }
 
     /// For ground that has come or gone.
-    fn disturb(&mut self, ground: &Ground) {
+    fn invalidate_near(&mut self, ground: &Ground) {
         self.range_of_joined.take();
         for entry in self.terrains.values_mut().filter(|entry| entry.ground.may_be_beside(ground)) {
             entry.border.take();

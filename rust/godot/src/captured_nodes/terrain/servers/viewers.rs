@@ -13,7 +13,8 @@ use crate::engine::enums::read_enum;
 /// The editor's 3D viewports.
 const EDITOR_VIEWS: i32 = 4;
 
-/// Those of the cameras that show its world, and of the `others`. `None` where nothing could be looking, as on a server.
+/// Those of the cameras that show its world, and of the `others`. `None` where nothing could be looking, as on a
+/// server.
 pub fn of(terrain: &Gd<Node3D>, others: &Array<NodePath>) -> Option<Vec<Vec3>> {
     let mut nodes: Vec<Gd<Node3D>> = others.iter_shared().filter_map(|path| terrain.try_get_node_as(&path)).collect();
     if Engine::singleton().is_editor_hint() {
@@ -28,8 +29,9 @@ pub fn of(terrain: &Gd<Node3D>, others: &Array<NodePath>) -> Option<Vec<Vec3>> {
     } else {
         nodes.extend(viewports_of(terrain).iter().filter_map(|viewport| viewport.get_camera_3d()).map(Gd::upcast));
     }
-    let level = terrain.get_global_position().y;
-    let places = nodes.into_iter().filter(|node| node.is_inside_tree()).map(|node| place_of(node, level));
+    let terrain_height = terrain.get_global_position().y;
+    let places =
+        nodes.into_iter().filter(|node| node.is_inside_tree()).map(|node| viewer_position(node, terrain_height));
     let places: Vec<Vec3> = places.filter(|place| place.is_finite()).collect();
     if !places.is_empty() {
         return Some(places);
@@ -54,13 +56,13 @@ fn viewports_of(terrain: &Gd<Node3D>) -> Vec<Gd<Viewport>> {
 }
 
 /// An orthogonal camera sees as much detail from any distance. It counts as a perspective one with a picture of the
-/// same size, above the place where it looks at the terrain's `level`.
-fn place_of(node: Gd<Node3D>, level: f32) -> Vec3 {
+/// same size, above the place where it looks at the terrain's `terrain_height`.
+fn viewer_position(node: Gd<Node3D>, terrain_height: f32) -> Vec3 {
     let pose = node.get_global_transform();
     let (eye, forward) = (vec3(pose.origin), -vec3(pose.basis.col_c()));
     match node.try_cast::<Camera3D>() {
         Ok(camera) if camera.get_projection() == ProjectionType::ORTHOGONAL && forward.y < -0.05 => {
-            eye + forward * ((level - eye.y) / forward.y).max(0.0) + Vec3::Y * camera.get_size() * 0.5
+            eye + forward * ((terrain_height - eye.y) / forward.y).max(0.0) + Vec3::Y * camera.get_size() * 0.5
         }
         _ => eye,
     }

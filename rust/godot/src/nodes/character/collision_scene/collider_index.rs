@@ -1,53 +1,54 @@
-//! Keeps a level's list of nodes the same as the tree's.
+//! Keeps a collision scene's list of nodes the same as the tree's.
 
 use geodesic_character::{Character, Settings};
 use geodesic_collision::{BodyRole, MotionType, Shape};
 use godot::classes::Viewport;
 use godot::prelude::*;
 
-use super::Level;
+use super::CollisionScene;
 use super::node_keys::add_node;
-use super::tracked_body::{Kind, Motion, Source};
-use crate::engine::tree_events::Change;
+use super::tracked_body::{Kind, Motion, TrackedBody};
+use crate::engine::tree_events::TreeChange;
 
-impl Level {
+impl CollisionScene {
     /// Takes in the nodes that came and went. They are read later.
     #[inline]
-    pub(super) fn take_news(&mut self) {
-        for (change, id) in self.news.take() {
+    pub(super) fn apply_tree_events(&mut self) {
+        for (change, id) in self.events.take() {
             let node = || Gd::<Node>::try_from_instance_id(id).ok();
             match change {
-                Change::Added => node().into_iter().for_each(|node| self.add(node)),
-                Change::Removed => self.remove(id),
-                Change::Branch => node().into_iter().for_each(|node| self.add_again(node)),
-                Change::Anything => {
-                    let known: Vec<_> = self.sources.values().map(|it| it.node.instance_id_unchecked()).collect();
+                TreeChange::Added => node().into_iter().for_each(|node| self.add(node)),
+                TreeChange::Removed => self.remove(id),
+                TreeChange::Branch => node().into_iter().for_each(|node| self.add_branch(node)),
+                TreeChange::WholeTree => {
+                    let known: Vec<_> =
+                        self.tracked_bodies.values().map(|it| it.node.instance_id_unchecked()).collect();
                     known.into_iter().for_each(|id| self.remove(id));
-                    node().into_iter().for_each(|node| self.add_again(node));
+                    node().into_iter().for_each(|node| self.add_branch(node));
                 }
             }
         }
     }
 
-    /// Takes out a source, one of its shapes, or a stand-in.
+    /// Removes a tracked body, one of its shapes, or a character's capsules.
     pub fn remove(&mut self, id: InstanceId) {
         if let Some(key) = self.owners.remove(&id)
-            && let Some(Source { kind: Kind::Object { children, .. }, .. }) = self.sources.get_mut(&key)
+            && let Some(TrackedBody { kind: Kind::Object { children, .. }, .. }) = self.tracked_bodies.get_mut(&key)
         {
             children.remove(id, key, &mut self.world);
         }
-        let Some(key) = self.names.remove(id) else { return };
+        let Some(key) = self.keys.remove(id) else { return };
         self.world.remove(key);
-        self.stand_ins.remove(&key);
+        self.characters.remove(&key);
         self.has_lost_nodes = true;
-        let Some(source) = self.sources.swap_remove(&key) else { return };
-        if let Kind::Object { children, .. } = &source.kind {
+        let Some(tracked) = self.tracked_bodies.swap_remove(&key) else { return };
+        if let Kind::Object { children, .. } = &tracked.kind {
             children.ids().for_each(|child| _ = self.owners.remove(&child));
         }
         self.movers.remove(&key);
         self.unread.remove(&key);
         self.terrains.retain(|&other| other != key);
-        if let Motion::Carried(carrier) = source.motion
+        if let Motion::Carried(carrier) = tracked.motion
             && let Some(mut rest) = self.carried.remove(&carrier)
         {
             rest.retain(|&other| other != key);
@@ -56,16 +57,16 @@ impl Level {
     }
 
     /// Puts a controller's or crowd's capsules in the world.
-    pub fn stand_in(&mut self, node: &Gd<Node3D>, settings: &Settings, members: &[Character]) {
-        self.take_news();
-        let key = self.names.key(node.instance_id()).unwrap_or_else(|| {
-            let key = add_node(&mut self.names, node);
+    pub fn set_character_capsules(&mut self, node: &Gd<Node3D>, settings: &Settings, members: &[Character]) {
+        self.apply_tree_events();
+        let key = self.keys.key(node.instance_id()).unwrap_or_else(|| {
+            let key = add_node(&mut self.keys, node);
             self.world.add_body(key, BodyRole::Solid, MotionType::Character);
             key
         });
         let layer = settings.collision_layer;
         let now = (layer, members.len() as u64);
-        let before = self.stand_ins.insert(key, now).unwrap_or_default();
+        let before = self.characters.insert(key, now).unwrap_or_default();
         (now.1..before.1).for_each(|part| self.world.remove_collider(key, part));
         if before.0 != layer {
             self.world.set_layer(key, layer);
@@ -79,7 +80,7 @@ impl Level {
     }
 
     /// Adds a branch anew, in the tree's order.
-    fn add_again(&mut self, root: Gd<Node>) {
+    fn add_branch(&mut self, root: Gd<Node>) {
         let (mut branch, mut pending) = (Vec::new(), vec![root]);
         while let Some(node) = pending.pop() {
             let first = pending.len();
@@ -88,7 +89,7 @@ impl Level {
             branch.push(node);
         }
         for id in branch.iter().map(Gd::instance_id) {
-            if self.names.key(id).is_some_and(|key| self.sources.contains_key(&key)) {
+            if self.keys.key(id).is_some_and(|key| self.tracked_bodies.contains_key(&key)) {
                 self.remove(id);
             }
         }
@@ -98,29 +99,29 @@ impl Level {
     fn add(&mut self, node: Gd<Node>) {
         let Some(node) = node.try_cast::<Node3D>().ok().filter(|node| node.is_inside_tree()) else { return };
         let id = node.instance_id();
-        if self.owners.contains_key(&id) || self.names.key(id).is_some() {
+        if self.owners.contains_key(&id) || self.keys.key(id).is_some() {
             return;
         }
-        if let Some(key) = node.get_parent().and_then(|parent| self.names.key(parent.instance_id()))
-            && let Some(Source { kind: Kind::Object { children, .. }, .. }) = self.sources.get_mut(&key)
+        if let Some(key) = node.get_parent().and_then(|parent| self.keys.key(parent.instance_id()))
+            && let Some(TrackedBody { kind: Kind::Object { children, .. }, .. }) = self.tracked_bodies.get_mut(&key)
             && children.add(node.clone())
         {
             self.owners.insert(id, key);
             self.unread.insert(key);
-        } else if let Some(source) = Source::of(node).filter(|source| self.holds(&source.node)) {
-            let key = add_node(&mut self.names, &source.node);
-            let mobility = if source.motion == Motion::Still { MotionType::Static } else { MotionType::Movable };
-            self.world.add_body(key, source.role(), mobility);
-            if source.is_terrain() {
+        } else if let Some(tracked) = TrackedBody::of(node).filter(|tracked| self.is_in_world(&tracked.node)) {
+            let key = add_node(&mut self.keys, &tracked.node);
+            let motion_type = if tracked.motion == Motion::Static { MotionType::Static } else { MotionType::Movable };
+            self.world.add_body(key, tracked.role(), motion_type);
+            if tracked.is_terrain() {
                 self.terrains.push(key);
-                self.terrain_era = None;
+                self.terrain_version = None;
             }
-            match source.motion {
-                Motion::Mobile => _ = self.movers.insert(key),
+            match tracked.motion {
+                Motion::Moving => _ = self.movers.insert(key),
                 Motion::Carried(carrier) => self.carried.entry(carrier).or_default().push(key),
-                Motion::Still => {}
+                Motion::Static => {}
             }
-            self.sources.insert(key, source);
+            self.tracked_bodies.insert(key, tracked);
             self.unread.insert(key);
         }
     }
@@ -131,13 +132,13 @@ impl Level {
             let viewport = Gd::<Viewport>::try_from_instance_id(id).ok().filter(|viewport| viewport.is_inside_tree());
             let is_same = viewport.is_some_and(|viewport| shows(&viewport, self.world_id) == *was_ours);
             if !is_same {
-                self.news.tell(Change::Branch, id);
+                self.events.push(TreeChange::Branch, id);
             }
             is_same
         });
     }
 
-    fn holds(&mut self, node: &Node3D) -> bool {
+    fn is_in_world(&mut self, node: &Node3D) -> bool {
         let Some(viewport) = node.get_viewport() else { return false };
         let is_ours = shows(&viewport, self.world_id);
         self.viewports.entry(viewport.instance_id()).or_insert(is_ours);

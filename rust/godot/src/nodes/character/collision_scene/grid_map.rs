@@ -5,11 +5,11 @@ use godot::classes::{GridMap, MeshLibrary, Shape3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::shapes::{Reading, Shapes};
+use super::shapes::{Shapes, SharedShape};
 use crate::engine::convert::daffine;
 use crate::engine::grid_cells::{self, Cell, Layout};
 
-type ItemShapes = Vec<(Reading, Transform3D)>;
+type ItemShapes = Vec<(SharedShape, Transform3D)>;
 
 #[derive(Default)]
 pub struct Cells {
@@ -43,31 +43,32 @@ impl Cells {
         }
 
         let (mut old, mut result) = (std::mem::take(&mut self.cells), Ok(()));
-        for cell @ Cell { at, place, content } in grid_cells::cells(&saved) {
-            let before = old.remove(&place);
-            if let Some(same) = before.filter(|before| before.0 == content && !is_all_stale) {
-                self.cells.insert(place, same);
+        for cell @ Cell { coords, key, packed_item } in grid_cells::cells(&saved) {
+            let before = old.remove(&key);
+            if let Some(same) = before.filter(|before| before.0 == packed_item && !is_all_stale) {
+                self.cells.insert(key, same);
                 continue;
             }
-            remove_parts(place, before.map_or(0, |before| before.1), body, world);
-            let item = map.get_cell_item(at);
+            remove_parts(key, before.map_or(0, |before| before.1), body, world);
+            let item = map.get_cell_item(coords);
             let parts = self.items.entry(item).or_insert_with(|| shapes_of(library.as_ref(), item, shapes));
-            let frame = cell.frame(map, &layout);
-            for ((reading, offset), part) in parts.iter().zip(place << 16..) {
-                let placed =
-                    (*reading.0).clone().and_then(|it| world.set_collider(body, part, &it, daffine(frame * *offset)));
+            let frame = cell.transform(map, &layout);
+            for ((shape_result, offset), part) in parts.iter().zip(key << 16..) {
+                let placed = (*shape_result.0)
+                    .clone()
+                    .and_then(|it| world.set_collider(body, part, &it, daffine(frame * *offset)));
                 result = result.and(placed);
             }
-            self.cells.insert(place, (content, parts.len() as u64));
+            self.cells.insert(key, (packed_item, parts.len() as u64));
         }
-        old.into_iter().for_each(|(place, (_, count))| remove_parts(place, count, body, world));
+        old.into_iter().for_each(|(key, (_, count))| remove_parts(key, count, body, world));
         self.saved = saved;
         result
     }
 }
 
-fn remove_parts(place: u64, count: u64, body: BodyKey, world: &mut World) {
-    (0..count).for_each(|part| world.remove_collider(body, (place << 16) + part));
+fn remove_parts(key: u64, count: u64, body: BodyKey, world: &mut World) {
+    (0..count).for_each(|part| world.remove_collider(body, (key << 16) + part));
 }
 
 fn shapes_of(library: Option<&Gd<MeshLibrary>>, item: i32, shapes: &mut Shapes) -> ItemShapes {

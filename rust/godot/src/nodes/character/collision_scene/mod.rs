@@ -13,19 +13,19 @@ use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::rc::{Rc, Weak};
 
-use geodesic_collision::{BodyKey, Bounds, Call, QueryCache, Round, World};
+use geodesic_collision::{BodyKey, Bounds, CallKind, MoverPolling, QueryCache, World};
 use godot::classes::{Engine, World3D};
 use godot::prelude::*;
 use indexmap::IndexMap;
-pub use node_keys::{Names, node_of};
+pub use node_keys::{NodeKeys, node_of};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use shapes::Shapes;
-pub use terrain_scripts::Scripts;
-pub use tracked_body::belt_of;
-use tracked_body::{Motion, Source};
+pub use terrain_scripts::TerrainScripts;
+pub use tracked_body::surface_velocity_of;
+use tracked_body::{Motion, TrackedBody};
 
 use crate::captured_nodes::terrain::TerrainProvider3D;
-use crate::engine::tree_events::News;
+use crate::engine::tree_events::TreeEvents;
 use crate::resources::heightmap::revision;
 
 /// For how many physics frames a node that has moved is read at every step.
@@ -33,77 +33,77 @@ const WATCHED_FRAMES: u64 = 600;
 /// Up to this many bodies that move are all read at every step.
 const FEW_MOVERS: usize = 16;
 /// Stands for a transform that is not finite. It has no volume, so nothing can be placed by it either.
-const NOWHERE: Transform3D = Transform3D::new(Basis::from_diagonal(0.0, 0.0, 0.0), Vector3::ZERO);
+const INVALID_TRANSFORM: Transform3D = Transform3D::new(Basis::from_diagonal(0.0, 0.0, 0.0), Vector3::ZERO);
 
-type WeakLevel = Weak<RefCell<Level>>;
+type WeakScene = Weak<RefCell<CollisionScene>>;
 
 thread_local! {
     // With no destructor: one registered for the main thread would keep the library from being unloaded.
-    static LEVELS: ManuallyDrop<RefCell<Vec<(InstanceId, WeakLevel)>>> =
+    static SCENES: ManuallyDrop<RefCell<Vec<(InstanceId, WeakScene)>>> =
         const { ManuallyDrop::new(RefCell::new(Vec::new())) };
 }
 
-pub struct Level {
+pub struct CollisionScene {
     pub world: World,
-    pub names: Names,
+    pub keys: NodeKeys,
     pub nearby: QueryCache,
     world_id: InstanceId,
     engine: Gd<Engine>,
-    news: News,
+    events: TreeEvents,
     shapes: Shapes,
     /// In about the order in which the nodes were made, so that reading them all goes through memory in order.
-    sources: IndexMap<BodyKey, Source, FxBuildHasher>,
-    /// The source of each shape node.
+    tracked_bodies: IndexMap<BodyKey, TrackedBody, FxBuildHasher>,
+    /// The body of each shape node.
     owners: FxHashMap<InstanceId, BodyKey>,
     /// The layer and the number of capsules of each controller or crowd that has a layer.
-    stand_ins: FxHashMap<BodyKey, (u32, u64)>,
-    /// Sources whose place is read at every step.
+    characters: FxHashMap<BodyKey, (u32, u64)>,
+    /// Bodies whose transform is read at every step.
     movers: FxHashSet<BodyKey>,
-    round: Round<InstanceId>,
+    polling: MoverPolling<InstanceId>,
     /// Room for the movers near one controller.
     near: Vec<BodyKey>,
-    /// The sources under each controller.
+    /// The bodies under each controller.
     carried: FxHashMap<InstanceId, Vec<BodyKey>>,
     terrains: Vec<BodyKey>,
-    /// The viewports that have held sources of any world, and whether each shows this one.
+    /// The viewports that have held bodies of any world, and whether each shows this one.
     viewports: FxHashMap<InstanceId, bool>,
     unread: FxHashSet<BodyKey>,
     has_lost_nodes: bool,
     /// The physics frames in which the terrains, and everything else, were last read.
     frames: [Option<u64>; 2],
-    /// In which the terrains were last read. `None` once there is a new one.
-    terrain_era: Option<u64>,
+    /// The version at which the terrains were last read. `None` once there is a new one.
+    terrain_version: Option<u64>,
     updates: u64,
 }
 
-impl Level {
-    /// The one level of a world, which lasts while anything holds it.
+impl CollisionScene {
+    /// The one collision scene of a world, which lasts while anything holds it.
     pub fn of(world: &Gd<World3D>, tree: &Gd<SceneTree>) -> Rc<RefCell<Self>> {
-        LEVELS.with(|levels| {
-            let mut levels = levels.borrow_mut();
-            levels.retain(|(_, level)| level.strong_count() > 0);
-            let known = levels.iter().find(|(id, _)| *id == world.instance_id()).and_then(|(_, level)| level.upgrade());
+        SCENES.with(|scenes| {
+            let mut scenes = scenes.borrow_mut();
+            scenes.retain(|(_, scene)| scene.strong_count() > 0);
+            let known = scenes.iter().find(|(id, _)| *id == world.instance_id()).and_then(|(_, scene)| scene.upgrade());
             known.unwrap_or_else(|| {
-                let level = Rc::new(RefCell::new(Self::new(world.instance_id(), tree)));
-                levels.push((world.instance_id(), Rc::downgrade(&level)));
-                level
+                let scene = Rc::new(RefCell::new(Self::new(world.instance_id(), tree)));
+                scenes.push((world.instance_id(), Rc::downgrade(&scene)));
+                scene
             })
         })
     }
 
-    /// Reads whatever may have changed and is due, but for the places of movers. With no `mask` that is the terrains alone.
-    /// Warnings wait in the log's queue.
+    /// Reads whatever may have changed and is due, except the transforms of moving bodies. With no `mask` that is the
+    /// terrains alone. Warnings wait in the log's queue.
     pub fn update(&mut self, mask: u32) {
         let frame = self.engine.get_physics_frames();
         let is_new_frame = self.frames[0].replace(frame) != Some(frame);
         if is_new_frame {
             self.check_viewports();
-            self.round.restart();
+            self.polling.restart();
         }
-        self.take_news();
+        self.apply_tree_events();
         self.updates += 1;
-        let era = revision::era();
-        if self.terrain_era.replace(era) != Some(era) || is_new_frame {
+        let terrain_version = revision::terrain_version();
+        if self.terrain_version.replace(terrain_version) != Some(terrain_version) || is_new_frame {
             (0..self.terrains.len()).for_each(|index| self.read(self.terrains[index], frame));
         }
         if mask != 0 {
@@ -111,15 +111,15 @@ impl Level {
         }
     }
 
-    /// After an update, reads the places of the movers that a controller needs: among many, those in `region`.
+    /// After an update, reads the transforms of the movers that a controller needs: among many, those in `region`.
     #[inline]
     pub fn follow_movers_for(
         &mut self,
-        (caller, call): (InstanceId, Call),
+        (caller, call): (InstanceId, CallKind),
         mask: u32,
         region: impl FnOnce() -> Bounds,
     ) {
-        if self.movers.len() <= FEW_MOVERS || self.round.needs_all(caller, call, mask) {
+        if self.movers.len() <= FEW_MOVERS || self.polling.needs_all(caller, call, mask) {
             return self.follow_movers(mask);
         }
         self.near.clear();
@@ -127,27 +127,32 @@ impl Level {
         self.near.sort_unstable();
         self.near.dedup();
         for key in &self.near {
-            if let Some(source) = self.sources.get_mut(key)
-                && source.follow(*key, &mut self.world)
+            if let Some(tracked) = self.tracked_bodies.get_mut(key)
+                && tracked.follow(*key, &mut self.world)
             {
-                source.moved_in = self.frames[0];
+                tracked.moved_in = self.frames[0];
             }
         }
     }
 
-    /// After an update, reads the places of all movers on some layers.
+    /// After an update, reads the transforms of all movers on some layers.
     #[inline]
     pub fn follow_movers(&mut self, mask: u32) {
-        let mut follow = |key: BodyKey, source: &mut Source| {
-            if (source.layer & mask != 0 || source.is_terrain()) && source.follow(key, &mut self.world) {
-                source.moved_in = self.frames[0];
+        let mut follow = |key: BodyKey, tracked: &mut TrackedBody| {
+            if (tracked.layer & mask != 0 || tracked.is_terrain()) && tracked.follow(key, &mut self.world) {
+                tracked.moved_in = self.frames[0];
             }
         };
-        if self.movers.len() * 4 > self.sources.len() {
+        if self.movers.len() * 4 > self.tracked_bodies.len() {
             // Through memory in order.
-            self.sources.iter_mut().filter(|(key, _)| self.movers.contains(key)).for_each(|(key, it)| follow(*key, it));
+            self.tracked_bodies
+                .iter_mut()
+                .filter(|(key, _)| self.movers.contains(key))
+                .for_each(|(key, it)| follow(*key, it));
         } else {
-            self.movers.iter().for_each(|key| self.sources.get_mut(key).into_iter().for_each(|it| follow(*key, it)));
+            self.movers
+                .iter()
+                .for_each(|key| self.tracked_bodies.get_mut(key).into_iter().for_each(|it| follow(*key, it)));
         }
     }
 
@@ -158,17 +163,17 @@ impl Level {
         }
     }
 
-    /// After an update, reads the places of what characters stand on.
+    /// After an update, reads the transforms of what characters stand on.
     #[inline]
     pub fn follow_floors(&mut self, floors: impl IntoIterator<Item = BodyKey>) {
         let mut last = BodyKey::NONE;
         for key in floors.into_iter().filter(|&key| std::mem::replace(&mut last, key) != key) {
-            if let Some(source) = self.sources.get_mut(&key)
-                && std::mem::replace(&mut source.followed_in, self.updates) != self.updates
+            if let Some(tracked) = self.tracked_bodies.get_mut(&key)
+                && std::mem::replace(&mut tracked.followed_in, self.updates) != self.updates
             {
-                source.read_belt(key, &mut self.world);
-                if source.follow(key, &mut self.world) {
-                    note_move(source, key, self.frames[0].unwrap_or_default(), &mut self.movers);
+                tracked.read_surface_velocity(key, &mut self.world);
+                if tracked.follow(key, &mut self.world) {
+                    note_move(tracked, key, self.frames[0].unwrap_or_default(), &mut self.movers);
                 }
             }
         }
@@ -176,42 +181,42 @@ impl Level {
 
     /// Reads everything now, even what is marked as static.
     pub fn refresh(&mut self, mask: u32) {
-        self.take_news();
-        self.unread.extend(self.sources.keys());
+        self.apply_tree_events();
+        self.unread.extend(self.tracked_bodies.keys());
         self.frames[0] = None;
         self.update(mask);
     }
 
-    /// Reads the places of what is under a controller, after that has moved.
+    /// Reads the transforms of what is under a controller, after that has moved.
     #[inline]
     pub fn follow_carried(&mut self, carrier: InstanceId) {
         if !self.carried.is_empty() {
-            self.take_news();
+            self.apply_tree_events();
             for key in self.carried.get(&carrier).into_iter().flatten() {
-                self.sources.get_mut(key).map(|source| source.follow(*key, &mut self.world));
+                self.tracked_bodies.get_mut(key).map(|tracked| tracked.follow(*key, &mut self.world));
             }
         }
     }
 
     /// The bodies that the terrains have on the physics server.
     pub fn terrain_colliders(&self) -> impl Iterator<Item = Rid> {
-        self.terrains.iter().filter_map(|&key| node_of::<TerrainProvider3D>(&self.names, key)?.bind().collider())
+        self.terrains.iter().filter_map(|&key| node_of::<TerrainProvider3D>(&self.keys, key)?.bind().collider())
     }
 
     fn new(world_id: InstanceId, tree: &Gd<SceneTree>) -> Self {
         Self {
             world: World::default(),
-            names: Names::default(),
+            keys: NodeKeys::default(),
             nearby: QueryCache::default(),
             world_id,
             engine: Engine::singleton(),
-            news: News::of(tree),
+            events: TreeEvents::of(tree),
             shapes: Shapes::default(),
-            sources: IndexMap::default(),
+            tracked_bodies: IndexMap::default(),
             owners: FxHashMap::default(),
-            stand_ins: FxHashMap::default(),
+            characters: FxHashMap::default(),
             movers: FxHashSet::default(),
-            round: Round::default(),
+            polling: MoverPolling::default(),
             near: Vec::new(),
             carried: FxHashMap::default(),
             terrains: Vec::new(),
@@ -219,49 +224,51 @@ impl Level {
             unread: FxHashSet::default(),
             has_lost_nodes: false,
             frames: [None; 2],
-            terrain_era: None,
+            terrain_version: None,
             updates: 0,
         }
     }
 
     fn read_colliders(&mut self, frame: u64) {
         if !self.unread.is_empty() {
-            // In the order of the sources, which their shapes then have in memory.
+            // In the order of the bodies, which their shapes then have in memory.
             let mut unread: Vec<BodyKey> = std::mem::take(&mut self.unread).into_iter().collect();
-            unread.sort_by_cached_key(|key| self.sources.get_index_of(key));
+            unread.sort_by_cached_key(|key| self.tracked_bodies.get_index_of(key));
             for key in unread {
-                self.sources.get_mut(&key).map(Source::finish_csg);
+                self.tracked_bodies.get_mut(&key).map(TrackedBody::finish_csg);
                 self.read(key, frame);
             }
         }
         if self.frames[1].replace(frame) == Some(frame) {
             return;
         }
-        for (&key, source) in self.sources.iter_mut().filter(|(_, it)| !it.is_marked_static && !it.is_terrain()) {
-            if source.read(key, &mut self.world, &mut self.shapes) {
-                note_move(source, key, frame, &mut self.movers);
+        for (&key, tracked) in self.tracked_bodies.iter_mut().filter(|(_, it)| !it.is_marked_static && !it.is_terrain())
+        {
+            if tracked.read(key, &mut self.world, &mut self.shapes) {
+                note_move(tracked, key, frame, &mut self.movers);
             }
         }
-        let is_watched =
-            |it: &Source| it.motion == Motion::Mobile || it.moved_in.is_some_and(|then| frame < then + WATCHED_FRAMES);
-        self.movers.retain(|key| self.sources.get(key).is_some_and(is_watched));
+        let is_watched = |it: &TrackedBody| {
+            it.motion == Motion::Moving || it.moved_in.is_some_and(|then| frame < then + WATCHED_FRAMES)
+        };
+        self.movers.retain(|key| self.tracked_bodies.get(key).is_some_and(is_watched));
         if std::mem::take(&mut self.has_lost_nodes) {
             self.shapes.forget_freed();
         }
     }
 
     fn read(&mut self, key: BodyKey, frame: u64) {
-        if let Some(source) = self.sources.get_mut(&key)
-            && source.read(key, &mut self.world, &mut self.shapes)
+        if let Some(tracked) = self.tracked_bodies.get_mut(&key)
+            && tracked.read(key, &mut self.world, &mut self.shapes)
         {
-            note_move(source, key, frame, &mut self.movers);
+            note_move(tracked, key, frame, &mut self.movers);
         }
     }
 }
 
-fn note_move(source: &mut Source, key: BodyKey, frame: u64, movers: &mut FxHashSet<BodyKey>) {
-    if !matches!(source.motion, Motion::Carried(_)) {
-        source.moved_in = Some(frame);
+fn note_move(tracked: &mut TrackedBody, key: BodyKey, frame: u64, movers: &mut FxHashSet<BodyKey>) {
+    if !matches!(tracked.motion, Motion::Carried(_)) {
+        tracked.moved_in = Some(frame);
         movers.insert(key);
     }
 }

@@ -5,16 +5,16 @@ use glam::Vec3;
 use godot::classes::{CollisionPolygon3D, CollisionShape3D, Geometry2D};
 use godot::prelude::*;
 
-use super::shapes::{Reading, Shapes, Warning};
+use super::shapes::{OnceWarning, Shapes, SharedShape};
 use crate::engine::convert::daffine;
 
 #[derive(Default)]
-pub struct Children {
-    children: Vec<Child>,
+pub struct ShapeNodes {
+    children: Vec<ShapeNode>,
     next_number: u64,
 }
 
-struct Child {
+struct ShapeNode {
     node: Gd<Node3D>,
     kind: Kind,
     /// Its parts are numbered from this.
@@ -24,7 +24,7 @@ struct Child {
     seen: Option<(Content, Transform3D)>,
     /// Its shape resource, and the count of changes to any, when it was last read. They spare most look-ups.
     resource: (Option<InstanceId>, u64),
-    warning: Warning,
+    warning: OnceWarning,
 }
 
 enum Kind {
@@ -34,25 +34,25 @@ enum Kind {
 
 #[derive(PartialEq)]
 enum Content {
-    Shape(Reading),
+    Shape(SharedShape),
     Polygon(PackedVector2Array, f32),
 }
 
-impl Children {
+impl ShapeNodes {
     /// Returns false if it is not a kind of child that has a shape.
     pub fn add(&mut self, node: Gd<Node3D>) -> bool {
         let kind = node.clone().try_cast().map(Kind::Shape).or_else(|node| node.try_cast().map(Kind::Polygon));
         let Ok(kind) = kind else { return false };
         self.next_number += 1;
         let first_part = self.next_number << 32;
-        self.children.push(Child {
+        self.children.push(ShapeNode {
             node,
             kind,
             first_part,
             part_count: 0,
             seen: None,
             resource: (None, 0),
-            warning: Warning::default(),
+            warning: OnceWarning::default(),
         });
         true
     }
@@ -71,7 +71,8 @@ impl Children {
     pub fn read(&mut self, body: BodyKey, world: &mut World, shapes: &mut Shapes) {
         for child in &mut self.children {
             // A NaN equals nothing, and would be placed again in every frame.
-            let transform = Some(child.node.get_transform()).filter(Transform3D::is_finite).unwrap_or(super::NOWHERE);
+            let transform =
+                Some(child.node.get_transform()).filter(Transform3D::is_finite).unwrap_or(super::INVALID_TRANSFORM);
             let content = match &child.kind {
                 Kind::Shape(node) => {
                     let shape = (!node.is_disabled()).then(|| node.get_shape()).flatten();
@@ -87,19 +88,19 @@ impl Children {
             };
             let now = content.map(|content| (content, transform));
             if now != child.seen {
-                let (made, fault) = match now.as_ref().map(|(content, _)| content.shapes()).transpose() {
+                let (made, error) = match now.as_ref().map(|(content, _)| content.shapes()).transpose() {
                     Ok(made) => (made.unwrap_or_default(), Ok(())),
-                    Err(fault) => (Vec::new(), Err(fault)),
+                    Err(error) => (Vec::new(), Err(error)),
                 };
-                let result = fault.and(child.use_shapes(&made, transform, body, world));
-                child.warning.unless(&child.node, result);
+                let result = error.and(child.use_shapes(&made, transform, body, world));
+                child.warning.warn_on_error(&child.node, result);
                 child.seen = now;
             }
         }
     }
 }
 
-impl Child {
+impl ShapeNode {
     fn use_shapes(
         &mut self,
         shapes: &[Shape],
@@ -120,7 +121,7 @@ impl Child {
 impl Content {
     fn shapes(&self) -> Result<Vec<Shape>, ShapeError> {
         match self {
-            Self::Shape(reading) => Ok(vec![(*reading.0).clone()?]),
+            Self::Shape(shape_result) => Ok(vec![(*shape_result.0).clone()?]),
             Self::Polygon(outline, _) if outline.len() < 3 => Ok(Vec::new()),
             Self::Polygon(outline, _) if !outline.as_slice().iter().all(|at| at.is_finite()) => Err(ShapeError::Size),
             Self::Polygon(outline, depth) => {

@@ -12,14 +12,14 @@ use godot::prelude::*;
 
 use crate::engine::blob_cache::CACHE;
 use crate::engine::convert::{as_vec3s, dvec3};
-use crate::engine::property::describe;
+use crate::engine::describe::describe;
 use crate::engine::watch::ResourceCache;
 
-/// What a resource gave. Two are equal only if they are one reading.
+/// A converted shape resource. Two are equal only if they come from the same conversion.
 #[derive(Clone)]
-pub struct Reading(pub Rc<Result<Shape, ShapeError>>);
+pub struct SharedShape(pub Rc<Result<Shape, ShapeError>>);
 
-impl PartialEq for Reading {
+impl PartialEq for SharedShape {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
     }
@@ -27,31 +27,31 @@ impl PartialEq for Reading {
 
 #[derive(Default)]
 pub struct Shapes {
-    cache: ResourceCache<Reading>,
-    /// Readings made since the freed resources were last forgotten, and how many may be.
-    fresh: usize,
-    allowance: usize,
+    cache: ResourceCache<SharedShape>,
+    /// Conversions made since the freed resources were last forgotten, and how many may be.
+    new_count: usize,
+    new_limit: usize,
 }
 
 impl Shapes {
-    pub fn read(&mut self, shape: &Gd<Shape3D>) -> Reading {
-        if self.fresh > self.allowance {
+    pub fn read(&mut self, shape: &Gd<Shape3D>) -> SharedShape {
+        if self.new_count > self.new_limit {
             self.forget_freed();
         }
         self.cache.get(shape, || {
-            self.fresh += 1;
-            Reading(Rc::new(convert(shape.clone())))
+            self.new_count += 1;
+            SharedShape(Rc::new(convert(shape.clone())))
         })
     }
 
-    /// While this stays the same, so does the reading of every resource.
+    /// While this stays the same, so does the conversion of every resource.
     pub fn changes(&self) -> u64 {
         self.cache.changes()
     }
 
     pub fn forget_freed(&mut self) {
         self.cache.forget_freed();
-        (self.fresh, self.allowance) = (0, self.cache.len());
+        (self.new_count, self.new_limit) = (0, self.cache.len());
     }
 }
 
@@ -75,13 +75,13 @@ pub fn convert(shape: Gd<Shape3D>) -> Result<Shape, ShapeError> {
 
 /// Says once that characters leave a node out.
 #[derive(Default)]
-pub struct Warning {
+pub struct OnceWarning {
     is_given: bool,
 }
 
-impl Warning {
+impl OnceWarning {
     /// The message waits in the log's queue.
-    pub fn unless(&mut self, node: &Gd<impl Inherits<Node>>, result: Result<(), impl Display>) {
+    pub fn warn_on_error(&mut self, node: &Gd<impl Inherits<Node>>, result: Result<(), impl Display>) {
         if let Err(cause) = result
             && !std::mem::replace(&mut self.is_given, true)
         {

@@ -4,28 +4,28 @@ use geodesic_collision::{BodyKey, TerrainScript};
 use glam::{DVec2, DVec3};
 use godot::prelude::*;
 
-use super::{Names, node_of};
+use super::{NodeKeys, node_of};
 use crate::captured_nodes::terrain::TerrainProvider3D;
 use crate::engine::convert::dvec3;
 
 /// For one step. A script that fails is not asked again in it, so it gives one error and not dozens.
-pub struct Scripts<'a> {
-    names: &'a Names,
+pub struct TerrainScripts<'a> {
+    keys: &'a NodeKeys,
     failures: u64,
 }
 
-impl<'a> Scripts<'a> {
+impl<'a> TerrainScripts<'a> {
     #[inline]
-    pub fn new(names: &'a Names) -> Self {
-        Self { names, failures: TerrainProvider3D::script_failures() }
+    pub fn new(keys: &'a NodeKeys) -> Self {
+        Self { keys, failures: TerrainProvider3D::script_failures() }
     }
 
     fn terrain(&self, key: BodyKey) -> Option<Gd<TerrainProvider3D>> {
-        node_of(self.names, key).filter(|_| TerrainProvider3D::script_failures() == self.failures)
+        node_of(self.keys, key).filter(|_| TerrainProvider3D::script_failures() == self.failures)
     }
 }
 
-impl TerrainScript for Scripts<'_> {
+impl TerrainScript for TerrainScripts<'_> {
     fn height(&self, terrain: BodyKey, place: DVec2) -> f64 {
         self.terrain(terrain).map_or(f64::NAN, |terrain| TerrainProvider3D::get_height(terrain, place.x, place.y))
     }

@@ -13,8 +13,8 @@ use godot::classes::{AnimatableBody3D, Area3D, CollisionObject3D, CsgShape3D, Gr
 use godot::prelude::*;
 
 use super::grid_map::Cells;
-use super::shape_nodes::Children;
-use super::shapes::{self, Shapes, Warning};
+use super::shape_nodes::ShapeNodes;
+use super::shapes::{self, OnceWarning, Shapes};
 use crate::captured_nodes::terrain::TerrainProvider3D;
 use crate::engine::convert::{daffine, dvec3};
 use crate::engine::enums::read_enum;
@@ -25,8 +25,8 @@ pub enum Kind {
     /// A body or an area.
     Object {
         node: Gd<CollisionObject3D>,
-        belt: Option<Gd<StaticBody3D>>,
-        children: Children,
+        surface_velocity: Option<Gd<StaticBody3D>>,
+        children: ShapeNodes,
     },
     /// With the mesh that its shape was made from.
     Csg(Gd<CsgShape3D>, Option<InstanceId>),
@@ -34,18 +34,18 @@ pub enum Kind {
     Terrain(Gd<TerrainProvider3D>, Option<(Arc<Ground>, ScriptOverrides)>),
 }
 
-/// When a source's place is read, besides once a frame.
+/// When a body's transform is read, besides once a frame.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Motion {
-    Still,
+    Static,
     /// At every step. It, or a body above it, is made to move.
-    Mobile,
+    Moving,
     /// When this controller, which is above it, has moved. A thousand characters' hit boxes are then not each read at
     /// a thousand steps.
     Carried(InstanceId),
 }
 
-pub struct Source {
+pub struct TrackedBody {
     pub node: Gd<Node3D>,
     pub kind: Kind,
     pub motion: Motion,
@@ -55,17 +55,17 @@ pub struct Source {
     pub moved_in: Option<u64>,
     /// The update in which it was last read as a floor.
     pub followed_in: u64,
-    /// Its transform and its belt's velocity, once read.
+    /// Its transform and its surface velocity, once read.
     seen: Option<(Transform3D, SurfaceVelocity)>,
-    warning: Warning,
+    warning: OnceWarning,
 }
 
-impl Source {
+impl TrackedBody {
     /// `None` for a node that characters cannot meet.
     pub fn of(node: Gd<Node3D>) -> Option<Self> {
         let kind = match_class! { node.clone(),
             node @ CollisionObject3D => {
-                Kind::Object { belt: node.clone().try_cast().ok(), node, children: Children::default() }
+                Kind::Object { surface_velocity: node.clone().try_cast().ok(), node, children: ShapeNodes::default() }
             },
             csg @ CsgShape3D => Kind::Csg(csg, None),
             map @ GridMap => Kind::Grid(map, Cells::default()),
@@ -78,14 +78,14 @@ impl Source {
                 return Some(Motion::Carried(node.instance_id()));
             }
             match_class! { node,
-                _ @ AnimatableBody3D => Some(Motion::Mobile),
+                _ @ AnimatableBody3D => Some(Motion::Moving),
                 _ @ StaticBody3D => None,
-                _ @ PhysicsBody3D => Some(Motion::Mobile),
+                _ @ PhysicsBody3D => Some(Motion::Moving),
                 _ => None,
             }
         });
         let (motion, is_marked_static) =
-            (motion.unwrap_or(Motion::Still), lineage().any(|it| it.is_in_group(STATIC_GROUP)));
+            (motion.unwrap_or(Motion::Static), lineage().any(|it| it.is_in_group(STATIC_GROUP)));
         Some(Self {
             node,
             kind,
@@ -95,7 +95,7 @@ impl Source {
             moved_in: None,
             followed_in: 0,
             seen: None,
-            warning: Warning::default(),
+            warning: OnceWarning::default(),
         })
     }
 
@@ -107,33 +107,33 @@ impl Source {
         matches!(self.kind, Kind::Terrain(..))
     }
 
-    /// Reads its place. Returns whether that has changed since it was last read.
+    /// Reads its transform. Returns whether that has changed since it was last read.
     #[inline]
     pub fn follow(&mut self, key: BodyKey, world: &mut World) -> bool {
-        let Some((old, belt)) = self.seen else { return false };
+        let Some((old, surface_velocity)) = self.seen else { return false };
         let transform = self.transform();
         if transform != old {
-            self.place(key, world, (transform, belt));
+            self.place(key, world, (transform, surface_velocity));
             self.read_terrain(key, world);
         }
         transform != old
     }
 
-    /// Reads its constant velocities, which matter only while it is underfoot.
+    /// Reads its constant velocities, which matter only while a character stands on it.
     #[inline]
-    pub fn read_belt(&mut self, key: BodyKey, world: &mut World) {
-        if let (Kind::Object { belt: Some(body), .. }, Some((transform, old))) = (&self.kind, self.seen) {
-            let belt = belt_of(body);
-            if belt != old {
-                self.place(key, world, (transform, belt));
+    pub fn read_surface_velocity(&mut self, key: BodyKey, world: &mut World) {
+        if let (Kind::Object { surface_velocity: Some(body), .. }, Some((transform, old))) = (&self.kind, self.seen) {
+            let surface_velocity = surface_velocity_of(body);
+            if surface_velocity != old {
+                self.place(key, world, (transform, surface_velocity));
             }
         }
     }
 
-    /// Reads its place, layers and shapes. Returns whether it has moved since it was last read.
+    /// Reads its transform, layers and shapes. Returns whether it has moved since it was last read.
     pub fn read(&mut self, key: BodyKey, world: &mut World, shapes: &mut Shapes) -> bool {
         let layer = match &self.kind {
-            Kind::Object { node, .. } if is_taken_out(node) => 0,
+            Kind::Object { node, .. } if is_disabled(node) => 0,
             Kind::Object { node, .. } => node.get_collision_layer(),
             Kind::Csg(csg, _) if csg.is_using_collision() && csg.is_root_shape() => csg.get_collision_layer(),
             Kind::Csg(..) => 0,
@@ -160,7 +160,7 @@ impl Source {
                 Ok(())
             }
         };
-        self.warning.unless(&self.node, result);
+        self.warning.warn_on_error(&self.node, result);
         old.is_some_and(|old| old.0 != transform)
     }
 
@@ -184,31 +184,36 @@ impl Source {
         if now.as_ref().map(identity) != seen.as_ref().map(identity) {
             world.set_terrain(key, now.clone().map(|(ground, overrides)| TerrainCollider::new(ground, overrides)));
         }
-        if let Some(fault) = now.is_none().then(|| terrain.bind().fault()).flatten() {
-            self.warning.unless(&self.node, Err(fault));
+        if let Some(error) = now.is_none().then(|| terrain.bind().error()).flatten() {
+            self.warning.warn_on_error(&self.node, Err(error));
         }
         *seen = now;
     }
 
     #[inline]
     fn transform(&self) -> Transform3D {
-        Some(self.node.get_global_transform()).filter(Transform3D::is_finite).unwrap_or(super::NOWHERE)
+        Some(self.node.get_global_transform()).filter(Transform3D::is_finite).unwrap_or(super::INVALID_TRANSFORM)
     }
 
-    fn place(&mut self, key: BodyKey, world: &mut World, (transform, belt): (Transform3D, SurfaceVelocity)) {
-        self.seen = Some((transform, belt));
-        self.warning.unless(&self.node, world.place_body(key, daffine(transform), belt));
+    fn place(
+        &mut self,
+        key: BodyKey,
+        world: &mut World,
+        (transform, surface_velocity): (Transform3D, SurfaceVelocity),
+    ) {
+        self.seen = Some((transform, surface_velocity));
+        self.warning.warn_on_error(&self.node, world.place_body(key, daffine(transform), surface_velocity));
     }
 }
 
-pub fn belt_of(body: &StaticBody3D) -> SurfaceVelocity {
+pub fn surface_velocity_of(body: &StaticBody3D) -> SurfaceVelocity {
     let [linear, angular] = [body.get_constant_linear_velocity(), body.get_constant_angular_velocity()]
         .map(|velocity| Some(dvec3(velocity)).filter(|it| it.is_finite()).unwrap_or_default());
     SurfaceVelocity { linear, angular }
 }
 
 /// Whether Godot has taken it out of physics because its processing is disabled. A pause does not.
-fn is_taken_out(object: &Gd<CollisionObject3D>) -> bool {
+fn is_disabled(object: &Gd<CollisionObject3D>) -> bool {
     let modes = || {
         std::iter::successors(Some(object.clone().upcast::<Node>()), |node| node.get_parent())
             .map(|it| read_enum(&it, "process_mode", || it.get_process_mode()))

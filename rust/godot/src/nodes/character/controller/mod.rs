@@ -14,48 +14,51 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{Area3D, Engine};
 use godot::prelude::*;
 use pose::Pose;
-use queries::Asker;
+use queries::QueryContext;
 
-use super::physics_queries::Probes;
-use super::server_sync::Presence;
-use super::settings::{Configured, class_with_settings};
-use super::{is_physics_chosen, unborrowed};
+use super::physics_queries::QueryParameters;
+use super::server_sync::ServerSync;
+use super::settings::{HasSettings, class_with_settings};
+use super::{is_physics_chosen, with_borrow_released};
 use crate::captured_nodes::wormhole::Wormhole3D;
 use crate::engine::convert::{vec3, vector3};
-use crate::engine::property::reported;
-use crate::engine::ticker::is_revived;
+use crate::engine::property::ok_or_report;
+use crate::engine::ticker::is_reloaded_in_tree;
 
 /// What a step reads and writes. It is apart from the node, so that a step need not borrow that.
 #[derive(Default)]
-struct Core {
+struct ControllerState {
     character: Character,
     settings: Settings,
     pose: Pose,
     triggers: Triggers,
-    /// The nodes of the triggers that it touches, which may have left the level by the time that it leaves them.
+    /// The nodes of the triggers that it touches, which may have left the collision scene by the time that it leaves
+    /// them.
     areas: Vec<InstanceId>,
     floor: Option<InstanceId>,
 }
 
 #[derive(Clone, Default)]
-struct SharedCore(Arc<Mutex<Core>>);
+struct SharedState(Arc<Mutex<ControllerState>>);
 
-impl SharedCore {
-    fn lock(&self) -> MutexGuard<'_, Core> {
+impl SharedState {
+    fn lock(&self) -> MutexGuard<'_, ControllerState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 class_with_settings! {
-    /// An upright capsule, with its feet at its origin, that walks on terrain and ordinary bodies.
+    /// A character that walks on terrain and on physics bodies. It is an upright capsule, with its feet at the node's
+    /// origin.
     ///
-    /// It needs no physics engine, and replays exactly. Nothing moves until a script calls [method step].
+    /// It needs no physics engine, and the same inputs always give the same movement. Nothing moves until a script
+    /// calls [method step].
     pub struct KinematicCharacterController3D {
         /// The horizontal velocity wanted. It is reached at once unless [member acceleration] is above 0.
         #[var(get = get_move_velocity, set = set_move_velocity)]
         move_velocity: PhantomVar<Vector3>,
 
-        /// The velocity that it has. On the floor its Y is 0, and it leaves out the platform's.
+        /// The current velocity. On the floor its Y is 0, and it does not include the platform's velocity.
         #[var(get = get_velocity, set = set_velocity)]
         velocity: PhantomVar<Vector3>,
 
@@ -67,40 +70,43 @@ class_with_settings! {
         #[var(get = save_state, set = set_state)]
         state: PhantomVar<PackedByteArray>,
 
-        /// It goes through any [Wormhole3D] whose throat the middle of its capsule enters.
+        /// If `true`, the character goes through a [Wormhole3D] when the centre of its capsule enters the wormhole's
+        /// throat.
         #[export_group(name = "")]
         #[export]
         #[init(val = true)]
         uses_wormholes: bool,
 
-        core: SharedCore,
-        presence: Presence,
+        core: SharedState,
+        server_sync: ServerSync,
         /// With the physics back end.
-        probes: Option<Rc<RefCell<Probes>>>,
+        parameters: Option<Rc<RefCell<QueryParameters>>>,
     }
 
     impl {
-        /// It came down on a floor, at this downward speed.
+        /// Emitted when the character lands on a floor, with its downward speed.
         #[signal]
         fn landed(speed: f64);
 
-        /// A wall, a ceiling or the floor that it landed on stopped some of a step's motion. The default ground is null.
+        /// Emitted when a wall, a ceiling or a landing stops part of a step's motion. For the default ground,
+        /// `collider` is `null`.
         #[signal]
         fn collided(collider: Option<Gd<Node3D>>, normal: Vector3);
 
-        /// The capsule began to touch an area on one of the layers of [member collision_mask].
+        /// Emitted when the capsule starts to touch an area on one of the layers in [member collision_mask].
         #[signal]
         fn trigger_entered(area: Gd<Area3D>);
 
-        /// The capsule ceased to touch an area.
+        /// Emitted when the capsule stops touching an area.
         #[signal]
         fn trigger_exited(area: Gd<Area3D>);
 
-        /// Solids pressed on it from opposite sides, and it was put in the nearest free place.
+        /// Emitted when bodies press on the character from opposite sides. It has been moved to the nearest free
+        /// position.
         #[signal]
         fn crushed();
 
-        /// It went in at this mouth, and is now at the other.
+        /// Emitted when the character has gone in at this wormhole mouth, and is now at the other.
         #[signal]
         fn traversed(mouth: Gd<Wormhole3D>);
 
@@ -113,7 +119,7 @@ class_with_settings! {
         fn set_move_velocity(&mut self, value: Vector3) {
             let result = self.core.lock().character.set_move_velocity(vec3(value));
             if result.is_err() {
-                unborrowed(self, |this| reported(&this, "move_velocity", result));
+                with_borrow_released(self, |this| ok_or_report(&this, "move_velocity", result));
             }
         }
 
@@ -126,7 +132,7 @@ class_with_settings! {
         fn set_velocity(&mut self, value: Vector3) {
             let result = self.core.lock().character.set_velocity(vec3(value));
             if result.is_err() {
-                unborrowed(self, |this| reported(&this, "velocity", result));
+                with_borrow_released(self, |this| ok_or_report(&this, "velocity", result));
             }
         }
 
@@ -140,7 +146,8 @@ class_with_settings! {
             self.core.lock().character.set_sprinting(value);
         }
 
-        /// All that [method step] depends on, in at most 256 bytes that are valid on another machine.
+        /// Returns all of the character's state that [method step] depends on. It is at most 256 bytes, and is valid on
+        /// another computer.
         #[func]
         fn save_state(&self) -> PackedByteArray {
             let mut core = self.core.lock();
@@ -151,7 +158,7 @@ class_with_settings! {
 
         #[func]
         fn set_state(&mut self, bytes: PackedByteArray) {
-            unborrowed(self, |this| Self::load_state(this, bytes));
+            with_borrow_released(self, |this| Self::load_state(this, bytes));
         }
     }
 }
@@ -164,14 +171,15 @@ impl KinematicCharacterController3D {
         self.core.lock().character.jump();
     }
 
-    /// Knock-back. Its horizontal part adds to the walking velocity until the floor has worn it away.
+    /// Adds knock-back. Its horizontal part is added to the walking velocity, until [member knockback_friction] has
+    /// removed it.
     #[func(gd_self)]
     fn apply_impulse(this: Gd<Self>, velocity_change: Vector3) {
         let result = this.bind().core.lock().character.apply_impulse(vec3(velocity_change));
-        reported(&this, "apply_impulse", result);
+        ok_or_report(&this, "apply_impulse", result);
     }
 
-    /// After the last step.
+    /// Returns `true` if the character was on the floor after the last step.
     #[func]
     fn is_on_floor(&self) -> bool {
         self.character().is_on_floor()
@@ -189,13 +197,13 @@ impl KinematicCharacterController3D {
         self.character().is_on_ceiling()
     }
 
-    /// Zero in the air.
+    /// Returns the normal of the floor, or zero in the air.
     #[func]
     fn get_floor_normal(&self) -> Vector3 {
         vector3(self.character().floor_normal())
     }
 
-    /// Zero unless [method is_on_wall].
+    /// Returns the normal of the wall, or zero if [method is_on_wall] is `false`.
     #[func]
     fn get_wall_normal(&self) -> Vector3 {
         vector3(self.character().wall_normal())
@@ -213,7 +221,7 @@ impl KinematicCharacterController3D {
         vector3(self.character().platform_velocity())
     }
 
-    /// Less than [member height] while a ceiling keeps it crouched.
+    /// Returns the capsule's height now. It is less than [member height] while a ceiling keeps the character crouched.
     #[func]
     fn get_current_height(&self) -> f64 {
         let (height, wanted) = (self.character().height(&self.settings()), self.get_height());
@@ -229,10 +237,10 @@ impl KinematicCharacterController3D {
     /// Its body on the physics server while [member collision_layer] is set, to exclude from your own queries.
     #[func]
     fn get_rid(&self) -> Rid {
-        self.presence.body()
+        self.server_sync.body()
     }
 
-    /// What is wrong with its settings, as the editor shows it.
+    /// Returns the configuration warnings that the editor shows for this node.
     #[func]
     fn get_warnings(&self) -> PackedStringArray {
         self.settings().warning().into_iter().map(GString::from).collect()
@@ -243,22 +251,22 @@ impl KinematicCharacterController3D {
 impl INode3D for KinematicCharacterController3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            _ if what == Node3DNotification::ENTER_WORLD || is_revived(self, what) => {
-                self.probes = is_physics_chosen().then(Rc::default);
-                if self.presence.enter(&self.to_gd().upcast::<Node3D>(), self.probes.is_none()) {
+            _ if what == Node3DNotification::ENTER_WORLD || is_reloaded_in_tree(self, what) => {
+                self.parameters = is_physics_chosen().then(Rc::default);
+                if self.server_sync.enter(&self.to_gd().upcast::<Node3D>(), self.parameters.is_none()) {
                     self.core.lock().character.reset_placement();
                 }
-                self.stand_in();
+                self.sync_bodies();
             }
             Node3DNotification::EXIT_WORLD => {
                 let id = self.to_gd().instance_id();
-                Asker::forget(id);
-                self.presence.leave(id);
+                QueryContext::forget(id);
+                self.server_sync.leave(id);
             }
             Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::LOCAL_TRANSFORM_CHANGED
                 if !self.core.lock().pose.is_being_set =>
             {
-                self.stand_in()
+                self.sync_bodies()
             }
             _ => {}
         }
@@ -269,14 +277,14 @@ impl INode3D for KinematicCharacterController3D {
     }
 }
 
-impl Configured for KinematicCharacterController3D {
+impl HasSettings for KinematicCharacterController3D {
     fn settings(&self) -> Settings {
         self.core.lock().settings
     }
 
     fn use_settings(&mut self, settings: Settings) {
         self.core.lock().settings = settings;
-        self.stand_in();
+        self.sync_bodies();
         if Engine::singleton().is_editor_hint() {
             self.base_mut().update_configuration_warnings();
             self.base_mut().update_gizmos();
@@ -290,7 +298,7 @@ impl KinematicCharacterController3D {
     }
 
     /// Brings the body that others meet up to date, and has Godot say when a script moves the node.
-    fn stand_in(&mut self) {
+    fn sync_bodies(&mut self) {
         let (mut node, mut core) = (self.to_gd().upcast::<Node3D>(), self.core.lock());
         if core.settings.collision_layer != 0 {
             core.follow(&node).ok();
@@ -300,6 +308,6 @@ impl KinematicCharacterController3D {
         }
         let (character, settings) = (core.character, core.settings);
         drop(core);
-        self.presence.stand_in(&node, &settings, &[character]);
+        self.server_sync.sync_bodies(&node, &settings, &[character]);
     }
 }

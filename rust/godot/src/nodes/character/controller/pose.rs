@@ -5,7 +5,7 @@ use geodesic_character::{Character, InputError};
 use glam::{Vec2, Vec3Swizzles};
 use godot::prelude::*;
 
-use super::{Core, SharedCore};
+use super::{ControllerState, SharedState};
 use crate::engine::convert::{rounded, vec3};
 use crate::nodes::character::transform_of;
 
@@ -14,7 +14,7 @@ use crate::nodes::character::transform_of;
 pub struct Pose {
     transform: Option<Transform3D>,
     facing: Vec2,
-    /// The node is being moved to the character, so its news of a move is no teleport.
+    /// The node is being moved to the character, so a transform notification is not a teleport.
     pub is_being_set: bool,
 }
 
@@ -25,7 +25,7 @@ impl Pose {
     }
 }
 
-impl Core {
+impl ControllerState {
     /// Takes a move or a turn that a script or a parent has made.
     #[inline]
     pub(super) fn follow(&mut self, node: &Node3D) -> Result<(), InputError> {
@@ -60,7 +60,7 @@ impl Core {
     }
 }
 
-impl SharedCore {
+impl SharedState {
     /// Moves the node with `set`, and notes where it went. Under a parent, rounding makes that differ from where it was
     /// sent.
     #[inline]

@@ -1,57 +1,58 @@
 //! A step, and going back to a saved state. Nothing is borrowed while a script runs.
 
 use geodesic_character::{Character, Events, Settings, StepContext, ThroatTest, Triggers};
-use geodesic_collision::{Bounds, Call, Capsule, SpatialQueries, Terrains};
+use geodesic_collision::{Bounds, CallKind, Capsule, SpatialQueries, Terrains};
 use geodesic_optics::MAX_CROSSINGS;
 use godot::classes::Area3D;
 use godot::prelude::*;
 
-use super::queries::{Asker, Question};
-use super::{Core, KinematicCharacterController3D, SharedCore};
+use super::queries::{QueryContext, QueryTask};
+use super::{ControllerState, KinematicCharacterController3D, SharedState};
 use crate::captured_nodes::wormhole::{Link, has_mouths};
 use crate::engine::convert::rounded;
-use crate::engine::property::reported;
-use crate::nodes::character::collision_scene::Names;
-use crate::nodes::character::{Fault, transform_of};
+use crate::engine::error::AnyError;
+use crate::engine::property::ok_or_report;
+use crate::nodes::character::collision_scene::NodeKeys;
+use crate::nodes::character::transform_of;
 
 struct Step<'a> {
-    tick: &'a StepContext,
+    step_context: &'a StepContext,
     character: &'a mut Character,
     throats: Option<ThroatTest<'a>>,
     triggers: &'a mut Triggers,
 }
 
-impl Question for Step<'_> {
-    const CALL: Call = Call::Step;
-    type Answer = Events;
+impl QueryTask for Step<'_> {
+    const CALL: CallKind = CallKind::Step;
+    type Output = Events;
 
     fn region(&self) -> Bounds {
-        self.tick.region(self.character)
+        self.step_context.region(self.character)
     }
 
     #[inline]
-    fn ask(self, queries: &mut impl SpatialQueries, land: Terrains<'_>) -> Events {
-        self.tick.step(self.character, queries, land, self.throats, self.triggers)
+    fn run(self, queries: &mut impl SpatialQueries, terrains: Terrains<'_>) -> Events {
+        self.step_context.step(self.character, queries, terrains, self.throats, self.triggers)
     }
 }
 
 struct FindTriggers<'a>(Capsule, &'a mut Triggers);
 
-impl Question for FindTriggers<'_> {
-    const CALL: Call = Call::Load;
-    type Answer = ();
+impl QueryTask for FindTriggers<'_> {
+    const CALL: CallKind = CallKind::Load;
+    type Output = ();
 
     fn region(&self) -> Bounds {
         self.0.bounds()
     }
 
-    fn ask(self, queries: &mut impl SpatialQueries, _: Terrains<'_>) {
+    fn run(self, queries: &mut impl SpatialQueries, _: Terrains<'_>) {
         self.1.restore(queries, &self.0);
     }
 }
 
 /// What a step has to tell scripts. The nodes go by id, since any handler may free any of them.
-struct Report {
+struct StepReport {
     events: Events,
     colliders: [Option<InstanceId>; Events::MAX_COLLISIONS],
     /// True for an area that was entered. It allocates only in a step that enters or leaves one.
@@ -62,82 +63,84 @@ struct Report {
 
 #[godot_api(secondary)]
 impl KinematicCharacterController3D {
-    /// Moves it by one tick, of 0 to 1 s. It may be called many times in a frame.
+    /// Moves the character by one tick of `delta` seconds, from 0 to 1. It may be called many times in a frame.
     #[func(gd_self)]
     fn step(this: Gd<Self>, delta: f64) {
         let result = Self::advance(&this, delta);
-        let Some(Some(report)) = reported(&this, "step", result) else { return };
+        let Some(Some(report)) = ok_or_report(&this, "step", result) else { return };
         if report.passed.is_none() {
-            return Self::announce(&this, &report);
+            return Self::emit_signals(&this, &report);
         }
         // What is left of the step is made beyond the wormhole, before any handler runs.
-        let go_on = |last: &Report| {
+        let continue_step = |last: &StepReport| {
             let time = last.passed.as_ref().and(last.events.crossing).map(|crossing| crossing.time_left);
             let time = time.filter(|&time| time > 0.0 && this.is_instance_valid())?;
-            reported(&this, "step", Self::advance(&this, time)).flatten()
+            ok_or_report(&this, "step", Self::advance(&this, time)).flatten()
         };
         let mut reports = vec![report];
-        while let Some(next) = reports.last().filter(|_| reports.len() < MAX_CROSSINGS as usize).and_then(go_on) {
+        while let Some(next) = reports.last().filter(|_| reports.len() < MAX_CROSSINGS as usize).and_then(continue_step)
+        {
             reports.push(next);
         }
-        reports.iter().for_each(|report| Self::announce(&this, report));
+        reports.iter().for_each(|report| Self::emit_signals(&this, report));
     }
 
-    /// Goes back to a saved state: moves the node at once, works out its triggers again, and emits no signal. A state
-    /// that is not sound gives false and an error, and changes nothing.
+    /// Restores a saved state. It moves the node at once, finds the areas that it touches, and emits no signal. If the
+    /// state is not valid, it prints an error, returns `false` and changes nothing.
     #[func(gd_self)]
     pub(super) fn load_state(this: Gd<Self>, bytes: PackedByteArray) -> bool {
         let result =
-            Character::from_bytes(bytes.as_slice()).map_err(Fault::from).and_then(|it| Self::restore(&this, it));
-        reported(&this, "load_state", result).is_some()
+            Character::from_bytes(bytes.as_slice()).map_err(AnyError::from).and_then(|it| Self::restore(&this, it));
+        ok_or_report(&this, "load_state", result).is_some()
     }
 }
 
 impl KinematicCharacterController3D {
     #[inline]
-    fn advance(this: &Gd<Self>, delta: f64) -> Result<Option<Report>, Fault> {
-        let mut asker = Asker::of(this)?;
-        let (mut level, before) = (asker.level.open()?, asker.node.get_global_transform());
-        let mut core = asker.core.lock();
-        let (tick, settings) = (StepContext::new(&core.settings, delta)?, core.settings);
+    fn advance(this: &Gd<Self>, delta: f64) -> Result<Option<StepReport>, AnyError> {
+        let mut context = QueryContext::of(this)?;
+        let (mut scene, before) = (context.scene.borrow_mut()?, context.node.get_global_transform());
+        let mut core = context.core.lock();
+        let (step_context, settings) = (StepContext::new(&core.settings, delta)?, core.settings);
         core.follow_transform(before)?;
         let (mut character, mut triggers) = (core.character, std::mem::take(&mut core.triggers));
         drop(core);
 
         let start = character.position();
-        let enters = |from, to| Self::entered(this, from, to).is_some();
+        let enters = |from, to| Self::entered_mouth(this, from, to).is_some();
         let (throats, floor) = (has_mouths().then_some(&enters as ThroatTest<'_>), character.platform());
-        let step = Step { tick: &tick, character: &mut character, throats, triggers: &mut triggers };
-        let events = asker.ask(&mut level, &settings, floor, step);
-        level.note_step();
-        let mut core = asker.core.lock();
+        let step = Step { step_context: &step_context, character: &mut character, throats, triggers: &mut triggers };
+        let events = context.run(&mut scene, &settings, floor, step);
+        scene.note_step();
+        let mut core = context.core.lock();
         (core.character, core.triggers) = (character, triggers);
-        let (events, areas) = (events?, core.name_contacts(&level.names));
-        let colliders = std::array::from_fn(|index| events.collisions.get(index).and_then(|it| level.names.id(it.0)));
-        let (wanted, has_run_scripts) = (core.wanted_transform(before), level.world.has_scripts());
-        drop((core, level));
-        if has_run_scripts && !(this.is_instance_valid() && asker.node.is_inside_tree()) {
+        let (events, areas) = (events?, core.resolve_contacts(&scene.keys));
+        let colliders = std::array::from_fn(|index| events.collisions.get(index).and_then(|it| scene.keys.id(it.0)));
+        let (wanted, has_run_scripts) = (core.wanted_transform(before), scene.world.has_scripts());
+        drop((core, scene));
+        if has_run_scripts && !(this.is_instance_valid() && context.node.is_inside_tree()) {
             return Ok(None);
         }
 
         if wanted != before {
-            asker.core.move_node(|| {
-                asker.node.set_global_transform(wanted);
-                asker.node.get_global_transform()
+            context.core.move_node(|| {
+                context.node.set_global_transform(wanted);
+                context.node.get_global_transform()
             });
-            asker.level.open()?.follow_carried(this.instance_id_unchecked());
+            context.scene.borrow_mut()?.follow_carried(this.instance_id_unchecked());
         }
         if settings.collision_layer != 0 {
-            this.clone().bind_mut().stand_in();
+            this.clone().bind_mut().sync_bodies();
         }
-        let passed = Self::pass(this, &mut asker, (start, events.crossing), (&character, &settings))?.map(Box::new);
-        Ok(Some(Report { events, colliders, areas, passed }))
+        let passed =
+            Self::cross_wormhole(this, &mut context, (start, events.crossing), (&character, &settings))?.map(Box::new);
+        Ok(Some(StepReport { events, colliders, areas, passed }))
     }
 
-    fn restore(this: &Gd<Self>, (character, settings): (Character, Settings)) -> Result<(), Fault> {
+    fn restore(this: &Gd<Self>, (character, settings): (Character, Settings)) -> Result<(), AnyError> {
         let mut node = this.clone().upcast::<Node3D>();
-        let asker = node.is_inside_tree().then(|| Asker::of(this)).transpose()?;
-        asker.as_ref().map(|asker| asker.level.open()).transpose()?;
+        let context = node.is_inside_tree().then(|| QueryContext::of(this)).transpose()?;
+        context.as_ref().map(|context| context.scene.borrow_mut()).transpose()?;
 
         let (shared, before) = (this.bind().core.clone(), transform_of(&node));
         let mut core = shared.lock();
@@ -147,30 +150,30 @@ impl KinematicCharacterController3D {
         let wanted = core.wanted_transform(if before.is_finite() { before } else { Transform3D::IDENTITY });
         drop(core);
         shared.move_node(|| {
-            if asker.is_some() {
+            if context.is_some() {
                 node.set_global_transform(wanted)
             } else {
                 node.set_transform(wanted)
             }
             transform_of(&node)
         });
-        this.clone().bind_mut().stand_in();
+        this.clone().bind_mut().sync_bodies();
 
-        let Some(asker) = asker else { return Ok(()) };
-        let (mut level, mut triggers) = (asker.level.open()?, std::mem::take(&mut shared.lock().triggers));
-        level.follow_carried(node.instance_id());
+        let Some(context) = context else { return Ok(()) };
+        let (mut scene, mut triggers) = (context.scene.borrow_mut()?, std::mem::take(&mut shared.lock().triggers));
+        scene.follow_carried(node.instance_id());
         // Where the physics engine cannot be asked, the next step finds them.
-        asker
-            .ask(&mut level, &settings, character.platform(), FindTriggers(character.capsule(&settings), &mut triggers))
+        context
+            .run(&mut scene, &settings, character.platform(), FindTriggers(character.capsule(&settings), &mut triggers))
             .ok();
         let mut core = shared.lock();
         core.triggers = triggers;
-        core.name_contacts(&level.names);
+        core.resolve_contacts(&scene.keys);
         Ok(())
     }
 
     #[inline]
-    fn announce(this: &Gd<Self>, Report { events, colliders, areas, passed }: &Report) {
+    fn emit_signals(this: &Gd<Self>, StepReport { events, colliders, areas, passed }: &StepReport) {
         let is_alive = || this.is_instance_valid();
         for (&(_, normal), collider) in events.collisions.iter().zip(colliders).take_while(|_| is_alive()) {
             let collider = collider.and_then(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
@@ -190,7 +193,7 @@ impl KinematicCharacterController3D {
             }
         }
         if let Some(link) = passed.as_ref().filter(|_| is_alive()) {
-            link.announce(&this.clone().upcast());
+            link.emit_traversed(&this.clone().upcast());
             if is_alive() && link.entrance.is_instance_valid() {
                 this.signals().traversed().emit(&link.entrance);
             }
@@ -198,14 +201,14 @@ impl KinematicCharacterController3D {
     }
 }
 
-impl Core {
+impl ControllerState {
     /// Finds the nodes of its floor and its triggers. Returns the areas that the last step entered and left.
     #[inline]
-    fn name_contacts(&mut self, names: &Names) -> Vec<(InstanceId, bool)> {
-        self.floor = self.character.floor().and_then(|key| names.id(key));
+    fn resolve_contacts(&mut self, keys: &NodeKeys) -> Vec<(InstanceId, bool)> {
+        self.floor = self.character.floor().and_then(|key| keys.id(key));
         // By node and not by key, which a renamed area changes.
-        let now = || self.triggers.touched().iter().filter_map(|&key| names.id(key));
-        let passed = self.triggers.passed().iter().filter_map(|&key| names.id(key));
+        let now = || self.triggers.touched().iter().filter_map(|&key| keys.id(key));
+        let passed = self.triggers.passed().iter().filter_map(|&key| keys.id(key));
         let is_in = |area: InstanceId| now().any(|known| known == area);
         let mut changes: Vec<_> = self.areas.iter().filter(|&&area| !is_in(area)).map(|&area| (area, false)).collect();
         for area in passed.filter(|area| !self.areas.contains(area)) {
@@ -218,7 +221,7 @@ impl Core {
     }
 }
 
-impl SharedCore {
+impl SharedState {
     /// From a place that a step would refuse, it gives the last that was good.
     pub(super) fn read(&self, node: &Node3D) -> (Character, Settings) {
         let mut core = self.lock();

@@ -11,17 +11,19 @@ use godot::classes::{Engine, MultiMesh};
 use godot::prelude::*;
 use multimesh::Buffers;
 
-use super::server_sync::{IN_MID_STEP, Presence};
-use super::settings::{Configured, class_with_settings};
-use super::{Fault, transform_of, unborrowed};
+use super::server_sync::{IN_MID_STEP, ServerSync};
+use super::settings::{HasSettings, class_with_settings};
+use super::{transform_of, with_borrow_released};
 use crate::engine::convert::{as_vec3s, daffine, vec3, vector3};
-use crate::engine::property::{accepts, reported};
-use crate::engine::ticker::is_revived;
+use crate::engine::error::AnyError;
+use crate::engine::property::{check_range, ok_or_report};
+use crate::engine::ticker::is_reloaded_in_tree;
 
 class_with_settings! {
     /// Many capsules that move as a [KinematicCharacterController3D] does, in one call and in parallel.
     pub struct CharacterCrowd3D {
-        /// The members' feet in the world. Setting it sizes the crowd; a member that it moves starts from rest.
+        /// The position of each member's feet, in world space. Setting it sets the number of members. A member that is
+        /// moved this way starts with no velocity.
         #[export_group(name = "Crowd")]
         #[export]
         #[var(get = get_positions, set = set_positions)]
@@ -31,17 +33,17 @@ class_with_settings! {
         #[var(get = get_move_velocities, set = set_move_velocities)]
         move_velocities: PhantomVar<PackedVector3Array>,
 
-        /// Whether members keep out of each other's capsules, and step round those that they meet.
+        /// If `true`, members stay out of each other's capsules, and walk around each other.
         #[export]
         #[var(get = get_avoid_each_other, set = set_avoid_each_other)]
         avoid_each_other: PhantomVar<bool>,
 
-        /// Zero picks for the machine. The result does not depend on it.
+        /// The number of threads. 0 chooses a number for this computer. The result does not depend on it.
         #[export(range = (0.0, 64.0, 1.0, or_greater))]
         #[var(set)]
         thread_count: i64,
 
-        /// Given one instance for each member, in this node's space, with its origin at the feet.
+        /// If set, it gets one instance for each member, in this node's local space, with its origin at the feet.
         #[export]
         #[var(set)]
         multimesh: Option<Gd<MultiMesh>>,
@@ -59,34 +61,34 @@ class_with_settings! {
         has_warned: bool,
         workers: Option<WorkerThreads>,
         buffers: Buffers,
-        presence: Presence,
+        server_sync: ServerSync,
     }
 
     impl {
         #[func]
         fn get_positions(&self) -> PackedVector3Array {
-            self.column(|member| member.position().as_vec3())
+            self.member_vectors(|member| member.position().as_vec3())
         }
 
         #[func]
         fn set_positions(&mut self, value: PackedVector3Array) {
             self.edit("positions", |crowd, unmatched| {
                 crowd.set_positions(as_vec3s(value.as_slice()))?;
-                unmatched.take().map_or(Ok(()), |velocities| steer(crowd, &velocities))
+                unmatched.take().map_or(Ok(()), |velocities| apply_move_velocities(crowd, &velocities))
             });
-            self.show();
+            self.sync_members();
             self.base_mut().update_gizmos();
         }
 
         #[func]
         fn get_move_velocities(&self) -> PackedVector3Array {
-            self.unmatched.clone().unwrap_or_else(|| self.column(Character::move_velocity))
+            self.unmatched.clone().unwrap_or_else(|| self.member_vectors(Character::move_velocity))
         }
 
         #[func]
         fn set_move_velocities(&mut self, value: PackedVector3Array) {
             self.edit("move_velocities", |crowd, unmatched| {
-                steer(crowd, &value)?;
+                apply_move_velocities(crowd, &value)?;
                 *unmatched = (value.len() != crowd.members().len()).then_some(value);
                 Ok(())
             });
@@ -104,7 +106,7 @@ class_with_settings! {
 
         #[func]
         fn set_thread_count(&mut self, value: i64) {
-            if accepts(self.to_gd().upcast(), "thread_count", value, 0..=Pool::MAX_THREADS as i64) {
+            if check_range(self.to_gd().upcast(), "thread_count", value, 0..=Pool::MAX_THREADS as i64) {
                 self.workers.take_if(|_| value != self.thread_count);
                 self.thread_count = value;
             }
@@ -113,10 +115,10 @@ class_with_settings! {
         #[func]
         fn set_multimesh(&mut self, value: Option<Gd<MultiMesh>>) {
             self.multimesh = value;
-            self.show();
+            self.sync_members();
         }
 
-        /// The settings and every member, valid on another machine.
+        /// Returns the settings and the state of every member. It is valid on another computer.
         #[func]
         fn save_state(&self) -> PackedByteArray {
             self.crowd.as_ref().map(|crowd| crowd.to_bytes(&self.shared_settings).into()).unwrap_or_default()
@@ -131,8 +133,8 @@ class_with_settings! {
 
 #[godot_api(secondary)]
 impl CharacterCrowd3D {
-    /// Goes back to a saved state, which sizes the crowd. One that is not sound gives false and an error, and changes
-    /// nothing.
+    /// Restores a saved state, which also sets the number of members. If the state is not valid, it prints an error,
+    /// returns `false` and changes nothing.
     #[func]
     fn load_state(&mut self, bytes: PackedByteArray) -> bool {
         let settings = self.edit("load_state", |crowd, _| Ok(crowd.load(bytes.as_slice())?));
@@ -149,7 +151,7 @@ impl CharacterCrowd3D {
         self.edit("jump", |crowd, _| member(crowd, index).map(Character::jump));
     }
 
-    /// Knock-back for one member, which dies away on the floor.
+    /// Adds knock-back to one member. It slows down on the floor.
     #[func]
     fn apply_impulse(&mut self, index: i64, velocity_change: Vector3) {
         self.edit("apply_impulse", |crowd, _| Ok(member(crowd, index)?.apply_impulse(vec3(velocity_change))?));
@@ -170,10 +172,10 @@ impl CharacterCrowd3D {
     /// The velocity that each member has.
     #[func]
     fn get_velocities(&self) -> PackedVector3Array {
-        self.column(Character::velocity)
+        self.member_vectors(Character::velocity)
     }
 
-    /// What is wrong with its settings, as the editor shows it.
+    /// Returns the configuration warnings that the editor shows for this node.
     #[func]
     fn get_warnings(&self) -> PackedStringArray {
         let warnings = self.shared_settings.warning().map(String::from).into_iter().chain(self.mismatch());
@@ -185,15 +187,15 @@ impl CharacterCrowd3D {
 impl INode3D for CharacterCrowd3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            _ if what == Node3DNotification::ENTER_WORLD || is_revived(self, what) => {
-                if self.presence.enter(&self.to_gd().upcast::<Node3D>(), true) {
+            _ if what == Node3DNotification::ENTER_WORLD || is_reloaded_in_tree(self, what) => {
+                if self.server_sync.enter(&self.to_gd().upcast::<Node3D>(), true) {
                     self.crowd.iter_mut().flat_map(Crowd::members_mut).for_each(Character::reset_placement);
                 }
                 self.base_mut().set_notify_transform(true);
-                self.show();
+                self.sync_members();
             }
-            Node3DNotification::EXIT_WORLD => self.presence.leave(self.to_gd().instance_id()),
-            Node3DNotification::TRANSFORM_CHANGED => self.show(),
+            Node3DNotification::EXIT_WORLD => self.server_sync.leave(self.to_gd().instance_id()),
+            Node3DNotification::TRANSFORM_CHANGED => self.sync_members(),
             _ => {}
         }
     }
@@ -203,14 +205,14 @@ impl INode3D for CharacterCrowd3D {
     }
 }
 
-impl Configured for CharacterCrowd3D {
+impl HasSettings for CharacterCrowd3D {
     fn settings(&self) -> Settings {
         self.shared_settings
     }
 
     fn use_settings(&mut self, settings: Settings) {
         self.shared_settings = settings;
-        self.show();
+        self.sync_members();
         if Engine::singleton().is_editor_hint() {
             self.base_mut().update_configuration_warnings();
             self.base_mut().update_gizmos();
@@ -223,7 +225,7 @@ impl CharacterCrowd3D {
         self.crowd.as_ref().map_or(&[], Crowd::members)
     }
 
-    fn column(&self, read: impl Fn(&Character) -> Vec3) -> PackedVector3Array {
+    fn member_vectors(&self, read: impl Fn(&Character) -> Vec3) -> PackedVector3Array {
         self.members().iter().map(|member| vector3(read(member))).collect()
     }
 
@@ -231,11 +233,11 @@ impl CharacterCrowd3D {
     fn edit<T>(
         &mut self,
         name: &str,
-        edit: impl FnOnce(&mut Crowd, &mut Option<PackedVector3Array>) -> Result<T, Fault>,
+        edit: impl FnOnce(&mut Crowd, &mut Option<PackedVector3Array>) -> Result<T, AnyError>,
     ) -> Option<T> {
         let result =
             self.crowd.as_mut().ok_or_else(|| IN_MID_STEP.into()).and_then(|crowd| edit(crowd, &mut self.unmatched));
-        if result.is_ok() { result.ok() } else { unborrowed(self, |this| reported(&this, name, result)) }
+        if result.is_ok() { result.ok() } else { with_borrow_released(self, |this| ok_or_report(&this, name, result)) }
     }
 
     fn mismatch(&self) -> Option<String> {
@@ -246,9 +248,9 @@ impl CharacterCrowd3D {
     }
 
     /// Brings the multimesh, and the bodies that others meet, to where the members are.
-    fn show(&mut self) {
+    fn sync_members(&mut self) {
         let (node, Some(crowd)) = (self.to_gd().upcast::<Node3D>(), &self.crowd) else { return };
-        self.presence.stand_in(&node, &self.shared_settings, crowd.members());
+        self.server_sync.sync_bodies(&node, &self.shared_settings, crowd.members());
         if let Some(multimesh) = &mut self.multimesh {
             let local_from_world = Some(daffine(transform_of(&node)).inverse()).filter(|inverse| inverse.is_finite());
             let is_interpolated = node.is_inside_tree() && node.get_tree().is_physics_interpolation_enabled();
@@ -257,14 +259,14 @@ impl CharacterCrowd3D {
     }
 }
 
-fn member(crowd: &mut Crowd, index: i64) -> Result<&mut Character, Fault> {
+fn member(crowd: &mut Crowd, index: i64) -> Result<&mut Character, AnyError> {
     let count = crowd.members().len();
     let found = usize::try_from(index).ok().and_then(|index| crowd.members_mut().get_mut(index));
     found.ok_or_else(|| format!("index must be that of one of its {count} members, not {index}").into())
 }
 
 /// All of them, or if one is refused, none.
-fn steer(crowd: &mut Crowd, velocities: &PackedVector3Array) -> Result<(), Fault> {
+fn apply_move_velocities(crowd: &mut Crowd, velocities: &PackedVector3Array) -> Result<(), AnyError> {
     let velocities = as_vec3s(velocities.as_slice());
     if velocities.len() > MAX_MEMBERS {
         return Err(InputError::Count(velocities.len()).into());

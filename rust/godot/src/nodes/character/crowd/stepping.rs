@@ -6,18 +6,19 @@ use geodesic_pool::{Pool, WorkerThreads, guard};
 use godot::prelude::*;
 
 use super::CharacterCrowd3D;
-use crate::engine::property::{describe, reported};
-use crate::nodes::character::Fault;
-use crate::nodes::character::collision_scene::Scripts;
+use crate::engine::describe::describe;
+use crate::engine::error::AnyError;
+use crate::engine::property::ok_or_report;
+use crate::nodes::character::collision_scene::TerrainScripts;
 use crate::nodes::character::server_sync::IN_MID_STEP;
 
 #[godot_api(secondary)]
 impl CharacterCrowd3D {
-    /// Moves every member by one tick, of 0 to 1 s. It may be called many times in a frame.
+    /// Moves every member by one tick of `delta` seconds, from 0 to 1. It may be called many times in a frame.
     #[func(gd_self)]
     fn step(this: Gd<Self>, delta: f64) {
         let result = Self::advance(this.clone(), delta);
-        reported(&this, "step", result);
+        ok_or_report(&this, "step", result);
     }
 
     /// Reads the world's colliders again now. Most changes are otherwise seen by the next physics frame.
@@ -25,31 +26,32 @@ impl CharacterCrowd3D {
     fn refresh_world(mut this: Gd<Self>) {
         let node = this.clone().upcast::<Node3D>();
         let mask = this.bind().shared_settings.collision_mask;
-        let level = this.bind_mut().presence.level(&node);
-        let result = level.and_then(|level| level.open().map(|mut level| level.refresh(mask)));
-        reported(&this, "refresh_world", result);
+        let scene = this.bind_mut().server_sync.scene(&node);
+        let result = scene.and_then(|scene| scene.borrow_mut().map(|mut scene| scene.refresh(mask)));
+        ok_or_report(&this, "refresh_world", result);
     }
 }
 
 impl CharacterCrowd3D {
-    fn advance(mut this: Gd<Self>, delta: f64) -> Result<(), Fault> {
+    fn advance(mut this: Gd<Self>, delta: f64) -> Result<(), AnyError> {
         let node = this.clone().upcast::<Node3D>();
         let mut bound = this.bind_mut();
-        let (tick, shared) = (StepContext::new(&bound.shared_settings, delta)?, bound.presence.level(&node)?);
-        let mut level = shared.open()?;
+        let (step_context, shared) =
+            (StepContext::new(&bound.shared_settings, delta)?, bound.server_sync.scene(&node)?);
+        let mut scene = shared.borrow_mut()?;
         if let Some(mismatch) = bound.mismatch().filter(|_| !std::mem::replace(&mut bound.has_warned, true)) {
             tracing::warn!("{}: {mismatch}", describe(&node.clone().upcast()));
         }
-        level.update(bound.shared_settings.collision_mask);
-        level.follow_movers(bound.shared_settings.collision_mask);
-        level.note_step();
-        level.follow_floors(bound.members().iter().filter_map(|member| member.platform()));
-        let own = level.names.key(node.instance_id()).unwrap_or(BodyKey::NONE);
+        scene.update(bound.shared_settings.collision_mask);
+        scene.follow_movers(bound.shared_settings.collision_mask);
+        scene.note_step();
+        scene.follow_floors(bound.members().iter().filter_map(|member| member.platform()));
+        let own = scene.keys.key(node.instance_id()).unwrap_or(BodyKey::NONE);
 
-        if level.world.has_scripts() {
+        if scene.world.has_scripts() {
             let mut crowd = bound.crowd.take().ok_or(IN_MID_STEP)?;
             drop(bound);
-            crowd.step(&tick, &level.world, own, Some(&Scripts::new(&level.names)));
+            crowd.step(&step_context, &scene.world, own, Some(&TerrainScripts::new(&scene.keys)));
             if !node.is_instance_valid() {
                 return Ok(());
             }
@@ -66,12 +68,12 @@ impl CharacterCrowd3D {
                 })?);
             }
             guard(|| match workers.as_mut().filter(|_| crowd.benefits_from_threads()) {
-                Some(workers) => crowd.step_in_parallel(&tick, &level.world, own, workers),
-                None => crowd.step(&tick, &level.world, own, None),
+                Some(workers) => crowd.step_in_parallel(&step_context, &scene.world, own, workers),
+                None => crowd.step(&step_context, &scene.world, own, None),
             })?;
         }
-        drop(level);
-        bound.show();
+        drop(scene);
+        bound.sync_members();
         Ok(())
     }
 }

@@ -17,17 +17,18 @@ use super::descriptor::HeightmapDescriptor;
 use super::revision::Revision;
 use crate::engine::blob_cache::CACHE;
 use crate::engine::convert::{vector2, vector2i};
-use crate::engine::inspector::{hide_if, relist};
-use crate::engine::property::{accepts, describe_object};
-use crate::engine::wait_mode::Patience;
+use crate::engine::describe::describe_object;
+use crate::engine::inspector::{hide_if, refresh_inspector};
+use crate::engine::property::check_range;
+use crate::engine::wait_mode::WaitMode;
 use crate::engine::{log, packed_arrays};
 
-/// A handle to one immutable heightmap. Row 0 lies at −Z, column 0 at −X, and NaN is a hole.
+/// A read-only heightmap for a [TerrainProvider3D]. Row 0 is at −Z, column 0 is at −X, and a sample of `NAN` is a hole.
 #[derive(GodotClass)]
 #[class(init, tool, base = Resource)]
 pub struct HeightmapData {
-    /// The height file. It is saved by reference, and goes into exported games. If it cannot be read, the last good
-    /// heights stay.
+    /// The height file. Only its path is saved, and the file is added to exported games. If it cannot be read, the last
+    /// good heights stay.
     #[export(file = "*.png,*.exr,*.tif,*.tiff,*.asc,*.hgt,*.r16,*.raw,*.r32")]
     #[var(set)]
     pub file: GString,
@@ -37,12 +38,12 @@ pub struct HeightmapData {
     #[var(set, hint = ENUM, hint_string = "Plain,Terrarium,Terrain-RGB")]
     encoding: i64,
 
-    /// The columns and rows of a raw file. Zero takes it to be square.
+    /// The number of columns and rows in a raw file. With zero, the heightmap is assumed to be square.
     #[export]
     #[var(set)]
     raw_size: Vector2i,
 
-    /// The byte order of a raw file.
+    /// If `true`, a raw file stores the most significant byte first.
     #[export]
     #[var(set)]
     big_endian: bool,
@@ -64,7 +65,7 @@ pub struct HeightmapData {
     is_stale: bool,
     job: Option<Arc<Job>>,
     /// Why the file or recipe gave no heights.
-    pub fault: Option<String>,
+    pub error: Option<String>,
     /// When the file and each of its sidecars was last modified.
     file_times: Vec<u64>,
     pub revision: Revision,
@@ -88,7 +89,7 @@ impl IResource for HeightmapData {
 
 #[godot_api]
 impl HeightmapData {
-    /// A PNG's red or grey as 0 to 1, and other files' own numbers.
+    /// The red or grey value of a PNG, from 0 to 1. Other formats give the numbers that they store.
     #[constant]
     const ENCODING_PLAIN: i32 = Encoding::Plain as i32;
     /// `R × 256 + G + B / 256 - 32768` metres.
@@ -98,24 +99,25 @@ impl HeightmapData {
     #[constant]
     const ENCODING_TERRAIN_RGB: i32 = Encoding::TerrainRgb as i32;
 
-    /// The descriptor's heights, which are built only if [BlobCache] does not have them.
+    /// Returns the heightmap that a descriptor describes. It is built only if [BlobCache] does not have it.
     #[func]
     fn from_descriptor(descriptor: Option<Gd<HeightmapDescriptor>>) -> Option<Gd<Self>> {
-        let descriptor = log::reported("HeightmapData.from_descriptor", descriptor.ok_or("the descriptor is null"))?;
+        let descriptor =
+            log::ok_or_report("HeightmapData.from_descriptor", descriptor.ok_or("the descriptor is null"))?;
         let data = Self::of_descriptor(&descriptor);
-        Self::waited(&data).map(|_| data)
+        Self::wait_for_heights(&data).map(|_| data)
     }
 
-    /// `samples` are by rows.
+    /// Returns a heightmap with these samples, given row by row.
     #[func]
     fn from_samples(size: Vector2i, samples: PackedFloat32Array) -> Option<Gd<Self>> {
         let size = Size::new(size.x.into(), size.y.into()).map_err(Error::from);
         let heights = size.and_then(|size| Heightmap::from_samples(&CACHE, size, Vec2::ONE, samples.as_slice()));
-        log::reported("HeightmapData.from_samples", heights).map(Self::of_heights)
+        log::ok_or_report("HeightmapData.from_samples", heights).map(Self::of_heights)
     }
 
-    /// Reads a PNG, EXR, GeoTIFF, `.asc`, `.hgt`, `.r16`, `.raw` or `.r32` file, or gives null and an error. The options
-    /// are `encoding` ("plain", "terrarium" or "terrain_rgb"), and for raw files `size` and `big_endian`.
+    /// Reads a PNG, EXR, GeoTIFF, `.asc`, `.hgt`, `.r16`, `.raw` or `.r32` file, or gives null and an error. The
+    /// options are `encoding` ("plain", "terrarium" or "terrain_rgb"), and for raw files `size` and `big_endian`.
     #[func]
     fn load_file(
         path: GString,
@@ -123,24 +125,24 @@ impl HeightmapData {
     ) -> Option<Gd<Self>> {
         let named = if path.is_empty() { Err("the path is empty".into()) } else { Ok(path) };
         let request = named.and_then(|path| Request::from_options(path, &options).map_err(|error| error.to_string()));
-        let Request { path, encoding, raw_size, big_endian } = log::reported("HeightmapData.load_file", request)?;
+        let Request { path, encoding, raw_size, big_endian } = log::ok_or_report("HeightmapData.load_file", request)?;
         let data = Self::new_with(|data| {
             (data.file, data.encoding, data.raw_size, data.big_endian) = (path, encoding as i64, raw_size, big_endian);
             data.is_stale = true;
         });
-        Self::waited(&data).map(|_| data)
+        Self::wait_for_heights(&data).map(|_| data)
     }
 
-    /// Columns and rows of samples, or zero while it has none.
+    /// Returns the number of columns and rows of samples, or zero if there are none.
     #[func(gd_self)]
     fn get_size(this: Gd<Self>) -> Vector2i {
-        Self::waited(&this).map_or(Vector2i::ZERO, |heights| vector2i(heights.size()))
+        Self::wait_for_heights(&this).map_or(Vector2i::ZERO, |heights| vector2i(heights.size()))
     }
 
-    /// NaN for a hole.
+    /// Returns one sample, which is `NAN` for a hole.
     #[func(gd_self)]
     fn get_sample(this: Gd<Self>, column: i64, row: i64) -> f32 {
-        let heights = Self::waited(&this);
+        let heights = Self::wait_for_heights(&this);
         let size = heights.as_ref().map_or(UVec2::ZERO, |heights| heights.size());
         match heights.filter(|_| (0..size.x.into()).contains(&column) && (0..size.y.into()).contains(&row)) {
             Some(heights) => heights.sample(UVec2::new(column as u32, row as u32)),
@@ -156,27 +158,27 @@ impl HeightmapData {
     #[func(gd_self)]
     fn get_samples(this: Gd<Self>) -> PackedFloat32Array {
         let subject = || format!("{}: get_samples", describe_object(this.clone().upcast()));
-        Self::waited(&this)
-            .and_then(|heights| log::reported(subject(), packed_arrays::samples_of(&heights)))
+        Self::wait_for_heights(&this)
+            .and_then(|heights| log::ok_or_report(subject(), packed_arrays::samples_of(&heights)))
             .unwrap_or_default()
     }
 
     /// Metres between columns and between rows, or (1, 1) where the source does not say.
     #[func(gd_self)]
     fn get_cell_size(this: Gd<Self>) -> Vector2 {
-        Self::waited(&this).map_or(Vector2::ONE, |heights| vector2(heights.cell_size()))
+        Self::wait_for_heights(&this).map_or(Vector2::ONE, |heights| vector2(heights.cell_size()))
     }
 
-    /// The least and the greatest sample, or NaN if there are only holes.
+    /// Returns the lowest and the highest sample, or `NAN` if there are only holes.
     #[func(gd_self)]
     fn get_height_range(this: Gd<Self>) -> Vector2 {
-        vector2(Self::waited(&this).and_then(|heights| heights.range()).map_or(Vec2::NAN, Vec2::from))
+        vector2(Self::wait_for_heights(&this).and_then(|heights| heights.range()).map_or(Vec2::NAN, Vec2::from))
     }
 
     /// Its id in [BlobCache].
     #[func(gd_self)]
     fn get_blob_id(this: Gd<Self>) -> GString {
-        Self::waited(&this).map(|heights| GString::from(&heights.id().to_string())).unwrap_or_default()
+        Self::wait_for_heights(&this).map(|heights| GString::from(&heights.id().to_string())).unwrap_or_default()
     }
 
     /// Reads [member file] again.
@@ -191,13 +193,13 @@ impl HeightmapData {
     fn set_file(&mut self, value: GString) {
         if std::mem::replace(&mut self.file, value) != self.file {
             self.reload();
-            relist(self);
+            refresh_inspector(self);
         }
     }
 
     #[func]
     fn set_encoding(&mut self, value: i64) {
-        if accepts(self.to_gd().upcast(), "encoding", value, 0..=Encoding::ALL.len() as i64 - 1) {
+        if check_range(self.to_gd().upcast(), "encoding", value, 0..=Encoding::ALL.len() as i64 - 1) {
             self.encoding = value;
             self.reload();
         }
@@ -206,7 +208,9 @@ impl HeightmapData {
     #[func]
     fn set_raw_size(&mut self, value: Vector2i) {
         let allowed = 0..=Size::MAX_SIDE as i32;
-        if [value.x, value.y].into_iter().all(|side| accepts(self.to_gd().upcast(), "raw_size", side, allowed.clone()))
+        if [value.x, value.y]
+            .into_iter()
+            .all(|side| check_range(self.to_gd().upcast(), "raw_size", side, allowed.clone()))
         {
             self.raw_size = value;
             self.reload();
@@ -269,17 +273,17 @@ impl HeightmapData {
 
     /// Nothing is built until it is used.
     pub fn of_descriptor(descriptor: &Gd<HeightmapDescriptor>) -> Gd<Self> {
-        Self::new_with(|data| (data._recipe, data.is_stale) = (Some(descriptor.bind().frozen()), true))
+        Self::new_with(|data| (data._recipe, data.is_stale) = (Some(descriptor.bind().detached_copy()), true))
     }
 
     /// The last good heights. Errors wait in the log's queue.
-    pub fn heights(&mut self, patience: Patience) -> Option<Blob<Heightmap>> {
+    pub fn heights(&mut self, wait_mode: WaitMode) -> Option<Blob<Heightmap>> {
         if let Some(job) = self.job()
-            && (patience == Patience::Wait || job.is_finished())
+            && (wait_mode == WaitMode::Wait || job.is_finished())
         {
             let outcome = job.wait();
             self.job = None;
-            self.fault = outcome.as_ref().err().map(Error::to_string);
+            self.error = outcome.as_ref().err().map(Error::to_string);
             match outcome {
                 Ok(heights) => (self.heights, self.is_original) = (Some(heights), false),
                 Err(error) => tracing::error!("{}: {error}.", describe_object(self.to_gd().upcast())),
@@ -291,7 +295,7 @@ impl HeightmapData {
     /// The job whose outcome [`heights`](Self::heights) has yet to take.
     pub fn job(&mut self) -> Option<Arc<Job>> {
         if std::mem::take(&mut self.is_stale) {
-            self.fault = None;
+            self.error = None;
             // With the file taken away, its heights have to be saved themselves.
             self.job = self.start().map(|started| started.unwrap_or_else(|error| Job::finished(Err(error))));
             self.is_original |= self.job.is_none();
@@ -326,8 +330,8 @@ impl HeightmapData {
         paths.filter(|path| FileAccess::file_exists(path)).map(|path| FileAccess::get_modified_time(&path)).collect()
     }
 
-    fn waited(this: &Gd<Self>) -> Option<Blob<Heightmap>> {
-        let heights = this.clone().bind_mut().heights(Patience::Wait);
+    fn wait_for_heights(this: &Gd<Self>) -> Option<Blob<Heightmap>> {
+        let heights = this.clone().bind_mut().heights(WaitMode::Wait);
         log::flush();
         heights
     }
