@@ -11,6 +11,7 @@ mod node_list;
 mod resource_sets;
 mod row_cache;
 mod simple_meshes;
+mod sprite;
 mod tree_update;
 
 pub use memo::Memo;
@@ -19,4 +20,5 @@ pub use node_list::{ListedNode, NodeList, next_serial};
 pub use resource_sets::{ResourceSet, ResourceSets};
 pub use row_cache::{Comparison, Reuse, RowCache, RowSource};
 pub use simple_meshes::{Quad, box_triangles};
+pub use sprite::{AtlasRegion, PixelRect, Sprite, SpriteRegion};
 pub use tree_update::TreeUpdate;

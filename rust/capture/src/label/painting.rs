@@ -138,12 +138,6 @@ mod tests {
 
     use super::*;
 
-    use geodesic_material::{Texels, Texture};
-    use geodesic_testkit::{ensure, for_seeds};
-    use glam::{IVec2, UVec2, Vec2, Vec4};
-
-    use super::*;
-
     fn whole_atlas_at(corner: Vec2, size: Vec2) -> GlyphRect {
         GlyphRect { atlas: 0, source_corner: Vec2::ZERO, source_size: size, corner, size }
     }

@@ -21,7 +21,7 @@ pub enum Dependency {
     Mesh(InstanceId, Persistence, u64),
     Material(MaterialKey, u64),
     Texture(TextureUse),
-    /// One that emits `changed`, and its [version](super::Pass::edition).
+    /// One that emits `changed`, and its [version](super::SceneWriter::resource_version).
     Resource(InstanceId, u64),
     Instances(StaticInstances),
     VisibilityParent(InstanceId, u64),

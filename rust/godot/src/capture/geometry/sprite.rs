@@ -1,8 +1,8 @@
 //! Sprite3D and AnimatedSprite3D.
 
-use geodesic_capture::Quad;
 use geodesic_capture::material::{AlphaMode, SpriteMaterial, TexelMeaning};
-use glam::{Vec2, Vec3};
+use geodesic_capture::{AtlasRegion, PixelRect, Quad, Sprite, SpriteRegion};
+use glam::{IVec2, Vec2, Vec3};
 use godot::classes::sprite_base_3d::DrawFlags;
 use godot::classes::{AnimatedSprite3D, AtlasTexture, Sprite3D, SpriteBase3D, Texture2D, ViewportTexture};
 use godot::prelude::*;
@@ -50,66 +50,44 @@ impl Sprites {
     }
 }
 
-/// The part of a texture that is shown: a rectangle of it, or else the whole, cut into a grid of frames.
-struct Region {
-    rect: Option<Rect2>,
-    grid: Vector2,
-    frame: Vector2,
-}
-
-fn texture_and_region(node: &Gd<SpriteBase3D>) -> Option<(Gd<Texture2D>, Region)> {
+fn texture_and_region(node: &Gd<SpriteBase3D>) -> Option<(Gd<Texture2D>, SpriteRegion)> {
     if let Ok(sprite) = node.clone().try_cast::<Sprite3D>() {
-        let rect = sprite.is_region_enabled().then(|| sprite.get_region_rect());
-        let grid = Vector2i::new(sprite.get_hframes(), sprite.get_vframes()).to_vector2();
-        return Some((sprite.get_texture()?, Region { rect, grid, frame: sprite.get_frame_coords().to_vector2() }));
+        let rect = sprite.is_region_enabled().then(|| rect(sprite.get_region_rect()));
+        let grid = IVec2::new(sprite.get_hframes(), sprite.get_vframes()).as_vec2();
+        return Some((
+            sprite.get_texture()?,
+            SpriteRegion { rect, grid, frame: vec2(sprite.get_frame_coords().to_vector2()) },
+        ));
     }
     let sprite = node.clone().try_cast::<AnimatedSprite3D>().ok()?;
     let (frames, animation) = (sprite.get_sprite_frames()?, sprite.get_animation());
     let texture =
         frames.has_animation(&animation).then(|| frames.get_frame_texture(&animation, sprite.get_frame()))??;
-    Some((texture, Region { rect: None, grid: Vector2::ONE, frame: Vector2::ZERO }))
+    Some((texture, SpriteRegion { rect: None, grid: Vec2::ONE, frame: Vec2::ZERO }))
 }
 
-fn quad(node: &SpriteBase3D, texture: &Gd<Texture2D>, region: Region) -> Option<Quad> {
-    let whole = texture.get_size();
-    let sheet = region.rect.unwrap_or(Rect2::new(Vector2::ZERO, whole));
-    let size = sheet.size / region.grid;
-    let frame = Rect2::new(sheet.position + region.frame * size, size);
-    // In the texture's pixels: what is shown, how far into the frame it starts, and the size of what it is cut from.
-    let (source, inset, whole) = match texture.clone().try_cast::<AtlasTexture>() {
-        Ok(atlas) => clip(&atlas, frame)?,
-        Err(_) => (frame, Vector2::ZERO, whole),
+fn quad(node: &SpriteBase3D, texture: &Gd<Texture2D>, region: SpriteRegion) -> Option<Quad> {
+    let texture_size = vec2(texture.get_size());
+    let atlas = match texture.clone().try_cast::<AtlasTexture>() {
+        Ok(texture) => Some(AtlasRegion {
+            atlas_size: vec2(texture.get_atlas()?.get_size()),
+            rect: rect(texture.get_region()),
+            margin: vec2(texture.get_margin().position),
+        }),
+        Err(_) => None,
     };
-    if source.size.x == 0.0 || source.size.y == 0.0 || whole.x == 0.0 || whole.y == 0.0 {
-        return None;
-    }
-
-    let bottom_left = vec2(node.get_offset() - if node.is_centered() { size / 2.0 } else { Vector2::ZERO });
-    let top_left = bottom_left + Vec2::new(inset.x, size.y - inset.y);
-    let corners = [top_left, top_left + Vec2::new(source.size.x, -source.size.y)];
-    let [mut first, mut last] = [source.position, source.end()].map(|corner| vec2(corner / whole));
-    if node.is_flipped_h() {
-        std::mem::swap(&mut first.x, &mut last.x);
-    }
-    if node.is_flipped_v() {
-        std::mem::swap(&mut first.y, &mut last.y);
-    }
     let axes = match node.get_axis() {
         Vector3Axis::X => [Vec3::NEG_Z, Vec3::Y],
         Vector3Axis::Y => [Vec3::X, Vec3::NEG_Z],
         Vector3Axis::Z => [Vec3::X, Vec3::Y],
     };
-    Some(Quad { axes, corners: corners.map(|corner| corner * node.get_pixel_size()), uvs: [first, last], lift: 0.0 })
+    let (offset, is_centered, pixel_size) = (vec2(node.get_offset()), node.is_centered(), node.get_pixel_size());
+    let is_flipped = [node.is_flipped_h(), node.is_flipped_v()];
+    Sprite { texture_size, atlas, region, offset, is_centered, is_flipped, pixel_size, axes }.quad()
 }
 
-/// An AtlasTexture shows only its region, which its margin moves.
-fn clip(texture: &AtlasTexture, frame: Rect2) -> Option<(Rect2, Vector2, Vector2)> {
-    let (whole, region) = (texture.get_atlas()?.get_size(), texture.get_region());
-    let side = |own: f32, whole: f32| if own.floor() == 0.0 { whole } else { own.floor() };
-    let size = Vector2::new(side(region.size.x, whole.x), side(region.size.y, whole.y));
-    let start = frame.position + region.position - texture.get_margin().position;
-    let (first, last) = (start.coord_max(region.position), (start + frame.size).coord_min(region.position + size));
-    (first.x < last.x && first.y < last.y).then(|| (Rect2::new(first, last - first), first - start, whole))
+fn rect(rect: Rect2) -> PixelRect {
+    PixelRect { position: vec2(rect.position), size: vec2(rect.size) }
 }
 
 fn material_of(node: &SpriteBase3D, context: &ReadContext) -> SpriteMaterial {
