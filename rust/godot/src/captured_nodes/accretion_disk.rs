@@ -7,7 +7,7 @@ use crate::engine::property::set_in_range;
 use crate::engine::warnings::PolledWarnings;
 
 /// In masses.
-const WIDEST: f64 = 1e6;
+const MAX_RADIUS: f64 = 1e6;
 
 /// A thin disc of hot, glowing gas around a black hole's equator.
 ///
@@ -100,12 +100,12 @@ impl AccretionDisk3D {
 
     #[func]
     fn set_inner_radius(&mut self, value: f64) {
-        set_in_range(self, "inner_radius", value, 0.0..=WIDEST, |disc| &mut disc.inner_radius);
+        set_in_range(self, "inner_radius", value, 0.0..=MAX_RADIUS, |disc| &mut disc.inner_radius);
     }
 
     #[func]
     fn set_outer_radius(&mut self, value: f64) {
-        set_in_range(self, "outer_radius", value, 0.0..=WIDEST, |disc| &mut disc.outer_radius);
+        set_in_range(self, "outer_radius", value, 0.0..=MAX_RADIUS, |disc| &mut disc.outer_radius);
     }
 
     #[func]

@@ -7,7 +7,7 @@ use geodesic_terrain::EXTENSIONS;
 use godot::classes::{EditorExportPlugin, FileAccess, IEditorExportPlugin, Script};
 use godot::prelude::*;
 
-use super::selection::Inclusion;
+use super::selection::TemporaryAutoload;
 use crate::engine::property::stored_properties;
 use crate::resources::heightmap::{HeightmapData, file};
 
@@ -18,7 +18,7 @@ const EDITOR_ONLY: &str = "res://addons/geodesic/editor/";
 #[class(init, internal, tool, base = EditorExportPlugin)]
 pub struct GeodesicExporter {
     added: HashSet<String>,
-    inclusion: Option<Inclusion>,
+    autoload: Option<TemporaryAutoload>,
     base: Base<EditorExportPlugin>,
 }
 
@@ -31,21 +31,21 @@ impl IEditorExportPlugin for GeodesicExporter {
 
     fn export_begin(&mut self, features: PackedStringArray, _is_debug: bool, _path: GString, _flags: u32) {
         self.added.clear();
-        self.inclusion = None;
+        self.autoload = None;
         let preset = self.base().get_export_preset();
-        self.inclusion = preset.and_then(|preset| Inclusion::begin(preset.get_export_filter(), &features));
+        self.autoload = preset.and_then(|preset| TemporaryAutoload::begin(preset.get_export_filter(), &features));
     }
 
     fn export_end(&mut self) {
-        self.inclusion = None;
+        self.autoload = None;
     }
 
     fn export_file(&mut self, path: GString, _type: GString, _features: PackedStringArray) {
-        self.inclusion = None;
+        self.autoload = None;
         if path.begins_with(EDITOR_ONLY) {
             return self.base_mut().skip();
         }
-        for file in Search::in_file(&path).iter().flat_map(|it| file::with_sidecars(it)) {
+        for file in HeightFileSearch::in_file(&path).iter().flat_map(|it| file::with_sidecars(it)) {
             if !self.added.insert(file.clone()) {
                 continue;
             }
@@ -74,12 +74,12 @@ impl IEditorExportPlugin for GeodesicExporter {
 
 /// Finds the height files that a scene, resource or script names.
 #[derive(Default)]
-struct Search {
+struct HeightFileSearch {
     files: BTreeSet<String>,
     seen: HashSet<InstanceId>,
 }
 
-impl Search {
+impl HeightFileSearch {
     fn in_file(path: &GString) -> BTreeSet<String> {
         let mut search = Self::default();
         match path.get_extension().to_lower().to_string().as_str() {

@@ -15,9 +15,9 @@ const SETTING: &str = "autoload/GeodesicExport";
 const PLATFORMS: [&str; 3] = ["linux", "macos", "windows"];
 
 /// It must be dropped before Godot writes the game's settings.
-pub struct Inclusion;
+pub struct TemporaryAutoload;
 
-impl Inclusion {
+impl TemporaryAutoload {
     pub fn begin(filter: ExportFilter, features: &PackedStringArray) -> Option<Self> {
         let is_selection =
             [ExportFilter::EXPORT_SELECTED_SCENES, ExportFilter::EXPORT_SELECTED_RESOURCES].contains(&filter);
@@ -28,7 +28,7 @@ impl Inclusion {
     }
 }
 
-impl Drop for Inclusion {
+impl Drop for TemporaryAutoload {
     fn drop(&mut self) {
         ProjectSettings::singleton().set_setting(SETTING, &Variant::nil());
     }

@@ -5,6 +5,7 @@ mod dependency;
 mod draw_settings;
 mod grid_map;
 mod label;
+mod mesh_cache;
 mod meshes;
 mod multimesh;
 mod multimesh_buffer;
@@ -12,6 +13,7 @@ mod quad;
 mod scene_writer;
 mod skeletons;
 mod sprite;
+mod static_instances;
 mod untraced;
 
 pub use dependency::Dependency;
@@ -22,7 +24,8 @@ use geodesic_scene::Shadows;
 use glam::Vec4;
 use godot::classes::{CsgShape3D, GeometryInstance3D, Mesh, MeshInstance3D};
 use godot::prelude::*;
-pub use scene_writer::{MeshCache, SceneWriter};
+pub use mesh_cache::MeshCache;
+pub use scene_writer::SceneWriter;
 pub use untraced::read as read_untraced;
 
 use super::listing::{Drawn, Entry};

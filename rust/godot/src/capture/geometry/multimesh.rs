@@ -5,8 +5,8 @@ use geodesic_geometry::{Persistence, Placement};
 use godot::classes::MultiMeshInstance3D;
 use godot::prelude::*;
 
-use super::dependency::StaticInstances;
 use super::multimesh_buffer::{buffer_of, layout_of};
+use super::static_instances::StaticInstances;
 use super::{Dependency, SceneWriter, draw_mesh};
 use crate::capture::listing::Entry;
 use crate::capture::object_cache::ObjectCache;

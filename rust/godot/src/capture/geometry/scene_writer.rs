@@ -1,20 +1,19 @@
 //! From a mesh and its materials to the rows of a snapshot, for every kind of node.
 
 use std::hash::BuildHasher;
-use std::sync::{Arc, Weak};
 
-use geodesic_blob::Digest;
 use geodesic_capture::material::{PASS_LIMIT, PassSettings};
-use geodesic_geometry::{MeshError, Persistence, Placement, PlacementError, Pose, Posed, Shape};
+use geodesic_geometry::{MeshError, Persistence, Placement, PlacementError, Pose, Shape};
 use geodesic_scene::{InstanceDesc, MaterialId, MeshId, RowOffsets, SnapshotBuilder, ViewDependence};
 use glam::Vec4;
 use godot::classes::{Material, Mesh};
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::dependency::{Dependency, InstanceBudget};
+use super::dependency::Dependency;
 use super::draw_settings::DrawSettings;
-use super::meshes::{MeshRead, Meshes};
+use super::mesh_cache::MeshCache;
+use super::meshes::MeshRead;
 use crate::capture::interpolation;
 use crate::capture::listing::Entry;
 use crate::capture::materials::{MaterialCache, MaterialHandle, MaterialTable};
@@ -22,7 +21,6 @@ use crate::capture::read_context::ReadContext;
 use crate::engine::convert::placement;
 use crate::engine::describe::describe;
 use crate::engine::wait_mode::WaitMode;
-use crate::engine::watch::ResourceCache;
 
 /// The most instances in one world.
 pub const INSTANCE_LIMIT: usize = 1 << 21;
@@ -30,37 +28,6 @@ pub const INSTANCE_LIMIT: usize = 1 << 21;
 #[derive(Debug, thiserror::Error)]
 #[error("a world holds at most {INSTANCE_LIMIT} instances, and it would add {0}")]
 pub struct TooManyInstances(usize);
-
-/// What has been read from meshes, kept from one capture to the next.
-#[derive(Default)]
-pub struct MeshCache {
-    meshes: Meshes,
-    /// Those that a snapshot still holds, so that a mesh that keeps its pose is not moved again.
-    poses: FxHashMap<Digest, Weak<Posed>>,
-    resource_versions: ResourceCache<u64>,
-    last_version: u64,
-    static_instances: InstanceBudget,
-}
-
-impl MeshCache {
-    /// Must come before each capture.
-    pub fn refresh(&mut self) {
-        self.static_instances.refresh();
-        self.resource_versions.forget_freed();
-        self.meshes.forget_freed();
-        self.poses.retain(|_, posed| posed.strong_count() > 0);
-    }
-
-    fn posed(&mut self, shape: &Shape, pose: &Pose, grow: f32) -> Shape {
-        let is_moved = grow != 0.0 || !pose.bones.is_empty() || pose.morphs.iter().any(|weight| *weight != 0.0);
-        let (Shape::Mesh(rest), true) = (shape, is_moved) else { return shape.clone() };
-        let posed = Posed::new(rest.clone(), Pose { grow, ..pose.clone() });
-        let known = self.poses.entry(posed.digest()).or_default();
-        let posed = known.upgrade().unwrap_or_else(|| Arc::new(posed));
-        *known = Arc::downgrade(&posed);
-        posed.into()
-    }
-}
 
 /// One instance for each place. A mesh needs several if it has further passes, or materials that move it differently.
 struct Draw {
@@ -151,13 +118,9 @@ impl<'a> SceneWriter<'a> {
 
     /// A number that is new whenever a resource is, or has emitted `changed`. The node depends on it.
     pub fn resource_version(&mut self, resource: &Gd<impl Inherits<Object>>) -> u64 {
-        let MeshCache { resource_versions, last_version, .. } = &mut *self.mesh_cache;
-        let resource_version = resource_versions.get(resource, || {
-            *last_version += 1;
-            *last_version
-        });
-        self.depend_on(Dependency::Resource(resource.instance_id(), resource_version));
-        resource_version
+        let version = self.mesh_cache.resource_version(resource);
+        self.depend_on(Dependency::Resource(resource.instance_id(), version));
+        version
     }
 
     /// It may run scripts, as [`mesh`](Self::mesh) does. `user` is a node that was made from it.

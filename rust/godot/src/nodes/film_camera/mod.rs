@@ -10,6 +10,7 @@ mod post_process;
 mod projection;
 mod renderer_state;
 mod screen;
+mod spatial_material;
 mod viewport;
 mod wormhole_travel;
 

@@ -9,8 +9,8 @@ use godot::classes::rendering_server::{InstanceFlags, ShadowCastingSetting};
 use godot::classes::{Camera3D, QuadMesh, RenderingServer, ShaderMaterial, Viewport};
 use godot::prelude::*;
 
-use super::overlay::spatial_material;
 use super::renderer_state::FullPicture;
+use super::spatial_material::spatial_material;
 use crate::capture::grade::environment_of;
 use crate::engine::classes;
 

@@ -23,7 +23,7 @@ const vec2 HANDOVER = vec2(0.04, 0.4);
 #else
 const vec2 HANDOVER = vec2(0.01, 0.05);
 #endif
-const int MOST_UNTRACED = 16;
+const int MAX_UNTRACED = 16;
 
 uniform sampler2D film : filter_nearest, repeat_disable;
 // See `Overlay::guide`.
@@ -38,10 +38,10 @@ uniform vec2 window_size;
 uniform float focus;
 // Godot's picture has a Canvas background, which the film has left clear.
 uniform bool has_canvas;
-// Boxes round what only Godot draws, from the camera.
+// Boxes around what only Godot draws, from the camera.
 uniform int untraced_count;
-uniform vec3 untraced_min[MOST_UNTRACED];
-uniform vec3 untraced_max[MOST_UNTRACED];
+uniform vec3 untraced_min[MAX_UNTRACED];
+uniform vec3 untraced_max[MAX_UNTRACED];
 // For Compatibility, whose picture is already exposed, encoded and perhaps tone mapped.
 uniform float exposure = 1.0;
 uniform bool is_toned;
@@ -85,7 +85,7 @@ bool is_on_film(vec2 pixel) {
 	return all(greaterThanEqual(pixel, vec2(0.0))) && all(lessThan(pixel, vec2(textureSize(film, 0))));
 }
 
-// Blends the four pixels round a place, leaving out those that were not traced.
+// Blends the four pixels around a place, leaving out those that were not traced.
 void read_film(vec2 place, out vec4 color, out vec2 shift) {
 	vec2 corner = floor(place - 0.5);
 	vec3 sums = vec3(0.0);

@@ -9,16 +9,17 @@ use geodesic_scene::{Camera, Projection, Untraced};
 use glam::{Affine3A, Vec2, Vec3};
 use godot::classes::image::Format;
 use godot::classes::rendering_server::{InstanceFlags, ShadowCastingSetting};
-use godot::classes::{Camera3D, Material, QuadMesh, RenderingServer, Shader, ShaderMaterial, Texture2D};
+use godot::classes::{Camera3D, Material, QuadMesh, RenderingServer, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 
 use super::image_buffer::StreamedTexture;
+use super::spatial_material::spatial_material;
 use crate::engine::classes;
 use crate::engine::convert::{affine, transform, vec3, vector2, vector3};
 use crate::engine::error::AnyError;
 
 /// As in the shader.
-const MOST_UNTRACED: usize = 16;
+const MAX_UNTRACED: usize = 16;
 
 /// The render layers that overlays have taken. Users have the first twenty, and no camera sees the rest unless told to.
 static LAYERS: AtomicU32 = AtomicU32::new((1 << 20) - 1);
@@ -114,7 +115,7 @@ impl Overlay {
         self.choose_passes(frame.live_request.grade.alpha);
         self.set_parameters(&parameters);
 
-        let untraced = Untraced::nearest(request.scene.untraced.iter(), &camera, MOST_UNTRACED);
+        let untraced = Untraced::nearest(request.scene.untraced.iter(), &camera, MAX_UNTRACED);
         self.source_view = Some((camera, untraced, frame.live_request.grade.clone()));
         Ok(())
     }
@@ -166,15 +167,6 @@ impl Drop for Overlay {
         RenderingServer::singleton().free_rid(self.instance);
         LAYERS.fetch_and(!self.layer, Ordering::Relaxed);
     }
-}
-
-/// A shader that is made from a string can include no file, so its include is put in here.
-pub fn spatial_material(code: &str) -> Gd<ShaderMaterial> {
-    let mut shader = Shader::new_gd();
-    shader.set_code(&code.replace("#include \"albedo.gdshaderinc\"", include_str!("albedo.gdshaderinc")));
-    let mut material = ShaderMaterial::new_gd();
-    material.set_shader(&shader);
-    material
 }
 
 /// Compatibility tone maps each surface as it draws it, unless something calls for a pass over the whole picture.

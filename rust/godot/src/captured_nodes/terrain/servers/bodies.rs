@@ -107,7 +107,7 @@ fn height_at(ground: &Ground, point: Vec3) -> Option<f32> {
 
 /// The changes to one collider since physics last stepped.
 #[derive(Default)]
-pub struct Changes(Arc<Mutex<Option<Change>>>);
+pub struct PendingChanges(Arc<Mutex<Option<Change>>>);
 
 pub struct Change {
     pub world: InstanceId,
@@ -122,7 +122,7 @@ pub struct Change {
     pub characters: Vec<(Rid, Vec3)>,
 }
 
-impl Changes {
+impl PendingChanges {
     /// The bodies follow once, before the next step, however many changes there are.
     pub fn add(&self, mut change: Change) {
         if Engine::singleton().is_editor_hint() {

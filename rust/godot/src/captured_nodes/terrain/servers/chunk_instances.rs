@@ -20,7 +20,7 @@ use crate::engine::wait_mode::WaitMode;
 /// What a terrain may spend in a frame on preparing chunks.
 const BUDGET: Duration = Duration::from_millis(3);
 /// New ground that needs no more chunks than this is shown in its first frame. Larger ground starts as one chunk.
-const AT_ONCE: usize = 96;
+const MAX_CHUNKS_AT_ONCE: usize = 96;
 /// A chunk's mesh, where the renderer keeps it in the same memory as the game.
 const CHUNK_BYTES: usize = 320 << 10;
 
@@ -78,7 +78,7 @@ impl ChunkInstances {
             self.meshes.retain(|chunk, _| !changes.iter().any(|change| change.overlaps(&chunk.region(heightfield))));
             let shown: Vec<Chunk> = self.shown.keys().copied().collect();
             if heightfield.map.cells() == old.heightfield.map.cells()
-                && self.missing(&shown) <= AT_ONCE
+                && self.missing(&shown) <= MAX_CHUNKS_AT_ONCE
                 && self.check_memory(&shown).is_ok()
             {
                 self.show(&shown);
@@ -109,7 +109,7 @@ impl ChunkInstances {
             }
             return if std::mem::replace(&mut self.has_run_out, true) { Ok(()) } else { Err(error) };
         }
-        if wait_mode == WaitMode::NoWait && !(self.shown.is_empty() && self.missing(&next) <= AT_ONCE) {
+        if wait_mode == WaitMode::NoWait && !(self.shown.is_empty() && self.missing(&next) <= MAX_CHUNKS_AT_ONCE) {
             if self.shown.is_empty() {
                 self.show(&choose(&self.appearance, &[]));
             }

@@ -10,13 +10,13 @@ use godot::classes::physics_server_3d::{BodyMode, BodyParameter, BodyState};
 use godot::classes::{PhysicsMaterial, PhysicsServer3D, World3D};
 use godot::prelude::*;
 
-use super::bodies::{Change, Changes, FAR};
+use super::bodies::{Change, FAR, PendingChanges};
 use crate::engine::convert::transform;
 
 /// The engine's copy of a sample, and its share of the engine's own structures.
 const SAMPLE_BYTES: usize = 12;
 /// Bodies this near to changed ground may rest on it, in metres.
-const CONTACT: f32 = 0.25;
+const CONTACT_MARGIN: f32 = 0.25;
 
 /// The body's properties.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +50,7 @@ pub struct Collider {
     /// The latest that it was asked to stand for, which differs if the memory ran out.
     wanted: Option<Arc<Ground>>,
     settings: Option<BodySettings>,
-    changes: Changes,
+    changes: PendingChanges,
 }
 
 struct Shape {
@@ -90,7 +90,7 @@ impl Collider {
             ground: None,
             wanted: None,
             settings: None,
-            changes: Changes::default(),
+            changes: PendingChanges::default(),
         }
     }
 
@@ -217,14 +217,14 @@ fn check_memory(regions: impl Iterator<Item = Region>) -> Result<(), OutOfMemory
 fn bounds_of(ground: &Ground, samples: Option<Region>) -> Aabb3 {
     let world_from_local = ground.pose().world_from_local();
     let Some(heightfield) = ground.heightfield() else {
-        let (centre, reach) = (Vec3::from(world_from_local.translation), Vec3::new(FAR, CONTACT, FAR));
+        let (centre, reach) = (Vec3::from(world_from_local.translation), Vec3::new(FAR, CONTACT_MARGIN, FAR));
         return Aabb3 { min: centre - reach, max: centre + reach };
     };
     let Some((min, max)) = heightfield.bounds_around(samples.unwrap_or(heightfield.map.whole())) else {
         return Aabb3::EMPTY;
     };
     let Aabb3 { min, max } = Aabb3 { min, max }.transformed(world_from_local);
-    Aabb3 { min: min - CONTACT, max: max + CONTACT }
+    Aabb3 { min: min - CONTACT_MARGIN, max: max + CONTACT_MARGIN }
 }
 
 impl Shape {

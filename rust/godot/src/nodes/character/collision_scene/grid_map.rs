@@ -5,7 +5,7 @@ use godot::classes::{GridMap, MeshLibrary, Shape3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::shapes::{Shapes, SharedShape};
+use super::shapes::{ShapeCache, SharedShape};
 use crate::engine::convert::daffine;
 use crate::engine::grid_cells::{self, Cell, Layout};
 
@@ -28,7 +28,7 @@ impl Cells {
         map: &Gd<GridMap>,
         body: BodyKey,
         world: &mut World,
-        shapes: &mut Shapes,
+        shapes: &mut ShapeCache,
     ) -> Result<(), ShapeError> {
         let library = map.get_mesh_library();
         let layout = grid_cells::layout(map);
@@ -71,7 +71,7 @@ fn remove_parts(key: u64, count: u64, body: BodyKey, world: &mut World) {
     (0..count).for_each(|part| world.remove_collider(body, (key << 16) + part));
 }
 
-fn shapes_of(library: Option<&Gd<MeshLibrary>>, item: i32, shapes: &mut Shapes) -> ItemShapes {
+fn shapes_of(library: Option<&Gd<MeshLibrary>>, item: i32, shapes: &mut ShapeCache) -> ItemShapes {
     let library = library.filter(|library| library.get_item_list().as_slice().contains(&item));
     let list: Vec<Variant> = library.map(|it| it.get_item_shapes(item).iter_shared().collect()).unwrap_or_default();
     let read = |[shape, offset]: &[Variant; 2]| {

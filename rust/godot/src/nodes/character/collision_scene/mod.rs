@@ -19,7 +19,7 @@ use godot::prelude::*;
 use indexmap::IndexMap;
 pub use node_keys::{NodeKeys, node_of};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use shapes::Shapes;
+use shapes::ShapeCache;
 pub use terrain_scripts::TerrainScripts;
 pub use tracked_body::surface_velocity_of;
 use tracked_body::{Motion, TrackedBody};
@@ -50,7 +50,7 @@ pub struct CollisionScene {
     world_id: InstanceId,
     engine: Gd<Engine>,
     events: TreeEvents,
-    shapes: Shapes,
+    shapes: ShapeCache,
     /// In about the order in which the nodes were made, so that reading them all goes through memory in order.
     tracked_bodies: IndexMap<BodyKey, TrackedBody, FxBuildHasher>,
     /// The body of each shape node.
@@ -211,7 +211,7 @@ impl CollisionScene {
             world_id,
             engine: Engine::singleton(),
             events: TreeEvents::of(tree),
-            shapes: Shapes::default(),
+            shapes: ShapeCache::default(),
             tracked_bodies: IndexMap::default(),
             owners: FxHashMap::default(),
             characters: FxHashMap::default(),

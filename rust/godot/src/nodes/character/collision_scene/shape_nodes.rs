@@ -5,7 +5,7 @@ use glam::Vec3;
 use godot::classes::{CollisionPolygon3D, CollisionShape3D, Geometry2D};
 use godot::prelude::*;
 
-use super::shapes::{OnceWarning, Shapes, SharedShape};
+use super::shapes::{OnceWarning, ShapeCache, SharedShape};
 use crate::engine::convert::daffine;
 
 #[derive(Default)]
@@ -68,7 +68,7 @@ impl ShapeNodes {
         self.children.iter().map(|child| child.node.instance_id_unchecked())
     }
 
-    pub fn read(&mut self, body: BodyKey, world: &mut World, shapes: &mut Shapes) {
+    pub fn read(&mut self, body: BodyKey, world: &mut World, shapes: &mut ShapeCache) {
         for child in &mut self.children {
             // A NaN equals nothing, and would be placed again in every frame.
             let transform =

@@ -26,14 +26,14 @@ impl PartialEq for SharedShape {
 }
 
 #[derive(Default)]
-pub struct Shapes {
+pub struct ShapeCache {
     cache: ResourceCache<SharedShape>,
     /// Conversions made since the freed resources were last forgotten, and how many may be.
     new_count: usize,
     new_limit: usize,
 }
 
-impl Shapes {
+impl ShapeCache {
     pub fn read(&mut self, shape: &Gd<Shape3D>) -> SharedShape {
         if self.new_count > self.new_limit {
             self.forget_freed();

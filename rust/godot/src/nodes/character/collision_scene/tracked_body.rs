@@ -14,7 +14,7 @@ use godot::prelude::*;
 
 use super::grid_map::Cells;
 use super::shape_nodes::ShapeNodes;
-use super::shapes::{self, OnceWarning, Shapes};
+use super::shapes::{self, OnceWarning, ShapeCache};
 use crate::captured_nodes::terrain::TerrainProvider3D;
 use crate::engine::convert::{daffine, dvec3};
 use crate::engine::enums::read_enum;
@@ -131,7 +131,7 @@ impl TrackedBody {
     }
 
     /// Reads its transform, layers and shapes. Returns whether it has moved since it was last read.
-    pub fn read(&mut self, key: BodyKey, world: &mut World, shapes: &mut Shapes) -> bool {
+    pub fn read(&mut self, key: BodyKey, world: &mut World, shapes: &mut ShapeCache) -> bool {
         let layer = match &self.kind {
             Kind::Object { node, .. } if is_disabled(node) => 0,
             Kind::Object { node, .. } => node.get_collision_layer(),

@@ -20,7 +20,7 @@ pub struct Pose {
 
 impl Pose {
     #[inline]
-    fn agreed(transform: Transform3D, character: &Character) -> Self {
+    fn synced(transform: Transform3D, character: &Character) -> Self {
         Self { transform: Some(transform), facing: character.facing(), is_being_set: false }
     }
 }
@@ -41,7 +41,7 @@ impl ControllerState {
         if known.is_none_or(|known| known.basis != now.basis) {
             self.character.set_facing(-vec3(now.basis.col_c()).xz());
         }
-        self.pose = Pose::agreed(now, &self.character);
+        self.pose = Pose::synced(now, &self.character);
         Ok(())
     }
 
@@ -68,7 +68,7 @@ impl SharedState {
         self.lock().pose.is_being_set = true;
         let now = set();
         let mut core = self.lock();
-        core.pose = Pose::agreed(now, &core.character);
+        core.pose = Pose::synced(now, &core.character);
     }
 }
 

@@ -6,11 +6,10 @@ use geodesic_blob::memory;
 use geodesic_terrain::{Encoding, Error, HeightFile, Options, Sidecar, Size};
 use godot::classes::file_access::ModeFlags;
 use godot::classes::{FileAccess, ResourceUid};
-use godot::meta::GodotImmutable;
-use godot::meta::conv::ByValue;
-use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::tools::GFile;
+
+use super::options_argument::OptionsArgument;
 
 /// A file, and what it cannot say of itself.
 pub struct Request {
@@ -21,41 +20,6 @@ pub struct Request {
     pub raw_size: Vector2i,
     pub big_endian: bool,
 }
-
-/// The options of `load_file`, as a type that can have a default.
-#[derive(Clone, Debug)]
-pub struct OptionsArgument(AnyDictionary);
-
-impl Default for OptionsArgument {
-    fn default() -> Self {
-        Self(VarDictionary::new().into_read_only().upcast_any_dictionary())
-    }
-}
-
-impl GodotConvert for OptionsArgument {
-    type Via = AnyDictionary;
-
-    fn godot_shape() -> GodotShape {
-        AnyDictionary::godot_shape()
-    }
-}
-
-impl ToGodot for OptionsArgument {
-    type Pass = ByValue;
-
-    fn to_godot(&self) -> AnyDictionary {
-        self.0.clone()
-    }
-}
-
-impl FromGodot for OptionsArgument {
-    fn try_from_godot(options: AnyDictionary) -> Result<Self, ConvertError> {
-        Ok(Self(options))
-    }
-}
-
-// SAFETY: the default is empty and read-only.
-unsafe impl GodotImmutable for OptionsArgument {}
 
 impl Request {
     pub fn from_options(path: GString, options: &OptionsArgument) -> Result<Self, Error> {

@@ -1,16 +1,18 @@
 //! The resource that holds a heightmap, and remembers where it came from so that scenes can save that instead.
 
 pub mod file;
+mod options_argument;
 
 use std::sync::Arc;
 
-use file::{OptionsArgument, Request};
+use file::Request;
 use geodesic_blob::Blob;
 use geodesic_terrain::{Encoding, Error, Heightmap, Job, Size, embedded};
 use glam::{UVec2, Vec2};
 use godot::classes::FileAccess;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
+use options_argument::OptionsArgument;
 
 use super::JOBS;
 use super::descriptor::HeightmapDescriptor;
