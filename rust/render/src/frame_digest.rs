@@ -31,3 +31,36 @@ fn describe(camera: &Camera, settings: &Settings, grade: &Grade) -> String {
          shifts_colors: {shifts_colors}, allows_grid: {allows_grid}, simd:  }}, {grade:?})"
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use geodesic_geometry::Placement;
+    use geodesic_postprocess::{Adjustments, Glow, ToneMapper};
+    use geodesic_scene::Projection;
+    use glam::{UVec2, Vec2};
+
+    use super::*;
+
+    #[test]
+    fn the_text_is_that_of_format_1() {
+        let camera = Camera::new(&Placement::IDENTITY, Projection::Dome { rim: 1.5 }, Vec2::ONE);
+        let (glow, adjustments) = (Some(Glow::default()), Some(Adjustments::default()));
+        let grade = Grade {
+            tone_mapper: ToneMapper::Agx { white: 2.0, contrast: 1.25 },
+            glow,
+            adjustments,
+            ..Grade::default()
+        };
+        let want = "(Camera { eye: Vec3(0.0, 0.0, 0.0), axes: Mat3 { x_axis: Vec3(1.0, 0.0, 0.0), y_axis: Vec3(0.0, 1.0, \
+                    0.0), z_axis: Vec3(0.0, 0.0, 1.0) }, projection: Dome { rim: 1.5 }, window_center: Vec2(0.0, 0.0), \
+                    window_size: Vec2(1.0, 1.0), near: 0.0, far: inf, cull_mask: 4294967295, divide: None }, Settings { \
+                    size: UVec2(4, 3), view: Beauty, background: Opaque, tolerance: 0.002, samples: 1, adaptive_samples: \
+                    0, shifts_colors: false, allows_grid: true, simd:  }, Grade { exposure: 1.0, tone_mapper: Agx { \
+                    white: 2.0, contrast: 1.25 }, glow: Some(Glow { levels: [0.0, 0.8, 0.4, 0.1, 0.0, 0.0, 0.0], \
+                    is_normalized: false, intensity: 0.3, strength: 1.0, mix: 0.05, bloom: 0.0, blend: Screen, \
+                    threshold: 1.0, ramp: 2.0, cap: 12.0, map: None, map_strength: 0.8, is_bicubic: true }), \
+                    adjustments: Some(Adjustments { brightness: 1.0, contrast: 1.0, saturation: 1.0, correction: None \
+                    }), shown_size: None, layout: Camera, alpha: Opaque })";
+        assert_eq!(describe(&camera, &Settings::new(UVec2::new(4, 3)), &grade), want);
+    }
+}

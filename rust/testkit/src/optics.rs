@@ -10,6 +10,7 @@ use glam::{Affine3A, DVec3, Quat, UVec3, Vec3};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
+/// It works in `f32`, as scenes do. [`Random`](crate::Random) is for collision tests, whose hashes are pinned.
 pub struct SceneRandom(TestRng);
 
 impl SceneRandom {

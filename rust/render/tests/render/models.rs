@@ -14,7 +14,7 @@ use crate::requests::{IntoRequest, look, render};
 const SIZE: UVec2 = UVec2::new(139, 101);
 
 /// From outside the fields, from among them, or with parallel rays.
-fn shoot(scene: TestScene, viewpoint: usize) -> RenderRequest {
+fn request_for(scene: TestScene, viewpoint: usize) -> RenderRequest {
     match viewpoint % 3 {
         0 => scene.request(Vec3::new(0.0, 1.0, 18.0), Projection::Perspective, 0.7, SIZE),
         1 => scene.request(Vec3::new(0.5, 1.0, 3.0), Projection::Perspective, 1.6, SIZE),
@@ -43,7 +43,7 @@ fn mixture(seed: u8) -> RenderRequest {
             random.distortion(4.0),
         );
     }
-    shoot(scene, seed.into())
+    request_for(scene, seed.into())
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn each_model_matches_the_reference() {
         for trial in 0..4 {
             let mut scene = if trial % 3 == 0 { random.landscape(0) } else { TestScene::default() };
             scene.add_field(random.field_of(model, 5.0), random.distortion(1.5));
-            comparison.compare(&format!("{model:?} {trial}"), &shoot(scene, trial), 211);
+            comparison.compare(&format!("{model:?} {trial}"), &request_for(scene, trial), 211);
         }
     }
     comparison.require(0.995, 0.001);
@@ -76,7 +76,7 @@ fn every_vector_level_has_every_model() {
         for model in MetricModel::OF_SOURCES.iter().copied().skip(2) {
             let mut scene = TestScene::default();
             scene.add_field(FieldSettings { spin: 0.9, ..random.field_of(model, 6.0) }, random.distortion(1.0));
-            requests.push(shoot(scene, 0));
+            requests.push(request_for(scene, 0));
         }
         for (index, mut request) in requests.into_iter().enumerate() {
             request.settings.simd = simd;
@@ -93,7 +93,7 @@ fn halving_the_tolerance_reduces_the_error() {
         let mut scene = TestScene::default();
         let field = FieldSettings { shape: ShapeType::Sphere, spin: 0.9, ..random.field_of(model, 8.0) };
         scene.add_field(field, random.similarity(0.5));
-        let mut request = shoot(scene, 0);
+        let mut request = request_for(scene, 0);
         let rays: Vec<_> =
             (0..request.settings.pixel_count()).step_by(131).map(|at| (at, ray_of(&request, at))).collect();
         let errors = tolerances.map(|tolerance| {
