@@ -50,7 +50,7 @@ struct LiveState {
     guide: Vec<Pixel>,
     post_processor: PostProcessor,
     codes: Vec<[u8; 4]>,
-    untoned: Vec<f32>,
+    inverse_tone_map: Vec<f32>,
     /// What the picture was made for, and at what share of that size.
     shown: Option<(LiveRequest, f32)>,
     stats: Stats,
@@ -66,7 +66,7 @@ pub struct LiveFrame<'a> {
     pub scale: f32,
     pub stats: Stats,
     /// The picture as it is to be shown, in sRGB, where its grade changes it.
-    pub developed: Option<&'a [[u8; 4]]>,
+    pub post_processed: Option<&'a [[u8; 4]]>,
     pub overlay: Option<Overlay<'a>>,
 }
 
@@ -79,7 +79,7 @@ pub struct Overlay<'a> {
     /// The depth of the field that covers most.
     pub focus: f32,
     /// For each 8-bit code, the grey that the grade's exposure and tone mapping make into it.
-    pub untoned: &'a [f32],
+    pub inverse_tone_map: &'a [f32],
 }
 
 impl LiveRenderer {
@@ -144,7 +144,7 @@ impl From<RenderRequest> for LiveRequest {
 
 impl LiveRequest {
     /// A picture that is laid over another is graded together with that.
-    fn is_developed(&self) -> bool {
+    fn is_post_processed(&self) -> bool {
         let Settings { view, background, .. } = self.request.settings;
         view == View::Beauty && !self.is_hybrid && background != Background::Canvas && !self.grade.is_neutral()
     }
@@ -183,15 +183,15 @@ impl LiveState {
             self.stats = self.renderer.render_in_pool(&request, target, more, cancelled)?;
         }
         let is_new = !is_complete || is_regraded;
-        if is_new && live_request.is_developed() {
+        if is_new && live_request.is_post_processed() {
             self.codes.resize(self.pixels.len(), [0; 4]);
             self.post_processor.apply(&live_request.grade, size, &self.pixels, &mut self.codes);
         }
         if is_regraded {
-            self.untoned.clear();
+            self.inverse_tone_map.clear();
         }
-        if live_request.is_hybrid && self.untoned.is_empty() {
-            self.untoned = untoned(&live_request.grade);
+        if live_request.is_hybrid && self.inverse_tone_map.is_empty() {
+            self.inverse_tone_map = inverse_tone_map(&live_request.grade);
         }
         if is_new {
             self.stats.render_ms = started.elapsed().as_secs_f64() * 1e3;
@@ -205,21 +205,25 @@ impl LiveState {
 
     fn frame(&self) -> Option<LiveFrame<'_>> {
         let (live_request, scale) = self.shown.as_ref()?;
-        let overlay = Overlay { guide: &self.guide, focus: self.renderer.field_regions.focus, untoned: &self.untoned };
+        let overlay = Overlay {
+            guide: &self.guide,
+            focus: self.renderer.field_regions.focus,
+            inverse_tone_map: &self.inverse_tone_map,
+        };
         Some(LiveFrame {
             live_request,
             pixels: &self.pixels,
             size: scaled(live_request.request.settings.size, *scale),
             scale: *scale,
             stats: self.stats,
-            developed: live_request.is_developed().then_some(&self.codes),
+            post_processed: live_request.is_post_processed().then_some(&self.codes),
             overlay: live_request.is_hybrid.then_some(overlay),
         })
     }
 }
 
-/// See [`Overlay::untoned`].
-fn untoned(grade: &Grade) -> Vec<f32> {
+/// See [`Overlay::inverse_tone_map`].
+fn inverse_tone_map(grade: &Grade) -> Vec<f32> {
     const STEPS: u32 = 4096;
     let grey = |step: usize| (step as f32 / STEPS as f32 * 24.0 - 16.0).exp2();
     let greys: Vec<Pixel> = (0..STEPS as usize).map(|step| [grey(step); 4]).collect();

@@ -45,7 +45,7 @@ uniform vec3 untraced_max[MAX_UNTRACED];
 // For Compatibility, whose picture is already exposed, encoded and perhaps tone mapped.
 uniform float exposure = 1.0;
 uniform bool is_toned;
-uniform sampler2D untoned : filter_nearest, repeat_disable;
+uniform sampler2D inverse_tone_map : filter_nearest, repeat_disable;
 
 uniform sampler2D raster : hint_screen_texture, filter_linear, repeat_disable;
 uniform sampler2D raster_depth : hint_depth_texture, filter_nearest, repeat_disable;
@@ -56,8 +56,9 @@ const vec2 CLIP_FROM_DEPTH = vec2(2.0, -1.0);
 vec3 from_raster(vec3 color) {
 	if (is_toned) {
 		ivec3 codes = ivec3(clamp(color, 0.0, 1.0) * 255.0 + 0.5);
-		float red = texelFetch(untoned, ivec2(codes.r, 0), 0).r;
-		return vec3(red, texelFetch(untoned, ivec2(codes.g, 0), 0).r, texelFetch(untoned, ivec2(codes.b, 0), 0).r);
+		float red = texelFetch(inverse_tone_map, ivec2(codes.r, 0), 0).r;
+		float green = texelFetch(inverse_tone_map, ivec2(codes.g, 0), 0).r;
+		return vec3(red, green, texelFetch(inverse_tone_map, ivec2(codes.b, 0), 0).r);
 	}
 	return pow((color + 0.055) / 1.055, vec3(2.4)) / exposure;
 }

@@ -32,7 +32,7 @@ pub struct Overlay {
     /// One, or two for a transparent viewport: see the shader.
     passes: Vec<Gd<ShaderMaterial>>,
     guide: StreamedTexture,
-    untoned: StreamedTexture,
+    inverse_tone_map: StreamedTexture,
     /// The camera that took the picture, what it could not trace, and its grade. `None` while there is nothing to show.
     source_view: Option<(Camera, Vec<Aabb3>, Grade)>,
     is_shown: bool,
@@ -58,8 +58,8 @@ impl Overlay {
         server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
         server.instance_geometry_set_flag(instance, InstanceFlags::IGNORE_OCCLUSION_CULLING, true);
         server.instance_geometry_set_flag(instance, InstanceFlags::USE_BAKED_LIGHT, false);
-        let (passes, guide, untoned) = Default::default();
-        Some(Self { layer, instance, mesh, passes, guide, untoned, source_view: None, is_shown: false })
+        let (passes, guide, inverse_tone_map) = Default::default();
+        Some(Self { layer, instance, mesh, passes, guide, inverse_tone_map, source_view: None, is_shown: false })
     }
 
     fn choose_passes(&mut self, alpha: Alpha) {
@@ -101,11 +101,15 @@ impl Overlay {
         let window = camera.window_size * Vec2::new(1.0, -1.0);
         let offset = size / 2.0 - camera.window_center * size / window - region.corner.as_vec2();
         let guide = self.guide.load(region.size, Format::RGBAF, data.guide)?.to_variant();
-        let untoned = self.untoned.load([data.untoned.len() as u32, 1].into(), Format::RF, data.untoned)?;
+        let inverse_tone_map = self.inverse_tone_map.load(
+            [data.inverse_tone_map.len() as u32, 1].into(),
+            Format::RF,
+            data.inverse_tone_map,
+        )?;
         let parameters = [
             ("film", film.to_variant()),
             ("guide", guide),
-            ("untoned", untoned.to_variant()),
+            ("inverse_tone_map", inverse_tone_map.to_variant()),
             ("is_parallel", (camera.projection == Projection::Orthogonal).to_variant()),
             ("pixel_from_window", Vector4::new(size.x / window.x, size.y / window.y, offset.x, offset.y).to_variant()),
             ("window_size", vector2(window).to_variant()),

@@ -23,11 +23,11 @@ impl FilmCamera3D {
     /// is [constant Image.FORMAT_RGBA8], and is not premultiplied by alpha.
     #[func(gd_self)]
     fn develop(this: Gd<Self>, image: Option<Gd<Image>>) -> Option<Gd<Image>> {
-        log::ok_or_report("FilmCamera3D.develop", developed(this, image))
+        log::ok_or_report("FilmCamera3D.develop", post_processed(this, image))
     }
 }
 
-fn developed(camera: Gd<FilmCamera3D>, image: Option<Gd<Image>>) -> Result<Gd<Image>, Box<dyn std::error::Error>> {
+fn post_processed(camera: Gd<FilmCamera3D>, image: Option<Gd<Image>>) -> Result<Gd<Image>, Box<dyn std::error::Error>> {
     if !godot::sys::is_main_thread() {
         return Err("it can be used only on the main thread".into());
     }

@@ -36,7 +36,7 @@ pub struct RendererState {
     live: Option<LiveRenderer>,
     /// The latest live picture, as it was rendered and after post-processing.
     pub latest: StreamedTexture,
-    developed: StreamedTexture,
+    post_processed: StreamedTexture,
     /// What shows it: this if it is there, and otherwise the overlay.
     pub full_picture: Option<FullPicture>,
     pub overlay: Option<Overlay>,
@@ -107,10 +107,10 @@ impl RendererState {
         if let (Some(data), Some(overlay)) = (&frame.overlay, &mut self.overlay) {
             overlay.load(&frame, data, texture)?;
         } else {
-            if let Some(codes) = frame.developed {
-                texture = self.developed.load(frame.size, Format::RGBA8, codes)?;
+            if let Some(codes) = frame.post_processed {
+                texture = self.post_processed.load(frame.size, Format::RGBA8, codes)?;
             }
-            let (settings, is_developed) = (frame.live_request.request.settings, frame.developed.is_some());
+            let (settings, is_developed) = (frame.live_request.request.settings, frame.post_processed.is_some());
             let (view, background) = (settings.view, settings.background);
             let aspect = settings.size.x as f32 / settings.size.y as f32;
             self.full_picture = Some(FullPicture { texture: texture.clone(), view, background, is_developed, aspect });
