@@ -149,7 +149,7 @@ fn cached_rows_give_the_same_snapshot_after_any_edits() {
 
 #[test]
 fn a_move_reads_nothing_and_an_edited_material_reads_only_its_users() {
-    let (mut world, mut cache, random) = (World::default(), Cache::default(), &mut Random(1));
+    let (mut world, mut cache, random) = (World::default(), Cache::default(), &mut Random::new(1));
     world.list.add((0..30).map(|index| Node { viewport: 0, material: index % 3, ..Node::random(random) }).collect());
     let (first, reads) = world.capture(&mut cache, None);
     assert_eq!(reads, 30);

@@ -4,6 +4,8 @@ use std::f64::consts::TAU;
 
 use geodesic_blob::Digester;
 use glam::{DVec3, Vec3};
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 /// `height · sin(number · x + phase)`, at local `x`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,14 +32,8 @@ impl PlaneWaves {
 
     /// `size` is the longest wavelength, and `velocity` the air's drift.
     pub fn new(size: f64, velocity: DVec3, seed: i64, time: f64) -> Self {
-        let mut state = seed as u64;
-        // SplitMix64
-        let mut random = || {
-            state = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
-            let mixed = (state ^ state >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-            let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-            (mixed ^ mixed >> 31) as f64 / u64::MAX as f64
-        };
+        let mut generator = SplitMix64::seed_from_u64(seed as u64);
+        let mut random = || generator.next_u64() as f64 / u64::MAX as f64;
         let fineness = |index: usize| Self::SPAN.powf(index as f64 / (Self::WAVES - 1) as f64);
         // Kolmogorov's law: an eddy's strength grows as the cube root of its size.
         let power: f64 = (0..Self::WAVES).map(|index| 0.5 / fineness(index).cbrt().powi(2)).sum();

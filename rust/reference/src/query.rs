@@ -19,7 +19,7 @@ pub struct Query<'a> {
     pub exclude: &'a [NodeId],
     /// Light is followed back to where it came from, as the film does.
     pub is_backward: bool,
-    /// For an origin in a portal: see [`SceneSnapshot::ray_start`].
+    /// For an origin in a portal: see [`ray_start`](geodesic_scene::SceneSnapshot::ray_start).
     pub portal_plane: Option<DVec3>,
 }
 

@@ -1,16 +1,18 @@
 //! Random numbers that are the same on every machine: integers, and arithmetic that IEEE 754 fixes.
 
 use glam::{DAffine3, DQuat, DVec3};
+use rand_xoshiro::SplitMix64;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-pub struct Random(pub u64);
+pub struct Random(SplitMix64);
 
 impl Random {
-    /// SplitMix64.
+    pub fn new(seed: u64) -> Self {
+        Self(SplitMix64::seed_from_u64(seed))
+    }
+
     pub fn next_u64(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
+        self.0.next_u64()
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -80,7 +82,8 @@ pub fn for_seeds(count: u64, mut case: impl FnMut(&mut Random) -> Result<(), Str
         let (first, end) = range.split_once("..").expect("GEODESIC_SEEDS is a range");
         first.parse().unwrap()..end.parse().unwrap()
     });
-    let failures = seeds.filter_map(|seed| case(&mut Random(seed)).err().map(|fault| format!("seed {seed}: {fault}")));
+    let failures =
+        seeds.filter_map(|seed| case(&mut Random::new(seed)).err().map(|fault| format!("seed {seed}: {fault}")));
     let failures: Vec<String> = failures.collect();
     assert!(failures.is_empty(), "{} cases failed:\n{}", failures.len(), failures[..failures.len().min(40)].join("\n"));
 }

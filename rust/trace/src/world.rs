@@ -42,7 +42,7 @@ pub struct World<'a> {
     pub(crate) medium: &'a Medium,
     /// A box round all geometry, from the eye.
     pub(crate) geometry: Aabb3,
-    /// See [`CastQuery::max_abs`].
+    /// See [`CastQuery::magnitude`].
     magnitude: f32,
 }
 

@@ -32,7 +32,7 @@ fn cabin(random: &mut Random) -> Vec<TestBody> {
 
 /// Where it is in the cabin after each tick, whether it is on the floor, and how hard it landed.
 fn trajectory(seed: u64, linear_velocity: DVec3) -> Vec<(DVec3, bool, Option<f64>)> {
-    let random = &mut Random(seed);
+    let random = &mut Random::new(seed);
     let mut scene =
         CollisionScene::new(cabin(random).into_iter().map(|body| TestBody { linear_velocity, ..body }).collect(), None);
     let mut player =

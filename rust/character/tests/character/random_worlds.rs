@@ -199,7 +199,7 @@ fn it_stays_above_bilinear_and_scripted_terrain() {
     for_seeds(40, |random| on_terrain(random, vary));
     // Rare cases: a body just over a bump between samples, and forbidden ground beside a hole.
     for seed in [1525, 1541, 1627, 2841] {
-        assert_eq!(on_terrain(&mut Random(seed), vary), Ok(()), "seed {seed}");
+        assert_eq!(on_terrain(&mut Random::new(seed), vary), Ok(()), "seed {seed}");
     }
 }
 

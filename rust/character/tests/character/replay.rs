@@ -38,7 +38,7 @@ fn assert_same<T: PartialEq>(one: &[T], other: &[T]) {
 #[test]
 fn the_order_in_which_bodies_were_added_changes_nothing() {
     let expected = crowd_run(80, &full_settings(), None, |_| ());
-    let (mut random, mut tick) = (Random(5), 0);
+    let (mut random, mut tick) = (Random::new(5), 0);
     let reordered = crowd_run(80, &full_settings(), None, |scene| {
         let mut order: Vec<usize> = (0..scene.bodies.len()).collect();
         random.shuffle(&mut order);

@@ -25,7 +25,7 @@ pub enum TerrainKind {
 }
 
 pub fn test_level(terrain_kind: TerrainKind) -> CollisionScene {
-    let random = &mut Random(1);
+    let random = &mut Random::new(1);
     let stair = |at: f64| TestBody::block([-2.0 + 0.4 * at, -1.0, -2.0], [2.0 - 0.4 * at, 0.25 + 0.2 * at, 2.0]);
     let mut bodies: Vec<TestBody> = STAIRS.map(|index| stair(index as f64)).collect();
     let turntable = ShapeDesc::Cylinder { radius: 2.0, height: 0.4 };
@@ -84,7 +84,7 @@ pub fn full_settings() -> Settings {
 }
 
 pub fn start(member: usize) -> Vec3 {
-    Random(member as u64).vector(-7.0, 7.0).with_y(2.0).as_vec3()
+    Random::new(member as u64).vector(-7.0, 7.0).with_y(2.0).as_vec3()
 }
 
 pub fn crowd(count: usize) -> Crowd {
@@ -95,7 +95,7 @@ pub fn crowd(count: usize) -> Crowd {
 
 /// It heads for a new target every two seconds. The input depends only on the arguments.
 pub fn give_input(character: &mut Character, member: usize, tick: usize) {
-    let random = |tick: usize| Random((member as u64) << 32 | tick as u64);
+    let random = |tick: usize| Random::new((member as u64) << 32 | tick as u64);
     let (mut leg, mut now) = (random(tick / 120), random(tick));
     let way = (leg.vector(-11.0, 11.0) - character.position()).with_y(0.0).clamp_length_max(1.0);
     character.set_move_velocity((way * 5.0).as_vec3()).unwrap();

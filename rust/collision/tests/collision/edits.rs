@@ -107,10 +107,10 @@ fn after_edits(check: impl Fn(&World, &BTreeMap<BodyKey, Body>, u64) -> [Vec<Str
 
 #[test]
 fn edits_give_the_same_answers_as_a_rebuild() {
-    after_edits(|world, bodies, seed| [world, &built(bodies)].map(|world| answers(world, Random(seed), false)));
+    after_edits(|world, bodies, seed| [world, &built(bodies)].map(|world| answers(world, Random::new(seed), false)));
 }
 
 #[test]
 fn a_prefetch_changes_no_answer() {
-    after_edits(|world, _, seed| [false, true].map(|is_prefetched| answers(world, Random(seed), is_prefetched)));
+    after_edits(|world, _, seed| [false, true].map(|is_prefetched| answers(world, Random::new(seed), is_prefetched)));
 }

@@ -38,7 +38,7 @@ pub struct FieldSettings {
     pub shape: ShapeType,
     pub curve: CurveType,
     pub r_inner: f32,
-    /// Infinite for a black hole or a wormhole that has no boundary. In a [`Field`] it is always finite.
+    /// Infinite for a black hole or a wormhole that has no boundary. In a `Field` it is always finite.
     pub r_outer: f32,
     /// The outer share of `r_outer` over which the bend fades to zero.
     pub edge_fade: f32,

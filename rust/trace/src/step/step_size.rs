@@ -43,7 +43,7 @@ pub fn growth<S: Simd>(excess: F<S>) -> F<S> {
     (rough_rsqrt(rough_sqrt(excess)) * 0.85).min(3.0)
 }
 
-/// See [`StepOutcome::extra_chords`].
+/// See [`StepOutcome::extra_chords`](super::StepOutcome::extra_chords).
 #[inline(always)]
 pub fn extra_chords<S: Simd>(medium: &Medium, rays: &Rays<S>, step: &Step<S>, length: F<S>, sagging: Mask<S>) -> u32 {
     // Chords may grow as the root of the path's length, so they are spaced evenly in that.
