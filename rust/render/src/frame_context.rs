@@ -30,6 +30,7 @@ pub struct FrameContext<'a> {
     pub camera_rays: CameraRays,
     pub settings: &'a Settings,
     pub has_stand_ins: bool,
+    /// Shading needs the depth of each ray.
     pub has_fading_shadows: bool,
 }
 
@@ -65,7 +66,8 @@ impl<'a> FrameContext<'a> {
         let (worlds, lights): (Vec<_>, Vec<_>) = root.scenes().zip(caches).map(prepare).unzip();
         Self {
             has_stand_ins: root.materials.iter().any(|material| material.is_stand_in),
-            has_fading_shadows: lights.iter().any(|(_, lights)| lights.has_fading_shadows),
+            has_fading_shadows: settings.view == View::Beauty
+                && lights.iter().any(|(_, lights)| lights.has_fading_shadows),
             worlds,
             lights,
             scene: root,

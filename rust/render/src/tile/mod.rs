@@ -211,8 +211,7 @@ impl Tile {
                 caster,
             );
             for packet in each_bit(packets_of(&here)) {
-                let [red, green, blue, alpha] = self.shader.values(&context, &results[packet], packet);
-                let mut values = [red.get(simd), green.get(simd), blue.get(simd), alpha.get(simd)];
+                let mut values = self.shader.values(simd, &context, &results[packet], packet);
                 if blended[packet] != 0 {
                     let [sum, through] = &self.blend_sums[packet];
                     for (axis, value) in values[..3].iter_mut().enumerate() {

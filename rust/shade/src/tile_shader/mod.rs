@@ -54,12 +54,9 @@ impl TileShader {
         dispatch!(context.world.options.simd.level, simd => self.light_hits(simd, context, pass, results, rays, caster));
     }
 
-    /// The four channels of one packet that it was prepared for.
-    pub fn values(&self, context: &ShadingContext<'_>, results: &RayResults, packet: usize) -> [Lanes; 4] {
-        dispatch!(context.world.options.simd.level, simd => {
-           let [red, green, blue, alpha] = self.channels(simd, context, results, packet);
-           [Lanes::of(red), Lanes::of(green), Lanes::of(blue), Lanes::of(alpha)]
-        })
+    /// The colours of one packet. It is not generic, so that its code is compiled in this crate.
+    fn colors(&self, context: &ShadingContext<'_>, results: &RayResults, packet: usize) -> Lanes3 {
+        dispatch!(context.world.options.simd.level, simd => Lanes3::of(self.beauty(simd, context, results, packet)))
     }
 
     /// What a packet's blended surfaces add, and their factor on what lies behind them.
@@ -99,8 +96,9 @@ impl TileShader {
         }
     }
 
+    /// The four channels of one packet that it was prepared for.
     #[inline(always)]
-    fn channels<S: Simd>(
+    pub fn values<S: Simd>(
         &self,
         simd: S,
         context: &ShadingContext<'_>,
@@ -111,7 +109,7 @@ impl TileShader {
         let (statuses, surfaces) = (self.statuses[packet], &self.surfaces[packet]);
         let hit = mask(simd, statuses.hit);
         let vector = match context.view {
-            View::Beauty => self.beauty(simd, context, results, packet),
+            View::Beauty => self.colors(context, results, packet).get(simd),
             View::Position => {
                 let vector = results.vector.get(simd);
                 let V3 { x, y, z } = V3::select(hit, vector + V3::splat(simd, context.world.eye), vector);
@@ -140,7 +138,7 @@ impl TileShader {
         packet: usize,
     ) -> [V3<S>; 2] {
         let (color, surfaces, one) =
-            (self.beauty(simd, context, results, packet), &self.surfaces[packet], splat(simd, 1.0));
+            (self.colors(context, results, packet).get(simd), &self.surfaces[packet], splat(simd, 1.0));
         let (alpha, masks) = (saturate(surfaces.values.alpha.get(simd)), &surfaces.masks);
         let premultiplies = mask(simd, masks.blended_by(Blend::Premultiplied));
         let multiplies = mask(simd, masks.blended_by(Blend::Multiply));
@@ -149,7 +147,7 @@ impl TileShader {
         [color * multiplies.select(splat(simd, 0.0), share), V3::select(multiplies, color, V3::broadcast(rest))]
     }
 
-    #[simd]
+    #[inline(always)]
     fn beauty<S: Simd>(&self, simd: S, context: &ShadingContext<'_>, results: &RayResults, packet: usize) -> V3<S> {
         let (black, statuses, lighting) = (V3::splat(simd, Vec3A::ZERO), self.statuses[packet], context.lighting);
         let (mut color, mut fogged) = (black, 0);
