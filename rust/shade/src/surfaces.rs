@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
-use fearless_simd_macros::simd;
+
 use geodesic_material::{
     Blend, Coverage, Diffuse, Gloss, Material, Outputs, SurfaceInteraction, SurfaceShader, SurfaceValues,
 };
@@ -77,7 +77,7 @@ impl MaterialMasks {
 }
 
 impl Surfaces {
-    #[simd]
+    #[inline(always)]
     pub fn look_up<S: Simd>(&mut self, simd: S, context: &ShadingContext<'_>, results: &RayResults, mut rest: Bits) {
         self.masks = MaterialMasks::default();
         let (scene, hits, footprint) = (context.world.scene, &results.hits, results.footprint.get(simd));

@@ -74,7 +74,10 @@ impl Tile {
             let origin = corner.as_vec2() + sample_place(sample, frame.settings.passes());
             self.trace(simd, frame, origin, rays, near);
             for packet in each_bit(if frame.has_fading_shadows { packets_of(rays) } else { 0 }) {
-                self.depth_rates[packet].set(frame.camera_rays.depth_rate(origin, packet_places(simd, packet)));
+                let TileTracer { results, transparent_hits, .. } = &self.tracer.tile;
+                if results[packet].statuses.hit != 0 || !transparent_hits.is_empty() {
+                    self.depth_rates[packet].set(frame.camera_rays.depth_rate(origin, packet_places(simd, packet)));
+                }
             }
             let _span = trace_span!("shade").entered();
             for packet in each_bit(packets_of(rays)) {
