@@ -1,6 +1,9 @@
 extends Logger
 ## Collects errors and warnings, so that a test can claim those it expects and fail on the rest.
 
+## On a busy machine Jolt may warn about its threads, which changes no result.
+const BUSY_JOLT = "Jolt Physics job system exceeded"
+
 # Messages arrive on any thread.
 var _mutex = Mutex.new()
 var _unclaimed = []
@@ -37,6 +40,7 @@ func tolerate_engine():
 
 ## Describes every message that was neither claimed nor tolerated, and starts afresh.
 func take_unexpected():
+	claim([BUSY_JOLT])
 	_mutex.lock()
 	var messages = _unclaimed
 	_unclaimed = []

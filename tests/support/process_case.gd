@@ -57,8 +57,9 @@ func execute_godot(options):
 
 func check_clean_exit(result):
 	check_equal(result.status, 0, "the exit status")
+	var output = result.output.replace("WARNING: " + messages.BUSY_JOLT, "")
 	for symptom in ["ERROR", "WARNING", "panicked", "leaked"]:
-		check(not symptom in result.output, "no %s in: %s" % [symptom, result.output])
+		check(not symptom in output, "no %s in: %s" % [symptom, result.output])
 	return result.output
 
 

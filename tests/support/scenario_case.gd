@@ -12,8 +12,6 @@ func run(method):
 		ProjectSettings.set_setting(PHYSICS_SETTING, uses_engine)
 		await _play_until_failure(method)
 	ProjectSettings.set_setting(PHYSICS_SETTING, configured)
-	# On a busy machine Jolt may warn about its threads, which changes no result.
-	messages.claim(["Jolt Physics job system"])
 	finished = true
 
 
