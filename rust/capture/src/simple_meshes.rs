@@ -1,8 +1,9 @@
-//! The meshes of sprites, labels and placeholders.
+//! The meshes of sprites, labels, placeholders, lines and points.
 
 use geodesic_blob::BlobCache;
 use geodesic_geometry::{MeshBuilder, Persistence, Shape, SurfaceArrays, finite};
-use glam::{Vec2, Vec3};
+use geodesic_scene::{LineVertex, LineVertices};
+use glam::{Vec2, Vec3, Vec4};
 
 /// The flat mesh of a sprite or label.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,9 +47,42 @@ pub fn box_triangles(min: Vec3, size: Vec3) -> Vec<Vec3> {
     corners
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LinePrimitive {
+    Points,
+    Lines,
+    Strip,
+}
+
+/// An index that has no vertex counts as the last one.
+pub fn line_vertices(primitive: LinePrimitive, arrays: &SurfaceArrays<'_>) -> LineVertices {
+    let vertex = |index: usize| LineVertex {
+        position: arrays.positions.get(index).or(arrays.positions.last()).map_or(Vec3::ZERO, |it| it.map(finite)),
+        normal: arrays.normals.get(index).map_or(Vec3::Z, |it| it.map(finite)),
+        uv: arrays.uvs.get(index).map_or(Vec2::ZERO, |it| it.map(finite)),
+        color: arrays.colors.get(index).map_or(Vec4::ONE, |it| it.map(finite)),
+    };
+    let mut vertices: Vec<LineVertex> = match arrays.indices {
+        [] => (0..arrays.positions.len()).map(vertex).collect(),
+        indices => indices.iter().map(|&index| vertex(index as usize)).collect(),
+    };
+    if primitive == LinePrimitive::Strip {
+        vertices = vertices.windows(2).flatten().copied().collect();
+    }
+    LineVertices { are_points: primitive == LinePrimitive::Points, vertices }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_strip_becomes_pairs_of_ends() {
+        let arrays = SurfaceArrays { positions: &Vec3::AXES, indices: &[1, 0, 9], ..SurfaceArrays::default() };
+        let ends: Vec<Vec3> =
+            line_vertices(LinePrimitive::Strip, &arrays).vertices.iter().map(|it| it.position).collect();
+        assert_eq!(ends, [Vec3::Y, Vec3::X, Vec3::X, Vec3::Z]);
+    }
 
     #[test]
     fn a_box_is_closed_and_clockwise_from_outside() {

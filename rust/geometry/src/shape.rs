@@ -159,6 +159,13 @@ impl Shape {
         }
     }
 
+    /// Zero where it has none.
+    #[inline(always)]
+    pub fn uv2s(&self, triangle: u32) -> [Vec2; 3] {
+        let Some(mesh) = self.at_rest().filter(|mesh| !mesh.uv2s.is_empty()) else { return [Vec2::ZERO; 3] };
+        mesh.triangles[triangle as usize].map(|vertex| mesh.uv2s[vertex as usize])
+    }
+
     /// White where it has none.
     #[inline(always)]
     pub fn colors(&self, triangle: u32) -> [Vec4; 3] {

@@ -32,6 +32,14 @@ pub struct Normals<S: Simd> {
     pub side: F<S>,
 }
 
+impl<S: Simd> Normals<S> {
+    /// The unit normal without any normal map, on the side that the ray came from.
+    #[inline(always)]
+    pub fn shading(&self) -> V3<S> {
+        self.interpolated.normalize_or(self.geometric) * self.side
+    }
+}
+
 /// The hits of a packet that lie on one instance and have one material.
 pub struct SurfaceInteraction<'a, S: Simd> {
     pub instance: ShapeInstance<'a>,
@@ -53,6 +61,8 @@ pub struct SurfaceInteraction<'a, S: Simd> {
     pub normal_to_world: Mat3A,
     /// See [`Footprint::minification`].
     pub minification: F<S>,
+    /// The rays' unit direction, or zero for a [point](Footprint::point).
+    pub heading: V3<S>,
 }
 
 /// Each lane's row of numbers for its triangle. The other lanes get the first one's.
@@ -153,6 +163,7 @@ impl<'a, S: Simd> SurfaceInteraction<'a, S> {
             to_world,
             normal_to_world: instance.object_from_world.matrix3.transpose(),
             minification: footprint.minification,
+            heading: footprint.heading,
         }
     }
 
@@ -188,6 +199,14 @@ impl<'a, S: Simd> SurfaceInteraction<'a, S> {
         let (a, b, c) = (columns[3], columns[7], columns[11]);
         let fourth = (b - a).mul_add(self.weights[0], (c - a).mul_add(self.weights[1], a));
         (self.mix([vector(&columns[0..]), vector(&columns[4..]), vector(&columns[8..])]), fourth)
+    }
+
+    /// UV2 at the first corner, and from there to the others.
+    #[inline(always)]
+    pub fn uv2_corners(&self) -> ([F<S>; 2], [[F<S>; 2]; 2]) {
+        let row = |triangle| bytemuck::cast::<_, [f32; 6]>(self.instance.shape.uv2s(triangle));
+        let [u0, v0, u1, v1, u2, v2] = gather(self.weights[0].simd, self.triangles, self.lanes, row);
+        ([u0, v0], [[u1 - u0, v1 - v0], [u2 - u0, v2 - v0]])
     }
 
     /// The unit tangent and binormal in the world. `normal` is that of the front face.

@@ -1,25 +1,42 @@
-//! Textures, materials, lights and skies.
+//! Textures, materials, lights, skies, decals and fog.
 //!
 //! Whoever needs a material's surface fills in a [`SurfaceInteraction`] and asks its [`SurfaceShader`].
 
+mod baked_light;
 mod color;
+mod decal;
+mod digestible;
+mod fade;
 mod footprint;
 mod interaction;
 mod light;
 mod lighting;
 mod material;
+mod reflection_probe;
 mod shader_text;
 mod standard_surface;
 mod surface_shader;
 mod texture;
+mod volumetric_fog;
 
+pub use baked_light::{BakedLight, BakedSource, LightmapPatch, Voxel, VoxelGi, Voxels};
 pub use color::{linear_to_srgb, srgb_to_linear};
+pub use decal::Decal;
+pub use digestible::{Digestible, Hashed};
+pub use fade::Fade;
 pub use footprint::{Footprint, Footprints, PixelCone};
 pub use interaction::{Normals, ShapeInstance, SurfaceInteraction};
-pub use light::{DistanceFade, Lamp, LightParams, SpotCone, Sun};
-pub use lighting::{Ambient, Fog, FogRamp, GradientSky, Lighting, PhysicalSky, Sky};
+pub use light::{BakeMode, DistanceFade, Lamp, LightParams, Projector, SpotCone, Sun};
+pub use lighting::{Ambient, AmbientOcclusion, Fog, FogRamp, GradientSky, Lighting, PhysicalSky, Sky};
 pub use material::{Blend, Coverage, Cull, Diffuse, Gloss, Material};
+pub use reflection_probe::{ProbeAmbient, ProbeView, ReflectionProbe};
 pub use shader_text::ShaderText;
-pub use standard_surface::{Mapping, StandardSurface, VertexColor};
-pub use surface_shader::{Outputs, SurfaceShader, SurfaceValues};
-pub use texture::{Map, PanoramaLevel, Sampler, TexelQuad, Texels, Texture, Wrap, sample, sample_level};
+pub use standard_surface::{
+    Anisotropy, Clearcoat, Detail, DistanceField, HeightMap, Mapping, Refraction, StandardSurface, Subsurface,
+    SurfaceExtras, Transmittance, UvSet, VertexColor,
+};
+pub use surface_shader::{Lobes, Outputs, SurfaceFeatures, SurfaceShader, SurfaceValues};
+pub use texture::{
+    Lookup, Map, PanoramaLevel, Sampler, Texel, TexelQuad, Texels, Texture, VolumeTexture, Wrap, sample, sample_level,
+};
+pub use volumetric_fog::{FogShape, FogVolume, VolumetricFog};

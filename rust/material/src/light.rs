@@ -1,8 +1,23 @@
 //! Directional, omni and spot lights.
 
+use std::sync::Arc;
+
 use geodesic_blob::{Digest, Digester};
 use geodesic_geometry::{finite, finite_vec3};
-use glam::Vec3;
+use glam::{Mat3, Vec3};
+
+use crate::digest_fields;
+use crate::digestible::Digestible;
+use crate::texture::{Sampler, Texture};
+
+/// A light's `light_bake_mode`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BakeMode {
+    Disabled,
+    /// Lightmaps hold its direct light.
+    Static,
+    Dynamic,
+}
 
 /// What every kind of light has.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +34,14 @@ pub struct LightParams {
     pub shadow_opacity: f32,
     /// The render layers that cast its shadows.
     pub casters: u32,
+    /// The factor on its size, for its shadows.
+    pub shadow_scale: f32,
+    /// The radius over which its shadows are blurred: in metres for a sun, and in radians for a lamp.
+    pub shadow_blur: f32,
+    /// The factors on it in volumetric fog, and in a `VoxelGI`.
+    pub fog_energy: f32,
+    pub indirect_energy: f32,
+    pub bake_mode: BakeMode,
 }
 
 impl LightParams {
@@ -30,6 +53,11 @@ impl LightParams {
             specular: 1.0,
             shadow_opacity: casts_shadows.into(),
             casters: u32::MAX,
+            shadow_scale: 1.0,
+            shadow_blur: 0.0,
+            fog_energy: 1.0,
+            indirect_energy: 1.0,
+            bake_mode: BakeMode::Dynamic,
         }
     }
 
@@ -39,9 +67,26 @@ impl LightParams {
     }
 
     fn digester(&self, kind: &str) -> Digester {
-        let Self { color, layers, seen_by, specular, shadow_opacity, casters } = *self;
+        let Self {
+            color,
+            layers,
+            seen_by,
+            specular,
+            shadow_opacity,
+            casters,
+            shadow_scale,
+            shadow_blur,
+            fog_energy,
+            indirect_energy,
+            bake_mode,
+        } = *self;
         let mut digester = Digester::new(kind);
         digester.floats(&color.to_array()).floats(&[specular, shadow_opacity]).slice(&[layers, seen_by, casters]);
+        let rest = [shadow_scale, shadow_blur, fog_energy, indirect_energy];
+        // Left out where they are usual, so that the frames which are stored of such scenes stay current.
+        if (rest, bake_mode) != ([1.0, 0.0, 1.0, 1.0], BakeMode::Dynamic) {
+            digester.floats(&rest).slice(&[bake_mode as u8]);
+        }
         digester
     }
 }
@@ -96,8 +141,19 @@ pub struct DistanceFade {
     pub length: f32,
 }
 
+/// A picture that a lamp shines through: a square over a spot light's cone, or a panorama round an omni light.
+#[derive(Clone, PartialEq)]
+pub struct Projector {
+    pub texture: Arc<Texture>,
+    pub sampler: Sampler,
+    /// From the world to the lamp's own space.
+    pub rotation: Mat3,
+}
+
+digest_fields!(Projector: texture, sampler, rotation);
+
 /// An omni or spot light. At distance `d` it gives `(1 − (d / range)⁴)² / d^decay` of its colour.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Lamp {
     pub position: Vec3,
     pub params: LightParams,
@@ -107,19 +163,21 @@ pub struct Lamp {
     pub size: f32,
     pub cone: Option<SpotCone>,
     pub fade: Option<DistanceFade>,
+    pub projector: Option<Projector>,
 }
 
 impl Lamp {
     pub fn digest(&self) -> Digest {
-        let Self { position, params, range, decay, size, cone, fade } = *self;
+        let Self { position, params, range, decay, size, cone, fade, ref projector } = *self;
         let fade = fade.map(|DistanceFade { light, shadow, length }| [light, shadow, length]);
         let cone = cone.map(|SpotCone { axis, edge, exponent }| [axis.x, axis.y, axis.z, edge, exponent]);
-        params
-            .digester("lamp")
+        let mut digester = params.digester("lamp");
+        digester
             .floats(&position.to_array())
             .floats(&[range, decay, size])
             .floats(cone.as_slice().as_flattened())
-            .floats(fade.as_slice().as_flattened())
-            .finish()
+            .floats(fade.as_slice().as_flattened());
+        projector.iter().for_each(|projector| projector.add_to(&mut digester));
+        digester.finish()
     }
 }

@@ -6,7 +6,10 @@ use geodesic_blob::{Digest, Digester};
 use geodesic_geometry::finite_vec3;
 use glam::{Mat3, Vec3};
 
+use crate::digest_fields;
+use crate::digestible::Digestible;
 use crate::texture::{Map, Texture};
+use crate::volumetric_fog::VolumetricFog;
 
 /// Godot's procedural sky: each half blends to its horizon colour by `(1 − |y|)^exponent`.
 #[derive(Clone)]
@@ -76,6 +79,20 @@ pub struct Fog {
     pub sky_affect: f32,
 }
 
+/// The `ssao_*` properties of an Environment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AmbientOcclusion {
+    pub radius: f32,
+    pub intensity: f32,
+    pub power: f32,
+    /// The share of it that darkens direct light too.
+    pub of_light: f32,
+    /// The distances from the camera between which it fades out.
+    pub fade: [f32; 2],
+}
+
+digest_fields!(AmbientOcclusion: radius, intensity, power, of_light, fade);
+
 #[derive(Clone)]
 pub struct Lighting {
     pub sky: Sky,
@@ -87,6 +104,10 @@ pub struct Lighting {
     /// The factor on the sky's reflections. Zero gives none.
     pub reflection: f32,
     pub fog: Option<Fog>,
+    pub volumetric_fog: Option<VolumetricFog>,
+    pub ambient_occlusion: Option<AmbientOcclusion>,
+    /// Smooth surfaces reflect the scene, as with `ssr_enabled`.
+    pub has_mirrors: bool,
     /// The factor on lamps, emission and suns, in the sky too.
     pub exposure: f32,
     /// Those of the child scenes, in order, where a camera's own exposure replaces theirs. Otherwise it is empty.
@@ -151,14 +172,29 @@ impl Lighting {
             ambient: Ambient { color, sky_share: 0.0 },
             reflection: 0.0,
             fog: None,
+            volumetric_fog: None,
+            ambient_occlusion: None,
+            has_mirrors: false,
             exposure: 1.0,
             children: Vec::new(),
         }
     }
 
     pub fn digest(&self) -> Digest {
-        let Self { ref sky, sky_energy, sky_from_world, backdrop, ambient, reflection, fog, exposure, ref children } =
-            *self;
+        let Self {
+            ref sky,
+            sky_energy,
+            sky_from_world,
+            backdrop,
+            ambient,
+            reflection,
+            fog,
+            volumetric_fog,
+            ambient_occlusion,
+            has_mirrors,
+            exposure,
+            ref children,
+        } = *self;
         let Ambient { color: ambient_color, sky_share } = ambient;
         let mut digester = Digester::new("lighting");
         digester
@@ -174,6 +210,11 @@ impl Lighting {
                 .floats(&color.extend(density).to_array())
                 .floats(&[height, height_density, sun_scatter, aerial_perspective, sky_affect])
                 .floats(ramp.map(|FogRamp { begin, end, curve }| [begin, end, curve]).as_slice().as_flattened());
+        }
+        if volumetric_fog.is_some() || ambient_occlusion.is_some() || has_mirrors {
+            volumetric_fog.add_to(&mut digester);
+            ambient_occlusion.add_to(&mut digester);
+            has_mirrors.add_to(&mut digester);
         }
         for child in children {
             digester.digest(Some(child.digest()));

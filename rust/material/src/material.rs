@@ -6,6 +6,8 @@ use geodesic_blob::{Digest, Digester};
 use geodesic_terrain::palette;
 use glam::{Vec3, Vec4};
 
+use crate::digestible::Digestible;
+use crate::fade::Fade;
 use crate::standard_surface::{Mapping, StandardSurface};
 use crate::surface_shader::SurfaceShader;
 use crate::texture::{Map, Sampler, Texels, Texture};
@@ -43,12 +45,14 @@ pub enum Blend {
     Premultiplied,
 }
 
-/// What alpha does. All but `Opaque` are thresholds on it.
+/// What alpha does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Coverage {
     Opaque,
     /// Rays pass where alpha is below this.
     Cutout(f32),
+    /// Rays end on it, and what its alpha leaves comes from a refracted ray. It casts no shadow.
+    Refractive,
     /// It casts a shadow where alpha is at least `shadow_from`, if that is given.
     Blended {
         blend: Blend,
@@ -82,6 +86,10 @@ pub struct Material {
     pub coverage: Coverage,
     /// Of blended surfaces in one place, the one of higher rank is in front.
     pub rank: i32,
+    /// These two count only for a blended surface.
+    pub fade: Option<Fade>,
+    /// It shows through whatever is in front of it.
+    pub is_on_top: bool,
     pub unshaded: bool,
     pub takes_shadows: bool,
     pub takes_ambient: bool,
@@ -100,6 +108,8 @@ impl From<StandardSurface> for Material {
             cull: Cull::Back,
             coverage: Coverage::Opaque,
             rank: 0,
+            fade: None,
+            is_on_top: false,
             unshaded: false,
             takes_shadows: true,
             takes_ambient: true,
@@ -156,7 +166,7 @@ impl Material {
     #[inline]
     pub fn solid_from(&self) -> Option<f32> {
         match self.coverage {
-            Coverage::Opaque => None,
+            Coverage::Opaque | Coverage::Refractive => None,
             Coverage::Cutout(threshold) => Some(threshold),
             Coverage::Blended { .. } => Some(Self::CLEAR),
         }
@@ -177,6 +187,8 @@ impl Material {
             cull,
             coverage,
             rank,
+            fade,
+            is_on_top,
             unshaded,
             takes_shadows,
             takes_ambient,
@@ -205,13 +217,11 @@ impl Material {
             mapping,
             uv_scale,
             uv_offset,
+            ref extras,
         } = *surface;
-        let mapping = match mapping {
-            Mapping::Uv => [0.0, 0.0],
-            Mapping::HeightAndSlope => [1.0, 0.0],
-            Mapping::Triplanar { sharpness, is_in_world } => [2.0 + f32::from(is_in_world), sharpness],
-        };
+        let mapping = mapping.numbers();
         let coverage = match coverage {
+            Coverage::Refractive => [-3.0, 0.0],
             Coverage::Opaque => [-2.0, 0.0],
             Coverage::Cutout(threshold) => [-1.0, threshold],
             Coverage::Blended { blend, shadow_from } => [f32::from(blend as u8), shadow_from.unwrap_or(f32::MAX)],
@@ -230,6 +240,17 @@ impl Material {
         for map in [roughness_map, metallic_map, occlusion_map] {
             Map::hash_into(map, &mut digester, |weights| weights);
         }
+        if extras.is_some() || fade.is_some() || is_on_top {
+            extras.add_to(&mut digester);
+            fade.add_to(&mut digester);
+            is_on_top.add_to(&mut digester);
+        }
         digester.finish()
+    }
+}
+
+impl Digestible for Blend {
+    fn add_to(&self, digester: &mut Digester) {
+        (*self as u32).add_to(digester);
     }
 }

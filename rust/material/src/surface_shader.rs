@@ -24,9 +24,16 @@ pub trait SurfaceShader {
 #[derive(Clone, Copy)]
 pub struct SurfaceFeatures {
     pub changes_normal: bool,
-    /// Its roughness may be less than 1.
-    pub may_be_glossy: bool,
+    /// Its roughness is nowhere less than this.
+    pub least_roughness: f32,
     pub has_rim_or_backlight: bool,
+    /// Each of these says that it writes those values of [`Lobes`].
+    pub has_clearcoat: bool,
+    pub has_anisotropy: bool,
+    pub has_subsurface: bool,
+    pub has_transmittance: bool,
+    /// Red light goes further under its surface than green and blue do.
+    pub is_skin: bool,
 }
 
 /// The values that are wanted. Each choice includes those before it.
@@ -55,4 +62,22 @@ pub struct SurfaceValues {
     /// These two only with [`SurfaceFeatures::has_rim_or_backlight`]. The rim's strength is in its colour.
     pub rim: Lanes3,
     pub backlight: Lanes3,
+    pub lobes: Lobes,
+}
+
+/// The values that few surfaces have.
+#[derive(Clone, Copy, Default)]
+pub struct Lobes {
+    pub clearcoat: Lanes,
+    pub clearcoat_roughness: Lanes,
+    /// From −1 to 1, and the unit direction along which it stretches highlights.
+    pub anisotropy: Lanes,
+    pub flow: Lanes3,
+    pub subsurface: Lanes,
+    /// The colour of light that comes through, the depth at which none does, and how much comes to the lit side.
+    pub transmittance: Lanes3,
+    pub transmittance_depth: Lanes,
+    pub transmittance_boost: Lanes,
+    /// Written by a surface that refracts.
+    pub refractive_index: Lanes,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use crate::{Adjustments, FloatImage};
+use crate::{Adjustments, AutoExposure, FloatImage};
 
 /// The default only encodes light as sRGB.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,7 @@ pub struct Grade {
     pub shown_size: Option<UVec2>,
     pub layout: Layout,
     pub alpha: Alpha,
+    pub auto_exposure: Option<AutoExposure>,
 }
 
 /// How a picture's pixels lie around the camera. The numbers are part of the script API.
@@ -97,6 +98,7 @@ impl Default for Grade {
             shown_size: None,
             layout: Layout::Camera,
             alpha: Alpha::Opaque,
+            auto_exposure: None,
         }
     }
 }
@@ -134,7 +136,15 @@ impl Grade {
         self.exposure == 1.0
             && self.tone_mapper == ToneMapper::Linear
             && self.glow.is_none()
+            && self.auto_exposure.is_none()
             && self.adjustments.as_ref().is_none_or(|adjustments| *adjustments == Adjustments::default())
+    }
+
+    /// The same with its auto exposure fixed, for an eye that is used to this luminance.
+    #[must_use]
+    pub fn adapted_to(&self, luminance: f32) -> Self {
+        let gain = self.auto_exposure.map_or(1.0, |auto| auto.scale / luminance.max(1e-6));
+        Self { exposure: self.exposure * gain, auto_exposure: None, ..self.clone() }
     }
 
     /// The grade that is applied: every number within its range, and the default in place of NaN.

@@ -20,5 +20,5 @@ pub use beam::SampleGrid;
 pub use caster::RayCaster;
 pub use chord::{Chords, Interpolation, interpolate};
 pub use hits::Hits;
-pub use query::{CastMode, CastQuery, HIT_ERROR, InstanceFilter, most_magnitude};
+pub use query::{CastMode, CastQuery, HIT_ERROR, InstanceFilter, RayKind, most_magnitude};
 pub use ray_set::{RaySet, packets_of};

@@ -99,13 +99,13 @@ impl CameraRays {
         bits(x.mul_add(x, y * y).simd_le(rim * rim))
     }
 
-    /// The depth that each metre of a straight ray gains. Zero for parallel rays, to which Godot gives shadows at any.
+    /// The depth that each metre of a straight ray gains.
     #[inline(always)]
     pub fn depth_rate<S: Simd>(&self, middle: Vec2, places: [F<S>; 2]) -> F<S> {
         let [x, y] = self.on_window(middle, places);
         match self.camera.projection {
             Projection::Perspective => x.mul_add(x, y.mul_add(y, 1.0)).sqrt().recip(),
-            Projection::Orthogonal => splat(x.simd, 0.0),
+
             _ => splat(x.simd, 1.0),
         }
     }

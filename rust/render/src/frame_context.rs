@@ -1,14 +1,17 @@
 //! What every tile of a frame reads.
 
+use std::array::from_fn;
 use std::sync::atomic::AtomicBool;
 
 use geodesic_material::{Coverage, Lighting, Material, PixelCone};
-use geodesic_raycast::CastMode;
+use geodesic_raycast::{CastMode, RaySet, packets_of};
 use geodesic_scene::{Camera, Projection, SceneSnapshot};
-use geodesic_shade::{Lights, ShadingContext, View};
-use geodesic_trace::{Medium, TraceOptions, World};
+use geodesic_shade::{FogGrid, Lights, ShadingContext, View};
+use geodesic_simd::LANES;
+use geodesic_trace::{Medium, RayResults, TraceOptions, World, lanes_in};
 
 use crate::camera_rays::CameraRays;
+use crate::indirect_cache::{FrameOptions, IndirectCache};
 use crate::request::RenderRequest;
 use crate::settings::Settings;
 
@@ -17,6 +20,26 @@ use crate::settings::Settings;
 pub struct WorldCache {
     medium: Medium,
     lights: Lights,
+    indirect: IndirectCache,
+}
+
+impl WorldCache {
+    /// Whether the last frame had some light from an earlier scene, which a later frame will put right.
+    pub fn is_behind(&self) -> bool {
+        self.indirect.is_behind
+    }
+}
+
+/// Brings the light of each world's probes and voxels up to date. It must be called in the renderer's pool.
+pub fn update_indirect_light(request: &RenderRequest, caches: &mut Vec<WorldCache>, options: FrameOptions<'_>) {
+    caches.resize_with(request.scene.scenes().count(), WorldCache::default);
+    for (scene, WorldCache { lights, indirect, .. }) in
+        request.scene.scenes().zip(caches).filter(|_| request.settings.view == View::Beauty)
+    {
+        let lighting = request.lighting_of(scene);
+        (lights.probes, lights.voxels) =
+            (indirect.probes(scene, lighting, options), indirect.voxels(scene, lighting, options));
+    }
 }
 
 pub struct FrameContext<'a> {
@@ -30,14 +53,19 @@ pub struct FrameContext<'a> {
     pub camera_rays: CameraRays,
     pub settings: &'a Settings,
     pub has_stand_ins: bool,
-    /// Shading needs the depth of each ray.
+    /// A sun's shadows fade with the depth. Godot gives parallel rays shadows at any.
     pub has_fading_shadows: bool,
+    pub has_secondary_rays: bool,
+    pub has_surfaces_on_top: bool,
+    /// The camera's volumetric fog.
+    pub fog: Option<FogGrid>,
 }
 
 impl<'a> FrameContext<'a> {
-    /// It must be called in the renderer's pool.
-    pub fn new(request: &'a RenderRequest, caches: &'a mut Vec<WorldCache>, cancelled: &'a AtomicBool) -> Self {
+    /// It must be called in the renderer's pool, with a cache for each world.
+    pub fn new(request: &'a RenderRequest, caches: &'a mut [WorldCache], cancelled: &'a AtomicBool) -> Self {
         let RenderRequest { scene: root, camera, settings, .. } = request;
+        let is_beauty = settings.view == View::Beauty;
         let has_discs = root.scenes().any(|scene| !scene.instances.discs.is_empty());
         let tracks_shift = has_discs || settings.shows_shift();
         let camera_rays = CameraRays::new(root, camera, settings, tracks_shift);
@@ -55,19 +83,26 @@ impl<'a> FrameContext<'a> {
             simd: settings.simd,
             cancelled,
         };
-        caches.resize_with(root.scenes().count(), WorldCache::default);
-        let prepare = |(scene, WorldCache { medium, lights }): (&'a SceneSnapshot, &'a mut WorldCache)| {
+        let prepare = |(scene, WorldCache { medium, lights, .. }): (&'a SceneSnapshot, &'a mut WorldCache)| {
             let is_root = std::ptr::eq(scene, &**root);
             let eye = root.entrance_to(scene.scene_id).filter(|_| !is_root).unwrap_or(camera.eye);
-            let lighting = if is_root { &request.lighting } else { scene.lighting_under(&request.lighting) };
-            lights.prepare(scene, lighting, eye);
-            (World::new(scene, eye, options(scene), medium), (lighting, &*lights))
+            let (lighting, mut options) = (request.lighting_of(scene), options(scene));
+            lights.prepare(scene, lighting, eye, camera.cull_mask);
+            if is_beauty && lights.has_secondary_rays && !scene.instance_tlas().bounds.is_empty() {
+                let bounds = scene.instance_tlas().bounds;
+                options.aperture = options.aperture.max((bounds.center() - eye).length() + bounds.extents().length());
+            }
+            (World::new(scene, eye, options, medium), (lighting, &*lights))
         };
         let (worlds, lights): (Vec<_>, Vec<_>) = root.scenes().zip(caches).map(prepare).unzip();
         Self {
             has_stand_ins: root.materials.iter().any(|material| material.is_stand_in),
-            has_fading_shadows: settings.view == View::Beauty
+            has_fading_shadows: is_beauty
+                && camera.projection != Projection::Orthogonal
                 && lights.iter().any(|(_, lights)| lights.has_fading_shadows),
+            has_secondary_rays: is_beauty && lights.iter().any(|(_, lights)| lights.has_secondary_rays),
+            has_surfaces_on_top: is_beauty && root.scenes().flat_map(|scene| &scene.materials).any(|it| it.is_on_top),
+            fog: None,
             worlds,
             lights,
             scene: root,
@@ -82,6 +117,19 @@ impl<'a> FrameContext<'a> {
         let (world, (lighting, lights)) = (&self.worlds[usize::from(scene_id)], self.lights[usize::from(scene_id)]);
         let Settings { view, shifts_colors, .. } = *self.settings;
         ShadingContext { world, lighting, lights, view, shifts_colors, backward: self.camera.axes.z_axis }
+    }
+
+    /// Each world that some of `rays` ended in, with those rays.
+    #[inline(always)]
+    pub fn by_world<'b>(
+        &'b self,
+        results: &'b [RayResults; LANES],
+        rays: &'b RaySet,
+    ) -> impl Iterator<Item = (ShadingContext<'b>, RaySet)> {
+        let count = self.worlds.len() as u8;
+        let here = move |world| from_fn(|packet| rays[packet] & lanes_in(&results[packet].scene_id, world));
+        let parts = (0..count).map(move |world| (self.shading(world), if count == 1 { *rays } else { here(world) }));
+        parts.filter(|(_, here)| packets_of(here) != 0)
     }
 
     #[inline(always)]

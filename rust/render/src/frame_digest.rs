@@ -21,14 +21,27 @@ impl RenderRequest {
 fn describe(camera: &Camera, settings: &Settings, grade: &Grade) -> String {
     let Camera { eye, axes, projection, window_center, window_size, near, far, cull_mask, portal_plane } = camera;
     // Workers may have different CPUs, so the vector instructions are left out.
-    let Settings { size, view, background, tolerance, samples, adaptive_samples, shifts_colors, allows_grid, simd: _ } =
-        settings;
+    let Settings {
+        size,
+        view,
+        background,
+        tolerance,
+        samples,
+        adaptive_samples,
+        shifts_colors,
+        allows_grid,
+        simd: _,
+        depth_of_field,
+    } = settings;
+    // Format 1 has no text for these two where they are off.
+    let blur = depth_of_field.map_or(String::new(), |it| format!(", {it:?}"));
+    let grade = format!("{grade:?}").replace(", auto_exposure: None", "");
     format!(
         "(Camera {{ eye: {eye:?}, axes: {axes:?}, projection: {projection:?}, window_center: {window_center:?}, \
          window_size: {window_size:?}, near: {near:?}, far: {far:?}, cull_mask: {cull_mask}, \
          divide: {portal_plane:?} }}, Settings {{ size: {size:?}, view: {view:?}, background: {background:?}, \
          tolerance: {tolerance:?}, samples: {samples}, adaptive_samples: {adaptive_samples}, \
-         shifts_colors: {shifts_colors}, allows_grid: {allows_grid}, simd:  }}, {grade:?})"
+         shifts_colors: {shifts_colors}, allows_grid: {allows_grid}, simd:  }}, {grade}{blur})"
     )
 }
 

@@ -18,11 +18,15 @@ use crate::request::RenderRequest;
 /// A region's sides are multiples of this, so that its textures seldom change size as a field moves.
 const REGION_STEP: u32 = 2 * TILE;
 
+/// A ray that ends within this many pixels of a straight one, and has turned by fewer radians than this, is not bent.
+const LEAST_SHIFT: f32 = 0.25;
+const LEAST_TURN: f32 = 0.005;
+
 /// Where a hybrid pixel's colour should come from. The picture's alpha holds these numbers, plus half of the share of a
 /// bent pixel that is [clear](crate::Background).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PixelSource {
-    /// Its ray meets no field, so Godot's pixel stays.
+    /// No field bends its ray, so Godot's pixel stays.
     Unbent = 0,
     /// Godot's picture cannot hold what it sees.
     Traced = 1,
@@ -138,14 +142,14 @@ fn corners(world_from_local: &Affine3A, radius: f32, eye: Vec3) -> Lanes3 {
 }
 
 /// A packet's [`PixelSource`]s, and its guide: see [`Overlay::guide`](crate::Overlay::guide). `origin` is the place of
-/// the tile's top left ray.
+/// the tile's top left ray. Godot's picture cannot hold what the `filmed` rays see.
 #[inline(always)]
 pub fn classify_pixels<S: Simd>(
     frame: &FrameContext<'_>,
     (origin, packet): (Vec2, usize),
     results: &RayResults,
     entry: F<S>,
-    blended: Bits,
+    filmed: Bits,
 ) -> (F<S>, [F<S>; 4]) {
     let (simd, statuses, size) = (entry.simd, results.statuses, frame.settings.size.as_vec2());
     let (hit, places) = (mask(simd, statuses.hit), packet_places(simd, packet));
@@ -155,7 +159,7 @@ pub fn classify_pixels<S: Simd>(
     let ([x, y], depth) = frame.camera_rays.project(V3::select(hit, results.vector.get(simd), far_off));
     let shift = [(x - places[0] - origin.x) * size.x.recip(), (y - places[1] - origin.y) * size.y.recip()];
 
-    let (mut elsewhere, mut stand_ins) = (statuses.on_disc | blended, 0);
+    let (mut elsewhere, mut stand_ins) = (statuses.on_disc, 0);
     for lane in 0..LANES {
         elsewhere |= Bits::from(results.scene_id[lane] != 0) << lane;
     }
@@ -164,9 +168,14 @@ pub fn classify_pixels<S: Simd>(
         stand_ins |= Bits::from(material.is_stand_in) << lane;
     }
     let is_sound = bits(depth.simd_gt(0.0) & (shift[0] + shift[1]).is_finite());
-    let shared = (statuses.hit | statuses.escaped) & !elsewhere & is_sound;
+    let in_view = (statuses.hit | statuses.escaped) & !elsewhere & is_sound;
+    let shared = in_view & !filmed;
+    // A ray that is bent round something may come back to its straight line, but not at the same angle.
+    let turn = (V3::select(hit, results.footprint.heading.get(simd), results.vector.get(simd)) - direction).max_abs();
+    let moved = (shift[0] * size.x).abs().max((shift[1] * size.y).abs());
+    let straight = in_view & bits(moved.simd_lt(LEAST_SHIFT) & turn.simd_lt(LEAST_TURN));
     let enters = entry.simd_lt(f32::INFINITY);
-    let bent = bits(enters & !(hit & results.length.get(simd).simd_lt(entry)));
+    let bent = bits(enters & !(hit & results.length.get(simd).simd_lt(entry))) & !straight;
 
     let mut sources = splat(simd, PixelSource::Unbent as u8 as f32);
     for (lanes, source) in

@@ -3,9 +3,11 @@
 mod adaptive_sampling;
 mod budget;
 mod camera_rays;
+mod fog_pass;
 mod frame_context;
 mod frame_digest;
 mod hybrid;
+mod indirect_cache;
 mod live;
 mod picture;
 mod renderer;

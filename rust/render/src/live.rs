@@ -48,6 +48,10 @@ struct LiveState {
     renderer: Renderer,
     pixels: Vec<Pixel>,
     guide: Vec<Pixel>,
+    /// The picture with its depth of field, or else empty.
+    blurred: Vec<Pixel>,
+    /// For auto exposure: the luminance that the eye is used to, and since when.
+    adapted: Option<(f32, Instant)>,
     post_processor: PostProcessor,
     codes: Vec<[u8; 4]>,
     inverse_tone_map: Vec<f32>,
@@ -159,8 +163,11 @@ impl LiveState {
     fn advance(&mut self, live_request: LiveRequest, cancelled: &AtomicBool) -> Result<bool, RenderError> {
         let (started, settings, before) = (Instant::now(), live_request.request.settings, self.shown.take());
         let is_regraded = before.as_ref().is_none_or(|(before, _)| before.grade != live_request.grade);
-        let kept = before
-            .filter(|(before, _)| live_request.progressive_samples > 0 && before.shows_the_same_as(&live_request));
+        let kept = before.filter(|(before, _)| {
+            live_request.progressive_samples > 0
+                && !self.renderer.is_behind()
+                && before.shows_the_same_as(&live_request)
+        });
         let scale = match (live_request.budget, &kept) {
             (Some(budget), None) => self.next_scale.unwrap_or(1.0).max(budget.least_scale),
             (Some(_), Some((_, scale))) if live_request.is_awaited => *scale,
@@ -180,12 +187,22 @@ impl LiveState {
                 self.pixels.resize(request.settings.pixel_count(), [0.0; 4]);
                 RenderTarget::Whole(&mut self.pixels)
             };
+            self.renderer.is_live = true;
             self.stats = self.renderer.render_in_pool(&request, target, more, cancelled)?;
+            self.blurred.clear();
+            if settings.blur().is_some() && !live_request.is_hybrid {
+                self.blurred.extend_from_slice(&self.pixels);
+                self.renderer.blur(&request.settings, &mut self.blurred);
+            }
         }
-        let is_new = !is_complete || is_regraded;
+        let luminance = self.adapted.map(|(luminance, _)| luminance);
+        self.adapt(&live_request);
+        let is_new = !is_complete || is_regraded || luminance != self.adapted.map(|(luminance, _)| luminance);
         if is_new && live_request.is_post_processed() {
             self.codes.resize(self.pixels.len(), [0; 4]);
-            self.post_processor.apply(&live_request.grade, size, &self.pixels, &mut self.codes);
+            let grade = live_request.grade.adapted_to(self.adapted.map_or(1.0, |(luminance, _)| luminance));
+            let pixels = if self.blurred.is_empty() { &self.pixels } else { &self.blurred };
+            self.post_processor.apply(&grade, size, pixels, &mut self.codes);
         }
         if is_regraded {
             self.inverse_tone_map.clear();
@@ -203,6 +220,19 @@ impl LiveState {
         Ok(is_new)
     }
 
+    fn picture(&self) -> &[Pixel] {
+        if self.blurred.is_empty() { &self.pixels } else { &self.blurred }
+    }
+
+    /// Moves auto exposure towards the picture's luminance. The first frame starts there.
+    fn adapt(&mut self, live_request: &LiveRequest) {
+        self.adapted = live_request.grade.auto_exposure.filter(|_| live_request.is_post_processed()).map(|auto| {
+            let wanted = auto.luminance(self.picture());
+            let adapt = |(before, since): (f32, Instant)| auto.adapt(before, wanted, since.elapsed().as_secs_f32());
+            (self.adapted.map_or(wanted, adapt), Instant::now())
+        });
+    }
+
     fn frame(&self) -> Option<LiveFrame<'_>> {
         let (live_request, scale) = self.shown.as_ref()?;
         let overlay = Overlay {
@@ -212,7 +242,7 @@ impl LiveState {
         };
         Some(LiveFrame {
             live_request,
-            pixels: &self.pixels,
+            pixels: self.picture(),
             size: scaled(live_request.request.settings.size, *scale),
             scale: *scale,
             stats: self.stats,

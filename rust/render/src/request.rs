@@ -5,6 +5,7 @@ use std::sync::Arc;
 use geodesic_material::Lighting;
 use geodesic_pool::{Panicked, PoolError};
 use geodesic_scene::{Camera, SceneSnapshot};
+use geodesic_shade::View;
 use glam::UVec2;
 
 use crate::settings::Settings;
@@ -41,6 +42,19 @@ impl RenderRequest {
         (self.camera, self.settings) == (other.camera, other.settings)
             && self.lighting.digest() == other.lighting.digest()
             && self.scene.looks_like(&other.scene)
+    }
+
+    pub(crate) fn lighting_of<'a>(&'a self, world: &'a SceneSnapshot) -> &'a Lighting {
+        if std::ptr::eq(world, &*self.scene) { &self.lighting } else { world.lighting_under(&self.lighting) }
+    }
+
+    /// The same, with the scene as its camera and view have it.
+    pub(crate) fn for_camera(&self) -> Self {
+        let scene = match self.settings.view {
+            View::Beauty => self.scene.with_intangibles(&self.camera, self.settings.size.y),
+            _ => self.scene.clone(),
+        };
+        Self { scene: scene.for_camera(&self.camera), ..self.clone() }
     }
 
     /// Call this before allocating the picture.

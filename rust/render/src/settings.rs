@@ -1,5 +1,6 @@
 use std::ops::RangeInclusive;
 
+use geodesic_postprocess::DepthOfField;
 use geodesic_shade::View;
 use geodesic_simd::SimdLevel;
 use glam::UVec2;
@@ -32,6 +33,8 @@ pub struct Settings {
     /// A grid may stand in for many overlapping fields.
     pub allows_grid: bool,
     pub simd: SimdLevel,
+    /// Only for a whole beauty picture.
+    pub depth_of_field: Option<DepthOfField>,
 }
 
 impl Settings {
@@ -51,6 +54,7 @@ impl Settings {
             shifts_colors: false,
             allows_grid: true,
             simd: SimdLevel::chosen(),
+            depth_of_field: None,
         }
     }
 
@@ -61,6 +65,10 @@ impl Settings {
     /// Whether every ray's redshift is needed, and not only a disc's.
     pub(crate) fn shows_shift(&self) -> bool {
         self.view == View::Redshift || (self.view == View::Beauty && self.shifts_colors)
+    }
+
+    pub(crate) fn blur(&self) -> Option<DepthOfField> {
+        self.depth_of_field.filter(|_| self.view == View::Beauty)
     }
 
     pub(crate) fn has_alpha(&self) -> bool {

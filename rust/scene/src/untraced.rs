@@ -2,7 +2,7 @@ use geodesic_geometry::Aabb3;
 
 use crate::camera::Camera;
 
-/// Something that Godot draws and the film does not, such as particles.
+/// Something that Godot draws and the film does not, such as a node of another extension.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Untraced {
     pub world_bounds: Aabb3,

@@ -12,6 +12,8 @@ pub enum Billboard {
     Full,
     /// It turns about the world's Y alone.
     Upright,
+    /// It takes the camera's axes, and then its own rotation and scale.
+    Rolled,
 }
 
 /// A material's `rank` is its `render_priority` times this, plus its place among the passes of a surface.
@@ -24,6 +26,8 @@ pub struct Sorting {
     pub offset: f32,
     /// Its distance is that of its origin, and not of its bounding box.
     pub uses_origin: bool,
+    /// Of its node's instances, each is in front of those before it, as particles are.
+    pub is_in_order: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -39,7 +43,13 @@ pub struct ViewDependence {
 
 impl ViewDependence {
     pub fn numbers(&self) -> [f32; 7] {
-        let Self { billboard, keeps_scale, is_fixed_size, range, sorting: Sorting { offset, uses_origin } } = *self;
+        let Self {
+            billboard,
+            keeps_scale,
+            is_fixed_size,
+            range,
+            sorting: Sorting { offset, uses_origin, is_in_order },
+        } = *self;
         [
             (billboard as u8).into(),
             keeps_scale.into(),
@@ -47,7 +57,7 @@ impl ViewDependence {
             range.0,
             range.1,
             offset,
-            uses_origin.into(),
+            (u8::from(uses_origin) + 2 * u8::from(is_in_order)).into(),
         ]
     }
 
@@ -61,6 +71,7 @@ impl ViewDependence {
         let mut basis = match self.billboard {
             Billboard::Off => own,
             Billboard::Full => axes,
+            Billboard::Rolled => axes * own,
             Billboard::Upright => Mat3A::from_cols(
                 Vec3A::Y.cross(axes.z_axis).normalize(),
                 Vec3A::Y,

@@ -1,10 +1,15 @@
 //! What shading reads of a world, besides its rays.
 
-use geodesic_material::{Lamp, Lighting};
+use std::sync::Arc;
+
+use geodesic_material::{Coverage, Lamp, LightParams, Lighting, Material, SurfaceShader};
+use geodesic_raycast::{CastMode, CastQuery};
 use geodesic_scene::SceneSnapshot;
 use geodesic_trace::World;
 use glam::Vec3;
 
+use crate::decals::PlacedDecal;
+use crate::indirect::{ProbeLight, VoxelLight};
 use crate::sky::SkyLight;
 use crate::view::View;
 
@@ -17,6 +22,15 @@ pub struct Lights {
     pub(crate) has_shadows: bool,
     /// A sun's shadows fade out with the depth from the camera.
     pub has_fading_shadows: bool,
+    /// In the order in which they are painted.
+    pub(crate) decals: Vec<PlacedDecal>,
+    /// These two are for the caller to fill in, before it [prepares](Self::prepare) the rest.
+    pub probes: Vec<ProbeLight>,
+    pub voxels: Vec<Arc<VoxelLight>>,
+    /// Rays may go on from mirrors or glass.
+    pub has_secondary_rays: bool,
+    /// Some surface needs more than the sky, and lights with hard shadows.
+    pub(crate) has_effects: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -31,21 +45,48 @@ pub struct ShadingContext<'a> {
     pub backward: Vec3,
 }
 
+impl ShadingContext<'_> {
+    /// For shadow rays that the things on some render layers block.
+    #[inline(always)]
+    pub(crate) fn shadow_query(&self, casters: u32) -> CastQuery<'_> {
+        let cull_mask = self.world.options.cull_mask & casters;
+        CastQuery { near: 0.0, far: f32::INFINITY, mode: CastMode::Shadow, cull_mask, ..self.world.query() }
+    }
+}
+
 impl Lights {
-    pub fn prepare(&mut self, scene: &SceneSnapshot, lighting: &Lighting, eye: Vec3) {
+    pub fn prepare(&mut self, scene: &SceneSnapshot, lighting: &Lighting, eye: Vec3, cull_mask: u32) {
         self.sky.update(lighting, &scene.suns);
         self.lamps.clear();
         self.lamps.extend(scene.lamps.iter().filter_map(|lamp| faded(lamp, eye)));
-        let mut lights = scene.suns.iter().map(|sun| sun.params).chain(self.lamps.iter().map(|lamp| lamp.params));
-        self.has_shadows = lights.any(|params| params.shadow_opacity > 0.0);
+        let suns = scene.suns.iter().map(|sun| (sun.params, sun.size));
+        let lights = suns.chain(self.lamps.iter().map(|lamp| (lamp.params, lamp.size)));
+        let mut casters = lights.filter(|(params, _)| params.shadow_opacity > 0.0);
+        self.has_shadows = casters.clone().next().is_some();
         self.has_fading_shadows =
             scene.suns.iter().any(|sun| sun.params.shadow_opacity > 0.0 && sun.shadow_fade.1.is_finite());
+
+        let decals = scene.effects.decals.iter().filter(|decal| decal.seen_by & cull_mask != 0);
+        self.decals.clear();
+        self.decals.extend(decals.filter_map(|decal| PlacedDecal::new(decal, eye)));
+        self.decals.sort_by(|a, b| b.distance.total_cmp(&a.distance));
+        self.probes.sort_by(|a, b| a.diagonal().total_cmp(&b.diagonal()));
+
+        self.has_secondary_rays =
+            lighting.has_mirrors || scene.materials.iter().any(|it| it.coverage == Coverage::Refractive);
+        self.has_effects = self.has_secondary_rays
+            || !(self.decals.is_empty() && self.probes.is_empty() && self.voxels.is_empty())
+            || !scene.effects.baked_light.is_empty()
+            || lighting.ambient_occlusion.is_some()
+            || casters.any(|(params, size)| has_soft_shadows(&params, size))
+            || self.lamps.iter().any(|lamp| lamp.projector.is_some())
+            || scene.materials.iter().any(has_effects);
     }
 }
 
 /// A lamp as the camera's distance has faded it, with its position taken from the eye. `None` if it is out.
 fn faded(lamp: &Lamp, eye: Vec3) -> Option<Lamp> {
-    let mut lamp = Lamp { position: lamp.position - eye, ..*lamp };
+    let mut lamp = Lamp { position: lamp.position - eye, ..lamp.clone() };
     if let Some(fade) = lamp.fade {
         let left = |begin: f32| {
             let share = 1.0 - ((lamp.position.length() - begin) / fade.length.max(1e-6)).clamp(0.0, 1.0);
@@ -55,4 +96,14 @@ fn faded(lamp: &Lamp, eye: Vec3) -> Option<Lamp> {
             (lamp.params.color * left(fade.light), lamp.params.shadow_opacity * left(fade.shadow));
     }
     (lamp.params.color != Vec3::ZERO && lamp.params.color.is_finite() && lamp.range > 0.0).then_some(lamp)
+}
+
+#[inline]
+pub(crate) fn has_soft_shadows(params: &LightParams, size: f32) -> bool {
+    size * params.shadow_scale > 0.0 || params.shadow_blur > 0.0
+}
+
+fn has_effects(material: &Material) -> bool {
+    let features = material.shader().features();
+    features.has_clearcoat || features.has_anisotropy || features.has_subsurface || material.fade.is_some()
 }

@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_material::Fog;
-use geodesic_simd::{Bits, V3, exp, mask, pow, saturate, smoothstep, splat};
+use geodesic_simd::{Bits, F, V3, exp, mask, pow, saturate, smoothstep, splat};
 use geodesic_trace::RayResults;
 use glam::Vec3;
 
@@ -36,11 +36,11 @@ pub fn fog_over_surfaces<S: Simd>(
     simd: S,
     context: &ShadingContext<'_>,
     fog: &Fog,
-    results: &RayResults,
+    (results, length): (&RayResults, F<S>),
     [hit, absorbed]: [Bits; 2],
     color: V3<S>,
 ) -> V3<S> {
-    let (length, options, one) = (results.length.get(simd), &context.world.options, splat(simd, 1.0));
+    let (options, one) = (&context.world.options, splat(simd, 1.0));
     let mut amount = match fog.ramp {
         None => one - exp((length * -fog.density).min(0.0)),
         Some(ramp) => {

@@ -2,14 +2,26 @@
 
 mod brdf;
 mod context;
+mod decals;
 mod fog;
+mod indirect;
+mod lamp;
+mod local_frame;
+mod pass;
 mod redshift;
+mod sample_points;
 mod shadow_rays;
 mod sky;
 mod surfaces;
 mod tile_shader;
 mod view;
+mod volumetric_fog;
+mod window_filter;
 
 pub use context::{Lights, ShadingContext};
-pub use tile_shader::{Pass, TileShader};
+pub use indirect::{ProbeLight, ProbePicture, VoxelLight};
+pub use pass::{Pass, PathSoFar};
+pub use tile_shader::{ScatteredRays, TileShader};
 pub use view::View;
+pub use volumetric_fog::{FogGrid, FogSampler, FogView};
+pub use window_filter::{FilterGuide, filter_windows};

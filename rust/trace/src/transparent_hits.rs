@@ -22,13 +22,21 @@ const SAME_PLACE: f32 = 3e-5;
 pub struct TransparentHits {
     /// Each holds one packet's hits on one triangle, with that packet and the material's rank.
     met: Vec<(usize, i32, RayResults)>,
+    /// Those that are on top of all others, while the rest are found. Then they are the last of `met`, from this one on.
+    on_top: Vec<(usize, i32, RayResults)>,
+    first_on_top: Option<usize>,
+    /// One of `met` is on a node whose instances are drawn in order.
+    has_ordered: bool,
     /// One of those has a render priority or a sorting offset.
     is_resorted: bool,
     /// Ray by ray, from front to back. `next` holds where each ray's remaining ones start and end.
     order: Vec<OrderedHit>,
     next: Vec<(usize, usize)>,
-    /// If so, one for each of `met` that a ray still passes.
+    /// Where the order along the ray is not all: one for each of `met` that a ray still passes.
     keys: Vec<Option<SortKey>>,
+    /// For one ray's hits on such nodes: the node, and the hit's place along the ray; and the hits, with their instances.
+    slots: Vec<(u64, usize)>,
+    in_order: Vec<(u64, u32, OrderedHit)>,
 }
 
 /// What Godot sorts a transparent surface by.
@@ -39,17 +47,20 @@ struct SortKey {
     depth: f32,
     /// It hides what lies behind it, whenever that is drawn.
     writes_depth: bool,
+    is_in_order: bool,
 }
 
 impl SortKey {
     fn of(worlds: &[World<'_>], camera: &Camera, rank: i32, results: &RayResults, lane: usize) -> Self {
         let (scene_id, instance) = (results.scene_id[lane], results.hits.instance[lane] as usize);
         let World { scene, eye, .. } = worlds[usize::from(scene_id)];
-        let coverage = scene.material_of(instance, results.hits.triangle[lane]).coverage;
+        let (coverage, sorting) =
+            (scene.material_of(instance, results.hits.triangle[lane]).coverage, scene.sorting_of(instance));
         Self {
             scene_id,
             priority: rank.div_euclid(RANKS_PER_PRIORITY),
-            offset: scene.sorting_of(instance).offset,
+            offset: sorting.offset,
+            is_in_order: sorting.is_in_order,
             depth: scene.sorting_depth(instance, &Camera { eye, ..*camera }),
             writes_depth: !matches!(coverage, Coverage::Blended { shadow_from: None, .. }),
         }
@@ -79,7 +90,17 @@ impl TransparentHits {
 
     pub(crate) fn clear(&mut self) {
         self.met.clear();
-        self.is_resorted = false;
+        (self.is_resorted, self.has_ordered, self.first_on_top) = (false, false, None);
+    }
+
+    /// Sets aside all that it has, for [`add_those_on_top`](Self::add_those_on_top).
+    pub(crate) fn keep_on_top(&mut self) {
+        std::mem::swap(&mut self.met, &mut self.on_top);
+    }
+
+    pub(crate) fn add_those_on_top(&mut self) {
+        (self.first_on_top, self.is_resorted) = (Some(self.met.len()), self.is_resorted || !self.on_top.is_empty());
+        self.met.append(&mut self.on_top);
     }
 
     /// Takes what a cast has found. `weights` are a bundle's, if `ray_packet` holds a bundle's samples.
@@ -107,8 +128,9 @@ impl TransparentHits {
             results.record_world(transparent_hit.rays, world.scene.scene_id.0 as u8, shift);
             let instance = hits.instance[lane] as usize;
             let rank = world.scene.material_of(instance, hits.triangle[lane]).rank;
-            self.is_resorted |=
-                rank.div_euclid(RANKS_PER_PRIORITY) != 0 || world.scene.sorting_of(instance).offset != 0.0;
+            let sorting = world.scene.sorting_of(instance);
+            self.is_resorted |= rank.div_euclid(RANKS_PER_PRIORITY) != 0 || sorting.offset != 0.0;
+            self.has_ordered |= sorting.is_in_order;
             self.met.push((transparent_hit.packet, rank, results));
         }
     }
@@ -130,12 +152,17 @@ impl TransparentHits {
         ends: &[RayResults; LANES],
         starts: Option<&[Lanes; LANES]>,
     ) {
-        let Self { met, is_resorted, order, next, keys } = self;
+        let Self { met, first_on_top, has_ordered, is_resorted, order, next, keys, slots, in_order, .. } = self;
         order.clear();
         for (index, &(packet, _, ref results)) in (0..).zip(met.iter()) {
             for lane in each_bit(results.statuses.hit) {
-                let (length, end) = (results.length.0[lane], &ends[packet]);
-                let is_hidden = end.statuses.hit & 1 << lane != 0 && length > end.length.0[lane] * (1.0 + SAME_PLACE);
+                let (mut length, end) = (results.length.0[lane], &ends[packet]);
+                let mut is_hidden =
+                    end.statuses.hit & 1 << lane != 0 && length > end.length.0[lane] * (1.0 + SAME_PLACE);
+                if is_hidden && first_on_top.is_some_and(|first| index as usize >= first) {
+                    // Just in front of what would hide it, and still in order with others like it.
+                    (length, is_hidden) = (end.length.0[lane] * (1.0 - 0.01 * end.length.0[lane] / length), false);
+                }
                 if !is_hidden && starts.is_none_or(|starts| length >= starts[packet].0[lane]) {
                     order.push(OrderedHit { ray: (packet * LANES + lane) as u8, length, index });
                 }
@@ -160,11 +187,32 @@ impl TransparentHits {
             is_same_place(a, b) && instance == other.1 && (triangle == other.2 || (is_on_edge && other.3))
         });
 
-        if *is_resorted {
-            keys.clear();
+        keys.clear();
+        if *is_resorted || *has_ordered {
             keys.extend(met.iter().map(|(_, rank, results)| {
                 each_bit(results.statuses.hit).next().map(|lane| SortKey::of(worlds, camera, *rank, results, lane))
             }));
+        }
+        for run in order.chunk_by_mut(|a, b| a.ray == b.ray).filter(|_| *has_ordered) {
+            // Each such node keeps its places along the ray, and fills them with its last instances first.
+            slots.clear();
+            in_order.clear();
+            for (slot, hit) in run.iter().enumerate() {
+                let (results, lane) = (&met[hit.index as usize].2, usize::from(hit.ray) % LANES);
+                let (scene, instance) =
+                    (worlds[usize::from(results.scene_id[lane])].scene, results.hits.instance[lane]);
+                if keys[hit.index as usize].as_ref().is_some_and(|key| key.is_in_order) {
+                    let node =
+                        u64::from(scene.scene_id.0) << 32 | u64::from(scene.instances.geometry[instance as usize]);
+                    slots.push((node, slot));
+                    in_order.push((node, !instance, *hit));
+                }
+            }
+            slots.sort_unstable();
+            in_order.sort_unstable_by_key(|&(node, instance, hit)| (node, instance, hit.length.to_bits()));
+            slots.iter().zip(in_order.iter()).for_each(|(&(_, slot), &(.., hit))| run[slot] = hit);
+        }
+        if *is_resorted {
             let overtakes =
                 |far: &OrderedHit, near: &OrderedHit| match (&keys[far.index as usize], &keys[near.index as usize]) {
                     (Some(key), Some(other)) => {

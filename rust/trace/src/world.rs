@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use geodesic_geometry::{Aabb3, Shape};
 use geodesic_material::PixelCone;
-use geodesic_raycast::{CastMode, CastQuery, InstanceFilter};
+use geodesic_raycast::{CastMode, CastQuery, InstanceFilter, RayKind};
 use geodesic_scene::SceneSnapshot;
 use geodesic_simd::SimdLevel;
 use glam::{DVec3, Vec3, Vec3A};
@@ -73,6 +73,7 @@ impl<'a> World<'a> {
             near,
             far,
             mode,
+            ray_kind: RayKind::Primary,
             cone,
             filter: InstanceFilter::All,
             magnitude: self.magnitude,

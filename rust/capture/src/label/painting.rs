@@ -3,7 +3,7 @@
 //! Godot draws a square for each glyph. Those overlap in one plane, where a ray cannot tell them apart; and their
 //! places in the font's atlas depend on what was written before, which would change the snapshot's hash.
 
-use geodesic_material::{Texels, Texture};
+use geodesic_material::{DistanceField, Texels, Texture};
 use glam::{IVec2, UVec2, Vec2, Vec4};
 
 /// The most texels in a picture, and the most that are painted to make it. Larger text is painted more coarsely.
@@ -15,8 +15,10 @@ pub struct LabelImage {
     pub min: Vec2,
     pub max: Vec2,
     pub size: UVec2,
-    /// sRGB, with alpha that is not multiplied in.
+    /// sRGB, with alpha that is not multiplied in, unless they are distances.
     pub texels: Vec<[u8; 4]>,
+    /// If every glyph is a distance field, the image is one too, and stays sharp at any size.
+    pub distance_field: Option<DistanceField>,
 }
 
 /// One of a font's textures.
@@ -48,23 +50,38 @@ pub fn paint(rects: &[GlyphRect], atlases: &[GlyphAtlas], outline: i32, is_smoot
     }
 
     let size = (extent * scale - 0.01).ceil().as_uvec2().max(UVec2::ONE);
-    let mut texels = vec![[255, 255, 255, 0]; size.element_product() as usize];
+    let (first, range) = (&rects[0], atlases[0].distance_range);
+    let distance_field =
+        range.filter(|_| atlases.iter().all(|atlas| atlas.distance_range == range)).map(|range| DistanceField {
+            range: range * scale * first.size.x / first.source_size.x,
+            ..DistanceField::new(range, outline as f32)
+        });
+    let mut texels =
+        vec![if distance_field.is_some() { [0; 4] } else { [255, 255, 255, 0] }; size.element_product() as usize];
     for rect in rects {
         let (corner, scaled_size) = ((rect.corner - min) * scale, rect.size * scale);
         let (first, end) = (corner.round().as_uvec2(), (corner + scaled_size).round().as_uvec2().min(size));
         let (atlas, stride) = (&atlases[rect.atlas], rect.source_size / scaled_size);
         for (x, y) in (first.y..end.y).flat_map(|y| (first.x..end.x).map(move |x| (x, y))) {
             let at = rect.source_corner + (UVec2::new(x, y).as_vec2() + 0.5 - corner) * stride;
+            let texel = &mut texels[(y * size.x + x) as usize];
             let color = match atlas.distance_range {
-                Some(range) => Vec4::ONE.with_w(coverage(atlas.bilinear(at), range, outline, stride.x)),
+                Some(_) if distance_field.is_some() => {
+                    join(texel, atlas.bilinear(at));
+                    continue;
+                }
+                Some(range) => {
+                    let field = DistanceField::new(range, outline as f32);
+                    Vec4::ONE.with_w(field.coverage(atlas.bilinear(at), (range / stride.x).max(1.0)))
+                }
                 None if is_smooth => atlas.bilinear(at),
                 None => atlas.texel(at.floor().as_ivec2()),
             };
-            blend_over(&mut texels[(y * size.x + x) as usize], color);
+            blend_over(texel, color);
         }
     }
 
-    Some(LabelImage { min, max: min + size.as_vec2() / scale, size, texels })
+    Some(LabelImage { min, max: min + size.as_vec2() / scale, size, texels, distance_field })
 }
 
 /// Texels for each of the font's pixels: as many as the atlases have, or twice that where they cannot simply be copied.
@@ -78,15 +95,11 @@ fn scale(rects: &[GlyphRect], atlases: &[GlyphAtlas], min: Vec2, extent: Vec2) -
     wanted.min((TEXEL_LIMIT / area).sqrt()).min(SIDE_LIMIT / extent.max_element())
 }
 
-/// How much of a texel is inside the glyph, or its outline. `stride` is the atlas's texels for each of the image's.
-fn coverage(field: Vec4, range: f32, outline: i32, stride: f32) -> f32 {
-    let median = field.truncate().element_sum() - field.truncate().min_element() - field.truncate().max_element();
-    let sharpness = (range / stride).max(1.0);
-    let covered = match outline {
-        0 => (median - 0.5) * sharpness + 0.5,
-        _ => (median.min(field.w) - 0.5 + (outline as f32).min(range / 2.0 - 1.0).max(0.0) / range) * sharpness,
-    };
-    covered.clamp(0.0, 1.0)
+/// Makes a texel the distance to the union of its own shape and another.
+fn join(texel: &mut [u8; 4], other: Vec4) {
+    let median = DistanceField::median(other);
+    let codes = (Vec4::splat(median).with_w(median.min(other.w)) * 255.0 + 0.5).to_array().map(|value| value as u8);
+    *texel = std::array::from_fn(|channel| texel[channel].max(codes[channel]));
 }
 
 fn blend_over(under: &mut [u8; 4], color: Vec4) {
@@ -121,12 +134,13 @@ impl GlyphAtlas<'_> {
 
 impl LabelImage {
     pub fn into_texture(self, has_mipmaps: bool) -> Option<Texture> {
-        let texture = Texture::new(self.size.x, self.size.y, Texels::Srgb(self.texels)).ok()?;
+        let kind = if self.distance_field.is_some() { Texels::Data } else { Texels::Srgb };
+        let texture = Texture::new(self.size.x, self.size.y, kind(self.texels)).ok()?;
         if has_mipmaps
-            && let [Texels::Srgb(first), Texels::Srgb(second)] = [0, 1].map(|level| texture.level(level).texels())
+            && let [Texels::Srgb(first) | Texels::Data(first), Texels::Srgb(second) | Texels::Data(second)] =
+                [0, 1].map(|level| texture.level(level).texels())
         {
-            let (first, second) = (Texels::Srgb(first.clone()), Texels::Srgb(second.clone()));
-            return Texture::with_mips(self.size.x, self.size.y, first, vec![second]).ok();
+            return Texture::with_mips(self.size.x, self.size.y, kind(first.clone()), vec![kind(second.clone())]).ok();
         }
         Some(texture)
     }

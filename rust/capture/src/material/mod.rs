@@ -6,6 +6,6 @@ mod shader_guess;
 mod sprite_material;
 
 pub use alpha_mode::AlphaMode;
-pub use description::{MaterialDesc, PASS_LIMIT, PassSettings, TexelMeaning, TextureLoader};
+pub use description::{Flipbook, MaterialDesc, PASS_LIMIT, PassSettings, TexelMeaning, TextureLoader};
 pub use shader_guess::{ShaderParameters, guess_material};
 pub use sprite_material::SpriteMaterial;

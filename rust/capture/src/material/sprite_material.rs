@@ -15,7 +15,7 @@ pub struct SpriteMaterial {
     pub is_shaded: bool,
     pub is_double_sided: bool,
     pub is_fixed_size: bool,
-    /// `no_depth_test`, which rays cannot follow.
+    /// `no_depth_test`.
     pub is_on_top: bool,
 }
 
@@ -28,10 +28,12 @@ impl SpriteMaterial {
             sampler: self.sampler,
             ..StandardSurface::matte(Vec3::ONE)
         };
+        let alpha_mode = if self.is_on_top { AlphaMode::Blend } else { self.alpha_mode };
         let mut desc = MaterialDesc::new(Material {
             diffuse: Diffuse::Burley,
             cull: if self.is_double_sided { Cull::Disabled } else { Cull::Back },
-            coverage: self.alpha_mode.coverage(Blend::Mix, true, || self.scissor_threshold, || false),
+            coverage: alpha_mode.coverage(Blend::Mix, true, || self.scissor_threshold, || false),
+            is_on_top: self.is_on_top,
             rank,
             unshaded: !self.is_shaded,
             ..surface.into()

@@ -28,6 +28,7 @@ pub struct MeshBuilder {
     positions: Vec<Vec3>,
     normals: Vec<Vec3>,
     uvs: Vec<Vec2>,
+    uv2s: Vec<Vec2>,
     tangents: Vec<Vec4>,
     colors: Vec<[u8; 4]>,
     triangles: Vec<[u32; 3]>,
@@ -65,7 +66,7 @@ impl MeshBuilder {
             return Err(MeshError::Index { surface: self.surface_ends.len(), index, count });
         }
         // The arrays as they grow, and the BVH while it is built.
-        const VERTEX_BYTES: usize = 104;
+        const VERTEX_BYTES: usize = 120;
         const TRIANGLE_BYTES: usize = 160;
         memory::check_available(count * VERTEX_BYTES + triangles * TRIANGLE_BYTES)?;
 
@@ -88,6 +89,7 @@ impl MeshBuilder {
         self.normals.resize(first + count, Vec3::ZERO);
         self.uvs.extend(surface.uvs.iter().take(count));
         self.uvs.resize(first + count, Vec2::ZERO);
+        extend_optional(&mut self.uv2s, first..first + count, surface.uv2s.iter().copied(), Vec2::ZERO);
         let tangents = surface.tangents.iter().map(|it| it.truncate().normalize_or_zero().extend(1f32.copysign(it.w)));
         extend_optional(&mut self.tangents, first..first + count, tangents, Vec4::ZERO);
         let colors = surface.colors.iter().map(|color| color.to_array().map(|value| (value * 255.0 + 0.5) as u8));
@@ -99,18 +101,22 @@ impl MeshBuilder {
 
     /// `None` when there is no triangle. Meshes of equal content share one copy.
     pub fn finish(self, cache: &BlobCache, persistence: Persistence) -> Option<Blob<Mesh>> {
-        let Self { positions, normals, uvs, tangents, colors, triangles, mut rig, surface_ends } = self;
+        let Self { positions, normals, uvs, uv2s, tangents, colors, triangles, mut rig, surface_ends } = self;
         let used = triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
         let bounds = used.fold(Aabb3::EMPTY, |bounds, corner| bounds.encapsulate(corner));
         let mut digester = Digester::new("mesh");
         digester.slice(&positions).slice(&normals).slice(&uvs).slice(&triangles).slice(&surface_ends);
         rig.finish(&positions, triangles.as_flattened(), digester.slice(&tangents).slice(&colors));
+        if !uv2s.is_empty() {
+            digester.slice(&uv2s);
+        }
         let digest = digester.finish();
         let blas = OnceLock::new();
         let mesh = Mesh {
             positions,
             normals,
             uvs,
+            uv2s,
             tangents,
             colors,
             triangles,

@@ -38,7 +38,8 @@ pub struct Mesh {
     /// Zero where the surface gave none.
     pub normals: Vec<Vec3>,
     pub uvs: Vec<Vec2>,
-    /// These two are empty if no surface gave any. Otherwise they are zero, and white, where one gave none.
+    /// These three are empty if no surface gave any. Where one gave none, they are zero, but a colour is white.
+    pub uv2s: Vec<Vec2>,
     pub tangents: Vec<Vec4>,
     pub colors: Vec<[u8; 4]>,
     pub triangles: Vec<[u32; 3]>,
@@ -55,7 +56,8 @@ pub struct Mesh {
 impl Payload for Mesh {
     fn heap_bytes(&self) -> usize {
         let vertices = self.positions.heap_bytes() + self.normals.heap_bytes() + self.uvs.heap_bytes();
-        let extras = self.tangents.heap_bytes() + self.colors.heap_bytes() + self.rig.heap_bytes();
+        let extras =
+            self.uv2s.heap_bytes() + self.tangents.heap_bytes() + self.colors.heap_bytes() + self.rig.heap_bytes();
         vertices + extras + self.triangles.heap_bytes()
     }
 }
@@ -97,6 +99,7 @@ impl Mesh {
             positions,
             normals,
             uvs: self.uvs.clone(),
+            uv2s: self.uv2s.clone(),
             tangents,
             colors: self.colors.clone(),
             triangles: self.triangles.clone(),

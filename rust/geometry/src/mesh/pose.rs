@@ -1,5 +1,6 @@
 //! Meshes that bones and blend shapes move. The triangles stay the same, so the BVH is refitted and not built again.
 
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use geodesic_blob::{Blob, Digest, Digester};
@@ -10,17 +11,24 @@ use crate::aabb::Aabb3;
 use crate::finite::finite;
 use crate::placement::Placement;
 
-/// Blend shapes apply first, then bones, then the growth.
+/// Blend shapes apply first, then bones, then the points, then the growth.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pose {
     /// From the mesh's rest space to its posed one. A bone that is missing or not finite moves nothing.
     pub bones: Vec<Affine3A>,
     pub morphs: Vec<f32>,
+    /// For a soft body: where each vertex is. It counts only if there is one for each. The normals become smooth.
+    pub points: Vec<Vec3>,
     /// How far each vertex goes along its normal.
     pub grow: f32,
 }
 
 impl Pose {
+    /// Whether it has any bone, blend shape or point, which may move by the next frame.
+    pub fn can_move(&self) -> bool {
+        !(self.bones.is_empty() && self.morphs.is_empty() && self.points.is_empty())
+    }
+
     fn bone(&self, index: usize) -> &Affine3A {
         self.bones.get(index).unwrap_or(&Affine3A::IDENTITY)
     }
@@ -44,6 +52,10 @@ impl Posed {
         }
         pose.morphs.iter_mut().for_each(|weight| *weight = finite(*weight).clamp(-1e3, 1e3));
         pose.grow = finite(pose.grow);
+        let is_in_range = |point: &Vec3| point.abs().cmple(Vec3::splat(Placement::LIMIT)).all();
+        if pose.points.len() != rest.positions.len() || !pose.points.iter().all(is_in_range) {
+            pose.points.clear();
+        }
 
         // A moved vertex is a weighted mean of points in its bones' moved boxes.
         let rig = &rest.rig;
@@ -55,12 +67,17 @@ impl Posed {
         let bounds = boxes.fold(still.as_ref().map_or(Aabb3::EMPTY, loosened), |all, (bone, bounds)| {
             all.union(&loosened(bounds).transformed(pose.bone(bone)))
         });
+        let around_points = pose.points.iter().fold(Aabb3::EMPTY, |all, &point| all.encapsulate(point));
+        let bounds = if pose.points.is_empty() { bounds } else { around_points };
         let bounds = bounds.expand(pose.grow.abs() + 1e-5 * bounds.max_abs().max_element());
 
         let bones: Vec<f32> = pose.bones.iter().flat_map(Affine3A::to_cols_array).collect();
         let mut digester = Digester::new("posed mesh");
-        let digest =
-            digester.digest(Some(rest.digest())).floats(&bones).floats(&pose.morphs).floats(&[pose.grow]).finish();
+        digester.digest(Some(rest.digest())).floats(&bones).floats(&pose.morphs).floats(&[pose.grow]);
+        if !pose.points.is_empty() {
+            digester.slice(&pose.points);
+        }
+        let digest = digester.finish();
         Self { rest, pose, bounds, digest, moved: OnceLock::new() }
     }
 
@@ -114,10 +131,25 @@ impl Posed {
                 *tangent = (basis * tangent.truncate()).normalize_or_zero().extend(tangent.w);
             }
         }
+        if !pose.points.is_empty() {
+            (positions, normals) = (pose.points.clone(), smooth_normals(&pose.points, &rest.triangles));
+            tangents.clear();
+        }
         for (position, normal) in positions.iter_mut().zip(&mut normals) {
             *normal = normal.normalize_or_zero();
             *position += *normal * pose.grow;
         }
         rest.moved(positions, normals, tangents, self.digest)
     }
+}
+
+/// Not of unit length. Vertices in one place get one normal.
+fn smooth_normals(points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {
+    let (key, mut sums) = (|point: Vec3| point.to_array().map(f32::to_bits), HashMap::<_, Vec3>::new());
+    for triangle in triangles {
+        let corners @ [a, b, c] = triangle.map(|vertex| points[vertex as usize]);
+        let normal = (c - a).cross(b - a).normalize_or_zero();
+        corners.into_iter().for_each(|corner| *sums.entry(key(corner)).or_default() += normal);
+    }
+    points.iter().map(|&point| sums.get(&key(point)).copied().unwrap_or_default()).collect()
 }

@@ -16,6 +16,7 @@ pub struct SurfaceArrays<'a> {
     pub positions: &'a [Vec3],
     pub normals: &'a [Vec3],
     pub uvs: &'a [Vec2],
+    pub uv2s: &'a [Vec2],
     /// W is the sign of the binormal.
     pub tangents: &'a [Vec4],
     pub colors: &'a [Vec4],

@@ -1,12 +1,10 @@
 //! An Environment and CameraAttributes, as Forward+ treats them.
 
 use geodesic_geometry::finite;
-use geodesic_material::{Ambient, Fog, FogRamp, Lighting, Sky, srgb_to_linear};
+use geodesic_material::{Ambient, AmbientOcclusion, Fog, FogRamp, Lighting, Sky, VolumetricFog, srgb_to_linear};
 use glam::{Mat3, Vec3};
 use godot::classes::environment::{AmbientSource, BgMode, FogMode, ReflectionSource};
-use godot::classes::{
-    CameraAttributes, CameraAttributesPhysical, CameraAttributesPractical, Environment, RenderingServer,
-};
+use godot::classes::{CameraAttributes, CameraAttributesPhysical, Environment, RenderingServer};
 use godot::prelude::*;
 
 use super::read_context::ReadContext;
@@ -14,10 +12,14 @@ use super::sky;
 use super::sky_bake::SkyView;
 use crate::engine::convert::{finite_linear, mat3};
 use crate::engine::enums::read_enum;
+use crate::engine::project_settings::rendering_setting;
 use crate::engine::wait_mode::WaitMode;
 
 /// `exposure_sensitivity` over this is the exposure of a practical camera: that of a physical one with its defaults.
 const PRACTICAL_SENSITIVITY: f32 = 3_072_007.0;
+
+/// The most cells along a side of the volumetric fog's grid.
+const MOST_FOG_CELLS: u32 = 256;
 
 pub fn lighting(
     environment: Option<Gd<Environment>>,
@@ -82,6 +84,9 @@ pub fn lighting(
         ambient: Ambient { color: color.map(finite), sky_share },
         reflection: if reflects { sky_light } else { 0.0 },
         fog: has_fog.then(|| fog(&environment)),
+        volumetric_fog: environment.is_volumetric_fog_enabled().then(|| volumetric_fog(&environment)),
+        ambient_occlusion: environment.is_ssao_enabled().then(|| ambient_occlusion(&environment)),
+        has_mirrors: environment.is_ssr_enabled(),
         exposure,
         children: Vec::new(),
     }
@@ -105,35 +110,51 @@ fn fog(environment: &Environment) -> Fog {
     }
 }
 
+fn volumetric_fog(environment: &Environment) -> VolumetricFog {
+    let cells = |name| (rendering_setting(name) as u32).clamp(1, MOST_FOG_CELLS);
+    let energy = finite(environment.get_volumetric_fog_emission_energy());
+    VolumetricFog {
+        density: finite(environment.get_volumetric_fog_density()),
+        albedo: finite_linear(environment.get_volumetric_fog_albedo()),
+        emission: (finite_linear(environment.get_volumetric_fog_emission()) * energy).map(finite),
+        anisotropy: finite(environment.get_volumetric_fog_anisotropy()).clamp(-0.999, 0.999),
+        ambient_inject: finite(environment.get_volumetric_fog_ambient_inject()),
+        gi_inject: finite(environment.get_volumetric_fog_gi_inject()),
+        sky_affect: finite(environment.get_volumetric_fog_sky_affect()),
+        length: finite(environment.get_volumetric_fog_length()).max(1e-3),
+        detail_spread: finite(environment.get_volumetric_fog_detail_spread()).clamp(0.5, 6.0),
+        columns: cells("environment/volumetric_fog/volume_size"),
+        slices: cells("environment/volumetric_fog/volume_depth"),
+        is_filtered: rendering_setting("environment/volumetric_fog/use_filter") != 0.0,
+    }
+}
+
+fn ambient_occlusion(environment: &Environment) -> AmbientOcclusion {
+    AmbientOcclusion {
+        radius: finite(environment.get_ssao_radius()).clamp(1e-3, 1e6),
+        intensity: finite(environment.get_ssao_intensity()).max(0.0),
+        power: finite(environment.get_ssao_power()).max(0.0),
+        of_light: finite(environment.get_ssao_direct_light_affect() * environment.get_ssao_ao_channel_affect()),
+        fade: ["environment/ssao/fadeout_from", "environment/ssao/fadeout_to"].map(rendering_setting),
+    }
+}
+
 /// Aperture, shutter and sensitivity count only with physical light units.
-fn exposure(attributes: &Gd<CameraAttributes>, context: &mut ReadContext) -> f32 {
-    if attributes.is_auto_exposure_enabled() {
-        context.omissions.note_ignored("auto_exposure_enabled", attributes);
-    }
-    let sensitivity = attributes.get_exposure_sensitivity();
-    let (physical, is_blurred) = match attributes.clone().try_cast::<CameraAttributesPhysical>() {
-        Ok(camera) => (sensitivity / (120.0 * camera.get_aperture().powi(2) * camera.get_shutter_speed()), true),
-        Err(other) => {
-            let blurs =
-                |it: Gd<CameraAttributesPractical>| it.is_dof_blur_far_enabled() || it.is_dof_blur_near_enabled();
-            (sensitivity / PRACTICAL_SENSITIVITY, other.try_cast().is_ok_and(blurs))
-        }
+fn exposure(attributes: &Gd<CameraAttributes>, context: &ReadContext) -> f32 {
+    let divisor = match attributes.clone().try_cast::<CameraAttributesPhysical>() {
+        Ok(camera) => 120.0 * camera.get_aperture().powi(2) * camera.get_shutter_speed(),
+        Err(_) => PRACTICAL_SENSITIVITY,
     };
-    if is_blurred {
-        context.omissions.note_ignored("depth of field", attributes);
-    }
-    finite(attributes.get_exposure_multiplier() * if context.has_physical_units { physical } else { 1.0 })
+    let physical = if context.has_physical_units { attributes.get_exposure_sensitivity() / divisor } else { 1.0 };
+    finite(attributes.get_exposure_multiplier() * physical)
 }
 
 fn note_ignored(environment: &Gd<Environment>, background: BgMode, is_live: bool, context: &mut ReadContext) {
     let is_foreign = !is_live && [BgMode::CANVAS, BgMode::KEEP, BgMode::CAMERA_FEED].contains(&background);
     let switches = [
         (is_foreign, "a background_mode of Canvas, Keep or Camera Feed"),
-        (environment.is_ssao_enabled(), "ssao_enabled"),
         (environment.is_ssil_enabled(), "ssil_enabled"),
-        (environment.is_ssr_enabled(), "ssr_enabled"),
         (environment.is_sdfgi_enabled(), "sdfgi_enabled"),
-        (environment.is_volumetric_fog_enabled(), "volumetric_fog_enabled"),
         (environment.get_sky_custom_fov() != 0.0, "sky_custom_fov"),
     ];
     for (_, name) in switches.into_iter().filter(|(is_on, _)| *is_on) {

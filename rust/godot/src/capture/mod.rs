@@ -1,5 +1,6 @@
 //! Turns the scene tree into snapshots, on the main thread. Nothing else reads the scene.
 
+mod effects;
 mod environment;
 mod fingerprint;
 mod geometry;
@@ -12,6 +13,7 @@ mod node_reader;
 mod node_rows;
 mod object_cache;
 mod omissions;
+mod particles;
 mod read_context;
 mod reader;
 mod script_api;
@@ -203,6 +205,21 @@ fn publish_shared(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, ErrorMessa
 /// film's capture, and may run scripts as that does.
 pub fn lighting(camera: &Gd<Camera3D>) -> Result<Lighting, ErrorMessage> {
     with_capturer(|capturer| Ok(capturer.reader.lighting(camera, &world_of(camera.upcast_ref())?)))
+}
+
+/// A film's snapshot with its particles, decals and other effects. It must come straight after the film's capture, and
+/// may run scripts as that does.
+pub fn with_effects(
+    camera: &Gd<Camera3D>,
+    scene: Arc<geodesic_scene::SceneSnapshot>,
+) -> Result<Arc<geodesic_scene::SceneSnapshot>, ErrorMessage> {
+    with_capturer(|capturer| Ok(capturer.reader.with_effects(camera, &world_of(camera.upcast_ref())?, scene)))
+}
+
+/// Keeps track of the `GPUParticles3D`s that may have to be simulated. A film calls it in every frame.
+pub fn follow_emitters(film: &Gd<Node>) {
+    // It fails only inside a capture, which no frame ends in.
+    _ = with_capturer(|capturer| Ok(capturer.reader.effects.particles.follow_emitters(film)));
 }
 
 fn timed(read: impl FnOnce() -> Result<SceneSnapshot, ErrorMessage>) -> Result<(SceneSnapshot, Capture), ErrorMessage> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use geodesic_geometry::Aabb3;
+use geodesic_geometry::{Aabb3, PlacementError};
 use geodesic_optics::{CurveTable, Field};
 use geodesic_scene::{SceneId, SnapshotBuilder};
 use godot::classes::{CollisionShape3D, Viewport, World3D};
@@ -12,6 +12,7 @@ use super::geometry::{self, Geometry, SceneWriter};
 use super::listing::{Entry, Kind};
 use super::{lights, shape_bounds};
 use crate::captured_nodes::wormhole::Wormhole3D;
+use crate::engine::batch_mode;
 use crate::engine::describe::describe;
 use crate::engine::error::AnyError;
 use crate::engine::watch::ResourceCache;
@@ -24,6 +25,8 @@ pub struct NodeReader {
     pub geometry: Geometry,
     curves: ResourceCache<CurveTable>,
     colliders: ResourceCache<Aabb3>,
+    /// The effects that have been met, for the caller to take.
+    pub effect_entries: Vec<Entry>,
     /// The errors reported for each object, so that each is reported once.
     pub reported: HashSet<(InstanceId, String)>,
 }
@@ -66,6 +69,7 @@ impl NodeReader {
             Kind::Lamp { light, is_spot } if lights::is_on(light) => {
                 writer.builder.add_lamp(lights::lamp(light, *is_spot, &writer.placement(&entry.node)?, writer.context));
             }
+            Kind::Effect(_) => self.effect_entries.extend(entry.as_effect()),
             Kind::Sun(_) | Kind::Lamp { .. } | Kind::Skeleton(_) => {}
             Kind::Mouth(node) => self.read_mouth(&mut writer.builder, worlds, entry, &node.bind())?,
             Kind::Disc(node) => {
@@ -79,6 +83,18 @@ impl NodeReader {
             }
         }
         Ok(())
+    }
+
+    /// Says that a node is left out, unless that has been said before.
+    pub fn report(&mut self, entry: &Entry, error: &AnyError) {
+        let message = || format!("{} is left out of the snapshot: {error}.", describe(&entry.node.clone().upcast()));
+        // Godot draws nothing at such a transform either.
+        if !error.is::<PlacementError>() {
+            batch_mode::note_missing_content(message);
+        }
+        if self.reported.insert((entry.node.instance_id_unchecked(), error.to_string())) {
+            tracing::error!("{}", message());
+        }
     }
 
     fn read_mouth(

@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::engine::batch_mode;
 use crate::engine::describe::describe_object;
+use crate::engine::display::has_display;
 
 /// The most warnings for one world. A game that makes new shaders for ever must not fill the log or the memory.
 const LIMIT: usize = 200;
@@ -69,6 +70,19 @@ impl Omissions {
     pub fn note_ignored(&mut self, property: &'static str, owner: &Gd<impl Inherits<Object>>) {
         self.note(property, || {
             format!("The film ignores {property}, first met on {}.", describe_object(owner.clone().upcast()))
+        });
+    }
+
+    /// Notes a part of a node's bake that Godot does not give back.
+    pub fn note_unreadable(&mut self, part: &str, bake: &Gd<impl Inherits<Object>>, owner: &Gd<impl Inherits<Object>>) {
+        self.note((part, bake.instance_id()), || {
+            let [owner, bake] = [owner.clone().upcast(), bake.clone().upcast()].map(describe_object);
+            let why = if has_display() {
+                "they are missing or damaged"
+            } else {
+                "Godot does not keep them when it is headless"
+            };
+            format!("The film draws {owner} without {part} of its {bake}: {why}.")
         });
     }
 

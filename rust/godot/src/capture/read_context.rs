@@ -13,6 +13,7 @@ use super::stand_in::{self, StandInKey};
 use super::textures::{TextureError, TextureUse, Textures};
 use crate::capture::omissions::Omissions;
 use crate::engine::describe::describe_object;
+use crate::engine::project_settings::rendering_setting;
 use crate::engine::watch::ResourceCache;
 
 #[derive(Default)]
@@ -102,6 +103,12 @@ impl ReadContext {
             _ => (true, true, 1),
         };
         Sampler { repeat, smooth, mipmaps, anisotropy }
+    }
+
+    /// For decals or light projectors, whose filter is a project setting.
+    pub fn sampler_from_setting(&self, name: &str) -> Sampler {
+        let filter = TextureFilter::try_from_ord(rendering_setting(name) as i32);
+        self.sampler(filter.unwrap_or(TextureFilter::LINEAR_WITH_MIPMAPS), false)
     }
 
     /// `None` if it has changed since it was last read.

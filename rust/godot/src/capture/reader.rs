@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::sync::{Arc, Weak};
 
 use geodesic_capture::ListedNode;
-use geodesic_geometry::PlacementError;
+
 use geodesic_material::{Lighting, Sun};
 use geodesic_scene::{SceneId, SnapshotBuilder};
 use glam::Vec3;
@@ -12,6 +12,7 @@ use godot::classes::{Camera3D, CameraAttributes, Environment, Texture2D, Viewpor
 use godot::prelude::*;
 use rustc_hash::FxBuildHasher;
 
+use super::effects::EffectReader;
 use super::environment;
 use super::geometry::{MeshCache, SceneWriter};
 use super::listing::{Drawn, Entry, Kind, Listing};
@@ -23,9 +24,9 @@ use super::omissions::Omissions;
 use super::read_context::ReadContext;
 use super::sky_bake::SkyView;
 use crate::captured_nodes::terrain::TerrainProvider3D;
-use crate::engine::batch_mode;
+
 use crate::engine::convert::world_id;
-use crate::engine::describe::describe;
+
 use crate::engine::wait_mode::WaitMode;
 use crate::resources::snapshot::SceneSnapshot;
 
@@ -36,6 +37,9 @@ pub struct SceneReader {
     mesh_cache: MeshCache,
     materials: MaterialCache,
     nodes: NodeReader,
+    pub effects: EffectReader,
+    /// By the world that was captured: the effects in each scene of the latest snapshot that a film may show.
+    effect_entries: ObjectCache<Vec<Vec<Entry>>>,
     /// By the world that was captured, with those beyond its wormholes.
     omissions: ObjectCache<Omissions>,
     /// A hash of each world's suns, as they last were.
@@ -94,6 +98,7 @@ impl SceneReader {
         row_caches.truncate(previous.as_ref().map_or(0, |previous| previous.children.len() + 1));
 
         let (mut worlds, mut scenes): (Worlds, _) = (vec![(world.clone(), None)], Vec::new());
+        let mut effect_entries = Vec::new();
         while let Some((_, viewport)) = worlds.get(scenes.len()) {
             let id = scenes.len();
             // One that is outside the captured root has paths from its own viewport.
@@ -103,11 +108,13 @@ impl SceneReader {
             row_caches.resize_with(row_caches.len().max(id + 1), NodeRowCache::default);
             let past = (before, &mut row_caches[id]);
             scenes.push(self.read_world(own.as_ref().unwrap_or(listing), &mut worlds, id, past, request));
+            effect_entries.push(std::mem::take(&mut self.nodes.effect_entries));
         }
         let mut root = scenes.remove(0);
         root.children = scenes.into_iter().map(Arc::new).collect();
         let snapshot = SceneSnapshot::new(root, worlds.iter().map(|(world, _)| world_id(world)).collect());
         if is_for_film || request.cache_use == CacheUse::Update {
+            *self.effect_entries.of(world) = effect_entries;
             *self.children.of(world) = worlds[1..].iter().map(|(child, _)| child.instance_id()).collect();
         }
         if request.cache_use == CacheUse::Update {
@@ -149,17 +156,7 @@ impl SceneReader {
         );
         writer.is_cached = cache_use == CacheUse::Update;
         let read_node = |writer: &mut SceneWriter, entry: &Entry| {
-            let Err(error) = self.nodes.read(writer, worlds, entry) else { return true };
-            let message =
-                || format!("{} is left out of the snapshot: {error}.", describe(&entry.node.clone().upcast()));
-            // Godot draws nothing at such a transform either.
-            if !error.is::<PlacementError>() {
-                batch_mode::note_missing_content(message);
-            }
-            if self.nodes.reported.insert((entry.node.instance_id_unchecked(), error.to_string())) {
-                tracing::error!("{}", message());
-            }
-            false
+            self.nodes.read(writer, worlds, entry).inspect_err(|error| self.nodes.report(entry, error)).is_ok()
         };
         let mut rows = NodeRows { writer, read_node };
         row_cache.fill(&listing.nodes, &mut rows);
@@ -190,6 +187,33 @@ impl SceneReader {
     pub fn end_film(&mut self, world: &Gd<World3D>) {
         self.context.is_for_film = false;
         self.omissions.of(world).report();
+    }
+
+    /// A film's snapshot with its effects. What is left out of them is reported at once.
+    pub fn with_effects(
+        &mut self,
+        camera: &Gd<Camera3D>,
+        world: &Gd<World3D>,
+        root: Arc<geodesic_scene::SceneSnapshot>,
+    ) -> Arc<geodesic_scene::SceneSnapshot> {
+        let _span = tracing::info_span!("capture_effects").entered();
+        let (entries, wait_mode) = (&*self.effect_entries.of(world), self.film.unwrap_or(WaitMode::Wait));
+        if entries.iter().all(Vec::is_empty) {
+            return root;
+        }
+        (self.context.omissions, self.context.is_for_film) = (std::mem::take(self.omissions.of(world)), true);
+        self.effects.begin(camera, entries.iter().flatten(), wait_mode);
+        let read = |(scene, entries): (&geodesic_scene::SceneSnapshot, &Vec<Entry>)| {
+            let builder = SnapshotBuilder::default();
+            let writer =
+                SceneWriter::new(&mut self.context, &mut self.mesh_cache, &mut self.materials, wait_mode, builder);
+            self.effects.read(scene, entries, writer, |entry, error| self.nodes.report(entry, error))
+        };
+        let none = Vec::new();
+        let mut scenes: Vec<_> = root.scenes().zip(entries.iter().chain(std::iter::repeat(&none))).map(read).collect();
+        self.context.omissions.report();
+        (*self.omissions.of(world), self.context.is_for_film) = (std::mem::take(&mut self.context.omissions), false);
+        Arc::new(scenes.remove(0).with_children(scenes.into_iter().map(Arc::new).collect()))
     }
 
     /// A camera's sky, ambient light and fog. What is left out of them is reported at once.
@@ -236,6 +260,8 @@ impl SceneReader {
         self.omissions.forget_freed();
         self.suns.forget_freed();
         self.children.forget_freed();
+        self.effect_entries.forget_freed();
+        self.effects.forget_freed();
         self.world_caches.forget_freed();
         self.nodes.refresh();
     }

@@ -68,6 +68,11 @@ pub fn finite_linear(color: Color) -> Vec3 {
     linear(color).map(finite)
 }
 
+/// With its alpha.
+pub fn linear_rgba(color: Color) -> Vec4 {
+    finite_linear(color).extend(finite(color.a))
+}
+
 pub fn rgba(color: Color) -> Vec4 {
     Vec4::new(color.r, color.g, color.b, color.a)
 }
@@ -108,4 +113,9 @@ pub fn as_vec3s_mut(vectors: &mut [Vector3]) -> &mut [Vec3] {
 
 pub fn world_id(world: &Gd<World3D>) -> WorldId {
     WorldId(world.instance_id().to_i64())
+}
+
+/// `None` if it is missing, or of another type.
+pub fn field<T: FromGodot>(dictionary: &VarDictionary, name: &str) -> Option<T> {
+    dictionary.get(name)?.try_to().ok()
 }

@@ -1,6 +1,7 @@
 //! What every class needs in order to live in the engine: conversions, logging, signals and input checks.
 
 pub mod batch_mode;
+pub mod before_draw;
 pub mod blob_cache;
 pub mod classes;
 pub mod convert;
@@ -16,8 +17,10 @@ pub mod mesh_arrays;
 pub mod monitors;
 pub mod node_hooks;
 pub mod packed_arrays;
+pub mod project_settings;
 pub mod property;
 pub mod scene_tree;
+pub mod spatial_shader;
 pub mod ticker;
 pub mod tree_events;
 pub mod wait_mode;

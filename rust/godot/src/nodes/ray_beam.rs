@@ -24,8 +24,8 @@ const RED: Color = Color::from_rgb(1.0, 0.15, 0.1);
 
 /// Casts one or more curved rays along its local -Z axis, draws them, and reports what they hit.
 ///
-/// It is like a [RayCast3D] that fields can bend. Godot's own renderer draws it, also in the editor. A [FilmCamera3D]
-/// does not show it.
+/// It is like a [RayCast3D] that fields can bend. Godot's own renderer draws it, also in the editor, and so does the
+/// beauty view of a [FilmCamera3D]. No ray ends on it.
 #[derive(GodotClass)]
 #[class(init, tool, base = GeometryInstance3D)]
 pub struct RayBeam3D {

@@ -1,13 +1,21 @@
 //! The surface of Godot's `BaseMaterial3D`: constants, multiplied by textures.
 
+mod extras;
+mod extras_shader;
 mod mapping;
+mod parallax;
 mod shader;
 
 use std::sync::Arc;
 
+pub use extras::{
+    Anisotropy, Clearcoat, Detail, DistanceField, HeightMap, Refraction, Subsurface, SurfaceExtras, Transmittance,
+};
+use geodesic_blob::Digester;
 use geodesic_geometry::{finite, finite_vec3};
 use glam::{Vec3, Vec4};
 
+use crate::digestible::Digestible;
 use crate::texture::{Map, Sampler, Texture};
 
 /// What picks a point's place in the textures, before `uv_scale` and `uv_offset`.
@@ -21,6 +29,37 @@ pub enum Mapping {
         sharpness: f32,
         is_in_world: bool,
     },
+}
+
+impl Mapping {
+    pub(crate) fn numbers(self) -> [f32; 2] {
+        match self {
+            Self::Uv => [0.0, 0.0],
+            Self::HeightAndSlope => [1.0, 0.0],
+            Self::Triplanar { sharpness, is_in_world } => [2.0 + f32::from(is_in_world), sharpness],
+        }
+    }
+}
+
+/// A mapping, with the scale and offset that follow it.
+#[derive(Clone, Copy)]
+pub struct UvSet {
+    pub mapping: Mapping,
+    pub scale: Vec3,
+    pub offset: Vec3,
+}
+
+impl Default for UvSet {
+    fn default() -> Self {
+        Self { mapping: Mapping::Uv, scale: Vec3::ONE, offset: Vec3::ZERO }
+    }
+}
+
+impl Digestible for UvSet {
+    fn add_to(&self, digester: &mut Digester) {
+        let Self { mapping, scale, offset } = *self;
+        [scale, offset].add_to(digester.floats(&mapping.numbers()));
+    }
 }
 
 /// Whether the mesh's colours, times the instance's tint, multiply the albedo and alpha.
@@ -60,6 +99,7 @@ pub struct StandardSurface {
     /// Z counts only for a triplanar mapping.
     pub uv_scale: Vec3,
     pub uv_offset: Vec3,
+    pub extras: Option<Arc<SurfaceExtras>>,
 }
 
 impl Default for StandardSurface {
@@ -87,6 +127,7 @@ impl Default for StandardSurface {
             mapping: Mapping::Uv,
             uv_scale: Vec3::ONE,
             uv_offset: Vec3::ZERO,
+            extras: None,
         }
     }
 }
@@ -95,6 +136,11 @@ impl StandardSurface {
     /// It scatters light evenly, and mirrors none.
     pub fn matte(albedo: Vec3) -> Self {
         Self { albedo, roughness: 1.0, metallic: 0.0, specular: 0.0, ..Self::default() }
+    }
+
+    /// Its extras, which it is given if it has none.
+    pub fn extras_mut(&mut self) -> &mut SurfaceExtras {
+        Arc::make_mut(self.extras.get_or_insert_default())
     }
 
     pub(crate) fn finite(self) -> Self {

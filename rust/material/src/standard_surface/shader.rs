@@ -1,7 +1,7 @@
 //! A standard surface's values at hits.
 
 use fearless_simd::prelude::*;
-use geodesic_simd::{F, V3, mask, splat};
+use geodesic_simd::{F, Mask, V3, mask, splat};
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::mapping::MappedHits;
@@ -14,46 +14,45 @@ use crate::texture::{Map, Texel};
 impl SurfaceShader for StandardSurface {
     #[inline(always)]
     fn features(&self) -> SurfaceFeatures {
-        SurfaceFeatures {
+        let plain = SurfaceFeatures {
             changes_normal: self.normal_map.is_some(),
-            may_be_glossy: self.roughness < 1.0 || self.roughness_map.is_some(),
+            least_roughness: if self.roughness_map.is_some() { 0.0 } else { self.roughness },
             has_rim_or_backlight: self.rim != 0.0 || self.backlight != Vec3::ZERO,
+            has_clearcoat: false,
+            has_anisotropy: false,
+            has_subsurface: false,
+            has_transmittance: false,
+            is_skin: false,
+        };
+        let Some(extras) = &self.extras else { return plain };
+        let subsurface = extras.subsurface.as_ref();
+        SurfaceFeatures {
+            changes_normal: plain.changes_normal || extras.detail.is_some(),
+            has_rim_or_backlight: plain.has_rim_or_backlight || extras.backlight_map.is_some(),
+            has_clearcoat: extras.clearcoat.is_some(),
+            has_anisotropy: extras.anisotropy.is_some(),
+            has_subsurface: subsurface.is_some(),
+            has_transmittance: subsurface.is_some_and(|it| it.transmittance.is_some()),
+            is_skin: subsurface.is_some_and(|it| it.is_skin),
+            ..plain
         }
     }
 
     #[inline(always)]
     fn evaluate<S: Simd>(&self, hits: &SurfaceInteraction<'_, S>, outputs: Outputs<'_, S>, values: &mut SurfaceValues) {
-        let (simd, mapped) = (hits.minification.simd, MappedHits::new(self, hits));
-        let (chosen, one) = (mask(simd, hits.lanes), splat(simd, 1.0));
-        let (albedo, alpha) = self.base_color(hits, &mapped);
-        values.albedo.set_where(chosen, albedo);
-        values.alpha.set_where(chosen, alpha);
-
-        let (Outputs::Normal(normals) | Outputs::All(normals)) = outputs else { return };
-        values.normal.set_where(chosen, self.normal(normals, &mapped));
-
-        let Outputs::All(_) = outputs else { return };
-        let mut last = None;
-        values.roughness.set_where(chosen, mapped.channel(&self.roughness_map, &mut last) * self.roughness);
-        values.metallic.set_where(chosen, mapped.channel(&self.metallic_map, &mut last) * self.metallic);
-        values.specular.set_where(chosen, splat(simd, self.specular));
-        let occlusion = mapped.channel(&self.occlusion_map, &mut last);
-        values.occlusion.set_where(chosen, occlusion);
-        values.light_occlusion.set_where(chosen, (occlusion - 1.0).mul_add(self.occlusion_of_light, 1.0));
-        let mut emission = V3::splat(simd, self.emission);
-        if let Some(Map { texture, weights }) = &self.emission_map {
-            emission = emission + mapped.texel(texture).0 * V3::splat(simd, *weights);
+        if let Some(extras) = &self.extras {
+            return extras.evaluate(hits.minification.simd, self, hits, outputs, values);
         }
-        values.emission.set_where(chosen, emission);
-        if self.features().has_rim_or_backlight {
-            values.rim.set_where(chosen, V3::broadcast(one).lerp(albedo, one * self.rim_tint) * (one * self.rim));
-            values.backlight.set_where(chosen, V3::splat(simd, self.backlight));
-        }
+        let mapped = MappedHits::new(self, hits);
+        self.write(&mapped, self.albedo_texel(&mapped), outputs, values);
     }
 
     #[inline(always)]
     fn alpha<S: Simd>(&self, hits: &SurfaceInteraction<'_, S>) -> F<S> {
-        self.base_color(hits, &MappedHits::new(self, hits)).1
+        if let Some(extras) = &self.extras {
+            return extras.alpha(hits.minification.simd, self, hits);
+        }
+        self.base_color(hits, self.albedo_texel(&MappedHits::new(self, hits))).1
     }
 
     fn alpha_at(&self, instance: &ShapeInstance<'_>, triangle: u32, weights: Vec3) -> f32 {
@@ -63,7 +62,11 @@ impl SurfaceShader for StandardSurface {
             alpha *= mean(instance.shape.colors(triangle)).w * instance.tint.w;
         }
         if let Some(texture) = &self.albedo_texture {
-            let at = |uv: Vec2| texture.level(0).sample(uv, self.sampler).w;
+            let field = self.extras.as_ref().and_then(|extras| extras.distance_field);
+            let at = |uv: Vec2| {
+                let texel = texture.level(0).sample(uv, self.sampler);
+                field.map_or(texel.w, |field| field.coverage(texel, 1e4 * field.range))
+            };
             let vertices = instance.shape.vertices(triangle);
             alpha *= if let Mapping::Triplanar { sharpness, is_in_world } = self.mapping {
                 let mut position = mean(vertices.map(|vertex| vertex.position.extend(0.0))).xyz();
@@ -85,13 +88,58 @@ impl SurfaceShader for StandardSurface {
 }
 
 impl StandardSurface {
+    /// Writes the values that every surface has. `texel` is that of the albedo texture.
+    #[inline(always)]
+    pub(super) fn write<S: Simd>(
+        &self,
+        mapped: &MappedHits<'_, S>,
+        texel: Option<Texel<S>>,
+        outputs: Outputs<'_, S>,
+        values: &mut SurfaceValues,
+    ) {
+        let (hits, simd) = (mapped.hits, mapped.hits.minification.simd);
+        let (chosen, one) = (mask(simd, hits.lanes), splat(simd, 1.0));
+        let (albedo, alpha) = self.base_color(hits, texel);
+        values.albedo.set_where(chosen, albedo);
+        values.alpha.set_where(chosen, alpha);
+
+        let (Outputs::Normal(normals) | Outputs::All(normals)) = outputs else { return };
+        values.normal.set_where(chosen, self.normal(normals, mapped));
+
+        let Outputs::All(_) = outputs else { return };
+        let mut last = None;
+        values.roughness.set_where(chosen, mapped.channel(&self.roughness_map, &mut last) * self.roughness);
+        values.metallic.set_where(chosen, mapped.channel(&self.metallic_map, &mut last) * self.metallic);
+        values.specular.set_where(chosen, splat(simd, self.specular));
+        self.write_occlusion(chosen, mapped.channel(&self.occlusion_map, &mut last), values);
+        let mut emission = V3::splat(simd, self.emission);
+        if let Some(Map { texture, weights }) = &self.emission_map {
+            emission = emission + mapped.texel(texture).0 * V3::splat(simd, *weights);
+        }
+        values.emission.set_where(chosen, emission);
+        if self.features().has_rim_or_backlight {
+            values.rim.set_where(chosen, V3::broadcast(one).lerp(albedo, one * self.rim_tint) * (one * self.rim));
+            values.backlight.set_where(chosen, V3::splat(simd, self.backlight));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn write_occlusion<S: Simd>(&self, chosen: Mask<S>, occlusion: F<S>, values: &mut SurfaceValues) {
+        values.occlusion.set_where(chosen, occlusion);
+        values.light_occlusion.set_where(chosen, (occlusion - 1.0).mul_add(self.occlusion_of_light, 1.0));
+    }
+
+    #[inline(always)]
+    fn albedo_texel<S: Simd>(&self, mapped: &MappedHits<'_, S>) -> Option<Texel<S>> {
+        Some(mapped.texel(self.albedo_texture.as_ref()?))
+    }
+
     /// The albedo and alpha.
     #[inline(always)]
-    fn base_color<S: Simd>(&self, hits: &SurfaceInteraction<'_, S>, mapped: &MappedHits<'_, S>) -> Texel<S> {
+    pub(super) fn base_color<S: Simd>(&self, hits: &SurfaceInteraction<'_, S>, texel: Option<Texel<S>>) -> Texel<S> {
         let simd = hits.minification.simd;
         let (mut albedo, mut alpha) = (V3::splat(simd, self.albedo), splat(simd, self.alpha));
-        if let Some(texture) = &self.albedo_texture {
-            let texel = mapped.texel(texture);
+        if let Some(texel) = texel {
             (albedo, alpha) = (albedo * texel.0, alpha * texel.1);
         }
         if self.vertex_color != VertexColor::Ignored {
@@ -109,12 +157,24 @@ impl StandardSurface {
 
     #[inline(always)]
     fn normal<S: Simd>(&self, normals: &Normals<S>, mapped: &MappedHits<'_, S>) -> V3<S> {
-        let (simd, front) = (normals.side.simd, normals.interpolated.normalize_or(normals.geometric));
-        let normal = front * normals.side;
-        let Some(Map { texture, weights: scale }) = &self.normal_map else { return normal };
-        let ([red, green], texel) = (mapped.tangent_frame(front), mapped.texel(texture).0);
-        let (x, y) = (texel.x.mul_add(2.0, -1.0), texel.y.mul_add(2.0, -1.0));
-        let z = (splat(simd, 1.0) - x.mul_add(x, y * y)).max(0.0).sqrt();
-        normal.lerp((normal * z).add_scaled(red, x).add_scaled(green, y), splat(simd, *scale)).normalize_or(normal)
+        match &self.normal_map {
+            Some(Map { texture, weights: scale }) => mapped_normal(normals, mapped, mapped.texel(texture).0, *scale),
+            None => normals.shading(),
+        }
     }
+}
+
+/// The normal for a normal map's `texel`.
+#[inline(always)]
+pub(super) fn mapped_normal<S: Simd>(
+    normals: &Normals<S>,
+    mapped: &MappedHits<'_, S>,
+    texel: V3<S>,
+    scale: f32,
+) -> V3<S> {
+    let (simd, front) = (normals.side.simd, normals.interpolated.normalize_or(normals.geometric));
+    let (normal, [red, green]) = (front * normals.side, mapped.tangent_frame(front));
+    let (x, y) = (texel.x.mul_add(2.0, -1.0), texel.y.mul_add(2.0, -1.0));
+    let z = (splat(simd, 1.0) - x.mul_add(x, y * y)).max(0.0).sqrt();
+    normal.lerp((normal * z).add_scaled(red, x).add_scaled(green, y), splat(simd, scale)).normalize_or(normal)
 }

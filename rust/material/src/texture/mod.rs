@@ -3,6 +3,7 @@
 mod bilinear;
 mod filter;
 mod panorama;
+mod volume;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -12,8 +13,10 @@ use geodesic_blob::{Digest, Digester};
 use geodesic_geometry::finite;
 use glam::{UVec2, Vec2, Vec4};
 pub use panorama::{Panorama, PanoramaLevel};
+pub use volume::VolumeTexture;
 
 use crate::color::{linear_to_srgb, srgb_to_linear};
+use crate::digestible::Digestible;
 
 /// Whether a texture repeats across, and down.
 pub type Wrap = [bool; 2];
@@ -62,6 +65,32 @@ impl<W: Copy> Map<W> {
         if let Some(map) = map {
             digester.floats(&widen(map.weights).to_array());
         }
+    }
+}
+
+impl<W: Digestible> Digestible for Map<W> {
+    fn add_to(&self, digester: &mut Digester) {
+        self.texture.add_to(digester);
+        self.weights.add_to(digester);
+    }
+}
+
+impl Digestible for Sampler {
+    fn add_to(&self, digester: &mut Digester) {
+        let Self { repeat, smooth, mipmaps, anisotropy } = *self;
+        digester.slice(&[repeat, smooth, mipmaps]).slice(&[anisotropy]);
+    }
+}
+
+impl Digestible for Texture {
+    fn add_to(&self, digester: &mut Digester) {
+        self.digest.add_to(digester);
+    }
+}
+
+impl PartialEq for Texture {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest == other.digest
     }
 }
 

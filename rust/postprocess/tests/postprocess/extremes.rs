@@ -64,6 +64,7 @@ fn grade() -> impl Strategy<Value = Grade> {
     let choices = (0..5_usize, 0..3_usize, 0..3_usize);
     (uniform(number()), choices, option::weighted(0.8, glow()), option::of(adjustments()), shown).prop_map(
         |([exposure, white, contrast], (mapper, layout, alpha), glow, adjustments, shown)| Grade {
+            auto_exposure: None,
             exposure,
             tone_mapper: [
                 ToneMapper::Linear,

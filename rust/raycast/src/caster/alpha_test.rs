@@ -33,7 +33,14 @@ impl RayCaster {
         } else {
             Footprint::point(simd)
         };
-        let alpha = material.shader().alpha(&hits.interaction(query.scene, rays, &footprint));
+        let mut alpha = material.shader().alpha(&hits.interaction(query.scene, rays, &footprint));
+        if let Some(fade) = material.fade.as_ref().filter(|_| query.mode == CastMode::Layers) {
+            alpha *= fade.by_distance(self.chords[packet].length_at(hits.t.get(simd)), query.distance_to(instance));
+            if fade.proximity.is_some() {
+                // What is behind it decides how much it fades, so the ray must go on.
+                alpha = alpha.min(0.5);
+            }
+        }
         let threshold = match (material.coverage, query.mode) {
             (Coverage::Blended { shadow_from, .. }, CastMode::Shadow) => shadow_from,
             (Coverage::Blended { blend, .. }, CastMode::Layers) => {

@@ -27,6 +27,18 @@ pub enum CastMode {
     Shadow,
 }
 
+/// Which surfaces rays meet.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum RayKind {
+    /// In [`CastMode::Layers`] they pass the surfaces that are on top of all others.
+    #[default]
+    Primary,
+    /// They meet only those.
+    OnTop,
+    /// They have left a mirror or glass. They may be inside glass, so they meet both of its faces.
+    Secondary,
+}
+
 /// What chords can hit.
 #[derive(Clone, Copy)]
 pub struct CastQuery<'a> {
@@ -37,6 +49,7 @@ pub struct CastQuery<'a> {
     pub near: f32,
     pub far: f32,
     pub mode: CastMode,
+    pub ray_kind: RayKind,
     pub cone: &'a PixelCone,
     pub filter: InstanceFilter,
     /// No instance counts as having a greater [magnitude](precision).
@@ -73,7 +86,12 @@ impl CastQuery<'_> {
             is_wanted && instances.layers[instance] & self.cull_mask != 0 && instances.shadows[instance] != Shadows::Off
         } else {
             self.scene.is_seen(instance, self.cull_mask)
+                && (self.ray_kind != RayKind::OnTop || self.has_surface_on_top(instance))
         }
+    }
+
+    fn has_surface_on_top(&self, instance: usize) -> bool {
+        self.scene.material_ids_of(instance).iter().any(|id| self.scene.materials[id.0 as usize].is_on_top)
     }
 
     /// Whether these chords, and any interpolated between them, lie `gap` to one side of all geometry.
@@ -85,6 +103,12 @@ impl CastQuery<'_> {
         let middle = Aabb3::from_segment((from.lane(lane) + self.eye).into(), (to.lane(lane) + self.eye).into());
         let margin = OVERSHOOT * max_where(mask(simd, lanes), spread) + 1e-5 * middle.max_abs().max_element();
         !middle.expand(margin + gap).overlaps(&bounds)
+    }
+
+    /// From the eye to an instance's origin.
+    #[inline(always)]
+    pub fn distance_to(&self, instance: usize) -> f32 {
+        self.scene.instances.world_from_object[instance].translation.distance(self.eye)
     }
 
     /// The centre and radius of a sphere that holds all geometry.
@@ -99,11 +123,14 @@ impl CastQuery<'_> {
     pub(crate) fn face_test(&self, instance: usize, triangle: u32) -> Option<FaceTest> {
         let material = self.scene.material_of(instance, triangle);
         let cull = match (self.mode, material.coverage) {
-            (CastMode::Nearest | CastMode::Filtered | CastMode::Layers, _) => material.cull,
-            (_, Coverage::Blended { shadow_from: None, .. }) => return None,
-            _ if self.scene.instances.shadows[instance] == Shadows::BothSides => Cull::Disabled,
-            _ => material.cull.reversed(),
+            (CastMode::Shadow, Coverage::Blended { shadow_from: None, .. } | Coverage::Refractive) => return None,
+            (CastMode::Shadow, _) if self.scene.instances.shadows[instance] == Shadows::BothSides => Cull::Disabled,
+            (CastMode::Shadow, _) => material.cull.reversed(),
+            (_, Coverage::Refractive) if self.ray_kind == RayKind::Secondary => Cull::Disabled,
+            (CastMode::Layers, _) if material.is_on_top && self.ray_kind == RayKind::Primary => return None,
+            _ if !material.is_on_top && self.ray_kind == RayKind::OnTop => return None,
+            _ => material.cull,
         };
-        Some(FaceTest { cull, has_alpha_test: material.coverage != Coverage::Opaque })
+        Some(FaceTest { cull, has_alpha_test: !matches!(material.coverage, Coverage::Opaque | Coverage::Refractive) })
     }
 }

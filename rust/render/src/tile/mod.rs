@@ -1,6 +1,8 @@
 //! One 16×16 tile of the picture, from its rays to its pixels.
 
+mod layers;
 mod resolve;
+mod secondary;
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -9,20 +11,18 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_optics::RayStatus;
 use geodesic_raycast::{RaySet, packets_of};
-use geodesic_shade::{Pass, ShadingContext, TileShader};
-use geodesic_simd::{ALL, F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, min_where, saturate, splat};
-use geodesic_trace::{RayBatch, RayResults, TileTracer, Tracer, lanes_in, packet_places};
+use geodesic_shade::{FogView, Pass, TileShader};
+use geodesic_simd::{ALL, LANES, Lanes, V3, each_bit, mask, min_where, splat};
+use geodesic_trace::{RayBatch, TileTracer, Tracer, packet_places};
 use glam::{DVec2, UVec2, Vec2, Vec3A};
+use layers::Layers;
 use resolve::Channels;
 pub use resolve::Rows;
+use secondary::SecondaryRays;
 use tracing::trace_span;
 
 use crate::frame_context::FrameContext;
 use crate::hybrid::{FieldRegions, classify_pixels, with_coverage};
-use crate::settings::Background;
-
-/// A ray stops at a blended surface when less than this would show of what is behind.
-const LEAST_SHOWING: f32 = 1.0 / 1024.0;
 
 /// One thread's working memory.
 #[derive(Default)]
@@ -30,12 +30,10 @@ pub struct Tile {
     tracer: Tracer,
 
     shader: TileShader,
-    /// One blended surface on each ray. What those so far have added, and their factor on the rest.
-    layer: [RayResults; LANES],
-    blend_sums: [[Lanes3; 2]; LANES],
-    /// For a picture with alpha: the share of each ray that its blended surfaces leave clear.
-    uncovered: [Lanes; LANES],
-    /// See [`Pass::depth_rates`].
+    layers: Layers,
+    /// Made when it is first needed.
+    secondary: Option<Box<SecondaryRays>>,
+    /// The depth that each metre of each ray gains.
     depth_rates: [Lanes; LANES],
     /// The rays that a dome does not have.
     outside: RaySet,
@@ -72,11 +70,18 @@ impl Tile {
         let mut steps = splat(simd, 0.0);
         for sample in samples.clone().take_while(|_| !frame.is_cancelled()) {
             let origin = corner.as_vec2() + sample_place(sample, frame.settings.passes());
-            self.trace(simd, frame, origin, rays, near);
-            for packet in each_bit(if frame.has_fading_shadows { packets_of(rays) } else { 0 }) {
+            self.trace(simd, frame, origin, rays, field_regions.map(|_| near));
+            let needs_depths = field_regions.is_none() && sample == 0 && frame.settings.blur().is_some();
+            let needs_all_rates = needs_depths || frame.fog.is_some();
+            for packet in each_bit(if frame.has_fading_shadows || needs_all_rates { packets_of(rays) } else { 0 }) {
                 let TileTracer { results, transparent_hits, .. } = &self.tracer.tile;
-                if results[packet].statuses.hit != 0 || !transparent_hits.is_empty() {
+                if needs_all_rates || results[packet].statuses.hit != 0 || !transparent_hits.is_empty() {
                     self.depth_rates[packet].set(frame.camera_rays.depth_rate(origin, packet_places(simd, packet)));
+                }
+                if needs_depths {
+                    let depth = results[packet].length.get(simd) * self.depth_rates[packet].get(simd);
+                    let is_sky = mask(simd, results[packet].statuses.escaped);
+                    self.guide.0[packet][2].set(is_sky.select(splat(simd, frame.camera.far), depth));
                 }
             }
             let _span = trace_span!("shade").entered();
@@ -84,21 +89,15 @@ impl Tile {
                 let taken = self.tracer.tile.results[packet].steps.get(simd);
                 steps += mask(simd, rays[packet]).select(taken, splat(simd, 0.0));
             }
-            let (mut blended, mut showing) = ([0; LANES], *rays);
-            if !self.tracer.tile.transparent_hits.is_empty() {
-                self.tracer.tile.transparent_hits.sort(
-                    &frame.worlds,
-                    frame.camera,
-                    &self.tracer.tile.results,
-                    field_regions.map(|_| &self.entries),
-                );
-                blended = self.shade_transparent_hits(simd, frame, sample, &mut showing);
+            let TileTracer { transparent_hits, results, .. } = &mut self.tracer.tile;
+            if !transparent_hits.is_empty() {
+                transparent_hits.sort(&frame.worlds, frame.camera, results, field_regions.map(|_| &self.entries));
             }
             let weight = ((sample - samples.start + 1) as f32).recip();
-            self.shade(simd, frame, sample, [rays, &blended, &showing], weight);
+            let filmed = self.shade(simd, frame, (sample, origin), rays, weight);
             for packet in each_bit(if field_regions.is_some() && sample == 0 { packets_of(rays) } else { 0 }) {
                 let (results, entry) = (&self.tracer.tile.results[packet], self.entries[packet].get(simd));
-                let (sources, guide) = classify_pixels(frame, (origin, packet), results, entry, blended[packet]);
+                let (sources, guide) = classify_pixels(frame, (origin, packet), results, entry, filmed[packet]);
                 self.sources[packet].set(sources);
                 for (channel, values) in self.guide.0[packet].iter_mut().zip(guide) {
                     channel.set(values);
@@ -135,14 +134,20 @@ impl Tile {
         nearest * 0.999
     }
 
+    /// `near` is for a hybrid frame, in which Godot draws the surfaces that are on top.
     #[inline(always)]
-    fn trace<S: Simd>(&mut self, simd: S, frame: &FrameContext<'_>, origin: Vec2, rays: &RaySet, near: f32) {
+    fn trace<S: Simd>(&mut self, simd: S, frame: &FrameContext<'_>, origin: Vec2, rays: &RaySet, near: Option<f32>) {
         let _span = trace_span!("transport").entered();
         let mut inside = *rays;
         for packet in each_bit(if frame.camera_rays.has_rim() { packets_of(rays) } else { 0 }) {
             inside[packet] &= frame.camera_rays.covers(origin, packet_places(simd, packet));
         }
-        self.tracer.trace(&frame.worlds, RayBatch::Grid { grid: &frame.camera_rays, corner: origin }, &inside, near);
+        let batch = RayBatch::Grid { grid: &frame.camera_rays, corner: origin };
+        if frame.has_surfaces_on_top && near.is_none() {
+            self.tracer.trace_with_surfaces_on_top(&frame.worlds, batch, &inside);
+        } else {
+            self.tracer.trace(&frame.worlds, batch, &inside, near.unwrap_or(0.0));
+        }
         let zero = V3::splat(simd, Vec3A::ZERO);
         self.outside = from_fn(|packet| rays[packet] & !inside[packet]);
         for packet in each_bit(packets_of(&self.outside)) {
@@ -150,73 +155,40 @@ impl Tile {
         }
     }
 
-    /// Sums the blended surfaces from front to back. Returns the rays that have any, and leaves in `showing` those
-    /// that still show what they ended on.
-    #[simd]
-    fn shade_transparent_hits<S: Simd>(
-        &mut self,
-        simd: S,
-        frame: &FrameContext<'_>,
-        sample: u32,
-        showing: &mut RaySet,
-    ) -> RaySet {
-        self.blend_sums = [[0.0, 1.0].map(|value| Lanes3([Lanes([value; LANES]); 3])); LANES];
-        self.uncovered = [Lanes([1.0; LANES]); LANES];
-        let mut blended = [0; LANES];
-        loop {
-            let rays = self.tracer.tile.transparent_hits.peel(simd.level(), showing, &mut self.layer);
-            if packets_of(&rays) == 0 {
-                break;
-            }
-            for (context, here) in by_world(frame, &self.layer, &rays) {
-                self.shader.prepare(
-                    &context,
-                    &Pass { sample, depth_rates: &self.depth_rates },
-                    &self.layer,
-                    &here,
-                    &mut self.tracer.tile.caster,
-                );
-                for packet in each_bit(packets_of(&here)) {
-                    let [added, factor] = self.shader.blend_terms(&context, &self.layer[packet], packet);
-                    let (added, factor) = (added.get(simd), factor.get(simd));
-                    let ([sum, through], chosen) = (&mut self.blend_sums[packet], mask(simd, here[packet]));
-                    sum.set_where(chosen, sum.get(simd) + added * through.get(simd));
-                    through.set_where(chosen, through.get(simd) * factor);
-                    showing[packet] &= bits(through.get(simd).max_abs().simd_ge(LEAST_SHOWING));
-                    blended[packet] |= here[packet];
-                    if frame.settings.has_alpha() {
-                        let (left, uncovered) = (left_clear(frame, added, factor), &mut self.uncovered[packet]);
-                        uncovered.set_where(chosen, uncovered.get(simd) * left);
-                    }
-                }
-            }
-        }
-        blended
-    }
-
-    /// Moves the pixels' means towards this pass by `weight`.
+    /// Moves the pixels' means towards this pass by `weight`. Returns the rays that see more than what they hit.
     #[simd]
     fn shade<S: Simd>(
         &mut self,
         simd: S,
         frame: &FrameContext<'_>,
-        sample: u32,
-        [rays, blended, showing]: [&RaySet; 3],
+        (sample, origin): (u32, Vec2),
+        rays: &RaySet,
         weight: f32,
-    ) {
+    ) -> RaySet {
+        let (depth_rates, mut blended, mut showing) = (&self.depth_rates, [0; LANES], *rays);
+        let pass = &Pass {
+            sample,
+            depth_rates: frame.has_fading_shadows.then_some(depth_rates),
+            fog: frame.fog.as_ref().map(|grid| FogView { grid, origin, depth_rates }),
+            ends: None,
+            paths: None,
+            follows_mirrors: true,
+        };
+        if !self.tracer.tile.transparent_hits.is_empty() {
+            blended = self.layers.shade(simd, frame, pass, (&mut self.tracer.tile, &mut self.shader), &mut showing);
+        }
+        let mut secondary = frame.has_secondary_rays.then(|| self.secondary.get_or_insert_default());
+        secondary.iter_mut().for_each(|secondary| secondary::clear(&mut secondary.first));
         let TileTracer { results, caster, .. } = &mut self.tracer.tile;
-        for (context, here) in by_world(frame, results, rays) {
-            self.shader.prepare(
-                &context,
-                &Pass { sample, depth_rates: &self.depth_rates },
-                results,
-                &from_fn(|packet| here[packet] & showing[packet]),
-                caster,
-            );
+        for (context, here) in frame.by_world(results, rays) {
+            self.shader.prepare(&context, pass, results, &from_fn(|packet| here[packet] & showing[packet]), caster);
             for packet in each_bit(packets_of(&here)) {
-                let mut values = self.shader.values(simd, &context, &results[packet], packet);
+                let mut values = self.shader.values(simd, &context, pass, &results[packet], packet);
+                if let Some(secondary) = &mut secondary {
+                    self.shader.scatter(&context, pass, &results[packet], packet, &mut secondary.first[packet]);
+                }
                 if blended[packet] != 0 {
-                    let [sum, through] = &self.blend_sums[packet];
+                    let [sum, through] = &self.layers.sums[packet];
                     for (axis, value) in values[..3].iter_mut().enumerate() {
                         let mixed = value.mul_add(through.0[axis].get(simd), sum.0[axis].get(simd)).max(0.0);
                         *value = (mask(simd, blended[packet]) & mixed.is_finite()).select(mixed, *value);
@@ -225,8 +197,8 @@ impl Tile {
                 let has_alpha = frame.settings.has_alpha();
                 if has_alpha && context.world.scene.scene_id.0 == 0 {
                     let clear = (results[packet].statuses.escaped & showing[packet]) | self.outside[packet];
-                    let covered =
-                        mask(simd, blended[packet]).select(-self.uncovered[packet].get(simd) + 1.0, splat(simd, 0.0));
+                    let covered = mask(simd, blended[packet])
+                        .select(-self.layers.uncovered[packet].get(simd) + 1.0, splat(simd, 0.0));
                     values[3] = mask(simd, clear).select(covered, values[3]);
                 }
                 let channels = if weight == 1.0 || has_alpha { 4 } else { 3 };
@@ -237,30 +209,20 @@ impl Tile {
                 }
             }
         }
+        let Some(secondary) = secondary.filter(|it| it.first.iter().any(|rays| rays.lanes != 0)) else {
+            return blended;
+        };
+        secondary.follow(simd, frame, pass);
+        for (packet, first) in secondary.first.iter().enumerate().filter(|(_, first)| first.lanes != 0) {
+            let mut seen = secondary.radiance[packet].get(simd) * first.weight.get(simd);
+            seen = V3::select(mask(simd, blended[packet]), seen * self.layers.sums[packet][1].get(simd), seen);
+            for (mean, value) in self.pixels.0[packet].iter_mut().zip([seen.x, seen.y, seen.z]) {
+                mean.set_where(mask(simd, first.lanes) & value.is_finite(), value.mul_add(weight, mean.get(simd)));
+            }
+            blended[packet] |= first.lanes;
+        }
+        blended
     }
-}
-
-/// The share of the background that a blended surface leaves, from what it adds and its factor on what lies behind.
-#[inline(always)]
-fn left_clear<S: Simd>(frame: &FrameContext<'_>, added: V3<S>, factor: V3<S>) -> F<S> {
-    let mut left = (factor.x + factor.y + factor.z) / 3.0;
-    if frame.settings.background == Background::Transparent {
-        left = left.simd_eq(1.0).select(-added.x.max(added.y).max(added.z) + 1.0, left);
-    }
-    left.is_finite().select(saturate(left), splat(left.simd, 1.0))
-}
-
-/// Each world that some of `rays` ended in, with those rays.
-#[inline(always)]
-fn by_world<'a>(
-    frame: &'a FrameContext<'_>,
-    results: &'a [RayResults; LANES],
-    rays: &'a RaySet,
-) -> impl Iterator<Item = (ShadingContext<'a>, RaySet)> {
-    let count = frame.worlds.len() as u8;
-    let here = move |world| from_fn(|packet| rays[packet] & lanes_in(&results[packet].scene_id, world));
-    let parts = (0..count).map(move |world| (frame.shading(world), if count == 1 { *rays } else { here(world) }));
-    parts.filter(|(_, here)| packets_of(here) != 0)
 }
 
 /// Where in its pixel a sample goes. The first `planned` make a lattice with even columns and golden-ratio rows,

@@ -32,6 +32,7 @@ fn suns_and_lamps_light_just_the_points_that_they_see() {
             scene.0.add_sun(Sun::new(place.normalize(), params));
         } else {
             scene.0.add_lamp(Lamp {
+                projector: None,
                 position: place,
                 params,
                 range: 60.0,

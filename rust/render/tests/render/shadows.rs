@@ -76,9 +76,16 @@ fn light(scene: &mut TestScene, toward: Vec3, target: Option<Vec3>, casts_shadow
     let params = LightParams::new(Vec3::ONE, casts_shadows);
     match target.map(|target| target + toward * 20.0) {
         None => scene.0.add_sun(Sun::new(toward, params)),
-        Some(position) => {
-            scene.0.add_lamp(Lamp { position, params, range: 1e4, decay: 0.0, size: 0.0, cone: None, fade: None })
-        }
+        Some(position) => scene.0.add_lamp(Lamp {
+            projector: None,
+            position,
+            params,
+            range: 1e4,
+            decay: 0.0,
+            size: 0.0,
+            cone: None,
+            fade: None,
+        }),
     }
 }
 

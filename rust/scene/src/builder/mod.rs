@@ -16,7 +16,9 @@ use interner::Interner;
 pub use rows::RowOffsets;
 use rows::Rows;
 
-use crate::snapshot::{Derived, SceneSnapshot};
+use crate::effects::Effects;
+use crate::line_set::LineSet;
+use crate::snapshot::{Derived, Intangibles, SceneSnapshot};
 use crate::tables::{Fields, MaterialId, MeshId, NodeId, SceneId, Shadows, Wormhole};
 use crate::untraced::Untraced;
 use crate::view_dependence::ViewDependence;
@@ -59,6 +61,7 @@ impl<'a> InstanceDesc<'a> {
 }
 
 /// A material with its digest, which takes too long to work out for every snapshot.
+#[derive(Clone)]
 pub struct HashedMaterial {
     material: Material,
     digest: Digest,
@@ -88,6 +91,7 @@ pub struct SnapshotBuilder {
     suns: Vec<Sun>,
     lamps: Vec<Lamp>,
     untraced: Vec<Untraced>,
+    line_sets: Vec<LineSet>,
 }
 
 impl Default for SnapshotBuilder {
@@ -120,8 +124,8 @@ impl SnapshotBuilder {
                 Interner::of(&[], vec![]),
             ),
         };
-        let (fields, wormholes, mouths, suns, lamps, untraced) = Default::default();
-        Self { previous, rows, fields, wormholes, mouths, meshes, materials, suns, lamps, untraced }
+        let (fields, wormholes, mouths, suns, lamps, untraced, line_sets) = Default::default();
+        Self { previous, rows, fields, wormholes, mouths, meshes, materials, suns, lamps, untraced, line_sets }
     }
 
     /// Equal meshes get one id. Ids hold until the snapshot is finished.
@@ -205,13 +209,18 @@ impl SnapshotBuilder {
         self.lamps.push(Lamp { params: lamp.params.finite(), ..lamp });
     }
 
+    pub fn add_lines(&mut self, lines: LineSet) {
+        self.line_sets.push(lines);
+    }
+
     pub fn add_untraced(&mut self, untraced: Untraced) {
         self.untraced.push(untraced);
     }
 
     /// It is scene 0, with no children.
     pub fn finish(self, lighting: Lighting, grid_center: Vec3) -> SceneSnapshot {
-        let Self { previous, rows, mut fields, wormholes, mouths, meshes, materials, suns, lamps, untraced } = self;
+        let Self { previous, rows, mut fields, wormholes, mouths, meshes, materials, suns, lamps, untraced, line_sets } =
+            self;
         mouths.into_iter().for_each(|(path, field)| fields.push(path, field));
         let (previous, (mut instances, geometry, changes)) = (previous.as_deref(), rows.finish());
         let settled = |is_same, count: fn(&SceneSnapshot) -> usize| previous.filter(|_| is_same).map(count);
@@ -250,6 +259,8 @@ impl SnapshotBuilder {
             material_digests,
             suns,
             lamps,
+            effects: Effects::default(),
+            intangibles: (!line_sets.is_empty()).then(|| Arc::new(Intangibles { meshes: None, line_sets })),
             untraced,
             lighting,
             scene_id,

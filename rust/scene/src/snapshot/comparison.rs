@@ -2,7 +2,7 @@
 
 use geodesic_blob::{Digest, Digester};
 use geodesic_geometry::Shape;
-use geodesic_material::{Cull, Lamp, Sun};
+use geodesic_material::{Cull, Digestible, Lamp, Sun};
 
 use super::SceneSnapshot;
 
@@ -29,6 +29,11 @@ impl SceneSnapshot {
             (&a.suns, &a.lamps, &a.untraced, &a.instances.view_dependence)
                 == (&b.suns, &b.lamps, &b.untraced, &b.instances.view_dependence)
                 && a.material_digests == b.material_digests
+                && a.effects == b.effects
+                && match (&a.intangibles, &b.intangibles) {
+                    (Some(ours), Some(theirs)) => ours.looks_like(theirs),
+                    (ours, theirs) => ours.is_none() && theirs.is_none(),
+                }
                 && a.lighting.digest() == b.lighting.digest()
         };
         self.traces_like(other) && self.scenes().zip(other.scenes()).all(is_alike)
@@ -48,6 +53,9 @@ impl SceneSnapshot {
                     .floats(&instances.world_from_object[instance].to_cols_array())
                     .floats(&instances.tint[instance].to_array())
                     .slice(&[instances.layers[instance], instances.shadows[instance] as u32]);
+                if let Some(light) = self.effects.baked_light_of(instance) {
+                    light.add_to(digester);
+                }
                 for id in self.material_ids_of(instance) {
                     digester.digest(Some(self.material_digests[id.0 as usize]));
                 }
@@ -67,6 +75,8 @@ impl SceneSnapshot {
             }
             parts.extend(self.suns.iter().map(Sun::digest));
             parts.extend(self.lamps.iter().map(Lamp::digest));
+            parts.extend(self.effects.digests());
+            parts.extend(self.intangibles.iter().flat_map(|it| it.digests()));
             parts.extend(self.children.iter().map(|child| child.hash()));
             // Automatic names hold a counter, so the order that they give is no part of the content.
             parts.sort_unstable();

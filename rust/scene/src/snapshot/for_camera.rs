@@ -7,9 +7,15 @@ use geodesic_material::LightParams;
 
 use super::SceneSnapshot;
 use crate::camera::Camera;
+use crate::tables::SceneId;
 use crate::view_dependence::ViewDependence;
 
 impl SceneSnapshot {
+    /// A world beyond a wormhole is seen from the mouth that leads there.
+    pub(super) fn camera_in(&self, world: SceneId, camera: &Camera) -> Camera {
+        Camera { eye: self.entrance_to(world).unwrap_or(camera.eye), ..*camera }
+    }
+
     /// These worlds with such instances turned to a camera, or hidden from it. Every row keeps its number.
     pub fn for_camera(self: &Arc<Self>, camera: &Camera) -> Arc<Self> {
         let is_seen = |params: &LightParams| params.seen_by & camera.cull_mask != 0;
@@ -35,10 +41,9 @@ impl SceneSnapshot {
         if !is_placed(&scene) {
             scene.derived.instance_tlas = Default::default();
         }
-        // A world beyond a wormhole is seen from the mouth that leads there.
+
         for child in &mut scene.children {
-            *child =
-                child.for_camera(&Camera { eye: self.entrance_to(child.scene_id).unwrap_or(camera.eye), ..*camera });
+            *child = child.for_camera(&self.camera_in(child.scene_id, camera));
         }
         let table = &mut scene.instances;
         let settled =

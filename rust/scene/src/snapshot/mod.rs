@@ -3,6 +3,7 @@
 mod alpha_test;
 mod comparison;
 mod for_camera;
+mod intangibles;
 mod ray_start;
 mod redshift;
 mod sorting;
@@ -14,9 +15,11 @@ use geodesic_geometry::{Aabb3, Shape, Tlas};
 use geodesic_material::{Lamp, Lighting, Material, ShapeInstance, Sun};
 use geodesic_optics::Disc;
 use glam::{DVec3, Vec3};
+pub use intangibles::Intangibles;
 pub use ray_start::RayStart;
 
 use crate::curvature_grid::CurvatureGrid;
+use crate::effects::Effects;
 use crate::tables::{Fields, Geometry, Instances, MaterialId, NodeId, SceneId, Shadows, Wormhole};
 use crate::untraced::Untraced;
 
@@ -32,6 +35,9 @@ pub struct SceneSnapshot {
     pub(crate) material_digests: Vec<Digest>,
     pub suns: Vec<Sun>,
     pub lamps: Vec<Lamp>,
+    /// Only a film asks for these two, apart from lines and points.
+    pub effects: Effects,
+    pub intangibles: Option<Arc<Intangibles>>,
     pub untraced: Vec<Untraced>,
     pub lighting: Lighting,
     pub scene_id: SceneId,
@@ -66,6 +72,14 @@ impl SceneSnapshot {
     pub fn entrance_to(&self, world: SceneId) -> Option<Vec3> {
         let mut exits = self.scenes().flat_map(|from| &from.wormholes).filter_map(|wormhole| wormhole.exit);
         exits.find(|(id, _)| *id == world).map(|(_, mouth)| mouth.center().as_vec3())
+    }
+
+    /// This world alone, in which light goes straight.
+    #[must_use]
+    pub fn without_fields(&self) -> Self {
+        let derived = Derived { instance_tlas: self.derived.instance_tlas.clone(), ..Derived::default() };
+        let (fields, wormholes, scene_id, children) = Default::default();
+        Self { fields, wormholes, scene_id, children, derived, ..self.clone() }
     }
 
     /// The row in the wormhole table of a field that is a mouth.

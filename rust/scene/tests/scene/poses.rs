@@ -39,6 +39,7 @@ fn a_posed_mesh_is_refitted_round_its_moved_triangles_without_a_build() {
 
     for _ in 0..20 {
         let pose = Pose {
+            points: Vec::new(),
             bones: (0..3).map(|_| random.distortion(5.0)).collect(),
             morphs: vec![random.between(-2.0, 2.0)],
             grow: 0.0,
@@ -75,7 +76,10 @@ fn a_pose_that_is_not_finite_moves_nothing() {
         &BlobCache::default(),
         &[SurfaceArrays { positions: &positions, bones, weights, morphs: &morphs, ..SurfaceArrays::default() }],
     );
-    let posed = Posed::new(rest, Pose { bones: vec![Affine3A::NAN], morphs: vec![f32::NAN], grow: f32::NAN });
+    let posed = Posed::new(
+        rest,
+        Pose { points: Vec::new(), bones: vec![Affine3A::NAN], morphs: vec![f32::NAN], grow: f32::NAN },
+    );
     assert_eq!(posed.mesh().positions, positions);
 }
 

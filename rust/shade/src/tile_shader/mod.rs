@@ -1,34 +1,34 @@
 //! Turns a tile's traced rays into the values of a view.
 
+mod effects;
 mod lights;
+mod occlusion;
+mod scattering;
+mod soft_shadows;
 
 use std::array::from_fn;
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+use geodesic_geometry::Aabb3;
 use geodesic_material::Blend;
 use geodesic_raycast::{RayCaster, RaySet, packets_of};
-use geodesic_simd::{F, LANES, Lanes, Lanes3, V3, each_bit, mask, saturate, splat};
+use geodesic_simd::{F, LANES, Lanes3, V3, each_bit, mask, max_where, min_where, saturate, smoothstep, splat};
 use geodesic_trace::{RayResults, StatusMasks};
 use glam::Vec3A;
 use lights::LightSample;
+pub use scattering::ScatteredRays;
 
 use crate::brdf::BrdfSums;
 use crate::context::ShadingContext;
 use crate::fog::{fog_over_sky, fog_over_surfaces};
+use crate::indirect::IndirectLight;
+use crate::pass::Pass;
 use crate::redshift::{color_discs, redshift_tints, redshifts};
 use crate::sky::sky_radiance;
 use crate::surfaces::Surfaces;
 use crate::view::View;
-
-/// One sample of each of a tile's pixels.
-#[derive(Clone, Copy)]
-pub struct Pass<'a> {
-    pub sample: u32,
-    /// The depth that each metre of each ray gains. It is read only with [`Lights::has_fading_shadows`](crate::Lights).
-    pub depth_rates: &'a [Lanes; LANES],
-}
 
 #[derive(Default)]
 pub struct TileShader {
@@ -39,6 +39,8 @@ pub struct TileShader {
     light_samples: [LightSample; LANES],
     /// For the light that is being added, what may move the start of each shadow ray.
     lifts: [Lanes3; LANES],
+    /// For mirrors: the factor on what their secondary rays see.
+    mirror_weights: [Lanes3; LANES],
 }
 
 impl TileShader {
@@ -55,14 +57,20 @@ impl TileShader {
     }
 
     /// The colours of one packet. It is not generic, so that its code is compiled in this crate.
-    fn colors(&self, context: &ShadingContext<'_>, results: &RayResults, packet: usize) -> Lanes3 {
-        dispatch!(context.world.options.simd.level, simd => Lanes3::of(self.beauty(simd, context, results, packet)))
+    fn colors(&self, context: &ShadingContext<'_>, pass: &Pass<'_>, results: &RayResults, packet: usize) -> Lanes3 {
+        dispatch!(context.world.options.simd.level, simd => Lanes3::of(self.beauty(simd, context, pass, results, packet)))
     }
 
     /// What a packet's blended surfaces add, and their factor on what lies behind them.
-    pub fn blend_terms(&self, context: &ShadingContext<'_>, results: &RayResults, packet: usize) -> [Lanes3; 2] {
+    pub fn blend_terms(
+        &self,
+        context: &ShadingContext<'_>,
+        pass: &Pass<'_>,
+        results: &RayResults,
+        packet: usize,
+    ) -> [Lanes3; 2] {
         dispatch!(context.world.options.simd.level, simd => {
-           let [added, factor] = self.blended(simd, context, results, packet);
+           let [added, factor] = self.blended(simd, context, pass, results, packet);
            [Lanes3::of(added), Lanes3::of(factor)]
         })
     }
@@ -88,8 +96,15 @@ impl TileShader {
             color_discs(context, results, statuses.on_disc, &mut surfaces.values.albedo);
             if context.view == View::Beauty && surfaces.masks.shaded != 0 {
                 shaded[packet] = surfaces.masks.shaded;
-                self.brdf_sums[packet].begin(simd, context, surfaces, results.footprint.heading.get(simd));
+                if !context.lights.has_effects {
+                    let heading = results.footprint.heading.get(simd);
+                    let light = IndirectLight::of_sky(context, surfaces, heading, surfaces.values.normal.get(simd));
+                    self.brdf_sums[packet].begin(simd, surfaces, heading, &light);
+                }
             }
+        }
+        if context.lights.has_effects && context.view == View::Beauty {
+            self.apply_effects(simd, context, pass, results, &shaded, caster);
         }
         if packets_of(&shaded) != 0 {
             self.add_lights(simd, context, pass, results, &shaded, caster);
@@ -102,6 +117,7 @@ impl TileShader {
         &self,
         simd: S,
         context: &ShadingContext<'_>,
+        pass: &Pass<'_>,
         results: &RayResults,
         packet: usize,
     ) -> [F<S>; 4] {
@@ -109,7 +125,7 @@ impl TileShader {
         let (statuses, surfaces) = (self.statuses[packet], &self.surfaces[packet]);
         let hit = mask(simd, statuses.hit);
         let vector = match context.view {
-            View::Beauty => self.colors(context, results, packet).get(simd),
+            View::Beauty => self.colors(context, pass, results, packet).get(simd),
             View::Position => {
                 let vector = results.vector.get(simd);
                 let V3 { x, y, z } = V3::select(hit, vector + V3::splat(simd, context.world.eye), vector);
@@ -134,12 +150,19 @@ impl TileShader {
         &self,
         simd: S,
         context: &ShadingContext<'_>,
+        pass: &Pass<'_>,
         results: &RayResults,
         packet: usize,
     ) -> [V3<S>; 2] {
         let (color, surfaces, one) =
-            (self.colors(context, results, packet).get(simd), &self.surfaces[packet], splat(simd, 1.0));
-        let (alpha, masks) = (saturate(surfaces.values.alpha.get(simd)), &surfaces.masks);
+            (self.colors(context, pass, results, packet).get(simd), &self.surfaces[packet], splat(simd, 1.0));
+        let (mut alpha, masks) = (saturate(surfaces.values.alpha.get(simd)), &surfaces.masks);
+        if let Some(ends) = pass.ends.filter(|_| context.lights.has_effects) {
+            let (end, proximity) = (&ends[packet], surfaces.geometry.proximity.get(simd));
+            let rate = results.footprint.heading.get(simd).dot(V3::splat(simd, context.backward)).abs().max(0.5);
+            let left = smoothstep((end.length.get(simd) - results.length.get(simd)) * rate / proximity);
+            alpha = (mask(simd, end.statuses.hit) & proximity.simd_gt(0.0)).select(alpha * left, alpha);
+        }
         let premultiplies = mask(simd, masks.blended_by(Blend::Premultiplied));
         let multiplies = mask(simd, masks.blended_by(Blend::Multiply));
         let share = mask(simd, masks.blended_by(Blend::Subtract)).select(-alpha, premultiplies.select(one, alpha));
@@ -148,9 +171,16 @@ impl TileShader {
     }
 
     #[inline(always)]
-    fn beauty<S: Simd>(&self, simd: S, context: &ShadingContext<'_>, results: &RayResults, packet: usize) -> V3<S> {
+    fn beauty<S: Simd>(
+        &self,
+        simd: S,
+        context: &ShadingContext<'_>,
+        pass: &Pass<'_>,
+        results: &RayResults,
+        packet: usize,
+    ) -> V3<S> {
         let (black, statuses, lighting) = (V3::splat(simd, Vec3A::ZERO), self.statuses[packet], context.lighting);
-        let (mut color, mut fogged) = (black, 0);
+        let mut color = black;
         if statuses.escaped != 0 {
             let heading = results.vector.get(simd);
             let mut sky = match lighting.backdrop {
@@ -163,6 +193,14 @@ impl TileShader {
             if let Some(fog) = &lighting.fog {
                 sky = fog_over_sky(context, fog, heading, sky);
             }
+            if let Some(path) =
+                pass.paths.map(|paths| &paths[packet]).filter(|path| path.mirrored & statuses.escaped != 0)
+            {
+                // A mirror shows the sky as it does without secondary rays.
+                let (lanes, blur) = (path.mirrored & statuses.escaped, path.roughness.get(simd).sqrt());
+                let seen = context.lights.sky.blurred(simd, &context.world.options.cone, heading, blur, lanes);
+                sky = V3::select(mask(simd, lanes), seen * splat(simd, lighting.reflection), sky);
+            }
             color = V3::select(mask(simd, statuses.escaped), sky, color);
         }
         if statuses.hit != 0 {
@@ -172,15 +210,54 @@ impl TileShader {
                 let lit = self.brdf_sums[packet].total(simd, surfaces, lighting.exposure);
                 color = V3::select(mask(simd, surfaces.masks.shaded), lit, color);
             }
-            fogged = surfaces.masks.fogged;
         }
-        if context.shifts_colors {
-            color = color * redshift_tints(context, results, statuses).get(simd);
-        }
-        if let Some(fog) = lighting.fog.as_ref().filter(|_| fogged | statuses.absorbed != 0) {
-            color = fog_over_surfaces(simd, context, fog, results, [fogged, statuses.absorbed], color);
-        }
+        color = self.at_ray_start(context, pass, results, packet, color);
         // An environment's settings can hold anything, and the picture never holds a NaN.
         V3::select((color.x + color.y + color.z).is_finite(), color, black)
     }
+
+    /// What redshift and fog make of the light that leaves the rays' ends.
+    #[inline(always)]
+    fn at_ray_start<S: Simd>(
+        &self,
+        context: &ShadingContext<'_>,
+        pass: &Pass<'_>,
+        results: &RayResults,
+        packet: usize,
+        mut color: V3<S>,
+    ) -> V3<S> {
+        let (simd, statuses, lighting) = (color.x.simd, self.statuses[packet], context.lighting);
+        if context.shifts_colors {
+            color = color * redshift_tints(context, results, statuses).get(simd);
+        }
+        if lighting.fog.is_none() && pass.fog.is_none() {
+            return color;
+        }
+        let (fogged, mut length) = (statuses.hit & self.surfaces[packet].masks.fogged, results.length.get(simd));
+        if let Some(paths) = pass.paths {
+            length -= paths[packet].length.get(simd);
+        }
+        if let Some(fog) = lighting.fog.as_ref().filter(|_| fogged | statuses.absorbed != 0) {
+            color = fog_over_surfaces(simd, context, fog, (results, length), [fogged, statuses.absorbed], color);
+        }
+        if let Some(view) = &pass.fog {
+            let sky_affect = lighting.volumetric_fog.map_or(1.0, |fog| fog.sky_affect);
+            color =
+                view.over(simd, (packet, length), [fogged | statuses.absorbed, statuses.escaped], sky_affect, color);
+        }
+        color
+    }
+}
+
+/// A box round some hits.
+#[inline(always)]
+fn bounds<S: Simd>(simd: S, results: &[RayResults; LANES], rays: &RaySet) -> Aabb3 {
+    let mut bounds = Aabb3::EMPTY;
+    for packet in each_bit(packets_of(rays)) {
+        for (axis, values) in results[packet].vector.0.iter().enumerate() {
+            bounds.min[axis] = bounds.min[axis].min(min_where(mask(simd, rays[packet]), values.get(simd)));
+            bounds.max[axis] = bounds.max[axis].max(max_where(mask(simd, rays[packet]), values.get(simd)));
+        }
+    }
+    bounds
 }

@@ -111,7 +111,10 @@ impl TileTracer {
         small: &[usize],
         weights: Option<&Weights>,
     ) {
-        let (layout, query) = (BundleLayout::of_side(square.side), CastQuery { near: self.near, ..world.query() });
+        let (layout, query) = (
+            BundleLayout::of_side(square.side),
+            CastQuery { near: self.near, ray_kind: self.ray_kind, ..world.query() },
+        );
         let (before, ray_packet) = (segment.ends[0].rays(simd, weights), segment.ends[1].rays(simd, weights));
         let ray_packet = segment.payload.ray_packet(ray_packet, weights);
         self.caster.found = [0; LANES];

@@ -8,14 +8,14 @@ mod volume_hits;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_raycast::{CastMode, Chords, RayCaster, RaySet, packets_of};
+use geodesic_raycast::{CastMode, Chords, RayCaster, RayKind, RaySet, packets_of};
 use geodesic_simd::{Bits, F, LANES, each_bit, mask};
 use glam::UVec2;
 
 use crate::block_paths::BlockPaths;
 use crate::bundle_path::BundlePath;
 use crate::layout::{Square, TILE};
-use crate::ray_batch::RayBatch;
+use crate::ray_batch::{RayBatch, RayStarts};
 use crate::ray_packet::StoredPacket;
 use crate::results::RayResults;
 use crate::step::ActiveFields;
@@ -37,6 +37,7 @@ pub struct TileTracer {
     pub transparent_hits: TransparentHits,
     /// The path length before which its rays see no triangle.
     near: f32,
+    ray_kind: RayKind,
     /// The rays of each packet are neighbours on a grid.
     is_grid: bool,
     /// The rays that have neither ended nor left their bundle.
@@ -65,8 +66,25 @@ impl Tracer {
     /// Triangles that are nearer than `near` along the path are passed, as are those that the worlds' options leave
     /// out.
     pub fn trace(&mut self, worlds: &[World<'_>], batch: RayBatch<'_>, rays: &RaySet, near: f32) {
+        self.trace_as(RayKind::Primary, worlds, batch, rays, near.max(worlds[0].options.near));
+    }
+
+    /// As [`trace`](Self::trace), and the transparent hits also have the surfaces that are on top of all others.
+    pub fn trace_with_surfaces_on_top(&mut self, worlds: &[World<'_>], batch: RayBatch<'_>, rays: &RaySet) {
+        self.trace_as(RayKind::OnTop, worlds, batch, rays, worlds[0].options.near);
+        self.tile.transparent_hits.keep_on_top();
+        self.trace(worlds, batch, rays, 0.0);
+        self.tile.transparent_hits.add_those_on_top();
+    }
+
+    /// For rays that leave mirrors and glass.
+    pub fn trace_secondary(&mut self, worlds: &[World<'_>], starts: &[RayStarts; LANES], rays: &RaySet) {
+        self.trace_as(RayKind::Secondary, worlds, RayBatch::Packets(starts), rays, 0.0);
+    }
+
+    fn trace_as(&mut self, ray_kind: RayKind, worlds: &[World<'_>], batch: RayBatch<'_>, rays: &RaySet, near: f32) {
         let tile = &mut self.tile;
-        (tile.near, tile.open, tile.split_off) = (near.max(worlds[0].options.near), *rays, [0; LANES]);
+        (tile.near, tile.ray_kind, tile.open, tile.split_off) = (near, ray_kind, *rays, [0; LANES]);
         tile.is_grid = matches!(batch, RayBatch::Grid { .. });
         tile.results.iter_mut().for_each(RayResults::clear);
         tile.transparent_hits.clear();

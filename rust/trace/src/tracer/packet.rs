@@ -178,7 +178,8 @@ impl TileTracer {
         ends: [&Rays<S>; 2],
         lanes: Bits,
     ) {
-        let (simd, query) = (ray_packet.steps.simd, CastQuery { near: self.near, ..world.query() });
+        let (simd, query) =
+            (ray_packet.steps.simd, CastQuery { near: self.near, ray_kind: self.ray_kind, ..world.query() });
         if lanes != 0 && may_hit(&query, ends[0], ends[1], lanes) {
             ends[0].chords_to(ends[1], &mut self.samples);
             let mut live = [0; LANES];

@@ -21,11 +21,21 @@ pub struct DrawSettings {
     pub range: (f32, f32),
     pub sorting: Sorting,
     pub overlay: Option<Gd<Material>>,
+    /// For the billboards of particles, whose placements hold their own turn and scale: the frame of their flipbook.
+    pub particle_frame: Option<u32>,
 }
 
 impl DrawSettings {
     pub fn plain(layers: u32, shadows: Shadows) -> Self {
-        Self { layers, shadows, opacity: 1.0, range: (0.0, 0.0), sorting: Sorting::default(), overlay: None }
+        Self {
+            layers,
+            shadows,
+            opacity: 1.0,
+            range: (0.0, 0.0),
+            sorting: Sorting::default(),
+            overlay: None,
+            particle_frame: None,
+        }
     }
 
     pub fn of(node: &GeometryInstance3D, entry: &Entry, omissions: &mut Omissions) -> Self {
@@ -47,13 +57,14 @@ impl DrawSettings {
             range,
             sorting: sorting(node),
             overlay: node.get_material_overlay(),
+            particle_frame: None,
         }
     }
 }
 
 pub fn sorting(node: &GeometryInstance3D) -> Sorting {
     let offset = finite(node.get_sorting_offset());
-    Sorting { offset, uses_origin: offset != 0.0 && !node.is_sorting_use_aabb_center() }
+    Sorting { offset, uses_origin: offset != 0.0 && !node.is_sorting_use_aabb_center(), is_in_order: false }
 }
 
 /// For `cast_shadow`, whose numbers are the same in a MeshLibrary.

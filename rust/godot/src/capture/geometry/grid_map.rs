@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use geodesic_capture::Memo;
 use geodesic_geometry::{Persistence, Placement, Pose};
+use geodesic_scene::Shadows;
 use glam::{Affine3A, Vec4};
-use godot::classes::GridMap;
+use godot::classes::{GridMap, Mesh};
 use godot::prelude::*;
 
 use super::SceneWriter;
@@ -40,6 +41,12 @@ struct Item {
 impl Grids {
     pub fn read(&mut self, writer: &mut SceneWriter, entry: &Entry, map: &Gd<GridMap>) -> Result<(), AnyError> {
         let origin = writer.placement(&entry.node)?;
+        let baked = map.get("baked_meshes").try_to::<VarArray>().unwrap_or_default();
+        if !baked.is_empty() {
+            // Godot then draws these in place of the cells, and a lightmap refers to them by number.
+            let mut meshes = baked.iter_shared().filter_map(|mesh| mesh.try_to::<Gd<Mesh>>().ok());
+            return meshes.try_for_each(|mesh| draw(writer, entry, &mesh, Shadows::On, &[(origin, Vec4::ONE)]));
+        }
         let Some(library) = map.get_mesh_library() else { return Ok(()) };
         writer.resource_version(&library);
         let (saved, layout, grid) = (grid_cells::saved(map), grid_cells::layout(map), self.maps.of(map));
@@ -52,18 +59,13 @@ impl Grids {
             grid.items.iter_mut().filter(|(id, _)| item_ids.as_slice().contains(id))
         {
             let Some(resource) = library.get_item_mesh(id) else { continue };
-            let Some(mesh) = writer.mesh(&resource, Persistence::OnDisk, &entry.node)?.triangles else { continue };
+
             let placements = placements.get((origin, affine(library.get_item_mesh_transform(id))), |(origin, own)| {
                 let placement = |frame: &Affine3A| Placement::new(*origin.world_from_local() * *frame * *own).ok();
                 transforms.iter().filter_map(placement).map(|placement| (placement, Vec4::ONE)).collect()
             });
-            // A GridMap is always on the first layer.
-            let settings = DrawSettings::plain(
-                1,
-                shadows(read_enum(&library, "mesh_cast_shadow", || library.get_item_mesh_cast_shadow(id)).ord()),
-            );
-            writer.set_materials(&entry.node, mesh.surface_count(), |surface| resource.surface_get_material(surface));
-            writer.draw(entry, &settings, (&mesh.into(), &Pose::default()), placements)?;
+            let setting = read_enum(&library, "mesh_cast_shadow", || library.get_item_mesh_cast_shadow(id));
+            draw(writer, entry, &resource, shadows(setting.ord()), placements)?;
         }
         Ok(())
     }
@@ -71,6 +73,19 @@ impl Grids {
     pub fn forget_freed(&mut self) {
         self.maps.forget_freed();
     }
+}
+
+fn draw(
+    writer: &mut SceneWriter,
+    entry: &Entry,
+    resource: &Gd<Mesh>,
+    shadows: Shadows,
+    placements: &[(Placement, Vec4)],
+) -> Result<(), AnyError> {
+    let mesh = writer.mesh(resource, Persistence::OnDisk, &entry.node)?;
+    writer.set_materials(&entry.node, mesh.surface_count(), |surface| resource.surface_get_material(surface));
+    // A GridMap is always on the first layer.
+    writer.draw_mesh(entry, &DrawSettings::plain(1, shadows), (&mesh, &Pose::default()), placements)
 }
 
 fn items(map: &Gd<GridMap>, saved: &PackedInt32Array, layout: &Layout) -> BTreeMap<i32, Item> {

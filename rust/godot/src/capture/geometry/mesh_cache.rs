@@ -40,7 +40,9 @@ impl MeshCache {
     }
 
     pub(super) fn posed(&mut self, shape: &Shape, pose: &Pose, grow: f32) -> Shape {
-        let is_moved = grow != 0.0 || !pose.bones.is_empty() || pose.morphs.iter().any(|weight| *weight != 0.0);
+        let is_moved = grow != 0.0
+            || !(pose.bones.is_empty() && pose.points.is_empty())
+            || pose.morphs.iter().any(|weight| *weight != 0.0);
         let (Shape::Mesh(rest), true) = (shape, is_moved) else { return shape.clone() };
         let posed = Posed::new(rest.clone(), Pose { grow, ..pose.clone() });
         let known = self.poses.entry(posed.digest()).or_default();

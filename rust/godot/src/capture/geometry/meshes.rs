@@ -1,8 +1,11 @@
 //! The arrays of Mesh resources.
 
 use geodesic_blob::Blob;
-use geodesic_capture::box_triangles;
+use geodesic_capture::particles::TrailSurface;
+use geodesic_capture::{LinePrimitive, box_triangles, line_vertices};
 use geodesic_geometry::{MeshBuilder, MeshError, Morph, Persistence, SurfaceArrays, Topology};
+use geodesic_material::Hashed;
+use geodesic_scene::LineVertices;
 use glam::{Vec3, Vec4};
 use godot::classes::mesh::{ArrayType, BlendShapeMode, PrimitiveType};
 use godot::classes::{ArrayMesh, ImmediateMesh, Mesh, PlaceholderMesh, PointMesh, PrimitiveMesh, RenderingServer};
@@ -19,7 +22,8 @@ pub struct MeshRead {
     /// `None` if it has none.
     pub triangles: Option<Blob<geodesic_geometry::Mesh>>,
     pub has_bones: bool,
-    pub has_lines: bool,
+    /// Those of its surfaces that are lines or points, with their numbers.
+    pub lines: Vec<(usize, Hashed<LineVertices>)>,
     pub morph_count: usize,
     /// Its triangles are then those of its bounding box.
     pub is_placeholder: bool,
@@ -27,6 +31,13 @@ pub struct MeshRead {
 
 /// What may change with no signal: the number of surfaces, how blend shapes are meant, and a placeholder's box.
 type MeshSummary = (i32, Option<BlendShapeMode>, Option<Aabb>);
+
+impl MeshRead {
+    /// Zero if it has nothing to draw.
+    pub fn surface_count(&self) -> usize {
+        self.triangles.as_ref().map_or(self.lines.last().map_or(0, |(surface, _)| surface + 1), |it| it.surface_count())
+    }
+}
 
 #[derive(Default)]
 pub struct Meshes {
@@ -72,11 +83,7 @@ fn read(
         read.is_placeholder = true;
     }
     for surface in 0..surfaces {
-        let Some(topology) = topology(mesh, surface) else {
-            builder.add_surface(SurfaceArrays::default())?;
-            read.has_lines = true;
-            continue;
-        };
+        let primitive = primitive(mesh, surface);
         let arrays = mesh.surface_get_arrays(surface);
         let (positions, normals) = (positions(&arrays), packed(&arrays, ArrayType::NORMAL));
         let normals = as_vec3s(normals.as_slice());
@@ -87,18 +94,31 @@ fn read(
         let shapes = if has_morphs { mesh.surface_get_blend_shape_arrays(surface) } else { Array::new() };
         let rest = (mode == Some(BlendShapeMode::NORMALIZED)).then_some((&*positions, normals));
         let morphs: Vec<Morph> = shapes.iter_shared().map(|shape| morph(&shape, rest)).collect();
-        builder.add_surface(SurfaceArrays {
-            topology,
+        let [uvs, uv2s] = [ArrayType::TEX_UV, ArrayType::TEX_UV2].map(|kind| packed(&arrays, kind));
+        let (indices, weights) = (packed::<i32>(&arrays, ArrayType::INDEX), packed(&arrays, ArrayType::WEIGHTS));
+        let arrays = SurfaceArrays {
+            topology: if primitive == Some(PrimitiveType::TRIANGLE_STRIP) {
+                Topology::Strip
+            } else {
+                Topology::Triangles
+            },
             positions: &positions,
             normals,
-            uvs: as_vec2s(packed(&arrays, ArrayType::TEX_UV).as_slice()),
+            uvs: as_vec2s(uvs.as_slice()),
+            uv2s: as_vec2s(uv2s.as_slice()),
             tangents: &tangents,
             colors: &colors,
-            indices: bytemuck::cast_slice(packed::<i32>(&arrays, ArrayType::INDEX).as_slice()),
+            indices: bytemuck::cast_slice(indices.as_slice()),
             bones: bytemuck::cast_slice(bones.as_slice()),
-            weights: packed(&arrays, ArrayType::WEIGHTS).as_slice(),
+            weights: weights.as_slice(),
             morphs: &morphs,
-        })?;
+        };
+        if let Some(primitive) = as_lines(primitive) {
+            read.lines.push((surface as usize, Hashed::new(line_vertices(primitive, &arrays))));
+            builder.add_surface(SurfaceArrays::default())?;
+            continue;
+        }
+        builder.add_surface(arrays)?;
         read.has_bones |= !bones.is_empty();
         read.morph_count = read.morph_count.max(morphs.len());
     }
@@ -129,8 +149,7 @@ fn packed<T: PackedElement>(arrays: &VarArray, kind: ArrayType) -> PackedArray<T
     array.and_then(|array| array.try_to().ok()).unwrap_or_default()
 }
 
-/// `None` for points and lines, which have no area for a ray to hit.
-fn topology(mesh: &Gd<Mesh>, surface: i32) -> Option<Topology> {
+fn primitive(mesh: &Gd<Mesh>, surface: i32) -> Option<PrimitiveType> {
     let primitive = if let Ok(mesh) = mesh.clone().try_cast::<ArrayMesh>() {
         mesh.surface_get_primitive_type(surface).ord()
     } else if mesh.clone().try_cast::<PrimitiveMesh>().is_ok() {
@@ -140,9 +159,63 @@ fn topology(mesh: &Gd<Mesh>, surface: i32) -> Option<Topology> {
     } else {
         RenderingServer::singleton().mesh_get_surface(mesh.get_rid(), surface).get("primitive")?.try_to().ok()?
     };
-    match PrimitiveType::try_from_ord(primitive)? {
-        PrimitiveType::TRIANGLES => Some(Topology::Triangles),
-        PrimitiveType::TRIANGLE_STRIP => Some(Topology::Strip),
-        _ => None,
+    PrimitiveType::try_from_ord(primitive)
+}
+
+/// `None` for triangles.
+fn as_lines(primitive: Option<PrimitiveType>) -> Option<LinePrimitive> {
+    match primitive {
+        Some(PrimitiveType::TRIANGLES | PrimitiveType::TRIANGLE_STRIP) => None,
+        Some(PrimitiveType::LINES) => Some(LinePrimitive::Lines),
+        Some(PrimitiveType::LINE_STRIP) => Some(LinePrimitive::Strip),
+        _ => Some(LinePrimitive::Points),
     }
+}
+
+/// Only surfaces of triangles with four bones for each vertex are bent.
+pub fn trail_surfaces(mesh: &Gd<Mesh>) -> Vec<TrailSurface> {
+    let read = |arrays: VarArray| {
+        let (positions, indices) = (positions(&arrays), packed::<i32>(&arrays, ArrayType::INDEX));
+        TrailSurface {
+            normals: as_vec3s(packed(&arrays, ArrayType::NORMAL).as_slice()).to_vec(),
+            uvs: as_vec2s(packed(&arrays, ArrayType::TEX_UV).as_slice()).to_vec(),
+            colors: packed(&arrays, ArrayType::COLOR).as_slice().iter().copied().map(rgba).collect(),
+            indices: if indices.is_empty() {
+                (0..positions.len() as u32).collect()
+            } else {
+                bytemuck::cast_slice(indices.as_slice()).to_vec()
+            },
+            bones: packed(&arrays, ArrayType::BONES).as_slice().as_chunks().0.to_vec(),
+            weights: packed(&arrays, ArrayType::WEIGHTS).as_slice().as_chunks().0.to_vec(),
+            positions,
+        }
+    };
+    let arrays = |surface| {
+        (primitive(mesh, surface) == Some(PrimitiveType::TRIANGLES)).then(|| mesh.surface_get_arrays(surface))
+    };
+    (0..mesh.get_surface_count()).map(|surface| arrays(surface).map(read).unwrap_or_default()).collect()
+}
+
+#[derive(Clone, Copy)]
+pub struct FirstPrimitive {
+    /// The numbers of its vertices, if it is a triangle.
+    pub corners: Option<[i32; 3]>,
+    /// That of its first vertex.
+    pub color: Vec4,
+}
+
+/// The first of a mesh's first surface, whose corners differ. `None` if it has no surface.
+pub fn first_primitive(mesh: &Gd<Mesh>) -> Option<FirstPrimitive> {
+    let arrays = (mesh.get_surface_count() > 0).then(|| mesh.surface_get_arrays(0))?;
+    let indices = packed::<i32>(&arrays, ArrayType::INDEX);
+    let corners = indices
+        .as_slice()
+        .as_chunks()
+        .0
+        .iter()
+        .copied()
+        .find(|[a, b, c]| a != b && b != c && c != a)
+        .unwrap_or([0, 1, 2]);
+    let color = packed(&arrays, ArrayType::COLOR).get(corners[0] as usize).map_or(Vec4::ONE, rgba);
+    Some(FirstPrimitive { corners: (primitive(mesh, 0) == Some(PrimitiveType::TRIANGLES)).then_some(corners), color })
 }

@@ -12,19 +12,20 @@ mod multimesh_buffer;
 mod quad;
 mod scene_writer;
 mod skeletons;
+mod soft_bodies;
 mod sprite;
 mod static_instances;
 mod untraced;
 
 pub use dependency::Dependency;
-use draw_settings::DrawSettings;
-pub use draw_settings::sorting;
+pub use draw_settings::{DrawSettings, sorting};
 use geodesic_geometry::{HeightfieldBvh, Persistence, Placement, Pose};
 use geodesic_scene::Shadows;
 use glam::Vec4;
-use godot::classes::{CsgShape3D, GeometryInstance3D, Mesh, MeshInstance3D};
+use godot::classes::{CsgShape3D, GeometryInstance3D, Mesh, MeshInstance3D, SoftBody3D};
 use godot::prelude::*;
 pub use mesh_cache::MeshCache;
+pub use meshes::{FirstPrimitive, first_primitive, trail_surfaces};
 pub use scene_writer::SceneWriter;
 pub use untraced::read as read_untraced;
 
@@ -42,12 +43,14 @@ pub struct Geometry {
     grids: grid_map::Grids,
     sprites: sprite::Sprites,
     labels: label::Labels,
+    soft_bodies: soft_bodies::SoftBodies,
 }
 
 impl Geometry {
     pub fn read(&mut self, writer: &mut SceneWriter, entry: &Entry, drawn: &Drawn) -> Result<(), AnyError> {
         match drawn {
-            Drawn::Mesh(node) => self.read_mesh_instance(writer, entry, node),
+            Drawn::Mesh(node) => self.read_mesh_instance(writer, entry, node, None),
+            Drawn::SoftBody(node) => self.read_mesh_instance(writer, entry, &node.clone().upcast(), Some(node)),
             Drawn::MultiMesh(node) => self.multimeshes.read(writer, entry, node),
             Drawn::Grid(node) => self.grids.read(writer, entry, node),
             Drawn::Csg(node) => self.read_csg(writer, entry, node),
@@ -65,6 +68,7 @@ impl Geometry {
         self.grids.forget_freed();
         self.sprites.forget_freed();
         self.labels.forget_freed();
+        self.soft_bodies.forget_freed();
     }
 
     fn read_mesh_instance(
@@ -72,15 +76,18 @@ impl Geometry {
         writer: &mut SceneWriter,
         entry: &Entry,
         node: &Gd<MeshInstance3D>,
+        soft_body: Option<&Gd<SoftBody3D>>,
     ) -> Result<(), AnyError> {
-        let placement = (writer.placement(&entry.node)?, Vec4::ONE);
+        let placement = writer.placement(&entry.node)?;
         let Some(resource) = node.get_mesh() else { return Ok(()) };
         let read = writer.mesh(&resource, Persistence::OnDisk, &entry.node)?;
-        let Some(mesh) = read.triangles else { return Ok(()) };
+        if read.surface_count() == 0 {
+            return Ok(());
+        }
         let morphs = (0..read.morph_count).map(|shape| node.get_blend_shape_value(shape as i32)).collect();
         let settings = DrawSettings::of(node, entry, &mut writer.context.omissions);
         // A placeholder has no surface to ask about.
-        writer.set_materials(&entry.node, mesh.surface_count(), |surface| match read.is_placeholder {
+        writer.set_materials(&entry.node, read.surface_count(), |surface| match read.is_placeholder {
             true => node.get_material_override(),
             false => node.get_active_material(surface),
         });
@@ -90,7 +97,12 @@ impl Geometry {
         if read.has_bones && !node.is_instance_valid() {
             return Ok(());
         }
-        Ok(writer.draw(entry, &settings, (&mesh.into(), &Pose { bones, morphs, grow: 0.0 }), &[placement])?)
+        let points = soft_body
+            .zip(read.triangles.as_ref())
+            .map(|(body, mesh)| self.soft_bodies.points(body, mesh.positions.len()));
+        let pose = Pose { bones, morphs, points: points.unwrap_or_default(), grow: 0.0 };
+        let placement = if pose.points.is_empty() { placement } else { Placement::IDENTITY };
+        writer.draw_mesh(entry, &settings, (&read, &pose), &[(placement, Vec4::ONE)])
     }
 
     fn read_csg(&mut self, writer: &mut SceneWriter, entry: &Entry, node: &Gd<CsgShape3D>) -> Result<(), AnyError> {
@@ -104,20 +116,23 @@ impl Geometry {
 }
 
 /// Draws a mesh in its own materials, unless the node overrides them.
-fn draw_mesh(
+pub fn draw_mesh(
     writer: &mut SceneWriter,
     entry: &Entry,
     node: &GeometryInstance3D,
     (resource, persistence): (&Gd<Mesh>, Persistence),
     placements: &[(Placement, Vec4)],
 ) -> Result<(), AnyError> {
-    let Some(mesh) = writer.mesh(resource, persistence, &entry.node)?.triangles else { return Ok(()) };
+    let mesh = writer.mesh(resource, persistence, &entry.node)?;
+    if mesh.surface_count() == 0 {
+        return Ok(());
+    }
     let (settings, material_override) =
         (DrawSettings::of(node, entry, &mut writer.context.omissions), node.get_material_override());
     writer.set_materials(&entry.node, mesh.surface_count(), |surface| {
         material_override.clone().or_else(|| resource.surface_get_material(surface))
     });
-    Ok(writer.draw(entry, &settings, (&mesh.into(), &Pose::default()), placements)?)
+    writer.draw_mesh(entry, &settings, (&mesh, &Pose::default()), placements)
 }
 
 /// Terrain has its own rule for transforms: it ignores a tilt, and allows a Y scale of zero.

@@ -4,7 +4,11 @@ use std::hash::BuildHasher;
 
 use geodesic_capture::material::{PASS_LIMIT, PassSettings};
 use geodesic_geometry::{MeshError, Persistence, Placement, PlacementError, Pose, Shape};
-use geodesic_scene::{InstanceDesc, MaterialId, MeshId, RowOffsets, SnapshotBuilder, ViewDependence};
+use geodesic_material::Cull;
+use geodesic_scene::{
+    Billboard, HashedMaterial, InstanceDesc, LineSet, MaterialId, MeshId, RowOffsets, Shadows, SnapshotBuilder,
+    ViewDependence,
+};
 use glam::Vec4;
 use godot::classes::{Material, Mesh};
 use godot::prelude::*;
@@ -16,10 +20,11 @@ use super::mesh_cache::MeshCache;
 use super::meshes::MeshRead;
 use crate::capture::interpolation;
 use crate::capture::listing::Entry;
-use crate::capture::materials::{MaterialCache, MaterialHandle, MaterialTable};
+use crate::capture::materials::{MaterialCache, MaterialDesc, MaterialHandle, MaterialTable};
 use crate::capture::read_context::ReadContext;
 use crate::engine::convert::placement;
-use crate::engine::describe::describe;
+
+use crate::engine::error::AnyError;
 use crate::engine::wait_mode::WaitMode;
 
 /// The most instances in one world.
@@ -45,7 +50,7 @@ pub struct SceneWriter<'a> {
     pub wait_mode: WaitMode,
     /// A later capture may keep its rows.
     pub is_cached: bool,
-    /// The node that is being read has bones or blend shapes.
+    /// The node that is being read has bones, blend shapes or lines, so its rows cannot be kept.
     pub is_posed: bool,
     dependencies: Vec<Dependency>,
     /// A live frame takes nodes where Godot draws them.
@@ -177,17 +182,16 @@ impl<'a> SceneWriter<'a> {
         let triangles = read.as_ref().ok().and_then(|read| read.triangles.as_ref());
         let material = |surface| mesh.surface_get_material(surface as i32).map(|it| it.instance_id());
         let materials: Vec<_> = (0..triangles.map_or(0, |it| it.surface_count())).map(material).collect();
-        let hash = FxBuildHasher.hash_one((triangles.map(|it| it.digest()), materials));
+        let hash = FxBuildHasher.hash_one((
+            triangles.map(|it| it.digest()),
+            materials,
+            read.as_ref().map(|it| it.lines.len()).ok(),
+        ));
         if !user.is_instance_valid() {
             return Ok(None);
         }
         let read = read?;
-        if read.has_lines {
-            let message = || {
-                format!("The film does not draw points or lines, first met on {}.", describe(&user.clone().upcast()))
-            };
-            self.context.omissions.note("lines", message);
-        }
+
         Ok(Some(self.meshes.entry(mesh.instance_id()).or_insert((read, hash)).clone()))
     }
 
@@ -213,6 +217,33 @@ impl<'a> SceneWriter<'a> {
         }
     }
 
+    /// Adds a mesh's triangles, lines and points, as [`draw`](Self::draw) does.
+    pub fn draw_mesh(
+        &mut self,
+        entry: &Entry,
+        settings: &DrawSettings,
+        (mesh, pose): (&MeshRead, &Pose),
+        placements: &[(Placement, Vec4)],
+    ) -> Result<(), AnyError> {
+        self.is_posed |= !mesh.lines.is_empty();
+        for (surface, vertices) in mesh.lines.iter().filter(|_| settings.shadows != Shadows::Only) {
+            if vertices.vertices.len().saturating_mul(placements.len()) > LineSet::LIMIT {
+                return Err(format!("its lines or points have more than {} vertices", LineSet::LIMIT).into());
+            }
+            let desc = self.material_table.desc(self.surface_materials[*surface]);
+            self.builder.add_lines(LineSet {
+                entity: entry.entity.clone(),
+                vertices: vertices.clone(),
+                material: HashedMaterial::new(geodesic_material::Material { cull: Cull::Disabled, ..desc.plain() }),
+                point_size: desc.point_size,
+                places: placements.to_vec(),
+                layers: settings.layers,
+            });
+        }
+        let Some(triangles) = mesh.triangles.clone() else { return Ok(()) };
+        Ok(self.draw(entry, settings, (&triangles.into(), pose), placements)?)
+    }
+
     /// Adds a shape in its [`surface_materials`](Self::surface_materials) at each place, with that place's tint.
     pub fn draw(
         &mut self,
@@ -226,7 +257,7 @@ impl<'a> SceneWriter<'a> {
         }
         self.plan_passes(&entry.node, settings, shape, pose);
         self.check_capacity(placements.len() * self.draws.len())?;
-        self.is_posed |= !(pose.bones.is_empty() && pose.morphs.is_empty());
+        self.is_posed |= pose.can_move();
         for (draw, chosen) in self.draws.iter().zip(self.chosen.chunks(self.surface_materials.len())) {
             self.materials.clear();
             self.materials
@@ -268,8 +299,13 @@ impl<'a> SceneWriter<'a> {
                 if depth > 0 && self.material_table.is_guess(id) {
                     continue;
                 }
-                let (grow, view_dependence) =
-                    (self.material_table.desc(id).grow, self.material_table.desc(id).view_dependence);
+                let MaterialDesc { grow, mut view_dependence, point_size, .. } = *self.material_table.desc(id);
+                if settings.particle_frame.is_some() && view_dependence.billboard == Billboard::Full {
+                    (view_dependence.billboard, view_dependence.keeps_scale) = (Billboard::Rolled, false);
+                }
+                if point_size.is_some() {
+                    self.context.omissions.note_ignored("a material's use_point_size on triangles", user);
+                }
                 let known = self
                     .draws
                     .iter()
@@ -281,7 +317,10 @@ impl<'a> SceneWriter<'a> {
                     self.draws.len() - 1
                 });
                 let depth = if grow == self.material_table.desc(first).grow { depth } else { 0 };
-                let variant = (id, PassSettings { depth, opacity: settings.opacity });
+                let variant = (
+                    id,
+                    PassSettings { depth, opacity: settings.opacity, frame: settings.particle_frame.unwrap_or(0) },
+                );
                 self.chosen[draw * surfaces + surface] =
                     Some(self.material_table.material_id(variant, user, self.context, &mut self.builder));
             }

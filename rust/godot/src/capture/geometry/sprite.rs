@@ -10,7 +10,7 @@ use godot::prelude::*;
 use super::quad::QuadMesh;
 use super::{Dependency, SceneWriter};
 use crate::capture::listing::Entry;
-use crate::capture::materials::{describe_sprite, sprite_material_of};
+use crate::capture::materials::sprite_material_of;
 use crate::capture::object_cache::ObjectCache;
 use crate::capture::read_context::ReadContext;
 use crate::engine::convert::vec2;
@@ -40,7 +40,7 @@ impl Sprites {
         let repeats = quad.uvs.iter().any(|uv| uv.min_element() < 0.0 || uv.max_element() > 1.0);
         let mut sprite_material = material_of(node, writer.context);
         sprite_material.sampler.repeat = repeats;
-        let mut desc = describe_sprite(&sprite_material, node.get_render_priority(), &entry.node, writer.context);
+        let mut desc = sprite_material.describe(node.get_render_priority());
         desc.material.surface.albedo_texture = read;
         self.meshes.of(node).draw(writer, (entry, node), quad, (desc, modulate(node)), placement)
     }

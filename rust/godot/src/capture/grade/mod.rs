@@ -1,7 +1,9 @@
 //! An `Environment`'s exposure, glow, tone mapping and adjustments, as the settings for post-processing.
 
+mod camera_attributes;
 mod textures;
 
+pub use camera_attributes::depth_of_field;
 use geodesic_postprocess::{Adjustments, Blend, Glow, Grade, ToneMapper};
 use godot::classes::environment::{self, GlowBlendMode};
 use godot::classes::{Camera3D, Environment, ProjectSettings};
@@ -20,7 +22,8 @@ pub fn environment_of(camera: &Gd<Camera3D>) -> Option<Gd<Environment>> {
 
 /// How Godot would grade this camera's picture. Main thread only. Reading a texture may run its script.
 pub fn grade_of(camera: &Gd<Camera3D>) -> Grade {
-    let Some(environment) = environment_of(camera) else { return Grade::default() };
+    let plain = Grade { auto_exposure: camera_attributes::auto_exposure(camera), ..Grade::default() };
+    let Some(environment) = environment_of(camera) else { return plain };
     let grade = Grade {
         exposure: environment.get_tonemap_exposure(),
         tone_mapper: tone_mapper(&environment),
@@ -31,7 +34,7 @@ pub fn grade_of(camera: &Gd<Camera3D>) -> Grade {
             saturation: environment.get_adjustment_saturation(),
             correction: environment.get_adjustment_color_correction().and_then(textures::correction),
         }),
-        ..Grade::default()
+        ..plain
     };
     // A grade that held NaN would never equal the one before.
     grade.sanitized()

@@ -7,15 +7,15 @@ use std::sync::Arc;
 use geodesic_postprocess::{Correction, FloatImage, Texel};
 use glam::{UVec2, UVec3};
 use godot::classes::curve_texture::TextureMode;
-use godot::classes::file_access::ModeFlags;
+
 use godot::classes::image::{Format, Interpolation};
 use godot::classes::{
-    CompressedTexture3D, Curve, CurveTexture, CurveXyzTexture, FileAccess, Gradient, GradientTexture1D, Image, Texture,
-    Texture2D, Texture3D,
+    Curve, CurveTexture, CurveXyzTexture, Gradient, GradientTexture1D, Image, Texture, Texture2D, Texture3D,
 };
-use godot::global::Error;
+
 use godot::prelude::*;
 
+use crate::capture::textures::slices_of;
 use crate::engine::batch_mode;
 use crate::engine::convert::uncompressed_copy;
 use crate::engine::watch::ResourceCache;
@@ -129,43 +129,8 @@ fn read_lut_3d(texture: &Gd<Texture3D>) -> Option<Correction> {
     if size.as_dvec3().element_product() > Correction::MAX_TEXELS as f64 {
         return None;
     }
-    let mut slices: Vec<_> = texture.get_data().iter_shared().take(size.z as usize).collect();
-    if slices.is_empty() {
-        slices = imported_slices(&texture.clone().try_cast::<CompressedTexture3D>().ok()?.get_load_path(), size.z)?;
-    }
-    let slices: Option<Vec<_>> = slices.iter().map(|slice| uncompressed_copy(slice).map(texels)).collect();
+    let slices: Option<Vec<_>> = slices_of(texture)?.iter().map(|slice| uncompressed_copy(slice).map(texels)).collect();
     Correction::lut_3d(size, &slices?.concat())
-}
-
-/// Without a display Godot keeps nothing of a 3D texture, so an imported one is read from its file again. That has a
-/// header of nine words, and then each slice: how it is stored, its size, its mipmaps, its format, and its bytes.
-fn imported_slices(path: &GString, depth: u32) -> Option<Vec<Gd<Image>>> {
-    const RAW: u32 = 0;
-    const PNG: u32 = 1;
-    const WEBP: u32 = 2;
-    let mut file = FileAccess::open(path, ModeFlags::READ)?;
-    if file.get_buffer(8).as_slice() != b"GSTL\x01\0\0\0" {
-        return None;
-    }
-    file.seek(36);
-    let read_slice = |_| {
-        let (storage, width, height) = (file.get_32(), file.get_16().into(), file.get_16().into());
-        let (mipmaps, format) = (file.get_32(), Format::try_from_ord(file.get_32() as i32)?);
-        if storage == RAW {
-            let length = Image::create_empty(width, height, mipmaps > 0, format)?.get_data_size();
-            return Image::create_from_data(width, height, mipmaps > 0, format, &file.get_buffer(length));
-        }
-        let (mut image, length) = (Image::new_gd(), u64::from(file.get_32()).min(file.get_length()));
-        let bytes = file.get_buffer(length as i64);
-        let status = match storage {
-            // After a tag of four bytes.
-            PNG if mipmaps == 0 => image.load_png_from_buffer(&bytes.subarray(4..)),
-            WEBP if mipmaps == 0 => image.load_webp_from_buffer(&bytes),
-            _ => Error::ERR_UNAVAILABLE,
-        };
-        (status == Error::OK).then_some(image)
-    };
-    (0..depth).map(read_slice).collect()
 }
 
 fn flat_image(texture: &Gd<Texture>) -> Option<Gd<Image>> {

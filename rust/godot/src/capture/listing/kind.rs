@@ -1,8 +1,9 @@
 //! The kinds of node that matter to a snapshot.
 
 use godot::classes::{
-    AnimatedSprite3D, CollisionShape3D, CsgShape3D, DirectionalLight3D, GridMap, Label3D, Light3D, MeshInstance3D,
-    MultiMeshInstance3D, OmniLight3D, Skeleton3D, SoftBody3D, SpotLight3D, SpriteBase3D, VisualInstance3D,
+    AnimatedSprite3D, CollisionShape3D, CpuParticles3D, CsgShape3D, Decal, DirectionalLight3D, FogVolume,
+    GeometryInstance3D, GpuParticles3D, GridMap, Label3D, Light3D, LightmapGi, MeshInstance3D, MultiMeshInstance3D,
+    OmniLight3D, ReflectionProbe, Skeleton3D, SoftBody3D, SpotLight3D, SpriteBase3D, VisualInstance3D, VoxelGi,
 };
 use godot::prelude::*;
 
@@ -10,6 +11,7 @@ use crate::captured_nodes::accretion_disk::AccretionDisk3D;
 use crate::captured_nodes::field_source::FieldSource3D;
 use crate::captured_nodes::terrain::TerrainProvider3D;
 use crate::captured_nodes::wormhole::Wormhole3D;
+use crate::engine::node_hooks::node_hooks;
 
 pub enum Kind {
     Drawn(Drawn),
@@ -23,6 +25,7 @@ pub enum Kind {
     },
     Mouth(Gd<Wormhole3D>),
     Disc(Gd<AccretionDisk3D>),
+    Effect(Effect),
     /// Godot draws it, and the film cannot.
     Untraced {
         node: Gd<VisualInstance3D>,
@@ -32,6 +35,7 @@ pub enum Kind {
 
 pub enum Drawn {
     Mesh(Gd<MeshInstance3D>),
+    SoftBody(Gd<SoftBody3D>),
     MultiMesh(Gd<MultiMeshInstance3D>),
     Grid(Gd<GridMap>),
     Csg(Gd<CsgShape3D>),
@@ -40,11 +44,39 @@ pub enum Drawn {
     Terrain(Gd<TerrainProvider3D>),
 }
 
+/// What only a film asks for.
+#[derive(Clone)]
+pub enum Effect {
+    CpuParticles(Gd<CpuParticles3D>),
+    GpuParticles(Gd<GpuParticles3D>),
+    Beam(Gd<GeometryInstance3D>),
+    Decal(Gd<Decal>),
+    Probe(Gd<ReflectionProbe>),
+    Fog(Gd<FogVolume>),
+    Lightmap(Gd<LightmapGi>),
+    Voxels(Gd<VoxelGi>),
+}
+
+impl Effect {
+    fn of(node: Gd<VisualInstance3D>) -> Result<Self, Gd<VisualInstance3D>> {
+        if (node_hooks().is_beam)(&node.clone().upcast()) {
+            return node.try_cast().map(Self::Beam);
+        }
+        let effect = node.try_cast().map(Self::CpuParticles);
+        let effect = effect.or_else(|node| node.try_cast().map(Self::GpuParticles));
+        let effect = effect.or_else(|node| node.try_cast().map(Self::Decal));
+        let effect = effect.or_else(|node| node.try_cast().map(Self::Probe));
+        let effect = effect.or_else(|node| node.try_cast().map(Self::Fog));
+        let effect = effect.or_else(|node| node.try_cast().map(Self::Lightmap));
+        effect.or_else(|node| node.try_cast().map(Self::Voxels))
+    }
+}
+
 impl Kind {
     /// Whether it adds nothing but rows that a later snapshot can keep.
     pub fn can_be_static(&self) -> bool {
         match self {
-            Self::Drawn(Drawn::Terrain(_)) => false,
+            Self::Drawn(Drawn::Terrain(_) | Drawn::SoftBody(_)) => false,
             // It changes by itself.
             Self::Drawn(Drawn::Sprite(sprite)) => sprite.clone().try_cast::<AnimatedSprite3D>().is_err(),
             _ => matches!(self, Self::Drawn(_) | Self::Collider(_)),
@@ -67,12 +99,8 @@ impl Kind {
 
     fn of_visual(node: Gd<VisualInstance3D>) -> Option<Self> {
         let untraced = |node: Gd<VisualInstance3D>| Self::Untraced { class: node.get_class().to_string(), node };
-        // Its mesh is moved on the GPU, and the resource does not change.
-        let node = match node.try_cast::<SoftBody3D>() {
-            Ok(body) => return Some(untraced(body.upcast())),
-            Err(node) => node,
-        };
-        let drawn = node.try_cast().map(Drawn::Mesh);
+        let drawn = node.try_cast().map(Drawn::SoftBody);
+        let drawn = drawn.or_else(|node| node.try_cast().map(Drawn::Mesh));
         let drawn = drawn.or_else(|node| node.try_cast().map(Drawn::MultiMesh));
         let drawn = drawn.or_else(|node| node.try_cast().map(Drawn::Csg));
         let drawn = drawn.or_else(|node| node.try_cast().map(Drawn::Sprite));
@@ -81,7 +109,8 @@ impl Kind {
         let kind = kind.or_else(|node| node.try_cast::<OmniLight3D>().map(|light| lamp(light.upcast(), false)));
         let kind = kind.or_else(|node| node.try_cast::<SpotLight3D>().map(|light| lamp(light.upcast(), true)));
         let kind = kind.or_else(|node| node.try_cast().map(Self::Sun));
-        kind.map_or_else(|node| (!draws_nothing(&node)).then(|| untraced(node)), Some)
+        kind.or_else(|node| Effect::of(node).map(Self::Effect))
+            .map_or_else(|node| (!draws_nothing(&node)).then(|| untraced(node)), Some)
     }
 }
 

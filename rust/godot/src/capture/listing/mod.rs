@@ -8,7 +8,7 @@ use geodesic_scene::{Entity, NodeId};
 use godot::classes::{GeometryInstance3D, Viewport};
 use godot::prelude::*;
 use indexmap::IndexMap;
-pub use kind::{Drawn, Kind};
+pub use kind::{Drawn, Effect, Kind};
 use rustc_hash::FxBuildHasher;
 pub use tree_index::TreeIndex;
 
@@ -49,6 +49,16 @@ struct Visit {
     /// For a Node3D: itself, and its own `visibility_parent`.
     spatial: Option<(Gd<Node3D>, NodePath)>,
     is_static: bool,
+}
+
+impl Entry {
+    /// A copy, if it is an effect.
+    pub fn as_effect(&self) -> Option<Self> {
+        let Kind::Effect(effect) = &self.kind else { return None };
+        let (entity, node, visibility_parent) =
+            (self.entity.clone(), self.node.clone(), self.visibility_parent.clone());
+        Some(Self { entity, node, kind: Kind::Effect(effect.clone()), visibility_parent, ..*self })
+    }
 }
 
 impl ListedNode for Entry {
@@ -98,7 +108,9 @@ impl Listing {
                 pending.extend(children.iter_shared().map(|child| self.visit(Some(&visit), child)));
             }
             let entry = visit.entry();
-            if has_children || entry.as_ref().is_some_and(|entry| matches!(entry.kind, Kind::Drawn(_))) {
+            if has_children
+                || entry.as_ref().is_some_and(|entry| matches!(entry.kind, Kind::Drawn(_) | Kind::Effect(_)))
+            {
                 self.keep_visibility_path(&visit);
             }
             entries.extend(entry);

@@ -40,7 +40,8 @@ pub struct PreparedMaterial {
 impl PreparedMaterial {
     pub fn new(desc: MaterialDesc, next_pass: Option<InstanceId>, guess: Option<u64>) -> Rc<Self> {
         let plain = HashedMaterial::new(desc.plain());
-        let numbers = (desc.grow.to_bits(), desc.view_dependence.numbers().map(f32::to_bits));
+        let numbers =
+            (desc.grow.to_bits(), desc.view_dependence.numbers().map(f32::to_bits), desc.point_size.map(f32::to_bits));
         let hash = FxBuildHasher.hash_one((plain.digest(), numbers, next_pass, guess));
         Rc::new(Self { desc, plain, next_pass, guess, hash })
     }

@@ -10,7 +10,7 @@ mod table;
 
 pub use cache::{MaterialCache, MaterialKey};
 pub use loader::MaterialDesc;
-pub use sprite_material::describe_sprite;
+
 pub(crate) use sprite_material::sprite_material_of;
 pub use standard::billboard;
 pub use table::{MaterialHandle, MaterialTable};

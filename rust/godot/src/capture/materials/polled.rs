@@ -55,7 +55,7 @@ macro_rules! polled {
         polled!(@record $recorder, $method, read_enum($recorder.signalled, $property, || $recorder.signalled.$method()))
     };
     (@record $recorder:expr, $method:ident, $value:expr) => {{
-        static GETTER: super::polled::Getter = super::polled::Getter::named(stringify!($method));
+        static GETTER: $crate::capture::materials::polled::Getter = $crate::capture::materials::polled::Getter::named(stringify!($method));
         $recorder.record(&GETTER, $value)
     }};
 }

@@ -1,13 +1,6 @@
 //! Reads the material settings of a sprite or a label.
 
-use geodesic_capture::material::SpriteMaterial;
-use godot::prelude::*;
-
-use super::loader::MaterialDesc;
-use super::standard::NO_DEPTH_TEST;
-use crate::capture::read_context::ReadContext;
-
-/// The [`SpriteMaterial`] of a sprite or a label, which have the same methods and no class in common.
+/// The `SpriteMaterial` of a sprite or a label, which have the same methods and no class in common.
 macro_rules! sprite_material_of {
     ($node:expr, $flags:ty, $context:expr) => {{
         let filter = $crate::engine::enums::read_enum($node, "texture_filter", || $node.get_texture_filter());
@@ -24,16 +17,3 @@ macro_rules! sprite_material_of {
     }};
 }
 pub(crate) use sprite_material_of;
-
-/// Notes what the film ignores.
-pub fn describe_sprite(
-    sprite: &SpriteMaterial,
-    rank: i32,
-    user: &Gd<Node3D>,
-    context: &mut ReadContext,
-) -> MaterialDesc {
-    if sprite.is_on_top {
-        context.omissions.note_ignored(NO_DEPTH_TEST, user);
-    }
-    sprite.describe(rank)
-}

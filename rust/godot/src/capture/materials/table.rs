@@ -30,7 +30,7 @@ pub struct MaterialTable<'a> {
     known: FxHashMap<MaterialKey, MaterialHandle>,
     /// By the node that is being read.
     used: Vec<(MaterialKey, MaterialHandle)>,
-    variants: FxHashMap<(MaterialHandle, usize, u32), MaterialId>,
+    variants: FxHashMap<(MaterialHandle, usize, u32, u32), MaterialId>,
     invisible: Option<MaterialId>,
 }
 
@@ -120,7 +120,7 @@ impl<'a> MaterialTable<'a> {
             return *plain.get_or_insert_with(|| builder.hashed_material_id(&prepared.plain));
         }
         let make = || builder.material_id(prepared.desc.for_pass(settings, &mut Loader { user, context }));
-        *self.variants.entry((id, settings.depth, settings.opacity.to_bits())).or_insert_with(make)
+        *self.variants.entry((id, settings.depth, settings.opacity.to_bits(), settings.frame)).or_insert_with(make)
     }
 
     fn find(

@@ -1,6 +1,7 @@
 //! The pictures of Texture2D resources.
 
 mod image;
+mod layers;
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 pub use image::read_image;
+pub use layers::{layers_of, slices_of};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::capture::object_cache::ObjectCache;

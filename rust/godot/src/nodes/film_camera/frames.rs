@@ -1,9 +1,12 @@
 //! From the scene to a frame. Capturing and signalling run scripts, which may use or free the camera, so these
 //! functions take it by handle and borrow it only between those.
 
+use crate::capture::grade::depth_of_field;
+use geodesic_postprocess::Layout;
 use geodesic_reference::{Query, trace};
 use geodesic_render::RenderRequest;
 use geodesic_scene::Camera;
+use geodesic_shade::View;
 use godot::classes::Image;
 use godot::prelude::*;
 
@@ -85,16 +88,31 @@ impl FilmCamera3D {
             Self::camera(this)?
         };
         let capture_world = if is_live { capture::shared_world } else { capture::publish_world };
-        let settings = this.bind().settings();
+        let mut settings = this.bind().settings();
         let capture = capture_world(&this.clone().upcast(), camera.eye)?;
         if !(this.is_instance_valid() && this.is_inside_tree()) {
             return Err("it left the scene tree while its world was captured".into());
+        }
+        let is_beauty = settings.view == View::Beauty;
+        if is_beauty && this.bind().layout() == Layout::Camera {
+            settings.depth_of_field = depth_of_field(
+                &this.clone().upcast(),
+                if is_live { this.bind().shown_size().y } else { settings.size.y as f32 },
+            );
+        }
+        let scene = if is_beauty {
+            capture::with_effects(&this.clone().upcast(), capture.scene.clone())?
+        } else {
+            capture.scene.clone()
+        };
+        if !(this.is_instance_valid() && this.is_inside_tree()) {
+            return Err("it left the scene tree while its effects were read".into());
         }
         let lighting = capture::lighting(&this.clone().upcast())?;
         if !this.is_instance_valid() {
             return Err("it was freed while its sky was read".into());
         }
-        let mut request = RenderRequest { scene: capture.scene.clone(), camera, lighting, settings };
+        let mut request = RenderRequest { scene, camera, lighting, settings };
         if let Some(shown_in) = this.bind().viewport() {
             viewport::set_background(&mut request, &this.clone().upcast(), &shown_in, is_live);
         }

@@ -9,7 +9,7 @@ use godot::prelude::*;
 use super::over_canvas::OverCanvas;
 use super::screen::Screen;
 use super::{FilmCamera3D, viewport};
-use crate::capture::grade::grade_of;
+use crate::capture::{self, grade::grade_of};
 use crate::engine::batch_mode;
 use crate::engine::display::is_server;
 use crate::engine::error::AnyError;
@@ -18,6 +18,7 @@ use crate::engine::wait_mode::WaitMode;
 impl FilmCamera3D {
     /// Collects the finished frame, and starts the next.
     pub(super) fn tick(mut this: Gd<Self>) {
+        capture::follow_emitters(&this.clone().upcast());
         // The editor previews a copy, since a picture here would cover the scene that is being edited.
         if !this.bind().live || this.is_part_of_edited_scene() {
             Self::is_live_paused(&this);
@@ -87,9 +88,9 @@ impl FilmCamera3D {
         }
         let film = &mut *this.bind_mut();
         let is_hybrid = film.hybrid && request.can_be_hybrid() && film.viewport() == film.base().get_viewport();
-        let size = request.settings.size.as_vec2();
+
         let grade = Grade {
-            shown_size: Some((size * (film.viewport_size() / size).max_element()).round().as_uvec2()),
+            shown_size: Some(film.shown_size().round().as_uvec2()),
             layout: film.layout(),
             alpha: if film.is_transparent() { Alpha::Premultiplied } else { Alpha::Opaque },
             ..grade

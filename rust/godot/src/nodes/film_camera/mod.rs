@@ -10,7 +10,7 @@ mod post_process;
 mod projection;
 mod renderer_state;
 mod screen;
-mod spatial_material;
+
 mod viewport;
 mod wormhole_travel;
 
@@ -408,6 +408,12 @@ impl FilmCamera3D {
         let viewport = self.viewport_size();
         let side = |chosen: i32, of_viewport: f32| if chosen > 0 { chosen as u32 } else { of_viewport.round() as u32 };
         UVec2::new(side(self.film_size.x, viewport.x), side(self.film_size.y, viewport.y))
+    }
+
+    /// The pixels that the film is stretched over in a live frame.
+    fn shown_size(&self) -> Vec2 {
+        let size = self.size().as_vec2();
+        size * (self.viewport_size() / size).max_element()
     }
 
     fn settings(&self) -> Settings {

@@ -10,9 +10,9 @@ use godot::classes::{Camera3D, QuadMesh, RenderingServer, ShaderMaterial, Viewpo
 use godot::prelude::*;
 
 use super::renderer_state::FullPicture;
-use super::spatial_material::spatial_material;
 use crate::capture::grade::environment_of;
 use crate::engine::classes;
+use crate::engine::spatial_shader::spatial_material;
 
 /// Each quad has a place of its own, far below the game, on a render layer that the editor does not offer.
 const LAYER: u32 = 1 << 31;

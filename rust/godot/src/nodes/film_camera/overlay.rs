@@ -13,10 +13,10 @@ use godot::classes::{Camera3D, Material, QuadMesh, RenderingServer, ShaderMateri
 use godot::prelude::*;
 
 use super::image_buffer::StreamedTexture;
-use super::spatial_material::spatial_material;
 use crate::engine::classes;
 use crate::engine::convert::{affine, transform, vec3, vector2, vector3};
 use crate::engine::error::AnyError;
+use crate::engine::spatial_shader::spatial_material;
 
 /// As in the shader.
 const MAX_UNTRACED: usize = 16;

@@ -84,6 +84,9 @@ pub fn set_background(request: &mut RenderRequest, camera: &Gd<Camera3D>, viewpo
     if let Some(fog) = &mut lighting.fog {
         fog.sky_affect = 0.0;
     }
+    if let Some(fog) = &mut lighting.volumetric_fog {
+        fog.sky_affect = 0.0;
+    }
     // Such a viewport's clear colour is black, also as ambient light.
     let source = |it: &Gd<Environment>| read_enum(it, "ambient_light_source", || it.get_ambient_source());
     if mode == BgMode::CLEAR_COLOR && environment.as_ref().is_none_or(|it| source(it) == AmbientSource::BG) {

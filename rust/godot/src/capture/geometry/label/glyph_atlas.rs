@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use geodesic_capture::label::{self, GlyphAtlas, GlyphRect, PlacedGlyph};
-use geodesic_material::Texture;
+use geodesic_material::{DistanceField, Texture};
 use glam::{IVec2, Vec2};
 use godot::classes::TextServer;
 use godot::classes::image::Format;
@@ -20,6 +20,7 @@ pub struct Layer {
     /// Its top left and bottom right in the font's pixels, with Y up.
     pub corners: [Vec2; 2],
     pub texture: Arc<Texture>,
+    pub distance_field: Option<DistanceField>,
 }
 
 /// `outline` is its size in pixels, or 0 for the glyphs themselves. `None` if there is nothing to see.
@@ -31,11 +32,9 @@ pub fn paint(glyphs: &[PlacedGlyph<GlyphId>], outline: i32, is_smooth: bool, ser
     let atlases: Vec<_> =
         images.iter().map(|(bytes, atlas)| GlyphAtlas { bytes: bytes.as_slice(), ..*atlas }).collect();
     let image = label::paint(&rects, &atlases, outline, is_smooth)?;
-    // Godot smooths a distance field's edges at any size, and mip levels come nearest to that.
-    let has_mipmaps = atlases.iter().any(|atlas| atlas.distance_range.is_some())
-        || ids.iter().any(|&(font, ..)| server.font_get_generate_mipmaps(font));
+    let has_mipmaps = ids.iter().any(|&(font, ..)| server.font_get_generate_mipmaps(font));
     let corners = [image.min, image.max].map(|corner| Vec2::new(corner.x, -corner.y));
-    Some(Layer { corners, texture: Arc::new(image.into_texture(has_mipmaps)?) })
+    Some(Layer { corners, distance_field: image.distance_field, texture: Arc::new(image.into_texture(has_mipmaps)?) })
 }
 
 fn rect_of(

@@ -15,7 +15,7 @@ use shaping::TextSettings;
 use super::SceneWriter;
 use super::quad::QuadMesh;
 use crate::capture::listing::Entry;
-use crate::capture::materials::{describe_sprite, sprite_material_of};
+use crate::capture::materials::sprite_material_of;
 use crate::capture::object_cache::ObjectCache;
 use crate::engine::convert::vec2;
 use crate::engine::error::AnyError;
@@ -69,7 +69,10 @@ impl Labels {
                 // Layers that write depth are set apart in it.
                 lift: if sprite_material.alpha_mode == AlphaMode::Blend { 0.0 } else { priority as f32 * pixel },
             };
-            let mut desc = describe_sprite(&sprite_material, priority, &entry.node, writer.context);
+            let mut desc = sprite_material.describe(priority);
+            if layer.distance_field.is_some() {
+                desc.material.surface.extras_mut().distance_field = layer.distance_field;
+            }
             desc.material.surface.albedo_texture = Some(layer.texture.clone());
             mesh.draw(writer, (entry, node), quad, (desc, color), placement)?;
         }

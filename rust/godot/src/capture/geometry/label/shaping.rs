@@ -6,7 +6,7 @@ use godot::classes::{Font, Label3D, TextServer, TranslationServer};
 use godot::global::{HorizontalAlignment, VerticalAlignment};
 use godot::prelude::*;
 
-use crate::engine::convert::vec2;
+use crate::engine::convert::{field, vec2};
 use crate::engine::enums::read_enum;
 
 /// Everything but the font that decides the layout. Lengths are in the font's pixels.
@@ -150,8 +150,4 @@ impl TextSettings {
             repeat: field(glyph, "repeat").unwrap_or(1),
         }
     }
-}
-
-fn field<T: FromGodot>(glyph: &VarDictionary, name: &str) -> Option<T> {
-    glyph.get(name)?.try_to().ok()
 }

@@ -1,5 +1,8 @@
 //! The normal and material at each hit.
 
+mod effects;
+
+pub use effects::{EffectMasks, HitGeometry};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
@@ -28,6 +31,9 @@ pub struct Surfaces {
     pub shadow_origins: ShadowOrigins,
     pub layers: [u32; LANES],
     pub masks: MaterialMasks,
+    /// These only where the world has effects.
+    pub geometry: HitGeometry,
+    pub baked_light: Lanes3,
 }
 
 /// The rays whose materials have each mode or feature.
@@ -46,6 +52,7 @@ pub struct MaterialMasks {
     pub ambient: Bits,
     pub fogged: Bits,
     pub blends: [Bits; 5],
+    pub effects: EffectMasks,
 }
 
 impl MaterialMasks {
@@ -109,29 +116,43 @@ impl Surfaces {
         self.masks.add(material, lanes);
         let (is_beauty, normals) = (context.view == View::Beauty, interaction.world_normals(hits.facing.get(simd)));
         let outputs = match (is_beauty, material.unshaded) {
-            (true, true) => Outputs::Color,
+            (true, true) if material.coverage != Coverage::Refractive => Outputs::Color,
             (true, false) => Outputs::All(&normals),
-            (false, _) => Outputs::Normal(&normals),
+            _ => Outputs::Normal(&normals),
         };
         shader.evaluate(interaction, outputs, &mut self.values);
+        if context.lights.has_effects && is_beauty {
+            self.read_for_effects(simd, context, material, interaction, results);
+        }
         let Outputs::All(_) = outputs else { return };
-
         let (chosen, features) = (mask(simd, lanes), shader.features());
-        if features.may_be_glossy {
+        if features.least_roughness < 1.0 {
             let (roughness, mapped) =
                 (self.values.roughness.get(simd), features.changes_normal.then_some(&self.values.normal));
             let spread = normal_spread(interaction, hits, normals.interpolated, mapped);
             let limited = roughness.mul_add(roughness, (spread * ROUGHENING).min(MOST_ROUGHENING)).min(1.0).sqrt();
             self.values.roughness.set_where(chosen, limited);
         }
-        let instance = hits.instance[first_lane(lanes)] as usize;
-        let layers = u32x16::splat(simd, context.world.scene.instances.layers[instance]);
-        chosen
-            .select(layers, u32x16::load_array_ref(simd, for_blending(simd, &self.layers)))
-            .store_array(&mut self.layers);
-        if context.lights.has_shadows {
-            self.shadow_origins.set(context, instance, interaction, results, &normals);
+        if !context.lights.has_effects {
+            let instance = hits.instance[first_lane(lanes)] as usize;
+            self.set_layers(simd, lanes, context.world.scene.instances.layers[instance]);
+            if context.lights.has_shadows {
+                self.shadow_origins.set(context, instance, interaction, results, &normals);
+            }
         }
+    }
+
+    #[inline(always)]
+    fn set_layers<S: Simd>(&mut self, simd: S, lanes: Bits, layers: u32) {
+        mask(simd, lanes)
+            .select(u32x16::splat(simd, layers), u32x16::load_array_ref(simd, for_blending(simd, &self.layers)))
+            .store_array(&mut self.layers);
+    }
+
+    /// The hits that are on one of some render layers.
+    #[inline(always)]
+    pub fn in_layers<S: Simd>(&self, simd: S, layers: u32) -> Bits {
+        bits((u32x16::load_array_ref(simd, &self.layers) & layers).simd_ne(0))
     }
 }
 

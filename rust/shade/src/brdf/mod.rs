@@ -2,15 +2,18 @@
 //!
 //! A light's colour is what a white matte surface gives back, so a diffuse term here is π times the physical one.
 
+mod lobes;
+
 use std::f32::consts::{GOLDEN_RATIO, PI, TAU};
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
 use geodesic_material::TexelQuad;
 use geodesic_simd::{Bits, F, Lanes, Lanes3, V3, exp2, lerp, log2, mask, saturate, smoothstep, splat};
-use glam::{UVec2, Vec2, Vec3, Vec3A};
+use glam::{UVec2, Vec2, Vec3A};
+pub use lobes::{SCATTERING_RADIUS, transmitted, wrap};
 
-use crate::context::ShadingContext;
+use crate::indirect::IndirectLight;
 use crate::surfaces::Surfaces;
 
 /// What a packet's surfaces give towards the eye, as it is summed over lights.
@@ -33,7 +36,7 @@ pub struct BrdfSums {
 /// One light at each of a packet's hits.
 pub struct IncidentLight<S: Simd> {
     pub toward: V3<S>,
-    pub color: Vec3,
+    pub color: V3<S>,
     /// With and without its shadows. Zero where it does not shine.
     pub strength: F<S>,
     pub unshadowed: F<S>,
@@ -43,72 +46,49 @@ pub struct IncidentLight<S: Simd> {
 }
 
 #[inline(always)]
-fn schlick<S: Simd>(cosine: F<S>) -> F<S> {
+pub fn schlick<S: Simd>(cosine: F<S>) -> F<S> {
     let rest = -cosine + 1.0;
     (rest * rest) * (rest * rest) * rest
 }
 
 impl BrdfSums {
-    /// Starts with the light of the sky and the ambient colour.
+    /// Starts with light that comes from all round. Returns the factor on what the surfaces mirror.
     #[inline(always)]
-    pub fn begin<S: Simd>(&mut self, simd: S, context: &ShadingContext<'_>, surfaces: &Surfaces, heading: V3<S>) {
-        let (lighting, masks, black) = (context.lighting, &surfaces.masks, V3::splat(simd, Vec3A::ZERO));
-        let (normal, albedo) = (surfaces.values.normal.get(simd), surfaces.values.albedo.get(simd));
-        let (roughness, metallic, specular) = (
-            surfaces.values.roughness.get(simd),
-            surfaces.values.metallic.get(simd),
-            surfaces.values.specular.get(simd),
-        );
-        let cosine = -normal.dot(heading);
-        let (facing, mirror) =
-            (cosine.max(1e-4).min(1.0), V3::broadcast(specular * specular * 0.16).lerp(albedo, metallic));
+    pub fn begin<S: Simd>(&mut self, simd: S, surfaces: &Surfaces, heading: V3<S>, light: &IndirectLight<S>) -> V3<S> {
+        let (masks, values, black) = (&surfaces.masks, &surfaces.values, V3::splat(simd, Vec3A::ZERO));
+        let (normal, albedo) = (values.normal.get(simd), values.albedo.get(simd));
+        let (roughness, metallic, specular) =
+            (values.roughness.get(simd), values.metallic.get(simd), values.specular.get(simd));
+        let facing = (-normal.dot(heading)).max(1e-4).min(1.0);
+        let mirror = V3::broadcast(specular * specular * 0.16).lerp(albedo, metallic);
         self.view.set(black - heading);
         self.facing.set(facing);
         self.mirror.set(mirror);
         self.diffuse.set(black);
         self.gloss.set(black);
-
-        let (mut ambient, mut sky) = (V3::splat(simd, lighting.ambient.color), None);
-        if lighting.ambient.sky_share != 0.0 {
-            ambient = ambient
-                .add_scaled(*sky.insert(context.lights.sky.ambient(normal)), splat(simd, lighting.ambient.sky_share));
-        }
-        ambient = ambient * surfaces.values.occlusion.get(simd);
-        let mut indirect = ambient * albedo * (-metallic + 1.0);
-
+        let ambient = light.ambient * values.occlusion.get(simd);
+        let (mut indirect, mut share) = (ambient * albedo * (-metallic + 1.0), black);
         let [grazing_share, whole_share] = lobe(facing, roughness);
         let gain = V3::broadcast(splat(simd, 1.0)).add_scaled(mirror, whole_share.recip() - 1.0);
         self.gain.set(gain);
-        let lanes = masks.shaded & masks.ambient;
-        if lighting.reflection != 0.0 && lanes != 0 {
-            let toward = heading.add_scaled(normal, cosine + cosine).lerp(normal, roughness * roughness);
-            let horizon = (toward.dot(normal) + 1.0).min(1.0);
-            let seen = match sky {
-                Some(sky) if (mask(simd, lanes) & roughness.simd_lt(1.0)).all_false() => sky,
-                _ => context.lights.sky.blurred(
-                    simd,
-                    &context.world.options.cone,
-                    toward.normalize_or(normal),
-                    roughness.sqrt(),
-                    lanes,
-                ),
-            };
+        if let Some(reflected) = light.reflected {
             // Where little ambient light arrives, little of the sky is taken to be in view.
             let openness = (ambient.dot(V3::splat(simd, Vec3A::new(0.3, 0.59, 0.11))) * 8.0).min(1.0);
             let openness = ((-roughness + 1.0) * metallic * openness * 10.0).min(1.0).max(openness);
             let grazing = V3::broadcast((mirror.y * 50.0).max(metallic).min(1.0));
-            let mut share = gain * ((grazing - mirror) * grazing_share).add_scaled(mirror, whole_share);
+            share = gain * ((grazing - mirror) * grazing_share).add_scaled(mirror, whole_share);
             if masks.toon != 0 {
                 share = V3::select(mask(simd, masks.toon), albedo * (specular * metallic * 2.0), share);
             }
-            indirect = indirect.add_scaled(seen * share, horizon * horizon * openness * lighting.reflection);
+            indirect = indirect.add_scaled(reflected * share, openness);
         }
         self.indirect.set(V3::select(mask(simd, masks.ambient), indirect, black));
+        share
     }
 
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, surfaces: &Surfaces, light: &IncidentLight<S>, lanes: Bits) {
-        let (masks, zero, color) = (&surfaces.masks, splat(simd, 0.0), V3::splat(simd, light.color));
+        let (masks, zero, color) = (&surfaces.masks, splat(simd, 0.0), light.color);
         let (normal, view, facing) = (surfaces.values.normal.get(simd), self.view.get(simd), self.facing.get(simd));
         let (roughness, metallic) = (surfaces.values.roughness.get(simd), surfaces.values.metallic.get(simd));
         let signed = (normal.dot(light.toward) + light.breadth).min(1.0);
@@ -139,14 +119,19 @@ impl BrdfSums {
             let (alpha, aligned) = (roughness * roughness, saturate(half.dot(normal) + light.breadth));
             let peak = alpha / (aligned * alpha).mul_add(aligned * alpha, aligned.mul_add(-aligned, 1.0)).max(1e-12);
             let masking = lerp(cosine * facing * 2.0, cosine + facing, alpha).max(1e-6);
-            let mirror = self.mirror.get(simd);
-            let grazing = ((mirror.x + mirror.y + mirror.z) * 16.5).max(metallic).min(1.0);
-            let fresnel = mirror.lerp(V3::broadcast(grazing), schlick(half_cosine));
+            let fresnel = self.fresnel(metallic, half_cosine);
             // Godot's half floats cap the peak.
             let amount = (peak * peak).min(65504.0 * PI) * cosine / masking * light.strength * (0.5 * light.specular);
             self.gloss
                 .set_where(mask(simd, masks.ggx & lanes), self.gloss.get(simd).add_scaled(fresnel * color, amount));
         }
+    }
+
+    #[inline(always)]
+    fn fresnel<S: Simd>(&self, metallic: F<S>, half_cosine: F<S>) -> V3<S> {
+        let mirror = self.mirror.get(metallic.simd);
+        let grazing = ((mirror.x + mirror.y + mirror.z) * 16.5).max(metallic).min(1.0);
+        mirror.lerp(V3::broadcast(grazing), schlick(half_cosine))
     }
 
     /// All that is given back. `exposure` is the factor on direct light and emission.

@@ -1,13 +1,18 @@
 //! StandardMaterial3D and ORMMaterial3D. Most edits emit no signal, so each value that is read is recorded.
 
-use geodesic_capture::material::{AlphaMode, TexelMeaning};
+mod extras;
+mod transparency;
+
+use std::sync::Arc;
+
+use geodesic_capture::material::{Flipbook, TexelMeaning};
 use geodesic_geometry::finite;
-use geodesic_material::{Blend, Coverage, Cull, Diffuse, Gloss, Map, Mapping, Material, StandardSurface, VertexColor};
+use geodesic_material::{Blend, Cull, Diffuse, Gloss, Map, Mapping, Material, StandardSurface, Texture, VertexColor};
 use geodesic_scene::{Billboard, ViewDependence};
-use glam::{Vec3, Vec4};
+use glam::{IVec2, Vec3, Vec4};
 use godot::classes::base_material_3d::{
-    BillboardMode, BlendMode, CullMode, DepthDrawMode, DiffuseMode, DistanceFadeMode, EmissionOperator, Feature, Flags,
-    ShadingMode, SpecularMode, TextureChannel, TextureParam, Transparency,
+    BillboardMode, BlendMode, CullMode, DiffuseMode, EmissionOperator, Feature, Flags, ShadingMode, SpecularMode,
+    TextureChannel, TextureParam,
 };
 use godot::classes::{BaseMaterial3D, OrmMaterial3D};
 use godot::prelude::*;
@@ -18,15 +23,6 @@ use crate::capture::read_context::ReadContext;
 use crate::engine::convert::{finite_linear, vec3};
 use crate::engine::enums::read_enum;
 
-const IGNORED_FEATURES: [(Feature, &str); 6] = [
-    (Feature::CLEARCOAT, "a material's clearcoat_enabled"),
-    (Feature::ANISOTROPY, "a material's anisotropy_enabled"),
-    (Feature::HEIGHT_MAPPING, "a material's heightmap_enabled"),
-    (Feature::SUBSURFACE_SCATTERING, "a material's subsurf_scatter_enabled"),
-    (Feature::SUBSURFACE_TRANSMITTANCE, "a material's subsurf_scatter_transmittance_enabled"),
-    (Feature::DETAIL, "a material's detail_enabled"),
-];
-
 /// Switches that are newer than Godot 4.4.
 const IGNORED_NEWER: [(&str, &str); 4] = [
     ("bent_normal_enabled", "a material's bent_normal_enabled"),
@@ -34,8 +30,6 @@ const IGNORED_NEWER: [(&str, &str); 4] = [
     ("use_fov_override", "a material's use_fov_override"),
     ("depth_test", "a material's inverted depth_test"),
 ];
-
-pub const NO_DEPTH_TEST: &str = "no_depth_test";
 
 /// All the values that were read from a material, except its textures and what emits `property_list_changed`.
 pub struct PolledState {
@@ -71,9 +65,9 @@ pub fn read(
         source.read_shading(&mut desc.material);
         source.read_emission(&mut desc.material);
     }
-    source.read_uv_mapping(&mut desc.material);
+    source.read_extras(&mut desc.material);
     source.read_transparency(&mut desc);
-    source.note_ignored();
+    source.read_uv_mapping(&mut desc.material);
     let (values, mut ignored) = (material.take(), source.ignored);
     ignored.extend(IGNORED_NEWER.into_iter().filter(|(name, _)| material.property(name) != 0).map(|(_, it)| it));
     (desc, PolledState { values, slow_values: material.take(), ignored })
@@ -87,8 +81,14 @@ pub fn billboard(mode: BillboardMode) -> Billboard {
     }
 }
 
-fn distance_fade(material: &BaseMaterial3D) -> DistanceFadeMode {
-    read_enum(material, "distance_fade_mode", || material.get_distance_fade())
+fn blend(mode: BlendMode) -> Blend {
+    match mode {
+        BlendMode::ADD => Blend::Add,
+        BlendMode::SUB => Blend::Subtract,
+        BlendMode::MUL => Blend::Multiply,
+        BlendMode::PREMULT_ALPHA => Blend::Premultiplied,
+        _ => Blend::Mix,
+    }
 }
 
 fn weights(channel: TextureChannel) -> Vec4 {
@@ -128,8 +128,8 @@ impl MaterialReader<'_> {
             }
             .into()
         };
-        let billboard =
-            billboard(read_enum(source.signalled, "billboard_mode", || source.signalled.get_billboard_mode()));
+        let mode = read_enum(source.signalled, "billboard_mode", || source.signalled.get_billboard_mode());
+        let billboard = billboard(mode);
         let keeps_scale = billboard != Billboard::Off && has(Flags::BILLBOARD_KEEP_SCALE);
         let mut desc = MaterialDesc::new(material);
         desc.view_dependence = ViewDependence {
@@ -139,6 +139,17 @@ impl MaterialReader<'_> {
             ..ViewDependence::default()
         };
         desc.grow = if source.signalled.is_grow_enabled() { finite(polled!(source, get_grow)) } else { 0.0 };
+        desc.flipbook = (mode == BillboardMode::PARTICLES).then(|| {
+            let grid =
+                IVec2::new(polled!(source, get_particles_anim_h_frames), polled!(source, get_particles_anim_v_frames));
+            Flipbook {
+                grid: grid.clamp(IVec2::ONE, IVec2::splat(1 << 12)).as_uvec2(),
+                loops: source.property("particles_anim_loop") != 0,
+            }
+        });
+        desc.has_trails = has(Flags::PARTICLE_TRAILS_MODE);
+        desc.point_size =
+            source.signalled.get_flag(Flags::USE_POINT_SIZE).then(|| finite(polled!(source, get_point_size)));
         if let Some(texture) = source.signalled.get_texture(TextureParam::ALBEDO) {
             desc.set_albedo_texture(
                 texture.instance_id_unchecked(),
@@ -155,7 +166,7 @@ impl MaterialReader<'_> {
         let has_maps = channels.iter().any(|map| map.is_some())
             || into.surface.normal_map.is_some()
             || into.surface.emission_map.is_some();
-        if into.surface.albedo_texture.is_none() && !has_maps {
+        if into.surface.albedo_texture.is_none() && into.surface.extras.is_none() && !has_maps {
             return;
         }
         let source = self.material;
@@ -196,15 +207,16 @@ impl MaterialReader<'_> {
                     polled!(source, get_metallic_texture_channel, "metallic_texture_channel")
                 });
             }
-            if is_occluded && source.flag(Flags::AO_ON_UV2) {
-                self.ignore("an ao_texture with ao_on_uv2");
-            } else if is_occluded {
+            if is_occluded {
                 into.surface.occlusion_map = map(TextureParam::AMBIENT_OCCLUSION, &|| {
                     polled!(source, get_ao_texture_channel, "ao_texture_channel")
                 });
+                if let Some(map) = into.surface.occlusion_map.take_if(|_| source.flag(Flags::AO_ON_UV2)) {
+                    into.surface.extras_mut().occlusion_on_uv2 = Some(map);
+                }
             }
         }
-        if into.surface.occlusion_map.is_some() {
+        if into.surface.occlusion_map.is_some() || into.surface.extras.is_some() {
             into.surface.occlusion_of_light = finite(polled!(source, get_ao_light_affect));
         }
         if source.feature(Feature::NORMAL_MAPPING) {
@@ -214,11 +226,15 @@ impl MaterialReader<'_> {
         if source.feature(Feature::RIM) {
             (into.surface.rim, into.surface.rim_tint) =
                 (finite(polled!(source, get_rim)), finite(polled!(source, get_rim_tint)));
-            self.ignore_texture(TextureParam::RIM, "a material's rim_texture");
+            if let Some(texture) = self.data(TextureParam::RIM) {
+                into.surface.extras_mut().rim_map = Some(texture);
+            }
         }
         if source.feature(Feature::BACKLIGHT) {
             into.surface.backlight = finite_linear(polled!(source, get_backlight));
-            self.ignore_texture(TextureParam::BACKLIGHT, "a material's backlight_texture");
+            if let Some(texture) = self.data(TextureParam::BACKLIGHT) {
+                into.surface.extras_mut().backlight_map = Some(texture);
+            }
         }
         into.diffuse = match polled!(source, get_diffuse_mode, "diffuse_mode") {
             DiffuseMode::LAMBERT => Diffuse::Lambert,
@@ -249,73 +265,10 @@ impl MaterialReader<'_> {
             _ => (color, Vec3::splat(energy)),
         };
         into.surface.emission = emission;
-        if source.flag(Flags::EMISSION_ON_UV2) {
-            self.ignore_texture(TextureParam::EMISSION, "an emission_texture with emission_on_uv2");
-        } else {
-            into.surface.emission_map = self.map(TextureParam::EMISSION, TexelMeaning::COLOR, || weights);
+        into.surface.emission_map = self.map(TextureParam::EMISSION, TexelMeaning::COLOR, || weights);
+        if let Some(map) = into.surface.emission_map.take_if(|_| source.flag(Flags::EMISSION_ON_UV2)) {
+            into.surface.extras_mut().emission_on_uv2 = Some(map);
         }
-    }
-
-    /// Transparency and blending.
-    fn read_transparency(&mut self, desc: &mut MaterialDesc) {
-        let source = self.material;
-        let blend = match polled!(source, get_blend_mode, "blend_mode") {
-            BlendMode::ADD => Blend::Add,
-            BlendMode::SUB => Blend::Subtract,
-            BlendMode::MUL => Blend::Multiply,
-            BlendMode::PREMULT_ALPHA => Blend::Premultiplied,
-            _ => Blend::Mix,
-        };
-        let (refracts, is_on_top) = (source.feature(Feature::REFRACTION), source.flag(Flags::DISABLE_DEPTH_TEST));
-        self.ignored.extend(refracts.then_some("a material's refraction_enabled"));
-        self.ignored.extend(is_on_top.then_some(NO_DEPTH_TEST));
-        let fades = || {
-            refracts
-                || source.signalled.is_proximity_fade_enabled()
-                || distance_fade(source.signalled) == DistanceFadeMode::PIXEL_ALPHA
-        };
-        let has_depth =
-            polled!(source, get_depth_draw_mode, "depth_draw_mode") != DepthDrawMode::DISABLED && !is_on_top;
-        let alpha_mode = match read_enum(source.signalled, "transparency", || source.signalled.get_transparency()) {
-            Transparency::DISABLED => AlphaMode::Disabled,
-            Transparency::ALPHA_SCISSOR => AlphaMode::Scissor,
-            Transparency::ALPHA_HASH => AlphaMode::Hash,
-            Transparency::ALPHA_DEPTH_PRE_PASS => AlphaMode::DepthPrePass,
-            _ => AlphaMode::Blend,
-        };
-        desc.material.coverage =
-            alpha_mode.coverage(blend, has_depth, || polled!(source, get_alpha_scissor_threshold), fades);
-        if desc.material.coverage == Coverage::Opaque && (blend != Blend::Mix || !has_depth) {
-            desc.material = desc.as_blended(Coverage::Blended { blend, shadow_from: None }, &mut self.loader());
-        }
-        if source.signalled.get_flag(Flags::USE_SHADOW_TO_OPACITY) {
-            desc.material = Material::invisible();
-        }
-        if matches!(desc.material.coverage, Coverage::Blended { .. }) && self.reads_stencil() {
-            self.ignore("a material's stencil_mode");
-            // Godot's outline is the grown mesh wherever the mesh itself is not, and its far side is nearly that.
-            match desc.grow > 0.0 {
-                true => desc.material.cull = Cull::Front,
-                false => desc.material = Material::invisible(),
-            }
-        }
-    }
-
-    fn reads_stencil(&self) -> bool {
-        self.material.signalled.get("stencil_mode").booleanize() && self.material.property("stencil_flags") & 1 != 0
-    }
-
-    fn note_ignored(&mut self) {
-        let (source, signalled) = (self.material, self.material.signalled);
-        let features = IGNORED_FEATURES.map(|(feature, name)| (source.feature(feature), name));
-        let others = [
-            (source.flag(Flags::ALBEDO_TEXTURE_MSDF), "a material's albedo_texture_msdf"),
-            (signalled.get_flag(Flags::USE_POINT_SIZE), "a material's use_point_size"),
-            (signalled.get_flag(Flags::USE_SHADOW_TO_OPACITY), "a material's shadow_to_opacity"),
-            (signalled.is_proximity_fade_enabled(), "a material's proximity_fade_enabled"),
-            (distance_fade(signalled) != DistanceFadeMode::DISABLED, "a material's distance_fade_mode"),
-        ];
-        self.ignored.extend(features.into_iter().chain(others).filter(|(is_on, _)| *is_on).map(|(_, name)| name));
     }
 
     fn map<W>(&mut self, slot: TextureParam, meaning: TexelMeaning, weights: impl FnOnce() -> W) -> Option<Map<W>> {
@@ -323,14 +276,12 @@ impl MaterialReader<'_> {
         Some(Map { texture, weights: weights() })
     }
 
-    fn loader(&mut self) -> Loader<'_> {
-        Loader { user: self.user, context: self.context }
+    fn data(&mut self, slot: TextureParam) -> Option<Arc<Texture>> {
+        self.map(slot, TexelMeaning::Data, || ()).map(|map| map.texture)
     }
 
-    fn ignore_texture(&mut self, slot: TextureParam, name: &'static str) {
-        if self.material.signalled.get_texture(slot).is_some() {
-            self.ignore(name);
-        }
+    fn loader(&mut self) -> Loader<'_> {
+        Loader { user: self.user, context: self.context }
     }
 
     fn ignore(&mut self, name: &'static str) {

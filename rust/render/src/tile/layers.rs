@@ -1,0 +1,77 @@
+//! The blended surfaces along a tile's rays.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use geodesic_raycast::{RaySet, packets_of};
+use geodesic_shade::{Pass, TileShader};
+use geodesic_simd::{F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, saturate, splat};
+use geodesic_trace::{RayResults, TileTracer};
+
+use crate::frame_context::FrameContext;
+use crate::settings::Background;
+
+/// A ray stops at a blended surface when less than this would show of what is behind.
+const LEAST_SHOWING: f32 = 1.0 / 1024.0;
+
+#[derive(Default)]
+pub struct Layers {
+    /// One blended surface on each ray.
+    layer: [RayResults; LANES],
+    /// What they add, and their factor on what the rays ended on.
+    pub sums: [[Lanes3; 2]; LANES],
+    /// For a picture with alpha: the share of each ray that they leave clear.
+    pub uncovered: [Lanes; LANES],
+}
+
+impl Layers {
+    /// Sums the tracer's sorted hits from front to back. Returns the rays that have any, and leaves in `showing` those
+    /// that still show what they ended on.
+    #[simd]
+    pub fn shade<S: Simd>(
+        &mut self,
+        simd: S,
+        frame: &FrameContext<'_>,
+        pass: &Pass<'_>,
+        (tracer, shader): (&mut TileTracer, &mut TileShader),
+        showing: &mut RaySet,
+    ) -> RaySet {
+        self.sums = [[0.0, 1.0].map(|value| Lanes3([Lanes([value; LANES]); 3])); LANES];
+        self.uncovered = [Lanes([1.0; LANES]); LANES];
+        let (pass, mut blended) = (&Pass { ends: Some(&tracer.results), ..*pass }, [0; LANES]);
+        loop {
+            let rays = tracer.transparent_hits.peel(simd.level(), showing, &mut self.layer);
+            if packets_of(&rays) == 0 {
+                return blended;
+            }
+            for (results, path) in self.layer.iter_mut().zip(pass.paths.into_iter().flatten()) {
+                results.length.set(results.length.get(simd) + path.length.get(simd));
+            }
+            for (context, here) in frame.by_world(&self.layer, &rays) {
+                shader.prepare(&context, pass, &self.layer, &here, &mut tracer.caster);
+                for packet in each_bit(packets_of(&here)) {
+                    let [added, factor] = shader.blend_terms(&context, pass, &self.layer[packet], packet);
+                    let (added, factor) = (added.get(simd), factor.get(simd));
+                    let ([sum, through], chosen) = (&mut self.sums[packet], mask(simd, here[packet]));
+                    sum.set_where(chosen, sum.get(simd) + added * through.get(simd));
+                    through.set_where(chosen, through.get(simd) * factor);
+                    showing[packet] &= bits(through.get(simd).max_abs().simd_ge(LEAST_SHOWING));
+                    blended[packet] |= here[packet];
+                    if frame.settings.has_alpha() {
+                        let (left, uncovered) = (left_clear(frame, added, factor), &mut self.uncovered[packet]);
+                        uncovered.set_where(chosen, uncovered.get(simd) * left);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The share of the background that a blended surface leaves, from what it adds and its factor on what lies behind.
+#[inline(always)]
+fn left_clear<S: Simd>(frame: &FrameContext<'_>, added: V3<S>, factor: V3<S>) -> F<S> {
+    let mut left = (factor.x + factor.y + factor.z) / 3.0;
+    if frame.settings.background == Background::Transparent {
+        left = left.simd_eq(1.0).select(-added.x.max(added.y).max(added.z) + 1.0, left);
+    }
+    left.is_finite().select(saturate(left), splat(left.simd, 1.0))
+}

@@ -1,0 +1,32 @@
+//! What changes the look of a world's surfaces and air, and stops no ray.
+
+use std::sync::Arc;
+
+use geodesic_blob::Digest;
+use geodesic_material::{BakedLight, Decal, Digestible, FogVolume, ReflectionProbe, VoxelGi};
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Effects {
+    pub decals: Vec<Decal>,
+    pub reflection_probes: Vec<ReflectionProbe>,
+    pub fog_volumes: Vec<FogVolume>,
+    pub voxel_gis: Vec<VoxelGi>,
+    /// By instance, or else empty.
+    pub baked_light: Vec<Option<Arc<BakedLight>>>,
+}
+
+impl Effects {
+    #[inline]
+    pub fn baked_light_of(&self, instance: usize) -> Option<&BakedLight> {
+        self.baked_light.get(instance)?.as_deref()
+    }
+
+    /// One for each node. Baked light is hashed with its instance.
+    pub(crate) fn digests(&self) -> impl Iterator<Item = Digest> {
+        let Self { decals, reflection_probes, fog_volumes, voxel_gis, baked_light: _ } = self;
+        (decals.iter().map(|it| it.digest_as("decal")))
+            .chain(reflection_probes.iter().map(|it| it.digest_as("reflection probe")))
+            .chain(fog_volumes.iter().map(|it| it.digest_as("fog volume")))
+            .chain(voxel_gis.iter().map(|it| it.digest_as("voxel GI")))
+    }
+}

@@ -1,0 +1,86 @@
+//! How thick the fog is at sixteen points.
+
+use fearless_simd::prelude::*;
+use geodesic_material::{FogShape, FogVolume, VolumetricFog};
+use geodesic_simd::{Bits, F, Lanes, V3, bits, each_bit, exp2, map3, mask, pow, saturate, smoothstep, splat};
+use glam::{Vec2, Vec3, Vec3A};
+
+use crate::context::ShadingContext;
+use crate::local_frame::LocalFrame;
+
+/// A volume thins out over this many metres inside its surface.
+const SKIN: f32 = 0.1;
+/// The most light that volumes give off in a metre.
+const MOST_EMISSION: f32 = 4.0;
+
+/// Each is for a metre of path.
+pub struct Air<S: Simd> {
+    pub density: F<S>,
+    pub scattering: V3<S>,
+    pub emission: V3<S>,
+}
+
+impl<S: Simd> Air<S> {
+    #[inline(always)]
+    pub fn at(context: &ShadingContext<'_>, fog: &VolumetricFog, points: V3<S>, lanes: Bits) -> Self {
+        let (simd, world) = (points.x.simd, context.world);
+        let (mut density, mut scattering) = (splat(simd, fog.density), V3::splat(simd, Vec3A::ZERO));
+        let mut emission = scattering;
+        for volume in world.scene.effects.fog_volumes.iter().filter(|it| it.seen_by & world.options.cull_mask != 0) {
+            if let Some(own) = density_of(volume, world.eye, points, lanes) {
+                density += own;
+                scattering = scattering.add_scaled(V3::splat(simd, volume.albedo), saturate(own));
+                emission = emission.add_scaled(V3::splat(simd, volume.emission), saturate(own));
+            }
+        }
+        Self {
+            density: density.max(0.0),
+            scattering: map3!(scattering, |it| saturate(it)) + V3::splat(simd, fog.albedo * fog.density),
+            emission: map3!(emission, |it| it.min(MOST_EMISSION)) + V3::splat(simd, fog.emission * fog.density),
+        }
+    }
+}
+
+/// `None` if none of `lanes` is inside it.
+#[inline(always)]
+fn density_of<S: Simd>(volume: &FogVolume, eye: Vec3, points: V3<S>, lanes: Bits) -> Option<F<S>> {
+    let (simd, local) = (points.x.simd, LocalFrame::new(&volume.placement, eye).points(points));
+    let depth = depth_inside(volume, local);
+    let lanes = lanes & bits(depth.simd_gt(0.0));
+    if lanes == 0 {
+        return None;
+    }
+    let height = points.y + (eye.y - volume.placement.world_from_local().translation.y);
+    let mut density = exp2(height * -volume.height_falloff).min(1.0) * volume.density;
+    density *= pow(saturate(depth * volume.half_size.min_element().max(1e-6).recip()), volume.edge_fade);
+    if let Some(texture) = &volume.density_texture {
+        let mut texels = Lanes::default();
+        for lane in each_bit(lanes) {
+            let place = local.lane(lane) / Vec3A::from(volume.half_size) * 0.5 + 0.5;
+            texels.0[lane] = texture.sample(place * texture.size().as_vec3a());
+        }
+        density *= texels.get(simd);
+    }
+    Some(mask(simd, lanes).select(density * smoothstep(depth * SKIN.recip()), splat(simd, 0.0)))
+}
+
+/// Roughly the distance to its surface. It is negative outside.
+#[inline(always)]
+fn depth_inside<S: Simd>(volume: &FogVolume, local: V3<S>) -> F<S> {
+    let (simd, half) = (local.x.simd, volume.half_size.max(Vec3::splat(1e-3)));
+    let (from_axis, radius) = (local.x.mul_add(local.x, local.z * local.z).sqrt(), half.x.min(half.z));
+    match volume.shape {
+        FogShape::Ellipsoid => {
+            let scaled = local * V3::splat(simd, half.recip());
+            let size = scaled.length().max(1e-6);
+            (-size + 1.0) * size / (scaled * V3::splat(simd, half.recip())).length().max(1e-6 / half.max_element())
+        }
+        FogShape::Cone => {
+            let outward = Vec2::new(2.0 * half.y, radius).normalize();
+            (-local.y + half.y).mul_add(outward.y, from_axis * -outward.x).min(local.y + half.y)
+        }
+        FogShape::Cylinder => (-from_axis + radius).min(-local.y.abs() + half.y),
+        FogShape::Box => (-local.x.abs() + half.x).min(-local.y.abs() + half.y).min(-local.z.abs() + half.z),
+        FogShape::World => splat(simd, 1.0),
+    }
+}
