@@ -21,6 +21,8 @@ pub struct PixelCone {
     pub axes: [Vec3A; 2],
     /// The share of its pixel's width that a sample covers.
     pub share: f32,
+    /// The factor on footprints on surfaces: 2 to the power of the viewport's mip bias.
+    pub texture_scale: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +63,7 @@ impl PixelCone {
         let widest = spread[0].dot(spread[0]).max(spread[1].dot(spread[1]));
         // The margin keeps rounding, and the slant of a picture's corner, from counting as minification.
         let minification = saturate((widest / (straight * straight).max(1e-30)).mul_add(0.4, -0.6));
-        let share = splat(simd, self.share);
+        let share = splat(simd, self.share * self.texture_scale);
         Footprint { heading, spread: [spread[0] * share, spread[1] * share], minification }
     }
 
@@ -78,7 +80,7 @@ impl PixelCone {
             *spread = V3::select(mask(simd, paired), *spread, V3::splat(simd, other));
         }
         let share = if self.growth > WIDEST_SKY_PIXEL { 0.0 } else { self.share.max(LEAST_SKY_SHARE) };
-        Self { share, ..*self }.footprint(heading, spread, ALL, straight)
+        Self { share, texture_scale: 1.0, ..*self }.footprint(heading, spread, ALL, straight)
     }
 
     /// The same for rays that surfaces have mirrored.

@@ -74,7 +74,7 @@ impl<'a> FrameContext<'a> {
             tolerance: settings.tolerance,
             allows_grid: settings.allows_grid,
             aperture: aperture(camera),
-            cone: PixelCone { width, growth, axes, share: 1.0 },
+            cone: PixelCone { width, growth, axes, share: 1.0, texture_scale: settings.mip_bias.exp2() },
             cull_mask: camera.cull_mask,
             near: camera.near,
             far: camera.far,

@@ -31,9 +31,11 @@ fn describe(camera: &Camera, settings: &Settings, grade: &Grade) -> String {
         shifts_colors,
         allows_grid,
         simd: _,
+        mip_bias,
         depth_of_field,
     } = settings;
-    // Format 1 has no text for these two where they are off.
+    // Format 1 has no text for these three where they are off.
+    let bias = if *mip_bias == 0.0 { String::new() } else { format!(", mip_bias: {mip_bias:?}") };
     let blur = depth_of_field.map_or(String::new(), |it| format!(", {it:?}"));
     let grade = format!("{grade:?}").replace(", auto_exposure: None", "");
     format!(
@@ -41,7 +43,7 @@ fn describe(camera: &Camera, settings: &Settings, grade: &Grade) -> String {
          window_size: {window_size:?}, near: {near:?}, far: {far:?}, cull_mask: {cull_mask}, \
          divide: {portal_plane:?} }}, Settings {{ size: {size:?}, view: {view:?}, background: {background:?}, \
          tolerance: {tolerance:?}, samples: {samples}, adaptive_samples: {adaptive_samples}, \
-         shifts_colors: {shifts_colors}, allows_grid: {allows_grid}, simd:  }}, {grade}{blur})"
+         shifts_colors: {shifts_colors}, allows_grid: {allows_grid}, simd:  }}, {grade}{bias}{blur})"
     )
 }
 

@@ -33,6 +33,8 @@ pub struct Settings {
     /// A grid may stand in for many overlapping fields.
     pub allows_grid: bool,
     pub simd: SimdLevel,
+    /// Levels that are added to the mip level of every texture on a surface.
+    pub mip_bias: f32,
     /// Only for a whole beauty picture.
     pub depth_of_field: Option<DepthOfField>,
 }
@@ -54,6 +56,7 @@ impl Settings {
             shifts_colors: false,
             allows_grid: true,
             simd: SimdLevel::chosen(),
+            mip_bias: 0.0,
             depth_of_field: None,
         }
     }

@@ -38,7 +38,7 @@ fn trace_packets(root: &SceneSnapshot, starts: &[RayStarts; LANES], rays: &RaySe
         tolerance: TOLERANCE,
         allows_grid: true,
         aperture: 2.0 * REACH,
-        cone: PixelCone { width: 0.0, growth: 1e-3, axes: [Vec3A::X, Vec3A::Y], share: 1.0 },
+        cone: PixelCone { width: 0.0, growth: 1e-3, axes: [Vec3A::X, Vec3A::Y], share: 1.0, texture_scale: 1.0 },
         cull_mask: u32::MAX,
         near: 0.0,
         far: f32::INFINITY,

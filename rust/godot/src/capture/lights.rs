@@ -90,12 +90,12 @@ pub fn lamp(light: &Gd<Light3D>, is_spot: bool, placement: &Placement, context: 
 }
 
 /// The texels by which `shadow_blur` softens a point of light's shadow. The default blur only hides the map's texels,
-/// which rays do not have.
+/// which rays do not have. So it counts for nothing, and from 1.5 on it counts in full.
 fn extra_blur(light: &Gd<Light3D>, kind: &str) -> Option<f32> {
     let blur = Some(param(light, Param::SHADOW_BLUR))
         .filter(|&blur| blur > 1.0 && light.has_shadow() && param(light, Param::SIZE) <= 0.0)?;
     let quality = rendering_setting(&format!("lights_and_shadows/{kind}/soft_shadow_filter_quality"));
-    Some(finite(FILTER_RADII.get(quality as usize)? * (blur * blur - 1.0).sqrt()))
+    Some(finite(FILTER_RADII.get(quality as usize)? * blur * (2.0 * (blur - 1.0)).min(1.0)))
 }
 
 /// Its colour, and its energy in the project's units.

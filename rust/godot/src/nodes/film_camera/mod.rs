@@ -14,6 +14,7 @@ mod screen;
 mod viewport;
 mod wormhole_travel;
 
+use geodesic_geometry::finite;
 use geodesic_pool::Pool;
 use geodesic_postprocess::Layout;
 use geodesic_render::Settings;
@@ -424,6 +425,7 @@ impl FilmCamera3D {
             adaptive_samples: self.adaptive_samples as u32,
             shifts_colors: self.redshift_colors,
             allows_grid: self.field_grid,
+            mip_bias: self.viewport().map_or(0.0, |it| finite(it.get_texture_mipmap_bias()).clamp(-16.0, 16.0)),
             ..Settings::new(self.size())
         }
     }
