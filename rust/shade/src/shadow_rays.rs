@@ -52,7 +52,9 @@ impl ShadowOrigins {
             lift = lift.add_scaled(normal, ((position - hit).dot(normal) * side).max(0.0) * weight);
             extent = extent.max(position.max_abs());
         }
-        let lift = lift.transformed(interaction.to_world) * side;
+        let lift = lift.transformed(interaction.to_world);
+        // Normals that point under their triangle must not take the start there.
+        let lift = lift.add_scaled(flat, (-lift.dot(flat)).max(0.0)) * side;
         let free = length.mul_add(context.world.options.cone.growth, context.world.options.cone.width) * FREE_LIFT;
         let share = (free * rsqrt(lift.dot(lift).max(1e-30))).min(1.0);
 

@@ -81,8 +81,7 @@ impl VoxelLight {
         let of_lamp = |lamp: &Lamp| {
             let (toward, distance) = (to_voxels.transform_point3(lamp.position) - middle).normalize_and_length();
             let range = to_voxels.transform_vector3(Vec3::X * lamp.range).length();
-            // Godot measures this falloff in shares of the grid's longest side.
-            let falloff = (distance / self.size().max_element()).max(1e-4).powf(-lamp.decay);
+            let falloff = (distance / range * lamp.range).max(1e-4).powf(-lamp.decay);
             let in_cone = lamp.cone.map_or(1.0, |cone| {
                 let outward =
                     (toward.dot(to_voxels.transform_vector3(cone.axis).normalize()) + 1.0) / (1.0 - cone.edge);
