@@ -24,6 +24,7 @@ func _initialize() -> void:
 		["bench", _brings_every_ray_to_its_detector],
 		["bench", _lets_a_lens_be_dragged_away],
 		["mirage", _shows_sky_on_the_road_only_while_hot],
+		["forge", _shows_its_sparks_decal_and_glass_and_the_hole_in_its_mirror],
 	]
 	var failures := 0
 	for check in checks:
@@ -141,3 +142,19 @@ func _shows_sky_on_the_road_only_while_hot() -> bool:
 	_set_slider("Heat", 0.0)
 	var cool: Dictionary = SceneSnapshot.capture(current_scene).trace_ray(_film.position, aim)
 	return hot.direction.y > 0.0 and cool.node == current_scene.get_node("Road")
+
+
+func _shows_its_sparks_decal_and_glass_and_the_hole_in_its_mirror() -> bool:
+	_film.film_size = FILM_SIZE
+	var whole := _film.render_now()
+	var shows := func(path: String) -> bool:
+		var node: Node3D = current_scene.get_node(path)
+		node.hide()
+		var is_missed := _film.render_now().get_data() != whole.get_data()
+		node.show()
+		return is_missed
+	var in_mirror := Vector2i(Vector2(0.158, 0.395) * Vector2(FILM_SIZE))
+	var is_mirrored := (
+		whole.get_pixelv(in_mirror).r < 0.5 * whole.get_pixelv(in_mirror + Vector2i(0, 8)).r
+	)
+	return is_mirrored and ["Brazier/Sparks", "Runes", "Stand/Glass"].all(shows)

@@ -8,6 +8,7 @@ const SAMPLES: Array[Array] = [
 	["Wormhole", "res://gallery/wormhole/wormhole.tscn", "Fly or walk between two worlds"],
 	["Optical bench", "res://gallery/bench/bench.tscn", "Lenses, beams and a probe"],
 	["Mirage", "res://gallery/mirage/mirage.tscn", "Hot air over a desert road"],
+	["Forge", "res://gallery/forge/forge.tscn", "Sparks, decals, fog, glass and a mirror"],
 	["Levels", "res://levels/levels.tscn", "A lens in five game levels, whole or hybrid"],
 	["Terrain", "res://terrain/terrain.tscn", "Heightmaps and the blob cache"],
 	["Crater", "res://terrain/crater.tscn", "Terrain from a height file"],

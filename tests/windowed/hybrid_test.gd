@@ -280,4 +280,3 @@ func _check_particles(particles, mesh_property, transparency):
 	go_hybrid()
 	var count = pixels_of(await settled_image(), Color.GREEN).size()
 	check(count > 0.9 * unbent, "at least the %d unbent pixels, not %d" % [unbent, count])
-	messages.claim([particles.get_class()])

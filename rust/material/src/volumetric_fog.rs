@@ -15,7 +15,9 @@ pub struct VolumetricFog {
     pub albedo: Vec3,
     pub emission: Vec3,
     pub anisotropy: f32,
-    pub ambient_inject: f32,
+    /// The plain ambient light that it takes, and the factor on the sky's light.
+    pub ambient_color: Vec3,
+    pub sky_inject: f32,
     pub gi_inject: f32,
     pub sky_affect: f32,
     /// The depth at which it ends.
@@ -29,8 +31,8 @@ pub struct VolumetricFog {
     pub is_filtered: bool,
 }
 
-digest_fields!(VolumetricFog: density, albedo, emission, anisotropy, ambient_inject, gi_inject, sky_affect, length,
-    detail_spread, columns, slices, is_filtered);
+digest_fields!(VolumetricFog: density, albedo, emission, anisotropy, ambient_color, sky_inject, gi_inject, sky_affect,
+    length, detail_spread, columns, slices, is_filtered);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FogShape {

@@ -1,9 +1,10 @@
 //! Exposure that follows the picture's brightness.
 
+use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
-use crate::Texel;
 use crate::float_image::sanitize;
+use crate::{Grade, Layout, Texel};
 
 /// The `auto_exposure_*` properties of a `CameraAttributes`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,11 +19,15 @@ pub struct AutoExposure {
 }
 
 impl AutoExposure {
-    /// The mean of each pixel's brightest channel, within its limits.
-    pub fn luminance(&self, pixels: &[Texel]) -> f32 {
+    /// The mean of each metered pixel's brightest channel, within its limits.
+    pub fn luminance(&self, grade: &Grade, size: UVec2, pixels: &[Texel]) -> f32 {
+        let share =
+            if grade.layout == Layout::Camera { metered_share(grade.shown_size.unwrap_or(size)) } else { Vec2::ONE };
+        let metered = (share * size.as_vec2()).round().as_uvec2().max(UVec2::ONE).as_usizevec2();
         let brightest = |pixel: &Texel| f64::from(sanitize(*pixel)[..3].iter().copied().fold(0.0, f32::max));
-        let sums: Vec<f64> = pixels.par_chunks(4096).map(|run| run.iter().map(brightest).sum()).collect();
-        ((sums.iter().sum::<f64>() / pixels.len().max(1) as f64) as f32).max(self.least).min(self.most)
+        let rows = pixels.par_chunks(size.x.max(1) as usize).take(metered.y);
+        let sums: Vec<f64> = rows.map(|row| row.iter().take(metered.x).map(brightest).sum()).collect();
+        ((sums.iter().sum::<f64>() / metered.element_product() as f64) as f32).max(self.least).min(self.most)
     }
 
     /// The luminance that an eye is used to, some seconds after it was used to `before`. In the end it is `wanted`.
@@ -30,6 +35,15 @@ impl AutoExposure {
         let after = wanted + (before - wanted) * libm::expf(-self.speed.max(0.0) * seconds);
         if (after - wanted).abs() > 1e-3 * wanted { after } else { wanted }
     }
+}
+
+/// The part of a viewport that Godot meters, from the top left. It takes the means of 8×8 blocks again and again, and
+/// each time leaves out the blocks that are not whole.
+fn metered_share(size: UVec2) -> Vec2 {
+    size.max(UVec2::ONE).as_vec2().map(|side| {
+        let block = 8u32.pow((side as u32).ilog(8)) as f32;
+        (side / block).floor() * block / side
+    })
 }
 
 #[cfg(test)]
@@ -40,8 +54,14 @@ mod tests {
 
     #[test]
     fn the_brightest_channel_counts_within_the_limits() {
-        let of = |color: Texel| AUTO.luminance(&[color, [f32::NAN; 4]]);
+        let of = |color: Texel| AUTO.luminance(&Grade::default(), UVec2::new(2, 1), &[color, [f32::NAN; 4]]);
         assert_eq!([of([1.0, 3.0, 0.0, 9.0]), of([0.0; 4]), of([100.0; 4])], [1.5, 0.1, 8.0]);
+    }
+
+    #[test]
+    fn blocks_that_are_not_whole_are_not_metered() {
+        assert_eq!(metered_share(UVec2::new(1280, 720)), Vec2::new(1024.0 / 1280.0, 512.0 / 720.0));
+        assert_eq!(metered_share(UVec2::new(7, 128)), Vec2::ONE);
     }
 
     #[test]

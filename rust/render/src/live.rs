@@ -196,7 +196,7 @@ impl LiveState {
             }
         }
         let luminance = self.adapted.map(|(luminance, _)| luminance);
-        self.adapt(&live_request);
+        self.adapt(&live_request, size);
         let is_new = !is_complete || is_regraded || luminance != self.adapted.map(|(luminance, _)| luminance);
         if is_new && live_request.is_post_processed() {
             self.codes.resize(self.pixels.len(), [0; 4]);
@@ -225,9 +225,9 @@ impl LiveState {
     }
 
     /// Moves auto exposure towards the picture's luminance. The first frame starts there.
-    fn adapt(&mut self, live_request: &LiveRequest) {
+    fn adapt(&mut self, live_request: &LiveRequest, size: UVec2) {
         self.adapted = live_request.grade.auto_exposure.filter(|_| live_request.is_post_processed()).map(|auto| {
-            let wanted = auto.luminance(self.picture());
+            let wanted = auto.luminance(&live_request.grade, size, self.picture());
             let adapt = |(before, since): (f32, Instant)| auto.adapt(before, wanted, since.elapsed().as_secs_f32());
             (self.adapted.map_or(wanted, adapt), Instant::now())
         });

@@ -50,10 +50,11 @@ pub fn lighting(
     let has_fog = environment.is_fog_enabled();
     // A plain background is brightened while it is still sRGB. Under fog it is decoded and brightened a second time.
     let mut shown = finite_linear(plain * brightness);
-    if has_fog {
+    if has_fog || environment.is_volumetric_fog_enabled() {
         shown = (shown.map(srgb_to_linear) * brightness).map(finite);
     }
-    let (sky, sky_energy, backdrop) = if is_sky || lights || reflects {
+    let has_sky = is_sky || lights || reflects;
+    let (sky, sky_energy, backdrop) = if has_sky {
         let (sky, own_energy) = sky::read(&environment, view, exposure, context);
         (sky, finite(own_energy * brightness), (!is_sky).then_some(shown))
     } else {
@@ -84,7 +85,7 @@ pub fn lighting(
         ambient: Ambient { color: color.map(finite), sky_share },
         reflection: if reflects { sky_light } else { 0.0 },
         fog: has_fog.then(|| fog(&environment)),
-        volumetric_fog: environment.is_volumetric_fog_enabled().then(|| volumetric_fog(&environment)),
+        volumetric_fog: environment.is_volumetric_fog_enabled().then(|| volumetric_fog(&environment, has_sky)),
         ambient_occlusion: environment.is_ssao_enabled().then(|| ambient_occlusion(&environment)),
         has_mirrors: environment.is_ssr_enabled(),
         exposure,
@@ -110,15 +111,19 @@ fn fog(environment: &Environment) -> Fog {
     }
 }
 
-fn volumetric_fog(environment: &Environment) -> VolumetricFog {
+fn volumetric_fog(environment: &Environment, has_sky: bool) -> VolumetricFog {
     let cells = |name| (rendering_setting(name) as u32).clamp(1, MOST_FOG_CELLS);
     let energy = finite(environment.get_volumetric_fog_emission_energy());
+    // The sky has its share whatever the ambient source is, and is black if there is none.
+    let inject = finite(environment.get_volumetric_fog_ambient_inject() * environment.get_ambient_light_energy());
+    let sky_share = finite(environment.get_ambient_light_sky_contribution());
     VolumetricFog {
         density: finite(environment.get_volumetric_fog_density()),
         albedo: finite_linear(environment.get_volumetric_fog_albedo()),
         emission: (finite_linear(environment.get_volumetric_fog_emission()) * energy).map(finite),
         anisotropy: finite(environment.get_volumetric_fog_anisotropy()).clamp(-0.999, 0.999),
-        ambient_inject: finite(environment.get_volumetric_fog_ambient_inject()),
+        ambient_color: (finite_linear(environment.get_ambient_light_color()) * inject * (1.0 - sky_share)).map(finite),
+        sky_inject: if has_sky { inject * sky_share } else { 0.0 },
         gi_inject: finite(environment.get_volumetric_fog_gi_inject()),
         sky_affect: finite(environment.get_volumetric_fog_sky_affect()),
         length: finite(environment.get_volumetric_fog_length()).max(1e-3),

@@ -32,6 +32,8 @@ pub struct SurfaceExtras {
 pub struct Detail {
     pub albedo: Option<Arc<Texture>>,
     pub normal: Option<Arc<Texture>>,
+    /// It applies to the blend with the surface's own normal map.
+    pub normal_scale: f32,
     pub mask: Option<Arc<Texture>>,
     pub blend: Blend,
     pub is_on_uv2: bool,
@@ -97,7 +99,7 @@ pub struct DistanceField {
 
 digest_fields!(SurfaceExtras: uv2, emission_on_uv2, occlusion_on_uv2, rim_map, backlight_map, detail, height_map,
     clearcoat, anisotropy, subsurface, refraction, distance_field);
-digest_fields!(Detail: albedo, normal, mask, blend, is_on_uv2);
+digest_fields!(Detail: albedo, normal, normal_scale, mask, blend, is_on_uv2);
 digest_fields!(HeightMap: texture, is_inverted, reach, layers);
 digest_fields!(Clearcoat: amount, roughness, map);
 digest_fields!(Anisotropy: amount, flow_map);

@@ -171,12 +171,14 @@ impl Detail {
         };
         values.albedo.set_where(chosen, under.lerp(blended, share));
         if let Some(normals) = normals {
-            let (under, scale) = match &surface.normal_map {
-                Some(Map { texture, weights }) => (mapped.texel(texture).0, *weights),
-                None => (V3::splat(simd, FLAT.truncate()), 1.0),
+            let under = match &surface.normal_map {
+                Some(map) => mapped.texel(&map.texture).0,
+                None => V3::splat(simd, FLAT.truncate()),
             };
             let texel = under.lerp(texel_or(own, &self.normal, FLAT).0, share);
-            values.normal.set_where(chosen, mapped_normal(normals, mapped, texel, scale));
+            // Where either set is triplanar, so are the tangents.
+            let frame = if surface.mapping == Mapping::Uv { own } else { mapped };
+            values.normal.set_where(chosen, mapped_normal(normals, frame, texel, self.normal_scale));
         }
     }
 }

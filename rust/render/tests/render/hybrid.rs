@@ -36,7 +36,8 @@ fn every_ray_that_a_field_changes_is_traced_as_in_the_whole_picture() {
         for index in (0..whole.len()).step_by(11) {
             let (ray, unbent) = (ray_of(&request, index), ray_of(&straight, index));
             let vector = if unbent.status == RayStatus::Hit { unbent.position } else { unbent.direction };
-            if distance(&ray, vector.as_vec3().extend(unbent.status as u8 as f32).into()) < 1e-4 {
+            // Godot's pixel stays where a ray ends within a quarter of a pixel of the straight one.
+            if distance(&ray, vector.as_vec3().extend(unbent.status as u8 as f32).into()) < 0.25 / f64::from(SIZE.y) {
                 continue;
             }
             let pixel = UVec2::new(index as u32 % SIZE.x, index as u32 / SIZE.x);

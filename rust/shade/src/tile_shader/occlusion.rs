@@ -18,7 +18,9 @@ use crate::window_filter::{FilterGuide, filter_windows};
 /// The rays of each pixel. It shares those of fifteen neighbours.
 const RAYS: u32 = 2;
 /// What Godot's SSAO takes away at an intensity of 1, over the share of rays that is blocked.
-const STRENGTH: f32 = 0.36;
+const STRENGTH: f32 = 0.3;
+/// A depth buffer shows Godot little more of a crevice than of a square corner, which blocks this share.
+const MOST_BLOCKED: f32 = 0.4;
 
 impl TileShader {
     #[inline(never)]
@@ -63,7 +65,8 @@ impl TileShader {
         filter_windows(simd.level(), &guides, &rays, &mut blocked);
         for packet in each_bit(packets_of(&rays)) {
             let left = saturate((-results[packet].length.get(simd) + end) * (end - begin).max(1e-6).recip());
-            let taken = (blocked[packet].0[0].get(simd) * (STRENGTH * settings.intensity)).min(0.98) * left;
+            let taken =
+                (blocked[packet].0[0].get(simd).min(MOST_BLOCKED) * (STRENGTH * settings.intensity)).min(0.98) * left;
             let (open, chosen) = (pow(-taken + 1.0, settings.power), mask(simd, rays[packet]));
             let values = &mut self.surfaces[packet].values;
             values.occlusion.set_where(chosen, values.occlusion.get(simd).min(open));

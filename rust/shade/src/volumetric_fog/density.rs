@@ -2,14 +2,12 @@
 
 use fearless_simd::prelude::*;
 use geodesic_material::{FogShape, FogVolume, VolumetricFog};
-use geodesic_simd::{Bits, F, Lanes, V3, bits, each_bit, exp2, map3, mask, pow, saturate, smoothstep, splat};
+use geodesic_simd::{Bits, F, Lanes, V3, bits, each_bit, exp2, map3, mask, pow, saturate, splat};
 use glam::{Vec2, Vec3, Vec3A};
 
 use crate::context::ShadingContext;
 use crate::local_frame::LocalFrame;
 
-/// A volume thins out over this many metres inside its surface.
-const SKIN: f32 = 0.1;
 /// The most light that volumes give off in a metre.
 const MOST_EMISSION: f32 = 4.0;
 
@@ -27,7 +25,7 @@ impl<S: Simd> Air<S> {
         let (mut density, mut scattering) = (splat(simd, fog.density), V3::splat(simd, Vec3A::ZERO));
         let mut emission = scattering;
         for volume in world.scene.effects.fog_volumes.iter().filter(|it| it.seen_by & world.options.cull_mask != 0) {
-            if let Some(own) = density_of(volume, world.eye, points, lanes) {
+            if let Some(own) = density_of(fog, volume, world.eye, points, lanes) {
                 density += own;
                 scattering = scattering.add_scaled(V3::splat(simd, volume.albedo), saturate(own));
                 emission = emission.add_scaled(V3::splat(simd, volume.emission), saturate(own));
@@ -43,7 +41,7 @@ impl<S: Simd> Air<S> {
 
 /// `None` if none of `lanes` is inside it.
 #[inline(always)]
-fn density_of<S: Simd>(volume: &FogVolume, eye: Vec3, points: V3<S>, lanes: Bits) -> Option<F<S>> {
+fn density_of<S: Simd>(fog: &VolumetricFog, volume: &FogVolume, eye: Vec3, points: V3<S>, lanes: Bits) -> Option<F<S>> {
     let (simd, local) = (points.x.simd, LocalFrame::new(&volume.placement, eye).points(points));
     let depth = depth_inside(volume, local);
     let lanes = lanes & bits(depth.simd_gt(0.0));
@@ -52,7 +50,12 @@ fn density_of<S: Simd>(volume: &FogVolume, eye: Vec3, points: V3<S>, lanes: Bits
     }
     let height = points.y + (eye.y - volume.placement.world_from_local().translation.y);
     let mut density = exp2(height * -volume.height_falloff).min(1.0) * volume.density;
-    density *= pow(saturate(depth * volume.half_size.min_element().max(1e-6).recip()), volume.edge_fade);
+    // Godot takes the grid's size in cells for that of a volume that fills the world.
+    let half_width = match volume.shape {
+        FogShape::World => fog.columns.min(fog.slices) as f32,
+        _ => volume.half_size.min_element().max(1e-6),
+    };
+    density *= pow(saturate(depth * half_width.recip()), volume.edge_fade);
     if let Some(texture) = &volume.density_texture {
         let mut texels = Lanes::default();
         for lane in each_bit(lanes) {
@@ -61,7 +64,7 @@ fn density_of<S: Simd>(volume: &FogVolume, eye: Vec3, points: V3<S>, lanes: Bits
         }
         density *= texels.get(simd);
     }
-    Some(mask(simd, lanes).select(density * smoothstep(depth * SKIN.recip()), splat(simd, 0.0)))
+    Some(mask(simd, lanes).select(density, splat(simd, 0.0)))
 }
 
 /// Roughly the distance to its surface. It is negative outside.

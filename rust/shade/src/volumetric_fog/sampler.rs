@@ -184,17 +184,17 @@ fn indirect<S: Simd>(
     density: F<S>,
     lanes: Bits,
 ) -> V3<S> {
-    let (simd, ambient, cone) = (density.simd, context.lighting.ambient, &context.world.options.cone);
-    let mut light = V3::splat(simd, ambient.color);
-    if fog.ambient_inject > 0.0 && ambient.sky_share > 0.0 {
+    let (simd, cone) = (density.simd, &context.world.options.cone);
+    let mut light = V3::splat(simd, fog.ambient_color);
+    if fog.sky_inject > 0.0 {
         // Thicker fog sees a more blurred sky.
         let blur = saturate(density).mul_add(5.0 / 7.0, 2.0 / 7.0);
         let above = context.lights.sky.blurred(simd, cone, V3::splat(simd, Vec3A::Y), blur, lanes);
         let heading = sample.direction.get(simd) * splat(simd, fog.anisotropy.signum());
         let ahead = context.lights.sky.blurred(simd, cone, heading, blur, lanes);
-        light = light.add_scaled(above.lerp(ahead, splat(simd, fog.anisotropy.abs())), splat(simd, ambient.sky_share));
+        light = light.add_scaled(above.lerp(ahead, splat(simd, fog.anisotropy.abs())), splat(simd, fog.sky_inject));
     }
-    let mut light = Lanes3::of(light * splat(simd, fog.ambient_inject));
+    let mut light = Lanes3::of(light);
     for voxels in context.lights.voxels.iter().filter(|_| fog.gi_inject > 0.0) {
         for lane in each_bit(lanes) {
             let point = sample.position.lane(lane) + Vec3A::from(context.world.eye);

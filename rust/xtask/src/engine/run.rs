@@ -37,11 +37,17 @@ const FATAL_MESSAGES: [&str; 10] = [
     "was leaked",
 ];
 
+/// Godot leaks a cube map and its six faces once it has filled a `ReflectionProbe`, with or without the addon.
+const PROBE_LEAK: &str = "WARNING: 7 RIDs of type \"Texture\" were leaked.";
+
 /// Where Godot warns about a machine that lacks V-Sync or Vulkan.
 const DRIVERS: [&str; 2] = ["at: set_use_vsync", "rendering_context_driver_vulkan.cpp"];
 
 /// In Godot's warnings that it takes another graphics driver, such as ANGLE in a virtual machine.
 const OTHER_DRIVER: &str = ", switching to ";
+
+/// Godot says this of effects that its renderer lacks, and that a sample has for the film to draw.
+const OTHER_RENDERER: &str = " only available when using the Forward+ renderer.";
 
 /// Debian's release template says this of each child of a freed `Container`, with or without the addon.
 const TEMPLATE_FAULTS: [&str; 2] =
@@ -152,7 +158,7 @@ pub fn ensure_clean(output: &Output) -> Result<()> {
     let message = pairs.find(|(line, place)| {
         (line.contains("ERROR:") || line.contains("WARNING:"))
             && !DRIVERS.iter().any(|driver| place.contains(driver))
-            && !(line.contains("WARNING:") && line.contains(OTHER_DRIVER))
+            && !(line.contains("WARNING:") && [OTHER_DRIVER, OTHER_RENDERER].iter().any(|text| line.contains(text)))
             && !TEMPLATE_FAULTS.iter().any(|fault| line.ends_with(fault))
     });
     if let Some(problem) = message.map(|(line, _)| line.to_owned()).or_else(|| fault(output)) {
@@ -177,7 +183,11 @@ pub fn fault_besides_tests(output: &Output, has_failed_test: bool) -> Option<Str
 
 /// Any fault other than exit code 1.
 fn fatal_error(output: &Output) -> Option<String> {
-    let sign = output.log.lines().find(|line| FATAL_MESSAGES.iter().any(|sign| line.contains(sign)));
+    let sign = output
+        .log
+        .lines()
+        .filter(|line| *line != PROBE_LEAK)
+        .find(|line| FATAL_MESSAGES.iter().any(|sign| line.contains(sign)));
     sign.map(|line| line.trim().to_owned()).or_else(|| match output.outcome {
         Outcome::OutOfTime(limit) => Some(format!("Godot was still running after {} s", limit.as_secs())),
         Outcome::Failure(status) if status.code() != Some(1) => Some(format!("Godot ended with {status}")),

@@ -1,7 +1,6 @@
 //! From the scene to a frame. Capturing and signalling run scripts, which may use or free the camera, so these
 //! functions take it by handle and borrow it only between those.
 
-use crate::capture::grade::depth_of_field;
 use geodesic_postprocess::Layout;
 use geodesic_reference::{Query, trace};
 use geodesic_render::RenderRequest;
@@ -11,6 +10,7 @@ use godot::classes::Image;
 use godot::prelude::*;
 
 use super::{FilmCamera3D, projection, viewport};
+use crate::capture::grade::depth_of_field;
 use crate::capture::{self, Capture, interpolation};
 use crate::engine::convert::vec2;
 use crate::engine::describe::describe;

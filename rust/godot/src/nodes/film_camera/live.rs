@@ -8,7 +8,7 @@ use godot::prelude::*;
 
 use super::over_canvas::OverCanvas;
 use super::screen::Screen;
-use super::{FilmCamera3D, viewport};
+use super::{FilmCamera3D, rendering_method, viewport};
 use crate::capture::{self, grade::grade_of};
 use crate::engine::batch_mode;
 use crate::engine::display::is_server;
@@ -80,7 +80,7 @@ impl FilmCamera3D {
     }
 
     fn start_live(mut this: Gd<Self>) -> Result<(), AnyError> {
-        let (request, capture) = Self::build_request(&this, WaitMode::NoWait)?;
+        let (mut request, capture) = Self::build_request(&this, WaitMode::NoWait)?;
         let grade =
             if request.settings.view == View::Beauty { grade_of(&this.clone().upcast()) } else { Grade::default() };
         if !this.is_instance_valid() {
@@ -88,6 +88,9 @@ impl FilmCamera3D {
         }
         let film = &mut *this.bind_mut();
         let is_hybrid = film.hybrid && request.can_be_hybrid() && film.viewport() == film.base().get_viewport();
+        if is_hybrid {
+            rendering_method::leave_out_unsupported(&mut request);
+        }
 
         let grade = Grade {
             shown_size: Some(film.shown_size().round().as_uvec2()),

@@ -9,6 +9,7 @@ mod overlay;
 mod post_process;
 mod projection;
 mod renderer_state;
+mod rendering_method;
 mod screen;
 
 mod viewport;

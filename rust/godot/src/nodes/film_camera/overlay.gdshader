@@ -10,6 +10,7 @@ render_mode unshaded, fog_disabled, cull_disabled, shadows_disabled, depth_draw_
 #endif
 
 #include "albedo.gdshaderinc"
+#include "raster.gdshaderinc"
 
 // The film's `Verdict`s, which are the whole part of its alpha. The rest is half of the pixel's clear share.
 const float UNBENT = 0.0;
@@ -23,6 +24,8 @@ const vec2 HANDOVER = vec2(0.04, 0.4);
 #else
 const vec2 HANDOVER = vec2(0.01, 0.05);
 #endif
+// A ray that bends by fewer pixels than this takes Godot's colour, even where Godot has drawn something else.
+const float SLIGHT = 1.5;
 const int MAX_UNTRACED = 16;
 
 uniform sampler2D film : filter_nearest, repeat_disable;
@@ -42,38 +45,6 @@ uniform bool has_canvas;
 uniform int untraced_count;
 uniform vec3 untraced_min[MAX_UNTRACED];
 uniform vec3 untraced_max[MAX_UNTRACED];
-// For Compatibility, whose picture is already exposed, encoded and perhaps tone mapped.
-uniform float exposure = 1.0;
-uniform bool is_toned;
-uniform sampler2D inverse_tone_map : filter_nearest, repeat_disable;
-
-uniform sampler2D raster : hint_screen_texture, filter_linear, repeat_disable;
-uniform sampler2D raster_depth : hint_depth_texture, filter_nearest, repeat_disable;
-
-#if CURRENT_RENDERER == RENDERER_COMPATIBILITY
-const vec2 CLIP_FROM_DEPTH = vec2(2.0, -1.0);
-
-vec3 from_raster(vec3 color) {
-	if (is_toned) {
-		ivec3 codes = ivec3(clamp(color, 0.0, 1.0) * 255.0 + 0.5);
-		float red = texelFetch(inverse_tone_map, ivec2(codes.r, 0), 0).r;
-		float green = texelFetch(inverse_tone_map, ivec2(codes.g, 0), 0).r;
-		return vec3(red, green, texelFetch(inverse_tone_map, ivec2(codes.b, 0), 0).r);
-	}
-	return pow((color + 0.055) / 1.055, vec3(2.4)) / exposure;
-}
-#else
-const vec2 CLIP_FROM_DEPTH = vec2(1.0, 0.0);
-
-vec3 from_raster(vec3 color) {
-	return color;
-}
-#endif
-
-vec3 view_point(mat4 view_from_clip, vec2 uv, float depth) {
-	vec4 point = view_from_clip * vec4(2.0 * uv - 1.0, depth * CLIP_FROM_DEPTH.x + CLIP_FROM_DEPTH.y, 1.0);
-	return point.xyz / point.w;
-}
 
 // The pixel of the film that saw a point, and its depth there.
 vec3 on_film(vec3 point) {
@@ -86,37 +57,43 @@ bool is_on_film(vec2 pixel) {
 	return all(greaterThanEqual(pixel, vec2(0.0))) && all(lessThan(pixel, vec2(textureSize(film, 0))));
 }
 
-// Blends the four pixels around a place, leaving out those that were not traced.
-void read_film(vec2 place, out vec4 color, out vec2 shift) {
+// Blends the four pixels around a place, leaving out those that were not traced. The shift is that of the surface at
+// `depth` alone: a blend of two surfaces' shifts would lead to neither.
+void read_film(vec2 place, float depth, out vec4 color, out vec2 shift) {
 	vec2 corner = floor(place - 0.5);
-	vec3 sums = vec3(0.0);
+	vec3 shifts = vec3(0.0);
+	float total = 0.0;
 	color = vec4(0.0);
 	for (int i = 0; i < 4; i++) {
 		vec2 pixel = corner + vec2(float(i & 1), float(i >> 1));
 		vec2 shares = 1.0 - abs(pixel + 0.5 - place);
 		vec4 texel = is_on_film(pixel) ? texelFetch(film, ivec2(pixel), 0) : vec4(UNBENT);
 		if (texel.a != UNBENT) {
-			color += vec4(texel.rgb, 1.0 - 2.0 * fract(texel.a)) * (shares.x * shares.y);
-			sums += vec3(texelFetch(guide, ivec2(pixel), 0).xy, 1.0) * (shares.x * shares.y);
+			float weight = shares.x * shares.y;
+			vec4 hint = texelFetch(guide, ivec2(pixel), 0);
+			color += vec4(texel.rgb, 1.0 - 2.0 * fract(texel.a)) * weight;
+			total += weight;
+			shifts += vec3(hint.xy, 1.0) * (is_same_depth(hint.z, depth) ? weight : 0.0);
 		}
 	}
-	color /= sums.z;
-	shift = sums.xy / sums.z;
+	color /= total;
+	shift = shifts.xy / shifts.z;
 }
 
-// The Canvas background at one of two places, or else the nearest piece of it that Godot has drawn nothing over.
-vec4 read_canvas(vec2 best, vec2 own) {
-	for (int i = -2; i < 64; i++) {
-		float angle = float(i) * 2.4;
-		vec2 uv = i == -2 ? best : i == -1 ? own : own + vec2(cos(angle), sin(angle)) * exp2(float(i) / 8.0 - 8.0);
-		uv = clamp(uv, 0.0, 1.0);
-		if (textureLod(raster_depth, uv, 0.0).r == 0.0) {
-			ivec2 size = textureSize(raster, 0);
-			vec4 texel = texelFetch(raster, min(ivec2(uv * vec2(size)), size - 1), 0);
-			return vec4(from_raster(texel.rgb), texel.a);
+// Moves a place on the film to the middle of the nearest bent pixel that sees beyond a depth, within three pixels.
+bool move_to_bent(inout vec2 place, float depth) {
+	for (int i = 0; i < 24; i++) {
+		float angle = float(i) * PI / 4.0;
+		vec2 pixel = floor(place) + round(vec2(cos(angle), sin(angle))) * float(i / 8 + 1);
+		if (is_on_film(pixel) && texelFetch(film, ivec2(pixel), 0).a != UNBENT) {
+			float seen = texelFetch(guide, ivec2(pixel), 0).z;
+			if (seen == 0.0 || seen > depth) {
+				place = pixel + 0.5;
+				return true;
+			}
 		}
 	}
-	return vec4(0.0);
+	return false;
 }
 
 // Whether a segment, given from the camera along the world's axes, meets one of the boxes.
@@ -163,16 +140,33 @@ void fragment() {
 	}
 	float verdict = floor(texelFetch(film, ivec2(place.xy), 0).a);
 	float entry = hint.w > 0.0 ? anchor : -near.z;
+	vec2 pixel = 1.0 / VIEWPORT_SIZE;
+	mat2 uv_from_guide = 0.5 * mat2(PROJECTION_MATRIX[0].xy * window_size.x, PROJECTION_MATRIX[1].xy * window_size.y);
+
+	// Godot keeps a thing that is seen along straight rays, but its outline of that is not quite the film's. The gap
+	// would show straight light from behind the thing, so a bent neighbour fills it.
+	vec2 on_bent = place.xy;
+	if (hint.z > 0.0 && hint.w >= 0.0 && length(uv_from_guide * hint.xy * VIEWPORT_SIZE) < 0.5) {
+		float behind = max(entry, (hint.z + anchor - place.z) * (1.0 + SAME_DEPTH));
+		bool is_outline = is_beside_deeper(INV_PROJECTION_MATRIX, SCREEN_UV, pixel, behind);
+		if (is_outline && move_to_bent(on_bent, hint.z * (1.0 + SAME_DEPTH))) {
+			verdict = floor(texelFetch(film, ivec2(on_bent), 0).a);
+			hint = texelFetch(guide, ivec2(on_bent), 0);
+			entry = behind;
+		}
+	}
 	float own_depth = textureLod(raster_depth, SCREEN_UV, 0.0).r;
 	vec3 own = view_point(INV_PROJECTION_MATRIX, SCREEN_UV, own_depth);
-	if (verdict == UNBENT || (own_depth > 0.0 && -own.z < entry)) {
+	// With MSAA, a pixel on an outline may be hidden only in part. The depth test tells which part.
+	bool is_hidden = own_depth > 0.0 && -own.z < entry;
+	if (verdict == UNBENT || (is_hidden && !is_beside_deeper(INV_PROJECTION_MATRIX, SCREEN_UV, pixel, entry))) {
 		discard;
 	}
 
 	vec4 color;
 	vec2 shift;
-	read_film(place.xy, color, shift);
-	shift = 0.5 * (PROJECTION_MATRIX * vec4(shift * window_size, 0.0, 0.0)).xy;
+	read_film(on_bent, hint.z, color, shift);
+	shift = uv_from_guide * shift;
 	vec2 uv = SCREEN_UV + shift;
 	vec4 background = vec4(0.0);
 	if (has_canvas && color.a < 1.0) {
@@ -183,22 +177,20 @@ void fragment() {
 	mat3 to_world = mat3(INV_VIEW_MATRIX);
 	if (verdict != TRACED) {
 		// Godot's picture may show the same thing, where a straight ray sees it.
-		float depth = textureLod(raster_depth, uv, 0.0).r;
-		vec3 there = view_point(INV_PROJECTION_MATRIX, uv, depth);
-		float expected = hint.z + anchor - place.z;
-		bool is_same = hint.z > 0.0 ? depth > 0.0 && abs(there.z + expected) < 0.05 * expected : depth == 0.0;
-		bool is_between = depth > 0.0 && -there.z > entry && (hint.z == 0.0 || -there.z < expected);
+		float expected = hint.z > 0.0 ? hint.z + anchor - place.z : 0.0;
 		float pixels = length(shift * VIEWPORT_SIZE);
-
-		float borrowed = 0.0;
-		if (is_same) {
-			borrowed = verdict == RASTERISED ? 1.0 : 1.0 - smoothstep(HANDOVER.x, HANDOVER.y, pixels / VIEWPORT_SIZE.y);
-		} else if (pixels < 1.5 || (is_between && meets_untraced(to_world * there, to_world * there))) {
-			borrowed = 1.0;
+		float borrowed = 1.0;
+		if (pixels >= 0.5 && find_in_raster(INV_PROJECTION_MATRIX, uv, pixel, expected)) {
+			borrowed -= verdict == RASTERISED ? 0.0 : smoothstep(HANDOVER.x, HANDOVER.y, pixels / VIEWPORT_SIZE.y);
+		} else if (pixels >= SLIGHT) {
+			vec3 there = view_point(INV_PROJECTION_MATRIX, uv, textureLod(raster_depth, uv, 0.0).r);
+			bool is_between = -there.z > entry && (expected == 0.0 || -there.z < expected);
+			borrowed = float(is_between && meets_untraced(to_world * there, to_world * there));
 		}
 		if (borrowed > 0.0 && uv == clamp(uv, 0.0, 1.0)) {
 			vec3 seen = from_raster(textureLod(raster, uv, 0.0).rgb);
-			color = mix(color, vec4(seen, depth > 0.0 ? 1.0 : background.a), borrowed);
+			bool is_sky = textureLod(raster_depth, uv, 0.0).r == 0.0;
+			color = mix(color, vec4(seen, is_sky ? background.a : 1.0), borrowed);
 		}
 		share = smoothstep(0.1, 0.5, pixels);
 	}
@@ -221,5 +213,5 @@ void fragment() {
 	vec4 clip = PROJECTION_MATRIX * vec4(start + along * entry, 1.0);
 	float depth = (clip.z / clip.w - CLIP_FROM_DEPTH.y) / CLIP_FROM_DEPTH.x;
 	bool is_left = meets_untraced(to_world * (start + along * entry), to_world * own);
-	DEPTH = min(max(is_left ? 0.0 : depth, own_depth * 1.0001 + 2e-7), 1.0);
+	DEPTH = is_hidden ? depth : min(max(is_left ? 0.0 : depth, own_depth * 1.0001 + 2e-7), 1.0);
 }

@@ -69,7 +69,9 @@ impl Overlay {
         }
         self.passes.clear();
         for (priority, define) in (Material::RENDER_PRIORITY_MIN..).zip(defines) {
-            let mut pass = spatial_material(&format!("{define}{}", include_str!("overlay.gdshader")));
+            let code = format!("{define}{}", include_str!("overlay.gdshader"));
+            let code = code.replace("#include \"raster.gdshaderinc\"", include_str!("raster.gdshaderinc"));
+            let mut pass = spatial_material(&code);
             pass.set_render_priority(priority);
             match self.passes.last_mut() {
                 Some(before) => before.set_next_pass(&pass),

@@ -38,7 +38,7 @@ pub fn run(report: &mut Report, fixture: &Fixture) {
         Err(reason) => report.skip(&format!("{name}: {reason:#}")),
     }
     report.check("--allow-incomplete writes such a frame", runs(fixture, "sky_shader", "--allow-incomplete"));
-    report.check("particles and decals give warnings, and no error", runs(fixture, "untraced", ""));
+    report.check("a node that is not drawn gives a warning, and no error", runs(fixture, "untraced", ""));
     report.check("a script that does not compile is an error", misses_script(fixture));
     report.check("an asset that has changed since its import is an error", misses_import(fixture));
 }

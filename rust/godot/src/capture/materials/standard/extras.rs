@@ -47,9 +47,11 @@ impl MaterialReader<'_> {
     }
 
     fn detail(&mut self) -> Detail {
+        let has_normal_map = self.material.feature(Feature::NORMAL_MAPPING);
         Detail {
             albedo: self.map(TextureParam::DETAIL_ALBEDO, TexelMeaning::COLOR, || ()).map(|map| map.texture),
             normal: self.data(TextureParam::DETAIL_NORMAL),
+            normal_scale: if has_normal_map { finite(polled!(self.material, get_normal_scale)) } else { 1.0 },
             mask: self.data(TextureParam::DETAIL_MASK),
             blend: blend(polled!(self.material, get_detail_blend_mode, "detail_blend_mode")),
             is_on_uv2: self.material.property("detail_uv_layer") != 0,
