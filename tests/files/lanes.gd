@@ -98,6 +98,17 @@ func _add_limb():
 	add_child(_skeleton)
 
 
+func _add_particles():
+	var motion = {spread = 180.0, initial_velocity_max = 1.5, gravity = Vector3.ZERO}
+	var mesh = _configure(QuadMesh.new(), {size = Vector2(0.3, 0.3)})
+	var process = _configure(ParticleProcessMaterial.new(), motion)
+	for emitter in [
+		_configure(CPUParticles3D.new(), motion.merged({mesh = mesh})),
+		_configure(GPUParticles3D.new(), {process_material = process, draw_pass_1 = mesh}),
+	]:
+		add_child(_configure(emitter, {position = Vector3(-2, -0.5, 5), lifetime = 0.3}))
+
+
 func _add_scenery():
 	var recipe = _configure(HeightmapDescriptor.new(), {resolution = 257, world_size = 8.0})
 	recipe.max_height = 2.0
@@ -109,6 +120,7 @@ func _add_scenery():
 	)
 	add_child(_configure(DirectionalLight3D.new(), {rotation = Vector3(-0.7, 0.4, 0)}))
 	_add_limb()
+	_add_particles()
 	var environment = _configure(Environment.new(), {background_mode = Environment.BG_COLOR})
 	environment.background_color = Color(1.0, 0.0, 0.0)
 	environment.tonemap_exposure = 0.5

@@ -12,7 +12,9 @@ func test_a_decal_is_where_a_bent_ray_ends():
 	var end = _end_of_ray()
 	check(end.x > 1.0, "the lens to bend the ray")
 	var decal = add(Decal.new(), {size = Vector3(0.4, 1, 0.4), rotation = Vector3(PI / 2.0, 0, 0)})
-	configure(decal, {texture_albedo = texture_of([[Color.RED]]), upper_fade = 0.0, lower_fade = 0.0})
+	configure(
+		decal, {texture_albedo = texture_of([[Color.RED]]), upper_fade = 0.0, lower_fade = 0.0}
+	)
 	decal.position = Vector3(0.1, 0.2, -6)
 	check_near(seen(), Vector3.ONE, CLOSE, "the wall beside the decal")
 	decal.position = end
@@ -33,7 +35,9 @@ func test_a_fog_volume_is_seen_along_a_bent_ray():
 	add_field(LENS.merged({position = Vector3(1, 0, 4)}))
 	var end = _end_of_ray()
 	wall.free()
-	var mist = configure(FogMaterial.new(), {density = 2.0, emission = Color.GREEN, edge_fade = 0.0})
+	var mist = configure(
+		FogMaterial.new(), {density = 2.0, emission = Color.GREEN, edge_fade = 0.0}
+	)
 	var volume = add(FogVolume.new(), {material = mist, position = end, size = Vector3(2, 2, 4)})
 	check(seen().y > 0.4, "the fog on the bent ray, not %s" % seen())
 	volume.position = Vector3(0.1, 0.2, -8)
@@ -81,7 +85,14 @@ func test_what_cannot_be_read_is_named_once_and_the_rest_is_drawn():
 	mist.density_texture = PlaceholderTexture3D.new()
 	var nodes = [
 		[Decal.new(), {name = "Stain", texture_albedo = lost.call("res://stain.png")}],
-		[SpotLight3D.new(), {name = "Lantern", light_projector = lost.call("res://slide.png"), shadow_enabled = true}],
+		[
+			SpotLight3D.new(),
+			{
+				name = "Lantern",
+				light_projector = lost.call("res://slide.png"),
+				shadow_enabled = true
+			}
+		],
 		[LightmapGI.new(), {name = "Lightmap", light_data = data}],
 		[VoxelGI.new(), {name = "Voxels", data = VoxelGIData.new()}],
 		[FogVolume.new(), {name = "Mist", material = mist}],

@@ -59,7 +59,9 @@ func test_each_effect_of_the_environment_in_use_is_named_once():
 	messages.tolerate_engine()
 	add(WorldEnvironment.new(), {environment = configure(Environment.new(), {ssil_enabled = true})})
 	seen()
-	check_equal(messages.claim(["ignores"]), 0, "the messages about an environment that is not in use")
+	check_equal(
+		messages.claim(["ignores"]), 0, "the messages about an environment that is not in use"
+	)
 	film.environment = null
 	for effect in ["ssil", "sdfgi"]:
 		get_world_3d().environment[effect + "_enabled"] = true

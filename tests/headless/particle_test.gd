@@ -111,7 +111,9 @@ func _run(emitter, properties):
 
 func _picture():
 	var wide = {film_size = Vector2i(SIDE, SIDE), size = VIEW, position = Vector3(0, 0, 10)}
-	var camera = add_film(wide.merged({projection = film.projection, environment = film.environment}))
+	var camera = add_film(
+		wide.merged({projection = film.projection, environment = film.environment})
+	)
 	var picture = camera.render_now()
 	camera.free()
 	return picture
@@ -125,7 +127,9 @@ func _moments():
 	var sum = Vector2.ZERO
 	var squares = Vector2.ZERO
 	for at in lit:
-		var place = ((Vector2(at) + Vector2(0.5, 0.5)) / SIDE - Vector2(0.5, 0.5)) * Vector2(VIEW, -VIEW)
+		var place = (
+			((Vector2(at) + Vector2(0.5, 0.5)) / SIDE - Vector2(0.5, 0.5)) * Vector2(VIEW, -VIEW)
+		)
 		sum += place / lit.size()
 		squares += place * place / lit.size()
 	var variance = (squares - sum * sum).maxf(0.0)

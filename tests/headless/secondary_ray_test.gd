@@ -48,7 +48,9 @@ func test_a_slab_shifts_a_ray_by_snell_s_law():
 		var shift = thickness * sin(angle - inside) / cos(inside)
 		target.position = Vector3(0.1 - shift, 0.2, -9)
 		var color = seen()
-		check(color.y > 0.5 and color.x < CLOSE, "the target at an index of %s: %s" % [index, color])
+		check(
+			color.y > 0.5 and color.x < CLOSE, "the target at an index of %s: %s" % [index, color]
+		)
 
 
 func test_a_ray_is_totally_reflected_inside_a_prism():
@@ -87,8 +89,12 @@ func _glass(more = {}):
 
 func _add_mirror(place, angle):
 	var look = material_of(Color.WHITE, MIRROR)
-	return add_wall(2.0, {position = place, rotation = Vector3(0, angle, 0), material_override = look})
+	return add_wall(
+		2.0, {position = place, rotation = Vector3(0, angle, 0), material_override = look}
+	)
 
 
 func _add_target(place, color, side = 0.3):
-	return add_box({position = place, scale = Vector3.ONE * side, material_override = unshaded(color)})
+	return add_box(
+		{position = place, scale = Vector3.ONE * side, material_override = unshaded(color)}
+	)

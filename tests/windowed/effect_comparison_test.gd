@@ -124,7 +124,9 @@ func test_auto_exposure_settles_where_godot_s_does():
 		await frames(10)
 		var expected = await godot_image()
 		var error = check_alike(expected, film_image(), 2.0 * BLURRED, "a sun of %s" % energy)
-		check(ImageDiff.difference(expected, fixed) > LEAST_EFFECT * error, "the exposure to change")
+		check(
+			ImageDiff.difference(expected, fixed) > LEAST_EFFECT * error, "the exposure to change"
+		)
 
 
 func _open_in_fog():

@@ -103,7 +103,9 @@ func _open_with_effects():
 	environment.ambient_light_color = Color(0.6, 0.6, 0.6)
 	var red = Image.create_empty(8, 8, false, Image.FORMAT_RGBA8)
 	red.fill(Color(1, 0.3, 0.3))
-	var stain = {size = Vector3(60, 2, 60), position = wall.position, rotation = Vector3(PI / 2, 0, 0)}
+	var stain = {
+		size = Vector3(60, 2, 60), position = wall.position, rotation = Vector3(PI / 2, 0, 0)
+	}
 	add(Decal.new(), stain.merged({texture_albedo = ImageTexture.create_from_image(red)}), screen)
 
 

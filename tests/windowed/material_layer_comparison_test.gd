@@ -128,6 +128,8 @@ func _add_uv2():
 	for node in [ball, cube, ground]:
 		var arrays = node.mesh.get_mesh_arrays()
 		var turned = func(uv): return Vector2(uv.y, 0.3 - uv.x)
-		arrays[Mesh.ARRAY_TEX_UV2] = PackedVector2Array(Array(arrays[Mesh.ARRAY_TEX_UV]).map(turned))
+		arrays[Mesh.ARRAY_TEX_UV2] = PackedVector2Array(
+			Array(arrays[Mesh.ARRAY_TEX_UV]).map(turned)
+		)
 		node.mesh = ArrayMesh.new()
 		node.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)

@@ -52,7 +52,9 @@ func test_local_particles_move_with_their_emitter():
 func test_a_flipbook_shows_each_particle_s_frame():
 	var sheet = Image.create_empty(32, 32, false, Image.FORMAT_RGB8)
 	for frame in 4:
-		sheet.fill_rect(Rect2i(frame % 2 * 16, frame / 2 * 16, 16, 16), Color.from_hsv(frame / 4.0, 1, 1))
+		sheet.fill_rect(
+			Rect2i(frame % 2 * 16, frame / 2 * 16, 16, 16), Color.from_hsv(frame / 4.0, 1, 1)
+		)
 	var animated = {
 		billboard_mode = BaseMaterial3D.BILLBOARD_PARTICLES,
 		particles_anim_h_frames = 2,
@@ -103,7 +105,9 @@ func test_lines_and_points():
 		var lit = Picture.pixels(expected).filter(func(at): return expected.get_pixelv(at).r > 0.5)
 		var actual = film_image()
 		save_comparison(expected, actual, "primitive %d" % primitive)
-		check_share(lit.map(func(at): return actual.get_pixelv(at).r > 0.5), 0.9, "of Godot's pixels")
+		check_share(
+			lit.map(func(at): return actual.get_pixelv(at).r > 0.5), 0.9, "of Godot's pixels"
+		)
 		var count = Picture.pixels(actual).filter(func(at): return actual.get_pixelv(at).r > 0.5)
 		check_near(count.size(), lit.size(), 0.2 * lit.size(), "the film's pixels")
 

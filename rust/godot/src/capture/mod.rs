@@ -219,7 +219,10 @@ pub fn with_effects(
 /// Keeps track of the `GPUParticles3D`s that may have to be simulated. A film calls it in every frame.
 pub fn follow_emitters(film: &Gd<Node>) {
     // It fails only inside a capture, which no frame ends in.
-    _ = with_capturer(|capturer| Ok(capturer.reader.effects.particles.follow_emitters(film)));
+    _ = with_capturer(|capturer| {
+        capturer.reader.effects.particles.follow_emitters(film);
+        Ok(())
+    });
 }
 
 fn timed(read: impl FnOnce() -> Result<SceneSnapshot, ErrorMessage>) -> Result<(SceneSnapshot, Capture), ErrorMessage> {

@@ -75,7 +75,7 @@ impl Omissions {
 
     /// Notes a part of a node's bake that Godot does not give back.
     pub fn note_unreadable(&mut self, part: &str, bake: &Gd<impl Inherits<Object>>, owner: &Gd<impl Inherits<Object>>) {
-        self.note((part, bake.instance_id()), || {
+        self.note_missing((part, bake.instance_id()), || {
             let [owner, bake] = [owner.clone().upcast(), bake.clone().upcast()].map(describe_object);
             let why = if has_display() {
                 "they are missing or damaged"

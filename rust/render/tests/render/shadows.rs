@@ -212,3 +212,16 @@ fn a_coarse_ball_of_any_size_shows_no_facets() {
         }
     }
 }
+
+#[test]
+fn normals_that_point_under_their_face_give_it_no_shadow_of_its_own() {
+    let mut ground = Triangles::default().add(UVec2::splat(2), |at| (Vec3::new(at.x, 0.0, at.y) * 4.0 - 2.0, Vec3::Y));
+    for (index, normal) in ground.normals.iter_mut().enumerate().filter(|(index, _)| index % 2 == 1) {
+        *normal = Quat::from_rotation_y(index as f32) * Vec3::new(0.95, -0.3, 0.0);
+    }
+    let (ground, viewing) = (ground.shape(), (Vec3::new(0.0, 5.0, 1.0), Projection::Orthogonal, 5.0));
+    let build = |scene: &mut TestScene| _ = scene.add_grey_mesh(&ground, Affine3A::IDENTITY, Cull::None);
+    let pixels = shadows(build, (toward(70.0), false), Vec3::NEG_Y * 2.0, viewing);
+    let dark = pixels.iter().filter(|it| it.2).count();
+    assert!(pixels.len() > 500 && dark == 0, "{dark} of {}", pixels.len());
+}

@@ -67,7 +67,7 @@ impl FogVolumes {
             let read = self.textures.get(&texture, || read_densities(&texture).map(Hashed::new));
             if read.is_none() {
                 let texture = describe_object(texture.upcast());
-                omissions.note(&texture, || {
+                omissions.note_missing(&texture, || {
                     format!("The film draws {} without its texture: {texture} has no picture that can be read.", name())
                 });
             }

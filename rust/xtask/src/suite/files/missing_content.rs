@@ -16,7 +16,8 @@ use crate::suite::report::Report;
 const OPTIONS: &str = "--scene case.tscn --size 3x3 --frames 2 --overwrite --mkdir";
 
 /// What headless Godot does not keep, and part of the error.
-const LOST: [(&str, &str); 5] = [
+const LOST: [(&str, &str); 6] = [
+    ("voxel_gi", "without the voxels of its VoxelGIData"),
     ("moved_instance", "moved_instance.gd calls set_instance_transform"),
     ("updated_texture", "updated_texture.gd calls update"),
     ("replaced_texture", "replaced_texture.gd calls set_image"),
