@@ -1,5 +1,5 @@
 extends "res://support/single_pixel_case.gd"
-## Decals, fog, probes, bakes, beams and soft bodies with no display: along curved rays, and with bad input.
+## Effects with no display: along curved rays, and with bad input.
 
 const LENS = {metric_model = FieldSource3D.METRIC_ATTRACT, amp = 0.3, r_outer = 2.0}
 const BAD_NUMBERS = [NAN, INF, -INF, -1.0, 0.0, 1e30, 1e-30]

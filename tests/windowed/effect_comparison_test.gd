@@ -1,5 +1,5 @@
 extends "res://support/shading_case.gd"
-## Decals, projectors, fog and the camera's effects change the film as they change Forward+'s picture.
+## Decals, projectors, fog and camera effects change the film as they change Forward+'s picture.
 
 const RENDERERS = ["forward_plus"]
 ## For what Godot blurs or samples with noise.

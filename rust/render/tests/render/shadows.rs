@@ -220,7 +220,7 @@ fn normals_that_point_under_their_face_give_it_no_shadow_of_its_own() {
         *normal = Quat::from_rotation_y(index as f32) * Vec3::new(0.95, -0.3, 0.0);
     }
     let (ground, viewing) = (ground.shape(), (Vec3::new(0.0, 5.0, 1.0), Projection::Orthogonal, 5.0));
-    let build = |scene: &mut TestScene| _ = scene.add_grey_mesh(&ground, Affine3A::IDENTITY, Cull::None);
+    let build = |scene: &mut TestScene| _ = scene.add_grey_mesh(&ground, Affine3A::IDENTITY, Cull::Disabled);
     let pixels = shadows(build, (toward(70.0), false), Vec3::NEG_Y * 2.0, viewing);
     let dark = pixels.iter().filter(|it| it.2).count();
     assert!(pixels.len() > 500 && dark == 0, "{dark} of {}", pixels.len());
