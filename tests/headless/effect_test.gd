@@ -55,7 +55,6 @@ func test_a_probe_s_ambient_light_reaches_only_what_is_in_its_box():
 func test_a_beam_is_drawn_along_its_path():
 	var beam = add(RayBeam3D.new(), {position = Vector3(-5, 0.2, 0), color = Color.GREEN})
 	beam.look_at(Vector3(5, 0.2, 0))
-	await frames(3)
 	check(seen(3.0, 0.2).y > 0.5, "the beam")
 	check_near(seen(3.0, 1.0), Vector3.ZERO, CLOSE, "the air beside it")
 	check_empty(3.0, 0.2, "the beam")

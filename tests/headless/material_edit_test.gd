@@ -73,9 +73,9 @@ func test_a_shader_its_uniforms_and_its_stand_in_are_followed():
 func test_a_feature_that_is_switched_on_later_is_named():
 	var wall = add_wall(2.0, {material_override = material_of(Color.WHITE)})
 	seen()
-	wall.material_override.clearcoat_enabled = true
+	wall.material_override.use_fov_override = true
 	seen()
-	check_logged_once(["ignores", "clearcoat_enabled"])
+	check_logged_once(["ignores", "use_fov_override"])
 
 
 func test_a_material_and_its_texture_are_not_kept_alive():

@@ -153,4 +153,3 @@ func _check_copy(copy, original):
 	check_equal(SceneSnapshot.capture(copy).get_hash(), digest, "the hash")
 	var expected = original.get_node("Film").render_now().get_data()
 	check(copy.get_node("Film").render_now().get_data() == expected, "the same picture")
-	check(messages.claim(["does not draw RayBeam3D"]) > 0, "the film to name the beam")

@@ -104,7 +104,7 @@ func _both_kinds(motion, side = 0.3):
 
 
 func _run(emitter, properties):
-	add(emitter, properties.merged({use_fixed_seed = true}))
+	add(emitter, properties.merged({use_fixed_seed = true, seed = 1}))
 	await frames(1)
 	return emitter
 

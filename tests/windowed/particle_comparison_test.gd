@@ -85,7 +85,7 @@ func test_trails():
 	if RenderingServer.get_current_rendering_method() == "gl_compatibility":
 		return skip("Compatibility has no trails")
 	material.use_particle_trails = true
-	var tube = configure(TubeTrailMesh.new(), {radius = 0.08, material = material})
+	var tube = configure(TubeTrailMesh.new(), {radius = 0.14, material = material})
 	await _open_with(configure(GPUParticles3D.new(), {trail_enabled = true}), tube)
 	await _check_picture("the trails")
 
@@ -126,7 +126,11 @@ func _open_with(emitter, mesh, more = {}):
 		emitter.draw_pass_1 = mesh
 	else:
 		configure(emitter, process.merged({mesh = mesh}))
-	add(emitter, {amount = 30, lifetime = 1.5, preprocess = 1.0, use_fixed_seed = true}, screen)
+	add(
+		emitter,
+		{amount = 30, lifetime = 1.5, preprocess = 1.0, use_fixed_seed = true, seed = 1},
+		screen
+	)
 	await frames(4)
 	emitter.speed_scale = 0.0
 	return emitter

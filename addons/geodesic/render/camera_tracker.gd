@@ -74,6 +74,7 @@ func describe() -> String:
 func follow() -> void:
 	if not is_instance_valid(_stand_in):
 		_add_stand_in()
+	GeodesicRenderProcess.follow_emitters(_stand_in)
 	var camera := _named_camera() if _camera_name else _current_camera()
 	current_camera = camera
 	_film = camera as FilmCamera3D

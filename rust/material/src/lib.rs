@@ -3,6 +3,7 @@
 //! Whoever needs a material's surface fills in a [`SurfaceInteraction`] and asks its [`SurfaceShader`].
 
 mod baked_light;
+mod blend;
 mod color;
 mod decal;
 mod digestible;
@@ -20,6 +21,7 @@ mod texture;
 mod volumetric_fog;
 
 pub use baked_light::{BakedLight, BakedSource, LightmapPatch, Voxel, VoxelGi, Voxels};
+pub use blend::Blend;
 pub use color::{linear_to_srgb, srgb_to_linear};
 pub use decal::Decal;
 pub use digestible::{Digestible, Hashed};
@@ -28,7 +30,7 @@ pub use footprint::{Footprint, Footprints, PixelCone};
 pub use interaction::{Normals, ShapeInstance, SurfaceInteraction};
 pub use light::{BakeMode, DistanceFade, Lamp, LightParams, Projector, SpotCone, Sun};
 pub use lighting::{Ambient, AmbientOcclusion, Fog, FogRamp, GradientSky, Lighting, PhysicalSky, Sky};
-pub use material::{Blend, Coverage, Cull, Diffuse, Gloss, Material};
+pub use material::{Coverage, Cull, Diffuse, Gloss, Material};
 pub use reflection_probe::{ProbeAmbient, ProbeView, ReflectionProbe};
 pub use shader_text::ShaderText;
 pub use standard_surface::{

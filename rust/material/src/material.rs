@@ -6,6 +6,7 @@ use geodesic_blob::{Digest, Digester};
 use geodesic_terrain::palette;
 use glam::{Vec3, Vec4};
 
+use crate::blend::Blend;
 use crate::digestible::Digestible;
 use crate::fade::Fade;
 use crate::standard_surface::{Mapping, StandardSurface};
@@ -33,16 +34,6 @@ impl Cull {
             Self::Disabled => Self::Disabled,
         }
     }
-}
-
-/// How a surface's colour and alpha combine with what is behind it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Blend {
-    Mix,
-    Add,
-    Subtract,
-    Multiply,
-    Premultiplied,
 }
 
 /// What alpha does.
@@ -246,11 +237,5 @@ impl Material {
             is_on_top.add_to(&mut digester);
         }
         digester.finish()
-    }
-}
-
-impl Digestible for Blend {
-    fn add_to(&self, digester: &mut Digester) {
-        (*self as u32).add_to(digester);
     }
 }

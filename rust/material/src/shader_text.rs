@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::material::Blend;
+use crate::blend::Blend;
 
 #[derive(Default)]
 pub struct ShaderText {

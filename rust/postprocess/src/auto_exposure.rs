@@ -3,8 +3,8 @@
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
+use crate::Texel;
 use crate::float_image::sanitize;
-use crate::{Grade, Layout, Texel};
 
 /// The `auto_exposure_*` properties of a `CameraAttributes`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,9 +20,9 @@ pub struct AutoExposure {
 
 impl AutoExposure {
     /// The mean of each metered pixel's brightest channel, within its limits.
-    pub fn luminance(&self, grade: &Grade, size: UVec2, pixels: &[Texel]) -> f32 {
-        let share =
-            if grade.layout == Layout::Camera { metered_share(grade.shown_size.unwrap_or(size)) } else { Vec2::ONE };
+    /// `viewport` is the size of the one that shows the picture, if Godot could draw that.
+    pub fn luminance(&self, viewport: Option<UVec2>, size: UVec2, pixels: &[Texel]) -> f32 {
+        let share = viewport.map_or(Vec2::ONE, metered_share);
         let metered = (share * size.as_vec2()).round().as_uvec2().max(UVec2::ONE).as_usizevec2();
         let brightest = |pixel: &Texel| f64::from(sanitize(*pixel)[..3].iter().copied().fold(0.0, f32::max));
         let rows = pixels.par_chunks(size.x.max(1) as usize).take(metered.y);
@@ -54,7 +54,7 @@ mod tests {
 
     #[test]
     fn the_brightest_channel_counts_within_the_limits() {
-        let of = |color: Texel| AUTO.luminance(&Grade::default(), UVec2::new(2, 1), &[color, [f32::NAN; 4]]);
+        let of = |color: Texel| AUTO.luminance(None, UVec2::new(2, 1), &[color, [f32::NAN; 4]]);
         assert_eq!([of([1.0, 3.0, 0.0, 9.0]), of([0.0; 4]), of([100.0; 4])], [1.5, 0.1, 8.0]);
     }
 

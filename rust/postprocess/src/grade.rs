@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
+use crate::Texel;
 use crate::{Adjustments, AutoExposure, FloatImage};
 
 /// The default only encodes light as sRGB.
@@ -131,6 +132,12 @@ fn clamp_or(value: f32, min: f32, max: f32, if_nan: f32) -> f32 {
 }
 
 impl Grade {
+    /// The luminance that auto exposure settles on for a picture, or 1 if that is off.
+    pub fn luminance(&self, size: UVec2, pixels: &[Texel]) -> f32 {
+        let viewport = (self.layout == Layout::Camera).then(|| self.shown_size.unwrap_or(size));
+        self.auto_exposure.map_or(1.0, |auto| auto.luminance(viewport, size, pixels))
+    }
+
     /// Whether applying it does no more than encode as sRGB.
     pub fn is_neutral(&self) -> bool {
         self.exposure == 1.0

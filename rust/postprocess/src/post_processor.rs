@@ -60,8 +60,7 @@ impl PostProcessor {
         if pixels.is_empty() {
             return;
         }
-        let grade =
-            &grade.adapted_to(grade.auto_exposure.map_or(1.0, |auto| auto.luminance(grade, size, pixels))).sanitized();
+        let grade = &grade.adapted_to(grade.luminance(size, pixels)).sanitized();
         let film = Rows { size, stride: width, texels: pixels };
         let curve = ToneCurve::new(grade.tone_mapper);
         let adjustments = grade.adjustments.as_ref().map(|adjustments| (adjustments, adjustments.gain()));

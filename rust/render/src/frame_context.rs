@@ -11,7 +11,7 @@ use geodesic_simd::LANES;
 use geodesic_trace::{Medium, RayResults, TraceOptions, World, lanes_in};
 
 use crate::camera_rays::CameraRays;
-use crate::indirect_cache::{FrameOptions, IndirectCache};
+use crate::indirect_cache::{FrameOptions, IndirectCache, RenderProbe};
 use crate::request::RenderRequest;
 use crate::settings::Settings;
 
@@ -31,14 +31,19 @@ impl WorldCache {
 }
 
 /// Brings the light of each world's probes and voxels up to date. It must be called in the renderer's pool.
-pub fn update_indirect_light(request: &RenderRequest, caches: &mut Vec<WorldCache>, options: FrameOptions<'_>) {
+pub fn update_indirect_light(
+    request: &RenderRequest,
+    caches: &mut Vec<WorldCache>,
+    options: FrameOptions<'_>,
+    render: &mut RenderProbe<'_>,
+) {
     caches.resize_with(request.scene.scenes().count(), WorldCache::default);
     for (scene, WorldCache { lights, indirect, .. }) in
         request.scene.scenes().zip(caches).filter(|_| request.settings.view == View::Beauty)
     {
         let lighting = request.lighting_of(scene);
         (lights.probes, lights.voxels) =
-            (indirect.probes(scene, lighting, options), indirect.voxels(scene, lighting, options));
+            (indirect.probes(scene, lighting, options, render), indirect.voxels(scene, lighting, options));
     }
 }
 

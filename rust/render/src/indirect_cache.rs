@@ -15,7 +15,7 @@ use geodesic_shade::{ProbeLight, ProbePicture, VoxelLight};
 use geodesic_simd::SimdLevel;
 use glam::{Affine3A, Quat, UVec2, Vec2};
 
-use crate::renderer::{RenderTarget, Renderer};
+use crate::picture::Pixel;
 use crate::request::RenderRequest;
 use crate::settings::Settings;
 
@@ -39,11 +39,13 @@ pub struct FrameOptions<'a> {
     pub cancelled: &'a AtomicBool,
 }
 
+/// Renders a probe's picture, and returns whether that was finished.
+pub type RenderProbe<'a> = dyn FnMut(&RenderRequest, &mut [Pixel]) -> bool + 'a;
+
 /// For one world.
 #[derive(Default)]
 pub struct IndirectCache {
     pictures: Vec<KeptPicture>,
-    renderer: Option<Box<Renderer>>,
     voxels: Vec<KeptVoxels>,
     /// The last frame had the voxels' light from an earlier scene.
     pub is_behind: bool,
@@ -67,7 +69,13 @@ struct KeptVoxels {
 }
 
 impl IndirectCache {
-    pub fn probes(&mut self, scene: &SceneSnapshot, lighting: &Lighting, options: FrameOptions<'_>) -> Vec<ProbeLight> {
+    pub fn probes(
+        &mut self,
+        scene: &SceneSnapshot,
+        lighting: &Lighting,
+        options: FrameOptions<'_>,
+        render: &mut RenderProbe<'_>,
+    ) -> Vec<ProbeLight> {
         let (mut before, mut seen) = (std::mem::take(&mut self.pictures), None);
         let probes = scene.effects.reflection_probes.iter().filter(|probe| probe.seen_by & options.cull_mask != 0);
         let light = |probe: &ReflectionProbe| {
@@ -78,7 +86,7 @@ impl IndirectCache {
             if probe.needs_picture() && (kept.is_none() || !options.is_live || view.updates_always || is_settling) {
                 let (scene, digest) = seen.get_or_insert_with(|| (seen_by_probes(scene), lighting.digest()));
                 kept = kept.filter(|kept| kept.lighting == *digest && kept.scene.looks_like(scene)).or_else(|| {
-                    let picture = Arc::new(self.take_picture(scene, lighting, &view, options)?);
+                    let picture = Arc::new(Self::take_picture(scene, lighting, &view, options, render)?);
                     Some(KeptPicture { view, picture, scene: scene.clone(), lighting: *digest, age })
                 });
             }
@@ -90,11 +98,11 @@ impl IndirectCache {
     }
 
     fn take_picture(
-        &mut self,
         scene: &SceneSnapshot,
         lighting: &Lighting,
         view: &ProbeView,
         options: FrameOptions<'_>,
+        render: &mut RenderProbe<'_>,
     ) -> Option<ProbePicture> {
         let mut scene = scene.clone();
         if !view.has_shadows {
@@ -120,8 +128,7 @@ impl IndirectCache {
             RenderRequest { scene: Arc::new(scene), camera, lighting, settings },
             vec![[0.0; 4]; settings.pixel_count()],
         );
-        let renderer = self.renderer.get_or_insert_default();
-        renderer.render_in_pool(&request, RenderTarget::Whole(&mut pixels), None, options.cancelled).ok()?;
+        render(&request, &mut pixels).then_some(())?;
         Texture::new(size.x, size.y, Texels::Linear(pixels)).ok().map(ProbePicture::new)
     }
 

@@ -227,7 +227,7 @@ impl LiveState {
     /// Moves auto exposure towards the picture's luminance. The first frame starts there.
     fn adapt(&mut self, live_request: &LiveRequest, size: UVec2) {
         self.adapted = live_request.grade.auto_exposure.filter(|_| live_request.is_post_processed()).map(|auto| {
-            let wanted = auto.luminance(&live_request.grade, size, self.picture());
+            let wanted = live_request.grade.luminance(size, self.picture());
             let adapt = |(before, since): (f32, Instant)| auto.adapt(before, wanted, since.elapsed().as_secs_f32());
             (self.adapted.map_or(wanted, adapt), Instant::now())
         });

@@ -37,6 +37,8 @@ pub struct Renderer {
     tiles: Vec<Mutex<Box<Tile>>>,
     /// One for each world.
     caches: Vec<WorldCache>,
+    /// For the pictures of reflection probes.
+    probe_renderer: Option<Box<Renderer>>,
     pub(crate) field_regions: FieldRegions,
     marks: Vec<RaySet>,
     /// For depth of field: each pixel's depth, where a hybrid frame's guide has it.
@@ -97,7 +99,10 @@ impl Renderer {
         let span = info_span!("prepare").entered();
         let (settings, cull_mask) = (&request.settings, request.camera.cull_mask);
         let options = FrameOptions { is_live: self.is_live, cull_mask, simd: settings.simd, cancelled };
-        update_indirect_light(request, &mut self.caches, options);
+        update_indirect_light(request, &mut self.caches, options, &mut |probe, pixels| {
+            let renderer = self.probe_renderer.get_or_insert_default();
+            renderer.render_in_pool(probe, RenderTarget::Whole(pixels), None, cancelled).is_ok()
+        });
         let request = &request.for_camera();
         let mut frame = FrameContext::new(request, &mut self.caches, cancelled);
         self.tiles.resize_with(rayon::current_num_threads(), Mutex::default);

@@ -5,8 +5,9 @@ use geodesic_geometry::{MeshBuilder, Persistence, Placement, Shape, SurfaceArray
 use geodesic_material::{Digestible, Hashed, digest_fields};
 use glam::{Vec2, Vec3, Vec4};
 
-use crate::builder::{Entity, HashedMaterial};
 use crate::camera::{Camera, Projection};
+use crate::hashed_material::HashedMaterial;
+use crate::tables::Entity;
 
 /// One surface of a mesh.
 pub struct LineVertices {

@@ -37,6 +37,13 @@ numbered!(MeshId, MaterialId);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeId(pub i64);
 
+/// A node: its path from the captured root, and its id.
+#[derive(Clone, Debug)]
+pub struct Entity {
+    pub path: Arc<str>,
+    pub node: NodeId,
+}
+
 /// Which world of a capture a snapshot is. The captured root's own is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SceneId(pub u32);

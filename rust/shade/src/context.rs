@@ -8,10 +8,11 @@ use geodesic_scene::SceneSnapshot;
 use geodesic_trace::World;
 use glam::Vec3;
 
-use crate::decals::PlacedDecal;
-use crate::indirect::{ProbeLight, VoxelLight};
+use crate::placed_decal::PlacedDecal;
+use crate::probe_light::ProbeLight;
 use crate::sky::SkyLight;
 use crate::view::View;
+use crate::voxel_light::VoxelLight;
 
 /// A world's lights for one frame. What it has worked out of the sky is kept while that stays the same.
 #[derive(Default)]

@@ -2,12 +2,13 @@
 
 mod brdf;
 mod context;
-mod decals;
 mod fog;
 mod indirect;
 mod lamp;
 mod local_frame;
 mod pass;
+mod placed_decal;
+mod probe_light;
 mod redshift;
 mod sample_points;
 mod shadow_rays;
@@ -16,12 +17,14 @@ mod surfaces;
 mod tile_shader;
 mod view;
 mod volumetric_fog;
+mod voxel_light;
 mod window_filter;
 
 pub use context::{Lights, ShadingContext};
-pub use indirect::{ProbeLight, ProbePicture, VoxelLight};
 pub use pass::{Pass, PathSoFar};
+pub use probe_light::{ProbeLight, ProbePicture};
 pub use tile_shader::{ScatteredRays, TileShader};
 pub use view::View;
 pub use volumetric_fog::{FogGrid, FogSampler, FogView};
+pub use voxel_light::VoxelLight;
 pub use window_filter::{FilterGuide, filter_windows};

@@ -50,6 +50,12 @@ impl GeodesicRenderProcess {
         folder.and_then(|folder| folder.to_str().map(GString::from)).unwrap_or_default()
     }
 
+    /// Records what each [GPUParticles3D] has done in this frame, so that it does not matter which frames are rendered.
+    #[func]
+    fn follow_emitters(film: Gd<FilmCamera3D>) {
+        capture::follow_emitters(&film.upcast());
+    }
+
     /// From now on, no [FilmCamera3D] renders live frames.
     #[func]
     fn pause_live_films() {

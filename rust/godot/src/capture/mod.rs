@@ -216,6 +216,11 @@ pub fn with_effects(
     with_capturer(|capturer| Ok(capturer.reader.with_effects(camera, &world_of(camera.upcast_ref())?, scene)))
 }
 
+/// The `RayBeam3D`s that a film shows. It must come straight after the film's capture.
+pub fn beams(camera: &Gd<Node3D>) -> Result<Vec<Gd<Node>>, ErrorMessage> {
+    with_capturer(|capturer| Ok(capturer.reader.beams(&world_of(camera)?)))
+}
+
 /// Keeps track of the `GPUParticles3D`s that may have to be simulated. A film calls it in every frame.
 pub fn follow_emitters(film: &Gd<Node>) {
     // It fails only inside a capture, which no frame ends in.

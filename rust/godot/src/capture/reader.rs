@@ -15,7 +15,7 @@ use rustc_hash::FxBuildHasher;
 use super::effects::EffectReader;
 use super::environment;
 use super::geometry::{MeshCache, SceneWriter};
-use super::listing::{Drawn, Entry, Kind, Listing};
+use super::listing::{Drawn, Effect, Entry, Kind, Listing};
 use super::materials::MaterialCache;
 use super::node_reader::{NodeReader, Worlds};
 use super::node_rows::{NodeRowCache, NodeRows};
@@ -187,6 +187,13 @@ impl SceneReader {
     pub fn end_film(&mut self, world: &Gd<World3D>) {
         self.context.is_for_film = false;
         self.omissions.of(world).report();
+    }
+
+    /// The beams that a film's latest capture has listed.
+    pub fn beams(&mut self, world: &Gd<World3D>) -> Vec<Gd<Node>> {
+        let entries = self.effect_entries.of(world).iter().flatten();
+        let beams = entries.filter(|entry| matches!(entry.kind, Kind::Effect(Effect::Beam(_))) && entry.is_visible());
+        beams.map(|entry| entry.node.clone().upcast()).collect()
     }
 
     /// A film's snapshot with its effects. What is left out of them is reported at once.

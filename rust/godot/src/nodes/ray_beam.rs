@@ -107,7 +107,7 @@ impl RayBeam3D {
 
     /// Reads the world and traces the rays now. Otherwise that happens after this frame's scripts have run.
     #[func(gd_self)]
-    fn force_update(this: Gd<Self>) {
+    pub fn force_update(this: Gd<Self>) {
         let result = Self::update(&this, capture::now_for_probe(&this.clone().upcast()));
         ok_or_report(&this, "force_update", result);
     }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::UvSet;
+use crate::blend::Blend;
 use crate::digest_fields;
-use crate::material::Blend;
 use crate::texture::{Map, Texture};
 
 #[derive(Clone, Default)]

@@ -11,8 +11,8 @@ use super::extras::{Detail, DistanceField, SurfaceExtras};
 use super::mapping::MappedHits;
 use super::shader::mapped_normal;
 use super::{Mapping, StandardSurface};
+use crate::blend::Blend;
 use crate::interaction::{Normals, SurfaceInteraction};
-use crate::material::Blend;
 use crate::surface_shader::{Lobes, Outputs, SurfaceValues};
 use crate::texture::{Map, Texel, Texture};
 

@@ -7,7 +7,6 @@ mod rows;
 use std::ops::Range;
 use std::sync::Arc;
 
-use geodesic_blob::Digest;
 use geodesic_geometry::{Aabb3, Placement, Shape};
 use geodesic_material::{Cull, Lamp, Lighting, Material, Sun};
 use geodesic_optics::{Disc, Edge, Field};
@@ -17,21 +16,15 @@ pub use rows::RowOffsets;
 use rows::Rows;
 
 use crate::effects::Effects;
+use crate::hashed_material::HashedMaterial;
 use crate::line_set::LineSet;
 use crate::snapshot::{Derived, Intangibles, SceneSnapshot};
-use crate::tables::{Fields, MaterialId, MeshId, NodeId, SceneId, Shadows, Wormhole};
+use crate::tables::{Entity, Fields, MaterialId, MeshId, SceneId, Shadows, Wormhole};
 use crate::untraced::Untraced;
 use crate::view_dependence::ViewDependence;
 
 /// The TLAS of fewer instances is quick to build afresh, and then owes nothing to earlier frames.
 const LEAST_REFITTED: usize = 256;
-
-/// A node: its path from the captured root, and its id.
-#[derive(Clone, Debug)]
-pub struct Entity {
-    pub path: Arc<str>,
-    pub node: NodeId,
-}
 
 #[derive(Clone, Copy)]
 pub struct InstanceDesc<'a> {
@@ -57,24 +50,6 @@ impl<'a> InstanceDesc<'a> {
             tint: Vec4::ONE,
             view_dependence: ViewDependence::default(),
         }
-    }
-}
-
-/// A material with its digest, which takes too long to work out for every snapshot.
-#[derive(Clone)]
-pub struct HashedMaterial {
-    material: Material,
-    digest: Digest,
-}
-
-impl HashedMaterial {
-    pub fn new(material: Material) -> Self {
-        let material = material.finite();
-        Self { digest: material.digest(), material }
-    }
-
-    pub fn digest(&self) -> Digest {
-        self.digest
     }
 }
 
@@ -140,7 +115,7 @@ impl SnapshotBuilder {
     }
 
     pub fn hashed_material_id(&mut self, hashed: &HashedMaterial) -> MaterialId {
-        MaterialId(self.materials.id(hashed.digest, || hashed.material.clone()))
+        MaterialId(self.materials.id(hashed.digest(), || hashed.material.clone()))
     }
 
     /// Where the next node's instances and geometry will start.

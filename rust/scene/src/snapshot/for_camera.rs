@@ -12,7 +12,7 @@ use crate::view_dependence::ViewDependence;
 
 impl SceneSnapshot {
     /// A world beyond a wormhole is seen from the mouth that leads there.
-    pub(super) fn camera_in(&self, world: SceneId, camera: &Camera) -> Camera {
+    pub(crate) fn camera_in(&self, world: SceneId, camera: &Camera) -> Camera {
         Camera { eye: self.entrance_to(world).unwrap_or(camera.eye), ..*camera }
     }
 

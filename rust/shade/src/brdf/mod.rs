@@ -13,7 +13,6 @@ use geodesic_simd::{Bits, F, Lanes, Lanes3, V3, exp2, lerp, log2, mask, saturate
 use glam::{UVec2, Vec2, Vec3A};
 pub use lobes::{SCATTERING_RADIUS, transmitted, wrap};
 
-use crate::indirect::IndirectLight;
 use crate::surfaces::Surfaces;
 
 /// What a packet's surfaces give towards the eye, as it is summed over lights.
@@ -43,6 +42,13 @@ pub struct IncidentLight<S: Simd> {
     /// One less the cosine of its angular size.
     pub breadth: F<S>,
     pub specular: f32,
+}
+
+/// The light from all round.
+pub struct IndirectLight<S: Simd> {
+    pub ambient: V3<S>,
+    /// What the surface sees in its mirror direction, blurred by its roughness.
+    pub reflected: Option<V3<S>>,
 }
 
 #[inline(always)]

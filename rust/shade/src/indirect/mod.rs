@@ -1,27 +1,16 @@
 //! The light that comes to a surface from all round: from the sky, from baked light and from reflection probes.
 
-mod baked;
 mod probes;
 mod voxel_cones;
-mod voxel_light;
 
-pub use baked::baked_light;
 use fearless_simd::prelude::*;
 use geodesic_simd::{Bits, F, V3, mask, saturate, splat};
 use geodesic_trace::RayResults;
 use glam::Vec3A;
-pub use probes::{ProbeLight, ProbePicture};
-pub use voxel_light::VoxelLight;
 
-use crate::brdf::schlick;
+use crate::brdf::{IndirectLight, schlick};
 use crate::context::ShadingContext;
 use crate::surfaces::Surfaces;
-
-pub struct IndirectLight<S: Simd> {
-    pub ambient: V3<S>,
-    /// What the surface sees in its mirror direction, blurred by its roughness.
-    pub reflected: Option<V3<S>>,
-}
 
 /// A ray's direction after a mirror.
 #[inline(always)]

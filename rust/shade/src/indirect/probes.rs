@@ -1,10 +1,8 @@
 //! The light of reflection probes.
 
-use std::sync::Arc;
-
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_material::{Lighting, ProbeAmbient, ReflectionProbe, Sky, Texture};
+use geodesic_material::ProbeAmbient;
 use geodesic_simd::{Bits, F, V3, bits, mask, saturate, splat};
 use geodesic_trace::RayResults;
 use glam::Vec3A;
@@ -12,33 +10,10 @@ use glam::Vec3A;
 use super::reflect;
 use crate::context::ShadingContext;
 use crate::local_frame::LocalFrame;
-use crate::sky::SkyLight;
+use crate::probe_light::ProbeLight;
 use crate::surfaces::Surfaces;
 
-/// What a probe sees, blurred as a sky is.
-pub struct ProbePicture(SkyLight);
-
-impl ProbePicture {
-    /// From a panorama that is laid out as a sky's is.
-    pub fn new(panorama: Texture) -> Self {
-        let (mut light, sky) = (SkyLight::default(), Sky::Panorama { texture: Arc::new(panorama), smooth: true });
-        light.update(&Lighting { sky, ..Lighting::default() }, &[]);
-        Self(light)
-    }
-}
-
-pub struct ProbeLight {
-    pub probe: ReflectionProbe,
-    /// `None` if it [needs none](ReflectionProbe::needs_picture).
-    pub picture: Option<Arc<ProbePicture>>,
-}
-
 impl ProbeLight {
-    /// Smaller probes come before larger ones.
-    pub(crate) fn diagonal(&self) -> f32 {
-        self.probe.half_size.length()
-    }
-
     /// One deep inside its box, and zero outside it.
     #[inline(always)]
     fn weight<S: Simd>(&self, local: V3<S>) -> F<S> {

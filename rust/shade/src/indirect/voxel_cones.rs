@@ -7,10 +7,10 @@ use geodesic_trace::{RayResults, cell};
 use glam::{Vec3A, Vec4};
 
 use super::reflect;
-use super::voxel_light::VoxelLight;
 use crate::context::ShadingContext;
 use crate::local_frame::LocalFrame;
 use crate::surfaces::Surfaces;
+use crate::voxel_light::VoxelLight;
 
 /// The lanes at a packet's corners.
 const CORNERS: [usize; 4] = [0, 3, 12, 15];

@@ -7,8 +7,8 @@ use geodesic_simd::{Bits, F, Lanes, Lanes3, V3, bits, first_lane, mask, splat};
 use geodesic_trace::RayResults;
 
 use super::Surfaces;
+use super::baked_light::baked_light;
 use crate::context::ShadingContext;
-use crate::indirect::baked_light;
 
 /// A flat mesh whose normal rises more steeply than this is the surface of water. Any other is a pane.
 const STEEPEST_PANE: f32 = 0.95;

@@ -1,5 +1,6 @@
 //! The normal and material at each hit.
 
+mod baked_light;
 mod effects;
 
 pub use effects::{EffectMasks, HitGeometry};

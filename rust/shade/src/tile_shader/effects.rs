@@ -7,8 +7,8 @@ use geodesic_simd::{F, LANES, bits, each_bit, mask, saturate, smoothstep, splat}
 use geodesic_trace::RayResults;
 
 use super::{TileShader, bounds};
+use crate::brdf::IndirectLight;
 use crate::context::ShadingContext;
-use crate::indirect::IndirectLight;
 use crate::pass::Pass;
 
 /// The roughness over which traced reflections give way to the others: for the camera's rays, and for secondary ones.

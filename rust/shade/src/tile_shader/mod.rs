@@ -1,5 +1,6 @@
 //! Turns a tile's traced rays into the values of a view.
 
+mod decals;
 mod effects;
 mod lights;
 mod occlusion;
@@ -20,10 +21,9 @@ use glam::Vec3A;
 use lights::LightSample;
 pub use scattering::ScatteredRays;
 
-use crate::brdf::BrdfSums;
+use crate::brdf::{BrdfSums, IndirectLight};
 use crate::context::ShadingContext;
 use crate::fog::{fog_over_sky, fog_over_surfaces};
-use crate::indirect::IndirectLight;
 use crate::pass::Pass;
 use crate::redshift::{color_discs, redshift_tints, redshifts};
 use crate::sky::sky_radiance;

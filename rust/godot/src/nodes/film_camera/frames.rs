@@ -17,6 +17,7 @@ use crate::engine::describe::describe;
 use crate::engine::error::AnyError;
 use crate::engine::log;
 use crate::engine::wait_mode::WaitMode;
+use crate::nodes::ray_beam::RayBeam3D;
 use crate::resources::snapshot::rays::describe_ray;
 
 impl FilmCamera3D {
@@ -89,11 +90,16 @@ impl FilmCamera3D {
         };
         let capture_world = if is_live { capture::shared_world } else { capture::publish_world };
         let mut settings = this.bind().settings();
-        let capture = capture_world(&this.clone().upcast(), camera.eye)?;
-        if !(this.is_instance_valid() && this.is_inside_tree()) {
-            return Err("it left the scene tree while its world was captured".into());
-        }
+        let node = || match this.is_instance_valid() && this.is_inside_tree() {
+            true => Ok(this.clone().upcast::<Node3D>()),
+            false => Err("it left the scene tree while its world was captured"),
+        };
+        let mut capture = capture_world(&node()?, camera.eye)?;
         let is_beauty = settings.view == View::Beauty;
+        if is_beauty && !is_live && update_beams(capture::beams(&node()?)?) {
+            capture = capture_world(&node()?, camera.eye)?;
+        }
+        node()?;
         if is_beauty && this.bind().layout() == Layout::Camera {
             settings.depth_of_field = depth_of_field(
                 &this.clone().upcast(),
@@ -118,4 +124,13 @@ impl FilmCamera3D {
         }
         Ok((request, capture))
     }
+}
+
+/// A still shows each beam's path through the scene as it is now. Returns whether there are any, since their signals
+/// may change the scene.
+fn update_beams(beams: Vec<Gd<Node>>) -> bool {
+    for beam in beams.iter().filter(|beam| beam.is_instance_valid() && beam.is_inside_tree()) {
+        RayBeam3D::force_update(beam.clone().cast());
+    }
+    !beams.is_empty()
 }

@@ -1,51 +1,15 @@
 //! Paints decals onto the surfaces that rays have hit.
 
 use fearless_simd::prelude::*;
-use geodesic_geometry::Aabb3;
-use geodesic_material::{Decal, Lookup, Texel, Texture, sample};
+use geodesic_material::{Lookup, Texel, Texture, sample};
 use geodesic_simd::{Bits, V3, bits, exp2, lerp, log2, mask, smoothstep, splat};
 use geodesic_trace::RayResults;
-use glam::{Affine3A, Mat3A, Vec3, Vec3A};
+use glam::Vec3A;
 
-use crate::local_frame::LocalFrame;
+use crate::placed_decal::PlacedDecal;
 use crate::surfaces::Surfaces;
 
-/// A decal as one camera has it.
-pub struct PlacedDecal {
-    decal: Decal,
-    frame: LocalFrame,
-    /// Its unit axes in the world.
-    axes: Mat3A,
-    /// From the eye.
-    pub bounds: Aabb3,
-    /// Those for which this is less are painted later.
-    pub distance: f32,
-}
-
 impl PlacedDecal {
-    /// `None` if it has faded out.
-    pub fn new(decal: &Decal, eye: Vec3) -> Option<Self> {
-        let (mut decal, distance) = (decal.clone(), decal.center().distance(eye));
-        if let Some([begin, length]) = decal.distance_fade {
-            let left = 1.0 - ((distance - begin) / length.max(1e-6)).clamp(0.0, 1.0);
-            let left = left * left * (3.0 - 2.0 * left);
-            decal.modulate.w *= left;
-            decal.emission_energy *= left;
-            if left == 0.0 {
-                return None;
-            }
-        }
-        let from_eye = Affine3A::from_translation(-eye) * *decal.placement.world_from_local();
-        let Mat3A { x_axis, y_axis, z_axis } = from_eye.matrix3;
-        Some(Self {
-            frame: LocalFrame::new(&decal.placement, eye),
-            axes: Mat3A::from_cols(x_axis.normalize(), y_axis.normalize(), z_axis.normalize()),
-            bounds: Aabb3::around(Vec3::ZERO, Vec3::ONE).transformed(&from_eye),
-            distance: distance - decal.sorting_offset,
-            decal,
-        })
-    }
-
     #[inline(always)]
     pub fn paint<S: Simd>(&self, simd: S, results: &RayResults, lanes: Bits, surfaces: &mut Surfaces) {
         let (decal, local) = (&self.decal, self.frame.points(results.vector.get(simd)));

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 const MOST_CELLS: u64 = 1 << 22;
 
 pub struct VoxelLight {
-    pub(super) gi: VoxelGi,
+    pub(crate) gi: VoxelGi,
     /// Light and opacity. Each level is half the size of the last.
     levels: Vec<VolumeTexture<Vec4>>,
     /// The voxels along the side of one cell of the first level.
@@ -37,7 +37,7 @@ impl VoxelLight {
     }
 
     #[inline]
-    pub(super) fn size(&self) -> Vec3A {
+    pub(crate) fn size(&self) -> Vec3A {
         self.gi.voxels.size.as_vec3a()
     }
 
@@ -146,7 +146,7 @@ impl VoxelLight {
     }
 
     /// The ambient and the reflected light of a surface, each with the share of the sky's that it replaces.
-    pub(super) fn on_surface(&self, place: Vec3A, normal: Vec3A, mirrored: Vec3A, roughness: f32) -> [Vec4; 2] {
+    pub(crate) fn on_surface(&self, place: Vec3A, normal: Vec3A, mirrored: Vec3A, roughness: f32) -> [Vec4; 2] {
         let across = (if normal.z.abs() < 0.999 { Vec3A::Z } else { Vec3A::Y }).cross(normal).normalize();
         let (sides, start) = ([across, -across, normal.cross(across), across.cross(normal)], self.gi.bias.max(0.0));
         let ambient: Vec4 =
