@@ -103,6 +103,23 @@ func test_what_cannot_be_read_is_named_once_and_the_rest_is_drawn():
 		check_logged_once([pair[1].name])
 
 
+func test_too_many_lines_are_refused_and_the_rest_is_drawn():
+	add_wall(2.0, {material_override = unshaded(Color.GREEN)})
+	var many = configure(MultiMesh.new(), {transform_format = MultiMesh.TRANSFORM_3D})
+	var ends = PackedVector3Array()
+	ends.resize(4096)
+	var arrays = square_arrays({Mesh.ARRAY_VERTEX: ends, Mesh.ARRAY_INDEX: null})
+	configure(many, {mesh = ArrayMesh.new(), instance_count = 513})
+	many.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_LINES, arrays)
+	var buffer = PackedFloat32Array()
+	for _instance in many.instance_count:
+		buffer.append_array([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0])
+	many.buffer = buffer
+	add(MultiMeshInstance3D.new(), {name = "Wires", multimesh = many})
+	check_near(seen(), GREEN, CLOSE, "the wall")
+	check_logged_once(["Wires", "2097152"])
+
+
 func test_any_numbers_leave_the_picture_finite():
 	_use_fog()
 	configure(film.environment, {ssao_enabled = true, ssr_enabled = true})

@@ -77,6 +77,13 @@ func test_what_cannot_be_simulated_is_named():
 	check_logged_once(["cannot run", "Smoke"])
 
 
+func test_too_many_particles_are_refused_and_the_rest_is_drawn():
+	add_wall(2.0, {material_override = unshaded(Color.GREEN)})
+	await _run(_emitter("GPUParticles3D", {}), {name = "Swarm", amount = 3_000_000})
+	check_near(seen(), GREEN, CLOSE, "the wall")
+	check_logged_once(["Swarm", "2097152"])
+
+
 func test_any_numbers_leave_the_picture_finite():
 	messages.tolerate_engine()
 	var names = ["spread", "flatness", "initial_velocity_max", "damping_max", "scale_max"]
