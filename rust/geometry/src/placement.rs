@@ -1,4 +1,4 @@
-use glam::{Affine3A, DMat3};
+use glam::{Affine3A, DMat3, Mat3};
 
 /// A transform that is finite and can be inverted, with its inverse.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,6 +49,12 @@ impl Placement {
 
     pub fn local_from_world(&self) -> &Affine3A {
         &self.local_from_world
+    }
+
+    /// Its axes in the world, each of unit length.
+    pub fn unit_axes(&self) -> Mat3 {
+        let Mat3 { x_axis, y_axis, z_axis } = self.world_from_local.matrix3.into();
+        Mat3::from_cols(x_axis.normalize(), y_axis.normalize(), z_axis.normalize())
     }
 
     /// The least and the greatest factor by which a local length is stretched.

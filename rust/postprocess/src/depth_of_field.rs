@@ -1,6 +1,6 @@
 //! Blurs what is out of focus. Three blurs along lines make a hexagon, as in McIntosh, Riecke and DiPaola's method.
 
-use glam::{IVec2, UVec2, Vec2, Vec4};
+use glam::{FloatExt, IVec2, UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
 use crate::Texel;
@@ -33,10 +33,7 @@ impl DepthOfField {
     fn radius_at(&self, depth: f32) -> f32 {
         let share = |focus: Focus| {
             let gap = (depth - focus.distance).abs();
-            focus.transition.map_or(gap / depth.max(1e-6), |transition| {
-                let share = (gap / transition.max(1e-6)).min(1.0);
-                share * share * (3.0 - 2.0 * share)
-            })
+            focus.transition.map_or(gap / depth.max(1e-6), |transition| gap.smoothstep(0.0, transition.max(1e-6)))
         };
         match (self.near, self.far) {
             (Some(near), _) if depth < near.distance => -(share(near) * self.radius).min(self.most_radius),

@@ -6,7 +6,7 @@ use geodesic_material::{Coverage, Lamp, LightParams, Lighting, Material, Surface
 use geodesic_raycast::{CastMode, CastQuery};
 use geodesic_scene::SceneSnapshot;
 use geodesic_trace::World;
-use glam::Vec3;
+use glam::{FloatExt, Vec3};
 
 use crate::placed_decal::PlacedDecal;
 use crate::probe_light::ProbeLight;
@@ -89,10 +89,7 @@ impl Lights {
 fn faded(lamp: &Lamp, eye: Vec3) -> Option<Lamp> {
     let mut lamp = Lamp { position: lamp.position - eye, ..lamp.clone() };
     if let Some(fade) = lamp.fade {
-        let left = |begin: f32| {
-            let share = 1.0 - ((lamp.position.length() - begin) / fade.length.max(1e-6)).clamp(0.0, 1.0);
-            share * share * (3.0 - 2.0 * share)
-        };
+        let left = |begin: f32| (1.0 - (lamp.position.length() - begin) / fade.length.max(1e-6)).smoothstep(0.0, 1.0);
         (lamp.params.color, lamp.params.shadow_opacity) =
             (lamp.params.color * left(fade.light), lamp.params.shadow_opacity * left(fade.shadow));
     }

@@ -38,6 +38,14 @@ impl<S: Simd> LampLight<S> {
     }
 }
 
+/// Where shadow rays to a lamp end. Godot's shadow maps see nothing nearer to it, such as its bulb or the wall that it
+/// is on.
+#[inline(always)]
+pub fn shadow_end<S: Simd>(lamp: &Lamp, toward: V3<S>) -> V3<S> {
+    let simd = toward.x.simd;
+    V3::splat(simd, lamp.position) - toward * splat(simd, lamp.range.min(0.025))
+}
+
 /// The factor that a projector puts on its lamp's colour. `slopes` lead from each point to the next pixels' ones.
 #[inline(never)]
 #[simd]

@@ -2,7 +2,7 @@
 
 use geodesic_geometry::Aabb3;
 use geodesic_material::Decal;
-use glam::{Affine3A, Mat3A, Vec3};
+use glam::{Affine3A, FloatExt, Mat3A, Vec3};
 
 use crate::local_frame::LocalFrame;
 
@@ -22,8 +22,7 @@ impl PlacedDecal {
     pub fn new(decal: &Decal, eye: Vec3) -> Option<Self> {
         let (mut decal, distance) = (decal.clone(), decal.center().distance(eye));
         if let Some([begin, length]) = decal.distance_fade {
-            let left = 1.0 - ((distance - begin) / length.max(1e-6)).clamp(0.0, 1.0);
-            let left = left * left * (3.0 - 2.0 * left);
+            let left = (1.0 - (distance - begin) / length.max(1e-6)).smoothstep(0.0, 1.0);
             decal.modulate.w *= left;
             decal.emission_energy *= left;
             if left == 0.0 {
@@ -31,10 +30,9 @@ impl PlacedDecal {
             }
         }
         let from_eye = Affine3A::from_translation(-eye) * *decal.placement.world_from_local();
-        let Mat3A { x_axis, y_axis, z_axis } = from_eye.matrix3;
         Some(Self {
             frame: LocalFrame::new(&decal.placement, eye),
-            axes: Mat3A::from_cols(x_axis.normalize(), y_axis.normalize(), z_axis.normalize()),
+            axes: decal.placement.unit_axes().into(),
             bounds: Aabb3::around(Vec3::ZERO, Vec3::ONE).transformed(&from_eye),
             distance: distance - decal.sorting_offset,
             decal,

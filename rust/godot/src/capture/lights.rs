@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use geodesic_capture::material::TexelMeaning;
 use geodesic_geometry::{Placement, finite};
 use geodesic_material::{BakeMode, DistanceFade, Lamp, LightParams, Projector, SpotCone, Sun};
-use glam::{Mat3, Vec3};
+use glam::Vec3;
 use godot::classes::directional_light_3d::{ShadowMode, SkyMode};
 use godot::classes::light_3d::{self, Param};
 use godot::classes::{DirectionalLight3D, Engine, Light3D};
@@ -79,11 +79,10 @@ pub fn lamp(light: &Gd<Light3D>, is_spot: bool, placement: &Placement, context: 
             length: finite(light.get_distance_fade_length()).max(1e-6),
         }),
         projector: light.get_projector().and_then(|texture| {
-            let Mat3 { x_axis, y_axis, z_axis } = transform.matrix3.into();
             Some(Projector {
                 texture: context.texture(&texture, TexelMeaning::SRGB, light)?,
                 sampler: context.sampler_from_setting("textures/light_projectors/filter"),
-                rotation: Mat3::from_cols(x_axis.normalize(), y_axis.normalize(), z_axis.normalize()).transpose(),
+                rotation: placement.unit_axes().transpose(),
             })
         }),
     }

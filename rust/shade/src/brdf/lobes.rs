@@ -1,13 +1,11 @@
 //! What clearcoat, anisotropy and subsurface scattering make of one light.
 
-use std::f32::consts::PI;
-
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_simd::{Bits, F, Lanes3, V3, exp, map3, mask, saturate, splat};
 use glam::Vec3A;
 
-use super::{BrdfSums, IncidentLight, schlick};
+use super::{BrdfSums, IncidentLight, capped_square, ggx, schlick};
 use crate::surfaces::Surfaces;
 
 /// The metres that light spreads under a surface whose scattering has a strength of 1.
@@ -62,9 +60,8 @@ impl BrdfSums {
         if masks.clearcoat & lanes != 0 {
             let alpha = lobes.clearcoat_roughness.get(simd).mul_add(0.099, 0.001);
             let aligned = saturate(half.dot(surfaces.geometry.normal.get(simd)) + light.breadth);
-            let peak = alpha / (aligned * alpha).mul_add(aligned * alpha, aligned.mul_add(-aligned, 1.0)).max(1e-12);
             let seen = schlick(half_cosine).mul_add(0.96, 0.04) * 0.25 / half_cosine.mul_add(half_cosine, 1e-4);
-            let amount = (peak * peak).min(65504.0 * PI) * seen * lobes.clearcoat.get(simd);
+            let amount = ggx(alpha, aligned) * seen * lobes.clearcoat.get(simd);
             let without_gain = glossy * map3!(self.gain.get(simd), |gain| gain.recip());
             self.gloss
                 .set_where(mask(simd, masks.clearcoat & lanes), self.gloss.get(simd).add_scaled(without_gain, amount));
@@ -114,6 +111,6 @@ impl BrdfSums {
         let to_eye = V3 { x: along.dot(view), y: across.dot(view), z: facing };
         let to_light = V3 { x: along.dot(light.toward), y: across.dot(light.toward), z: cosine };
         let masking = to_eye.length().mul_add(cosine, to_light.length() * facing).max(1e-6);
-        (peak * peak).min(65504.0 * PI) * splat(simd, 0.5) / masking
+        capped_square(peak) * splat(simd, 0.5) / masking
     }
 }

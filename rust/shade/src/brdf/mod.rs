@@ -51,6 +51,18 @@ pub struct IndirectLight<S: Simd> {
     pub reflected: Option<V3<S>>,
 }
 
+/// The GGX distribution times π, at the cosine between the normal and the half vector.
+#[inline(always)]
+fn ggx<S: Simd>(alpha: F<S>, aligned: F<S>) -> F<S> {
+    capped_square(alpha / (aligned * alpha).mul_add(aligned * alpha, aligned.mul_add(-aligned, 1.0)).max(1e-12))
+}
+
+/// Godot's half floats cap the peak of a highlight.
+#[inline(always)]
+fn capped_square<S: Simd>(peak: F<S>) -> F<S> {
+    (peak * peak).min(65504.0 * PI)
+}
+
 #[inline(always)]
 pub fn schlick<S: Simd>(cosine: F<S>) -> F<S> {
     let rest = -cosine + 1.0;
@@ -123,11 +135,9 @@ impl BrdfSums {
 
         if masks.ggx & lanes != 0 && light.specular != 0.0 {
             let (alpha, aligned) = (roughness * roughness, saturate(half.dot(normal) + light.breadth));
-            let peak = alpha / (aligned * alpha).mul_add(aligned * alpha, aligned.mul_add(-aligned, 1.0)).max(1e-12);
             let masking = lerp(cosine * facing * 2.0, cosine + facing, alpha).max(1e-6);
             let fresnel = self.fresnel(metallic, half_cosine);
-            // Godot's half floats cap the peak.
-            let amount = (peak * peak).min(65504.0 * PI) * cosine / masking * light.strength * (0.5 * light.specular);
+            let amount = ggx(alpha, aligned) * cosine / masking * light.strength * (0.5 * light.specular);
             self.gloss
                 .set_where(mask(simd, masks.ggx & lanes), self.gloss.get(simd).add_scaled(fresnel * color, amount));
         }

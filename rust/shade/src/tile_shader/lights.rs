@@ -14,7 +14,7 @@ use glam::Vec3;
 use super::{TileShader, bounds};
 use crate::brdf::IncidentLight;
 use crate::context::ShadingContext;
-use crate::lamp::{LampLight, projected};
+use crate::lamp::{LampLight, projected, shadow_end};
 use crate::pass::Pass;
 use crate::shadow_rays::{cast_by_depth, freed_by_lifts};
 
@@ -52,8 +52,7 @@ impl Light<'_> {
         let simd = from.x.simd;
         match *self {
             Self::Sun(sun, length) => from + V3::splat(simd, sun.toward * length),
-            // Godot's shadow maps see nothing this near their lamp, such as its bulb or the wall that it is on.
-            Self::Lamp(lamp) => V3::splat(simd, lamp.position) - toward * splat(simd, lamp.range.min(0.025)),
+            Self::Lamp(lamp) => shadow_end(lamp, toward),
         }
     }
 }

@@ -14,7 +14,7 @@ use glam::{Vec3A, Vec4};
 use super::density::Air;
 use super::grid::FogGrid;
 use crate::context::ShadingContext;
-use crate::lamp::LampLight;
+use crate::lamp::{LampLight, shadow_end};
 
 /// Fog that is thinner than this takes no light.
 const THINNEST: f32 = 5e-5;
@@ -133,8 +133,7 @@ impl Slab {
                 self.strength[slice]
                     .set(light.strength * phase(fog, light.toward.dot(samples[slice].direction.get(simd))));
                 self.darkness[slice].set(splat(simd, lamp.params.shadow_opacity));
-                let to = V3::splat(simd, lamp.position).add_scaled(light.toward, splat(simd, -lamp.range.min(0.025)));
-                self.caster.chords[slice].set_straight(from, to);
+                self.caster.chords[slice].set_straight(from, shadow_end(lamp, light.toward));
             }
             self.add_light(simd, context, &lamp.params, reached);
         }

@@ -8,7 +8,7 @@ use geodesic_capture::material::TexelMeaning;
 use geodesic_geometry::{Aabb3, PlacementError, finite};
 use geodesic_material::{BakedLight, BakedSource, LightmapPatch, Texture};
 use geodesic_scene::{NodeId, SceneSnapshot};
-use glam::{Mat3, Vec3};
+use glam::Vec3;
 use godot::classes::geometry_instance_3d::GiMode;
 use godot::classes::{GeometryInstance3D, LightmapGi, LightmapGiData};
 use godot::prelude::*;
@@ -53,8 +53,7 @@ impl Lightmaps {
         if node.get("shadowmask_mode").booleanize() {
             writer.context.omissions.note_ignored("shadowmask_mode", node);
         }
-        let Mat3 { x_axis, y_axis, z_axis } = placement.world_from_local().matrix3.into();
-        let rotation = Mat3::from_cols(x_axis.normalize(), y_axis.normalize(), z_axis.normalize()).transpose();
+        let rotation = placement.unit_axes().transpose();
         let light = |source| Arc::new(BakedLight { source, rotation, gain: bake.gain });
         let find = |(path, part, patch): &(NodePath, Option<usize>, LightmapPatch)| {
             let user = NodeId(node.get_node_or_null(path)?.instance_id().to_i64());

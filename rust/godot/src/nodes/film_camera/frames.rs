@@ -6,7 +6,7 @@ use geodesic_reference::{Query, trace};
 use geodesic_render::RenderRequest;
 use geodesic_scene::Camera;
 use geodesic_shade::View;
-use godot::classes::Image;
+use godot::classes::{Camera3D, Image};
 use godot::prelude::*;
 
 use super::{FilmCamera3D, projection, viewport};
@@ -91,30 +91,22 @@ impl FilmCamera3D {
         let capture_world = if is_live { capture::shared_world } else { capture::publish_world };
         let mut settings = this.bind().settings();
         let node = || match this.is_instance_valid() && this.is_inside_tree() {
-            true => Ok(this.clone().upcast::<Node3D>()),
+            true => Ok(this.clone().upcast::<Camera3D>()),
             false => Err("it left the scene tree while its world was captured"),
         };
-        let mut capture = capture_world(&node()?, camera.eye)?;
+        let mut capture = capture_world(&node()?.upcast(), camera.eye)?;
         let is_beauty = settings.view == View::Beauty;
-        if is_beauty && !is_live && update_beams(capture::beams(&node()?)?) {
-            capture = capture_world(&node()?, camera.eye)?;
+        if is_beauty && !is_live && update_beams(capture::beams(&node()?.upcast())?) {
+            capture = capture_world(&node()?.upcast(), camera.eye)?;
         }
-        node()?;
+        let scene =
+            if is_beauty { capture::with_effects(&node()?, capture.scene.clone())? } else { capture.scene.clone() };
+        let node = node()?;
         if is_beauty && this.bind().layout() == Layout::Camera {
-            settings.depth_of_field = depth_of_field(
-                &this.clone().upcast(),
-                if is_live { this.bind().shown_size().y } else { settings.size.y as f32 },
-            );
+            let rows = if is_live { this.bind().shown_size().y } else { settings.size.y as f32 };
+            settings.depth_of_field = depth_of_field(&node, rows);
         }
-        let scene = if is_beauty {
-            capture::with_effects(&this.clone().upcast(), capture.scene.clone())?
-        } else {
-            capture.scene.clone()
-        };
-        if !(this.is_instance_valid() && this.is_inside_tree()) {
-            return Err("it left the scene tree while its effects were read".into());
-        }
-        let lighting = capture::lighting(&this.clone().upcast())?;
+        let lighting = capture::lighting(&node)?;
         if !this.is_instance_valid() {
             return Err("it was freed while its sky was read".into());
         }
