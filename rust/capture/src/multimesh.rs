@@ -1,10 +1,18 @@
 //! The instances in a MultiMesh's buffer.
 
 use geodesic_geometry::{Placement, PlacementError};
+use geodesic_material::{Copies, Hashed};
 use glam::{Affine3A, Mat4, Vec4};
 
-/// Each instance's placement and colour, and whether any was left out for a bad transform.
-pub type InstancePlacements = (Vec<(Placement, Vec4)>, bool);
+#[derive(Default)]
+pub struct InstancePlacements {
+    /// Of each instance that is drawn, with its colour.
+    pub placements: Vec<(Placement, Vec4)>,
+    /// `None` if they have no custom data, and all are drawn.
+    pub copies: Option<Hashed<Copies>>,
+    /// Some were left out for a bad transform.
+    pub has_errors: bool,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct InstanceLayout {
@@ -19,19 +27,23 @@ impl InstanceLayout {
     /// `origin` is the placement of the node.
     pub fn placements(&self, origin: &Placement, buffer: &[f32]) -> InstancePlacements {
         let (mut placements, mut has_errors) = (Vec::with_capacity(self.visible_count), false);
-        for instance in buffer.as_chunks::<4>().0.chunks(self.stride).take(self.visible_count) {
+        let (mut copies, custom_row) = (Copies::default(), self.rows + usize::from(self.has_colors));
+        for (id, instance) in (0..).zip(buffer.as_chunks::<4>().0.chunks(self.stride).take(self.visible_count)) {
             let mut rows = Mat4::IDENTITY.to_cols_array_2d();
             rows[..self.rows].copy_from_slice(&instance[..self.rows]);
             let own = Affine3A::from_mat4(Mat4::from_cols_array_2d(&rows).transpose());
             match Placement::new(*origin.world_from_local() * own) {
                 Ok(placement) => {
-                    placements.push((placement, if self.has_colors { instance[self.rows].into() } else { Vec4::ONE }))
+                    placements.push((placement, if self.has_colors { instance[self.rows].into() } else { Vec4::ONE }));
+                    copies.ids.push(id);
+                    copies.customs.push(instance.get(custom_row).map_or(Vec4::ZERO, |&custom| custom.into()));
                 }
                 // A scale of zero is the usual way to hide one.
                 Err(error) => has_errors |= error != PlacementError::Flat,
             }
         }
-        (placements, has_errors)
+        let is_plain = self.stride == custom_row && placements.len() == self.visible_count;
+        InstancePlacements { placements, copies: (!is_plain).then(|| Hashed::new(copies)), has_errors }
     }
 }
 

@@ -12,6 +12,6 @@ pub use aabb::Aabb3;
 pub use bvh::{Child, HeightfieldBvh, Leaf, Node, Nodes, Tlas, Triangles};
 pub use column::Column;
 pub use finite::{finite, finite_vec3};
-pub use mesh::{Mesh, MeshBuilder, MeshError, Morph, Persistence, Pose, Posed, SurfaceArrays, Topology};
+pub use mesh::{Deformed, Mesh, MeshBuilder, MeshError, Morph, Persistence, Pose, Posed, SurfaceArrays, Topology};
 pub use placement::{Placement, PlacementError};
 pub use shape::{Annulus, Shape, ShapeView};

@@ -9,6 +9,7 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use crate::aabb::Aabb3;
 use crate::bvh::{HeightfieldBvh, Nodes, Triangles};
+use crate::mesh::Deformed;
 use crate::mesh::{Mesh, Posed, Vertex};
 
 /// A row of the mesh table: numbered triangles in their own space, or a disc, which has none.
@@ -16,6 +17,7 @@ use crate::mesh::{Mesh, Posed, Vertex};
 pub enum Shape {
     Mesh(Blob<Mesh>),
     Posed(Arc<Posed>),
+    Deformed(Arc<Deformed>),
     Heightfield(HeightfieldBvh),
     Disc(Annulus),
 }
@@ -72,16 +74,18 @@ impl Shape {
         match self {
             Self::Mesh(mesh) => ShapeView::Mesh(mesh),
             Self::Posed(posed) => ShapeView::Mesh(posed.mesh()),
+            Self::Deformed(deformed) => ShapeView::Mesh(deformed.mesh()),
             Self::Heightfield(bvh) => ShapeView::Heightfield(bvh),
             Self::Disc(disc) => ShapeView::Disc(disc),
         }
     }
 
     #[inline(always)]
-    fn at_rest(&self) -> Option<&Mesh> {
+    pub fn at_rest(&self) -> Option<&Mesh> {
         match self {
             Self::Mesh(mesh) => Some(mesh),
             Self::Posed(posed) => Some(posed.rest()),
+            Self::Deformed(deformed) => Some(deformed.rest()),
             Self::Heightfield(_) | Self::Disc(_) => None,
         }
     }
@@ -90,6 +94,7 @@ impl Shape {
         match self {
             Self::Mesh(mesh) => mesh.digest(),
             Self::Posed(posed) => posed.digest(),
+            Self::Deformed(deformed) => deformed.digest(),
             Self::Heightfield(bvh) => bvh.heightfield().digest(),
             Self::Disc(disc) => disc.digest,
         }
@@ -99,6 +104,7 @@ impl Shape {
         match self {
             Self::Mesh(mesh) => mesh.bounds(),
             Self::Posed(posed) => posed.bounds(),
+            Self::Deformed(deformed) => deformed.bounds(),
             Self::Heightfield(bvh) => bvh.bounds(),
             Self::Disc(disc) => disc.bounds(),
         }
@@ -119,9 +125,12 @@ impl Shape {
         if let Self::Disc(disc) = self { Some(disc) } else { None }
     }
 
-    /// Builds what tracing it needs.
+    /// Builds what tracing it needs. Small deformed meshes come in thousands, so each waits until a ray reaches it.
     pub fn prepare(&self) {
-        if let ShapeView::Mesh(mesh) = self.view() {
+        const SMALL: usize = 256;
+        if !matches!(self, Self::Deformed(deformed) if deformed.rest().triangles.len() < SMALL)
+            && let ShapeView::Mesh(mesh) = self.view()
+        {
             mesh.blas();
         }
     }

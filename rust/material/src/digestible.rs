@@ -65,6 +65,13 @@ impl<T: Digestible, const N: usize> Digestible for [T; N] {
     }
 }
 
+impl<A: Digestible, B: Digestible> Digestible for (A, B) {
+    fn add_to(&self, digester: &mut Digester) {
+        self.0.add_to(digester);
+        self.1.add_to(digester);
+    }
+}
+
 impl<T: Digestible> Digestible for Vec<T> {
     fn add_to(&self, digester: &mut Digester) {
         self.as_slice().add_to(digester);

@@ -19,6 +19,16 @@ pub struct ShapeInstance<'a> {
     pub object_from_world: &'a Affine3A,
     /// The factor on its vertex colours.
     pub tint: &'a Vec4,
+    /// Its row among the instances, and for each row a number that the copies of one mesh share. Those never fall.
+    pub row: usize,
+    pub draws: &'a [u32],
+}
+
+impl ShapeInstance<'_> {
+    /// Its place among the copies of its mesh, such as those of a MultiMesh.
+    pub fn copy_number(&self) -> usize {
+        self.row - self.draws.partition_point(|&draw| draw < self.draws[self.row])
+    }
 }
 
 /// In the world, and on the front face.
@@ -43,7 +53,7 @@ impl<S: Simd> Normals<S> {
 /// The hits of a packet that lie on one instance and have one material.
 pub struct SurfaceInteraction<'a, S: Simd> {
     pub instance: ShapeInstance<'a>,
-    triangles: &'a [u32; LANES],
+    pub(crate) triangles: &'a [u32; LANES],
     pub lanes: Bits,
     /// Of the second and third corners, and how they change over each axis of the footprint.
     pub weights: [F<S>; 2],
@@ -67,7 +77,7 @@ pub struct SurfaceInteraction<'a, S: Simd> {
 
 /// Each lane's row of numbers for its triangle. The other lanes get the first one's.
 #[inline(always)]
-fn gather<S: Simd, const N: usize>(
+pub(crate) fn gather<S: Simd, const N: usize>(
     simd: S,
     triangles: &[u32; LANES],
     lanes: Bits,

@@ -14,7 +14,7 @@ mod light;
 mod lighting;
 mod material;
 mod reflection_probe;
-mod shader_text;
+mod shader;
 mod standard_surface;
 mod surface_shader;
 mod texture;
@@ -32,12 +32,15 @@ pub use light::{BakeMode, DistanceFade, Lamp, LightParams, Projector, SpotCone, 
 pub use lighting::{Ambient, AmbientOcclusion, Fog, FogRamp, GradientSky, Lighting, PhysicalSky, Sky};
 pub use material::{Coverage, Cull, Diffuse, Gloss, Material};
 pub use reflection_probe::{ProbeAmbient, ProbeView, ReflectionProbe};
-pub use shader_text::ShaderText;
+pub use shader::{
+    BoundShader, Copies, FogCell, InstanceData, Layers, ShaderBinding, ShaderLight, ShaderSurface, ShaderView,
+    UniformValue, VertexResults, VertexShader,
+};
 pub use standard_surface::{
     Anisotropy, Clearcoat, Detail, DistanceField, HeightMap, Mapping, Refraction, StandardSurface, Subsurface,
     SurfaceExtras, Transmittance, UvSet, VertexColor,
 };
-pub use surface_shader::{Lobes, Outputs, SurfaceFeatures, SurfaceShader, SurfaceValues};
+pub use surface_shader::{Lobes, Outputs, Screen, Sight, SurfaceFeatures, SurfaceShader, SurfaceValues};
 pub use texture::{
     Lookup, Map, PanoramaLevel, Sampler, Texel, TexelQuad, Texels, Texture, VolumeTexture, Wrap, sample, sample_level,
 };

@@ -8,6 +8,7 @@ use glam::{Mat3, Vec3};
 
 use crate::digest_fields;
 use crate::digestible::Digestible;
+use crate::shader::BoundShader;
 use crate::texture::{Map, Texture};
 use crate::volumetric_fog::VolumetricFog;
 
@@ -47,6 +48,7 @@ pub enum Sky {
     Gradient(GradientSky),
     Physical(PhysicalSky),
     Panorama { texture: Arc<Texture>, smooth: bool },
+    Shader(BoundShader),
 }
 
 /// Light that reaches every surface: `color`, plus `sky_share` of the sky's light.
@@ -154,6 +156,7 @@ impl Sky {
                     .floats(flat([rayleigh_color, mie, ground, numbers]).as_flattened())
                     .digest(night.as_deref().map(Texture::digest))
             }
+            Self::Shader(shader) => digester.digest(Some(shader.digest())),
             Self::Panorama { texture, smooth } => digester.digest(Some(texture.digest())).slice(&[*smooth]),
         }
         .finish()

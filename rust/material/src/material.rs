@@ -2,15 +2,19 @@
 
 use std::sync::{Arc, LazyLock};
 
+use fearless_simd::Simd;
 use geodesic_blob::{Digest, Digester};
+use geodesic_simd::{F, splat};
 use geodesic_terrain::palette;
 use glam::{Vec3, Vec4};
 
 use crate::blend::Blend;
 use crate::digestible::Digestible;
 use crate::fade::Fade;
+use crate::interaction::{ShapeInstance, SurfaceInteraction};
+use crate::shader::ShaderSurface;
 use crate::standard_surface::{Mapping, StandardSurface};
-use crate::surface_shader::SurfaceShader;
+use crate::surface_shader::{Outputs, Sight, SurfaceFeatures, SurfaceShader, SurfaceValues};
 use crate::texture::{Map, Sampler, Texels, Texture};
 
 /// Which faces rays pass through. A face's front is where its corners run clockwise in the mesh's own space.
@@ -69,8 +73,10 @@ pub enum Gloss {
 
 #[derive(Clone)]
 pub struct Material {
-    /// Rendering reads it only through [`Material::shader`].
+    /// Rendering reads these two only through [`Material::shader`].
     pub surface: StandardSurface,
+    /// It takes the place of `surface`, unless it cannot be run. That one's alpha is its opacity.
+    pub shader_surface: Option<Arc<ShaderSurface>>,
     pub diffuse: Diffuse,
     pub gloss: Gloss,
     pub cull: Cull,
@@ -94,6 +100,7 @@ impl From<StandardSurface> for Material {
     fn from(surface: StandardSurface) -> Self {
         Self {
             surface,
+            shader_surface: None,
             diffuse: Diffuse::Lambert,
             gloss: Gloss::Ggx,
             cull: Cull::Back,
@@ -150,7 +157,7 @@ impl Material {
 
     #[inline(always)]
     pub fn shader(&self) -> &impl SurfaceShader {
-        &self.surface
+        self
     }
 
     /// The least alpha that stops a single ray, if there is one that does not.
@@ -173,6 +180,7 @@ impl Material {
         // Every field is named, with no `..`. A new one does not compile until it is named, nor pass the lints unused.
         let Self {
             ref surface,
+            ref shader_surface,
             diffuse,
             gloss,
             cull,
@@ -236,6 +244,57 @@ impl Material {
             fade.add_to(&mut digester);
             is_on_top.add_to(&mut digester);
         }
+        shader_surface.iter().for_each(|it| it.add_to(&mut digester));
         digester.finish()
+    }
+
+    /// Whether it may let a ray through, or move its surface.
+    pub fn may_change_rays(&self) -> bool {
+        self.solid_from().is_some()
+            || self.shader_surface.as_ref().is_some_and(|it| it.shader.binding.may_move_vertices())
+    }
+
+    /// Whether it changes with the time.
+    pub fn is_animated(&self) -> bool {
+        self.shader_surface.as_ref().is_some_and(|it| it.shader.binding.is_animated)
+    }
+}
+
+impl SurfaceShader for Material {
+    #[inline(always)]
+    fn features(&self) -> SurfaceFeatures {
+        self.shader_surface.as_ref().map_or_else(|| self.surface.features(), |it| it.features)
+    }
+
+    #[inline(always)]
+    fn evaluate<S: Simd>(
+        &self,
+        hits: &SurfaceInteraction<'_, S>,
+        sight: &Sight<'_>,
+        outputs: Outputs<'_, S>,
+        values: &mut SurfaceValues,
+    ) {
+        if let Some(own) = &self.shader_surface
+            && own.evaluate(hits.minification.simd, (hits, sight, self.surface.alpha), outputs, values).is_some()
+        {
+            return;
+        }
+        self.surface.evaluate(hits, sight, outputs, values);
+    }
+
+    #[inline(always)]
+    fn alpha<S: Simd>(&self, hits: &SurfaceInteraction<'_, S>, sight: &Sight<'_>) -> F<S> {
+        let simd = hits.minification.simd;
+        match &self.shader_surface {
+            Some(own) => own.alpha(simd, (hits, sight, self.surface.alpha)).map_or(splat(simd, 1.0), |it| it.get(simd)),
+            None => self.surface.alpha(hits, sight),
+        }
+    }
+
+    fn alpha_at(&self, instance: &ShapeInstance<'_>, triangle: u32, weights: Vec3) -> f32 {
+        match &self.shader_surface {
+            Some(own) => own.alpha_at(instance, triangle, weights, self.surface.alpha).unwrap_or(1.0),
+            None => self.surface.alpha_at(instance, triangle, weights),
+        }
     }
 }

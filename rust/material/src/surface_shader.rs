@@ -1,9 +1,10 @@
 //! The one interface by which shading and alpha tests ask a material for its surface.
 
 use fearless_simd::prelude::*;
-use geodesic_simd::{F, Lanes, Lanes3};
+use geodesic_simd::{Bits, F, Lanes, Lanes3};
 use glam::Vec3;
 
+use crate::footprint::PixelCone;
 use crate::interaction::{Normals, ShapeInstance, SurfaceInteraction};
 
 /// Says what a surface is at each point of it. It does what the `fragment` function of a Godot shader does.
@@ -11,13 +12,41 @@ pub trait SurfaceShader {
     fn features(&self) -> SurfaceFeatures;
 
     /// Writes the `outputs` into the lanes of `values` that `hits` has, and leaves the other lanes as they are.
-    fn evaluate<S: Simd>(&self, hits: &SurfaceInteraction<'_, S>, outputs: Outputs<'_, S>, values: &mut SurfaceValues);
+    fn evaluate<S: Simd>(
+        &self,
+        hits: &SurfaceInteraction<'_, S>,
+        sight: &Sight<'_>,
+        outputs: Outputs<'_, S>,
+        values: &mut SurfaceValues,
+    );
 
-    /// The alpha alone, for rays that may pass through.
-    fn alpha<S: Simd>(&self, hits: &SurfaceInteraction<'_, S>) -> F<S>;
+    /// The alpha alone, for rays that may pass through. It is negative where the surface is discarded.
+    fn alpha<S: Simd>(&self, hits: &SurfaceInteraction<'_, S>, sight: &Sight<'_>) -> F<S>;
 
     /// The same, unfiltered, at one point of a triangle. `weights` are those of its corners.
     fn alpha_at(&self, instance: &ShapeInstance<'_>, triangle: u32, weights: Vec3) -> f32;
+}
+
+/// How rays came to their hits.
+#[derive(Clone, Copy)]
+pub struct Sight<'a> {
+    /// Along the path from the camera.
+    pub length: &'a Lanes,
+    /// Positive on a front face.
+    pub facing: &'a Lanes,
+    pub cone: &'a PixelCone,
+    pub is_shadow: bool,
+    /// With the packet that they are in. Without it, a shader sees nothing behind its surface.
+    pub screen: Option<(&'a dyn Screen, usize)>,
+}
+
+/// Stands for Godot's screen and depth textures, by following rays on.
+pub trait Screen {
+    /// See [`HostFunction::FollowRay`](geodesic_shader::HostFunction::FollowRay).
+    fn follow_ray(&self, packet: usize, arguments: &[Lanes], lanes: Bits, results: &mut [Lanes]);
+
+    /// Whether it has given answers that are not right yet, so that the hits will be shaded again.
+    fn is_waiting(&self) -> bool;
 }
 
 /// What a shader may give anywhere. Shading skips the work for what it does not.
@@ -34,6 +63,9 @@ pub struct SurfaceFeatures {
     pub has_transmittance: bool,
     /// Red light goes further under its surface than green and blue do.
     pub is_skin: bool,
+    /// These two say the same of a shader's `FOG`, and of its `RADIANCE` and `IRRADIANCE`.
+    pub has_own_fog: bool,
+    pub has_own_indirect_light: bool,
 }
 
 /// The values that are wanted. Each choice includes those before it.
@@ -80,4 +112,8 @@ pub struct Lobes {
     pub transmittance_boost: Lanes,
     /// Written by a surface that refracts.
     pub refractive_index: Lanes,
+    /// Colours, each with the share in which it takes the place of the world's own.
+    pub fog: (Lanes3, Lanes),
+    pub radiance: (Lanes3, Lanes),
+    pub irradiance: (Lanes3, Lanes),
 }

@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use crate::digest_fields;
 use crate::digestible::{Digestible, Hashed};
+use crate::shader::BoundShader;
 use crate::texture::VolumeTexture;
 
 /// The `volumetric_fog_*` properties of an Environment, and the project's settings for them. Colours are linear.
@@ -58,10 +59,41 @@ pub struct FogVolume {
     pub density_texture: Option<Hashed<VolumeTexture<f32>>>,
     /// Its render layers.
     pub seen_by: u32,
+    /// It takes the place of the material.
+    pub shader: Option<BoundShader>,
 }
 
-digest_fields!(FogVolume: placement, shape, half_size, density, albedo, emission, height_falloff, edge_fade,
-    density_texture, seen_by);
+impl Digestible for FogVolume {
+    fn add_to(&self, digester: &mut Digester) {
+        let Self {
+            placement,
+            shape,
+            half_size,
+            density,
+            albedo,
+            emission,
+            height_falloff,
+            edge_fade,
+            density_texture,
+            seen_by,
+            shader,
+        } = self;
+        let fields: [&dyn Digestible; 10] = [
+            placement,
+            shape,
+            half_size,
+            density,
+            albedo,
+            emission,
+            height_falloff,
+            edge_fade,
+            density_texture,
+            seen_by,
+        ];
+        fields.iter().for_each(|field| field.add_to(digester));
+        shader.iter().for_each(|shader| _ = digester.digest(Some(shader.digest())));
+    }
+}
 
 impl Digestible for FogShape {
     fn add_to(&self, digester: &mut Digester) {

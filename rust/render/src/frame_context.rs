@@ -62,6 +62,8 @@ pub struct FrameContext<'a> {
     pub has_fading_shadows: bool,
     pub has_secondary_rays: bool,
     pub has_surfaces_on_top: bool,
+    /// A shader reads the screen or its depths.
+    pub reads_screen: bool,
     /// The camera's volumetric fog.
     pub fog: Option<FogGrid>,
 }
@@ -88,12 +90,14 @@ impl<'a> FrameContext<'a> {
             simd: settings.simd,
             cancelled,
         };
+        let mut surfaces = root.scenes().flat_map(|scene| &scene.materials).filter_map(|it| it.shader_surface.as_ref());
+        let reads_screen = is_beauty && surfaces.any(|it| it.reads_screen);
         let prepare = |(scene, WorldCache { medium, lights, .. }): (&'a SceneSnapshot, &'a mut WorldCache)| {
             let is_root = std::ptr::eq(scene, &**root);
             let eye = root.entrance_to(scene.scene_id).filter(|_| !is_root).unwrap_or(camera.eye);
             let (lighting, mut options) = (request.lighting_of(scene), options(scene));
             lights.prepare(scene, lighting, eye, camera.cull_mask);
-            if is_beauty && lights.has_secondary_rays && !scene.instance_tlas().bounds.is_empty() {
+            if (reads_screen || (is_beauty && lights.has_secondary_rays)) && !scene.instance_tlas().bounds.is_empty() {
                 let bounds = scene.instance_tlas().bounds;
                 options.aperture = options.aperture.max((bounds.center() - eye).length() + bounds.extents().length());
             }
@@ -107,6 +111,7 @@ impl<'a> FrameContext<'a> {
                 && lights.iter().any(|(_, lights)| lights.has_fading_shadows),
             has_secondary_rays: is_beauty && lights.iter().any(|(_, lights)| lights.has_secondary_rays),
             has_surfaces_on_top: is_beauty && root.scenes().flat_map(|scene| &scene.materials).any(|it| it.is_on_top),
+            reads_screen,
             fog: None,
             worlds,
             lights,

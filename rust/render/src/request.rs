@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use geodesic_material::Lighting;
+use geodesic_material::{Lighting, Sky};
 use geodesic_pool::{Panicked, PoolError};
 use geodesic_scene::{Camera, SceneSnapshot};
 use geodesic_shade::View;
@@ -54,7 +54,23 @@ impl RenderRequest {
             View::Beauty => self.scene.with_intangibles(&self.camera, self.settings.size.y),
             _ => self.scene.clone(),
         };
-        Self { scene: scene.for_camera(&self.camera), ..self.clone() }
+        let (scene, lighting) =
+            scene.for_camera(&self.camera).with_shaders(&self.camera, self.settings.size, &self.lighting);
+        Self { scene, lighting, ..*self }
+    }
+
+    /// How many of its materials, skies and fog volumes have a shader that is known not to run.
+    pub fn failed_shaders(&self) -> usize {
+        let intangibles = self.scene.scenes().filter_map(|scene| scene.intangibles.as_ref()?.meshes.as_ref());
+        let materials = self.scene.scenes().chain(intangibles).flat_map(|scene| &scene.materials);
+        let surfaces = materials.filter_map(|material| Some(&material.shader_surface.as_ref()?.shader));
+        let volumes =
+            self.scene.scenes().flat_map(|scene| &scene.effects.fog_volumes).filter_map(|it| it.shader.as_ref());
+        let skies = self
+            .scene
+            .scenes()
+            .filter_map(|scene| if let Sky::Shader(it) = &self.lighting_of(scene).sky { Some(it) } else { None });
+        surfaces.chain(volumes).chain(skies).filter(|it| it.binding.shader.error().is_some()).count()
     }
 
     /// Call this before allocating the picture.

@@ -103,5 +103,10 @@ pub(crate) fn has_soft_shadows(params: &LightParams, size: f32) -> bool {
 
 fn has_effects(material: &Material) -> bool {
     let features = material.shader().features();
-    features.has_clearcoat || features.has_anisotropy || features.has_subsurface || material.fade.is_some()
+    features.has_clearcoat
+        || features.has_anisotropy
+        || features.has_subsurface
+        || features.has_own_fog
+        || features.has_own_indirect_light
+        || material.fade.is_some()
 }

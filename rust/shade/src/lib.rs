@@ -23,6 +23,7 @@ mod window_filter;
 pub use context::{Lights, ShadingContext};
 pub use pass::{Pass, PathSoFar};
 pub use probe_light::{ProbeLight, ProbePicture};
+pub use sample_points::{interleaved, rotation};
 pub use tile_shader::{ScatteredRays, TileShader};
 pub use view::View;
 pub use volumetric_fog::{FogGrid, FogSampler, FogView};

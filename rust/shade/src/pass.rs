@@ -1,5 +1,6 @@
 //! What shading knows of a tile's rays, besides how they ended.
 
+use geodesic_material::{PixelCone, Screen, Sight};
 use geodesic_simd::{Bits, LANES, Lanes};
 use geodesic_trace::RayResults;
 
@@ -14,10 +15,21 @@ pub struct Pass<'a> {
     pub fog: Option<FogView<'a>>,
     /// For blended surfaces: where their rays end.
     pub ends: Option<&'a [RayResults; LANES]>,
+    /// For those of them whose shaders read the screen.
+    pub screen: Option<&'a dyn Screen>,
     /// For rays that have left a mirror or glass.
     pub paths: Option<&'a [PathSoFar; LANES]>,
     /// Rays go on from the mirrors that these hit.
     pub follows_mirrors: bool,
+}
+
+impl<'a> Pass<'a> {
+    /// How a packet's rays came to their hits.
+    #[inline(always)]
+    pub(crate) fn sight(&self, cone: &'a PixelCone, results: &'a RayResults, packet: usize) -> Sight<'a> {
+        let screen = self.screen.map(|screen| (screen, packet));
+        Sight { length: &results.length, facing: &results.hits.facing, cone, is_shadow: false, screen }
+    }
 }
 
 /// What came before a packet of secondary rays.

@@ -13,7 +13,7 @@ pub use lanes::{
 };
 pub use level::SimdLevel;
 pub use math::{
-    approximate_recip, atan2, exp, exp2, lerp, log2, polynomial, pow, rough_rsqrt, rough_sqrt, rsqrt, saturate,
-    sin_cos_turns, smoothstep,
+    approximate_recip, atan2, cos, exp, exp2, lerp, log2, polynomial, pow, rough_rsqrt, rough_sqrt, rsqrt, saturate,
+    sin, sin_cos_turns, smoothstep,
 };
 pub use vector::{Lanes3, V3};

@@ -1,6 +1,6 @@
 //! Elementary functions of sixteen numbers.
 
-use std::f32::consts::{FRAC_PI_2, LOG2_E, PI};
+use std::f32::consts::{FRAC_1_PI, FRAC_PI_2, LOG2_E, PI};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u32x16};
@@ -118,6 +118,31 @@ pub fn log2<S: Simd>(base: F<S>) -> F<S> {
     let s2 = s * s;
     let artanh = s * s2.mul_add(1.0 / 7.0, 0.2).mul_add(s2, 1.0 / 3.0).mul_add(s2, 1.0);
     artanh.mul_add(2.0 * LOG2_E, power.to_float::<F<S>>())
+}
+
+/// To about seven digits.
+#[inline(always)]
+pub fn sin<S: Simd>(x: F<S>) -> F<S> {
+    sin_past(x, (x * FRAC_1_PI).round_ties_even(), 0.0)
+}
+
+#[inline(always)]
+pub fn cos<S: Simd>(x: F<S>) -> F<S> {
+    sin_past(x, x.mul_add(FRAC_1_PI, 0.5).round_ties_even(), 0.5)
+}
+
+/// The sine of `x + phase · π`, which is near to a whole number of `half_turns`.
+#[inline(always)]
+fn sin_past<S: Simd>(x: F<S>, half_turns: F<S>, phase: f32) -> F<S> {
+    // π in three parts, the first two of which multiply exactly.
+    let (count, mut rest) = (half_turns - phase, x);
+    for part in [3.140_625, 9.675_026e-4, 1.509_958e-7] {
+        rest = count.mul_add(-part, rest);
+    }
+    let rest = rest.max(-2.0).min(2.0);
+    let series = [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0];
+    let sine = (polynomial(rest * rest, series) * (rest * rest)).mul_add(rest, rest);
+    (sine.bitcast::<i32x16<S>>() ^ (half_turns.to_int::<i32x16<S>>() << 31)).bitcast()
 }
 
 /// The sine and cosine of an angle in whole turns, to about five digits.

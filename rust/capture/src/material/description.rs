@@ -131,7 +131,9 @@ impl<T: Copy> MaterialDesc<T> {
                 coverage: Coverage::Blended { blend: Blend::Mix, shadow_from: None },
                 ..self.material.clone()
             },
-            Coverage::Cutout(threshold) if pass.depth > 0 => {
+            Coverage::Cutout(threshold)
+                if pass.depth > 0 || (pass.opacity != 1.0 && self.material.shader_surface.is_some()) =>
+            {
                 Material { coverage: blended(threshold), ..self.material.clone() }
             }
             _ => self.material.clone(),

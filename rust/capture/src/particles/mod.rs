@@ -18,22 +18,20 @@ pub struct Particle {
     /// In the world. It is flat or not finite for one that is not alive.
     pub transform: Affine3A,
     pub color: Vec4,
-    /// The radians by which its billboard is turned clockwise.
-    pub angle: f32,
-    /// Its progress through its flipbook.
-    pub animation: f32,
+    /// Its `INSTANCE_CUSTOM`: the radians by which its billboard is turned clockwise, its age, its progress through its
+    /// flipbook, and its lifetime. Both times are shares of the emitter's lifetime.
+    pub custom: Vec4,
 }
 
 impl Particle {
-    pub const DEAD: Self = Self { transform: Affine3A::ZERO, color: Vec4::ZERO, angle: 0.0, animation: 0.0 };
+    pub const DEAD: Self = Self { transform: Affine3A::ZERO, color: Vec4::ZERO, custom: Vec4::ZERO };
 
     /// From the MultiMesh buffer of a `CPUParticles3D`.
     pub fn all_in(buffer: &[f32], world_from_node: &Affine3A) -> Vec<Self> {
         let particle = |numbers: &[f32; 20]| Self {
             transform: *world_from_node * from_rows(numbers),
             color: Vec4::from_slice(&numbers[12..]),
-            angle: numbers[16],
-            animation: numbers[18],
+            custom: Vec4::from_slice(&numbers[16..]),
         };
         buffer.as_chunks().0.iter().map(particle).collect()
     }
@@ -46,7 +44,7 @@ impl Particle {
         let rolled = |keeps_scale: bool| {
             // A flat mesh needs no depth, and a placement does.
             let scale = if keeps_scale { scale.with_z(scale.z.max(1e-3 * scale.x)) } else { Vec3A::ONE };
-            Mat3A::from_rotation_z(-self.angle) * Mat3A::from_diagonal(scale.into())
+            Mat3A::from_rotation_z(-self.custom.x) * Mat3A::from_diagonal(scale.into())
         };
         let transform = Affine3A { matrix3: billboard.map_or(self.transform.matrix3, rolled), ..self.transform };
         Some((Placement::new(transform).ok().filter(|_| scale != Vec3A::ZERO)?, self.color.map(finite)))

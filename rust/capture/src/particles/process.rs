@@ -87,6 +87,8 @@ pub(super) struct State {
     /// In seconds.
     pub age: f32,
     pub lifetime: f32,
+    /// That as a share of the emitter's.
+    life_share: f32,
     pub position: Vec3,
     /// What forces act on, and what it last moved by.
     velocity: Vec3,
@@ -108,10 +110,12 @@ impl ParticleProcess {
         };
         let velocity = emitter.transform_vector3(heading * self.initial_velocity.pick(random))
             + emitter_velocity * self.inherit_velocity_ratio;
+        let life_share = 1.0 - self.lifetime_randomness * random.share();
         State {
             seed,
             age: 0.0,
-            lifetime: lifetime * (1.0 - self.lifetime_randomness * random.share()),
+            lifetime: lifetime * life_share,
+            life_share,
             position: emitter.transform_point3(point.position * self.shape_scale + self.shape_offset)
                 * self.free_axes(),
             velocity: velocity * self.free_axes(),
@@ -185,8 +189,12 @@ impl ParticleProcess {
             transform: Affine3A::from_mat3_translation(axes * Mat3::from_diagonal(scale), state.position),
             color: (turn_hue(color.truncate(), self.hue_variation.at(age, random)) * glow)
                 .extend(color.w * self.alpha_curve.at(age).x),
-            angle,
-            animation: offset + age * self.anim_speed.at(age, random),
+            custom: Vec4::new(
+                angle,
+                age * state.life_share,
+                offset + age * self.anim_speed.at(age, random),
+                state.life_share,
+            ),
         }
     }
 }

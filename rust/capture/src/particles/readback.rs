@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec3A, Vec4};
 use super::{Particle, from_rows};
 
 /// The pixels along a cell's side, and the cells in a row.
-pub const CELL: usize = 6;
+pub const CELL: usize = 7;
 pub const COLUMNS: usize = 128;
 /// The 8-bit code for four bits of zero, and the step to the next.
 const FIRST_CODE: u8 = 80;
@@ -17,16 +17,17 @@ const STEP: u8 = 11;
 /// `pixels` are RGBA. A position in them is taken from `origin`. `None` if nothing was drawn in the cell.
 pub fn decode(pixels: &[[u8; 4]], cell: usize, origin: Vec3A) -> Option<Particle> {
     let corner = (cell / COLUMNS * COLUMNS * CELL + cell % COLUMNS) * CELL;
-    let mut numbers = [0.0; CELL * CELL / 2];
+    let mut numbers = [0.0; 20];
     for (index, number) in numbers.iter_mut().enumerate() {
-        let first = corner + 2 * index / CELL * COLUMNS * CELL + 2 * index % CELL;
-        let mut codes = pixels.get(first..first + 2)?.iter().flat_map(|pixel| &pixel[..3]);
+        let [high, low] =
+            [2 * index, 2 * index + 1].map(|place| pixels.get(corner + place / CELL * COLUMNS * CELL + place % CELL));
+        let mut codes = high?[..3].iter().chain(&low?[..3]);
         let add =
             |bits: u32, code: &u8| Some(bits << 4 | u32::from(code.checked_sub(FIRST_CODE - STEP / 2)? / STEP).min(15));
         *number = f32::from_bits(codes.try_fold(0, add)? << 8);
     }
     let transform = Affine3A::from_translation(origin.into()) * from_rows(&numbers);
-    Some(Particle { transform, color: Vec4::from_slice(&numbers[12..]), angle: numbers[16], animation: numbers[17] })
+    Some(Particle { transform, color: Vec4::from_slice(&numbers[12..]), custom: Vec4::from_slice(&numbers[16..]) })
 }
 
 #[cfg(test)]

@@ -7,11 +7,11 @@ use geodesic_blob::memory::{self, OutOfMemory};
 use geodesic_blob::{Blob, BlobCache, BlobId, Digester};
 use glam::{Vec2, Vec3, Vec4};
 
+use super::is_in_range;
 use super::rig::Rig;
 use super::surface_arrays::{SurfaceArrays, Topology};
 use super::{Mesh, Persistence};
 use crate::aabb::Aabb3;
-use crate::placement::Placement;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MeshError {
@@ -31,9 +31,11 @@ pub struct MeshBuilder {
     uv2s: Vec<Vec2>,
     tangents: Vec<Vec4>,
     colors: Vec<[u8; 4]>,
+    customs: [Vec<Vec4>; 4],
     triangles: Vec<[u32; 3]>,
     rig: Rig,
     surface_ends: Vec<u32>,
+    vertex_ends: Vec<u32>,
 }
 
 /// Adds a surface's values to a column that stays empty until there are any.
@@ -79,7 +81,7 @@ impl MeshBuilder {
             };
             let vertices = slots.map(|slot| surface.indices.get(slot).map_or(slot, |&index| index as usize));
             let [a, b, c] = vertices.map(|vertex| surface.positions[vertex]);
-            let in_range = [a, b, c].iter().all(|corner| corner.abs().cmple(Vec3::splat(Placement::LIMIT)).all());
+            let in_range = [a, b, c].into_iter().all(is_in_range);
             if in_range && a != b && b != c && c != a {
                 self.triangles.push(vertices.map(|vertex| (first + vertex) as u32));
             }
@@ -94,14 +96,30 @@ impl MeshBuilder {
         extend_optional(&mut self.tangents, first..first + count, tangents, Vec4::ZERO);
         let colors = surface.colors.iter().map(|color| color.to_array().map(|value| (value * 255.0 + 0.5) as u8));
         extend_optional(&mut self.colors, first..first + count, colors, [u8::MAX; 4]);
+        for (column, values) in self.customs.iter_mut().zip(surface.customs) {
+            extend_optional(column, first..first + count, values.iter().copied(), Vec4::ZERO);
+        }
         self.rig.add_surface(&surface, first);
+        self.vertex_ends.push(self.positions.len() as u32);
         self.surface_ends.push(self.triangles.len() as u32);
         Ok(())
     }
 
     /// `None` when there is no triangle. Meshes of equal content share one copy.
     pub fn finish(self, cache: &BlobCache, persistence: Persistence) -> Option<Blob<Mesh>> {
-        let Self { positions, normals, uvs, uv2s, tangents, colors, triangles, mut rig, surface_ends } = self;
+        let Self {
+            positions,
+            normals,
+            uvs,
+            uv2s,
+            tangents,
+            colors,
+            customs,
+            triangles,
+            mut rig,
+            surface_ends,
+            vertex_ends,
+        } = self;
         let used = triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
         let bounds = used.fold(Aabb3::EMPTY, |bounds, corner| bounds.encapsulate(corner));
         let mut digester = Digester::new("mesh");
@@ -109,6 +127,9 @@ impl MeshBuilder {
         rig.finish(&positions, triangles.as_flattened(), digester.slice(&tangents).slice(&colors));
         if !uv2s.is_empty() {
             digester.slice(&uv2s);
+        }
+        if customs.iter().any(|column| !column.is_empty()) {
+            customs.iter().for_each(|column| _ = digester.slice(column));
         }
         let digest = digester.finish();
         let blas = OnceLock::new();
@@ -119,9 +140,11 @@ impl MeshBuilder {
             uv2s,
             tangents,
             colors,
+            customs,
             triangles,
             rig,
             surface_ends,
+            vertex_ends,
             bounds,
             digest,
             cache: cache.clone(),

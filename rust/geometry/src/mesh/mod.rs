@@ -1,13 +1,16 @@
 //! Triangle meshes.
 
 mod builder;
+mod deformed;
 mod pose;
 mod rig;
 mod surface_arrays;
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 pub use builder::{MeshBuilder, MeshError};
+pub use deformed::Deformed;
 use geodesic_blob::{Blob, BlobCache, BlobError, BlobId, Digest, Digester, Payload};
 use glam::{Vec2, Vec3, Vec4};
 pub use pose::{Pose, Posed};
@@ -16,6 +19,7 @@ pub use surface_arrays::{Morph, SurfaceArrays, Topology};
 
 use crate::aabb::Aabb3;
 use crate::bvh::{Blas, Nodes};
+use crate::placement::Placement;
 
 #[derive(Clone, Copy)]
 pub struct Vertex {
@@ -42,10 +46,13 @@ pub struct Mesh {
     pub uv2s: Vec<Vec2>,
     pub tangents: Vec<Vec4>,
     pub colors: Vec<[u8; 4]>,
+    /// `CUSTOM0` to `CUSTOM3`, each of which is empty if no surface gave it.
+    pub customs: [Vec<Vec4>; 4],
     pub triangles: Vec<[u32; 3]>,
     rig: Rig,
-    /// One past each surface's last triangle.
+    /// One past each surface's last triangle, and one past its last vertex.
     surface_ends: Vec<u32>,
+    vertex_ends: Vec<u32>,
     bounds: Aabb3,
     digest: Digest,
     cache: BlobCache,
@@ -53,12 +60,17 @@ pub struct Mesh {
     blas: OnceLock<Blob<Blas>>,
 }
 
+/// Whether a point is finite, and near enough to be traced.
+fn is_in_range(point: Vec3) -> bool {
+    point.abs().cmple(Vec3::splat(Placement::LIMIT)).all()
+}
+
 impl Payload for Mesh {
     fn heap_bytes(&self) -> usize {
         let vertices = self.positions.heap_bytes() + self.normals.heap_bytes() + self.uvs.heap_bytes();
         let extras =
             self.uv2s.heap_bytes() + self.tangents.heap_bytes() + self.colors.heap_bytes() + self.rig.heap_bytes();
-        vertices + extras + self.triangles.heap_bytes()
+        vertices + extras + self.customs.iter().map(Payload::heap_bytes).sum::<usize>() + self.triangles.heap_bytes()
     }
 }
 
@@ -75,6 +87,15 @@ impl Mesh {
 
     pub fn surface_count(&self) -> usize {
         self.surface_ends.len()
+    }
+
+    pub fn vertices_of(&self, surface: usize) -> Range<u32> {
+        surface.checked_sub(1).map_or(0, |before| self.vertex_ends[before])..self.vertex_ends[surface]
+    }
+
+    /// The bones that move a vertex, with their weights.
+    pub fn influences_of(&self, vertex: u32) -> &[(u16, f32)] {
+        if self.rig.ends.is_empty() { &[] } else { self.rig.influences_of(vertex as usize) }
     }
 
     #[inline]
@@ -95,6 +116,10 @@ impl Mesh {
 
     /// The same triangles on other vertices, in this mesh's BVH refitted to them.
     fn moved(&self, positions: Vec<Vec3>, normals: Vec<Vec3>, tangents: Vec<Vec4>, digest: Digest) -> Self {
+        // A triangle that has lost a corner shrinks to a point, which no ray hits.
+        let is_kept = |vertex: &u32| is_in_range(positions[*vertex as usize]);
+        let point = self.triangles.as_flattened().iter().copied().find(is_kept).unwrap_or(0);
+        let triangles = self.triangles.iter().map(|it| if it.iter().all(is_kept) { *it } else { [point; 3] }).collect();
         let mut mesh = Self {
             positions,
             normals,
@@ -102,9 +127,11 @@ impl Mesh {
             uv2s: self.uv2s.clone(),
             tangents,
             colors: self.colors.clone(),
-            triangles: self.triangles.clone(),
+            customs: self.customs.clone(),
+            triangles,
             rig: Rig::default(),
             surface_ends: self.surface_ends.clone(),
+            vertex_ends: self.vertex_ends.clone(),
             bounds: self.bounds,
             digest,
             cache: self.cache.clone(),

@@ -7,6 +7,7 @@ use geodesic_blob::{Blob, Digest, Digester};
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
 use super::Mesh;
+use super::is_in_range;
 use crate::aabb::Aabb3;
 use crate::finite::finite;
 use crate::placement::Placement;
@@ -52,8 +53,7 @@ impl Posed {
         }
         pose.morphs.iter_mut().for_each(|weight| *weight = finite(*weight).clamp(-1e3, 1e3));
         pose.grow = finite(pose.grow);
-        let is_in_range = |point: &Vec3| point.abs().cmple(Vec3::splat(Placement::LIMIT)).all();
-        if pose.points.len() != rest.positions.len() || !pose.points.iter().all(is_in_range) {
+        if pose.points.len() != rest.positions.len() || !pose.points.iter().copied().all(is_in_range) {
             pose.points.clear();
         }
 

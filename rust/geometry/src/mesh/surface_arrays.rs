@@ -20,6 +20,7 @@ pub struct SurfaceArrays<'a> {
     /// W is the sign of the binormal.
     pub tangents: &'a [Vec4],
     pub colors: &'a [Vec4],
+    pub customs: [&'a [Vec4]; 4],
     pub indices: &'a [u32],
     /// The same number for each vertex.
     pub bones: &'a [u32],

@@ -9,7 +9,6 @@ use godot::prelude::*;
 
 use super::read_context::ReadContext;
 use super::sky;
-use super::sky_bake::SkyView;
 use crate::engine::convert::{finite_linear, mat3};
 use crate::engine::enums::read_enum;
 use crate::engine::project_settings::rendering_setting;
@@ -24,7 +23,7 @@ const MOST_FOG_CELLS: u32 = 256;
 pub fn lighting(
     environment: Option<Gd<Environment>>,
     attributes: Option<Gd<CameraAttributes>>,
-    view: Option<&SkyView>,
+    wait_mode: Option<WaitMode>,
     context: &mut ReadContext,
 ) -> Lighting {
     let clear_color = RenderingServer::singleton().get_default_clear_color();
@@ -34,7 +33,7 @@ pub fn lighting(
     };
     let background = read_enum(&environment, "background_mode", || environment.get_background());
     let source = read_enum(&environment, "ambient_light_source", || environment.get_ambient_source());
-    let is_live = view.is_some_and(|view| view.wait_mode == WaitMode::NoWait);
+    let is_live = wait_mode == Some(WaitMode::NoWait);
     note_ignored(&environment, background, is_live, context);
 
     let is_sky = background == BgMode::SKY;
@@ -55,7 +54,7 @@ pub fn lighting(
     }
     let has_sky = is_sky || lights || reflects;
     let (sky, sky_energy, backdrop) = if has_sky {
-        let (sky, own_energy) = sky::read(&environment, view, exposure, context);
+        let (sky, own_energy) = sky::read(&environment, context);
         (sky, finite(own_energy * brightness), (!is_sky).then_some(shown))
     } else {
         (Sky::Color(shown), 1.0, None)
@@ -77,6 +76,9 @@ pub fn lighting(
         _ => (Vec3::ZERO, 0.0),
     };
     let rotation = mat3(Basis::from_euler(EulerOrder::YXZ, environment.get_sky_rotation()));
+    let is_clear =
+        backdrop.is_none() && matches!(&sky, Sky::Shader(it) if it.binding.shader.source.has_mode("disable_fog"));
+    let on_sky = |share: f32| if is_clear { 0.0 } else { share };
     Lighting {
         sky,
         sky_energy,
@@ -84,8 +86,11 @@ pub fn lighting(
         backdrop,
         ambient: Ambient { color: color.map(finite), sky_share },
         reflection: if reflects { sky_light } else { 0.0 },
-        fog: has_fog.then(|| fog(&environment)),
-        volumetric_fog: environment.is_volumetric_fog_enabled().then(|| volumetric_fog(&environment, has_sky)),
+        fog: has_fog.then(|| fog(&environment)).map(|it| Fog { sky_affect: on_sky(it.sky_affect), ..it }),
+        volumetric_fog: environment
+            .is_volumetric_fog_enabled()
+            .then(|| volumetric_fog(&environment, has_sky))
+            .map(|it| VolumetricFog { sky_affect: on_sky(it.sky_affect), ..it }),
         ambient_occlusion: environment.is_ssao_enabled().then(|| ambient_occlusion(&environment)),
         has_mirrors: environment.is_ssr_enabled(),
         exposure,

@@ -17,9 +17,10 @@ mod particles;
 mod read_context;
 mod reader;
 mod script_api;
+mod shader_binding;
+mod shaders;
 mod shape_bounds;
 mod sky;
-mod sky_bake;
 mod stand_in;
 mod textures;
 
@@ -214,6 +215,11 @@ pub fn with_effects(
     scene: Arc<geodesic_scene::SceneSnapshot>,
 ) -> Result<Arc<geodesic_scene::SceneSnapshot>, ErrorMessage> {
     with_capturer(|capturer| Ok(capturer.reader.with_effects(camera, &world_of(camera.upcast_ref())?, scene)))
+}
+
+/// Whether a film's capture has met a global uniform whose value only a later one can have.
+pub fn has_unread_globals() -> bool {
+    with_capturer(|capturer| Ok(capturer.reader.has_unread_globals())).unwrap_or(false)
 }
 
 /// The `RayBeam3D`s that a film shows. It must come straight after the film's capture.

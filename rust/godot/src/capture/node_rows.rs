@@ -65,7 +65,7 @@ impl<R: FnMut(&mut SceneWriter, &Entry) -> bool> RowSource<Entry, Dependency, Me
         }
         match fingerprint {
             Some((node, fingerprint, transform)) if entry.visibility_parent.is_none() && node.is_instance_valid() => {
-                let fingerprint = if writer.material_table.has_guessed() {
+                let fingerprint = if writer.material_table.takes_stand_in() {
                     fingerprint.with_stand_in(node, writer.context)
                 } else {
                     fingerprint

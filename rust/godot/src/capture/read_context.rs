@@ -3,24 +3,33 @@
 use std::sync::Arc;
 
 use geodesic_capture::material::TexelMeaning;
-use geodesic_material::{Sampler, ShaderText, Texture};
+use geodesic_material::{Layers, Sampler, ShaderBinding, Texture};
 use godot::classes::base_material_3d::TextureFilter;
-use godot::classes::{BaseMaterial3D, ProjectSettings, Shader, Texture2D};
+use godot::classes::{BaseMaterial3D, ProjectSettings, Texture2D};
 use godot::prelude::*;
 
-use super::sky_bake::SkyBakes;
+use super::object_cache::ObjectCache;
+use super::shaders::{Globals, Sources};
 use super::stand_in::{self, StandInKey};
-use super::textures::{TextureError, TextureUse, Textures};
+use super::textures::{TextureError, TextureUse, Textures, read_layers};
 use crate::capture::omissions::Omissions;
 use crate::engine::describe::describe_object;
+use crate::engine::display::has_display;
 use crate::engine::project_settings::rendering_setting;
+use crate::engine::wait_mode::WaitMode;
 use crate::engine::watch::ResourceCache;
 
 #[derive(Default)]
 pub struct ReadContext {
     pub textures: Textures,
-    pub bakes: SkyBakes,
-    shaders: ResourceCache<Arc<ShaderText>>,
+    /// Those with layers, as colours and as data.
+    layered: [ResourceCache<Option<Layers>>; 2],
+    pub shaders: Sources,
+    pub globals: Globals,
+    /// By material.
+    pub bindings: ObjectCache<Option<Arc<ShaderBinding>>>,
+    /// The last film was a still. A live one leaves shaders to be compiled by its own threads.
+    pub waits_for_shaders: bool,
     /// Those of the world that is being read.
     pub omissions: Omissions,
     pub has_physical_units: bool,
@@ -32,7 +41,7 @@ pub struct ReadContext {
 
     /// While they are being recorded.
     used_textures: Option<Vec<TextureUse>>,
-    anisotropy: u8,
+    pub anisotropy: u8,
 }
 
 impl ReadContext {
@@ -48,12 +57,14 @@ impl ReadContext {
 
         self.textures.refresh();
         self.shaders.forget_freed();
-        self.bakes.forget_freed();
+        self.bindings.forget_freed();
+        self.layered.iter_mut().for_each(ResourceCache::forget_freed);
         before != (self.has_physical_units, self.anisotropy)
     }
 
-    pub fn begin_film(&mut self) {
-        self.is_for_film = true;
+    pub fn begin_film(&mut self, wait_mode: WaitMode) {
+        self.globals.begin_film(wait_mode);
+        (self.is_for_film, self.waits_for_shaders) = (true, wait_mode == WaitMode::Wait);
         self.textures.outdate_drawn();
     }
 
@@ -93,6 +104,22 @@ impl ReadContext {
         read.texels
     }
 
+    /// The pictures of a 3D or layered texture.
+    pub fn layers(
+        &mut self,
+        texture: &Gd<Object>,
+        meaning: TexelMeaning,
+        user: &Gd<impl Inherits<Object>>,
+    ) -> Option<Layers> {
+        let read =
+            self.layered[usize::from(meaning == TexelMeaning::Data)].get(texture, || read_layers(texture, meaning));
+        // A noise texture gets its pictures some frames later.
+        if read.is_none() && !(has_display() && texture.is_class("NoiseTexture3D")) {
+            self.omissions.note_unreadable("the pictures", texture, user);
+        }
+        read
+    }
+
     pub fn sampler(&self, filter: TextureFilter, repeat: bool) -> Sampler {
         let (smooth, mipmaps, anisotropy) = match filter {
             TextureFilter::NEAREST => (false, false, 1),
@@ -109,14 +136,5 @@ impl ReadContext {
     pub fn sampler_from_setting(&self, name: &str) -> Sampler {
         let filter = TextureFilter::try_from_ord(rendering_setting(name) as i32);
         self.sampler(filter.unwrap_or(TextureFilter::LINEAR_WITH_MIPMAPS), false)
-    }
-
-    /// `None` if it has changed since it was last read.
-    pub fn known_shader(&self, id: InstanceId) -> Option<&ShaderText> {
-        self.shaders.peek(id).map(|text| &**text)
-    }
-
-    pub fn shader(&mut self, shader: &Gd<Shader>) -> Arc<ShaderText> {
-        self.shaders.get(shader, || Arc::new(ShaderText::parse(&shader.get_code().to_string())))
     }
 }

@@ -1,16 +1,14 @@
 //! Reads the nodes of a listing into a snapshot.
 
-use std::hash::BuildHasher;
 use std::sync::{Arc, Weak};
 
 use geodesic_capture::ListedNode;
 
-use geodesic_material::{Lighting, Sun};
+use geodesic_material::Lighting;
 use geodesic_scene::{SceneId, SnapshotBuilder};
 use glam::Vec3;
 use godot::classes::{Camera3D, CameraAttributes, Environment, Texture2D, Viewport, World3D};
 use godot::prelude::*;
-use rustc_hash::FxBuildHasher;
 
 use super::effects::EffectReader;
 use super::environment;
@@ -22,8 +20,8 @@ use super::node_rows::{NodeRowCache, NodeRows};
 use super::object_cache::ObjectCache;
 use super::omissions::Omissions;
 use super::read_context::ReadContext;
-use super::sky_bake::SkyView;
 use crate::captured_nodes::terrain::TerrainProvider3D;
+use crate::engine::shader_time;
 
 use crate::engine::convert::world_id;
 
@@ -42,8 +40,6 @@ pub struct SceneReader {
     effect_entries: ObjectCache<Vec<Vec<Entry>>>,
     /// By the world that was captured, with those beyond its wormholes.
     omissions: ObjectCache<Omissions>,
-    /// A hash of each world's suns, as they last were.
-    suns: ObjectCache<u64>,
     /// The worlds that each world's wormholes lead to, in the latest snapshot that a film may show.
     children: ObjectCache<Vec<InstanceId>>,
     /// By the world that was captured.
@@ -162,7 +158,7 @@ impl SceneReader {
         row_cache.fill(&listing.nodes, &mut rows);
         let mut scene = rows.writer.builder.finish(Lighting::default(), center);
         scene.scene_id = SceneId(id as u32);
-        *self.suns.of(world) = FxBuildHasher.hash_one(scene.suns.iter().map(Sun::digest).collect::<Vec<_>>());
+        scene.time = shader_time::now();
         // A camera reads the first world's environment again, or its own, and reports those omissions then.
         let kept = (id == 0).then(|| std::mem::replace(&mut self.context.omissions, Omissions::silent()));
         let wait_mode = self.film.filter(|_| self.context.is_for_film && id > 0);
@@ -173,6 +169,10 @@ impl SceneReader {
         scene
     }
 
+    pub fn has_unread_globals(&self) -> bool {
+        self.context.globals.has_unread()
+    }
+
     pub fn textures(&self) -> Array<Gd<Texture2D>> {
         self.context.textures.all()
     }
@@ -180,7 +180,7 @@ impl SceneReader {
     /// Must come before a film asks for a capture.
     pub fn begin_film(&mut self, wait_mode: WaitMode) {
         self.film = Some(wait_mode);
-        self.context.begin_film();
+        self.context.begin_film(wait_mode);
     }
 
     /// Reports what the latest capture of the camera's world left out, unless that has been reported before.
@@ -254,8 +254,7 @@ impl SceneReader {
     ) -> Lighting {
         let environment = environment.or_else(|| world.get_environment()).or_else(|| world.get_fallback_environment());
         let attributes = attributes.or_else(|| world.get_camera_attributes());
-        let view = wait_mode.map(|wait_mode| SkyView { world, suns: *self.suns.of(world), wait_mode });
-        environment::lighting(environment, attributes, view.as_ref(), &mut self.context)
+        environment::lighting(environment, attributes, wait_mode, &mut self.context)
     }
 
     fn refresh(&mut self) {
@@ -265,7 +264,6 @@ impl SceneReader {
         self.materials.forget_freed();
         self.mesh_cache.refresh();
         self.omissions.forget_freed();
-        self.suns.forget_freed();
         self.children.forget_freed();
         self.effect_entries.forget_freed();
         self.effects.forget_freed();

@@ -2,7 +2,8 @@
 
 use geodesic_capture::material::TexelMeaning;
 use geodesic_geometry::finite;
-use geodesic_material::{GradientSky, Map, PhysicalSky, Sky};
+use geodesic_material::{BoundShader, GradientSky, Map, PhysicalSky, Sky};
+use geodesic_shader::ShaderType;
 use glam::Vec3;
 use godot::classes::{
     Environment, Material, PanoramaSkyMaterial, PhysicalSkyMaterial, ProceduralSkyMaterial, RenderingServer,
@@ -11,47 +12,35 @@ use godot::classes::{
 use godot::prelude::*;
 
 use super::read_context::ReadContext;
-use super::sky_bake::SkyView;
-use super::stand_in::{STAND_IN_KEY, chosen_stand_in};
+use super::shader_binding::{ShaderFailure, binding_of};
+use super::stand_in::chosen_stand_in;
 use crate::engine::convert::finite_linear;
-use crate::engine::describe::describe_object;
-use crate::engine::display::has_display;
+use crate::engine::shader_time;
 
 const BLACK: (Sky, f32) = (Sky::Color(Vec3::ZERO), 1.0);
 
-/// The sky, and its own energy. A shader is baked only for a `view`, and its suns then have the camera's `exposure`.
-pub fn read(
-    environment: &Gd<Environment>,
-    view: Option<&SkyView>,
-    exposure: f32,
-    context: &mut ReadContext,
-) -> (Sky, f32) {
-    let Some((material, sky)) = environment.get_sky().and_then(|sky| Some((sky.get_material()?, sky))) else {
+/// The sky, and its own energy.
+pub fn read(environment: &Gd<Environment>, context: &mut ReadContext) -> (Sky, f32) {
+    let Some(material) = environment.get_sky().and_then(|sky| sky.get_material()) else {
         return BLACK;
     };
     if let Some(drawn) = known(&material, context).or_else(|| known(&chosen_stand_in(material.upcast_ref())?, context))
     {
         return drawn;
     }
-    let message = || {
-        format!(
-            "The sky has a {}, which the film cannot run, so it draws {}. To choose, put a procedural, physical or \
-             panorama sky material in the material's metadata \"{STAND_IN_KEY}\".",
-            describe_object(material.clone().upcast()),
-            if has_display() { "a still copy at the sky's radiance_size" } else { "the clear colour" }
-        )
-    };
-    match has_display() {
-        true => context.omissions.note("sky", message),
-        false => context.omissions.note_missing("sky", message),
+    let shaded = material.try_cast::<ShaderMaterial>().map_err(|_| ShaderFailure::Unfit);
+    match shaded.and_then(|it| binding_of(&it, ShaderType::Sky, context)) {
+        Ok(binding) => (Sky::Shader(BoundShader::new(binding, shader_time::now())), 1.0),
+        Err(failure) => {
+            failure.note(
+                environment,
+                "the clear colour as its sky",
+                "procedural, physical or panorama sky material",
+                context,
+            );
+            (Sky::Color(finite_linear(RenderingServer::singleton().get_default_clear_color())), 1.0)
+        }
     }
-    let baked = view.filter(|_| has_display()).and_then(|view| {
-        let material = material.try_cast::<ShaderMaterial>().ok()?;
-        let text = context.shader(&material.get_shader()?);
-        context.bakes.panorama(&sky, (&material, &text), view, exposure)
-    });
-    let clear = || Sky::Color(finite_linear(RenderingServer::singleton().get_default_clear_color()));
-    (baked.map_or_else(clear, |texture| Sky::Panorama { texture, smooth: true }), 1.0)
 }
 
 fn known(material: &Gd<Material>, context: &mut ReadContext) -> Option<(Sky, f32)> {

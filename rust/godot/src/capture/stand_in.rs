@@ -1,4 +1,4 @@
-//! The materials that users put in metadata, to be drawn in place of a shader that the film cannot run.
+//! The materials that users put in metadata, to be drawn in place of a shader.
 
 use godot::prelude::*;
 

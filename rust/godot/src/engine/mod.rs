@@ -20,6 +20,7 @@ pub mod packed_arrays;
 pub mod project_settings;
 pub mod property;
 pub mod scene_tree;
+pub mod shader_time;
 pub mod spatial_shader;
 pub mod ticker;
 pub mod tree_events;
@@ -28,6 +29,7 @@ pub mod warnings;
 pub mod watch;
 
 pub fn install() {
+    shader_time::install();
     log::install();
     // The binding's hook calls the engine, and would do so once for each thread that panics.
     geodesic_pool::silence_guarded_panics();
@@ -35,6 +37,7 @@ pub fn install() {
 }
 
 pub fn release() {
+    shader_time::release();
     monitors::release();
     log::flush();
 }

@@ -229,7 +229,7 @@ impl RayBeam3D {
         let is_known = |(old, old_fan, thickness): &(Arc<SceneSnapshot>, BeamRays, f64)| {
             (*old_fan, *thickness) == (fan, self.thickness) && old.traces_like(&scene)
         };
-        let rays = if self.traced.as_ref().is_some_and(is_known) { None } else { Some(fan.trace(&scene)?) };
+        let rays = if self.traced.as_ref().is_some_and(is_known) { None } else { Some(fan.trace(&scene.for_rays())?) };
         let before = self.traced.replace((scene.clone(), fan, self.thickness));
         let Some(old_rays) = rays.map(|rays| std::mem::replace(&mut self.rays, rays)) else { return Ok(Vec::new()) };
         let tubes = TubeMesh::along(&self.rays, self.thickness as f32 / 2.0);

@@ -8,7 +8,7 @@ use super::mapping::MappedHits;
 use super::{Mapping, StandardSurface, VertexColor};
 use crate::color::srgb_to_linear;
 use crate::interaction::{Normals, ShapeInstance, SurfaceInteraction};
-use crate::surface_shader::{Outputs, SurfaceFeatures, SurfaceShader, SurfaceValues};
+use crate::surface_shader::{Outputs, Sight, SurfaceFeatures, SurfaceShader, SurfaceValues};
 use crate::texture::{Map, Texel};
 
 impl SurfaceShader for StandardSurface {
@@ -23,6 +23,8 @@ impl SurfaceShader for StandardSurface {
             has_subsurface: false,
             has_transmittance: false,
             is_skin: false,
+            has_own_fog: false,
+            has_own_indirect_light: false,
         };
         let Some(extras) = &self.extras else { return plain };
         let subsurface = extras.subsurface.as_ref();
@@ -39,7 +41,13 @@ impl SurfaceShader for StandardSurface {
     }
 
     #[inline(always)]
-    fn evaluate<S: Simd>(&self, hits: &SurfaceInteraction<'_, S>, outputs: Outputs<'_, S>, values: &mut SurfaceValues) {
+    fn evaluate<S: Simd>(
+        &self,
+        hits: &SurfaceInteraction<'_, S>,
+        _: &Sight<'_>,
+        outputs: Outputs<'_, S>,
+        values: &mut SurfaceValues,
+    ) {
         if let Some(extras) = &self.extras {
             return extras.evaluate(hits.minification.simd, self, hits, outputs, values);
         }
@@ -48,7 +56,7 @@ impl SurfaceShader for StandardSurface {
     }
 
     #[inline(always)]
-    fn alpha<S: Simd>(&self, hits: &SurfaceInteraction<'_, S>) -> F<S> {
+    fn alpha<S: Simd>(&self, hits: &SurfaceInteraction<'_, S>, _: &Sight<'_>) -> F<S> {
         if let Some(extras) = &self.extras {
             return extras.alpha(hits.minification.simd, self, hits);
         }

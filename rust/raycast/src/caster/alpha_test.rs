@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_material::{Blend, Coverage, Footprint, Material, SurfaceShader};
-use geodesic_simd::{Bits, bits, first_lane};
+use geodesic_material::{Blend, Coverage, Footprint, Material, Sight, SurfaceShader};
+use geodesic_simd::{Bits, Lanes, bits, first_lane, splat};
 
 use super::RayCaster;
 use crate::hits::{Hits, TransparentHit};
@@ -33,11 +33,25 @@ impl RayCaster {
         } else {
             Footprint::point(simd)
         };
-        let mut alpha = material.shader().alpha(&hits.interaction(query.scene, rays, &footprint));
+        // What is behind some surfaces decides how much of them shows, so the ray must go on.
+        let is_deferred = query.mode == CastMode::Layers
+            && matches!(material.coverage, Coverage::Blended { .. })
+            && material.shader_surface.as_ref().is_some_and(|it| it.defers_alpha);
+        let length = &Lanes::of(self.chords[packet].length_at(hits.t.get(simd)));
+        let sight = Sight {
+            length,
+            facing: &hits.facing,
+            cone: query.cone,
+            is_shadow: query.mode == CastMode::Shadow,
+            screen: None,
+        };
+        let mut alpha = match is_deferred {
+            true => splat(simd, 0.5),
+            false => material.shader().alpha(&hits.interaction(query.scene, rays, &footprint), &sight),
+        };
         if let Some(fade) = material.fade.as_ref().filter(|_| query.mode == CastMode::Layers) {
-            alpha *= fade.by_distance(self.chords[packet].length_at(hits.t.get(simd)), query.distance_to(instance));
+            alpha *= fade.by_distance(length.get(simd), query.distance_to(instance));
             if fade.proximity.is_some() {
-                // What is behind it decides how much it fades, so the ray must go on.
                 alpha = alpha.min(0.5);
             }
         }
@@ -45,7 +59,7 @@ impl RayCaster {
             (Coverage::Blended { shadow_from, .. }, CastMode::Shadow) => shadow_from,
             (Coverage::Blended { blend, .. }, CastMode::Layers) => {
                 let always_shows = matches!(blend, Blend::Multiply | Blend::Premultiplied);
-                let rays = if always_shows { rays } else { rays & bits(alpha.simd_ge(Material::CLEAR)) };
+                let rays = rays & bits(alpha.simd_ge(if always_shows { 0.0 } else { Material::CLEAR }));
                 if rays != 0 && self.transparent_hits.len() < MAX_TRANSPARENT_HITS {
                     let mut hits = *hits;
                     query.refine(simd, &self.chords[packet], rays, &mut hits);

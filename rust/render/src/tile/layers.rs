@@ -7,6 +7,7 @@ use geodesic_shade::{Pass, TileShader};
 use geodesic_simd::{F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, saturate, splat};
 use geodesic_trace::{RayResults, TileTracer};
 
+use super::screen::ScreenRays;
 use crate::frame_context::FrameContext;
 use crate::settings::Background;
 
@@ -17,6 +18,8 @@ const LEAST_SHOWING: f32 = 1.0 / 1024.0;
 pub struct Layers {
     /// One blended surface on each ray.
     layer: [RayResults; LANES],
+    /// Made when it is first needed.
+    screen: Option<Box<ScreenRays>>,
     /// What they add, and their factor on what the rays ended on.
     pub sums: [[Lanes3; 2]; LANES],
     /// For a picture with alpha: the share of each ray that they leave clear.
@@ -38,6 +41,7 @@ impl Layers {
         self.sums = [[0.0, 1.0].map(|value| Lanes3([Lanes([value; LANES]); 3])); LANES];
         self.uncovered = [Lanes([1.0; LANES]); LANES];
         let (pass, mut blended) = (&Pass { ends: Some(&tracer.results), ..*pass }, [0; LANES]);
+        self.screen.iter_mut().for_each(|screen| screen.begin_tile());
         loop {
             let rays = tracer.transparent_hits.peel(simd.level(), showing, &mut self.layer);
             if packets_of(&rays) == 0 {
@@ -47,7 +51,12 @@ impl Layers {
                 results.length.set(results.length.get(simd) + path.length.get(simd));
             }
             for (context, here) in frame.by_world(&self.layer, &rays) {
-                shader.prepare(&context, pass, &self.layer, &here, &mut tracer.caster);
+                let mut prepare =
+                    |pass: &Pass<'_>| shader.prepare(&context, pass, &self.layer, &here, &mut tracer.caster);
+                match frame.reads_screen {
+                    true => self.screen.get_or_insert_default().answer(simd, frame, pass, &self.layer, &mut prepare),
+                    false => prepare(pass),
+                }
                 for packet in each_bit(packets_of(&here)) {
                     let [added, factor] = shader.blend_terms(&context, pass, &self.layer[packet], packet);
                     let (added, factor) = (added.get(simd), factor.get(simd));

@@ -2,6 +2,7 @@
 
 mod layers;
 mod resolve;
+mod screen;
 mod secondary;
 
 use std::array::from_fn;
@@ -171,6 +172,7 @@ impl Tile {
             depth_rates: frame.has_fading_shadows.then_some(depth_rates),
             fog: frame.fog.as_ref().map(|grid| FogView { grid, origin, depth_rates }),
             ends: None,
+            screen: None,
             paths: None,
             follows_mirrors: true,
         };

@@ -205,6 +205,7 @@ impl SnapshotBuilder {
 
         let mut derived = Derived::default();
         if let Some(previous) = previous {
+            derived.deformations = previous.derived.deformations.clone();
             let bounds = &instances.world_bounds;
             if previous.instances.world_bounds == *bounds {
                 derived.instance_tlas = previous.derived.instance_tlas.clone();
@@ -238,6 +239,7 @@ impl SnapshotBuilder {
             intangibles: (!line_sets.is_empty()).then(|| Arc::new(Intangibles { meshes: None, line_sets })),
             untraced,
             lighting,
+            time: 0.0,
             scene_id,
             children,
             grid_center,

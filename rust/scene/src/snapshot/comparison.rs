@@ -2,7 +2,7 @@
 
 use geodesic_blob::{Digest, Digester};
 use geodesic_geometry::Shape;
-use geodesic_material::{Cull, Digestible, Lamp, Sun};
+use geodesic_material::{Cull, Digestible, Lamp, Material, Sun};
 
 use super::SceneSnapshot;
 
@@ -17,6 +17,7 @@ impl SceneSnapshot {
                 && (0..ours.mesh.len()).all(|instance| a.node_of(instance) == b.node_of(instance))
                 && a.meshes.iter().map(Shape::digest).eq(b.meshes.iter().map(Shape::digest))
                 && occlusion_keys(a).eq(occlusion_keys(b))
+                && (a.time == b.time || !a.materials.iter().any(|it| it.is_animated() && it.may_change_rays()))
                 && (&ours.tint, &ours.first_material) == (&theirs.tint, &theirs.first_material)
                 && (&a.fields.rows, &a.wormholes) == (&b.fields.rows, &b.wormholes)
         };
@@ -28,7 +29,7 @@ impl SceneSnapshot {
         let is_alike = |(a, b): (&Self, &Self)| {
             (&a.suns, &a.lamps, &a.untraced, &a.instances.view_dependence)
                 == (&b.suns, &b.lamps, &b.untraced, &b.instances.view_dependence)
-                && a.material_digests == b.material_digests
+                && (&a.material_digests, a.shown_time()) == (&b.material_digests, b.shown_time())
                 && a.effects == b.effects
                 && match (&a.intangibles, &b.intangibles) {
                     (Some(ours), Some(theirs)) => ours.looks_like(theirs),
@@ -37,6 +38,11 @@ impl SceneSnapshot {
                 && a.lighting.digest() == b.lighting.digest()
         };
         self.traces_like(other) && self.scenes().zip(other.scenes()).all(is_alike)
+    }
+
+    /// `None` if no material changes with it.
+    fn shown_time(&self) -> Option<f32> {
+        self.materials.iter().any(Material::is_animated).then_some(self.time)
     }
 
     /// The hash of the content, without node ids, automatic names or the curvature grid.
@@ -82,6 +88,7 @@ impl SceneSnapshot {
             parts.sort_unstable();
             let mut whole = Digester::new("snapshot 1");
             whole.digest(Some(self.lighting.digest())).slice(&[self.scene_id.0]);
+            self.shown_time().inspect(|time| _ = whole.floats(&[*time]));
             parts.into_iter().fold(&mut whole, |whole, part| whole.digest(Some(part))).finish()
         })
     }
@@ -90,7 +97,7 @@ impl SceneSnapshot {
 /// What decides whether each material stops a ray.
 fn occlusion_keys(scene: &SceneSnapshot) -> impl Iterator<Item = (Cull, Option<&Digest>)> {
     let materials = scene.materials.iter().zip(&scene.material_digests);
-    materials.map(|(material, digest)| (material.cull, material.solid_from().map(|_| digest)))
+    materials.map(|(material, digest)| (material.cull, material.may_change_rays().then_some(digest)))
 }
 
 fn entity(kind: &str, path: &str) -> Digester {

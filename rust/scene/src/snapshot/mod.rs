@@ -2,14 +2,17 @@
 
 mod alpha_test;
 mod comparison;
+mod deformation;
 mod for_camera;
 mod intangibles;
 mod ray_start;
 mod redshift;
+mod shaders;
 mod sorting;
 
 use std::sync::{Arc, OnceLock};
 
+use deformation::Deformations;
 use geodesic_blob::Digest;
 use geodesic_geometry::{Aabb3, Shape, Tlas};
 use geodesic_material::{Lamp, Lighting, Material, ShapeInstance, Sun};
@@ -40,6 +43,8 @@ pub struct SceneSnapshot {
     pub intangibles: Option<Arc<Intangibles>>,
     pub untraced: Vec<Untraced>,
     pub lighting: Lighting,
+    /// The `TIME` of its materials.
+    pub time: f32,
     pub scene_id: SceneId,
     /// The other worlds of the capture, from scene id 1 on. Only scene 0 holds them.
     pub children: Vec<Arc<SceneSnapshot>>,
@@ -55,6 +60,8 @@ pub struct Derived {
     pub field_tlas: Arc<OnceLock<Tlas>>,
     pub curvature_grid: Arc<OnceLock<CurvatureGrid>>,
     pub hash: OnceLock<Digest>,
+    /// Each snapshot of a world hands it on to the next.
+    pub deformations: Arc<Deformations>,
 }
 
 impl SceneSnapshot {
@@ -122,6 +129,8 @@ impl SceneSnapshot {
             world_from_object: &table.world_from_object[instance],
             object_from_world: &table.object_from_world[instance],
             tint: &table.tint[instance],
+            row: instance,
+            draws: &table.first_material,
         }
     }
 

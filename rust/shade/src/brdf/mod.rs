@@ -88,7 +88,7 @@ impl BrdfSums {
         let (mut indirect, mut share) = (ambient * albedo * (-metallic + 1.0), black);
         let [grazing_share, whole_share] = lobe(facing, roughness);
         let gain = V3::broadcast(splat(simd, 1.0)).add_scaled(mirror, whole_share.recip() - 1.0);
-        self.gain.set(gain);
+        self.gain.set(V3::select(mask(simd, masks.own_light), V3::broadcast(splat(simd, 1.0)), gain));
         if let Some(reflected) = light.reflected {
             // Where little ambient light arrives, little of the sky is taken to be in view.
             let openness = (ambient.dot(V3::splat(simd, Vec3A::new(0.3, 0.59, 0.11))) * 8.0).min(1.0);
@@ -148,6 +148,11 @@ impl BrdfSums {
         let mirror = self.mirror.get(metallic.simd);
         let grazing = ((mirror.x + mirror.y + mirror.z) * 16.5).max(metallic).min(1.0);
         mirror.lerp(V3::broadcast(grazing), schlick(half_cosine))
+    }
+
+    /// The sums of diffuse and of specular light, for a shader's `light()` to add to.
+    pub fn direct(&mut self) -> [&mut Lanes3; 2] {
+        [&mut self.diffuse, &mut self.gloss]
     }
 
     /// All that is given back. `exposure` is the factor on direct light and emission.

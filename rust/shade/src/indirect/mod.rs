@@ -57,6 +57,12 @@ impl<S: Simd> IndirectLight<S> {
         if masks.effects.clearcoat & lanes != 0 && sky.reflected.is_some() {
             light = under_clearcoat(context, surfaces, heading, masks.effects.clearcoat & lanes, light);
         }
+        if masks.effects.own_indirect_light != 0 {
+            let (lobes, chosen) = (&surfaces.values.lobes, mask(simd, masks.effects.own_indirect_light));
+            for (light, (color, share)) in light.iter_mut().zip([&lobes.irradiance, &lobes.radiance]) {
+                *light = V3::select(chosen, light.lerp(color.get(simd), share.get(simd)), *light);
+            }
+        }
         let unbaked = lanes & !masks.effects.baked;
         if !context.lights.voxels.is_empty() && unbaked != 0 {
             voxel_cones::add_voxel_light(simd, context, surfaces, results, unbaked, &mut light);

@@ -11,7 +11,7 @@ use geodesic_simd::{
 };
 use glam::{UVec2, Vec2, Vec3A};
 
-use super::{PANORAMA_WRAP, sky_radiance};
+use super::{PANORAMA_WRAP, SkyPass, sky_radiance};
 
 /// Godot keeps the sky at eight levels of blur, and a surface reads them at seven times the root of its roughness. The
 /// first two are as sharp as the sky itself, and the last is the ambient light. These are the widths of the others.
@@ -42,7 +42,9 @@ const HARMONIC_GAINS: [f32; 9] = [1.0, 2.0, 2.0, 2.0, 3.75, 3.75, 3.75, 0.3125, 
 
 impl SkyLight {
     pub fn update(&mut self, lighting: &Lighting, suns: &[Sun]) {
-        let key = |it: &Lighting| (it.sky.digest(), it.sky_energy, it.sky_from_world);
+        let digest =
+            |sky: &Sky| if let Sky::Shader(shader) = sky { shader.cubemap_digest() } else { Some(sky.digest()) };
+        let key = |it: &Lighting| (digest(&it.sky), it.sky_energy, it.sky_from_world);
         let has_suns = matches!(lighting.sky, Sky::Gradient(_) | Sky::Physical(_));
         if key(&self.lighting) != key(lighting)
             || (has_suns && (self.suns != suns || self.lighting.exposure != lighting.exposure))
@@ -81,7 +83,14 @@ impl SkyLight {
             let lanes = bits(weight.simd_gt(0.0)) & lanes;
             let color = match index {
                 _ if lanes == 0 => continue,
-                ..FIRST_MAP => sky_radiance(simd, &self.lighting, &self.suns, &cone.in_mirror(heading, lanes), lanes),
+                ..FIRST_MAP => sky_radiance(
+                    simd,
+                    &self.lighting,
+                    &self.suns,
+                    &cone.in_mirror(heading, lanes),
+                    lanes,
+                    SkyPass::Cubemap,
+                ),
                 LAST => self.ambient(heading),
                 _ => sample_level(simd, self.map(simd, index).level(0), true, PANORAMA_WRAP, uv).0,
             };
@@ -120,7 +129,7 @@ impl SkyLight {
                     spread: [east * pitch, south * pitch],
                     minification: splat(simd, 0.0),
                 };
-                sky_radiance(simd, &self.lighting, &self.suns, &rays, ALL)
+                sky_radiance(simd, &self.lighting, &self.suns, &rays, ALL, SkyPass::Cubemap)
             };
             texels.extend((0..LANES).map(|lane| color.lane(lane).extend(1.0).to_array()));
         }

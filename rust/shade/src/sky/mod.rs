@@ -6,8 +6,8 @@ mod physical;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_material::{Footprint, GradientSky, Lighting, Sky, Sun, Texture, Wrap};
-use geodesic_simd::{Bits, V3, pow, splat};
+use geodesic_material::{Footprint, Footprints, GradientSky, Lighting, Sky, Sun, Texture, Wrap};
+use geodesic_simd::{ALL, Bits, V3, map3, mask, pow, splat};
 use glam::{Mat3A, Vec3};
 pub use light::SkyLight;
 use panorama::{PanoramaSampling, filtered_color};
@@ -16,12 +16,28 @@ use physical::physical_radiance;
 /// A panorama's left and right edges meet, but its top and bottom do not.
 const PANORAMA_WRAP: Wrap = [true, false];
 
+/// What a half float holds. A shader may give anything.
+const MOST_RADIANCE: f32 = 65504.0;
 /// The sky draws this many suns at most.
 const MOST_SUNS: usize = 4;
 
+/// What the sky is looked at for. A shader may give each another colour.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SkyPass {
+    Background,
+    Cubemap,
+}
+
 /// The colour that each ray heads for. Only `lanes` are sure to be worked out.
 #[simd]
-pub fn sky_radiance<S: Simd>(simd: S, lighting: &Lighting, suns: &[Sun], rays: &Footprint<S>, lanes: Bits) -> V3<S> {
+pub fn sky_radiance<S: Simd>(
+    simd: S,
+    lighting: &Lighting,
+    suns: &[Sun],
+    rays: &Footprint<S>,
+    lanes: Bits,
+    pass: SkyPass,
+) -> V3<S> {
     let turn = Mat3A::from(lighting.sky_from_world);
     let view = SkyView { direction: rays.heading.transformed(&turn), turn, rays, lanes };
     // As in Godot, a sky's rotation carries its suns round with it.
@@ -30,6 +46,12 @@ pub fn sky_radiance<S: Simd>(simd: S, lighting: &Lighting, suns: &[Sun], rays: &
         Sky::Color(color) => V3::splat(simd, *color),
         Sky::Gradient(sky) => gradient(sky, suns, &view),
         Sky::Physical(sky) => physical_radiance(sky, suns.next(), &view),
+        Sky::Shader(shader) => {
+            let mut stored = Footprints::default();
+            stored.set_where(mask(simd, ALL), rays);
+            let color = shader.sky(simd.level(), &stored, &turn, lanes, pass == SkyPass::Cubemap).get(simd);
+            map3!(color, |it| it.max_precise(0.0).min(MOST_RADIANCE))
+        }
         Sky::Panorama { texture, smooth } => {
             view.panorama(texture, PanoramaSampling { smooth: *smooth, is_premultiplied: false })
         }

@@ -39,6 +39,9 @@ pub struct EffectMasks {
     /// Those of them that are a thin sheet, and those that Godot would cull, as it does where rays leave glass.
     pub panes: Bits,
     pub culled: Bits,
+    /// Their shaders give their fog, and some of their indirect light.
+    pub own_fog: Bits,
+    pub own_indirect_light: Bits,
     /// Secondary rays give some of their reflections.
     pub mirrors: Bits,
 }
@@ -87,9 +90,12 @@ impl Surfaces {
             masks.culled |= lanes_if(material.cull.hides(true)) & front | lanes_if(material.cull.hides(false)) & !front;
             self.masks.shaded &= !masks.culled;
         }
+        masks.own_fog |= lanes_if(features.has_own_fog);
+        self.masks.fogged &= !masks.own_fog;
         if material.unshaded {
             return;
         }
+        masks.own_indirect_light |= lanes_if(features.has_own_indirect_light);
         masks.clearcoat |= lanes_if(features.has_clearcoat);
         masks.anisotropic |= lanes_if(features.has_anisotropy && material.gloss == Gloss::Ggx);
         self.masks.ggx &= !masks.anisotropic;

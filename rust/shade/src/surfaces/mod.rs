@@ -8,9 +8,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
 use geodesic_material::{
-    Blend, Coverage, Diffuse, Gloss, Material, Outputs, SurfaceInteraction, SurfaceShader, SurfaceValues,
+    Blend, Coverage, Diffuse, Gloss, Material, Outputs, Sight, SurfaceInteraction, SurfaceShader, SurfaceValues,
 };
 use geodesic_raycast::Hits;
+use geodesic_scene::SceneSnapshot;
 use geodesic_simd::{
     Bits, F, LANES, Lanes3, V3, bits, each_bit, equal_to, first_lane, for_blending, mask, paired, paired_with, splat,
 };
@@ -49,6 +50,8 @@ pub struct MaterialMasks {
     /// Light reaches them from behind too.
     pub lit_from_behind: Bits,
     pub rim_or_backlight: Bits,
+    /// Their shaders have a `light()`.
+    pub own_light: Bits,
     pub shadowed: Bits,
     pub ambient: Bits,
     pub fogged: Bits,
@@ -61,6 +64,8 @@ impl MaterialMasks {
     fn add(&mut self, material: &Material, lanes: Bits) {
         let lanes_if = |is_so: bool| if is_so { lanes } else { 0 };
         let has_rim_or_backlight = material.shader().features().has_rim_or_backlight;
+        let has_light = material.shader_surface.as_ref().is_some_and(|it| it.has_light);
+        self.own_light |= lanes_if(has_light);
         self.shaded |= lanes_if(!material.unshaded);
         self.burley |= lanes_if(material.diffuse == Diffuse::Burley);
         self.wrapped |= lanes_if(material.diffuse == Diffuse::Wrap);
@@ -68,7 +73,7 @@ impl MaterialMasks {
         self.ggx |= lanes_if(material.gloss == Gloss::Ggx);
         self.toon_gloss |= lanes_if(material.gloss == Gloss::Toon);
         self.lit_from_behind |=
-            lanes_if(has_rim_or_backlight || matches!(material.diffuse, Diffuse::Wrap | Diffuse::Toon));
+            lanes_if(has_rim_or_backlight || has_light || matches!(material.diffuse, Diffuse::Wrap | Diffuse::Toon));
         self.rim_or_backlight |= lanes_if(has_rim_or_backlight);
         self.shadowed |= lanes_if(material.takes_shadows);
         self.ambient |= lanes_if(material.takes_ambient);
@@ -86,20 +91,19 @@ impl MaterialMasks {
 
 impl Surfaces {
     #[inline(always)]
-    pub fn look_up<S: Simd>(&mut self, simd: S, context: &ShadingContext<'_>, results: &RayResults, mut rest: Bits) {
+    pub fn look_up<S: Simd>(
+        &mut self,
+        simd: S,
+        context: &ShadingContext<'_>,
+        results: &RayResults,
+        sight: &Sight<'_>,
+        mut rest: Bits,
+    ) {
         self.masks = MaterialMasks::default();
         let (scene, hits, footprint) = (context.world.scene, &results.hits, results.footprint.get(simd));
         while rest != 0 {
-            let (instance, triangle) = (hits.instance[first_lane(rest)], hits.triangle[first_lane(rest)]);
-            let mut lanes = equal_to(simd, &hits.instance, instance) & rest;
-            let instance = instance as usize;
-            let (shape, material) = (scene.mesh_of(instance), scene.material_of(instance, triangle));
-            if shape.surface_count() > 1 {
-                let surface = shape.surface_of(triangle);
-                each_bit(lanes)
-                    .for_each(|lane| lanes ^= Bits::from(shape.surface_of(hits.triangle[lane]) != surface) << lane);
-            }
-            self.read(context, material, &hits.interaction(scene, lanes, &footprint), results);
+            let (material, lanes) = first_surface(simd, scene, hits, rest);
+            self.read(context, material, &hits.interaction(scene, lanes, &footprint), sight, results);
             rest &= !lanes;
         }
     }
@@ -110,6 +114,7 @@ impl Surfaces {
         context: &ShadingContext<'_>,
         material: &Material,
         interaction: &SurfaceInteraction<'_, S>,
+        sight: &Sight<'_>,
         results: &RayResults,
     ) {
         let (simd, hits, lanes, shader) =
@@ -121,7 +126,7 @@ impl Surfaces {
             (true, false) => Outputs::All(&normals),
             _ => Outputs::Normal(&normals),
         };
-        shader.evaluate(interaction, outputs, &mut self.values);
+        shader.evaluate(interaction, sight, outputs, &mut self.values);
         if context.lights.has_effects && is_beauty {
             self.read_for_effects(simd, context, material, interaction, results);
         }
@@ -155,6 +160,18 @@ impl Surfaces {
     pub fn in_layers<S: Simd>(&self, simd: S, layers: u32) -> Bits {
         bits((u32x16::load_array_ref(simd, &self.layers) & layers).simd_ne(0))
     }
+}
+
+/// The material of the first of some hits, and those of them that are on the same surface of the same instance.
+#[inline(always)]
+pub fn first_surface<'a, S: Simd>(simd: S, scene: &'a SceneSnapshot, hits: &Hits, among: Bits) -> (&'a Material, Bits) {
+    let (instance, triangle) = (hits.instance[first_lane(among)], hits.triangle[first_lane(among)]);
+    let (mut lanes, shape) = (equal_to(simd, &hits.instance, instance) & among, scene.mesh_of(instance as usize));
+    if shape.surface_count() > 1 {
+        let surface = shape.surface_of(triangle);
+        each_bit(lanes).for_each(|lane| lanes ^= Bits::from(shape.surface_of(hits.triangle[lane]) != surface) << lane);
+    }
+    (scene.material_of(instance as usize, triangle), lanes)
 }
 
 /// The summed squares of how the normal changes over the footprint's axes. `given` is the mesh's own, unscaled.

@@ -224,9 +224,9 @@ impl TileShader {
             let unshadowed = light_sample.strength.get(simd);
             let dimmed = unshadowed.mul_add(-light_sample.darkness.get(simd), unshadowed);
             let strength = mask(simd, shadowed[packet]).select(dimmed, unshadowed);
-            let effects = &surfaces.masks.effects;
-            let lanes =
-                lit[packet] & (bits(strength.simd_gt(0.0)) | surfaces.masks.rim_or_backlight | effects.transmitting);
+            let (effects, own_light) = (&surfaces.masks.effects, surfaces.masks.own_light);
+            let lanes = lit[packet]
+                & (bits(strength.simd_gt(0.0)) | surfaces.masks.rim_or_backlight | effects.transmitting | own_light);
             if lanes == 0 {
                 continue;
             }
@@ -237,9 +237,22 @@ impl TileShader {
                 color = color * projected(simd, lamp, projector, results[packet].vector.get(simd), slopes, lanes);
             }
             let incident = IncidentLight { toward, color, strength, unshadowed, breadth, specular: params.specular };
-            self.brdf_sums[packet].add(simd, surfaces, &incident, lanes);
+            let (by_shader, lanes) = (lanes & own_light, lanes & !own_light);
+            if lanes != 0 {
+                self.brdf_sums[packet].add(simd, surfaces, &incident, lanes);
+            }
             if (effects.clearcoat | effects.anisotropic | effects.subsurface) & lanes != 0 {
                 self.brdf_sums[packet].add_lobes(simd, surfaces, &incident, &light_sample.through, lanes);
+            }
+            if by_shader != 0 {
+                let is_sun = matches!(light, Light::Sun(..));
+                self.run_light_shaders(
+                    simd,
+                    (context, pass),
+                    (&results[packet], packet),
+                    (&incident, is_sun),
+                    by_shader,
+                );
             }
         }
     }

@@ -5,6 +5,7 @@ mod effects;
 mod lights;
 mod occlusion;
 mod scattering;
+mod shader_lights;
 mod soft_shadows;
 
 use std::array::from_fn;
@@ -14,8 +15,9 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_geometry::Aabb3;
 use geodesic_material::Blend;
+use geodesic_material::Screen;
 use geodesic_raycast::{RayCaster, RaySet, packets_of};
-use geodesic_simd::{F, LANES, Lanes3, V3, each_bit, mask, max_where, min_where, saturate, smoothstep, splat};
+use geodesic_simd::{F, LANES, Lanes, Lanes3, V3, each_bit, mask, max_where, min_where, saturate, smoothstep, splat};
 use geodesic_trace::{RayResults, StatusMasks};
 use glam::Vec3A;
 use lights::LightSample;
@@ -26,7 +28,7 @@ use crate::context::ShadingContext;
 use crate::fog::{fog_over_sky, fog_over_surfaces};
 use crate::pass::Pass;
 use crate::redshift::{color_discs, redshift_tints, redshifts};
-use crate::sky::sky_radiance;
+use crate::sky::{SkyPass, sky_radiance};
 use crate::surfaces::Surfaces;
 use crate::view::View;
 
@@ -92,7 +94,13 @@ impl TileShader {
         let mut shaded = [0; LANES];
         for packet in each_bit(packets_of(&self.statuses.map(|statuses| statuses.hit))) {
             let (results, statuses, surfaces) = (&results[packet], self.statuses[packet], &mut self.surfaces[packet]);
-            surfaces.look_up(simd, context, results, statuses.hit);
+            surfaces.look_up(
+                simd,
+                context,
+                results,
+                &pass.sight(&context.world.options.cone, results, packet),
+                statuses.hit,
+            );
             color_discs(context, results, statuses.on_disc, &mut surfaces.values.albedo);
             if context.view == View::Beauty && surfaces.masks.shaded != 0 {
                 shaded[packet] = surfaces.masks.shaded;
@@ -103,12 +111,20 @@ impl TileShader {
                 }
             }
         }
+        if pass.screen.is_some_and(Screen::is_waiting) {
+            return;
+        }
         if context.lights.has_effects && context.view == View::Beauty {
             self.apply_effects(simd, context, pass, results, &shaded, caster);
         }
         if packets_of(&shaded) != 0 {
             self.add_lights(simd, context, pass, results, &shaded, caster);
         }
+    }
+
+    /// The normals and the roughness of one packet's hits.
+    pub fn normals_and_roughness(&self, packet: usize) -> (&Lanes3, &Lanes) {
+        (&self.surfaces[packet].values.normal, &self.surfaces[packet].values.roughness)
     }
 
     /// The four channels of one packet that it was prepared for.
@@ -167,7 +183,11 @@ impl TileShader {
         let multiplies = mask(simd, masks.blended_by(Blend::Multiply));
         let share = mask(simd, masks.blended_by(Blend::Subtract)).select(-alpha, premultiplies.select(one, alpha));
         let rest = (mask(simd, masks.blended_by(Blend::Mix)) | premultiplies).select(one - alpha, one);
-        [color * multiplies.select(splat(simd, 0.0), share), V3::select(multiplies, color, V3::broadcast(rest))]
+        let is_kept = surfaces.values.alpha.get(simd).simd_ge(0.0);
+        [
+            color * (multiplies | !is_kept).select(splat(simd, 0.0), share),
+            V3::select(multiplies & is_kept, color, V3::broadcast(rest)),
+        ]
     }
 
     #[inline(always)]
@@ -187,7 +207,14 @@ impl TileShader {
                 Some(backdrop) => V3::splat(simd, backdrop),
                 None => {
                     let rays = context.world.options.cone.on_sky(heading, statuses.escaped);
-                    sky_radiance(simd, lighting, &context.world.scene.suns, &rays, statuses.escaped)
+                    sky_radiance(
+                        simd,
+                        lighting,
+                        &context.world.scene.suns,
+                        &rays,
+                        statuses.escaped,
+                        SkyPass::Background,
+                    )
                 }
             };
             if let Some(fog) = &lighting.fog {
@@ -230,10 +257,16 @@ impl TileShader {
         if context.shifts_colors {
             color = color * redshift_tints(context, results, statuses).get(simd);
         }
+        let surfaces = &self.surfaces[packet];
+        if statuses.hit & surfaces.masks.effects.own_fog != 0 {
+            let ((fog, share), chosen) =
+                (&surfaces.values.lobes.fog, mask(simd, statuses.hit & surfaces.masks.effects.own_fog));
+            color = V3::select(chosen, color.lerp(fog.get(simd), share.get(simd)), color);
+        }
         if lighting.fog.is_none() && pass.fog.is_none() {
             return color;
         }
-        let (fogged, mut length) = (statuses.hit & self.surfaces[packet].masks.fogged, results.length.get(simd));
+        let (fogged, mut length) = (statuses.hit & surfaces.masks.fogged, results.length.get(simd));
         if let Some(paths) = pass.paths {
             length -= paths[packet].length.get(simd);
         }

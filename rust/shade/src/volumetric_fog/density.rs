@@ -1,8 +1,8 @@
 //! How thick the fog is at sixteen points.
 
 use fearless_simd::prelude::*;
-use geodesic_material::{FogShape, FogVolume, VolumetricFog};
-use geodesic_simd::{Bits, F, Lanes, V3, bits, each_bit, exp2, map3, mask, pow, saturate, splat};
+use geodesic_material::{FogCell, FogShape, FogVolume, VolumetricFog};
+use geodesic_simd::{Bits, F, Lanes, Lanes3, V3, bits, each_bit, exp2, map3, mask, pow, saturate, splat};
 use glam::{Vec2, Vec3, Vec3A};
 
 use crate::context::ShadingContext;
@@ -25,10 +25,10 @@ impl<S: Simd> Air<S> {
         let (mut density, mut scattering) = (splat(simd, fog.density), V3::splat(simd, Vec3A::ZERO));
         let mut emission = scattering;
         for volume in world.scene.effects.fog_volumes.iter().filter(|it| it.seen_by & world.options.cull_mask != 0) {
-            if let Some(own) = density_of(fog, volume, world.eye, points, lanes) {
+            if let Some((own, albedo, glow)) = contents_of(fog, volume, world.eye, points, lanes) {
                 density += own;
-                scattering = scattering.add_scaled(V3::splat(simd, volume.albedo), saturate(own));
-                emission = emission.add_scaled(V3::splat(simd, volume.emission), saturate(own));
+                scattering = scattering.add_scaled(albedo, saturate(own));
+                emission = emission.add_scaled(glow, saturate(own));
             }
         }
         Self {
@@ -39,14 +39,37 @@ impl<S: Simd> Air<S> {
     }
 }
 
-/// `None` if none of `lanes` is inside it.
+/// A volume's density, albedo and emission. `None` if none of `lanes` is inside it.
 #[inline(always)]
-fn density_of<S: Simd>(fog: &VolumetricFog, volume: &FogVolume, eye: Vec3, points: V3<S>, lanes: Bits) -> Option<F<S>> {
+fn contents_of<S: Simd>(
+    fog: &VolumetricFog,
+    volume: &FogVolume,
+    eye: Vec3,
+    points: V3<S>,
+    lanes: Bits,
+) -> Option<(F<S>, V3<S>, V3<S>)> {
     let (simd, local) = (points.x.simd, LocalFrame::new(&volume.placement, eye).points(points));
     let depth = depth_inside(volume, local);
     let lanes = lanes & bits(depth.simd_gt(0.0));
     if lanes == 0 {
         return None;
+    }
+    if let Some(shader) = &volume.shader {
+        let (size, origin) = (volume.half_size * 2.0, volume.placement.world_from_local().translation);
+        let uvw = local * V3::splat(simd, size.recip()) + V3::splat(simd, Vec3A::splat(0.5));
+        let cell = FogCell {
+            world_position: Lanes3::of(points + V3::splat(simd, eye)),
+            object_position: Lanes3::of(V3::splat(simd, origin)),
+            uvw: Lanes3::of(map3!(uvw, |it| saturate(it))),
+            size: Lanes3::of(V3::splat(simd, size)),
+            signed_distance: Lanes::of(-depth),
+        };
+        let (density, albedo, emission) = shader.fog(simd.level(), &cell, lanes)?;
+        let (density, albedo, emission) = (density.get(simd), albedo.get(simd), emission.get(simd));
+        let is_sound = mask(simd, lanes) & (density + albedo.dot(albedo) + emission.dot(emission)).is_finite();
+        let zero = V3::splat(simd, Vec3A::ZERO);
+        let sound = |color: V3<S>| V3::select(is_sound, map3!(color, |it| it.max(0.0)), zero);
+        return Some((is_sound.select(density, zero.x), sound(albedo), sound(emission)));
     }
     let height = points.y + (eye.y - volume.placement.world_from_local().translation.y);
     let mut density = exp2(height * -volume.height_falloff).min(1.0) * volume.density;
@@ -64,7 +87,11 @@ fn density_of<S: Simd>(fog: &VolumetricFog, volume: &FogVolume, eye: Vec3, point
         }
         density *= texels.get(simd);
     }
-    Some(mask(simd, lanes).select(density, splat(simd, 0.0)))
+    Some((
+        mask(simd, lanes).select(density, splat(simd, 0.0)),
+        V3::splat(simd, volume.albedo),
+        V3::splat(simd, volume.emission),
+    ))
 }
 
 /// Roughly the distance to its surface. It is negative outside.

@@ -1,19 +1,22 @@
 //! Fog volumes and their materials.
 
 use geodesic_geometry::{PlacementError, finite};
-use geodesic_material::{FogShape, FogVolume, Hashed, VolumeTexture};
+use geodesic_material::{BoundShader, FogShape, FogVolume, Hashed, VolumeTexture};
+use geodesic_shader::ShaderType;
 use glam::{IVec3, Vec3};
 use godot::classes::image::Format;
 use godot::classes::rendering_server::FogVolumeShape;
-use godot::classes::{self, FogMaterial, Texture3D};
+use godot::classes::{self, FogMaterial, ShaderMaterial, Texture3D};
 use godot::prelude::*;
 
 use crate::capture::geometry::SceneWriter;
-use crate::capture::stand_in::{STAND_IN_KEY, chosen_stand_in};
+use crate::capture::shader_binding::{ShaderFailure, binding_of};
+use crate::capture::stand_in::chosen_stand_in;
 use crate::capture::textures::slices_of;
 use crate::engine::convert::{finite_linear, uncompressed_copy, vec3};
 use crate::engine::describe::describe_object;
 use crate::engine::enums::read_enum;
+use crate::engine::shader_time;
 use crate::engine::watch::ResourceCache;
 
 /// The most texels in a density texture.
@@ -25,7 +28,7 @@ pub struct FogVolumes {
 }
 
 impl FogVolumes {
-    /// `None` if it has a shader, and no stand-in for that.
+    /// `None` if it has a shader that cannot be run, and no stand-in for that.
     pub fn read(
         &mut self,
         writer: &mut SceneWriter,
@@ -48,21 +51,20 @@ impl FogVolumes {
             edge_fade: 0.0,
             density_texture: None,
             seen_by: node.get_layer_mask(),
+            shader: None,
         };
         let Some(given) = node.get_material() else { return Ok(Some(plain)) };
-        let (omissions, name) = (&mut writer.context.omissions, || describe_object(node.clone().upcast()));
         let stand_in = || chosen_stand_in(node.upcast_ref()).or_else(|| chosen_stand_in(given.upcast_ref()));
         let Some(material) = given.clone().try_cast::<FogMaterial>().ok().or_else(stand_in) else {
-            omissions.note(("fog shader", given.instance_id()), || {
-                format!(
-                    "The film does not draw {}, whose {} it cannot run. To draw it, put a FogMaterial in the metadata \
-                     \"{STAND_IN_KEY}\" of the material or the node.",
-                    name(),
-                    describe_object(given.clone().upcast())
-                )
-            });
-            return Ok(None);
+            let shaded = given.try_cast::<ShaderMaterial>().map_err(|_| ShaderFailure::Unfit);
+            let binding = shaded.and_then(|it| binding_of(&it, ShaderType::Fog, writer.context));
+            let binding =
+                binding.inspect_err(|failure| failure.note(node, "no fog there", "FogMaterial", writer.context));
+            return Ok(binding
+                .ok()
+                .map(|it| FogVolume { shader: Some(BoundShader::new(it, shader_time::now())), ..plain }));
         };
+        let (omissions, name) = (&mut writer.context.omissions, || describe_object(node.clone().upcast()));
         let density_texture = material.get_density_texture().and_then(|texture| {
             let read = self.textures.get(&texture, || read_densities(&texture).map(Hashed::new));
             if read.is_none() {

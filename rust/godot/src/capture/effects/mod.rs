@@ -54,7 +54,9 @@ impl EffectReader {
                 report(entry, &error);
             }
         }
-        scene.with_effects(effects, writer.builder.finish(Lighting::default(), Vec3::ZERO))
+        let mut intangibles = writer.builder.finish(Lighting::default(), Vec3::ZERO);
+        intangibles.time = scene.time;
+        scene.with_effects(effects, intangibles)
     }
 
     fn read_node(

@@ -7,7 +7,7 @@ use geodesic_geometry::{MeshBuilder, MeshError, Morph, Persistence, SurfaceArray
 use geodesic_material::Hashed;
 use geodesic_scene::LineVertices;
 use glam::{Vec3, Vec4};
-use godot::classes::mesh::{ArrayType, BlendShapeMode, PrimitiveType};
+use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, BlendShapeMode, PrimitiveType};
 use godot::classes::{ArrayMesh, ImmediateMesh, Mesh, PlaceholderMesh, PointMesh, PrimitiveMesh, RenderingServer};
 use godot::meta::PackedElement;
 use godot::prelude::*;
@@ -96,6 +96,7 @@ fn read(
         let morphs: Vec<Morph> = shapes.iter_shared().map(|shape| morph(&shape, rest)).collect();
         let [uvs, uv2s] = [ArrayType::TEX_UV, ArrayType::TEX_UV2].map(|kind| packed(&arrays, kind));
         let (indices, weights) = (packed::<i32>(&arrays, ArrayType::INDEX), packed(&arrays, ArrayType::WEIGHTS));
+        let customs = [0, 1, 2, 3].map(|number| custom(&arrays, number, positions.len(), || format_of(mesh, surface)));
         let arrays = SurfaceArrays {
             topology: if primitive == Some(PrimitiveType::TRIANGLE_STRIP) {
                 Topology::Strip
@@ -108,6 +109,7 @@ fn read(
             uv2s: as_vec2s(uv2s.as_slice()),
             tangents: &tangents,
             colors: &colors,
+            customs: customs.each_ref().map(Vec::as_slice),
             indices: bytemuck::cast_slice(indices.as_slice()),
             bones: bytemuck::cast_slice(bones.as_slice()),
             weights: weights.as_slice(),
@@ -123,6 +125,31 @@ fn read(
         read.morph_count = read.morph_count.max(morphs.len());
     }
     Ok(MeshRead { triangles: builder.finish(&CACHE, persistence), ..read })
+}
+
+/// One of the arrays `CUSTOM0` to `CUSTOM3`. `format` is the surface's, which says what its bytes mean.
+fn custom(arrays: &VarArray, number: i32, vertices: usize, format: impl FnOnce() -> u64) -> Vec<Vec4> {
+    let kind = ArrayType::from_ord(ArrayType::CUSTOM0.ord() + number);
+    let (mut floats, bytes) = (packed::<f32>(arrays, kind).to_vec(), packed::<u8>(arrays, kind));
+    if !bytes.is_empty() {
+        let shift = ArrayFormat::CUSTOM0_SHIFT.ord() + number as u64 * ArrayFormat::CUSTOM_BITS.ord();
+        floats = match ArrayCustomFormat::try_from_ord((format() >> shift & ArrayFormat::CUSTOM_MASK.ord()) as i32) {
+            Some(ArrayCustomFormat::RGBA8_SNORM) => {
+                bytes.as_slice().iter().map(|&it| f32::from(it as i8) / 127.0).collect()
+            }
+            Some(ArrayCustomFormat::RG_HALF | ArrayCustomFormat::RGBA_HALF) => {
+                (0..bytes.len()).step_by(2).map(|offset| bytes.decode_half(offset).unwrap_or(0.0)).collect()
+            }
+            _ => bytes.as_slice().iter().map(|&it| f32::from(it) / 255.0).collect(),
+        };
+    }
+    let widened =
+        |given: &[f32]| Vec4::from_array(std::array::from_fn(|at| given.get(at).copied().unwrap_or(Vec4::W[at])));
+    floats.chunks(floats.len().checked_div(vertices).unwrap_or(1).max(1)).map(widened).collect()
+}
+
+fn format_of(mesh: &Gd<Mesh>, surface: i32) -> u64 {
+    mesh.clone().try_cast::<ArrayMesh>().map_or(0, |mesh| mesh.surface_get_format(surface).ord())
 }
 
 /// A normalized shape holds whole positions and normals, from which `rest` is taken. A relative one holds what it adds.

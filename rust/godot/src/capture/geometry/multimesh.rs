@@ -53,7 +53,7 @@ impl MultiMeshes {
         if entry.is_static && writer.is_cached {
             writer.depend_on(Dependency::Instances(StaticInstances::of(&multimesh, &buffer)));
         }
-        let (placements, has_errors) =
+        let InstancePlacements { placements, copies, has_errors } =
             self.placements.of(node).get((origin, layout, Buffer(buffer)), |(origin, layout, buffer)| {
                 layout.placements(origin, buffer.0.as_slice())
             });
@@ -66,6 +66,7 @@ impl MultiMeshes {
                 )
             });
         }
+        writer.copies.clone_from(copies);
         draw_mesh(writer, entry, node, (&mesh, Persistence::OnDisk), placements)
     }
 

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use geodesic_capture::material::{PASS_LIMIT, PassSettings};
 use geodesic_geometry::{MeshError, Persistence, Placement, PlacementError, Pose, Shape};
-use geodesic_material::Cull;
+use geodesic_material::{Copies, Cull, Hashed, InstanceData, ShaderBinding};
 use geodesic_scene::{
     Billboard, HashedMaterial, InstanceDesc, LineSet, MaterialId, MeshId, RowOffsets, Shadows, SnapshotBuilder,
     ViewDependence,
@@ -22,6 +22,7 @@ use crate::capture::interpolation;
 use crate::capture::listing::Entry;
 use crate::capture::materials::{MaterialCache, MaterialDesc, MaterialHandle, MaterialTable};
 use crate::capture::read_context::ReadContext;
+use crate::capture::shader_binding::instance_uniforms;
 use crate::engine::convert::placement;
 
 use crate::engine::error::AnyError;
@@ -50,8 +51,10 @@ pub struct SceneWriter<'a> {
     pub wait_mode: WaitMode,
     /// A later capture may keep its rows.
     pub is_cached: bool,
-    /// The node that is being read has bones, blend shapes or lines, so its rows cannot be kept.
+    /// The node that is being read has bones, blend shapes, lines or instance uniforms, so its rows cannot be kept.
     pub is_posed: bool,
+    /// What a shader knows of each place at which that node's mesh is drawn.
+    pub copies: Option<Hashed<Copies>>,
     dependencies: Vec<Dependency>,
     /// A live frame takes nodes where Godot draws them.
     is_interpolated: bool,
@@ -83,6 +86,7 @@ impl<'a> SceneWriter<'a> {
             wait_mode,
             is_cached: false,
             is_posed: false,
+            copies: None,
             dependencies,
             is_interpolated,
             surface_materials,
@@ -104,7 +108,7 @@ impl<'a> SceneWriter<'a> {
 
     /// Returns where its rows will start.
     pub fn begin_node(&mut self) -> RowOffsets {
-        self.is_posed = false;
+        (self.is_posed, self.copies) = (false, None);
         self.dependencies.clear();
         self.material_table.begin_node();
         self.builder.row_offsets()
@@ -255,7 +259,7 @@ impl<'a> SceneWriter<'a> {
         if placements.is_empty() {
             return Ok(());
         }
-        self.plan_passes(&entry.node, settings, shape, pose);
+        self.plan_passes(entry, settings, shape, pose);
         self.check_capacity(placements.len() * self.draws.len())?;
         self.is_posed |= pose.can_move();
         for (draw, chosen) in self.draws.iter().zip(self.chosen.chunks(self.surface_materials.len())) {
@@ -280,7 +284,8 @@ impl<'a> SceneWriter<'a> {
     }
 
     /// Follows each surface's chain of passes, and then the overlay's.
-    fn plan_passes(&mut self, user: &Gd<Node3D>, settings: &DrawSettings, shape: &Shape, pose: &Pose) {
+    fn plan_passes(&mut self, entry: &Entry, settings: &DrawSettings, shape: &Shape, pose: &Pose) {
+        let user = &entry.node;
         let overlay =
             settings.overlay.clone().map(|overlay| self.material_table.read(Some(overlay), user, self.context));
         let surfaces = self.surface_materials.len();
@@ -295,8 +300,8 @@ impl<'a> SceneWriter<'a> {
                     break;
                 }
                 next = self.material_table.next_pass(id, user, self.context);
-                // An outline's or a highlight's shader would be guessed to be grey, and hide the surface under it.
-                if depth > 0 && self.material_table.is_guess(id) {
+                // An outline or a highlight that is drawn grey would hide the surface under it.
+                if depth > 0 && self.material_table.has_failed(id) {
                     continue;
                 }
                 let MaterialDesc { grow, mut view_dependence, point_size, .. } = *self.material_table.desc(id);
@@ -321,8 +326,18 @@ impl<'a> SceneWriter<'a> {
                     id,
                     PassSettings { depth, opacity: settings.opacity, frame: settings.particle_frame.unwrap_or(0) },
                 );
+                let shaded =
+                    self.material_table.desc(id).material.shader_surface.as_ref().map(|it| &*it.shader.binding);
+                let uniforms = shaded.and_then(|binding| instance_uniforms(binding, user));
+                let reads_copies = |it: &ShaderBinding| {
+                    ["INSTANCE_ID", "INSTANCE_CUSTOM"].iter().any(|name| it.shader.source.uses(name))
+                };
+                let copies = self.copies.clone().filter(|_| shaded.is_some_and(reads_copies));
+                self.is_posed |= uniforms.is_some() && !entry.is_static;
+                let instance = (uniforms.is_some() || copies.is_some())
+                    .then(|| InstanceData { uniforms: uniforms.unwrap_or_default(), copies });
                 self.chosen[draw * surfaces + surface] =
-                    Some(self.material_table.material_id(variant, user, self.context, &mut self.builder));
+                    Some(self.material_table.material_id(variant, instance, user, self.context, &mut self.builder));
             }
         }
     }

@@ -2,17 +2,20 @@
 
 use std::hash::BuildHasher;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use geodesic_material::Material;
+use geodesic_capture::material::shader_material;
+use geodesic_material::{Material, ShaderBinding};
 use geodesic_scene::HashedMaterial;
+use geodesic_shader::ShaderType;
 use godot::classes::{self, BaseMaterial3D, PlaceholderMaterial, ShaderMaterial};
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::loader::MaterialDesc;
-use super::shader::{self, Parameters};
 use super::standard::{self, PolledState};
 use crate::capture::read_context::ReadContext;
+use crate::capture::shader_binding::{ShaderFailure, binding_of};
 use crate::capture::textures::TextureUse;
 use crate::engine::watch::SignalWatch;
 
@@ -31,19 +34,31 @@ pub struct PreparedMaterial {
     /// As a node draws it that does not change it.
     pub plain: HashedMaterial,
     pub next_pass: Option<InstanceId>,
-    /// For one that has no stand-in and needs one: a hash of its code.
-    pub guess: Option<u64>,
+    /// It is neither a standard material nor stood in for, so a node's stand-in takes its place.
+    pub takes_stand_in: bool,
+    /// Why it is drawn grey.
+    pub failure: Option<ShaderFailure>,
     /// Of all the above.
     pub hash: u64,
 }
 
 impl PreparedMaterial {
-    pub fn new(desc: MaterialDesc, next_pass: Option<InstanceId>, guess: Option<u64>) -> Rc<Self> {
+    /// One that is not read from a resource.
+    pub fn of(desc: MaterialDesc) -> Rc<Self> {
+        Self::new(desc, None, false, None)
+    }
+
+    fn new(
+        desc: MaterialDesc,
+        next_pass: Option<InstanceId>,
+        takes_stand_in: bool,
+        failure: Option<ShaderFailure>,
+    ) -> Rc<Self> {
         let plain = HashedMaterial::new(desc.plain());
         let numbers =
             (desc.grow.to_bits(), desc.view_dependence.numbers().map(f32::to_bits), desc.point_size.map(f32::to_bits));
-        let hash = FxBuildHasher.hash_one((plain.digest(), numbers, next_pass, guess));
-        Rc::new(Self { desc, plain, next_pass, guess, hash })
+        let hash = FxBuildHasher.hash_one((plain.digest(), numbers, next_pass, takes_stand_in, &failure));
+        Rc::new(Self { desc, plain, next_pass, takes_stand_in, failure, hash })
     }
 }
 
@@ -65,7 +80,7 @@ struct Entry {
 enum Source {
     Standard(PolledState),
     StandIn { id: InstanceId, watch: SignalWatch, polled_state: PolledState },
-    Shader(Parameters),
+    Shader { binding: Result<Arc<ShaderBinding>, ShaderFailure>, priority: i32, ignored: Vec<&'static str> },
     Unknown,
     Placeholder,
 }
@@ -90,7 +105,10 @@ impl MaterialCache {
                 polled_state.ignored.iter().for_each(|name| context.omissions.note_ignored(name, user));
             }
             Source::Placeholder => context.omissions.note_placeholder(user, material),
-            Source::Shader(_) | Source::Unknown => {}
+            Source::Shader { ignored, .. } => {
+                ignored.iter().for_each(|name| context.omissions.note_ignored(name, user))
+            }
+            Source::Unknown => {}
         }
         for texture in entry.textures.iter().filter(|texture| texture.has_error) {
             Gd::try_from_instance_id(texture.id).ok().map(|it| context.texture(&it, texture.meaning, user));
@@ -127,9 +145,14 @@ impl Entry {
         context: &mut ReadContext,
     ) -> Self {
         let watch = SignalWatch::new(material.clone().upcast(), SIGNALS);
-        let ((desc, source, guess), textures) =
-            context.with_textures(|context| read(material, stand_in, user, context));
-        let prepared = PreparedMaterial::new(desc, next_pass(material), guess);
+        let ((desc, source), textures) = context.with_textures(|context| read(material, stand_in, user, context));
+        let failure = match &source {
+            Source::Standard(_) | Source::StandIn { .. } => None,
+            Source::Shader { binding, .. } => binding.as_ref().err().cloned(),
+            Source::Unknown | Source::Placeholder => Some(ShaderFailure::Unfit),
+        };
+        let takes_stand_in = !matches!(source, Source::Standard(_) | Source::StandIn { .. });
+        let prepared = PreparedMaterial::new(desc, next_pass(material), takes_stand_in, failure);
         Self { prepared, checked: context.captures, watch, source, textures }
     }
 
@@ -152,7 +175,11 @@ impl Entry {
                     (Source::StandIn { id, watch, polled_state }, Some(now)) => {
                         *id == now.instance_id() && !watch.has_fired() && polled_state.is_unchanged(&now, is_full_check)
                     }
-                    (Source::Shader(parameters), None) => parameters.are_unchanged(&material.cast(), context),
+                    (Source::Shader { binding, priority, .. }, None) => {
+                        let now = binding_of(&material.clone().cast(), ShaderType::Spatial, context);
+                        material.get_render_priority() == *priority
+                            && now.as_ref().map(Arc::as_ptr) == binding.as_ref().map(Arc::as_ptr)
+                    }
                     (Source::Unknown | Source::Placeholder, None) => true,
                     _ => false,
                 }
@@ -165,30 +192,28 @@ fn next_pass(material: &classes::Material) -> Option<InstanceId> {
     material.get_next_pass().map(|next| next.instance_id_unchecked())
 }
 
-/// With a hash of its code if it is a guess.
 fn read(
     material: &Gd<classes::Material>,
     stand_in: Option<Gd<BaseMaterial3D>>,
     user: &Gd<Node3D>,
     context: &mut ReadContext,
-) -> (MaterialDesc, Source, Option<u64>) {
+) -> (MaterialDesc, Source) {
     if let Ok(standard) = material.clone().try_cast() {
         let (desc, polled_state) = standard::read(&standard, user, context);
-        return (desc, Source::Standard(polled_state), None);
+        return (desc, Source::Standard(polled_state));
     }
     if let Some(stand_in) = stand_in.or_else(|| context.stand_in(material)) {
         let watch = SignalWatch::new(stand_in.clone().upcast(), SIGNALS);
         let (mut desc, polled_state) = standard::read(&stand_in, user, context);
         desc.material.is_stand_in = true;
-        return (desc, Source::StandIn { id: stand_in.instance_id(), watch, polled_state }, None);
+        return (desc, Source::StandIn { id: stand_in.instance_id(), watch, polled_state });
     }
-    let shaded = material.clone().try_cast::<ShaderMaterial>().ok();
-    let Some((shader, shaded)) = shaded.and_then(|it| Some((it.get_shader()?, it))) else {
+    let grey = || Material { is_stand_in: true, ..Material::default() };
+    let Ok(shaded) = material.clone().try_cast::<ShaderMaterial>() else {
         let is_placeholder = material.clone().try_cast::<PlaceholderMaterial>().is_ok();
-        let grey = MaterialDesc::new(Material { is_stand_in: true, ..Material::default() });
-        return (grey, if is_placeholder { Source::Placeholder } else { Source::Unknown }, Some(0));
+        return (MaterialDesc::new(grey()), if is_placeholder { Source::Placeholder } else { Source::Unknown });
     };
-    let (desc, parameters) = shader::guess(&shaded, &shader, user, context);
-    let hash = parameters.code;
-    (desc, Source::Shader(parameters), Some(hash))
+    let (binding, priority) = (binding_of(&shaded, ShaderType::Spatial, context), material.get_render_priority());
+    let (drawn, ignored) = binding.clone().map_or_else(|_| (grey(), Vec::new()), |it| shader_material(it, priority));
+    (MaterialDesc::new(drawn), Source::Shader { binding, priority, ignored })
 }

@@ -3,7 +3,6 @@
 mod cache;
 mod loader;
 mod polled;
-mod shader;
 mod sprite_material;
 mod standard;
 mod table;

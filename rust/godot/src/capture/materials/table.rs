@@ -1,9 +1,10 @@
 //! The materials of the snapshot that is being built.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use geodesic_capture::material::PassSettings;
-use geodesic_material::Material;
+use geodesic_material::{InstanceData, Material};
 use geodesic_scene::{MaterialId, SnapshotBuilder};
 use godot::classes::{self, BaseMaterial3D};
 use godot::prelude::*;
@@ -12,8 +13,6 @@ use rustc_hash::FxHashMap;
 use super::cache::{MaterialCache, MaterialKey, PreparedMaterial};
 use super::loader::{Loader, MaterialDesc};
 use crate::capture::read_context::ReadContext;
-use crate::capture::stand_in::STAND_IN_KEY;
-use crate::engine::describe::describe_object;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct MaterialHandle(usize);
@@ -47,7 +46,7 @@ impl<'a> MaterialTable<'a> {
     }
 
     pub fn add(&mut self, desc: MaterialDesc) -> MaterialHandle {
-        self.slots.push(Slot { prepared: PreparedMaterial::new(desc, None, None), plain: None });
+        self.slots.push(Slot { prepared: PreparedMaterial::of(desc), plain: None });
         MaterialHandle(self.slots.len() - 1)
     }
 
@@ -58,17 +57,11 @@ impl<'a> MaterialTable<'a> {
         context: &mut ReadContext,
     ) -> MaterialHandle {
         let id = self.find(material.as_ref(), None, user, context);
-        let Some((hash, guessed)) = self.slots[id.0].prepared.guess.zip(material) else { return id };
-        if let Some(stand_in) = context.stand_in(user) {
-            return self.find(Some(&guessed), Some(stand_in), user, context);
+        let prepared = &self.slots[id.0].prepared;
+        if let Some(stand_in) = prepared.takes_stand_in.then(|| context.stand_in(user)).flatten() {
+            return self.find(material.as_ref(), Some(stand_in), user, context);
         }
-        context.omissions.note(hash, || {
-            let (user, material) = (describe_object(user.clone().upcast()), describe_object(guessed.clone().upcast()));
-            format!(
-                "{user} has a {material}, which the film cannot run, so it guesses how that looks. To choose, put a \
-                 StandardMaterial3D in the metadata \"{STAND_IN_KEY}\" of the material or the node."
-            )
-        });
+        prepared.failure.iter().for_each(|failure| failure.note(user, "it grey", "StandardMaterial3D", context));
         id
     }
 
@@ -77,8 +70,8 @@ impl<'a> MaterialTable<'a> {
     }
 
     /// Whether the node has a material that takes a stand-in from it.
-    pub fn has_guessed(&self) -> bool {
-        self.used.iter().any(|&(_, id)| self.is_guess(id))
+    pub fn takes_stand_in(&self) -> bool {
+        self.used.iter().any(|&(_, id)| self.slots[id.0].prepared.takes_stand_in)
     }
 
     /// The node's materials, with a hash of each.
@@ -90,8 +83,8 @@ impl<'a> MaterialTable<'a> {
         &self.slots[id.0].prepared.desc
     }
 
-    pub fn is_guess(&self, id: MaterialHandle) -> bool {
-        self.slots[id.0].prepared.guess.is_some()
+    pub fn has_failed(&self, id: MaterialHandle) -> bool {
+        self.slots[id.0].prepared.failure.is_some()
     }
 
     pub fn next_pass(
@@ -111,11 +104,17 @@ impl<'a> MaterialTable<'a> {
     pub fn material_id(
         &mut self,
         (id, settings): (MaterialHandle, PassSettings),
+        instance: Option<InstanceData>,
         user: &Gd<Node3D>,
         context: &mut ReadContext,
         builder: &mut SnapshotBuilder,
     ) -> MaterialId {
         let Slot { prepared, plain } = &mut self.slots[id.0];
+        if let Some(instance) = instance {
+            let mut material = prepared.desc.for_pass(settings, &mut Loader { user, context });
+            material.shader_surface.iter_mut().for_each(|it| Arc::make_mut(it).instance = instance.clone());
+            return builder.material_id(material);
+        }
         if settings == PassSettings::PLAIN {
             return *plain.get_or_insert_with(|| builder.hashed_material_id(&prepared.plain));
         }
@@ -134,7 +133,7 @@ impl<'a> MaterialTable<'a> {
         let id = *self.known.entry(key).or_insert_with(|| {
             let prepared = match material {
                 Some(material) => self.cache.get(material, stand_in, user, context),
-                None => PreparedMaterial::new(MaterialDesc::new(Material::default()), None, None),
+                None => PreparedMaterial::of(MaterialDesc::new(Material::default())),
             };
             self.slots.push(Slot { prepared, plain: None });
             MaterialHandle(self.slots.len() - 1)

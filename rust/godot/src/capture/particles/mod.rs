@@ -5,6 +5,7 @@ mod emitter;
 mod process_material;
 mod readback;
 
+use geodesic_material::{Copies, Hashed};
 use std::rc::Rc;
 
 use geodesic_capture::particles::{Particle, Simulation, TrailSurface, trail_mesh};
@@ -121,7 +122,12 @@ impl Particles {
             return Ok(writer.draw(entry, &settings, (&shape, &Pose::default()), &[(placement, tint)])?);
         }
         let (flipbook, billboard) = (desc.flipbook, desc.flipbook.map(|_| desc.view_dependence.keeps_scale));
-        let frame_of = |particle: &Particle| flipbook.map(|it| it.frame_at(particle.animation));
+        let frame_of = |particle: &Particle| flipbook.map(|it| it.frame_at(particle.custom.z));
+        if desc.material.shader_surface.is_some() {
+            let alive = (0..).zip(particles).filter(|(_, particle)| particle.place(None).is_some());
+            let (ids, customs) = alive.map(|(id, particle)| (id, particle.custom)).unzip();
+            writer.copies = Some(Hashed::new(Copies { ids, customs }));
+        }
         for run in particles.chunk_by(|a, b| frame_of(a) == frame_of(b)) {
             let placements: Vec<_> = run.iter().filter_map(|particle| particle.place(billboard)).collect();
             settings.particle_frame = frame_of(&run[0]);

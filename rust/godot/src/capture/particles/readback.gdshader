@@ -4,7 +4,7 @@ render_mode unshaded, fog_disabled, cull_disabled, shadows_disabled;
 
 #include "albedo.gdshaderinc"
 
-const int CELL = 6;
+const int CELL = 7;
 const int COLUMNS = 128;
 
 uniform int first_cell;
@@ -17,14 +17,14 @@ uniform vec3 origin;
 
 varying flat ivec2 cell;
 varying flat mat4 numbers;
-varying flat vec2 animation;
+varying flat vec4 custom;
 
 void vertex() {
 	int index = first_cell + INSTANCE_ID;
 	cell = ivec2(index % COLUMNS, index / COLUMNS);
 	numbers = transpose(mat4(MODEL_MATRIX[0], MODEL_MATRIX[1], MODEL_MATRIX[2], MODEL_MATRIX[3] - vec4(origin, 0.0)));
 	numbers[3] = COLOR / max(own_color, 1e-6);
-	animation = INSTANCE_CUSTOM.xz;
+	custom = INSTANCE_CUSTOM;
 #ifdef POINTS
 	POINT_SIZE = float(CELL);
 	vec2 place = vec2(0.5);
@@ -42,7 +42,7 @@ void fragment() {
 	}
 	int place = pixel.y % CELL * CELL + pixel.x % CELL;
 	int index = place / 2;
-	float number = index < 16 ? numbers[index / 4 % 4][index % 4] : animation[index % 2];
+	float number = index < 16 ? numbers[index / 4 % 4][index % 4] : custom[index % 4];
 	uint bits = (floatBitsToUint(number) + 128u) >> (place % 2 == 0 ? 20u : 8u);
 	vec3 code = (vec3(uvec3(bits >> 8u, bits >> 4u, bits) & uvec3(15u)) * 11.0 + 80.0) / 255.0;
 	ALBEDO = to_albedo(pow((code + 0.055) / 1.055, vec3(2.4)));

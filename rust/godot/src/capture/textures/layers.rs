@@ -1,12 +1,35 @@
 //! The images of 3D and layered textures.
 
+use std::sync::Arc;
+
+use geodesic_capture::material::TexelMeaning;
+use geodesic_material::Layers;
 use godot::classes::file_access::ModeFlags;
 use godot::classes::image::Format;
 use godot::classes::{CompressedTexture3D, CompressedTextureLayered, FileAccess, Image, Texture3D, TextureLayered};
 use godot::global::Error;
 use godot::prelude::*;
 
+use super::image::read_image;
 use crate::engine::display::has_display;
+
+/// The most texels in all the layers of a texture that a shader reads.
+const MOST_TEXELS: i64 = 1 << 28;
+
+/// Of either kind of texture.
+pub fn read_layers(texture: &Gd<Object>, meaning: TexelMeaning) -> Option<Layers> {
+    let fits = |sides: [i32; 3]| (1..=MOST_TEXELS).contains(&sides.map(i64::from).iter().product()).then_some(());
+    let images = match texture.clone().try_cast::<Texture3D>() {
+        Ok(volume) => {
+            fits([volume.get_width(), volume.get_height(), volume.get_depth()]).and_then(|()| slices_of(&volume))
+        }
+        Err(other) => {
+            let layered = other.try_cast::<TextureLayered>().ok()?;
+            fits([layered.get_width(), layered.get_height(), layered.get_layers()]).and_then(|()| layers_of(&layered))
+        }
+    };
+    images?.iter().map(|image| read_image(image, meaning).ok().map(Arc::new)).collect()
+}
 
 pub fn slices_of(texture: &Gd<Texture3D>) -> Option<Vec<Gd<Image>>> {
     let depth = texture.get_depth() as u32;

@@ -15,7 +15,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 pub use image::read_image;
-pub use layers::{layers_of, slices_of};
+pub use layers::{layers_of, read_layers, slices_of};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::capture::object_cache::ObjectCache;

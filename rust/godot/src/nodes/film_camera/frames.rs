@@ -22,11 +22,16 @@ use crate::resources::snapshot::rays::describe_ray;
 
 impl FilmCamera3D {
     pub(super) fn render_still(mut this: Gd<Self>) -> Result<Gd<Image>, AnyError> {
-        let (request, capture) = Self::build_request(&this, WaitMode::Wait)?;
-        let camera = &mut *this.bind_mut();
-        let image = camera.renderer_state.render(&request, &capture, camera.thread_count as usize)?;
-        camera.last_error = None;
-        Ok(image)
+        loop {
+            let (request, capture) = Self::build_request(&this, WaitMode::Wait)?;
+            let (camera, failures) = (&mut *this.bind_mut(), request.failed_shaders());
+            let image = camera.renderer_state.render(&request, &capture, camera.thread_count as usize)?;
+            camera.last_error = None;
+            // A shader whose loop does not end is found only by running it. The next capture reports it and leaves it out.
+            if request.failed_shaders() == failures {
+                return Ok(image);
+            }
+        }
     }
 
     pub(super) fn trace_pixel(this: &Gd<Self>, pixel: Vector2) -> Result<VarDictionary, AnyError> {
@@ -46,7 +51,9 @@ impl FilmCamera3D {
             portal_plane: camera.portal_plane,
             ..Query::new(origin.as_dvec3(), direction.as_dvec3())
         };
-        Ok(describe_ray(&snapshot.scene, &trace(&snapshot.scene.for_camera(&camera), &query)))
+        let (seen, _) =
+            snapshot.scene.for_camera(&camera).with_shaders(&camera, this.bind().size(), &snapshot.scene.lighting);
+        Ok(describe_ray(&snapshot.scene, &trace(&seen, &query)))
     }
 
     /// Sends an error to Godot's output, unless it is the one already there.
@@ -82,6 +89,15 @@ impl FilmCamera3D {
 
     /// A still waits, and a live frame does not.
     pub(crate) fn build_request(this: &Gd<Self>, wait_mode: WaitMode) -> Result<(RenderRequest, Capture), AnyError> {
+        let first = Self::capture_request(this, wait_mode)?;
+        if wait_mode == WaitMode::Wait && capture::has_unread_globals() {
+            Self::capture_request(this, wait_mode)
+        } else {
+            Ok(first)
+        }
+    }
+
+    fn capture_request(this: &Gd<Self>, wait_mode: WaitMode) -> Result<(RenderRequest, Capture), AnyError> {
         let is_live = wait_mode == WaitMode::NoWait;
         let camera = if is_live && interpolation::is_on() {
             Self::camera_at(this, interpolation::transform)?

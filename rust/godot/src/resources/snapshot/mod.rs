@@ -3,7 +3,7 @@
 pub mod bus;
 pub mod rays;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use geodesic_optics::RayStatus;
 use geodesic_reference::{Query, QueryBatch, checked_query, trace};
@@ -25,6 +25,8 @@ pub struct SceneSnapshot {
     /// Scene 0 of its capture, which holds the others, and each one's world.
     root: Arc<geodesic_scene::SceneSnapshot>,
     worlds: Arc<[WorldId]>,
+    /// That scene as rays meet it, once one has been traced.
+    traced: OnceLock<Arc<geodesic_scene::SceneSnapshot>>,
 }
 
 #[godot_api]
@@ -98,7 +100,12 @@ impl SceneSnapshot {
         if found.is_none() {
             godot_error!("SceneSnapshot.get_scene: id must be from 0 to {}, not {id}.", self.worlds.len() - 1);
         }
-        Some(Gd::from_object(Self { scene: found?.clone(), root: self.root.clone(), worlds: self.worlds.clone() }))
+        Some(Gd::from_object(Self {
+            scene: found?.clone(),
+            root: self.root.clone(),
+            worlds: self.worlds.clone(),
+            traced: self.traced.clone(),
+        }))
     }
 
     /// Returns the paths of the nodes that are drawn or have a collision shape.
@@ -180,7 +187,7 @@ impl SceneSnapshot {
         let query =
             checked_query(&self.options(max_length, layer_mask, &exclude, backward), vec3(origin), vec3(direction));
         let query = query.inspect_err(|error| godot_error!("SceneSnapshot.trace_ray: {error}."));
-        query.map(|query| describe_ray(&self.root, &trace(&self.root, &query))).unwrap_or_default()
+        query.map(|query| describe_ray(&self.root, &trace(self.traced(), &query))).unwrap_or_default()
     }
 
     /// Like [method trace_ray], for many rays, on all CPU cores. `origins` may hold one origin for all the directions.
@@ -200,7 +207,7 @@ impl SceneSnapshot {
         let exclude = node_ids(&exclude);
         let options = self.options(max_length, layer_mask, &exclude, backward);
         let results = QueryBatch::new(&options, as_vec3s(origins.as_slice()), as_vec3s(directions.as_slice()))
-            .and_then(|batch| trace_batch(&self.root, &batch).map_err(|panic| panic.to_string()));
+            .and_then(|batch| trace_batch(self.traced(), &batch).map_err(|panic| panic.to_string()));
         results.inspect_err(|error| godot_error!("SceneSnapshot.trace_rays: {error}.")).unwrap_or_default()
     }
 }
@@ -209,7 +216,11 @@ impl SceneSnapshot {
     /// Scene 0 of a capture.
     pub fn new(root: geodesic_scene::SceneSnapshot, worlds: Vec<WorldId>) -> Self {
         let root = Arc::new(root);
-        Self { scene: root.clone(), root, worlds: worlds.into() }
+        Self { scene: root.clone(), root, worlds: worlds.into(), traced: OnceLock::new() }
+    }
+
+    fn traced(&self) -> &geodesic_scene::SceneSnapshot {
+        self.traced.get_or_init(|| self.root.for_rays())
     }
 
     pub fn world(&self) -> WorldId {
