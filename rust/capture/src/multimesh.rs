@@ -58,8 +58,10 @@ mod tests {
         let buffer = [1.0, 0.0, f32::NAN].map(instance);
         for (visible_count, is_error) in [(2, false), (3, true)] {
             let layout = InstanceLayout { visible_count, rows: 3, stride: 4, has_colors: true };
-            let (placements, has_errors) = layout.placements(&Placement::IDENTITY, buffer.as_flattened());
+            let InstancePlacements { placements, has_errors, copies } =
+                layout.placements(&Placement::IDENTITY, buffer.as_flattened());
             assert_eq!((placements.len(), has_errors), (1, is_error));
+            assert_eq!(copies.unwrap().ids, [0]);
             assert_eq!(placements[0].0.world_from_local().translation.to_array(), [5.0, 6.0, 7.0]);
             assert_eq!(placements[0].1, Vec4::new(0.1, 0.2, 0.3, 1.0));
         }

@@ -1,7 +1,7 @@
 //! A user's grid of refractive indices, as a cubic spline of `ln n` that passes through them.
 
 use geodesic_blob::{Digest, Digester};
-use glam::{DVec3, UVec3, Vec3};
+use glam::{DVec3, DVec4, UVec3, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum IndexError {
@@ -18,6 +18,9 @@ pub struct IndexGrid {
     size: UVec3,
     /// The B-spline's control values, with [`PAD`](Self::PAD) more on every side. X runs fastest.
     controls: Vec<f32>,
+    /// The first sample's `ln n`, which has been taken from them all.
+    base: f64,
+    refracts: bool,
     steepest: f32,
     roughness: f32,
     digest: Digest,
@@ -44,7 +47,7 @@ impl IndexGrid {
         let padded = size + 2 * Self::PAD;
         let strides = strides(size);
         let mut controls = vec![0.0; padded.element_product() as usize];
-        let mut first = None;
+        let (mut first, mut refracts) = (None, false);
         for (index, number) in indices.zip(0..) {
             let cell = UVec3::new(number % size.x, number / size.x % size.y, number / (size.x * size.y));
             if !(index > 0.0 && index.is_finite()) {
@@ -52,9 +55,13 @@ impl IndexGrid {
             }
             // Only differences matter, and they keep more digits near zero.
             let log = index.ln();
+            // The cell's far corner, grown by the reach of the spline.
+            let reach = ((2 * cell + 1).as_vec3() - size.as_vec3()).abs() + 3.0;
+            refracts |= log.abs() > 1e-6 && (reach / size.as_vec3()).length_squared() >= 1.0;
             controls[(cell + Self::PAD).dot(strides) as usize] = (log - *first.get_or_insert(log)) as f32;
         }
-        let digest = Digester::new("indices").slice(&size.to_array()).floats(&controls).finish();
+        let (base, mut digester) = (first.unwrap_or(0.0), Digester::new("indices"));
+        let digest = digester.slice(&size.to_array()).floats(&controls).slice(&[base]).finish();
 
         let (mut roughness, mut slopes) = (0.0, Vec3::ZERO);
         for axis in 0..3 {
@@ -69,7 +76,15 @@ impl IndexGrid {
                 slopes[axis] = line.windows(2).fold(slopes[axis], |most, pair| most.max((pair[1] - pair[0]).abs()));
             });
         }
-        Ok(Self { size, controls, steepest: (slopes * size.as_vec3() / 2.0).length(), roughness, digest })
+        Ok(Self {
+            size,
+            controls,
+            base,
+            refracts,
+            steepest: (slopes * size.as_vec3() / 2.0).length(),
+            roughness,
+            digest,
+        })
     }
 
     pub fn size(&self) -> UVec3 {
@@ -104,22 +119,36 @@ impl IndexGrid {
         self.digest
     }
 
+    /// Whether the index is not 1 somewhere near the sphere that fits in the cube, or outside that.
+    pub fn refracts(&self) -> bool {
+        self.refracts
+    }
+
+    pub fn index(&self, point: DVec3) -> f64 {
+        (self.base + self.spline(point).w).exp()
+    }
+
     /// `∇ ln n`
     pub fn gradient(&self, point: DVec3) -> DVec3 {
+        self.spline(point).truncate()
+    }
+
+    /// Its gradient, and then its value.
+    fn spline(&self, point: DVec3) -> DVec4 {
         let half = self.size.as_dvec3() / 2.0;
         let place = ((point + 1.0) * half + 0.5).clamp(DVec3::ZERO, self.size.as_dvec3() + 0.999);
         let (first, strides) = (place.as_uvec3(), self.strides());
         let [x, y, z] = (place - first.as_dvec3()).to_array().map(basis);
-        let mut sum = DVec3::ZERO;
+        let mut sum = DVec4::ZERO;
         for (k, (wz, dz)) in (0..).zip(z) {
             for (j, (wy, dy)) in (0..).zip(y) {
                 let row = &self.controls[(first + UVec3::new(0, j, k)).dot(strides) as usize..];
                 for (&control, (wx, dx)) in row.iter().zip(x) {
-                    sum += DVec3::new(dx * wy * wz, wx * dy * wz, wx * wy * dz) * f64::from(control);
+                    sum += DVec4::new(dx * wy * wz, wx * dy * wz, wx * wy * dz, wx * wy * wz) * f64::from(control);
                 }
             }
         }
-        sum * half
+        sum * half.extend(1.0)
     }
 }
 

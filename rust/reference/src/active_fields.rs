@@ -16,12 +16,15 @@ pub struct ActiveFields<'a> {
     pub boundary: f64,
     /// The wormhole whose throat the ray is falling into.
     pub throat: Option<usize>,
+    /// The fields that refract, and that the ray is in or may enter. Each says which.
+    refracting: Vec<(&'a Field, bool)>,
 }
 
 impl<'a> ActiveFields<'a> {
     /// Surfaces within `epsilon` count as passed.
     pub fn find(&mut self, scene: &'a SceneSnapshot, ray: State, epsilon: f64) {
         self.acting.clear();
+        self.refracting.clear();
         (self.boundary, self.throat) = (f64::INFINITY, None);
         scene.field_tlas().query_ray(ray.position, ray.direction, f64::INFINITY, epsilon, &mut |index| {
             let field = &scene.fields.rows[index];
@@ -32,6 +35,7 @@ impl<'a> ActiveFields<'a> {
             }
             // Halfway to the crossing is clear of the rounding at both ends.
             let ahead = ray.position + ray.direction * (crossing + epsilon) / 2.0;
+            self.refracting.extend(field.domain().refracts.then(|| (field, field.acts_at(ahead))));
             if field.acts_at(ahead) {
                 self.acting.push(field);
             } else if let Some(wormhole) = scene.wormhole_of(index)
@@ -41,6 +45,17 @@ impl<'a> ActiveFields<'a> {
                 self.throat = Some(wormhole);
             }
         });
+    }
+
+    /// The direction in which a ray goes on, from the end of its step.
+    pub fn refracted(&self, ray: State, epsilon: f64) -> DVec3 {
+        let has_crossed = |&&(field, was_inside): &&(&Field, bool)| {
+            let crossing = next_crossing(field, ray.position, ray.direction, epsilon);
+            was_inside
+                != (crossing.is_finite() && field.acts_at(ray.position + ray.direction * (crossing + epsilon) / 2.0))
+        };
+        let crossed = self.refracting.iter().filter(has_crossed);
+        crossed.fold(ray.direction, |direction, (field, _)| field.refracted(ray.position, direction))
     }
 
     /// How the ray ends here, if a field ends it.
@@ -90,6 +105,7 @@ fn longest_step(field: &Field, ray: State) -> f64 {
             (local.y.max(0.0) + f64::from(mirage.depth)) / (2.0 * descent.max(1e-9))
         }
         Model::Sampled(model) => model.grid.as_ref().map_or(outer, |grid| outer * f64::from(grid.cell_size())),
+        Model::Formula(model) => f64::from(model.resolution()) / 4.0,
         Model::Turbulence(model) => model.waves.as_ref().map_or(outer, |it| f64::from(it.shortest_wavelength) / 2.0),
     };
     let length = if field.domain().bends { length } else { f64::INFINITY };

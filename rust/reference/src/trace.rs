@@ -82,6 +82,11 @@ pub fn trace(root: &SceneSnapshot, query: &Query<'_>) -> Trace {
     ray
 }
 
+/// Surfaces that are nearer to a point than this count as passed.
+fn epsilon_at(point: DVec3) -> f64 {
+    1e-9 * (1.0 + point.abs().max_element())
+}
+
 impl Trace {
     /// Goes on through one world, to its end or to the throat of the wormhole that is returned.
     fn follow(&mut self, scene: &SceneSnapshot, query: &Query<'_>, steps: impl Iterator) -> Option<usize> {
@@ -91,7 +96,7 @@ impl Trace {
         let mut tail = vec![(self.direction, self.length)];
         for _ in steps {
             let start = State { position: self.position, direction: self.direction };
-            let epsilon = 1e-9 * (1.0 + start.position.abs().max_element());
+            let epsilon = epsilon_at(start.position);
             active_fields.find(scene, start, epsilon);
             if let Some(status) = active_fields.final_status(start) {
                 self.status = status;
@@ -141,8 +146,9 @@ impl Trace {
                 self.escape(&tail);
                 break;
             }
-            self.advance(end, length);
-            if active_fields.acting.iter().any(|field| !field.is_unbounded) {
+            let direction = active_fields.refracted(end, epsilon_at(end.position));
+            self.advance(State { direction, ..end }, length);
+            if direction != end.direction || active_fields.acting.iter().any(|field| !field.is_unbounded) {
                 tail.clear();
             }
             tail.push((self.direction, self.length));

@@ -9,6 +9,6 @@ mod scenes;
 
 pub use counting_allocator::ALLOCATIONS;
 pub use height_samples::HeightSamples;
-pub use optics::{SceneRandom, cell_middles, hole, index_grid, mouth};
+pub use optics::{SceneRandom, cell_middles, formula_field, hole, index_grid, mouth};
 pub use random::{Random, for_seeds, turn};
 pub use scenes::{TestScene, alone, at, ball, checker, quad_grid, square, unshaded};

@@ -1,5 +1,6 @@
 //! Random transforms, fields and wormholes.
 
+use geodesic_optics::{IndexFormula, SurveyedFormula};
 use std::sync::Arc;
 
 use geodesic_geometry::Placement;
@@ -101,6 +102,21 @@ impl SceneRandom {
                 let log = |point: DVec3| 0.08 * point.dot(number).sin() + f64::from(self.between(-grit, grit));
                 field.indices = Some(Arc::new(index_grid(size, log)));
             }
+            MetricModel::Formula => {
+                let (height, [x, y, z]) = (self.between(-0.15, 0.3), (self.vector(-3.0, 3.0) / r_outer).to_array());
+                let (along, square) = (format!("dot(POSITION, vec3({x:?}, {y:?}, {z:?}))"), r_outer * r_outer);
+                let text = self
+                    .one_of(
+                        &[
+                            format!("1.2 + {height:?} * sin({along})"),
+                            format!("1.0 + {height:?} * exp(-4.0 * dot(POSITION, POSITION) / {square:?})"),
+                            format!("1.0 + {height:?} * smoothstep(-1.0, 1.0, {along})"),
+                        ]
+                        .each_ref(),
+                    )
+                    .clone();
+                field.formula = formula_field(&text, field.shape, r_outer).formula;
+            }
             MetricModel::Turbulence => {
                 let (size, seed) = (self.between(0.3, 1.5) * r_outer, self.0.next_u32());
                 field.amp = self.between(0.0005, 0.01);
@@ -119,6 +135,17 @@ impl SceneRandom {
     /// Turned and scaled evenly, with a throat about a metre in radius.
     pub fn mouth(&mut self, chart: Chart, center: Vec3) -> Mouth {
         mouth(chart, self.between(0.6, 1.3), Affine3A::from_translation(center) * self.similarity(0.0))
+    }
+}
+
+pub fn formula_field(text: &str, shape: ShapeType, r_outer: f32) -> FieldSettings {
+    let formula = SurveyedFormula::new(Arc::new(IndexFormula::new(text).unwrap()), (shape, r_outer));
+    FieldSettings {
+        model: MetricModel::Formula,
+        shape,
+        r_outer,
+        formula: Some(Arc::new(formula)),
+        ..FieldSettings::default()
     }
 }
 

@@ -166,6 +166,14 @@ impl BundlePath {
             let Some(end) = leave_scene(&query, &after, ALL, small_fields) else { return Some(state) };
             after = end;
         }
+        if medium.has_refraction && ended.escaped == 0 {
+            let (turned, is_mixed) = self.active.refract(medium, &before, &mut ray_packet.rays, ALL);
+            // Rays that were interpolated on the surface could be on either side of it.
+            self.can_branch_later &= turned == 0;
+            if is_mixed {
+                return None;
+            }
+        }
         self.active.gather_small(world.scene, medium, [&before, &after], &mut self.small);
         // A small field magnifies the errors of the rays that it takes.
         if self.is_wide && !self.small.is_empty() {

@@ -40,8 +40,9 @@ mod tests {
     fn numbers_survive_codes_that_are_a_few_steps_out() {
         for_seeds(50, |random| {
             let (cell, mut pixels) = (random.below(2 * COLUMNS), vec![[0; 4]; 2 * COLUMNS * CELL * CELL]);
-            let numbers: Vec<f32> = (0..18).map(|_| random.below(4096) as f32 / 64.0 - 32.0).collect();
-            for (place, channel) in (0..CELL * CELL).flat_map(|place| (0..3).map(move |channel| (place, channel))) {
+            let numbers: Vec<f32> = (0..20).map(|_| random.below(4096) as f32 / 64.0 - 32.0).collect();
+            for (place, channel) in (0..2 * numbers.len()).flat_map(|place| (0..3).map(move |channel| (place, channel)))
+            {
                 let bits = numbers[place / 2].to_bits() >> (28 - 12 * (place % 2) - 4 * channel) & 15;
                 let (x, y) = (cell % COLUMNS * CELL + place % CELL, cell / COLUMNS * CELL + place / CELL);
                 pixels[y * COLUMNS * CELL + x][channel] = FIRST_CODE - 5 + STEP * bits as u8 + random.below(11) as u8;
@@ -51,7 +52,7 @@ mod tests {
                 particle.transform.translation == Vec3A::new(numbers[3] + 1.0, numbers[7], numbers[11]),
                 "{particle:?}"
             );
-            ensure!((particle.color.y, particle.animation) == (numbers[13], numbers[17]), "{particle:?}");
+            ensure!((particle.color.y, particle.custom.w) == (numbers[13], numbers[19]), "{particle:?}");
             ensure!(
                 decode(&pixels, cell ^ 1, Vec3A::X).is_none() && decode(&pixels, 2 * COLUMNS, Vec3A::X).is_none(),
                 "empty"

@@ -30,6 +30,17 @@ impl Field {
             && !(self.domain.has_floor && local.y < 0.0)
     }
 
+    /// A ray's direction once it has met the surface at `point`, by Snell's law. It may be totally reflected.
+    pub fn refracted(&self, point: DVec3, direction: DVec3) -> DVec3 {
+        let local = self.local_point(point);
+        let (outward, index) = (
+            (self.inverse().transpose() * self.settings.shape.normal(local)).normalize(),
+            self.model.surface_index(local),
+        );
+        let (normal, ratio) = if direction.dot(outward) < 0.0 { (outward, index.recip()) } else { (-outward, index) };
+        direction.refract(normal, ratio).try_normalize().unwrap_or_else(|| direction.reflect(normal))
+    }
+
     /// The local radius of the horizon, if there is one.
     pub fn horizon(&self) -> Option<f64> {
         self.black_hole().map(BlackHole::horizon)

@@ -4,7 +4,8 @@ use geodesic_geometry::Aabb3;
 use glam::Vec3;
 
 use super::Field;
-use crate::model::{FieldModel, LocalRegion, ShapeType};
+use crate::model::{FieldModel, LocalRegion};
+use crate::shape_type::ShapeType;
 
 impl Field {
     /// A bound on `|a|` over a region: zero if the field misses it, and infinite if it holds a singularity.

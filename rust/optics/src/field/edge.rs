@@ -4,7 +4,8 @@ use geodesic_geometry::Placement;
 use glam::DVec3;
 
 use super::Field;
-use crate::model::{Falloff, FieldSettings, ShapeType};
+use crate::model::{Falloff, FieldSettings};
+use crate::shape_type::ShapeType;
 
 /// A field with no boundary is followed until it has less than this many radians left to turn any ray by.
 const NEGLIGIBLE_TURN: f32 = 1e-8;

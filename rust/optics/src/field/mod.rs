@@ -10,7 +10,8 @@ use geodesic_blob::Digester;
 use geodesic_geometry::{Aabb3, Placement};
 use glam::{Affine3A, Vec3};
 
-use crate::model::{BlackHole, Domain, FieldModel, FieldSettings, Model, ShapeType, StepHints};
+use crate::model::{BlackHole, Domain, FieldModel, FieldSettings, Model, StepHints};
+use crate::shape_type::ShapeType;
 
 /// The number of floats that each field has in the packed parameters.
 pub const PARAM_COUNT: usize = 8;
@@ -44,7 +45,9 @@ impl Field {
 
     fn of(settings: FieldSettings, placement: Placement, stretch: (f32, f32), is_unbounded: bool) -> Self {
         let model = Model::new(&settings, &placement, stretch);
-        Self { domain: model.domain(), model, settings, placement, stretch, is_unbounded }
+        // A field that fades out has no surface to see.
+        let domain = Domain { refracts: model.domain().refracts && settings.edge_fade == 0.0, ..model.domain() };
+        Self { domain, model, settings, placement, stretch, is_unbounded }
     }
 
     #[inline]
@@ -81,6 +84,7 @@ impl Field {
 
     pub fn step_hints(&self, tolerance: f32) -> StepHints {
         let hints = self.model.step_hints(tolerance, self.stretch);
+        let hints = if self.domain.refracts { hints.with_refraction(self.settings.r_outer) } else { hints };
         if self.domain.bends { hints } else { hints.without_bend() }
     }
 
@@ -124,6 +128,7 @@ impl Field {
             spin,
             ref indices,
             ref turbulence,
+            ref formula,
         } = self.settings;
         digester
             .slice(&[model as u32, shape as u32, curve as u32, flags])
@@ -139,6 +144,9 @@ impl Field {
         }
         if let Some(grid) = indices {
             digester.digest(Some(grid.digest()));
+        }
+        if let Some(surveyed) = formula {
+            digester.digest(Some(surveyed.formula.digest()));
         }
         if let Some(waves) = turbulence {
             waves.hash_into(digester);

@@ -1,11 +1,10 @@
 //! Between the world and a field's own space, sixteen points at a time.
 
+use crate::shape_type::ShapeType;
 use fearless_simd::prelude::*;
 use geodesic_geometry::Placement;
 use geodesic_simd::{F, V3, splat};
 use glam::Mat3A;
-
-use super::settings::ShapeType;
 
 #[derive(Clone, Copy)]
 pub struct FieldFrame {

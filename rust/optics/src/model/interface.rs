@@ -72,6 +72,8 @@ pub fn warnings_if<const N: usize>(warnings: [(bool, &'static str); N]) -> Vec<&
 pub struct Domain {
     /// False if it lacks what it needs.
     pub bends: bool,
+    /// Its index is not 1 at its surface, so light refracts there.
+    pub refracts: bool,
     /// It is off inside this radius.
     pub hollow_radius: Option<f32>,
     /// It is off below `y = 0`.
@@ -83,8 +85,14 @@ pub struct Domain {
 }
 
 impl Domain {
-    pub const WHOLE_SHAPE: Self =
-        Self { bends: true, hollow_radius: None, has_floor: false, least_fade_start: 0.0, falloff: None };
+    pub const WHOLE_SHAPE: Self = Self {
+        bends: true,
+        refracts: false,
+        hollow_radius: None,
+        has_floor: false,
+        least_fade_start: 0.0,
+        falloff: None,
+    };
 }
 
 /// How a bend falls with the distance, far from the centre.
@@ -153,6 +161,11 @@ pub struct StepHints {
 }
 
 impl StepHints {
+    /// A ray may be reflected inside it many times.
+    pub(crate) fn with_refraction(self, r_outer: f32) -> Self {
+        Self { surface_slack: 1e-4 * r_outer, extra_steps: self.extra_steps + 128.0, can_be_summed: false, ..self }
+    }
+
     /// For a model that lacks what it needs.
     pub(crate) fn without_bend(self) -> Self {
         Self {
@@ -190,4 +203,6 @@ pub enum Singularity {
     BeyondRadius(f32),
     BelowHeight(f32),
     WithinRadius(f32),
+    /// Wherever a formula has none.
+    WithoutValue,
 }

@@ -10,7 +10,8 @@ use super::interface::{
     Domain, FieldModel, FieldPoint, LEAST_INDEX, LocalRegion, Property, Singularity, StepHints, StepLimit, warnings_if,
 };
 use super::radial::RadialIndex;
-use super::settings::{FieldSettings, ShapeType};
+use super::settings::FieldSettings;
+use crate::shape_type::ShapeType;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Luneburg {

@@ -3,6 +3,7 @@
 mod black_hole;
 mod eaton;
 mod fish_eye;
+mod formula;
 mod frame;
 mod interface;
 mod luneburg;
@@ -19,9 +20,10 @@ pub use black_hole::{BlackHole, HoleForm};
 pub use eaton::Eaton;
 use fearless_simd::prelude::*;
 pub use fish_eye::FishEye;
+pub use formula::Formula;
 pub use frame::FieldFrame;
 use geodesic_geometry::Placement;
-use geodesic_simd::V3;
+use geodesic_simd::{Bits, F, LANES, Lanes, V3, each_bit};
 use glam::DVec3;
 use interface::Property;
 pub use interface::{Domain, Falloff, FieldModel, FieldPoint, LocalRegion, Singularity, StepHints, StepLimit};
@@ -30,7 +32,7 @@ pub use mirage::Mirage;
 pub use radial::RadialIndex;
 pub use rod::Rod;
 pub use sampled::Sampled;
-pub use settings::{FLAG_HOLLOW, FLAG_INVERT_SIGN, FieldSettings, ShapeType};
+pub use settings::{FLAG_HOLLOW, FLAG_INVERT_SIGN, FieldSettings};
 pub use turbulence::Turbulence;
 
 /// Makes the two enums from one list, and passes each call to the model. No `match` here has a wildcard.
@@ -129,6 +131,7 @@ field_models! {
     Mirage = 7, "Mirage", mirage::Mirage;
     Sampled = 8, "Sampled", sampled::Sampled;
     Turbulence = 9, "Turbulence", turbulence::Turbulence;
+    Formula = 10, "Formula", formula::Formula;
     Mouth = 255, "Mouth", mouth::EllisMouth;
 }
 
@@ -146,6 +149,26 @@ const _: () = {
 };
 
 impl Model {
+    /// The index just inside the surface, for a model that [refracts](Domain::refracts).
+    pub fn surface_index(&self, local: DVec3) -> f64 {
+        match self {
+            Self::Sampled(model) => model.index(local),
+            Self::Formula(model) => model.index(local),
+            _ => 1.0,
+        }
+    }
+
+    /// The same for some lanes.
+    #[inline(always)]
+    pub fn surface_index_lanes<S: Simd>(&self, local: V3<S>, lanes: Bits) -> F<S> {
+        let (simd, mut indices) = (local.x.simd, Lanes([1.0; LANES]));
+        if let Self::Formula(model) = self {
+            return model.index_lanes(simd, local).0;
+        }
+        each_bit(lanes).for_each(|lane| indices.0[lane] = self.surface_index(local.lane(lane).as_dvec3()) as f32);
+        indices.get(simd)
+    }
+
     /// For what does not depend on where the field is.
     pub fn unplaced(settings: &FieldSettings) -> Self {
         Self::new(settings, &Placement::IDENTITY, (1.0, 1.0))

@@ -34,6 +34,7 @@ impl FieldModel for EllisMouth {
             bends: self.r_outer > self.throat,
             hollow_radius: Some(self.throat),
             has_floor: false,
+            refracts: false,
             // The bend is whole at the throat.
             least_fade_start: self.throat,
             falloff: Some(Falloff::InverseCube { throat: self.throat }),

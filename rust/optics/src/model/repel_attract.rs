@@ -11,8 +11,9 @@ use glam::DVec3;
 use super::MetricModel;
 use super::frame::FieldFrame;
 use super::interface::{Domain, FieldModel, FieldPoint, LocalRegion, Property, StepHints, StepLimit, warnings_if};
-use super::settings::{FLAG_HOLLOW, FLAG_INVERT_SIGN, FieldSettings, ShapeType};
+use super::settings::{FLAG_HOLLOW, FLAG_INVERT_SIGN, FieldSettings};
 use crate::curve::{CurveTable, CurveType};
+use crate::shape_type::ShapeType;
 
 #[derive(Clone, Debug)]
 pub struct RepelAttract {

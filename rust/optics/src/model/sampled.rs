@@ -34,7 +34,11 @@ impl FieldModel for Sampled {
     }
 
     fn domain(&self) -> Domain {
-        Domain { bends: self.grid.is_some(), ..Domain::WHOLE_SHAPE }
+        Domain {
+            bends: self.grid.is_some(),
+            refracts: self.grid.as_ref().is_some_and(|grid| grid.refracts()),
+            ..Domain::WHOLE_SHAPE
+        }
     }
 
     fn is_singular_at(&self, _: DVec3) -> bool {
@@ -82,6 +86,10 @@ impl FieldModel for Sampled {
 }
 
 impl Sampled {
+    pub(super) fn index(&self, local: DVec3) -> f64 {
+        self.grid.as_ref().map_or(1.0, |grid| grid.index(local / f64::from(self.r_outer)))
+    }
+
     #[inline(never)]
     #[simd]
     fn lanes<S: Simd>(&self, simd: S, frame: &FieldFrame, offset: V3<S>) -> V3<S> {

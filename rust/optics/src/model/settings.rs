@@ -2,34 +2,18 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
-
 use super::MetricModel;
 use crate::curve::{CurveTable, CurveType};
+use crate::formula::SurveyedFormula;
 use crate::index_grid::IndexGrid;
 use crate::kerr::{Kerr, MAX_SPIN};
+use crate::shape_type::ShapeType;
 use crate::waves::PlaneWaves;
 
 pub const FLAG_INVERT_SIGN: u32 = 1;
 
 /// No bend where `r < r_inner`.
 pub const FLAG_HOLLOW: u32 = 2;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ShapeType {
-    Sphere = 0,
-    Box = 1,
-}
-
-impl ShapeType {
-    /// The distance from the centre by which the shape is `radius ≤ r_outer`.
-    pub fn radius(self, local: DVec3) -> f64 {
-        match self {
-            Self::Sphere => local.length(),
-            Self::Box => local.abs().max_element(),
-        }
-    }
-}
 
 /// A field's settings, in its own space.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +41,8 @@ pub struct FieldSettings {
     pub indices: Option<Arc<IndexGrid>>,
     /// Likewise, by [`MetricModel::Turbulence`].
     pub turbulence: Option<Arc<PlaneWaves>>,
+    /// Likewise, by [`MetricModel::Formula`].
+    pub formula: Option<Arc<SurveyedFormula>>,
 }
 
 impl Default for FieldSettings {
@@ -76,6 +62,7 @@ impl Default for FieldSettings {
             spin: 0.0,
             indices: None,
             turbulence: None,
+            formula: None,
         }
     }
 }

@@ -11,7 +11,8 @@ use glam::{DVec3, Vec3A};
 
 use super::frame::FieldFrame;
 use super::interface::{Domain, FieldModel, FieldPoint, LocalRegion, Property, StepHints, StepLimit};
-use super::settings::{FieldSettings, ShapeType};
+use super::settings::FieldSettings;
+use crate::shape_type::ShapeType;
 use crate::waves::{PlaneWaves, Wave};
 
 #[derive(Clone, Debug)]

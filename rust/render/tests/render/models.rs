@@ -5,7 +5,7 @@ use geodesic_optics::{Chart, DiscSettings, FieldSettings, MetricModel, ShapeType
 use geodesic_render::RenderRequest;
 use geodesic_scene::Projection;
 use geodesic_simd::SimdLevel;
-use geodesic_testkit::{SceneRandom, TestScene, hole, quad_grid};
+use geodesic_testkit::{SceneRandom, TestScene, formula_field, hole, quad_grid};
 use glam::{Affine3A, UVec2, Vec3};
 
 use crate::comparison::{Comparison, distance, ray_of};
@@ -62,7 +62,7 @@ fn each_model_matches_the_reference() {
 #[test]
 fn mixtures_with_wormholes_and_discs_match_the_reference() {
     let mut comparison = Comparison::default();
-    for seed in 0..12 {
+    for seed in 0..24 {
         comparison.compare(&format!("seed {seed}"), &mixture(seed), 149);
     }
     comparison.require(0.98, 0.001);
@@ -125,4 +125,21 @@ fn a_desert_road_turns_grazing_rays_to_the_sky() {
         comparison.compare(&format!("{amp} over {depth}"), &request, 37);
     }
     comparison.require(0.97, 0.0);
+}
+
+#[test]
+fn light_refracts_at_the_surfaces_of_fields_that_overlap() {
+    let mut comparison = Comparison::default();
+    for seed in 0..12 {
+        let mut random = SceneRandom::new(seed);
+        let mut scene = random.landscape(0);
+        for _ in 0..=seed % 4 {
+            let text = random.one_of(&["1.5", "0.8", "1.33 + 0.03 * POSITION.y"]);
+            let (shape, radius) = (random.one_of(&[ShapeType::Sphere, ShapeType::Box]), random.between(0.3, 4.0));
+            scene.add_field(formula_field(text, shape, radius), random.distortion(3.0));
+        }
+        // From inside, total reflection can trap a ray for hundreds of bounces, each of which magnifies its error.
+        comparison.compare(&format!("seed {seed}"), &request_for(scene, usize::from(seed % 2 * 2)), 97);
+    }
+    comparison.require(0.995, 0.001);
 }

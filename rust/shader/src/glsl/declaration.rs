@@ -25,7 +25,7 @@ fn split_brackets(tokens: &[Token]) -> (&[Token], &[Token]) {
 }
 
 /// Cuts at the commas that are outside all brackets.
-fn split_list(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
+pub fn split_list(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
     let mut depth = 0;
     tokens.split(move |token| {
         depth += token.nesting();

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::PREFIX;
-use super::declaration::{Declaration, Declarator, PRECISIONS, element_count};
+use super::declaration::{Declaration, Declarator, PRECISIONS, element_count, split_list};
 use crate::error::Result;
 use crate::limits;
 use crate::source::DataType;
@@ -42,11 +42,14 @@ pub struct Dialect<'a> {
     library: &'a FxHashSet<&'a str>,
     /// The variables in scope, each with its value if it is an integer constant, which may be the length of an array.
     variables: Vec<(Arc<str>, Option<i64>)>,
+    /// The arrays so far, with their elements' type and number, and the structs, with their members' types.
+    arrays: Vec<(Arc<str>, Token, usize)>,
+    structs: Vec<(Arc<str>, Vec<Token>)>,
 }
 
 impl<'a> Dialect<'a> {
     pub fn new(functions: &'a FxHashSet<Arc<str>>, library: &'a FxHashSet<&'a str>) -> Self {
-        Self { functions, library, variables: Vec::new() }
+        Self { functions, library, variables: Vec::new(), arrays: Vec::new(), structs: Vec::new() }
     }
 
     pub fn translate(&mut self, mut rest: &[Token], place: Place, write: Write) -> Result<()> {
@@ -55,14 +58,14 @@ impl<'a> Dialect<'a> {
             let starts_statement = !matches!(place, Place::Parentheses | Place::Constant)
                 && before[1].is_none_or(|it| it.is_any(&[";", "}"]));
             let length = match &*token.text {
+                "do" => self.do_while(token, &rest[1..], write)? + 1,
                 _ if starts_statement && token.kind == Kind::Word && !token.is_any(&KEYWORDS) => {
                     match Declaration::at(rest) {
                         Some(declaration) => self.declare(&declaration, place, write).map(|()| declaration.length)?,
                         None => self.token(rest, None, place, write).map(|()| 1)?,
                     }
                 }
-                "do" => self.do_while(token, &rest[1..], write)? + 1,
-                "[" | "{" | "(" => self.bracketed(rest, before[0].is_some_and(|it| it.is("struct")), place, write)?,
+                "[" | "{" | "(" => self.bracketed(rest, before, place, write)?,
                 "case" => {
                     let length = rest.iter().take_while(|it| !it.is(":")).count();
                     write(token, "case");
@@ -90,23 +93,78 @@ impl<'a> Dialect<'a> {
     }
 
     /// Writes a bracket, the one that closes it and all between them. Returns the tokens that it took.
-    fn bracketed(&mut self, tokens: &[Token], is_struct: bool, place: Place, write: Write) -> Result<usize> {
+    fn bracketed(
+        &mut self,
+        tokens: &[Token],
+        before: [Option<&Token>; 2],
+        place: Place,
+        write: Write,
+    ) -> Result<usize> {
         let (first, end) =
             (&tokens[0], closing(tokens).ok_or_else(|| tokens[0].location.error("this bracket is not closed"))?);
         let inside = &tokens[1..end];
-        if first.is("[") && evaluate(inside, &|name| self.constant(name)) > Some(limits::ARRAY_LENGTH as i64) {
+        let length = first.is("[").then(|| evaluate(inside, &|name| self.constant(name))).flatten();
+        // A parameter or a function's result may be an array too.
+        let declared = match (before, tokens.get(end + 1).filter(|it| it.kind == Kind::Word)) {
+            ([_, Some(element)], Some(name)) => Some((element, name)),
+            ([Some(element), Some(name)], None) if element.kind == Kind::Word && !element.is_any(&KEYWORDS) => {
+                Some((element, name))
+            }
+            _ => None,
+        };
+        self.arrays.extend(
+            declared.zip(length).map(|((element, name), length)| (name.text.clone(), element.clone(), length as usize)),
+        );
+        if length > Some(limits::ARRAY_LENGTH as i64) {
             return Err(first.location.error(format!("an array has at most {} elements", limits::ARRAY_LENGTH)));
+        }
+        let [second_last, last] = before.map(|token| token.map_or("", |it| &*it.text));
+        let assigned = (first.is("{") && last == "=").then(|| self.array_named(second_last));
+        if let Some((element, _)) = assigned.flatten() {
+            return self.array(&element, &tokens[..=end], write).map(|()| end + 1);
         }
         write(first, &first.text);
         let outer_variables = self.variables.len();
-        match &*first.text {
-            "[" => self.translate(inside, Place::Constant, write)?,
-            "{" => self.translate(inside, if is_struct { Place::Struct } else { Place::Function }, write)?,
+        match (&*first.text, self.structs.iter().find(|(name, _)| **name == *last).cloned()) {
+            ("[", _) => self.translate(inside, Place::Constant, write)?,
+            ("{", _) if second_last == "struct" => {
+                self.structs.push((last.into(), Vec::new()));
+                self.translate(inside, Place::Struct, write)?;
+            }
+            ("{", _) => self.translate(inside, Place::Function, write)?,
+            (_, Some((_, members))) => {
+                for (index, argument) in split_list(inside).enumerate() {
+                    write(first, if index > 0 { "," } else { "" });
+                    match members.get(index).filter(|_| argument.first().is_some_and(|it| it.is("{"))) {
+                        Some(element) => self.array(element, argument, write)?,
+                        None => self.translate(argument, Place::Parentheses, write)?,
+                    }
+                }
+            }
             _ => self.translate(inside, if place == Place::Constant { place } else { Place::Parentheses }, write)?,
         }
         self.variables.truncate(outer_variables);
         write(&tokens[end], &tokens[end].text);
         Ok(end + 1)
+    }
+
+    /// Writes `{ a, b }` as a constructor, since GLSL has it only in declarations.
+    fn array(&mut self, element: &Token, list: &[Token], write: Write) -> Result<()> {
+        write(&list[0], &format!("{}[{}](", self.name(&element.text, false, false), element_count(list)));
+        self.translate(list.get(1..list.len() - 1).unwrap_or_default(), Place::Parentheses, write)?;
+        write(&list[0], ")");
+        Ok(())
+    }
+
+    /// The type of its elements, and their number.
+    fn array_named(&self, name: &str) -> Option<(Token, usize)> {
+        self.arrays.iter().rfind(|(known, ..)| **known == *name).map(|(_, element, length)| (element.clone(), *length))
+    }
+
+    /// That of a list, a constructor, a variable, a member or a function's result.
+    fn length_of(&self, value: &[Token]) -> usize {
+        let name = if value.last().is_some_and(|it| it.kind == Kind::Word) { value.last() } else { value.first() };
+        name.and_then(|it| self.array_named(&it.text)).map_or_else(|| element_count(value), |(_, length)| length)
     }
 
     fn constant(&self, name: &str) -> Option<i64> {
@@ -121,6 +179,15 @@ impl<'a> Dialect<'a> {
             let is_integer = is_const && data_type.len() + brackets.len() == 1 && data_type[0].is_any(&["int", "uint"]);
             let known = value.filter(|_| is_integer).and_then(|it| evaluate(it, &|name| self.constant(name)));
             self.variables.push((name.text.clone(), known));
+            let length = match &[&data_type[1..], brackets].concat()[..] {
+                [_, _] => Some(value.map_or(0, |value| self.length_of(value))),
+                [_, length @ .., _] => evaluate(length, &|name| self.constant(name)).map(|it| it as usize),
+                _ => None,
+            };
+            self.arrays.extend(length.map(|length| (name.text.clone(), data_type[0].clone(), length)));
+            if let Some((_, members)) = self.structs.last_mut().filter(|_| place == Place::Struct) {
+                members.push(data_type[0].clone());
+            }
             if let Some(known) = known {
                 write(name, &format!("const {0} {own} = {0}({1}u);", data_type[0].text, known as u32));
                 continue;
@@ -129,7 +196,7 @@ impl<'a> Dialect<'a> {
                 this.translate(&data_type[..1], Place::Parentheses, write)?;
                 write(name, own);
                 match (&data_type[1..], brackets) {
-                    ([_, _], _) | (_, [_, _]) => write(name, &format!("[{}]", value.map_or(0, element_count))),
+                    ([_, _], _) | (_, [_, _]) => write(name, &format!("[{}]", length.unwrap_or(0))),
                     (first, second) => this.translate(&[first, second].concat(), Place::Parentheses, write)?,
                 }
                 Result::Ok(())

@@ -3,6 +3,7 @@
 mod declaration;
 mod dialect;
 mod nesting;
+mod short_circuit;
 
 use std::sync::Arc;
 
@@ -45,6 +46,7 @@ impl Glsl {
         functions: &FxHashSet<Arc<str>>,
     ) -> Result<Self> {
         nesting::check(code)?;
+        let code = &short_circuit::with_short_circuits(code, functions);
         let mut read = |path: &str| LIBRARY.iter().find(|(known, _)| *known == path).map(|(_, code)| (*code).into());
         let mut preprocessor = Preprocessor::new(&mut read);
         defines.for_each(|name| preprocessor.macros.define_number(&name, 1));

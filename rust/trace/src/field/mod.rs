@@ -2,6 +2,7 @@
 
 mod bend;
 mod boundary;
+mod refraction;
 
 use geodesic_optics::{Field, FieldFrame, HoleForm, KerrLanes, Model, Singularity, StepHints, StepLimit};
 use glam::{Vec3, Vec3A};
@@ -51,6 +52,8 @@ pub struct PreparedField {
     pub hollow: Option<f32>,
     /// It is off below local `y = 0`.
     pub has_floor: bool,
+    /// Light refracts at its surface.
+    pub refracts: bool,
     /// The local radius from which its bend fades.
     pub fade_start: Option<f32>,
     /// A ray this close to the surface counts as having crossed it.
@@ -84,6 +87,7 @@ impl PreparedField {
             core: if domain.has_floor { 0.0 } else { settings.r_outer * least },
             hollow: domain.hollow_radius,
             has_floor: domain.has_floor,
+            refracts: domain.refracts,
             fade_start,
             // A length over which the bend at the surface turns a ray by a small part of the tolerance.
             slack: (0.05 * tolerance / field.bound_at_surface()).min(hints.surface_slack * least),

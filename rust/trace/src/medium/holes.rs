@@ -35,7 +35,9 @@ pub fn capture_radius(scene: &SceneSnapshot, index: usize) -> Option<f32> {
         let region = Aabb3::around(field.center(), Vec3::splat(radius * greatest));
         let mut other_bends = 0.0;
         scene.field_tlas().overlapping(&region, |other| {
-            other_bends += if other == index { 0.0 } else { scene.fields.rows[other].bound_over(&region) };
+            let field = &scene.fields.rows[other];
+            let bound = || if field.domain().refracts { f32::INFINITY } else { field.bound_over(&region) };
+            other_bends += if other == index { 0.0 } else { bound() };
         });
         let falls = if hole.spin == 0.0 {
             let pull = hole.pull(radius.into()) as f32;

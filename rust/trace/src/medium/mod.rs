@@ -51,6 +51,7 @@ pub struct Medium {
     /// Those that are not small.
     pub(crate) large: Vec<usize>,
     has_compact: bool,
+    pub(crate) has_refraction: bool,
     /// Orbit steps avoid these one by one, and for the rest as one box, which is relative to the eye.
     pub(crate) tracked: Vec<usize>,
     pub(crate) untracked_bounds: Aabb3,
@@ -88,13 +89,17 @@ impl Medium {
                 source.hints.extra_steps = sum.extra_steps();
             }
             let (gap, widest) = (source.center.length() - source.reach, self.octree.least_reach());
-            source.is_small = gap > 0.0 && source.reach < (SMALL_RADIUS * (pixel.0 + pixel.1 * gap)).min(widest);
-            source.is_compact = source.is_small || (fields.rows.len() > 1 && source.reach < self.extent.1 / 16.0);
+            // Only ordinary steps look for a surface that refracts.
+            source.is_small =
+                !source.refracts && gap > 0.0 && source.reach < (SMALL_RADIUS * (pixel.0 + pixel.1 * gap)).min(widest);
+            source.is_compact =
+                source.is_small || (!source.refracts && fields.rows.len() > 1 && source.reach < self.extent.1 / 16.0);
             source
         }));
         self.neighbourhoods.clear();
         self.neighbourhoods.resize_with(self.sources.len(), OnceLock::new);
         self.has_compact = self.sources.iter().any(|source| source.is_compact);
+        self.has_refraction = self.sources.iter().any(|source| source.refracts);
         self.large.clear();
         self.large.extend((0..self.sources.len()).filter(|&index| !self.sources[index].is_small));
         self.choose_tracked(scene);

@@ -81,6 +81,26 @@ impl ActiveFields {
         false
     }
 
+    /// Turns those of `lanes` whose last step has ended on a surface that refracts. Returns them, and whether any of
+    /// them took another way than the rest.
+    #[inline(always)]
+    pub fn refract<S: Simd>(
+        &mut self,
+        medium: &Medium,
+        before: &Rays<S>,
+        rays: &mut Rays<S>,
+        lanes: Bits,
+    ) -> (Bits, bool) {
+        let (mut turned, mut is_mixed) = (0, false);
+        for source in self.nearby.iter().map(|&field| &medium.sources[field]).filter(|it| it.refracts) {
+            let (crossed, reflected) = source.refract(rays.length.simd, before, rays, lanes);
+            turned |= crossed;
+            is_mixed |= (crossed != 0 && crossed != lanes) || (reflected != 0 && reflected != lanes);
+        }
+        self.last_step.take_if(|_| turned != 0);
+        (turned, is_mixed)
+    }
+
     /// Whether the bend depends on direction.
     #[inline(always)]
     pub(super) fn has_spin(&self, medium: &Medium) -> bool {

@@ -177,6 +177,10 @@ impl ActiveFields {
                     lookup.is_regular = false;
                     lookup.ended.exhausted |= bits(distance.simd_gt(radius)) & acted_on;
                 }
+                Termination::Singular(Singularity::WithoutValue) => {
+                    lookup.is_regular = false;
+                    lookup.ended.exhausted |= source.lacks_value(local) & acted_on;
+                }
                 Termination::Singular(Singularity::BelowHeight(height)) => {
                     lookup.is_regular = false;
                     lookup.ended.exhausted |= bits(local.y.simd_lt(height)) & acted_on;

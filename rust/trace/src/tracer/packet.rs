@@ -128,6 +128,9 @@ impl TileTracer {
                     start = end;
                 }
             }
+            if medium.has_refraction {
+                self.active.refract(medium, &before, &mut ray_packet.rays, moved & self.open[packet]);
+            }
             if medium.has_neighbourhoods() {
                 // Those that it may have led into wait under the one that it is in.
                 let floor = self.small.len() - usize::from(within.is_some());

@@ -45,6 +45,8 @@ model_constants! {
     METRIC_SAMPLED = Sampled,
     /// Moving heat haze. An [member amp] of 0.0005 is easy to see.
     METRIC_TURBULENCE = Turbulence,
+    /// Your own refractive index, from [member index_formula].
+    METRIC_FORMULA = Formula,
 }
 
 #[godot_api(secondary)]

@@ -9,7 +9,7 @@ use crate::captured_nodes::boundary::omit_unset_radius;
 use crate::engine::inspector::hide_if;
 
 /// Those that only some models read.
-const OF_SOME_MODELS: [&str; 21] = [
+const OF_SOME_MODELS: [&str; 22] = [
     "bounded",
     "mass",
     "spin",
@@ -21,6 +21,7 @@ const OF_SOME_MODELS: [&str; 21] = [
     "curve_c",
     "custom_curve",
     "mode_flags",
+    "index_formula",
     "index_texture",
     "indices",
     "index_grid_size",

@@ -1,6 +1,7 @@
 //! A field's script API.
 
 mod constants;
+mod formula;
 mod indices;
 mod inspector;
 mod settings;
@@ -83,6 +84,16 @@ pub struct FieldSource3D {
     #[var(set)]
     #[init(val = 0.1)]
     amp: f64,
+
+    /// The refractive index for [constant METRIC_FORMULA]: a `float` expression in Godot's shading language. It may read
+    /// `POSITION`, which is local and in metres, and `TIME`. With an [member r_outer] of 1,
+    /// `sqrt(2.0 - dot(POSITION, POSITION))` is a Luneburg lens.
+    ///
+    /// If it has an error, [method get_warnings] says where, and the last formula without one still bends the light.
+    #[export(multiline)]
+    #[var(set)]
+    #[init(val = formula::FIRST_FORMULA.into())]
+    index_formula: GString,
 
     /// The radius at which the curve starts.
     #[export_group(name = "Curve")]
@@ -176,6 +187,7 @@ pub struct FieldSource3D {
     #[init(val = true)]
     turbulence_playing: bool,
 
+    formula: formula::CompiledFormula,
     cached_grid: RefCell<Option<indices::CachedGrid>>,
     /// The last spin given, if it was out of range.
     refused_spin: Option<f64>,
@@ -295,6 +307,13 @@ impl FieldSource3D {
     fn set_spin(&mut self, value: f64) {
         self.refused_spin = (!(-1.0..=1.0).contains(&value)).then_some(value);
         set_in_range(self, "spin", value, -1.0..=1.0, |field| &mut field.spin);
+    }
+
+    #[func]
+    fn set_index_formula(&mut self, value: GString) {
+        self.formula.set(&value.to_string());
+        self.index_formula = value;
+        self.base_mut().update_configuration_warnings();
     }
 
     #[func]

@@ -7,6 +7,7 @@ use godot::prelude::*;
 
 use super::{CURVES, FieldSource3D, MODELS, SHAPES};
 use crate::engine::convert::dvec3;
+use crate::engine::shader_time;
 
 impl FieldSource3D {
     pub fn settings(&self, custom_curve: Option<CurveTable>) -> FieldSettings {
@@ -23,6 +24,9 @@ impl FieldSource3D {
             custom_curve,
             indices: (plain.model == MetricModel::Sampled).then(|| self.index_grid().ok()).flatten(),
             turbulence: (plain.model == MetricModel::Turbulence).then(|| Arc::new(waves())),
+            formula: (plain.model == MetricModel::Formula)
+                .then(|| self.formula.at_time(shader_time::now(), (plain.shape, plain.r_outer)))
+                .flatten(),
             ..plain
         }
     }
@@ -72,6 +76,9 @@ impl FieldSource3D {
             warnings.push(
                 "The Compatibility renderer gives index_texture back in 8 bits, from 0 to 1. Use indices instead.",
             );
+        }
+        if settings.model == MetricModel::Formula {
+            warnings.extend(self.formula.warnings(settings.formula.as_deref()).map(|it| GString::from(&it)));
         }
         if settings.model == MetricModel::Turbulence && self.eddy_size() > self.turbulence_size {
             let size = self.eddy_size();
