@@ -25,6 +25,8 @@ func _initialize() -> void:
 		["bench", _lets_a_lens_be_dragged_away],
 		["mirage", _shows_sky_on_the_road_only_while_hot],
 		["forge", _shows_its_sparks_decal_and_glass_and_the_hole_in_its_mirror],
+		["pond", _waves_its_grass_and_its_water],
+		["formula", _follows_what_is_typed_and_names_a_mistake],
 	]
 	var failures := 0
 	for check in checks:
@@ -158,3 +160,23 @@ func _shows_its_sparks_decal_and_glass_and_the_hole_in_its_mirror() -> bool:
 		whole.get_pixelv(in_mirror).r < 0.5 * whole.get_pixelv(in_mirror + Vector2i(0, 8)).r
 	)
 	return is_mirrored and ["Brazier/Sparks", "Runes", "Stand/Glass"].all(shows)
+
+
+func _waves_its_grass_and_its_water() -> bool:
+	_film.film_size = FILM_SIZE
+	var moving: Array[bool] = []
+	for strengths: Vector2 in [Vector2.ZERO, Vector2.RIGHT, Vector2.DOWN]:
+		_set_slider("Wind", strengths.x)
+		_set_slider("Ripples", strengths.y)
+		var before := _film.render_now().get_data()
+		await _settle()
+		moving.append(_film.render_now().get_data() != before)
+	return moving == [false, true, true]
+
+
+func _follows_what_is_typed_and_names_a_mistake() -> bool:
+	var editor := current_scene.get_node("Interface/Panel/Rows/Editor")
+	for text: String in ["exp(POSITION.x)", "exp(x)"]:
+		editor.get_node("Text").text_changed.emit(text)
+	var bend: Vector3 = SceneSnapshot.capture(current_scene).accel_at(Vector3.ZERO)
+	return bend.is_equal_approx(Vector3.RIGHT) and "column 5" in editor.get_node("Warnings").text

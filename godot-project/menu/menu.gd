@@ -9,6 +9,8 @@ const SAMPLES: Array[Array] = [
 	["Optical bench", "res://gallery/bench/bench.tscn", "Lenses, beams and a probe"],
 	["Mirage", "res://gallery/mirage/mirage.tscn", "Hot air over a desert road"],
 	["Forge", "res://gallery/forge/forge.tscn", "Sparks, decals, fog, glass and a mirror"],
+	["Pond", "res://gallery/pond/pond.tscn", "Water, grass and toon shaders round a black hole"],
+	["Formula", "res://gallery/formula/formula.tscn", "Type a lens, and look through it"],
 	["Levels", "res://levels/levels.tscn", "A lens in five game levels, whole or hybrid"],
 	["Terrain", "res://terrain/terrain.tscn", "Heightmaps and the blob cache"],
 	["Crater", "res://terrain/crater.tscn", "Terrain from a height file"],

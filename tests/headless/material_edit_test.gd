@@ -5,6 +5,7 @@ const CODE = """shader_type spatial;
 uniform vec4 albedo : source_color = vec4(1.0);
 uniform float roughness = 0.5;
 uniform sampler2D texture_albedo;
+void fragment() { ALBEDO = albedo.rgb * texture(texture_albedo, UV).rgb; ROUGHNESS = roughness; }
 """
 
 ## Without these most properties count for nothing.
@@ -67,7 +68,6 @@ func test_a_shader_its_uniforms_and_its_stand_in_are_followed():
 		var before = _latest_hash()
 		edits[edit].call()
 		check(_latest_hash() != before and _is_followed(wall), "the capture to follow " + edit)
-	messages.claim(["cannot run"])
 
 
 func test_a_feature_that_is_switched_on_later_is_named():

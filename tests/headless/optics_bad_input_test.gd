@@ -208,7 +208,7 @@ func test_a_disc_with_no_hole_or_no_room_is_not_drawn():
 
 func test_a_field_refuses_values_out_of_range():
 	var field = add_field({name = "Field"})
-	check_refused(field, "metric_model", [10])
+	check_refused(field, "metric_model", [11])
 	check_refused(field, "turbulence_size", [0.0, 2.0e9, NAN])
 	for property in ["index_offset", "index_scale", "turbulence_time"]:
 		check_refused(field, property, [-2.0e9, INF, NAN])

@@ -79,6 +79,14 @@ func unshaded(color):
 	return material_of(color, {shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED})
 
 
+func shader_material(code, parameters = {}, type = "spatial"):
+	var shader = configure(Shader.new(), {code = "shader_type %s;\n%s" % [type, code]})
+	var material = configure(ShaderMaterial.new(), {shader = shader})
+	for key in parameters:
+		material.set_shader_parameter(key, parameters[key])
+	return material
+
+
 ## An environment with a plain background and plain ambient light.
 func plain_environment(color, ambient = Color.BLACK):
 	var environment = Environment.new()

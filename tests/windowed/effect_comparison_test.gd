@@ -101,6 +101,15 @@ func test_fog_volumes():
 	await check_changes(volume, shapes.map(func(shape): return {shape = shape}), BLURRED)
 
 
+func test_a_fog_shader():
+	_open_in_fog()
+	configure(environment, {volumetric_fog_enabled = true, volumetric_fog_density = 0.0})
+	var code = "void fog() { DENSITY = UVW.x; ALBEDO = vec3(0.5); EMISSION = UVW * 0.5; }"
+	var volume = {size = Vector3(3, 2.5, 3), position = Vector3(0, 1, 0), visible = false}
+	volume = add(FogVolume.new(), volume.merged({material = shader_material(code, {}, "fog")}), screen)
+	await check_changes(volume, [{visible = true}], BLURRED)
+
+
 func test_depth_of_field():
 	open_shading_scene({albedo_texture = texture_of(noise_image(12.0))})
 	film.attributes = configure(CameraAttributesPractical.new(), {dof_blur_amount = 0.08})

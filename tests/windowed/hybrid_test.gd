@@ -152,7 +152,6 @@ func test_a_shader_behind_the_lens_keeps_its_own_look():
 	check_near(
 		pixels_of(await settled_image(), Color.GREEN).size(), bent, 0.15 * bent, "the green pixels"
 	)
-	check_logged_once(["ShaderMaterial"])
 
 
 func test_opaque_particles_behind_the_lens_do_not_vanish():

@@ -24,13 +24,15 @@ pub struct Sample {
 
 pub const COURTYARD: Sample = traced("courtyard", "res://main.tscn");
 
-pub const SAMPLES: [Sample; 10] = [
+pub const SAMPLES: [Sample; 12] = [
     COURTYARD,
     traced("hole", "res://gallery/hole/hole.tscn"),
     traced("wormhole", "res://gallery/wormhole/wormhole.tscn"),
     drawn("bench", "res://gallery/bench/bench.tscn", "res://screenshot.gd"),
     traced("mirage", "res://gallery/mirage/mirage.tscn"),
     traced("forge", "res://gallery/forge/forge.tscn"),
+    traced("pond", "res://gallery/pond/pond.tscn"),
+    traced("formula", "res://gallery/formula/formula.tscn"),
     traced("levels", "res://levels/levels.tscn"),
     drawn("terrain", "res://terrain/terrain.tscn", "res://terrain/screenshot.gd"),
     drawn("crater", "res://terrain/crater.tscn", "res://screenshot.gd"),

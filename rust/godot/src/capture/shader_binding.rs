@@ -73,7 +73,7 @@ pub fn binding_of(
             (Scope::Material, _) if uniform.screen_source() == 0 => material.get_shader_parameter(name),
             (Scope::Global, DataType::Sampler(_)) => Globals::texture(uniform),
             (Scope::Global, _) => {
-                return context.globals.words(uniform, is_linear).map_or(UniformValue::Unset, UniformValue::Words);
+                return context.globals.words(uniform).map_or(UniformValue::Unset, UniformValue::Words);
             }
             _ => return UniformValue::Unset,
         };

@@ -147,10 +147,16 @@ fn macro_name<'t>(directive: &Token, rest: &'t [Token]) -> Result<&'t Token> {
 
 /// `path` may be relative to the folder of the file `from`.
 fn whole_path(path: &str, from: &str) -> String {
-    let (scheme, folder, rest) = match (path.split_once("://"), from.split_once("://")) {
-        (Some((scheme, rest)), _) => (scheme, "", rest),
-        (None, Some((scheme, file))) => (scheme, file.rsplit_once('/').map_or("", |(folder, _)| folder), path),
-        (None, None) => ("res", "", path),
+    // A root is such as `res://`, `C:/` or `/`.
+    let root_length = |path: &str| {
+        path.find("://").map(|at| at + 3).or(path.find(":/").map(|at| at + 2)).or(path.starts_with('/').then_some(1))
+    };
+    let (root, folder, rest) = match (root_length(path), root_length(from)) {
+        (Some(length), _) => (&path[..length], "", &path[length..]),
+        (None, Some(length)) => {
+            (&from[..length], from[length..].rsplit_once('/').map_or("", |(folder, _)| folder), path)
+        }
+        (None, None) => ("res://", "", path),
     };
     let mut names = Vec::new();
     for name in folder.split('/').chain(rest.split(['/', '\\'])) {
@@ -160,5 +166,5 @@ fn whole_path(path: &str, from: &str) -> String {
             _ => names.push(name),
         }
     }
-    format!("{scheme}://{}", names.join("/"))
+    format!("{root}{}", names.join("/"))
 }

@@ -214,6 +214,12 @@ fn read(
         return (MaterialDesc::new(grey()), if is_placeholder { Source::Placeholder } else { Source::Unknown });
     };
     let (binding, priority) = (binding_of(&shaded, ShaderType::Spatial, context), material.get_render_priority());
-    let (drawn, ignored) = binding.clone().map_or_else(|_| (grey(), Vec::new()), |it| shader_material(it, priority));
+    let failed = |_| {
+        // Its mesh is not where it is drawn: most often it covers the screen.
+        let code = shaded.get_shader().map(|shader| shader.get_code().to_string()).unwrap_or_default();
+        let places_itself = code.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == "POSITION");
+        (if places_itself { Material::invisible() } else { grey() }, Vec::new())
+    };
+    let (drawn, ignored) = binding.clone().map_or_else(failed, |it| shader_material(it, priority));
     (MaterialDesc::new(drawn), Source::Shader { binding, priority, ignored })
 }

@@ -15,6 +15,8 @@ use crate::engine::wait_mode::WaitMode;
 /// The pixels of a row, each of which holds one uniform.
 const WIDTH: usize = 16;
 const MOST_UNIFORMS: usize = 256;
+/// One that no capture has needed for this many updates is let go, since the game may remove it.
+const MOST_IDLE: u32 = 8;
 
 struct Global {
     name: Arc<str>,
@@ -22,8 +24,8 @@ struct Global {
     rows: usize,
     columns: usize,
     words: Option<Vec<u32>>,
-    /// A capture has needed it since the last update.
-    is_wanted: bool,
+    /// The updates since a capture last needed it.
+    idle: u32,
 }
 
 pub struct GlobalReadback {
@@ -64,10 +66,10 @@ impl GlobalReadback {
     pub fn words(&mut self, uniform: &Uniform) -> Option<Vec<u32>> {
         let DataType::Numbers { kind, rows, columns } = uniform.data_type else { return None };
         if let Some(known) = self.globals.iter_mut().find(|it| it.name == uniform.name) {
-            known.is_wanted = true;
+            known.idle = 0;
             return known.words.clone();
         }
-        let global = Global { name: uniform.name.clone(), kind, rows, columns, words: None, is_wanted: true };
+        let global = Global { name: uniform.name.clone(), kind, rows, columns, words: None, idle: 0 };
         self.globals.extend((self.globals.len() < MOST_UNIFORMS).then_some(global));
         None
     }
@@ -76,7 +78,15 @@ impl GlobalReadback {
     pub fn update(&mut self, wait_mode: WaitMode) {
         let frames = Engine::singleton().get_frames_drawn();
         let is_due = wait_mode == WaitMode::Wait || frames != self.asked_at || self.drawn == 0;
-        if !is_due || !self.globals.iter().any(|it| it.is_wanted) {
+        if !is_due {
+            return;
+        }
+        if self.globals.iter().any(|it| it.idle == MOST_IDLE) {
+            self.globals.retain(|it| it.idle < MOST_IDLE);
+            RenderingServer::singleton().material_set_shader(self.material, Rid::Invalid);
+            self.drawn = 0;
+        }
+        if self.globals.is_empty() {
             return;
         }
         if wait_mode == WaitMode::Wait {
@@ -86,7 +96,7 @@ impl GlobalReadback {
         self.read();
         self.ask();
         self.asked_at = frames;
-        self.globals.iter_mut().for_each(|it| it.is_wanted = false);
+        self.globals.iter_mut().for_each(|it| it.idle += 1);
     }
 
     fn ask(&mut self) {

@@ -1,7 +1,6 @@
 //! The values of global uniforms: those that the GPU has, or else the project's settings.
 
-use geodesic_material::srgb_to_linear;
-use geodesic_shader::{DataType, Uniform};
+use geodesic_shader::Uniform;
 use godot::classes::{Engine, ProjectSettings, ResourceLoader};
 use godot::prelude::*;
 
@@ -32,19 +31,12 @@ impl Globals {
         self.readback.as_ref().is_some_and(GlobalReadback::has_unread)
     }
 
-    /// A `source_color` is decoded if `is_linear`.
-    pub fn words(&mut self, uniform: &Uniform, is_linear: bool) -> Option<Vec<u32>> {
+    /// Godot gives a shader a global colour as it is, even for a `source_color`.
+    pub fn words(&mut self, uniform: &Uniform) -> Option<Vec<u32>> {
         let is_read_back = has_display() && !Engine::singleton().is_editor_hint();
         let current =
             is_read_back.then(|| self.readback.get_or_insert_with(GlobalReadback::new).words(uniform)).flatten();
-        let mut words = current.or_else(|| words_of(uniform, &setting(uniform), false))?;
-        if is_linear
-            && uniform.has_hint("source_color")
-            && matches!(uniform.data_type, DataType::Numbers { rows: 3.., .. })
-        {
-            words.iter_mut().take(3).for_each(|word| *word = srgb_to_linear(f32::from_bits(*word)).to_bits());
-        }
-        Some(words)
+        current.or_else(|| words_of(uniform, &setting(uniform), false))
     }
 
     /// Godot does not say which texture a script has given it.

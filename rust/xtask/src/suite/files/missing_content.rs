@@ -16,17 +16,16 @@ use crate::suite::report::Report;
 const OPTIONS: &str = "--scene case.tscn --size 3x3 --frames 2 --overwrite --mkdir";
 
 /// What headless Godot does not keep, and part of the error.
-const LOST: [(&str, &str); 6] = [
+const LOST: [(&str, &str); 5] = [
     ("voxel_gi", "without the voxels of its VoxelGIData"),
     ("moved_instance", "moved_instance.gd calls set_instance_transform"),
     ("updated_texture", "updated_texture.gd calls update"),
     ("replaced_texture", "replaced_texture.gd calls set_image"),
     ("viewport_texture", "ViewportTexture"),
-    ("sky_shader", "The sky has a ShaderMaterial"),
 ];
 
 pub fn run(report: &mut Report, fixture: &Fixture) {
-    for case in ["buffer", "animated_texture", "on_screen"] {
+    for case in ["buffer", "animated_texture", "on_screen", "sky_shader"] {
         let outcome = run_cleanly(&mut command(fixture, case, "")).and_then(|_| ensure_white(fixture, case));
         report.check(&format!("the case {case} is rendered with no display"), outcome);
     }
@@ -38,7 +37,7 @@ pub fn run(report: &mut Report, fixture: &Fixture) {
         Ok(screen) => report.check(name, draws_viewports(fixture, screen)),
         Err(reason) => report.skip(&format!("{name}: {reason:#}")),
     }
-    report.check("--allow-incomplete writes such a frame", runs(fixture, "sky_shader", "--allow-incomplete"));
+    report.check("--allow-incomplete writes such a frame", runs(fixture, "replaced_texture", "--allow-incomplete"));
     report.check("a node that is not drawn gives a warning, and no error", runs(fixture, "untraced", ""));
     report.check("a script that does not compile is an error", misses_script(fixture));
     report.check("an asset that has changed since its import is an error", misses_import(fixture));
