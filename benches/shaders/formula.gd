@@ -27,5 +27,5 @@ func _measure() -> void:
 	formula.hide()
 	built_in.show()
 	var share := film.share_allowed(film.errors_of(picture))
-	var label := "  pixels within tolerance of the built-in one's rays"
+	var label := "  within tolerance of the built-in one's rays"
 	print_target(label, "%.2f%%" % (100.0 * share), "at least 99%", share >= 0.99)

@@ -1,32 +1,32 @@
 extends Node
 ## Does what the editor's "Convert to ShaderMaterial" does. It needs a window, and to be in the tree.
 
-signal _reported(shader)
+signal _reported(shader: RID)
 
 
-func _init():
+func _init() -> void:
 	# Scripts are given a material's shader only when they stand in for the editor's viewer.
 	add_to_group(&"_native_shader_source_visualizer")
 
 
-func converted(material):
+func converted(material: Material) -> ShaderMaterial:
 	# Godot brings a material's code up to date before it draws.
 	await RenderingServer.frame_post_draw
 	material.inspect_native_shader_code()
-	var shader = await _reported
-	var textures = {}
+	var shader: RID = await _reported
+	var textures := {}
 	for property in material.get_property_list():
-		var value = material.get(property.name)
+		var value: Variant = material.get(property.name)
 		if value is Texture:
 			textures[value.get_rid()] = value
-	var result = ShaderMaterial.new()
+	var result := ShaderMaterial.new()
 	result.shader = Shader.new()
 	result.shader.code = RenderingServer.shader_get_code(shader)
 	for uniform in RenderingServer.get_shader_parameter_list(shader):
-		var value = RenderingServer.material_get_param(material.get_rid(), uniform.name)
+		var value: Variant = RenderingServer.material_get_param(material.get_rid(), uniform.name)
 		result.set_shader_parameter(uniform.name, textures.get(value) if value is RID else value)
 	return result
 
 
-func _inspect_shader(shader):
+func _inspect_shader(shader: RID) -> void:
 	_reported.emit(shader)
