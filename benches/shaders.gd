@@ -1,7 +1,7 @@
 extends "res://harness/runner.gd"
 ## Measures shaders and formulas beside the built-in materials and lenses that they can stand for.
 ##
-##     godot --rendering-method forward_plus --path benches --script res://shaders.gd -- [SEED [PART]]
+##     cargo xtask bench shaders [SEED [PART]]
 
 ## Only a real renderer keeps the code of a standard material.
 const RENDERERS: Array[String] = ["forward_plus"]

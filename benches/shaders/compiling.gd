@@ -31,7 +31,9 @@ func _measure() -> void:
 			material.shader.get_shader_uniform_list()
 			await process_frame
 			times.append(_frame_ms(film) - _frame_ms(film))
-		print_target(title, "%.1f ms" % median(times), "under %d ms" % MOST_MS, median(times) < MOST_MS)
+		print_target(
+			title, "%.1f ms" % median(times), "under %d ms" % MOST_MS, median(times) < MOST_MS
+		)
 
 
 func _frame_ms(film: FilmCamera3D) -> float:

@@ -5,7 +5,12 @@ const OtherProjects := preload("res://other_projects.gd")
 
 
 func _measure() -> void:
-	print("The valley after \"Convert to ShaderMaterial\", at %d×%d" % [ValleyFilm.SIZE.x, ValleyFilm.SIZE.y])
+	print(
+		(
+			'The valley after "Convert to ShaderMaterial", at %d×%d'
+			% [ValleyFilm.SIZE.x, ValleyFilm.SIZE.y]
+		)
+	)
 	var conversion: Node = OtherProjects.script_at("tests/support/conversion.gd").new()
 	root.add_child(conversion)
 	root.disable_3d = true

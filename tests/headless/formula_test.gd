@@ -10,7 +10,9 @@ func test_a_formula_is_a_luneburg_lens():
 	check_no_warning(field, "a good formula")
 	for height in [0.1, 0.6, 0.9]:
 		var exit = field.basis * Vector3(-height, 0, -sqrt(1.0 - height * height))
-		check_both(field.transform * Vector3(height, 0, 2), -field.basis.z, escape(exit), str(height))
+		check_both(
+			field.transform * Vector3(height, 0, 2), -field.basis.z, escape(exit), str(height)
+		)
 
 
 func test_a_ball_refracts_by_snell_s_law():
@@ -18,7 +20,9 @@ func test_a_ball_refracts_by_snell_s_law():
 	for model in [FieldSource3D.METRIC_FORMULA, FieldSource3D.METRIC_SAMPLED]:
 		configure(field, {metric_model = model, index_grid_size = Vector3i.ONE, indices = [1.5]})
 		for height in [0.0, 0.5, 0.95]:
-			var exit = Vector3.FORWARD.rotated(Vector3.UP, 2.0 * (asin(height) - asin(height / 1.5)))
+			var exit = Vector3.FORWARD.rotated(
+				Vector3.UP, 2.0 * (asin(height) - asin(height / 1.5))
+			)
 			check_both(Vector3(height, 0, 5), Vector3.FORWARD, escape(exit), str(height))
 
 
@@ -49,7 +53,9 @@ func test_rays_end_where_a_formula_has_no_value():
 	var field = _add_formula("sqrt(dot(POSITION, POSITION) - 0.25)")
 	check_warned(field, "a root of a negative number", "not a positive number")
 	check_equal(capture().trace_ray(Vector3.BACK * 3, Vector3.FORWARD).status, EXHAUSTED, "the ray")
-	for text in [field.index_formula, "1.0 / POSITION.x", "-1.0", "0.0 / 0.0", "exp(POSITION.y * 1e9)"]:
+	for text in [
+		field.index_formula, "1.0 / POSITION.x", "-1.0", "0.0 / 0.0", "exp(POSITION.y * 1e9)"
+	]:
 		field.index_formula = text
 		check_finite(add_film({position = Vector3(0, 0, 3)}))
 

@@ -72,7 +72,9 @@ func test_shaders_that_would_hide_the_scene_if_grey_are_left_out():
 
 
 func test_a_sky_shader_has_a_stand_in_too():
-	var material = shader_material("void sky() { float list[20000]; COLOR.r = list[0]; }", {}, "sky")
+	var material = shader_material(
+		"void sky() { float list[20000]; COLOR.r = list[0]; }", {}, "sky"
+	)
 	film.environment = sky_of(material)
 	check_near(seen(), linear(RenderingServer.get_default_clear_color()), CLOSE, "the fallback")
 	check_logged_once(["sky", KEY])

@@ -1,7 +1,7 @@
 extends Node
-## Does what the editor's "Convert to ShaderMaterial" does. It needs a window, and to be in the tree.
+## Does what the editor's "Convert to ShaderMaterial" does. It needs a window and the tree.
 
-signal _reported(shader: RID)
+signal reported(shader: RID)
 
 
 func _init() -> void:
@@ -13,7 +13,7 @@ func converted(material: Material) -> ShaderMaterial:
 	# Godot brings a material's code up to date before it draws.
 	await RenderingServer.frame_post_draw
 	material.inspect_native_shader_code()
-	var shader: RID = await _reported
+	var shader: RID = await reported
 	var textures := {}
 	for property in material.get_property_list():
 		var value: Variant = material.get(property.name)
@@ -29,4 +29,4 @@ func converted(material: Material) -> ShaderMaterial:
 
 
 func _inspect_shader(shader: RID) -> void:
-	_reported.emit(shader)
+	reported.emit(shader)

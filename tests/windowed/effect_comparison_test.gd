@@ -106,7 +106,9 @@ func test_a_fog_shader():
 	configure(environment, {volumetric_fog_enabled = true, volumetric_fog_density = 0.0})
 	var code = "void fog() { DENSITY = UVW.x; ALBEDO = vec3(0.5); EMISSION = UVW * 0.5; }"
 	var volume = {size = Vector3(3, 2.5, 3), position = Vector3(0, 1, 0), visible = false}
-	volume = add(FogVolume.new(), volume.merged({material = shader_material(code, {}, "fog")}), screen)
+	volume = add(
+		FogVolume.new(), volume.merged({material = shader_material(code, {}, "fog")}), screen
+	)
 	await check_changes(volume, [{visible = true}], BLURRED)
 
 

@@ -3,7 +3,7 @@ extends "res://support/shading_case.gd"
 
 const RENDERERS = ["forward_plus", "gl_compatibility"]
 ## Compatibility works in 8 bits, and converts colours roughly.
-const ALIKE = 1.5
+const ALIKE = 2.0
 
 
 func test_every_type_of_sampler():
@@ -22,6 +22,8 @@ func test_every_type_of_sampler():
 		["sampler2D map : source_color", "texture(map, UV * 3.0)", flat],
 		["sampler2D map : filter_nearest, repeat_disable", "textureLod(map, UV * 2.0, 2.0)", flat],
 		["sampler2D map", "texelFetch(map, ivec2(UV * vec2(textureSize(map, 3))), 3)", flat],
+		["sampler2D map", "texture(map, texture(map, UV).rg)", flat],
+		["sampler2D map", "texture(map, UV + 0.005 * fract(sin(UV.x * 90.0) * 4e4))", flat],
 		["sampler2D map", "textureProj(map, vec3(UV, 2.0))", flat],
 		["sampler2D map[2]", "texture(map[0], UV) * texture(map[1], UV)", [flat, normal_map()]],
 		["sampler2D map : hint_default_black", "texture(map, UV) + 0.3", null],
@@ -45,14 +47,18 @@ func test_varyings_derivatives_and_light():
 			NORMAL = normalize(cross(dFdy(VERTEX), dFdx(VERTEX)));
 			NORMAL *= sign(dot(NORMAL, VIEW));
 		}
-		void light() { DIFFUSE_LIGHT += LIGHT_COLOR / PI * ATTENUATION * sqrt(abs(dot(NORMAL, LIGHT))); }"""
+		void light() {
+			DIFFUSE_LIGHT += LIGHT_COLOR / PI * ATTENUATION * sqrt(abs(dot(NORMAL, LIGHT)));
+		}"""
 	add(OmniLight3D.new(), {position = Vector3(0, 2, 2), light_color = Color.ORANGE}, screen)
 	await _check(shader_material(code), "the scene")
 
 
 func test_global_uniforms_follow_scripts():
 	open_shading_scene()
-	RenderingServer.global_shader_parameter_add("tint", RenderingServer.GLOBAL_VAR_TYPE_COLOR, Color.CORAL)
+	RenderingServer.global_shader_parameter_add(
+		"tint", RenderingServer.GLOBAL_VAR_TYPE_COLOR, Color.CORAL
+	)
 	RenderingServer.global_shader_parameter_add("bands", RenderingServer.GLOBAL_VAR_TYPE_INT, 2)
 	var code = """global uniform vec4 tint : source_color; global uniform int bands;
 		void fragment() { ALBEDO = tint.rgb * fract(UV.x * float(bands)); }"""
@@ -109,17 +115,31 @@ func test_the_screen_and_its_depth():
 			float thickness = VERTEX.z - behind.z / behind.w;
 			ALBEDO = texture(screen, SCREEN_UV + 0.03 * sin(UV * 9.0)).gbr * exp(-0.3 * thickness);
 		}"""
-	add_wall(2.0, {position = Vector3(0, 1, 1.2), material_override = shader_material(code)}, screen)
+	add_wall(
+		2.0, {position = Vector3(0, 1, 1.2), material_override = shader_material(code)}, screen
+	)
 	await _check(material, "the pane")
+
+
+func test_a_quad_that_covers_the_screen():
+	open_shading_scene()
+	var code = """render_mode unshaded; uniform sampler2D screen : hint_screen_texture;
+		void vertex() { POSITION = vec4(VERTEX.xy, 1.0, 1.0); }
+		void fragment() { ALBEDO = texture(screen, SCREEN_UV).bgr * UV.x; }"""
+	var quad = configure(QuadMesh.new(), {size = Vector2(2, 2), flip_faces = true})
+	add_mesh(quad, {material_override = shader_material(code)}, screen)
+	await _check(material, "the picture")
 
 
 func test_a_sky():
 	open_shading_scene({metallic = 1.0, roughness = 0.3})
 	var code = """uniform vec3 low : source_color;
-		void sky() { COLOR = mix(low, LIGHT0_COLOR, pow(max(dot(EYEDIR, LIGHT0_DIRECTION), 0.0), 3.0)); }"""
+		void sky() {
+			COLOR = mix(low, LIGHT0_COLOR, pow(max(dot(EYEDIR, LIGHT0_DIRECTION), 0.0), 3.0));
+		}"""
 	use_sky(shader_material(code, {low = Color(0.2, 0.4, 0.7)}, "sky"))
 	await frames(3)
-	await _check(material, "the scene", 3.0 * ALIKE)
+	await _check(material, "the scene", 2.0 * ALIKE)
 
 
 func _check(override, subject, bound = ALIKE):

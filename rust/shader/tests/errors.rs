@@ -119,3 +119,16 @@ fn mangled_code_compiles_or_is_refused_at_a_place_in_it() {
         Ok(())
     });
 }
+
+#[test]
+fn one_shader_may_have_every_type_of_sampler() {
+    let kinds = [("2D", "vec2"), ("2DArray", "vec3"), ("3D", "vec3")];
+    let types = ["", "i", "u"].into_iter().flat_map(|prefix| kinds.map(|(kind, place)| (prefix, kind, place)));
+    let (mut uniforms, mut reads) = (String::new(), String::new());
+    for (prefix, kind, place) in types.chain([("", "Cube", "vec3"), ("", "CubeArray", "vec4")]) {
+        uniforms += &format!("uniform {prefix}sampler{kind} {prefix}map{kind};");
+        reads +=
+            &format!("{{ {prefix}vec4 texel = texture({prefix}map{kind}, {place}(UV.x)); ALPHA += float(texel.a); }}");
+    }
+    assert_eq!(compile(&format!("shader_type spatial; {uniforms} void fragment() {{ {reads} }}")), Ok(()));
+}

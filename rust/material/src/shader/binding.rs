@@ -81,12 +81,14 @@ pub(super) struct Resolved {
     pub slots: Vec<Slot>,
 }
 
+type Words = Vec<u32>;
+
 struct Linked {
     program: Program,
     /// The built-ins of a frame that it reads.
     builtins: Vec<Builtin>,
     /// Its kernel for the words that those last had.
-    last: Mutex<Option<(Vec<Vec<u32>>, Arc<FrameKernel>)>>,
+    last: Mutex<Option<(Vec<Words>, Arc<FrameKernel>)>>,
 }
 
 /// A kernel in which all that is the same for a whole frame has been worked out.

@@ -8,7 +8,7 @@ use geodesic_kernel::{Outputs, Registers};
 use geodesic_simd::{Bits, Lanes};
 
 use super::binding::{FrameKernel, Purpose, Resolved, ShaderBinding};
-use super::samplers::Samplers;
+use super::samplers::{OtherCalls, Samplers};
 use super::view::ShaderView;
 
 #[derive(Clone)]
@@ -24,9 +24,6 @@ impl PartialEq for BoundShader {
         self.digest() == other.digest()
     }
 }
-
-/// What answers a call that is not for a texture.
-pub(super) type OtherCalls<'a> = &'a dyn Fn(&[Lanes], Bits, &mut [Lanes]);
 
 impl BoundShader {
     /// With a camera at the origin, until it is given a [view](Self::seen_from).

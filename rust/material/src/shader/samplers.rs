@@ -109,13 +109,16 @@ fn default_layers(uniform: &Uniform, kind: SamplerKind) -> Layers {
     TEXTURES[hinted.unwrap_or(usize::from(kind == SamplerKind::CubeArray))].clone()
 }
 
-/// Answers a kernel's calls for textures. `other` answers the rest.
+/// What answers a call that is not for a texture.
+pub type OtherCalls<'a> = &'a dyn Fn(&[Lanes], Bits, &mut [Lanes]);
+
+/// Answers a kernel's calls.
 pub struct Samplers<'a> {
     pub slots: &'a [Slot],
     pub level: Level,
     /// See [`Footprint::minification`](crate::Footprint::minification).
     pub minification: Lanes,
-    pub other: &'a dyn Fn(&[Lanes], Bits, &mut [Lanes]),
+    pub other: OtherCalls<'a>,
 }
 
 impl Host for Samplers<'_> {

@@ -18,9 +18,12 @@ const RUN: usize = 4096;
 /// A mesh is kept for this many frames after its last, since a world may have several cameras.
 const KEPT_FRAMES: u32 = 3;
 
-/// By the hash of all that each was made from, with the frames since it was last used. One with no vertex left is `None`.
+/// A mesh, unless it has no vertex left, and the frames since it was last used.
+type Kept = (Option<Arc<Deformed>>, u32);
+
+/// By the hash of all that each was made from.
 #[derive(Default)]
-pub struct Deformations(Mutex<FxHashMap<Digest, (Option<Arc<Deformed>>, u32)>>);
+pub struct Deformations(Mutex<FxHashMap<Digest, Kept>>);
 
 /// Maps on the threads of the caller's pool, if it is in one.
 fn map_all<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Send + Sync) -> Vec<R> {

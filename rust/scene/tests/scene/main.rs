@@ -2,6 +2,7 @@
 
 mod bend_bounds;
 mod curvature_grid;
+mod deformations;
 mod hashes;
 mod incremental;
 mod poses;

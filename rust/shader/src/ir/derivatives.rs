@@ -1,15 +1,17 @@
 //! Derivatives by [`Builtin::Coordinates`].
 //!
 //! Mip levels and gradients use exact derivatives, which have no seam where a UV jumps. `dFdx` and its like use the
-//! difference to the next pixel, as a GPU does, since shaders use them to find such jumps.
+//! difference to the next pixel, as a GPU does, since shaders use them to find such jumps. So does the mip level for a UV
+//! that comes from another texture, which has no derivative.
 
 use std::f32::consts::LN_2;
 
 use super::builder::{Builder, Term, carried};
 use super::input::{Builtin, Input, Variable};
 use super::op::Op;
-use super::program::{Instruction, Program, Value, needed_by};
+use super::program::{HostFunction, Instruction, Program, Value, needed_by};
 
+const PIXEL_SCALE: Variable = Variable::Builtin(Builtin::PixelScale);
 const COORDINATES: Variable = Variable::Builtin(Builtin::Coordinates);
 
 /// The same with no [`Op::Slope`], [`Op::Difference`] or [`Op::Detach`].
@@ -34,8 +36,14 @@ pub fn with_gradient(program: &Program) -> Program {
 fn rewritten(program: &Program, kind: Op, axes: usize) -> Option<Program> {
     let is_replaced = |op: Op| op == kind || (op == Op::Detach && kind == Op::Difference);
     program.instructions.iter().find(|it| matches!(it, Instruction::Apply(op, _) if is_replaced(*op)))?;
-    let asked = program.instructions.iter().filter_map(|it| match it {
-        Instruction::Apply(op, [operand, ..]) if *op == kind => Some(*operand),
+    let follows_call = follows_call(program);
+    let is_measured = |operand: Value, axis: Value| {
+        kind == Op::Slope
+            && follows_call[operand.index()]
+            && matches!(program.instructions[axis.index()], Instruction::Constant(4..))
+    };
+    let asked = program.instructions.iter().filter_map(|it| match *it {
+        Instruction::Apply(op, [operand, axis, _]) if op == kind && !is_measured(operand, axis) => Some(operand),
         _ => None,
     });
     let (is_needed, builder) = (needed_by(&program.instructions, asked.collect()), Builder::default());
@@ -52,6 +60,9 @@ fn rewritten(program: &Program, kind: Op, axes: usize) -> Option<Program> {
             }
         }
         let term = match *instruction {
+            Instruction::Apply(op, [operand, axis, _]) if op == kind && is_measured(operand, axis) => {
+                own[operand.index()].with(Op::Difference, own[axis.index()]) / builder.input(PIXEL_SCALE, 0)
+            }
             Instruction::Apply(op, [operand, axis, _]) if op == kind => {
                 let other = others[own[axis.index()].constant().unwrap_or(0) as usize % axes][operand.index()];
                 if kind == Op::Slope { other } else { other - own[operand.index()] }
@@ -68,7 +79,15 @@ fn rewritten(program: &Program, kind: Op, axes: usize) -> Option<Program> {
                 Instruction::Exit { of, value } => builder.exit(own[of.index()], new(value)),
                 Instruction::Input(input) if input.variable == COORDINATES && kind == Op::Slope => slope(input),
                 Instruction::Input(input) if input.variable == COORDINATES => {
-                    term + slope(input) * builder.input(Variable::Builtin(Builtin::PixelScale), 0)
+                    term + slope(input) * builder.input(PIXEL_SCALE, 0)
+                }
+                // Over a footprint, `fract` changes by less than 1, however steep it is. A hash depends on that.
+                Instruction::Apply(Op::Subtract, [a, b, _])
+                    if kind == Op::Slope
+                        && axes == 2
+                        && program.instructions[b.index()] == Instruction::Apply(Op::Floor, [a; 3]) =>
+                {
+                    builder.apply(Op::Clamp, [new(a), builder.float(-1.0), builder.float(1.0)])
                 }
                 Instruction::Apply(op, operands) if kind == Op::Slope => {
                     derivative(op, term, operands.map(|it| own[it.index()]), operands.map(new))
@@ -85,6 +104,21 @@ fn rewritten(program: &Program, kind: Op, axes: usize) -> Option<Program> {
         own.push(term);
     }
     Some(builder.finish(&program.outputs.iter().map(|it| own[it.index()]).collect::<Vec<_>>()))
+}
+
+/// Which values are worked out from the texels of a texture. Those of the screen, and what loops carry, do not count.
+fn follows_call(program: &Program) -> Vec<bool> {
+    let mut follows: Vec<bool> = Vec::with_capacity(program.instructions.len());
+    for instruction in &program.instructions {
+        follows.push(match *instruction {
+            Instruction::Call(function, _) => function != HostFunction::FollowRay,
+            Instruction::Apply(Op::Select, [_, a, b]) => follows[a.index()] || follows[b.index()],
+            Instruction::Phi { first, .. } => follows[first.index()],
+            Instruction::Loop { .. } => false,
+            _ => instruction.operands().any(|it| follows[it.index()]),
+        });
+    }
+    follows
 }
 
 /// That of `result`, from its operands and theirs.

@@ -67,7 +67,7 @@ pub enum Op {
     HalfToFloat,
     /// The last three last only until derivatives are worked out. This one is its operand, with no derivative.
     Detach,
-    /// The exact derivative of `a` along the axis `b` of the footprint.
+    /// The exact derivative of `a` along the axis `b` of the footprint. With 4 added to `b`, it may be a difference.
     Slope,
     /// How much `a` differs at the next pixel along the axis `b`, as on a GPU.
     Difference,

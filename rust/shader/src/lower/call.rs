@@ -84,8 +84,9 @@ impl<'a> Lowering<'a> {
         let function = match name {
             "literal_float" | "literal_int" | "literal_uint" => return Some(words.collect()),
             "detach" => return Some(words.map(|it| it.then(Op::Detach)).collect()),
-            "slope_x" | "slope_y" => {
-                return Some(words.map(|it| it.with_bits(Op::Slope, (name == "slope_y").into())).collect());
+            "slope" => {
+                let (axis, words) = (words.clone().last()?, words.clone().take(words.count() - 1));
+                return Some(words.map(|it| it.with(Op::Slope, axis)).collect());
             }
             "host_sample" => HostFunction::Sample,
             "host_sample_level" => HostFunction::SampleLevel,

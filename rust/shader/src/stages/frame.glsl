@@ -17,10 +17,7 @@ vec4 FRAGCOORD;
 
 // Lowering gives these their meaning: see `Op`.
 vec3 detach(vec3 x) { return x; }
-vec2 slope_x(vec2 x) { return x; }
-vec2 slope_y(vec2 x) { return x; }
-vec3 slope_x(vec3 x) { return x; }
-vec3 slope_y(vec3 x) { return x; }
+vec3 slope(vec3 x, int axis) { return x; }
 
 // Between linear light and the colours that a shader works in.
 #ifdef IS_COMPATIBILITY

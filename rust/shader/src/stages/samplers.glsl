@@ -7,6 +7,9 @@ vec4 host_sample(int slot, int layer, vec2 uv, vec2 across, vec2 down) { return 
 vec4 host_sample_level(int slot, int layer, vec2 uv, float level) { return vec4(0.0); }
 vec4 host_fetch(int slot, int layer, vec2 uv, float level) { return vec4(0.0); }
 
+// A difference reads other textures again, which is worth it only to choose a mip level. See `Op::Slope`.
+vec3 slope_of(Slot slot, vec3 place, int axis) { return slot.levels > 1 ? slope(place, axis + 4) : slope(place, axis); }
+
 // `level` is a bias unless `is_explicit`.
 struct Detail { vec3 across; vec3 down; float level; bool is_explicit; };
 
@@ -28,7 +31,9 @@ vec4 fetch_texel(Slot slot, ivec3 texel, int level) {
 #ifdef READS_SCREEN
 	if (slot.source != 0) return read_screen(slot.source, uv, float(level));
 #endif
-	return host_fetch(slot.number, texel.z, uv, float(level));
+	// Outside the texture, desktop GPUs give 0.
+	bool is_inside = abs(uv.x - 0.5) < 0.5 && abs(uv.y - 0.5) < 0.5 && uint(texel.z) < uint(slot.size.z);
+	return is_inside ? host_fetch(slot.number, texel.z, uv, float(level)) : vec4(0.0);
 }
 
 ivec3 size_of(Slot slot, int level) {
@@ -48,7 +53,7 @@ vec4 gather_texels(Slot slot, vec3 place, int channel) {
 	return result;
 }
 #define GATHER(Sampler, Result, Place, IN_LAYER) \
-Result lib_textureGather(Sampler s, Place p, int channel) { return as_##Result(s.slot, gather_texels(s.slot, IN_LAYER, channel)); } \
+Result lib_textureGather(Sampler s, Place p, int channel) { return as_##Result(s.slot_##Sampler, gather_texels(s.slot_##Sampler, IN_LAYER, channel)); } \
 Result lib_textureGather(Sampler s, Place p) { return lib_textureGather(s, p, 0); }
 #else
 #define GATHER(Sampler, Result, Place, IN_LAYER)
@@ -57,10 +62,10 @@ Result lib_textureGather(Sampler s, Place p) { return lib_textureGather(s, p, 0)
 #ifdef USES_textureQueryLod
 vec2 level_at(Slot slot, vec3 place) {
 	vec2 size = vec2(size_of(slot, 0).xy);
-	float level = log2(max(length(slope_x(place.xy) * size), length(slope_y(place.xy) * size)));
+	float level = log2(max(length(slope_of(slot, place, 0).xy * size), length(slope_of(slot, place, 1).xy * size)));
 	return vec2(clamp(level, 0.0, float(slot.levels - 1)), level);
 }
-#define QUERY(Sampler, Spatial, IN_LAYER) vec2 lib_textureQueryLod(Sampler s, Spatial p) { return level_at(s.slot, IN_LAYER); }
+#define QUERY(Sampler, Spatial, IN_LAYER) vec2 lib_textureQueryLod(Sampler s, Spatial p) { return level_at(s.slot_##Sampler, IN_LAYER); }
 #else
 #define QUERY(Sampler, Spatial, IN_LAYER)
 #endif
@@ -71,17 +76,19 @@ uvec4 as_uvec4(Slot slot, vec4 texel) { return uvec4(round(texel * slot.integer_
 vec3 widened(vec2 x) { return vec3(x, 0.0); }
 vec3 widened(vec3 x) { return x; }
 
+// Naga takes structs whose members have the same names for one type.
 #define LOOKUPS(Sampler, Result, READ, Place, Spatial, SPATIAL, Size, SIZE) \
-struct Sampler { Slot slot; }; \
+struct Sampler { Slot slot_##Sampler; }; \
 Result lib_texture(Sampler s, Place p, float bias) { \
-	return as_##Result(s.slot, READ(s.slot, p, Detail(widened(slope_x(SPATIAL)), widened(slope_y(SPATIAL)), bias, false))); } \
+	return as_##Result(s.slot_##Sampler, READ(s.slot_##Sampler, p, Detail(slope_of(s.slot_##Sampler, widened(SPATIAL), 0), \
+			slope_of(s.slot_##Sampler, widened(SPATIAL), 1), bias, false))); } \
 Result lib_texture(Sampler s, Place p) { return lib_texture(s, p, 0.0); } \
 Result lib_textureLod(Sampler s, Place p, float level) { \
-	return as_##Result(s.slot, READ(s.slot, p, Detail(vec3(0.0), vec3(0.0), level, true))); } \
+	return as_##Result(s.slot_##Sampler, READ(s.slot_##Sampler, p, Detail(vec3(0.0), vec3(0.0), level, true))); } \
 Result lib_textureGrad(Sampler s, Place p, Spatial across, Spatial down) { \
-	return as_##Result(s.slot, READ(s.slot, p, Detail(widened(across), widened(down), 0.0, false))); } \
-Size lib_textureSize(Sampler s, int level) { ivec3 size = size_of(s.slot, level); return SIZE; } \
-int lib_textureQueryLevels(Sampler s) { return s.slot.levels; }
+	return as_##Result(s.slot_##Sampler, READ(s.slot_##Sampler, p, Detail(widened(across), widened(down), 0.0, false))); } \
+Size lib_textureSize(Sampler s, int level) { ivec3 size = size_of(s.slot_##Sampler, level); return SIZE; } \
+int lib_textureQueryLevels(Sampler s) { return s.slot_##Sampler.levels; }
 
 #if defined(USES_textureProj) || defined(USES_textureProjLod) || defined(USES_textureProjGrad)
 #define PROJECTED(Sampler, Result, Place, Spatial, DIVIDED) \
@@ -94,7 +101,7 @@ Result lib_textureProjGrad(Sampler s, Place p, Spatial across, Spatial down) { r
 #endif
 
 #define FETCH(Sampler, Result, Texel, TEXEL) \
-Result lib_texelFetch(Sampler s, Texel p, int level) { return as_##Result(s.slot, fetch_texel(s.slot, TEXEL, level)); }
+Result lib_texelFetch(Sampler s, Texel p, int level) { return as_##Result(s.slot_##Sampler, fetch_texel(s.slot_##Sampler, TEXEL, level)); }
 
 #define FLAT(Sampler, Result) LOOKUPS(Sampler, Result, read_flat, vec2, vec2, p, ivec2, size.xy) \
 FETCH(Sampler, Result, ivec2, ivec3(p, 0)) GATHER(Sampler, Result, vec2, widened(p)) QUERY(Sampler, vec2, widened(p)) \

@@ -52,7 +52,7 @@ void run_sky() {
 	}
 	SET_SUN(LIGHT0, in_suns[0]) SET_SUN(LIGHT1, in_suns[1]) SET_SUN(LIGHT2, in_suns[2]) SET_SUN(LIGHT3, in_suns[3])
 #ifdef READS_RADIANCE
-	RADIANCE.slot = Slot(0, 1, ivec3(256, 256, 6), 1, 1.0, false, true);
+	RADIANCE.slot_m_samplerCube = Slot(0, 1, ivec3(256, 256, 6), 1, 1.0, false, true);
 #endif
 #ifdef MODE_use_quarter_res_pass
 	QUARTER_RES_COLOR = run_pass(false, true);
