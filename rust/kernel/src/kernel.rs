@@ -63,10 +63,6 @@ impl Kernel {
         Self(assemble(program))
     }
 
-    pub fn step_count(&self) -> usize {
-        self.0.code.steps.len()
-    }
-
     /// Makes new `registers` ready for a run. Returns each variable that it reads, with the first of its words, for the
     /// caller to fill in. An integer or a boolean is given as the float that has its bits.
     #[inline(always)]

@@ -63,37 +63,8 @@ pub struct FogVolume {
     pub shader: Option<BoundShader>,
 }
 
-impl Digestible for FogVolume {
-    fn add_to(&self, digester: &mut Digester) {
-        let Self {
-            placement,
-            shape,
-            half_size,
-            density,
-            albedo,
-            emission,
-            height_falloff,
-            edge_fade,
-            density_texture,
-            seen_by,
-            shader,
-        } = self;
-        let fields: [&dyn Digestible; 10] = [
-            placement,
-            shape,
-            half_size,
-            density,
-            albedo,
-            emission,
-            height_falloff,
-            edge_fade,
-            density_texture,
-            seen_by,
-        ];
-        fields.iter().for_each(|field| field.add_to(digester));
-        shader.iter().for_each(|shader| _ = digester.digest(Some(shader.digest())));
-    }
-}
+digest_fields!(FogVolume: placement, shape, half_size, density, albedo, emission, height_falloff, edge_fade,
+    density_texture, seen_by, shader);
 
 impl Digestible for FogShape {
     fn add_to(&self, digester: &mut Digester) {

@@ -116,10 +116,13 @@ impl Mesh {
 
     /// The same triangles on other vertices, in this mesh's BVH refitted to them.
     fn moved(&self, positions: Vec<Vec3>, normals: Vec<Vec3>, tangents: Vec<Vec4>, digest: Digest) -> Self {
-        // A triangle that has lost a corner shrinks to a point, which no ray hits.
-        let is_kept = |vertex: &u32| is_in_range(positions[*vertex as usize]);
-        let point = self.triangles.as_flattened().iter().copied().find(is_kept).unwrap_or(0);
-        let triangles = self.triangles.iter().map(|it| if it.iter().all(is_kept) { *it } else { [point; 3] }).collect();
+        let mut triangles = self.triangles.clone();
+        if !positions.iter().copied().all(is_in_range) {
+            // A triangle that has lost a corner shrinks to a point, which no ray hits.
+            let is_kept = |vertex: &u32| is_in_range(positions[*vertex as usize]);
+            let point = triangles.as_flattened().iter().copied().find(is_kept).unwrap_or(0);
+            triangles.iter_mut().filter(|it| !it.iter().all(is_kept)).for_each(|it| *it = [point; 3]);
+        }
         let mut mesh = Self {
             positions,
             normals,

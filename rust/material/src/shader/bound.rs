@@ -10,6 +10,7 @@ use geodesic_simd::{Bits, Lanes};
 use super::binding::{FrameKernel, Purpose, Resolved, ShaderBinding};
 use super::samplers::{OtherCalls, Samplers};
 use super::view::ShaderView;
+use crate::digestible::Digestible;
 
 #[derive(Clone)]
 pub struct BoundShader {
@@ -17,6 +18,12 @@ pub struct BoundShader {
     pub time: f32,
     view: Arc<ShaderView>,
     kernels: Arc<[OnceLock<Option<Arc<FrameKernel>>>; Purpose::COUNT]>,
+}
+
+impl Digestible for BoundShader {
+    fn add_to(&self, digester: &mut Digester) {
+        digester.digest(Some(self.digest()));
+    }
 }
 
 impl PartialEq for BoundShader {

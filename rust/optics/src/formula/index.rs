@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fearless_simd::Simd;
-use geodesic_blob::{Digest, Digester};
+use geodesic_blob::Digest;
 use geodesic_kernel::{Kernel, NoHost, Registers};
 use geodesic_shader::{Builtin, Input, Program, Scalar, ShaderError, Variable, compile_formula};
 use geodesic_simd::{ALL, F, V3, splat};
@@ -27,8 +27,7 @@ impl IndexFormula {
 
     fn of(compiled: Arc<Program>, time: f32) -> Self {
         let program = compiled.specialized(|input| (input.variable == TIME).then_some(time.to_bits()));
-        let digest = Digester::new("formula").digest(Some(program.digest())).finish();
-        Self { kernel: Kernel::new(&program), compiled, program, digest }
+        Self { kernel: Kernel::new(&program), digest: program.digest(), compiled, program }
     }
 
     /// `None` if it does not change with the time.

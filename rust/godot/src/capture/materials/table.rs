@@ -61,10 +61,9 @@ impl<'a> MaterialTable<'a> {
         if let Some(stand_in) = prepared.takes_stand_in.then(|| context.stand_in(user)).flatten() {
             return self.find(material.as_ref(), Some(stand_in), user, context);
         }
-        prepared
-            .failure
-            .iter()
-            .for_each(|failure| failure.note(user, "it grey or not at all", "StandardMaterial3D", context));
+        if let Some(failure) = &prepared.failure {
+            failure.note(user, "it grey or not at all", "StandardMaterial3D", context);
+        }
         id
     }
 
