@@ -76,6 +76,13 @@ func test_moved_vertices_and_discarded_points_count_for_rays_and_shadows():
 		check_near(seen(shift - 2.0, 0.5).x, sqrt(0.5), CLOSE, "the light through it")
 
 
+func test_a_triangle_with_a_vertex_that_is_not_finite_is_left_out():
+	var code = "void vertex() { if (VERTEX_ID == 0) { VERTEX.x = 0.0 / 0.0; } }"
+	add_mesh(square(), {material_override = shader_material(code)})
+	check_empty(-0.5, -0.5, "the lost triangle")
+	check_near(depth(0.5, 0.5), 0.0, CLOSE, "the other")
+
+
 func test_view_is_the_curved_ray_s_own_direction():
 	var towards_eye = "(INV_VIEW_MATRIX * vec4(VIEW, 0.0)).xyz * 0.5 + 0.5"
 	add_wall(20.0, {material_override = _showing(towards_eye), position = Vector3(0, 0, -3)})

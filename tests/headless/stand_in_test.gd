@@ -29,6 +29,24 @@ func test_an_endless_loop_is_stopped_and_a_mended_shader_runs():
 	check_near(albedo(), RED + GREEN, CLOSE, "the mended wall")
 
 
+func test_an_endless_loop_in_any_stage_ends_stills_live_frames_and_rays():
+	var wall = add_wall(2.0)
+	add(DirectionalLight3D.new())
+	var loop = "void %s() { while (%s < 9.0) { %s += 1.0; } }"
+	for stage in [["vertex", "UV.x", "VERTEX.x"], ["light", "UV.x", "DIFFUSE_LIGHT.r"]]:
+		wall.material_override = shader_material(" ".repeat(stage[0].length()) + loop % stage)
+		check_near(depth(), 0.0, CLOSE, "the wall")
+		seen()
+		check_logged_once(["loop", KEY])
+	wall.free()
+	film.environment = sky_of(
+		shader_material("\n" + loop % ["sky", "EYEDIR.x", "COLOR.r"], {}, "sky")
+	)
+	film.live = true
+	await live_frames(film, 3)
+	check_logged_once(["loop", "sky"])
+
+
 func test_an_error_in_an_include_names_that_file():
 	var path = temp_path("large.gdshaderinc")
 	FileAccess.open(path, FileAccess.WRITE).store_string(TOO_LARGE)

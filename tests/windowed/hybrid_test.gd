@@ -25,6 +25,14 @@ func test_it_is_godot_s_picture_outside_the_lens_and_the_film_s_inside():
 	check(ImageDiff.mean(bent) > 10.0 * INSIDE, "the lens to show: %.1f" % ImageDiff.mean(bent))
 
 
+func test_a_ball_that_only_refracts_is_traced():
+	open_scene()
+	configure(lens, {metric_model = FieldSource3D.METRIC_FORMULA, index_formula = "1.5"})
+	var whole = film_image()
+	go_hybrid()
+	check_pixels(whole, await settled_image(), pixels_between(0.0, 0.7), RESAMPLED, "the ball")
+
+
 func test_only_the_lens_s_tiles_are_traced():
 	open_scene()
 	go_hybrid()
