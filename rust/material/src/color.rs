@@ -13,11 +13,19 @@ pub fn linear_to_srgb(value: f32) -> u8 {
     (encoded * 255.0).round() as u8
 }
 
-/// From sRGB in 0..1 to linear light, within a twentieth of an 8-bit code.
+/// From an sRGB code of 0 to 255 to linear light, within a twentieth of a code.
 #[inline(always)]
-pub fn decode_srgb<S: Simd>(value: F<S>) -> F<S> {
-    let fit = [0.073_382_91, -0.274_884_52, 0.640_505_8, 0.528_496_9, 0.031_535_16, 0.000_963_786_6];
-    value.simd_gt(0.04045).select(polynomial(value, fit), value * (1.0 / 12.92))
+pub fn decode_srgb<S: Simd>(code: F<S>) -> F<S> {
+    const FIT: [f32; 6] = {
+        let (mut fit, mut power) =
+            ([0.073_382_91, -0.274_884_52, 0.640_505_8, 0.528_496_9, 0.031_535_16, 0.000_963_786_6], 0);
+        let mut scale = 1.0;
+        while power < 6 {
+            (fit[5 - power], scale, power) = (fit[5 - power] * scale, scale / 255.0, power + 1);
+        }
+        fit
+    };
+    code.simd_gt(10.5).select(polynomial(code, FIT), code * (1.0 / (255.0 * 12.92)))
 }
 
 #[cfg(test)]
@@ -36,7 +44,7 @@ mod tests {
     fn every_srgb_code_decodes_to_itself() {
         for code in 0..=255 {
             let value = f32::from(code) / 255.0;
-            let linear = dispatch!(SimdLevel::chosen().level, simd => decode_srgb(splat(simd, value))[0]);
+            let linear = dispatch!(SimdLevel::chosen().level, simd => decode_srgb(splat(simd, code.into()))[0]);
             assert!((linear - srgb_to_linear(value)).abs() < 1e-4);
             assert_eq!(linear_to_srgb(linear), code);
         }

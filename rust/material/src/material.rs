@@ -254,6 +254,11 @@ impl Material {
             || self.shader_surface.as_ref().is_some_and(|it| it.shader.binding.may_move_vertices())
     }
 
+    #[inline]
+    pub fn casts_shadows(&self) -> bool {
+        !matches!(self.coverage, Coverage::Blended { shadow_from: None, .. } | Coverage::Refractive)
+    }
+
     /// Whether it changes with the time.
     pub fn is_animated(&self) -> bool {
         self.shader_surface.as_ref().is_some_and(|it| it.shader.binding.is_animated)

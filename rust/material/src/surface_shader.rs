@@ -66,6 +66,10 @@ pub struct SurfaceFeatures {
     /// These two say the same of a shader's `FOG`, and of its `RADIANCE` and `IRRADIANCE`.
     pub has_own_fog: bool,
     pub has_own_indirect_light: bool,
+    /// Its colour may change with the direction from which it is seen, and not only by its gloss.
+    pub depends_on_view: bool,
+    /// It may change with its place in the picture, or with what else that shows.
+    pub depends_on_screen: bool,
 }
 
 /// The values that are wanted. Each choice includes those before it.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use crate::Texel;
-use crate::{Adjustments, AutoExposure, FloatImage};
+use crate::{Adjustments, AutoExposure, FloatImage, ToneTerms};
 
 /// The default only encodes light as sRGB.
 #[derive(Clone, Debug, PartialEq)]
@@ -138,13 +138,16 @@ impl Grade {
         self.auto_exposure.map_or(1.0, |auto| auto.luminance(viewport, size, pixels))
     }
 
-    /// Whether applying it does no more than encode as sRGB.
-    pub fn is_neutral(&self) -> bool {
-        self.exposure == 1.0
-            && self.tone_mapper == ToneMapper::Linear
-            && self.glow.is_none()
-            && self.auto_exposure.is_none()
+    /// Whether it does no more than expose each pixel and map its tone.
+    pub fn is_only_toned(&self) -> bool {
+        self.glow.is_none()
             && self.adjustments.as_ref().is_none_or(|adjustments| *adjustments == Adjustments::default())
+    }
+
+    /// Its exposure and tone mapping.
+    pub fn tone_terms(&self) -> ToneTerms {
+        let Self { tone_mapper, exposure, .. } = self.sanitized();
+        ToneTerms::new(tone_mapper, exposure)
     }
 
     /// The same with its auto exposure fixed, for an eye that is used to this luminance.

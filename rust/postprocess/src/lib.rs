@@ -22,6 +22,7 @@ pub use depth_of_field::{DepthOfField, Focus};
 pub use float_image::FloatImage;
 pub use grade::{Alpha, Blend, Glow, Grade, Layout, ToneMapper};
 pub use post_processor::PostProcessor;
+pub use tone::ToneTerms;
 
 /// Red, green, blue and alpha.
 pub type Texel = [f32; 4];

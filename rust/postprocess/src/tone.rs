@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 use geodesic_simd::{F, splat};
+use glam::{Mat3, Vec3};
 
 use crate::color_lanes::{Rgb, by_channel, clamp_to, pow};
 use crate::{Blend, ToneMapper};
@@ -111,6 +112,50 @@ impl ToneCurve {
             Self::Agx(agx) => {
                 let light = light.transformed(&INTO_AGX);
                 by_channel!(|light| agx.at(light)).transformed(&FROM_AGX)
+            }
+        }
+    }
+}
+
+/// Any tone mapper in one form, for a shader: a matrix, a curve for each channel, and another matrix.
+#[derive(Clone, Copy)]
+pub struct ToneTerms {
+    pub matrices: [Mat3; 2],
+    /// The curve is one quadratic over another, highest power first.
+    pub numerator: Vec3,
+    pub denominator: Vec3,
+    /// Below the first of these it is `p / (p + third)` instead, where `p` is the light to the power of the second.
+    pub toe: Vec3,
+    /// The most that the curve gives.
+    pub ceiling: f32,
+}
+
+impl ToneTerms {
+    pub(crate) fn new(mapper: ToneMapper, exposure: f32) -> Self {
+        let matrix = |rows| Mat3::from_cols_array_2d(rows).transpose();
+        let plain = |Rational { numerator, denominator }| Self {
+            matrices: [Mat3::IDENTITY * exposure, Mat3::IDENTITY],
+            numerator: numerator.into(),
+            denominator: denominator.into(),
+            toe: Vec3::new(0.0, 1.0, 1.0),
+            ceiling: MAX_LIGHT,
+        };
+        match ToneCurve::new(mapper) {
+            ToneCurve::Linear => plain(Rational { numerator: [0.0, 1.0, 0.0], denominator: [0.0, 0.0, 1.0] }),
+            ToneCurve::EachChannel(curve) => plain(curve),
+            ToneCurve::Aces(curve) => {
+                Self { matrices: [matrix(&INTO_ACES) * (ACES_GAIN * exposure), matrix(&FROM_ACES)], ..plain(curve) }
+            }
+            ToneCurve::Agx(Agx { contrast, toe, slope, rise }) => {
+                let rate = slope / (1.0 - GREY);
+                let linear = slope + rate * GREY - 2.0 * rise * GREY;
+                let numerator = [rise, linear, GREY - GREY * (linear + rise * GREY)];
+                Self {
+                    matrices: [matrix(&INTO_AGX) * exposure, matrix(&FROM_AGX)],
+                    toe: Vec3::new(GREY, contrast, toe),
+                    ceiling: 1.0,
+                    ..plain(Rational { numerator, denominator: [0.0, rate, 1.0 - rate * GREY] })
+                }
             }
         }
     }

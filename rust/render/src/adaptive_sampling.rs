@@ -1,7 +1,8 @@
 //! Finds the pixels that need more samples.
 
 use geodesic_raycast::RaySet;
-use geodesic_trace::{TILE, rays_where};
+use geodesic_simd::{ALL, Bits};
+use geodesic_trace::{PACKET, TILE, rays_where};
 use glam::{UVec2, Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -11,10 +12,21 @@ use crate::picture::Pixel;
 /// A pixel needs more where a channel differs by this much from a neighbour's, on a scale that is nearly the eye's.
 const STEP: f32 = 0.06;
 
-/// Fills `marks` with each tile's such pixels, row by row. Hybrid pixels whose alpha is zero were not traced.
-pub fn mark_contrast(pixels: &[Pixel], size: UVec2, is_hybrid: bool, marks: &mut Vec<RaySet>) {
+/// Fills `marks` with each tile's such pixels, row by row: in some `packets` of each, or else in all. Hybrid pixels
+/// whose alpha is zero were not traced.
+pub fn mark_contrast(
+    pixels: &[Pixel],
+    size: UVec2,
+    is_hybrid: bool,
+    packets: Option<&[Bits]>,
+    marks: &mut Vec<RaySet>,
+) {
     let tiles = size.map(|side| side.div_ceil(TILE));
     let mark_tile = |tile: u32| {
+        let packets = packets.map_or(ALL, |packets| packets[tile as usize]);
+        if packets == 0 {
+            return RaySet::default();
+        }
         // With a border of the pixels round it.
         const SIDE: usize = TILE as usize + 2;
         let corner = UVec2::new(tile % tiles.x, tile / tiles.x) * TILE;
@@ -32,7 +44,8 @@ pub fn mark_contrast(pixels: &[Pixel], size: UVec2, is_hybrid: bool, marks: &mut
             let (x, y) = (place.x as usize + 1, place.y as usize + 1);
             let mut neighbours =
                 [tones[y][x - 1], tones[y][x + 1], tones[y - 1][x], tones[y + 1][x]].into_iter().flatten();
-            tones[y][x].is_some_and(|own| neighbours.any(|other| !own.abs_diff_eq(other, STEP)))
+            packets & 1 << (place.y / PACKET * 4 + place.x / PACKET) != 0
+                && tones[y][x].is_some_and(|own| neighbours.any(|other| !own.abs_diff_eq(other, STEP)))
         })
     };
     (0..tiles.element_product()).into_par_iter().map(mark_tile).collect_into_vec(marks);

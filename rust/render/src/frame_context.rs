@@ -15,6 +15,9 @@ use crate::indirect_cache::{FrameOptions, IndirectCache, RenderProbe};
 use crate::request::RenderRequest;
 use crate::settings::Settings;
 
+/// However many samples a pixel has, each filters textures over this share of its width.
+const LEAST_SHARE: f32 = 0.25;
+
 /// What is kept of one world from frame to frame.
 #[derive(Default)]
 pub struct WorldCache {
@@ -47,6 +50,7 @@ pub fn update_indirect_light(
     }
 }
 
+#[derive(Clone)]
 pub struct FrameContext<'a> {
     /// Each that the rays can reach, by scene id.
     pub worlds: Vec<World<'a>>,
@@ -61,11 +65,12 @@ pub struct FrameContext<'a> {
     /// A sun's shadows fade with the depth. Godot gives parallel rays shadows at any.
     pub has_fading_shadows: bool,
     pub has_secondary_rays: bool,
-    pub has_surfaces_on_top: bool,
+    /// The worlds for the surfaces that are on top of all others, if there are any.
+    pub worlds_on_top: Vec<World<'a>>,
     /// A shader reads the screen or its depths.
     pub reads_screen: bool,
     /// The camera's volumetric fog.
-    pub fog: Option<FogGrid>,
+    pub fog: Option<&'a FogGrid>,
 }
 
 impl<'a> FrameContext<'a> {
@@ -104,13 +109,14 @@ impl<'a> FrameContext<'a> {
             (World::new(scene, eye, options, medium), (lighting, &*lights))
         };
         let (worlds, lights): (Vec<_>, Vec<_>) = root.scenes().zip(caches).map(prepare).unzip();
+        let has_surfaces_on_top = is_beauty && root.scenes().flat_map(|scene| &scene.materials).any(|it| it.is_on_top);
         Self {
             has_stand_ins: root.materials.iter().any(|material| material.is_stand_in),
             has_fading_shadows: is_beauty
                 && camera.projection != Projection::Orthogonal
                 && lights.iter().any(|(_, lights)| lights.has_fading_shadows),
             has_secondary_rays: is_beauty && lights.iter().any(|(_, lights)| lights.has_secondary_rays),
-            has_surfaces_on_top: is_beauty && root.scenes().flat_map(|scene| &scene.materials).any(|it| it.is_on_top),
+            worlds_on_top: worlds.iter().filter(|_| has_surfaces_on_top).map(World::for_surfaces_on_top).collect(),
             reads_screen,
             fog: None,
             worlds,
@@ -120,6 +126,13 @@ impl<'a> FrameContext<'a> {
             camera_rays,
             settings,
         }
+    }
+
+    /// The same, for pixels that will have so many samples.
+    pub fn for_samples(&self, count: u32) -> Self {
+        let (mut frame, share) = (self.clone(), (count as f32).sqrt().recip().max(LEAST_SHARE));
+        frame.worlds.iter_mut().chain(&mut frame.worlds_on_top).for_each(|world| world.options.cone.share = share);
+        frame
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use geodesic_optics::{Field, FieldSettings};
 use geodesic_raycast::RaySet;
 use geodesic_scene::Projection;
 use geodesic_shade::View;
-use geodesic_simd::{ALL, Bits, F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, splat};
+use geodesic_simd::{ALL, Bits, F, LANES, Lanes, Lanes3, Mask, V3, bits, each_bit, mask, splat};
 use geodesic_trace::{PreparedField, RayResults, TILE, packet_places};
 use glam::{Affine3A, UVec2, Vec2, Vec3, Vec3A};
 
@@ -153,11 +153,8 @@ pub fn classify_pixels<S: Simd>(
 ) -> (F<S>, [F<S>; 4]) {
     let (simd, statuses, size) = (entry.simd, results.statuses, frame.settings.size.as_vec2());
     let (hit, places) = (mask(simd, statuses.hit), packet_places(simd, packet));
-    let [start, direction] = frame.camera_rays.rays_at(origin, places);
-    // The sky is a point that is too far for its place to depend on where the ray left from.
-    let far_off = start.add_scaled(results.vector.get(simd), splat(simd, 1e3));
-    let ([x, y], depth) = frame.camera_rays.project(V3::select(hit, results.vector.get(simd), far_off));
-    let shift = [(x - places[0] - origin.x) * size.x.recip(), (y - places[1] - origin.y) * size.y.recip()];
+    let [_, direction] = frame.camera_rays.rays_at(origin, places);
+    let (shift, depth) = straight_view(frame, (origin, packet), hit, results.vector.get(simd));
 
     let (mut elsewhere, mut stand_ins) = (statuses.on_disc, 0);
     for lane in 0..LANES {
@@ -184,12 +181,35 @@ pub fn classify_pixels<S: Simd>(
         sources = mask(simd, lanes & bent).select(splat(simd, source as u8 as f32), sources);
     }
     let (is_shared, zero) = (mask(simd, shared), splat(simd, 0.0));
-    let entry_depth = -direction.dot(V3::splat(simd, frame.camera.axes.z_axis)) * entry;
     let guide = [
         is_shared.select(shift[0], zero),
         is_shared.select(shift[1], zero),
         (is_shared & hit).select(depth, zero),
-        enters.select(entry_depth, splat(simd, -1.0)),
+        entry_depths(frame, (origin, packet), entry),
     ];
     (sources, guide)
+}
+
+/// From a packet's pixels to where straight rays see the same, as shares of the film's sides, and at what depth.
+/// `vectors` are points where the rays `hit`, and otherwise directions.
+#[inline(always)]
+pub fn straight_view<S: Simd>(
+    frame: &FrameContext<'_>,
+    (origin, packet): (Vec2, usize),
+    hit: Mask<S>,
+    vectors: V3<S>,
+) -> ([F<S>; 2], F<S>) {
+    let (simd, size) = (vectors.x.simd, frame.settings.size.as_vec2());
+    let places = packet_places(simd, packet);
+    // The sky is a point that is too far for its place to depend on where the ray left from.
+    let far_off = frame.camera_rays.rays_at(origin, places)[0].add_scaled(vectors, splat(simd, 1e3));
+    let ([x, y], depth) = frame.camera_rays.project(V3::select(hit, vectors, far_off));
+    ([(x - places[0] - origin.x) * size.x.recip(), (y - places[1] - origin.y) * size.y.recip()], depth)
+}
+
+/// The depths at which a packet's rays have gone their `entry` distances, or −1 where those are infinite.
+#[inline(always)]
+pub fn entry_depths<S: Simd>(frame: &FrameContext<'_>, (origin, packet): (Vec2, usize), entry: F<S>) -> F<S> {
+    let depth = frame.camera_rays.depth_rate(origin, packet_places(entry.simd, packet)) * entry;
+    entry.simd_lt(f32::INFINITY).select(depth, splat(entry.simd, -1.0))
 }

@@ -3,9 +3,11 @@
 mod adaptive_sampling;
 mod budget;
 mod camera_rays;
+mod cell;
 mod fog_pass;
 mod frame_context;
 mod frame_digest;
+mod history;
 mod hybrid;
 mod indirect_cache;
 mod live;

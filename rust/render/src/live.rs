@@ -6,13 +6,14 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::Instant;
 
 use geodesic_pool::{Pool, guard};
-use geodesic_postprocess::{Grade, PostProcessor};
+use geodesic_postprocess::{Grade, PostProcessor, ToneTerms};
 use geodesic_shade::View;
 use glam::UVec2;
 
 use crate::budget::{Budget, scaled};
+use crate::history::History;
 use crate::picture::{Pixel, Stats};
-use crate::renderer::{RenderTarget, Renderer};
+use crate::renderer::{RenderTarget, Renderer, blur};
 use crate::request::{RenderError, RenderRequest};
 use crate::settings::{Background, Settings};
 
@@ -34,7 +35,7 @@ pub struct LiveRequest {
     pub request: RenderRequest,
     /// Only the rays that meet a field are traced. The request [must allow it](RenderRequest::can_be_hybrid).
     pub is_hybrid: bool,
-    /// While nothing changes, frames add to the picture until it has this many samples. Zero renders each afresh.
+    /// While nothing changes, frames add to the picture until it has this many samples. With zero they add none.
     pub progressive_samples: u32,
     pub budget: Option<Budget>,
     /// The game waits for it, so the budget holds even while nothing changes.
@@ -46,8 +47,7 @@ pub struct LiveRequest {
 #[derive(Default)]
 struct LiveState {
     renderer: Renderer,
-    pixels: Vec<Pixel>,
-    guide: Vec<Pixel>,
+    history: History,
     /// The picture with its depth of field, or else empty.
     blurred: Vec<Pixel>,
     /// For auto exposure: the luminance that the eye is used to, and since when.
@@ -69,8 +69,10 @@ pub struct LiveFrame<'a> {
     pub size: UVec2,
     pub scale: f32,
     pub stats: Stats,
-    /// The picture as it is to be shown, in sRGB, where its grade changes it.
+    /// The picture as it is to be shown, in sRGB, if its grade takes more than a shader can do to each pixel alone.
     pub post_processed: Option<&'a [[u8; 4]]>,
+    /// What such a shader must do otherwise.
+    pub tone: ToneTerms,
     pub overlay: Option<Overlay<'a>>,
 }
 
@@ -148,9 +150,13 @@ impl From<RenderRequest> for LiveRequest {
 
 impl LiveRequest {
     /// A picture that is laid over another is graded together with that.
-    fn is_post_processed(&self) -> bool {
+    fn is_graded(&self) -> bool {
         let Settings { view, background, .. } = self.request.settings;
-        view == View::Beauty && !self.is_hybrid && background != Background::Canvas && !self.grade.is_neutral()
+        view == View::Beauty && !self.is_hybrid && background != Background::Canvas
+    }
+
+    fn is_post_processed(&self) -> bool {
+        self.is_graded() && !self.grade.is_only_toned()
     }
 
     fn shows_the_same_as(&self, other: &Self) -> bool {
@@ -176,32 +182,27 @@ impl LiveState {
         let size = scaled(settings.size, scale);
         let wanted = if settings.view.is_averaged() { live_request.progressive_samples } else { 1 };
         let taken = self.stats.samples;
-        let more = kept.filter(|(_, before)| *before == scale).map(|_| taken..wanted.min(taken + settings.passes()));
-        let (is_fresh, is_complete) = (more.is_none(), more.as_ref().is_some_and(|more| more.is_empty()));
+        let is_fresh = kept.as_ref().is_none_or(|(_, before)| *before != scale);
+        let more = (!is_fresh && self.history.is_exact()).then(|| taken..wanted.min(taken + settings.passes()));
+        let is_complete = more.as_ref().is_some_and(|more| more.is_empty());
 
         if !is_complete {
             let request = RenderRequest { settings: Settings { size, ..settings }, ..live_request.request.clone() };
-            let target = if live_request.is_hybrid {
-                RenderTarget::Hybrid(&mut self.pixels, &mut self.guide)
-            } else {
-                self.pixels.resize(request.settings.pixel_count(), [0.0; 4]);
-                RenderTarget::Whole(&mut self.pixels)
-            };
-            self.renderer.is_live = true;
-            self.stats = self.renderer.render_in_pool(&request, target, more, cancelled)?;
+            let target = RenderTarget::Live { history: &mut self.history, is_hybrid: live_request.is_hybrid, more };
+            self.stats = self.renderer.render_in_pool(&request, target, cancelled)?;
             self.blurred.clear();
             if settings.blur().is_some() && !live_request.is_hybrid {
-                self.blurred.extend_from_slice(&self.pixels);
-                self.renderer.blur(&request.settings, &mut self.blurred);
+                self.blurred.extend_from_slice(&self.history.picture.pixels);
+                blur(&request.settings, &mut self.blurred, &self.history.picture.guide);
             }
         }
         let luminance = self.adapted.map(|(luminance, _)| luminance);
         self.adapt(&live_request, size);
         let is_new = !is_complete || is_regraded || luminance != self.adapted.map(|(luminance, _)| luminance);
         if is_new && live_request.is_post_processed() {
-            self.codes.resize(self.pixels.len(), [0; 4]);
-            let grade = live_request.grade.adapted_to(self.adapted.map_or(1.0, |(luminance, _)| luminance));
-            let pixels = if self.blurred.is_empty() { &self.pixels } else { &self.blurred };
+            self.codes.resize(self.history.picture.pixels.len(), [0; 4]);
+            let grade = self.grade(&live_request);
+            let pixels = if self.blurred.is_empty() { &self.history.picture.pixels } else { &self.blurred };
             self.post_processor.apply(&grade, size, pixels, &mut self.codes);
         }
         if is_regraded {
@@ -220,13 +221,21 @@ impl LiveState {
         Ok(is_new)
     }
 
+    /// With its auto exposure as the eye now has it.
+    fn grade(&self, live_request: &LiveRequest) -> Grade {
+        match live_request.is_graded() {
+            true => live_request.grade.adapted_to(self.adapted.map_or(1.0, |(luminance, _)| luminance)),
+            false => Grade::default(),
+        }
+    }
+
     fn picture(&self) -> &[Pixel] {
-        if self.blurred.is_empty() { &self.pixels } else { &self.blurred }
+        if self.blurred.is_empty() { &self.history.picture.pixels } else { &self.blurred }
     }
 
     /// Moves auto exposure towards the picture's luminance. The first frame starts there.
     fn adapt(&mut self, live_request: &LiveRequest, size: UVec2) {
-        self.adapted = live_request.grade.auto_exposure.filter(|_| live_request.is_post_processed()).map(|auto| {
+        self.adapted = live_request.grade.auto_exposure.filter(|_| live_request.is_graded()).map(|auto| {
             let wanted = live_request.grade.luminance(size, self.picture());
             let adapt = |(before, since): (f32, Instant)| auto.adapt(before, wanted, since.elapsed().as_secs_f32());
             (self.adapted.map_or(wanted, adapt), Instant::now())
@@ -236,7 +245,7 @@ impl LiveState {
     fn frame(&self) -> Option<LiveFrame<'_>> {
         let (live_request, scale) = self.shown.as_ref()?;
         let overlay = Overlay {
-            guide: &self.guide,
+            guide: &self.history.picture.guide,
             focus: self.renderer.field_regions.focus,
             inverse_tone_map: &self.inverse_tone_map,
         };
@@ -247,6 +256,7 @@ impl LiveState {
             scale: *scale,
             stats: self.stats,
             post_processed: live_request.is_post_processed().then_some(&self.codes),
+            tone: self.grade(live_request).tone_terms(),
             overlay: live_request.is_hybrid.then_some(overlay),
         })
     }

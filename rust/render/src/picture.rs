@@ -1,5 +1,6 @@
 //! What a frame gives.
 
+use geodesic_trace::TILE;
 use glam::UVec2;
 
 pub type Pixel = [f32; 4];
@@ -9,6 +10,14 @@ pub type Pixel = [f32; 4];
 pub struct Region {
     pub corner: UVec2,
     pub size: UVec2,
+}
+
+impl Region {
+    /// Its columns and rows of tiles.
+    #[inline]
+    pub(crate) fn tiles(&self) -> UVec2 {
+        (self.size + (TILE - 1)) / TILE
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,5 +1,6 @@
 //! One pass of the threads over a region: hands them tiles, and gathers their pixels.
 
+use geodesic_simd::each_bit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -10,15 +11,36 @@ use geodesic_trace::{BLOCK, TILE, rays_within};
 use glam::UVec2;
 use tracing::info_span;
 
+use crate::cell::TileCells;
 use crate::frame_context::FrameContext;
 use crate::hybrid::FieldRegions;
 use crate::picture::{Pixel, Region, Stats};
 use crate::tile::{Rows, Tile};
 
-/// However many samples a pixel has, each filters textures over this share of its width.
-const LEAST_SHARE: f32 = 0.25;
-
 const TILES_IN_BLOCK: u32 = (BLOCK / TILE).pow(2);
+
+/// Where a region's tiles go. Only the pixels need be there.
+pub struct Target<'a> {
+    pub pixels: &'a mut [Pixel],
+    pub guide: &'a mut [Pixel],
+    pub cells: &'a mut [TileCells],
+}
+
+impl<'a> Target<'a> {
+    /// Its parts of so many rows each, which is a whole number of tiles.
+    pub fn bands(self, region: Region, rows: u32) -> impl Iterator<Item = Target<'a>> {
+        fn parts<T>(all: &mut [T], length: u32) -> impl Iterator<Item = &mut [T]> {
+            all.chunks_mut(length as usize).chain(std::iter::repeat_with(Default::default))
+        }
+        let rest = parts(self.guide, region.size.x * rows).zip(parts(self.cells, region.tiles().x * rows / TILE));
+        let bands = self.pixels.chunks_mut((region.size.x * rows) as usize).zip(rest);
+        bands.map(|(pixels, (guide, cells))| Target { pixels, guide, cells })
+    }
+
+    pub fn reborrow(&mut self) -> Target<'_> {
+        Target { pixels: self.pixels, guide: self.guide, cells: self.cells }
+    }
+}
 
 pub struct TilePass<'a> {
     pub tiles: &'a [Mutex<Box<Tile>>],
@@ -26,7 +48,7 @@ pub struct TilePass<'a> {
     pub region: Region,
     /// Those before them are in the picture already.
     pub samples: Range<u32>,
-    /// Each tile's pixels that take them, if not all do.
+    /// Each tile's pixels that take them, if not all do. The first samples go to whole packets.
     pub marks: Option<&'a [RaySet]>,
 }
 
@@ -67,14 +89,8 @@ impl Queue {
 }
 
 impl TilePass<'_> {
-    pub fn run(&self, frame: &mut FrameContext<'_>, pixels: &mut [Pixel], guide: &mut [Pixel], stats: &mut Stats) {
-        let share = (self.samples.end as f32).sqrt().recip().max(LEAST_SHARE);
-        frame.worlds.iter_mut().for_each(|world| world.options.cone.share = share);
-        let (frame, size) = (&*frame, self.region.size);
-        let band_length = (size.x * TILE) as usize;
-        let guides = guide.chunks_mut(band_length).chain(std::iter::repeat_with(Default::default));
-        let bands: Vec<Mutex<[&mut [Pixel]; 2]>> =
-            pixels.chunks_mut(band_length).zip(guides).map(|(pixels, guide)| Mutex::new([pixels, guide])).collect();
+    pub fn run(&self, frame: &FrameContext<'_>, target: Target<'_>, stats: &mut Stats) {
+        let bands: Vec<Mutex<Target<'_>>> = target.bands(self.region, TILE).map(Mutex::new).collect();
         let queue = Queue::new(self.region);
         let counts = rayon::broadcast(|thread| {
             let _span = info_span!("tiles").entered();
@@ -96,27 +112,35 @@ impl TilePass<'_> {
         tile: &mut Tile,
         frame: &FrameContext<'_>,
         place: UVec2,
-        band: &Mutex<[&mut [Pixel]; 2]>,
+        band: &Mutex<Target<'_>>,
     ) -> (u64, u64) {
         let (size, level) = (self.region.size, frame.settings.simd.level);
-        let mut rays = match self.marks {
-            Some(marks) => marks[(place.y / TILE * size.x.div_ceil(TILE) + place.x / TILE) as usize],
-            None => rays_within(size - place),
-        };
-        if packets_of(&rays) == 0 {
+        let mut rays = rays_within(size - place);
+        if let Some(marks) = self.marks {
+            let marked = &marks[(place.y / TILE * self.region.tiles().x + place.x / TILE) as usize];
+            rays.iter_mut().zip(marked).for_each(|(rays, marked)| *rays &= marked);
+        }
+        let packets = packets_of(&rays);
+        if packets == 0 {
             return (0, 0);
         }
         let (width, left) = (size.x as usize, place.x as usize);
         let lock = || band.lock().unwrap_or_else(PoisonError::into_inner);
-        dispatch!(level, simd => Rows { band: lock()[0], width, left }.prefetch(simd));
+        dispatch!(level, simd => Rows { band: lock().pixels, width, left }.prefetch(simd));
         let (corner, samples) = (self.region.corner + place, self.samples.clone());
+        tile.measures_cells = samples.start == 0 && !lock().cells.is_empty();
         let steps = dispatch!(level, simd => tile.render(simd, frame, self.field_regions, corner, &mut rays, samples));
 
-        let [pixels, guide] = &mut *lock();
+        let Target { pixels, guide, cells } = &mut *lock();
         geodesic_pool::fault_injection::point();
         if self.samples.start == 0 {
-            dispatch!(level, simd => tile.pixels.copy_to(simd, Rows { band: pixels, width, left }));
-            dispatch!(level, simd => tile.guide.copy_to(simd, Rows { band: guide, width, left }));
+            dispatch!(level, simd => tile.pixels.copy_to(simd, packets, Rows { band: pixels, width, left }));
+            dispatch!(level, simd => tile.guide.copy_to(simd, packets, Rows { band: guide, width, left }));
+            if let Some(cells) = cells.get_mut(left / TILE as usize) {
+                // Those beyond the picture's edge hold nothing.
+                let outside = !packets_of(&rays_within(size - place));
+                each_bit(packets | outside).for_each(|packet| cells[packet] = tile.cells[packet]);
+            }
         } else {
             let weight = self.samples.len() as f32 / self.samples.end as f32;
             tile.pixels.blend_into(Rows { band: pixels, width, left }, &rays, weight, self.field_regions.is_some());

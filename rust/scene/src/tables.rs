@@ -84,6 +84,10 @@ pub struct Instances {
     /// The rows that depend on the camera. They are as their nodes stand: see
     /// [`for_camera`](crate::SceneSnapshot::for_camera).
     pub view_dependence: Column<(usize, ViewDependence)>,
+    /// The rows that have been turned to a camera and have kept their size, in order, with their own transforms.
+    pub turned: Vec<(usize, Affine3A)>,
+    /// The radians by which that camera is rolled.
+    pub roll: f32,
 }
 
 /// The nodes that are drawn or collided with.

@@ -19,7 +19,7 @@ use crate::voxel_light::VoxelLight;
 pub struct Lights {
     pub(crate) sky: SkyLight,
     /// Those that shine, with positions from the eye.
-    pub(crate) lamps: Vec<Lamp>,
+    pub lamps: Vec<Lamp>,
     pub(crate) has_shadows: bool,
     /// A sun's shadows fade out with the depth from the camera.
     pub has_fading_shadows: bool,

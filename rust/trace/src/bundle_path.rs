@@ -84,7 +84,7 @@ impl BundlePath {
         middle: Vec2,
         layout: &Layout,
     ) -> RayPacket<S> {
-        let (ray_packet, blocked) = RayPacket::from_grid(simd, worlds, grid, middle, layout);
+        let (ray_packet, blocked) = RayPacket::from_grid(simd, worlds, grid, middle, &layout.places);
         let is_alike = ray_packet.crossings == [ray_packet.crossings[0]; LANES]
             && ray_packet.scene_id == [ray_packet.scene_id[0]; LANES];
         self.state = if blocked == 0 && is_alike { PathState::Open } else { PathState::Diverged };
@@ -259,7 +259,7 @@ pub fn resume<S: Simd>(simd: S, (point, payload): &(PathPoint, RayPayload), weig
 
 impl PathPoint {
     #[inline(always)]
-    fn of<S: Simd>(rays: &Rays<S>) -> Self {
+    pub fn of<S: Simd>(rays: &Rays<S>) -> Self {
         let mut point = Self::default();
         point.position.set(rays.position);
         point.direction.set(rays.direction);

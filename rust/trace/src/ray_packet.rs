@@ -7,7 +7,6 @@ use geodesic_scene::RayStart;
 use geodesic_simd::{ALL, Bits, F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, splat};
 use glam::{DVec3, Vec2, Vec3A};
 
-use crate::layout::Layout;
 use crate::ray_batch::{RayGrid, RayStarts};
 use crate::rays::Rays;
 use crate::world::World;
@@ -41,10 +40,16 @@ pub fn lanes_in(ids: &[u8; LANES], scene_id: u8) -> Bits {
 }
 
 impl<S: Simd> RayPacket<S> {
-    /// A grid's rays at a layout's places round `middle`, and those of them that cannot start.
+    /// A grid's rays at `places` round `middle`, and those of them that cannot start.
     #[inline(always)]
-    pub fn from_grid(simd: S, worlds: &[World<'_>], grid: &dyn RayGrid, middle: Vec2, layout: &Layout) -> (Self, Bits) {
-        let ([origins, directions], lapse) = (grid.rays(middle, &layout.places), grid.common_lapse());
+    pub fn from_grid(
+        simd: S,
+        worlds: &[World<'_>],
+        grid: &dyn RayGrid,
+        middle: Vec2,
+        places: &[Lanes; 2],
+    ) -> (Self, Bits) {
+        let ([origins, directions], lapse) = (grid.rays(middle, places), grid.common_lapse());
         let rays = Rays::new(origins.get(simd), directions.get(simd));
         let shift = splat(simd, lapse.unwrap_or(1.0).recip());
         let mut ray_packet = Self { rays, shift, steps: splat(simd, 0.0), scene_id: [0; LANES], crossings: [0; LANES] };

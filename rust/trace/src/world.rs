@@ -34,13 +34,15 @@ pub struct TraceOptions<'a> {
     pub cancelled: &'a AtomicBool,
 }
 
+#[derive(Clone)]
 pub struct World<'a> {
     pub scene: &'a SceneSnapshot,
     /// The point that all others are held relative to.
     pub eye: Vec3,
     pub options: TraceOptions<'a>,
     pub(crate) medium: &'a Medium,
-    /// A box round all geometry, from the eye.
+    /// A box round all geometry that its rays can hit: in the world, and with a margin from the eye.
+    bounds: Aabb3,
     pub(crate) geometry: Aabb3,
     /// See [`CastQuery::magnitude`].
     magnitude: f32,
@@ -57,9 +59,24 @@ impl<'a> World<'a> {
         );
         let bounds = scene.instance_tlas().bounds;
         let magnitude = (bounds.max_abs() + eye.abs()).max_element();
-        let margin = if bounds.is_empty() { 0.0 } else { 1e-5 * magnitude };
-        let geometry = Aabb3 { min: bounds.min - eye - margin, max: bounds.max - eye + margin };
-        Self { scene, eye, options, medium, geometry, magnitude: 3.0 * magnitude }
+        Self {
+            scene,
+            eye,
+            options,
+            medium,
+            bounds,
+            geometry: from_eye(bounds, eye, magnitude),
+            magnitude: 3.0 * magnitude,
+        }
+    }
+
+    /// The same, for rays that look only for the surfaces that are on top of all others.
+    #[must_use]
+    pub fn for_surfaces_on_top(&self) -> Self {
+        let rows =
+            self.scene.instances.world_bounds.iter().enumerate().filter(|(row, _)| self.scene.has_surface_on_top(*row));
+        let bounds = rows.fold(Aabb3::EMPTY, |all, (_, bounds)| all.union(bounds));
+        Self { bounds, geometry: from_eye(bounds, self.eye, self.magnitude), ..*self }
     }
 
     /// What its rays can hit.
@@ -68,6 +85,7 @@ impl<'a> World<'a> {
         let TraceOptions { cull_mask, near, far, mode, ref cone, .. } = self.options;
         CastQuery {
             scene: self.scene,
+            bounds: &self.bounds,
             eye: self.eye.into(),
             cull_mask,
             near,
@@ -95,4 +113,9 @@ impl<'a> World<'a> {
     pub fn to_relative(&self, point: DVec3) -> Vec3A {
         (point - self.eye.as_dvec3()).as_vec3a()
     }
+}
+
+fn from_eye(bounds: Aabb3, eye: Vec3, magnitude: f32) -> Aabb3 {
+    let margin = if bounds.is_empty() { 0.0 } else { 1e-5 * magnitude };
+    Aabb3 { min: bounds.min - eye - margin, max: bounds.max - eye + margin }
 }

@@ -65,6 +65,9 @@ impl ShaderSurface {
             is_skin: source.has_mode("sss_mode_skin"),
             has_own_fog: source.uses("FOG") && !source.has_mode("fog_disabled"),
             has_own_indirect_light: uses_any(&["RADIANCE", "IRRADIANCE"]),
+            depends_on_view: uses_any(&["VIEW", "RIM", "CLEARCOAT", "CAMERA_POSITION_WORLD", "CAMERA_DIRECTION_WORLD"])
+                || (source.has_mode("unshaded") && uses_any(&["NORMAL", "VERTEX"])),
+            depends_on_screen: source.reads_screen() || uses_any(&["FRAGCOORD", "SCREEN_UV"]),
         };
         let (has_light, reads_screen, words) =
             (source.has_light(), source.reads_screen(), shader.binding.surface_words());

@@ -7,7 +7,7 @@ use glam::{Mat3A, Vec3A, Vec4};
 
 use super::{Mapping, StandardSurface, UvSet};
 use crate::interaction::SurfaceInteraction;
-use crate::texture::{Lookup, Map, Sampler, Texel, Texture, sample};
+use crate::texture::{Lookup, Map, Sampler, Texel, Texture, sample, sample_alpha};
 
 #[derive(Clone, Copy)]
 pub struct MappedHits<'a, S: Simd> {
@@ -56,6 +56,14 @@ impl<'a, S: Simd> MappedHits<'a, S> {
         match self.uv_set.mapping {
             Mapping::Triplanar { sharpness, is_in_world } => triplanar(simd, self, texture, sharpness, is_in_world),
             _ => sample(simd, texture, sampler, [sampler.repeat; 2], &self.lookup, self.hits.lanes),
+        }
+    }
+
+    #[inline(always)]
+    pub fn alpha(&self, texture: &Texture) -> F<S> {
+        match self.uv_set.mapping {
+            Mapping::Triplanar { .. } => self.texel(texture).1,
+            _ => sample_alpha(self.lookup.minification.simd, texture, self.sampler, &self.lookup, self.hits.lanes),
         }
     }
 

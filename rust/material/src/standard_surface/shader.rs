@@ -25,6 +25,8 @@ impl SurfaceShader for StandardSurface {
             is_skin: false,
             has_own_fog: false,
             has_own_indirect_light: false,
+            depends_on_view: self.rim != 0.0,
+            depends_on_screen: false,
         };
         let Some(extras) = &self.extras else { return plain };
         let subsurface = extras.subsurface.as_ref();
@@ -36,6 +38,7 @@ impl SurfaceShader for StandardSurface {
             has_subsurface: subsurface.is_some(),
             has_transmittance: subsurface.is_some_and(|it| it.transmittance.is_some()),
             is_skin: subsurface.is_some_and(|it| it.is_skin),
+            depends_on_view: plain.depends_on_view || extras.height_map.is_some() || extras.clearcoat.is_some(),
             ..plain
         }
     }
@@ -60,7 +63,19 @@ impl SurfaceShader for StandardSurface {
         if let Some(extras) = &self.extras {
             return extras.alpha(hits.minification.simd, self, hits);
         }
-        self.base_color(hits, self.albedo_texel(&MappedHits::new(self, hits))).1
+        let mapped = MappedHits::new(self, hits);
+        let alpha = self.albedo_texture.as_ref().map(
+            #[inline(always)]
+            |texture| mapped.alpha(texture),
+        );
+        self.base_color(
+            hits,
+            alpha.map(
+                #[inline(always)]
+                |alpha| (V3::broadcast(alpha), alpha),
+            ),
+        )
+        .1
     }
 
     fn alpha_at(&self, instance: &ShapeInstance<'_>, triangle: u32, weights: Vec3) -> f32 {

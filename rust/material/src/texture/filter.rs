@@ -3,7 +3,7 @@
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_simd::{Bits, F, LANES, V3, bits, load, log2, mask, max_where, min_where, saturate, splat};
+use geodesic_simd::{Bits, F, LANES, V3, bits, exp2, load, log2, mask, max_where, min_where, saturate, splat};
 use glam::Vec4;
 
 use super::bilinear::TexelQuad;
@@ -27,8 +27,26 @@ pub struct Lookup<S: Simd> {
 }
 
 /// Only `lanes` are sure to be filtered.
-#[simd]
+#[inline(always)]
 pub fn sample<S: Simd>(
+    simd: S,
+    texture: &Texture,
+    sampler: Sampler,
+    wrap: Wrap,
+    at: &Lookup<S>,
+    lanes: Bits,
+) -> Texel<S> {
+    filter::<S, true>(simd, texture, sampler, wrap, at, lanes)
+}
+
+/// The same for the alpha alone.
+#[inline(always)]
+pub fn sample_alpha<S: Simd>(simd: S, texture: &Texture, sampler: Sampler, at: &Lookup<S>, lanes: Bits) -> F<S> {
+    filter::<S, false>(simd, texture, sampler, [sampler.repeat; 2], at, lanes).1
+}
+
+#[simd]
+fn filter<S: Simd, const HAS_COLOR: bool>(
     simd: S,
     texture: &Texture,
     sampler: Sampler,
@@ -46,7 +64,7 @@ pub fn sample<S: Simd>(
     let (major, minor) = (squares[0].max(squares[1]), squares[0].min(squares[1]));
     let is_minified = major.simd_gt(1.0) & if has_mips { chosen } else { chosen & at.minification.simd_gt(0.0) };
     if is_minified.all_false() {
-        return sample_level(simd, texture.level(0), sampler.smooth, wrap, at.uv);
+        return interpolate::<S, HAS_COLOR>(simd, texture.level(0), sampler.smooth, wrap, at.uv);
     }
 
     let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
@@ -59,25 +77,33 @@ pub fn sample<S: Simd>(
     let stretch = is_minified.select((major / minor.max(1.0)).sqrt().min(most), one);
     let level = (log2(major / (stretch * stretch)) * strength * 0.5).max(0.0).min(texture.last_level() as f32);
     let level = is_minified.select(level, zero);
-    let taps = (stretch.reduce_max() - 0.5).ceil().max(1.0);
-    let is_first_longer = squares[0].simd_gt(squares[1]);
+    let (is_first_longer, longest) = (squares[0].simd_gt(squares[1]), stretch.reduce_max());
     // The taps' own widths make up the rest of the footprint's length.
-    let reach = (-stretch.recip() + 1.0) * (taps - 1.0).max(1.0).recip();
-    let step = [
+    let reach = -stretch.recip() + 1.0;
+    let span = [
         is_minified.select(is_first_longer.select(at.slopes[0][0], at.slopes[1][0]) * reach, zero),
         is_minified.select(is_first_longer.select(at.slopes[0][1], at.slopes[1][1]) * reach, zero),
     ];
 
-    let mut sum = (V3::broadcast(zero), zero);
-    for index in min_where(chosen, level) as u32..=max_where(chosen, level).ceil() as u32 {
-        let weight = saturate(-(level - index as f32).abs() + 1.0) * taps.recip();
+    let (mut sum, finest) = ((V3::broadcast(zero), zero), min_where(chosen, level));
+    for index in finest as u32..=max_where(chosen, level).ceil() as u32 {
+        let weight = saturate(-(level - index as f32).abs() + 1.0);
         if bits(weight.simd_gt(0.0)) & lanes == 0 {
             continue;
         }
+        // A coarser level has wider texels, so fewer of its taps cover the footprint.
+        let needed = if longest > 2.5 {
+            max_where(chosen & weight.simd_gt(0.0), stretch * exp2((level - index as f32).min(0.0))).max(2.0)
+        } else {
+            longest
+        };
+        let taps = (needed - 0.5).ceil().max(1.0);
+        let (weight, all) = (weight * taps.recip(), (longest - 0.5).ceil().max(1.0));
+        let spacing = all / (taps * (all - 1.0).max(1.0));
         for tap in 0..taps as u32 {
-            let offset = tap as f32 - (taps - 1.0) / 2.0;
-            let uv = [step[0].mul_add(offset, at.uv[0]), step[1].mul_add(offset, at.uv[1])];
-            let (color, alpha) = sample_level(simd, texture.level(index), sampler.smooth, wrap, uv);
+            let offset = (tap as f32 - (taps - 1.0) / 2.0) * spacing;
+            let uv = [span[0].mul_add(offset, at.uv[0]), span[1].mul_add(offset, at.uv[1])];
+            let (color, alpha) = interpolate::<S, HAS_COLOR>(simd, texture.level(index), sampler.smooth, wrap, uv);
             sum = (sum.0.add_scaled(color, weight), alpha.mul_add(weight, sum.1));
         }
     }
@@ -86,6 +112,17 @@ pub fn sample<S: Simd>(
 
 #[simd]
 pub fn sample_level<S: Simd>(simd: S, level: &MipLevel, is_smooth: bool, wrap: Wrap, uv: [F<S>; 2]) -> Texel<S> {
+    interpolate::<S, true>(simd, level, is_smooth, wrap, uv)
+}
+
+#[inline(always)]
+fn interpolate<S: Simd, const HAS_COLOR: bool>(
+    simd: S,
+    level: &MipLevel,
+    is_smooth: bool,
+    wrap: Wrap,
+    uv: [F<S>; 2],
+) -> Texel<S> {
     let cell = TexelQuad::at(level.size(), is_smooth, wrap, uv);
     let (texels, is_srgb) = match level.texels() {
         Texels::Srgb(texels) => (texels, true),
@@ -103,13 +140,23 @@ pub fn sample_level<S: Simd>(simd: S, level: &MipLevel, is_smooth: bool, wrap: W
         }
     };
     let words = cell.words(texels);
+    let (zero, is_srgb) = (splat(simd, 0.0), is_srgb && HAS_COLOR);
     if !is_smooth {
-        return decode(words[0], is_srgb);
+        let [x, y, z] = [channel(words[0], 0, is_srgb), channel(words[0], 8, is_srgb), channel(words[0], 16, is_srgb)];
+        return (V3 { x, y, z }, channel(words[0], 24, false));
     }
-    let [a, b, c, d] =
-        [decode(words[0], is_srgb), decode(words[1], is_srgb), decode(words[2], is_srgb), decode(words[3], is_srgb)];
-    let upper = a.0.lerp(b.0, cell.across);
-    (upper.lerp(c.0.lerp(d.0, cell.across), cell.down), cell.mix([a.1, b.1, c.1, d.1]))
+    // One channel at a time, so that its numbers fit in the registers.
+    let mut means = [zero; 4];
+    for (mean, shift) in means.iter_mut().zip([0, 8, 16, 24]).skip(if HAS_COLOR { 0 } else { 3 }) {
+        let ([a, b, c, d], is_srgb) = (words, is_srgb && shift < 24);
+        *mean = cell.mix([
+            channel(a, shift, is_srgb),
+            channel(b, shift, is_srgb),
+            channel(c, shift, is_srgb),
+            channel(d, shift, is_srgb),
+        ]);
+    }
+    (V3 { x: means[0], y: means[1], z: means[2] }, means[3])
 }
 
 #[inline(always)]
@@ -122,14 +169,9 @@ fn by_channel<S: Simd>(simd: S, texels: &[[f32; 4]; LANES]) -> Texel<S> {
 }
 
 #[inline(always)]
-fn decode<S: Simd>(words: i32x16<S>, is_srgb: bool) -> Texel<S> {
-    let simd = words.simd;
-    let mut channels = [splat(simd, 0.0); 4];
-    for (channel, shift) in channels.iter_mut().zip([0, 8, 16, 24]) {
-        *channel = ((words >> shift) & 255).to_float::<F<S>>() * (1.0 / 255.0);
-    }
-    let [x, y, z, alpha] = channels;
-    (if is_srgb { V3 { x: decode_srgb(x), y: decode_srgb(y), z: decode_srgb(z) } } else { V3 { x, y, z } }, alpha)
+fn channel<S: Simd>(words: i32x16<S>, shift: u32, is_srgb: bool) -> F<S> {
+    let code = ((words >> shift) & 255).to_float::<F<S>>();
+    if is_srgb { decode_srgb(code) } else { code * (1.0 / 255.0) }
 }
 
 #[cfg(test)]

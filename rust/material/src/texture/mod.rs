@@ -8,7 +8,7 @@ mod volume;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use bilinear::TexelQuad;
-pub use filter::{Lookup, Texel, sample, sample_level};
+pub use filter::{Lookup, Texel, sample, sample_alpha, sample_level};
 use geodesic_blob::{Digest, Digester};
 use geodesic_geometry::finite;
 use glam::{UVec2, Vec2, Vec4};

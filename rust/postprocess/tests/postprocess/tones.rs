@@ -22,12 +22,10 @@ fn a_neutral_grade_gives_the_nearest_srgb_code() {
 }
 
 #[test]
-fn only_a_grade_that_changes_nothing_is_neutral() {
-    assert!(Grade::default().is_neutral() && adjusted(Adjustments::default()).is_neutral());
-    assert!(!Grade { exposure: 2.0, ..Grade::default() }.is_neutral());
-    assert!(!Grade { glow: Some(Glow::default()), ..Grade::default() }.is_neutral());
-    assert!(!Grade { tone_mapper: ToneMapper::Filmic { white: 1.0 }, ..Grade::default() }.is_neutral());
-    assert!(!adjusted(Adjustments { contrast: 1.1, ..Adjustments::default() }).is_neutral());
+fn glow_and_adjustments_are_more_than_tone_mapping() {
+    assert!(Grade { exposure: 2.0, ..adjusted(Adjustments::default()) }.is_only_toned());
+    assert!(!Grade { glow: Some(Glow::default()), ..Grade::default() }.is_only_toned());
+    assert!(!adjusted(Adjustments { contrast: 1.1, ..Adjustments::default() }).is_only_toned());
 }
 
 #[test]

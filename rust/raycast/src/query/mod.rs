@@ -43,6 +43,8 @@ pub enum RayKind {
 #[derive(Clone, Copy)]
 pub struct CastQuery<'a> {
     pub scene: &'a SceneSnapshot,
+    /// A box in the world round all that they can hit.
+    pub bounds: &'a Aabb3,
     pub eye: Vec3A,
     pub cull_mask: u32,
     /// The path lengths between which geometry is there.
@@ -86,23 +88,19 @@ impl CastQuery<'_> {
             is_wanted && instances.layers[instance] & self.cull_mask != 0 && instances.shadows[instance] != Shadows::Off
         } else {
             self.scene.is_seen(instance, self.cull_mask)
-                && (self.ray_kind != RayKind::OnTop || self.has_surface_on_top(instance))
+                && (self.ray_kind != RayKind::OnTop || self.scene.has_surface_on_top(instance))
         }
-    }
-
-    fn has_surface_on_top(&self, instance: usize) -> bool {
-        self.scene.material_ids_of(instance).iter().any(|id| self.scene.materials[id.0 as usize].is_on_top)
     }
 
     /// Whether these chords, and any interpolated between them, lie `gap` to one side of all geometry.
     #[inline(always)]
     pub fn is_missed_by<S: Simd>(&self, from: V3<S>, to: V3<S>, lanes: Bits, gap: f32) -> bool {
-        let (simd, bounds) = (from.x.simd, self.scene.instance_tlas().bounds);
+        let (simd, bounds) = (from.x.simd, self.bounds);
         let lane = lanes.trailing_zeros() as usize;
         let spread = from.relative_to(lane).max_abs().max(to.relative_to(lane).max_abs());
         let middle = Aabb3::from_segment((from.lane(lane) + self.eye).into(), (to.lane(lane) + self.eye).into());
         let margin = OVERSHOOT * max_where(mask(simd, lanes), spread) + 1e-5 * middle.max_abs().max_element();
-        !middle.expand(margin + gap).overlaps(&bounds)
+        !middle.expand(margin + gap).overlaps(bounds)
     }
 
     /// From the eye to an instance's origin.
@@ -114,7 +112,7 @@ impl CastQuery<'_> {
     /// The centre and radius of a sphere that holds all geometry.
     #[inline(always)]
     pub fn extent(&self) -> Option<(Vec3A, f32)> {
-        let bounds = self.scene.instance_tlas().bounds;
+        let bounds = self.bounds;
         (!bounds.is_empty()).then(|| (Vec3A::from(bounds.center()) - self.eye, bounds.extents().length() * 1.001))
     }
 
@@ -123,7 +121,7 @@ impl CastQuery<'_> {
     pub(crate) fn face_test(&self, instance: usize, triangle: u32) -> Option<FaceTest> {
         let material = self.scene.material_of(instance, triangle);
         let cull = match (self.mode, material.coverage) {
-            (CastMode::Shadow, Coverage::Blended { shadow_from: None, .. } | Coverage::Refractive) => return None,
+            (CastMode::Shadow, _) if !material.casts_shadows() => return None,
             (CastMode::Shadow, _) if self.scene.instances.shadows[instance] == Shadows::BothSides => Cull::Disabled,
             (CastMode::Shadow, _) => material.cull.reversed(),
             (_, Coverage::Refractive) if self.ray_kind == RayKind::Secondary => Cull::Disabled,

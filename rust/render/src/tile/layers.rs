@@ -6,8 +6,10 @@ use geodesic_raycast::{RaySet, packets_of};
 use geodesic_shade::{Pass, TileShader};
 use geodesic_simd::{F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, saturate, splat};
 use geodesic_trace::{RayResults, TileTracer};
+use glam::Vec3A;
 
 use super::screen::ScreenRays;
+use crate::cell::Dependence;
 use crate::frame_context::FrameContext;
 use crate::settings::Background;
 
@@ -37,6 +39,7 @@ impl Layers {
         pass: &Pass<'_>,
         (tracer, shader): (&mut TileTracer, &mut TileShader),
         showing: &mut RaySet,
+        mut dependences: Option<&mut [Dependence; LANES]>,
     ) -> RaySet {
         self.sums = [[0.0, 1.0].map(|value| Lanes3([Lanes([value; LANES]); 3])); LANES];
         self.uncovered = [Lanes([1.0; LANES]); LANES];
@@ -65,6 +68,16 @@ impl Layers {
                     through.set_where(chosen, through.get(simd) * factor);
                     showing[packet] &= bits(through.get(simd).max_abs().simd_ge(LEAST_SHOWING));
                     blended[packet] |= here[packet];
+                    if let Some(dependence) = dependences.as_mut().map(|it| &mut it[packet]) {
+                        let nearness = self.layer[packet].length.get(simd).max(1e-6).recip();
+                        dependence.blended.set_where(chosen, dependence.blended.get(simd).max(nearness));
+                        let (gloss, on_screen) = shader.view_dependence(&context, packet);
+                        let opacity = (factor - V3::splat(simd, Vec3A::ONE)).max_abs().max(added.max_abs()).min(1.0);
+                        dependence.add(
+                            simd,
+                            (Lanes::of(chosen.select(gloss.get(simd) * opacity, splat(simd, 0.0))), on_screen),
+                        );
+                    }
                     if frame.settings.has_alpha() {
                         let (left, uncovered) = (left_clear(frame, added, factor), &mut self.uncovered[packet]);
                         uncovered.set_where(chosen, uncovered.get(simd) * left);

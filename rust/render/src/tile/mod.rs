@@ -13,7 +13,7 @@ use fearless_simd_macros::simd;
 use geodesic_optics::RayStatus;
 use geodesic_raycast::{RaySet, packets_of};
 use geodesic_shade::{FogView, Pass, TileShader};
-use geodesic_simd::{ALL, LANES, Lanes, V3, each_bit, mask, min_where, splat};
+use geodesic_simd::{ALL, LANES, Lanes, Lanes3, V3, each_bit, mask, max_where, min_where, splat};
 use geodesic_trace::{RayBatch, TileTracer, Tracer, packet_places};
 use glam::{DVec2, UVec2, Vec2, Vec3A};
 use layers::Layers;
@@ -22,8 +22,9 @@ pub use resolve::Rows;
 use secondary::SecondaryRays;
 use tracing::trace_span;
 
+use crate::cell::{Cell, Dependence, TileCells, tones};
 use crate::frame_context::FrameContext;
-use crate::hybrid::{FieldRegions, classify_pixels, with_coverage};
+use crate::hybrid::{FieldRegions, PixelSource, classify_pixels, with_coverage};
 
 /// One thread's working memory.
 #[derive(Default)]
@@ -44,6 +45,10 @@ pub struct Tile {
     entries: [Lanes; LANES],
     sources: [Lanes; LANES],
     pub guide: Channels,
+    /// For a picture that later frames reuse.
+    pub measures_cells: bool,
+    pub cells: TileCells,
+    dependences: [Dependence; LANES],
 }
 
 impl Tile {
@@ -69,7 +74,11 @@ impl Tile {
             None => 0.0,
         };
         let mut steps = splat(simd, 0.0);
-        for sample in samples.clone().take_while(|_| !frame.is_cancelled()) {
+        if self.measures_cells {
+            each_bit(packets_of(rays)).for_each(|packet| self.dependences[packet] = Dependence::default());
+        }
+        let has_rays = packets_of(rays) != 0;
+        for sample in samples.clone().take_while(|_| has_rays && !frame.is_cancelled()) {
             let origin = corner.as_vec2() + sample_place(sample, frame.settings.passes());
             self.trace(simd, frame, origin, rays, field_regions.map(|_| near));
             let needs_depths = field_regions.is_none() && sample == 0 && frame.settings.blur().is_some();
@@ -105,7 +114,23 @@ impl Tile {
                 }
             }
         }
+        for packet in 0..if self.measures_cells { LANES } else { 0 } {
+            self.cells[packet] = Cell::default();
+            if rays[packet] != 0 {
+                let [x, y, z, _] = self.pixels.0[packet];
+                let (results, colors) = (&self.tracer.tile.results[packet], Lanes3([x, y, z]).get(simd));
+                self.cells[packet] = Cell::measure(
+                    results,
+                    rays[packet],
+                    colors,
+                    &self.dependences[packet],
+                    frame.camera_rays.pixel().1,
+                );
+            }
+        }
         for packet in each_bit(if field_regions.is_some() && samples.start == 0 { packets_of(rays) } else { 0 }) {
+            // Whether such a pixel is bent in another frame, only tracing tells.
+            self.cells[packet].can_move &= !self.sources[packet].0.contains(&(PixelSource::Unbent as u8 as f32));
             for (alpha, source) in self.pixels.0[packet][3].0.iter_mut().zip(self.sources[packet].0) {
                 *alpha = with_coverage(source, *alpha);
             }
@@ -144,8 +169,8 @@ impl Tile {
             inside[packet] &= frame.camera_rays.covers(origin, packet_places(simd, packet));
         }
         let batch = RayBatch::Grid { grid: &frame.camera_rays, corner: origin };
-        if frame.has_surfaces_on_top && near.is_none() {
-            self.tracer.trace_with_surfaces_on_top(&frame.worlds, batch, &inside);
+        if !frame.worlds_on_top.is_empty() && near.is_none() {
+            self.tracer.trace_with_surfaces_on_top([&frame.worlds, &frame.worlds_on_top], batch, &inside);
         } else {
             self.tracer.trace(&frame.worlds, batch, &inside, near.unwrap_or(0.0));
         }
@@ -170,14 +195,15 @@ impl Tile {
         let pass = &Pass {
             sample,
             depth_rates: frame.has_fading_shadows.then_some(depth_rates),
-            fog: frame.fog.as_ref().map(|grid| FogView { grid, origin, depth_rates }),
+            fog: frame.fog.map(|grid| FogView { grid, origin, depth_rates }),
             ends: None,
             screen: None,
             paths: None,
             follows_mirrors: true,
         };
         if !self.tracer.tile.transparent_hits.is_empty() {
-            blended = self.layers.shade(simd, frame, pass, (&mut self.tracer.tile, &mut self.shader), &mut showing);
+            let (tracer, dependences) = (&mut self.tracer.tile, self.measures_cells.then_some(&mut self.dependences));
+            blended = self.layers.shade(simd, frame, pass, (tracer, &mut self.shader), &mut showing, dependences);
         }
         let mut secondary = frame.has_secondary_rays.then(|| self.secondary.get_or_insert_default());
         secondary.iter_mut().for_each(|secondary| secondary::clear(&mut secondary.first));
@@ -186,11 +212,15 @@ impl Tile {
             self.shader.prepare(&context, pass, results, &from_fn(|packet| here[packet] & showing[packet]), caster);
             for packet in each_bit(packets_of(&here)) {
                 let mut values = self.shader.values(simd, &context, pass, &results[packet], packet);
+                if self.measures_cells && results[packet].statuses.hit != 0 {
+                    self.dependences[packet].add(simd, self.shader.view_dependence(&context, packet));
+                }
                 if let Some(secondary) = &mut secondary {
                     self.shader.scatter(&context, pass, &results[packet], packet, &mut secondary.first[packet]);
                 }
                 if blended[packet] != 0 {
-                    let [sum, through] = &self.layers.sums[packet];
+                    let ([sum, through], [x, y, z, _]) = (&self.layers.sums[packet], values);
+                    self.dependences[packet].bare.set_where(mask(simd, here[packet]), tones(V3 { x, y, z }));
                     for (axis, value) in values[..3].iter_mut().enumerate() {
                         let mixed = value.mul_add(through.0[axis].get(simd), sum.0[axis].get(simd)).max(0.0);
                         *value = (mask(simd, blended[packet]) & mixed.is_finite()).select(mixed, *value);
@@ -222,6 +252,8 @@ impl Tile {
                 mean.set_where(mask(simd, first.lanes) & value.is_finite(), value.mul_add(weight, mean.get(simd)));
             }
             blended[packet] |= first.lanes;
+            let (share, indirect) = (first.weight.get(simd).max_abs(), &mut self.dependences[packet].indirect);
+            *indirect = indirect.max(max_where(mask(simd, first.lanes), share));
         }
         blended
     }

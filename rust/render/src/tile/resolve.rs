@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_raycast::{RaySet, packets_of};
-use geodesic_simd::{LANES, Lanes, each_bit};
+use geodesic_simd::{Bits, LANES, Lanes, each_bit};
 use geodesic_trace::{PACKET, TILE, cell};
 use glam::{FloatExt, Vec4};
 use tracing::trace_span;
@@ -48,13 +48,15 @@ impl Rows<'_> {
 
 impl Channels {
     #[simd]
-    pub fn copy_to<S: Simd>(&self, simd: S, rows: Rows<'_>) {
+    pub fn copy_to<S: Simd>(&self, simd: S, packets: Bits, rows: Rows<'_>) {
         let _span = trace_span!("resolve").entered();
         let Rows { band, width, left } = rows;
         let count = (width - left).min(TILE as usize);
         for (y, row) in band.chunks_exact_mut(width).enumerate() {
             let lanes = y % 4 * 4..y % 4 * 4 + 4;
-            for (run, channels) in row[left..left + count].chunks_mut(4).zip(&self.0[y / 4 * 4..]) {
+            let runs = row[left..left + count].chunks_mut(4).zip(y / 4 * 4..);
+            for (run, packet) in runs.filter(|(_, packet)| packets & 1 << packet != 0) {
+                let channels = &self.0[packet];
                 let quad = |channel: usize| fearless_simd::f32x4::from_slice(simd, &channels[channel].0[lanes.clone()]);
                 let quads = [quad(0), quad(1), quad(2), quad(3)];
                 if run.len() == 4 {

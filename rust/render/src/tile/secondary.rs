@@ -82,7 +82,7 @@ impl SecondaryRays {
             results.length.set(results.length.get(simd) + path.length.get(simd));
         }
         if !tracer.transparent_hits.is_empty() {
-            let blended = self.layers.shade(simd, frame, pass, (tracer, &mut self.shader), &mut showing);
+            let blended = self.layers.shade(simd, frame, pass, (tracer, &mut self.shader), &mut showing, None);
             for packet in each_bit(packets_of(&blended)) {
                 let [added, factor] = &self.layers.sums[packet];
                 let (radiance, throughput, chosen) =

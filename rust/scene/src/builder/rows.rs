@@ -157,6 +157,8 @@ impl Rows {
         let (world_bounds, moved) = self.world_bounds.finish();
         let is_none = |changed: Option<Vec<u32>>| changed.is_some_and(|rows| rows.is_empty());
         let instances = Instances {
+            turned: Vec::new(),
+            roll: 0.0,
             mesh,
             first_material: column(self.first_material),
             surface_materials,

@@ -1,10 +1,16 @@
 //! Whether two snapshots hold the same.
 
+use std::hash::{BuildHasher, Hash, Hasher};
+
 use geodesic_blob::{Digest, Digester};
 use geodesic_geometry::Shape;
 use geodesic_material::{Cull, Digestible, Lamp, Material, Sun};
+use rustc_hash::{FxBuildHasher, FxHasher};
 
 use super::SceneSnapshot;
+
+/// In radians.
+const BILLBOARD_STEP: f32 = 0.0625;
 
 impl SceneSnapshot {
     /// Whether every ray would end as it does in another capture, on the same node.
@@ -38,6 +44,31 @@ impl SceneSnapshot {
                 && a.lighting.digest() == b.lighting.digest()
         };
         self.traces_like(other) && self.scenes().zip(other.scenes()).all(is_alike)
+    }
+
+    /// For each instance, a quick hash of all that decides its look and its shadow. Its row is no part of that.
+    pub fn instance_keys(&self) -> impl Iterator<Item = u64> {
+        let meshes: Vec<u64> = self.meshes.iter().map(|mesh| mesh.digest().short()).collect();
+        let material = |(material, digest): (&Material, &Digest)| {
+            FxBuildHasher.hash_one((digest.short(), material.is_animated().then_some(self.time.to_bits())))
+        };
+        let materials: Vec<u64> = self.materials.iter().zip(&self.material_digests).map(material).collect();
+        let table = &self.instances;
+        (0..table.mesh.len()).map(move |row| {
+            let mut hasher = FxHasher::default();
+            (meshes[table.mesh[row].0 as usize], table.layers[row], table.shadows[row] as u8).hash(&mut hasher);
+            let mut transform = &table.world_from_object[row];
+            if let Ok(index) = table.turned.binary_search_by_key(&row, |(row, _)| *row) {
+                // A billboard looks the same from all sides, until the camera rolls.
+                hasher.write_i32((table.roll / BILLBOARD_STEP).round() as i32);
+                transform = &table.turned[index].1;
+            }
+            let numbers = transform.to_cols_array().into_iter().chain(table.tint[row].to_array());
+            numbers.chain([self.sorting_of(row).offset]).for_each(|number| hasher.write_u32(number.to_bits()));
+            self.material_ids_of(row).iter().for_each(|id| hasher.write_u64(materials[id.0 as usize]));
+            self.effects.baked_light_of(row).map(|light| light.digest_as("baked light").short()).hash(&mut hasher);
+            hasher.finish()
+        })
     }
 
     /// `None` if no material changes with it.

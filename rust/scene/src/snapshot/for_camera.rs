@@ -1,6 +1,6 @@
 //! A snapshot as one camera has it: billboards are turned, and what is out of range or off its layers is hidden.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use geodesic_geometry::Placement;
 use geodesic_material::LightParams;
@@ -38,14 +38,12 @@ impl SceneSnapshot {
         scene.suns.retain(|sun| is_seen(&sun.params));
         scene.lamps.retain(|lamp| is_seen(&lamp.params));
         scene.derived.hash = Default::default();
-        if !is_placed(&scene) {
-            scene.derived.instance_tlas = Default::default();
-        }
 
         for child in &mut scene.children {
             *child = child.for_camera(&self.camera_in(child.scene_id, camera));
         }
         let table = &mut scene.instances;
+        table.roll = camera.axes.x_axis.y.atan2(camera.axes.y_axis.y);
         let settled =
             table.view_dependence.iter().map(|(row, view_dependence)| (*row, view_dependence.after_turning()));
         table.view_dependence = settled
@@ -63,12 +61,20 @@ impl SceneSnapshot {
                 && (view_dependence.range.1 <= 0.0 || distance < view_dependence.range.1);
             match Placement::new(view_dependence.turn(&table.world_from_object[row], camera)) {
                 Ok(placement) if is_in_range => {
+                    table
+                        .turned
+                        .extend((!view_dependence.is_fixed_size).then_some((row, table.world_from_object[row])));
                     table.world_from_object[row] = *placement.world_from_local();
                     table.object_from_world[row] = *placement.local_from_world();
                     table.world_bounds[row] = self.mesh_of(row).bounds().transformed(placement.world_from_local());
                 }
                 _ => table.layers[row] = 0,
             }
+        }
+        if !is_placed(self) {
+            let moved: Vec<u32> = self.instances.view_dependence.iter().map(|(row, _)| *row as u32).collect();
+            let refitted = self.instance_tlas().refitted(&table.world_bounds, &moved);
+            scene.derived.instance_tlas = Arc::new(refitted.map_or_else(OnceLock::new, OnceLock::from));
         }
         Arc::new(scene)
     }

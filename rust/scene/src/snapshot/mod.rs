@@ -164,6 +164,10 @@ impl SceneSnapshot {
         &self.materials[self.material_ids_of(instance)[self.mesh_of(instance).surface_of(triangle)].0 as usize]
     }
 
+    pub fn has_surface_on_top(&self, instance: usize) -> bool {
+        self.material_ids_of(instance).iter().any(|id| self.materials[id.0 as usize].is_on_top)
+    }
+
     pub fn node_of(&self, instance: usize) -> NodeId {
         self.geometry.nodes[self.instances.geometry[instance] as usize]
     }

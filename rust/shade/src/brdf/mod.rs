@@ -155,6 +155,16 @@ impl BrdfSums {
         [&mut self.diffuse, &mut self.gloss]
     }
 
+    /// Roughly how much the light that is mirrored changes while the view turns by a radian.
+    #[inline(always)]
+    pub fn change_per_radian<S: Simd>(&self, simd: S, surfaces: &Surfaces) -> F<S> {
+        // The contrast of what a surface is taken to mirror.
+        const SURROUNDINGS: f32 = 0.15;
+        let (mirror, roughness) = (self.mirror.get(simd).max_abs(), surfaces.values.roughness.get(simd));
+        let share = (schlick(self.facing.get(simd)) * (-roughness + 1.0)).max(mirror);
+        share.mul_add(SURROUNDINGS, self.gloss.get(simd).max_abs()) / (roughness * roughness).max(0.02)
+    }
+
     /// All that is given back. `exposure` is the factor on direct light and emission.
     #[inline(always)]
     pub fn total<S: Simd>(&self, simd: S, surfaces: &Surfaces, exposure: f32) -> V3<S> {

@@ -72,7 +72,9 @@ impl Surfaces {
         let (instance, chosen) = (results.hits.instance[first_lane(lanes)] as usize, mask(simd, lanes));
         let normals = interaction.world_normals(results.hits.facing.get(simd));
         self.set_layers(simd, lanes, scene.instances.layers[instance]);
-        self.shadow_origins.set(context, instance, interaction, results, &normals);
+        if !material.unshaded || material.coverage == Coverage::Refractive {
+            self.shadow_origins.set(context, instance, interaction, results, &normals);
+        }
         self.geometry.normal.set_where(chosen, normals.shading());
         self.geometry.face_normal.set_where(chosen, normals.geometric * normals.side);
 

@@ -8,7 +8,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
 use geodesic_material::{
-    Blend, Coverage, Diffuse, Gloss, Material, Outputs, Sight, SurfaceInteraction, SurfaceShader, SurfaceValues,
+    Blend, Coverage, Diffuse, Gloss, Material, Outputs, Sight, SurfaceFeatures, SurfaceInteraction, SurfaceShader,
+    SurfaceValues,
 };
 use geodesic_raycast::Hits;
 use geodesic_scene::SceneSnapshot;
@@ -55,6 +56,9 @@ pub struct MaterialMasks {
     pub shadowed: Bits,
     pub ambient: Bits,
     pub fogged: Bits,
+    /// See [`SurfaceFeatures`].
+    pub depend_on_view: Bits,
+    pub depend_on_screen: Bits,
     pub blends: [Bits; 5],
     pub effects: EffectMasks,
 }
@@ -63,7 +67,10 @@ impl MaterialMasks {
     #[inline(always)]
     fn add(&mut self, material: &Material, lanes: Bits) {
         let lanes_if = |is_so: bool| if is_so { lanes } else { 0 };
-        let has_rim_or_backlight = material.shader().features().has_rim_or_backlight;
+        let SurfaceFeatures { has_rim_or_backlight, depends_on_view, depends_on_screen, .. } =
+            material.shader().features();
+        self.depend_on_view |= lanes_if(depends_on_view || material.fade.is_some());
+        self.depend_on_screen |= lanes_if(depends_on_screen);
         let has_light = material.shader_surface.as_ref().is_some_and(|it| it.has_light);
         self.own_light |= lanes_if(has_light);
         self.shaded |= lanes_if(!material.unshaded);

@@ -43,6 +43,7 @@ impl TileShader {
         {
             self.occlude(simd, context, (pass, settings), results, *shaded, caster);
         }
+        self.find_coarse_light(simd, context, results, shaded);
         for packet in each_bit(packets_of(&hits)) {
             let (surfaces, results) = (&mut self.surfaces[packet], &results[packet]);
             if surfaces.masks.effects.refractive != 0 {
@@ -54,8 +55,11 @@ impl TileShader {
             if shaded[packet] == 0 {
                 continue;
             }
-            let (mut light, mut traced) =
-                (IndirectLight::with_effects(simd, context, surfaces, results), splat(simd, 0.0));
+            let mut light = match self.coarse_light.of(simd, packet) {
+                Some(light) => light,
+                None => IndirectLight::with_effects(simd, context, surfaces, results),
+            };
+            let mut traced = splat(simd, 0.0);
             if context.lighting.has_mirrors && pass.follows_mirrors && pass.ends.is_none() {
                 let lanes = shaded[packet] & surfaces.masks.ambient & !surfaces.masks.effects.refractive;
                 traced = mask(simd, lanes).select(traced_share(pass, surfaces.values.roughness.get(simd)), traced);

@@ -1,5 +1,6 @@
 //! Turns a tile's traced rays into the values of a view.
 
+mod coarse_light;
 mod decals;
 mod effects;
 mod lights;
@@ -10,6 +11,7 @@ mod soft_shadows;
 
 use std::array::from_fn;
 
+use coarse_light::CoarseLight;
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -17,7 +19,9 @@ use geodesic_geometry::Aabb3;
 use geodesic_material::Blend;
 use geodesic_material::Screen;
 use geodesic_raycast::{RayCaster, RaySet, packets_of};
-use geodesic_simd::{F, LANES, Lanes, Lanes3, V3, each_bit, mask, max_where, min_where, saturate, smoothstep, splat};
+use geodesic_simd::{
+    Bits, F, LANES, Lanes, Lanes3, V3, each_bit, mask, max_where, min_where, saturate, smoothstep, splat,
+};
 use geodesic_trace::{RayResults, StatusMasks};
 use glam::Vec3A;
 use lights::LightSample;
@@ -38,6 +42,7 @@ pub struct TileShader {
     statuses: [StatusMasks; LANES],
     surfaces: [Surfaces; LANES],
     brdf_sums: [BrdfSums; LANES],
+    coarse_light: CoarseLight,
     light_samples: [LightSample; LANES],
     /// For the light that is being added, what may move the start of each shadow ray.
     lifts: [Lanes3; LANES],
@@ -125,6 +130,21 @@ impl TileShader {
     /// The normals and the roughness of one packet's hits.
     pub fn normals_and_roughness(&self, packet: usize) -> (&Lanes3, &Lanes) {
         (&self.surfaces[packet].values.normal, &self.surfaces[packet].values.roughness)
+    }
+
+    /// Roughly how much the colours of one packet change while the view turns by a radian, and the rays whose colours
+    /// depend on the rest of the picture.
+    pub fn view_dependence(&self, context: &ShadingContext<'_>, packet: usize) -> (Lanes, Bits) {
+        // For materials of which nothing more is known.
+        const GUESS: f32 = 1.0;
+        let (statuses, surfaces) = (self.statuses[packet], &self.surfaces[packet]);
+        let change = dispatch!(context.world.options.simd.level, simd => {
+            let mirrored = self.brdf_sums[packet].change_per_radian(simd, surfaces);
+            let mirrored = mask(simd, statuses.hit & surfaces.masks.shaded).select(mirrored, splat(simd, 0.0));
+            let unknown = statuses.hit & surfaces.masks.depend_on_view | statuses.on_disc;
+            Lanes::of(mask(simd, unknown).select(mirrored + GUESS, mirrored))
+        });
+        (change, statuses.hit & surfaces.masks.depend_on_screen)
     }
 
     /// The four channels of one packet that it was prepared for.

@@ -5,7 +5,7 @@ use std::array::from_fn;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_raycast::{RayCaster, RaySet, packets_of};
-use geodesic_simd::{Bits, F, LANES, Lanes, V3, bits, each_bit, mask, splat};
+use geodesic_simd::{Bits, F, LANES, Lanes, Lanes3, V3, bits, each_bit, lerp, mask, saturate, splat};
 use geodesic_trace::RayResults;
 use glam::Vec3A;
 
@@ -14,8 +14,9 @@ use super::lights::Light;
 use crate::brdf::{SCATTERING_RADIUS, transmitted, wrap};
 use crate::context::ShadingContext;
 use crate::pass::Pass;
-use crate::sample_points::{on_sphere, rotation};
+use crate::sample_points::{interleaved, on_sphere, rotation};
 use crate::shadow_rays::cast_by_depth;
+use crate::window_filter::{FilterGuide, filter_windows};
 
 /// The rays of a pixel in a penumbra, at one sample a pixel. With more samples, each takes fewer.
 const RAYS: f32 = 32.0;
@@ -23,6 +24,11 @@ const RAYS: f32 = 32.0;
 const SPHERE: f32 = 0.866;
 /// These rays come first. Where they all agree there is no penumbra.
 const PROBES: [Vec3A; 7] = [Vec3A::ZERO, Vec3A::X, Vec3A::NEG_X, Vec3A::Y, Vec3A::NEG_Y, Vec3A::Z, Vec3A::NEG_Z];
+/// For a light with no size: the radius of those first rays, and the pairs of rays that each pixel then shares.
+const WIDEST_PROBE: f32 = 1.15;
+const SHARED_PAIRS: f32 = 2.0;
+/// They are shared where the blur is wider than this many pixels.
+const FILTERED_BLUR: f32 = 1.0;
 /// A blur of less than this many pixels is left out.
 const LEAST_BLUR: f32 = 0.75;
 /// No light comes through more than this share of a transmittance's depth. It is searched by halving it so often.
@@ -89,9 +95,13 @@ impl TileShader {
         tested: &RaySet,
         caster: &mut RayCaster,
     ) -> RaySet {
+        if light.radius() == 0.0 {
+            return self.cast_blurred_shadows(simd, context, (pass, light), results, tested, caster);
+        }
         let (turn, mut always, mut ever) = (rotation(pass.sample), *tested, [0; LANES]);
         for probe in PROBES {
-            let blocked = self.cast_offset(simd, context, (light, turn * probe), results, tested, caster);
+            let blocked =
+                self.cast_offset(simd, context, (light, V3::splat(simd, turn * probe)), results, tested, caster);
             (always, ever) =
                 (from_fn(|packet| always[packet] & blocked[packet]), from_fn(|packet| ever[packet] | blocked[packet]));
         }
@@ -102,7 +112,7 @@ impl TileShader {
         let penumbra = from_fn(|packet| if mixed & 1 << packet != 0 { tested[packet] } else { 0 });
         let (count, mut cover) = ((RAYS * context.world.options.cone.share) as u32, [Lanes::default(); LANES]);
         for index in 0..count {
-            let offset = turn * on_sphere(index, count) * SPHERE;
+            let offset = V3::splat(simd, turn * on_sphere(index, count) * SPHERE);
             let blocked = self.cast_offset(simd, context, (light, offset), results, &penumbra, caster);
             for packet in each_bit(packets_of(&blocked)) {
                 cover[packet].set_where(mask(simd, blocked[packet]), cover[packet].get(simd) + 1.0);
@@ -116,18 +126,71 @@ impl TileShader {
         always
     }
 
+    /// The same for a light with no size. Its rays stay side by side wherever they start, so each pixel of a packet can
+    /// take other offsets, and share them with its neighbours.
+    #[simd]
+    fn cast_blurred_shadows<S: Simd>(
+        &mut self,
+        simd: S,
+        context: &ShadingContext<'_>,
+        (pass, light): (&Pass<'_>, Light<'_>),
+        results: &[RayResults; LANES],
+        tested: &RaySet,
+        caster: &mut RayCaster,
+    ) -> RaySet {
+        let (points, cone) = (interleaved().get(simd), &context.world.options.cone);
+        let probes = points.transformed(&(rotation(pass.sample) * WIDEST_PROBE));
+        let mut shadowed = self.cast_offset(simd, context, (light, probes), results, tested, caster);
+        let (dark, lit) = (packets_of(&shadowed), packets_of(&from_fn(|packet| tested[packet] & !shadowed[packet])));
+        let mixed = with_neighbours(dark) & with_neighbours(lit);
+        if mixed == 0 {
+            return shadowed;
+        }
+        let penumbra = from_fn(|packet| if mixed & 1 << packet != 0 { tested[packet] } else { 0 });
+        let (pairs, mut cover) = ((SHARED_PAIRS * cone.share).ceil() as u32, [Lanes3::default(); LANES]);
+        for index in 0..2 * pairs {
+            let turn = rotation(pass.sample * pairs + index / 2) * if index % 2 == 0 { SPHERE } else { -SPHERE };
+            let blocked =
+                self.cast_offset(simd, context, (light, points.transformed(&turn)), results, &penumbra, caster);
+            for packet in each_bit(packets_of(&blocked)) {
+                let sum = &mut cover[packet].0[0];
+                sum.set_where(mask(simd, blocked[packet]), sum.get(simd) + 0.5 / pairs as f32);
+            }
+        }
+
+        // A penumbra that is narrower than the filter keeps its own rays.
+        let (own, mut guides, mut shares) = (cover, [FilterGuide::default(); LANES], [Lanes::default(); LANES]);
+        for packet in each_bit(packets_of(&penumbra)) {
+            let (results, normal) = (&results[packet], self.surfaces[packet].geometry.normal);
+            let [across, down] = self.surfaces[packet].geometry.slopes(simd, results);
+            let pixel = across.dot(across).max(down.dot(down)).sqrt() / (cone.share * cone.texture_scale);
+            shares[packet].set(saturate(self.blur(simd, light, results, packet) / pixel.max(1e-20) - FILTERED_BLUR));
+            guides[packet] = FilterGuide { position: results.vector, normal };
+        }
+        if shares.iter().any(|share| share.get(simd).simd_gt(0.0).any_true()) {
+            filter_windows(simd.level(), &guides, &penumbra, &mut cover);
+        }
+        for packet in each_bit(packets_of(&penumbra)) {
+            let cover = lerp(own[packet].0[0].get(simd), cover[packet].0[0].get(simd), shares[packet].get(simd));
+            let darkness = &mut self.light_samples[packet].darkness;
+            darkness.set(darkness.get(simd) * cover);
+            shadowed[packet] = penumbra[packet];
+        }
+        shadowed
+    }
+
     /// Casts shadow rays whose ends are moved by `offset`, in radii of the blur and of the light.
     #[simd]
     fn cast_offset<S: Simd>(
         &mut self,
         simd: S,
         context: &ShadingContext<'_>,
-        (light, offset): (Light<'_>, Vec3A),
+        (light, offset): (Light<'_>, V3<S>),
         results: &[RayResults; LANES],
         rays: &RaySet,
         caster: &mut RayCaster,
     ) -> RaySet {
-        let (on_light, offset) = (V3::splat(simd, offset * light.radius()), V3::splat(simd, offset));
+        let on_light = offset * splat(simd, light.radius());
         for packet in each_bit(packets_of(rays)) {
             let (surfaces, toward) = (&self.surfaces[packet], self.light_samples[packet].toward.get(simd));
             let (blur, normal) =

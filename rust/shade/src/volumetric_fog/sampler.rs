@@ -8,7 +8,7 @@ use geodesic_raycast::{RayCaster, RaySet, packets_of};
 use geodesic_simd::{
     Bits, F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, paired_with, pow, saturate, smoothstep, splat,
 };
-use geodesic_trace::{PathSample, PathSampler, RayStarts, SampleLengths, World, lanes_in};
+use geodesic_trace::{PacketPath, PathSample, RayStarts, World, lanes_in};
 use glam::{Vec3A, Vec4};
 
 use super::density::Air;
@@ -22,7 +22,8 @@ const THINNEST: f32 = 5e-5;
 /// One thread's working memory.
 #[derive(Default)]
 pub struct FogSampler {
-    paths: PathSampler,
+    path: PacketPath,
+    samples: Vec<PathSample>,
     slab: Slab,
 }
 
@@ -48,10 +49,15 @@ impl FogSampler {
         (starts, lanes): (&RayStarts, Bits),
         stretch: &Lanes,
     ) -> Vec<[Vec4; LANES]> {
-        self.paths.sample(worlds, starts, lanes, SampleLengths { lengths: grid.depths(), scale: stretch });
+        let deepest = grid.depths().last().copied().unwrap_or_default();
+        self.path.follow(worlds, starts, lanes, &Lanes(stretch.0.map(|stretch| stretch * deepest)));
+        self.samples.clear();
+        dispatch!(worlds[0].options.simd.level, simd => for &depth in grid.depths() {
+            self.samples.push(self.path.sample(stretch.get(simd) * depth));
+        });
         let mut cells = vec![[Vec4::ZERO; LANES]; grid.depths().len()];
         for (context, fog) in contexts.iter().filter_map(|it| Some((it, it.lighting.volumetric_fog.as_ref()?))) {
-            let slabs = self.paths.samples.chunks(LANES).zip(grid.depths().chunks(LANES)).zip(cells.chunks_mut(LANES));
+            let slabs = self.samples.chunks(LANES).zip(grid.depths().chunks(LANES)).zip(cells.chunks_mut(LANES));
             for ((samples, depths), cells) in slabs {
                 dispatch!(context.world.options.simd.level, simd => self.slab.fill(simd, context, fog, samples, depths, cells));
             }

@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_optics::RayStatus;
-use geodesic_raycast::{CastQuery, Interpolation, interpolate, packets_of};
-use geodesic_simd::{LANES, V3, each_bit, splat};
+use geodesic_raycast::{CastQuery, Interpolation, RayKind, interpolate, packets_of};
+use geodesic_simd::{ALL, LANES, V3, each_bit, splat};
 use glam::{Vec2, Vec3A};
 
 use super::TileTracer;
@@ -115,6 +115,11 @@ impl TileTracer {
             BundleLayout::of_side(square.side),
             CastQuery { near: self.near, ray_kind: self.ray_kind, ..world.query() },
         );
+        let [from, to] = segment.ends.each_ref().map(|end| &end.position);
+        let is_missed = self.ray_kind == RayKind::OnTop && query.is_missed_by(from.get(simd), to.get(simd), ALL, 0.0);
+        if is_missed && !segment.has_discs && small.is_empty() {
+            return;
+        }
         let (before, ray_packet) = (segment.ends[0].rays(simd, weights), segment.ends[1].rays(simd, weights));
         let ray_packet = segment.payload.ray_packet(ray_packet, weights);
         self.caster.found = [0; LANES];

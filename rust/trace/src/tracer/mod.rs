@@ -66,12 +66,18 @@ impl Tracer {
     /// Triangles that are nearer than `near` along the path are passed, as are those that the worlds' options leave
     /// out.
     pub fn trace(&mut self, worlds: &[World<'_>], batch: RayBatch<'_>, rays: &RaySet, near: f32) {
-        self.trace_as(RayKind::Primary, worlds, batch, rays, near.max(worlds[0].options.near));
+        self.trace_as(RayKind::Primary, [worlds; 2], batch, rays, near.max(worlds[0].options.near));
     }
 
     /// As [`trace`](Self::trace), and the transparent hits also have the surfaces that are on top of all others.
-    pub fn trace_with_surfaces_on_top(&mut self, worlds: &[World<'_>], batch: RayBatch<'_>, rays: &RaySet) {
-        self.trace_as(RayKind::OnTop, worlds, batch, rays, worlds[0].options.near);
+    /// `on_top` are the worlds [for those](World::for_surfaces_on_top).
+    pub fn trace_with_surfaces_on_top(
+        &mut self,
+        [worlds, on_top]: [&[World<'_>]; 2],
+        batch: RayBatch<'_>,
+        rays: &RaySet,
+    ) {
+        self.trace_as(RayKind::OnTop, [worlds, on_top], batch, rays, worlds[0].options.near);
         self.tile.transparent_hits.keep_on_top();
         self.trace(worlds, batch, rays, 0.0);
         self.tile.transparent_hits.add_those_on_top();
@@ -79,25 +85,33 @@ impl Tracer {
 
     /// For rays that leave mirrors and glass.
     pub fn trace_secondary(&mut self, worlds: &[World<'_>], starts: &[RayStarts; LANES], rays: &RaySet) {
-        self.trace_as(RayKind::Secondary, worlds, RayBatch::Packets(starts), rays, 0.0);
+        self.trace_as(RayKind::Secondary, [worlds; 2], RayBatch::Packets(starts), rays, 0.0);
     }
 
-    fn trace_as(&mut self, ray_kind: RayKind, worlds: &[World<'_>], batch: RayBatch<'_>, rays: &RaySet, near: f32) {
+    /// The paths that tiles share are found in the first worlds, and all else is done in the second.
+    fn trace_as(
+        &mut self,
+        ray_kind: RayKind,
+        worlds: [&[World<'_>]; 2],
+        batch: RayBatch<'_>,
+        rays: &RaySet,
+        near: f32,
+    ) {
         let tile = &mut self.tile;
         (tile.near, tile.ray_kind, tile.open, tile.split_off) = (near, ray_kind, *rays, [0; LANES]);
         tile.is_grid = matches!(batch, RayBatch::Grid { .. });
         tile.results.iter_mut().for_each(RayResults::clear);
         tile.transparent_hits.clear();
         tile.entered.iter_mut().for_each(Vec::clear);
-        dispatch!(worlds[0].options.simd.level, simd => self.trace_batch(simd, worlds, batch));
+        dispatch!(worlds[0][0].options.simd.level, simd => self.trace_batch(simd, worlds, batch));
     }
 
     #[simd]
-    fn trace_batch<S: Simd>(&mut self, simd: S, worlds: &[World<'_>], batch: RayBatch<'_>) {
+    fn trace_batch<S: Simd>(&mut self, simd: S, [whole_worlds, worlds]: [&[World<'_>]; 2], batch: RayBatch<'_>) {
         let Self { tile, blocks, own_path } = self;
         if let RayBatch::Grid { grid, corner } = batch {
             let whole = Square { corner: UVec2::ZERO, side: TILE };
-            if let Some((path, weights)) = blocks.path_of(simd, worlds, &mut tile.caster, grid, corner) {
+            if let Some((path, weights)) = blocks.path_of(simd, whole_worlds, &mut tile.caster, grid, corner) {
                 tile.follow(simd, worlds, whole, path, Some(&weights));
             } else if !tile.trace_bundle(simd, worlds, (grid, corner), whole, own_path, None) {
                 let branch_point = own_path.branch_point;

@@ -26,7 +26,7 @@ impl TileTracer {
         if self.open[packet] != 0 {
             let (fresh, cannot_start) = match batch {
                 RayBatch::Grid { grid, corner } => {
-                    RayPacket::from_grid(simd, worlds, grid, corner + square(packet).middle(), Layout::packet())
+                    RayPacket::from_grid(simd, worlds, grid, corner + square(packet).middle(), &Layout::packet().places)
                 }
                 RayBatch::Packets(starts) => RayPacket::from_starts(simd, worlds, &starts[packet], self.open[packet]),
             };

@@ -40,14 +40,16 @@ impl ImageBuffer {
 /// One texture that is updated with each new frame, always in the same format.
 #[derive(Default)]
 pub struct StreamedTexture {
-    buffer: ImageBuffer,
+    /// They take turns, since Godot may hold on to the last image until it has the next.
+    buffers: [ImageBuffer; 2],
     pub texture: Option<Gd<Texture2D>>,
 }
 
 impl StreamedTexture {
     pub fn load<T: Pod>(&mut self, size: UVec2, format: Format, pixels: &[T]) -> Result<&Gd<Texture2D>, AnyError> {
-        self.buffer.pixels(size)?.copy_from_slice(pixels);
-        let image = self.buffer.image(format)?;
+        self.buffers.swap(0, 1);
+        self.buffers[0].pixels(size)?.copy_from_slice(pixels);
+        let image = self.buffers[0].image(format)?;
         // Without a display an ImageTexture keeps its first picture, so an AtlasTexture passes on a new one each time.
         let texture = self.texture.get_or_insert_with(|| {
             let is_atlas = !has_display() && classes::has::<AtlasTexture>("the updates of a headless film's texture");

@@ -1,6 +1,7 @@
 //! One camera's renderers, their buffers, and what they last measured.
 
 use geodesic_pool::Pool;
+use geodesic_postprocess::ToneTerms;
 use geodesic_render::{Background, LiveRenderer, LiveRequest, Pixel, RenderRequest, Renderer, Stats, TimingWindow};
 use geodesic_shade::View;
 use geodesic_simd::SimdLevel;
@@ -23,6 +24,8 @@ pub struct FullPicture {
     pub background: Background,
     /// It is in sRGB, and not linear.
     pub is_developed: bool,
+    /// For one that is linear.
+    pub tone: ToneTerms,
     /// Width over height, of the size that was asked for: rounding must not move a picture that a budget has shrunk.
     pub aspect: f32,
 }
@@ -113,7 +116,14 @@ impl RendererState {
             let (settings, is_developed) = (frame.live_request.request.settings, frame.post_processed.is_some());
             let (view, background) = (settings.view, settings.background);
             let aspect = settings.size.x as f32 / settings.size.y as f32;
-            self.full_picture = Some(FullPicture { texture: texture.clone(), view, background, is_developed, aspect });
+            self.full_picture = Some(FullPicture {
+                texture: texture.clone(),
+                view,
+                background,
+                is_developed,
+                tone: frame.tone,
+                aspect,
+            });
         }
         let (stats, scale) = (frame.stats, frame.scale);
         self.record(stats, Some(scale), self.pending.1);

@@ -8,6 +8,22 @@ uniform bool linear_target;
 // The film's width over its height. It covers the viewport, and is cropped if their shapes differ.
 uniform float aspect = 1.0;
 
+// See `ToneTerms`.
+uniform mat3 into_curve;
+uniform mat3 from_curve;
+uniform vec3 numerator;
+uniform vec3 denominator;
+uniform vec3 toe;
+uniform float ceiling;
+
+vec3 map_tones(vec3 light) {
+	vec3 x = min(into_curve * clamp(light, 0.0, 65504.0), 1e9);
+	vec3 above = (x * numerator.x + numerator.y) * x + numerator.z;
+	vec3 below = (x * denominator.x + denominator.y) * x + denominator.z;
+	vec3 power = pow(clamp(x, 1e-20, 1.0), vec3(toe.y));
+	return from_curve * min(mix(above / below, power / (power + toe.z), lessThan(x, vec3(toe.x))), ceiling);
+}
+
 vec3 ramp(float t) {
 	return pow(0.5 + 0.5 * cos(TAU * (0.8 * t + vec3(0.5, 0.65, 0.85))), vec3(2.2));
 }
@@ -16,7 +32,9 @@ void fragment() {
 	vec2 shape = vec2(SCREEN_PIXEL_SIZE.y / SCREEN_PIXEL_SIZE.x, aspect);
 	vec4 film = texture(TEXTURE, 0.5 + (SCREEN_UV - 0.5) * shape / max(shape.x, shape.y));
 	vec3 color = film.rgb;
-	if (view == 1) {
+	if (view == 0 && !is_developed) {
+		color = map_tones(color);
+	} else if (view == 1) {
 		color = film.a < 0.5 ? fract(film.xyz + 0.001) : film.a < 1.5 ? 0.5 + 0.5 * film.xyz : vec3(0.0);
 	} else if (view == 2) {
 		color = pow(max(0.5 + 0.5 * film.xyz, 0.0), vec3(2.2));

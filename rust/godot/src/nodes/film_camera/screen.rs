@@ -3,13 +3,15 @@
 //! It is a canvas on the server alone, so no 2D node of the game affects it, and the viewport's properties stay the
 //! user's.
 
+use geodesic_postprocess::ToneTerms;
+use glam::Affine3A;
 use godot::classes::rendering_server::CanvasItemTextureFilter;
 use godot::classes::{RenderingServer, Shader, ShaderMaterial, Viewport};
 use godot::prelude::*;
 
 use super::renderer_state::FullPicture;
 use super::viewport::{last_background_layer, pixel_from_canvas, pixel_size};
-use crate::engine::convert::vector2;
+use crate::engine::convert::{transform, vector2, vector3};
 
 /// Below every canvas layer of a game, as the 3D picture is.
 const LOWEST_LAYER: i32 = -i32::MAX;
@@ -58,8 +60,16 @@ impl Screen {
 
         // Compatibility's HDR targets stay in sRGB.
         let is_linear = viewport.is_using_hdr_2d() && server.get_current_rendering_method() != "gl_compatibility";
+        let ToneTerms { matrices: [into_curve, from_curve], numerator, denominator, toe, ceiling } = picture.tone;
+        let basis = |matrix| transform(&Affine3A::from_mat3(matrix)).basis;
         let parameters = [
             ("is_developed", picture.is_developed.to_variant()),
+            ("into_curve", basis(into_curve).to_variant()),
+            ("from_curve", basis(from_curve).to_variant()),
+            ("numerator", vector3(numerator).to_variant()),
+            ("denominator", vector3(denominator).to_variant()),
+            ("toe", vector3(toe).to_variant()),
+            ("ceiling", ceiling.to_variant()),
             ("view", (picture.view as i32).to_variant()),
             ("aspect", picture.aspect.to_variant()),
             ("linear_target", is_linear.to_variant()),

@@ -1,0 +1,174 @@
+//! The whole paths of sixteen rays, whatever geometry is in the way.
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use geodesic_simd::{ALL, Bits, F, LANES, Lanes, Lanes3, V3, bits, each_bit, first_lane, mask};
+use glam::Vec2;
+
+use crate::bundle_path::PathPoint;
+use crate::ray_batch::{RayGrid, RayStarts};
+use crate::ray_packet::{RayPacket, lanes_in};
+use crate::step::{ActiveFields, Scope, advance};
+use crate::step_curve::StepCurves;
+use crate::world::World;
+
+/// Rays whose directions differ by more than this are no longer side by side.
+const WIDEST_FAN: f32 = 1.2;
+
+/// A packet's rays at one length.
+#[derive(Clone, Copy, Default)]
+pub struct PathSample {
+    /// The rays that get so far. Only they have the rest.
+    pub reached: Bits,
+    /// From the eyes of their worlds.
+    pub position: Lanes3,
+    pub direction: Lanes3,
+    pub scene_id: [u8; LANES],
+}
+
+/// Some of the rays, from one of the path's points to the next.
+struct Step {
+    lanes: Bits,
+    scene_id: u8,
+    first_point: usize,
+    /// They go on straight from the first point, and have no second.
+    is_last: bool,
+}
+
+#[derive(Default)]
+pub struct PacketPath {
+    points: Vec<PathPoint>,
+    steps: Vec<Step>,
+    active: ActiveFields,
+}
+
+impl PacketPath {
+    /// Follows `lanes` at least until each has its `length`.
+    pub fn follow(&mut self, worlds: &[World<'_>], starts: &RayStarts, lanes: Bits, length: &Lanes) {
+        dispatch!(worlds[0].options.simd.level, simd => {
+            let (packet, blocked) = RayPacket::from_starts(simd, worlds, starts, lanes);
+            self.record(simd, worlds, packet, lanes & !blocked, length, f32::INFINITY);
+        });
+    }
+
+    /// Follows a grid's rays at `places` from `middle`, for as long as they are side by side.
+    pub fn follow_grid(&mut self, worlds: &[World<'_>], grid: &dyn RayGrid, middle: Vec2, places: &[Lanes; 2]) {
+        dispatch!(worlds[0].options.simd.level, simd => {
+            let (packet, blocked) = RayPacket::from_grid(simd, worlds, grid, middle, places);
+            self.record(simd, worlds, packet, !blocked, &Lanes([f32::INFINITY; LANES]), WIDEST_FAN);
+        });
+    }
+
+    #[simd]
+    fn record<S: Simd>(
+        &mut self,
+        simd: S,
+        worlds: &[World<'_>],
+        mut packet: RayPacket<S>,
+        mut open: Bits,
+        length: &Lanes,
+        fan: f32,
+    ) {
+        self.steps.clear();
+        self.points.clear();
+        self.points.push(PathPoint::of(&packet.rays));
+        let (mut last_world, mut steps) = (None, 0.0);
+        while open != 0 {
+            let scene_id = packet.scene_id[first_lane(open)];
+            let (world, live) = (&worlds[usize::from(scene_id)], open & lanes_in(&packet.scene_id, scene_id));
+            if last_world.replace(scene_id) != Some(scene_id) {
+                self.active.clear();
+                steps = 0.0;
+            }
+            let (before, first_point) = (packet.rays, self.points.len() - 1);
+            let ended =
+                advance(simd, world.scene, world.medium, &mut self.active, &mut packet.rays, live, Scope::Anywhere)
+                    .unwrap_or_default();
+            let is_sound = bits((packet.rays.position.dot(packet.rays.direction) + packet.rays.length).is_finite());
+            let moved = live & is_sound & !ended.all();
+            for (lanes, is_last) in [(moved, false), (ended.escaped & is_sound, true)] {
+                self.steps.extend((lanes != 0).then_some(Step { lanes, scene_id, first_point, is_last }));
+            }
+            self.points.push(PathPoint::of(&packet.rays));
+            open &= is_sound & !(ended.escaped | ended.absorbed | ended.exhausted);
+            open &= !bits(packet.rays.length.simd_gt(length.get(simd)));
+            let is_turned = world.medium.has_refraction
+                && self.active.refract(world.medium, &before, &mut packet.rays, moved).0 != 0;
+            if ended.crossing != 0 {
+                open &= !packet.cross(worlds, ended.crossing, ended.wormhole);
+                last_world = None;
+            }
+            self.points.extend((is_turned || ended.crossing != 0).then(|| PathPoint::of(&packet.rays)));
+            if packet.rays.direction.relative_to(first_lane(live)).max_abs().simd_gt(fan).any_true() {
+                return;
+            }
+            steps += 1.0;
+            if steps >= world.medium.accuracy.budget || world.is_cancelled() {
+                open &= !live;
+            }
+        }
+    }
+
+    /// Each ray's length where it ended, or left its last field.
+    pub fn last_lengths(&self) -> Lanes {
+        self.points.last().map(|point| point.length).unwrap_or_default()
+    }
+
+    /// A length up to which no ray turns by more than `angle`, if one does so later.
+    #[inline(always)]
+    pub fn length_before_turn<S: Simd>(&self, simd: S, angle: f32) -> Option<f32> {
+        let first = self.points.first()?.rays(simd, None).direction;
+        for pair in self.points.windows(2) {
+            if (pair[1].rays(simd, None).direction - first).max_abs().simd_gt(angle).any_true() {
+                return Some(pair[0].length.get(simd).reduce_min());
+            }
+        }
+        None
+    }
+
+    /// The rays at a length each.
+    #[inline(always)]
+    pub fn sample<S: Simd>(&self, length: F<S>) -> PathSample {
+        let (simd, mut sample) = (length.simd, PathSample::default());
+        for &Step { mut lanes, scene_id, first_point, is_last } in &self.steps {
+            lanes &= !sample.reached;
+            if !is_last {
+                lanes &= bits(length.simd_lt(self.points[first_point + 1].length.get(simd)));
+            }
+            if lanes == 0 {
+                continue;
+            }
+            let from = self.points[first_point].rays(simd, None);
+            let rest = length - from.length;
+            if is_last {
+                sample.set(lanes, scene_id, from.position.add_scaled(from.direction, rest), from.direction);
+            } else {
+                let curves = StepCurves::between(&from, &self.points[first_point + 1].rays(simd, None));
+                let t = rest / curves.length;
+                sample.set(lanes, scene_id, curves.position(t), curves.direction(t));
+            }
+            if sample.reached == ALL {
+                break;
+            }
+        }
+        sample
+    }
+}
+
+impl PathSample {
+    #[inline(always)]
+    fn set<S: Simd>(&mut self, lanes: Bits, scene_id: u8, position: V3<S>, direction: V3<S>) {
+        let chosen = mask(position.x.simd, lanes);
+        self.reached |= lanes;
+        self.position.set_where(chosen, position);
+        self.direction.set_where(chosen, direction);
+        each_bit(if scene_id == 0 { 0 } else { lanes }).for_each(|lane| self.scene_id[lane] = scene_id);
+    }
+
+    /// The world that all the rays are in, if they all get so far and are in one.
+    #[inline(always)]
+    pub fn common_world(&self) -> Option<u8> {
+        (self.reached == ALL && self.scene_id == [self.scene_id[0]; LANES]).then_some(self.scene_id[0])
+    }
+}
