@@ -5,6 +5,7 @@
 mod addon;
 mod cross;
 mod demo;
+mod embree;
 mod engine;
 mod package;
 mod platform;
@@ -46,7 +47,7 @@ Usage: cargo xtask COMMAND
   test --package [ZIP]         Check only that the zip works in an empty project
   test --render                Check only the command that renders to files
   test --aarch64               Run only the characters' replay and all the film's tests, on ARM under qemu-user
-  bench [NAME] [ARGS]          Run benches/NAME.gd (default: film)
+  bench [NAME] [ARGS]          Run benches/NAME.gd (default: film); `bench embree` fetches Embree and compares with it
   godot                        Print the engine's path: $GODOT, then PATH, else a copy fetched into the cache";
 
 fn main() -> ExitCode {
@@ -125,6 +126,9 @@ fn bench(name: &str, arguments: &[&str]) -> Result<()> {
         engine.ensure_vulkan(screen)?;
     }
     let mut command = engine.command_on(screen, renderer, None);
+    if name == "embree" {
+        command.env("GEODESIC_EMBREE_PEER", embree::build_peer()?);
+    }
     command.args(["--no-header", "--path"]).arg(project.path());
     process::run(command.args(["--script", &format!("res://{script}"), "--"]).args(arguments))
 }
