@@ -1,5 +1,5 @@
 extends "res://harness/runner.gd"
-## Measures the live film in a game: the hybrid, memory, animated meshes and the frame budget.
+## Measures the live film in a game: its speed, the hybrid, memory, animated meshes and the budget.
 ##
 ##     godot --path benches --script res://live.gd -- [SEED [PART]]
 
@@ -9,6 +9,7 @@ const RENDERERS: Array[String] = ["gl_compatibility"]
 
 func _benchmarks() -> Dictionary:
 	return {
+		game = ["game.gd", ""],
 		hybrid = ["hybrid.gd", ""],
 		memory = ["memory.gd", ""],
 		refit = ["refit.gd", ""],

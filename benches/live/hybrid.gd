@@ -1,5 +1,5 @@
 extends "res://live/live_benchmark.gd"
-## A hybrid frame whose field covers a tenth of the picture, beside the whole film of that scene.
+## A hybrid frame whose field covers a tenth of the picture, beside a whole still of that scene.
 
 const Valley := preload("res://valley.gd")
 
@@ -10,7 +10,10 @@ const LENS_TURN := 0.4
 const ALLOWED_SHARE := 0.2
 ## Each mode takes one turn a round, so that a busy period of the machine slows both.
 const ROUNDS := 4
-const FRAMES_A_TURN := 4
+const FRAMES_A_TURN := 10
+
+## The metres that the camera moves for each picture.
+var _step := 0.05
 
 
 func _measure() -> void:
@@ -39,36 +42,39 @@ func _compare_fields(title: String, distance: float) -> void:
 
 
 func _compare(title: String) -> void:
-	var whole: Array[Dictionary] = []
+	var whole: Array[float] = []
 	var hybrid: Array[Dictionary] = []
 	for _round in ROUNDS:
-		whole.append_array(await _turn(false))
-		hybrid.append_array(await _turn(true))
-	var traced := median_of(hybrid, "rays") / median_of(whole, "rays")
-	require(traced >= COVERED and traced < 1.0, "a tenth or more to be traced, not %s" % traced)
+		whole.append(_still_ms())
+		hybrid.append_array(await _turn())
+	var region: Rect2i = hybrid[-1].region
+	var covered := float(region.get_area()) / (SIZE.x * SIZE.y)
+	require(covered >= COVERED and covered < 1.0, "a tenth or more to be filmed, not %s" % covered)
 
-	print_figure("%s: share of the pixels traced" % title, "%.3f" % traced)
-	var totals := Vector2.ZERO
-	for row: Array in [["render_ms", "the film's threads"], ["main_ms", "the main thread"]]:
-		var times := Vector2(median_of(hybrid, row[0]), median_of(whole, row[0]))
-		print_figure(
-			"%s: %s, hybrid and whole" % [title, row[1]], "%.1f ms, %.1f ms" % [times.x, times.y]
-		)
-		totals += times
+	var totals := Vector2(median_of(hybrid, "render_ms") + median_of(hybrid, "main_ms"), whole.min())
+	print_figure("%s: hybrid, and a whole still" % title, "%.1f ms, %.1f ms" % [totals.x, totals.y])
 	var share := totals.x / totals.y
 	print_target(
-		"%s: both, hybrid over whole" % title,
+		"%s: hybrid over whole" % title,
 		"%.3f" % share,
 		"at most %s" % ALLOWED_SHARE,
 		share <= ALLOWED_SHARE
 	)
 
 
-func _turn(is_hybrid: bool) -> Array[Dictionary]:
-	film.hybrid = is_hybrid
+func _still_ms() -> float:
+	var start := Time.get_ticks_usec()
+	film.render_now()
+	return ms_since(start)
+
+
+## The camera goes on one way for a turn, and comes back in the next.
+func _turn() -> Array[Dictionary]:
+	film.hybrid = true
+	_step = -_step
 	var pictures: Array[Dictionary] = []
-	# The first two may be of the other mode, or pay for the change.
+	# The first two may have waited for the still.
 	for frame in FRAMES_A_TURN + 2:
-		film.translate(Vector3.RIGHT * (0.02 if frame % 2 else -0.02))
+		film.translate(Vector3.RIGHT * _step)
 		pictures.append(await next_picture())
 	return pictures.slice(2)

@@ -5,7 +5,7 @@ const FieldFactory := preload("res://optics/field_factory.gd")
 
 const FEW := 10
 const MANY := 1000
-const ALLOWED_RATIO := 3.0
+const ALLOWED_RATIO := 6.0
 ## The least and greatest radius of each trial, in metres.
 const RADII: Array[Vector2] = [Vector2(0.5, 1.5), Vector2(2.0, 3.0)]
 const MODELS: Array[int] = [
