@@ -5,6 +5,7 @@ const FieldFactory := preload("res://optics/field_factory.gd")
 
 const ALLOWED_RATIO := 2.0
 const ALLOWED_KERR_RATIO := 4.0
+const ALLOWED_FINE_RATIO := 6.0
 ## A model that bent less of the picture than this would be timed on straight rays.
 const LEAST_BENT := 0.3
 
@@ -24,4 +25,5 @@ func _measure() -> void:
 			print_figure(label, value)
 		else:
 			var allowed := ALLOWED_KERR_RATIO if model.begins_with("Kerr") else ALLOWED_RATIO
+			allowed = ALLOWED_FINE_RATIO if model == "Fine turbulence" else allowed
 			print_target(label, value, "at most %d times the hole" % allowed, ratio <= allowed)

@@ -25,6 +25,14 @@ func test_exposure_and_each_tone_mapper():
 	await _compare(agx.merged({tonemap_agx_white = 1.0, tonemap_agx_contrast = 1.0}))
 
 
+func test_a_live_film_is_tone_mapped_on_screen_as_it_is_developed():
+	_set_up()
+	_film.live = true
+	for mapper in 5:
+		await _compare({tonemap_mode = mapper, tonemap_exposure = 1.7, tonemap_white = 6.0})
+		await _compare({tonemap_mode = mapper, tonemap_exposure = 0.3, tonemap_agx_contrast = 1.7})
+
+
 func test_each_glow_blend_under_each_tone_mapper():
 	for blend in 5:
 		for mapper in 5:
@@ -133,6 +141,8 @@ func _compare(settings):
 	if _screen == null:
 		_set_up()
 	_film.environment = configure(Environment.new(), settings)
+	if _film.live:
+		await live_frames(_film, 3)
 	var shown = await screenshot(_screen)
 	shown.convert(Image.FORMAT_RGB8)
 	var metrics = _film.develop(_light).compute_image_metrics(shown, false)

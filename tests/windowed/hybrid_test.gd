@@ -136,6 +136,21 @@ func test_a_frame_that_is_waited_for_is_aligned_while_everything_moves():
 		check_pixels(film_image(), hybrid, pixels_between(0.0, 1.3), INSIDE, "step %d" % step)
 
 
+func test_frames_that_are_made_from_the_last_one_stay_aligned():
+	open_scene()
+	screen.size = Vector2i(320, 240)
+	go_hybrid({finish_in_frame = true})
+	await settled_image()
+	var hybrid
+	for step in 12:
+		await frames(1)
+		film.position.x += 0.04
+		film.rotate_y(0.006)
+		lens.position.y -= 0.02
+		hybrid = await next_godot_image()
+	check_pixels(film_image(), hybrid, pixels_between(0.0, 1.3), INSIDE, "the last step")
+
+
 func test_a_late_frame_is_reprojected_when_the_camera_turns():
 	var bound = RESAMPLED if _is_compatibility() else INSIDE
 	await _check_late_frame({rotation = Vector3(0.05, -0.12, 0.1)}, bound)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use crate::Texel;
-use crate::{Adjustments, AutoExposure, FloatImage, ToneTerms};
+use crate::{Adjustments, AutoExposure, FloatImage};
 
 /// The default only encodes light as sRGB.
 #[derive(Clone, Debug, PartialEq)]
@@ -142,12 +142,6 @@ impl Grade {
     pub fn is_only_toned(&self) -> bool {
         self.glow.is_none()
             && self.adjustments.as_ref().is_none_or(|adjustments| *adjustments == Adjustments::default())
-    }
-
-    /// Its exposure and tone mapping.
-    pub fn tone_terms(&self) -> ToneTerms {
-        let Self { tone_mapper, exposure, .. } = self.sanitized();
-        ToneTerms::new(tone_mapper, exposure)
     }
 
     /// The same with its auto exposure fixed, for an eye that is used to this luminance.

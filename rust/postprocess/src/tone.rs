@@ -5,7 +5,7 @@ use geodesic_simd::{F, splat};
 use glam::{Mat3, Vec3};
 
 use crate::color_lanes::{Rgb, by_channel, clamp_to, pow};
-use crate::{Blend, ToneMapper};
+use crate::{Blend, Grade, ToneMapper};
 
 /// Every curve is flat to within a code long before this, and its square is far from overflow.
 const MAX_LIGHT: f32 = 1e9;
@@ -131,7 +131,9 @@ pub struct ToneTerms {
 }
 
 impl ToneTerms {
-    pub(crate) fn new(mapper: ToneMapper, exposure: f32) -> Self {
+    /// Of a grade's exposure and tone mapping.
+    pub fn new(grade: &Grade) -> Self {
+        let Grade { tone_mapper: mapper, exposure, .. } = grade.sanitized();
         let matrix = |rows| Mat3::from_cols_array_2d(rows).transpose();
         let plain = |Rational { numerator, denominator }| Self {
             matrices: [Mat3::IDENTITY * exposure, Mat3::IDENTITY],

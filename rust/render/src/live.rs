@@ -256,7 +256,7 @@ impl LiveState {
             scale: *scale,
             stats: self.stats,
             post_processed: live_request.is_post_processed().then_some(&self.codes),
-            tone: self.grade(live_request).tone_terms(),
+            tone: ToneTerms::new(&self.grade(live_request)),
             overlay: live_request.is_hybrid.then_some(overlay),
         })
     }

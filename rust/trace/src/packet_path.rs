@@ -60,6 +60,13 @@ impl PacketPath {
         });
     }
 
+    /// Frees the memory that it does not use, and returns the bytes that are left.
+    pub fn shrink(&mut self) -> usize {
+        self.points.shrink_to_fit();
+        self.steps.shrink_to_fit();
+        size_of_val(&self.points[..]) + size_of_val(&self.steps[..])
+    }
+
     #[simd]
     fn record<S: Simd>(
         &mut self,

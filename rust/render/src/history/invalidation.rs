@@ -6,13 +6,12 @@ use fearless_simd_macros::simd;
 use geodesic_geometry::Aabb3;
 use geodesic_material::{Lamp, LightParams};
 use geodesic_simd::{ALL, Bits, F, LANES, Lanes, Lanes3, V3, bits, each_bit, map3, mask, max_where, min_where, splat};
-use geodesic_trace::{BLOCK, PACKET, PathSample, TILE, cell, lanes_in};
+use geodesic_trace::{BLOCK, PathSample, TILE, lanes_in};
 use glam::{UVec2, Vec3A};
 use rayon::prelude::*;
 
 use super::changes::Changes;
 use super::path_map::{Patch, PathMap, ROUGHEST, tile_in_band};
-use super::photon_ring::PhotonRing;
 use super::picture::Picture;
 use crate::cell::TileCells;
 use crate::frame_context::FrameContext;
@@ -26,9 +25,6 @@ const LEAST_GROWTH: f32 = 1.15;
 const CELL_RADIUS: f32 = 4.0;
 /// The share by which a cell's surfaces may be further or nearer than it says.
 const LENGTH_MARGIN: f32 = 0.02;
-
-/// What a cell of a photon ring gains from a change anywhere, which is very small in it.
-const RING_STALENESS: f32 = 0.125;
 
 /// Sixteen boxes to a vector.
 struct Boxes<'a> {
@@ -58,7 +54,6 @@ struct Chord {
 pub struct Invalidation<'a> {
     frame: &'a FrameContext<'a>,
     map: &'a PathMap,
-    rings: &'a [PhotonRing],
     /// For each world: [`Changes::seen`], [`Changes::casting`] and [`Changes::lit`].
     boxes: Vec<[Boxes<'a>; 3]>,
     changes: &'a [Changes],
@@ -146,12 +141,7 @@ impl<S: Simd> Capsules<S> {
 
 impl<'a> Invalidation<'a> {
     /// There are changes for each world. `None` if none has a place.
-    pub fn new(
-        frame: &'a FrameContext<'a>,
-        map: &'a PathMap,
-        rings: &'a [PhotonRing],
-        changes: &'a [Changes],
-    ) -> Option<Self> {
+    pub fn new(frame: &'a FrameContext<'a>, map: &'a PathMap, changes: &'a [Changes]) -> Option<Self> {
         let lists = || changes.iter().map(|it| [&it.seen, &it.casting, &it.lit]);
         let lamps = changes.iter().flat_map(|it| &it.lamps).map(|lamp| lamp.position.length() + lamp.range);
         let furthest = lists().flatten().flatten().map(|it| it.max_abs().length()).chain(lamps).reduce(f32::max)?;
@@ -166,7 +156,6 @@ impl<'a> Invalidation<'a> {
         Some(Self {
             frame,
             map,
-            rings,
             changes,
             boxes: lists().map(|lists| lists.map(|it| Boxes::new(it))).collect(),
             lengths,
@@ -268,7 +257,7 @@ impl<'a> Invalidation<'a> {
         }
         let (weights, [first, last]) =
             (patch.square.cell_weights(simd, corner), [lengths[0].get(simd), lengths[1].get(simd)]);
-        let (mut stale, mut unknown) = (0, 0);
+        let mut stale = 0;
         for chord in chords {
             let [start, end] = chord.lengths;
             let lanes = open & !stale & bits(last.simd_ge(start));
@@ -277,7 +266,7 @@ impl<'a> Invalidation<'a> {
             }
             let Some(world) = chord.world else {
                 // Where its rays go from here is not known.
-                unknown |= if self.reaches_beyond(chord) { lanes } else { 0 };
+                stale |= if self.reaches_beyond(chord) { lanes } else { 0 };
                 continue;
             };
             let from = weights.mix_vectors(&chord.ends[0].position);
@@ -298,10 +287,6 @@ impl<'a> Invalidation<'a> {
             }
         }
         each_bit(stale).for_each(|lane| cells[lane].staleness = 1.0);
-        for lane in each_bit(unknown) {
-            let place = (corner + cell(lane) * PACKET).as_vec2() + PACKET as f32 / 2.0;
-            cells[lane].staleness += if self.rings.iter().any(|ring| ring.holds(place)) { RING_STALENESS } else { 1.0 };
-        }
     }
 
     /// Whether anything has changed in a world that a chord's rays are in.

@@ -39,14 +39,18 @@ use tracing::info_span;
 use witnesses::Witnesses;
 
 use crate::camera_rays::CameraRays;
+use crate::cell::TileCells;
 use crate::frame_context::FrameContext;
 use crate::hybrid::FieldRegions;
-use crate::picture::Region;
+use crate::picture::{Pixel, Region};
 use crate::settings::Settings;
 use crate::tile_scheduler::Target;
 
 /// A film of up to this many pixels is traced whole, since that takes little longer than reusing it.
 const SMALL_FILM: usize = 1 << 16;
+
+/// The most bytes that history takes for each pixel of the film. Paths that need more are not followed.
+const MOST_BYTES: usize = 64;
 
 /// A cell is stale once something has moved that makes up this share of its colour.
 const STALE_INDIRECT: f32 = 0.1;
@@ -94,6 +98,11 @@ impl Shown {
         self.worlds.iter().zip(&other.worlds).all(|(own, other)| own.bends_like(other))
     }
 
+    /// Whether the camera's rays go other ways.
+    fn has_moved_since(&self, before: &Self) -> bool {
+        (self.camera, self.settings.size) != (before.camera, before.settings.size) || !self.bends_like(before)
+    }
+
     /// Whether its picture can be made from that of another.
     fn can_follow(&self, before: &Self) -> bool {
         let kind = |Self { camera, settings, is_hybrid, worlds, .. }: &Self| {
@@ -109,7 +118,7 @@ impl Shown {
                 worlds.len(),
             )
         };
-        kind(self) == kind(before) && !(self.settings.shifts_colors && !self.bends_like(before))
+        kind(self) == kind(before) && (!self.settings.shifts_colors || self.bends_like(before))
     }
 }
 
@@ -136,23 +145,25 @@ impl History {
         let (settings, before, is_hybrid) = (frame.settings, self.shown.take(), field_regions.is_some());
         let can_reuse =
             settings.view == View::Beauty && settings.pixel_count() > SMALL_FILM && region.size.min_element() > 0;
-        let shown = can_reuse.then(|| Shown::of(frame, is_hybrid));
         let has_guide = is_hybrid || settings.blur().is_some();
-        let is_reused = match (&shown, &before) {
-            (Some(shown), Some(before)) if shown.can_follow(before) => {
-                self.reuse(frame, (region, field_regions), [shown, before], trace)
-            }
-            (Some(_), _) => {
-                self.map.trace(frame, region);
-                false
-            }
-            _ => {
-                (self.spare, self.map, self.spare_map) = Default::default();
-                false
-            }
-        };
+        let mut shown = can_reuse.then(|| Shown::of(frame, is_hybrid));
+        let before = before.filter(|before| shown.as_ref().is_some_and(|it| it.can_follow(before)));
+        let has_moved = shown.as_ref().is_some_and(|shown| {
+            before.as_ref().is_none_or(|before| region != self.picture.region || shown.has_moved_since(before))
+        });
+        if has_moved {
+            swap(&mut self.map, &mut self.spare_map);
+            let most_bytes = bytes_for_a_map(settings, region, has_guide);
+            shown = shown.filter(|_| info_span!("path_map").in_scope(|| self.map.trace(frame, region, most_bytes)));
+        }
+        if shown.is_none() {
+            (self.spare, self.map, self.spare_map) = Default::default();
+        }
+        let is_reused = shown.as_ref().zip(before.as_ref()).is_some_and(|(shown, before)| {
+            self.reuse(frame, (region, field_regions), ([shown, before], has_moved), trace)
+        });
         if !is_reused {
-            self.picture.resize(region, has_guide, can_reuse);
+            self.picture.resize(region, has_guide, shown.is_some());
             trace(self.picture.target(), None);
             self.is_exact = vec![true; self.picture.cells.len()];
         }
@@ -164,19 +175,12 @@ impl History {
         &mut self,
         frame: &FrameContext<'_>,
         (region, field_regions): (Region, Option<&FieldRegions>),
-        [shown, before]: [&Shown; 2],
+        ([shown, before], has_moved): ([&Shown; 2], bool),
         trace: &mut Trace<'_>,
     ) -> bool {
-        let has_moved = (shown.camera, shown.settings.size, region)
-            != (before.camera, before.settings.size, self.picture.region)
-            || !shown.bends_like(before);
         let worlds = (0..).zip(shown.worlds.iter().zip(&before.worlds));
         let changes: Vec<Changes> =
             worlds.map(|(id, (now, before))| now.changes_since(before, &frame.shading(id), has_moved)).collect();
-        if has_moved {
-            swap(&mut self.map, &mut self.spare_map);
-            info_span!("path_map").in_scope(|| self.map.trace(frame, region));
-        }
         let has_changed = has_moved || changes.iter().any(Changes::is_any);
         // Which pixels take more samples depends on their neighbours.
         let needs_whole = !has_changed && frame.settings.adaptive_samples > 0 && !self.is_exact();
@@ -207,7 +211,7 @@ impl History {
             self.is_exact = vec![false; self.picture.cells.len()];
         }
         let span = info_span!("invalidate").entered();
-        Invalidation::new(frame, &self.map, &rings, &changes).inspect(|it| it.apply(&mut self.picture));
+        Invalidation::new(frame, &self.map, &changes).inspect(|it| it.apply(&mut self.picture));
         self.age(staleness, has_moved, has_changed, changes.iter().any(|it| it.is_sky_new));
         let mut traced = Vec::new();
         refresh::choose(&self.picture, &self.is_exact, !has_moved, &mut traced);
@@ -278,4 +282,11 @@ impl History {
             (latest, round) = (more, round + 1);
         }
     }
+}
+
+/// Half of what is left of [`MOST_BYTES`] after the last picture, and the cells of two frames with their index.
+fn bytes_for_a_map(settings: &Settings, region: Region, has_guide: bool) -> usize {
+    let pixels = size_of::<Pixel>() * (1 + usize::from(has_guide)) * region.size.element_product() as usize;
+    let cells = 3 * size_of::<TileCells>() * region.tiles().element_product() as usize;
+    (MOST_BYTES * settings.pixel_count()).saturating_sub(pixels + cells) / 2
 }

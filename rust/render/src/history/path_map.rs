@@ -2,6 +2,7 @@
 //! which 4×4 rays are interpolated bicubically. A patch is split until that is accurate.
 
 use std::array::from_fn;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
@@ -37,7 +38,7 @@ pub struct PathMap {
 
 #[derive(Default)]
 pub struct Block {
-    /// Those after the first `count` only keep their memory.
+    /// While it is traced, only the first `count` are in use.
     patches: Vec<Patch>,
     count: usize,
     /// The patch of each of its tiles.
@@ -53,17 +54,20 @@ pub struct Patch {
 }
 
 impl PathMap {
-    /// It must be called in the renderer's pool.
-    pub fn trace(&mut self, frame: &FrameContext<'_>, region: Region) {
+    /// Returns false, and is of no use, if it would take more than `most_bytes`. It must be called in the renderer's pool.
+    pub fn trace(&mut self, frame: &FrameContext<'_>, region: Region, most_bytes: usize) -> bool {
         (self.region, self.size, self.pixel) = (region, frame.settings.size, frame.camera_rays.pixel());
         self.eyes = frame.worlds.iter().map(|world| world.eye).collect();
         let columns = self.columns() as u32;
         self.blocks.resize_with((columns * region.size.y.div_ceil(BLOCK)) as usize, Block::default);
-        self.blocks.par_iter_mut().with_max_len(2).enumerate().for_each(|(index, block)| {
+        let bytes = AtomicUsize::new(0);
+        self.blocks.par_iter_mut().with_max_len(2).enumerate().all(|(index, block)| {
             let corner = region.corner + UVec2::new(index as u32 % columns, index as u32 / columns) * BLOCK;
             block.count = 0;
             block.cover(frame, region, corner, BLOCK);
-        });
+            let own = block.shrink();
+            bytes.fetch_add(own, Ordering::Relaxed) + own <= most_bytes
+        })
     }
 
     /// Of blocks.
@@ -88,7 +92,14 @@ impl PathMap {
 
 impl Block {
     pub fn patches(&self) -> &[Patch] {
-        &self.patches[..self.count]
+        &self.patches
+    }
+
+    /// Frees the memory that it does not use, and returns the bytes that are left.
+    fn shrink(&mut self) -> usize {
+        self.patches.truncate(self.count);
+        self.patches.shrink_to_fit();
+        self.patches.iter_mut().map(|patch| size_of::<Patch>() + patch.path.shrink()).sum()
     }
 
     fn cover(&mut self, frame: &FrameContext<'_>, region: Region, corner: UVec2, side: u32) {

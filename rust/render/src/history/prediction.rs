@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::hybrid_guide::HybridGuide;
 use super::motion::{OCTAVE, PatchMotion, nearness_of, octave_before};
-use super::path_map::{PathMap, tile_in_band};
+use super::path_map::{Block, PathMap, tile_in_band};
 use super::photon_ring::PhotonRing;
 use super::picture::Picture;
 use super::resampling::resample;
@@ -72,33 +72,39 @@ impl Prediction<'_> {
         let region = picture.region;
         let bands = picture.target().bands(region, BLOCK).collect::<Vec<_>>().into_par_iter();
         let expected = expected.par_chunks_mut((region.tiles().x * (BLOCK / TILE)) as usize);
-        bands.zip(expected).zip(self.now.blocks.par_chunks(self.now.columns())).with_max_len(1).for_each(
-            |((mut band, expected), blocks)| {
-                let level = self.frame.settings.simd.level;
-                let [mut of_patch, mut of_tile] = [(); 2].map(|()| PatchMotion::new(self.now, self.before));
-let mut corners = vec![[Vec2::NAN; LANES]; band.cells.len()];
-                for patch in blocks.iter().flat_map(|block| block.patches()) {
-                    of_patch.begin(patch, patch.square);
-                    for corner in patch.tiles(region) {
-                        let mut found = dispatch!(level, simd => self.find(simd, &mut of_patch, corner));
-                        if patch.square.side > TILE && (found.known != ALL || found.doubt.0.iter().any(|&it| it > MOST_DOUBT)) {
-                            of_tile.begin(patch, Square::tile(corner));
-                            found = dispatch!(level, simd => self.find(simd, &mut of_tile, corner));
-                        }
-let tile = tile_in_band(region, corner);
-                        let outputs = (&mut band.cells[tile], &mut corners[tile], &mut expected[tile]);
-                        dispatch!(level, simd => self.move_cells(simd, &found, (region, corner), outputs));
-                    }
+        bands
+            .zip(expected)
+            .zip(self.now.blocks.par_chunks(self.now.columns()))
+            .with_max_len(1)
+            .for_each(|((mut band, expected), blocks)| self.fill_band(region, blocks, &mut band, expected));
+    }
+
+    /// For one row of blocks.
+    fn fill_band(&self, region: Region, blocks: &[Block], band: &mut Target<'_>, expected: &mut [[f32; LANES]]) {
+        let (level, patches) = (self.frame.settings.simd.level, || blocks.iter().flat_map(Block::patches));
+        let [mut of_patch, mut of_tile] = [(); 2].map(|()| PatchMotion::new(self.now, self.before));
+        let mut corners = vec![[Vec2::NAN; LANES]; band.cells.len()];
+        for patch in patches() {
+            of_patch.begin(patch, patch.square);
+            for corner in patch.tiles(region) {
+                let mut found = dispatch!(level, simd => self.find(simd, &mut of_patch, corner));
+                if patch.square.side > TILE && (found.known != ALL || found.doubt.0.iter().any(|&it| it > MOST_DOUBT)) {
+                    of_tile.begin(patch, Square::tile(corner));
+                    found = dispatch!(level, simd => self.find(simd, &mut of_tile, corner));
                 }
-                dispatch!(level, simd => self.move_pixels(simd, region, &corners, &mut band));
-                let Some(guide) = &self.hybrid_guide else { return };
-                for corner in blocks.iter().flat_map(|block| block.patches()).flat_map(|patch| patch.tiles(region)) {
-                    let (at, width) = (corner - region.corner, region.size.x as usize);
-                    let (sources, first) = (&corners[tile_in_band(region, corner)], (at.y % BLOCK) as usize * width + at.x as usize);
-                    dispatch!(level, simd => guide.update(simd, self.frame, (corner, sources), (&mut band, first, width)));
-                }
-            },
-        );
+                let tile = tile_in_band(region, corner);
+                let outputs = (&mut band.cells[tile], &mut corners[tile], &mut expected[tile]);
+                dispatch!(level, simd => self.move_cells(simd, &found, (region, corner), outputs));
+            }
+        }
+        dispatch!(level, simd => self.move_pixels(simd, region, &corners, band));
+        let Some(guide) = &self.hybrid_guide else { return };
+        for corner in patches().flat_map(|patch| patch.tiles(region)) {
+            let (at, width) = (corner - region.corner, region.size.x as usize);
+            let (sources, first) =
+                (&corners[tile_in_band(region, corner)], (at.y % BLOCK) as usize * width + at.x as usize);
+            dispatch!(level, simd => guide.update(simd, self.frame, (corner, sources), (band, first, width)));
+        }
     }
 
     /// Finds the nearest surface of the last picture that has moved onto each cell of a tile.

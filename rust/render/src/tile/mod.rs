@@ -114,18 +114,13 @@ impl Tile {
                 }
             }
         }
-        for packet in 0..if self.measures_cells { LANES } else { 0 } {
+        for (packet, &lanes) in rays.iter().enumerate().filter(|_| self.measures_cells) {
             self.cells[packet] = Cell::default();
-            if rays[packet] != 0 {
+            if lanes != 0 {
                 let [x, y, z, _] = self.pixels.0[packet];
                 let (results, colors) = (&self.tracer.tile.results[packet], Lanes3([x, y, z]).get(simd));
-                self.cells[packet] = Cell::measure(
-                    results,
-                    rays[packet],
-                    colors,
-                    &self.dependences[packet],
-                    frame.camera_rays.pixel().1,
-                );
+                self.cells[packet] =
+                    Cell::measure(results, lanes, colors, &self.dependences[packet], frame.camera_rays.pixel().1);
             }
         }
         for packet in each_bit(if field_regions.is_some() && samples.start == 0 { packets_of(rays) } else { 0 }) {

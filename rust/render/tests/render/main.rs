@@ -9,6 +9,7 @@ mod edges;
 mod extremes;
 mod frames;
 mod heightfield;
+mod history;
 mod hybrid;
 mod kerr;
 mod light;

@@ -114,7 +114,7 @@ pub struct FilmCamera3D {
     thread_count: i64,
 
     /// If `true`, the camera renders every frame in the background, and shows the picture while it is the current
-    /// camera. A dedicated server renders no live frames.
+    /// camera. Each frame reuses what is still right in the last one. A dedicated server renders no live frames.
     #[export_group(name = "Live Frames")]
     #[export]
     #[var(set)]
