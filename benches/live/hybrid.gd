@@ -51,7 +51,9 @@ func _compare(title: String) -> void:
 	var covered := float(region.get_area()) / (SIZE.x * SIZE.y)
 	require(covered >= COVERED and covered < 1.0, "a tenth or more to be filmed, not %s" % covered)
 
-	var totals := Vector2(median_of(hybrid, "render_ms") + median_of(hybrid, "main_ms"), whole.min())
+	var totals := Vector2(
+		median_of(hybrid, "render_ms") + median_of(hybrid, "main_ms"), whole.min()
+	)
 	print_figure("%s: hybrid, and a whole still" % title, "%.1f ms, %.1f ms" % [totals.x, totals.y])
 	var share := totals.x / totals.y
 	print_target(

@@ -27,7 +27,7 @@ func test_exposure_and_each_tone_mapper():
 
 func test_a_live_film_is_tone_mapped_on_screen_as_it_is_developed():
 	_set_up()
-	_film.live = true
+	configure(_film, {live = true, film_size = SIZE})
 	for mapper in 5:
 		await _compare({tonemap_mode = mapper, tonemap_exposure = 1.7, tonemap_white = 6.0})
 		await _compare({tonemap_mode = mapper, tonemap_exposure = 0.3, tonemap_agx_contrast = 1.7})

@@ -40,6 +40,8 @@ pub struct LiveRequest {
     pub budget: Option<Budget>,
     /// The game waits for it, so the budget holds even while nothing changes.
     pub is_awaited: bool,
+    /// It goes into a file, so it takes nothing from a frame that showed something else.
+    pub is_recorded: bool,
     pub grade: Grade,
 }
 
@@ -135,7 +137,7 @@ impl Drop for LiveRenderer {
 }
 
 impl From<RenderRequest> for LiveRequest {
-    /// The whole picture, afresh and as it is.
+    /// The whole picture, at its own size and with no grade.
     fn from(request: RenderRequest) -> Self {
         Self {
             request,
@@ -143,6 +145,7 @@ impl From<RenderRequest> for LiveRequest {
             progressive_samples: 0,
             budget: None,
             is_awaited: false,
+            is_recorded: false,
             grade: Grade::default(),
         }
     }
@@ -186,6 +189,9 @@ impl LiveState {
         let more = (!is_fresh && self.history.is_exact()).then(|| taken..wanted.min(taken + settings.passes()));
         let is_complete = more.as_ref().is_some_and(|more| more.is_empty());
 
+        if is_fresh && live_request.is_recorded {
+            self.history = History::default();
+        }
         if !is_complete {
             let request = RenderRequest { settings: Settings { size, ..settings }, ..live_request.request.clone() };
             let target = RenderTarget::Live { history: &mut self.history, is_hybrid: live_request.is_hybrid, more };

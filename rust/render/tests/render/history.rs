@@ -250,13 +250,20 @@ fn progressive_samples_do_not_depend_on_the_way_that_the_camera_came() {
 }
 
 #[test]
-fn data_views_and_small_films_reuse_nothing() {
-    for (view, size) in [(View::Position, SIZE), (View::Albedo, SIZE), (View::Beauty, UVec2::new(320, 180))] {
+fn data_views_small_films_and_movies_reuse_nothing() {
+    let cases = [
+        (View::Position, SIZE, false),
+        (View::Albedo, SIZE, false),
+        (View::Beauty, UVec2::new(320, 180), false),
+        (View::Beauty, SIZE, true),
+    ];
+    for (view, size, is_recorded) in cases {
         let mut film = Film::new();
         for frame in 0..3 {
             let mut request = Yard::new(50).walked(frame).request();
             (request.settings.view, request.settings.size) = (view, size);
-            assert!(film.show(request.clone()).0 == render(&request, 1), "{view:?}");
+            let live = film.show(LiveRequest { is_recorded, ..request.clone().into() }).0;
+            assert!(live == render(&request, 1), "{view:?} at {size}");
         }
     }
 }

@@ -106,6 +106,7 @@ impl FilmCamera3D {
             progressive_samples: film.progressive_samples as u32,
             budget: (budget.milliseconds > 0.0).then_some(budget),
             is_awaited: film.finish_in_frame,
+            is_recorded: !Engine::singleton().get_write_movie_path().is_empty(),
             grade,
         };
         film.renderer_state.start_live(live_request, &capture, film.thread_count as usize)
