@@ -3,9 +3,9 @@ extends "res://live/live_benchmark.gd"
 
 const SIZE := Vector2i(960, 540)
 const FRAMES := 60
-## The budget, over what the level takes at full size with one sample.
-const HEADROOM := 1.5
-const HEAVY_SAMPLES := 4
+## The budget, over what a live frame of the level takes at full size with one sample.
+const HEADROOM := 6.0
+const HEAVY_SAMPLES := 2
 ## Frames may take this much of the budget, and still be said to hold it.
 const BUDGET_MARGIN := 1.1
 const MOST_FRAMES_TO_SHRINK := 5

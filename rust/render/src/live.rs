@@ -11,7 +11,7 @@ use geodesic_shade::View;
 use glam::UVec2;
 
 use crate::budget::{Budget, scaled};
-use crate::history::History;
+use crate::history::{History, SMALL_FILM};
 use crate::picture::{Pixel, Stats};
 use crate::renderer::{RenderTarget, Renderer, blur};
 use crate::request::{RenderError, RenderRequest};
@@ -162,6 +162,14 @@ impl LiveRequest {
         self.is_graded() && !self.grade.is_only_toned()
     }
 
+    /// Whether its frame at a budget's scale may be made from the last one.
+    fn may_reuse(&self, scale: f32) -> bool {
+        let settings = &self.request.settings;
+        // Hybrid frames cannot be reused at another size, so their cost would jump with each step of a budget.
+        let is_steady = !self.is_hybrid || scale == 1.0;
+        settings.view == View::Beauty && settings.pixel_count() > SMALL_FILM && is_steady && !self.is_recorded
+    }
+
     fn shows_the_same_as(&self, other: &Self) -> bool {
         self.is_hybrid == other.is_hybrid && self.request.shows_the_same_as(&other.request)
     }
@@ -189,12 +197,10 @@ impl LiveState {
         let more = (!is_fresh && self.history.is_exact()).then(|| taken..wanted.min(taken + settings.passes()));
         let is_complete = more.as_ref().is_some_and(|more| more.is_empty());
 
-        if is_fresh && live_request.is_recorded {
-            self.history = History::default();
-        }
         if !is_complete {
             let request = RenderRequest { settings: Settings { size, ..settings }, ..live_request.request.clone() };
-            let target = RenderTarget::Live { history: &mut self.history, is_hybrid: live_request.is_hybrid, more };
+            let (is_hybrid, may_reuse) = (live_request.is_hybrid, live_request.may_reuse(scale));
+            let target = RenderTarget::Live { history: &mut self.history, is_hybrid, may_reuse, more };
             self.stats = self.renderer.render_in_pool(&request, target, cancelled)?;
             self.blurred.clear();
             if settings.blur().is_some() && !live_request.is_hybrid {

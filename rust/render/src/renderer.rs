@@ -30,10 +30,11 @@ use crate::tile_scheduler::{Target, TilePass};
 /// Where a frame goes, in rows from the top.
 pub(crate) enum RenderTarget<'a> {
     Still(&'a mut [Pixel]),
-    /// It may take what it can from earlier frames. With `more`, it adds those samples to an exact picture.
+    /// With `more`, it adds those samples to an exact picture.
     Live {
         history: &'a mut History,
         is_hybrid: bool,
+        may_reuse: bool,
         more: Option<Range<u32>>,
     },
 }
@@ -130,7 +131,9 @@ impl Renderer {
                 trace(Target { pixels, guide: &mut self.depths, cells: &mut [] }, None);
             }
             RenderTarget::Live { history, more: Some(_), .. } => trace(history.for_more_samples(), None),
-            RenderTarget::Live { history, .. } => history.advance(&frame, region, field_regions, &mut trace),
+            RenderTarget::Live { history, may_reuse, .. } => {
+                history.advance(&frame, (region, field_regions), may_reuse, &mut trace)
+            }
         }
         stats
     }

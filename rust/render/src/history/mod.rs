@@ -23,7 +23,6 @@ use std::mem::swap;
 
 use changes::{Changes, WorldState};
 use geodesic_scene::{Camera, Projection};
-use geodesic_shade::View;
 use geodesic_simd::{ALL, Bits, LANES};
 use glam::UVec2;
 use hybrid_guide::HybridGuide;
@@ -47,7 +46,7 @@ use crate::settings::Settings;
 use crate::tile_scheduler::Target;
 
 /// A film of up to this many pixels is traced whole, since that takes little longer than reusing it.
-const SMALL_FILM: usize = 1 << 16;
+pub const SMALL_FILM: usize = 1 << 16;
 
 /// The most bytes that history takes for each pixel of the film. Paths that need more are not followed.
 const MOST_BYTES: usize = 64;
@@ -138,13 +137,12 @@ impl History {
     pub fn advance(
         &mut self,
         frame: &FrameContext<'_>,
-        region: Region,
-        field_regions: Option<&FieldRegions>,
+        (region, field_regions): (Region, Option<&FieldRegions>),
+        may_reuse: bool,
         trace: &mut Trace<'_>,
     ) {
         let (settings, before, is_hybrid) = (frame.settings, self.shown.take(), field_regions.is_some());
-        let can_reuse =
-            settings.view == View::Beauty && settings.pixel_count() > SMALL_FILM && region.size.min_element() > 0;
+        let can_reuse = may_reuse && region.size.min_element() > 0;
         let has_guide = is_hybrid || settings.blur().is_some();
         let mut shown = can_reuse.then(|| Shown::of(frame, is_hybrid));
         let before = before.filter(|before| shown.as_ref().is_some_and(|it| it.can_follow(before)));
@@ -288,5 +286,6 @@ impl History {
 fn bytes_for_a_map(settings: &Settings, region: Region, has_guide: bool) -> usize {
     let pixels = size_of::<Pixel>() * (1 + usize::from(has_guide)) * region.size.element_product() as usize;
     let cells = 3 * size_of::<TileCells>() * region.tiles().element_product() as usize;
-    (MOST_BYTES * settings.pixel_count()).saturating_sub(pixels + cells) / 2
+    // A smaller picture is of a film that a budget has shrunk.
+    (MOST_BYTES * settings.pixel_count().max(SMALL_FILM)).saturating_sub(pixels + cells) / 2
 }

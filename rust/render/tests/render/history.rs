@@ -290,14 +290,18 @@ fn paths_that_are_too_long_to_keep_are_traced_whole() {
 #[test]
 fn a_picture_that_a_budget_shrinks_is_still_reused() {
     let mut film = Film::new();
-    for (frame, least_scale) in [1.0, 0.95, 0.9, 0.9].into_iter().enumerate() {
+    for (frame, least_scale) in [1.0, 0.95, 0.8, 0.8].into_iter().enumerate() {
         let mut request = Yard::new(60).walked(frame).request();
         let budget = Some(Budget { milliseconds: 1e-9, least_scale });
         film.0.start(LiveRequest { budget, ..request.clone().into() });
         let live = film.0.collect(true).unwrap().unwrap();
         request.settings.size = live.size;
         let difference = error(live.pixels, &render(&request, 2));
-        assert!(frame == 0 || live.stats.rays < PIXELS / 2, "frame {frame}: {} rays", live.stats.rays);
+        assert!(
+            frame == 0 || live.stats.rays < live.pixels.len() as u64 / 2,
+            "frame {frame}: {} rays",
+            live.stats.rays
+        );
         assert!(difference < 3.0, "frame {frame}: {difference}");
     }
 }
