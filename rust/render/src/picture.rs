@@ -23,9 +23,11 @@ impl Region {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stats {
     pub render_ms: f64,
-    /// Samples, whether integrated or interpolated.
+    /// Samples, whether integrated, interpolated or taken from the last frame.
     pub rays: u64,
-    /// The steps along all of those.
+    /// Those that were taken from it.
+    pub reused_rays: u64,
+    /// The steps along all the others.
     pub steps: u64,
     pub threads: usize,
     /// The pixels that the picture holds, and the samples that every one of them has.

@@ -131,8 +131,13 @@ impl Renderer {
                 trace(Target { pixels, guide: &mut self.depths, cells: &mut [] }, None);
             }
             RenderTarget::Live { history, more: Some(_), .. } => trace(history.for_more_samples(), None),
-            RenderTarget::Live { history, may_reuse, .. } => {
-                history.advance(&frame, (region, field_regions), may_reuse, &mut trace)
+            RenderTarget::Live { history, may_reuse, is_hybrid, .. } => {
+                if history.advance(&frame, (region, field_regions), may_reuse, &mut trace) {
+                    let in_field = || history.picture.guide.iter().filter(|[.., entry]| *entry >= 0.0).count();
+                    let pixels = if is_hybrid { in_field() } else { settings.pixel_count() };
+                    stats.reused_rays = (pixels as u64 * u64::from(settings.passes())).saturating_sub(stats.rays);
+                    stats.rays += stats.reused_rays;
+                }
             }
         }
         stats

@@ -133,14 +133,15 @@ impl History {
         self.picture.target()
     }
 
-    /// Makes the picture of a frame's region. It must be called in the renderer's pool.
+    /// Makes the picture of a frame's region, and returns whether it has reused the last one. It must be called in the
+    /// renderer's pool.
     pub fn advance(
         &mut self,
         frame: &FrameContext<'_>,
         (region, field_regions): (Region, Option<&FieldRegions>),
         may_reuse: bool,
         trace: &mut Trace<'_>,
-    ) {
+    ) -> bool {
         let (settings, before, is_hybrid) = (frame.settings, self.shown.take(), field_regions.is_some());
         let can_reuse = may_reuse && region.size.min_element() > 0;
         let has_guide = is_hybrid || settings.blur().is_some();
@@ -166,6 +167,7 @@ impl History {
             self.is_exact = vec![true; self.picture.cells.len()];
         }
         (self.shown, self.has_more_samples) = (shown, false);
+        is_reused
     }
 
     /// Returns false if the whole picture must be traced after all.

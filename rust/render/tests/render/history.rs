@@ -100,11 +100,11 @@ impl Film {
         Self(LiveRenderer::new(Pool::new(2).unwrap()))
     }
 
-    /// The picture, and the rays that it took.
+    /// The picture, and the rays that were traced for it.
     fn show(&mut self, request: impl Into<LiveRequest>) -> (Vec<Pixel>, u64) {
         self.0.start(request.into());
         let frame = self.0.collect(true).unwrap().unwrap();
-        (frame.pixels.to_vec(), frame.stats.rays)
+        (frame.pixels.to_vec(), frame.stats.rays - frame.stats.reused_rays)
     }
 }
 
@@ -297,11 +297,8 @@ fn a_picture_that_a_budget_shrinks_is_still_reused() {
         let live = film.0.collect(true).unwrap().unwrap();
         request.settings.size = live.size;
         let difference = error(live.pixels, &render(&request, 2));
-        assert!(
-            frame == 0 || live.stats.rays < live.pixels.len() as u64 / 2,
-            "frame {frame}: {} rays",
-            live.stats.rays
-        );
+        assert_eq!(live.stats.rays, live.pixels.len() as u64);
+        assert!(frame == 0 || live.stats.reused_rays > live.stats.rays / 2, "frame {frame}: {:?}", live.stats);
         assert!(difference < 3.0, "frame {frame}: {difference}");
     }
 }
@@ -320,7 +317,7 @@ fn a_reused_hybrid_frame_has_the_colours_and_guide_of_a_fresh_one() {
             it.start(hybrid(12));
             it.collect(true).unwrap().unwrap()
         });
-        assert!(live.stats.region == fresh.stats.region && live.stats.rays < fresh.stats.rays);
+        assert!(live.stats.region == fresh.stats.region && live.stats.reused_rays > live.stats.rays / 4);
         let [guide, truth] = [&live, &fresh].map(|it| it.overlay.as_ref().unwrap().guide);
         let shift = |guide: &Pixel| Vec2::from_slice(guide) * SIZE.as_vec2();
         // Next to the shadow, neighbouring pixels lead to places that are far apart.

@@ -268,6 +268,7 @@ impl FilmCamera3D {
 
     /// Returns statistics of the latest frame: `snapshot_ms`, `render_ms`, `rays`, `steps`, `simd`, `threads`,
     /// `samples`, `resolution_scale` and `region`. `mean_render_ms` is the average of the last 32 frames.
+    /// `reused_rays` are those of `rays` that a live frame took from the last one.
     #[func]
     fn get_stats(&self) -> VarDictionary {
         self.renderer_state.stats()
