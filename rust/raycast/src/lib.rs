@@ -21,4 +21,4 @@ pub use caster::RayCaster;
 pub use chord::{Chords, Interpolation, interpolate};
 pub use hits::Hits;
 pub use query::{CastMode, CastQuery, HIT_ERROR, InstanceFilter, RayKind, most_magnitude};
-pub use ray_set::{RaySet, packets_of};
+pub use ray_set::{RaySet, packets_of, rays_in};

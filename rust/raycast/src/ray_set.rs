@@ -10,3 +10,9 @@ pub type RaySet = [Bits; LANES];
 pub fn packets_of(rays: &RaySet) -> Bits {
     rays.iter().enumerate().fold(0, |packets, (packet, &lanes)| packets | Bits::from(lanes != 0) << packet)
 }
+
+/// Those of `rays` that are in some packets.
+#[inline(always)]
+pub fn rays_in(rays: &RaySet, packets: Bits) -> RaySet {
+    std::array::from_fn(|packet| if packets & 1 << packet != 0 { rays[packet] } else { 0 })
+}

@@ -1,6 +1,5 @@
 //! A whole frame: what is prepared for it, and the passes that it takes.
 
-use std::array::from_fn;
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -9,9 +8,9 @@ use std::time::Instant;
 
 use fearless_simd::dispatch;
 use geodesic_pool::{Pool, guard};
-use geodesic_raycast::RaySet;
+use geodesic_raycast::{RaySet, rays_in};
 use geodesic_shade::View;
-use geodesic_simd::{ALL, Bits};
+use geodesic_simd::{ALL, Bits, LANES};
 use glam::UVec2;
 use tracing::info_span;
 
@@ -154,9 +153,8 @@ fn sample(
     stats: &mut Stats,
 ) {
     let (settings, samples) = (frame.settings, pass.samples.clone());
-    let rays_of = |packets: Bits| from_fn(|packet| if packets & 1 << packet != 0 { ALL } else { 0 });
     marks.clear();
-    marks.extend(packets.into_iter().flatten().map(|&packets| rays_of(packets)));
+    marks.extend(packets.into_iter().flatten().map(|&packets| rays_in(&[ALL; LANES], packets)));
     let first = TilePass { marks: packets.map(|_| &marks[..]), samples: samples.clone(), ..*pass };
     first.run(&frame.for_samples(samples.end), target.reborrow(), stats);
     if samples.start == 0 && settings.adaptive_samples > 0 && settings.view.is_averaged() {

@@ -1,12 +1,12 @@
 //! One pass of the threads over a region: hands them tiles, and gathers their pixels.
 
-use geodesic_simd::each_bit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::dispatch;
 use geodesic_raycast::{RaySet, packets_of};
+use geodesic_simd::each_bit;
 use geodesic_trace::{BLOCK, TILE, rays_within};
 use glam::UVec2;
 use tracing::info_span;

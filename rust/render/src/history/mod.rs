@@ -195,9 +195,9 @@ impl History {
 
         let parallax = shown.camera.eye.distance(before.camera.eye) / self.map.pixel.1.max(1e-9)
             * f32::from(self.map.pixel.1 > 0.0);
-        let is_same_size = shown.settings.size == before.settings.size;
-        let rings = if is_same_size { PhotonRing::all(shown.viewing(), before.viewing()) } else { Vec::new() };
         if has_moved {
+            let is_same_size = shown.settings.size == before.settings.size;
+            let rings = if is_same_size { PhotonRing::all(shown.viewing(), before.viewing()) } else { Vec::new() };
             let (rays, eye) = (&before.rays, before.camera.eye - shown.camera.eye);
             let guide = field_regions.map(|field_regions| HybridGuide {
                 field_regions,

@@ -3,13 +3,13 @@
 //! They are solved for the patch's own rays on shells of fixed path length, by Newton's method in the last frame's
 //! [`PathMap`]. Every other point's are interpolated.
 
-use geodesic_trace::BLOCK;
 use std::array::from_fn;
 use std::cell::OnceCell;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_simd::{ALL, Bits, F, Lanes, Lanes3, V3, bits, exp2, first_lane, lerp, log2, mask, max_where, splat};
+use geodesic_trace::BLOCK;
 use glam::{Vec2, Vec3A};
 
 use super::path_map::{Patch, PathMap, ROUGHEST};

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_raycast::{RayCaster, RaySet, packets_of};
+use geodesic_raycast::{RayCaster, RaySet, packets_of, rays_in};
 use geodesic_simd::{Bits, F, LANES, Lanes, Lanes3, V3, bits, each_bit, lerp, mask, saturate, splat};
 use geodesic_trace::RayResults;
 use glam::Vec3A;
@@ -109,7 +109,7 @@ impl TileShader {
         if mixed == 0 {
             return always;
         }
-        let penumbra = from_fn(|packet| if mixed & 1 << packet != 0 { tested[packet] } else { 0 });
+        let penumbra = rays_in(tested, mixed);
         let (count, mut cover) = ((RAYS * context.world.options.cone.share) as u32, [Lanes::default(); LANES]);
         for index in 0..count {
             let offset = V3::splat(simd, turn * on_sphere(index, count) * SPHERE);
@@ -146,7 +146,7 @@ impl TileShader {
         if mixed == 0 {
             return shadowed;
         }
-        let penumbra = from_fn(|packet| if mixed & 1 << packet != 0 { tested[packet] } else { 0 });
+        let penumbra = rays_in(tested, mixed);
         let (pairs, mut cover) = ((SHARED_PAIRS * cone.share).ceil() as u32, [Lanes3::default(); LANES]);
         for index in 0..2 * pairs {
             let turn = rotation(pass.sample * pairs + index / 2) * if index % 2 == 0 { SPHERE } else { -SPHERE };

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_optics::RayStatus;
-use geodesic_raycast::{CastQuery, Interpolation, RayKind, interpolate, packets_of};
+use geodesic_raycast::{CastQuery, Interpolation, RayKind, interpolate, packets_of, rays_in};
 use geodesic_simd::{ALL, LANES, V3, each_bit, splat};
 use glam::{Vec2, Vec3A};
 
@@ -125,8 +125,7 @@ impl TileTracer {
         self.caster.found = [0; LANES];
         if segment.has_triangles && ray_packet.rays.length.simd_ge(query.near * 0.99).any_true() {
             before.chords_to(&ray_packet.rays, &mut self.samples);
-            let packets = square.packets();
-            let live = std::array::from_fn(|packet| if packets & 1 << packet != 0 { self.open[packet] } else { 0 });
+            let live = rays_in(&self.open, square.packets());
             let interpolation = Interpolation { samples: &self.samples, weights: &layout.weights };
             let grid = layout.samples.grid(square.middle(), &self.samples);
             self.caster.cast(simd.level(), &query, &live, Some(&grid), Some(&interpolation));

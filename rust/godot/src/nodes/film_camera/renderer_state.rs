@@ -149,7 +149,7 @@ impl RendererState {
             "mean_render_ms" => self.render_times.mean(),
             "rays" => self.stats.rays as i64,
             "reused_rays" => self.stats.reused_rays as i64,
-        "steps" => self.stats.steps as i64,
+            "steps" => self.stats.steps as i64,
             "simd" => SimdLevel::chosen().name(),
             "threads" => self.stats.threads as i64,
             "samples" => self.stats.samples,
