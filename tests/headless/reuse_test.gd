@@ -10,6 +10,7 @@ void fragment() { ALBEDO = vec3(fract(TIME * 17.0), 0.0, 0.0); }
 
 var _film
 var _box
+var _hole
 
 
 func test_a_scene_at_rest_takes_no_rays():
@@ -41,6 +42,13 @@ func test_a_shader_that_reads_the_time():
 	await _check_changes(func(): pass)
 
 
+func test_an_accretion_disk_that_is_edited():
+	await _open()
+	var disk = add(AccretionDisk3D.new(), {}, _hole)
+	_hole.rotate_x(0.5)
+	await _check_changes(func(): disk.temperature *= 0.7)
+
+
 func test_particles():
 	await _open()
 	var spray = {mesh = _box.mesh, amount = 4, initial_velocity_min = 9, initial_velocity_max = 9}
@@ -49,7 +57,7 @@ func test_particles():
 
 
 func _open():
-	add_black_hole({position = Vector3(0, 0, -5), mass = 0.05, r_outer = 1.5})
+	_hole = add_black_hole({position = Vector3(0, 0, -5), mass = 0.05, r_outer = 1.5})
 	_box = add_box({position = Vector3(-2, 0, -8), material_override = unshaded(Color.RED)})
 	_film = add_film({live = true, finish_in_frame = true, film_size = SIZE})
 	await live_frames(_film, 2)
