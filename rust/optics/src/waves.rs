@@ -24,7 +24,7 @@ pub struct PlaneWaves {
 }
 
 impl PlaneWaves {
-    const WAVES: usize = 12;
+    pub(crate) const WAVES: usize = 12;
     /// The longest wavelength over the shortest.
     const SPAN: f64 = 3.0;
     /// The most wavelengths in a field's radius. It bounds the steps that a ray needs.

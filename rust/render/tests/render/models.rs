@@ -1,12 +1,12 @@
 //! Every model of field, alone and mixed.
 
 use geodesic_material::Cull;
-use geodesic_optics::{Chart, DiscSettings, FieldSettings, MetricModel, ShapeType};
+use geodesic_optics::{Chart, DiscSettings, FieldSettings, MetricModel, PlaneWaves, ShapeType};
 use geodesic_render::RenderRequest;
 use geodesic_scene::Projection;
 use geodesic_simd::SimdLevel;
 use geodesic_testkit::{SceneRandom, TestScene, formula_field, hole, quad_grid};
-use glam::{Affine3A, UVec2, Vec3};
+use glam::{Affine3A, DVec3, UVec2, Vec3};
 
 use crate::comparison::{Comparison, distance, ray_of};
 use crate::requests::{IntoRequest, look, render};
@@ -108,6 +108,29 @@ fn halving_the_tolerance_reduces_the_error() {
             assert!(pair[1] < pair[0] || pair[1] < f64::from(tolerance / 50.0), "{model:?}: {errors:?}");
         }
     }
+}
+
+#[test]
+fn long_steps_through_weak_turbulence_match_the_reference() {
+    let mut comparison = Comparison::default();
+    for seed in 0..36 {
+        let mut random = SceneRandom::new(seed);
+        let mut scene = if seed % 4 == 0 { TestScene::default() } else { random.landscape(0) };
+        let (r_outer, shape) = (random.one_of(&[1.0, 6.0, 6.0]), random.one_of(&[ShapeType::Sphere, ShapeType::Box]));
+        let waves_across: f32 = random.one_of(&[1.5, 4.0, 10.0, 40.0]);
+        let waves = PlaneWaves::new((r_outer / waves_across).into(), DVec3::Y, seed.into(), 0.0);
+        let amp = random.one_of(&[0.0003, 0.003, 0.01, -0.025]) / waves_across.max(3.0);
+        let (model, turbulence) = (MetricModel::Turbulence, Some(waves.into()));
+        let haze = FieldSettings { model, shape, r_outer, amp, turbulence, ..FieldSettings::default() };
+        scene.add_field(haze, random.distortion(1.5));
+        if seed % 5 == 0 {
+            scene.add_field(random.field_of(MetricModel::Luneburg, 1.5), random.similarity(4.0));
+        }
+        let mut request = request_for(scene, seed.into());
+        request.settings.tolerance = random.one_of(&[0.0005, 0.002, 0.002, 0.01]);
+        comparison.compare(&format!("seed {seed}"), &request, 211);
+    }
+    comparison.require(0.995, 0.001);
 }
 
 #[test]

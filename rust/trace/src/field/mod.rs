@@ -4,7 +4,7 @@ mod bend;
 mod boundary;
 mod refraction;
 
-use geodesic_optics::{Field, FieldFrame, HoleForm, KerrLanes, Model, Singularity, StepHints, StepLimit};
+use geodesic_optics::{Field, FieldFrame, HoleForm, KerrLanes, Model, Singularity, StepHints, StepLimit, Turbulence};
 use glam::{Vec3, Vec3A};
 
 /// Within this many masses of a spinning hole, steps are more careful: the turns that a ray may yet make round it
@@ -12,6 +12,9 @@ use glam::{Vec3, Vec3A};
 pub const NEAR_SPIN: f32 = 6.0;
 /// Beyond this many masses, a hole adds little to the error of a step through another field.
 pub const FAR_FROM_HOLE: f32 = 10.0;
+
+/// A wave step is worth its cost only if it is this many times as long as an ordinary one.
+const LEAST_WAVE_STEP: f32 = 3.0;
 
 /// Where a field ends rays. Lengths are local.
 #[derive(Clone, Copy)]
@@ -64,6 +67,8 @@ pub struct PreparedField {
     pub is_compact: bool,
     /// It is a round hole with no spin, round which rays may take orbit steps where nothing else acts.
     pub may_be_orbited: bool,
+    /// For turbulence that is weak enough for wave steps, the longest of those.
+    wave_step: Option<f32>,
 }
 
 impl PreparedField {
@@ -75,6 +80,8 @@ impl PreparedField {
         if fade_start.is_some() {
             hints.error_factor = 1.0;
         }
+        let wave_step =
+            if let Model::Turbulence(it) = field.model() { Some(it.longest_step(tolerance, least)) } else { None };
         Self {
             model: domain.bends.then(|| field.model().clone()),
             frame: FieldFrame::new(field.placement(), field.stretch, settings.shape, hints.is_radial),
@@ -94,6 +101,8 @@ impl PreparedField {
             is_small: false,
             is_compact: false,
             may_be_orbited: false,
+            wave_step: wave_step
+                .filter(|&length| fade_start.is_none() && length > LEAST_WAVE_STEP * hints.resolution * least),
         }
     }
 
@@ -111,6 +120,13 @@ impl PreparedField {
     #[inline(always)]
     pub fn round_hole_mass(&self) -> Option<f32> {
         if let Some(&HoleForm::Round { world_mass }) = self.hole_form() { Some(world_mass) } else { None }
+    }
+
+    /// The model and its longest step, if rays may take wave steps where nothing else acts.
+    #[inline(always)]
+    pub fn weak_turbulence(&self) -> Option<(&Turbulence, f32)> {
+        let longest = self.wave_step?;
+        if let Some(Model::Turbulence(turbulence)) = &self.model { Some((turbulence, longest)) } else { None }
     }
 
     /// Whether it ends no rays, or only near its centre.

@@ -15,7 +15,7 @@ use crate::rays::Rays;
 pub struct Neighbourhood {
     /// The fields that may overlap it, and itself, in ascending order.
     pub fields: Vec<usize>,
-    /// Those of them that act all over it, and are smooth there. `None` if it is not solid.
+    /// Those of them that act all over it, and are smooth there. `None` if it is not solid, or wave steps are quicker.
     pub enclosing: Option<Vec<usize>>,
     /// Round the geometry in it, and round that and the other fields. Both are relative to the eye.
     pub geometry: Aabb3,
@@ -86,9 +86,10 @@ impl Medium {
         let from_eye = |Aabb3 { min, max }| Aabb3 { min: min - self.eye - margin, max: max - self.eye + margin };
 
         let is_solid = source.ends_rays_only_at_center() && source.is_solid();
+        let has_wave_steps = source.weak_turbulence().is_some() && enclosing.len() == 1;
         Neighbourhood {
             fields,
-            enclosing: is_solid.then_some(enclosing),
+            enclosing: (is_solid && !has_wave_steps).then_some(enclosing),
             geometry: from_eye(geometry.get()),
             obstacles: from_eye(obstacles),
         }

@@ -3,8 +3,8 @@
 //! A step never crosses the surface of a field: it ends there. So the set of fields that act on a ray is fixed during
 //! a step, the integrand is smooth, and a ray outside every field goes straight to the next one in a single step.
 //!
-//! `general_step` serves everywhere. `same_fields_step`, `orbit_steps` and `field_crossing` are quicker, each in one
-//! kind of place.
+//! `general_step` serves everywhere. `same_fields_step`, `orbit_steps`, `wave_step` and `field_crossing` are quicker,
+//! each in one kind of place.
 
 mod active_fields;
 mod clearance;
@@ -19,6 +19,7 @@ mod same_fields_step;
 mod scope;
 mod step_size;
 mod surface_crossing;
+mod wave_step;
 
 pub use active_fields::ActiveFields;
 use fearless_simd::prelude::*;
@@ -29,6 +30,7 @@ use geodesic_simd::Bits;
 pub use orbit_steps::orbit_steps;
 use same_fields_step::same_fields_step;
 pub use scope::{MIDDLE, Scope, StepOutcome};
+use wave_step::wave_step;
 
 use crate::medium::Medium;
 use crate::rays::Rays;
@@ -49,6 +51,9 @@ pub fn advance<S: Simd>(
     }
     let mut may_defer = active.last_step.as_ref().is_none_or(|last_step| !last_step.serves(live, scope));
     loop {
+        if let Some(ended) = wave_step(simd, medium, active, rays, live, scope) {
+            return Some(ended);
+        }
         if let Some(ended) = same_fields_step(simd, medium, active, rays, live, scope) {
             return Some(ended);
         }

@@ -1,5 +1,7 @@
 //! Heat haze: `ln n` is `amp` times a sum of plane waves, faded to zero at the surface.
 
+mod born;
+
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
@@ -132,8 +134,16 @@ fn gradient_lanes<S: Simd>(simd: S, haze: &PlaneWaves, local: V3<S>, shape: Shap
         sum = sin.mul_add(wave.height, sum);
         slope = slope.add_scaled(V3::splat(simd, wave.number), cos * wave.height);
     }
-    let u = local * splat(simd, radius.recip());
-    let (weight, weight_slope) = match shape {
+    let (weight, weight_slope) = fade_lanes(local, shape, radius);
+    (slope * weight).add_scaled(weight_slope, sum)
+}
+
+/// The fade, and its gradient.
+#[inline(always)]
+fn fade_lanes<S: Simd>(local: V3<S>, shape: ShapeType, radius: f32) -> (F<S>, V3<S>) {
+    let shrink = splat(local.x.simd, radius.recip());
+    let u = local * shrink;
+    let (weight, slope) = match shape {
         ShapeType::Sphere => {
             let (weight, slope) = fade(u.dot(u));
             (weight, u * slope)
@@ -143,7 +153,7 @@ fn gradient_lanes<S: Simd>(simd: S, haze: &PlaneWaves, local: V3<S>, shape: Shap
             (x * y * z, u * V3 { x: dx * y * z, y: x * dy * z, z: x * y * dz })
         }
     };
-    (slope * weight).add_scaled(weight_slope, sum * radius.recip())
+    (weight, slope * shrink)
 }
 
 /// `(1 − u⁴)²`, and its slope over `u`, from `u²`.
