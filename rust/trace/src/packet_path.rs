@@ -1,5 +1,7 @@
 //! The whole paths of sixteen rays, whatever geometry is in the way.
 
+use std::mem::replace;
+
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -27,13 +29,14 @@ pub struct PathSample {
     pub scene_id: [u8; LANES],
 }
 
-/// Some of the rays, from one of the path's points to the next.
+/// Some of the rays, between two of the path's points.
+#[derive(Clone, Copy)]
 struct Step {
     lanes: Bits,
     scene_id: u8,
-    first_point: usize,
-    /// They go on straight from the first point, and have no second.
-    is_last: bool,
+    from: usize,
+    /// `None` if they go on straight for ever.
+    to: Option<usize>,
 }
 
 #[derive(Default)]
@@ -58,6 +61,47 @@ impl PacketPath {
             let (packet, blocked) = RayPacket::from_grid(simd, worlds, grid, middle, places);
             self.record(simd, worlds, packet, !blocked, &Lanes([f32::INFINITY; LANES]), WIDEST_FAN);
         });
+    }
+
+    /// Joins steps in pairs, again and again, wherever that moves no ray by more than `error.0 + error.1 · length`.
+    #[simd]
+    pub fn simplify<S: Simd>(&mut self, simd: S, error: (f32, f32)) {
+        let mut count = usize::MAX;
+        while replace(&mut count, self.steps.len()) > count {
+            let (mut index, mut kept) = (0, 0);
+            while let Some(&(mut step)) = self.steps.get(index) {
+                let next = self.steps.get(index + 1).filter(|next| self.can_join(simd, [&step, next], error));
+                index += 1 + usize::from(next.is_some());
+                step.to = next.map_or(step.to, |next| next.to);
+                self.steps[kept] = step;
+                kept += 1;
+            }
+            self.steps.truncate(kept);
+        }
+
+        // The first and last points stay, even if no step has them.
+        let ends = self.steps.iter().flat_map(|step| [Some(step.from), step.to]).flatten();
+        let mut used: Vec<usize> = ends.chain([0, self.points.len() - 1]).collect();
+        used.sort_unstable();
+        used.dedup();
+        self.points = used.iter().map(|&point| self.points[point]).collect();
+        let moved = |point| used.partition_point(|&other| other < point);
+        self.steps.iter_mut().for_each(|step| (step.from, step.to) = (moved(step.from), step.to.map(moved)));
+    }
+
+    #[inline(always)]
+    fn can_join<S: Simd>(&self, simd: S, [first, second]: [&Step; 2], (width, growth): (f32, f32)) -> bool {
+        let is_continued = first.to == Some(second.from) && first.lanes == second.lanes;
+        let Some(last) = second.to.filter(|_| is_continued) else { return false };
+        let curves =
+            StepCurves::between(&self.points[first.from].rays(simd, None), &self.points[last].rays(simd, None));
+        let joint = self.points[second.from].rays(simd, None);
+        let t = (joint.length - curves.travelled) / curves.length;
+        // A cubic's error is greatest at its middle, and falls as the square of this.
+        let share = t * (-t + 1.0) * 4.0;
+        let (miss, allowed) =
+            (curves.position(t) - joint.position, joint.length.mul_add(growth, width) * share * share);
+        bits(miss.max_abs().simd_le(allowed)) & first.lanes == first.lanes
     }
 
     /// Frees the memory that it does not use, and returns the bytes that are left.
@@ -88,14 +132,14 @@ impl PacketPath {
                 self.active.clear();
                 steps = 0.0;
             }
-            let (before, first_point) = (packet.rays, self.points.len() - 1);
+            let (before, from) = (packet.rays, self.points.len() - 1);
             let ended =
                 advance(simd, world.scene, world.medium, &mut self.active, &mut packet.rays, live, Scope::Anywhere)
                     .unwrap_or_default();
             let is_sound = bits((packet.rays.position.dot(packet.rays.direction) + packet.rays.length).is_finite());
             let moved = live & is_sound & !ended.all();
-            for (lanes, is_last) in [(moved, false), (ended.escaped & is_sound, true)] {
-                self.steps.extend((lanes != 0).then_some(Step { lanes, scene_id, first_point, is_last }));
+            for (lanes, to) in [(moved, Some(from + 1)), (ended.escaped & is_sound, None)] {
+                self.steps.extend((lanes != 0).then_some(Step { lanes, scene_id, from, to }));
             }
             self.points.push(PathPoint::of(&packet.rays));
             open &= is_sound & !(ended.escaped | ended.absorbed | ended.exhausted);
@@ -138,22 +182,22 @@ impl PacketPath {
     #[inline(always)]
     pub fn sample<S: Simd>(&self, length: F<S>) -> PathSample {
         let (simd, mut sample) = (length.simd, PathSample::default());
-        for &Step { mut lanes, scene_id, first_point, is_last } in &self.steps {
+        for &Step { mut lanes, scene_id, from, to } in &self.steps {
             lanes &= !sample.reached;
-            if !is_last {
-                lanes &= bits(length.simd_lt(self.points[first_point + 1].length.get(simd)));
+            if let Some(to) = to {
+                lanes &= bits(length.simd_lt(self.points[to].length.get(simd)));
             }
             if lanes == 0 {
                 continue;
             }
-            let from = self.points[first_point].rays(simd, None);
+            let from = self.points[from].rays(simd, None);
             let rest = length - from.length;
-            if is_last {
-                sample.set(lanes, scene_id, from.position.add_scaled(from.direction, rest), from.direction);
-            } else {
-                let curves = StepCurves::between(&from, &self.points[first_point + 1].rays(simd, None));
+            if let Some(to) = to {
+                let curves = StepCurves::between(&from, &self.points[to].rays(simd, None));
                 let t = rest / curves.length;
                 sample.set(lanes, scene_id, curves.position(t), curves.direction(t));
+            } else {
+                sample.set(lanes, scene_id, from.position.add_scaled(from.direction, rest), from.direction);
             }
             if sample.reached == ALL {
                 break;

@@ -20,6 +20,9 @@ use crate::picture::Region;
 const SMOOTH: f32 = 1.5;
 pub const ROUGHEST: f32 = 8.0;
 
+/// A block that takes more than its share of the memory has its paths simplified, with these errors in pixels in turn.
+const PATH_ERRORS: [f32; 2] = [0.02, 0.15];
+
 /// A field with a radius of fewer pixels than this may lie between a patch's rays.
 pub const SMALL_FIELD: f32 = 32.0;
 
@@ -60,12 +63,18 @@ impl PathMap {
         self.eyes = frame.worlds.iter().map(|world| world.eye).collect();
         let columns = self.columns() as u32;
         self.blocks.resize_with((columns * region.size.y.div_ceil(BLOCK)) as usize, Block::default);
-        let bytes = AtomicUsize::new(0);
+        let (bytes, bytes_for_a_block) = (AtomicUsize::new(0), most_bytes / self.blocks.len());
         self.blocks.par_iter_mut().with_max_len(2).enumerate().all(|(index, block)| {
             let corner = region.corner + UVec2::new(index as u32 % columns, index as u32 / columns) * BLOCK;
             block.count = 0;
             block.cover(frame, region, corner, BLOCK);
-            let own = block.shrink();
+            let mut own = block.shrink();
+            for error in PATH_ERRORS {
+                if own > bytes_for_a_block {
+                    block.simplify(frame, error);
+                    own = block.shrink();
+                }
+            }
             bytes.fetch_add(own, Ordering::Relaxed) + own <= most_bytes
         })
     }
@@ -100,6 +109,13 @@ impl Block {
         self.patches.truncate(self.count);
         self.patches.shrink_to_fit();
         self.patches.iter_mut().map(|patch| size_of::<Patch>() + patch.path.shrink()).sum()
+    }
+
+    fn simplify(&mut self, frame: &FrameContext<'_>, error: f32) {
+        let ((width, growth), level) = (frame.camera_rays.pixel(), frame.settings.simd.level);
+        for patch in &mut self.patches {
+            dispatch!(level, simd => patch.path.simplify(simd, (error * width, error * growth)));
+        }
     }
 
     fn cover(&mut self, frame: &FrameContext<'_>, region: Region, corner: UVec2, side: u32) {

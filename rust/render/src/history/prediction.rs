@@ -24,6 +24,8 @@ use crate::tile_scheduler::Target;
 /// The search for a cell's surface takes steps of this many pixels, and at most so many.
 const SEARCH_STEP: f32 = 3.0;
 const MOST_STEPS: f32 = 64.0;
+/// A surface with less than this share of the greatest nearness round it is not part of the nearest one.
+const BEHIND: f32 = 0.7;
 /// The most pixels by which the surface that is found may move otherwise than the search took it to.
 const MOST_MISFIT: f32 = 0.5;
 
@@ -145,7 +147,18 @@ impl Prediction<'_> {
         }
 
         let share = ((nearness - furthest) * per_span).min(1.0);
-        let nearness = nearness * lerp(far.ratio, near.ratio, share);
+        let mut nearness = nearness * lerp(far.ratio, near.ratio, share);
+        // What is behind a lens moves otherwise than what is before it, so that line may miss the nearest surface.
+        let behind = bits(nearness.simd_lt(BEHIND * most) & (speed * (most - least)).simd_gt(SEARCH_STEP));
+        if behind != 0 {
+            let front = motion.at(weights, splat(simd, most));
+            let (x, y, mut found) = (places[0] + front.shift[0], places[1] + front.shift[1], nearness.to_array());
+            for lane in each_bit(behind & front.known) {
+                let seen = self.source.nearest_at(Vec2::new(x[lane], y[lane]));
+                found[lane] = if seen >= BEHIND * most { seen * front.ratio[lane] } else { found[lane] };
+            }
+            nearness = F::load_array(simd, found);
+        }
         let (own, mut stretch) = (motion.at(weights, nearness), splat(simd, 0.0));
         for (axis, component) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             let (far, near) = (far.shift[component], near.shift[component]);

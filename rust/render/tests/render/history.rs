@@ -3,13 +3,13 @@
 use std::f32::consts::{PI, TAU};
 
 use geodesic_material::{Cull, Lamp, LightParams, Lighting, Material, StandardSurface, Sun};
-use geodesic_optics::{Chart, FieldSettings, MetricModel, PlaneWaves};
+use geodesic_optics::{Chart, DiscSettings, FieldSettings, MetricModel, PlaneWaves};
 use geodesic_pool::Pool;
 use geodesic_postprocess::{DepthOfField, Focus};
 use geodesic_render::{Budget, LiveRenderer, LiveRequest, Pixel, PixelSource, RenderRequest};
 use geodesic_scene::Projection;
 use geodesic_shade::View;
-use geodesic_testkit::{SceneRandom, TestScene, at, ball, checker, mouth, square, unshaded};
+use geodesic_testkit::{SceneRandom, TestScene, at, ball, checker, hole, mouth, square, unshaded};
 use glam::{Affine3A, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use crate::requests::{IntoRequest, look, render};
@@ -154,6 +154,26 @@ fn a_walk_past_a_moving_hole_or_wormhole_takes_few_rays_and_is_as_good_as_a_stil
         let rays = check_walk(&format!("seed {seed}"), |frame| yard.walked(frame).request());
         assert!(rays < 0.4, "seed {seed}: {rays} rays a pixel");
     }
+}
+
+#[test]
+fn a_disc_round_a_spinning_hole_is_reused_with_no_trail() {
+    let (mut film, mut rays) = (Film::new(), 0);
+    for frame in 0..=24 {
+        let (mut scene, disc) = (TestScene::default(), DiscSettings { outer: 16.0, ..Default::default() });
+        scene.hole_with_disc(hole(1.0, 0.66, 400.0), disc, Affine3A::from_rotation_z(0.17));
+        let eye = Vec3::new(0.0, 5.0, 36.0) + Vec3::new(0.09, 0.03, 0.0) * frame as f32;
+        let mut request = scene.request(eye, Projection::Perspective, 0.7, SIZE);
+        look(&mut request, Vec3::new(0.0, -0.14, -1.0));
+        (request.settings.view, request.settings.tolerance) = (View::Beauty, 0.0005);
+        let (live, traced) = film.show(request.clone());
+        rays += traced;
+        if frame % 4 == 0 {
+            let strays = strays(&live, &render(&request, 2));
+            assert!(strays < 10, "frame {frame}: {strays} pixels");
+        }
+    }
+    assert!(rays < 12 * PIXELS, "{rays} rays");
 }
 
 #[test]
