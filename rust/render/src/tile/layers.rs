@@ -8,6 +8,7 @@ use geodesic_simd::{F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, saturate,
 use geodesic_trace::{RayResults, TileTracer};
 use glam::Vec3A;
 
+use super::boxed;
 use super::screen::ScreenRays;
 use crate::cell::Dependence;
 use crate::frame_context::FrameContext;
@@ -57,7 +58,7 @@ impl Layers {
                 let mut prepare =
                     |pass: &Pass<'_>| shader.prepare(&context, pass, &self.layer, &here, &mut tracer.caster);
                 match frame.reads_screen {
-                    true => self.screen.get_or_insert_default().answer(simd, frame, pass, &self.layer, &mut prepare),
+                    true => self.screen.get_or_insert_with(boxed).answer(simd, frame, pass, &self.layer, &mut prepare),
                     false => prepare(pass),
                 }
                 for packet in each_bit(packets_of(&here)) {

@@ -200,7 +200,7 @@ impl Tile {
             let (tracer, dependences) = (&mut self.tracer.tile, self.measures_cells.then_some(&mut self.dependences));
             blended = self.layers.shade(simd, frame, pass, (tracer, &mut self.shader), &mut showing, dependences);
         }
-        let mut secondary = frame.has_secondary_rays.then(|| self.secondary.get_or_insert_default());
+        let mut secondary = frame.has_secondary_rays.then(|| self.secondary.get_or_insert_with(boxed));
         secondary.iter_mut().for_each(|secondary| secondary::clear(&mut secondary.first));
         let TileTracer { results, caster, .. } = &mut self.tracer.tile;
         for (context, here) in frame.by_world(results, rays) {
@@ -252,6 +252,13 @@ impl Tile {
         }
         blended
     }
+}
+
+/// A large value is built on the stack first. If this were inlined, its caller would probe all those pages in each call.
+#[cold]
+#[inline(never)]
+fn boxed<T: Default>() -> Box<T> {
+    Box::default()
 }
 
 /// Where in its pixel a sample goes. The first `planned` make a lattice with even columns and golden-ratio rows,
