@@ -58,7 +58,7 @@ impl<R: FnMut(&mut SceneWriter, &Entry) -> bool> RowSource<Entry, Dependency, Me
         // One that adds nothing may be waiting for Godot to make its mesh or image.
         if !(self.read_node)(writer, entry)
             || writer.builder.row_offsets() == start
-            || writer.is_posed
+            || writer.is_dynamic
             || !writer.is_cached
         {
             return Reuse::Never;

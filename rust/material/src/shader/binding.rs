@@ -14,6 +14,7 @@ use super::samplers::{Layers, Slot};
 use super::view::ShaderView;
 use crate::color::srgb_to_linear;
 use crate::digestible::Digestible;
+use crate::surface_shader::SurfaceFeatures;
 
 /// What a uniform is set to. Where that falls short, the rest is as if it were not set.
 #[derive(Clone, Default, PartialEq)]
@@ -141,14 +142,23 @@ impl ShaderBinding {
         })
     }
 
-    /// How many of a surface's outputs the shader can change.
-    pub(super) fn surface_words(&self) -> usize {
-        let uses_any = |names: &[&str]| names.iter().any(|name| self.shader.source.uses(name));
-        let rare = ["CLEARCOAT", "ANISOTROPY", "SSS_STRENGTH", "FOG", "RADIANCE", "IRRADIANCE"];
-        match (uses_any(&rare), uses_any(&["RIM", "BACKLIGHT"])) {
-            (true, _) => surface_words::END,
-            (false, true) => surface_words::CLEARCOAT,
-            (false, false) => surface_words::RIM,
+    pub(super) fn features(&self) -> SurfaceFeatures {
+        let source = &self.shader.source;
+        let uses_any = |names: &[&str]| names.iter().any(|name| source.uses(name));
+        SurfaceFeatures {
+            changes_normal: uses_any(&["NORMAL", "NORMAL_MAP"]),
+            least_roughness: if source.uses("ROUGHNESS") { 0.0 } else { 1.0 },
+            has_rim_or_backlight: uses_any(&["RIM", "BACKLIGHT"]),
+            has_clearcoat: source.uses("CLEARCOAT"),
+            has_anisotropy: source.uses("ANISOTROPY"),
+            has_subsurface: source.uses("SSS_STRENGTH"),
+            has_transmittance: source.uses("SSS_STRENGTH") && source.uses("SSS_TRANSMITTANCE_DEPTH"),
+            is_skin: source.has_mode("sss_mode_skin"),
+            has_own_fog: source.uses("FOG") && !source.has_mode("fog_disabled"),
+            has_own_indirect_light: uses_any(&["RADIANCE", "IRRADIANCE"]),
+            depends_on_view: uses_any(&["VIEW", "RIM", "CLEARCOAT", "CAMERA_POSITION_WORLD", "CAMERA_DIRECTION_WORLD"])
+                || (source.has_mode("unshaded") && uses_any(&["NORMAL", "VERTEX"])),
+            depends_on_screen: source.reads_screen() || uses_any(&["FRAGCOORD", "SCREEN_UV"]),
         }
     }
 
@@ -167,7 +177,7 @@ impl ShaderBinding {
                 match purpose {
                     Purpose::Alpha(is_stored) => surface(surface_words::ALBEDO, is_stored),
                     Purpose::Color(is_stored) => surface(surface_words::NORMAL, is_stored),
-                    Purpose::Surface(is_stored) => surface(self.surface_words(), is_stored),
+                    Purpose::Surface(is_stored) => surface(words_for(&self.features()), is_stored),
                     Purpose::Light(is_stored) => Stage::Light { is_stored },
                     Purpose::Sky(is_cubemap) => Stage::Sky { is_cubemap },
                     Purpose::Vertex => Stage::Vertex,
@@ -247,5 +257,15 @@ fn decode_colors(uniform: &Uniform, words: &mut [u32]) {
         for word in words.chunks_mut(rows).flat_map(|color| color.iter_mut().take(3)) {
             *word = srgb_to_linear(f32::from_bits(*word)).to_bits();
         }
+    }
+}
+
+/// How many of a surface's outputs the shader can change.
+pub(super) fn words_for(features: &SurfaceFeatures) -> usize {
+    let has_lobes = features.has_clearcoat || features.has_anisotropy || features.has_subsurface;
+    match (has_lobes || features.has_own_fog || features.has_own_indirect_light, features.has_rim_or_backlight) {
+        (true, _) => surface_words::END,
+        (false, true) => surface_words::CLEARCOAT,
+        (false, false) => surface_words::RIM,
     }
 }

@@ -9,7 +9,7 @@ use geodesic_simd::{Bits, LANES, Lanes, Lanes3, SimdLevel, first_lane, mask, spl
 use glam::{Vec3, Vec3A};
 
 use super::attributes::InstanceData;
-use super::binding::Purpose;
+use super::binding::{Purpose, words_for};
 use super::bound::BoundShader;
 use super::hit_inputs::{HitInputs, Stored};
 use crate::digestible::Digestible;
@@ -53,24 +53,8 @@ impl Digestible for ShaderSurface {
 impl ShaderSurface {
     pub fn new(shader: BoundShader) -> Self {
         let source = &shader.binding.shader.source;
-        let uses_any = |names: &[&str]| names.iter().any(|name| source.uses(name));
-        let features = SurfaceFeatures {
-            changes_normal: uses_any(&["NORMAL", "NORMAL_MAP"]),
-            least_roughness: if source.uses("ROUGHNESS") { 0.0 } else { 1.0 },
-            has_rim_or_backlight: uses_any(&["RIM", "BACKLIGHT"]),
-            has_clearcoat: source.uses("CLEARCOAT"),
-            has_anisotropy: source.uses("ANISOTROPY"),
-            has_subsurface: source.uses("SSS_STRENGTH"),
-            has_transmittance: source.uses("SSS_STRENGTH") && source.uses("SSS_TRANSMITTANCE_DEPTH"),
-            is_skin: source.has_mode("sss_mode_skin"),
-            has_own_fog: source.uses("FOG") && !source.has_mode("fog_disabled"),
-            has_own_indirect_light: uses_any(&["RADIANCE", "IRRADIANCE"]),
-            depends_on_view: uses_any(&["VIEW", "RIM", "CLEARCOAT", "CAMERA_POSITION_WORLD", "CAMERA_DIRECTION_WORLD"])
-                || (source.has_mode("unshaded") && uses_any(&["NORMAL", "VERTEX"])),
-            depends_on_screen: source.reads_screen() || uses_any(&["FRAGCOORD", "SCREEN_UV"]),
-        };
-        let (has_light, reads_screen, words) =
-            (source.has_light(), source.reads_screen(), shader.binding.surface_words());
+        let features = shader.binding.features();
+        let (has_light, reads_screen, words) = (source.has_light(), source.reads_screen(), words_for(&features));
         let defers_alpha = reads_screen || (has_light && source.uses("ALPHA"));
         Self { shader, instance: InstanceData::default(), has_light, reads_screen, defers_alpha, features, words }
     }

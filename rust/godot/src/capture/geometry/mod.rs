@@ -92,7 +92,7 @@ impl Geometry {
             false => node.get_active_material(surface),
         });
         // It may yet get a skeleton.
-        writer.is_posed = read.has_bones;
+        writer.is_dynamic = read.has_bones;
         let bones = if read.has_bones { self.skeletons.joints(node) } else { Vec::new() };
         if read.has_bones && !node.is_instance_valid() {
             return Ok(());

@@ -52,7 +52,7 @@ pub struct SceneWriter<'a> {
     /// A later capture may keep its rows.
     pub is_cached: bool,
     /// The node that is being read has bones, blend shapes, lines or instance uniforms, so its rows cannot be kept.
-    pub is_posed: bool,
+    pub is_dynamic: bool,
     /// What a shader knows of each place at which that node's mesh is drawn.
     pub copies: Option<Hashed<Copies>>,
     dependencies: Vec<Dependency>,
@@ -85,7 +85,7 @@ impl<'a> SceneWriter<'a> {
             material_table,
             wait_mode,
             is_cached: false,
-            is_posed: false,
+            is_dynamic: false,
             copies: None,
             dependencies,
             is_interpolated,
@@ -108,7 +108,7 @@ impl<'a> SceneWriter<'a> {
 
     /// Returns where its rows will start.
     pub fn begin_node(&mut self) -> RowOffsets {
-        (self.is_posed, self.copies) = (false, None);
+        (self.is_dynamic, self.copies) = (false, None);
         self.dependencies.clear();
         self.material_table.begin_node();
         self.builder.row_offsets()
@@ -229,7 +229,7 @@ impl<'a> SceneWriter<'a> {
         (mesh, pose): (&MeshRead, &Pose),
         placements: &[(Placement, Vec4)],
     ) -> Result<(), AnyError> {
-        self.is_posed |= !mesh.lines.is_empty();
+        self.is_dynamic |= !mesh.lines.is_empty();
         for (surface, vertices) in mesh.lines.iter().filter(|_| settings.shadows != Shadows::Only) {
             if vertices.vertices.len().saturating_mul(placements.len()) > LineSet::LIMIT {
                 return Err(format!("its lines or points have more than {} vertices", LineSet::LIMIT).into());
@@ -261,7 +261,7 @@ impl<'a> SceneWriter<'a> {
         }
         self.plan_passes(entry, settings, shape, pose);
         self.check_capacity(placements.len() * self.draws.len())?;
-        self.is_posed |= pose.can_move();
+        self.is_dynamic |= pose.can_move();
         for (draw, chosen) in self.draws.iter().zip(self.chosen.chunks(self.surface_materials.len())) {
             self.materials.clear();
             self.materials
@@ -333,7 +333,7 @@ impl<'a> SceneWriter<'a> {
                     ["INSTANCE_ID", "INSTANCE_CUSTOM"].iter().any(|name| it.shader.source.uses(name))
                 };
                 let copies = self.copies.clone().filter(|_| shaded.is_some_and(reads_copies));
-                self.is_posed |= uniforms.is_some() && !entry.is_static;
+                self.is_dynamic |= uniforms.is_some() && !entry.is_static;
                 let instance = (uniforms.is_some() || copies.is_some())
                     .then(|| InstanceData { uniforms: uniforms.unwrap_or_default(), copies });
                 self.chosen[draw * surfaces + surface] =
