@@ -13,9 +13,6 @@ pub const NEAR_SPIN: f32 = 6.0;
 /// Beyond this many masses, a hole adds little to the error of a step through another field.
 pub const FAR_FROM_HOLE: f32 = 10.0;
 
-/// A wave step is worth its cost only if it is this many times as long as an ordinary one.
-const LEAST_WAVE_STEP: f32 = 3.0;
-
 /// Where a field ends rays. Lengths are local.
 #[derive(Clone, Copy)]
 pub enum Termination {
@@ -80,8 +77,10 @@ impl PreparedField {
         if fade_start.is_some() {
             hints.error_factor = 1.0;
         }
-        let wave_step =
-            if let Model::Turbulence(it) = field.model() { Some(it.longest_step(tolerance, least)) } else { None };
+        let wave_step = match field.model() {
+            Model::Turbulence(turbulence) if fade_start.is_none() => turbulence.longest_step(tolerance, least),
+            _ => None,
+        };
         Self {
             model: domain.bends.then(|| field.model().clone()),
             frame: FieldFrame::new(field.placement(), field.stretch, settings.shape, hints.is_radial),
@@ -101,8 +100,7 @@ impl PreparedField {
             is_small: false,
             is_compact: false,
             may_be_orbited: false,
-            wave_step: wave_step
-                .filter(|&length| fade_start.is_none() && length > LEAST_WAVE_STEP * hints.resolution * least),
+            wave_step,
         }
     }
 

@@ -22,18 +22,21 @@ const GAUSS: f32 = 0.577_350_26;
 const LEAST_SWEEP: f32 = 0.004;
 
 /// Cutting the series short and fitting the fade each give an error that grows about as the cube of a step's length.
-/// These factors are the largest at which the tests' rays stay within the tolerance.
-const SERIES_ALLOWANCE: f32 = 80.0;
+/// With these factors, about as many rays are within the tolerance as with ordinary steps.
+const SERIES_ALLOWANCE: f32 = 50.0;
 const FADE_ALLOWANCE: f32 = 2.0;
 
 impl Turbulence {
-    /// The longest world length that [`bend_moments`](Self::bend_moments) may be asked for.
-    pub fn longest_step(&self, tolerance: f32, least_stretch: f32) -> f32 {
-        let Some(waves) = &self.waves else { return 0.0 };
-        let (number, amp) = (TAU / waves.shortest_wavelength, self.amp.abs());
+    /// The longest world length that [`bend_moments`](Self::bend_moments) may be asked for. `None` if ordinary steps do
+    /// as well.
+    pub fn longest_step(&self, tolerance: f32, least_stretch: f32) -> Option<f32> {
+        let (wavelength, amp) = (self.waves.as_ref()?.shortest_wavelength, self.amp.abs());
+        let number = TAU / wavelength;
         let by_series = (SERIES_ALLOWANCE * tolerance / (amp * amp)).cbrt() / number;
         let by_fade = (FADE_ALLOWANCE * tolerance * self.r_outer.powi(2) / (amp * number)).cbrt();
-        by_series.min(by_fade).min(0.3 * self.r_outer) * least_stretch
+        let longest = by_series.min(by_fade).min(0.3 * self.r_outer);
+        // Where the series allows less, the waves are lenses that magnify its errors.
+        (by_series > 2.0 * wavelength && longest > 1.4 * wavelength).then_some(longest * least_stretch)
     }
 
     /// The first two moments of the bend that rays meet in a step. They start at world offsets from its centre.
