@@ -1,7 +1,7 @@
 //! Every model of field, alone and mixed.
 
 use geodesic_material::Cull;
-use geodesic_optics::{Chart, DiscSettings, FieldSettings, MetricModel, PlaneWaves, ShapeType};
+use geodesic_optics::{Chart, DiscSettings, FieldSettings, MetricModel, PlaneWaves, RayStatus, ShapeType};
 use geodesic_render::RenderRequest;
 use geodesic_scene::Projection;
 use geodesic_simd::SimdLevel;
@@ -131,6 +131,22 @@ fn long_steps_through_weak_turbulence_match_the_reference() {
         comparison.compare(&format!("seed {seed}"), &request, 211);
     }
     comparison.require(0.995, 0.001);
+}
+
+#[test]
+fn no_ray_passes_a_wall_that_is_just_behind_a_small_haze() {
+    for (seed, shape) in (0..).zip([ShapeType::Sphere, ShapeType::Box].repeat(3)) {
+        let (mut scene, turbulence) = (TestScene::default(), Some(PlaneWaves::new(0.2, DVec3::Y, seed, 0.0).into()));
+        let haze = FieldSettings { model: MetricModel::Turbulence, shape, turbulence, ..FieldSettings::default() };
+        scene.add_field(FieldSettings { r_outer: 1.0, amp: 1e-4, ..haze }, Affine3A::IDENTITY);
+        let wall = quad_grid(2, |x, y| Vec3::new(x as f32 * 900.0 - 900.0, y as f32 * 900.0 - 900.0, -1.05));
+        scene.add_grey_mesh(&wall, Affine3A::IDENTITY, Cull::Disabled);
+        let eye = Vec3::new(4.0 * seed as f32, 1.0, 18.0);
+        let mut request = scene.request(eye, Projection::Perspective, 0.3, SIZE);
+        look(&mut request, -eye);
+        let pixels = render(&request, 2);
+        assert_eq!(pixels.iter().filter(|pixel| pixel[3] != RayStatus::Hit as u8 as f32).count(), 0, "seed {seed}");
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_optics::Turbulence;
-use geodesic_simd::{Bits, V3, bits, mask, max_where, min_where, splat};
+use geodesic_simd::{Bits, F, Mask, V3, bits, mask, max_where, min_where, splat};
 
 use super::active_fields::{ActiveFields, LastStep};
 use super::nystrom::{Step, turning_rate};
@@ -48,23 +48,16 @@ fn step_in<S: Simd>(
     for other in active.nearby.iter().filter(|&&other| other != field).map(|&other| &medium.sources[other]) {
         room = room.min(other.clearance(other.local(rays.position)));
     }
-    // The bend is zero beyond the surface, so the rays go on together until the last has left.
-    let is_deep = source.radius(source.local(rays.position)).simd_lt(source.r_outer - longest / source.stretch.0);
-    let last_exit = if (moving & is_deep).any_true() {
-        f32::INFINITY
-    } else {
-        max_where(moving, source.intersect_lines(rays.position, rays.direction, 0.0).leave)
-    };
     // Chords leave out the ripples of a path, which must be small beside its length.
     let by_ripples = min_where(moving, rays.length).mul_add(2.0, shortest);
     let most = longest.min(by_ripples).min(0.9 * min_where(moving, room));
-    let length = most.min(last_exit.max(0.0) + source.slack);
-    let is_clear = |middle| is_narrow(rays.position, middle, room - length);
+    let is_clear = |middle| is_narrow(rays.position, middle, room - most);
     if !(most >= shortest && scope.can_go(moving) && scope.middle().is_none_or(is_clear)) {
         return None;
     }
 
-    let (step, has_left, length) = (take(source, turbulence, rays, length), length < most, splat(simd, length));
+    let length = to_surface(source, rays, (moving, scope), most);
+    let (step, has_left) = (take(source, turbulence, rays, length), (moving & length.simd_eq(most)).all_false());
     let is_sagging = moving & sags(medium, rays, &step, length).simd_gt(MOST_EXCESS);
     let extra_chords = extra_chords(medium, rays, &step, length, is_sagging);
     rays.go(moving, &step, length);
@@ -73,12 +66,24 @@ fn step_in<S: Simd>(
     Some(StepOutcome { extra_chords, waiting: live & !bits(moving), ..StepOutcome::default() })
 }
 
+/// The length that takes each ray just out of the field, or `most` if that is less.
 #[inline(always)]
-fn take<S: Simd>(source: &PreparedField, turbulence: &Turbulence, rays: &Rays<S>, length: f32) -> Step<S> {
-    let (simd, d) = (rays.length.simd, rays.direction);
-    let (offset, h, half) =
-        (rays.position - V3::splat(simd, source.center), splat(simd, length), splat(simd, 0.5 * length));
-    let [mean, first] = turbulence.bend_moments(simd, &source.frame, (offset, d), length);
+fn to_surface<S: Simd>(source: &PreparedField, rays: &Rays<S>, (moving, scope): (Mask<S>, Scope), most: f32) -> F<S> {
+    let simd = rays.length.simd;
+    let is_near = source.radius(source.local(rays.position)).simd_ge(source.r_outer - most / source.stretch.0);
+    if (moving & is_near).all_false() {
+        return splat(simd, most);
+    }
+    let own = (source.intersect_lines(rays.position, rays.direction, 0.0).leave.max(0.0) + source.slack).min(most);
+    // The bend is zero beyond the surface, so rays can stay together. But a neighbourhood says nothing of what is there.
+    if let Scope::Within(_) = scope { own } else { splat(simd, max_where(moving, own)) }
+}
+
+#[inline(always)]
+fn take<S: Simd>(source: &PreparedField, turbulence: &Turbulence, rays: &Rays<S>, h: F<S>) -> Step<S> {
+    let (simd, d, half) = (h.simd, rays.direction, h * 0.5);
+    let offset = rays.position - V3::splat(simd, source.center);
+    let [mean, first] = turbulence.bend_moments(simd, &source.frame, (offset, d), h);
     let heading = d.add_scaled(turning_rate(mean, d), half);
     let (mean, first) = (turning_rate(mean, heading), turning_rate(first, heading));
     let moved = rays.residue.add_scaled(d.add_scaled(mean - first, half).renormalize(), h);

@@ -47,11 +47,11 @@ impl Turbulence {
         simd: S,
         frame: &FieldFrame,
         (offset, direction): (V3<S>, V3<S>),
-        length: f32,
+        length: F<S>,
     ) -> [V3<S>; 2] {
         let (zero, zeros) = (splat(simd, 0.0), V3::splat(simd, Vec3A::ZERO));
         let Some(PlaneWaves { waves, .. }) = self.waves.as_deref() else { return [zeros; 2] };
-        let half = frame.to_local(direction) * splat(simd, 0.5 * length);
+        let half = frame.to_local(direction) * (length * 0.5);
         let middle = frame.to_local(offset) + half;
 
         // The moments of the waves' sum, of its gradient, and of each wave's sine.
@@ -117,12 +117,12 @@ fn shift_from_tangent<S: Simd>(
     frame: &FieldFrame,
     mut moments: [V3<S>; 3],
     direction: V3<S>,
-    length: f32,
+    length: F<S>,
 ) -> [V3<S>; 3] {
     let simd = direction.x.simd;
     for moment in &mut moments {
         let bend = frame.gradient_to_world(*moment);
-        *moment = frame.to_local(bend.add_scaled(direction, -bend.dot(direction))) * splat(simd, length * length);
+        *moment = frame.to_local(bend.add_scaled(direction, -bend.dot(direction))) * (length * length);
     }
     let [mean, first, second] = moments;
     [
