@@ -2,6 +2,7 @@
 //!
 //! A step never crosses the surface of a field: it ends there. So the set of fields that act on a ray is fixed during
 //! a step, the integrand is smooth, and a ray outside every field goes straight to the next one in a single step.
+//! Only a wave step may pass the surface of its own turbulence, whose bend has faded to zero there.
 //!
 //! `general_step` serves everywhere. `same_fields_step`, `orbit_steps`, `wave_step` and `field_crossing` are quicker,
 //! each in one kind of place.
