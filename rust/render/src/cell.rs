@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use geodesic_simd::{ALL, Bits, F, LANES, Lanes, V3, bits, mask, paired, paired_with, splat};
 use geodesic_trace::{RayResults, packet_places};
-use glam::Vec2;
+use glam::{Vec2, Vec3A};
 
 /// Points whose lengths differ by less than this share are on one surface.
 pub const SAME_SURFACE: f32 = 0.04;
@@ -29,6 +29,8 @@ pub struct Cell {
     /// The mean step in tone between neighbouring pixels: of all, and of those that show only the furthest surface.
     pub detail: f32,
     pub far_detail: f32,
+    /// The greatest difference between the roots of its pixels' values, in any channel.
+    pub contrast: f32,
     /// How much its tone changes while the view turns by a radian.
     pub gloss: f32,
     /// The share of its colour that comes from elsewhere in the scene, as in a mirror.
@@ -64,6 +66,12 @@ impl Dependence {
 #[inline(always)]
 pub fn tones<S: Simd>(colors: V3<S>) -> F<S> {
     colors.max_abs().min(16.0).sqrt()
+}
+
+/// [`Cell::contrast`], from each channel's least and greatest value.
+#[inline(always)]
+pub fn contrast(least: Vec3A, most: Vec3A) -> f32 {
+    (most.max(Vec3A::ZERO).sqrt() - least.max(Vec3A::ZERO).sqrt()).max_element()
 }
 
 /// From each pixel of a packet to the next one across, and down.
@@ -122,6 +130,10 @@ impl Cell {
             slope,
             detail,
             far_detail,
+            contrast: contrast(
+                Vec3A::new(colors.x.reduce_min(), colors.y.reduce_min(), colors.z.reduce_min()),
+                Vec3A::new(colors.x.reduce_max(), colors.y.reduce_max(), colors.z.reduce_max()),
+            ),
             gloss,
             indirect: dependence.indirect,
             ..Self::default()

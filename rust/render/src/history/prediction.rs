@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_simd::{ALL, Bits, F, LANES, Lanes, bits, each_bit, lerp, mask, paired, splat};
 use geodesic_trace::{BLOCK, PACKET, TILE, cell};
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::hybrid_guide::HybridGuide;
@@ -16,7 +16,7 @@ use super::picture::Picture;
 use super::resampling::resample;
 use super::source::Source;
 use super::square::{Square, Weights, cell_middles};
-use crate::cell::{Cell, TileCells};
+use crate::cell::{Cell, TileCells, contrast};
 use crate::frame_context::FrameContext;
 use crate::picture::Region;
 use crate::tile_scheduler::Target;
@@ -44,6 +44,22 @@ const STALE_GLOSS: f32 = 0.12;
 const RING_STALENESS: f32 = 0.1;
 /// The share of its detail that resampling takes, halfway between pixels.
 const BLUR: f32 = 0.05;
+/// Resampling spreads an outline's colours into the cells behind it, where they would stay as a trail. So a cell is
+/// stale once its pixels have this many times the contrast of the cells that they came from, and this much more.
+const STALE_CONTRAST: (f32, f32) = (1.5, 0.02);
+
+/// Where a cell's pixels come from.
+#[derive(Clone, Copy)]
+struct Origin {
+    /// In the last picture. It is NaN where there is nothing to move.
+    corner: Vec2,
+    /// See [`Overlap::contrast`](super::source::Overlap::contrast).
+    contrast: f32,
+}
+
+impl Origin {
+    const NONE: Self = Self { corner: Vec2::NAN, contrast: 0.0 };
+}
 
 pub struct Prediction<'a> {
     pub frame: &'a FrameContext<'a>,
@@ -85,7 +101,7 @@ impl Prediction<'_> {
     fn fill_band(&self, region: Region, blocks: &[Block], band: &mut Target<'_>, expected: &mut [[f32; LANES]]) {
         let (level, patches) = (self.frame.settings.simd.level, || blocks.iter().flat_map(Block::patches));
         let [mut of_patch, mut of_tile] = [(); 2].map(|()| PatchMotion::new(self.now, self.before));
-        let mut corners = vec![[Vec2::NAN; LANES]; band.cells.len()];
+        let mut origins = vec![[Origin::NONE; LANES]; band.cells.len()];
         for patch in patches() {
             of_patch.begin(patch, patch.square);
             for corner in patch.tiles(region) {
@@ -95,16 +111,18 @@ impl Prediction<'_> {
                     found = dispatch!(level, simd => self.find(simd, &mut of_tile, corner));
                 }
                 let tile = tile_in_band(region, corner);
-                let outputs = (&mut band.cells[tile], &mut corners[tile], &mut expected[tile]);
+                let outputs = (&mut band.cells[tile], &mut origins[tile], &mut expected[tile]);
                 dispatch!(level, simd => self.move_cells(simd, &found, (region, corner), outputs));
             }
         }
-        dispatch!(level, simd => self.move_pixels(simd, region, &corners, band));
+        dispatch!(level, simd => self.move_pixels(simd, region, &origins, band));
         let Some(guide) = &self.hybrid_guide else { return };
         for corner in patches().flat_map(|patch| patch.tiles(region)) {
             let (at, width) = (corner - region.corner, region.size.x as usize);
-            let (sources, first) =
-                (&corners[tile_in_band(region, corner)], (at.y % BLOCK) as usize * width + at.x as usize);
+            let (sources, first) = (
+                &origins[tile_in_band(region, corner)].map(|it| it.corner),
+                (at.y % BLOCK) as usize * width + at.x as usize,
+            );
             dispatch!(level, simd => guide.update(simd, self.frame, (corner, sources), (band, first, width)));
         }
     }
@@ -201,7 +219,7 @@ impl Prediction<'_> {
         _simd: S,
         found: &Found,
         (region, corner): (Region, UVec2),
-        (cells, corners, expected): (&mut TileCells, &mut [Vec2; LANES], &mut [f32; LANES]),
+        (cells, origins, expected): (&mut TileCells, &mut [Origin; LANES], &mut [f32; LANES]),
     ) {
         for lane in 0..LANES {
             let first = corner + cell(lane) * PACKET;
@@ -215,23 +233,31 @@ impl Prediction<'_> {
             }
             expected[lane] = nearest;
             let is_whole = (first + PACKET).cmple(region.corner + region.size).all();
-            (cells[lane], corners[lane]) =
-                moved.filter(|_| is_whole).unwrap_or((Cell { staleness: 1.0, ..Cell::default() }, Vec2::NAN));
+            (cells[lane], origins[lane]) =
+                moved.filter(|_| is_whole).unwrap_or((Cell { staleness: 1.0, ..Cell::default() }, Origin::NONE));
         }
     }
 
-    /// Row by row of cells, which is the quickest order for memory. `corners` are NaN where there is nothing to move.
+    /// Row by row of cells, which is the quickest order for memory.
     #[inline(never)]
     #[simd]
-    fn move_pixels<S: Simd>(&self, simd: S, region: Region, corners: &[[Vec2; LANES]], band: &mut Target<'_>) {
+    fn move_pixels<S: Simd>(&self, simd: S, region: Region, origins: &[[Origin; LANES]], band: &mut Target<'_>) {
         let (source, width) = (self.source.picture, region.size.x as usize);
-        let tile_rows = corners.chunks(region.tiles().x as usize);
-        for (row, tiles) in tile_rows.flat_map(|tiles| [tiles; 4]).enumerate() {
-            let cells = tiles.iter().flat_map(|corners| &corners[row % 4 * 4..][..4]);
-            for (column, &corner) in cells.enumerate().filter(|(_, corner)| !corner.x.is_nan()) {
-                let start = 4 * (row * width + column);
-                for (y, colors) in resample(simd, &source.pixels, source.region.size, corner).into_iter().enumerate() {
+        let across = region.tiles().x as usize;
+        for (row, tiles) in origins.chunks(across).flat_map(|tiles| [tiles; 4]).enumerate() {
+            let cells = tiles.iter().flat_map(|origins| &origins[row % 4 * 4..][..4]);
+            for (column, &Origin { corner, contrast }) in cells.enumerate().filter(|(_, it)| !it.corner.x.is_nan()) {
+                let (start, rows) =
+                    (4 * (row * width + column), resample(simd, &source.pixels, source.region.size, corner));
+                for (y, colors) in rows.into_iter().enumerate() {
                     colors.store_slice(band.pixels[start + y * width..][..4].as_flattened_mut());
+                }
+                let (cell_now, found) =
+                    (&mut band.cells[row / 4 * across + column / 4][row % 4 * 4 + column % 4], contrast_of(rows));
+                if found > STALE_CONTRAST.0 * contrast + STALE_CONTRAST.1 {
+                    cell_now.staleness = 1.0;
+                } else if contrast.is_finite() {
+                    cell_now.contrast = cell_now.contrast.max(found.min(contrast));
                 }
                 for pixel in (0..if band.guide.is_empty() { 0 } else { LANES }).map(cell) {
                     let from = ((corner + 0.5).as_uvec2() + pixel).min(source.region.size - 1);
@@ -248,7 +274,7 @@ impl Prediction<'_> {
 
     /// The same as [`move_cell`](Self::move_cell), for a place on the film that may be in a photon ring.
     #[inline(never)]
-    fn move_with_ring(&self, place: Vec2, tile: UVec2) -> Option<(Cell, Vec2)> {
+    fn move_with_ring(&self, place: Vec2, tile: UVec2) -> Option<(Cell, Origin)> {
         let (ring, picture) = (self.rings.iter().find(|ring| ring.holds(place))?, self.source.picture);
         let (before, slip) = ring.follow(place);
         let before = before - picture.region.corner.as_vec2();
@@ -263,12 +289,12 @@ impl Prediction<'_> {
             ..*overlap.cell
         };
         (is_inside && self.source.range_at(before)[1] < ring.nearness && moved.staleness < 1.0)
-            .then_some((moved, corner))
+            .then_some((moved, Origin { corner, contrast: f32::INFINITY }))
     }
 
-    /// The cell and the corner of its pixels in the last picture, unless it is stale; and its greatest nearness.
+    /// The cell and where its pixels come from, unless it is stale; and its greatest nearness.
     #[inline(always)]
-    fn move_cell(&self, found: &Found, lane: usize, place: Vec2) -> (Option<(Cell, Vec2)>, f32) {
+    fn move_cell(&self, found: &Found, lane: usize, place: Vec2) -> (Option<(Cell, Origin)>, f32) {
         let pair = |[x, y]: &[Lanes; 2]| Vec2::new(x.0[lane], y.0[lane]);
         let (mut place, parallax, ratio) = (place + pair(&found.shift), pair(&found.parallax), found.ratio.0[lane]);
         let (speed, mut source, mut doubt) = (parallax.length(), self.source.overlap_at(place), found.doubt.0[lane]);
@@ -323,6 +349,15 @@ impl Prediction<'_> {
                 (moved.far, moved.far_detail) = (source.far * ratio, source.far_detail);
             }
         }
-        (Some((moved, corner)).filter(|_| moved.staleness < 1.0), source.near * ratio)
+        let origin = Origin { corner, contrast: source.contrast };
+        (Some((moved, origin)).filter(|_| moved.staleness < 1.0), source.near * ratio)
     }
+}
+
+/// [`Cell::contrast`], of four rows of four pixels.
+#[inline(always)]
+fn contrast_of<S: Simd>([a, b, c, d]: [F<S>; 4]) -> f32 {
+    let columns = |rows: F<S>| bytemuck::cast::<_, [Vec4; 4]>(rows.to_array()).map(Vec3A::from_vec4);
+    let (least, most) = (columns(a.min(b).min(c.min(d))), columns(a.max(b).max(c.max(d))));
+    contrast(least[0].min(least[1]).min(least[2].min(least[3])), most[0].max(most[1]).max(most[2].max(most[3])))
 }

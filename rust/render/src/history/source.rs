@@ -16,6 +16,7 @@ const OVERLAPPING: f32 = SIDE - 0.25;
 struct Quad {
     near: f32,
     error: f32,
+    contrast: f32,
     /// They all show one surface, and can move.
     is_plain: bool,
 }
@@ -50,6 +51,8 @@ pub struct Overlap<'a> {
     pub far_detail: f32,
     pub error: f32,
     pub staleness: f32,
+    /// The most that any of them has. It has no limit on an outline.
+    pub contrast: f32,
 }
 
 /// Left to right, then top to bottom.
@@ -96,7 +99,7 @@ impl<'a> Source<'a> {
 
     #[inline(always)]
     pub fn overlap_at(&self, place: Vec2) -> Overlap<'a> {
-        let (corner, &Quad { error, is_plain, .. }) = self.corner_at(place);
+        let (corner, &Quad { error, contrast, is_plain, .. }) = self.corner_at(place);
         if !is_plain {
             return self.outline_at(place, corner, error);
         }
@@ -112,6 +115,7 @@ impl<'a> Source<'a> {
             far_detail: cell.far_detail,
             error,
             staleness: cell.staleness,
+            contrast,
         }
     }
 
@@ -131,16 +135,23 @@ impl<'a> Source<'a> {
                 (cell, offset, distance, near) = part;
             }
         }
-        let Cell { can_move, far_detail, staleness, .. } = *cell;
+        let Cell { can_move, far_detail, staleness, contrast, .. } = *cell;
         let far = if cell.far < cell.near { cell.far } else { near };
-        let mut overlap = Overlap { cell, can_move, offset: Some(offset), near, far, far_detail, error, staleness };
+        let mut overlap =
+            Overlap { cell, can_move, offset: Some(offset), near, far, far_detail, error, staleness, contrast };
         for (other, _, distance, beside) in parts {
             let behind = if other.far < other.near { other.far } else { beside };
             if distance < OVERLAPPING && behind < overlap.far - SAME_SURFACE * near {
                 (overlap.far, overlap.far_detail) = (behind, other.far_detail);
             }
+            if distance < OVERLAPPING {
+                overlap.contrast = overlap.contrast.max(other.contrast);
+            }
             overlap.can_move &= other.can_move;
             overlap.staleness = overlap.staleness.max(other.staleness);
+        }
+        if overlap.far < overlap.near {
+            overlap.contrast = f32::INFINITY;
         }
         overlap
     }
@@ -156,6 +167,7 @@ impl Quad {
             let near = cell.near_at(middle - middle_of(at));
             range = [range[0].min(near), range[1].max(near)];
             quad.error += 0.25 * cell.error;
+            quad.contrast = quad.contrast.max(cell.contrast);
             quad.is_plain &= cell.can_move && cell.far >= cell.near;
         }
         Self { near: range[1], is_plain: quad.is_plain && range[1] - range[0] <= SAME_SURFACE * range[1], ..quad }

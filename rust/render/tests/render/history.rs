@@ -128,6 +128,17 @@ fn strays(live: &[Pixel], still: &[Pixel]) -> usize {
     (width + 1..live.len() - width - 1).filter(is_stray).count()
 }
 
+/// The pixels that are faintly wrong where the still shows only a wall for three pixels all round.
+fn specks(live: &[Pixel], still: &[Pixel], wall: Vec3) -> usize {
+    let width = SIZE.x as usize;
+    let is_speck = |&index: &usize| {
+        let mut around = (index - 3 * width..=index + 3 * width).step_by(width).flat_map(|it| &still[it - 3..=it + 3]);
+        (tones(&live[index]) - tones(&still[index])).abs().max_element() > 6.0
+            && around.all(|it| wall.abs_diff_eq(Vec3::from_slice(it), 0.01))
+    };
+    (3 * (width + 1)..live.len() - 3 * (width + 1)).filter(is_speck).count()
+}
+
 /// Shows 24 frames, and holds some to the bound on their error. Returns the rays for each pixel.
 fn check_walk(name: &str, request_at: impl Fn(usize) -> RenderRequest) -> f32 {
     let (mut film, mut rays) = (Film::new(), 0);
@@ -174,6 +185,29 @@ fn a_disc_round_a_spinning_hole_is_reused_with_no_trail() {
         }
     }
     assert!(rays < 12 * PIXELS, "{rays} rays");
+}
+
+#[test]
+fn outlines_leave_no_specks_on_a_plain_wall_behind_them() {
+    let (mut found, wall, leaf) = (0, Vec3::new(0.8, 0.5, 0.3), Vec3::new(0.02, 0.1, 0.02));
+    for seed in 0..3 {
+        let mut film = Film::new();
+        for frame in 0..=40 {
+            let (mut random, mut scene, ball) = (SceneRandom::new(seed), TestScene::default(), ball(12));
+            scene.add_mesh(&square(), at(0.0, 0.0, -200.0) * scale(Vec3::splat(400.0)), unshaded(wall));
+            for _ in 0..60 {
+                let place = at(random.between(-14.0, 8.0), random.between(-7.0, 7.0), random.between(-30.0, -15.0));
+                scene.add_mesh(&ball, place * scale(Vec3::new(0.3, 1.5, 0.3)), unshaded(leaf));
+            }
+            let time = frame as f32;
+            let mut request = scene.request(Vec3::new(0.03, 0.01, 0.0) * time, Projection::Perspective, 0.9, SIZE);
+            look(&mut request, Vec3::new(-0.0057 * time, 0.0, -1.0));
+            request.settings.view = View::Beauty;
+            let live = film.show(request.clone()).0;
+            found += if frame % 10 == 0 { specks(&live, &render(&request, 2), wall) } else { 0 };
+        }
+    }
+    assert!(found < 15, "{found} pixels");
 }
 
 #[test]
