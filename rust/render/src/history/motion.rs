@@ -33,6 +33,8 @@ const UNTURNED: f32 = 0.03;
 /// On a lens's ring the picture of a point moves without limit, so there may be no solution. Then a move of a pixel
 /// from where the lens has gone is taken to be as bad as a miss of this many.
 const RESTRAINT: f32 = 0.2;
+/// A miss that is left counts as magnified by up to about this much.
+const MOST_MAGNIFICATION: f32 = 50.0;
 
 /// For a square's rays, at one length.
 #[derive(Clone, Copy)]
@@ -263,7 +265,9 @@ impl<'a> PatchMotion<'a> {
                 let share = (size.recip() * LONGEST_STEP).min(1.0);
                 (x, y) = (chosen.select(step_x.mul_add(share, x), x), chosen.select(step_y.mul_add(share, y), y));
                 if restraint > 0.0 {
-                    missed = chosen.select(miss.length(), missed);
+                    // The lens magnifies what is left of the miss.
+                    let [x, y] = newton_step(heading, slopes, miss, (1.0 / MOST_MAGNIFICATION, [zero; 2]));
+                    missed = chosen.select((miss.length() * 0.5).max(x.abs().max(y.abs())), missed);
                 }
                 ratio = chosen.select(longer, ratio);
                 turn = chosen.select((heading - target.heading.get(simd)).length(), turn);
@@ -281,7 +285,7 @@ impl<'a> PatchMotion<'a> {
                 let shift = [x / self.zoom.x - own[0], y / self.zoom.y - own[1]];
                 let doubt = 0.1 * third_difference(&from_fn(|lane| Vec3A::new(shift[0][lane], shift[1][lane], 0.0)));
                 let shift = [Lanes::of(shift[0]), Lanes::of(shift[1])];
-                let (ratio, doubt) = (Lanes::of(ratio), Lanes::of(missed.mul_add(0.5, doubt)));
+                let (ratio, doubt) = (Lanes::of(ratio), Lanes::of(missed + doubt));
                 return Some(Shell { shift, ratio, turn: turn.reduce_max(), doubt });
             }
         }

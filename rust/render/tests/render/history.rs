@@ -3,13 +3,13 @@
 use std::f32::consts::{PI, TAU};
 
 use geodesic_material::{Cull, Lamp, LightParams, Lighting, Material, StandardSurface, Sun};
-use geodesic_optics::{Chart, DiscSettings, FieldSettings, MetricModel, PlaneWaves};
+use geodesic_optics::{Chart, DiscSettings, FieldSettings, MetricModel, PlaneWaves, ShapeType};
 use geodesic_pool::Pool;
 use geodesic_postprocess::{DepthOfField, Focus};
 use geodesic_render::{Budget, LiveRenderer, LiveRequest, Pixel, PixelSource, RenderRequest};
 use geodesic_scene::Projection;
 use geodesic_shade::View;
-use geodesic_testkit::{SceneRandom, TestScene, at, ball, checker, hole, mouth, square, unshaded};
+use geodesic_testkit::{SceneRandom, TestScene, at, ball, checker, formula_field, hole, mouth, square, unshaded};
 use glam::{Affine3A, DVec3, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use crate::requests::{IntoRequest, look, render};
@@ -208,6 +208,27 @@ fn outlines_leave_no_specks_on_a_plain_wall_behind_them() {
         }
     }
     assert!(found < 15, "{found} pixels");
+}
+
+#[test]
+fn few_pixels_lag_where_a_lens_magnifies_without_limit() {
+    let (mut film, mut found) = (Film::new(), 0);
+    for frame in 0..=40 {
+        let mut scene = TestScene::default();
+        for (x, y) in (-8..8).flat_map(|x| (-8..8).map(move |y| (x, y))) {
+            let shade = if (x + y) % 2 == 0 { 0.8 } else { 0.1 };
+            scene.add_mesh(&square(), at(2.0 * x as f32, 2.0 * y as f32, -4.0), unshaded(Vec3::splat(shade)));
+        }
+        let lens = formula_field("1.25 + 0.02 * sin(3.0 * length(POSITION.xy))", ShapeType::Sphere, 1.0);
+        scene.add_field(lens, Affine3A::IDENTITY);
+        let eye = Vec3::new(0.6, 0.5, 3.0) + Vec3::new(0.03, 0.01, 0.0) * frame as f32;
+        let mut request = scene.request(eye, Projection::Perspective, 0.4, SIZE);
+        look(&mut request, -eye);
+        request.settings.view = View::Beauty;
+        let live = film.show(request.clone()).0;
+        found += if frame % 4 == 0 { strays(&live, &render(&request, 2)) } else { 0 };
+    }
+    assert!(found < 400, "{found} pixels");
 }
 
 #[test]
