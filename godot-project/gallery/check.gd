@@ -21,6 +21,8 @@ func _initialize() -> void:
 		["wormhole", _is_flown_through_and_back],
 		["wormhole", _is_paced_through_and_back],
 		["wormhole", _is_walked_through_and_back],
+		["portals", _let_the_crate_be_pushed_through],
+		["portals", _let_the_ball_and_the_visitor_fall_for_ever],
 		["bench", _brings_every_ray_to_its_detector],
 		["bench", _lets_a_lens_be_dragged_away],
 		["mirage", _shows_sky_on_the_road_only_while_hot],
@@ -110,6 +112,32 @@ func _is_walked_through_and_back() -> bool:
 	root.push_input(key)
 	var walker := current_scene.get_node("Walker")
 	return walker.is_ancestor_of(_film) and await _makes_round_trip(_film, true)
+
+
+func _let_the_crate_be_pushed_through() -> bool:
+	_film.live = false
+	var crate: Node3D = current_scene.get_node("Crate")
+	var visitor: Node3D = current_scene.get_node("Visitor")
+	visitor.transform = Transform3D(Basis.IDENTITY, crate.position + Vector3(0, -0.35, 1))
+	_devices.hold("move_forward", true)
+	for _tick in 60:
+		await physics_frame
+	_devices.hold("move_forward", false)
+	return visitor.position.z > 1.0 and absf(visitor.position.z - crate.position.z - 0.75) < 0.2
+
+
+func _let_the_ball_and_the_visitor_fall_for_ever() -> bool:
+	_film.live = false
+	var ball: RigidBody3D = current_scene.get_node("Ball")
+	var visitor: KinematicCharacterController3D = current_scene.get_node("Visitor")
+	for _tick in 240:
+		await physics_frame
+	var is_ball_falling := ball.linear_velocity.y < -8.0
+	ball.free()
+	visitor.position = current_scene.get_node("Well").position + Vector3.UP
+	for _tick in 240:
+		await physics_frame
+	return is_ball_falling and visitor.velocity.y == -visitor.max_fall_speed
 
 
 func _brings_every_ray_to_its_detector() -> bool:

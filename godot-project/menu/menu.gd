@@ -6,6 +6,7 @@ const SAMPLES: Array[Array] = [
 	["Courtyard", "res://main.tscn", "A black hole among ordinary meshes"],
 	["Spinning hole", "res://gallery/hole/hole.tscn", "An accretion disc against the stars"],
 	["Wormhole", "res://gallery/wormhole/wormhole.tscn", "Fly or walk between two worlds"],
+	["Portals", "res://gallery/portals/portals.tscn", "Doors, a crate and an endless fall"],
 	["Optical bench", "res://gallery/bench/bench.tscn", "Lenses, beams and a probe"],
 	["Mirage", "res://gallery/mirage/mirage.tscn", "Hot air over a desert road"],
 	["Forge", "res://gallery/forge/forge.tscn", "Sparks, decals, fog, glass and a mirror"],

@@ -22,7 +22,6 @@ const RANGES = {
 const OTHER_DEFAULTS = {
 	turn_with_platform = true,
 	collision_mask = 1,
-	collision_layer = 0,
 	default_ground = true,
 	stop_at_holes = true,
 }
@@ -32,6 +31,7 @@ const BAD_VELOCITIES = [Vector3(NAN, 0, 0), Vector3(0, INF, 0), Vector3(0, 0, -1
 func test_the_defaults_are_as_documented():
 	var crowd = add(CharacterCrowd3D.new())
 	for node in [add(KinematicCharacterController3D.new()), crowd]:
+		check_equal(node.collision_layer, 0 if node == crowd else 1, "collision_layer")
 		for key in RANGES:
 			check_near(node[key], RANGES[key][0], 1e-6, key)
 		for key in OTHER_DEFAULTS:

@@ -6,11 +6,15 @@ const MOVEMENT = ["walking", "climbing", "settings", "signal", "cast", "terrain"
 
 func test_the_physics_back_end_passes_under_jolt():
 	var subjects = MOVEMENT + ["platform", "layer", "provider", "property", "wormhole"]
-	_check_passes(subjects, "Jolt Physics", true)
+	_check_passes(subjects + ["body", "sliding", "up", "portal"], "Jolt Physics", true)
+
+
+func test_bodies_are_pushed_and_go_through_portals_under_jolt():
+	_check_passes(["body", "pushing", "portal"], "Jolt Physics")
 
 
 func test_the_built_in_back_end_needs_no_physics_engine():
-	_check_passes(MOVEMENT + ["shape", "world", "rollback", "wormhole"], "Dummy")
+	_check_passes(MOVEMENT + ["shape", "world", "rollback", "wormhole", "up"], "Dummy")
 
 
 func _check_passes(subjects, engine, uses_engine = false):

@@ -41,10 +41,9 @@ func test_its_body_follows_a_loaded_state():
 	check(_is_at_origin(), "the body to be back")
 
 
-func test_it_has_a_body_only_while_it_has_a_layer_and_is_in_the_tree():
+func test_rays_meet_it_only_while_it_has_a_layer_and_is_in_the_tree():
 	add_floor()
 	await spawn(Vector3.ZERO)
-	check(not hero.get_rid().is_valid(), "no body at first")
 	var changes = [
 		func(): hero.collision_layer = LAYER,
 		func(): hero.collision_layer = 0,

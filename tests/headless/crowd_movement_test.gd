@@ -58,6 +58,23 @@ func test_a_state_replays_exactly_and_sizes_another_crowd():
 	check_equal([other.radius, other.avoid_each_other], [crowd.radius, true], "the settings")
 
 
+func test_slices_fit_a_packet_and_make_the_same_crowd():
+	build_playground()
+	var crowd = add_crowd(_scatter(200), SETTINGS)
+	crowd.move_velocities = _wishes(200)
+	crowd.step(0.5)
+	var slices = crowd.save_slices()
+	check_between(slices.map(func(slice): return slice.size()), 20, 1200, "the sizes")
+	var copy = add(CharacterCrowd3D.new())
+	slices.reverse()
+	check(slices.all(copy.load_slice), "each slice to load")
+	check_equal(copy.save_state(), crowd.save_state(), "the state")
+	check(not copy.load_slice(slices[0].slice(0, -1)), "a cut slice to be refused")
+	check_logged_once(["load_slice", "damaged"])
+	check_equal(crowd.save_slices(100), [], "the slices for a packet that is too small")
+	check_logged_once(["save_slices", "max_bytes"])
+
+
 func test_it_uses_the_built_in_back_end_whatever_the_project_says():
 	var configured = ProjectSettings.get_setting(PHYSICS_SETTING)
 	ProjectSettings.set_setting(PHYSICS_SETTING, true)
@@ -215,7 +232,8 @@ func _run(crowd, start, end):
 func _check_against_controllers(count, ticks, pose_world):
 	var starts = _scatter(count)
 	var crowd = add_crowd(starts, SETTINGS)
-	var singles = Array(starts).map(func(start): return add_character(start, SETTINGS))
+	var alone = SETTINGS.merged({collision_layer = 0})
+	var singles = Array(starts).map(func(start): return add_character(start, alone))
 	for tick in ticks:
 		pose_world.call(tick)
 		if tick % 40 == 0:

@@ -1,12 +1,17 @@
 //! All that one character carries from step to step.
 
-use bytemuck::{Pod, Zeroable};
-use geodesic_collision::{BodyKey, Capsule, PlatformAttachment};
+use bytemuck::Zeroable;
+use geodesic_collision::{BodyKey, Bounds, Capsule, PlatformAttachment, at_height};
 use glam::{DMat3, DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
-use crate::limits::{FLOOR_MOVING_STEPS, MAX_SPEED, is_in_range};
+use crate::limits::{FLOOR_MOVING_STEPS, MAX_COORDINATE, MAX_SPEED, is_in_range};
 
 use crate::{InputError, NumericSetting, Settings, check_position, check_velocity};
+
+/// A step leaves each coordinate that it changes on a grid with this many points in a metre, so that states are short.
+pub(crate) const POSITION_GRID: f64 = (1 << 24) as f64;
+/// The same for the height of its floor.
+pub(crate) const FLOOR_OFFSET_GRID: f64 = (1 << 14) as f64;
 
 /// By its bit in saved states.
 #[derive(Clone, Copy)]
@@ -29,11 +34,12 @@ pub(crate) enum Flag {
     OnTerrain = 512,
     /// Its floor's last move counts as a jump in position. It counts as a velocity if the next move is similar.
     FloorMovedAbruptly = 1024,
+    /// Its last step was by the velocity that a script gave it.
+    Sliding = 2048,
 }
 
-/// Its bytes are part of a saved state. Each `Vec2` is horizontal: (x, z).
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
+/// Each `Vec2` is horizontal: (x, z) in its [frame](Self::frame). The other vectors are in the world.
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
 pub struct Character {
     /// Of the feet.
     pub(crate) position: DVec3,
@@ -66,6 +72,8 @@ pub struct Character {
     pub(crate) jump_buffer_timer: f32,
     /// Its anchor's last move over that step's time, whether that was a velocity or a jump in position.
     pub(crate) anchor_velocity: Vec3,
+    /// A unit vector.
+    pub(crate) up: Vec3,
     pub(crate) flags: u16,
     /// For how many more steps its floor counts as one that moves.
     pub(crate) floor_moving_steps: u16,
@@ -73,7 +81,7 @@ pub struct Character {
 
 impl Default for Character {
     fn default() -> Self {
-        Self { facing: Vec2::NEG_Y, flags: Flag::DefaultGround as u16, ..Self::zeroed() }
+        Self { facing: Vec2::NEG_Y, up: Vec3::Y, flags: Flag::DefaultGround as u16, ..Self::zeroed() }
     }
 }
 
@@ -100,32 +108,37 @@ impl Character {
         if !is_in_range(position) {
             return Err(InputError::Position(position.as_vec3()));
         }
-        let turned = |turn: DMat3, vector: Vec3| {
-            let (vector, limit) = (vector.as_dvec3(), Vec3::splat(MAX_SPEED));
-            ((turn * vector).normalize_or_zero() * vector.length()).as_vec3().clamp(-limit, limit) + 0.0
+        let turned = |turn: DMat3, vector: DVec3| (turn * vector).normalize_or_zero() * vector.length();
+        let (axes, mut local) = (self.axes(), self.in_frame());
+        let [velocity_turn, heading_turn] = [velocity_turn, heading_turn].map(|turn| axes.transpose() * turn * axes);
+        let heading = |vector: Vec2| {
+            let vector = at_height(vector.as_dvec2(), 0.0);
+            (heading_turn * vector).with_y(0.0).normalize_or_zero() * vector.length()
         };
-        let horizontal = |turn: DMat3, vector: Vec2| turned(turn, Vec3::new(vector.x, 0.0, vector.y)).xz();
-        self.position = position;
+        let inherited_velocity = if self.is_on_floor() { Vec2::ZERO } else { local.platform_velocity.xz() };
+        let steer_velocity = local.velocity.xz() - local.knockback - local.slide_velocity - inherited_velocity;
+        let steer_velocity = turned(velocity_turn, at_height(steer_velocity.as_dvec2(), 0.0));
+        let velocity = turned(velocity_turn, local.velocity.as_dvec3());
+        // What is not steering goes on as knock-back, so that a fall which is turned sideways is not lost.
+        (local.velocity, local.knockback) =
+            (to_stored_velocity(velocity), to_stored_velocity(velocity - steer_velocity).xz());
+        (local.slide_velocity, local.platform_velocity) = Default::default();
+        local.set_local_facing(heading(local.facing).xz().as_vec2());
+        self.take_from_frame(&local);
+        let move_velocity = heading(local.move_velocity.xz()).with_y(local.move_velocity.y.into());
+        (self.position, self.move_velocity) = (to_stored_position(position), to_stored_velocity(axes * move_velocity));
         self.set(Flag::PositionFromStep, false);
         // It may lose the default ground, but never gains it. A wormhole's mouth under a terrain is in a cave.
         self.set(Flag::GroundChecked, false);
         self.set(Flag::UnderTerrain, true);
-        let inherited_velocity = if self.is_on_floor() { Vec2::ZERO } else { self.platform_velocity.xz() };
-        let steer_velocity =
-            horizontal(heading_turn, self.velocity.xz() - self.knockback - self.slide_velocity - inherited_velocity);
-        self.velocity = turned(velocity_turn, self.velocity);
-        // What is not steering goes on as knock-back, so that a fall which is turned sideways is not lost.
-        let limit = Vec2::splat(MAX_SPEED);
-        self.knockback = (self.velocity.xz() - steer_velocity).clamp(-limit, limit);
-        (self.slide_velocity, self.platform_velocity) = Default::default();
-        let desired_velocity = self.move_velocity.xz();
-        let desired_velocity = (horizontal(heading_turn, desired_velocity).normalize_or_zero()
-            * desired_velocity.length())
-        .clamp(-limit, limit)
-            + 0.0;
-        self.move_velocity = Vec3::new(desired_velocity.x, self.move_velocity.y, desired_velocity.y);
-        self.set_facing(horizontal(heading_turn, self.facing));
         Ok(())
+    }
+
+    pub(crate) fn leave_floor(&mut self) {
+        if self.is_on_floor() {
+            (self.floor, self.floor_normal, self.platform_velocity) = Default::default();
+            self.set(Flag::OnFloor, false);
+        }
     }
 
     /// A teleport that keeps only the velocity that it wants, its facing, and what it knows of the ground.
@@ -133,7 +146,14 @@ impl Character {
         self.move_to(position);
         let ground = [Flag::GroundChecked, Flag::DefaultGround, Flag::OnTerrain, Flag::UnderTerrain];
         let flags = self.flags & ground.into_iter().fold(0, |all, flag| all | flag as u16);
-        *self = Self { position, flags, move_velocity: self.move_velocity, facing: self.facing, ..Self::default() };
+        *self = Self {
+            position,
+            flags,
+            move_velocity: self.move_velocity,
+            facing: self.facing,
+            up: self.up,
+            ..Self::default()
+        };
     }
 
     pub fn velocity(&self) -> Vec3 {
@@ -142,13 +162,28 @@ impl Character {
 
     /// A new horizontal velocity ends any knock-back.
     pub fn set_velocity(&mut self, velocity: Vec3) -> Result<(), InputError> {
-        if check_velocity(velocity)?.xz() != self.velocity.xz() {
-            (self.knockback, self.slide_velocity, self.platform_velocity) =
-                (Vec2::ZERO, Vec2::ZERO, self.platform_velocity());
+        let (new, old) = (self.horizontal(check_velocity(velocity)?), self.horizontal(self.velocity));
+        // In a turned frame, a change to the vertical speed rounds the rest.
+        let rounding = if self.up == Vec3::Y { 0.0 } else { 1e-6 * (velocity.length() + self.velocity.length()) };
+        if !new.abs_diff_eq(old, rounding) {
+            self.forget_velocity_parts();
             self.set(Flag::FloorMovedAbruptly, false);
         }
         self.velocity = velocity;
         Ok(())
+    }
+
+    /// All of its horizontal velocity then counts as its own steering.
+    #[inline]
+    pub(crate) fn forget_velocity_parts(&mut self) {
+        (self.knockback, self.slide_velocity, self.platform_velocity) =
+            (Vec2::ZERO, Vec2::ZERO, self.platform_velocity());
+        self.set(Flag::FloorMovedAbruptly, self.has(Flag::FloorMovedAbruptly) && self.is_on_floor());
+    }
+
+    /// Gives back some of the velocity that a body took from it, because that body gives way.
+    pub fn regain_velocity(&mut self, velocity: DVec3) {
+        self.velocity = to_stored_velocity(self.velocity.as_dvec3() + velocity);
     }
 
     pub fn move_velocity(&self) -> Vec3 {
@@ -172,7 +207,8 @@ impl Character {
     pub fn apply_impulse(&mut self, change: Vec3) -> Result<(), InputError> {
         let change = check_velocity(change)?;
         self.velocity = (self.velocity + change).clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED));
-        self.knockback = (self.knockback + change.xz()).clamp(Vec2::splat(-MAX_SPEED), Vec2::splat(MAX_SPEED));
+        self.knockback =
+            (self.knockback + self.horizontal(change)).clamp(Vec2::splat(-MAX_SPEED), Vec2::splat(MAX_SPEED));
         Ok(())
     }
 
@@ -188,16 +224,39 @@ impl Character {
         self.set(Flag::Sprinting, is_sprinting);
     }
 
+    /// Whether it has been put where it is, and has not stepped since.
     #[inline]
-    pub fn facing(&self) -> Vec2 {
-        self.facing
+    pub fn is_placed(&self) -> bool {
+        !self.has(Flag::PositionFromStep)
     }
 
-    /// A vector that gives no direction is ignored.
-    pub fn set_facing(&mut self, facing: Vec2) {
+    /// Whether its last step was by the velocity that a script gave it.
+    #[inline]
+    pub fn is_sliding(&self) -> bool {
+        self.has(Flag::Sliding)
+    }
+
+    /// Perpendicular to its up direction, and of any length but zero.
+    #[inline]
+    pub fn facing(&self) -> Vec3 {
+        let facing = Vec3::new(self.facing.x, 0.0, self.facing.y);
+        self.frame().map_or(facing, |frame| (frame.axes * facing.as_dvec3()).as_vec3())
+    }
+
+    /// A vector that gives no horizontal direction is ignored.
+    pub fn set_facing(&mut self, facing: Vec3) {
+        self.set_local_facing(self.horizontal(facing));
+    }
+
+    pub(crate) fn set_local_facing(&mut self, facing: Vec2) {
         if is_direction(facing) {
             self.facing = facing + 0.0;
         }
+    }
+
+    #[inline]
+    fn horizontal(&self, vector: Vec3) -> Vec2 {
+        self.frame().map_or(vector, |frame| frame.vector_to_local(vector.as_dvec3()).as_vec3()).xz()
     }
 
     #[inline]
@@ -249,15 +308,35 @@ impl Character {
         if self.height > 0.0 { wanted.min(self.height.into()) } else { wanted }
     }
 
+    /// In its frame.
     #[inline]
     pub fn capsule(&self, settings: &Settings) -> Capsule {
-        Capsule::standing(self.position, settings.get(NumericSetting::Radius), self.height(settings))
+        let feet = self.frame().map_or(self.position, |frame| frame.to_local(self.position));
+        Capsule::standing(feet, settings.get(NumericSetting::Radius), self.height(settings))
+    }
+
+    /// Of its capsule, in the world.
+    #[inline]
+    pub fn center(&self, settings: &Settings) -> DVec3 {
+        self.position + self.up.as_dvec3() * (self.height(settings) * 0.5)
+    }
+
+    /// Of its capsule, in the world.
+    #[inline]
+    pub fn bounds(&self, settings: &Settings) -> Bounds {
+        let bounds = self.capsule(settings).bounds();
+        self.frame().map_or(bounds, |frame| frame.bounds_to_world(&bounds))
     }
 
     /// Where other characters should collide with its capsule.
     pub fn attachment(&self, settings: &Settings) -> PlatformAttachment {
         let (floor, anchor) = self.anchor().unwrap_or_default();
-        PlatformAttachment { floor, feet: self.position, anchor, center_height: self.height(settings) * 0.5 }
+        PlatformAttachment {
+            floor,
+            feet: self.position,
+            anchor,
+            center: self.up.as_dvec3() * (self.height(settings) * 0.5),
+        }
     }
 
     #[inline]
@@ -273,7 +352,7 @@ impl Character {
     /// The name of the first value that neither a setter nor a step would have left.
     pub(crate) fn invalid_field(&self) -> Option<&'static str> {
         let is_normal = |normal: Vec3| normal.is_normalized();
-        let is_floor = |normal: Vec3| is_normal(normal) && normal.y > 0.01;
+        let is_floor = |normal: Vec3| is_normal(normal) && normal.dot(self.up) > 0.01;
         let speeds = [
             self.velocity,
             self.platform_velocity,
@@ -283,6 +362,7 @@ impl Character {
         ];
         let checks = [
             ("position", is_in_range(self.position)),
+            ("up_direction", is_normal(self.up)),
             ("velocity", speeds.into_iter().all(|speed| check_velocity(speed).is_ok())),
             ("move_velocity", check_velocity(self.move_velocity).is_ok()),
             (
@@ -300,10 +380,7 @@ impl Character {
                     .iter()
                     .all(|time| NumericSetting::CoyoteTime.range().contains(time)),
             ),
-            (
-                "flags",
-                self.flags < 2 * Flag::FloorMovedAbruptly as u16 && self.floor_moving_steps <= FLOOR_MOVING_STEPS,
-            ),
+            ("flags", self.flags < 2 * Flag::Sliding as u16 && self.floor_moving_steps <= FLOOR_MOVING_STEPS),
         ];
         checks.into_iter().find(|(_, is_valid)| !is_valid).map(|(name, _)| name)
     }
@@ -311,4 +388,18 @@ impl Character {
 
 fn is_direction(vector: Vec2) -> bool {
     (1e-12..=1e12).contains(&vector.length_squared())
+}
+
+/// A velocity as a state holds it. Adding zero gives every zero one sign, which `min` and `max` leave open.
+#[inline]
+pub(crate) fn to_stored_velocity(velocity: DVec3) -> Vec3 {
+    velocity.as_vec3().clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED)) + 0.0
+}
+
+/// The nearest point of the [grid](POSITION_GRID) that is in range.
+#[inline]
+pub(crate) fn to_stored_position(position: DVec3) -> DVec3 {
+    // A sum of this size has no bits below the grid's.
+    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64 / POSITION_GRID;
+    (position.clamp(DVec3::splat(-MAX_COORDINATE), DVec3::splat(MAX_COORDINATE)) + ROUNDER) - ROUNDER
 }

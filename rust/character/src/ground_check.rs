@@ -1,9 +1,10 @@
 //! The check after a character is placed: whether the default ground supports it, and whether it is on a terrain.
 
-use geodesic_collision::{Capsule, Exclude, MotionType, SpatialQueries, Terrains};
+use geodesic_collision::{Capsule, Exclude, MotionType, SpatialQueries};
 use glam::DVec3;
 
 use crate::character::Flag;
+use crate::local_terrains::LocalTerrains;
 use crate::terrain_barriers::has_solid_below;
 use crate::{BoolSetting, Character, Settings};
 
@@ -42,7 +43,12 @@ impl Character {
     /// Checks what is beneath it, if it has been placed since the last check, and tells the back end whether it has the
     /// default ground.
     #[inline]
-    pub fn find_ground(&mut self, settings: &Settings, queries: &mut impl SpatialQueries, terrains: Terrains<'_>) {
+    pub(crate) fn find_ground(
+        &mut self,
+        settings: &Settings,
+        queries: &mut impl SpatialQueries,
+        terrains: LocalTerrains<'_>,
+    ) {
         if !self.has(Flag::GroundChecked) {
             self.check_ground(&self.capsule(settings), queries, terrains);
         }
@@ -55,12 +61,15 @@ impl Character {
     }
 
     #[cold]
-    fn check_ground(&mut self, capsule: &Capsule, queries: &mut impl SpatialQueries, terrains: Terrains<'_>) {
+    fn check_ground(&mut self, capsule: &Capsule, queries: &mut impl SpatialQueries, terrains: LocalTerrains<'_>) {
         queries.use_default_ground(false);
         let drop = DVec3::NEG_Y * (capsule.center().y - self.position.y + MAX_DROP);
         let is_on_terrain = !terrains.is_empty()
             && queries.cast_ray(capsule.center(), drop).is_some_and(|hit| terrains.is_terrain(hit.body));
-        let is_supported = self.has(Flag::DefaultGround) && terrains.is_empty() && !is_over_level(capsule, queries);
+        let is_supported = self.has(Flag::DefaultGround)
+            && terrains.is_upright()
+            && terrains.is_empty()
+            && !is_over_level(capsule, queries);
         self.set(Flag::OnTerrain, is_on_terrain);
         self.set(Flag::DefaultGround, is_supported);
         self.set(Flag::GroundChecked, true);

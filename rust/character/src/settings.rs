@@ -66,14 +66,14 @@ pub enum BoolSetting {
     AvoidEachOther = 8,
 }
 
-/// Its bytes are part of a saved state.
+/// Its bytes are part of a state of version 1.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Settings {
-    numbers: [f32; NUMBERS.len()],
+    pub(crate) numbers: [f32; NUMBERS.len()],
     pub collision_mask: u32,
     pub collision_layer: u32,
-    switches: u32,
+    pub(crate) switches: u32,
 }
 
 impl Default for Settings {

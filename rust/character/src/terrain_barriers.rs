@@ -1,11 +1,13 @@
 //! Invisible walls on terrain: blocked cells, holes, edges, and whatever a script forbids. They stop the capsule's
 //! axis.
 
-use geodesic_collision::{Capsule, Exclude, Hit, SpatialQueries, Terrains, at_height};
+use geodesic_collision::{Capsule, Exclude, Hit, SpatialQueries, at_height};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use crate::local_terrains::LocalTerrains;
+
 /// How far the axis keeps from a barrier, in metres.
-const MARGIN: f64 = 0.01;
+pub const BARRIER_MARGIN: f64 = 0.01;
 /// How far down a floor is looked for, in metres.
 const FLOOR_DEPTH: f64 = 1000.0;
 /// The radius of the circle on which a barrier's direction is found, in metres.
@@ -14,7 +16,7 @@ const MAX_SAMPLES: f64 = 4096.0;
 
 #[derive(Clone, Copy)]
 pub struct TerrainBarriers<'a> {
-    pub terrains: Terrains<'a>,
+    pub terrains: LocalTerrains<'a>,
     /// What the queries exclude again after a search for a floor.
     pub excluded: Exclude,
     radius: f64,
@@ -26,7 +28,7 @@ pub struct TerrainBarriers<'a> {
 
 impl<'a> TerrainBarriers<'a> {
     #[inline]
-    pub fn new(terrains: Terrains<'a>, capsule: &Capsule, stop_at_holes: bool) -> Self {
+    pub fn new(terrains: LocalTerrains<'a>, capsule: &Capsule, stop_at_holes: bool) -> Self {
         let (radius, axis_top) = (capsule.radius, capsule.radius + capsule.length);
         Self { terrains, excluded: Exclude::Nothing, radius, axis_top, stop_at_holes }
     }
@@ -63,8 +65,9 @@ impl<'a> TerrainBarriers<'a> {
         if self.terrains.is_empty() || motion.xz() == DVec2::ZERO {
             return solid;
         }
-        let cell = self.terrains.cast_at_blocked_cells(from, motion, MARGIN * 0.5);
-        let cell = cell.filter(|_| !self.terrains.is_blocked(from)).map(|hit| backed_off(hit, motion, MARGIN * 0.5));
+        let cell = self.terrains.cast_at_blocked_cells(from, motion, BARRIER_MARGIN * 0.5);
+        let cell =
+            cell.filter(|_| !self.terrains.is_blocked(from)).map(|hit| backed_off(hit, motion, BARRIER_MARGIN * 0.5));
         let first = cell.filter(|cell| solid.is_none_or(|solid| cell.fraction < solid.fraction)).or(solid);
 
         let reach = first.map_or(1.0, |hit| hit.fraction);
@@ -109,8 +112,8 @@ impl<'a> TerrainBarriers<'a> {
             middle
         });
         let normal = at_height((left - right).perp().normalize_or(-ahead), 0.0);
-        let hit = Hit { fraction: open, normal, point, body: self.terrains.nearest((from + motion * open).xz()) };
-        let backed = backed_off(hit, motion, MARGIN);
+        let hit = Hit { fraction: open, normal, point, body: self.terrains.nearest(from + motion * open) };
+        let backed = backed_off(hit, motion, BARRIER_MARGIN);
         if self.allows(queries, from + motion * backed.fraction) { backed } else { hit }
     }
 }

@@ -12,7 +12,7 @@ use geodesic_testkit::collision::{TERRAIN, body_key};
 use test_level::*;
 
 /// It changes with any change to how characters move, and then replays and peers of the last release no longer agree.
-const PINNED: &str = "f5f6e9ac304e0d2dc0b5ae369f04588fc5e0f866f4227b99318fd75fb78cd9a2";
+const PINNED: &str = "2a4b49e01e8b3df03574eeab04bc8544a794915084d943211ea96f5b9b2e628a";
 
 /// What a run met, and the hash of all its states.
 #[derive(Default)]
@@ -40,7 +40,7 @@ fn run_controller(record: &mut Record, terrain_kind: TerrainKind, member: usize,
 
         let touched = player.triggers.touched().iter().flat_map(|key| key.0.to_le_bytes());
         record.digests.push(Digest::of(&player.state().into_iter().chain(touched).collect::<Vec<_>>()));
-        record.walls.extend(events.collisions.iter().filter(|(_, normal)| normal.y < 0.5).map(|(key, _)| key));
+        record.walls.extend(events.collisions.iter().filter(|it| it.normal.y < 0.5).map(|it| it.body));
         record.floors.extend(after.floor());
         record.platforms.extend(after.floor().filter(|_| after.platform_velocity().length() > 0.1));
         record.triggers.extend(player.triggers.touched());

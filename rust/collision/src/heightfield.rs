@@ -2,14 +2,18 @@
 
 use geodesic_blob::Blob;
 use geodesic_terrain::{Heightmap, Region};
-use glam::{DAffine3, DVec3, UVec2, Vec3Swizzles};
+use glam::{DAffine3, DMat2, DVec2, DVec3, DVec4, UVec2, Vec3Swizzles, Vec4};
 
-use crate::Bounds;
+use crate::resting_sphere::{Rest, RestingSphere};
+use crate::{Bounds, Capsule};
 
 /// A long cast over more cells than this is split in two.
 const MAX_CELLS_BEFORE_SPLIT: u32 = 32;
 /// Where a capsule covers more cells per side than this, samples are skipped.
 const MAX_CELLS_PER_SIDE: u32 = 64;
+
+/// Over more cells per side than this, a sphere is cast instead of being lowered in closed form.
+const MAX_RESTING_CELLS: u32 = 10;
 
 /// A region holds too many shapes, and its query should be split in two.
 pub struct TooManyShapes;
@@ -75,6 +79,34 @@ impl TransformedHeightfield {
             }
         }
         Ok(())
+    }
+
+    /// Where a sphere rests on a grid that is level. `None` unless all of a region is over a few cells that are whole
+    /// and no steeper than a normal with this Y.
+    pub fn rest(&self, sphere: &Capsule, region: &Bounds, min_normal_y: f64) -> Option<Rest> {
+        let within = region.transformed(&self.grid_from_world);
+        let (min, max) = (within.min.xz(), within.max.xz());
+        (min.min_element() > 0.0 && max.cmplt(self.map.cells().as_dvec2()).all()).then_some(())?;
+        let cells = Region { first: min.as_uvec2(), last: max.as_uvec2() };
+        (cells.size().max_element() <= MAX_RESTING_CELLS).then_some(())?;
+        let level = |it: &DAffine3| DMat2::from_cols(it.x_axis.xz(), it.z_axis.xz());
+        let (world_from_grid, grid_from_world) = (level(&self.world_from_grid), level(&self.grid_from_world));
+        let best = Rest { height: f64::NEG_INFINITY, normal: DVec3::Y };
+        let mut resting = RestingSphere { radius: sphere.radius, world_from_grid, grid_from_world, best };
+        let center = grid_from_world * sphere.low.xz() + self.grid_from_world.translation.xz();
+        let (zero, scale) = (self.world_from_grid.translation.y, self.world_from_grid.y_axis.y * self.height_scale);
+        for row in (cells.first.y..cells.last.y + 1).step_by(2) {
+            for column in (cells.first.x..cells.last.x + 1).step_by(2) {
+                let mut four = [(DVec2::ZERO, [0.0; 4]); 4];
+                for ((place, heights), offset) in four.iter_mut().zip([UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE]) {
+                    let cell = (UVec2::new(column, row) + offset).min(cells.last);
+                    let samples = DVec4::from(Vec4::from(self.map.cell(cell).corners()));
+                    (*place, *heights) = (cell.as_dvec2() - center, (samples * scale + zero).into());
+                }
+                resting.add_cells(four, min_normal_y).then_some(())?;
+            }
+        }
+        resting.best.height.is_finite().then_some(resting.best)
     }
 
     #[cold]

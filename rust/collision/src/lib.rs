@@ -1,4 +1,5 @@
-//! Exact casts and overlaps of an upright capsule against shapes and terrain.
+//! Exact casts and overlaps of an upright capsule against shapes and terrain. A capsule that leans is
+//! upright in a [`Frame`] of its own.
 //!
 //! A [`World`] holds bodies and terrains. [`BuiltInQueries`] answers [`SpatialQueries`] about it, and [`Terrains`] says
 //! where its terrain is walkable.
@@ -13,12 +14,15 @@ mod bounds;
 mod built_in_queries;
 mod capsule;
 mod convex;
+mod doorway;
+mod frame;
 mod heightfield;
 mod mesh;
 mod mover_polling;
 mod platform_attachments;
 mod queries;
 mod query_cache;
+mod resting_sphere;
 mod separating_plane;
 mod shape;
 mod terrain_collider;
@@ -29,10 +33,13 @@ pub use body_keys::BodyKeys;
 pub use bounds::Bounds;
 pub use built_in_queries::{BuiltInQueries, QueryFilter};
 pub use capsule::Capsule;
+pub use doorway::{Doorway, NearPortal, Portal};
+pub use frame::{Frame, rotation_between};
 pub use mover_polling::{CallKind, MoverPolling};
 pub use platform_attachments::PlatformAttachment;
 pub use queries::{BodyKey, Contact, Exclude, Hit, MotionType, Platform, SpatialQueries, SurfaceVelocity};
 pub use query_cache::QueryCache;
+pub use resting_sphere::Rest;
 pub use shape::{Shape, ShapeError};
 pub use terrain_collider::{ScriptOverrides, TerrainCollider, TerrainScript};
 pub use terrains::Terrains;

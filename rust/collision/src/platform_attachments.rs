@@ -15,15 +15,14 @@ pub struct PlatformAttachment {
     /// Where its last step left it, in the world and in its floor's space. The second is rounded to `f32`.
     pub feet: DVec3,
     pub anchor: DVec3,
-    /// The height of its shape's origin above its feet.
-    pub center_height: f64,
+    /// From its feet to its shape's origin.
+    pub center: DVec3,
 }
 
 impl PlatformAttachment {
     pub(crate) fn center_on(&self, floor: &Platform) -> DVec3 {
         let has_moved = floor.local_from_world.transform_point3(self.feet).as_vec3() != self.anchor.as_vec3();
-        DVec3::Y * self.center_height
-            + if has_moved { floor.world_from_local.transform_point3(self.anchor) } else { self.feet }
+        self.center + if has_moved { floor.world_from_local.transform_point3(self.anchor) } else { self.feet }
     }
 }
 

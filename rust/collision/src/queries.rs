@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::{Bounds, Capsule};
+use crate::{Bounds, Capsule, Frame, Rest};
 
 /// Names a body, an area or a terrain, in the same way on every machine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,8 +46,18 @@ pub enum MotionType {
     #[default]
     Static,
     Movable,
+    /// A rigid body.
+    Dynamic,
     /// The capsules of a controller or a crowd.
     Character,
+}
+
+impl MotionType {
+    /// Whether it is a body that is made to move.
+    #[inline]
+    pub fn is_movable(self) -> bool {
+        matches!(self, Self::Movable | Self::Dynamic)
+    }
 }
 
 /// A body, as a floor that carries characters.
@@ -83,6 +93,7 @@ pub enum Exclude {
     Body(BodyKey),
     /// This body, and every one that is not static.
     MovableAnd(BodyKey),
+    /// And the tunnels of portals, so that only the level itself is met.
     Characters,
 }
 
@@ -112,6 +123,9 @@ pub trait SpatialQueries {
     /// How far a character should keep from solids for the answers to be reliable, in metres.
     fn skin(&self) -> f64;
 
+    /// Queries and their answers are in this frame until it is called again, or with none in the world's.
+    fn use_frame(&mut self, frame: Option<Frame>);
+
     /// A hint that the next queries are of about this capsule, and lie in this region. It changes no answer.
     fn prefetch(&mut self, capsule: &Capsule, region: &Bounds);
 
@@ -133,6 +147,18 @@ pub trait SpatialQueries {
     /// If a point is inside a closed mesh, the shortest move to its surface that was found. A mesh is hollow to the
     /// other queries.
     fn exit_from_mesh(&mut self, point: DVec3) -> Option<DVec3>;
+
+    /// A shortcut for walking. Where a sphere rests on a terrain, if that is all that a region holds, and has no hole,
+    /// no script and no slope steeper than a normal with this Y there. It may always be `None`.
+    fn rest_on_open_terrain(
+        &mut self,
+        _terrain: BodyKey,
+        _sphere: &Capsule,
+        _region: &Bounds,
+        _min_normal_y: f64,
+    ) -> Option<Rest> {
+        None
+    }
 
     /// Visits the areas that the capsule touches, in any order and perhaps more than once.
     fn triggers(&mut self, capsule: &Capsule, visit: impl FnMut(BodyKey));

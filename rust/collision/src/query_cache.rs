@@ -8,7 +8,7 @@ use crate::separating_plane::SeparatingPlane;
 use crate::shape::TransformedShape;
 use crate::terrain_collider::TerrainSurface;
 use crate::world::Collider;
-use crate::{BodyKey, Bounds, Capsule, Exclude, TerrainCollider, Terrains, World, at_height};
+use crate::{BodyKey, Bounds, Capsule, Exclude, Frame, TerrainCollider, Terrains, World, at_height};
 
 /// A long cast near more shapes than this is split in two.
 const MAX_SHAPES_BEFORE_SPLIT: usize = 96;
@@ -27,6 +27,8 @@ pub(crate) enum PrimitiveRef {
     Collider(usize),
     Terrain(usize),
     DefaultGround,
+    /// One of the cache's own copies.
+    Turned(usize),
 }
 
 /// The buffers of one thread's queries. They grow to hold the densest region so far, and then never allocate.
@@ -37,6 +39,8 @@ pub struct QueryCache {
     /// One for each triangle, or none.
     separating_planes: Vec<SeparatingPlane>,
     pub(crate) primitives: Vec<PrimitiveRef>,
+    /// The primitives in a frame other than the world's.
+    turned: Vec<(Primitive, BodyKey)>,
     /// Whether the region overlaps any mesh's bounds.
     pub(crate) has_meshes: bool,
 }
@@ -48,6 +52,7 @@ impl Default for QueryCache {
             separating_planes: Vec::with_capacity(512),
             triangles: Vec::with_capacity(512),
             primitives: Vec::with_capacity(128),
+            turned: Vec::new(),
             has_meshes: false,
         }
     }
@@ -55,7 +60,7 @@ impl Default for QueryCache {
 
 impl PrimitiveRef {
     #[inline]
-    pub fn get(self, world: &World) -> Option<(&Primitive, BodyKey)> {
+    fn get<'a>(self, world: &'a World, turned: &'a [(Primitive, BodyKey)]) -> Option<(&'a Primitive, BodyKey)> {
         static DEFAULT_GROUND: Primitive = Primitive::HalfSpace { normal: DVec3::Y, offset: 0.0 };
         match self {
             Self::Collider(slot) => match &world.colliders[slot] {
@@ -69,6 +74,7 @@ impl PrimitiveRef {
                 _ => None,
             },
             Self::DefaultGround => Some((&DEFAULT_GROUND, BodyKey::NONE)),
+            Self::Turned(index) => Some((&turned[index].0, turned[index].1)),
         }
     }
 }
@@ -80,6 +86,21 @@ impl QueryCache {
         self.separating_planes.clear();
         self.triangles.clear();
         self.primitives.clear();
+    }
+
+    #[inline]
+    pub(crate) fn primitives<'a>(&'a self, world: &'a World) -> impl Iterator<Item = (&'a Primitive, BodyKey)> {
+        self.primitives.iter().filter_map(|primitive| primitive.get(world, &self.turned))
+    }
+
+    /// Takes all that has been gathered in the world into a frame.
+    pub(crate) fn move_into(&mut self, frame: &Frame, world: &World) {
+        self.triangles.iter_mut().for_each(|triangle| *triangle = triangle.in_frame(frame));
+        self.turned.clear();
+        let found = self.primitives.iter().filter_map(|primitive| primitive.get(world, &[]));
+        self.turned.extend(found.map(|(primitive, body)| (primitive.in_frame(frame), body)));
+        self.primitives.clear();
+        self.primitives.extend((0..self.turned.len()).map(PrimitiveRef::Turned));
     }
 
     /// Those that a capsule may touch in a motion.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
@@ -150,14 +150,13 @@ impl World {
         &mut self,
         key: BodyKey,
         id: u64,
-        shape: &Shape,
+        (shape, axes): (&Shape, DMat3),
         attachment: PlatformAttachment,
     ) -> Result<(), ShapeError> {
-        let floor = self.bodies.get(&attachment.floor).filter(|floor| floor.motion_type == MotionType::Movable);
+        let floor = self.bodies.get(&attachment.floor).filter(|floor| floor.motion_type.is_movable());
         let (is_attached, platform) = (floor.is_some(), floor.and_then(|floor| floor.platform));
-        let center = platform
-            .map_or(attachment.feet + DVec3::Y * attachment.center_height, |floor| attachment.center_on(&floor));
-        let result = self.set_collider(key, id, shape, DAffine3::from_translation(center));
+        let center = platform.map_or(attachment.feet + attachment.center, |floor| attachment.center_on(&floor));
+        let result = self.set_collider(key, id, shape, DAffine3::from_mat3_translation(axes, center));
         if let Some(&slot) = self.bodies.get(&key).and_then(|body| body.colliders.get(&id)) {
             self.attachments.set(slot, is_attached.then_some(attachment));
         }

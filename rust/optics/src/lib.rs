@@ -29,4 +29,4 @@ pub use ray_status::RayStatus;
 pub use shape_type::ShapeType;
 pub use waves::PlaneWaves;
 pub use wormhole::{Chart, MAX_CROSSINGS, Mouth, MouthPair};
-pub use wormhole_travel::PortalAxis;
+pub use wormhole_travel::{Approach, PortalAxis};

@@ -1,8 +1,9 @@
 //! Mouths, and how what meets one's throat leaves another's.
 
-use geodesic_geometry::Placement;
-use glam::{DAffine3, DMat3, DVec3};
+use geodesic_geometry::{Placement, PlacementError};
+use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec2, Vec3, Vec3Swizzles};
 
+use crate::ShapeType;
 use crate::field::{Edge, Field};
 use crate::model::{FieldSettings, MetricModel};
 
@@ -12,17 +13,33 @@ pub const MAX_CROSSINGS: u32 = 32;
 /// Negates local Z.
 const S: DVec3 = DVec3::new(1.0, 1.0, -1.0);
 
-/// The numbers are part of the script API.
+/// A half turn about local Y.
+const HALF_TURN: DVec3 = DVec3::new(-1.0, 1.0, -1.0);
+
+/// How far a flat mouth is in front of its node, in metres, so that a wall in the same plane does not hide it.
+const WALL_OFFSET: f32 = 1e-3;
+
+/// The first two numbers are part of the script API.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Chart {
     Ellis = 0,
     Portal = 1,
+    /// These two are flat portals. In unit space they reach from -1 to 1 in the XY plane, and their front faces +Z.
+    Rectangle,
+    Ellipse,
+}
+
+impl Chart {
+    #[inline]
+    pub fn is_flat(self) -> bool {
+        matches!(self, Self::Rectangle | Self::Ellipse)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mouth {
     pub placement: Placement,
-    /// The local radius of the throat's sphere: half of `b`.
+    /// The local radius of the throat's sphere: half of `b`. It is 1 for a flat mouth, whose placement has its size.
     pub throat: f32,
     pub chart: Chart,
 }
@@ -35,8 +52,26 @@ pub struct MouthPair {
 }
 
 impl Mouth {
-    /// Its bend, as a field that is hollow inside the throat. A portal's has no thickness.
+    /// A flat mouth of some local size. Its axes are made perpendicular and right-handed.
+    pub fn flat(placement: &Placement, size: Vec2, chart: Chart) -> Result<Self, PlacementError> {
+        let Affine3A { matrix3: basis, translation } = *placement.world_from_local();
+        let normal = basis.x_axis.cross(basis.y_axis).normalize() * basis.determinant().signum();
+        let (up, half) =
+            (basis.y_axis.normalize(), size * Vec2::new(basis.x_axis.length(), basis.y_axis.length()) / 2.0);
+        let [x, y, z] = [up.cross(normal) * half.x, up * half.y, normal * half.min_element()];
+        let placement = Placement::new(Affine3A::from_cols(x, y, z, translation + normal * WALL_OFFSET))?;
+        Ok(Self { placement, throat: 1.0, chart })
+    }
+
+    /// Its bend, as a field that is hollow inside the throat. A portal's has no thickness. A flat mouth's is a box
+    /// behind it, which takes only the rays that come in by its front.
     pub fn field(&self, edge: Edge) -> Field {
+        if self.chart.is_flat() {
+            let behind = Placement::new(*self.placement.world_from_local() * Affine3A::from_translation(Vec3::NEG_Z));
+            let (model, shape) = (MetricModel::Mouth, ShapeType::Box);
+            let settings = FieldSettings { model, shape, r_inner: 1.0, r_outer: 1.0, ..Default::default() };
+            return Field::new(settings, behind.unwrap_or(self.placement));
+        }
         let edge = if self.chart == Chart::Ellis { edge } else { Edge::sharp(self.throat) };
         let (r_inner, r_outer, edge_fade) = (self.throat, edge.radius.max(self.throat), edge.fade);
         let settings = FieldSettings { model: MetricModel::Mouth, r_inner, r_outer, edge_fade, ..Default::default() };
@@ -68,9 +103,31 @@ impl Mouth {
     /// The share of a straight move at which it is first in the throat and going deeper, if it ever is.
     pub fn entry(&self, from: DVec3, to: DVec3) -> Option<f64> {
         let (start, along) = (self.unit_point(from), self.unit_vector(to - from));
+        if self.chart.is_flat() {
+            let share = -start.z / along.z;
+            return (start.z >= 0.0 && start.z + along.z < 0.0 && self.surrounds(start + along * share))
+                .then_some(share);
+        }
         let closest = -start.dot(along) / along.length_squared();
         let half = ((1.0 - (start + along * closest).length_squared()) / along.length_squared()).sqrt();
         (closest > 0.0 && closest - half <= 1.0).then_some((closest - half).max(0.0))
+    }
+
+    /// Whether a ray is on a flat mouth's front, to within rounding, and is going in.
+    pub fn is_at_front(&self, point: DVec3, direction: DVec3) -> bool {
+        let rounding = 1e-4 + 4e-7 * self.center().length() / self.basis().z_axis.length();
+        let place = self.unit_point(point);
+        place.z.abs() <= rounding && self.unit_vector(direction).z < 0.0 && self.surrounds(place / (1.0 + rounding))
+    }
+
+    /// Whether a flat mouth's outline goes round a point of unit space.
+    pub fn surrounds(&self, place: DVec3) -> bool {
+        (if self.chart == Chart::Ellipse { place.xy().length_squared() } else { place.xy().abs().max_element() }) <= 1.0
+    }
+
+    /// Whether a point is in a throat that is a sphere.
+    pub fn holds(&self, point: DVec3) -> bool {
+        !self.chart.is_flat() && self.unit_point(point).length_squared() < 1.0
     }
 
     /// Whether two spheres of these local radii, round two mouths of one world, overlap. Exact for even scales.
@@ -95,6 +152,7 @@ impl MouthPair {
             // The very centre is infinitely far away.
             Chart::Ellis => S * p.normalize_or(DVec3::Z) / p.length().max(1e-4),
             Chart::Portal => p,
+            Chart::Rectangle | Chart::Ellipse => HALF_TURN * p,
         })
     }
 
@@ -106,6 +164,7 @@ impl MouthPair {
                 DMat3::from_diagonal(S) * (DMat3::IDENTITY - DMat3::from_cols(n * n.x, n * n.y, n * n.z) * 2.0)
             }
             Chart::Portal => DMat3::IDENTITY,
+            Chart::Rectangle | Chart::Ellipse => DMat3::from_diagonal(HALF_TURN),
         };
         self.to.basis() * local * self.from.basis().inverse()
     }
@@ -113,7 +172,15 @@ impl MouthPair {
     /// Where a ray that has met the throat leaves the other mouth, and its unit direction.
     pub fn ray(&self, point: DVec3, direction: DVec3) -> (DVec3, DVec3) {
         let (beyond, direction) = (self.point(point), (self.turn(point) * direction).normalize());
-        (if self.from.chart == Chart::Portal { self.to.far_side(beyond, direction) } else { beyond }, direction)
+        let exit = match self.from.chart {
+            Chart::Ellis => beyond,
+            Chart::Portal => self.to.far_side(beyond, direction),
+            // A ray that is just short of the entrance must not start in the wall behind the exit.
+            Chart::Rectangle | Chart::Ellipse => {
+                beyond - self.to.basis().z_axis * self.to.unit_point(beyond).z.min(0.0)
+            }
+        };
+        (exit, direction)
     }
 }
 

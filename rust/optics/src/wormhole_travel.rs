@@ -44,6 +44,15 @@ impl PortalAxis {
     }
 }
 
+/// How an eye came to where it is, as far as wormholes need to know.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Approach {
+    /// For an eye in a portal that is a sphere: see [`PortalAxis::portal_plane`].
+    pub portal_plane: Option<DVec3>,
+    /// The middle of the body that carries it. If a flat mouth is between the two, the eye is beyond that mouth.
+    pub carrier: Option<DVec3>,
+}
+
 impl MouthPair {
     /// The same place and pose, seen from the other mouth. Its axes keep their lengths.
     pub fn pose(&self, pose: DAffine3) -> DAffine3 {

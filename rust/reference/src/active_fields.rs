@@ -39,8 +39,10 @@ impl<'a> ActiveFields<'a> {
             if field.acts_at(ahead) {
                 self.acting.push(field);
             } else if let Some(wormhole) = scene.wormhole_of(index)
-                && field.local_point(ahead).length() < field.settings().r_inner.into()
-                && is_falling(field, ray)
+                && match &scene.wormholes[wormhole].mouth {
+                    mouth if mouth.chart.is_flat() => mouth.is_at_front(ray.position, ray.direction),
+                    _ => field.local_point(ahead).length() < field.settings().r_inner.into() && is_falling(field, ray),
+                }
             {
                 self.throat = Some(wormhole);
             }

@@ -43,6 +43,9 @@ pub fn first_hit(
         if !scene.is_seen(instance, query.layer_mask) || query.exclude.contains(&scene.node_of(instance)) {
             return;
         }
+        let is_clipped = |t: f64| {
+            scene.clip_plane(instance).is_some_and(|it| it.as_dvec4().dot((origin + along * t).extend(1.0)) < 0.0)
+        };
         let object_from_world = scene.instances.world_from_object[instance].as_daffine3().inverse();
         let (origin, along) = (object_from_world.transform_point3(origin), object_from_world.transform_vector3(along));
         let (shape, searched) = (scene.mesh_of(instance), reach);
@@ -51,6 +54,7 @@ pub fn first_hit(
             let front_face = normal.dot(along) < 0.0;
             if (start..reach).contains(&t)
                 && !scene.material_of(instance, triangle).cull.hides(front_face)
+                && !is_clipped(t)
                 && scene.is_solid_at(instance, triangle, weights.as_vec3())
             {
                 let normal = (object_from_world.matrix3.transpose() * normal).normalize();

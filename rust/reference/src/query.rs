@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use geodesic_optics::Approach;
 use geodesic_scene::{NodeId, SceneId};
 use glam::DVec3;
 
@@ -20,7 +21,7 @@ pub struct Query<'a> {
     /// Light is followed back to where it came from, as the film does.
     pub is_backward: bool,
     /// For an origin in a portal: see [`ray_start`](geodesic_scene::SceneSnapshot::ray_start).
-    pub portal_plane: Option<DVec3>,
+    pub approach: Approach,
 }
 
 impl Query<'_> {
@@ -35,7 +36,7 @@ impl Query<'_> {
             layer_mask: u32::MAX,
             exclude: &[],
             is_backward: false,
-            portal_plane: None,
+            approach: Approach::default(),
         }
     }
 }

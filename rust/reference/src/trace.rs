@@ -51,7 +51,7 @@ pub fn trace(root: &SceneSnapshot, query: &Query<'_>) -> Trace {
         crossings: Vec::new(),
     };
     let mut scene = root.scene(query.scene);
-    let mut throat = match scene.ray_start(query.origin, query.direction, query.portal_plane) {
+    let mut throat = match scene.ray_start(query.origin, query.direction, query.approach) {
         RayStart::From(start) => {
             (ray.position, ray.path[0]) = (start, start);
             None

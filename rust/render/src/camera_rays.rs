@@ -2,10 +2,11 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
+use geodesic_optics::Approach;
 use geodesic_scene::{Camera, Projection, SceneSnapshot};
 use geodesic_simd::{ALL, Bits, F, LANES, Lanes, Lanes3, V3, bits, splat};
 use geodesic_trace::RayGrid;
-use glam::{DVec3, Mat3A, Vec2, Vec3, Vec3A};
+use glam::{Mat3A, Vec2, Vec3, Vec3A};
 
 use crate::settings::Settings;
 
@@ -31,8 +32,8 @@ impl RayGrid for CameraRays {
         self.common_lapse
     }
 
-    fn portal_plane(&self) -> Option<DVec3> {
-        self.camera.portal_plane
+    fn approach(&self) -> Approach {
+        self.camera.approach
     }
 }
 
@@ -126,6 +127,7 @@ fn common_lapse(scene: &SceneSnapshot, camera: &Camera, tracks_shift: bool) -> O
         let matters = |&hole: &usize| tracks_shift || scene.fields.rows[hole].settings().spin != 0.0;
         return (scene.wormholes.is_empty() && !holes.iter().any(matters)).then_some(1.0);
     }
-    let is_in_throat = scene.wormholes.iter().any(|wormhole| wormhole.mouth.unit_point(eye).length_squared() < 1.0);
+    let is_in_throat = scene.wormholes.iter().any(|wormhole| wormhole.mouth.holds(eye))
+        || scene.mouth_passed(eye, camera.approach).is_some();
     Some(scene.lapse_at(eye) as f32).filter(|&lapse| lapse > 0.0 && !is_in_throat)
 }

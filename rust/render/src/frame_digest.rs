@@ -1,6 +1,7 @@
 //! The hash by which a frame file is known to be current. Files hold it, so the text that is hashed must not change.
 
 use geodesic_blob::{Digest, Digester};
+use geodesic_optics::Approach;
 use geodesic_postprocess::Grade;
 use geodesic_scene::Camera;
 
@@ -19,7 +20,8 @@ impl RenderRequest {
 }
 
 fn describe(camera: &Camera, settings: &Settings, grade: &Grade) -> String {
-    let Camera { eye, axes, projection, window_center, window_size, near, far, cull_mask, portal_plane } = camera;
+    let Camera { eye, axes, projection, window_center, window_size, near, far, cull_mask, approach } = camera;
+    let Approach { portal_plane, carrier } = approach;
     // Workers may have different CPUs, so the vector instructions are left out.
     let Settings {
         size,
@@ -34,8 +36,9 @@ fn describe(camera: &Camera, settings: &Settings, grade: &Grade) -> String {
         mip_bias,
         depth_of_field,
     } = settings;
-    // Format 1 has no text for these three where they are off.
+    // Format 1 has no text for these four where they are off.
     let bias = if *mip_bias == 0.0 { String::new() } else { format!(", mip_bias: {mip_bias:?}") };
+    let carrier = carrier.map_or(String::new(), |it| format!(", carrier: {it:?}"));
     let blur = depth_of_field.map_or(String::new(), |it| format!(", {it:?}"));
     let grade = format!("{grade:?}").replace(", auto_exposure: None", "");
     format!(
@@ -43,7 +46,7 @@ fn describe(camera: &Camera, settings: &Settings, grade: &Grade) -> String {
          window_size: {window_size:?}, near: {near:?}, far: {far:?}, cull_mask: {cull_mask}, \
          divide: {portal_plane:?} }}, Settings {{ size: {size:?}, view: {view:?}, background: {background:?}, \
          tolerance: {tolerance:?}, samples: {samples}, adaptive_samples: {adaptive_samples}, \
-         shifts_colors: {shifts_colors}, allows_grid: {allows_grid}, simd:  }}, {grade}{bias}{blur})"
+         shifts_colors: {shifts_colors}, allows_grid: {allows_grid}, simd:  }}, {grade}{bias}{blur}{carrier})"
     )
 }
 

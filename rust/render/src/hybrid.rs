@@ -75,9 +75,19 @@ impl FieldRegions {
             Some(Field::new(settings, Placement::new(scene.instances.world_from_object[instance]).ok()?))
         });
 
+        let ball = |center: Vec3, r_outer: f32| {
+            let settings = FieldSettings { r_outer, ..FieldSettings::default() };
+            Some(Field::new(settings, Placement::new(Affine3A::from_translation(center)).ok()?))
+        };
+        // Godot's picture lacks the far half of what is in a flat mouth, and all that an eye sees from beyond one.
+        let halves = scene.instances.clipped.iter().map(|(row, _)| scene.instances.world_bounds[*row]);
+        let halves = halves.filter_map(|bounds| ball(bounds.center(), bounds.extents().length()));
+        let eye = frame.camera.eye;
+        let round_eye = scene.mouth_passed(eye.as_dvec3(), frame.camera.approach).and_then(|_| ball(eye, 1.0));
+
         self.volumes.clear();
         let (mut whole, mut largest) = ([Vec2::INFINITY, Vec2::NEG_INFINITY], 0.0);
-        for field in fields.map(|(_, field)| field.clone()).chain(discs) {
+        for field in fields.map(|(_, field)| field.clone()).chain(discs).chain(halves).chain(round_eye) {
             let corners = corners(field.placement().world_from_local(), field.settings().r_outer, frame.camera.eye);
             let ([x, y], depth) = frame.camera_rays.project(corners.get(simd));
             // A margin of a pixel holds every sample.
@@ -159,6 +169,9 @@ pub fn classify_pixels<S: Simd>(
     let (mut elsewhere, mut stand_ins) = (statuses.on_disc, 0);
     for lane in 0..LANES {
         elsewhere |= Bits::from(results.scene_id[lane] != 0) << lane;
+    }
+    for lane in each_bit(if frame.scene.instances.clipped.is_empty() { 0 } else { statuses.hit }) {
+        elsewhere |= Bits::from(frame.scene.clip_plane(results.hits.instance[lane] as usize).is_some()) << lane;
     }
     for lane in each_bit(if frame.has_stand_ins { statuses.hit & !elsewhere } else { 0 }) {
         let material = frame.scene.material_of(results.hits.instance[lane] as usize, results.hits.triangle[lane]);

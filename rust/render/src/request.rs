@@ -55,7 +55,7 @@ impl RenderRequest {
             _ => self.scene.clone(),
         };
         let (scene, lighting) =
-            scene.for_camera(&self.camera).with_shaders(&self.camera, self.settings.size, &self.lighting);
+            scene.for_camera(&self.camera).with_halves().with_shaders(&self.camera, self.settings.size, &self.lighting);
         Self { scene, lighting, ..*self }
     }
 

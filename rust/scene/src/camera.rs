@@ -1,5 +1,6 @@
 use geodesic_geometry::Placement;
-use glam::{DVec3, Mat3, Vec2, Vec3};
+use geodesic_optics::Approach;
+use glam::{Mat3, Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Projection {
@@ -26,8 +27,8 @@ pub struct Camera {
     pub near: f32,
     pub far: f32,
     pub cull_mask: u32,
-    /// For an eye in a portal: see [`SceneSnapshot::ray_start`](crate::SceneSnapshot::ray_start).
-    pub portal_plane: Option<DVec3>,
+    /// See [`SceneSnapshot::ray_start`](crate::SceneSnapshot::ray_start).
+    pub approach: Approach,
 }
 
 impl Camera {
@@ -47,7 +48,7 @@ impl Camera {
             near: 0.0,
             far: f32::INFINITY,
             cull_mask: u32::MAX,
-            portal_plane: None,
+            approach: Approach::default(),
         }
     }
 

@@ -47,7 +47,7 @@ impl SceneSnapshot {
         Arc::new(scene)
     }
 
-    fn append(&mut self, other: &Self) {
+    pub(crate) fn append(&mut self, other: &Self) {
         fn extend<T: Clone>(column: &mut Column<T>, rows: &Column<T>, shifted: impl Fn(T) -> T) {
             *column = column.iter().cloned().chain(rows.iter().cloned().map(shifted)).collect::<Vec<_>>().into();
         }

@@ -88,6 +88,9 @@ pub struct Instances {
     pub turned: Vec<(usize, Affine3A)>,
     /// The radians by which that camera is rolled.
     pub roll: f32,
+    /// The rows that are cut by a flat mouth, each with its plane in the world. Only the side on which the plane's
+    /// function is positive is there. See [`with_halves`](crate::SceneSnapshot::with_halves).
+    pub clipped: Vec<(usize, Vec4)>,
 }
 
 /// The nodes that are drawn or collided with.

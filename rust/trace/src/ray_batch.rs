@@ -1,7 +1,8 @@
 //! The rays that the tracer is given. They are followed backward in time, to where their light came from.
 
+use geodesic_optics::Approach;
 use geodesic_simd::{LANES, Lanes, Lanes3};
-use glam::{DVec3, Vec2};
+use glam::Vec2;
 
 /// Sixteen packets of sixteen rays.
 #[derive(Clone, Copy)]
@@ -33,5 +34,5 @@ pub trait RayGrid {
     fn common_lapse(&self) -> Option<f32>;
 
     /// For rays that start in a portal: see [`SceneSnapshot::ray_start`](geodesic_scene::SceneSnapshot::ray_start).
-    fn portal_plane(&self) -> Option<DVec3>;
+    fn approach(&self) -> Approach;
 }

@@ -2,10 +2,10 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use geodesic_optics::MAX_CROSSINGS;
+use geodesic_optics::{Approach, MAX_CROSSINGS};
 use geodesic_scene::RayStart;
 use geodesic_simd::{ALL, Bits, F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, splat};
-use glam::{DVec3, Vec2, Vec3A};
+use glam::{Vec2, Vec3A};
 
 use crate::ray_batch::{RayGrid, RayStarts};
 use crate::rays::Rays;
@@ -53,8 +53,7 @@ impl<S: Simd> RayPacket<S> {
         let rays = Rays::new(origins.get(simd), directions.get(simd));
         let shift = splat(simd, lapse.unwrap_or(1.0).recip());
         let mut ray_packet = Self { rays, shift, steps: splat(simd, 0.0), scene_id: [0; LANES], crossings: [0; LANES] };
-        let blocked =
-            if lapse.is_some() { 0 } else { start_rays(simd, &mut ray_packet, worlds, ALL, grid.portal_plane()) };
+        let blocked = if lapse.is_some() { 0 } else { start_rays(simd, &mut ray_packet, worlds, ALL, grid.approach()) };
         (ray_packet, blocked)
     }
 
@@ -71,7 +70,7 @@ impl<S: Simd> RayPacket<S> {
         let scene_id = std::array::from_fn(|lane| if usable & 1 << lane != 0 { starts.worlds[lane] } else { 0 });
         let mut ray_packet =
             Self { rays, shift: splat(simd, 1.0), steps: splat(simd, 0.0), scene_id, crossings: [0; LANES] };
-        let blocked = start_rays(simd, &mut ray_packet, worlds, usable, None);
+        let blocked = start_rays(simd, &mut ray_packet, worlds, usable, Approach::default());
         (ray_packet, blocked | lanes & !usable)
     }
 
@@ -89,14 +88,14 @@ fn start_rays<S: Simd>(
     ray_packet: &mut RayPacket<S>,
     worlds: &[World<'_>],
     lanes: Bits,
-    portal_plane: Option<DVec3>,
+    approach: Approach,
 ) -> Bits {
     let mut blocked = 0;
     for lane in each_bit(lanes) {
         let world = &worlds[usize::from(ray_packet.scene_id[lane])];
         let (mut origin, direction) =
             (world.to_absolute(ray_packet.rays.position.lane(lane)), ray_packet.rays.direction.lane(lane));
-        let start_of_ray = world.scene.ray_start(origin, direction.as_dvec3(), portal_plane);
+        let start_of_ray = world.scene.ray_start(origin, direction.as_dvec3(), approach);
         if let RayStart::From(start) = start_of_ray {
             origin = start;
             ray_packet.rays.relocate(lane, world.to_relative(start), direction);

@@ -24,10 +24,11 @@ pub struct Sample {
 
 pub const COURTYARD: Sample = traced("courtyard", "res://main.tscn");
 
-pub const SAMPLES: [Sample; 12] = [
+pub const SAMPLES: [Sample; 13] = [
     COURTYARD,
     traced("hole", "res://gallery/hole/hole.tscn"),
     traced("wormhole", "res://gallery/wormhole/wormhole.tscn"),
+    traced("portals", "res://gallery/portals/portals.tscn"),
     drawn("bench", "res://gallery/bench/bench.tscn", "res://screenshot.gd"),
     traced("mirage", "res://gallery/mirage/mirage.tscn"),
     traced("forge", "res://gallery/forge/forge.tscn"),

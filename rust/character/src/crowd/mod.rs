@@ -4,15 +4,20 @@ mod neighbour_grid;
 
 use std::sync::{Mutex, PoisonError};
 
-use geodesic_collision::{BodyKey, BuiltInQueries, QueryCache, TerrainScript, Terrains, World};
+use geodesic_collision::{BodyKey, BuiltInQueries, Portal, QueryCache, TerrainScript, Terrains, World};
 use geodesic_pool::WorkerThreads;
 use glam::Vec3;
 use neighbour_grid::NeighbourGrid;
 
-use crate::mover::Mover;
-use crate::state::CROWD;
-use crate::{BoolSetting, Character, InputError, MAX_MEMBERS, Settings, StateError, StepContext, check_position};
+use crate::limits::MAX_STATE_BYTES;
+use crate::state::{CROWD, Part, SLICE};
+use crate::{
+    BoolSetting, Character, Events, InputError, MAX_MEMBERS, NearPortals, Settings, StateError, StepContext, Wormholes,
+    check_position,
+};
 
+/// How many portals a member may go through in one step.
+const MAX_CROSSINGS: usize = 32;
 /// How many members a thread takes at a time.
 const BATCH_SIZE: usize = 32;
 
@@ -21,6 +26,8 @@ pub struct Crowd {
     members: Vec<Character>,
     neighbours: NeighbourGrid,
     caches: Vec<ThreadCache>,
+    /// Those that its members go through. Each exit is in the same world.
+    pub portals: Vec<Portal>,
 }
 
 /// One thread's query cache. It has CPU cache lines of its own, since every query writes to it.
@@ -89,14 +96,37 @@ impl Crowd {
     }
 
     pub fn to_bytes(&self, settings: &Settings) -> Vec<u8> {
-        CROWD.write(settings, &self.members)
+        CROWD.write(settings, &self.members, Part { total: self.members.len(), first: 0 })
     }
 
     /// Changes nothing if it fails.
     pub fn load(&mut self, bytes: &[u8]) -> Result<Settings, StateError> {
-        let (settings, members) = CROWD.read(bytes)?;
-        self.members.clear();
-        self.members.extend(members);
+        let mut members = Vec::with_capacity(self.members.len());
+        let (settings, _) = CROWD.read(bytes, |member| members.push(member))?;
+        self.members = members;
+        Ok(settings)
+    }
+
+    /// Its state as at least one piece. Each has at most `max_bytes`, and can be loaded without the others.
+    pub fn to_slices(&self, settings: &Settings, max_bytes: i64) -> Result<Vec<Vec<u8>>, InputError> {
+        let size = usize::try_from(max_bytes).ok().filter(|&size| size >= MAX_STATE_BYTES);
+        let (size, total) = (size.ok_or(InputError::SliceSize(max_bytes))?, self.members.len());
+        let (mut slices, mut first) = (Vec::new(), 0);
+        while first < total || slices.is_empty() {
+            let rest = &self.members[first..];
+            let count = SLICE.count_within(size, settings, rest).max(rest.len().min(1));
+            slices.push(SLICE.write(settings, &rest[..count], Part { total, first }));
+            first += count;
+        }
+        Ok(slices)
+    }
+
+    /// Sizes the crowd as it was, and loads the slice's members. Changes nothing if it fails.
+    pub fn load_slice(&mut self, bytes: &[u8]) -> Result<Settings, StateError> {
+        let mut members = Vec::new();
+        let (settings, Part { total, first }) = SLICE.read(bytes, |member| members.push(member))?;
+        self.members.resize(total, Character::default());
+        self.members[first..][..members.len()].copy_from_slice(&members);
         Ok(settings)
     }
 
@@ -114,7 +144,7 @@ impl Crowd {
             self.neighbours.sort(&self.members, context);
             &self.neighbours
         });
-        Some((&mut self.members, Task { context, own_body, neighbours, caches: &self.caches }))
+        Some((&mut self.members, Task { context, own_body, neighbours, caches: &self.caches, portals: &self.portals }))
     }
 }
 
@@ -124,17 +154,39 @@ struct Task<'a> {
     own_body: BodyKey,
     neighbours: Option<&'a NeighbourGrid>,
     caches: &'a [ThreadCache],
+    portals: &'a [Portal],
 }
 
 impl Task<'_> {
     fn run(&self, members: &mut [Character], first: usize, terrains: Terrains<'_>, thread: usize) {
         let mut cache = self.caches[thread].0.lock().unwrap_or_else(PoisonError::into_inner);
         let filter = self.context.settings.filter(self.own_body);
+        let (mut portals, mut events) = (NearPortals::new(), Events::default());
         for (member, index) in members.iter_mut().zip(first..) {
             let constraints =
                 self.neighbours.map(|all| all.constraints_on(index, member, self.context)).unwrap_or_default();
-            let mut queries = BuiltInQueries::new(terrains, filter, &mut cache);
-            Mover::new(self.context, member, &mut queries, terrains, None).step(&constraints, |_, _| ());
+            let (mut context, mut constraints, mut rest) = (self.context, &constraints[..], None);
+            for _ in 0..MAX_CROSSINGS {
+                portals.clear();
+                if !self.portals.is_empty() {
+                    portals = context.near_portals(member, self.portals);
+                }
+                events.collisions.clear();
+                events.crossing = None;
+                let mut queries = BuiltInQueries::new(terrains, filter, &mut cache).with_portals(&portals);
+                let world = (&mut queries, terrains, Wormholes { spheres: None, portals: &portals });
+                context.move_character(member, world, constraints, &mut events, |_, _| ());
+                let Some((portal, time_left)) = events.crossing.and_then(|it| Some((it.portal?, it.time_left))) else {
+                    break;
+                };
+                // What is left of the step is made beyond the portal, where it has other neighbours.
+                let settings = &self.context.settings;
+                let next = member
+                    .go_through(&self.portals[portal], settings)
+                    .and_then(|()| StepContext::new(settings, time_left));
+                let Some(next) = next.ok().filter(|next| !next.is_empty()) else { break };
+                (context, constraints) = (rest.insert(next), &[]);
+            }
         }
     }
 }

@@ -9,9 +9,9 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::steer::move_toward;
 use super::{CEILING_NORMAL_Y, Hits, MAX_SLIDES, Mover, WALL_NORMAL_Y, clip_horizontal};
-use crate::NumericSetting;
 use crate::character::Flag;
 use crate::plane_solver::{MAX_PLANES, clip};
+use crate::{Collision, NumericSetting};
 
 /// How fast the sideways speed that a slope gave it dies away once it is off that slope, in m/s².
 const SLIDE_DRAG: f64 = 60.0;
@@ -80,7 +80,7 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         let is_leaving = self.desired_velocity.dot(hit.normal.xz()) >= 0.0;
         self.floor = self.floor_from_hit(self.feet, hit, self.feet.y, || is_leaving);
         if let Some(floor) = self.floor {
-            self.events.collide(floor.body, floor.normal);
+            self.events.collide(Collision { body: floor.body, normal: floor.normal, point: hit.point });
         }
         self.floor.is_some()
     }

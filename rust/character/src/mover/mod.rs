@@ -3,6 +3,7 @@
 
 mod air_move;
 mod depenetration;
+mod float;
 mod floor;
 mod moving_platform;
 mod reference_frame;
@@ -15,11 +16,14 @@ use geodesic_collision::{Capsule, Contact, Hit, SpatialQueries, Terrains, at_hei
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use reference_frame::ReferenceFrame;
 
-use crate::character::Flag;
-use crate::limits::{MAX_COORDINATE, MAX_SPEED};
+use crate::character::{Flag, to_stored_position, to_stored_velocity};
+use crate::local_terrains::LocalTerrains;
 use crate::plane_solver::{MAX_PLANES, Plane, clip};
 use crate::terrain_barriers::{TerrainBarriers, backed_off};
-use crate::{Character, Events, NumericSetting, StepContext, ThroatTest, Triggers, WormholeCrossing};
+use crate::{
+    Character, Collision, Events, Movement, NumericSetting, StepContext, ThroatTest, Triggers, WormholeCrossing,
+    Wormholes,
+};
 
 /// A step is split into substeps of at most this many seconds, and about one radius of motion.
 const MAX_SUBSTEP_TIME: f64 = 0.05;
@@ -41,25 +45,68 @@ impl StepContext {
         character: &mut Character,
         queries: &mut impl SpatialQueries,
         terrains: Terrains<'_>,
-        throats: Option<ThroatTest<'_>>,
+        wormholes: Wormholes<'_>,
         triggers: &mut Triggers,
     ) -> Events {
         triggers.begin_step();
-        if self.is_empty() {
-            return Events::default();
+        let mut events = Events::default();
+        if !self.is_empty() {
+            let after_substep = |queries: &mut _, capsule: &Capsule| triggers.update(queries, capsule);
+            self.move_character(character, (queries, terrains, wormholes), &[], &mut events, after_substep);
         }
-        Mover::new(self, character, queries, terrains, throats)
-            .step(&[], |queries, capsule| triggers.update(queries, capsule))
+        events
+    }
+
+    /// Puts a character that is in the air on the floor, if there is one within the snap length.
+    pub fn snap_to_floor(&self, character: &mut Character, queries: &mut impl SpatialQueries, terrains: Terrains<'_>) {
+        if character.is_on_floor() {
+            return;
+        }
+        let (mut snapped, mut events) = (*character, Events::default());
+        snapped.with_frame(queries, (terrains, &[]), |character, queries, terrains| {
+            let mut mover = Mover::new(self, character, queries, terrains, None, &mut events);
+            mover.snap_to_floor(mover.feet.y, mover.setting(NumericSetting::FloorSnapLength), DVec2::ZERO);
+            mover.update_on_terrain();
+            mover.finish();
+        });
+        if snapped.is_on_floor() {
+            *character = snapped;
+        }
+    }
+
+    /// `neighbours` constrain its horizontal velocity. `after_substep` is called with the capsule after each substep.
+    #[inline]
+    pub(crate) fn move_character<Q: SpatialQueries>(
+        &self,
+        character: &mut Character,
+        (queries, terrains, wormholes): (&mut Q, Terrains<'_>, Wormholes<'_>),
+        neighbours: &[Plane],
+        events: &mut Events,
+        after_substep: impl FnMut(&mut Q, &Capsule),
+    ) {
+        let start = character.center(&self.settings);
+        character.with_frame(queries, (terrains, wormholes.portals), |character, queries, terrains| {
+            Mover::new(self, character, queries, terrains, wormholes.spheres, events).step(neighbours, after_substep);
+            terrains.frame.into_iter().for_each(|frame| events.take_out_of(frame));
+        });
+        // Its floor may have taken it through, or a body may have pushed it.
+        if !wormholes.portals.is_empty() && events.crossing.is_none() {
+            let segment = [start, character.center(&self.settings)];
+            let entered = wormholes.portals.iter().find(|near| near.portal.entrance.is_entered(segment[0], segment[1]));
+            events.crossing =
+                entered.map(|near| WormholeCrossing { segment, time_left: 0.0, portal: Some(near.index) });
+        }
     }
 }
 
-pub struct Mover<'a, Q> {
+/// All its points and vectors are in the character's frame.
+struct Mover<'a, Q> {
     context: &'a StepContext,
     character: &'a mut Character,
     queries: &'a mut Q,
     barriers: TerrainBarriers<'a>,
     throats: Option<ThroatTest<'a>>,
-    events: Events,
+    events: &'a mut Events,
     /// How far it rests from solids. Sweeps find what comes within half of that, so a floor or wall that it rests on
     /// is not in the way of a move along it, and nor is the seam between two.
     skin: f64,
@@ -80,13 +127,19 @@ pub struct Mover<'a, Q> {
 
 impl<'a, Q: SpatialQueries> Mover<'a, Q> {
     #[inline]
-    pub fn new(
+    fn new(
         context: &'a StepContext,
         character: &'a mut Character,
         queries: &'a mut Q,
-        terrains: Terrains<'a>,
+        terrains: LocalTerrains<'a>,
         throats: Option<ThroatTest<'a>>,
+        events: &'a mut Events,
     ) -> Self {
+        let is_steered = context.movement == Movement::Steered;
+        character.set(Flag::Sliding, !is_steered);
+        if !is_steered {
+            character.forget_velocity_parts();
+        }
         character.find_ground(&context.settings, queries, terrains);
         let (settings, feet) = (&context.settings, character.position);
         let shape = Capsule::standing(DVec3::ZERO, settings.get(NumericSetting::Radius), character.height(settings));
@@ -102,9 +155,13 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
             barriers: TerrainBarriers::new(terrains, &shape, character.stops_at_holes(settings)),
             frame: ReferenceFrame::default(),
             throats,
-            events: Events::default(),
+            events,
             skin: queries.skin(),
-            desired_velocity: character.desired_velocity(settings),
+            desired_velocity: if is_steered {
+                character.desired_velocity(settings)
+            } else {
+                character.velocity.xz().as_dvec2()
+            },
             steer_velocity: character.velocity.xz().as_dvec2() - knockback - slide_velocity - inherited_velocity,
             vertical_speed: character.velocity.y.into(),
             context,
@@ -119,16 +176,33 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
         }
     }
 
-    /// `neighbours` constrain its horizontal velocity. `after_substep` is called with the capsule after each substep.
-    pub fn step(mut self, neighbours: &[Plane], mut after_substep: impl FnMut(&mut Q, &Capsule)) -> Events {
+    fn step(&mut self, neighbours: &[Plane], mut after_substep: impl FnMut(&mut Q, &Capsule)) {
         self.character.wall_normal = Vec3::ZERO;
         self.character.set(Flag::OnCeiling, false);
-        self.follow_platform();
-        self.prefetch();
-        self.depenetrate();
-        self.grow();
+        let is_floating = self.context.movement == Movement::Floating;
+        if !is_floating {
+            self.follow_platform();
+        }
+        // One that stands on terrain can steer first, and may then need no other query.
+        let is_settled = self.is_settled_on_terrain();
+        if !is_settled {
+            self.prefetch();
+            self.depenetrate();
+            self.grow();
+        }
         self.steer(neighbours);
+        self.floor = self.floor.filter(|_| !is_floating);
+        self.events.velocity = at_height(self.horizontal_velocity(), self.vertical_speed);
         self.jump();
+        if is_settled {
+            if self.walk_in_the_open() {
+                let capsule = self.capsule(self.feet);
+                after_substep(self.queries, &capsule);
+                return self.finish();
+            }
+            self.prefetch();
+            self.depenetrate();
+        }
 
         let delta = self.context.delta;
         let fall = if self.floor.is_some() {
@@ -140,7 +214,11 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
         let substeps = radii.max(delta / MAX_SUBSTEP_TIME).min(MAX_SUBSTEPS - 1.0) as u32 + 1;
         for substep in 1..=substeps {
             let (time, start) = (delta / f64::from(substeps), self.feet);
-            let on_foot = if self.floor.is_some() { time } else { self.move_in_air(time) };
+            let on_foot = match self.floor {
+                Some(_) => time,
+                None if is_floating => self.float(time),
+                None => self.move_in_air(time),
+            };
             if self.floor.is_some() {
                 self.walk(on_foot);
             }
@@ -159,6 +237,15 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
         self.finish()
     }
 
+    #[inline]
+    fn is_settled_on_terrain(&self) -> bool {
+        let character = &*self.character;
+        self.floor.is_some()
+            && character.has(Flag::OnTerrain)
+            && !(character.is_placed() || character.has(Flag::UnderTerrain))
+            && f64::from(character.height) == self.setting(NumericSetting::Height)
+    }
+
     /// Tells the back end the region that the queries of a single substep will be in.
     #[inline]
     fn prefetch(&mut self) {
@@ -175,27 +262,34 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
         }
     }
 
-    /// Writes the result back. Adding zero gives every zero one sign, which `min` and `max` leave open.
+    /// Writes the result back.
     #[inline]
-    fn finish(mut self) -> Events {
-        self.feet = self.feet.clamp(DVec3::splat(-MAX_COORDINATE), DVec3::splat(MAX_COORDINATE)) + 0.0;
+    fn finish(&mut self) {
+        let (start, terrains) = (self.character.position, self.barriers.terrains);
+        // Before its anchor is stored, so that the next step finds the same one.
+        let stored = terrains.to_local(to_stored_position(terrains.to_world(self.feet)));
+        let is_same = self.feet.cmpeq(start);
+        self.feet = if terrains.frame.is_none() || is_same.all() {
+            DVec3::select(is_same, start, stored) + 0.0
+        } else {
+            stored
+        };
         let platform_velocity = self.leave_frame();
         self.store_anchor();
 
         let velocity = at_height(self.horizontal_velocity(), self.vertical_speed);
-        let Self { character, floor, feet, barriers, .. } = self;
+        let Self { ref mut character, floor, feet, barriers, .. } = *self;
         character.position = feet;
         (character.velocity, character.platform_velocity) =
             (to_stored_velocity(velocity), to_stored_velocity(platform_velocity));
         [character.knockback, character.slide_velocity] =
             [self.knockback, self.slide_velocity].map(|speed| to_stored_velocity(at_height(speed, 0.0)).xz());
         character.floor_normal = floor.map_or(Vec3::ZERO, |floor| {
-            let smooth = barriers.terrains.smooth_normal(floor.body, feet.xz());
+            let smooth = barriers.terrains.smooth_normal(floor.body, feet);
             smooth.filter(|normal| normal.y >= self.context.min_floor_normal_y).unwrap_or(floor.normal).as_vec3() + 0.0
         });
         character.set(Flag::OnFloor, floor.is_some());
         character.set(Flag::PositionFromStep, true);
-        self.events
     }
 
     #[inline(always)]
@@ -233,14 +327,22 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
         self.barriers.first_hit(solid, self.queries, from, motion)
     }
 
-    /// Moves along a path as far as its hit, and returns that. A hit beyond a wormhole's throat does not count.
+    /// Moves along a path as far as its hit, and returns that. A hit beyond a wormhole's throat is not returned.
     #[inline]
     fn advance(&mut self, path: DVec3, hit: Option<Hit>) -> Option<Hit> {
         let (middle, free) = (self.capsule(self.feet).center(), path * hit.map_or(1.0, |hit| hit.fraction));
-        if self.throats.is_some_and(|enters| enters(middle, middle + free)) {
-            self.events.crossing = Some(WormholeCrossing { segment: [middle, middle + path], time_left: 0.0 });
-            self.feet += path;
-            return None;
+        let terrains = self.barriers.terrains;
+        if self.throats.is_some() || !terrains.portals.is_empty() {
+            let (from, to) = (terrains.to_world(middle), terrains.to_world(middle + free));
+            let portal = terrains.portals.iter().find(|near| near.portal.entrance.is_entered(from, to));
+            if portal.is_some() || self.throats.is_some_and(|enters| enters(from, to)) {
+                // Queries see what is beyond a flat portal.
+                let (way, portal) = (if portal.is_some() { free } else { path }, portal.map(|near| near.index));
+                self.events.crossing =
+                    Some(WormholeCrossing { segment: [middle, middle + way], time_left: 0.0, portal });
+                self.feet += way;
+                return None;
+            }
         }
         self.feet += free;
         hit
@@ -311,19 +413,13 @@ impl<'a, Q: SpatialQueries> Mover<'a, Q> {
 
     /// Records a hit on a wall or a ceiling.
     fn record_collision(&mut self, hit: &Hit) {
-        self.events.collide(hit.body, hit.normal);
+        self.events.collide(Collision { body: hit.body, normal: hit.normal, point: hit.point });
         if hit.normal.y < CEILING_NORMAL_Y {
             self.character.set(Flag::OnCeiling, true);
         } else if !self.is_walkable(hit.normal) {
             self.character.wall_normal = hit.normal.as_vec3() + 0.0;
         }
     }
-}
-
-/// A velocity as a state holds it.
-#[inline]
-fn to_stored_velocity(velocity: DVec3) -> Vec3 {
-    velocity.as_vec3().clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED)) + 0.0
 }
 
 /// [`clip`], in the XZ plane.

@@ -7,8 +7,8 @@
 use geodesic_collision::{BodyKey, Exclude, MotionType, Platform, SpatialQueries, SurfaceVelocity};
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Mover, to_stored_velocity};
-use crate::character::Flag;
+use super::Mover;
+use crate::character::{FLOOR_OFFSET_GRID, Flag, to_stored_velocity};
 use crate::limits::{FLOOR_MOVING_STEPS, MAX_SPEED, is_in_range};
 use crate::{BoolSetting, NumericSetting};
 
@@ -138,7 +138,8 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
     /// By an angle, given as a direction in the XZ plane.
     fn turn(&mut self, turn: Option<DVec2>) {
         if let Some(turn) = turn.filter(|_| self.context.settings.is_enabled(BoolSetting::TurnWithPlatform)) {
-            self.character.set_facing(turn.rotate(self.character.facing.as_dvec2()).normalize_or_zero().as_vec2());
+            self.character
+                .set_local_facing(turn.rotate(self.character.facing.as_dvec2()).normalize_or_zero().as_vec2());
         }
     }
 
@@ -154,15 +155,14 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         (self.character.anchor, self.character.floor_heading) =
             platform.map(|platform| self.anchor_on(&platform)).unwrap_or_default();
         let most = *NumericSetting::StepHeight.range().end();
-        (self.character.floor, self.character.floor_offset) =
-            (body.0, ((elevation - self.feet.y) as f32).clamp(-most, most) + 0.0);
+        let offset = ((elevation - self.feet.y) * FLOOR_OFFSET_GRID).round_ties_even() / FLOOR_OFFSET_GRID;
+        (self.character.floor, self.character.floor_offset) = (body.0, (offset as f32).clamp(-most, most) + 0.0);
     }
 
     fn is_floor_worth_following(&self) -> bool {
         self.frame.body != BodyKey::NONE
             && self.frame.elevation - self.feet.y < MAX_FALL_BELOW_FLOOR
-            && (self.character.floor_moving_steps > 0
-                || self.queries.motion_type(self.frame.body) == MotionType::Movable)
+            && (self.character.floor_moving_steps > 0 || self.queries.motion_type(self.frame.body).is_movable())
     }
 
     /// Its anchor, and its floor's heading.

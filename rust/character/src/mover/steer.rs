@@ -81,7 +81,8 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         let (facing, DVec2 { x: cosine, y: sine }) =
             (self.character.facing.as_dvec2().normalize(), self.context.max_turn);
         let turn = DVec2::new(cosine, if facing.perp_dot(target) < 0.0 { -sine } else { sine });
-        self.character.set_facing(if facing.dot(target) >= cosine { target } else { turn.rotate(facing) }.as_vec2());
+        self.character
+            .set_local_facing(if facing.dot(target) >= cosine { target } else { turn.rotate(facing) }.as_vec2());
     }
 }
 

@@ -1,13 +1,14 @@
 //! A substep over the floor: up slopes and steps, along walls, and down onto the floor again.
 
 use arrayvec::ArrayVec;
-use geodesic_collision::{Hit, SpatialQueries, at_height};
+use geodesic_collision::{Capsule, Hit, SpatialQueries, at_height};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::steer::move_toward;
-use super::{Floor, MAX_SLIDES, Mover, clip_horizontal};
+use super::{Floor, MAX_SLIDES, MAX_SUBSTEP_TIME, Mover, clip_horizontal};
 use crate::NumericSetting;
 use crate::character::Flag;
+use crate::terrain_barriers::BARRIER_MARGIN;
 
 type Walls = ArrayVec<Hit, MAX_SLIDES>;
 
@@ -15,18 +16,18 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
     #[inline]
     pub(super) fn walk(&mut self, time: f64) {
         let Some(floor) = self.floor else { return };
-        (self.slide_velocity, self.inherited_velocity, self.vertical_speed) = Default::default();
-        self.character.set(Flag::OnSteepSlope, false);
+        self.begin_walk();
         let (start, motion) = (self.feet, self.horizontal_velocity() * time);
         let mut walls = Walls::new();
         for may_step in [true, false] {
             let (elevation, has_stepped) = self.slide_over(floor, motion, may_step, &mut walls);
-            if self.events.crossing.is_some() {
+            // Queries see the floor beyond a flat portal, but not beyond a sphere.
+            if self.events.crossing.is_some_and(|it| it.portal.is_none()) {
                 break;
             }
             let reach = self.setting(NumericSetting::FloorSnapLength) + (self.feet.y - start.y).max(0.0);
             self.snap_to_floor(elevation, reach, (self.feet - start).xz());
-            if self.floor.is_some() || !has_stepped {
+            if self.floor.is_some() || !has_stepped || self.events.crossing.is_some() {
                 break;
             }
             // The step led to no floor, so it is a wall.
@@ -39,6 +40,56 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
                 (clip_horizontal(self.steer_velocity, &normals), clip_horizontal(self.knockback, &normals));
             walls.iter().for_each(|wall| self.record_collision(wall));
         }
+        self.slow_knockback(time);
+    }
+
+    /// The same for a whole step over terrain where nothing is in the way, as most of a crowd's steps are. Returns false,
+    /// and changes nothing, if this step is not one of those.
+    #[inline]
+    pub(super) fn walk_in_the_open(&mut self) -> bool {
+        let Some(floor) = self.floor else { return false };
+        let (time, min_normal_y, terrains) =
+            (self.context.delta, self.context.min_floor_normal_y, self.barriers.terrains);
+        let motion = at_height((self.steer_velocity + self.knockback) * time, 0.0);
+        let (distance, capsule) = (motion.length(), self.capsule(self.feet).grown(self.skin));
+        let most_rise = distance / min_normal_y + self.skin;
+        let mut region = capsule.bounds().swept(motion);
+        (region.min.y, region.max.y) = (region.min.y - most_rise, region.max.y + most_rise);
+        let is_blocked = || {
+            terrains.is_blocked(self.feet)
+                || terrains.cast_at_blocked_cells(self.feet, motion, BARRIER_MARGIN * 0.5).is_some()
+                || terrains.is_blocked((self.feet + motion).as_vec3().as_dvec3())
+        };
+        if distance > self.shape.radius || time > MAX_SUBSTEP_TIME || self.throats.is_some() || is_blocked() {
+            return false;
+        }
+        let sphere = Capsule::sphere(capsule.low + motion, capsule.radius);
+        let Some(rest) = self.queries.rest_on_open_terrain(floor.body, &sphere, &region, min_normal_y) else {
+            return false;
+        };
+        let (rise, on_plane) = (rest.height - capsule.low.y, -floor.normal.dot(motion) / floor.normal.y);
+        // The terrain may have been edited, or may fall away by more than the character snaps.
+        if rise.abs() > most_rise
+            || on_plane.min(0.0) - rise > self.setting(NumericSetting::FloorSnapLength) + self.skin
+        {
+            return false;
+        }
+        self.begin_walk();
+        self.feet += motion.with_y(rise);
+        self.floor =
+            Some(Floor { normal: rest.normal, elevation: rest.height - rest.normal.y * capsule.radius, ..floor });
+        self.slow_knockback(time);
+        true
+    }
+
+    #[inline]
+    fn begin_walk(&mut self) {
+        (self.slide_velocity, self.inherited_velocity, self.vertical_speed) = Default::default();
+        self.character.set(Flag::OnSteepSlope, false);
+    }
+
+    #[inline]
+    fn slow_knockback(&mut self, time: f64) {
         self.knockback =
             move_toward(self.knockback, DVec2::ZERO, self.setting(NumericSetting::KnockbackFriction) * time);
     }

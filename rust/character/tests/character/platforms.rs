@@ -205,5 +205,5 @@ fn an_angular_surface_velocity_moves_it_in_a_circle_and_turns_it() {
     run(&mut scene, &mut player, 600);
     let expected = DVec3::X * 3.0 + (DVec3::NEG_X * 3.0).rotate_y(15.0);
     assert!(player.feet().distance(expected) < 0.005, "{}, not {expected}", player.feet());
-    assert!(player.character.facing().as_dvec2().distance(DVec3::NEG_Z.rotate_y(15.0).xz()) < 1e-3);
+    assert!(player.character.facing().xz().as_dvec2().distance(DVec3::NEG_Z.rotate_y(15.0).xz()) < 1e-3);
 }

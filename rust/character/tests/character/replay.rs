@@ -124,7 +124,7 @@ fn a_character_replays_from_any_saved_state_with_its_events_and_triggers() {
             let mut player = Player { character, settings, ..Player::default() };
             let mut queries =
                 BuiltInQueries::new(scene.terrains(), settings.filter(BodyKey::NONE), &mut player.query_cache);
-            player.triggers.restore(&mut queries, &character.capsule(&settings));
+            player.triggers.restore(&mut queries, &character, &settings);
             assert_eq!(player.triggers.touched(), triggers);
             assert_same(&run(&mut scene, &mut player, member, tick + 1..tick + 30), &first[tick + 1..tick + 30]);
             ticks_in_triggers += triggers.len();

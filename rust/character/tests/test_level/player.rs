@@ -1,7 +1,7 @@
 //! A character with all that it needs to step.
 
-use geodesic_character::{Character, Events, NumericSetting, Settings, StepContext, Triggers};
-use geodesic_collision::{BodyKey, BuiltInQueries, QueryCache};
+use geodesic_character::{Character, Events, NumericSetting, Settings, StepContext, Triggers, Wormholes};
+use geodesic_collision::{BodyKey, BuiltInQueries, Portal, QueryCache};
 use geodesic_testkit::collision::CollisionScene;
 use glam::DVec3;
 
@@ -13,6 +13,7 @@ pub struct Player {
     pub settings: Settings,
     pub triggers: Triggers,
     pub query_cache: QueryCache,
+    pub portals: Vec<Portal>,
 }
 
 impl Player {
@@ -31,10 +32,22 @@ impl Player {
     }
 
     pub fn step(&mut self, scene: &CollisionScene, delta: f64) -> Events {
-        let mut queries =
-            BuiltInQueries::new(scene.terrains(), self.settings.filter(BodyKey::NONE), &mut self.query_cache);
         let tick = StepContext::new(&self.settings, delta).unwrap();
-        tick.step(&mut self.character, &mut queries, scene.terrains(), None, &mut self.triggers)
+        let portals = &tick.near_portals(&self.character, &self.portals);
+        let queries = BuiltInQueries::new(scene.terrains(), self.settings.filter(BodyKey::NONE), &mut self.query_cache);
+        let wormholes = Wormholes { spheres: None, portals };
+        let events = tick.step(
+            &mut self.character,
+            &mut queries.with_portals(portals),
+            scene.terrains(),
+            wormholes,
+            &mut self.triggers,
+        );
+        if let Some((portal, time_left)) = events.crossing.and_then(|it| Some((it.portal?, it.time_left))) {
+            self.character.go_through(&self.portals[portal], &self.settings).unwrap();
+            self.step(scene, time_left);
+        }
+        events
     }
 
     pub fn feet(&self) -> DVec3 {

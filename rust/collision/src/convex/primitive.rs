@@ -1,9 +1,9 @@
 //! Solid convex shapes in the world. The common orientations have closed forms, and the rest use [`GjkShape`].
 
-use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
+use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3Swizzles};
 
 use super::{Convex, GjkShape, Separation, Support, horizontal_offset_from_segment, offset_from_segment};
-use crate::{Capsule, at_height};
+use crate::{Capsule, Frame, at_height};
 
 /// How far a closed form may be from the true surface, in metres. Transforms come rounded to `f32`.
 const CLOSED_FORM_TOLERANCE: f64 = 1e-5;
@@ -60,6 +60,31 @@ impl CrossSection {
                 };
                 (distance, across.rotate(direction * sides))
             }
+        }
+    }
+}
+
+impl Primitive {
+    /// It may gain or lose its closed form.
+    #[must_use]
+    pub fn in_frame(&self, frame: &Frame) -> Self {
+        let turned = |support, shape: DAffine3| GjkShape { support, frame: frame.inverse().affine() * shape }.into();
+        match *self {
+            Self::HalfSpace { normal, offset } => {
+                Self::HalfSpace { normal: frame.vector_to_local(normal), offset: offset - normal.dot(frame.origin) }
+            }
+            Self::Capsule { start, along, radius } => {
+                Self::Capsule { start: frame.to_local(start), along: frame.vector_to_local(along), radius }
+            }
+            Self::Prism { center, half_height, section } => {
+                let (support, across, half) = match section {
+                    CrossSection::Rectangle { across, half } => (Support::Cube, across, half),
+                    CrossSection::Disc { radius } => (Support::Cylinder, DVec2::X, DVec2::splat(radius)),
+                };
+                let (x, z) = (at_height(across * half.x, 0.0), at_height(across.perp() * half.y, 0.0));
+                turned(support, DAffine3::from_cols(x, DVec3::Y * half_height, z, center))
+            }
+            Self::Gjk(ref shape) => turned(shape.support.clone(), shape.frame),
         }
     }
 }

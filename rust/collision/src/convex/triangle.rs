@@ -1,7 +1,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::{Convex, Separation, horizontal_offset_from_segment};
-use crate::{BodyKey, Bounds, Capsule};
+use crate::{BodyKey, Bounds, Capsule, Frame};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Triangle {
@@ -32,6 +32,12 @@ impl Triangle {
     #[inline(always)]
     pub fn corners(&self) -> [DVec3; 3] {
         [self.corner, self.corner + self.sides[0], self.corner + self.sides[1]]
+    }
+
+    #[must_use]
+    pub fn in_frame(&self, frame: &Frame) -> Self {
+        let (sides, normal) = (self.sides.map(|side| frame.vector_to_local(side)), frame.vector_to_local(self.normal));
+        Self { corner: frame.to_local(self.corner), sides, normal, ..*self }
     }
 
     /// The least and greatest height of the axis over its plane.

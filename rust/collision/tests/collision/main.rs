@@ -4,3 +4,4 @@ mod degenerate;
 mod edits;
 mod meshes;
 mod random_shapes;
+mod resting;

@@ -19,7 +19,6 @@ mod reader;
 mod script_api;
 mod shader_binding;
 mod shaders;
-mod shape_bounds;
 mod sky;
 mod stand_in;
 mod textures;

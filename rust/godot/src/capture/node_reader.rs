@@ -4,18 +4,18 @@ use std::collections::HashSet;
 
 use geodesic_geometry::{Aabb3, PlacementError};
 use geodesic_optics::{CurveTable, Field};
-use geodesic_scene::{SceneId, SnapshotBuilder};
+use geodesic_scene::{NodeId, SceneId, SnapshotBuilder};
 use godot::classes::{CollisionShape3D, Viewport, World3D};
 use godot::prelude::*;
 
 use super::geometry::{self, Geometry, SceneWriter};
+use super::lights;
 use super::listing::{Entry, Kind};
-use super::{lights, shape_bounds};
 use crate::captured_nodes::wormhole::Wormhole3D;
-use crate::engine::batch_mode;
 use crate::engine::describe::describe;
 use crate::engine::error::AnyError;
 use crate::engine::watch::ResourceCache;
+use crate::engine::{batch_mode, shape_bounds};
 
 /// The worlds found so far, by scene id, each with the viewport of the mouth that led to it.
 pub type Worlds = Vec<(Gd<World3D>, Option<Gd<Viewport>>)>;
@@ -119,6 +119,7 @@ impl NodeReader {
             Some((SceneId(id as u32), link.mouth_pair.to))
         });
         builder.add_wormhole(&entry.entity.path, geodesic_scene::Wormhole { mouth, exit }, node.edge());
+        node.drawn_travellers().into_iter().for_each(|id| builder.add_traveller(NodeId(id.to_i64())));
         Ok(())
     }
 

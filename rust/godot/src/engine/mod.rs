@@ -21,6 +21,7 @@ pub mod project_settings;
 pub mod property;
 pub mod scene_tree;
 pub mod shader_time;
+pub mod shape_bounds;
 pub mod spatial_shader;
 pub mod ticker;
 pub mod tree_events;

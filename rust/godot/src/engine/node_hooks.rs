@@ -3,6 +3,7 @@
 
 use std::sync::OnceLock;
 
+use glam::DVec3;
 use godot::classes::Viewport;
 use godot::prelude::*;
 
@@ -13,6 +14,8 @@ pub struct NodeHooks {
     pub is_beam: fn(&Gd<Node>) -> bool,
     /// Whether it is a `KinematicCharacterController3D`.
     pub is_controller: fn(&Gd<Node>) -> bool,
+    /// The centre of its capsule, if it is one.
+    pub controller_center: fn(&Gd<Node>) -> Option<DVec3>,
     /// Runs before a wormhole moves a node into the world of another viewport.
     pub before_world_change: fn(&Gd<Node>, Option<&Gd<Viewport>>),
 }

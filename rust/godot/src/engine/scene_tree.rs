@@ -9,11 +9,12 @@ pub fn scene_tree() -> Option<Gd<SceneTree>> {
 /// Callables that stay connected to a tree's signals until this is dropped.
 pub struct TreeConnections {
     tree: InstanceId,
-    listeners: [(&'static str, Callable); 3],
+    listeners: Vec<(&'static str, Callable)>,
 }
 
 impl TreeConnections {
-    pub fn new(tree: &Gd<SceneTree>, listeners: [(&'static str, Callable); 3]) -> Self {
+    pub fn new(tree: &Gd<SceneTree>, listeners: impl Into<Vec<(&'static str, Callable)>>) -> Self {
+        let listeners = listeners.into();
         for (signal, listener) in &listeners {
             tree.clone().connect(*signal, listener);
         }

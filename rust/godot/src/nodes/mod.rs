@@ -20,6 +20,7 @@ pub fn install() {
         is_probe: is::<FieldProbe3D>,
         is_beam: is::<RayBeam3D>,
         is_controller: is::<KinematicCharacterController3D>,
+        controller_center: character::KinematicCharacterController3D::center_of,
         before_world_change: FilmCamera3D::keep_on_screen,
     });
 }

@@ -1,9 +1,10 @@
-//! Rays at a surface that has alpha: it stops them, lets them through, or is blended over what lies beyond.
+//! Rays at a surface that has alpha: it stops them, lets them through, or is blended over what lies beyond. The
+//! same for a surface that a flat mouth cuts.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_material::{Blend, Coverage, Footprint, Material, Sight, SurfaceShader};
-use geodesic_simd::{Bits, Lanes, bits, first_lane, splat};
+use geodesic_simd::{Bits, Lanes, V3, bits, first_lane, splat};
 
 use super::RayCaster;
 use crate::hits::{Hits, TransparentHit};
@@ -23,11 +24,19 @@ impl RayCaster {
         simd: S,
         query: &CastQuery<'_>,
         packet: usize,
-        rays: Bits,
+        mut rays: Bits,
         hits: &Hits,
     ) -> Bits {
         let instance = hits.instance[first_lane(rays)] as usize;
         let material = query.scene.material_of(instance, hits.triangle[first_lane(rays)]);
+        if let Some(plane) = query.scene.clip_plane(instance) {
+            let (from, to) = (self.chords[packet].from.get(simd), self.chords[packet].to.get(simd));
+            let height = from.add_scaled(to - from, hits.t.get(simd)).dot(V3::splat(simd, plane.truncate()));
+            rays &= bits(height.simd_ge(-plane.dot(query.eye.extend(1.0))));
+            if rays == 0 || matches!(material.coverage, Coverage::Opaque | Coverage::Refractive) {
+                return rays;
+            }
+        }
         let footprint = if matches!(query.mode, CastMode::Filtered | CastMode::Layers) {
             self.chords[packet].footprint(hits.t.get(simd), self.valid_lanes[packet], query.cone)
         } else {

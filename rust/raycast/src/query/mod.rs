@@ -129,6 +129,7 @@ impl CastQuery<'_> {
             _ if !material.is_on_top && self.ray_kind == RayKind::OnTop => return None,
             _ => material.cull,
         };
-        Some(FaceTest { cull, has_alpha_test: !matches!(material.coverage, Coverage::Opaque | Coverage::Refractive) })
+        let is_whole = matches!(material.coverage, Coverage::Opaque | Coverage::Refractive);
+        Some(FaceTest { cull, has_alpha_test: !is_whole || self.scene.clip_plane(instance).is_some() })
     }
 }

@@ -126,8 +126,17 @@ fn from_inside_a_portal_the_divide_says_which_rays_go_through() {
         2.0,
         Some((0, a)),
     )]);
-    let ends_in =
-        |direction, portal_plane| trace(&scene, &Query { portal_plane, ..Query::new(DVec3::Z, direction) }).scene.0;
+    let ends_in = |direction, portal_plane| {
+        trace(
+            &scene,
+            &Query {
+                approach: geodesic_optics::Approach { portal_plane, carrier: None },
+                ..Query::new(DVec3::Z, direction)
+            },
+        )
+        .scene
+        .0
+    };
     assert_eq!([ends_in(-DVec3::Z, None), ends_in(DVec3::Z, None)], [1, 0]);
     assert_eq!([ends_in(-DVec3::Z, Some(DVec3::Z)), ends_in(DVec3::Z, Some(DVec3::Z))], [0, 1]);
 }

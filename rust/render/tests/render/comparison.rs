@@ -18,7 +18,7 @@ fn ray_near(request: &RenderRequest, index: usize, offset: Vec2) -> Trace {
         visible: camera.near.into()..=camera.far.into(),
         layer_mask: camera.cull_mask,
         is_backward: true,
-        portal_plane: camera.portal_plane,
+        approach: camera.approach,
         ..Query::new(origin.as_dvec3(), direction.as_dvec3())
     };
     trace(&request.scene, &query)

@@ -1,11 +1,12 @@
 //! Pictures of wormholes, and from inside them.
 
-use geodesic_optics::{Chart, Mouth, RayStatus};
+use geodesic_geometry::Placement;
+use geodesic_optics::{Chart, MetricModel, Mouth, RayStatus};
 use geodesic_render::RenderRequest;
 use geodesic_scene::Projection;
 use geodesic_shade::View;
 use geodesic_testkit::{SceneRandom, TestScene, mouth};
-use glam::{Affine3A, DVec3, UVec2, Vec3};
+use glam::{Affine3A, DVec3, UVec2, Vec2, Vec3};
 
 use crate::comparison::Comparison;
 use crate::requests::{IntoRequest, add_child, look, render, render_view};
@@ -55,7 +56,7 @@ fn an_eye_in_a_throat_sees_what_the_reference_does() {
         for (projection, window) in [(Projection::Perspective, 2.5), (Projection::Orthogonal, 4.0)] {
             let eye = random.direction().as_vec3() * depth;
             let mut request = two_worlds(&mut random, chart, eye, projection, window);
-            request.camera.portal_plane = random.one_of(&[None, Some(DVec3::X)]);
+            request.camera.approach.portal_plane = random.one_of(&[None, Some(DVec3::X)]);
             look(&mut request, random.direction().as_vec3());
             comparison.compare(&format!("{chart:?} {projection:?} at {depth}"), &request, 89);
         }
@@ -161,4 +162,38 @@ fn each_world_has_its_own_sky() {
         let sky = |radius: f32| [2.0, 1.0, 0.2][(radius as usize).min(2)];
         assert!((sky(radius + 0.08) - 1e-6..=sky(radius - 0.08) + 1e-6).contains(&pixel[0]), "{pixel:?} at {radius}");
     }
+}
+
+fn flat(chart: Chart, size: Vec2, transform: Affine3A) -> Mouth {
+    Mouth::flat(&Placement::new(transform).unwrap(), size, chart).unwrap()
+}
+
+#[test]
+fn a_flat_mouth_shows_what_the_reference_does() {
+    let (mut random, mut comparison) = (SceneRandom::new(5), Comparison::default());
+    for chart in [Chart::Rectangle, Chart::Ellipse].repeat(3) {
+        // From the front, from afar, at a slant, very near, and from behind.
+        for eye in [
+            Vec3::Z * 5.0,
+            Vec3::new(3.0, 4.0, 60.0),
+            Vec3::new(5.0, 1.0, 1.5),
+            Vec3::Z * 0.01,
+            Vec3::new(1.0, 1.0, -5.0),
+        ] {
+            let (mut scene, mut beyond) = (random.landscape(0), random.landscape(1));
+            let here = flat(chart, Vec2::new(2.0, 3.0), Affine3A::from_rotation_z(random.between(0.0, 3.0)));
+            let there = flat(chart, Vec2::new(2.0, random.between(2.0, 4.0)), random.similarity(3.0));
+            scene.mouth(here, 0.0, Some((1, there)));
+            beyond.mouth(there, 0.0, Some((0, here)));
+            if random.between(0.0, 1.0) < 0.5 {
+                scene.add_field(random.field_of(MetricModel::Attract, 4.0), Affine3A::from_translation(Vec3::ONE));
+            }
+            let mut request = scene.request(eye, Projection::Perspective, 1.0, SIZE);
+            add_child(&mut request, beyond);
+            look(&mut request, -eye.normalize());
+            comparison.compare(&format!("{chart:?} from {eye}"), &request, 37);
+        }
+    }
+    assert!(comparison.crossed > 1000, "{}", comparison.crossed);
+    comparison.require(0.99, 0.001);
 }

@@ -19,7 +19,7 @@ use crate::effects::Effects;
 use crate::hashed_material::HashedMaterial;
 use crate::line_set::LineSet;
 use crate::snapshot::{Derived, Intangibles, SceneSnapshot};
-use crate::tables::{Entity, Fields, MaterialId, MeshId, SceneId, Shadows, Wormhole};
+use crate::tables::{Entity, Fields, MaterialId, MeshId, NodeId, SceneId, Shadows, Wormhole};
 use crate::untraced::Untraced;
 use crate::view_dependence::ViewDependence;
 
@@ -59,6 +59,7 @@ pub struct SnapshotBuilder {
     rows: Rows,
     fields: Fields,
     wormholes: Vec<Wormhole>,
+    travellers: Vec<(usize, NodeId)>,
     /// Their paths and bends, which follow the sources in the field table.
     mouths: Vec<(Arc<str>, Field)>,
     meshes: Interner<Shape>,
@@ -99,8 +100,21 @@ impl SnapshotBuilder {
                 Interner::of(&[], vec![]),
             ),
         };
-        let (fields, wormholes, mouths, suns, lamps, untraced, line_sets) = Default::default();
-        Self { previous, rows, fields, wormholes, mouths, meshes, materials, suns, lamps, untraced, line_sets }
+        let (fields, wormholes, travellers, mouths, suns, lamps, untraced, line_sets) = Default::default();
+        Self {
+            previous,
+            rows,
+            fields,
+            wormholes,
+            travellers,
+            mouths,
+            meshes,
+            materials,
+            suns,
+            lamps,
+            untraced,
+            line_sets,
+        }
     }
 
     /// Equal meshes get one id. Ids hold until the snapshot is finished.
@@ -176,6 +190,11 @@ impl SnapshotBuilder {
         self.wormholes.push(wormhole);
     }
 
+    /// A drawn node of a body that is going through the flat mouth that was added last.
+    pub fn add_traveller(&mut self, node: NodeId) {
+        self.travellers.extend(self.wormholes.len().checked_sub(1).map(|row| (row, node)));
+    }
+
     pub fn add_sun(&mut self, sun: Sun) {
         self.suns.push(Sun { params: sun.params.finite(), ..sun });
     }
@@ -194,8 +213,20 @@ impl SnapshotBuilder {
 
     /// It is scene 0, with no children.
     pub fn finish(self, lighting: Lighting, grid_center: Vec3) -> SceneSnapshot {
-        let Self { previous, rows, mut fields, wormholes, mouths, meshes, materials, suns, lamps, untraced, line_sets } =
-            self;
+        let Self {
+            previous,
+            rows,
+            mut fields,
+            wormholes,
+            travellers,
+            mouths,
+            meshes,
+            materials,
+            suns,
+            lamps,
+            untraced,
+            line_sets,
+        } = self;
         mouths.into_iter().for_each(|(path, field)| fields.push(path, field));
         let (previous, (mut instances, geometry, changes)) = (previous.as_deref(), rows.finish());
         let settled = |is_same, count: fn(&SceneSnapshot) -> usize| previous.filter(|_| is_same).map(count);
@@ -230,6 +261,7 @@ impl SnapshotBuilder {
             geometry,
             fields,
             wormholes,
+            travellers,
             meshes,
             materials,
             material_digests,

@@ -159,6 +159,7 @@ impl Rows {
         let instances = Instances {
             turned: Vec::new(),
             roll: 0.0,
+            clipped: Vec::new(),
             mesh,
             first_material: column(self.first_material),
             surface_materials,

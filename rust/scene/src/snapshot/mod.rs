@@ -4,6 +4,7 @@ mod alpha_test;
 mod comparison;
 mod deformation;
 mod for_camera;
+mod halves;
 mod intangibles;
 mod ray_start;
 mod redshift;
@@ -33,6 +34,8 @@ pub struct SceneSnapshot {
     pub geometry: Geometry,
     pub fields: Fields,
     pub wormholes: Vec<Wormhole>,
+    /// The drawn nodes of the bodies that are going through flat mouths, each after that mouth's row.
+    pub(crate) travellers: Vec<(usize, NodeId)>,
     pub meshes: Vec<Shape>,
     pub materials: Vec<Material>,
     pub(crate) material_digests: Vec<Digest>,

@@ -64,7 +64,7 @@ impl PreparedField {
         let resolution = self.hints.resolution;
         let length = match (self.termination, self.hints.step_limit) {
             (Termination::Horizon(hole), _) => (distance - hole.horizon).max(1e-3 * hole.horizon) * 0.5,
-            (Termination::Singular(Singularity::WithinRadius(_)) | Termination::Throat(_), _) => distance * 0.5,
+            (Termination::Singular(Singularity::WithinRadius(_)) | Termination::Throat(..), _) => distance * 0.5,
             (_, StepLimit::Resolution) => splat(distance.simd, resolution),
             (_, StepLimit::ResolutionAlongRay) => return self.local_vector(direction).length().recip() * resolution,
             (_, StepLimit::TowardCenter { least }) => (distance * 0.6).max(least).min(resolution),

@@ -56,6 +56,13 @@ impl PreparedField {
         local.dot(self.local_vector(rays.direction)).simd_lt(0.0)
     }
 
+    /// The rays that are on its local +Z face, if it is a box, and are going in.
+    #[inline(always)]
+    pub fn is_at_front<S: Simd>(&self, local: V3<S>, rays: &Rays<S>) -> Mask<S> {
+        let depth = (-local.z + self.r_outer) * self.stretch.0;
+        depth.simd_le(self.slack_at(rays.position) * 4.0) & self.local_vector(rays.direction).z.simd_lt(0.0)
+    }
+
     /// The radius of its hollow, or zero for a centre that matters.
     #[inline(always)]
     fn inner_radius(&self) -> Option<f32> {

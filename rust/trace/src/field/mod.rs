@@ -4,7 +4,9 @@ mod bend;
 mod boundary;
 mod refraction;
 
-use geodesic_optics::{Field, FieldFrame, HoleForm, KerrLanes, Model, Singularity, StepHints, StepLimit, Turbulence};
+use geodesic_optics::{
+    Chart, Field, FieldFrame, HoleForm, KerrLanes, Model, Singularity, StepHints, StepLimit, Turbulence,
+};
 use glam::{Vec3, Vec3A};
 
 /// Within this many masses of a spinning hole, steps are more careful: the turns that a ray may yet make round it
@@ -20,7 +22,7 @@ pub enum Termination {
     Horizon(Hole),
     Singular(Singularity),
     /// With its row in the wormhole table.
-    Throat(usize),
+    Throat(usize, Chart),
 }
 
 #[derive(Clone, Copy)]
@@ -143,7 +145,7 @@ impl PreparedField {
             Termination::Horizon(hole) if self.spinning_hole().is_some() => Some(NEAR_SPIN * hole.mass),
             Termination::Horizon(hole) => Some(hole.capture),
             Termination::Singular(Singularity::WithinRadius(radius)) => Some(radius),
-            Termination::Never | Termination::Singular(_) | Termination::Throat(_) => None,
+            Termination::Never | Termination::Singular(_) | Termination::Throat(..) => None,
         }
     }
 

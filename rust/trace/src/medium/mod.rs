@@ -39,6 +39,9 @@ pub struct Viewpoint {
 /// A field is small if its radius is less than this many pixels.
 const SMALL_RADIUS: f32 = 48.0;
 
+/// A step must not pass a flat mouth by more than this, in metres, or it would meet the wall behind it.
+const FLAT_MOUTH_SLACK: f32 = 2e-4;
+
 /// With more fields than this, only the large ones are tracked, and with more of those none is.
 const MAX_TRACKED: usize = 16;
 
@@ -80,7 +83,9 @@ impl Medium {
                     hole.capture = capture_radius(scene, row).unwrap_or_default().max(hole.no_return);
                 }
                 if let Some(wormhole) = scene.wormhole_of(row) {
-                    source.termination = Termination::Throat(wormhole);
+                    let chart = scene.wormholes[wormhole].mouth.chart;
+                    source.termination = Termination::Throat(wormhole, chart);
+                    source.slack = source.slack.min(if chart.is_flat() { FLAT_MOUTH_SLACK } else { f32::INFINITY });
                 }
             } else if let Some((sum, _)) = &fields.sum {
                 source.hints.resolution = sum.resolution() / source.stretch.0;

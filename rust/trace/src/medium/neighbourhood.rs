@@ -103,7 +103,7 @@ impl PreparedField {
         let inner = match self.termination {
             Termination::Never => self.hollow.unwrap_or(0.0),
             Termination::Horizon(hole) => hole.capture,
-            Termination::Throat(_) => self.hollow.unwrap_or(0.0),
+            Termination::Throat(..) => self.hollow.unwrap_or(0.0),
             Termination::Singular(_) => return false,
         };
         let is_smooth =

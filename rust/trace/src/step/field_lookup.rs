@@ -1,7 +1,7 @@
 //! Finds which fields act on each ray, which it may meet next, and whether one ends it.
 
 use fearless_simd::prelude::*;
-use geodesic_optics::Singularity;
+use geodesic_optics::{Chart, Singularity};
 use geodesic_scene::SceneSnapshot;
 use geodesic_simd::{Bits, F, V3, bits, mask, splat};
 
@@ -86,7 +86,7 @@ impl ActiveFields {
                     self.search.gather(simd, medium.fields.tlas(scene), medium, paths, &mut self.nearby);
                 }
             }
-            let mut lookup = self.classify(medium, rays, live);
+            let mut lookup = self.classify(medium, rays, live, is_bundle);
             // A ray that has just left its last field goes further than its stride.
             let freed = bits(reach.simd_lt(clear)) & live & !lookup.bent;
             if bow.is_infinite() || freed == 0 {
@@ -109,7 +109,13 @@ impl ActiveFields {
     }
 
     #[inline(always)]
-    fn classify<'a, S: Simd>(&mut self, medium: &Medium, rays: &Rays<S>, live: Bits) -> FieldLookup<'a, S> {
+    fn classify<'a, S: Simd>(
+        &mut self,
+        medium: &Medium,
+        rays: &Rays<S>,
+        live: Bits,
+        is_bundle: bool,
+    ) -> FieldLookup<'a, S> {
         let far = splat(rays.length.simd, f32::INFINITY);
         let mut lookup = FieldLookup {
             bent: 0,
@@ -130,8 +136,16 @@ impl ActiveFields {
             let local = source.local(rays.position);
             lookup.clearance = lookup.clearance.min(source.clearance(local));
             let (inside, in_hollow) = source.holds(rays);
-            if let Termination::Throat(wormhole) = source.termination {
-                let arrived = bits(in_hollow & source.is_falling(local, rays)) & live;
+            if let Termination::Throat(wormhole, chart) = source.termination {
+                let is_going_in =
+                    if chart.is_flat() { source.is_at_front(local, rays) } else { source.is_falling(local, rays) };
+                let mut arrived = bits(in_hollow & is_going_in) & live;
+                if chart == Chart::Ellipse {
+                    let in_corners = arrived & bits(local.x.mul_add(local.x, local.y * local.y).simd_gt(1.0));
+                    arrived ^= in_corners;
+                    // The ellipse may reach in between a bundle's samples.
+                    lookup.ended.waiting |= if is_bundle { in_corners } else { 0 };
+                }
                 if lookup.ended.crossing == 0 {
                     (lookup.ended.crossing, lookup.ended.wormhole) = (arrived, wormhole);
                 } else {
@@ -148,7 +162,7 @@ impl ActiveFields {
             let longest = medium.longest_step(field, local, distance, rays.direction);
             lookup.longest_step = inside.select(longest.min(lookup.longest_step), lookup.longest_step);
             match source.termination {
-                Termination::Never | Termination::Throat(_) => {}
+                Termination::Never | Termination::Throat(..) => {}
                 Termination::Horizon(hole) => {
                     lookup.distance = lookup.distance.min(distance);
                     lookup.ignores_far_holes &= bits(distance.simd_lt(FAR_FROM_HOLE * hole.mass)) & acted_on == 0;

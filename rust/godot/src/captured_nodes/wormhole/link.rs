@@ -1,11 +1,13 @@
 //! Where a mouth leads, or why it is closed.
 
+use geodesic_collision::{Doorway, Frame, Portal};
 use geodesic_geometry::PlacementError;
 use geodesic_optics::{Chart, Edge, Mouth, MouthPair};
+use glam::{DMat3, DVec2};
 use godot::prelude::*;
 
-use super::{CHARTS, Wormhole3D};
-use crate::engine::convert::placement;
+use super::Wormhole3D;
+use crate::engine::convert::{placement, vec2};
 use crate::engine::property::node_at;
 use crate::engine::warnings::PolledWarnings;
 
@@ -26,13 +28,30 @@ impl Link {
     pub fn changes_world(&self) -> bool {
         self.entrance.get_world_3d() != self.exit.get_world_3d()
     }
+
+    /// As bodies meet it, if it is flat.
+    pub fn portal(&self) -> Option<Portal> {
+        let doorway = |mouth: &Mouth| {
+            let DMat3 { x_axis: x, y_axis: y, z_axis: z } = mouth.world_from_unit().matrix3;
+            let normal = z.normalize();
+            let up = y.reject_from_normalized(normal).normalize();
+            let frame = Frame { axes: DMat3::from_cols(up.cross(normal), up, normal), origin: mouth.center() };
+            Doorway { frame, half_size: DVec2::new(x.length(), y.length()), is_ellipse: mouth.chart == Chart::Ellipse }
+        };
+        let MouthPair { from, to } = &self.mouth_pair;
+        let is_exit_in_same_world = from.chart.is_flat().then(|| !self.changes_world())?;
+        Some(Portal { entrance: doorway(from), exit: doorway(to), is_exit_in_same_world })
+    }
 }
 
 impl Wormhole3D {
     /// It must be in the tree.
     pub fn mouth(&self) -> Result<Mouth, PlacementError> {
         let placement = placement(self.base().get_global_transform())?;
-        Ok(Mouth { placement, throat: self.throat_radius as f32 / 2.0, chart: CHARTS[self.chart as usize] })
+        match self.effective_chart() {
+            chart if chart.is_flat() => Mouth::flat(&placement, vec2(self.size), chart),
+            chart => Ok(Mouth { placement, throat: self.throat_radius as f32 / 2.0, chart }),
+        }
     }
 
     pub fn edge(&self) -> Edge {
@@ -55,7 +74,10 @@ impl Wormhole3D {
         let from = self.mouth().map_err(|_| "its transform is flat or not finite. Reset it")?;
         let to = exit.bind().mouth().map_err(|_| "the transform of other_mouth is flat or not finite. Reset it")?;
         let link = Link { entrance, exit, mouth_pair: MouthPair { from, to } };
-        if from.overlaps(from.throat, &to, to.throat) && !link.changes_world() {
+        if from.chart.is_flat() != to.chart.is_flat() {
+            return Err("one of the two mouths is flat and the other is a sphere. Give both the same shape");
+        }
+        if !from.chart.is_flat() && from.overlaps(from.throat, &to, to.throat) && !link.changes_world() {
             return Err("its throat overlaps that of other_mouth. Move them apart, or lower throat_radius");
         }
         Ok(link)
@@ -79,13 +101,13 @@ impl Wormhole3D {
 impl PolledWarnings for Wormhole3D {
     fn warnings(&self) -> PackedStringArray {
         let mut warnings = PackedStringArray::new();
-        let is_ellis = CHARTS[self.chart as usize] == Chart::Ellis;
+        let is_ellis = self.effective_chart() == Chart::Ellis;
         if is_ellis && self.bounded && self.r_outer <= self.throat_radius / 2.0 {
             warnings.push("r_outer is inside the throat, at half of throat_radius, so nothing bends. Raise r_outer.");
         }
         match self.link() {
             Err(why) => warnings.push(&format!("It is closed, and rays that meet its throat are exhausted: {why}.")),
-            Ok(Link { mouth_pair: MouthPair { from, to }, .. }) if from.chart != to.chart => {
+            Ok(Link { mouth_pair: MouthPair { from, to }, .. }) if from.chart != to.chart && !from.chart.is_flat() => {
                 warnings.push("other_mouth has another chart, so the way back differs from the way there. Give both the same chart.");
             }
             Ok(link) => {

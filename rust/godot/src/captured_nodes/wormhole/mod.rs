@@ -1,35 +1,58 @@
 //! A mouth's script API.
 
 mod link;
+mod registry;
+mod rigid_bodies;
 mod travel;
+mod wall_opening;
 
 use geodesic_optics::Chart;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 pub use link::Link;
-pub use travel::{first_entered, has_mouths, open_links};
+pub use registry::{Region, first_entered, has_flat_mouths, has_spherical_mouths, open_links};
 
 use super::boundary::{RADII, omit_unset_radius};
 use crate::engine::convert::{daffine, transform};
 use crate::engine::inspector::{hide_if, refresh_inspector};
-use crate::engine::property::{ok_or_report, set_in_range};
+use crate::engine::property::{check_range, ok_or_report, set_in_range};
 use crate::engine::ticker::has_entered_tree;
 use crate::engine::warnings::PolledWarnings;
 
 /// By their numbers in the script API.
 const CHARTS: [Chart; 2] = [Chart::Ellis, Chart::Portal];
 
+/// The same for the shapes. A sphere's chart is chosen by a property.
+const SHAPES: [Option<Chart>; 3] = [None, Some(Chart::Rectangle), Some(Chart::Ellipse)];
+/// The least and greatest width or height of a flat mouth, in metres.
+const SIZES: std::ops::RangeInclusive<f32> = 0.01..=10_000.0;
+
 /// One mouth (end) of a wormhole, which light, cameras and characters can go through.
 ///
 /// What enters its throat, a sphere at its centre, comes out of [member other_mouth]. That mouth may be in this world,
 /// or in a [SubViewport] with its own [World3D]. A mouth is off while it is hidden.
+///
+/// With a flat [member shape] it is a door instead. Set in a wall or a floor, it also lets crowds and rigid bodies
+/// through.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct Wormhole3D {
     /// The mouth that this one leads to.
     #[export(node_path = ("Wormhole3D"))]
     other_mouth: NodePath,
+
+    /// A sphere, or a flat portal whose front faces +Z. What goes into the front of a flat mouth comes out of the front
+    /// of the other.
+    #[export(enum = (Sphere = 0, Rectangle = 1, Ellipse = 2))]
+    #[var(set)]
+    shape: i64,
+
+    /// The width and height of a flat mouth, which is centred on the node.
+    #[export]
+    #[var(set)]
+    #[init(val = Vector2::new(1.4, 2.2))]
+    size: Vector2,
 
     /// The kind of wormhole. It decides how light bends around the throat, and where it leaves the other mouth.
     #[export(enum = (Ellis = 0, Portal = 1))]
@@ -69,13 +92,15 @@ impl INode3D for Wormhole3D {
         self.poll_warnings(what);
         let is_in = has_entered_tree(self, what);
         if is_in || what == Node3DNotification::EXIT_TREE {
-            travel::register(self.base().instance_id(), is_in);
+            self.register(is_in);
         }
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        let is_portal = CHARTS[self.chart as usize] == Chart::Portal;
+        let is_portal = self.effective_chart() != Chart::Ellis;
         hide_if(property, |name| match name {
+            "size" => !self.effective_chart().is_flat(),
+            "chart" | "throat_radius" => self.effective_chart().is_flat(),
             "bounded" => is_portal,
             "r_outer" | "edge_fade" => is_portal || !self.bounded,
             _ => false,
@@ -96,13 +121,22 @@ impl Wormhole3D {
     /// A portal that does not bend light. What enters the throat continues from the far side of the other throat.
     #[constant]
     const CHART_PORTAL: i32 = Chart::Portal as i32;
+    /// The throat is a sphere, which can be entered from any side.
+    #[constant]
+    const SHAPE_SPHERE: i32 = 0;
+    /// A flat portal with straight sides.
+    #[constant]
+    const SHAPE_RECTANGLE: i32 = 1;
+    /// A flat portal with a round outline.
+    #[constant]
+    const SHAPE_ELLIPSE: i32 = 2;
     /// The number of wormholes that one ray may go through. At the next, it stops with
     /// [constant SceneSnapshot.STATUS_EXHAUSTED].
     #[constant]
     const MAX_CROSSINGS: u32 = geodesic_optics::MAX_CROSSINGS;
 
-    /// Emitted when a node goes in at this mouth: through [method carry], or when a camera or a character moves into
-    /// it.
+    /// Emitted when a node goes in at this mouth: through [method carry], or when a camera, a character or a rigid
+    /// body moves into it.
     #[signal]
     pub fn traversed(node: Gd<Node3D>);
 
@@ -139,6 +173,22 @@ impl Wormhole3D {
     }
 
     #[func]
+    fn set_shape(&mut self, value: i64) {
+        set_in_range(self, "shape", value, 0..=SHAPES.len() as i64 - 1, |mouth| &mut mouth.shape);
+        self.update_registration();
+        refresh_inspector(self);
+    }
+
+    #[func]
+    fn set_size(&mut self, value: Vector2) {
+        if check_range(self.to_gd().upcast(), "size.x", value.x, SIZES) {
+            self.size.x = if SIZES.contains(&value.y) { value.x } else { self.size.x };
+            set_in_range(self, "size.y", value.y, SIZES, |mouth| &mut mouth.size.y);
+            self.update_registration();
+        }
+    }
+
+    #[func]
     fn set_chart(&mut self, value: i64) {
         set_in_range(self, "chart", value, 0..=CHARTS.len() as i64 - 1, |mouth| &mut mouth.chart);
         refresh_inspector(self);
@@ -147,6 +197,7 @@ impl Wormhole3D {
     #[func]
     fn set_throat_radius(&mut self, value: f64) {
         set_in_range(self, "throat_radius", value, RADII, |mouth| &mut mouth.throat_radius);
+        self.update_registration();
     }
 
     #[func]
@@ -168,5 +219,30 @@ impl Wormhole3D {
     #[func]
     fn set_edge_fade(&mut self, value: f64) {
         set_in_range(self, "edge_fade", value, 0.0..=1.0, |mouth| &mut mouth.edge_fade);
+    }
+}
+
+impl Wormhole3D {
+    fn effective_chart(&self) -> Chart {
+        SHAPES[self.shape as usize].unwrap_or(CHARTS[self.chart as usize])
+    }
+
+    /// The drawn nodes of the bodies that are in its opening.
+    pub fn drawn_travellers(&self) -> Vec<InstanceId> {
+        let link = self.effective_chart().is_flat().then(|| self.link().ok()).flatten();
+        link.map(|link| rigid_bodies::drawn_travellers(&link)).unwrap_or_default()
+    }
+
+    fn update_registration(&self) {
+        if self.base().is_inside_tree() {
+            self.register(true);
+        }
+    }
+
+    fn register(&self, is_in_tree: bool) {
+        let is_flat = self.effective_chart().is_flat();
+        let radius = if is_flat { self.size.length() } else { self.throat_radius as f32 } / 2.0;
+        registry::register(self.base().instance_id(), is_in_tree.then_some((radius, is_flat)));
+        rigid_bodies::follow_registry();
     }
 }

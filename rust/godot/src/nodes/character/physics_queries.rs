@@ -1,7 +1,7 @@
 //! The physics back end: Godot's engine answers for bodies and areas, and the built-in one for terrain.
 
 use geodesic_collision::{
-    BodyKey, Bounds, BuiltInQueries, Capsule, Contact, Exclude, Hit, MotionType, Platform, SpatialQueries,
+    BodyKey, Bounds, BuiltInQueries, Capsule, Contact, Exclude, Frame, Hit, MotionType, Platform, SpatialQueries,
     SurfaceVelocity,
 };
 use glam::DVec3;
@@ -14,7 +14,7 @@ use godot::prelude::*;
 
 use super::collision_scene::{NodeKeys, surface_velocity_of};
 use super::server_capsule::ServerCapsule;
-use crate::engine::convert::{daffine, dvec3, rounded};
+use crate::engine::convert::{daffine, dvec3, field, rounded};
 use crate::nodes::character::collision_scene::node_of;
 
 /// How finely a cast's end is found, in metres.
@@ -40,8 +40,10 @@ pub struct PhysicsQueries<'a> {
     space: Gd<PhysicsDirectSpaceState3D>,
     parameters: &'a mut QueryParameters,
     keys: &'a NodeKeys,
-    /// Its own body, and the terrains'.
+    /// Its own body, the terrains', and the exceptions that are known so far.
     excluded: Array<Rid>,
+    is_exception: &'a dyn Fn(BodyKey) -> bool,
+    frame: Frame,
     exclusion: Exclude,
     /// The body of the latest overlap.
     touched: (BodyKey, Rid),
@@ -54,7 +56,7 @@ impl<'a> PhysicsQueries<'a> {
         space: Gd<PhysicsDirectSpaceState3D>,
         (parameters, keys): (&'a mut QueryParameters, &'a NodeKeys),
         mask: u32,
-        excluded: Array<Rid>,
+        (excluded, is_exception): (Array<Rid>, &'a dyn Fn(BodyKey) -> bool),
     ) -> Self {
         parameters.shape_query.set_collision_mask(mask);
         parameters.ray_query.set_collision_mask(mask);
@@ -65,6 +67,8 @@ impl<'a> PhysicsQueries<'a> {
             parameters,
             keys,
             excluded,
+            is_exception,
+            frame: Frame::IDENTITY,
             exclusion: Exclude::Nothing,
             touched: (BodyKey::NONE, Rid::Invalid),
         };
@@ -81,8 +85,8 @@ impl<'a> PhysicsQueries<'a> {
         shape.size_as(capsule);
         query.set_shape_rid(shape.rid);
         shapes.push(shape);
-        query.set_transform(ServerCapsule::transform(capsule));
-        query.set_motion(rounded(motion));
+        query.set_transform(ServerCapsule::transform(capsule, &self.frame));
+        query.set_motion(rounded(self.frame.axes * motion));
         query.clone()
     }
 
@@ -91,16 +95,33 @@ impl<'a> PhysicsQueries<'a> {
         id.and_then(|id| self.keys.key(id)).unwrap_or(BodyKey::NONE)
     }
 
-    /// The deepest overlap.
+    /// Makes a query again while it finds a body that has a collision exception with the character.
+    fn find(&mut self, query: impl Fn(&mut Self) -> VarDictionary) -> VarDictionary {
+        for _ in 0..MAX_PASSED {
+            let found = query(self);
+            let Some(rid) = field::<Rid>(&found, "rid").filter(|_| (self.is_exception)(self.key_of(&found))) else {
+                return found;
+            };
+            self.excluded.push(rid);
+            self.exclude(self.exclusion);
+        }
+        VarDictionary::new()
+    }
+
+    /// The point under one name in a result, and the normal.
+    fn surface_in(&self, found: &VarDictionary, point: &str) -> Option<(DVec3, DVec3)> {
+        let normal = self.frame.vector_to_local(vector_in(found, "normal")?).try_normalize()?;
+        Some((self.frame.to_local(vector_in(found, point)?), normal))
+    }
+
     fn deepest_overlap(&mut self, capsule: &Capsule) -> Option<Hit> {
         let query = self.shape_query_for(capsule, DVec3::ZERO);
-        let found = self.space.get_rest_info(&query);
-        let normal = vector_in(&found, "normal")?.try_normalize()?;
-        let body = self.key_of(&found);
+        let found = self.find(|this| this.space.get_rest_info(&query));
+        let ((point, normal), body) = (self.surface_in(&found, "point")?, self.key_of(&found));
         if self.exclusion != Exclude::Nothing {
             self.touched = (body, found.get("rid").and_then(|rid| rid.try_to().ok()).unwrap_or(Rid::Invalid));
         }
-        Some(Hit { fraction: 0.0, normal, point: vector_in(&found, "point")?, body })
+        Some(Hit { fraction: 0.0, normal, point, body })
     }
 
     /// The engines leave out bodies only by name, so those of a kind are added to the list as they are met.
@@ -186,6 +207,16 @@ impl<'a> PhysicsQueries<'a> {
         Hit { fraction: free, ..hit }
     }
 
+    fn platform_in_world(&self, body: BodyKey) -> Option<Platform> {
+        let Some(object) = self.physics_body(body) else {
+            let node: Gd<Node3D> = node_of(self.keys, body).filter(|node: &Gd<Node3D>| node.is_inside_tree())?;
+            return Platform::new(daffine(node.get_global_transform()), SurfaceVelocity::default());
+        };
+        let transform = PhysicsServer3D::singleton().body_get_state(object.get_rid(), BodyState::TRANSFORM);
+        let surface_velocity = object.try_cast::<StaticBody3D>().map(|body| surface_velocity_of(&body));
+        Platform::new(daffine(transform.try_to().ok()?), surface_velocity.unwrap_or_default())
+    }
+
     fn physics_body(&self, body: BodyKey) -> Option<Gd<PhysicsBody3D>> {
         node_of(self.keys, body)
     }
@@ -196,6 +227,11 @@ impl SpatialQueries for PhysicsQueries<'_> {
 
     fn skin(&self) -> f64 {
         0.01
+    }
+
+    fn use_frame(&mut self, frame: Option<Frame>) {
+        self.terrain.use_frame(frame);
+        self.frame = frame.unwrap_or(Frame::IDENTITY);
     }
 
     fn prefetch(&mut self, capsule: &Capsule, region: &Bounds) {
@@ -223,12 +259,12 @@ impl SpatialQueries for PhysicsQueries<'_> {
     }
 
     fn cast_ray(&mut self, from: DVec3, motion: DVec3) -> Option<Hit> {
-        let (start, end) = (rounded(from), rounded(from + motion));
+        let (start, end) = (rounded(self.frame.to_world(from)), rounded(self.frame.to_world(from + motion)));
         self.parameters.ray_query.set_from(start);
         self.parameters.ray_query.set_to(end);
-        let found = (start != end).then(|| self.space.intersect_ray(&self.parameters.ray_query));
+        let found = (start != end).then(|| self.find(|this| this.space.intersect_ray(&this.parameters.ray_query)));
         let on_bodies = found.and_then(|found| {
-            let (point, normal) = (vector_in(&found, "position")?, vector_in(&found, "normal")?.try_normalize()?);
+            let (point, normal) = self.surface_in(&found, "position")?;
             let fraction = (point.distance(from) / motion.length()).min(1.0);
             Some(Hit { fraction, normal, point, body: self.key_of(&found) })
         });
@@ -239,7 +275,8 @@ impl SpatialQueries for PhysicsQueries<'_> {
         self.terrain.overlap(capsule, &mut visit);
         let Some(deepest) = self.deepest_overlap(capsule) else { return };
         let query = self.shape_query_for(capsule, DVec3::ZERO);
-        let points: Vec<DVec3> = self.space.collide_shape(&query).iter_shared().map(dvec3).collect();
+        let points: Vec<DVec3> =
+            self.space.collide_shape(&query).iter_shared().map(|it| self.frame.to_local(dvec3(it))).collect();
         for [on_capsule, on_body] in points.as_chunks().0 {
             let way = *on_body - *on_capsule;
             // The points are rounded, so a very short way between them has no direction.
@@ -272,13 +309,7 @@ impl SpatialQueries for PhysicsQueries<'_> {
 
     /// Where the engine has it, which may be a frame behind its node.
     fn platform(&mut self, body: BodyKey) -> Option<Platform> {
-        let Some(object) = self.physics_body(body) else {
-            let node: Gd<Node3D> = node_of(self.keys, body).filter(|node: &Gd<Node3D>| node.is_inside_tree())?;
-            return Platform::new(daffine(node.get_global_transform()), SurfaceVelocity::default());
-        };
-        let transform = PhysicsServer3D::singleton().body_get_state(object.get_rid(), BodyState::TRANSFORM);
-        let surface_velocity = object.try_cast::<StaticBody3D>().map(|body| surface_velocity_of(&body));
-        Platform::new(daffine(transform.try_to().ok()?), surface_velocity.unwrap_or_default())
+        self.platform_in_world(body).map(|platform| self.frame.platform_to_local(&platform))
     }
 
     fn motion_type(&self, body: BodyKey) -> MotionType {

@@ -1,8 +1,9 @@
-use geodesic_collision::Capsule;
+use geodesic_collision::{Capsule, Frame};
+use glam::DAffine3;
 use godot::classes::PhysicsServer3D;
 use godot::prelude::*;
 
-use crate::engine::convert::rounded;
+use crate::engine::convert::transform;
 
 /// A capsule on the physics server.
 pub struct ServerCapsule {
@@ -30,8 +31,8 @@ impl ServerCapsule {
     }
 
     /// A server's capsule is centred on its origin.
-    pub fn transform(capsule: &Capsule) -> Transform3D {
-        Transform3D::new(Basis::IDENTITY, rounded(capsule.center()))
+    pub fn transform(capsule: &Capsule, frame: &Frame) -> Transform3D {
+        transform(&DAffine3::from_mat3_translation(frame.axes, frame.to_world(capsule.center())).as_affine3a())
     }
 }
 

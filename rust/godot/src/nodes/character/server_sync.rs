@@ -1,11 +1,11 @@
-//! Connects a controller or crowd to its world: the collision scene that it reads, and its bodies on the physics
-//! server.
+//! Connects a controller or crowd to its world: the collision scene that it reads, and a crowd's bodies on the
+//! physics server.
 
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 use geodesic_character::{Character, Settings};
-use geodesic_collision::Capsule;
+use geodesic_collision::{Capsule, Frame};
 use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::{Engine, PhysicsServer3D, World3D};
 use godot::prelude::*;
@@ -54,7 +54,8 @@ impl ServerSync {
     }
 
     pub fn leave(&mut self, node: InstanceId) {
-        self.remove_bodies(node);
+        self.bodies = None;
+        self.remove_from_scene(node);
         self.world = None;
         self.unsynced.take().into_iter().for_each(sync_to_physics::leave);
     }
@@ -68,14 +69,12 @@ impl ServerSync {
         Ok(self.scene.get_or_insert_with(find).1.clone())
     }
 
-    /// The first of its bodies on the physics server.
-    pub fn body(&self) -> Rid {
-        self.bodies.as_ref().and_then(|bodies| bodies.rids.first().copied()).unwrap_or(Rid::Invalid)
-    }
-
-    /// Puts capsules where other characters and the physics engine meet them, or with no layer takes them away.
+    /// Puts a crowd's capsules where other characters and the physics engine meet them, or with no layer takes them away.
     pub fn sync_bodies(&mut self, node: &Gd<Node3D>, settings: &Settings, members: &[Character]) {
-        let (layer, capsules) = (settings.collision_layer, members.iter().map(|member| member.capsule(settings)));
+        let (layer, capsules) = (
+            settings.collision_layer,
+            members.iter().map(|it| (it.capsule(settings), it.frame().unwrap_or(Frame::IDENTITY))),
+        );
         if layer == 0 || members.is_empty() || Engine::singleton().is_editor_hint() {
             return self.remove_bodies(node.instance_id());
         }
@@ -87,9 +86,13 @@ impl ServerSync {
     }
 
     fn remove_bodies(&mut self, node: InstanceId) {
-        if self.bodies.take().is_some()
-            && let Some(Ok(mut scene)) = self.scene.as_ref().map(|(_, scene)| scene.borrow_mut())
-        {
+        if self.bodies.take().is_some() {
+            self.remove_from_scene(node);
+        }
+    }
+
+    fn remove_from_scene(&self, node: InstanceId) {
+        if let Some(Ok(mut scene)) = self.scene.as_ref().map(|(_, scene)| scene.borrow_mut()) {
             scene.remove(node);
         }
     }
@@ -122,18 +125,18 @@ impl Bodies {
         owner: InstanceId,
         world: &World3D,
         layer: u32,
-        capsules: impl ExactSizeIterator<Item = Capsule>,
+        capsules: impl ExactSizeIterator<Item = (Capsule, Frame)>,
     ) {
         let mut server = PhysicsServer3D::singleton();
         self.rids.drain(capsules.len().min(self.rids.len())..).for_each(|body| server.free_rid(body));
         if std::mem::replace(&mut self.layer, layer) != layer {
             self.rids.iter().for_each(|&body| server.body_set_collision_layer(body, layer));
         }
-        for (index, capsule) in capsules.enumerate() {
+        for (index, (capsule, frame)) in capsules.enumerate() {
             if index == 0 {
                 self.shape.size_as(&capsule);
             }
-            let place = ServerCapsule::transform(&capsule).to_variant();
+            let place = ServerCapsule::transform(&capsule, &frame).to_variant();
             if let Some(&body) = self.rids.get(index) {
                 server.body_set_state(body, BodyState::TRANSFORM, &place);
                 continue;

@@ -10,6 +10,8 @@ use crate::engine::property::check_range;
 pub trait HasSettings: GodotClass {
     fn settings(&self) -> Settings;
     fn use_settings(&mut self, settings: Settings);
+    /// A script or a scene is about to set this number.
+    fn note_number(&mut self, _number: NumericSetting) {}
 }
 
 /// A number as it was most likely typed, so that 0.4 reads back as 0.4 though it is kept in 32 bits.
@@ -24,10 +26,17 @@ pub fn with_number(owner: Gd<Object>, mut settings: Settings, number: NumericSet
 }
 
 /// Declares a class with the shared properties before its own fields, and their accessors in its primary `impl`.
+///
+/// `CharacterBody3D` has a `get_gravity` and a `floor_snap_length` of its own, so each class says how it declares these.
 macro_rules! class_with_settings {
-    ($($class:tt)*) => {
+    (
+        base = $base:ident;
+        gravity_getter = $get_gravity:ident;
+        floor_snap_length { $($snap_attributes:tt)* }
+        $($class:tt)*
+    ) => {
         $crate::nodes::character::settings::expand_class! {
-            numbers {
+            $base numbers {
                 /// The radius of the capsule, in metres.
                 #[export(range = (0.01, 2.0, 0.001, or_greater, suffix = "m"))]
                 radius, get_radius, set_radius: Radius;
@@ -45,13 +54,13 @@ macro_rules! class_with_settings {
                 #[export(range = (0.0, 1.0, 0.001, or_greater, suffix = "m"))]
                 step_height, get_step_height, set_step_height: StepHeight;
                 /// How far the character moves down to stay on the floor, on stairs and over the tops of hills.
-                #[export(range = (0.0, 2.0, 0.001, or_greater, suffix = "m"))]
+                $($snap_attributes)*
                 floor_snap_length, get_floor_snap_length, set_floor_snap_length: FloorSnapLength;
 
                 /// Its downward acceleration in the air.
                 #[export_group(name = "Air")]
                 #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m/s²"))]
-                gravity, get_gravity, set_gravity: Gravity;
+                gravity, $get_gravity, set_gravity: Gravity;
                 /// The upward speed that a jump gives.
                 #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "m/s"))]
                 jump_speed, get_jump_speed, set_jump_speed: JumpSpeed;
@@ -99,15 +108,6 @@ macro_rules! class_with_settings {
                 #[export]
                 stop_at_holes, get_stop_at_holes, set_stop_at_holes: StopAtHoles;
             }
-            layers {
-                /// The physics layers on which rays, bodies, areas and other characters can find the character.
-                #[export(flags_3d_physics)]
-                collision_layer, get_collision_layer, set_collision_layer;
-                /// The physics layers of the bodies that stop the character, and of the areas that it reports. Terrain
-                /// always stops it.
-                #[export(flags_3d_physics)]
-                collision_mask, get_collision_mask, set_collision_mask;
-            }
             $($class)*
         }
     };
@@ -115,22 +115,20 @@ macro_rules! class_with_settings {
 
 macro_rules! expand_class {
     (
-        numbers { $($(#[$($number_attribute:tt)*])* $number:ident, $get_number:ident, $set_number:ident: $which:ident;)* }
+        $base:ident numbers { $($(#[$($number_attribute:tt)*])* $number:ident, $get_number:ident, $set_number:ident: $which:ident;)* }
         switches { $($(#[$($switch_attribute:tt)*])* $switch:ident, $get_switch:ident, $set_switch:ident: $bit:ident;)* }
-        layers { $($(#[$($layer_attribute:tt)*])* $layer:ident, $get_layer:ident, $set_layer:ident;)* }
         $(#[$($class_attribute:tt)*])*
         pub struct $class:ident { $($fields:tt)* }
         impl { $($items:tt)* }
     ) => {
         $(#[$($class_attribute)*])*
         #[derive(GodotClass)]
-        #[class(init, tool, base = Node3D)]
+        #[class(init, tool, base = $base)]
         pub struct $class {
             $($(#[$($number_attribute)*])* #[var(get = $get_number, set = $set_number)] $number: PhantomVar<f64>,)*
             $($(#[$($switch_attribute)*])* #[var(get = $get_switch, set = $set_switch)] $switch: PhantomVar<bool>,)*
-            $($(#[$($layer_attribute)*])* #[var(get = $get_layer, set = $set_layer)] $layer: PhantomVar<u32>,)*
             $($fields)*
-            base: Base<Node3D>,
+            base: Base<$base>,
         }
 
         #[godot_api]
@@ -145,6 +143,7 @@ macro_rules! expand_class {
                 fn $set_number(&mut self, value: f64) {
                     let (owner, number) = (self.to_gd().upcast(), geodesic_character::NumericSetting::$which);
                     if let Some(new) = $crate::nodes::character::settings::with_number(owner, self.settings(), number, value) {
+                        self.note_number(number);
                         self.use_settings(new);
                     }
                 }
@@ -159,19 +158,6 @@ macro_rules! expand_class {
                 fn $set_switch(&mut self, value: bool) {
                     let mut settings = self.settings();
                     settings.set_enabled(geodesic_character::BoolSetting::$bit, value);
-                    self.use_settings(settings);
-                }
-            )*
-            $(
-                #[func]
-                fn $get_layer(&self) -> u32 {
-                    self.settings().$layer
-                }
-
-                #[func]
-                fn $set_layer(&mut self, value: u32) {
-                    let mut settings = self.settings();
-                    settings.$layer = value;
                     self.use_settings(settings);
                 }
             )*

@@ -48,12 +48,12 @@ impl FilmCamera3D {
             // Outside a dome it gets nowhere.
             max_length: if ray.is_some() { f64::INFINITY } else { 0.0 },
             is_backward: true,
-            portal_plane: camera.portal_plane,
+            approach: camera.approach,
             ..Query::new(origin.as_dvec3(), direction.as_dvec3())
         };
-        let (seen, _) =
-            snapshot.scene.for_camera(&camera).with_shaders(&camera, this.bind().size(), &snapshot.scene.lighting);
-        Ok(describe_ray(&snapshot.scene, &trace(&seen, &query)))
+        let scene = snapshot.scene.for_camera(&camera).with_halves();
+        let (seen, _) = scene.with_shaders(&camera, this.bind().size(), &snapshot.scene.lighting);
+        Ok(describe_ray(&scene, &trace(&seen, &query)))
     }
 
     /// Sends an error to Godot's output, unless it is the one already there.
@@ -84,7 +84,7 @@ impl FilmCamera3D {
             (film.size(), film.layout(), film.dome_fov_deg.to_radians() as f32)
         };
         let camera = projection::camera(this.upcast_ref(), pose(&this.clone().upcast()), size, layout, dome_fov)?;
-        Ok(Camera { portal_plane: Self::portal_plane(this, camera.eye.as_dvec3()), ..camera })
+        Ok(Camera { approach: Self::approach(this, camera.eye.as_dvec3()), ..camera })
     }
 
     /// A still waits, and a live frame does not.

@@ -1,12 +1,12 @@
 //! Moves a camera through wormholes.
 
-use geodesic_optics::{Chart, PortalAxis};
+use geodesic_optics::{Approach, Chart, PortalAxis};
 use glam::DVec3;
 use godot::classes::{PhysicsBody3D, Viewport};
 use godot::prelude::*;
 
 use super::FilmCamera3D;
-use crate::captured_nodes::wormhole::{Link, first_entered, open_links};
+use crate::captured_nodes::wormhole::{Link, Region, first_entered, has_flat_mouths, open_links};
 use crate::engine::convert::{daffine, dvec3};
 use crate::nodes::character::KinematicCharacterController3D;
 
@@ -36,11 +36,11 @@ impl FilmCamera3D {
                 Some(link).filter(|link| is_through && link.can_carry(&node))
             }
             // One that was in a portal has only left it.
-            None => first_entered(&node, start, pose.translation)
-                .filter(|(link, share)| link.mouth_pair.from.chart == Chart::Ellis || *share > 0.0)
+            None => first_entered(&node, [start, pose.translation], |_| true)
+                .filter(|(link, share)| link.mouth_pair.from.chart != Chart::Portal || *share > 0.0)
                 .map(|(link, _)| link),
         };
-        let Some(link) = link.filter(|_| !is_on_a_body(&node)) else { return };
+        let Some(link) = link.filter(|_| carrier_of(&node).is_none()) else { return };
 
         let beyond = link.mouth_pair.pose_after(start, pose);
         let portal = this.bind().wormhole_travel.portal.map(|(_, axis)| (link.exit.instance_id(), axis.reversed()));
@@ -54,18 +54,24 @@ impl FilmCamera3D {
         }
     }
 
-    /// See [`Camera::portal_plane`](geodesic_scene::Camera::portal_plane).
-    pub(super) fn portal_plane(this: &Gd<Self>, eye: DVec3) -> Option<DVec3> {
-        Self::portal_at(&mut this.clone(), eye)
-            .map(|(link, axis)| axis.portal_plane(link.mouth_pair.from.unit_point(eye)))
+    pub(super) fn approach(this: &Gd<Self>, eye: DVec3) -> Approach {
+        let portal = Self::portal_at(&mut this.clone(), eye);
+        let carrier = (has_flat_mouths() && this.bind().uses_wormholes).then(|| carrier_of(&this.clone().upcast()));
+        let center = |body: Gd<PhysicsBody3D>| {
+            KinematicCharacterController3D::center_of(&body.clone().upcast())
+                .unwrap_or(dvec3(body.get_global_position()))
+        };
+        Approach {
+            portal_plane: portal.map(|(link, axis)| axis.portal_plane(link.mouth_pair.from.unit_point(eye))),
+            carrier: carrier.flatten().map(center),
+        }
     }
 
     /// The open portal that holds a point, and the way by which the camera came into it.
     fn portal_at(this: &mut Gd<Self>, point: DVec3) -> Option<(Link, PortalAxis)> {
-        let holds = |mouth: &geodesic_optics::Mouth| {
-            mouth.chart == Chart::Portal && mouth.unit_point(point).length_squared() < 1.0
-        };
-        let link = open_links(&this.clone().upcast(), holds).pop();
+        let near = open_links(Some(&this.clone().upcast()), Region { center: point, radius: 0.0 }, |is_flat| !is_flat);
+        let link =
+            near.into_iter().rfind(|it| it.mouth_pair.from.chart == Chart::Portal && it.mouth_pair.from.holds(point));
         let WormholeTravel { portal, before, .. } = &mut this.bind_mut().wormhole_travel;
         let before = before.replace(point);
         *portal = link.as_ref().map(|link| {
@@ -94,10 +100,8 @@ impl FilmCamera3D {
     }
 }
 
-/// Such a camera goes through with the body, or not at all.
-fn is_on_a_body(camera: &Gd<Node3D>) -> bool {
-    std::iter::successors(camera.get_parent_node_3d(), |node| node.get_parent_node_3d()).any(|node| {
-        node.try_cast::<PhysicsBody3D>()
-            .map_or_else(|node| node.try_cast::<KinematicCharacterController3D>().is_ok(), |_| true)
-    })
+/// The body that it is under. Such a camera goes through with the body, or not at all.
+fn carrier_of(camera: &Gd<Node3D>) -> Option<Gd<PhysicsBody3D>> {
+    std::iter::successors(camera.get_parent_node_3d(), |node| node.get_parent_node_3d())
+        .find_map(|node| node.try_cast().ok())
 }

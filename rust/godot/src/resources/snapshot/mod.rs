@@ -5,7 +5,7 @@ pub mod rays;
 
 use std::sync::{Arc, OnceLock};
 
-use geodesic_optics::RayStatus;
+use geodesic_optics::{Chart, RayStatus};
 use geodesic_reference::{Query, QueryBatch, checked_query, trace};
 use geodesic_scene::{NodeId, WorldId};
 use glam::DVec3;
@@ -64,16 +64,22 @@ impl SceneSnapshot {
     }
 
     /// Returns a dictionary for each path in [method get_wormhole_paths], with `center`, `throat_radius`, `chart` and
-    /// `scene_id`. The last is the world that the mouth leads to, or -1 if it is closed.
+    /// `scene_id`. The last is the world that the mouth leads to, or -1 if it is closed. A flat mouth also has its
+    /// `size` in the world, and a `throat_radius` of 0.
     #[func]
     fn get_wormholes(&self) -> Array<VarDictionary> {
         let row = |geodesic_scene::Wormhole { mouth, exit }: &geodesic_scene::Wormhole| {
-            vdict! {
+            let mut row = vdict! {
                 "center" => rounded(mouth.center()),
-                "throat_radius" => 2.0 * mouth.throat,
-                "chart" => mouth.chart as i32,
+                "throat_radius" => if mouth.chart.is_flat() { 0.0 } else { 2.0 * mouth.throat },
+                "chart" => (if mouth.chart.is_flat() { Chart::Portal } else { mouth.chart }) as i32,
                 "scene_id" => exit.map_or(-1, |(id, _)| i64::from(id.0)),
+            };
+            if mouth.chart.is_flat() {
+                let axes = mouth.placement.world_from_local().matrix3;
+                row.set("size", Vector2::new(axes.x_axis.length(), axes.y_axis.length()) * 2.0);
             }
+            row
         };
         self.scene.wormholes.iter().map(row).collect()
     }

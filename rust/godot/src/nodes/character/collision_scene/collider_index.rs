@@ -1,7 +1,5 @@
 //! Keeps a collision scene's list of nodes the same as the tree's.
 
-use geodesic_character::{Character, Settings};
-use geodesic_collision::{BodyRole, MotionType, Shape};
 use godot::classes::Viewport;
 use godot::prelude::*;
 
@@ -37,6 +35,8 @@ impl CollisionScene {
         {
             children.remove(id, key, &mut self.world);
         }
+        self.controllers.swap_remove(&id);
+        self.exceptions.forget(id);
         let Some(key) = self.keys.remove(id) else { return };
         self.world.remove(key);
         self.characters.remove(&key);
@@ -53,29 +53,6 @@ impl CollisionScene {
         {
             rest.retain(|&other| other != key);
             self.carried.extend((!rest.is_empty()).then_some((carrier, rest)));
-        }
-    }
-
-    /// Puts a controller's or crowd's capsules in the world.
-    pub fn set_character_capsules(&mut self, node: &Gd<Node3D>, settings: &Settings, members: &[Character]) {
-        self.apply_tree_events();
-        let key = self.keys.key(node.instance_id()).unwrap_or_else(|| {
-            let key = add_node(&mut self.keys, node);
-            self.world.add_body(key, BodyRole::Solid, MotionType::Character);
-            key
-        });
-        let layer = settings.collision_layer;
-        let now = (layer, members.len() as u64);
-        let before = self.characters.insert(key, now).unwrap_or_default();
-        (now.1..before.1).for_each(|part| self.world.remove_collider(key, part));
-        if before.0 != layer {
-            self.world.set_layer(key, layer);
-        }
-        for (member, part) in members.iter().zip(0..) {
-            let capsule = member.capsule(settings);
-            let shape = Shape::capsule(capsule.radius, capsule.length + 2.0 * capsule.radius);
-            // A character's size and position are always within a shape's limits.
-            shape.and_then(|it| self.world.set_character_collider(key, part, &it, member.attachment(settings))).ok();
         }
     }
 
@@ -110,8 +87,7 @@ impl CollisionScene {
             self.unread.insert(key);
         } else if let Some(tracked) = TrackedBody::of(node).filter(|tracked| self.is_in_world(&tracked.node)) {
             let key = add_node(&mut self.keys, &tracked.node);
-            let motion_type = if tracked.motion == Motion::Static { MotionType::Static } else { MotionType::Movable };
-            self.world.add_body(key, tracked.role(), motion_type);
+            self.world.add_body(key, tracked.role(), tracked.motion_type());
             if tracked.is_terrain() {
                 self.terrains.push(key);
                 self.terrain_version = None;

@@ -1,7 +1,9 @@
 //! Mirrors the colliders and terrains of one world for the built-in back end, reading the nodes and never the physics
 //! server.
 
+mod characters;
 mod collider_index;
+mod exceptions;
 mod grid_map;
 mod node_keys;
 mod shape_nodes;
@@ -13,6 +15,8 @@ use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::rc::{Rc, Weak};
 
+use characters::WatchedController;
+use exceptions::Exceptions;
 use geodesic_collision::{BodyKey, Bounds, CallKind, MoverPolling, QueryCache, World};
 use godot::classes::{Engine, World3D};
 use godot::prelude::*;
@@ -21,8 +25,8 @@ pub use node_keys::{NodeKeys, node_of};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use shapes::ShapeCache;
 pub use terrain_scripts::TerrainScripts;
-pub use tracked_body::surface_velocity_of;
 use tracked_body::{Motion, TrackedBody};
+pub use tracked_body::{gravity_mode, is_disabled, surface_velocity_of};
 
 use crate::captured_nodes::terrain::TerrainProvider3D;
 use crate::engine::tree_events::TreeEvents;
@@ -30,6 +34,8 @@ use crate::resources::heightmap::revision;
 
 /// For how many physics frames a node that has moved is read at every step.
 const WATCHED_FRAMES: u64 = 600;
+/// How far beyond a query's own region bodies are read, in metres. It is about as far as one can move in a tick.
+const READ_MARGIN: f64 = 2.0;
 /// Up to this many bodies that move are all read at every step.
 const FEW_MOVERS: usize = 16;
 /// Stands for a transform that is not finite. It has no volume, so nothing can be placed by it either.
@@ -47,6 +53,7 @@ pub struct CollisionScene {
     pub world: World,
     pub keys: NodeKeys,
     pub nearby: QueryCache,
+    pub exceptions: Exceptions,
     world_id: InstanceId,
     engine: Gd<Engine>,
     events: TreeEvents,
@@ -57,6 +64,8 @@ pub struct CollisionScene {
     owners: FxHashMap<InstanceId, BodyKey>,
     /// The layer and the number of capsules of each controller or crowd that has a layer.
     characters: FxHashMap<BodyKey, (u32, u64)>,
+    controllers: IndexMap<InstanceId, WatchedController, FxBuildHasher>,
+    new_controllers: Vec<InstanceId>,
     /// Bodies whose transform is read at every step.
     movers: FxHashSet<BodyKey>,
     polling: MoverPolling<InstanceId>,
@@ -99,12 +108,16 @@ impl CollisionScene {
         if is_new_frame {
             self.check_viewports();
             self.polling.restart();
+            self.exceptions.frame = frame;
         }
         self.apply_tree_events();
         self.updates += 1;
         let terrain_version = revision::terrain_version();
         if self.terrain_version.replace(terrain_version) != Some(terrain_version) || is_new_frame {
             (0..self.terrains.len()).for_each(|index| self.read(self.terrains[index], frame));
+        }
+        if is_new_frame || !self.new_controllers.is_empty() {
+            self.read_controllers(is_new_frame);
         }
         if mask != 0 {
             self.read_colliders(frame);
@@ -123,7 +136,9 @@ impl CollisionScene {
             return self.follow_movers(mask);
         }
         self.near.clear();
-        self.world.bodies_in(&region(), mask, |key| self.near.extend(self.movers.contains(&key).then_some(key)));
+        self.world.bodies_in(&region().expand(READ_MARGIN), mask, |key| {
+            self.near.extend(self.movers.contains(&key).then_some(key))
+        });
         self.near.sort_unstable();
         self.near.dedup();
         for key in &self.near {
@@ -133,6 +148,11 @@ impl CollisionScene {
                 tracked.moved_in = self.frames[0];
             }
         }
+    }
+
+    /// The same for a query that is neither a step nor a load, on any layer.
+    pub fn follow_movers_near(&mut self, caller: InstanceId, region: Bounds) {
+        self.follow_movers_for((caller, CallKind::Cast), u32::MAX, || region);
     }
 
     /// After an update, reads the transforms of all movers on some layers.
@@ -183,6 +203,7 @@ impl CollisionScene {
     pub fn refresh(&mut self, mask: u32) {
         self.apply_tree_events();
         self.unread.extend(self.tracked_bodies.keys());
+        self.exceptions.read_all_again();
         self.frames[0] = None;
         self.update(mask);
     }
@@ -208,6 +229,9 @@ impl CollisionScene {
             world: World::default(),
             keys: NodeKeys::default(),
             nearby: QueryCache::default(),
+            exceptions: Exceptions::default(),
+            controllers: IndexMap::default(),
+            new_controllers: Vec::new(),
             world_id,
             engine: Engine::singleton(),
             events: TreeEvents::of(tree),

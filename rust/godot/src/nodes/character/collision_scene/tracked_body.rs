@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use geodesic_collision::{
-    BodyKey, BodyRole, ScriptOverrides, Shape, ShapeError, SurfaceVelocity, TerrainCollider, World,
+    BodyKey, BodyRole, MotionType, ScriptOverrides, Shape, ShapeError, SurfaceVelocity, TerrainCollider, World,
 };
 use geodesic_terrain::Ground;
 use glam::DAffine3;
+use godot::classes::area_3d::SpaceOverride;
 use godot::classes::collision_object_3d::DisableMode;
 use godot::classes::node::ProcessMode;
-use godot::classes::{AnimatableBody3D, Area3D, CollisionObject3D, CsgShape3D, GridMap, PhysicsBody3D, StaticBody3D};
+use godot::classes::{
+    AnimatableBody3D, Area3D, CollisionObject3D, CsgShape3D, GridMap, PhysicsBody3D, RigidBody3D, StaticBody3D,
+};
 use godot::prelude::*;
 
 use super::grid_map::Cells;
@@ -50,6 +53,7 @@ pub struct TrackedBody {
     pub kind: Kind,
     pub motion: Motion,
     pub is_marked_static: bool,
+    is_area: bool,
     pub layer: u32,
     /// The physics frame in which it was last seen to move.
     pub moved_in: Option<u64>,
@@ -63,6 +67,9 @@ pub struct TrackedBody {
 impl TrackedBody {
     /// `None` for a node that characters cannot meet.
     pub fn of(node: Gd<Node3D>) -> Option<Self> {
+        if (node_hooks().is_controller)(&node.clone().upcast()) {
+            return None;
+        }
         let kind = match_class! { node.clone(),
             node @ CollisionObject3D => {
                 Kind::Object { surface_velocity: node.clone().try_cast().ok(), node, children: ShapeNodes::default() }
@@ -87,6 +94,7 @@ impl TrackedBody {
         let (motion, is_marked_static) =
             (motion.unwrap_or(Motion::Static), lineage().any(|it| it.is_in_group(STATIC_GROUP)));
         Some(Self {
+            is_area: node.clone().try_cast::<Area3D>().is_ok(),
             node,
             kind,
             motion,
@@ -100,7 +108,15 @@ impl TrackedBody {
     }
 
     pub fn role(&self) -> BodyRole {
-        if self.node.clone().try_cast::<Area3D>().is_ok() { BodyRole::Trigger } else { BodyRole::Solid }
+        if self.is_area { BodyRole::Trigger } else { BodyRole::Solid }
+    }
+
+    pub fn motion_type(&self) -> MotionType {
+        match self.motion {
+            Motion::Static => MotionType::Static,
+            _ if self.node.clone().try_cast::<RigidBody3D>().is_ok() => MotionType::Dynamic,
+            _ => MotionType::Movable,
+        }
     }
 
     pub fn is_terrain(&self) -> bool {
@@ -148,7 +164,8 @@ impl TrackedBody {
             world.set_layer(key, layer);
         }
         let result = match &mut self.kind {
-            _ if layer == 0 => Ok(()),
+            // An area gives gravity whatever its layers are.
+            _ if layer == 0 && !(self.is_area && has_gravity(&self.node)) => Ok(()),
             Kind::Object { children, .. } => {
                 children.read(key, world, shapes);
                 Ok(())
@@ -212,8 +229,16 @@ pub fn surface_velocity_of(body: &StaticBody3D) -> SurfaceVelocity {
     SurfaceVelocity { linear, angular }
 }
 
+fn has_gravity(node: &Gd<Node3D>) -> bool {
+    node.clone().try_cast::<Area3D>().is_ok_and(|area| gravity_mode(&area) != SpaceOverride::DISABLED)
+}
+
+pub fn gravity_mode(area: &Gd<Area3D>) -> SpaceOverride {
+    read_enum(area, "gravity_space_override", || area.get_gravity_space_override_mode())
+}
+
 /// Whether Godot has taken it out of physics because its processing is disabled. A pause does not.
-fn is_disabled(object: &Gd<CollisionObject3D>) -> bool {
+pub fn is_disabled(object: &Gd<CollisionObject3D>) -> bool {
     let modes = || {
         std::iter::successors(Some(object.clone().upcast::<Node>()), |node| node.get_parent())
             .map(|it| read_enum(&it, "process_mode", || it.get_process_mode()))

@@ -1,41 +1,110 @@
 //! The controller node: its properties and getters here, and its other jobs in a file each.
 
+mod capsule;
+mod gravity;
 mod pose;
+mod pushing;
 mod queries;
+mod slide_collision;
+mod sliding;
 mod stepping;
 mod wormhole_travel;
 
 use std::cell::RefCell;
+use std::f64::consts::PI;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use geodesic_character::{Character, Settings, Triggers};
+use capsule::CapsuleShape;
+use geodesic_character::{Character, NumericSetting, Settings, Triggers};
+use glam::DVec3;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Area3D, Engine};
+use godot::classes::{Area3D, CharacterBody3D, Engine, ICharacterBody3D};
 use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use pose::Pose;
+use pushing::Pushing;
 use queries::QueryContext;
+use sliding::LastMove;
 
 use super::physics_queries::QueryParameters;
 use super::server_sync::ServerSync;
 use super::settings::{HasSettings, class_with_settings};
-use super::{is_physics_chosen, with_borrow_released};
+use super::{is_physics_chosen, transform_of, with_borrow_released};
 use crate::captured_nodes::wormhole::Wormhole3D;
-use crate::engine::convert::{vec3, vector3};
-use crate::engine::property::ok_or_report;
+use crate::engine::convert::{rounded, vec3, vector3};
+use crate::engine::inspector::{hide_if, refresh_inspector};
+use crate::engine::property::{check_range, ok_or_report};
 use crate::engine::ticker::is_reloaded_in_tree;
 
+/// The properties of `CharacterBody3D` that the controller's movement has no use for.
+const UNUSED_PROPERTIES: [&str; 10] = [
+    "slide_on_ceiling",
+    "max_slides",
+    "wall_min_slide_angle",
+    "floor_stop_on_slope",
+    "floor_constant_speed",
+    "floor_block_on_wall",
+    "platform_on_leave",
+    "platform_floor_layers",
+    "platform_wall_layers",
+    "safe_margin",
+];
+
 /// What a step reads and writes. It is apart from the node, so that a step need not borrow that.
-#[derive(Default)]
 struct ControllerState {
     character: Character,
     settings: Settings,
     pose: Pose,
+    floor: Option<InstanceId>,
+    uses_wormholes: bool,
+    uses_area_gravity: bool,
+    /// It has turned on the notification of a local transform, which no script had.
+    has_asked_for_notifications: bool,
+    capsule: CapsuleShape,
     triggers: Triggers,
     /// The nodes of the triggers that it touches, which may have left the collision scene by the time that it leaves
     /// them.
     areas: Vec<InstanceId>,
-    floor: Option<InstanceId>,
+    last_move: LastMove,
+    pushing: Pushing,
+}
+
+impl Default for ControllerState {
+    fn default() -> Self {
+        let (character, settings, pose, floor, capsule, triggers, areas, last_move, pushing) = Default::default();
+        let (uses_wormholes, uses_area_gravity, has_asked_for_notifications) = (true, false, false);
+        Self {
+            character,
+            settings,
+            pose,
+            floor,
+            uses_wormholes,
+            uses_area_gravity,
+            has_asked_for_notifications,
+            capsule,
+            triggers,
+            areas,
+            last_move,
+            pushing,
+        }
+    }
+}
+
+impl ControllerState {
+    /// Gives the base classes their copies of the settings.
+    fn show_settings(&self, node: &mut CharacterBody3D) {
+        let Self { settings, character, .. } = self;
+        if (node.get_collision_layer(), node.get_collision_mask())
+            != (settings.collision_layer, settings.collision_mask)
+        {
+            node.set_collision_layer(settings.collision_layer);
+            node.set_collision_mask(settings.collision_mask);
+        }
+        node.set_up_direction(vector3(character.up()));
+        node.set_floor_snap_length(settings.get(NumericSetting::FloorSnapLength) as f32);
+        node.set_floor_max_angle(settings.get(NumericSetting::MaxSlopeAngleDeg).to_radians() as f32);
+    }
 }
 
 #[derive(Clone, Default)]
@@ -48,17 +117,22 @@ impl SharedState {
 }
 
 class_with_settings! {
-    /// A character that walks on terrain and on physics bodies. It is an upright capsule, with its feet at the node's
-    /// origin.
+    base = CharacterBody3D;
+    gravity_getter = get_gravity_strength;
+    floor_snap_length {}
+
+    /// A character that walks on terrain and on physics bodies. It is a capsule, with its feet at the node's origin
+    /// unless it is fitted to a [CollisionShape3D].
     ///
-    /// It needs no physics engine, and the same inputs always give the same movement. Nothing moves until a script
-    /// calls [method step].
+    /// It replaces the movement of [CharacterBody3D] with its own, which needs no physics engine, and gives the same
+    /// result for the same inputs. Nothing moves until a script calls [method step] or [method move_and_slide].
     pub struct KinematicCharacterController3D {
         /// The horizontal velocity wanted. It is reached at once unless [member acceleration] is above 0.
         #[var(get = get_move_velocity, set = set_move_velocity)]
         move_velocity: PhantomVar<Vector3>,
 
-        /// The current velocity. On the floor its Y is 0, and it does not include the platform's velocity.
+        /// The current velocity, by which [method move_and_slide] moves. On the floor it is horizontal, and it does not
+        /// include the platform's velocity.
         #[var(get = get_velocity, set = set_velocity)]
         velocity: PhantomVar<Vector3>,
 
@@ -70,12 +144,42 @@ class_with_settings! {
         #[var(get = save_state, set = set_state)]
         state: PhantomVar<PackedByteArray>,
 
-        /// If `true`, the character goes through a [Wormhole3D] when the centre of its capsule enters the wormhole's
-        /// throat.
+        /// The direction that the capsule stands along, and against which it falls. It may change at any tick.
+        /// [method step] turns the node to it, and [method move_and_slide] does not.
+        #[var(get = get_up_direction, set = set_up_direction)]
+        up_direction: PhantomVar<Vector3>,
+
+        /// The physics layers on which rays, bodies, areas and other characters find the character.
+        #[var(get = get_collision_layer, set = set_collision_layer)]
+        collision_layer: PhantomVar<u32>,
+
+        /// [member max_slope_angle_deg] in radians.
+        #[var(get = get_floor_max_angle, set = set_floor_max_angle)]
+        floor_max_angle: PhantomVar<f64>,
+
+        /// If `true`, the capsule takes its size and place from the node's [CollisionShape3D] children, if it has any.
+        /// Setting [member radius] or [member height] turns this off.
+        #[export]
+        #[var(get = get_fit_to_shapes, set = set_fit_to_shapes)]
+        fit_to_shapes: PhantomVar<bool>,
+
+        /// The mass with which the character pushes a [RigidBody3D], and weighs on one. With 0 it does neither.
+        #[export(range = (0.0, 200.0, 0.01, or_greater, suffix = "kg"))]
+        #[var(get = get_push_mass, set = set_push_mass)]
+        push_mass: PhantomVar<f64>,
+
+        /// If `true`, each move sets [member up_direction] against [method get_gravity], and [method step] falls by
+        /// that gravity instead of [member gravity].
         #[export_group(name = "")]
         #[export]
-        #[init(val = true)]
-        uses_wormholes: bool,
+        #[var(get = get_uses_area_gravity, set = set_uses_area_gravity)]
+        uses_area_gravity: PhantomVar<bool>,
+
+        /// If `true`, the character goes through a [Wormhole3D] when the centre of its capsule enters the wormhole's
+        /// throat.
+        #[export]
+        #[var(get = get_uses_wormholes, set = set_uses_wormholes)]
+        uses_wormholes: PhantomVar<bool>,
 
         core: SharedState,
         server_sync: ServerSync,
@@ -125,15 +229,108 @@ class_with_settings! {
 
         #[func]
         fn get_velocity(&self) -> Vector3 {
-            vector3(self.character().velocity())
+            let mut core = self.core.lock();
+            core.follow_velocity(&self.base());
+            vector3(core.character.velocity())
         }
 
         #[func]
         fn set_velocity(&mut self, value: Vector3) {
-            let result = self.core.lock().character.set_velocity(vec3(value));
+            let result = self.edit_velocity(|character| character.set_velocity(vec3(value)));
             if result.is_err() {
                 with_borrow_released(self, |this| ok_or_report(&this, "velocity", result));
             }
+        }
+
+        #[func]
+        fn get_up_direction(&self) -> Vector3 {
+            vector3(self.character().up())
+        }
+
+        #[func]
+        fn set_up_direction(&mut self, value: Vector3) {
+            let (mut node, mut core) = (self.body(), self.core.lock());
+            core.follow(&node).ok();
+            let result = core.set_up_direction(vec3(value));
+            core.show_velocity(&mut node);
+            drop(core);
+            if result.is_ok() {
+                self.show_changes();
+            } else {
+                with_borrow_released(self, |this| ok_or_report(&this, "up_direction", result));
+            }
+        }
+
+        #[func]
+        fn get_collision_layer(&self) -> u32 {
+            self.base().get_collision_layer()
+        }
+
+        #[func]
+        fn set_collision_layer(&mut self, value: u32) {
+            self.body().set_collision_layer(value);
+            self.sync_bodies();
+        }
+
+        #[func]
+        fn get_floor_max_angle(&self) -> f64 {
+            self.get_max_slope_angle_deg().to_radians()
+        }
+
+        #[func]
+        fn set_floor_max_angle(&mut self, value: f64) {
+            // Godot allows any angle, and a floor cannot be vertical.
+            if check_range(self.to_gd().upcast(), "floor_max_angle", value, 0.0..=PI + 1e-5) {
+                self.set_max_slope_angle_deg(value.to_degrees().min((*NumericSetting::MaxSlopeAngleDeg.range().end()).into()));
+            }
+        }
+
+        #[func]
+        fn get_fit_to_shapes(&self) -> bool {
+            self.core.lock().capsule.fits_shapes
+        }
+
+        #[func]
+        fn set_fit_to_shapes(&mut self, value: bool) {
+            let mut core = self.core.lock();
+            if std::mem::replace(&mut core.capsule.fits_shapes, value) != value {
+                core.capsule.forget_fit();
+            }
+            drop(core);
+            self.show_changes();
+            refresh_inspector(self);
+        }
+
+        #[func]
+        fn get_push_mass(&self) -> f64 {
+            self.core.lock().pushing.mass
+        }
+
+        #[func]
+        fn set_push_mass(&mut self, value: f64) {
+            if check_range(self.to_gd().upcast(), "push_mass", value, 0.0..=1e9) {
+                self.core.lock().pushing.mass = value;
+            }
+        }
+
+        #[func]
+        fn get_uses_area_gravity(&self) -> bool {
+            self.core.lock().uses_area_gravity
+        }
+
+        #[func]
+        fn set_uses_area_gravity(&self, value: bool) {
+            self.core.lock().uses_area_gravity = value;
+        }
+
+        #[func]
+        fn get_uses_wormholes(&self) -> bool {
+            self.core.lock().uses_wormholes
+        }
+
+        #[func]
+        fn set_uses_wormholes(&self, uses_wormholes: bool) {
+            self.core.lock().uses_wormholes = uses_wormholes;
         }
 
         #[func]
@@ -146,14 +343,16 @@ class_with_settings! {
             self.core.lock().character.set_sprinting(value);
         }
 
-        /// Returns all of the character's state that [method step] depends on. It is at most 256 bytes, and is valid on
+        /// Returns all of the character's state that [method step] depends on. It is about 70 bytes, and is valid on
         /// another computer.
         #[func]
         fn save_state(&self) -> PackedByteArray {
             let mut core = self.core.lock();
             // From a place that a step would refuse, it saves the last that was good.
             core.follow(&self.base()).ok();
-            core.character.to_bytes(&core.settings).into()
+            let bytes = core.character.to_bytes(&core.settings);
+            core.pushing.note_save(&bytes);
+            bytes.into()
         }
 
         #[func]
@@ -175,7 +374,7 @@ impl KinematicCharacterController3D {
     /// removed it.
     #[func(gd_self)]
     fn apply_impulse(this: Gd<Self>, velocity_change: Vector3) {
-        let result = this.bind().core.lock().character.apply_impulse(vec3(velocity_change));
+        let result = this.bind().edit_velocity(|character| character.apply_impulse(vec3(velocity_change)));
         ok_or_report(&this, "apply_impulse", result);
     }
 
@@ -234,10 +433,11 @@ impl KinematicCharacterController3D {
         self.core.lock().areas.iter().filter_map(|&area| Gd::try_from_instance_id(area).ok()).collect()
     }
 
-    /// Its body on the physics server while [member collision_layer] is set, to exclude from your own queries.
+    /// Returns the lowest point of the capsule, in world space. It is the node's origin, unless the capsule is fitted to
+    /// shapes.
     #[func]
-    fn get_rid(&self) -> Rid {
-        self.server_sync.body()
+    fn get_feet_position(&self) -> Vector3 {
+        rounded(self.core.read(&self.base()).0.position())
     }
 
     /// Returns the configuration warnings that the editor shows for this node.
@@ -248,27 +448,35 @@ impl KinematicCharacterController3D {
 }
 
 #[godot_api]
-impl INode3D for KinematicCharacterController3D {
+impl ICharacterBody3D for KinematicCharacterController3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            _ if what == Node3DNotification::ENTER_WORLD || is_reloaded_in_tree(self, what) => {
-                self.parameters = is_physics_chosen().then(Rc::default);
-                if self.server_sync.enter(&self.to_gd().upcast::<Node3D>(), self.parameters.is_none()) {
-                    self.core.lock().character.reset_placement();
-                }
-                self.sync_bodies();
-            }
+            _ if what == Node3DNotification::ENTER_WORLD || is_reloaded_in_tree(self, what) => self.enter_world(),
             Node3DNotification::EXIT_WORLD => {
                 let id = self.to_gd().instance_id();
                 QueryContext::forget(id);
                 self.server_sync.leave(id);
             }
+            Node3DNotification::CHILD_ORDER_CHANGED => {
+                self.core.lock().capsule.find_shape_nodes(&self.base());
+                self.sync_bodies();
+            }
             Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::LOCAL_TRANSFORM_CHANGED
-                if !self.core.lock().pose.is_being_set =>
+                if self.core.lock().has_been_moved(&self.base()) =>
             {
                 self.sync_bodies()
             }
             _ => {}
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        hide_if(property, |name| UNUSED_PROPERTIES.contains(&name));
+        if property.property_name == "floor_max_angle" {
+            property.usage = PropertyUsageFlags::NONE;
+        } else if (property.property_name == "radius" || property.property_name == "height") && self.is_fitted() {
+            // Loading them would turn the fit off.
+            property.usage = PropertyUsageFlags::EDITOR;
         }
     }
 
@@ -279,35 +487,102 @@ impl INode3D for KinematicCharacterController3D {
 
 impl HasSettings for KinematicCharacterController3D {
     fn settings(&self) -> Settings {
-        self.core.lock().settings
+        let mut core = self.core.lock();
+        core.fit_capsule(transform_of(&self.base()).basis);
+        core.settings
     }
 
     fn use_settings(&mut self, settings: Settings) {
         self.core.lock().settings = settings;
-        self.sync_bodies();
-        if Engine::singleton().is_editor_hint() {
-            self.base_mut().update_configuration_warnings();
-            self.base_mut().update_gizmos();
+        self.show_changes();
+    }
+
+    fn note_number(&mut self, number: NumericSetting) {
+        if matches!(number, NumericSetting::Radius | NumericSetting::Height) {
+            let is_playing = self.base().is_inside_tree() && !Engine::singleton().is_editor_hint();
+            let capsule = &mut self.core.lock().capsule;
+            capsule.fits_shapes = false;
+            // A character that crouches keeps its feet where they are in the node.
+            if !is_playing {
+                capsule.forget_fit();
+            }
         }
     }
 }
 
 impl KinematicCharacterController3D {
+    /// The centre of a node's capsule, if it is a controller.
+    pub fn center_of(node: &Gd<Node>) -> Option<DVec3> {
+        let this = node.clone().try_cast::<Self>().ok()?;
+        let (character, settings) = this.bind().core.read(&this.clone().upcast::<CharacterBody3D>());
+        Some(character.center(&settings))
+    }
+
     fn character(&self) -> Character {
         self.core.lock().character
     }
 
-    /// Brings the body that others meet up to date, and has Godot say when a script moves the node.
-    fn sync_bodies(&mut self) {
-        let (mut node, mut core) = (self.to_gd().upcast::<Node3D>(), self.core.lock());
-        if core.settings.collision_layer != 0 {
-            core.follow(&node).ok();
-            // The first comes late, but also when a parent moves.
-            node.set_notify_transform(true);
-            node.set_notify_local_transform(true);
+    fn body(&self) -> Gd<CharacterBody3D> {
+        self.to_gd().upcast()
+    }
+
+    fn is_fitted(&self) -> bool {
+        self.settings();
+        self.core.lock().capsule.is_fitted()
+    }
+
+    fn edit_velocity<T>(&self, edit: impl FnOnce(&mut Character) -> T) -> T {
+        let (mut node, mut core) = (self.body(), self.core.lock());
+        core.follow_velocity(&node);
+        let result = edit(&mut core.character);
+        core.show_velocity(&mut node);
+        result
+    }
+
+    fn enter_world(&mut self) {
+        let (mut node, shared) = (self.body(), self.core.clone());
+        self.parameters = is_physics_chosen().then(Rc::default);
+        let has_changed_world = self.server_sync.enter(&node, self.parameters.is_none());
+        let mut core = shared.lock();
+        if has_changed_world {
+            core.character.reset_placement();
         }
+        core.capsule.find_shape_nodes(&node);
+        // Others must meet it at once where a script puts it. The notification of the global transform comes later.
+        core.has_asked_for_notifications |= !node.is_local_transform_notification_enabled();
+        node.set_notify_local_transform(true);
+        drop(core);
+        if !Engine::singleton().is_editor_hint()
+            && let Ok(scene) = self.server_sync.scene(&node)
+            && let Ok(mut scene) = scene.borrow_mut()
+        {
+            scene.watch_controller(node.clone().upcast(), Box::new(move || shared.read(&node)));
+        }
+        self.show_changes();
+    }
+
+    fn show_changes(&mut self) {
+        self.sync_bodies();
+        self.core.lock().show_settings(&mut self.body());
+        if Engine::singleton().is_editor_hint() {
+            self.base_mut().update_configuration_warnings();
+            self.base_mut().update_gizmos();
+        }
+    }
+
+    /// Brings the capsules that the physics engine and other characters meet up to date.
+    fn sync_bodies(&mut self) {
+        let (mut node, mut core) = (self.body(), self.core.lock());
+        let now = core.follow(&node);
+        let Some(now) = now.ok().filter(|_| node.is_inside_tree()) else { return };
+        core.show_capsule(&mut node, now.basis);
         let (character, settings) = (core.character, core.settings);
         drop(core);
-        self.server_sync.sync_bodies(&node, &settings, &[character]);
+        if !Engine::singleton().is_editor_hint()
+            && let Ok(scene) = self.server_sync.scene(&node)
+            && let Ok(mut scene) = scene.borrow_mut()
+        {
+            scene.set_character_capsules(&node, &settings, &[character]);
+        }
     }
 }

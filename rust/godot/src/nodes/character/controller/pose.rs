@@ -1,85 +1,168 @@
-//! Keeps a character and its node's transform the same. The character's position is the finer, so the node's is taken
-//! only when something else has changed it.
+//! Keeps a character and its node the same. The character's position is the finer, so the node's is taken only when
+//! something else has changed it.
 
-use geodesic_character::{Character, InputError};
-use glam::{Vec2, Vec3Swizzles};
+use geodesic_character::{Character, InputError, Settings};
+use glam::{DVec3, Vec3};
+use godot::classes::CharacterBody3D;
 use godot::prelude::*;
 
 use super::{ControllerState, SharedState};
-use crate::engine::convert::{rounded, vec3};
+use crate::engine::convert::{dvec3, rounded, vec3, vector3};
 use crate::nodes::character::transform_of;
 
 /// As it was when the two last agreed.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Pose {
     transform: Option<Transform3D>,
-    facing: Vec2,
+    facing: Vec3,
+    /// The up direction that the node was last turned to.
+    up: Vec3,
+    /// From the node's origin to the feet.
+    offset: DVec3,
+    /// `CharacterBody3D`'s own copy of the velocity.
+    velocity: Vector3,
     /// The node is being moved to the character, so a transform notification is not a teleport.
-    pub is_being_set: bool,
+    is_being_set: bool,
 }
 
-impl Pose {
-    #[inline]
-    fn synced(transform: Transform3D, character: &Character) -> Self {
-        Self { transform: Some(transform), facing: character.facing(), is_being_set: false }
+impl Default for Pose {
+    fn default() -> Self {
+        let (transform, facing, offset, velocity, is_being_set) = Default::default();
+        Self { transform, facing, up: Vec3::Y, offset, velocity, is_being_set }
     }
 }
 
 impl ControllerState {
-    /// Takes a move or a turn that a script or a parent has made.
+    /// Takes whatever a script or a parent has changed in the node. Returns the node's transform.
     #[inline]
-    pub(super) fn follow(&mut self, node: &Node3D) -> Result<(), InputError> {
-        self.follow_transform(transform_of(node))
+    pub(super) fn follow(&mut self, node: &CharacterBody3D) -> Result<Transform3D, InputError> {
+        (self.settings.collision_layer, self.settings.collision_mask) =
+            (node.get_collision_layer(), node.get_collision_mask());
+        self.follow_velocity(node);
+        let now = transform_of(node);
+        self.fit_capsule(now.basis);
+        self.follow_transform(now).map(|()| now)
+    }
+
+    /// A script that knows the node only as a `CharacterBody3D` calls that class's methods, which use its own copy.
+    #[inline]
+    pub(super) fn follow_velocity(&mut self, node: &CharacterBody3D) {
+        let velocity = node.get_velocity();
+        if std::mem::replace(&mut self.pose.velocity, velocity) != velocity {
+            self.character.set_velocity(vec3(velocity)).ok();
+        }
+    }
+
+    /// Whether something other than the character has moved the node.
+    pub(super) fn has_been_moved(&self, node: &Node3D) -> bool {
+        !self.pose.is_being_set && node.is_inside_tree() && self.pose.transform != Some(node.get_global_transform())
+    }
+
+    #[inline]
+    pub(super) fn show_velocity(&mut self, node: &mut CharacterBody3D) {
+        self.pose.velocity = vector3(self.character.velocity());
+        node.set_velocity(self.pose.velocity);
     }
 
     #[inline]
     pub(super) fn follow_transform(&mut self, now: Transform3D) -> Result<(), InputError> {
-        let known = self.pose.transform;
-        if known.is_none_or(|known| known.origin != now.origin) {
-            self.character.teleport(vec3(now.origin))?;
+        let (known, offset) = (self.pose.transform, self.feet_offset(now.basis));
+        // Once it has stepped, the capsule stays where it is when its shape or the node's rotation changes.
+        if known.is_none_or(|known| known.origin != now.origin)
+            || offset != self.pose.offset && self.character.is_placed()
+        {
+            self.character.teleport((dvec3(now.origin) + offset).as_vec3())?;
         }
         if known.is_none_or(|known| known.basis != now.basis) {
-            self.character.set_facing(-vec3(now.basis.col_c()).xz());
+            self.character.set_facing(-vec3(now.basis.col_c()));
         }
-        self.pose = Pose::synced(now, &self.character);
+        self.note_pose(now);
         Ok(())
     }
 
-    /// Where the node should now be, given where it is.
+    pub(super) fn set_up_direction(&mut self, direction: Vec3) -> Result<(), InputError> {
+        let was_placed = self.character.is_placed();
+        self.character.set_up(direction, &self.settings)?;
+        if let Some(now) = self.pose.transform {
+            if self.character.is_sliding() || was_placed {
+                self.character.set_facing(-vec3(now.basis.col_c()));
+            }
+            if was_placed {
+                self.follow_transform(now)?;
+            }
+            self.note_pose(now);
+        }
+        Ok(())
+    }
+
+    /// Where the node should now be, given where it is. As in Godot, `move_and_slide` does not tilt it.
     #[inline]
-    pub(super) fn wanted_transform(&self, now: Transform3D) -> Transform3D {
-        if self.character.facing() != self.pose.facing {
+    pub(super) fn wanted_transform(&mut self, now: Transform3D) -> Transform3D {
+        if self.character.facing() != self.pose.facing
+            || self.character.up() != self.pose.up && !self.character.is_sliding()
+        {
             return self.upright_transform(now);
         }
-        Transform3D::new(now.basis, rounded(self.character.position()))
+        self.transform_with(now.basis)
     }
 
     /// The same, keeping only its scale.
-    pub(super) fn upright_transform(&self, now: Transform3D) -> Transform3D {
-        Transform3D::new(upright(self.character.facing(), now.basis), rounded(self.character.position()))
+    pub(super) fn upright_transform(&mut self, now: Transform3D) -> Transform3D {
+        let up = self.character.up();
+        let is_upside_down = self.character.is_sliding() && vec3(now.basis.col_b()).dot(up) < 0.0;
+        self.pose.up = if is_upside_down { -up } else { up };
+        self.transform_with(upright(self.character.facing(), self.pose.up, now.basis))
+    }
+
+    #[inline]
+    fn transform_with(&self, basis: Basis) -> Transform3D {
+        Transform3D::new(basis, rounded(self.character.position() - self.feet_offset(basis)))
+    }
+
+    #[inline]
+    fn note_pose(&mut self, now: Transform3D) {
+        (self.pose.transform, self.pose.facing, self.pose.offset) =
+            (Some(now), self.character.facing(), self.feet_offset(now.basis));
     }
 }
 
 impl SharedState {
-    /// Moves the node with `set`, and notes where it went. Under a parent, rounding makes that differ from where it was
-    /// sent.
+    /// Moves the node, and notes where it went. Under a parent, rounding makes that differ from where it was sent.
     #[inline]
-    pub(super) fn move_node(&self, set: impl FnOnce() -> Transform3D) {
-        self.lock().pose.is_being_set = true;
-        let now = set();
+    pub(super) fn move_node(&self, node: &mut Gd<CharacterBody3D>, set: impl FnOnce(&mut CharacterBody3D)) {
         let mut core = self.lock();
-        core.pose = Pose::synced(now, &core.character);
+        core.pose.is_being_set = true;
+        // The notification would borrow the node, which takes as long as the rest of a step.
+        let is_muted = core.has_asked_for_notifications;
+        drop(core);
+        if is_muted {
+            node.set_notify_local_transform(false);
+        }
+        set(node);
+        if is_muted {
+            node.set_notify_local_transform(true);
+        }
+        let (now, mut core) = (transform_of(node), self.lock());
+        core.pose.is_being_set = false;
+        core.note_pose(now);
+    }
+
+    /// From a place that a step would refuse, it gives the last that was good.
+    pub(super) fn read(&self, node: &CharacterBody3D) -> (Character, Settings) {
+        let mut core = self.lock();
+        core.follow(node).ok();
+        (core.character, core.settings)
     }
 }
 
 /// A basis with the same scale whose −Z points that way. A length near 1 is taken as 1, so that no error builds up and
 /// a facing that came from a basis gives that basis again.
-fn upright(facing: Vec2, old: Basis) -> Basis {
-    let length = |length: f32| if (length - 1.0).abs() < 1e-4 || !length.is_normal() { 1.0 } else { length };
-    let (facing, [x, y, z]) = (facing / length(facing.length()), old.to_cols().map(|axis| length(axis.length())));
-    Basis::from_cols(
-        Vector3::new(-facing.y, 0.0, facing.x) * x,
-        Vector3::UP * y,
-        Vector3::new(-facing.x, 0.0, -facing.y) * z,
-    )
+fn upright(facing: Vec3, up: Vec3, old: Basis) -> Basis {
+    let (back, [x, y, z]) =
+        (-facing / tidy_length(facing.length()) + 0.0, old.to_cols().map(|axis| tidy_length(axis.length())));
+    Basis::from_cols(vector3(up.cross(back) * x + 0.0), vector3(up * y), vector3(back * z))
+}
+
+pub(super) fn tidy_length(length: f32) -> f32 {
+    if (length - 1.0).abs() < 1e-4 || !length.is_normal() { 1.0 } else { length }
 }

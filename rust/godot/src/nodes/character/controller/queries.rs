@@ -6,22 +6,21 @@ use std::rc::Rc;
 
 use geodesic_character::{Character, Settings, check_position};
 use geodesic_collision::{
-    BodyKey, Bounds, BuiltInQueries, CallKind, Capsule, Hit, QueryFilter, SpatialQueries, Terrains,
+    BodyKey, Bounds, BuiltInQueries, CallKind, Capsule, Hit, NearPortal, QueryFilter, SpatialQueries, Terrains,
 };
 use glam::DVec3;
+use godot::classes::CharacterBody3D;
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{KinematicCharacterController3D, SharedState};
+use crate::captured_nodes::wormhole::has_flat_mouths;
 use crate::engine::convert::{rounded, vec3};
 use crate::engine::error::ErrorMessage;
 use crate::engine::property::ok_or_report;
 use crate::nodes::character::collision_scene::{CollisionScene, TerrainScripts, node_of};
 use crate::nodes::character::physics_queries::{PhysicsQueries, QueryParameters};
 use crate::nodes::character::server_sync::SharedScene;
-
-/// How far beyond a task's own region bodies are read, in metres. It is about as far as one can move in a tick.
-const MARGIN: f64 = 2.0;
 
 /// Work for a back end of any type.
 pub trait QueryTask {
@@ -37,11 +36,11 @@ pub trait QueryTask {
 /// All that a controller needs to query its world, with no borrow of its node.
 #[derive(Clone)]
 pub struct QueryContext {
-    pub node: Gd<Node3D>,
+    pub node: Gd<CharacterBody3D>,
     pub core: SharedState,
     pub scene: SharedScene,
-    /// With the physics back end, and its own body there.
-    parameters: Option<(Rc<RefCell<QueryParameters>>, Rid)>,
+    /// With the physics back end.
+    parameters: Option<Rc<RefCell<QueryParameters>>>,
 }
 
 thread_local! {
@@ -60,10 +59,10 @@ impl QueryContext {
         if let Some(context) = CONTEXTS.with(|known| known.borrow().get(&id).cloned()) {
             return Ok(context);
         }
-        let (node, mut this) = (this.clone().upcast::<Node3D>(), this.clone());
+        let (node, mut this) = (this.clone().upcast::<CharacterBody3D>(), this.clone());
         let mut controller = this.bind_mut();
         let (core, scene) = (controller.core.clone(), controller.server_sync.scene(&node)?);
-        let parameters = controller.parameters.clone().map(|parameters| (parameters, controller.server_sync.body()));
+        let parameters = controller.parameters.clone();
         let context = Self { node, core, scene, parameters };
         if context.parameters.is_none() {
             CONTEXTS.with(|known| known.borrow_mut().insert(id, context.clone()));
@@ -76,9 +75,8 @@ impl QueryContext {
         CONTEXTS.with(|known| known.borrow_mut().remove(&controller));
     }
 
-    /// The layers that the collision scene must read. The physics back end needs none.
-    fn mask(&self, settings: &Settings) -> u32 {
-        if self.parameters.is_some() { 0 } else { settings.collision_mask }
+    pub fn uses_physics(&self) -> bool {
+        self.parameters.is_some()
     }
 
     /// A terrain's script may run meanwhile, and free anything.
@@ -90,24 +88,49 @@ impl QueryContext {
         floor: Option<BodyKey>,
         task: Q,
     ) -> Result<Q::Output, ErrorMessage> {
-        scene.update(self.mask(settings));
-        let call = (self.node.instance_id_unchecked(), Q::CALL);
-        scene.follow_movers_for(call, self.mask(settings), || task.region().expand(MARGIN));
+        self.run_near(&[], scene, settings, floor, task)
+    }
+
+    /// The same in front of flat portals. No physics engine can open their walls, so the built-in back end answers.
+    #[inline]
+    pub fn run_near<Q: QueryTask>(
+        &self,
+        portals: &[NearPortal],
+        scene: &mut CollisionScene,
+        settings: &Settings,
+        floor: Option<BodyKey>,
+        task: Q,
+    ) -> Result<Q::Output, ErrorMessage> {
+        let (id, parameters) =
+            (self.node.instance_id_unchecked(), self.parameters.as_ref().filter(|_| portals.is_empty()));
+        // The physics back end needs no colliders from the collision scene.
+        let mask = if parameters.is_some() { 0 } else { settings.collision_mask };
+        scene.update(mask);
+        if portals.is_empty() {
+            scene.follow_movers_for((id, Q::CALL), mask, || task.region());
+        } else {
+            scene.follow_movers(mask);
+        }
         scene.follow_floors(floor);
-        let excluded = self.parameters.as_ref().map(|(_, own)| scene.terrain_colliders().chain([*own]).collect());
-        let CollisionScene { world, keys, nearby, .. } = scene;
+        let excluded = parameters.map(|_| {
+            scene.terrain_colliders().chain([self.node.get_rid()]).chain(scene.exceptions.rids_of(id)).collect()
+        });
+        let CollisionScene { world, keys, nearby, exceptions, .. } = scene;
         let scripts = TerrainScripts::new(keys);
         let terrains = Terrains::new(world, Some(&scripts));
-        let own = (settings.collision_layer != 0).then(|| keys.key(self.node.instance_id_unchecked())).flatten();
-        let filter = settings.filter(own.unwrap_or(BodyKey::NONE));
-        let Some(((parameters, _), excluded)) = self.parameters.as_ref().zip(excluded) else {
-            return Ok(task.run(&mut BuiltInQueries::new(terrains, filter, nearby), terrains));
+        let filter = settings.filter(keys.key(id).unwrap_or(BodyKey::NONE));
+        let is_exception = |key: BodyKey| keys.id(key).is_some_and(|other| exceptions.are_between(id, other));
+        let Some((parameters, excluded)) = parameters.zip(excluded) else {
+            let queries = BuiltInQueries::new(terrains, filter, nearby);
+            return Ok(task.run(&mut queries.with_exceptions(&is_exception).with_portals(portals), terrains));
         };
         let space = self.node.get_world_3d().and_then(|world| world.get_direct_space_state());
         let space = space.ok_or("the physics engine cannot be asked now; call it from _physics_process")?;
         let (terrain, mut parameters) =
             (BuiltInQueries::new(terrains, QueryFilter { mask: 0, ..filter }, nearby), parameters.borrow_mut());
-        Ok(task.run(&mut PhysicsQueries::new(terrain, space, (&mut parameters, keys), filter.mask, excluded), terrains))
+        let mut queries =
+            PhysicsQueries::new(terrain, space, (&mut parameters, keys), filter.mask, (excluded, &is_exception));
+        Ok(task.run(&mut queries, terrains))
     }
 }
 
@@ -125,17 +148,16 @@ impl QueryTask for &Cast {
 
     fn region(&self) -> Bounds {
         let (character, settings) = &self.caster;
-        let own = character.capsule(settings).moved(self.from - character.position());
-        if self.is_capsule { own } else { Capsule::sphere(self.from, 0.0) }.bounds().swept(self.motion)
+        let reach = if self.is_capsule { character.height(settings) } else { 0.0 };
+        Capsule::sphere(self.from, reach).bounds().swept(self.motion)
     }
 
     fn run(self, queries: &mut impl SpatialQueries, terrains: Terrains<'_>) -> Option<Hit> {
-        let (mut character, settings) = self.caster;
-        character.find_ground(&settings, queries, terrains);
+        let (character, settings) = self.caster;
         if self.is_capsule {
-            character.cast(&settings, queries, terrains, self.from, self.motion)
+            character.cast_capsule(&settings, (queries, terrains), self.from, self.motion)
         } else {
-            queries.cast_ray(self.from, self.motion)
+            character.cast_ray(&settings, (queries, terrains), self.from, self.motion)
         }
     }
 }
@@ -160,7 +182,7 @@ impl KinematicCharacterController3D {
     #[func(gd_self)]
     fn refresh_world(this: Gd<Self>) {
         let result = QueryContext::of(&this).and_then(|context| {
-            let mask = context.mask(&context.core.lock().settings);
+            let mask = if context.uses_physics() && !has_flat_mouths() { 0 } else { context.node.get_collision_mask() };
             context.scene.borrow_mut().map(|mut scene| scene.refresh(mask))
         });
         ok_or_report(&this, "refresh_world", result);

@@ -1,24 +1,27 @@
 //! A step, and going back to a saved state. Nothing is borrowed while a script runs.
 
-use geodesic_character::{Character, Events, Settings, StepContext, ThroatTest, Triggers};
-use geodesic_collision::{Bounds, CallKind, Capsule, SpatialQueries, Terrains};
+use geodesic_character::{
+    Character, Events, Movement, NumericSetting, Settings, StepContext, ThroatTest, Triggers, Wormholes,
+};
+use geodesic_collision::{Bounds, CallKind, SpatialQueries, Terrains};
 use geodesic_optics::MAX_CROSSINGS;
-use godot::classes::Area3D;
+use godot::classes::{Area3D, CharacterBody3D};
 use godot::prelude::*;
 
 use super::queries::{QueryContext, QueryTask};
-use super::{ControllerState, KinematicCharacterController3D, SharedState};
-use crate::captured_nodes::wormhole::{Link, has_mouths};
-use crate::engine::convert::rounded;
-use crate::engine::error::AnyError;
+use super::wormhole_travel::FlatMouths;
+use super::{ControllerState, KinematicCharacterController3D};
+use crate::captured_nodes::wormhole::{Link, has_spherical_mouths};
+use crate::engine::convert::{rounded, vector3};
+use crate::engine::error::{AnyError, ErrorMessage};
 use crate::engine::property::ok_or_report;
-use crate::nodes::character::collision_scene::NodeKeys;
+use crate::nodes::character::collision_scene::{CollisionScene, NodeKeys};
 use crate::nodes::character::transform_of;
 
 struct Step<'a> {
     step_context: &'a StepContext,
     character: &'a mut Character,
-    throats: Option<ThroatTest<'a>>,
+    wormholes: Wormholes<'a>,
     triggers: &'a mut Triggers,
 }
 
@@ -32,22 +35,22 @@ impl QueryTask for Step<'_> {
 
     #[inline]
     fn run(self, queries: &mut impl SpatialQueries, terrains: Terrains<'_>) -> Events {
-        self.step_context.step(self.character, queries, terrains, self.throats, self.triggers)
+        self.step_context.step(self.character, queries, terrains, self.wormholes, self.triggers)
     }
 }
 
-struct FindTriggers<'a>(Capsule, &'a mut Triggers);
+struct FindTriggers<'a>(&'a Character, &'a Settings, &'a mut Triggers);
 
 impl QueryTask for FindTriggers<'_> {
     const CALL: CallKind = CallKind::Load;
     type Output = ();
 
     fn region(&self) -> Bounds {
-        self.0.bounds()
+        self.0.bounds(self.1)
     }
 
     fn run(self, queries: &mut impl SpatialQueries, _: Terrains<'_>) {
-        self.1.restore(queries, &self.0);
+        self.2.restore(queries, self.0, self.1);
     }
 }
 
@@ -66,105 +69,125 @@ impl KinematicCharacterController3D {
     /// Moves the character by one tick of `delta` seconds, from 0 to 1. It may be called many times in a frame.
     #[func(gd_self)]
     fn step(this: Gd<Self>, delta: f64) {
-        let result = Self::advance(&this, delta);
-        let Some(Some(report)) = ok_or_report(&this, "step", result) else { return };
-        if report.passed.is_none() {
-            return Self::emit_signals(&this, &report);
-        }
-        // What is left of the step is made beyond the wormhole, before any handler runs.
-        let continue_step = |last: &StepReport| {
-            let time = last.passed.as_ref().and(last.events.crossing).map(|crossing| crossing.time_left);
-            let time = time.filter(|&time| time > 0.0 && this.is_instance_valid())?;
-            ok_or_report(&this, "step", Self::advance(&this, time)).flatten()
-        };
-        let mut reports = vec![report];
-        while let Some(next) = reports.last().filter(|_| reports.len() < MAX_CROSSINGS as usize).and_then(continue_step)
-        {
-            reports.push(next);
-        }
-        reports.iter().for_each(|report| Self::emit_signals(&this, report));
+        Self::move_by(&this, "step", delta, Movement::Steered);
     }
 
     /// Restores a saved state. It moves the node at once, finds the areas that it touches, and emits no signal. If the
     /// state is not valid, it prints an error, returns `false` and changes nothing.
     #[func(gd_self)]
     pub(super) fn load_state(this: Gd<Self>, bytes: PackedByteArray) -> bool {
-        let result =
-            Character::from_bytes(bytes.as_slice()).map_err(AnyError::from).and_then(|it| Self::restore(&this, it));
+        let result = Character::from_bytes(bytes.as_slice())
+            .map_err(AnyError::from)
+            .and_then(|it| Self::restore(&this, it, bytes.as_slice()));
         ok_or_report(&this, "load_state", result).is_some()
     }
 }
 
 impl KinematicCharacterController3D {
     #[inline]
-    fn advance(this: &Gd<Self>, delta: f64) -> Result<Option<StepReport>, AnyError> {
+    pub(super) fn move_by(this: &Gd<Self>, method: &str, delta: f64, movement: Movement) {
+        let result = Self::advance(this, delta, movement, true);
+        let Some(Some(report)) = ok_or_report(this, method, result) else { return };
+        if report.passed.is_none() {
+            return Self::emit_signals(this, &report);
+        }
+        // What is left of the step is made beyond the wormhole, before any handler runs.
+        let continue_step = |last: &StepReport| {
+            let time = last.passed.as_ref().and(last.events.crossing).map(|crossing| crossing.time_left);
+            let time = time.filter(|&time| time > 0.0 && this.is_instance_valid())?;
+            ok_or_report(this, method, Self::advance(this, time, movement, false)).flatten()
+        };
+        let mut reports = vec![report];
+        while let Some(next) = reports.last().filter(|_| reports.len() < MAX_CROSSINGS as usize).and_then(continue_step)
+        {
+            reports.push(next);
+        }
+        reports.iter().for_each(|report| Self::emit_signals(this, report));
+    }
+
+    /// A step, or the part of one that `is_first` or comes after a wormhole.
+    #[inline]
+    fn advance(
+        this: &Gd<Self>,
+        delta: f64,
+        movement: Movement,
+        is_first: bool,
+    ) -> Result<Option<StepReport>, AnyError> {
         let mut context = QueryContext::of(this)?;
-        let (mut scene, before) = (context.scene.borrow_mut()?, context.node.get_global_transform());
-        let mut core = context.core.lock();
-        let (step_context, settings) = (StepContext::new(&core.settings, delta)?, core.settings);
-        core.follow_transform(before)?;
+        let (mut scene, mut core) = (context.scene.borrow_mut()?, context.core.lock());
+        let (before, mut settings) = (core.follow(&context.node)?, core.settings);
+        let mut step_context = StepContext::new(&settings, delta)?;
+        if core.uses_area_gravity {
+            drop(core);
+            context.follow_gravity(&mut scene, &mut settings);
+            (step_context, core) = (StepContext::new(&settings, delta)?, context.core.lock());
+        }
+        let (step_context, uses_wormholes) = (step_context.with_movement(movement), core.uses_wormholes);
         let (mut character, mut triggers) = (core.character, std::mem::take(&mut core.triggers));
         drop(core);
 
-        let start = character.position();
-        let enters = |from, to| Self::entered_mouth(this, from, to).is_some();
-        let (throats, floor) = (has_mouths().then_some(&enters as ThroatTest<'_>), character.platform());
-        let step = Step { step_context: &step_context, character: &mut character, throats, triggers: &mut triggers };
-        let events = context.run(&mut scene, &settings, floor, step);
+        let (start, floor) = (character, character.platform());
+        let enters = |from, to| Self::entered_sphere(this, [from, to]).is_some();
+        let flat_mouths = if uses_wormholes { FlatMouths::near(&context, &step_context, &character) } else { None };
+        let portals = flat_mouths.as_ref().map_or(&[][..], |it| &it.portals);
+        let has_spheres = uses_wormholes && has_spherical_mouths();
+        let wormholes = Wormholes { spheres: has_spheres.then_some(&enters as ThroatTest<'_>), portals };
+        let step = Step { step_context: &step_context, character: &mut character, wormholes, triggers: &mut triggers };
+        let events = context.run_near(portals, &mut scene, &settings, floor, step);
         scene.note_step();
         let mut core = context.core.lock();
         (core.character, core.triggers) = (character, triggers);
         let (events, areas) = (events?, core.resolve_contacts(&scene.keys));
-        let colliders = std::array::from_fn(|index| events.collisions.get(index).and_then(|it| scene.keys.id(it.0)));
-        let (wanted, has_run_scripts) = (core.wanted_transform(before), scene.world.has_scripts());
+        let colliders = std::array::from_fn(|index| events.collisions.get(index).and_then(|it| scene.keys.id(it.body)));
+        if is_first {
+            core.last_move.clear();
+        }
+        core.note_move(&scene.keys, &events, start.position(), delta);
+        let (has_pushes, has_run_scripts) =
+            (core.meet_rigid_bodies(&scene, &events, portals, delta), scene.world.has_scripts());
         drop((core, scene));
+        if has_pushes {
+            context.core.push_later();
+        }
         if has_run_scripts && !(this.is_instance_valid() && context.node.is_inside_tree()) {
             return Ok(None);
         }
 
-        if wanted != before {
-            context.core.move_node(|| {
-                context.node.set_global_transform(wanted);
-                context.node.get_global_transform()
-            });
-            context.scene.borrow_mut()?.follow_carried(this.instance_id_unchecked());
-        }
-        if settings.collision_layer != 0 {
-            this.clone().bind_mut().sync_bodies();
-        }
-        let passed =
-            Self::cross_wormhole(this, &mut context, (start, events.crossing), (&character, &settings))?.map(Box::new);
-        Ok(Some(StepReport { events, colliders, areas, passed }))
+        context.show(before, ControllerState::wanted_transform)?;
+        let may_cross = has_spheres || events.crossing.is_some();
+        let passed = may_cross.then(|| Self::cross_wormhole(this, &context, (&start, events.crossing), flat_mouths));
+        Ok(Some(StepReport { events, colliders, areas, passed: passed.transpose()?.flatten().map(Box::new) }))
     }
 
-    fn restore(this: &Gd<Self>, (character, settings): (Character, Settings)) -> Result<(), AnyError> {
-        let mut node = this.clone().upcast::<Node3D>();
+    fn restore(this: &Gd<Self>, (character, settings): (Character, Settings), bytes: &[u8]) -> Result<(), AnyError> {
+        let mut node = this.clone().upcast::<CharacterBody3D>();
         let context = node.is_inside_tree().then(|| QueryContext::of(this)).transpose()?;
         context.as_ref().map(|context| context.scene.borrow_mut()).transpose()?;
 
         let (shared, before) = (this.bind().core.clone(), transform_of(&node));
+        let before = if before.is_finite() { before } else { Transform3D::IDENTITY };
         let mut core = shared.lock();
         // Only to learn which way the node faces.
+        core.fit_capsule(before.basis);
         core.follow_transform(Transform3D { origin: Vector3::ZERO, ..before })?;
         (core.character, core.settings) = (character, settings);
-        let wanted = core.wanted_transform(if before.is_finite() { before } else { Transform3D::IDENTITY });
+        core.last_move.clear();
+        core.pushing.note_load(bytes);
+        core.show_settings(&mut node);
+        let Some(mut context) = context else {
+            let wanted = core.wanted_transform(before);
+            core.show_velocity(&mut node);
+            drop(core);
+            shared.move_node(&mut node, |node| node.set_transform(wanted));
+            return Ok(());
+        };
         drop(core);
-        shared.move_node(|| {
-            if context.is_some() {
-                node.set_global_transform(wanted)
-            } else {
-                node.set_transform(wanted)
-            }
-            transform_of(&node)
-        });
-        this.clone().bind_mut().sync_bodies();
+        context.place(before, ControllerState::wanted_transform, true)?;
 
-        let Some(context) = context else { return Ok(()) };
         let (mut scene, mut triggers) = (context.scene.borrow_mut()?, std::mem::take(&mut shared.lock().triggers));
-        scene.follow_carried(node.instance_id());
         // Where the physics engine cannot be asked, the next step finds them.
         context
-            .run(&mut scene, &settings, character.platform(), FindTriggers(character.capsule(&settings), &mut triggers))
+            .run(&mut scene, &settings, character.platform(), FindTriggers(&character, &settings, &mut triggers))
             .ok();
         let mut core = shared.lock();
         core.triggers = triggers;
@@ -175,9 +198,9 @@ impl KinematicCharacterController3D {
     #[inline]
     fn emit_signals(this: &Gd<Self>, StepReport { events, colliders, areas, passed }: &StepReport) {
         let is_alive = || this.is_instance_valid();
-        for (&(_, normal), collider) in events.collisions.iter().zip(colliders).take_while(|_| is_alive()) {
+        for (collision, collider) in events.collisions.iter().zip(colliders).take_while(|_| is_alive()) {
             let collider = collider.and_then(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
-            this.signals().collided().emit(collider.as_ref(), rounded(normal));
+            this.signals().collided().emit(collider.as_ref(), rounded(collision.normal));
         }
         if let Some(speed) = events.landed.filter(|_| is_alive()) {
             this.signals().landed().emit(speed);
@@ -204,7 +227,7 @@ impl KinematicCharacterController3D {
 impl ControllerState {
     /// Finds the nodes of its floor and its triggers. Returns the areas that the last step entered and left.
     #[inline]
-    fn resolve_contacts(&mut self, keys: &NodeKeys) -> Vec<(InstanceId, bool)> {
+    pub(super) fn resolve_contacts(&mut self, keys: &NodeKeys) -> Vec<(InstanceId, bool)> {
         self.floor = self.character.floor().and_then(|key| keys.id(key));
         // By node and not by key, which a renamed area changes.
         let now = || self.triggers.touched().iter().filter_map(|&key| keys.id(key));
@@ -221,11 +244,43 @@ impl ControllerState {
     }
 }
 
-impl SharedState {
-    /// From a place that a step would refuse, it gives the last that was good.
-    pub(super) fn read(&self, node: &Node3D) -> (Character, Settings) {
-        let mut core = self.lock();
-        core.follow(node).ok();
-        (core.character, core.settings)
+/// Chooses a node's transform from its character and the transform that it has.
+pub(super) type Placing = fn(&mut ControllerState, Transform3D) -> Transform3D;
+
+impl QueryContext {
+    /// Brings the node, and the capsule that others meet, to the character. `before` is the node's transform.
+    #[inline]
+    pub(super) fn show(&mut self, before: Transform3D, placing: Placing) -> Result<(), ErrorMessage> {
+        self.place(before, placing, false)
+    }
+
+    /// `is_stale` says that the node may not be at `before`.
+    #[inline]
+    fn place(&mut self, before: Transform3D, placing: Placing, is_stale: bool) -> Result<(), ErrorMessage> {
+        let mut core = self.core.lock();
+        let wanted = placing(&mut core, before);
+        core.show_velocity(&mut self.node);
+        core.show_capsule(&mut self.node, wanted.basis);
+        let (character, settings) = (core.character, core.settings);
+        drop(core);
+        if is_stale || wanted != before {
+            self.core.move_node(&mut self.node, |node| node.set_global_transform(wanted));
+        }
+        let mut scene = self.scene.borrow_mut()?;
+        scene.follow_carried(self.node.instance_id_unchecked());
+        if is_stale || settings.collision_layer != 0 {
+            scene.set_character_capsules(&self.node, &settings, &[character]);
+        }
+        Ok(())
+    }
+
+    /// Turns the character against the gravity where it is, and gives these settings that gravity's strength.
+    fn follow_gravity(&self, scene: &mut CollisionScene, settings: &mut Settings) {
+        let gravity = self.gravity(scene);
+        let mut core = self.core.lock();
+        if core.set_up_direction(-gravity.normalize_or_zero().as_vec3()).is_ok() {
+            self.node.clone().set_up_direction(vector3(core.character.up()));
+        }
+        settings.set(NumericSetting::Gravity, (gravity.length() as f32).min(*NumericSetting::Gravity.range().end()));
     }
 }

@@ -1,54 +1,90 @@
 //! Takes a character through a wormhole.
 
-use geodesic_character::{Character, Settings, WormholeCrossing};
-use glam::DVec3;
+use geodesic_character::{Character, NearPortals, StepContext, WormholeCrossing};
+use geodesic_collision::Portal;
+use glam::{DVec3, Vec3};
+use godot::classes::PhysicsServer3D;
+use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::prelude::*;
 
-use super::KinematicCharacterController3D;
 use super::queries::QueryContext;
-use crate::captured_nodes::wormhole::{Link, first_entered, has_mouths};
+use super::{ControllerState, KinematicCharacterController3D};
+use crate::captured_nodes::wormhole::{Link, Region, first_entered, has_flat_mouths, open_links};
 use crate::engine::error::AnyError;
 
-impl KinematicCharacterController3D {
-    /// The mouth that a straight move of its middle would take it through, and the fraction of the move before that.
+/// How far beyond a step's region a flat mouth may matter to it, in metres.
+const MOUTH_MARGIN: f64 = 2.0;
+
+/// Those that a step may reach.
+pub(super) struct FlatMouths {
+    pub portals: NearPortals,
+    /// By the portals' indices.
+    links: Vec<(Link, Portal)>,
+}
+
+impl FlatMouths {
     #[inline]
-    pub(super) fn entered_mouth(this: &Gd<Self>, from: DVec3, to: DVec3) -> Option<(Link, f64)> {
+    pub fn near(context: &QueryContext, step_context: &StepContext, character: &Character) -> Option<Box<Self>> {
+        let (node, bounds) =
+            has_flat_mouths().then(|| (context.node.clone().upcast(), step_context.region(character)))?;
+        let region = Region {
+            center: bounds.min.midpoint(bounds.max),
+            radius: bounds.min.distance(bounds.max) / 2.0 + MOUTH_MARGIN,
+        };
+        let links = open_links(Some(&node), region, |is_flat| is_flat).into_iter().filter(|link| link.can_carry(&node));
+        let links: Vec<_> = links.filter_map(|link| link.portal().map(|portal| (link, portal))).collect();
+        let portals = step_context.near_portals(character, &links.iter().map(|it| it.1).collect::<Vec<_>>());
+        (!portals.is_empty()).then(|| Box::new(Self { portals, links }))
+    }
+}
+
+impl KinematicCharacterController3D {
+    /// The sphere that a straight move of its middle would take it through, and the fraction of the move before that.
+    #[inline]
+    pub(super) fn entered_sphere(this: &Gd<Self>, way: [DVec3; 2]) -> Option<(Link, f64)> {
         // A terrain's script may have freed it.
-        let node = (has_mouths() && this.is_instance_valid()).then(|| this.clone().upcast::<Node3D>())?;
-        first_entered(&node, from, to).filter(|_| this.bind().uses_wormholes)
+        first_entered(&this.is_instance_valid().then(|| this.clone().upcast())?, way, |is_flat| !is_flat)
     }
 
-    /// After a step from `start`, where its feet were. Without a crossing, its floor may still have taken it into a
-    /// throat. Returns the link that it went through. Scripts may run meanwhile.
-    #[inline]
+    /// After a step from `start`. Without a crossing, its floor may still have taken it into a throat. Returns the link
+    /// that it went through. Scripts may run meanwhile.
     pub(super) fn cross_wormhole(
         this: &Gd<Self>,
-        context: &mut QueryContext,
-        (start, crossing): (DVec3, Option<WormholeCrossing>),
-        (character, settings): (&Character, &Settings),
+        context: &QueryContext,
+        (start, crossing): (&Character, Option<WormholeCrossing>),
+        flat_mouths: Option<Box<FlatMouths>>,
     ) -> Result<Option<Link>, AnyError> {
-        let lift = DVec3::Y * (character.height(settings) / 2.0);
-        let way = crossing.map_or([start + lift, character.position() + lift], |crossing| crossing.segment);
-        let Some((link, share)) = Self::entered_mouth(this, way[0], way[1]) else { return Ok(None) };
-        let arrival = link.mouth_pair.walk(way, share, lift.y, character.is_on_floor());
-        let mut character = *character;
-        character.teleport_rotated(arrival.middle - lift, arrival.velocity_turn, arrival.heading_turn)?;
+        let (mut character, settings) = context.core.read(&context.node);
+        let link = if let Some((index, mut all)) = crossing.and_then(|it| it.portal).zip(flat_mouths) {
+            let (link, portal) = all.links.swap_remove(index);
+            character.go_through(&portal, &settings)?;
+            link
+        } else {
+            let (center, half_height) = (character.center(&settings), character.height(&settings) / 2.0);
+            let way = crossing.map_or([start.center(&settings), center], |crossing| crossing.segment);
+            let Some((link, share)) = Self::entered_sphere(this, way) else { return Ok(None) };
+            let arrival =
+                link.mouth_pair.walk(way, share, half_height, character.is_on_floor() && character.up() == Vec3::Y);
+            let feet = arrival.middle - (center - character.position());
+            character.teleport_rotated(feet, arrival.velocity_turn, arrival.heading_turn)?;
+            link
+        };
         if link.changes_world() {
             character.allow_default_ground();
         }
-        if !link.move_to_exit_world(&context.node) {
+        if !link.move_to_exit_world(&this.clone().upcast()) {
             return Ok(None);
         }
-        let mut core = context.core.lock();
-        core.character = character;
-        let wanted = core.upright_transform(context.node.get_global_transform());
-        drop(core);
-        context.core.move_node(|| {
-            context.node.set_global_transform(wanted);
-            context.node.get_global_transform()
-        });
-        this.clone().bind_mut().sync_bodies();
-        QueryContext::of(this)?.scene.borrow_mut()?.follow_carried(this.instance_id());
+        let mut context = QueryContext::of(this)?;
+        context.core.lock().character = character;
+        context.show(context.node.get_global_transform(), ControllerState::upright_transform)?;
+        // The engine would take the jump of a kinematic body for a velocity, and throw whatever touches it.
+        let (mut server, body) = (PhysicsServer3D::singleton(), context.node.get_rid());
+        if server.body_get_mode(body) == BodyMode::KINEMATIC {
+            server.body_set_mode(body, BodyMode::STATIC);
+            server.body_set_state(body, BodyState::TRANSFORM, &context.node.get_global_transform().to_variant());
+            server.body_set_mode(body, BodyMode::KINEMATIC);
+        }
         Ok(Some(link))
     }
 }

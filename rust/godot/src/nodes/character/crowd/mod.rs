@@ -3,7 +3,9 @@
 mod multimesh;
 mod stepping;
 
-use geodesic_character::{BoolSetting, Character, Crowd, InputError, MAX_MEMBERS, Settings, check_velocity};
+use geodesic_character::{
+    BoolSetting, Character, Crowd, InputError, MAX_MEMBERS, Settings, StateError, check_velocity,
+};
 use geodesic_pool::{Pool, WorkerThreads};
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
@@ -20,8 +22,22 @@ use crate::engine::property::{check_range, ok_or_report};
 use crate::engine::ticker::is_reloaded_in_tree;
 
 class_with_settings! {
+    base = Node3D;
+    gravity_getter = get_gravity;
+    floor_snap_length { #[export(range = (0.0, 2.0, 0.001, or_greater, suffix = "m"))] }
+
     /// Many capsules that move as a [KinematicCharacterController3D] does, in one call and in parallel.
     pub struct CharacterCrowd3D {
+        /// The physics layers on which rays, bodies, areas and other characters can find the members.
+        #[export(flags_3d_physics)]
+        #[var(get = get_collision_layer, set = set_collision_layer)]
+        collision_layer: PhantomVar<u32>,
+
+        /// The physics layers of the bodies that stop the members. Terrain always stops them.
+        #[export(flags_3d_physics)]
+        #[var(get = get_collision_mask, set = set_collision_mask)]
+        collision_mask: PhantomVar<u32>,
+
         /// The position of each member's feet, in world space. Setting it sets the number of members. A member that is
         /// moved this way starts with no velocity.
         #[export_group(name = "Crowd")]
@@ -65,6 +81,27 @@ class_with_settings! {
     }
 
     impl {
+        #[func]
+        fn get_collision_layer(&self) -> u32 {
+            self.shared_settings.collision_layer
+        }
+
+        #[func]
+        fn set_collision_layer(&mut self, value: u32) {
+            self.shared_settings.collision_layer = value;
+            self.sync_members();
+        }
+
+        #[func]
+        fn get_collision_mask(&self) -> u32 {
+            self.shared_settings.collision_mask
+        }
+
+        #[func]
+        fn set_collision_mask(&mut self, value: u32) {
+            self.shared_settings.collision_mask = value;
+        }
+
         #[func]
         fn get_positions(&self) -> PackedVector3Array {
             self.member_vectors(|member| member.position().as_vec3())
@@ -137,12 +174,23 @@ impl CharacterCrowd3D {
     /// returns `false` and changes nothing.
     #[func]
     fn load_state(&mut self, bytes: PackedByteArray) -> bool {
-        let settings = self.edit("load_state", |crowd, _| Ok(crowd.load(bytes.as_slice())?));
-        if let Some(settings) = settings {
-            self.unmatched = None;
-            self.use_settings(settings);
-        }
-        settings.is_some()
+        self.load("load_state", |crowd| crowd.load(bytes.as_slice()))
+    }
+
+    /// Returns the state in pieces of at most `max_bytes`, which must be 300 or more. Each holds the settings and some
+    /// of the members, so it can be sent as one packet and be loaded without the others.
+    #[func]
+    fn save_slices(&mut self, #[opt(default = 1200)] max_bytes: i64) -> Array<PackedByteArray> {
+        let settings = self.shared_settings;
+        let slices = self.edit("save_slices", |crowd, _| Ok(crowd.to_slices(&settings, max_bytes)?));
+        slices.into_iter().flatten().map(PackedByteArray::from).collect()
+    }
+
+    /// Restores the settings, the number of members, and those members that a piece from [method save_slices] holds. If
+    /// the piece is not valid, it prints an error, returns `false` and changes nothing.
+    #[func]
+    fn load_slice(&mut self, bytes: PackedByteArray) -> bool {
+        self.load("load_slice", |crowd| crowd.load_slice(bytes.as_slice()))
     }
 
     /// One member jumps in the next step, if it is on the floor.
@@ -238,6 +286,15 @@ impl CharacterCrowd3D {
         let result =
             self.crowd.as_mut().ok_or_else(|| IN_MID_STEP.into()).and_then(|crowd| edit(crowd, &mut self.unmatched));
         if result.is_ok() { result.ok() } else { with_borrow_released(self, |this| ok_or_report(&this, name, result)) }
+    }
+
+    fn load(&mut self, name: &str, load: impl FnOnce(&mut Crowd) -> Result<Settings, StateError>) -> bool {
+        let settings = self.edit(name, |crowd, _| Ok(load(crowd)?));
+        if let Some(settings) = settings {
+            self.unmatched = None;
+            self.use_settings(settings);
+        }
+        settings.is_some()
     }
 
     fn mismatch(&self) -> Option<String> {

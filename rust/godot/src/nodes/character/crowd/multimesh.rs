@@ -1,7 +1,7 @@
 //! Keeps a MultiMesh's instances at a crowd's members.
 
 use geodesic_character::Character;
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 use godot::classes::MultiMesh;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::prelude::*;
@@ -46,9 +46,8 @@ impl Buffers {
             resize(multimesh, members.len(), stride);
         }
         let transforms = members.iter().map(|member| {
-            let ahead = member.facing().normalize().as_dvec2();
-            let (right, back) = (DVec3::new(-ahead.y, 0.0, ahead.x), DVec3::new(-ahead.x, 0.0, -ahead.y));
-            (local_from_world * DAffine3::from_cols(right, DVec3::Y, back, member.position())).as_affine3a()
+            let (back, up) = (-member.facing().normalize().as_dvec3(), member.up().as_dvec3());
+            (local_from_world * DAffine3::from_cols(up.cross(back), up, back, member.position())).as_affine3a()
         });
         if members.is_empty() || stride > TRANSFORM && is_interpolated {
             // The buffer that can be read is then not the one that colours are set in.

@@ -6,6 +6,7 @@ use geodesic_pool::{Pool, WorkerThreads, guard};
 use godot::prelude::*;
 
 use super::CharacterCrowd3D;
+use crate::captured_nodes::wormhole::{Link, Region, has_flat_mouths, open_links};
 use crate::engine::describe::describe;
 use crate::engine::error::AnyError;
 use crate::engine::property::ok_or_report;
@@ -47,6 +48,12 @@ impl CharacterCrowd3D {
         scene.note_step();
         scene.follow_floors(bound.members().iter().filter_map(|member| member.platform()));
         let own = scene.keys.key(node.instance_id()).unwrap_or(BodyKey::NONE);
+
+        if let Some(crowd) = &mut bound.crowd {
+            let links = has_flat_mouths().then(|| open_links(Some(&node), Region::EVERYWHERE, |is_flat| is_flat));
+            crowd.portals.clear();
+            crowd.portals.extend(links.iter().flatten().filter_map(Link::portal).filter(|it| it.is_exit_in_same_world));
+        }
 
         if scene.world.has_scripts() {
             let mut crowd = bound.crowd.take().ok_or(IN_MID_STEP)?;
