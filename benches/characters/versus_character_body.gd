@@ -3,8 +3,9 @@ extends "res://characters/character_benchmark.gd"
 
 const PHYSICS_BACK_END := "geodesic/physics/enabled"
 ## As many times as fast as CharacterBody3D on Jolt, on the hills.
-const NODES_GOAL := 4.0
-const CROWD_GOAL := 20.0
+const DEFAULT_NODES_GOAL := 5.0
+const NODES_GOAL := 10.0
+const CROWD_GOAL := 40.0
 
 var _is_jolt := OS.has_feature("jolt")
 ## CharacterBody3D is ten times slower on Godot Physics' heightmaps, so that run has fewer.
@@ -37,17 +38,15 @@ func _compare(place: String, level: Level, has_targets: bool) -> void:
 	if not _is_jolt:
 		return
 	var nodes := await _walk_nodes(starts, false, 0)
-	report(place + ": nodes", nodes)
-	report(place + ": nodes with a collision_layer", await _walk_nodes(starts, false, 2))
-	report(place + ": nodes that meet each other", await _walk_nodes(starts, false, 1))
+	report(place + ": nodes with no layer", nodes)
+	var default_nodes := await _walk_nodes(starts, false, 1)
+	report(place + ": nodes with default settings", default_nodes)
 	var crowd := await walk_crowd(new_crowd(starts))
 	report(place + ": crowd", crowd)
-	_ratio(
-		place + ": CharacterBody3D / nodes", body_walk.usec / nodes.usec, NODES_GOAL, has_targets
-	)
-	_ratio(
-		place + ": CharacterBody3D / crowd", body_walk.usec / crowd.usec, CROWD_GOAL, has_targets
-	)
+	var title := place + ": CharacterBody3D / "
+	_ratio(title + "no layer", body_walk.usec / nodes.usec, NODES_GOAL, has_targets)
+	_ratio(title + "default", body_walk.usec / default_nodes.usec, DEFAULT_NODES_GOAL, has_targets)
+	_ratio(title + "crowd", body_walk.usec / crowd.usec, CROWD_GOAL, has_targets)
 
 
 func _ratio(label: String, ratio: float, goal: float, is_target: bool) -> void:
@@ -62,7 +61,6 @@ func _walk_nodes(starts: PackedVector3Array, uses_physics: bool, layer: int) -> 
 	var nodes: Array[KinematicCharacterController3D] = []
 	for start in starts:
 		var node := KinematicCharacterController3D.new()
-		node.default_ground = false
 		node.collision_layer = layer
 		node.position = start
 		root.add_child(node)
@@ -76,7 +74,7 @@ func _walk_nodes(starts: PackedVector3Array, uses_physics: bool, layer: int) -> 
 	return await _walk_and_free(nodes, steer, move)
 
 
-## They pass through each other, as the controllers do, and keep their cheaper default floor snap.
+## They pass through each other, and keep their cheaper default floor snap.
 func _walk_bodies(starts: PackedVector3Array) -> Walk:
 	var capsule := CapsuleShape3D.new()
 	capsule.radius = 0.4

@@ -23,6 +23,20 @@ func test_no_straight_light_shows_along_a_ridge_before_a_hole_s_shadow():
 			check_equal(count, 0, "the light pixels at %s with %s" % [depth, sampling])
 
 
+func test_a_slanted_wall_does_not_show_through_a_flat_mouth_in_it():
+	_open_before_white()
+	lens.hide()
+	wall.rotation.y = 0.8
+	var door = {shape = Wormhole3D.SHAPE_RECTANGLE, size = Vector2(6, 6)}
+	var exit = add(Wormhole3D.new(), door.merged({position = Vector3(0, 100, 0)}), screen)
+	var black = {position = Vector3(0, 0, 2), rotation = Vector3(0, PI, 0)}
+	add_wall(60.0, black.merged({material_override = unshaded(Color.BLACK)}), exit)
+	add(Wormhole3D.new(), door.merged({other_mouth = exit.get_path()}), wall)
+	for sampling in SAMPLINGS:
+		var hybrid = await _image_with(sampling)
+		check_near(hybrid.get_pixelv(SIZE / 2).r, 0.0, 0.02, "the door with %s" % [sampling])
+
+
 func test_a_bent_ridge_leaves_no_outline_where_it_was_and_takes_no_light_from_beside_it():
 	_open_before_white()
 	configure(lens, {amp = 0.05, r_outer = 3.0})

@@ -120,7 +120,8 @@ impl Character {
     }
 }
 
-/// A rotation, and then the least one that makes +Y point up again. For one that turns +Y upside down, it is that alone.
+/// A rotation, and then the least one that makes +Y point up again. For one that turns +Y upside down, it is that
+/// alone.
 pub(crate) fn upright_turn(turn: DMat3) -> DMat3 {
     rotation_between(turn.y_axis, DVec3::Y).map_or(turn, |righting| righting * turn)
 }

@@ -1,6 +1,7 @@
 //! A grid of heights in the world, whose triangles are made when they are asked for.
 
 use geodesic_blob::Blob;
+use geodesic_simd::prefetch;
 use geodesic_terrain::{Heightmap, Region};
 use glam::{DAffine3, DMat2, DVec2, DVec3, DVec4, UVec2, Vec3Swizzles, Vec4};
 
@@ -79,6 +80,16 @@ impl TransformedHeightfield {
             }
         }
         Ok(())
+    }
+
+    /// Has the CPU fetch the three rows of samples that are nearest to a point.
+    #[inline]
+    pub fn prefetch(&self, point: DVec3) {
+        let place = self.grid_from_world.transform_point3(point).xz();
+        for offset in [-0.5, 0.5] {
+            let cell = (place + offset).as_uvec2().min(self.map.cells() - 1);
+            self.map.cell(cell).row_starts().into_iter().for_each(prefetch);
+        }
     }
 
     /// Where a sphere rests on a grid that is level. `None` unless all of a region is over a few cells that are whole

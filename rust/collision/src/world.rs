@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 
-use glam::{DAffine3, DMat3};
+use glam::{DAffine3, DMat3, DVec3};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
 use crate::aabb_tree::{AabbTree, Leaf};
 use crate::platform_attachments::PlatformAttachments;
 use crate::shape::TransformedShape;
+use crate::terrain_collider::TerrainSurface;
 use crate::{
     BodyKey, Bounds, MotionType, Platform, PlatformAttachment, Shape, ShapeError, SurfaceVelocity, TerrainCollider,
 };
@@ -185,6 +186,17 @@ impl World {
     #[inline]
     pub fn is_terrain(&self, key: BodyKey) -> bool {
         self.terrains.binary_search_by_key(&key, |terrain| terrain.key).is_ok()
+    }
+
+    /// A hint that a character on this body will soon step at a point. Walkers are far apart, so the heights under each
+    /// are seldom in the CPU's cache, and waiting for them would take a fifth of a step.
+    #[inline]
+    pub fn prefetch_floor(&self, key: Option<BodyKey>, point: DVec3) {
+        let terrain =
+            self.terrains.binary_search_by_key(&key, |terrain| Some(terrain.key)).map(|at| &self.terrains[at]);
+        if let Ok(TerrainCollider { surface: TerrainSurface::Triangles(heightfield), .. }) = terrain {
+            heightfield.prefetch(point);
+        }
     }
 
     /// Whether a query may have to ask a script.

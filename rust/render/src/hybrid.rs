@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_geometry::Placement;
-use geodesic_optics::{Field, FieldSettings};
+use geodesic_optics::{Field, FieldSettings, MetricModel, ShapeType};
 use geodesic_raycast::RaySet;
 use geodesic_scene::Projection;
 use geodesic_shade::View;
@@ -17,6 +17,10 @@ use crate::request::RenderRequest;
 
 /// A region's sides are multiples of this, so that its textures seldom change size as a field moves.
 const REGION_STEP: u32 = 2 * TILE;
+
+/// By how many pixels a flat mouth's box is enlarged. With MSAA, the wall that it is level with would otherwise win
+/// the depth test in part of each pixel.
+const WALL_PIXELS: f32 = 2.0;
 
 /// A ray that ends within this many pixels of a straight one, and has turned by fewer radians than this, is not bent.
 const LEAST_SHIFT: f32 = 0.25;
@@ -49,11 +53,18 @@ pub fn coverage_in(alpha: f32) -> f32 {
 /// The shapes in which light bends or discs shine, and the pixels that each may cover.
 #[derive(Default)]
 pub struct FieldRegions {
-    volumes: Vec<(PreparedField, [Vec2; 2])>,
+    volumes: Vec<Volume>,
     /// It holds them all.
     pub region: Region,
     /// The depth of the middle of the one that covers most.
     pub focus: f32,
+}
+
+struct Volume {
+    shape: PreparedField,
+    pixels: [Vec2; 2],
+    /// How much larger rays take it to be, in metres.
+    margin: f32,
 }
 
 impl RenderRequest {
@@ -102,7 +113,16 @@ impl FieldRegions {
                     let middle = (field.center() - frame.camera.eye).dot(frame.camera.axes.z_axis);
                     (largest, self.focus) = ((max - min).element_product(), middle.abs());
                 }
-                self.volumes.push((PreparedField::new(&field, frame.camera.eye, frame.settings.tolerance), [min, max]));
+                let is_flat_mouth =
+                    (field.settings().model, field.settings().shape) == (MetricModel::Mouth, ShapeType::Box);
+                let distance = if frame.camera.projection == Projection::Orthogonal { 1.0 } else { depth.reduce_max() };
+                let pixel = distance * frame.camera.window_size.y / size.y as f32;
+                let shape = PreparedField::new(&field, frame.camera.eye, frame.settings.tolerance);
+                self.volumes.push(Volume {
+                    shape,
+                    pixels: [min, max],
+                    margin: if is_flat_mouth { WALL_PIXELS * pixel } else { 0.0 },
+                });
             }
         }
         self.region = Region::default();
@@ -124,14 +144,16 @@ impl FieldRegions {
         entries: &mut [Lanes; LANES],
     ) -> RaySet {
         let (tile, never) = (corner.as_vec2(), splat(simd, f32::INFINITY));
-        let near =
-            self.volumes.iter().filter(|(_, [min, max])| min.cmplt(tile + TILE as f32).all() && max.cmpgt(tile).all());
+        let near = self
+            .volumes
+            .iter()
+            .filter(|Volume { pixels: [min, max], .. }| min.cmplt(tile + TILE as f32).all() && max.cmpgt(tile).all());
         let mut rays = [0; LANES];
         entries.fill(Lanes([f32::INFINITY; LANES]));
-        for (volume, _) in near {
+        for volume in near {
             for (packet, entry) in entries.iter_mut().enumerate() {
                 let [origin, direction] = frame.camera_rays.rays_at(tile + 0.5, packet_places(simd, packet));
-                let span = volume.intersect_lines(origin, direction, 0.0);
+                let span = volume.shape.intersect_lines(origin, direction, volume.margin);
                 let meets = span.enter.max(0.0).simd_le(span.leave);
                 entry.set(meets.select(span.enter.max(0.0), never).min(entry.get(simd)));
                 rays[packet] |= if meets.any_true() { ALL } else { 0 };

@@ -5,6 +5,7 @@
 mod lanes;
 mod level;
 mod math;
+mod prefetch;
 mod vector;
 
 pub use lanes::{
@@ -16,4 +17,5 @@ pub use math::{
     approximate_recip, atan2, cos, exp, exp2, lerp, log2, polynomial, pow, rough_rsqrt, rough_sqrt, rsqrt, saturate,
     sin, sin_cos_turns, smoothstep,
 };
+pub use prefetch::prefetch;
 pub use vector::{Lanes3, V3};

@@ -208,6 +208,12 @@ impl<'a> Cell<'a> {
         [samples[0], samples[1], samples[STRIDE], samples[STRIDE + 1]]
     }
 
+    /// Those at (0, 0) and (0, 1), without reading them.
+    #[inline(always)]
+    pub fn row_starts(self) -> [&'a f32; 2] {
+        [&self.0[0], &self.0[STRIDE]]
+    }
+
     /// Four samples of a row, from an offset. They must be in the cell's block, and are NaN beyond the heightmap.
     #[inline(always)]
     pub fn four(self, offset: UVec2) -> &'a [f32] {

@@ -32,19 +32,28 @@ func lines(node: Node3D) -> Dictionary[String, PackedVector3Array]:
 		for feet in (node as CharacterCrowd3D).positions.slice(0, MAX_MEMBERS):
 			members += to_local.translated_local(feet) * capsule
 	var step := Vector3.UP * float(node.get("step_height"))
-	var at_node := to_local.translated_local(node.global_position)
+	var at_node := to_local * _place_of(node)
 	members += at_node * Outlines.arc(step, Vector3.RIGHT * radius, Vector3.BACK * radius)
 	return {"main": at_node * capsule, "faint": members}
 
 
 func handles(node: Node3D) -> Array[Handle]:
-	var to_local := node.global_basis.inverse()
-	var middle := to_local * Vector3.UP * float(node.get("height")) / 2.0
+	var place := node.global_transform.affine_inverse() * _place_of(node)
+	var middle := place * (Vector3.UP * float(node.get("height")) / 2.0)
 	return [
-		Handle.new(&"radius", middle, to_local * Vector3.RIGHT, MIN_SIZE, MAX_SIZE),
-		Handle.new(&"height", Vector3.ZERO, to_local * Vector3.UP, MIN_SIZE, MAX_SIZE),
+		Handle.new(&"radius", middle, place.basis.x, MIN_SIZE, MAX_SIZE),
+		Handle.new(&"height", place.origin, place.basis.y, MIN_SIZE, MAX_SIZE),
 	]
 
 
 func dependencies(node: Node3D) -> Array:
-	return [node.global_transform]
+	return [node.global_transform, _place_of(node), node.get("radius"), node.get("height")]
+
+
+## Of the feet, with Y pointing up.
+func _place_of(node: Node3D) -> Transform3D:
+	var controller := node as KinematicCharacterController3D
+	if controller == null:
+		return Transform3D(Basis.IDENTITY, node.global_position)
+	var upright := Basis(Quaternion(Vector3.UP, controller.up_direction))
+	return Transform3D(upright, controller.get_feet_position())

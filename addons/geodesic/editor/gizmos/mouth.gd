@@ -19,9 +19,7 @@ func color() -> Color:
 
 func lines(node: Node3D) -> Dictionary[String, PackedVector3Array]:
 	var mouth := node as Wormhole3D
-	var forward := Vector3.FORWARD * mouth.throat_radius
-	var throat := Outlines.sphere(mouth.throat_radius / 2.0)
-	throat += Outlines.arrow(forward / 2.0, forward * 1.25, Vector3.RIGHT)
+	var throat := _sphere(mouth) if mouth.shape == Wormhole3D.SHAPE_SPHERE else _doorway(mouth)
 	var beyond := PackedVector3Array()
 	if _has_boundary(mouth):
 		beyond = Outlines.sphere(mouth.r_outer)
@@ -32,6 +30,8 @@ func lines(node: Node3D) -> Dictionary[String, PackedVector3Array]:
 
 
 func handles(node: Node3D) -> Array[Handle]:
+	if (node as Wormhole3D).shape != Wormhole3D.SHAPE_SPHERE:
+		return []
 	var all: Array[Handle] = [Handle.new(&"throat_radius", Vector3.ZERO, Vector3.LEFT / 2.0)]
 	if _has_boundary(node as Wormhole3D):
 		all.append(Handle.new(&"r_outer", Vector3.ZERO, Vector3.RIGHT))
@@ -44,4 +44,21 @@ func dependencies(node: Node3D) -> Array:
 
 
 func _has_boundary(mouth: Wormhole3D) -> bool:
-	return mouth.chart == Wormhole3D.CHART_ELLIS and mouth.bounded
+	var is_sphere := mouth.shape == Wormhole3D.SHAPE_SPHERE
+	return is_sphere and mouth.chart == Wormhole3D.CHART_ELLIS and mouth.bounded
+
+
+func _sphere(mouth: Wormhole3D) -> PackedVector3Array:
+	var forward := Vector3.FORWARD * mouth.throat_radius
+	var arrow := Outlines.arrow(forward / 2.0, forward * 1.25, Vector3.RIGHT)
+	return Outlines.sphere(mouth.throat_radius / 2.0) + arrow
+
+
+## The arrow points out of its front.
+func _doorway(mouth: Wormhole3D) -> PackedVector3Array:
+	var right := Vector3.RIGHT * mouth.size.x / 2.0
+	var up := Vector3.UP * mouth.size.y / 2.0
+	var arrow := Outlines.arrow(Vector3.ZERO, Vector3.BACK * minf(right.x, up.y), Vector3.RIGHT)
+	if mouth.shape == Wormhole3D.SHAPE_ELLIPSE:
+		return Outlines.arc(Vector3.ZERO, right, up) + arrow
+	return Outlines.arc(Vector3.ZERO, right + up, up - right, TAU, 4) + arrow

@@ -78,7 +78,7 @@ impl Crowd {
         workers.run(&|thread| {
             while let Some((batch, members)) = next() {
                 geodesic_pool::fault_injection::point();
-                task.run(members, batch * BATCH_SIZE, Terrains::new(world, None), thread);
+                task.run(members, batch * BATCH_SIZE, world, None, thread);
             }
         });
     }
@@ -92,7 +92,9 @@ impl Crowd {
         script: Option<&dyn TerrainScript>,
     ) {
         let Some((members, task)) = self.prepare(context, own_body, 1) else { return };
-        task.run(members, 0, Terrains::new(world, script), 0);
+        for (batch, members) in members.chunks_mut(BATCH_SIZE).enumerate() {
+            task.run(members, batch * BATCH_SIZE, world, script, 0);
+        }
     }
 
     pub fn to_bytes(&self, settings: &Settings) -> Vec<u8> {
@@ -158,7 +160,16 @@ struct Task<'a> {
 }
 
 impl Task<'_> {
-    fn run(&self, members: &mut [Character], first: usize, terrains: Terrains<'_>, thread: usize) {
+    fn run(
+        &self,
+        members: &mut [Character],
+        first: usize,
+        world: &World,
+        script: Option<&dyn TerrainScript>,
+        thread: usize,
+    ) {
+        members.iter().for_each(|member| world.prefetch_floor(member.floor(), member.position));
+        let terrains = Terrains::new(world, script);
         let mut cache = self.caches[thread].0.lock().unwrap_or_else(PoisonError::into_inner);
         let filter = self.context.settings.filter(self.own_body);
         let (mut portals, mut events) = (NearPortals::new(), Events::default());

@@ -43,8 +43,8 @@ impl<Q: SpatialQueries> Mover<'_, Q> {
         self.slow_knockback(time);
     }
 
-    /// The same for a whole step over terrain where nothing is in the way, as most of a crowd's steps are. Returns false,
-    /// and changes nothing, if this step is not one of those.
+    /// The same for a whole step over terrain where nothing is in the way, as most of a crowd's steps are. Returns
+    /// false, and changes nothing, if this step is not one of those.
     #[inline]
     pub(super) fn walk_in_the_open(&mut self) -> bool {
         let Some(floor) = self.floor else { return false };

@@ -147,7 +147,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether it has read all the bytes, and no more.
-    pub fn is_at_end(self) -> bool {
+    pub fn ends_here(self) -> bool {
         !self.is_past_end && self.reader.into_reader().is_empty()
     }
 }

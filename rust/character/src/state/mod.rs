@@ -107,7 +107,7 @@ impl Format {
             member = code_character(&mut reader, &member, &member, &settings);
             if reader.is_past_end { Err(StateError::Damaged) } else { take(member) }?;
         }
-        reader.is_at_end().then_some((settings, Part { total, first })).ok_or(StateError::Damaged)
+        reader.ends_here().then_some((settings, Part { total, first })).ok_or(StateError::Damaged)
     }
 }
 

@@ -10,7 +10,8 @@ use super::SceneSnapshot;
 use crate::builder::{InstanceDesc, SnapshotBuilder};
 use crate::tables::{Entity, SceneId};
 
-/// By what share of a mouth's half size a thing in it may stick out of its outline. A crate rests a little in the floor.
+/// By what share of a mouth's half size a thing in it may stick out of its outline. A crate rests a little in the
+/// floor.
 const OUTLINE_MARGIN: f32 = 0.02;
 
 /// An instance that reaches behind a mouth.

@@ -69,7 +69,8 @@ impl ServerSync {
         Ok(self.scene.get_or_insert_with(find).1.clone())
     }
 
-    /// Puts a crowd's capsules where other characters and the physics engine meet them, or with no layer takes them away.
+    /// Puts a crowd's capsules where other characters and the physics engine meet them, or with no layer takes them
+    /// away.
     pub fn sync_bodies(&mut self, node: &Gd<Node3D>, settings: &Settings, members: &[Character]) {
         let (layer, capsules) = (
             settings.collision_layer,

@@ -27,7 +27,8 @@ pub fn with_number(owner: Gd<Object>, mut settings: Settings, number: NumericSet
 
 /// Declares a class with the shared properties before its own fields, and their accessors in its primary `impl`.
 ///
-/// `CharacterBody3D` has a `get_gravity` and a `floor_snap_length` of its own, so each class says how it declares these.
+/// `CharacterBody3D` has a `get_gravity` and a `floor_snap_length` of its own, so each class says how it declares
+/// these.
 macro_rules! class_with_settings {
     (
         base = $base:ident;
@@ -115,7 +116,8 @@ macro_rules! class_with_settings {
 
 macro_rules! expand_class {
     (
-        $base:ident numbers { $($(#[$($number_attribute:tt)*])* $number:ident, $get_number:ident, $set_number:ident: $which:ident;)* }
+        $base:ident
+        numbers { $($(#[$($number_attribute:tt)*])* $number:ident, $get_number:ident, $set_number:ident: $which:ident;)* }
         switches { $($(#[$($switch_attribute:tt)*])* $switch:ident, $get_switch:ident, $set_switch:ident: $bit:ident;)* }
         $(#[$($class_attribute:tt)*])*
         pub struct $class:ident { $($fields:tt)* }

@@ -27,7 +27,8 @@ impl FilmCamera3D {
             let (camera, failures) = (&mut *this.bind_mut(), request.failed_shaders());
             let image = camera.renderer_state.render(&request, &capture, camera.thread_count as usize)?;
             camera.last_error = None;
-            // A shader whose loop does not end is found only by running it. The next capture reports it and leaves it out.
+            // A shader whose loop does not end is found only by running it. The next capture reports it and leaves it
+            // out.
             if request.failed_shaders() == failures {
                 return Ok(image);
             }

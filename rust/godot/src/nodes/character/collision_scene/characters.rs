@@ -7,12 +7,17 @@ use godot::prelude::*;
 
 use super::CollisionScene;
 use super::node_keys::add_node;
-use super::tracked_body::is_disabled;
+use super::tracked_body::active_layer;
 
-/// Godot does not say when a body's layers change, so they are read in each frame.
+/// A controller that has had no layer is read once in this many physics frames. Only a script that knows it as a base
+/// class can give it a layer unseen.
+const FRAMES_WITHOUT_LAYER: u64 = 8;
+
+/// Godot does not say when a body is disabled or its layers change, so that is read in each frame.
 pub struct WatchedController {
     node: Gd<CollisionObject3D>,
     layer: u32,
+    had_layer: bool,
     read: Box<dyn Fn() -> (Character, Settings)>,
 }
 
@@ -21,7 +26,7 @@ impl CollisionScene {
     pub fn watch_controller(&mut self, node: Gd<CollisionObject3D>, read: Box<dyn Fn() -> (Character, Settings)>) {
         self.apply_tree_events();
         let id = node.instance_id();
-        self.controllers.insert(id, WatchedController { node, layer: 0, read });
+        self.controllers.insert(id, WatchedController { node, layer: 0, had_layer: false, read });
         self.new_controllers.push(id);
     }
 
@@ -34,7 +39,10 @@ impl CollisionScene {
     ) {
         self.apply_tree_events();
         let (id, layer) = (node.instance_id_unchecked(), settings.collision_layer);
-        self.controllers.get_mut(&id).into_iter().for_each(|watched| watched.layer = layer);
+        self.controllers
+            .get_mut(&id)
+            .into_iter()
+            .for_each(|it| (it.layer, it.had_layer) = (layer, it.had_layer || layer != 0));
         let key = self.keys.key(id).or_else(|| {
             let key = (layer != 0).then(|| add_node(&mut self.keys, &node.clone().upcast()))?;
             self.world.add_body(key, BodyRole::Solid, MotionType::Character);
@@ -57,21 +65,27 @@ impl CollisionScene {
         }
     }
 
-    /// Reads the layers of all controllers, or of those that have entered since the last call.
-    pub(super) fn read_controllers(&mut self, reads_all: bool) {
+    /// Reads the controllers that have entered since the last call, and in a new frame those that are due.
+    pub(super) fn read_controllers(&mut self, new_frame: Option<u64>) {
         while let Some(id) = self.new_controllers.pop() {
             self.controllers.get_index_of(&id).into_iter().for_each(|index| self.read_controller(index));
         }
-        (0..if reads_all { self.controllers.len() } else { 0 }).for_each(|index| self.read_controller(index));
+        let Some(frame) = new_frame else { return };
+        for index in 0..self.controllers.len() {
+            let is_due = |(_, it): (_, &WatchedController)| it.had_layer || frame.is_multiple_of(FRAMES_WITHOUT_LAYER);
+            if self.controllers.get_index(index).is_some_and(is_due) {
+                self.read_controller(index);
+            }
+        }
     }
 
     #[inline]
     fn read_controller(&mut self, index: usize) {
         let Some((_, watched)) = self.controllers.get_index(index) else { return };
-        let layer = Some(watched.node.get_collision_layer()).filter(|&it| it != 0 && !is_disabled(&watched.node));
-        if layer.unwrap_or(0) != watched.layer {
+        let layer = active_layer(&watched.node);
+        if layer != watched.layer {
             let (node, (character, mut settings)) = (watched.node.clone(), (watched.read)());
-            settings.collision_layer = layer.unwrap_or(0);
+            settings.collision_layer = layer;
             self.set_character_capsules(&node, &settings, &[character]);
         }
     }

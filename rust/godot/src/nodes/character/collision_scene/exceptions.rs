@@ -11,9 +11,10 @@ use rustc_hash::FxHashMap;
 /// debugger for each entry whose body is freed.
 const FRAMES_AFTER_ERROR: u64 = 60;
 
-#[derive(Default)]
 struct List {
     bodies: Vec<(InstanceId, Rid)>,
+    /// It has not been read, or was not empty.
+    may_have_entries: bool,
     /// The physics frame from which it must be read again.
     due: u64,
 }
@@ -64,6 +65,12 @@ impl Exceptions {
     }
 }
 
+impl Default for List {
+    fn default() -> Self {
+        Self { bodies: Vec::new(), may_have_entries: true, due: 0 }
+    }
+}
+
 impl List {
     /// Returns whether each entry had a node.
     fn read(&mut self, body: Gd<PhysicsBody3D>) -> bool {
@@ -71,11 +78,16 @@ impl List {
         for (_, freed) in self.bodies.drain(..).filter(|(id, _)| !id.lookup_validity()) {
             PhysicsServer3D::singleton().body_remove_collision_exception(body.get_rid(), freed);
         }
-        let mut engine = Engine::singleton();
-        let prints_errors = engine.is_printing_error_messages();
-        engine.set_print_error_messages(false);
+        let mut engine = std::mem::replace(&mut self.may_have_entries, false)
+            .then(Engine::singleton)
+            .filter(|it| it.is_printing_error_messages());
+        engine.iter_mut().for_each(|it| it.set_print_error_messages(false));
         let all = body.get_collision_exceptions().upcast_any_array();
-        engine.set_print_error_messages(prints_errors);
+        engine.iter_mut().for_each(|it| it.set_print_error_messages(true));
+        if all.is_empty() {
+            return true;
+        }
+        self.may_have_entries = true;
         let nodes = all.iter_shared().filter_map(|it| it.try_to::<Gd<PhysicsBody3D>>().ok());
         self.bodies.extend(nodes.map(|node| (node.instance_id(), node.get_rid())));
         self.bodies.len() == all.len()

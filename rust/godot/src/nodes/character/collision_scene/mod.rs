@@ -117,7 +117,7 @@ impl CollisionScene {
             (0..self.terrains.len()).for_each(|index| self.read(self.terrains[index], frame));
         }
         if is_new_frame || !self.new_controllers.is_empty() {
-            self.read_controllers(is_new_frame);
+            self.read_controllers(is_new_frame.then_some(frame));
         }
         if mask != 0 {
             self.read_colliders(frame);

@@ -75,6 +75,7 @@ impl ShapeNodes {
                 Some(child.node.get_transform()).filter(Transform3D::is_finite).unwrap_or(super::INVALID_TRANSFORM);
             let content = match &child.kind {
                 Kind::Shape(node) => {
+                    let node: &CollisionShape3D = node;
                     let shape = (!node.is_disabled()).then(|| node.get_shape()).flatten();
                     let resource = (shape.as_ref().map(Gd::instance_id_unchecked), shapes.changes());
                     let is_in_place = child.seen.as_ref().is_none_or(|seen| seen.1 == transform);

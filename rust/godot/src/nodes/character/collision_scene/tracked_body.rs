@@ -149,8 +149,7 @@ impl TrackedBody {
     /// Reads its transform, layers and shapes. Returns whether it has moved since it was last read.
     pub fn read(&mut self, key: BodyKey, world: &mut World, shapes: &mut ShapeCache) -> bool {
         let layer = match &self.kind {
-            Kind::Object { node, .. } if is_disabled(node) => 0,
-            Kind::Object { node, .. } => node.get_collision_layer(),
+            Kind::Object { node, .. } => active_layer(node),
             Kind::Csg(csg, _) if csg.is_using_collision() && csg.is_root_shape() => csg.get_collision_layer(),
             Kind::Csg(..) => 0,
             Kind::Grid(map, _) => map.get_collision_layer(),
@@ -235,6 +234,14 @@ fn has_gravity(node: &Gd<Node3D>) -> bool {
 
 pub fn gravity_mode(area: &Gd<Area3D>) -> SpaceOverride {
     read_enum(area, "gravity_space_override", || area.get_gravity_space_override_mode())
+}
+
+/// Its layers, or none while it [`is_disabled`].
+#[inline]
+pub fn active_layer(object: &Gd<CollisionObject3D>) -> u32 {
+    // Each use of a `Gd` checks that its object is alive.
+    let node: &CollisionObject3D = object;
+    Some(node.get_collision_layer()).filter(|&it| it != 0 && (node.can_process() || !is_disabled(object))).unwrap_or(0)
 }
 
 /// Whether Godot has taken it out of physics because its processing is disabled. A pause does not.

@@ -102,7 +102,7 @@ impl ControllerState {
 
     /// Unless its shapes stand for it, gives the node's body the capsule, whatever the node's scale and tilt are.
     #[inline]
-    pub(super) fn show_capsule(&mut self, node: &mut Gd<CharacterBody3D>, basis: Basis) {
+    pub(super) fn show_capsule(&mut self, node: &Gd<CharacterBody3D>, basis: Basis) {
         let (capsule, up) = (self.character.capsule(&self.settings), self.character.up());
         let is_on = !self.capsule.is_fitted();
         let now = ([capsule.radius, capsule.length + 2.0 * capsule.radius], up, basis, is_on);
@@ -125,6 +125,7 @@ impl ControllerState {
             self.capsule.on_server = Some(before);
             return;
         }
+        let node = &mut node.clone();
         let (owner, [radius, height]) = (own_shape_owner(node), now.0.map(|it| it as f32));
         let known =
             (node.shape_owner_get_shape_count(owner) > 0).then(|| node.shape_owner_get_shape(owner, 0)).flatten();

@@ -1,5 +1,6 @@
 //! The gravity of areas, found from the collision scene, so that it is right in every tick of a replay.
 
+use geodesic_character::{NumericSetting, Settings};
 use geodesic_collision::{BodyKey, BuiltInQueries, SpatialQueries, Terrains};
 use glam::DVec3;
 use godot::classes::area_3d::SpaceOverride;
@@ -9,7 +10,7 @@ use godot::prelude::*;
 
 use super::KinematicCharacterController3D;
 use super::queries::QueryContext;
-use crate::engine::convert::{daffine, dvec3, rounded};
+use crate::engine::convert::{daffine, dvec3, rounded, vector3};
 use crate::engine::property::ok_or_report;
 use crate::nodes::character::collision_scene::{CollisionScene, gravity_mode, is_disabled, node_of};
 
@@ -25,7 +26,17 @@ impl KinematicCharacterController3D {
 }
 
 impl QueryContext {
-    pub(super) fn gravity(&self, scene: &mut CollisionScene) -> DVec3 {
+    /// Turns the character against the gravity where it is, and gives these settings that gravity's strength.
+    pub(super) fn follow_gravity(&self, scene: &mut CollisionScene, settings: &mut Settings) {
+        let gravity = self.gravity(scene);
+        let mut core = self.core.lock();
+        if core.set_up_direction(-gravity.normalize_or_zero().as_vec3()).is_ok() {
+            self.node.clone().set_up_direction(vector3(core.character.up()));
+        }
+        settings.set(NumericSetting::Gravity, (gravity.length() as f32).min(*NumericSetting::Gravity.range().end()));
+    }
+
+    fn gravity(&self, scene: &mut CollisionScene) -> DVec3 {
         let (character, settings) = self.core.read(&self.node);
         scene.update(u32::MAX);
         scene.follow_movers_near(self.node.instance_id_unchecked(), character.bounds(&settings));

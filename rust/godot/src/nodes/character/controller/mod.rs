@@ -2,6 +2,7 @@
 
 mod capsule;
 mod gravity;
+mod node_events;
 mod pose;
 mod pushing;
 mod queries;
@@ -18,38 +19,20 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use capsule::CapsuleShape;
 use geodesic_character::{Character, NumericSetting, Settings, Triggers};
 use glam::DVec3;
-use godot::classes::notify::Node3DNotification;
-use godot::classes::{Area3D, CharacterBody3D, Engine, ICharacterBody3D};
+use godot::classes::{Area3D, CharacterBody3D, Engine};
 use godot::prelude::*;
-use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use pose::Pose;
 use pushing::Pushing;
-use queries::QueryContext;
 use sliding::LastMove;
 
 use super::physics_queries::QueryParameters;
 use super::server_sync::ServerSync;
 use super::settings::{HasSettings, class_with_settings};
-use super::{is_physics_chosen, transform_of, with_borrow_released};
+use super::{transform_of, with_borrow_released};
 use crate::captured_nodes::wormhole::Wormhole3D;
 use crate::engine::convert::{rounded, vec3, vector3};
-use crate::engine::inspector::{hide_if, refresh_inspector};
+use crate::engine::inspector::refresh_inspector;
 use crate::engine::property::{check_range, ok_or_report};
-use crate::engine::ticker::is_reloaded_in_tree;
-
-/// The properties of `CharacterBody3D` that the controller's movement has no use for.
-const UNUSED_PROPERTIES: [&str; 10] = [
-    "slide_on_ceiling",
-    "max_slides",
-    "wall_min_slide_angle",
-    "floor_stop_on_slope",
-    "floor_constant_speed",
-    "floor_block_on_wall",
-    "platform_on_leave",
-    "platform_floor_layers",
-    "platform_wall_layers",
-    "safe_margin",
-];
 
 /// What a step reads and writes. It is apart from the node, so that a step need not borrow that.
 struct ControllerState {
@@ -88,22 +71,6 @@ impl Default for ControllerState {
             last_move,
             pushing,
         }
-    }
-}
-
-impl ControllerState {
-    /// Gives the base classes their copies of the settings.
-    fn show_settings(&self, node: &mut CharacterBody3D) {
-        let Self { settings, character, .. } = self;
-        if (node.get_collision_layer(), node.get_collision_mask())
-            != (settings.collision_layer, settings.collision_mask)
-        {
-            node.set_collision_layer(settings.collision_layer);
-            node.set_collision_mask(settings.collision_mask);
-        }
-        node.set_up_direction(vector3(character.up()));
-        node.set_floor_snap_length(settings.get(NumericSetting::FloorSnapLength) as f32);
-        node.set_floor_max_angle(settings.get(NumericSetting::MaxSlopeAngleDeg).to_radians() as f32);
     }
 }
 
@@ -272,6 +239,13 @@ class_with_settings! {
             self.sync_bodies();
         }
 
+        /// Puts the character on one of the 32 layers, or takes it off. Other characters notice at once.
+        #[func]
+        fn set_collision_layer_value(&mut self, layer_number: i32, value: bool) {
+            self.body().set_collision_layer_value(layer_number, value);
+            self.sync_bodies();
+        }
+
         #[func]
         fn get_floor_max_angle(&self) -> f64 {
             self.get_max_slope_angle_deg().to_radians()
@@ -281,7 +255,8 @@ class_with_settings! {
         fn set_floor_max_angle(&mut self, value: f64) {
             // Godot allows any angle, and a floor cannot be vertical.
             if check_range(self.to_gd().upcast(), "floor_max_angle", value, 0.0..=PI + 1e-5) {
-                self.set_max_slope_angle_deg(value.to_degrees().min((*NumericSetting::MaxSlopeAngleDeg.range().end()).into()));
+                let steepest = *NumericSetting::MaxSlopeAngleDeg.range().end();
+                self.set_max_slope_angle_deg(value.to_degrees().min(steepest.into()));
             }
         }
 
@@ -433,8 +408,8 @@ impl KinematicCharacterController3D {
         self.core.lock().areas.iter().filter_map(|&area| Gd::try_from_instance_id(area).ok()).collect()
     }
 
-    /// Returns the lowest point of the capsule, in world space. It is the node's origin, unless the capsule is fitted to
-    /// shapes.
+    /// Returns the lowest point of the capsule, in world space. It is the node's origin, unless the capsule is fitted
+    /// to shapes.
     #[func]
     fn get_feet_position(&self) -> Vector3 {
         rounded(self.core.read(&self.base()).0.position())
@@ -444,44 +419,6 @@ impl KinematicCharacterController3D {
     #[func]
     fn get_warnings(&self) -> PackedStringArray {
         self.settings().warning().into_iter().map(GString::from).collect()
-    }
-}
-
-#[godot_api]
-impl ICharacterBody3D for KinematicCharacterController3D {
-    fn on_notification(&mut self, what: Node3DNotification) {
-        match what {
-            _ if what == Node3DNotification::ENTER_WORLD || is_reloaded_in_tree(self, what) => self.enter_world(),
-            Node3DNotification::EXIT_WORLD => {
-                let id = self.to_gd().instance_id();
-                QueryContext::forget(id);
-                self.server_sync.leave(id);
-            }
-            Node3DNotification::CHILD_ORDER_CHANGED => {
-                self.core.lock().capsule.find_shape_nodes(&self.base());
-                self.sync_bodies();
-            }
-            Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::LOCAL_TRANSFORM_CHANGED
-                if self.core.lock().has_been_moved(&self.base()) =>
-            {
-                self.sync_bodies()
-            }
-            _ => {}
-        }
-    }
-
-    fn on_validate_property(&self, property: &mut PropertyInfo) {
-        hide_if(property, |name| UNUSED_PROPERTIES.contains(&name));
-        if property.property_name == "floor_max_angle" {
-            property.usage = PropertyUsageFlags::NONE;
-        } else if (property.property_name == "radius" || property.property_name == "height") && self.is_fitted() {
-            // Loading them would turn the fit off.
-            property.usage = PropertyUsageFlags::EDITOR;
-        }
-    }
-
-    fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.get_warnings()
     }
 }
 
@@ -526,63 +463,11 @@ impl KinematicCharacterController3D {
         self.to_gd().upcast()
     }
 
-    fn is_fitted(&self) -> bool {
-        self.settings();
-        self.core.lock().capsule.is_fitted()
-    }
-
     fn edit_velocity<T>(&self, edit: impl FnOnce(&mut Character) -> T) -> T {
         let (mut node, mut core) = (self.body(), self.core.lock());
         core.follow_velocity(&node);
         let result = edit(&mut core.character);
         core.show_velocity(&mut node);
         result
-    }
-
-    fn enter_world(&mut self) {
-        let (mut node, shared) = (self.body(), self.core.clone());
-        self.parameters = is_physics_chosen().then(Rc::default);
-        let has_changed_world = self.server_sync.enter(&node, self.parameters.is_none());
-        let mut core = shared.lock();
-        if has_changed_world {
-            core.character.reset_placement();
-        }
-        core.capsule.find_shape_nodes(&node);
-        // Others must meet it at once where a script puts it. The notification of the global transform comes later.
-        core.has_asked_for_notifications |= !node.is_local_transform_notification_enabled();
-        node.set_notify_local_transform(true);
-        drop(core);
-        if !Engine::singleton().is_editor_hint()
-            && let Ok(scene) = self.server_sync.scene(&node)
-            && let Ok(mut scene) = scene.borrow_mut()
-        {
-            scene.watch_controller(node.clone().upcast(), Box::new(move || shared.read(&node)));
-        }
-        self.show_changes();
-    }
-
-    fn show_changes(&mut self) {
-        self.sync_bodies();
-        self.core.lock().show_settings(&mut self.body());
-        if Engine::singleton().is_editor_hint() {
-            self.base_mut().update_configuration_warnings();
-            self.base_mut().update_gizmos();
-        }
-    }
-
-    /// Brings the capsules that the physics engine and other characters meet up to date.
-    fn sync_bodies(&mut self) {
-        let (mut node, mut core) = (self.body(), self.core.lock());
-        let now = core.follow(&node);
-        let Some(now) = now.ok().filter(|_| node.is_inside_tree()) else { return };
-        core.show_capsule(&mut node, now.basis);
-        let (character, settings) = (core.character, core.settings);
-        drop(core);
-        if !Engine::singleton().is_editor_hint()
-            && let Ok(scene) = self.server_sync.scene(&node)
-            && let Ok(mut scene) = scene.borrow_mut()
-        {
-            scene.set_character_capsules(&node, &settings, &[character]);
-        }
     }
 }

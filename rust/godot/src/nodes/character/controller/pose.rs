@@ -6,8 +6,10 @@ use glam::{DVec3, Vec3};
 use godot::classes::CharacterBody3D;
 use godot::prelude::*;
 
+use super::queries::QueryContext;
 use super::{ControllerState, SharedState};
 use crate::engine::convert::{dvec3, rounded, vec3, vector3};
+use crate::engine::error::ErrorMessage;
 use crate::nodes::character::transform_of;
 
 /// As it was when the two last agreed.
@@ -36,10 +38,15 @@ impl ControllerState {
     /// Takes whatever a script or a parent has changed in the node. Returns the node's transform.
     #[inline]
     pub(super) fn follow(&mut self, node: &CharacterBody3D) -> Result<Transform3D, InputError> {
-        (self.settings.collision_layer, self.settings.collision_mask) =
-            (node.get_collision_layer(), node.get_collision_mask());
+        self.settings.collision_layer = node.get_collision_layer();
         self.follow_velocity(node);
-        let now = transform_of(node);
+        self.follow_place(node, transform_of(node))
+    }
+
+    /// The part of that which every step needs. Each call of the engine takes about a thirtieth of a step.
+    #[inline]
+    pub(super) fn follow_place(&mut self, node: &CharacterBody3D, now: Transform3D) -> Result<Transform3D, InputError> {
+        self.settings.collision_mask = node.get_collision_mask();
         self.fit_capsule(now.basis);
         self.follow_transform(now).map(|()| now)
     }
@@ -53,15 +60,19 @@ impl ControllerState {
         }
     }
 
-    /// Whether something other than the character has moved the node.
-    pub(super) fn has_been_moved(&self, node: &Node3D) -> bool {
-        !self.pose.is_being_set && node.is_inside_tree() && self.pose.transform != Some(node.get_global_transform())
+    /// Whether something other than the character has moved the node, while others can meet it.
+    pub(super) fn has_been_moved(&self, node: impl FnOnce() -> Gd<CharacterBody3D>) -> bool {
+        !self.pose.is_being_set
+            && self.settings.collision_layer != 0
+            && self.pose.transform != Some(transform_of(&node()))
     }
 
     #[inline]
     pub(super) fn show_velocity(&mut self, node: &mut CharacterBody3D) {
-        self.pose.velocity = vector3(self.character.velocity());
-        node.set_velocity(self.pose.velocity);
+        let velocity = vector3(self.character.velocity());
+        if std::mem::replace(&mut self.pose.velocity, velocity) != velocity {
+            node.set_velocity(velocity);
+        }
     }
 
     #[inline]
@@ -127,9 +138,10 @@ impl ControllerState {
 }
 
 impl SharedState {
-    /// Moves the node, and notes where it went. Under a parent, rounding makes that differ from where it was sent.
+    /// Moves the node with `set`, which returns where it went. Under a parent, rounding makes that differ from where it
+    /// was sent.
     #[inline]
-    pub(super) fn move_node(&self, node: &mut Gd<CharacterBody3D>, set: impl FnOnce(&mut CharacterBody3D)) {
+    pub(super) fn move_node(&self, node: &mut CharacterBody3D, set: impl FnOnce(&mut CharacterBody3D) -> Transform3D) {
         let mut core = self.lock();
         core.pose.is_being_set = true;
         // The notification would borrow the node, which takes as long as the rest of a step.
@@ -138,11 +150,11 @@ impl SharedState {
         if is_muted {
             node.set_notify_local_transform(false);
         }
-        set(node);
+        let now = set(node);
         if is_muted {
             node.set_notify_local_transform(true);
         }
-        let (now, mut core) = (transform_of(node), self.lock());
+        let mut core = self.lock();
         core.pose.is_being_set = false;
         core.note_pose(now);
     }
@@ -152,6 +164,53 @@ impl SharedState {
         let mut core = self.lock();
         core.follow(node).ok();
         (core.character, core.settings)
+    }
+}
+
+/// Chooses a node's transform from its character and the transform that it has.
+pub(super) type Placing = fn(&mut ControllerState, Transform3D) -> Transform3D;
+
+impl QueryContext {
+    /// Brings the node, and the capsule that others meet, to the character. `before` is the node's transform.
+    #[inline]
+    pub(super) fn show(
+        &self,
+        node: &mut CharacterBody3D,
+        before: Transform3D,
+        placing: Placing,
+    ) -> Result<(), ErrorMessage> {
+        self.place(node, before, placing, false)
+    }
+
+    /// `is_stale` says that the node may not be at `before`.
+    #[inline]
+    pub(super) fn place(
+        &self,
+        node: &mut CharacterBody3D,
+        before: Transform3D,
+        placing: Placing,
+        is_stale: bool,
+    ) -> Result<(), ErrorMessage> {
+        let mut core = self.core.lock();
+        let wanted = placing(&mut core, before);
+        core.show_capsule(&self.node, wanted.basis);
+        if is_stale || core.character.is_sliding() {
+            core.show_velocity(node);
+        }
+        let published = (is_stale || core.settings.collision_layer != 0).then(|| (core.character, core.settings));
+        drop(core);
+        if is_stale || wanted != before {
+            self.core.move_node(node, |node| {
+                node.set_global_transform(wanted);
+                node.get_global_transform()
+            });
+        }
+        let mut scene = self.scene.borrow_mut()?;
+        scene.follow_carried(self.node.instance_id_unchecked());
+        if let Some((character, settings)) = published {
+            scene.set_character_capsules(&self.node, &settings, &[character]);
+        }
+        Ok(())
     }
 }
 

@@ -8,6 +8,7 @@ use geodesic_character::{Character, Settings, check_position};
 use geodesic_collision::{
     BodyKey, Bounds, BuiltInQueries, CallKind, Capsule, Hit, NearPortal, QueryFilter, SpatialQueries, Terrains,
 };
+use geodesic_simd::prefetch;
 use glam::DVec3;
 use godot::classes::CharacterBody3D;
 use godot::prelude::*;
@@ -34,7 +35,6 @@ pub trait QueryTask {
 }
 
 /// All that a controller needs to query its world, with no borrow of its node.
-#[derive(Clone)]
 pub struct QueryContext {
     pub node: Gd<CharacterBody3D>,
     pub core: SharedState,
@@ -43,29 +43,37 @@ pub struct QueryContext {
     parameters: Option<Rc<RefCell<QueryParameters>>>,
 }
 
+/// With its state, so that the state's address is known before the context is read.
+type KnownContext = (Rc<QueryContext>, SharedState);
+
 thread_local! {
     /// Those of the controllers in the tree that have made a query before, on the built-in back end. With the binding's
     /// support for threads, borrowing a node makes system calls that take as long as the rest of a step. A cast calls
     /// the engine.
     // With no destructor: one registered for the main thread would keep the library from being unloaded.
-    static CONTEXTS: ManuallyDrop<RefCell<FxHashMap<InstanceId, QueryContext>>> =
+    static CONTEXTS: ManuallyDrop<RefCell<FxHashMap<InstanceId, KnownContext>>> =
         const { ManuallyDrop::new(RefCell::new(FxHashMap::with_hasher(FxBuildHasher))) };
 }
 
 impl QueryContext {
     #[inline]
-    pub fn of(this: &Gd<KinematicCharacterController3D>) -> Result<Self, ErrorMessage> {
+    pub fn of(this: &Gd<KinematicCharacterController3D>) -> Result<Rc<Self>, ErrorMessage> {
         let id = this.instance_id_unchecked();
-        if let Some(context) = CONTEXTS.with(|known| known.borrow().get(&id).cloned()) {
+        // Among many controllers, neither is in the CPU's cache. The two are then fetched at the same time.
+        let take = |(context, core): &KnownContext| {
+            prefetch(&*core.0);
+            context.clone()
+        };
+        if let Some(context) = CONTEXTS.with(|known| known.borrow().get(&id).map(take)) {
             return Ok(context);
         }
         let (node, mut this) = (this.clone().upcast::<CharacterBody3D>(), this.clone());
         let mut controller = this.bind_mut();
         let (core, scene) = (controller.core.clone(), controller.server_sync.scene(&node)?);
         let parameters = controller.parameters.clone();
-        let context = Self { node, core, scene, parameters };
+        let context = Rc::new(Self { node, core, scene, parameters });
         if context.parameters.is_none() {
-            CONTEXTS.with(|known| known.borrow_mut().insert(id, context.clone()));
+            CONTEXTS.with(|known| known.borrow_mut().insert(id, (context.clone(), context.core.clone())));
         }
         Ok(context)
     }

@@ -79,9 +79,9 @@ impl KinematicCharacterController3D {
     ///
     /// Without a `delta` it uses that of the current physics or process frame. Give the tick's own in a replay.
     #[func(gd_self)]
-    fn move_and_slide(this: Gd<Self>, #[opt(default = -1.0)] delta: f64) -> bool {
-        let Some(mut context) = ok_or_report(&this, "move_and_slide", QueryContext::of(&this)) else { return false };
-        let (node, is_physics) = (&mut context.node, Engine::singleton().is_in_physics_frame());
+    fn move_and_slide(mut this: Gd<Self>, #[opt(default = -1.0)] delta: f64) -> bool {
+        let Some(context) = ok_or_report(&this, "move_and_slide", QueryContext::of(&this)) else { return false };
+        let (node, is_physics) = (&mut context.node.clone(), Engine::singleton().is_in_physics_frame());
         let frame_delta =
             || if is_physics { node.get_physics_process_delta_time() } else { node.get_process_delta_time() };
         let delta = if delta == -1.0 { frame_delta().min(1.0) } else { delta };
@@ -90,11 +90,18 @@ impl KinematicCharacterController3D {
             .map(|axis| f32::from(!node.get_axis_lock(axis)));
         let (free, start) = (Vector3::from_array(free), node.get_global_position());
         if free != Vector3::ONE {
-            let velocity = node.get_velocity() * free;
-            node.set_velocity(velocity);
+            let mut core = context.core.lock();
+            core.follow_velocity(node);
+            let velocity = core.character.velocity() * vec3(free);
+            core.character.set_velocity(velocity).ok();
         }
 
-        Self::move_by(&this, "move_and_slide", delta, if is_floating { Movement::Floating } else { Movement::Sliding });
+        Self::move_by(
+            &mut this,
+            "move_and_slide",
+            delta,
+            if is_floating { Movement::Floating } else { Movement::Sliding },
+        );
         if !(this.is_instance_valid() && node.is_inside_tree()) {
             return false;
         }
@@ -110,7 +117,7 @@ impl KinematicCharacterController3D {
     /// Puts the character on the floor, if it is in the air and there is one within [member floor_snap_length].
     #[func(gd_self)]
     fn apply_floor_snap(this: Gd<Self>) {
-        let result = QueryContext::of(&this).map_err(AnyError::from).and_then(|mut context| {
+        let result = QueryContext::of(&this).map_err(AnyError::from).and_then(|context| {
             let (mut character, settings) = context.core.read(&context.node);
             let movement = if character.is_sliding() { Movement::Sliding } else { Movement::Steered };
             let (step_context, floor) =
@@ -122,7 +129,11 @@ impl KinematicCharacterController3D {
             core.resolve_contacts(&scene.keys);
             drop((core, scene));
             if this.is_instance_valid() && context.node.is_inside_tree() {
-                context.show(context.node.get_global_transform(), ControllerState::wanted_transform)?;
+                context.show(
+                    &mut context.node.clone(),
+                    context.node.get_global_transform(),
+                    ControllerState::wanted_transform,
+                )?;
             }
             Ok(())
         });
@@ -260,7 +271,7 @@ impl KinematicCharacterController3D {
 impl QueryContext {
     /// A script that knows the node only as a `CharacterBody3D` calls that class's `is_on_floor` and the like, and only
     /// Godot's own move sets what they read. So when a contact begins or ends, that move is made against it and undone.
-    fn mirror_contacts(&mut self) {
+    fn mirror_contacts(&self) {
         let mut core = self.core.lock();
         let (character, now) = (core.character, contacts(&core.character));
         if core.last_move.mirrored == now || !can_ask_engine(&self.node) {
@@ -270,12 +281,13 @@ impl QueryContext {
         core.follow(&self.node).ok();
         drop(core);
         let towards = character.up() * if character.is_on_floor() { -1.0 } else { 1.0 } - character.wall_normal();
-        self.core.move_node(&mut self.node, |node| {
+        self.core.move_node(&mut self.node.clone(), |node| {
             let (before, velocity) = (node.get_transform(), node.get_velocity());
             node.set_velocity(vector3(towards) * CONTACT_PROBE / node.get_physics_process_delta_time() as f32);
             node.move_and_slide();
             node.set_velocity(velocity);
             node.set_transform(before);
+            node.get_global_transform()
         });
     }
 }

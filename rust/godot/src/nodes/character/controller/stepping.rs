@@ -1,8 +1,6 @@
 //! A step, and going back to a saved state. Nothing is borrowed while a script runs.
 
-use geodesic_character::{
-    Character, Events, Movement, NumericSetting, Settings, StepContext, ThroatTest, Triggers, Wormholes,
-};
+use geodesic_character::{Character, Events, Movement, Settings, StepContext, ThroatTest, Triggers, Wormholes};
 use geodesic_collision::{Bounds, CallKind, SpatialQueries, Terrains};
 use geodesic_optics::MAX_CROSSINGS;
 use godot::classes::{Area3D, CharacterBody3D};
@@ -12,10 +10,10 @@ use super::queries::{QueryContext, QueryTask};
 use super::wormhole_travel::FlatMouths;
 use super::{ControllerState, KinematicCharacterController3D};
 use crate::captured_nodes::wormhole::{Link, has_spherical_mouths};
-use crate::engine::convert::{rounded, vector3};
-use crate::engine::error::{AnyError, ErrorMessage};
+use crate::engine::convert::rounded;
+use crate::engine::error::AnyError;
 use crate::engine::property::ok_or_report;
-use crate::nodes::character::collision_scene::{CollisionScene, NodeKeys};
+use crate::nodes::character::collision_scene::NodeKeys;
 use crate::nodes::character::transform_of;
 
 struct Step<'a> {
@@ -68,8 +66,8 @@ struct StepReport {
 impl KinematicCharacterController3D {
     /// Moves the character by one tick of `delta` seconds, from 0 to 1. It may be called many times in a frame.
     #[func(gd_self)]
-    fn step(this: Gd<Self>, delta: f64) {
-        Self::move_by(&this, "step", delta, Movement::Steered);
+    fn step(mut this: Gd<Self>, delta: f64) {
+        Self::move_by(&mut this, "step", delta, Movement::Steered);
     }
 
     /// Restores a saved state. It moves the node at once, finds the areas that it touches, and emits no signal. If the
@@ -85,7 +83,7 @@ impl KinematicCharacterController3D {
 
 impl KinematicCharacterController3D {
     #[inline]
-    pub(super) fn move_by(this: &Gd<Self>, method: &str, delta: f64, movement: Movement) {
+    pub(super) fn move_by(this: &mut Gd<Self>, method: &str, delta: f64, movement: Movement) {
         let result = Self::advance(this, delta, movement, true);
         let Some(Some(report)) = ok_or_report(this, method, result) else { return };
         if report.passed.is_none() {
@@ -95,7 +93,7 @@ impl KinematicCharacterController3D {
         let continue_step = |last: &StepReport| {
             let time = last.passed.as_ref().and(last.events.crossing).map(|crossing| crossing.time_left);
             let time = time.filter(|&time| time > 0.0 && this.is_instance_valid())?;
-            ok_or_report(this, method, Self::advance(this, time, movement, false)).flatten()
+            ok_or_report(this, method, Self::advance(&mut this.clone(), time, movement, false)).flatten()
         };
         let mut reports = vec![report];
         while let Some(next) = reports.last().filter(|_| reports.len() < MAX_CROSSINGS as usize).and_then(continue_step)
@@ -108,14 +106,19 @@ impl KinematicCharacterController3D {
     /// A step, or the part of one that `is_first` or comes after a wormhole.
     #[inline]
     fn advance(
-        this: &Gd<Self>,
+        this: &mut Gd<Self>,
         delta: f64,
         movement: Movement,
         is_first: bool,
     ) -> Result<Option<StepReport>, AnyError> {
-        let mut context = QueryContext::of(this)?;
+        let context = QueryContext::of(this)?;
         let (mut scene, mut core) = (context.scene.borrow_mut()?, context.core.lock());
-        let (before, mut settings) = (core.follow(&context.node)?, core.settings);
+        scene.world.prefetch_floor(core.character.floor(), core.character.position());
+        let node: &CharacterBody3D = &context.node;
+        if movement != Movement::Steered {
+            core.follow_velocity(node);
+        }
+        let (before, mut settings) = (core.follow_place(node, node.get_global_transform())?, core.settings);
         let mut step_context = StepContext::new(&settings, delta)?;
         if core.uses_area_gravity {
             drop(core);
@@ -126,7 +129,7 @@ impl KinematicCharacterController3D {
         let (mut character, mut triggers) = (core.character, std::mem::take(&mut core.triggers));
         drop(core);
 
-        let (start, floor) = (character, character.platform());
+        let (start, floor) = ([character.position(), character.center(&settings)], character.platform());
         let enters = |from, to| Self::entered_sphere(this, [from, to]).is_some();
         let flat_mouths = if uses_wormholes { FlatMouths::near(&context, &step_context, &character) } else { None };
         let portals = flat_mouths.as_ref().map_or(&[][..], |it| &it.portals);
@@ -142,7 +145,7 @@ impl KinematicCharacterController3D {
         if is_first {
             core.last_move.clear();
         }
-        core.note_move(&scene.keys, &events, start.position(), delta);
+        core.note_move(&scene.keys, &events, start[0], delta);
         let (has_pushes, has_run_scripts) =
             (core.meet_rigid_bodies(&scene, &events, portals, delta), scene.world.has_scripts());
         drop((core, scene));
@@ -153,9 +156,9 @@ impl KinematicCharacterController3D {
             return Ok(None);
         }
 
-        context.show(before, ControllerState::wanted_transform)?;
+        context.show(this.upcast_mut(), before, ControllerState::wanted_transform)?;
         let may_cross = has_spheres || events.crossing.is_some();
-        let passed = may_cross.then(|| Self::cross_wormhole(this, &context, (&start, events.crossing), flat_mouths));
+        let passed = may_cross.then(|| Self::cross_wormhole(this, &context, (start[1], events.crossing), flat_mouths));
         Ok(Some(StepReport { events, colliders, areas, passed: passed.transpose()?.flatten().map(Box::new) }))
     }
 
@@ -174,15 +177,19 @@ impl KinematicCharacterController3D {
         core.last_move.clear();
         core.pushing.note_load(bytes);
         core.show_settings(&mut node);
-        let Some(mut context) = context else {
+        core.ask_for_notifications(&mut node);
+        let Some(context) = context else {
             let wanted = core.wanted_transform(before);
             core.show_velocity(&mut node);
             drop(core);
-            shared.move_node(&mut node, |node| node.set_transform(wanted));
+            shared.move_node(&mut node, |node| {
+                node.set_transform(wanted);
+                wanted
+            });
             return Ok(());
         };
         drop(core);
-        context.place(before, ControllerState::wanted_transform, true)?;
+        context.place(&mut node, before, ControllerState::wanted_transform, true)?;
 
         let (mut scene, mut triggers) = (context.scene.borrow_mut()?, std::mem::take(&mut shared.lock().triggers));
         // Where the physics engine cannot be asked, the next step finds them.
@@ -241,46 +248,5 @@ impl ControllerState {
         self.areas.clear();
         self.areas.extend(now());
         changes
-    }
-}
-
-/// Chooses a node's transform from its character and the transform that it has.
-pub(super) type Placing = fn(&mut ControllerState, Transform3D) -> Transform3D;
-
-impl QueryContext {
-    /// Brings the node, and the capsule that others meet, to the character. `before` is the node's transform.
-    #[inline]
-    pub(super) fn show(&mut self, before: Transform3D, placing: Placing) -> Result<(), ErrorMessage> {
-        self.place(before, placing, false)
-    }
-
-    /// `is_stale` says that the node may not be at `before`.
-    #[inline]
-    fn place(&mut self, before: Transform3D, placing: Placing, is_stale: bool) -> Result<(), ErrorMessage> {
-        let mut core = self.core.lock();
-        let wanted = placing(&mut core, before);
-        core.show_velocity(&mut self.node);
-        core.show_capsule(&mut self.node, wanted.basis);
-        let (character, settings) = (core.character, core.settings);
-        drop(core);
-        if is_stale || wanted != before {
-            self.core.move_node(&mut self.node, |node| node.set_global_transform(wanted));
-        }
-        let mut scene = self.scene.borrow_mut()?;
-        scene.follow_carried(self.node.instance_id_unchecked());
-        if is_stale || settings.collision_layer != 0 {
-            scene.set_character_capsules(&self.node, &settings, &[character]);
-        }
-        Ok(())
-    }
-
-    /// Turns the character against the gravity where it is, and gives these settings that gravity's strength.
-    fn follow_gravity(&self, scene: &mut CollisionScene, settings: &mut Settings) {
-        let gravity = self.gravity(scene);
-        let mut core = self.core.lock();
-        if core.set_up_direction(-gravity.normalize_or_zero().as_vec3()).is_ok() {
-            self.node.clone().set_up_direction(vector3(core.character.up()));
-        }
-        settings.set(NumericSetting::Gravity, (gravity.length() as f32).min(*NumericSetting::Gravity.range().end()));
     }
 }

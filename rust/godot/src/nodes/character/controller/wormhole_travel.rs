@@ -46,12 +46,12 @@ impl KinematicCharacterController3D {
         first_entered(&this.is_instance_valid().then(|| this.clone().upcast())?, way, |is_flat| !is_flat)
     }
 
-    /// After a step from `start`. Without a crossing, its floor may still have taken it into a throat. Returns the link
-    /// that it went through. Scripts may run meanwhile.
+    /// After a step from `start`, where its centre was. Without a crossing, its floor may still have taken it into a
+    /// throat. Returns the link that it went through. Scripts may run meanwhile.
     pub(super) fn cross_wormhole(
         this: &Gd<Self>,
         context: &QueryContext,
-        (start, crossing): (&Character, Option<WormholeCrossing>),
+        (start, crossing): (DVec3, Option<WormholeCrossing>),
         flat_mouths: Option<Box<FlatMouths>>,
     ) -> Result<Option<Link>, AnyError> {
         let (mut character, settings) = context.core.read(&context.node);
@@ -61,7 +61,7 @@ impl KinematicCharacterController3D {
             link
         } else {
             let (center, half_height) = (character.center(&settings), character.height(&settings) / 2.0);
-            let way = crossing.map_or([start.center(&settings), center], |crossing| crossing.segment);
+            let way = crossing.map_or([start, center], |crossing| crossing.segment);
             let Some((link, share)) = Self::entered_sphere(this, way) else { return Ok(None) };
             let arrival =
                 link.mouth_pair.walk(way, share, half_height, character.is_on_floor() && character.up() == Vec3::Y);
@@ -75,9 +75,13 @@ impl KinematicCharacterController3D {
         if !link.move_to_exit_world(&this.clone().upcast()) {
             return Ok(None);
         }
-        let mut context = QueryContext::of(this)?;
+        let context = QueryContext::of(this)?;
         context.core.lock().character = character;
-        context.show(context.node.get_global_transform(), ControllerState::upright_transform)?;
+        context.show(
+            &mut context.node.clone(),
+            context.node.get_global_transform(),
+            ControllerState::upright_transform,
+        )?;
         // The engine would take the jump of a kinematic body for a velocity, and throw whatever touches it.
         let (mut server, body) = (PhysicsServer3D::singleton(), context.node.get_rid());
         if server.body_get_mode(body) == BodyMode::KINEMATIC {
