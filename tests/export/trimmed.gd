@@ -5,7 +5,13 @@ extends Node3D
 
 func _ready():
 	var absent = [
-		"CSGShape3D", "GridMap", "Noise", "NavigationServer3D", "PhysicsServer3D", "Label3D"
+		"CSGShape3D",
+		"GridMap",
+		"Noise",
+		"NavigationServer3D",
+		"PhysicsServer3D",
+		"CharacterBody3D",
+		"Label3D"
 	]
 	_report("the_classes_are_missing", not absent.any(ClassDB.class_exists))
 
@@ -14,10 +20,9 @@ func _ready():
 	terrain.cell_size = Vector2(20, 20)
 	terrain.collision_enabled = true
 	add_child(terrain)
-	var walker = KinematicCharacterController3D.new()
-	walker.position.y = 3.0
-	walker.collision_layer = 1
-	add_child(walker)
+	var crowd = CharacterCrowd3D.new()
+	add_child(crowd)
+	crowd.positions = PackedVector3Array([Vector3(0, 3, 0)])
 	var field = FieldSource3D.new()
 	field.position = Vector3(0, 9, 0)
 	add_child(field)
@@ -33,9 +38,9 @@ func _ready():
 	for _frame in 4:
 		await get_tree().physics_frame
 	for _tick in 90:
-		walker.step(1.0 / 60.0)
+		crowd.step(1.0 / 60.0)
 
-	_report("a_character_lands", walker.is_on_floor() and absf(walker.position.y - 1.0) < 0.05)
+	_report("a_crowd_lands", absf(crowd.positions[0].y - 1.0) < 0.05)
 	_report("the_film_sees_the_terrain", absf(film.render_now().get_pixel(1, 1).g - 1.0) < 0.01)
 	_report("a_probe_reads_its_field", probe.get_accel().x > 0.0)
 	print("runner finished")

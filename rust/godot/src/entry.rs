@@ -18,6 +18,7 @@ type GetFunction = unsafe extern "C" fn(*const c_char) -> Option<Function>;
 type Name = sys::GDExtensionConstStringNamePtr;
 type Bind = sys::GDExtensionMethodBindPtr;
 type Instance = sys::GDExtensionObjectPtr;
+type Library = sys::GDExtensionClassLibraryPtr;
 
 /// Declares, for each of Godot's functions that is replaced, a function of the same name that calls Godot's own.
 macro_rules! replaced {
@@ -62,6 +63,8 @@ replaced! {
         error: *mut sys::GDExtensionCallError
     );
     global_get_singleton(name: Name) -> Instance;
+    classdb_register_extension_class4(library: Library, class: Name, base: Name, info: *const sys::GDExtensionClassCreationInfo4);
+    classdb_unregister_extension_class(library: Library, class: Name);
 }
 
 /// Godot's own [`GetFunction`].
@@ -71,7 +74,7 @@ static GET_FUNCTION: AtomicPtr<c_void> = AtomicPtr::new(null_mut());
 #[unsafe(no_mangle)]
 unsafe extern "C" fn gdext_rust_init(
     get_original: sys::GDExtensionInterfaceGetProcAddress,
-    library: sys::GDExtensionClassLibraryPtr,
+    library: Library,
     initialization: *mut sys::GDExtensionInitialization,
 ) -> sys::GDExtensionBool {
     let Some(get_original) = get_original else { return 0 };
@@ -185,6 +188,30 @@ unsafe extern "C" fn global_get_singleton(name: Name) -> Instance {
             engine::global_get_singleton(name)
         } else {
             engine::global_get_singleton(StringName::from("Engine").string_sys())
+        }
+    }
+}
+
+/// A class whose base is missing is left out, with an error that says why. The binding then skips its members.
+unsafe extern "C" fn classdb_register_extension_class4(
+    library: Library,
+    class: Name,
+    base: Name,
+    info: *const sys::GDExtensionClassCreationInfo4,
+) {
+    // SAFETY: the binding passes two names, and the arguments are passed on as they came.
+    unsafe {
+        if classes::has_for(&text(base), &text(class)) {
+            engine::classdb_register_extension_class4(library, class, base, info);
+        }
+    }
+}
+
+unsafe extern "C" fn classdb_unregister_extension_class(library: Library, class: Name) {
+    // SAFETY: as above. The tag is only compared.
+    unsafe {
+        if !sys::interface_fn!(classdb_get_class_tag)(class).is_null() {
+            engine::classdb_unregister_extension_class(library, class);
         }
     }
 }

@@ -22,7 +22,7 @@ pub fn has_named(class: &str) -> bool {
     has_for(class, feature_of(class))
 }
 
-fn has_for(class: &str, feature: &str) -> bool {
+pub fn has_for(class: &str, feature: &str) -> bool {
     // SAFETY: the name outlives the call, and the tag is only compared.
     let is_there =
         || unsafe { !sys::interface_fn!(classdb_get_class_tag)(StringName::from(class).string_sys()).is_null() };
@@ -36,7 +36,7 @@ fn has_for(class: &str, feature: &str) -> bool {
 /// What uses a server or another singleton that Godot can do without.
 fn feature_of(class: &str) -> &'static str {
     match class {
-        "PhysicsServer3D" => "the physics bodies of terrains and characters",
+        "PhysicsServer3D" => "the physics bodies of terrains",
         "Geometry2D" => "CollisionPolygon3D shapes for characters",
         "Performance" => "the debugger's monitors",
         _ => UNKNOWN_FEATURE,

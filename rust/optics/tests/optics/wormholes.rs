@@ -30,6 +30,7 @@ fn a_ray_leaves_where_its_chart_says() {
         let (place, heading) = match chart {
             Chart::Ellis => (s * p * ratio, s * (d - 2.0 * d.dot(p.normalize()) * p.normalize())),
             Chart::Portal => ((p - 2.0 * p.dot(d) * d) * ratio, d),
+            _ => unreachable!("a flat mouth has no throat"),
         };
         let got = mouth_pair.ray(frame(&from).transform_point3(p), frame(&from).transform_vector3(d).normalize());
         assert!(got.0.distance(frame(&to).transform_point3(place)) < 1e-9, "{chart:?}");

@@ -17,12 +17,14 @@ use crate::{prerequisites, workspace};
 const HEIGHT_FILES: &str = "tests/export";
 
 /// What a trimmed template lacks, and whether the game in it has a use for each that it must say is left out.
-const OPTIONAL_CLASSES: [(&str, bool); 6] = [
+const OPTIONAL_CLASSES: [(&str, bool); 8] = [
     ("CSGShape3D", false),
     ("GridMap", false),
     ("Noise", false),
     ("NavigationServer3D", false),
     ("PhysicsServer3D", true),
+    ("CharacterBody3D", true),
+    ("KinematicCollision3D", true),
     ("Label3D", true),
 ];
 
@@ -85,6 +87,9 @@ fn play_trimmed(report: &mut Report, engine: &Engine, template: &Path) -> Result
         let found = found.map(|index| _ = errors.remove(index));
         report.check(&format!("a trimmed template's lack of {class} is named"), found.context("no error names it"));
     }
+    // The binding adds a line of its own for each class that has lost its base.
+    let left_out = ["KinematicCharacterController3D", "SlideCollision3D"];
+    errors.retain(|line| !left_out.iter().any(|class| line.contains(&format!("Failed to register class `{class}`"))));
     let is_all = errors.is_empty().then_some(()).with_context(|| errors.join("\n"));
     report.check("a trimmed template logs no other error", is_all);
     Ok(())
