@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::{Bounds, Platform, SurfaceVelocity};
+use crate::Bounds;
 
 /// A rotation and a translation, from local coordinates to the world's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,18 +55,6 @@ impl Frame {
 
     pub fn bounds_to_world(&self, bounds: &Bounds) -> Bounds {
         bounds.transformed(&self.affine())
-    }
-
-    pub fn platform_to_local(&self, platform: &Platform) -> Platform {
-        let SurfaceVelocity { linear, angular } = platform.surface_velocity;
-        Platform {
-            world_from_local: self.inverse().affine() * platform.world_from_local,
-            local_from_world: platform.local_from_world * self.affine(),
-            surface_velocity: SurfaceVelocity {
-                linear: self.vector_to_local(linear),
-                angular: self.vector_to_local(angular),
-            },
-        }
     }
 }
 

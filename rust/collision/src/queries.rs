@@ -69,6 +69,20 @@ pub struct Platform {
 }
 
 impl Platform {
+    /// The same platform, with the local space of `frame` as its world.
+    #[must_use]
+    pub fn in_frame(&self, frame: &Frame) -> Self {
+        let SurfaceVelocity { linear, angular } = self.surface_velocity;
+        Self {
+            world_from_local: frame.inverse().affine() * self.world_from_local,
+            local_from_world: self.local_from_world * frame.affine(),
+            surface_velocity: SurfaceVelocity {
+                linear: frame.vector_to_local(linear),
+                angular: frame.vector_to_local(angular),
+            },
+        }
+    }
+
     /// `None` for a transform that is not finite or has no volume.
     pub fn new(world_from_local: DAffine3, surface_velocity: SurfaceVelocity) -> Option<Self> {
         let local_from_world = world_from_local.inverse();

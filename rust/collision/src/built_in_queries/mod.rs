@@ -329,7 +329,7 @@ impl SpatialQueries for BuiltInQueries<'_> {
     #[inline]
     fn platform(&mut self, body: BodyKey) -> Option<Platform> {
         let platform = self.terrains.world.platform(body)?;
-        Some(self.frame.as_ref().map_or(platform, |frame| frame.platform_to_local(&platform)))
+        Some(self.frame.as_ref().map_or(platform, |frame| platform.in_frame(frame)))
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Makes a snapshot, from nothing or from the one before.
 
 mod column_writer;
+mod halves;
 mod interner;
 mod rows;
 

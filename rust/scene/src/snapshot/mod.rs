@@ -4,7 +4,6 @@ mod alpha_test;
 mod comparison;
 mod deformation;
 mod for_camera;
-mod halves;
 mod intangibles;
 mod ray_start;
 mod redshift;

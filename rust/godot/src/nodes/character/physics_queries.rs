@@ -309,7 +309,7 @@ impl SpatialQueries for PhysicsQueries<'_> {
 
     /// Where the engine has it, which may be a frame behind its node.
     fn platform(&mut self, body: BodyKey) -> Option<Platform> {
-        self.platform_in_world(body).map(|platform| self.frame.platform_to_local(&platform))
+        self.platform_in_world(body).map(|platform| platform.in_frame(&self.frame))
     }
 
     fn motion_type(&self, body: BodyKey) -> MotionType {

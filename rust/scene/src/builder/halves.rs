@@ -6,8 +6,8 @@ use geodesic_geometry::{Aabb3, Placement};
 use geodesic_optics::{Mouth, MouthPair};
 use glam::{Affine3A, DAffine3, Vec3, Vec3Swizzles, Vec4};
 
-use super::SceneSnapshot;
-use crate::builder::{InstanceDesc, SnapshotBuilder};
+use super::{InstanceDesc, SnapshotBuilder};
+use crate::snapshot::SceneSnapshot;
 use crate::tables::{Entity, SceneId};
 
 /// By what share of a mouth's half size a thing in it may stick out of its outline. A crate rests a little in the
