@@ -35,12 +35,8 @@ impl Default for CapsuleShape {
 
 impl CapsuleShape {
     pub fn find_shape_nodes(&mut self, node: &Node) {
-        let shapes = node
-            .get_children()
-            .iter_shared()
-            .filter_map(|child| child.try_cast::<CollisionShape3D>().ok())
-            .collect::<Vec<_>>();
-        self.shape_nodes = shapes.iter().map(Gd::instance_id).collect();
+        let id_of_shape = |child: Gd<Node>| Some(child.try_cast::<CollisionShape3D>().ok()?.instance_id());
+        self.shape_nodes = node.get_children().iter_shared().filter_map(id_of_shape).collect();
         if self.shape_nodes.is_empty() {
             self.forget_fit();
         }
@@ -106,9 +102,9 @@ impl ControllerState {
         let (capsule, up) = (self.character.capsule(&self.settings), self.character.up());
         let is_on = !self.capsule.is_fitted();
         let now = ([capsule.radius, capsule.length + 2.0 * capsule.radius], up, basis, is_on);
-        let Some(before) = Some(self.capsule.on_server.replace(now)).filter(|before| *before != Some(now)) else {
+        if self.capsule.on_server == Some(now) {
             return;
-        };
+        }
         let local = |basis: Basis, up: DVec3| {
             let right =
                 dvec3(basis.col_a()).reject_from_normalized(up).try_normalize().unwrap_or(up.any_orthonormal_vector());
@@ -120,11 +116,11 @@ impl ControllerState {
         let is_same = |(size, up, basis, was_on): ([f64; 2], Vec3, Basis, bool)| {
             (size, was_on) == (now.0, is_on) && (!is_on || local(basis, up.as_dvec3()).approx_eq(&place))
         };
-        if let Some(before) = before.filter(|&it| is_same(it)) {
-            // So that small changes add up until they matter.
-            self.capsule.on_server = Some(before);
+        // A small change is not noted, so that such changes add up until they matter.
+        if self.capsule.on_server.is_some_and(is_same) {
             return;
         }
+        self.capsule.on_server = Some(now);
         let node = &mut node.clone();
         let (owner, [radius, height]) = (own_shape_owner(node), now.0.map(|it| it as f32));
         let known =
