@@ -13,5 +13,9 @@ func _benchmarks() -> Dictionary:
 		memory = ["memory.gd", ""],
 		scaling = ["scaling.gd", ""],
 		edits = ["edits.gd", ""],
+		brush = ["brush.gd", ""],
+		brush_jolt = ["brush.gd", "jolt"],
+		plants = ["plants.gd", ""],
+		flight = ["flight.gd", "jolt"],
 		film = ["film.gd", ""],
 	}

@@ -48,3 +48,45 @@ func open_ms(open: Callable, counter: String) -> float:
 
 func recipe_ms(recipe: HeightmapDescriptor, counter: String) -> float:
 	return open_ms(func() -> HeightmapData: return HeightmapData.from_descriptor(recipe), counter)
+
+
+## Four layers with textures, of which two have rules.
+func new_layers() -> Array[TerrainLayer]:
+	var layers: Array[TerrainLayer] = []
+	var noise := FastNoiseLite.new()
+	for index in 4:
+		noise.seed = index
+		var image := noise.get_seamless_image(256, 256)
+		var layer := TerrainLayer.new()
+		layer.albedo_texture = ImageTexture.create_from_image(image)
+		layer.height_texture = layer.albedo_texture
+		layer.albedo_color = Color.from_hsv(index / 4.0, 0.5, 0.8)
+		layers.append(layer)
+	layers[1].rule = TerrainRule.new()
+	layers[1].rule.min_height = 20.0
+	layers[2].rule = TerrainRule.new()
+	layers[2].rule.min_slope_deg = 25.0
+	return layers
+
+
+## Trees with two levels of detail and a collider.
+func add_trees(terrain: Node3D, density: float) -> TerrainScatter3D:
+	var trees := TerrainScatter3D.new()
+	trees.mesh = CapsuleMesh.new()
+	trees.lod_meshes = [BoxMesh.new()]
+	trees.density = density
+	trees.collision_shape = CylinderShape3D.new()
+	terrain.add_child(trees)
+	return trees
+
+
+## A body that falls nowhere, and so needs colliders wherever it is put.
+func add_probe() -> RigidBody3D:
+	var body := RigidBody3D.new()
+	var shape := CollisionShape3D.new()
+	shape.shape = SphereShape3D.new()
+	body.add_child(shape)
+	body.gravity_scale = 0.0
+	body.position.y = 200.0
+	root.add_child(body)
+	return body

@@ -13,6 +13,7 @@ const SAMPLES: Array[Array] = [
 	["Pond", "res://gallery/pond/pond.tscn", "Water, grass and toon shaders round a black hole"],
 	["Formula", "res://gallery/formula/formula.tscn", "Type a lens, and look through it"],
 	["Levels", "res://levels/levels.tscn", "A lens in five game levels, whole or hybrid"],
+	["Island", "res://gallery/island/island.tscn", "Sculpted, painted and planted, with a mirage"],
 	["Terrain", "res://terrain/terrain.tscn", "Heightmaps and the blob cache"],
 	["Crater", "res://terrain/crater.tscn", "Terrain from a height file"],
 	["Characters", "res://characters/characters.tscn", "A level, a crowd, and rewinding time"],

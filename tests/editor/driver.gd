@@ -2,7 +2,7 @@
 extends EditorPlugin
 ## Runs the tests in the editor, prints what tests/runner.gd prints, and closes the window.
 
-const SCRIPTS = ["gizmo_test", "preview_test", "panel_test", "reload_test"]
+const SCRIPTS = ["gizmo_test", "preview_test", "panel_test", "terrain_test", "reload_test"]
 
 
 func _ready():

@@ -2,7 +2,7 @@
 extends "res://test_case.gd"
 ## A test that has a fresh copy of `every_node.tscn` open in the 3D view.
 
-const HIDDEN = ["GeodesicTicker", "GeodesicListener", "GeodesicFaultInjection"]
+const HIDDEN = ["GeodesicTicker", "GeodesicTileSaver", "GeodesicListener", "GeodesicFaultInjection"]
 
 var scene
 

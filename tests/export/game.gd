@@ -21,6 +21,12 @@ func _ready():
 	)
 	_check_heights("an_asc_in_a_script", $Literal, HeightValues.File.LITERAL, 1)
 
+	var edited = [$Edited.get_height(-99, -99), $Edited.get_height(99, 99)]
+	_report("an_edit_and_its_file", "" if edited == [-7.0, 16899.0] else "not %s" % [edited])
+	_report("paint", "" if $Edited.get_layer_weight(2, 0, 0) > 0.9 else "it is missing")
+	var streamed = $Edited/World.get_height(-1024, 2048)
+	_report("a_streamer_s_files", "" if is_finite(streamed) else "they are missing")
+
 	var texture = load(ROOT + "heights/by_path.png")
 	_report("a_height_png_is_still_a_texture", "" if texture is Texture2D else "it does not load")
 	_check_absent("a_texture_s_original_is_left_out", "grass.png")

@@ -14,6 +14,7 @@ func _initialize():
 	_store("res://heights/unused.r16", _big_endian(range(16), 2))
 	Image.create_empty(4, 4, false, Image.FORMAT_RGB8).save_png("res://grass.png")
 	_save_binary_scene()
+	_save_edited_scene()
 	quit()
 
 
@@ -29,6 +30,27 @@ func _save_binary_scene():
 	scene.pack(terrain)
 	# Compressed, so that the path cannot be found by searching the file's bytes.
 	ResourceSaver.save(scene, "res://binary.scn", ResourceSaver.FLAG_COMPRESS)
+	terrain.free()
+
+
+## A terrain that is an edit of a file, with paint, and a streamer of files.
+func _save_edited_scene():
+	var heights = PackedFloat32Array(range(130 * 130))
+	for file in ["unedited.r32", "region_0_0.r32", "region_-1_2.r32"]:
+		_store("res://heights/" + file, heights.to_byte_array())
+	var terrain = TerrainProvider3D.new()
+	terrain.name = "Edited"
+	terrain.heightmap = HeightmapData.load_file("res://heights/" + "unedited.r32")
+	terrain.set_heights(Rect2i(0, 0, 1, 1), [-7.0])
+	terrain.paint(2, Vector3.ZERO, 9.0, 1.0)
+	var streamer = TerrainStreamer3D.new()
+	streamer.name = "World"
+	streamer.file_pattern = "res://heights/" + "region_{x}_{z}.r32"
+	terrain.add_child(streamer)
+	streamer.owner = terrain
+	var scene = PackedScene.new()
+	scene.pack(terrain)
+	ResourceSaver.save(scene, "res://edited.tscn")
 	terrain.free()
 
 

@@ -124,7 +124,8 @@ func test_an_edit_remakes_only_the_patch_that_it_is_in():
 	var body = physics_ray(Vector3(0.3, 50, 0.2), Vector3.DOWN).rid
 	var shapes = func():
 		var indices = range(PhysicsServer3D.body_get_shape_count(body))
-		return indices.map(func(index): return PhysicsServer3D.body_get_shape(body, index))
+		var rids = indices.map(func(index): return PhysicsServer3D.body_get_shape(body, index))
+		return rids.map(func(rid): return var_to_bytes(PhysicsServer3D.shape_get_data(rid)))
 	var before = shapes.call()
 	terrain.set_heights(Rect2i(70, 10, 1, 1), [9.0])
 	var kept = shapes.call().map(func(shape): return shape in before)

@@ -21,6 +21,23 @@ func recipe(properties = {}):
 	return configure(HeightmapDescriptor.new(), properties.merged({resolution = 65}))
 
 
+## Level ground of 128 cells a side, each 1 m.
+func add_flat(properties = {}):
+	var flat = recipe({resolution = 129, world_size = 128.0, max_height = 0.0})
+	return add(TerrainProvider3D.new(), properties.merged({descriptor = flat}))
+
+
+func layers_of(colors):
+	var layers: Array[TerrainLayer] = []
+	for color in colors:
+		layers.append(configure(TerrainLayer.new(), {albedo_color = color}))
+	return layers
+
+
+func rule(properties):
+	return configure(TerrainRule.new(), properties)
+
+
 ## The ground that a provider should make of a descriptor.
 func ground_of(descriptor):
 	var data = HeightmapData.from_descriptor(descriptor)

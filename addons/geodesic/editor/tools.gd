@@ -1,8 +1,10 @@
 @tool
 extends Node
-## The gizmos and the film's preview. The library's editor plugin makes this its child.
+## The gizmos, the terrain brushes and the film's preview. The library's editor plugin makes this
+## its child.
 
 const Preview := preload("preview.gd")
+const TerrainEditor := preload("terrain/terrain_editor.gd")
 const Gizmo := preload("gizmos/gizmo.gd")
 const GIZMOS: Array[GDScript] = [
 	preload("gizmos/field.gd"),
@@ -13,6 +15,7 @@ const GIZMOS: Array[GDScript] = [
 
 var _gizmos: Array[Gizmo] = []
 var _preview: Preview
+var _terrain_editor: TerrainEditor
 
 @onready var _plugin: EditorPlugin = get_parent()
 
@@ -25,6 +28,8 @@ func _ready() -> void:
 	_plugin.add_control_to_container(EditorPlugin.CONTAINER_SPATIAL_EDITOR_MENU, _preview.toggle)
 	# Beside the viewport's container, which would stretch a child of its own.
 	EditorInterface.get_editor_viewport_3d(0).get_parent().get_parent().add_child(_preview)
+	_terrain_editor = TerrainEditor.new(_plugin)
+	add_child(_terrain_editor)
 	_plugin.scene_changed.connect(_add_missing_gizmos)
 	_add_missing_gizmos.call_deferred(EditorInterface.get_edited_scene_root())
 
@@ -43,6 +48,11 @@ func _exit_tree() -> void:
 		_plugin.remove_control_from_container(menu, _preview.toggle)
 		_preview.toggle.free()
 		_preview.free()
+
+
+## Gets the input of the 3D views. Returns whether a brush took it.
+func take_input(camera: Camera3D, event: InputEvent) -> bool:
+	return _terrain_editor.take_input(camera, event)
 
 
 ## Godot asks for a node's gizmos once, which may have been before the library was last loaded.

@@ -25,12 +25,14 @@ unsafe impl ExtensionLibrary for Geodesic {
         if stage == InitStage::Scene {
             engine::install();
             resources::blobs::use_default_directory();
+            resources::tile_saver::install();
             nodes::install();
         }
     }
 
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
+            resources::tile_saver::release();
             resources::heightmap::release();
             captured_nodes::terrain::release();
             capture::release();

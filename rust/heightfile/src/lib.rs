@@ -1,9 +1,10 @@
-//! Decodes height files at full precision, with no gamma or colour conversion.
+//! Reads and writes height files at full precision, with no gamma or colour conversion.
 
 mod asc;
 mod crs;
 mod decoder;
 mod ellipsoid;
+mod encoder;
 mod encoding;
 mod error;
 mod exr;
@@ -16,9 +17,11 @@ mod raw;
 mod sidecar;
 mod signature;
 mod size;
+pub mod terrain3d;
 mod tiff;
 
 pub use decoder::{Decoder, Options};
+pub use encoder::{EncodeError, OutputFormat};
 pub use encoding::Encoding;
 pub use error::Error;
 pub use extensions::EXTENSIONS;

@@ -3,7 +3,7 @@
 //! There are no skirts. A chunk puts its finer neighbour's samples on their common edge, so the two share every vertex
 //! there, and the finest chunks are always the terrain's own triangles.
 
-use glam::{IVec2, UVec2, Vec2, Vec3, Vec4};
+use glam::{IVec2, UVec2, Vec2, Vec3};
 
 use crate::tile::TILE;
 use crate::{Heightfield, Region};
@@ -19,12 +19,12 @@ pub struct Chunk {
 }
 
 /// In the heightfield's space. Triangles are clockwise from above.
-#[derive(Default)]
 pub struct ChunkMesh {
+    /// The sample that each vertex is at.
+    pub samples: Vec<UVec2>,
     pub positions: Vec<Vec3>,
-    pub normals: Vec<Vec3>,
-    pub tangents: Vec<Vec4>,
-    pub uvs: Vec<Vec2>,
+    /// For shading. They come from the nearest samples at every level, so that chunks shade their common edge alike.
+    pub slopes: Vec<Vec2>,
     pub indices: Vec<u32>,
 }
 
@@ -40,7 +40,7 @@ impl Chunk {
         let (region, step) = (self.region(heightfield), 1 << self.level);
         let quads = (region.last - region.first + step - 1) / step;
         let sample = |grid_point: UVec2| (region.first + grid_point * step).min(region.last);
-        let mut mesh = ChunkMesh::default();
+        let mut mesh = ChunkMesh::with_room_for((quads + 3).element_product() as usize);
         let grid_points = Region { first: UVec2::ZERO, last: quads }.points();
         let vertices: Vec<Option<u32>> =
             grid_points.map(|grid_point| mesh.add_vertex(heightfield, sample(grid_point))).collect();
@@ -49,6 +49,10 @@ impl Chunk {
         let mut outline = Vec::new();
         for quad in (Region { first: UVec2::ZERO, last: quads - 1 }).points() {
             let is_on_edge = [quad.y == 0, quad.x + 1 == quads.x, quad.y + 1 == quads.y, quad.x == 0];
+            if is_on_edge == [false; 4] {
+                Heightfield::TRIANGLES.into_iter().for_each(|it| mesh.add_triangle(it.map(|at| vertex(quad + at))));
+                continue;
+            }
             let corners = [quad, quad + UVec2::X, quad + 1, quad + UVec2::Y];
             outline.clear();
             for edge in 0..4 {
@@ -82,15 +86,21 @@ fn samples_between(from: UVec2, to: UVec2, step: u32) -> impl Iterator<Item = UV
 }
 
 impl ChunkMesh {
+    fn with_room_for(vertices: usize) -> Self {
+        Self {
+            samples: Vec::with_capacity(vertices),
+            positions: Vec::with_capacity(vertices),
+            slopes: Vec::with_capacity(vertices),
+            indices: Vec::with_capacity(6 * vertices),
+        }
+    }
+
     /// `None` at a hole.
     fn add_vertex(&mut self, heightfield: &Heightfield, at: UVec2) -> Option<u32> {
         let position = Some(heightfield.position(at)).filter(|position| !position.y.is_nan())?;
-        // From the nearest samples at every level, so that chunks shade their common edge alike.
-        let slope = heightfield.slope(at);
+        self.samples.push(at);
         self.positions.push(position);
-        self.normals.push(Heightfield::normal(slope));
-        self.tangents.push(Vec3::new(1.0, slope.x, 0.0).normalize_or(Vec3::X).extend(1.0));
-        self.uvs.push(heightfield.uv(at));
+        self.slopes.push(heightfield.slope(at));
         Some(self.positions.len() as u32 - 1)
     }
 

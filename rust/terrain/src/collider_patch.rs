@@ -35,10 +35,11 @@ pub struct Patch {
 }
 
 impl PatchGrid {
-    pub fn new(heightfield: &Heightfield, pose: &Pose) -> Self {
+    /// With `is_whole`, all its patches are to be made.
+    pub fn new(heightfield: &Heightfield, pose: &Pose, is_whole: bool) -> Self {
         let (cells, basis) = (heightfield.map.cells(), pose.world_from_local().matrix3);
         let mut side = TILE;
-        while ((cells + side - 1) / side).element_product() > MAX_PATCHES {
+        while is_whole && ((cells + side - 1) / side).element_product() > MAX_PATCHES {
             side *= 2;
         }
         let scale = Vec3::new(basis.x_axis.length(), basis.y_axis.y, basis.z_axis.length());
@@ -61,8 +62,10 @@ impl PatchGrid {
         )
     }
 
-    pub fn regions(self) -> impl Iterator<Item = Region> {
-        let squares = Region { first: UVec2::ZERO, last: (self.cells - 1) / self.side };
+    /// The samples of each patch that has one of these.
+    pub fn regions_in(self, samples: Region) -> impl Iterator<Item = Region> {
+        let last = samples.last.min(self.cells - 1) / self.side;
+        let squares = Region { first: samples.first.saturating_sub(UVec2::ONE) / self.side, last };
         squares.points().map(move |square| Region::of_square(square, self.side, self.cells))
     }
 

@@ -57,9 +57,11 @@ pub fn heights_from_bytes(cache: &BlobCache, bytes: &[u8]) -> Result<Blob<Height
     })
 }
 
-pub fn walkability_to_bytes(grid: &Walkability) -> Result<Vec<u8>, OutOfMemory> {
-    memory::check_available(grid.cells().len())?;
-    Ok([&header(WALKABILITY, grid.size()), grid.cells().as_slice()].concat())
+/// The grid, without its paint.
+pub fn walkability_to_bytes(walkability: &Walkability) -> Result<Vec<u8>, OutOfMemory> {
+    let Some((size, cells)) = walkability.grid() else { return Ok(Vec::new()) };
+    memory::check_available(cells.len())?;
+    Ok([&header(WALKABILITY, size), cells.as_slice()].concat())
 }
 
 pub fn walkability_from_bytes(cache: &BlobCache, bytes: &[u8]) -> Result<Walkability, Error> {

@@ -75,7 +75,7 @@ impl HeightFile {
             id = recipe.digest(Some(plain.0)).id();
             cache.alias(plain, id);
         }
-        cache.get_or_build(id, move || {
+        progress.get_or_build(cache, id, move || {
             let grid = tracing::info_span!("decode_heights").in_scope(|| decoder.decode(&bytes));
             drop(bytes);
             let grid = grid.map_err(|cause| Self::error(&name, cause))?;

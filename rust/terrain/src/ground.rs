@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat2, DVec2, DVec3, UVec2, Vec2, Vec3};
 
-use crate::{Heightfield, Heightmap, Pose, Walkability};
+use crate::{Heightfield, Heightmap, Pose, Region, Walkability};
 
 /// A corner with less weight than this is ignored: apart from rounding, the point is then on an edge or a sample.
 const MIN_WEIGHT: f64 = 1e-4;
@@ -114,6 +114,35 @@ impl Ground {
         DVec3::new(-slope.x, 1.0, -slope.y).normalize_or(DVec3::Y).as_vec3()
     }
 
+    /// The normal that it is shaded with.
+    pub fn smooth_normal(&self, xz: DVec2) -> Vec3 {
+        let Some(heightfield) = &self.heightfield else { return Vec3::Y };
+        let (cell, within) = self.locate(&heightfield.map, xz);
+        let slope = Heightfield::across_cell(within.as_vec2(), |corner| heightfield.slope(cell + corner));
+        let scale = f64::from(self.pose.world_from_local().matrix3.y_axis.y);
+        let slope = self.to_grid.transpose() * (slope.as_dvec2() * self.cell_size) * scale;
+        DVec3::new(-slope.x, 1.0, -slope.y).normalize_or(DVec3::Y).as_vec3()
+    }
+
+    /// Where a point is on the terrain: from 0 at the first sample to 1 at the last.
+    pub fn fraction(&self, xz: DVec2) -> DVec2 {
+        let cells = self.cells.unwrap_or(DVec2::ONE);
+        self.grid_from_world(xz, cells) / cells
+    }
+
+    /// The least and the greatest [`fraction`](Self::fraction) in a rectangle of the world.
+    pub fn fractions_in(&self, min: DVec2, max: DVec2) -> (DVec2, DVec2) {
+        let corners = [min, min.with_x(max.x), max.with_x(min.x), max].map(|corner| self.fraction(corner));
+        [DVec2::min, DVec2::max].map(|pick| corners.into_iter().fold(corners[0], pick)).into()
+    }
+
+    /// The samples of every cell that reaches into a rectangle of the world.
+    pub fn samples_around(&self, min: DVec2, max: DVec2) -> Option<Region> {
+        let (cells, (min, max)) = (self.heightfield.as_ref()?.map.cells(), self.fractions_in(min, max));
+        let (min, max) = (min * cells.as_dvec2(), max * cells.as_dvec2());
+        Region::between(min.floor(), max.ceil(), cells).filter(|_| min.is_finite() && max.is_finite())
+    }
+
     /// False off the terrain, over a hole and in a blocked cell.
     pub fn is_walkable(&self, xz: DVec2) -> bool {
         self.is_open(xz) && !self.height(xz).is_nan()
@@ -121,8 +150,8 @@ impl Ground {
 
     /// False off the terrain and in a blocked cell.
     pub fn is_open(&self, xz: DVec2) -> bool {
-        let allows = |(grid, cells): (&Walkability, DVec2)| grid.allows(self.grid_from_world(xz, cells) / cells);
-        self.covers(xz) && self.walkability.as_ref().zip(self.cells).is_none_or(allows)
+        let allows = |grid: &Walkability| grid.allows(self.fraction(xz));
+        self.covers(xz) && self.walkability.as_ref().is_none_or(allows)
     }
 
     /// Whether a point is within the edges.
@@ -160,7 +189,7 @@ impl Ground {
     }
 
     /// The (x, z) of a column and row.
-    pub(crate) fn world_from_grid(&self, at: DVec2) -> DVec2 {
+    pub fn world_from_grid(&self, at: DVec2) -> DVec2 {
         self.origin + self.pose.xz_basis() * ((at - self.cells.unwrap_or_default() * 0.5) * self.cell_size)
     }
 
@@ -174,6 +203,11 @@ impl Ground {
         let (min, max) = self.heightfield.as_ref()?.map.range()?;
         let [a, b] = [min, max].map(|sample| self.world_height(sample.into()));
         Some((a.min(b), a.max(b)))
+    }
+
+    /// The sample that is at a world height.
+    pub fn sample_at_height(&self, height: f64) -> f64 {
+        (height - self.base_height) / self.vertical_scale
     }
 
     /// A world height in the node's space.

@@ -1,7 +1,8 @@
+use std::ops::{Add, Mul, Sub};
 use std::sync::Arc;
 
 use geodesic_blob::{Blob, Digest, Digester};
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec2Swizzles, Vec3};
 
 use crate::{Border, Heightmap, Region};
 
@@ -20,6 +21,20 @@ pub struct Heightfield {
 impl Heightfield {
     /// The corners of a cell's two triangles, clockwise from above.
     pub const TRIANGLES: [[UVec2; 3]; 2] = [[UVec2::ZERO, UVec2::X, UVec2::Y], [UVec2::X, UVec2::ONE, UVec2::Y]];
+
+    /// Interpolates the values at a cell's corners over its two triangles.
+    #[inline]
+    pub fn across_cell<T>(within: Vec2, corner: impl Fn(UVec2) -> T) -> T
+    where
+        T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>,
+    {
+        let (apex, weights) = if within.x + within.y > 1.0 {
+            (corner(UVec2::ONE), 1.0 - within.yx())
+        } else {
+            (corner(UVec2::ZERO), within)
+        };
+        apex + (corner(UVec2::X) - apex) * weights.x + (corner(UVec2::Y) - apex) * weights.y
+    }
 
     /// A sample's local X and Z. Everything that makes triangles uses this, so that their corners agree to the bit.
     #[inline(always)]

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use geodesic_blob::Blob;
+use geodesic_blob::{Anchor, Blob, Payload};
 
-use crate::{Heightmap, Walkability};
+use crate::{Heightmap, PaintMap};
 
 /// Ten seconds of a game that edits and saves in every tick.
 const MAX_STATES: usize = 600;
@@ -12,22 +12,51 @@ const MAX_BYTES: usize = 128 << 20;
 /// Kept whatever they cost: the state before an edit, and the one after it.
 const MIN_STATES: usize = 2;
 
+/// The blobs that a state names.
+#[derive(Clone, Default, PartialEq)]
+pub struct StateBlobs {
+    pub heights: Option<Blob<Heightmap>>,
+    pub walkability: Option<Blob<Vec<u8>>>,
+    /// Of the texture layers, and of the walkability.
+    pub paint: [Option<Blob<PaintMap>>; 2],
+}
+
+impl StateBlobs {
+    pub fn anchors(&self) -> impl Iterator<Item = Anchor> {
+        let own = [self.heights.as_ref().map(Blob::anchor), self.walkability.as_ref().map(Blob::anchor)];
+        own.into_iter().flatten().chain(self.paint.iter().flatten().map(Blob::anchor))
+    }
+
+    fn bytes_not_in(&self, other: &Self) -> usize {
+        fn bytes<T: Payload>(
+            own: &Option<Blob<T>>,
+            other: &Option<Blob<T>>,
+            tiles: fn(&T, Option<&T>) -> usize,
+        ) -> usize {
+            own.as_ref().filter(|_| own != other).map_or(0, |own| own.memory() + tiles(own, other.as_deref()))
+        }
+        let paint =
+            self.paint.iter().zip(&other.paint).map(|(own, other)| bytes(own, other, PaintMap::tile_bytes_not_in));
+        bytes(&self.heights, &other.heights, Heightmap::tile_bytes_not_in)
+            + bytes(&self.walkability, &other.walkability, |_, _| 0)
+            + paint.sum::<usize>()
+    }
+}
+
 /// Distinct states, the one used last first.
 #[derive(Default)]
 pub struct History(VecDeque<Entry>);
 
 struct Entry {
-    heights: Option<Blob<Heightmap>>,
-    walkability: Option<Walkability>,
+    blobs: StateBlobs,
     /// The memory that it does not share with the entry before it.
     bytes: usize,
 }
 
 impl History {
     /// For a state that has been saved or loaded.
-    pub fn keep(&mut self, heights: Option<&Blob<Heightmap>>, walkability: Option<&Walkability>) {
-        let is_same = |entry: &Entry| entry.heights.as_ref() == heights && entry.walkability.as_ref() == walkability;
-        match self.0.iter().position(is_same) {
+    pub fn keep(&mut self, blobs: StateBlobs) {
+        match self.0.iter().position(|entry| entry.blobs == blobs) {
             Some(0) => return,
             Some(index) => {
                 self.0.remove(index);
@@ -35,7 +64,7 @@ impl History {
             }
             None => {}
         }
-        self.0.push_front(Entry { heights: heights.cloned(), walkability: walkability.cloned(), bytes: 0 });
+        self.0.push_front(Entry { blobs, bytes: 0 });
         self.measure(1);
         let mut total = 0;
         let within_budget = self.0.iter().take_while(|entry| {
@@ -46,10 +75,8 @@ impl History {
     }
 
     fn measure(&mut self, index: usize) {
-        let (Some(newer), Some(entry)) = (self.0.get(index - 1), self.0.get(index)) else { return };
-        let heights = entry.heights.as_ref().filter(|&own| Some(own) != newer.heights.as_ref());
-        let heights = heights.map_or(0, |own| own.memory() + own.tile_bytes_not_in(newer.heights.as_deref()));
-        let grid = entry.walkability.as_ref().filter(|&own| Some(own) != newer.walkability.as_ref());
-        self.0[index].bytes = heights + grid.map_or(0, |grid| grid.cells().memory());
+        if let (Some(newer), Some(entry)) = (self.0.get(index - 1), self.0.get(index)) {
+            self.0[index].bytes = entry.blobs.bytes_not_in(&newer.blobs);
+        }
     }
 }

@@ -3,17 +3,14 @@
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::{self, JoinHandle};
 
-use geodesic_blob::{Blob, BlobCache, BlobId};
-use geodesic_heightfile::Size;
+use geodesic_blob::{BlobCache, BlobId};
 use geodesic_pool::guard;
 use glam::{UVec2, Vec2};
 
-use crate::{Error, HeightFile, Heightmap, Progress, Recipe};
+use crate::{Build, BuildResult, Error, Progress};
 
 /// Up to this many samples take a few milliseconds, and are built by the caller.
-const MAX_SYNCHRONOUS_SAMPLES: usize = 513 * 513;
-
-pub type JobResult = Result<Blob<Heightmap>, Error>;
+const MAX_SYNCHRONOUS_SAMPLES: u32 = 513 * 513;
 
 /// A heightmap that may still be being built. Dropping this cancels the build.
 pub struct Job(Arc<JobState>);
@@ -23,12 +20,12 @@ pub struct Job(Arc<JobState>);
 struct JobState {
     footprint: (UVec2, Vec2),
     progress: Progress,
-    result: Mutex<Option<JobResult>>,
+    result: Mutex<Option<BuildResult>>,
     finished: Condvar,
 }
 
 impl Job {
-    pub fn finished(result: JobResult) -> Arc<Self> {
+    pub fn finished(result: BuildResult) -> Arc<Self> {
         Arc::new(Self(Arc::new(JobState { result: Some(result).into(), ..JobState::default() })))
     }
 
@@ -36,7 +33,7 @@ impl Job {
         lock(&self.0.result).is_some()
     }
 
-    pub fn wait(&self) -> JobResult {
+    pub fn wait(&self) -> BuildResult {
         let mut result = lock(&self.0.result);
         loop {
             match &*result {
@@ -65,6 +62,10 @@ impl Drop for Job {
     }
 }
 
+fn run(build: Build, cache: &BlobCache, progress: &Progress) -> BuildResult {
+    guard(|| build.run(cache, progress)).unwrap_or_else(|panic| Err(panic.into()))
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -87,17 +88,17 @@ impl Jobs {
     }
 
     /// Those who ask for one recipe share one job.
-    pub fn build(&self, recipe: Recipe) -> Arc<Job> {
-        match recipe.size() {
-            Ok(size) => self.start(Some(recipe.id()), size, recipe.cell_size(), move |cache, progress| {
-                recipe.heightmap(cache, progress)
-            }),
-            Err(error) => Job::finished(Err(error)),
+    pub fn start(&self, build: Build) -> Arc<Job> {
+        let is_live = build.id.and_then(|id| self.cache.anchor(id)).is_some();
+        if is_live || build.info.size().element_product() <= MAX_SYNCHRONOUS_SAMPLES {
+            return Job::finished(run(build, &self.cache, &Progress::default()));
         }
+        self.spawn(build, Progress::default())
     }
 
-    pub fn load(&self, file: HeightFile) -> Arc<Job> {
-        self.start(None, file.size(), file.cell_size(), move |cache, progress| file.heightmap(cache, progress))
+    /// On one other thread, however small it is, and with no use of the disk.
+    pub fn stream(&self, build: Build) -> Arc<Job> {
+        self.spawn(build, Progress::streamed())
     }
 
     /// Cancels every job, and waits for the threads to end.
@@ -107,16 +108,8 @@ impl Jobs {
         running.into_iter().for_each(|running| _ = running.thread.join());
     }
 
-    fn start<W>(&self, id: Option<BlobId>, size: Size, cell_size: Vec2, work: W) -> Arc<Job>
-    where
-        W: FnOnce(&BlobCache, &Progress) -> JobResult + Send + 'static,
-    {
-        let live = id.and_then(|id| self.cache.anchor(id));
-        if size.count() <= MAX_SYNCHRONOUS_SAMPLES || live.is_some() {
-            return Job::finished(
-                guard(|| work(&self.cache, &Progress::default())).unwrap_or_else(|panic| Err(panic.into())),
-            );
-        }
+    fn spawn(&self, build: Build, progress: Progress) -> Arc<Job> {
+        let id = build.id;
         let mut running = lock(&self.running);
         running.extract_if(.., |running| running.thread.is_finished()).for_each(|ended| _ = ended.thread.join());
         let mut same = running.iter().filter(|running| id.is_some() && running.id == id);
@@ -124,12 +117,12 @@ impl Jobs {
             return job;
         }
 
-        let footprint = (UVec2::new(size.columns(), size.rows()) - 1, cell_size);
-        let job = Arc::new(Job(Arc::new(JobState { footprint, ..JobState::default() })));
+        let footprint = (build.info.size() - 1, build.info.cell_size());
+        let job = Arc::new(Job(Arc::new(JobState { footprint, progress, ..JobState::default() })));
         let (cache, state) = (self.cache.clone(), job.0.clone());
         let spawned = thread::Builder::new().name("geodesic-terrain".into()).spawn(move || {
-            let result = guard(|| work(&cache, &state.progress));
-            *lock(&state.result) = Some(result.unwrap_or_else(|panic| Err(panic.into())));
+            let result = run(build, &cache, &state.progress);
+            *lock(&state.result) = Some(result);
             state.finished.notify_all();
         });
         match spawned {

@@ -21,16 +21,21 @@ pub fn select_chunks(heightfield: &Heightfield, pose: &Pose, viewers: &[Vec3], l
     let cells = heightfield.map.cells();
     let reach = lod_distance * (heightfield.cell_size * scale.xz()).max_element();
 
-    let exists = |level: u32, square: UVec2| (square * (TILE << level)).cmplt(cells).all();
     // Every square is taken to have the whole terrain's heights: with its own, neighbours could differ by two levels.
     let is_divided = |level: u32, square: UVec2| {
         let region = Region::of_square(square, TILE << level, cells);
         let (first, last) = (heightfield.place(region.first), heightfield.place(region.last));
         let (min, max) = (Vec3::new(first.x, lowest.y, first.y), Vec3::new(last.x, highest.y, last.y));
         let distance = |viewer: &Vec3| ((viewer - viewer.clamp(min, max)) * scale).length();
-        level > 0 && viewers.iter().any(|viewer| distance(viewer) < reach * (TILE << level) as f32)
+        viewers.iter().any(|viewer| distance(viewer) < reach * (TILE << level) as f32)
     };
+    divide(cells, is_divided)
+}
 
+/// The leaves of a quadtree over so many cells. `is_divided` gets a level and a square.
+pub(crate) fn divide(cells: UVec2, is_divided: impl Fn(u32, UVec2) -> bool) -> Vec<Chunk> {
+    let exists = |level: u32, square: UVec2| (square * (TILE << level)).cmplt(cells).all();
+    let is_divided = |level: u32, square: UVec2| level > 0 && is_divided(level, square);
     let top = cells.max_element().div_ceil(TILE).next_power_of_two().ilog2();
     let (mut chunks, mut pending) = (Vec::new(), vec![(top, UVec2::ZERO)]);
     while let Some((level, square)) = pending.pop() {

@@ -1,7 +1,7 @@
 //! The walkable triangles, for a navigation bake.
 
 use geodesic_blob::memory::{self, OutOfMemory};
-use glam::{DVec2, UVec2, Vec3, Vec3Swizzles};
+use glam::{UVec2, Vec3, Vec3Swizzles};
 
 use crate::{Ground, Heightfield, Region};
 
@@ -23,10 +23,8 @@ impl Ground {
         let cells = heightfield.map.cells();
         let mut region = Region { first: UVec2::ZERO, last: cells - 1 };
         if let Some((min, max)) = bounds {
-            let corners = [min, min.with_x(max.x), max.with_x(min.x), max];
-            let corners = corners.map(|corner| self.grid_from_world(corner.xz().as_dvec2(), cells.as_dvec2()));
-            let [first, last] =
-                [DVec2::min, DVec2::max].map(|pick| corners.into_iter().fold(corners[0], pick).as_uvec2());
+            let (min, max) = self.fractions_in(min.xz().as_dvec2(), max.xz().as_dvec2());
+            let [first, last] = [min, max].map(|corner| (corner * cells.as_dvec2()).as_uvec2());
             let Some(common) = region.intersection(&Region { first, last }) else { return Ok(Vec::new()) };
             region = common;
         }

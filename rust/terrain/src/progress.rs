@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use geodesic_blob::{Blob, BlobCache, BlobId, Stored};
+
 use crate::Error;
 
 #[derive(Default)]
@@ -9,9 +11,30 @@ pub struct Progress {
     begun: AtomicUsize,
     total: AtomicUsize,
     is_cancelled: AtomicBool,
+    /// The game goes on meanwhile, and will soon let go of the heightmap. So the build keeps to one thread, and does
+    /// not use the disk.
+    is_streamed: bool,
 }
 
 impl Progress {
+    pub(crate) fn streamed() -> Self {
+        Self { is_streamed: true, ..Self::default() }
+    }
+
+    /// For [`geodesic_pool::try_map`].
+    pub(crate) fn per_thread(&self, items: usize) -> usize {
+        if self.is_streamed { usize::MAX } else { items }
+    }
+
+    pub(crate) fn get_or_build<T: Stored>(
+        &self,
+        cache: &BlobCache,
+        id: BlobId,
+        factory: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<Blob<T>, Error> {
+        if self.is_streamed { cache.get_or_build_in_memory(id, factory) } else { cache.get_or_build(id, factory) }
+    }
+
     /// Called before each of `total` pieces of work.
     pub(crate) fn advance(&self, total: usize) -> Result<(), Error> {
         if self.is_cancelled.load(Ordering::Relaxed) {

@@ -94,7 +94,7 @@ impl Recipe {
     /// Builds only on a miss.
     pub fn heightmap(&self, cache: &BlobCache, progress: &Progress) -> Result<Blob<Heightmap>, Error> {
         let info = HeightmapInfo::new(self.size()?, self.cell_size(), self.storage);
-        cache.get_or_build(self.id(), || {
+        progress.get_or_build(cache, self.id(), || {
             // The tiles of level ground are equal, and held once. Other ground fails here, before it fills the memory.
             memory::check_available(if self.max_height == 0.0 { 0 } else { info.tile_bytes() })?;
             match &self.noise {

@@ -1,4 +1,4 @@
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 
 /// A rectangle of samples, with both corners in it. X is the column and Y the row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,8 +9,14 @@ pub struct Region {
 
 impl Region {
     /// The samples of a square of `side` cells in a grid of such squares, as far as the sample `last`.
-    pub(crate) fn of_square(square: UVec2, side: u32, last: UVec2) -> Self {
+    pub fn of_square(square: UVec2, side: u32, last: UVec2) -> Self {
         Self { first: square * side, last: ((square + 1) * side).min(last) }
+    }
+
+    /// The points of a grid that lie between two places, as far as the point `last`.
+    pub fn between(min: DVec2, max: DVec2, last: UVec2) -> Option<Self> {
+        let (min, max) = (min.ceil().max(DVec2::ZERO), max.floor().min(last.as_dvec2()));
+        min.cmple(max).all().then(|| Self { first: min.as_uvec2(), last: max.as_uvec2() })
     }
 
     /// Samples across and down.
@@ -37,7 +43,7 @@ impl Region {
     }
 
     /// One of [`points`](Self::points), by its number.
-    pub(crate) fn point(&self, index: usize) -> UVec2 {
+    pub fn point(&self, index: usize) -> UVec2 {
         self.first + UVec2::new(index as u32 % self.size().x, index as u32 / self.size().x)
     }
 

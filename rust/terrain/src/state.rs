@@ -5,7 +5,8 @@ use geodesic_blob::{BlobId, Digest};
 use glam::{UVec2, Vec2};
 
 const MAGIC: [u8; 4] = *b"GTER";
-const VERSION: u16 = 1;
+/// Version 2 is version 1 and then, if there is any paint, two more ids.
+const VERSION: u16 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct State {
@@ -13,6 +14,8 @@ pub struct State {
     /// The heights are a descriptor's, or an edit of them.
     pub is_from_descriptor: bool,
     pub walkability: Option<(UVec2, BlobId)>,
+    /// Of the texture layers, and of the walkability. `None` in version 1, which says nothing of paint.
+    pub paint: Option<[Option<BlobId>; 2]>,
     pub cell_size: Vec2,
     pub height_scale: f64,
 }
@@ -39,13 +42,13 @@ struct Record {
     walkability_size: UVec2,
     cell_size: Vec2,
     height_scale: f64,
-    /// The start of the hash of the record with this zero.
+    /// The start of the hash of the whole state with this zero.
     check: u64,
 }
 
 impl Record {
-    fn checked(self) -> Self {
-        Self { check: Digest::of(bytemuck::bytes_of(&Self { check: 0, ..self })).short(), ..self }
+    fn checked(self, paint: &[u8]) -> Self {
+        Self { check: Digest::of(&[bytemuck::bytes_of(&Self { check: 0, ..self }), paint].concat()).short(), ..self }
     }
 }
 
@@ -54,7 +57,7 @@ impl State {
         let (walkability_size, walkability) = self.walkability.unwrap_or((UVec2::ZERO, BlobId::zeroed()));
         let record = Record {
             magic: MAGIC,
-            version: VERSION,
+            version: if self.paint.is_some() { VERSION } else { 1 },
             is_from_descriptor: self.is_from_descriptor.into(),
             heightmap: self.heightmap.unwrap_or(BlobId::zeroed()),
             walkability,
@@ -63,22 +66,30 @@ impl State {
             height_scale: self.height_scale,
             check: 0,
         };
-        bytemuck::bytes_of(&record.checked()).to_vec()
+        let ids = self.paint.filter(|ids| *ids != [None; 2]).map(|ids| ids.map(|id| id.unwrap_or(BlobId::zeroed())));
+        let paint = bytemuck::cast_slice(ids.as_slice());
+        [bytemuck::bytes_of(&record.checked(paint)), paint].concat()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, StateError> {
         let version =
             bytes.strip_prefix(&MAGIC).ok_or(StateError::WrongMagic)?.first_chunk().ok_or(StateError::Damaged)?;
         match u16::from_le_bytes(*version) {
-            VERSION => {}
+            1..=VERSION => {}
             other => return Err(StateError::Version(other)),
         }
-        let record: Record = bytemuck::try_pod_read_unaligned(bytes).map_err(|_| StateError::Damaged)?;
-        if record.check != record.checked().check {
+        let (record, paint) = bytes.split_at_checked(size_of::<Record>()).ok_or(StateError::Damaged)?;
+        let record: Record = bytemuck::pod_read_unaligned(record);
+        if record.check != record.checked(paint).check {
             return Err(StateError::Damaged);
         }
         let some = |id: BlobId| (id != BlobId::zeroed()).then_some(id);
+        let paint = match paint {
+            [] => [None; 2],
+            ids => bytemuck::try_pod_read_unaligned::<[BlobId; 2]>(ids).map_err(|_| StateError::Damaged)?.map(some),
+        };
         Ok(Self {
+            paint: (record.version > 1).then_some(paint),
             heightmap: some(record.heightmap),
             is_from_descriptor: record.is_from_descriptor != 0,
             walkability: some(record.walkability).map(|id| (record.walkability_size, id)),

@@ -24,7 +24,7 @@ pub struct Sample {
 
 pub const COURTYARD: Sample = traced("courtyard", "res://main.tscn");
 
-pub const SAMPLES: [Sample; 13] = [
+pub const SAMPLES: [Sample; 14] = [
     COURTYARD,
     traced("hole", "res://gallery/hole/hole.tscn"),
     traced("wormhole", "res://gallery/wormhole/wormhole.tscn"),
@@ -35,6 +35,7 @@ pub const SAMPLES: [Sample; 13] = [
     traced("pond", "res://gallery/pond/pond.tscn"),
     traced("formula", "res://gallery/formula/formula.tscn"),
     traced("levels", "res://levels/levels.tscn"),
+    traced("island", "res://gallery/island/island.tscn"),
     drawn("terrain", "res://terrain/terrain.tscn", "res://terrain/screenshot.gd"),
     drawn("crater", "res://terrain/crater.tscn", "res://screenshot.gd"),
     drawn("characters", "res://characters/characters.tscn", "res://characters/screenshot.gd"),

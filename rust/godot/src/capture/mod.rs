@@ -37,6 +37,7 @@ use godot::prelude::*;
 use listing::{Listing, TreeIndex};
 use reader::{CacheUse, Request, SceneReader};
 
+use crate::captured_nodes::terrain;
 use crate::engine::convert::{vec3, world_id};
 use crate::engine::error::ErrorMessage;
 use crate::engine::wait_mode::WaitMode;
@@ -78,8 +79,9 @@ pub fn release() {
 
 /// The nodes at and under `root`.
 pub fn subtree(root: Option<Gd<Node>>, center: Vec3) -> Result<SceneSnapshot, ErrorMessage> {
+    root.iter().for_each(|root| finish_terrain(root, None));
     with_capturer(|capturer| {
-        let root = root.ok_or("the root is null")?;
+        let root = root.filter(Gd::is_instance_valid).ok_or("the root is null")?;
         let world = world_of(&root)?;
         let request = Request { center, wait_mode: WaitMode::Wait, cache_use: CacheUse::Off };
         Ok(capturer.reader.read(&Listing::walk(&root), &world, request))
@@ -88,7 +90,17 @@ pub fn subtree(root: Option<Gd<Node>>, center: Vec3) -> Result<SceneSnapshot, Er
 
 /// The whole of a node's world as it is now, with paths from the tree's root. It is not published.
 pub fn whole_world(node: &Gd<Node3D>, center: Vec3, wait_mode: WaitMode) -> Result<SceneSnapshot, ErrorMessage> {
+    if wait_mode == WaitMode::Wait {
+        finish_terrain(node.upcast_ref(), None);
+    }
     read_tree(node, Request { center, wait_mode, cache_use: CacheUse::Read })
+}
+
+/// Before a capture that waits, has streamers and scatters catch up.
+fn finish_terrain(node: &Node, eye: Option<Vec3>) {
+    if let Ok(world) = with_capturer(|_| world_of(node)) {
+        terrain::finish_loading(&world, eye);
+    }
 }
 
 fn read_tree(node: &Gd<Node3D>, request: Request) -> Result<SceneSnapshot, ErrorMessage> {
@@ -126,6 +138,7 @@ pub fn textures() -> Result<Array<Gd<Texture2D>>, ErrorMessage> {
 /// Captures a film's world, publishes it, and reports what it leaves out. Scripts run meanwhile, so the caller must
 /// hold no borrow.
 pub fn publish_world(node: &Gd<Node3D>, center: Vec3) -> Result<Capture, ErrorMessage> {
+    finish_terrain(node.upcast_ref(), Some(center));
     for_film(node, WaitMode::Wait, || publish(node, center, WaitMode::Wait))
 }
 

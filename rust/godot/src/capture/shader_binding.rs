@@ -55,6 +55,16 @@ pub fn binding_of(
     wanted: ShaderType,
     context: &mut ReadContext,
 ) -> Result<Arc<ShaderBinding>, ShaderFailure> {
+    binding_with(material, wanted, &[], context)
+}
+
+/// The same, with `given` textures for the samplers of those names.
+pub fn binding_with(
+    material: &Gd<ShaderMaterial>,
+    wanted: ShaderType,
+    given: &[(&str, &Layers)],
+    context: &mut ReadContext,
+) -> Result<Arc<ShaderBinding>, ShaderFailure> {
     let resource = material.get_shader().ok_or(ShaderFailure::Unfit)?;
     let read = context.shaders.get(&resource).map_err(|error| ShaderFailure::of(&resource, &error))?;
     let (shader, source) = (&read.shader, &read.shader.source);
@@ -69,6 +79,9 @@ pub fn binding_of(
     }
     let is_linear = source.renderer != Renderer::Compatibility;
     let value_of = |(uniform, name): (&Uniform, &StringName)| {
+        if let Some(&(_, layers)) = given.iter().find(|(sampler, _)| **sampler == *uniform.name) {
+            return UniformValue::Textures(vec![Some(layers.clone())]);
+        }
         let given = match (uniform.scope, uniform.data_type) {
             (Scope::Material, _) if uniform.screen_source() == 0 => material.get_shader_parameter(name),
             (Scope::Global, DataType::Sampler(_)) => Globals::texture(uniform),

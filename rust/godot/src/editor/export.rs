@@ -1,15 +1,19 @@
-//! Puts height files into exported games. Godot would leave them out: it packs only resources, and of an image only
+//! Puts height files and tile files into exported games. Godot would leave them out: it packs only resources, and of an image only
 //! the imported texture. Leaves out the parts of the addon that only the editor uses.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use geodesic_terrain::EXTENSIONS;
+use geodesic_terrain_edit::{TileError, TileList};
 use godot::classes::{EditorExportPlugin, FileAccess, IEditorExportPlugin, Script};
 use godot::prelude::*;
 
 use super::selection::TemporaryAutoload;
-use crate::engine::property::stored_properties;
+use crate::captured_nodes::terrain::FilePattern;
+use crate::engine::resource_walk;
 use crate::resources::heightmap::{HeightmapData, file};
+use crate::resources::saved_tiles::read_tile_file;
+use crate::resources::tile_saver::{self, may_hold};
 
 const CLASS: &str = "HeightmapData";
 const EDITOR_ONLY: &str = "res://addons/geodesic/editor/";
@@ -45,7 +49,17 @@ impl IEditorExportPlugin for GeodesicExporter {
         if path.begins_with(EDITOR_ONLY) {
             return self.base_mut().skip();
         }
-        for file in HeightFileSearch::in_file(&path).iter().flat_map(|it| file::with_sidecars(it)) {
+        let search = FileSearch::in_file(&path);
+        for (file, content) in search.tiles {
+            match content {
+                Ok(bytes) if self.added.insert(file.clone()) => {
+                    self.base_mut().add_file(&file, &bytes.as_slice().into(), false)
+                }
+                Ok(_) => {}
+                Err(error) => godot_error!("\"{path}\" is exported without some of its terrain: {error}."),
+            }
+        }
+        for file in search.files.iter().flat_map(|it| file::with_sidecars(it)) {
             if !self.added.insert(file.clone()) {
                 continue;
             }
@@ -72,67 +86,79 @@ impl IEditorExportPlugin for GeodesicExporter {
     }
 }
 
-/// Finds the height files that a scene, resource or script names.
+/// Finds the files that a scene, resource or script names.
 #[derive(Default)]
-struct HeightFileSearch {
+struct FileSearch {
+    /// Height files.
     files: BTreeSet<String>,
-    seen: HashSet<InstanceId>,
+    /// The bytes of tile files, by the path at which the game looks first.
+    tiles: BTreeMap<String, Result<Vec<u8>, TileError>>,
 }
 
-impl HeightFileSearch {
-    fn in_file(path: &GString) -> BTreeSet<String> {
+impl FileSearch {
+    fn in_file(path: &GString) -> Self {
         let mut search = Self::default();
         match path.get_extension().to_lower().to_string().as_str() {
             "gd" | "cs" => search.in_source(&FileAccess::get_file_as_string(path).to_string()),
-            "tscn" | "scn" | "tres" | "res" => {
-                // Loading is slow, and most files can be passed over. A compressed one cannot be judged by its bytes.
-                let bytes = FileAccess::get_file_as_bytes(path);
-                let bytes = bytes.as_slice();
-                if bytes.starts_with(b"RSCC") || bytes.windows(CLASS.len()).any(|window| window == CLASS.as_bytes()) {
-                    search.in_value(&try_load::<Resource>(path).ok().to_variant());
-                }
+            other
+                if tile_saver::EXTENSIONS.contains(&other)
+                    && may_hold(&path.to_string(), &[CLASS, "TerrainPaint", "{x}"]) =>
+            {
+                resource_walk::walk(try_load::<Resource>(path).ok().to_variant(), |value| search.in_value(value));
             }
             _ => {}
         }
-        search.files
+        search
     }
 
-    fn in_value(&mut self, value: &Variant) {
-        match value.get_type() {
-            VariantType::ARRAY => value.to::<AnyArray>().iter_shared().for_each(|item| self.in_value(&item)),
-            VariantType::DICTIONARY => {
-                value.to::<AnyDictionary>().iter_shared().for_each(|(_, item)| self.in_value(&item))
-            }
-            _ => {
-                if let Ok(resource) = value.try_to::<Gd<Resource>>()
-                    && self.seen.insert(resource.instance_id())
-                {
-                    self.in_resource(resource);
+    /// Returns whether to search a resource's properties.
+    fn in_value(&mut self, value: &Variant) -> bool {
+        if value.get_type() == VariantType::STRING {
+            self.in_pattern(&value.to_string());
+        }
+        let Ok(resource) = value.try_to::<Gd<Resource>>() else { return false };
+        tile_saver::with_tiles(&resource, |saved| {
+            let list = &saved.list;
+            for (folder, tile) in list.folders.iter().take(1).cycle().zip(list.tiles.values()) {
+                if let Some(name) = &tile.name {
+                    self.tiles.insert(TileList::path_in(folder, name), list.file_of(tile, read_tile_file));
                 }
             }
-        }
-    }
-
-    fn in_resource(&mut self, resource: Gd<Resource>) {
+        });
         match resource.try_cast::<HeightmapData>().map_err(Gd::try_cast::<Script>) {
             Ok(data) => {
-                self.files.extend(Some(file::resolve(&data.bind().file).to_string()).filter(|it| !it.is_empty()))
+                let paths = [Some(file::resolve(&data.bind().file)), data.bind().unedited_file()];
+                self.files.extend(paths.iter().flatten().filter(|path| !path.is_empty()).map(String::from));
+                false
             }
-            Err(Ok(script)) => self.in_source(&script.get_source_code().to_string()),
-            Err(Err(other)) => stored_properties(&other).iter().for_each(|(_, value)| self.in_value(value)),
+            Err(Ok(script)) => {
+                self.in_source(&script.get_source_code().to_string());
+                false
+            }
+            Err(Err(_)) => true,
         }
     }
 
-    /// Quoted paths of height files that exist, in a script that mentions the class.
+    /// The files of a streamer's regions.
+    fn in_pattern(&mut self, text: &str) {
+        let pattern = FilePattern::new(text).filter(|_| text.starts_with("res://") && is_height_file(&text.into()));
+        self.files.extend(pattern.iter().flat_map(FilePattern::files));
+    }
+
+    /// Quoted patterns, and in a script that mentions the class, quoted paths of height files that exist.
     fn in_source(&mut self, source: &str) {
-        let is_height_file = |path: &GString| {
-            let is_known = EXTENSIONS.contains(&path.get_extension().to_lower().to_string().as_str());
-            is_known && path.begins_with("res://") && FileAccess::file_exists(path)
-        };
+        let quoted = source.split('"').chain(source.split('\''));
+        let paths = Vec::from_iter(quoted.filter(|text| text.starts_with("res://") || text.starts_with("uid://")));
+        paths.iter().for_each(|path| self.in_pattern(path));
         if source.contains(CLASS) {
-            let quoted = source.split('"').chain(source.split('\''));
-            let paths = quoted.filter(|text| text.starts_with("res://") || text.starts_with("uid://"));
-            self.files.extend(paths.map(|path| file::resolve(&path.into())).filter(is_height_file).map(String::from));
+            let exists =
+                |path: &GString| is_height_file(path) && path.begins_with("res://") && FileAccess::file_exists(path);
+            self.files
+                .extend(paths.into_iter().map(|path| file::resolve(&path.into())).filter(exists).map(String::from));
         }
     }
+}
+
+fn is_height_file(path: &GString) -> bool {
+    EXTENSIONS.contains(&path.get_extension().to_lower().to_string().as_str())
 }

@@ -4,13 +4,16 @@ mod export;
 mod selection;
 
 use export::GeodesicExporter;
-use godot::classes::{EditorPlugin, GDScript, IEditorPlugin};
+use godot::classes::editor_plugin::AfterGuiInput;
+use godot::classes::{Camera3D, EditorPlugin, GDScript, IEditorPlugin, InputEvent};
 use godot::prelude::*;
 
 use crate::engine::display::has_display;
 
-/// The gizmos and the film's preview.
+/// The gizmos, the terrain brushes and the film's preview.
 const TOOLS: &str = "res://addons/geodesic/editor/tools.gd";
+/// The method of the tools that gets the input of the 3D views, and returns whether it took it.
+const INPUT_METHOD: &str = "take_input";
 const WITHOUT_A_WINDOW: &str = "res://addons/geodesic/editor/first_import.gd";
 
 #[derive(GodotClass)]
@@ -29,7 +32,16 @@ impl IEditorPlugin for GeodesicEditorPlugin {
         self.tools = make_tools(if has_display() { TOOLS } else { WITHOUT_A_WINDOW });
         if let Some(tools) = self.tools.clone() {
             self.base_mut().add_child(&tools);
+            self.base_mut().set_input_event_forwarding_always_enabled();
         }
+    }
+
+    /// Unborrowed, since a brush may do anything to the scene.
+    #[func(gd_self)]
+    fn forward_3d_gui_input(this: Gd<Self>, camera: Option<Gd<Camera3D>>, event: Option<Gd<InputEvent>>) -> i32 {
+        let tools = this.bind().tools.clone().filter(|tools| tools.has_method(INPUT_METHOD));
+        let is_taken = tools.is_some_and(|mut tools| tools.call(INPUT_METHOD, vslice![camera, event]).booleanize());
+        if is_taken { AfterGuiInput::STOP } else { AfterGuiInput::PASS }.ord()
     }
 
     fn exit_tree(&mut self) {

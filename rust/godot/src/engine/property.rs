@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use godot::classes::object::ConnectFlags;
 use godot::obj::{EngineBitfield, WithBaseField};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
@@ -56,6 +57,17 @@ pub fn set_in_range<N, T>(
     let _released = node.base_mut();
     handle.update_configuration_warnings();
     handle.update_gizmos();
+}
+
+/// Sets a resource's property that holds another, and has the `changed` signal of that call `relay`.
+pub fn set_watched<T: Inherits<Resource>>(relay: &Callable, slot: &mut Option<Gd<T>>, value: Option<Gd<T>>) {
+    if let Some(old) = std::mem::replace(slot, value) {
+        old.upcast::<Resource>().disconnect("changed", relay);
+    }
+    if let Some(new) = slot.clone() {
+        // Two properties may hold the same one.
+        new.upcast::<Resource>().connect_flags("changed", relay, ConnectFlags::REFERENCE_COUNTED);
+    }
 }
 
 /// The node that a property names. Godot reports an error if it is asked for an absolute path outside the tree.

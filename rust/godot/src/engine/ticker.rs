@@ -6,7 +6,9 @@ use godot::prelude::*;
 /// When in a frame a ticker runs. All come after the game's scripts, so they see what those did.
 #[derive(Clone, Copy)]
 pub enum TickOrder {
-    Terrains = 999_999,
+    Streamers = 999_997,
+    Terrains = 999_998,
+    Scatters = 999_999,
     /// Before probes, so that the frame's shared capture is centred on a camera.
     Films = 1_000_000,
     Probes = 1_000_001,

@@ -2,14 +2,16 @@
 
 mod edit;
 mod stored;
+mod tiles;
 
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use geodesic_blob::memory::OutOfMemory;
-use geodesic_blob::{Blob, BlobCache, Digest, Digester, Payload};
+use geodesic_blob::{Blob, BlobCache, BlobId, Digest, Digester, Payload};
 use geodesic_heightfile::{MAX_HEIGHT, Size};
 use glam::{UVec2, Vec2};
+pub use tiles::HeightTile;
 
 use crate::pyramid::{EMPTY_RANGE, Pyramid, Ranges, union_range};
 use crate::tile::{BLOCK, Cell, STRIDE, Samples, Storage, TILE, Tile, TileData, index};
@@ -44,9 +46,9 @@ impl Row {
 }
 
 /// All of a heightmap but its samples, and the first part of its file.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct HeightmapInfo {
+pub struct HeightmapInfo {
     size: UVec2,
     cell_size: Vec2,
     storage: u32,
@@ -57,7 +59,19 @@ impl HeightmapInfo {
         Self { size: UVec2::new(size.columns(), size.rows()), cell_size, storage: storage as u32 }
     }
 
-    fn tile_counts(&self) -> UVec2 {
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    pub fn cell_size(&self) -> Vec2 {
+        self.cell_size
+    }
+
+    pub fn storage(&self) -> Storage {
+        Storage::ALL[self.storage as usize]
+    }
+
+    pub fn tile_counts(&self) -> UVec2 {
         (self.size + TILE - 2) / TILE
     }
 
@@ -76,7 +90,7 @@ impl HeightmapInfo {
 
     /// If the memory runs out, the error tells what `count` such tiles take.
     fn store(&self, cache: &BlobCache, data: &TileData, count: usize) -> Result<Tile, Error> {
-        let tile = Tile::store(cache, Storage::ALL[self.storage as usize], data, data.digest());
+        let tile = Tile::store(cache, self.storage(), data, data.digest());
         Ok(tile.map_err(|_| OutOfMemory(count * Tile::BYTES))?)
     }
 }
@@ -98,7 +112,7 @@ impl Heightmap {
     ) -> Result<Self, Error> {
         let _span = tracing::info_span!("build_heightmap").entered();
         let count = info.tile_counts().element_product() as usize;
-        let tiles = geodesic_pool::try_map(count, TILES_PER_THREAD, |tile| {
+        let tiles = geodesic_pool::try_map(count, progress.per_thread(TILES_PER_THREAD), |tile| {
             progress.advance(count)?;
             info.store(cache, &TileData::new(|out| fill(info.region_of(info.all_tiles().point(tile)), out)), count)
         })?;
@@ -127,8 +141,13 @@ impl Heightmap {
     }
 
     fn share(self, cache: &BlobCache) -> Blob<Self> {
+        cache.share(self.content_id(), || self)
+    }
+
+    /// The id that it would have if it were made from its samples.
+    pub fn content_id(&self) -> BlobId {
         let rows: Vec<Digest> = self.rows.iter().map(|row| row.digest).collect();
-        cache.share(Digester::recipe("heights", 1).slice(&[self.info]).slice(&rows).id(), || self)
+        Digester::recipe("heights", 1).slice(&[self.info]).slice(&rows).id()
     }
 
     /// Columns and rows of samples.

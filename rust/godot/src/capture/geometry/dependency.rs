@@ -22,6 +22,8 @@ pub enum Dependency {
     Resource(InstanceId, u64),
     Instances(StaticInstances),
     VisibilityParent(InstanceId, u64),
+    /// A scatter, and its version.
+    Plants(InstanceId, u64),
 }
 
 impl Dependency {

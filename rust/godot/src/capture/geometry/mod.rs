@@ -15,12 +15,12 @@ mod skeletons;
 mod soft_bodies;
 mod sprite;
 mod static_instances;
+mod terrain;
 mod untraced;
 
 pub use dependency::Dependency;
 pub use draw_settings::{DrawSettings, sorting};
-use geodesic_geometry::{HeightfieldBvh, Persistence, Placement, Pose};
-use geodesic_scene::Shadows;
+use geodesic_geometry::{Persistence, Placement, Pose};
 use glam::Vec4;
 use godot::classes::{CsgShape3D, GeometryInstance3D, Mesh, MeshInstance3D, SoftBody3D};
 use godot::prelude::*;
@@ -30,8 +30,6 @@ pub use scene_writer::SceneWriter;
 pub use untraced::read as read_untraced;
 
 use super::listing::{Drawn, Entry};
-use super::materials::MaterialDesc;
-use crate::captured_nodes::terrain::TerrainProvider3D;
 use crate::engine::error::AnyError;
 
 /// What has been worked out for nodes, kept from one capture to the next.
@@ -44,6 +42,7 @@ pub struct Geometry {
     sprites: sprite::Sprites,
     labels: label::Labels,
     soft_bodies: soft_bodies::SoftBodies,
+    terrains: terrain::Terrains,
 }
 
 impl Geometry {
@@ -56,7 +55,8 @@ impl Geometry {
             Drawn::Csg(node) => self.read_csg(writer, entry, node),
             Drawn::Sprite(node) => self.sprites.read(writer, entry, node),
             Drawn::Label(node) => self.labels.read(writer, entry, node),
-            Drawn::Terrain(node) => read_terrain(writer, entry, node),
+            Drawn::Terrain(node) => self.terrains.read(writer, entry, node),
+            Drawn::Plants(node) => terrain::read_plants(writer, entry, node),
         }
     }
 
@@ -69,6 +69,7 @@ impl Geometry {
         self.sprites.forget_freed();
         self.labels.forget_freed();
         self.soft_bodies.forget_freed();
+        self.terrains.forget_freed();
     }
 
     fn read_mesh_instance(
@@ -133,25 +134,4 @@ pub fn draw_mesh(
         material_override.clone().or_else(|| resource.surface_get_material(surface))
     });
     writer.draw_mesh(entry, &settings, (&mesh, &Pose::default()), placements)
-}
-
-/// Terrain has its own rule for transforms: it ignores a tilt, and allows a Y scale of zero.
-fn read_terrain(writer: &mut SceneWriter, entry: &Entry, node: &Gd<TerrainProvider3D>) -> Result<(), AnyError> {
-    let appearance = node.bind().appearance();
-    let Some(appearance) = appearance else { return node.bind().error().map_or(Ok(()), |error| Err(error.into())) };
-    let Some(bvh) = HeightfieldBvh::new(appearance.heightfield) else { return Ok(()) };
-    let placement = (Placement::new(*appearance.pose.world_from_local())?, Vec4::ONE);
-    match &appearance.material {
-        Some(material) => writer.set_materials(&entry.node, 1, |_| Some(material.clone())),
-        None => {
-            writer.surface_materials = vec![
-                writer
-                    .material_table
-                    .add(MaterialDesc::new(geodesic_material::Material::of_terrain(appearance.color_range))),
-            ]
-        }
-    }
-    let settings =
-        DrawSettings::plain(appearance.layers, if appearance.casts_shadows { Shadows::On } else { Shadows::Off });
-    Ok(writer.draw(entry, &settings, (&bvh.into(), &Pose::default()), &[placement])?)
 }

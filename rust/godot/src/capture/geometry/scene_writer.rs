@@ -23,8 +23,8 @@ use crate::capture::listing::Entry;
 use crate::capture::materials::{MaterialCache, MaterialDesc, MaterialHandle, MaterialTable};
 use crate::capture::read_context::ReadContext;
 use crate::capture::shader_binding::instance_uniforms;
+use crate::captured_nodes::terrain::TerrainScatter3D;
 use crate::engine::convert::placement;
-
 use crate::engine::error::AnyError;
 use crate::engine::wait_mode::WaitMode;
 
@@ -152,6 +152,8 @@ impl<'a> SceneWriter<'a> {
                 let turn = self.mesh_cache.static_instances.is_due(&instances, self.context.captures);
                 instances.are_unchanged(turn || self.wait_mode == WaitMode::Wait)
             }
+            Dependency::Plants(id, version) => Gd::<TerrainScatter3D>::try_from_instance_id(id)
+                .is_ok_and(|scatter| scatter.bind().version() == version),
             Dependency::VisibilityParent(id, _) => {
                 Gd::try_from_instance_id(id).is_ok_and(|parent| Dependency::of_parent(&parent) == *dependency)
             }

@@ -9,7 +9,7 @@ use godot::prelude::*;
 
 use crate::captured_nodes::accretion_disk::AccretionDisk3D;
 use crate::captured_nodes::field_source::FieldSource3D;
-use crate::captured_nodes::terrain::TerrainProvider3D;
+use crate::captured_nodes::terrain::{TerrainProvider3D, TerrainScatter3D};
 use crate::captured_nodes::wormhole::Wormhole3D;
 use crate::engine::node_hooks::node_hooks;
 
@@ -42,6 +42,7 @@ pub enum Drawn {
     Sprite(Gd<SpriteBase3D>),
     Label(Gd<Label3D>),
     Terrain(Gd<TerrainProvider3D>),
+    Plants(Gd<TerrainScatter3D>),
 }
 
 /// What only a film asks for.
@@ -91,6 +92,7 @@ impl Kind {
         let kind = node.try_cast().map(Self::Collider);
         let kind = kind.or_else(|node| node.try_cast().map(Self::Field));
         let kind = kind.or_else(|node| node.try_cast().map(Drawn::Terrain).map(Self::Drawn));
+        let kind = kind.or_else(|node| node.try_cast().map(Drawn::Plants).map(Self::Drawn));
         let kind = kind.or_else(|node| node.try_cast().map(Drawn::Grid).map(Self::Drawn));
         let kind = kind.or_else(|node| node.try_cast().map(Self::Skeleton));
         let kind = kind.or_else(|node| node.try_cast().map(Self::Mouth));

@@ -187,7 +187,8 @@ impl Visit {
                 node: NodeId(id.to_i64()),
             },
             visibility_parent: visibility_parent.clone().filter(|it| it.instance_id() != id),
-            is_static: is_static && kind.can_be_static(),
+            // A scatter tells of all its own changes, so its rows are always kept.
+            is_static: matches!(kind, Kind::Drawn(Drawn::Plants(_))) || (is_static && kind.can_be_static()),
             serial: next_serial(),
             node,
             kind,

@@ -131,6 +131,11 @@ impl Textures {
         TextureError::Empty("is made of itself").into()
     }
 
+    /// Counts a texture among [`all`](Self::all), without reading it.
+    pub fn note(&mut self, texture: &Gd<Texture2D>) {
+        self.entries.of(texture);
+    }
+
     pub fn is_unchanged(&mut self, before: &TextureUse) -> bool {
         let TextureUse { id, meaning, .. } = *before;
         if let Some(Some(entry)) = self.entries.get(id)

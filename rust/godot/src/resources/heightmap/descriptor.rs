@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use geodesic_blob::BlobId;
 use geodesic_terrain::{self as terrain, Perlin, Recipe, Storage};
+use glam::{IVec2, Vec2};
 use godot::classes::Noise;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
 use super::noise::EngineNoise;
 use super::revision::Revision;
-use crate::engine::convert::vec2;
+use crate::engine::convert::{vec2, vector2};
 use crate::engine::describe::describe_object;
 use crate::engine::inspector::{hide_if, refresh_inspector};
 use crate::engine::log;
-use crate::engine::property::check_range;
+use crate::engine::property::{check_range, set_watched};
 use crate::resources::blobs::RecipeError;
 
 /// The settings from which a heightmap is generated. Equal settings give exactly the same heights on every computer,
@@ -185,13 +186,7 @@ impl HeightmapDescriptor {
 
     #[func]
     fn set_noise(&mut self, value: Option<Gd<Noise>>) {
-        let relay = self.base().callable("_changed");
-        if let Some(mut old) = std::mem::replace(&mut self.noise, value) {
-            old.disconnect("changed", &relay);
-        }
-        if let Some(new) = &mut self.noise {
-            new.connect("changed", &relay);
-        }
+        set_watched(&self.base().callable("_changed"), &mut self.noise, value);
         refresh_inspector(self);
         self._changed();
     }
@@ -228,6 +223,19 @@ impl HeightmapDescriptor {
     pub fn detached_copy(&self) -> Gd<Self> {
         let mut copy = Gd::from_init_fn(|base| Self { noise: None, revision: Revision::default(), base, ..*self });
         copy.bind_mut().set_noise(self.noise.as_ref().map(Gd::duplicate_resource));
+        copy
+    }
+
+    /// Its `world_size` and its `max_height`.
+    pub fn extent(&self) -> Vec2 {
+        Vec2::new(self.world_size as f32, self.max_height as f32)
+    }
+
+    /// The recipe of the terrain that is so many of its own widths away.
+    pub fn moved_by(&self, widths: IVec2) -> Gd<Self> {
+        let mut copy = self.detached_copy();
+        copy.bind_mut().offset =
+            vector2((vec2(self.offset).as_dvec2() + widths.as_dvec2() * f64::from(self.extent().x)).as_vec2());
         copy
     }
 

@@ -4,6 +4,7 @@ mod data;
 mod descriptor;
 mod noise;
 pub mod revision;
+pub mod terrain3d;
 
 use std::sync::LazyLock;
 

@@ -32,7 +32,7 @@ impl RevisionWatch {
 
 static TERRAIN_VERSION: AtomicU64 = AtomicU64::new(0);
 
-/// Must follow any change to any terrain's ground except a move, and any terrain's leaving the tree.
+/// Must follow any change to any terrain's ground, paint or plants except a move, and any terrain's leaving the tree.
 pub fn invalidate_terrains() {
     TERRAIN_VERSION.fetch_add(1, Ordering::AcqRel);
 }
@@ -40,4 +40,17 @@ pub fn invalidate_terrains() {
 /// Changes with [`invalidate_terrains`].
 pub fn terrain_version() -> u64 {
     TERRAIN_VERSION.load(Ordering::Acquire)
+}
+
+static LAYER_VERSION: AtomicU64 = AtomicU64::new(0);
+
+/// Must follow any change to any texture layer or rule. Plants follow those, and characters meet plants.
+pub fn invalidate_layers() {
+    LAYER_VERSION.fetch_add(1, Ordering::AcqRel);
+    invalidate_terrains();
+}
+
+/// Changes with [`invalidate_layers`].
+pub fn layer_version() -> u64 {
+    LAYER_VERSION.load(Ordering::Acquire)
 }

@@ -1,7 +1,7 @@
 //! Changes to the heights and the walkability, and rolling them back.
 
 use geodesic_blob::{Blob, BlobId, Stored, memory};
-use geodesic_terrain::{Heightmap, Recipe, Region, State, Walkability};
+use geodesic_terrain::{Heightmap, Recipe, Region, State, StateBlobs, Walkability};
 use glam::UVec2;
 use godot::classes::Image;
 use godot::classes::image::Format;
@@ -14,6 +14,9 @@ use crate::engine::error::AnyError;
 use crate::engine::property::ok_or_report;
 use crate::resources::blobs::SharedBlob;
 use crate::resources::heightmap::HeightmapData;
+use crate::resources::painting::TerrainPaint;
+
+pub(super) const NO_HEIGHTS: &str = "there are no heights to edit; set heightmap or descriptor first";
 
 /// Scripts give a grid as bytes and get no handle back, so the provider itself keeps this many for rollback.
 const SAVED_GRIDS: usize = 16;
@@ -30,12 +33,12 @@ impl TerrainProvider3D {
     }
 
     /// Sets where characters can walk. The grid covers the whole terrain, and is given row by row. A cell of 0 is
-    /// walkable.
+    /// walkable. It replaces [member walkability_paint] too.
     #[func(gd_self)]
     fn set_walkability(mut this: Gd<Self>, size: Vector2i, cells: PackedByteArray) {
         let grid = Walkability::new(&CACHE, size.x.into(), size.y.into(), cells.as_slice());
         if let Some(grid) = ok_or_report(&this, "set_walkability", grid) {
-            this.bind_mut().use_walkability(Some(grid));
+            this.bind_mut().use_walkability(Some(grid), None);
         }
     }
 
@@ -43,24 +46,26 @@ impl TerrainProvider3D {
     #[func(gd_self)]
     fn set_walkability_image(mut this: Gd<Self>, image: Option<Gd<Image>>) {
         if let Some(grid) = ok_or_report(&this, "set_walkability_image", walkability_of(image)) {
-            this.bind_mut().use_walkability(Some(grid));
+            this.bind_mut().use_walkability(Some(grid), None);
         }
     }
 
-    /// Removes the walkability grid.
+    /// Removes the walkability grid and its paint.
     #[func]
     fn clear_walkability(&mut self) {
-        self.use_walkability(None);
+        self.use_walkability(None, None);
     }
 
-    /// Returns the cells of the walkability grid, or `null`. They stay in memory while you keep the result.
-    #[func]
-    fn get_walkability(&self) -> Option<Gd<SharedBlob>> {
-        self.walkability.as_ref().map(|grid| SharedBlob::of(grid.cells()))
+    /// Returns the cells of the walkability grid with their paint, or `null`. They stay in memory while you keep the
+    /// result.
+    #[func(gd_self)]
+    fn get_walkability(this: Gd<Self>) -> Option<Gd<SharedBlob>> {
+        let cells = this.bind().painted_walkability()?.cells(&CACHE);
+        ok_or_report(&this, "get_walkability", cells).as_ref().map(SharedBlob::of)
     }
 
-    /// Returns a state for rollback. It holds the ids of the heights and the walkability grid, and their scale, so it
-    /// is small for any size of terrain.
+    /// Returns a state for rollback. It holds the ids of the heights, the paint and the walkability grid, and their
+    /// scale, so it is small for any size of terrain.
     #[func(gd_self)]
     fn save_state(mut this: Gd<Self>) -> PackedByteArray {
         Self::wait_for_heights(&this);
@@ -78,53 +83,84 @@ impl TerrainProvider3D {
 
 impl TerrainProvider3D {
     fn edit(&mut self, region: Rect2i, samples: &[f32]) -> Result<(), AnyError> {
-        let loaded =
-            self.source.loaded.clone().ok_or("there are no heights to edit; set heightmap or descriptor first")?;
+        let loaded = self.source.loaded.clone().ok_or(NO_HEIGHTS)?;
         let Rect2i { position, size } = region;
         if position.x.min(position.y) < 0 || size.x.min(size.y) < 1 {
             return Err(format!("the region {region} must start within the heightmap, and hold a sample").into());
         }
         let [first, size] = [position, size].map(|vector| UVec2::new(vector.x as u32, vector.y as u32));
         let edited = Heightmap::edited(&CACHE, &loaded.heights, Region { first, last: first + size - 1 }, samples)?;
-        if edited != loaded.heights {
-            let is_from_descriptor = loaded.is_descriptor || self.edited_recipe.is_some();
-            self.use_heights(Some(edited), self.scale(), is_from_descriptor);
-        }
+        self.use_edit(edited);
         Ok(())
     }
 
-    pub(super) fn use_walkability(&mut self, grid: Option<Walkability>) {
-        (self.walkability, self.unread_walkability) = (grid, PackedByteArray::new());
-        self.ground_changed();
-    }
-
-    /// With no `rollback_window` set, the provider chooses which states stay within reach.
-    fn keep_in_history(&mut self) {
-        if self.rollback_window == 0 {
-            self.history.keep(self.source.loaded.as_ref().map(|loaded| &loaded.heights), self.walkability.as_ref());
+    /// For heights that were made from those in use.
+    pub(super) fn use_edit(&mut self, edited: Blob<Heightmap>) {
+        if let Some(loaded) = self.source.loaded.as_ref().filter(|loaded| loaded.heights != edited) {
+            let is_from_descriptor = loaded.is_descriptor || self.edited_recipe.is_some();
+            self.use_heights(Some(edited), self.scale(), is_from_descriptor);
         }
     }
 
-    fn save(&mut self) -> State {
-        self.keep_in_history();
-        let (loaded, grid) = (self.source.loaded.as_ref(), self.walkability.as_ref());
-        let (heights, cells) = (loaded.map(|loaded| loaded.heights.anchor()), grid.map(|grid| grid.cells().anchor()));
-        self.saved_blobs.push(heights.into_iter().chain(cells.clone()), self.rollback_window.max(0) as usize);
-        cells.into_iter().for_each(|cells| self.saved_grids.push_distinct(cells, SAVED_GRIDS));
-        let (cell_size, height_scale) = self.scale();
+    pub(super) fn use_walkability(&mut self, grid: Option<Walkability>, paint: Option<Gd<TerrainPaint>>) {
+        (self.walkability, self.walkability_paint, self.unread_walkability) = (grid, paint, PackedByteArray::new());
+        self.ground_changed();
+    }
+
+    pub(super) fn painted_walkability(&self) -> Option<Walkability> {
+        Walkability::painted(self.walkability.as_ref(), TerrainPaint::map_of(self.walkability_paint.as_ref()))
+    }
+
+    pub(super) fn blobs(&self) -> StateBlobs {
+        StateBlobs {
+            heights: self.source.loaded.as_ref().map(|loaded| loaded.heights.clone()),
+            walkability: self.walkability.as_ref().and_then(|it| Some(it.grid()?.1.clone())),
+            paint: [&self.layer_paint, &self.walkability_paint].map(|paint| TerrainPaint::map_of(paint.as_ref())),
+        }
+    }
+
+    /// What [`save`](Self::save) gives, without keeping anything.
+    pub(super) fn state(&self) -> State {
+        let (blobs, (cell_size, height_scale)) = (self.blobs(), self.scale());
         State {
-            heightmap: loaded.map(|loaded| loaded.heights.id()),
-            is_from_descriptor: self.edited_recipe.is_some() || loaded.is_some_and(|loaded| loaded.is_descriptor),
-            walkability: grid.map(|grid| (grid.size(), grid.cells().id())),
+            heightmap: blobs.heights.as_ref().map(Blob::id),
+            is_from_descriptor: self.edited_recipe.is_some()
+                || self.source.loaded.as_ref().is_some_and(|it| it.is_descriptor),
+            walkability: self.walkability.as_ref().and_then(Walkability::grid).map(|(size, cells)| (size, cells.id())),
+            paint: Some(blobs.paint.map(|paint| paint.as_ref().map(Blob::id))),
             cell_size,
             height_scale,
         }
     }
 
+    /// With no `rollback_window` set, the provider chooses which states stay within reach.
+    fn keep_in_history(&mut self) {
+        if self.rollback_window == 0 {
+            self.history.keep(self.blobs());
+        }
+    }
+
+    fn save(&mut self) -> State {
+        self.keep_in_history();
+        let blobs = self.blobs();
+        self.saved_blobs.push(blobs.anchors(), self.rollback_window.max(0) as usize);
+        blobs.walkability.iter().for_each(|cells| self.saved_grids.push_distinct(cells.anchor(), SAVED_GRIDS));
+        self.state()
+    }
+
     fn load(&mut self, state: State) -> Result<(), AnyError> {
+        // Paint is read when it is first needed, and its blobs are found only after that.
+        let own = self.blobs();
         let heights = state.heightmap.map(|id| find::<Heightmap>(id, "heightmap")).transpose()?;
         let grid = |(size, id)| Ok::<_, AnyError>(Walkability::of_blob(size, find(id, "walkability grid")?)?);
+        let find_paint =
+            |id: BlobId| CACHE.anchor(id).and_then(|it| it.handle()).ok_or_else(|| gone(id, "paint", "TerrainPaint"));
+        let [layers, walkability] =
+            state.paint.map_or(own.paint.map(Ok), |ids| ids.map(|id| id.map(find_paint).transpose()));
+        let (layers, walkability) = (layers?, walkability?);
         self.walkability = state.walkability.map(grid).transpose()?;
+        self.layer_paint = TerrainPaint::after(self.layer_paint.as_ref(), layers);
+        self.walkability_paint = TerrainPaint::after(self.walkability_paint.as_ref(), walkability);
         self.ground().ok();
         let scale = (state.cell_size, state.height_scale);
         let is_loaded =
@@ -147,12 +183,13 @@ impl TerrainProvider3D {
         let recipe = descriptor.and_then(|descriptor| descriptor.bind().recipe().ok());
         let unedited = recipe.as_ref().map(Recipe::id);
         let edited_recipe = recipe.filter(|_| heights.as_ref().map(Blob::id) != unedited).map(|it| it.heights_id());
-        let loaded = self.source.loaded.as_ref().filter(|loaded| Some(&loaded.heights) == heights.as_ref());
+        let loaded = self.source.loaded.as_ref();
         self.heightmap = match &heights {
             Some(heights) if Some(heights.id()) == unedited => None,
-            Some(heights) => {
-                Some(loaded.map_or_else(|| HeightmapData::of_heights(heights.clone()), |loaded| loaded.data.clone()))
-            }
+            Some(heights) => Some(match loaded {
+                Some(loaded) if loaded.heights == *heights => loaded.data.clone(),
+                _ => HeightmapData::of_edit(loaded.map(|loaded| loaded.data.bind()).as_deref(), heights.clone()),
+            }),
             None => {
                 (self.descriptor, self.descriptor_changes) = (None, None);
                 None
@@ -166,8 +203,11 @@ impl TerrainProvider3D {
 }
 
 fn find<T: Stored>(id: BlobId, what: &str) -> Result<Blob<T>, String> {
-    let advice = "hold its HeightmapData or SharedBlob, or set a larger rollback_window";
-    CACHE.try_get(id).ok_or_else(|| format!("the state's {what}, blob {id}, is gone; to keep it, {advice}"))
+    CACHE.try_get(id).ok_or_else(|| gone(id, what, "HeightmapData or SharedBlob"))
+}
+
+fn gone(id: BlobId, what: &str, holder: &str) -> String {
+    format!("the state's {what}, blob {id}, is gone; to keep it, hold its {holder}, or set a larger rollback_window")
 }
 
 fn walkability_of(original: Option<Gd<Image>>) -> Result<Walkability, AnyError> {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use geodesic_terrain::{Ground, Heightfield, Pose, PoseError};
+use geodesic_terrain::{CHANNELS, Ground, Heightfield, Pose, PoseError};
 use glam::Vec2;
+use godot::classes::Engine;
 use godot::prelude::*;
 
 use super::{INTERPOLATIONS, TerrainProvider3D};
@@ -23,7 +24,7 @@ pub struct CachedGround {
 
 impl TerrainProvider3D {
     /// The ground once any build is over. Errors wait in the log's queue.
-    pub(super) fn wait_for_ground(this: &Gd<Self>) -> GroundResult {
+    pub fn wait_for_ground(this: &Gd<Self>) -> GroundResult {
         let mut this = this.clone();
         loop {
             let mut terrain = this.bind_mut();
@@ -93,8 +94,25 @@ impl TerrainProvider3D {
 
     pub(super) fn warnings(&self) -> PackedStringArray {
         let mut warnings = Vec::new();
-        if self.heightmap.is_some() && self.descriptor.is_some() && self.edited_recipe.is_none() {
-            warnings.push("Both heightmap and descriptor are set, and heightmap is used. Clear one of them.".into());
+        if let Some((data, descriptor)) = self.heightmap.as_ref().zip(self.descriptor.as_ref()) {
+            match data.bind().unedited_recipe() {
+                Some(edited) if Some(edited) == descriptor.bind().heights_id() => {}
+                Some(_) => warnings.push(
+                    "Its heightmap was sculpted from an earlier descriptor, and is still used. Clear heightmap to use the new descriptor."
+                        .into(),
+                ),
+                None if self.edited_recipe.is_some() => {}
+                None => warnings.push("Both heightmap and descriptor are set, and heightmap is used. Clear one of them.".into()),
+            }
+        }
+        let mut tile_errors =
+            self.heightmap.as_ref().map(|data| data.bind().edit_errors().to_vec()).unwrap_or_default();
+        tile_errors.extend(
+            self.layer_paint.iter().chain(&self.walkability_paint).flat_map(|paint| paint.bind().errors.clone()),
+        );
+        warnings.extend(tile_errors.iter().map(|error| format!("It is not whole: {error}.")));
+        if self.texture_layers.len() > CHANNELS {
+            warnings.push(format!("Only the first {CHANNELS} texture_layers are used."));
         }
         warnings.extend(self.source.error().map(|error| {
             format!("Its source gives no heights: {error}. Correct heightmap or descriptor, or clear it.")
@@ -109,9 +127,10 @@ impl TerrainProvider3D {
         warnings.iter().map(GString::from).collect()
     }
 
-    /// Whether `heightmap` is an edit of other heights than the descriptor now gives.
+    /// Whether `heightmap` is an edit of other heights than the descriptor now gives. In the editor an edit is the
+    /// designer's work, and stays.
     fn is_edit_outdated(&self) -> bool {
-        self.edited_recipe.is_some_and(|edited| {
+        self.edited_recipe.filter(|_| !Engine::singleton().is_editor_hint()).is_some_and(|edited| {
             self.descriptor
                 .as_ref()
                 .and_then(|descriptor| descriptor.bind().heights_id())
@@ -139,7 +158,7 @@ impl TerrainProvider3D {
         });
         heightfield.iter().try_for_each(|heightfield| pose.check(heightfield))?;
         let interpolation = INTERPOLATIONS[self.interpolation as usize];
-        Ok(Arc::new(Ground::new(pose, heightfield, interpolation, self.walkability.clone(), cell_size_or(Vec2::ONE))))
+        Ok(Arc::new(Ground::new(pose, heightfield, interpolation, self.painted_walkability(), cell_size_or(Vec2::ONE))))
     }
 }
 

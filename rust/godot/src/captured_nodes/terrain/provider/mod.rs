@@ -1,6 +1,8 @@
 //! The terrain node: its properties here, and its other jobs in a file each.
 
+mod brushes;
 mod edits;
+mod files;
 mod ground;
 pub mod navigation;
 mod physics_wait;
@@ -9,8 +11,10 @@ mod script_overrides;
 mod server_sync;
 mod source;
 
+pub use brushes::Action;
 use geodesic_blob::{AnchorWindow, BlobId};
-use geodesic_terrain::{History, Interpolation, LOD_DISTANCES, Walkability, embedded};
+use geodesic_terrain::{CHANNELS, History, Interpolation, LOD_DISTANCES, Walkability, embedded};
+use geodesic_terrain_edit::Tool;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Material, PhysicsMaterial};
 use godot::prelude::*;
@@ -25,8 +29,9 @@ use crate::engine::inspector::{hide_if, refresh_inspector};
 use crate::engine::packed_arrays;
 use crate::engine::property::check_range;
 use crate::engine::ticker::{TickOrder, Ticker, is_reloaded_in_tree};
-use crate::resources::heightmap::revision::RevisionWatch;
+use crate::resources::heightmap::revision::{self, RevisionWatch};
 use crate::resources::heightmap::{HeightmapData, HeightmapDescriptor};
+use crate::resources::painting::{LayerStack, TerrainLayer, TerrainPaint};
 
 // By their numbers in the script API.
 const INTERPOLATIONS: [Interpolation; 2] = [Interpolation::Triangles, Interpolation::Bilinear];
@@ -70,8 +75,24 @@ pub struct TerrainProvider3D {
     #[var(set)]
     rollback_window: i64,
 
-    /// The terrain's material. With none, it is coloured by height and slope. UVs go from 0 to 1 over the whole
-    /// terrain.
+    /// The kinds of ground that it is drawn with, of which there may be 16. See [method paint].
+    #[export_group(name = "Painting")]
+    #[export]
+    #[var(set)]
+    texture_layers: Array<Option<Gd<TerrainLayer>>>,
+
+    /// What [method paint] has painted.
+    #[export]
+    #[var(set)]
+    layer_paint: Option<Gd<TerrainPaint>>,
+
+    /// What [method paint_walkability] has painted.
+    #[export]
+    #[var(set)]
+    walkability_paint: Option<Gd<TerrainPaint>>,
+
+    /// A material in place of [member texture_layers]. With neither, the terrain is coloured by height and slope. UVs
+    /// go from 0 to 1 over the whole terrain.
     #[export_group(name = "Drawing")]
     #[export]
     #[var(set)]
@@ -100,6 +121,12 @@ pub struct TerrainProvider3D {
     #[init(val = 2.0)]
     lod_distance: f32,
 
+    /// The time in which the ground changes from one level of detail to another. With 0 it changes at once.
+    #[export(range = (0.0, 2.0, 0.01, suffix = "s"))]
+    #[var(set)]
+    #[init(val = 0.25)]
+    lod_blend_time: f32,
+
     /// More nodes near which the terrain is drawn in detail. The current camera of every viewport that shows this world
     /// always counts.
     #[export]
@@ -110,6 +137,12 @@ pub struct TerrainProvider3D {
     #[export]
     #[var(set)]
     collision_enabled: bool,
+
+    /// Above 0, the body has shapes only within this distance of the rigid bodies and characters that collide with it.
+    /// That is much faster for a large terrain, but rays pass through the rest of the ground.
+    #[export(range = (0.0, 256.0, 0.1, or_greater, suffix = "m"))]
+    #[var(set)]
+    collision_distance: f64,
 
     /// The physics layers that the body is on.
     #[export(flags_3d_physics)]
@@ -131,7 +164,9 @@ pub struct TerrainProvider3D {
     #[var(get = _get_walkability, set = _set_walkability, usage_flags = [STORAGE, INTERNAL])]
     _walkability: PhantomVar<PackedByteArray>,
 
+    /// Without its paint.
     walkability: Option<Walkability>,
+    layer_stack: LayerStack,
     /// A saved grid that could not be read, kept so that saving again loses nothing.
     unread_walkability: PackedByteArray,
     source: HeightSource,
@@ -171,8 +206,8 @@ impl INode3D for TerrainProvider3D {
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         hide_if(property, |name| match name {
             "cell_size" | "height_scale" => self.heightmap.is_none() && self.descriptor.is_some(),
-            "color_range" => self.material.is_some(),
-            "collision_layer" | "collision_mask" | "physics_material" => !self.collision_enabled,
+            "color_range" => self.material.is_some() || !self.texture_layers.is_empty(),
+            "collision_distance" | "collision_layer" | "collision_mask" | "physics_material" => !self.collision_enabled,
             _ => false,
         });
     }
@@ -191,11 +226,33 @@ impl TerrainProvider3D {
     #[constant]
     const INTERPOLATION_BILINEAR: i32 = Interpolation::Bilinear as i32;
 
+    /// Moves the middle of the dab up by `strength` metres.
+    #[constant]
+    const SCULPT_RAISE: i32 = Tool::Raise as i32;
+    /// Moves the middle of the dab down by `strength` metres.
+    #[constant]
+    const SCULPT_LOWER: i32 = Tool::Lower as i32;
+    /// Blends the ground towards the mean of the ground near it, by a `strength` from 0 to 1.
+    #[constant]
+    const SCULPT_SMOOTH: i32 = Tool::Smooth as i32;
+    /// Blends the ground towards the height of the dab's centre, by a `strength` from 0 to 1.
+    #[constant]
+    const SCULPT_FLATTEN: i32 = Tool::Flatten as i32;
+    /// Makes a hole of all samples within the radius. It ignores `strength`.
+    #[constant]
+    const SCULPT_HOLE: i32 = Tool::Hole as i32;
+    /// Adds bumps of up to `strength` metres.
+    #[constant]
+    const SCULPT_NOISE: i32 = Tool::Noise as i32;
+    /// Closes holes from the ground around them, or else at the height of the dab's centre. It ignores `strength`.
+    #[constant]
+    const SCULPT_FILL_HOLE: i32 = Tool::FillHole as i32;
+
     /// Emitted every frame while a heightmap is built off the main thread, and last with 1.0.
     #[signal]
     fn build_progress(fraction: f64);
 
-    /// Emitted in the frame's processing after the heights, their scale or the walkability have changed.
+    /// Emitted in the frame's processing after the heights, their scale, the paint or the walkability have changed.
     #[signal]
     fn terrain_changed();
 
@@ -273,6 +330,42 @@ impl TerrainProvider3D {
     }
 
     #[func]
+    fn set_texture_layers(&mut self, value: Array<Option<Gd<TerrainLayer>>>) {
+        if check_range(self.to_gd().upcast(), "the size of texture_layers", value.len(), 0..=CHANNELS) {
+            self.texture_layers = value;
+            revision::invalidate_terrains();
+            refresh_inspector(self);
+        }
+    }
+
+    #[func]
+    fn set_layer_paint(&mut self, value: Option<Gd<TerrainPaint>>) {
+        self.layer_paint = value;
+        revision::invalidate_terrains();
+    }
+
+    #[func]
+    fn set_walkability_paint(&mut self, value: Option<Gd<TerrainPaint>>) {
+        self.walkability_paint = value;
+        self.ground_changed();
+    }
+
+    #[func]
+    fn set_lod_blend_time(&mut self, value: f32) {
+        if check_range(self.to_gd().upcast(), "lod_blend_time", value, 0.0..=60.0) {
+            self.lod_blend_time = value;
+        }
+    }
+
+    #[func]
+    fn set_collision_distance(&mut self, value: f64) {
+        if check_range(self.to_gd().upcast(), "collision_distance", value, 0.0..=1e4) {
+            self.collision_distance = value;
+            self.update_world();
+        }
+    }
+
+    #[func]
     fn set_material(&mut self, value: Option<Gd<Material>>) {
         self.material = value;
         refresh_inspector(self);
@@ -324,7 +417,7 @@ impl TerrainProvider3D {
     #[func]
     fn _set_walkability(&mut self, bytes: PackedByteArray) {
         match (!bytes.is_empty()).then(|| embedded::walkability_from_bytes(&CACHE, bytes.as_slice())).transpose() {
-            Ok(grid) => self.use_walkability(grid),
+            Ok(grid) => self.use_walkability(grid, self.walkability_paint.clone()),
             Err(error) => {
                 godot_error!(
                     "{}: its saved walkability cells cannot be read: {error}.",

@@ -147,12 +147,12 @@ impl TerrainProvider3D {
         log::flush();
     }
 
-    fn ground_for(this: &Gd<Self>, method: &str) -> Option<Arc<Ground>> {
+    pub(super) fn ground_for(this: &Gd<Self>, method: &str) -> Option<Arc<Ground>> {
         let find = || ok_or_report(this, method, Self::wait_for_ground(this));
         ground_cache::ground_of(this.instance_id_unchecked(), this.upcast_ref(), find)
     }
 
-    fn are_finite(this: &Gd<Self>, method: &str, numbers: &[f64]) -> bool {
+    pub(super) fn are_finite(this: &Gd<Self>, method: &str, numbers: &[f64]) -> bool {
         let Some(bad) = numbers.iter().find(|number| !number.is_finite()) else { return true };
         ok_or_report(this, method, Err::<(), _>(format!("its coordinates must be finite, not {bad}"))).is_some()
     }

@@ -2,26 +2,36 @@
 
 use std::sync::Arc;
 
-use geodesic_blob::BlobId;
-use glam::{UVec2, Vec2};
+use geodesic_blob::memory::OutOfMemory;
+use geodesic_terrain::{Border, State};
+use glam::Vec3;
 use godot::classes::{Engine, World3D};
 use godot::prelude::*;
 
 use super::script_overrides::Override;
 use super::{TerrainProvider3D, navigation};
-use crate::captured_nodes::terrain::servers::chunk_instances::ChunkInstances;
+use crate::captured_nodes::terrain::frame_budget;
+use crate::captured_nodes::terrain::servers::chunk_instances::{ChunkInstances, Pace};
 use crate::captured_nodes::terrain::servers::collider::{BodySettings, Collider};
+use crate::captured_nodes::terrain::servers::layer_material::LayerMaterial;
+use crate::captured_nodes::terrain::servers::near_bodies::{self, BodyPlace};
 use crate::captured_nodes::terrain::servers::neighbours::NeighbourEntry;
 use crate::captured_nodes::terrain::servers::{Appearance, viewers};
 use crate::engine::convert::world_id;
 use crate::engine::describe::describe;
+use crate::engine::display::has_display;
 use crate::engine::log;
 use crate::engine::wait_mode::WaitMode;
 use crate::resources::heightmap::revision;
 
+/// A frame moves a blend on by at least this much, so that slow motion does not hold up the next choice of chunks.
+const MIN_BLEND_SECONDS: f32 = 1.0 / 500.0;
+
 #[derive(Default)]
 pub struct ServerSync {
     chunk_instances: Option<ChunkInstances>,
+    /// While it has texture layers and no other material.
+    layer_material: Option<LayerMaterial>,
     pub collider: Option<Collider>,
     /// While it is visible.
     neighbour_entry: Option<NeighbourEntry>,
@@ -29,14 +39,18 @@ pub struct ServerSync {
     world: Option<Gd<World3D>>,
     was_building: bool,
     /// As of the last `terrain_changed`.
-    last_emitted: Content,
+    last_emitted: Option<State>,
     warnings: PackedStringArray,
+    streamed: Option<Streamed>,
 }
 
-#[derive(Default, PartialEq)]
-struct Content {
-    heights: Option<(BlobId, (Vec2, f64))>,
-    walkability: Option<(BlobId, UVec2)>,
+/// What a streamer's region has. All of its drawing waits for the frame's budget.
+#[derive(Default)]
+struct Streamed {
+    /// Those of the streamer.
+    viewers: Option<Vec<Vec3>>,
+    /// What it is drawn with, which may be a few frames old.
+    border: Option<Arc<Border>>,
 }
 
 impl ServerSync {
@@ -61,7 +75,7 @@ impl TerrainProvider3D {
 
     /// Builds and shows at once the chunks that the viewers need. Call it after a teleport.
     #[func(gd_self)]
-    fn update_chunks(mut this: Gd<Self>) {
+    pub fn update_chunks(mut this: Gd<Self>) {
         Self::refresh(&this, WaitMode::Wait);
         this.bind_mut().draw(WaitMode::Wait);
         log::flush();
@@ -72,6 +86,12 @@ impl TerrainProvider3D {
     #[func]
     fn get_chunks(&self) -> Array<VarDictionary> {
         self.server_sync.chunk_instances.as_ref().map(ChunkInstances::describe).unwrap_or_default()
+    }
+
+    /// Returns the number of shapes that its body has on the physics server.
+    #[func]
+    fn get_collision_shape_count(&self) -> i64 {
+        self.server_sync.collider.as_ref().map_or(0, Collider::shape_count) as i64
     }
 
     /// Returns the configuration warnings that the editor shows for this node.
@@ -89,15 +109,41 @@ impl TerrainProvider3D {
         if wait_mode == WaitMode::Wait {
             Self::wait_for_ground(this).ok();
         }
-        this.clone().bind_mut().update_world();
+        let mut this = this.clone();
+        let mut terrain = this.bind_mut();
+        terrain.update_world();
+        terrain.update_layers();
+    }
+
+    /// Makes it a streamer's region, which is seen from there.
+    pub fn stream_for(&mut self, viewers: Option<Vec<Vec3>>) {
+        self.server_sync.streamed.get_or_insert_default().viewers = viewers;
+    }
+
+    /// What [`appearance`](Self::appearance) has as its material, if that is made of texture layers.
+    pub fn layer_material(&self) -> Option<&LayerMaterial> {
+        self.server_sync.layer_material.as_ref().filter(|_| self.material.is_none())
     }
 
     /// As of the last [`refresh`](Self::refresh). `None` while there is nothing to see.
     pub fn appearance(&self) -> Option<Appearance> {
+        self.appearance_with(self.server_sync.neighbour_entry.as_ref()?.border())
+    }
+
+    /// What Godot's renderer gets.
+    fn drawn_appearance(&self) -> Option<Appearance> {
+        self.server_sync
+            .streamed
+            .as_ref()
+            .map_or_else(|| self.appearance(), |it| self.appearance_with(it.border.clone()))
+    }
+
+    fn appearance_with(&self, border: Option<Arc<Border>>) -> Option<Appearance> {
         let neighbour_entry = self.server_sync.neighbour_entry.as_ref()?;
         let mut heightfield = neighbour_entry.ground().heightfield()?.clone();
-        heightfield.border = neighbour_entry.border();
-        let (material, layers, casts_shadows) = (self.material.clone(), self.layers, self.cast_shadows);
+        heightfield.border = border;
+        let material = self.material.clone().or_else(|| Some(self.layer_material()?.material.clone().upcast()));
+        let (layers, casts_shadows) = (self.layers, self.cast_shadows);
         let chosen = Some(self.color_range.to_tuple()).filter(|(lowest, highest)| lowest != highest);
         let in_world = chosen.or_else(|| heightfield.border.as_ref().and_then(|_| neighbour_entry.range_of_joined()));
         let color_range = match in_world {
@@ -152,19 +198,53 @@ impl TerrainProvider3D {
             Some(ground) => {
                 let settings =
                     BodySettings::new(self.collision_layer, self.collision_mask, self.physics_material.as_ref());
-                let collider = self.server_sync.collider.get_or_insert_with(|| Collider::new(id, &world));
-                if let Err(error) = collider.update(&ground, settings) {
-                    tracing::error!("{}: its collider cannot be made: {error}.", describe(&self.to_gd().upcast()));
+                let is_whole = self.collision_distance == 0.0;
+                self.server_sync.collider.take_if(|collider| collider.is_whole() != is_whole);
+                let collider = self.server_sync.collider.get_or_insert_with(|| Collider::new(id, &world, is_whole));
+                let is_new = collider.ground().is_none_or(|old| !std::ptr::eq(old, &*ground));
+                let result = collider.update(&ground, settings);
+                if is_new && collider.is_bare() {
+                    near_bodies::watch(id, |node, bodies| node.cast::<Self>().bind_mut().follow_bodies(bodies));
+                    self.follow_bodies(&near_bodies::places());
                 }
+                self.report_collider(result);
             }
             None => self.server_sync.collider = None,
         }
         self.watch_bodies_during_build();
     }
 
+    /// Returns whether it has a collider that is not whole.
+    fn follow_bodies(&mut self, bodies: &[BodyPlace]) -> bool {
+        let Some(collider) = self.server_sync.collider.as_mut().filter(|collider| !collider.is_whole()) else {
+            return false;
+        };
+        let result = collider.follow_bodies(bodies, self.collision_distance);
+        self.report_collider(result);
+        true
+    }
+
+    fn report_collider(&self, result: Result<(), OutOfMemory>) {
+        if let Err(error) = result {
+            tracing::error!("{}: its collider cannot be made: {error}.", describe(&self.to_gd().upcast()));
+        }
+    }
+
+    fn update_layers(&mut self) {
+        if self.texture_layers.is_empty() || self.material.is_some() || self.server_sync.neighbour_entry.is_none() {
+            self.server_sync.layer_material = None;
+        } else {
+            let paint = self.cover().paint;
+            self.server_sync
+                .layer_material
+                .get_or_insert_with(LayerMaterial::new)
+                .follow(&self.layer_stack, paint.as_ref());
+        }
+    }
+
     pub(super) fn update_appearance(&mut self) {
         match (
-            self.server_sync.chunk_instances.as_ref().and_then(|_| self.appearance()),
+            self.server_sync.chunk_instances.as_ref().and_then(|_| self.drawn_appearance()),
             &mut self.server_sync.chunk_instances,
         ) {
             (Some(appearance), Some(chunk_instances)) => chunk_instances.set_appearance(appearance),
@@ -194,17 +274,38 @@ impl TerrainProvider3D {
     }
 
     fn draw(&mut self, wait_mode: WaitMode) {
+        self.update_layers();
+        if let ServerSync { streamed: Some(streamed), neighbour_entry: Some(entry), .. } = &mut self.server_sync {
+            let border =
+                if wait_mode == WaitMode::Wait { Some(entry.border()) } else { frame_budget::spend(|| entry.border()) };
+            border.into_iter().for_each(|border| streamed.border = border);
+        }
         self.update_appearance();
-        let Some(world) = self.server_sync.world.as_ref().filter(|_| self.server_sync.neighbour_entry.is_some()) else {
+        let Some(world) = self.server_sync.world.clone().filter(|_| self.server_sync.neighbour_entry.is_some()) else {
             return;
         };
-        let Some(viewers) = viewers::of(&self.to_gd().upcast(), &self.lod_viewers) else { return };
+        let own_viewers = || viewers::of(&self.to_gd().upcast(), &self.lod_viewers);
+        let Some(viewers) = self.server_sync.streamed.as_ref().map_or_else(own_viewers, |it| it.viewers.clone()) else {
+            return;
+        };
+        if let Some(material) = self.server_sync.layer_material.as_mut().filter(|_| has_display()) {
+            frame_budget::charge(|| material.upload());
+        }
+        // A blend also ends while the game's time stands still.
+        let seconds = Some(self.base().get_process_delta_time() as f32).filter(|&it| it > 0.0).unwrap_or(1.0 / 60.0);
+        let pace = match wait_mode {
+            WaitMode::Wait => Pace::AtOnce,
+            WaitMode::NoWait => Pace::Gradual {
+                blend_step: seconds.max(MIN_BLEND_SECONDS) / self.lod_blend_time,
+                may_start_whole: self.server_sync.streamed.is_none(),
+            },
+        };
         if self.server_sync.chunk_instances.is_none() {
             self.server_sync.chunk_instances =
-                self.appearance().map(|appearance| ChunkInstances::new(world.get_scenario(), appearance));
+                self.drawn_appearance().map(|appearance| ChunkInstances::new(world.get_scenario(), appearance));
         }
         if let Some(chunk_instances) = &mut self.server_sync.chunk_instances
-            && let Err(error) = chunk_instances.follow(viewers, self.lod_distance, wait_mode)
+            && let Err(error) = chunk_instances.follow(viewers, self.lod_distance, pace)
         {
             tracing::error!("{}: it cannot be drawn in more detail: {error}.", describe(&self.to_gd().upcast()));
         }
@@ -223,10 +324,9 @@ impl TerrainProvider3D {
             true => self.source.running().map(|job| job.fraction()),
             false => std::mem::take(&mut self.server_sync.was_building).then_some(1.0),
         };
-        let content = Content {
-            heights: self.source.loaded.as_ref().map(|loaded| (loaded.heights.id(), self.scale())),
-            walkability: self.walkability.as_ref().map(|grid| (grid.cells().id(), grid.size())),
-        };
+        let state = State { is_from_descriptor: false, ..self.state() };
+        let has_content = state.heightmap.is_some() || state.walkability.is_some() || state.paint != Some([None; 2]);
+        let content = has_content.then_some(state);
         (progress, std::mem::replace(&mut self.server_sync.last_emitted, content) != self.server_sync.last_emitted)
     }
 }

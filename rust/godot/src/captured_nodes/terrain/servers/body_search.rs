@@ -91,29 +91,35 @@ pub fn characters() -> Vec<(Rid, Vec3)> {
     nodes.map(|node| (node.get_rid(), vec3(node.get_global_position()))).collect()
 }
 
+/// Every body in the tree that is not static, in no order.
+pub fn moving_nodes() -> Vec<Gd<CollisionObject3D>> {
+    let Some(mut tree) = scene_tree() else { return Vec::new() };
+    let mut nodes = NODES.lock().unwrap_or_else(PoisonError::into_inner);
+    let nodes = nodes.get_or_insert_with(|| follow(&mut tree));
+    nodes.retain(|id| id.lookup_validity());
+    let bodies = nodes.iter().filter_map(|&id| Gd::<CollisionObject3D>::try_from_instance_id(id).ok());
+    bodies.filter(|body| body.is_inside_tree()).collect()
+}
+
 pub fn release() {
     LISTING.lock().unwrap_or_else(PoisonError::into_inner).take();
     NODES.lock().unwrap_or_else(PoisonError::into_inner).take();
 }
 
 fn listed() -> Arc<[Listed]> {
-    let Some(mut tree) = scene_tree() else { return Arc::new([]) };
+    let Some(tree) = scene_tree() else { return Arc::new([]) };
     let made_at = (Engine::singleton().get_physics_frames(), tree.get_node_count());
     let mut listing = LISTING.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(known) = listing.as_ref().filter(|known| known.made_at == made_at) {
         return known.bodies.clone();
     }
     let can_query = can_query();
-    let entry = |&id: &InstanceId| {
-        let body = Gd::<CollisionObject3D>::try_from_instance_id(id).ok().filter(|body| body.is_inside_tree())?;
+    let entry = |body: Gd<CollisionObject3D>| {
         let reach = if can_query && body.get_collision_layer() != 0 { 0.0 } else { UNKNOWN_REACH };
         let is_character = body.is_class("CharacterBody3D");
-        Some(Listed { id, origin: vec3(body.get_global_position()), reach, is_character })
+        Listed { id: body.instance_id(), origin: vec3(body.get_global_position()), reach, is_character }
     };
-    let mut nodes = NODES.lock().unwrap_or_else(PoisonError::into_inner);
-    let nodes = nodes.get_or_insert_with(|| follow(&mut tree));
-    nodes.retain(|id| id.lookup_validity());
-    let mut bodies: Vec<Listed> = nodes.iter().filter_map(entry).collect();
+    let mut bodies: Vec<Listed> = moving_nodes().into_iter().map(entry).collect();
     // The order in which bodies wake must not depend on a hash.
     bodies.sort_unstable_by_key(|body| body.id);
     listing.insert(Listing { made_at, bodies: bodies.into() }).bodies.clone()

@@ -1,43 +1,59 @@
 //! A terrain's chunks on the rendering server. They are not nodes, since each new one would outdate the tree's listing.
 //!
 //! Chunks fit only the neighbours that they were chosen with. So a new choice is prepared a little each frame, and then
-//! shown all at once.
+//! all of it is blended in together.
 
 use std::collections::{HashMap, HashSet};
-use std::time::{Duration, Instant};
 
 use geodesic_blob::memory::{self, OutOfMemory};
-use geodesic_terrain::{Chunk, select_chunks};
+use geodesic_terrain::{BlendedChunk, Chunk, select_chunks};
 use glam::Vec3;
 use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::classes::{ArrayMesh, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 
 use super::{Appearance, material, meshes};
+use crate::captured_nodes::terrain::frame_budget;
 use crate::engine::convert::{transform, vector2i};
-use crate::engine::wait_mode::WaitMode;
 
-/// What a terrain may spend in a frame on preparing chunks.
-const BUDGET: Duration = Duration::from_millis(3);
 /// New ground that needs no more chunks than this is shown in its first frame. Larger ground starts as one chunk.
 const MAX_CHUNKS_AT_ONCE: usize = 96;
 /// A chunk's mesh, where the renderer keeps it in the same memory as the game.
 const CHUNK_BYTES: usize = 320 << 10;
 
+/// How a new choice of chunks is shown.
+#[derive(Clone, Copy)]
+pub enum Pace {
+    AtOnce,
+    /// Within the frame's budget. `blend_step` is the share of a blend that this frame does.
+    Gradual {
+        blend_step: f32,
+        may_start_whole: bool,
+    },
+}
+
 pub struct ChunkInstances {
     /// First, so that instances are freed before their materials.
-    shown: HashMap<Chunk, Option<Instance>>,
+    shown: HashMap<BlendedChunk, Option<Instance>>,
     scenario: Rid,
     appearance: Appearance,
     default_material: Gd<ShaderMaterial>,
     /// They match the appearance's heightfield. `None` for a chunk that is all holes.
-    meshes: HashMap<Chunk, Option<Gd<ArrayMesh>>>,
-    /// The choice that is being prepared.
-    next: Option<Vec<Chunk>>,
+    meshes: HashMap<BlendedChunk, Option<Gd<ArrayMesh>>>,
+    next: Option<Change>,
+    /// How much of the old surface the chunks that are being blended still show.
+    blend_left: f32,
     /// The viewers and `lod_distance` of the latest choice.
     chosen_for: Option<(Vec<Vec3>, f32)>,
     /// The latest choice did not fit in memory.
     has_run_out: bool,
+}
+
+/// A choice that is being prepared or blended in.
+struct Change {
+    chunks: Vec<BlendedChunk>,
+    /// What is drawn during the blend. Empty if there is none.
+    between: Vec<BlendedChunk>,
 }
 
 struct Instance {
@@ -55,8 +71,18 @@ impl ChunkInstances {
     pub fn new(scenario: Rid, appearance: Appearance) -> Self {
         let mut default_material = material::create();
         material::fit(&mut default_material, appearance.color_range);
-        let (meshes, shown) = Default::default();
-        Self { scenario, appearance, default_material, meshes, shown, next: None, chosen_for: None, has_run_out: false }
+        let (meshes, shown, next, chosen_for) = Default::default();
+        Self {
+            scenario,
+            appearance,
+            default_material,
+            meshes,
+            shown,
+            next,
+            blend_left: 1.0,
+            chosen_for,
+            has_run_out: false,
+        }
     }
 
     /// Follows a change of anything but the viewers.
@@ -75,62 +101,103 @@ impl ChunkInstances {
         }
         if *heightfield != old.heightfield {
             let changes = heightfield.shading_changes_from(&old.heightfield);
-            self.meshes.retain(|chunk, _| !changes.iter().any(|change| change.overlaps(&chunk.region(heightfield))));
-            let shown: Vec<Chunk> = self.shown.keys().copied().collect();
+            self.meshes.retain(|chunk, _| !changes.iter().any(|change| change.overlaps(&chunk.sources(heightfield))));
+            let shown: Vec<BlendedChunk> = self.shown.keys().copied().collect();
             if heightfield.map.cells() == old.heightfield.map.cells()
                 && self.missing(&shown) <= MAX_CHUNKS_AT_ONCE
                 && self.check_memory(&shown).is_ok()
             {
-                self.show(&shown);
+                frame_budget::charge(|| self.show(&shown));
             } else {
                 (self.meshes, self.shown, self.next) = Default::default();
             }
         }
     }
 
-    /// Does one frame's part of following the viewers, or all of it with [`WaitMode::Wait`]. If the memory runs out it
-    /// shows what it did before, and gives one error until it has caught up again.
-    pub fn follow(&mut self, viewers: Vec<Vec3>, lod_distance: f32, wait_mode: WaitMode) -> Result<(), OutOfMemory> {
-        let request = (viewers, lod_distance);
+    /// Does one frame's part of following the viewers, or all of it. If the memory runs out it shows what it did
+    /// before, and gives one error until it has caught up again.
+    pub fn follow(&mut self, viewers: Vec<Vec3>, lod_distance: f32, pace: Pace) -> Result<(), OutOfMemory> {
         let choose = |appearance: &Appearance, viewers: &[Vec3]| {
             select_chunks(&appearance.heightfield, &appearance.pose, viewers, lod_distance)
         };
+        let (request, is_at_once) = ((viewers, lod_distance), matches!(pace, Pace::AtOnce));
+        let coarsest = |this: &Self| Vec::from_iter(choose(&this.appearance, &[]).into_iter().map(BlendedChunk::from));
         // A choice is always finished, or a camera that never stops would never get one.
-        if (self.next.is_none() || wait_mode == WaitMode::Wait) && self.chosen_for.as_ref() != Some(&request) {
-            self.next = Some(choose(&self.appearance, &request.0));
+        if (self.next.is_none() || is_at_once) && self.chosen_for.as_ref() != Some(&request) {
+            self.next = self.plan(&choose(&self.appearance, &request.0), pace);
             self.chosen_for = Some(request);
         }
-        let Some(next) = self.next.take() else { return Ok(()) };
-        if let Err(error) = self.check_memory(&next) {
+        let Some(change) = self.next.take() else { return Ok(()) };
+        if let Err(error) = self.check_memory(&[&change.chunks[..], &change.between].concat()) {
             self.meshes.retain(|chunk, _| self.shown.contains_key(chunk));
-            let coarsest = choose(&self.appearance, &[]);
-            if self.shown.is_empty() && self.check_memory(&coarsest).is_ok() {
-                self.show(&coarsest);
+            if self.shown.is_empty() && self.check_memory(&coarsest(self)).is_ok() {
+                self.show(&coarsest(self));
             }
             return if std::mem::replace(&mut self.has_run_out, true) { Ok(()) } else { Err(error) };
         }
-        if wait_mode == WaitMode::NoWait && !(self.shown.is_empty() && self.missing(&next) <= MAX_CHUNKS_AT_ONCE) {
-            if self.shown.is_empty() {
-                self.show(&choose(&self.appearance, &[]));
+        if let Pace::Gradual { blend_step, may_start_whole } = pace {
+            if self.shown.is_empty() && !(may_start_whole && self.missing(&change.chunks) <= MAX_CHUNKS_AT_ONCE) {
+                // It is planned again from there in the next frame.
+                let mut start = || self.show(&coarsest(self));
+                _ = if may_start_whole { Some(frame_budget::charge(start)) } else { frame_budget::spend(&mut start) };
+                self.chosen_for = None;
+                return Ok(());
             }
-            let started = Instant::now();
-            for &chunk in &next {
-                if !self.meshes.contains_key(&chunk) && started.elapsed() > BUDGET {
-                    self.next = Some(next);
-                    return Ok(());
-                }
-                self.mesh(chunk);
+            if !self.shown.is_empty() && !self.advance(&change, blend_step) {
+                self.next = Some(change);
+                return Ok(());
             }
         }
-        self.show(&next);
-        self.meshes.retain(|chunk, _| self.shown.contains_key(chunk));
+        frame_budget::charge(|| {
+            self.show(&change.chunks);
+            self.meshes.retain(|chunk, _| self.shown.contains_key(chunk));
+        });
         self.has_run_out = false;
         Ok(())
     }
 
+    /// `None` if it shows that choice already.
+    fn plan(&mut self, choice: &[Chunk], pace: Pace) -> Option<Change> {
+        let chunks: Vec<BlendedChunk> = choice.iter().copied().map(BlendedChunk::from).collect();
+        if chunks.len() == self.shown.len() && chunks.iter().all(|chunk| self.shown.contains_key(chunk)) {
+            return None;
+        }
+        let is_blended = matches!(pace, Pace::Gradual { blend_step, .. } if blend_step < 1.0);
+        let before: Option<Vec<Chunk>> = self.shown.keys().map(|it| it.ends.is_none().then_some(it.chunk)).collect();
+        let before = before.filter(|before| is_blended && !before.is_empty() && !choice.is_empty());
+        let cells = self.appearance.heightfield.map.cells();
+        self.blend_left = 1.0;
+        Some(Change {
+            chunks,
+            between: before.map(|before| BlendedChunk::between(cells, &before, choice)).unwrap_or_default(),
+        })
+    }
+
+    /// Prepares meshes, and then blends. Returns whether the new choice can be shown.
+    fn advance(&mut self, change: &Change, blend_step: f32) -> bool {
+        if !change.between.is_empty() {
+            if !self.prepare(&change.between) {
+                return false;
+            }
+            if self.blend_left == 1.0 {
+                frame_budget::charge(|| self.show(&change.between));
+            }
+            self.blend_left = (self.blend_left - blend_step).max(0.0);
+            self.shown.iter().for_each(|(chunk, instance)| self.set_blend(chunk, instance.as_ref()));
+        }
+        self.prepare(&change.chunks) && (change.between.is_empty() || self.blend_left == 0.0)
+    }
+
+    /// Returns whether all have their meshes.
+    fn prepare(&mut self, chunks: &[BlendedChunk]) -> bool {
+        chunks
+            .iter()
+            .all(|&chunk| self.meshes.contains_key(&chunk) || frame_budget::spend(|| self.mesh(chunk)).is_some())
+    }
+
     /// What is drawn, finest first.
     pub fn describe(&self) -> Array<VarDictionary> {
-        let mut shown: Vec<_> = self.shown.iter().filter_map(|(chunk, it)| Some((chunk, it.as_ref()?))).collect();
+        let mut shown: Vec<_> = self.shown.iter().filter_map(|(key, it)| Some((&key.chunk, it.as_ref()?))).collect();
         shown.sort_by_key(|(chunk, _)| (chunk.level, chunk.square.y, chunk.square.x));
         let entry = |(chunk, instance): (&Chunk, &Instance)| {
             let region = chunk.region(&self.appearance.heightfield);
@@ -144,21 +211,21 @@ impl ChunkInstances {
         shown.into_iter().map(entry).collect()
     }
 
-    fn check_memory(&self, chunks: &[Chunk]) -> Result<(), OutOfMemory> {
+    fn check_memory(&self, chunks: &[BlendedChunk]) -> Result<(), OutOfMemory> {
         memory::check_available(self.missing(chunks) * CHUNK_BYTES)
     }
 
-    fn missing(&self, chunks: &[Chunk]) -> usize {
+    fn missing(&self, chunks: &[BlendedChunk]) -> usize {
         chunks.iter().filter(|chunk| !self.meshes.contains_key(chunk)).count()
     }
 
-    fn mesh(&mut self, chunk: Chunk) -> Option<Gd<ArrayMesh>> {
+    fn mesh(&mut self, chunk: BlendedChunk) -> Option<Gd<ArrayMesh>> {
         self.meshes.entry(chunk).or_insert_with(|| meshes::mesh_of(&self.appearance.heightfield, chunk)).clone()
     }
 
     /// Shows these chunks and no others.
-    fn show(&mut self, chunks: &[Chunk]) {
-        let wanted: HashSet<&Chunk> = chunks.iter().collect();
+    fn show(&mut self, chunks: &[BlendedChunk]) {
+        let wanted: HashSet<&BlendedChunk> = chunks.iter().collect();
         self.shown.retain(|chunk, _| wanted.contains(chunk));
         for &chunk in chunks {
             let mesh = self.mesh(chunk);
@@ -168,8 +235,15 @@ impl ChunkInstances {
                     self.configure_instance(rid);
                     Instance { rid, mesh }
                 });
+                self.set_blend(&chunk, instance.as_ref());
                 self.shown.insert(chunk, instance);
             }
+        }
+    }
+
+    fn set_blend(&self, chunk: &BlendedChunk, instance: Option<&Instance>) {
+        if let Some(instance) = instance.filter(|_| chunk.ends.is_some()) {
+            RenderingServer::singleton().instance_set_blend_shape_weight(instance.rid, 0, self.blend_left);
         }
     }
 

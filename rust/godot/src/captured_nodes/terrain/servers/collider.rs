@@ -1,5 +1,6 @@
 //! A terrain's static body on the physics server.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use geodesic_blob::memory::{self, OutOfMemory};
@@ -11,12 +12,16 @@ use godot::classes::{PhysicsMaterial, PhysicsServer3D, World3D};
 use godot::prelude::*;
 
 use super::bodies::{Change, FAR, PendingChanges};
+use super::near_bodies::BodyPlace;
 use crate::engine::convert::transform;
 
 /// The engine's copy of a sample, and its share of the engine's own structures.
 const SAMPLE_BYTES: usize = 12;
 /// Bodies this near to changed ground may rest on it, in metres.
 const CONTACT_MARGIN: f32 = 0.25;
+
+/// A patch that was made for a body stays until that is this many times as far away.
+const KEPT_REACH: f64 = 1.5;
 
 /// The body's properties.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,8 +46,10 @@ pub struct Collider {
     body: Rid,
     space: Rid,
     world: InstanceId,
-    /// For each patch of the grid, or for flat ground the one plane. `None` for a patch that is all holes.
-    shapes: Vec<Option<Shape>>,
+    /// It has every patch, and not only those near bodies.
+    is_whole: bool,
+    /// For patches of the grid, or for flat ground the one plane. `None` for a patch that is all holes.
+    shapes: BTreeMap<PatchKey, Option<Shape>>,
     /// What the shapes were made from.
     made_from: Option<(Heightfield, PatchGrid)>,
     /// What the body stands for.
@@ -51,6 +58,13 @@ pub struct Collider {
     wanted: Option<Arc<Ground>>,
     settings: Option<BodySettings>,
     changes: PendingChanges,
+}
+
+/// The row and the column of a patch's first sample.
+type PatchKey = [u32; 2];
+
+fn key_of(patch: &Region) -> PatchKey {
+    [patch.first.y, patch.first.x]
 }
 
 struct Shape {
@@ -76,7 +90,7 @@ impl Drop for Collider {
 
 impl Collider {
     /// Queries name `owner` as what they hit.
-    pub fn new(owner: InstanceId, world: &Gd<World3D>) -> Self {
+    pub fn new(owner: InstanceId, world: &Gd<World3D>, is_whole: bool) -> Self {
         let mut server = PhysicsServer3D::singleton();
         let body = server.body_create();
         server.body_set_mode(body, BodyMode::STATIC);
@@ -85,7 +99,8 @@ impl Collider {
             body,
             space: world.get_space(),
             world: world.instance_id(),
-            shapes: Vec::new(),
+            is_whole,
+            shapes: BTreeMap::new(),
             made_from: None,
             ground: None,
             wanted: None,
@@ -96,6 +111,46 @@ impl Collider {
 
     pub fn body(&self) -> Rid {
         self.body
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
+    /// How many patches or planes it has.
+    pub fn shape_count(&self) -> usize {
+        self.shapes.values().flatten().count()
+    }
+
+    /// Whether it is not whole, and [`update`](Self::update) has taken all its patches away.
+    pub fn is_bare(&self) -> bool {
+        !self.is_whole && self.shapes.is_empty()
+    }
+
+    /// Makes the patches within `distance` of the bodies that collide with it, and frees those that are far from all.
+    pub fn follow_bodies(&mut self, bodies: &[BodyPlace], distance: f64) -> Result<(), OutOfMemory> {
+        let (Some((heightfield, grid)), Some(ground), Some(settings)) =
+            (self.made_from.clone(), self.ground.clone(), self.settings)
+        else {
+            return Ok(());
+        };
+        let world = self.world;
+        let patches_within = |distance: f64| {
+            let near = bodies.iter().filter(|body| body.world == world && body.mask & settings.layer != 0);
+            let samples =
+                near.map(|body| body.surroundings(distance)).filter_map(|(min, max)| ground.samples_around(min, max));
+            samples
+                .flat_map(|samples| grid.regions_in(samples))
+                .map(|patch| (key_of(&patch), patch))
+                .collect::<BTreeMap<_, _>>()
+        };
+        if !self.shapes.is_empty() {
+            let kept = patches_within(distance * KEPT_REACH);
+            self.shapes.retain(|key, _| kept.contains_key(key));
+        }
+        let mut wanted = patches_within(distance);
+        wanted.retain(|key, _| !self.shapes.contains_key(key));
+        self.make_patches(&heightfield, grid, wanted.into_values().collect())
     }
 
     pub fn ground(&self) -> Option<&Ground> {
@@ -157,13 +212,13 @@ impl Collider {
     fn update_shapes(&mut self, ground: &Ground) -> Result<Option<Vec<Region>>, OutOfMemory> {
         let heightfield = ground.heightfield();
         match (
-            heightfield.map(|heightfield| (heightfield, PatchGrid::new(heightfield, ground.pose()))),
+            heightfield.map(|heightfield| (heightfield, PatchGrid::new(heightfield, ground.pose(), self.is_whole))),
             self.made_from.clone(),
         ) {
             (None, None) if !self.shapes.is_empty() => return Ok(Some(Vec::new())),
             (None, _) => {
                 self.made_from = None;
-                self.replace_shapes(vec![Some(Shape::plane())]);
+                self.replace_shapes([([0, 0], Some(Shape::plane()))].into());
             }
             (Some((heightfield, grid)), Some((old, old_grid))) if old_grid.is_compatible_with(&grid) => {
                 let changes = heightfield.position_changes_from(&old);
@@ -172,10 +227,11 @@ impl Collider {
                 return Ok(Some(changes).filter(|_| heightfield.cell_size == old.cell_size));
             }
             (Some((heightfield, grid)), _) => {
-                check_memory(grid.regions())?;
+                let all = Vec::from_iter(grid.regions_in(heightfield.map.whole()).take_while(|_| self.is_whole));
+                check_memory(&all)?;
                 self.made_from = Some((heightfield.clone(), grid));
                 self.replace_shapes(
-                    grid.regions().map(|region| grid.patch(heightfield, region).map(Shape::of_patch)).collect(),
+                    all.iter().map(|&it| (key_of(&it), grid.patch(heightfield, it).map(Shape::of_patch))).collect(),
                 );
             }
         }
@@ -183,25 +239,44 @@ impl Collider {
     }
 
     fn edit(&mut self, heightfield: &Heightfield, changes: &[Region], grid: PatchGrid) -> Result<(), OutOfMemory> {
-        let is_changed = |(_, region): &(usize, Region)| changes.iter().any(|change| change.overlaps(region));
-        let changed: Vec<(usize, Region)> = grid.regions().enumerate().filter(is_changed).collect();
-        check_memory(changed.iter().map(|&(_, region)| region))?;
-        for (slot, region) in changed {
-            self.shapes[slot] = grid.patch(heightfield, region).map(Shape::of_patch);
-            if let Some(shape) = &self.shapes[slot] {
-                PhysicsServer3D::singleton().body_add_shape_ex(self.body, shape.rid).transform(shape.transform).done();
+        let mut seen = BTreeSet::new();
+        let patches = changes.iter().flat_map(|&change| grid.regions_in(change));
+        let patches =
+            patches.filter(|patch| self.shapes.contains_key(&key_of(patch)) && seen.insert(key_of(patch))).collect();
+        self.make_patches(heightfield, grid, patches)
+    }
+
+    fn make_patches(
+        &mut self,
+        heightfield: &Heightfield,
+        grid: PatchGrid,
+        patches: Vec<Region>,
+    ) -> Result<(), OutOfMemory> {
+        check_memory(&patches)?;
+        for region in patches {
+            match (self.shapes.entry(key_of(&region)).or_default(), grid.patch(heightfield, region)) {
+                (Some(shape), Some(patch)) if shape.transform == transform(&patch.body_from_patch) => shape.fill(patch),
+                (slot, patch) => {
+                    *slot = patch.map(Shape::of_patch);
+                    if let Some(shape) = slot {
+                        PhysicsServer3D::singleton()
+                            .body_add_shape_ex(self.body, shape.rid)
+                            .transform(shape.transform)
+                            .done();
+                    }
+                }
             }
         }
         Ok(())
     }
 
     /// Out of its space, where an engine does not rebuild the body for each shape.
-    fn replace_shapes(&mut self, shapes: Vec<Option<Shape>>) {
+    fn replace_shapes(&mut self, shapes: BTreeMap<PatchKey, Option<Shape>>) {
         let mut server = PhysicsServer3D::singleton();
         server.body_set_space(self.body, Rid::Invalid);
         server.body_clear_shapes(self.body);
         self.shapes = shapes;
-        for shape in self.shapes.iter().flatten() {
+        for shape in self.shapes.values().flatten() {
             server.body_add_shape_ex(self.body, shape.rid).transform(shape.transform).done();
         }
         server.body_set_space(self.body, self.space);
@@ -209,8 +284,10 @@ impl Collider {
 }
 
 /// For the patches of these regions, each of which is padded to a square.
-fn check_memory(regions: impl Iterator<Item = Region>) -> Result<(), OutOfMemory> {
-    memory::check_available(regions.map(|region| (region.size().max_element() as usize).pow(2) * SAMPLE_BYTES).sum())
+fn check_memory(regions: &[Region]) -> Result<(), OutOfMemory> {
+    memory::check_available(
+        regions.iter().map(|region| (region.size().max_element() as usize).pow(2) * SAMPLE_BYTES).sum(),
+    )
 }
 
 /// In the world, around the triangles that touch a region of samples, or around all of them.
@@ -229,18 +306,24 @@ fn bounds_of(ground: &Ground, samples: Option<Region>) -> Aabb3 {
 
 impl Shape {
     fn of_patch(patch: Patch) -> Self {
+        let shape = Self {
+            rid: PhysicsServer3D::singleton().heightmap_shape_create(),
+            transform: transform(&patch.body_from_patch),
+        };
+        shape.fill(patch);
+        shape
+    }
+
+    fn fill(&self, patch: Patch) {
         let _span = tracing::info_span!("build_patch").entered();
-        let mut server = PhysicsServer3D::singleton();
-        let rid = server.heightmap_shape_create();
         let data = vdict! {
             "width" => patch.side,
             "depth" => patch.side,
-            "heights" => &PackedFloat32Array::from(patch.heights),
+            "heights" => &PackedFloat32Array::from(patch.heights.as_slice()),
             "min_height" => patch.range.0,
             "max_height" => patch.range.1,
         };
-        server.shape_set_data(rid, &data.to_variant());
-        Self { rid, transform: transform(&patch.body_from_patch) }
+        PhysicsServer3D::singleton().shape_set_data(self.rid, &data.to_variant());
     }
 
     fn plane() -> Self {

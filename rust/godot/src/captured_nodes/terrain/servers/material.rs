@@ -7,14 +7,18 @@ use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture, Shader, ShaderMaterial};
 use godot::prelude::*;
 
-/// The instance id of the shader, which terrains share for as long as any holds it.
 static SHADER: AtomicI64 = AtomicI64::new(0);
 
+/// Terrains share a shader for as long as any holds it. `known` has its instance id.
+pub fn shared_shader(known: &AtomicI64, compile: fn() -> Gd<Shader>) -> Gd<Shader> {
+    let id = InstanceId::try_from_i64(known.load(Ordering::Relaxed));
+    let shader = id.and_then(|id| Gd::try_from_instance_id(id).ok()).unwrap_or_else(compile);
+    known.store(shader.instance_id().to_i64(), Ordering::Relaxed);
+    shader
+}
+
 pub fn create() -> Gd<ShaderMaterial> {
-    let known =
-        InstanceId::try_from_i64(SHADER.load(Ordering::Relaxed)).and_then(|id| Gd::try_from_instance_id(id).ok());
-    let shader = known.unwrap_or_else(compile);
-    SHADER.store(shader.instance_id().to_i64(), Ordering::Relaxed);
+    let shader = shared_shader(&SHADER, compile);
     let mut material = ShaderMaterial::new_gd();
     material.set_shader(&shader);
     material.set_shader_parameter("palette", &shader.get_meta("palette"));

@@ -1,22 +1,32 @@
 //! Chunks as Godot meshes, which terrains with equal heightfields share.
+//!
+//! They are given to Godot in the form in which it saves a mesh, which it passes to the renderer unchanged. Letting
+//! it convert arrays takes several times as long.
 
 use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use geodesic_blob::Digest;
-use geodesic_terrain::{Chunk, ChunkMesh, Heightfield};
+use geodesic_geometry::Aabb3;
+use geodesic_terrain::{BlendedChunk, Heightfield};
+use glam::{Vec2, Vec3};
 use godot::classes::ArrayMesh;
-use godot::classes::mesh::ArrayType;
+use godot::classes::mesh::{ArrayFormat, BlendShapeMode, PrimitiveType};
+use godot::obj::EngineBitfield;
 use godot::prelude::*;
 
-use crate::engine::convert::{vector2, vector3};
-use crate::engine::mesh_arrays::add_triangle_surface;
+use crate::engine::convert::aabb;
+
+/// The version of the saved form that is written here.
+const FORMAT_VERSION_2: u64 = 1 << 35;
+
+type Key = (Digest, BlendedChunk);
 
 /// Keeps no mesh alive.
-static KNOWN: LazyLock<Mutex<HashMap<(Digest, Chunk), InstanceId>>> = LazyLock::new(Mutex::default);
+static KNOWN: LazyLock<Mutex<HashMap<Key, InstanceId>>> = LazyLock::new(Mutex::default);
 
-/// `None` where it is all holes.
-pub fn mesh_of(heightfield: &Heightfield, chunk: Chunk) -> Option<Gd<ArrayMesh>> {
+/// `None` where it is all holes. One that changes lies on its new surface, and has a blend shape for the old one.
+pub fn mesh_of(heightfield: &Heightfield, chunk: BlendedChunk) -> Option<Gd<ArrayMesh>> {
     let (mut known, key) = (KNOWN.lock().unwrap_or_else(PoisonError::into_inner), (heightfield.digest(), chunk));
     if let Some(mesh) = known.get(&key).and_then(|&id| Gd::try_from_instance_id(id).ok()) {
         return Some(mesh);
@@ -25,22 +35,63 @@ pub fn mesh_of(heightfield: &Heightfield, chunk: Chunk) -> Option<Gd<ArrayMesh>>
         known.retain(|_, id| id.lookup_validity());
     }
     let _span = tracing::info_span!("build_chunk").entered();
-    upload(&chunk.mesh(heightfield)).inspect(|mesh| _ = known.insert(key, mesh.instance_id()))
+    build(heightfield, chunk).inspect(|mesh| _ = known.insert(key, mesh.instance_id()))
 }
 
-fn upload(chunk: &ChunkMesh) -> Option<Gd<ArrayMesh>> {
-    if chunk.indices.is_empty() {
-        return None;
-    }
-    let vectors = |vectors: &[glam::Vec3]| vectors.iter().copied().map(vector3).collect::<PackedVector3Array>();
-    let attributes = [
-        (ArrayType::VERTEX, vectors(&chunk.positions).to_variant()),
-        (ArrayType::NORMAL, vectors(&chunk.normals).to_variant()),
-        (ArrayType::TANGENT, PackedFloat32Array::from(bytemuck::cast_slice(&chunk.tangents)).to_variant()),
-        (ArrayType::TEX_UV, chunk.uvs.iter().copied().map(vector2).collect::<PackedVector2Array>().to_variant()),
-        (ArrayType::INDEX, PackedInt32Array::from(bytemuck::cast_slice(&chunk.indices)).to_variant()),
-    ];
+fn build(heightfield: &Heightfield, BlendedChunk { chunk, ends }: BlendedChunk) -> Option<Gd<ArrayMesh>> {
+    let own = Some(chunk.mesh(heightfield)).filter(|mesh| !mesh.indices.is_empty())?;
+    let mut bounds = Aabb3::EMPTY;
+    let mut vertex_data = |cover| {
+        let laid = (cover != chunk).then(|| own.laid_on(cover, heightfield));
+        let (positions, slopes) = laid.as_ref().map_or((&own.positions, &own.slopes), |laid| (&laid.0, &laid.1));
+        bounds =
+            positions.iter().fold(bounds, |bounds, &at| Aabb3 { min: bounds.min.min(at), max: bounds.max.max(at) });
+        let frames: Vec<[u16; 4]> = slopes.iter().map(|&slope| normal_and_tangent(slope)).collect();
+        PackedByteArray::from(
+            [bytemuck::cast_slice::<_, u8>(positions), bytemuck::cast_slice(&frames)].concat().as_slice(),
+        )
+    };
+    let (vertices, old_vertices) =
+        (vertex_data(ends.map_or(chunk, |ends| ends[1])), ends.map(|ends| vertex_data(ends[0])));
+    let uvs: Vec<Vec2> = own.samples.iter().map(|&at| heightfield.uv(at)).collect();
+    let indices = match own.samples.len() <= 1 << 16 {
+        true => bytes(&Vec::from_iter(own.indices.iter().map(|&index| index as u16))),
+        false => bytes(&own.indices),
+    };
+    let format =
+        ArrayFormat::VERTEX | ArrayFormat::NORMAL | ArrayFormat::TANGENT | ArrayFormat::TEX_UV | ArrayFormat::INDEX;
+    let mut surface = vdict! {
+        "format" => (format.ord() | FORMAT_VERSION_2) as i64,
+        "primitive" => PrimitiveType::TRIANGLES,
+        "vertex_data" => &vertices,
+        "vertex_count" => own.samples.len() as i64,
+        "attribute_data" => &bytes(&uvs),
+        "index_data" => &indices,
+        "index_count" => own.indices.len() as i64,
+        "aabb" => aabb(&bounds),
+    };
     let mut mesh = ArrayMesh::new_gd();
-    add_triangle_surface(&mut mesh, &attributes);
+    if let Some(old_vertices) = old_vertices {
+        mesh.add_blend_shape("before");
+        mesh.set_blend_shape_mode(BlendShapeMode::NORMALIZED);
+        surface.set("blend_shapes", &old_vertices);
+    }
+    mesh.set("_surfaces", &varray![&surface].to_variant());
     Some(mesh)
+}
+
+fn bytes<T: bytemuck::Pod>(values: &[T]) -> PackedByteArray {
+    bytemuck::cast_slice::<T, u8>(values).into()
+}
+
+/// Each as a point of an unfolded octahedron. The upper half of the tangent's range says that its sign is positive.
+fn normal_and_tangent(slope: Vec2) -> [u16; 4] {
+    let unfolded = |direction: Vec3| {
+        let Vec3 { x, y, z } = direction / direction.abs().element_sum();
+        let point =
+            if z < 0.0 { Vec2::new((1.0 - y.abs()).copysign(x), (1.0 - x.abs()).copysign(y)) } else { Vec2::new(x, y) };
+        point * 0.5 + 0.5
+    };
+    let (normal, tangent) = (unfolded(Vec3::new(-slope.x, 1.0, -slope.y)), unfolded(Vec3::new(1.0, slope.x, 0.0)));
+    [normal.x, normal.y, tangent.x, tangent.y * 0.5 + 0.5].map(|share| (share * 65535.0 + 0.5) as u16)
 }

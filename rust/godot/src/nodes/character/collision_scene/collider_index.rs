@@ -48,6 +48,7 @@ impl CollisionScene {
         self.movers.remove(&key);
         self.unread.remove(&key);
         self.terrains.retain(|&other| other != key);
+        self.on_demand.retain(|&other| other != key);
         if let Motion::Carried(carrier) = tracked.motion
             && let Some(mut rest) = self.carried.remove(&carrier)
         {
@@ -92,6 +93,7 @@ impl CollisionScene {
                 self.terrains.push(key);
                 self.terrain_version = None;
             }
+            self.on_demand.extend(tracked.is_on_demand().then_some(key));
             match tracked.motion {
                 Motion::Moving => _ = self.movers.insert(key),
                 Motion::Carried(carrier) => self.carried.entry(carrier).or_default().push(key),

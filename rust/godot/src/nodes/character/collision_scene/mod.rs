@@ -6,6 +6,7 @@ mod collider_index;
 mod exceptions;
 mod grid_map;
 mod node_keys;
+mod plants;
 mod shape_nodes;
 mod shapes;
 mod terrain_scripts;
@@ -18,6 +19,7 @@ use std::rc::{Rc, Weak};
 use characters::WatchedController;
 use exceptions::Exceptions;
 use geodesic_collision::{BodyKey, Bounds, CallKind, MoverPolling, QueryCache, World};
+use glam::Vec3Swizzles;
 use godot::classes::{Engine, World3D};
 use godot::prelude::*;
 use indexmap::IndexMap;
@@ -25,7 +27,7 @@ pub use node_keys::{NodeKeys, node_of};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use shapes::ShapeCache;
 pub use terrain_scripts::TerrainScripts;
-use tracked_body::{Motion, TrackedBody};
+use tracked_body::{Kind, Motion, TrackedBody};
 pub use tracked_body::{gravity_mode, is_disabled, surface_velocity_of};
 
 use crate::captured_nodes::terrain::TerrainProvider3D;
@@ -74,6 +76,8 @@ pub struct CollisionScene {
     /// The bodies under each controller.
     carried: FxHashMap<InstanceId, Vec<BodyKey>>,
     terrains: Vec<BodyKey>,
+    /// Streamers and scatters.
+    on_demand: Vec<BodyKey>,
     /// The viewports that have held bodies of any world, and whether each shows this one.
     viewports: FxHashMap<InstanceId, bool>,
     unread: FxHashSet<BodyKey>,
@@ -121,6 +125,32 @@ impl CollisionScene {
         }
         if mask != 0 {
             self.read_colliders(frame);
+        }
+    }
+
+    /// After an update, has the streamed ground and the plants in some regions made. Scripts may run.
+    #[inline]
+    pub fn require<I: Iterator<Item = Bounds>>(&mut self, mask: u32, regions: impl Fn() -> I) {
+        if !self.on_demand.is_empty() {
+            self.require_on_demand(mask, regions);
+        }
+    }
+
+    #[cold]
+    fn require_on_demand<I: Iterator<Item = Bounds>>(&mut self, mask: u32, regions: impl Fn() -> I) {
+        let regions = || regions().map(|region| region.expand(READ_MARGIN));
+        for key in self.on_demand.clone() {
+            if let Some(TrackedBody { kind: Kind::Streamer(streamer), .. }) = self.tracked_bodies.get_mut(&key)
+                && streamer.bind_mut().require(regions().map(|region| (region.min.xz(), region.max.xz())))
+            {
+                self.update(mask);
+            }
+        }
+        let frame = self.frames[0].unwrap_or_default();
+        for key in &self.on_demand {
+            if let Some(tracked) = self.tracked_bodies.get_mut(key).filter(|tracked| tracked.layer & mask != 0) {
+                tracked.require_plants(*key, regions(), frame, (&mut self.world, &mut self.shapes));
+            }
         }
     }
 
@@ -244,6 +274,7 @@ impl CollisionScene {
             near: Vec::new(),
             carried: FxHashMap::default(),
             terrains: Vec::new(),
+            on_demand: Vec::new(),
             viewports: FxHashMap::default(),
             unread: FxHashSet::default(),
             has_lost_nodes: false,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use geodesic_collision::{
-    BodyKey, BodyRole, MotionType, ScriptOverrides, Shape, ShapeError, SurfaceVelocity, TerrainCollider, World,
+    BodyKey, BodyRole, Bounds, MotionType, ScriptOverrides, Shape, ShapeError, SurfaceVelocity, TerrainCollider, World,
 };
 use geodesic_terrain::Ground;
 use glam::DAffine3;
@@ -16,9 +16,10 @@ use godot::classes::{
 use godot::prelude::*;
 
 use super::grid_map::Cells;
+use super::plants::PlantColliders;
 use super::shape_nodes::ShapeNodes;
 use super::shapes::{self, OnceWarning, ShapeCache};
-use crate::captured_nodes::terrain::TerrainProvider3D;
+use crate::captured_nodes::terrain::{TerrainProvider3D, TerrainScatter3D, TerrainStreamer3D};
 use crate::engine::convert::{daffine, dvec3};
 use crate::engine::enums::read_enum;
 use crate::engine::node_hooks::node_hooks;
@@ -35,6 +36,9 @@ pub enum Kind {
     Csg(Gd<CsgShape3D>, Option<InstanceId>),
     Grid(Gd<GridMap>, Cells),
     Terrain(Gd<TerrainProvider3D>, Option<(Arc<Ground>, ScriptOverrides)>),
+    /// Its regions are terrains of their own.
+    Streamer(Gd<TerrainStreamer3D>),
+    Plants(Gd<TerrainScatter3D>, Box<PlantColliders>),
 }
 
 /// When a body's transform is read, besides once a frame.
@@ -77,6 +81,8 @@ impl TrackedBody {
             csg @ CsgShape3D => Kind::Csg(csg, None),
             map @ GridMap => Kind::Grid(map, Cells::default()),
             terrain @ TerrainProvider3D => Kind::Terrain(terrain, None),
+            streamer @ TerrainStreamer3D => Kind::Streamer(streamer),
+            scatter @ TerrainScatter3D => Kind::Plants(scatter, Box::default()),
             _ => return None,
         };
         let lineage = || std::iter::successors(Some(node.clone().upcast::<Node>()), |node| node.get_parent());
@@ -123,6 +129,24 @@ impl TrackedBody {
         matches!(self.kind, Kind::Terrain(..))
     }
 
+    /// Whether it makes its ground or its shapes only where characters are.
+    pub fn is_on_demand(&self) -> bool {
+        matches!(self.kind, Kind::Streamer(_) | Kind::Plants(..))
+    }
+
+    /// If it is a scatter, adds its plants in some regions.
+    pub fn require_plants(
+        &mut self,
+        key: BodyKey,
+        regions: impl Iterator<Item = Bounds>,
+        frame: u64,
+        parts: (&mut World, &mut ShapeCache),
+    ) {
+        if let Kind::Plants(scatter, colliders) = &mut self.kind {
+            self.warning.warn_on_error(&self.node, colliders.require((scatter, key), regions, frame, parts));
+        }
+    }
+
     /// Reads its transform. Returns whether that has changed since it was last read.
     #[inline]
     pub fn follow(&mut self, key: BodyKey, world: &mut World) -> bool {
@@ -154,6 +178,8 @@ impl TrackedBody {
             Kind::Csg(..) => 0,
             Kind::Grid(map, _) => map.get_collision_layer(),
             Kind::Terrain(..) => u32::MAX,
+            Kind::Streamer(_) => 0,
+            Kind::Plants(scatter, _) => scatter.bind().plant_shape().map_or(0, |shape| shape.layer),
         };
         let (old, transform) = (self.seen, self.transform());
         if old.is_none_or(|old| old.0 != transform) {
@@ -175,6 +201,7 @@ impl TrackedBody {
                 self.read_terrain(key, world);
                 Ok(())
             }
+            Kind::Streamer(_) | Kind::Plants(..) => Ok(()),
         };
         self.warning.warn_on_error(&self.node, result);
         old.is_some_and(|old| old.0 != transform)
@@ -208,6 +235,9 @@ impl TrackedBody {
 
     #[inline]
     fn transform(&self) -> Transform3D {
+        if matches!(self.kind, Kind::Plants(..)) {
+            return Transform3D::IDENTITY;
+        }
         Some(self.node.get_global_transform()).filter(Transform3D::is_finite).unwrap_or(super::INVALID_TRANSFORM)
     }
 

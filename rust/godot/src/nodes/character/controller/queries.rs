@@ -114,6 +114,7 @@ impl QueryContext {
         // The physics back end needs no colliders from the collision scene.
         let mask = if parameters.is_some() { 0 } else { settings.collision_mask };
         scene.update(mask);
+        scene.require(mask, || std::iter::once(task.region()));
         if portals.is_empty() {
             scene.follow_movers_for((id, Q::CALL), mask, || task.region());
         } else {

@@ -44,6 +44,8 @@ impl CharacterCrowd3D {
             tracing::warn!("{}: {mismatch}", describe(&node.clone().upcast()));
         }
         scene.update(bound.shared_settings.collision_mask);
+        scene
+            .require(bound.shared_settings.collision_mask, || bound.members().iter().map(|it| step_context.region(it)));
         scene.follow_movers(bound.shared_settings.collision_mask);
         scene.note_step();
         scene.follow_floors(bound.members().iter().filter_map(|member| member.platform()));

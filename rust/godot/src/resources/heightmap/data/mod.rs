@@ -1,13 +1,16 @@
 //! The resource that holds a heightmap, and remembers where it came from so that scenes can save that instead.
 
+mod edits;
 pub mod file;
 mod options_argument;
+mod output;
 
 use std::sync::Arc;
 
+use edits::Edits;
 use file::Request;
 use geodesic_blob::Blob;
-use geodesic_terrain::{Encoding, Error, Heightmap, Job, Size, embedded};
+use geodesic_terrain::{Build, Encoding, Error, Heightmap, Job, Size, embedded};
 use glam::{UVec2, Vec2};
 use godot::classes::FileAccess;
 use godot::prelude::*;
@@ -58,6 +61,15 @@ pub struct HeightmapData {
     #[var(get = _get_samples, set = _set_samples, usage_flags = [STORAGE, INTERNAL])]
     _samples: PhantomVar<PackedByteArray>,
 
+    /// What is saved of edited heights: the recipe or file that they were made from, if any, and the changed tiles.
+    #[var(get = _get_unedited, set = _set_unedited, usage_flags = [STORAGE, INTERNAL])]
+    _unedited: Option<Gd<HeightmapData>>,
+
+    /// The changed tiles that are saved.
+    #[var(get = _get_tiles, set = _set_tiles, usage_flags = [STORAGE, INTERNAL])]
+    _tiles: PhantomVar<VarDictionary>,
+
+    edits: Edits,
     heights: Option<Blob<Heightmap>>,
     /// The heights could not be had again from the file or the recipe.
     is_original: bool,
@@ -237,6 +249,28 @@ impl HeightmapData {
     }
 
     #[func]
+    fn _get_unedited(&self) -> Option<Gd<HeightmapData>> {
+        self._unedited.clone()
+    }
+
+    #[func]
+    fn _set_unedited(&mut self, value: Option<Gd<HeightmapData>>) {
+        self._unedited = value.filter(|data| *data != self.to_gd());
+    }
+
+    #[func]
+    fn _get_tiles(&self) -> VarDictionary {
+        self.current_tiles().map(|saved| saved.to_dictionary()).unwrap_or_else(|| self.edits.unread.clone())
+    }
+
+    #[func]
+    fn _set_tiles(&mut self, saved: VarDictionary) {
+        if !saved.is_empty() {
+            self.take_saved_tiles(saved);
+        }
+    }
+
+    #[func]
     fn _get_samples(&self) -> PackedByteArray {
         let Some(heights) = self.heights.as_ref().filter(|_| self.is_original) else { return self.unread.clone() };
         match packed_arrays::packed(embedded::heights_length(heights)) {
@@ -269,7 +303,7 @@ impl HeightmapData {
 }
 
 impl HeightmapData {
-    pub fn of_heights(heights: Blob<Heightmap>) -> Gd<Self> {
+    fn of_heights(heights: Blob<Heightmap>) -> Gd<Self> {
         Self::new_with(|data| (data.heights, data.is_original) = (Some(heights), true))
     }
 
@@ -287,7 +321,10 @@ impl HeightmapData {
             self.job = None;
             self.error = outcome.as_ref().err().map(Error::to_string);
             match outcome {
-                Ok(heights) => (self.heights, self.is_original) = (Some(heights), false),
+                Ok(heights) => {
+                    (self.heights, self.is_original) = (Some(heights), false);
+                    self.finish_edits();
+                }
                 Err(error) => tracing::error!("{}: {error}.", describe_object(self.to_gd().upcast())),
             }
         }
@@ -300,7 +337,7 @@ impl HeightmapData {
             self.error = None;
             // With the file taken away, its heights have to be saved themselves.
             self.job = self.start().map(|started| started.unwrap_or_else(|error| Job::finished(Err(error))));
-            self.is_original |= self.job.is_none();
+            self.is_original |= self.job.is_none() && !self.edits.exist();
         }
         self.job.clone()
     }
@@ -313,21 +350,43 @@ impl HeightmapData {
     }
 
     fn start(&mut self) -> Option<Result<Arc<Job>, Error>> {
+        self.file_times = self.current_file_times();
+        let build = match self.build() {
+            Some(own) => {
+                self.edits.cancel();
+                own
+            }
+            None => self.build_with_edits()?,
+        };
+        Some(build.map(|build| JOBS.start(build)))
+    }
+
+    /// Of its file or its recipe. Only a file's header is read.
+    pub fn build(&self) -> Option<Result<Build, Error>> {
         if self.file.is_empty() {
             let recipe = self._recipe.as_ref()?.bind().recipe();
             return Some(
-                recipe
-                    .map(|recipe| JOBS.build(recipe))
-                    .map_err(|error| Error::Stopped(format!("in its noise, {error}"))),
+                recipe.map_err(|error| Error::Stopped(format!("in its noise, {error}"))).and_then(Build::of_recipe),
             );
         }
-        self.file_times = self.current_file_times();
         let Self { raw_size, big_endian, .. } = *self;
         let request = Request { path: self.file.clone(), encoding: self.encoding as usize, raw_size, big_endian };
-        Some(request.open().map(|file| JOBS.load(file)))
+        Some(request.open().map(Build::of_file))
+    }
+
+    /// Another with the same recipe, or with the same options and this file. Nothing is read until it is used.
+    pub fn with_file(&self, file: GString) -> Gd<Self> {
+        Self::new_with(|data| {
+            (data.file, data.encoding, data.raw_size, data.big_endian) =
+                (file, self.encoding, self.raw_size, self.big_endian);
+            (data._recipe, data.is_stale) = (self._recipe.clone(), true);
+        })
     }
 
     fn current_file_times(&self) -> Vec<u64> {
+        if self.file.is_empty() {
+            return Vec::new();
+        }
         let paths = file::with_sidecars(&file::resolve(&self.file).to_string());
         paths.filter(|path| FileAccess::file_exists(path)).map(|path| FileAccess::get_modified_time(&path)).collect()
     }
