@@ -52,7 +52,9 @@ func _measure() -> void:
 	var quarters := [memory[memory.size() >> 2], memory[memory.size() >> 1], memory[-1]]
 	print_figure("resident after 8, 16 and 32 km", "%.0f, %.0f and %.0f MB" % quarters)
 	var is_flat: bool = quarters[2] < 1.1 * quarters[0]
-	print_target("peak", "%.0f MB" % (peak / 1e6), "flat, under 1 GB", is_flat and peak < MOST_BYTES)
+	print_target(
+		"peak", "%.0f MB" % (peak / 1e6), "flat, under 1 GB", is_flat and peak < MOST_BYTES
+	)
 
 
 ## The streamer must have kept up, or the frames would be quick for nothing.

@@ -21,9 +21,10 @@ func test_a_level_is_sculpted_painted_planted_undone_saved_and_reopened():
 	await _stroke("Paint")
 	var weight = _terrain.get_layer_weight(1, 0, 0)
 	check(weight > 0.5, "paint, not %s" % weight)
-	await _stroke("Block")
 	await screenshot("terrain-brush")
-	var read = func(it): return [it.get_height(0, 0), it.get_layer_weight(1, 0, 0), it.is_walkable(0, 0, 0)]
+	await _stroke("Block")
+	var read = func(it):
+		return [it.get_height(0, 0), it.get_layer_weight(1, 0, 0), it.is_walkable(0, 0, 0)]
 	check_equal(read.call(_terrain), [height, weight, false], "the ground after three strokes")
 	for expected in [[height, weight, true], [height, 0.0, true], [0.0, 0.0, true]]:
 		_history().undo()

@@ -85,7 +85,9 @@ func test_levels_follow_the_camera_over_a_few_frames_with_no_gaps():
 	var areas = {}
 	var has_followed = func():
 		areas[terrain.get_chunks().reduce(_add_area, 0)] = true
-		return _level_at(terrain, Vector2i(440, 290)) == 0 and _level_at(terrain, Vector2i(10, 10)) > 0
+		return (
+			_level_at(terrain, Vector2i(440, 290)) == 0 and _level_at(terrain, Vector2i(10, 10)) > 0
+		)
 	await until(has_followed, "fine chunks under the camera, and coarse ones where it was")
 	check_equal(areas.keys(), [449 * 299], "the cells covered in each frame")
 

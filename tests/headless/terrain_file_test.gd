@@ -26,20 +26,26 @@ func test_sixteen_bit_formats_spread_the_range_and_warn_of_holes():
 	var ground = hills(Vector2i(40, 21))
 	var data = ground.to_heightmap()
 	var heights = data.get_height_range()
-	var expected = Array(ground.samples).map(func(it): return inverse_lerp(heights.x, heights.y, it))
+	var expected = Array(ground.samples).map(
+		func(it): return inverse_lerp(heights.x, heights.y, it)
+	)
 	for file_name in ["a.png", "a.r16", "a.raw"]:
 		check_equal(data.save_file(temp_path(file_name)), OK, "writing " + file_name)
 		var read = HeightmapData.load_file(temp_path(file_name), {size = ground.size})
 		check_all_near(read.get_samples(), expected, 0.51 / 65535.0, file_name)
 	HeightmapData.from_samples(Vector2i(2, 2), [NAN, 3, 3, 3]).save_file(temp_path("level.png"))
 	check_logged_once(["level.png", "holes"])
-	check_equal(HeightmapData.load_file(temp_path("level.png")).get_height_range(), Vector2.ZERO, "it")
+	check_equal(
+		HeightmapData.load_file(temp_path("level.png")).get_height_range(), Vector2.ZERO, "it"
+	)
 
 
 func test_a_file_that_cannot_be_written_gives_an_error_and_leaves_nothing():
 	var data = hills(Vector2i(4, 4)).to_heightmap()
 	DirAccess.make_dir_absolute(temp_path("folder.exr"))
-	for case in [[data, "a.jpg"], [data, "no/a.exr"], [data, "folder.exr"], [HeightmapData.new(), "a.exr"]]:
+	for case in [
+		[data, "a.jpg"], [data, "no/a.exr"], [data, "folder.exr"], [HeightmapData.new(), "a.exr"]
+	]:
 		check(case[0].save_file(temp_path(case[1])) != OK, "an error for " + case[1])
 		check_logged_once(["cannot write", case[1]])
 	check_equal(DirAccess.get_files_at(temp_path("")), PackedStringArray(), "the files")
@@ -96,8 +102,13 @@ func _write_region(file_name, location, format):
 	region.set("height_range", Vector2(-99, 99))
 	region.set("height_map", heights)
 	var bits = control.to_byte_array()
-	region.set("control_map", Image.create_from_data(REGION_SIDE, REGION_SIDE, false, Image.FORMAT_RF, bits))
+	region.set(
+		"control_map",
+		Image.create_from_data(REGION_SIDE, REGION_SIDE, false, Image.FORMAT_RF, bits)
+	)
 	region.set("instances", {0: {Vector2i.ZERO: [[Transform3D.IDENTITY]]}})
 	var path = write_file("data".path_join(file_name), "")
-	ResourceSaver.save(region, path, ResourceSaver.FLAG_COMPRESS if format == Image.FORMAT_RF else 0)
+	ResourceSaver.save(
+		region, path, ResourceSaver.FLAG_COMPRESS if format == Image.FORMAT_RF else 0
+	)
 	return path

@@ -76,7 +76,9 @@ func test_the_film_shows_paint_and_rules_without_a_display():
 	var terrain = add_flat({texture_layers = layers})
 	var light = configure(plain_environment(Color.BLACK), {ambient_light_source = 2})
 	light.ambient_light_color = Color.WHITE
-	var view = {position = Vector3(0, 50, 0), rotation = Vector3(-PI / 2, 0, 0), environment = light}
+	var view = {
+		position = Vector3(0, 50, 0), rotation = Vector3(-PI / 2, 0, 0), environment = light
+	}
 	var film = add_film(view.merged({film_size = Vector2i(16, 16), fov = 1.0}))
 	for step in 3:
 		var seen = Picture.center(film.render_now())

@@ -110,7 +110,9 @@ func test_characters_and_crowds_are_stopped_by_plants_and_replay_exactly():
 	var scatter = _plant(terrain, {collision_shape = wall, min_scale = 1.0, max_scale = 1.0})
 	var plant = scatter.get_transforms(AABB(Vector3(-9, -1, -9), Vector3(18, 2, 18)))[0].origin
 	var walker = add(KinematicCharacterController3D.new(), {position = plant + Vector3.LEFT * 2.0})
-	check_equal(walker.cast_ray(walker.position + Vector3.UP, plant).get("collider"), scatter, "a ray")
+	check_equal(
+		walker.cast_ray(walker.position + Vector3.UP, plant).get("collider"), scatter, "a ray"
+	)
 	walker.move_velocity = Vector3(2, 0, 0)
 	var crowd = add(CharacterCrowd3D.new())
 	crowd.set_positions([plant + Vector3.RIGHT * 2.0])
@@ -146,7 +148,9 @@ func test_bodies_land_on_plants_and_only_near_ones_have_shapes():
 	await physics_frames(60)
 	check_near(body.position, plants[5000].origin + Vector3.UP * 2.5, 0.05, "where the body rests")
 	var hit = func(plant):
-		var ray = PhysicsRayQueryParameters3D.create(plant + Vector3(1, 9, 0), plant + Vector3.RIGHT)
+		var ray = PhysicsRayQueryParameters3D.create(
+			plant + Vector3(1, 9, 0), plant + Vector3.RIGHT
+		)
 		return get_world_3d().direct_space_state.intersect_ray(ray).get("collider")
 	check_equal(hit.call(plants[5000].origin), scatter, "what is hit near the body")
 	check_equal(hit.call(plants[-1].origin), null, "what is hit far from it")

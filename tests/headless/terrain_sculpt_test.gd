@@ -78,7 +78,11 @@ func test_a_hole_stays_under_other_tools_and_is_filled_from_its_rim():
 	var terrain = add_terrain(slope)
 	terrain.sculpt(TerrainProvider3D.SCULPT_HOLE, Vector3.ZERO, 6.0, 0.0)
 	check(is_nan(terrain.get_height(5, 0)) and not is_nan(terrain.get_height(8, 0)), "a hole")
-	for tool in [TerrainProvider3D.SCULPT_RAISE, TerrainProvider3D.SCULPT_SMOOTH, TerrainProvider3D.SCULPT_FLATTEN]:
+	for tool in [
+		TerrainProvider3D.SCULPT_RAISE,
+		TerrainProvider3D.SCULPT_SMOOTH,
+		TerrainProvider3D.SCULPT_FLATTEN
+	]:
 		var state = terrain.save_state()
 		terrain.sculpt(tool, Vector3.ZERO, 12.0, 1.0)
 		check(is_nan(terrain.get_height(0, 0)), "the hole to stay")
@@ -125,7 +129,13 @@ func test_a_bad_dab_is_refused_with_its_cause():
 		[[0, Vector3.ZERO, INF, 1.0], "radius"],
 		[[0, Vector3.ZERO, 1.0, NAN], "strength"],
 		[
-			[0, Vector3.ZERO, 1.0, 1.0, configure(TerrainBrush.new(), {picture = ImageTexture.new()})],
+			[
+				0,
+				Vector3.ZERO,
+				1.0,
+				1.0,
+				configure(TerrainBrush.new(), {picture = ImageTexture.new()})
+			],
 			"picture"
 		],
 	]:

@@ -14,7 +14,9 @@ func test_regions_load_around_the_viewer_and_unload_behind_it():
 		camera.position = Vector3(middle.x, 0.3, middle.y) * 128.0
 		await frames(2)
 		var is_near = func(it): return (it - middle).length_squared() <= 2
-		await until(func(): return loaded.size() == 9 and loaded.keys().all(is_near), "nine regions")
+		await until(
+			func(): return loaded.size() == 9 and loaded.keys().all(is_near), "nine regions"
+		)
 		check(loaded == streamer.get_providers() and not streamer.is_loading(), "the same regions")
 		await until(func(): return not loaded[middle].get_chunks().is_empty(), "chunks")
 	check_equal(streamer.get_child_count(), 0, "the public children")
@@ -43,7 +45,9 @@ func test_files_meet_with_no_crack_and_a_missing_one_is_no_ground():
 	_check_edges(streamer)
 	var first = HeightmapData.load_file(temp_path("part_-1_0.exr")).get_sample(0, 0)
 	check_near(streamer.get_height(-191.999, -63.999), 2.0 * first, 0.01, "a corner")
-	check(is_nan(streamer.get_height(0, -128)) and not streamer.is_walkable(0, 0, -128), "no ground")
+	check(
+		is_nan(streamer.get_height(0, -128)) and not streamer.is_walkable(0, 0, -128), "no ground"
+	)
 	check(is_nan(streamer.get_height(384, 0)), "no ground for a bad file")
 	check_logged_once(["part_3_0.exr"])
 
@@ -79,13 +83,17 @@ func test_nothing_falls_through_however_it_arrives():
 		crowd.step(1.0 / 60.0)
 	for point in [ball.position + Vector3.DOWN * 0.5, walker.position, crowd.get_positions()[0]]:
 		check_near(point.y, streamer.get_height(point.x, point.z), 0.2, "the height of %s" % point)
-	var shapes = streamer.get_providers().values().map(func(it): return it.get_collision_shape_count())
+	var shapes = streamer.get_providers().values().map(
+		func(it): return it.get_collision_shape_count()
+	)
 	check(shapes.count(0) > 0 and shapes.max() == 1, "shapes only near bodies, not %s" % [shapes])
 
 
 func test_a_walker_crosses_regions_as_it_does_one_terrain():
 	var streamer = _stream({view_distance = 0.0, collision_enabled = false})
-	var start = {position = Vector3(0, streamer.get_height(0, 9), 9), move_velocity = Vector3(9, 0, 4)}
+	var start = {
+		position = Vector3(0, streamer.get_height(0, 9), 9), move_velocity = Vector3(9, 0, 4)
+	}
 	var walker = add(KinematicCharacterController3D.new(), start)
 	var on_floor = []
 	for _tick in 3000:
@@ -108,7 +116,9 @@ func test_edits_cross_edges_outlast_unloading_and_can_be_undone_and_saved():
 	streamer.paint_walkability(false, corner, 5.0)
 	_check_edges(streamer)
 	var read = func(node):
-		return [node.get_height(66, 61), node.get_layer_weight(1, 60, 66), node.is_walkable(63, 0, 63)]
+		return [
+			node.get_height(66, 61), node.get_layer_weight(1, 60, 66), node.is_walkable(63, 0, 63)
+		]
 	var edited = read.call(streamer)
 	var edits = streamer.edits
 	check_equal([edits.size(), edited[2]], [4, false], "the edited regions, and the blocked cell")
@@ -173,7 +183,9 @@ func _check_edges(streamer):
 	var providers = streamer.get_providers()
 	var pairs = 0
 	for region in providers:
-		for step in [Vector2i.RIGHT, Vector2i.DOWN].filter(func(it): return region + it in providers):
+		for step in [Vector2i.RIGHT, Vector2i.DOWN].filter(
+			func(it): return region + it in providers
+		):
 			var near = providers[region].get_heightmap_data()
 			var far = providers[region + step].get_heightmap_data()
 			var last = near.get_size().x - 1

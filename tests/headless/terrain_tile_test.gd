@@ -41,7 +41,9 @@ func test_copies_bundles_and_resources_of_their_own_are_whole():
 	var id = terrain.heightmap.get_blob_id()
 	check_equal(terrain.heightmap.duplicate(true).get_blob_id(), id, "the id of a copy")
 	for case in [["heights.tres", 0], ["bundle.res", ResourceSaver.FLAG_BUNDLE_RESOURCES]]:
-		check_equal(ResourceSaver.save(terrain.heightmap, temp_path(case[0]), case[1]), OK, "saving")
+		check_equal(
+			ResourceSaver.save(terrain.heightmap, temp_path(case[0]), case[1]), OK, "saving"
+		)
 		check_equal(load(temp_path(case[0])).get_blob_id(), id, "the id in " + case[0])
 	check_equal([_tile_files("heights").size(), _tile_files("bundle").size()], [4, 0], "the files")
 
@@ -52,7 +54,9 @@ func test_a_missing_or_damaged_tile_is_named_and_survives_a_save():
 	var files = _tile_files("level")
 	for index in files.size():
 		var good = FileAccess.get_file_as_bytes(files[index])
-		var bad = [null, good.slice(0, good.size() / 2), good.duplicate(), PackedByteArray()][index % 4]
+		var bad = [null, good.slice(0, good.size() / 2), good.duplicate(), PackedByteArray()][
+			index % 4
+		]
 		if index % 4 == 2:
 			bad[bad.size() / 2] ^= 1
 		_store(files[index], bad)
@@ -102,7 +106,9 @@ func test_a_full_disk_leaves_the_last_good_terrain():
 		var output = []
 		var limiter = write_file("limit.sh", "\n".join(lines))
 		OS.execute("sh", [limiter, OS.get_executable_path()] + options, output, true)
-		check("was not saved" in output[0] and "failed: true" in output[0], "an error: " + output[0])
+		check(
+			"was not saved" in output[0] and "failed: true" in output[0], "an error: " + output[0]
+		)
 		_check_same(_open(scene), terrain)
 	check(_tile_files("level").all(func(it): return it.ends_with(".tile")), "no half of a file")
 
@@ -174,9 +180,13 @@ func _edited(resolution = 257):
 
 ## With its heights, paint and plants read.
 func _open(scene):
-	var terrain = add(ResourceLoader.load(scene, "", ResourceLoader.CACHE_MODE_IGNORE).instantiate())
+	var terrain = add(
+		ResourceLoader.load(scene, "", ResourceLoader.CACHE_MODE_IGNORE).instantiate()
+	)
 	terrain.save_state()
-	terrain.get_children().map(func(scatter): return scatter.get_transforms(AABB(Vector3.ZERO, Vector3.ONE)))
+	terrain.get_children().map(
+		func(scatter): return scatter.get_transforms(AABB(Vector3.ZERO, Vector3.ONE))
+	)
 	return terrain
 
 

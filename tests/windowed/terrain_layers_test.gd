@@ -37,9 +37,9 @@ func test_textures_normals_rules_and_height_blending_are_the_films():
 	add(DirectionalLight3D.new(), {rotation = Vector3(-0.7, 0.8, 0)}, screen)
 	film.look_at_from_position(Vector3(0, 55, 25), Vector3(0, 20, 0))
 	terrain.paint(2, Vector3.ZERO, 20.0, 0.7)
-	check_alike(await godot_image(), film_image(), 2.0, "the first picture")
-	await check_changes(layers[0], [{normal_scale = 4.0}, {texture_size = 25.0}], 2.5)
-	await check_changes(layers[2], [{albedo_texture = null}], 2.5)
+	check_alike(await godot_image(), film_image(), 1.2, "the first picture")
+	await check_changes(layers[0], [{normal_scale = 4.0}, {texture_size = 25.0}], 1.2)
+	await check_changes(layers[2], [{albedo_texture = null}], 1.2)
 
 
 func test_a_texture_repeats_only_if_asked_to_and_keeps_its_size_on_a_cliff():
@@ -66,7 +66,9 @@ func test_plants_are_drawn_where_the_film_has_them():
 	var look = {mesh = PrismMesh.new(), material_override = unshaded(Color.RED), max_scale = 6.0}
 	var scatter = add(TerrainScatter3D.new(), look, terrain)
 	film.look_at_from_position(Vector3(0, 45, 35), Vector3(0, 10, 0))
-	await check_changes(scatter, [{seed = 4}, {align_to_ground = 1.0, sink = -1.0}, {visible = false}], 1.0)
+	await check_changes(
+		scatter, [{seed = 4}, {align_to_ground = 1.0, sink = -1.0}, {visible = false}], 1.0
+	)
 
 
 func test_levels_of_detail_blend_with_no_crack_and_no_jump():
@@ -101,7 +103,9 @@ func test_levels_of_detail_blend_with_no_crack_and_no_jump():
 
 
 func _add_terrain(settings, layers):
-	var recipe = configure(HeightmapDescriptor.new(), settings.merged({resolution = 129, world_size = 128.0}))
+	var recipe = configure(
+		HeightmapDescriptor.new(), settings.merged({resolution = 129, world_size = 128.0})
+	)
 	var terrain = add(TerrainProvider3D.new(), {descriptor = recipe}, screen)
 	terrain.texture_layers.assign(layers)
 	return terrain
@@ -112,7 +116,9 @@ func _layer(color):
 
 
 func _textured(color, noise_seed):
-	var noise = configure(FastNoiseLite.new(), {seed = noise_seed, frequency = 0.05, fractal_octaves = 2})
+	var noise = configure(
+		FastNoiseLite.new(), {seed = noise_seed, frequency = 0.05, fractal_octaves = 2}
+	)
 	var image = noise.get_seamless_image(64, 64)
 	var bumps = image.duplicate()
 	bumps.bump_map_to_normal_map(4.0)
@@ -140,5 +146,6 @@ func _change(image, shift):
 
 ## The sky is magenta, and the ground green.
 func _is_without_sky(image):
-	image.convert(Image.FORMAT_R8)
-	return not image.get_data().has(255)
+	var reds = image.duplicate()
+	reds.convert(Image.FORMAT_R8)
+	return not reds.get_data().has(255)

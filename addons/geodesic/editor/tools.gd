@@ -12,6 +12,10 @@ const GIZMOS: Array[GDScript] = [
 	preload("gizmos/disc.gd"),
 	preload("gizmos/capsule.gd"),
 ]
+## Those of which sculpting and streaming make many objects.
+const NUMEROUS: Array[StringName] = [
+	&"HeightmapData", &"HeightmapDescriptor", &"TerrainPaint", &"TerrainProvider3D"
+]
 
 var _gizmos: Array[Gizmo] = []
 var _preview: Preview
@@ -21,6 +25,10 @@ var _terrain_editor: TerrainEditor
 
 
 func _ready() -> void:
+	# A reload of the library would otherwise make an object of each class to learn its defaults.
+	# Godot does that while it walks the list of the class's objects, and can then lose some.
+	for type in NUMEROUS:
+		ClassDB.class_get_property_default_value(type, &"")
 	for script in GIZMOS:
 		_gizmos.append(script.new())
 		_plugin.add_node_3d_gizmo_plugin(_gizmos[-1])

@@ -44,8 +44,12 @@ func _sculpt() -> void:
 		[Vector3(255, 0, -120), 120.0, 75.0],
 		[Vector3(365, 0, -60), 45.0, 42.0],
 	]:
-		var ridges := {seed = int(peak[1]), frequency = 0.007, fractal_type = FastNoiseLite.FRACTAL_RIDGED}
-		var picture := ImageTexture.create_from_image(_make(FastNoiseLite.new(), ridges).get_image(256, 256))
+		var ridges := {
+			seed = int(peak[1]), frequency = 0.007, fractal_type = FastNoiseLite.FRACTAL_RIDGED
+		}
+		var picture := ImageTexture.create_from_image(
+			_make(FastNoiseLite.new(), ridges).get_image(256, 256)
+		)
 		_ground.sculpt(raise, peak[0], peak[1], peak[2] * 0.45)
 		_ground.sculpt(raise, peak[0], peak[1], peak[2] * 0.65, _brush({picture = picture}))
 	for bumps: Vector2 in [Vector2(110.0, 9.0), Vector2(18.0, 1.8)]:
@@ -61,8 +65,15 @@ func _paint() -> void:
 	_ground.texture_layers = [
 		_layer("Grass", [Color(0.2, 0.33, 0.11), Color(0.47, 0.53, 0.22)], 14.0, {}),
 		_layer("Sand", [Color(0.8, 0.71, 0.53), Color(0.92, 0.85, 0.68)], 5.0, {max_height = 2.6}),
-		_layer("Wet sand", [Color(0.6, 0.53, 0.38), Color(0.7, 0.63, 0.47)], 5.0, {max_height = 0.25, height_fade = 0.5}),
-		_layer("Rock", [Color(0.24, 0.22, 0.21), Color(0.6, 0.56, 0.5)], 26.0, {min_slope_deg = 39.0}),
+		_layer(
+			"Wet sand",
+			[Color(0.6, 0.53, 0.38), Color(0.7, 0.63, 0.47)],
+			5.0,
+			{max_height = 0.25, height_fade = 0.5}
+		),
+		_layer(
+			"Rock", [Color(0.24, 0.22, 0.21), Color(0.6, 0.56, 0.5)], 26.0, {min_slope_deg = 45.0}
+		),
 		_layer("Trail", [Color(0.45, 0.33, 0.21), Color(0.64, 0.51, 0.35)], 4.0, {}),
 	]
 	_ground.texture_layers[3].normal_scale = 2.5
@@ -72,8 +83,12 @@ func _paint() -> void:
 func _plant() -> void:
 	var trunk: Shape3D = _make(CylinderShape3D.new(), {radius = 0.3, height = 8.0})
 	var palms := {mesh = _meshes.palm(14), density = 0.014, clumping = 0.7, collision_shape = trunk}
-	palms.rule = _make(TerrainRule.new(), {min_height = 1.6, max_height = 9.0, max_slope_deg = 28.0})
-	var grove := _scatter("Palms", palms.merged({min_scale = 0.8, max_scale = 1.5}), _meshes.palm(4))
+	palms.rule = _make(
+		TerrainRule.new(), {min_height = 1.6, max_height = 9.0, max_slope_deg = 28.0}
+	)
+	var grove := _scatter(
+		"Palms", palms.merged({min_scale = 0.8, max_scale = 1.5}), _meshes.palm(4)
+	)
 	for place: Vector3 in [Vector3(-19, 0, 232), Vector3(128, 0, 128), Vector3(200, 0, 75)]:
 		grove.paint(place, 16.0, 1.0, _brush({falloff = 0.2}))
 
@@ -88,7 +103,9 @@ func _plant() -> void:
 	_scatter("Rocks", rocks.merged({min_scale = 0.4, max_scale = 2.2}), null)
 
 	var grass := {mesh = _meshes.grass(), density = 1.5, clumping = 1.0, clump_size = 4.0}
-	grass.rule = _make(TerrainRule.new(), {min_height = 1.4, height_fade = 1.2, max_slope_deg = 30.0})
+	grass.rule = _make(
+		TerrainRule.new(), {min_height = 1.4, height_fade = 1.2, max_slope_deg = 30.0}
+	)
 	var tufts := _scatter("Grass", grass.merged({view_distance = 70.0, max_scale = 1.6}), null)
 	tufts.paint(Vector3(-27, 0, 250), 12.0, 0.5)
 
@@ -101,13 +118,21 @@ func _along_trail(dab: Callable) -> void:
 
 ## Its textures are all made of one noise. With no `rule` it shows only where it is painted.
 func _layer(title: String, colors: Array[Color], size: float, rule: Dictionary) -> TerrainLayer:
-	var noise := {seed = title.hash() >> 1, frequency = 0.02, fractal_octaves = 6, fractal_gain = 0.7}
-	var common := {width = 256, height = 256, seamless = true, noise = _make(FastNoiseLite.new(), noise)}
+	var noise := {
+		seed = title.hash() >> 1, frequency = 0.02, fractal_octaves = 6, fractal_gain = 0.7
+	}
+	var common := {
+		width = 256, height = 256, seamless = true, noise = _make(FastNoiseLite.new(), noise)
+	}
 	var ramp: Gradient = _make(Gradient.new(), {colors = PackedColorArray(colors)})
-	var layer: TerrainLayer = _make(TerrainLayer.new(), {resource_name = title, texture_size = size})
+	var layer: TerrainLayer = _make(
+		TerrainLayer.new(), {resource_name = title, texture_size = size}
+	)
 	layer.albedo_texture = _make(NoiseTexture2D.new(), common.merged({color_ramp = ramp}))
 	layer.height_texture = _make(NoiseTexture2D.new(), common)
-	layer.normal_texture = _make(NoiseTexture2D.new(), common.merged({as_normal_map = true, bump_strength = 3.0}))
+	layer.normal_texture = _make(
+		NoiseTexture2D.new(), common.merged({as_normal_map = true, bump_strength = 3.0})
+	)
 	layer.rule = null if rule.is_empty() else _make(TerrainRule.new(), rule)
 	return layer
 

@@ -39,14 +39,18 @@ func palm(leaves: int) -> ArrayMesh:
 			for side: float in [-1.0, 1.0]:
 				var reach := outward.cross(Vector3.UP) * side + outward * 0.4 + Vector3.DOWN * 0.55
 				var tip: Vector3 = rib.call(along) + reach * length
-				_add_triangle([rib.call(along - 0.6 / leaves), rib.call(along + 0.6 / leaves), tip], color)
+				_add_triangle(
+					[rib.call(along - 0.6 / leaves), rib.call(along + 0.6 / leaves), tip], color
+				)
 	return _end()
 
 
 ## Its crown is so many balls of leaves.
 func tree(balls: int, rings: int) -> ArrayMesh:
 	_begin()
-	_add_trunk(func(along: float) -> Vector3: return Vector3.UP * 4.5 * along, Vector2(0.3, 0.18), 1)
+	_add_trunk(
+		func(along: float) -> Vector3: return Vector3.UP * 4.5 * along, Vector2(0.3, 0.18), 1
+	)
 	for ball in balls:
 		var place := Vector3.RIGHT.rotated(Vector3.UP, ball * 2.4) * 2.3 * sqrt(float(ball) / balls)
 		place.y = 6.4 - 0.45 * place.length_squared()
@@ -60,7 +64,9 @@ func grass() -> ArrayMesh:
 	for blade in 14:
 		var outward := Vector3.RIGHT.rotated(Vector3.UP, blade * 2.4)
 		var foot := outward * 0.12 * _random.randf()
-		var tip := foot + outward * _random.randf() * 0.4 + Vector3.UP * _random.randf_range(0.3, 0.7)
+		var tip := (
+			foot + outward * _random.randf() * 0.4 + Vector3.UP * _random.randf_range(0.3, 0.7)
+		)
 		var side := outward.cross(Vector3.UP) * 0.02
 		_add_triangle([foot - side, foot + side, tip], BLADE.lerp(FROND, _random.randf() * 0.6))
 	return _end()

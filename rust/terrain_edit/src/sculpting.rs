@@ -90,7 +90,7 @@ pub fn sculpt(
 /// Three octaves, from −1 to 1. Perlin noise is zero at whole numbers, which the shift keeps off the samples.
 fn bumps(noise: &Perlin, place: DVec2) -> f64 {
     let octave =
-        |frequency: f64| noise.get(((place + 0.318) * frequency).map(|it| it.rem_euclid(256.0)).to_array()) / frequency;
+        |frequency: f64| noise.get(((place + 0.31) * frequency).map(|it| it.rem_euclid(256.0)).to_array()) / frequency;
     (octave(1.0) + octave(2.0) + octave(4.0)) / 1.75
 }
 

@@ -9,6 +9,7 @@ const SEGMENTS := 64
 const MARK_REACH := 2.0
 const MARKS := 40
 const OUTER := Color(1.0, 0.85, 0.3)
+const SHADE := Color(0.0, 0.0, 0.0, 0.35)
 const INNER := Color(1.0, 0.85, 0.3, 0.45)
 const BLOCKED := Color(1.0, 0.15, 0.1, 0.55)
 
@@ -22,6 +23,7 @@ func _init() -> void:
 	_material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
 	_material.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
 	_material.vertex_color_use_as_albedo = true
+	_material.cull_mode = BaseMaterial3D.CULL_DISABLED
 	_material.no_depth_test = true
 	_material.disable_fog = true
 	RenderingServer.instance_set_base(_instance, mesh.get_rid())
@@ -41,16 +43,14 @@ func hide() -> void:
 
 
 ## The inner ring is where the falloff starts.
-func show_at(world: World3D, ground: Ground, center: Vector3, radius: float, falloff: float) -> void:
+func show_at(
+	world: World3D, ground: Ground, center: Vector3, radius: float, falloff: float
+) -> void:
 	mesh.clear_surfaces()
 	RenderingServer.instance_set_scenario(_instance, world.scenario)
-	for ring: Array in [[radius, OUTER], [radius * maxf(1.0 - falloff, 0.03), INNER]]:
-		mesh.surface_begin(Mesh.PRIMITIVE_LINE_STRIP, _material)
-		mesh.surface_set_color(ring[1])
-		for index in SEGMENTS + 1:
-			var outward := Vector3.RIGHT.rotated(Vector3.UP, TAU * index / SEGMENTS)
-			mesh.surface_add_vertex(_on_ground(ground, center + outward * float(ring[0])))
-		mesh.surface_end()
+	_add_ring(ground, center, radius, radius * 0.05, SHADE)
+	_add_ring(ground, center, radius, radius * 0.025, OUTER)
+	_add_ring(ground, center, radius * maxf(1.0 - falloff, 0.03), radius * 0.025, INNER)
 
 
 ## The middle and the sides of a ramp.
@@ -74,13 +74,26 @@ func add_blocked_ground(ground: Ground, center: Vector3, radius: float) -> void:
 		if ground.is_blocked(middle.x, middle.z):
 			middle = _on_ground(ground, middle)
 			for corner: int in [0, 1, 2, 1, 3, 2]:
-				corners.append(middle + Vector3((corner & 1) - 0.5, 0.0, (corner >> 1) - 0.5) * step)
+				corners.append(
+					middle + Vector3((corner & 1) - 0.5, 0.0, (corner >> 1) - 0.5) * step
+				)
 	if not corners.is_empty():
 		mesh.surface_begin(Mesh.PRIMITIVE_TRIANGLES, _material)
 		mesh.surface_set_color(BLOCKED)
 		for corner in corners:
 			mesh.surface_add_vertex(corner)
 		mesh.surface_end()
+
+
+func _add_ring(ground: Ground, center: Vector3, radius: float, width: float, color: Color) -> void:
+	mesh.surface_begin(Mesh.PRIMITIVE_TRIANGLE_STRIP, _material)
+	mesh.surface_set_color(color)
+	for index in SEGMENTS + 1:
+		var outward := Vector3.RIGHT.rotated(Vector3.UP, TAU * index / SEGMENTS)
+		var middle := _on_ground(ground, center + outward * radius)
+		mesh.surface_add_vertex(middle + outward * width / 2.0)
+		mesh.surface_add_vertex(middle - outward * width / 2.0)
+	mesh.surface_end()
 
 
 func _on_ground(ground: Ground, point: Vector3) -> Vector3:

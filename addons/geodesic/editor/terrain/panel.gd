@@ -55,7 +55,9 @@ func _init() -> void:
 	layers.fixed_icon_size = Vector2i.ONE * roundi(24 * EditorInterface.get_editor_scale())
 	_hint.autowrap_mode = TextServer.AUTOWRAP_WORD_SMART
 	_hint.modulate.a = 0.7
-	for row: Control in [_picture, layers, _hint, file_menu]:
+	var caption := Label.new()
+	caption.text = "Picture"
+	for row: Control in [caption, _picture, layers, _hint, file_menu]:
 		_rows.add_child(row)
 
 
@@ -149,7 +151,9 @@ func _list_layers(texture_layers: Array[TerrainLayer]) -> void:
 		return
 	_shown_layers = rows
 	var chosen := mini(get_layer(), rows.size() - 1)
-	var white := ImageTexture.create_from_image(Image.create_from_data(1, 1, false, Image.FORMAT_L8, [255]))
+	var white := ImageTexture.create_from_image(
+		Image.create_from_data(1, 1, false, Image.FORMAT_L8, [255])
+	)
 	layers.clear()
 	for row: Array in rows:
 		var title := "%d  %s" % [layers.item_count, row[0]]

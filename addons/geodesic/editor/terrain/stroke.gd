@@ -47,7 +47,9 @@ static func edits_of(edited: Node3D) -> Dictionary:
 
 ## Makes a step of undo of the properties that differ from `before`, if any do.
 static func commit(title: String, edited: Node3D, before: Dictionary) -> void:
-	var changed := before.keys().filter(func(it: String) -> bool: return edited.get(it) != before[it])
+	var changed := before.keys().filter(
+		func(it: String) -> bool: return edited.get(it) != before[it]
+	)
 	if changed.is_empty():
 		return
 	var history := EditorInterface.get_editor_undo_redo()

@@ -79,7 +79,9 @@ func take_input(camera: Camera3D, event: InputEvent) -> bool:
 func _selected_node() -> Node3D:
 	var nodes := EditorInterface.get_selection().get_selected_nodes()
 	var node: Node = nodes[0] if nodes.size() == 1 else null
-	var is_ours := node is TerrainProvider3D or node is TerrainStreamer3D or node is TerrainScatter3D
+	var is_ours := (
+		node is TerrainProvider3D or node is TerrainStreamer3D or node is TerrainScatter3D
+	)
 	return node if is_ours and node.is_inside_tree() else null
 
 

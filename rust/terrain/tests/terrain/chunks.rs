@@ -56,7 +56,7 @@ fn a_chunk_that_no_change_overlaps_is_unchanged() {
         let is_touched = |chunk: &&Chunk| changes.iter().any(|change| change.overlaps(&chunk.region(&new)));
         let differs = |chunk: &&Chunk| {
             let (new, old) = (chunk.mesh(&new), chunk.mesh(&old));
-            new.positions != old.positions || new.normals != old.normals
+            new.positions != old.positions || new.slopes != old.slopes
         };
         assert!(chunks.iter().filter(is_touched).eq(chunks.iter().filter(differs)));
         assert_eq!(chunks.iter().filter(is_touched).count(), remade);
@@ -89,5 +89,54 @@ proptest! {
         edges.retain(|_, balance| *balance != 0);
         prop_assert_eq!(edges.len() as i32, 2 * cells.element_sum());
         prop_assert!(edges.keys().all(|(from, to)| from.distance_squared(*to) == 1));
+    }
+}
+
+/// The height of some meshes at each sample that they cover.
+fn rasterised(meshes: impl Iterator<Item = (ChunkMesh, Vec<Vec3>)>) -> HashMap<IVec2, f32> {
+    let mut heights = HashMap::new();
+    for (mesh, positions) in meshes {
+        for triangle in mesh.indices.as_chunks::<3>().0 {
+            let [a, b, c] = triangle.map(|vertex| mesh.samples[vertex as usize]);
+            for at in (Region { first: a.min(b).min(c), last: a.max(b).max(c) }).points().map(|at| at.as_ivec2()) {
+                let [a, b, c] = [a, b, c].map(|corner| corner.as_ivec2() - at);
+                let weights = Vec3::new(b.perp_dot(c) as f32, c.perp_dot(a) as f32, a.perp_dot(b) as f32);
+                if weights.min_element() >= 0.0 && weights.element_sum() > 0.0 {
+                    let corners = Vec3::from(triangle.map(|vertex| positions[vertex as usize].y));
+                    heights.insert(at, weights.dot(corners) / weights.element_sum());
+                }
+            }
+        }
+    }
+    heights
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 8, ..config() })]
+
+    #[test]
+    fn a_blend_starts_on_the_old_surface_ends_on_the_new_and_never_cracks(
+        source in height_samples(600, 0),
+        viewers in proptest::array::uniform2([-400.0..400f32, 0.0..300f32, -400.0..400f32]),
+    ) {
+        let heightfield = source.heightfield(Vec2::ONE);
+        let choices = viewers.map(|viewer| select_chunks(&heightfield, &Pose::IDENTITY, &[viewer.into()], 1.5));
+        let between = BlendedChunk::between(heightfield.map.cells(), &choices[0], &choices[1]);
+        for (end, choice) in choices.iter().enumerate() {
+            let plain = |chunk: &Chunk| (chunk.mesh(&heightfield), chunk.mesh(&heightfield).positions);
+            let (surface, mut shared) = (rasterised(choice.iter().map(plain)), HashMap::new());
+            for blended in &between {
+                let mesh = blended.chunk.mesh(&heightfield);
+                let cover = blended.ends.map(|ends| ends[end]).filter(|cover| *cover != blended.chunk);
+                let positions = cover.map_or_else(|| mesh.positions.clone(), |cover| mesh.laid_on(cover, &heightfield).0);
+                for (at, position) in mesh.samples.iter().zip(positions) {
+                    prop_assert_eq!(*shared.entry(*at).or_insert(position), position);
+                    // A quad that the terrain's edge cuts to one cell has upright triangles, and so two heights.
+                    let level = cover.unwrap_or(blended.chunk).level;
+                    let is_in_whole_quad = (at >> level).cmplt(heightfield.map.cells() >> level).all();
+                    prop_assert!(!is_in_whole_quad || (position.y - surface[&at.as_ivec2()]).abs() < 1e-4);
+                }
+            }
+        }
     }
 }

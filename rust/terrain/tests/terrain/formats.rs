@@ -20,6 +20,7 @@ fn state() -> State {
         heightmap: id("11"),
         is_from_descriptor: true,
         walkability,
+        paint: None,
         cell_size: Vec2::new(0.5, 2.0),
         height_scale: 8.0,
     }
@@ -36,12 +37,25 @@ fn a_state_of_version_1_opens() {
     assert_eq!(state().to_bytes(), bytes);
 }
 
+#[test]
+fn a_state_of_version_2_opens() {
+    let first = state().to_bytes();
+    for (paint, ids) in [([None; 2], vec![]), ([None, state().heightmap], [[0; 32], [0x11; 32]].concat())] {
+        let body = [&b"GTER\x02\0"[..], &first[6..96]].concat();
+        let check = Digest::of(&[&body[..], &[0; 8], &ids].concat());
+        let (bytes, state) =
+            ([&body[..], &bytemuck::bytes_of(&check)[..8], &ids].concat(), State { paint: Some(paint), ..state() });
+        assert_eq!(State::from_bytes(&bytes), Ok(state));
+        assert_eq!(state.to_bytes(), bytes);
+    }
+}
+
 /// States name blobs by these.
 #[test]
 fn the_ids_of_samples_and_of_walkability_are_pinned() {
     let cache = BlobCache::default();
     let heights = HeightSamples::of(UVec2::new(70, 3), |at| at.x as f32 - at.y as f32).heightmap(&cache).id();
-    let grid = Walkability::new(&cache, 2, 1, &[0, 1]).unwrap().cells().id();
+    let grid = Walkability::new(&cache, 2, 1, &[0, 1]).unwrap().cells(&cache).unwrap().id();
     assert_eq!(
         [heights.to_string(), grid.to_string()],
         [
@@ -53,13 +67,13 @@ fn the_ids_of_samples_and_of_walkability_are_pinned() {
 
 #[test]
 fn a_damaged_or_later_state_is_refused() {
-    let whole = state().to_bytes();
+    let whole = State { paint: Some([state().heightmap; 2]), ..state() }.to_bytes();
     for place in 0..whole.len() {
         let mut flipped = whole.clone();
         flipped[place] ^= 4;
         assert!(State::from_bytes(&flipped).is_err() && State::from_bytes(&whole[..place]).is_err());
     }
-    assert_eq!(State::from_bytes(b"GTER\x02\0"), Err(StateError::Version(2)));
+    assert_eq!(State::from_bytes(b"GTER\x03\0"), Err(StateError::Version(3)));
 }
 
 #[test]
@@ -72,7 +86,7 @@ fn embedded_heights_and_walkability_of_version_1_open() {
 
     let bytes = b"GWLK\x01\0\0\0\x01\0\0\0\x02\0\0\0\0\x07";
     let grid = embedded::walkability_from_bytes(&cache, bytes).unwrap();
-    assert_eq!((grid.size(), grid.cells().to_vec()), (UVec2::new(1, 2), vec![0, 7]));
+    assert_eq!((grid.size(), grid.cells(&cache).unwrap().to_vec()), (UVec2::new(1, 2), vec![0, 7]));
     assert_eq!(embedded::walkability_to_bytes(&grid).unwrap(), bytes);
 }
 

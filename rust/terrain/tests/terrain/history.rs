@@ -17,10 +17,10 @@ fn the_last_600_distinct_states_stay_and_one_that_is_used_again_moves_up() {
     let mut ids = Vec::new();
     for tick in 0..700 {
         let heights = edited_with(&cache, &start, tick as f32);
-        (0..2).for_each(|_| history.keep(Some(&heights), None));
+        (0..2).for_each(|_| history.keep(StateBlobs { heights: Some(heights.clone()), ..StateBlobs::default() }));
         ids.push(heights.id());
         if tick == 500 {
-            history.keep(cache.try_get(ids[0]).as_ref(), None);
+            history.keep(StateBlobs { heights: cache.try_get(ids[0]), ..StateBlobs::default() });
         }
     }
     let is_kept = |tick: usize| cache.anchor(ids[tick]).is_some();
@@ -33,9 +33,9 @@ fn large_states_stay_within_the_budget() {
     let mut cells = vec![0; 50 << 20];
     let ids = [1, 2, 3, 4].map(|mark| {
         cells[0] = mark;
-        let grid = Walkability::new(&cache, 50 << 10, 1 << 10, &cells).unwrap();
-        history.keep(None, Some(&grid));
-        grid.cells().id()
+        let grid = Walkability::new(&cache, 50 << 10, 1 << 10, &cells).unwrap().cells(&cache).unwrap();
+        history.keep(StateBlobs { walkability: Some(grid.clone()), ..StateBlobs::default() });
+        grid.id()
     });
     // The latest is in use, and costs nothing.
     assert_eq!(ids.map(|id| cache.anchor(id).is_some()), [false, true, true, true]);

@@ -3,6 +3,7 @@ mod files;
 mod formats;
 mod heightmaps;
 mod history;
+mod paint;
 mod queries;
 mod recipes;
 mod strategies;

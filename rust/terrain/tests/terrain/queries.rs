@@ -107,8 +107,8 @@ proptest! {
             prop_assert!(point.y.is_nan() || ground.normal(place).as_dvec3().abs_diff_eq(normal * normal.y.signum(), 1e-5));
         }
 
-        let (grid, mut count) = (PatchGrid::new(heightfield, pose), 0);
-        for patch in grid.regions().filter_map(|region| grid.patch(heightfield, region)) {
+        let (grid, mut count) = (PatchGrid::new(heightfield, pose, true), 0);
+        for patch in grid.regions_in(heightfield.map.whole()).filter_map(|region| grid.patch(heightfield, region)) {
             let world_from_patch = PatchGrid::world_from_body(pose) * patch.body_from_patch;
             prop_assert!(world_from_patch.matrix3.determinant() > 0.0);
             for (i, &height) in patch.heights.iter().enumerate().filter(|(_, height)| !height.is_nan()) {

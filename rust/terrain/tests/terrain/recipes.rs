@@ -106,7 +106,7 @@ fn a_large_recipe_is_one_job_off_the_callers_thread() {
     let (cache, gate) = (BlobCache::default(), Arc::new(Gated::default()));
     let (jobs, large) =
         (Jobs::new(cache.clone()), Recipe { resolution: 600, noise: Noise::External(gate.clone()), ..recipe() });
-    let [first, second] = [jobs.build(large.clone()), jobs.build(large)];
+    let [first, second] = [large.clone(), large].map(|it| jobs.start(Build::of_recipe(it).unwrap()));
     let was_pending = !first.is_finished() && first.fraction() < 0.9;
     gate.0.set(()).unwrap();
     assert!(was_pending && Arc::ptr_eq(&first, &second));
@@ -120,7 +120,9 @@ fn a_large_recipe_is_one_job_off_the_callers_thread() {
 fn a_job_that_nobody_wants_stops_and_leaves_nothing() {
     let (cache, gate) = (BlobCache::default(), Arc::new(Gated::default()));
     let jobs = Jobs::new(cache.clone());
-    drop(jobs.build(Recipe { resolution: 4097, noise: Noise::External(gate.clone()), ..recipe() }));
+    drop(jobs.start(
+        Build::of_recipe(Recipe { resolution: 4097, noise: Noise::External(gate.clone()), ..recipe() }).unwrap(),
+    ));
     gate.0.set(()).unwrap();
     drop(jobs);
     assert_eq!((cache.stats().builds, cache.stats().live_blobs), (0, 0));

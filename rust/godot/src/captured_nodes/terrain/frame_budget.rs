@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use godot::classes::Engine;
 use godot::prelude::*;
 
+use crate::engine::wait_mode::WaitMode;
+
 /// The last piece of work may go over it.
 const BUDGET: Duration = Duration::from_micros(1500);
 
@@ -16,6 +18,11 @@ static SPENT: Mutex<(u64, Duration)> = Mutex::new((0, Duration::ZERO));
 pub fn spend<T>(work: impl FnOnce() -> T) -> Option<T> {
     let has_time = spent().1 < BUDGET;
     has_time.then(|| charge(work))
+}
+
+/// As [`spend`], but with [`WaitMode::Wait`] it is always done.
+pub fn spend_or_wait<T>(wait_mode: WaitMode, work: impl FnOnce() -> T) -> Option<T> {
+    if wait_mode == WaitMode::Wait { Some(charge(work)) } else { spend(work) }
 }
 
 /// Does work that cannot wait, and counts its time.

@@ -276,9 +276,7 @@ impl TerrainProvider3D {
     fn draw(&mut self, wait_mode: WaitMode) {
         self.update_layers();
         if let ServerSync { streamed: Some(streamed), neighbour_entry: Some(entry), .. } = &mut self.server_sync {
-            let border =
-                if wait_mode == WaitMode::Wait { Some(entry.border()) } else { frame_budget::spend(|| entry.border()) };
-            border.into_iter().for_each(|border| streamed.border = border);
+            frame_budget::spend_or_wait(wait_mode, || streamed.border = entry.border());
         }
         self.update_appearance();
         let Some(world) = self.server_sync.world.clone().filter(|_| self.server_sync.neighbour_entry.is_some()) else {

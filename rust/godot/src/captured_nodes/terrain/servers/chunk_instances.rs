@@ -15,6 +15,7 @@ use godot::prelude::*;
 use super::{Appearance, material, meshes};
 use crate::captured_nodes::terrain::frame_budget;
 use crate::engine::convert::{transform, vector2i};
+use crate::engine::wait_mode::WaitMode;
 
 /// New ground that needs no more chunks than this is shown in its first frame. Larger ground starts as one chunk.
 const MAX_CHUNKS_AT_ONCE: usize = 96;
@@ -138,8 +139,8 @@ impl ChunkInstances {
         if let Pace::Gradual { blend_step, may_start_whole } = pace {
             if self.shown.is_empty() && !(may_start_whole && self.missing(&change.chunks) <= MAX_CHUNKS_AT_ONCE) {
                 // It is planned again from there in the next frame.
-                let mut start = || self.show(&coarsest(self));
-                _ = if may_start_whole { Some(frame_budget::charge(start)) } else { frame_budget::spend(&mut start) };
+                let wait_mode = if may_start_whole { WaitMode::Wait } else { WaitMode::NoWait };
+                frame_budget::spend_or_wait(wait_mode, || self.show(&coarsest(self)));
                 self.chosen_for = None;
                 return Ok(());
             }

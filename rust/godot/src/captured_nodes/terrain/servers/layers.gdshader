@@ -4,8 +4,8 @@ shader_type spatial;
 
 // For each layer: its albedo in sRGB and its height; and two parts of its normal and its roughness. The albedo is
 // decoded here, since the renderers would differ in that.
-uniform sampler2DArray colors : filter_linear_mipmap_anisotropic, repeat_enable;
-uniform sampler2DArray surfaces : filter_linear_mipmap_anisotropic, repeat_enable;
+uniform sampler2DArray colors : filter_linear_mipmap, repeat_enable;
+uniform sampler2DArray surfaces : filter_linear_mipmap, repeat_enable;
 uniform int layer_count;
 // Its linear colour, and its roughness.
 uniform vec4 tints[16];
@@ -80,8 +80,10 @@ Texel project(int layer, vec3 at, vec3 across, vec3 down, vec3 right, vec3 top) 
 	vec4 look = looks[layer];
 	mat3 axes = mat3(right, -top, vec3(0.0)) * look.x;
 	vec2 uv = (at * axes).xy;
-	vec2 uv_across = (across * axes).xy;
-	vec2 uv_down = (down * axes).xy;
+	// Some drivers ignore the gradients that they are given when they filter anisotropically, and then show a line at
+	// the edge of each band. So this takes one level sharper than usual where the ground is seen at a low angle.
+	vec2 steps = vec2(length((across * axes).xy), length((down * axes).xy));
+	float level = log2(max(min(steps.x, steps.y), 0.5 * max(steps.x, steps.y)) * float(textureSize(colors, 0).x) + 1e-9);
 	float band = noise(uv * 0.37) * 7.0 * look.w;
 	float next = smoothstep(0.3, 0.7, fract(band));
 	vec4 color = vec4(0.0);
@@ -90,8 +92,8 @@ Texel project(int layer, vec3 at, vec3 across, vec3 down, vec3 right, vec3 top) 
 		float share = side == 0 ? 1.0 - next : next;
 		if (share > 0.0) {
 			vec3 shifted = vec3(uv + (floor(band) + float(side)) * vec2(0.755, 0.57), float(layer));
-			color += textureGrad(colors, shifted, uv_across, uv_down) * share;
-			surface += textureGrad(surfaces, shifted, uv_across, uv_down).rgb * share;
+			color += textureLod(colors, shifted, level) * share;
+			surface += textureLod(surfaces, shifted, level).rgb * share;
 		}
 	}
 	vec2 lean = (surface.xy - 128.0 / 255.0) * 2.0;

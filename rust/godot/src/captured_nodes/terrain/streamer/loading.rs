@@ -11,7 +11,7 @@ use godot::prelude::*;
 
 use super::regions::{Key, Region, RegionState};
 use super::{FilePattern, TerrainStreamer3D};
-use crate::captured_nodes::terrain::frame_budget;
+use crate::captured_nodes::terrain::frame_budget::spend_or_wait;
 use crate::captured_nodes::terrain::servers::near_bodies::{self, BodyPlace};
 use crate::captured_nodes::terrain::servers::viewers;
 use crate::engine::log;
@@ -146,17 +146,13 @@ impl TerrainStreamer3D {
         let Some(grid) = self.grid() else { return };
         let viewers = viewers::of(&self.to_gd().upcast(), &self.viewers);
         let places = Vec::from_iter(viewers.iter().flatten().chain(&eye).map(|place| place.xz().as_dvec2()));
-        let mut do_work = |this: &mut Self, work: &mut dyn FnMut(&mut Self)| match wait_mode {
-            WaitMode::Wait => work(this),
-            WaitMode::NoWait => _ = frame_budget::spend(|| work(this)),
-        };
         // The size of a region is known only once one has been started, and which are empty once each has.
         loop {
             let bytes_each = self.regions.bytes_each;
             let kept = self.choose(grid, &places, if wait_mode == WaitMode::Wait { 1.0 } else { KEPT_REACH });
             let unwanted = Vec::from_iter(self.regions.all.keys().copied().filter(|key| !kept.contains(key)));
-            unwanted.into_iter().for_each(|key| do_work(self, &mut |this| this.unload(key)));
-            let has_started = self.load_wanted(wait_mode, &mut do_work);
+            unwanted.into_iter().for_each(|key| _ = spend_or_wait(wait_mode, || self.unload(key)));
+            let has_started = self.load_wanted(wait_mode);
             if wait_mode == WaitMode::NoWait || (!has_started && bytes_each == self.regions.bytes_each) {
                 break;
             }
@@ -167,22 +163,18 @@ impl TerrainStreamer3D {
 
     /// Starts as many as may run together, and finishes those that are ready, or with [`WaitMode::Wait`] all that were
     /// running before. Returns whether there was any work.
-    fn load_wanted(
-        &mut self,
-        wait_mode: WaitMode,
-        do_work: &mut dyn FnMut(&mut Self, &mut dyn FnMut(&mut Self)),
-    ) -> bool {
+    fn load_wanted(&mut self, wait_mode: WaitMode) -> bool {
         let is_ready = |state: &RegionState| matches!(state, RegionState::Loading(_, job) if wait_mode == WaitMode::Wait || job.is_finished());
         let ready =
             Vec::from_iter(self.regions.all.iter().filter(|(_, region)| is_ready(&region.state)).map(|(key, _)| *key));
         let mut has_worked = !ready.is_empty();
-        ready.into_iter().for_each(|key| do_work(self, &mut |this| this.finish(key)));
+        ready.into_iter().for_each(|key| _ = spend_or_wait(wait_mode, || self.finish(key)));
         for key in self.regions.wanted.clone() {
             if !self.regions.all.contains_key(&key)
                 && self.can_start()
                 && self.regions.count() < self.capacity().max(self.regions.under_bodies[1].len())
             {
-                do_work(self, &mut |this| this.start(key));
+                spend_or_wait(wait_mode, || self.start(key));
                 has_worked = true;
             }
         }
