@@ -8,6 +8,8 @@ const MOST_MS := 4.0
 const MOST_BYTES := 1_000_000
 
 var _terrain: TerrainProvider3D
+var _camera: Camera3D
+var _probe: RigidBody3D
 
 
 func _measure() -> void:
@@ -16,10 +18,11 @@ func _measure() -> void:
 	_terrain = add_terrain(new_recipe(RESOLUTION))
 	_terrain.texture_layers = new_layers()
 	_terrain.collision_enabled = true
-	add_viewer(_terrain)
-	add_probe()
+	_camera = add_viewer(_terrain)
+	_probe = add_probe()
 	_terrain.update_chunks()
 	await _measure_bytes()
+	await _measure_dabs("raise, each on new ground", _sculpt.bind(TerrainProvider3D.SCULPT_RAISE), true)
 	await _measure_dabs("raise", _sculpt.bind(TerrainProvider3D.SCULPT_RAISE))
 	await _measure_dabs("smooth", _sculpt.bind(TerrainProvider3D.SCULPT_SMOOTH))
 	await _measure_dabs("noise", _sculpt.bind(TerrainProvider3D.SCULPT_NOISE))
@@ -33,14 +36,19 @@ func _sculpt(at: Vector3, tool: int) -> void:
 
 
 ## The time is that of the whole frame, so it has the meshes, the collider and the physics step.
-func _measure_dabs(label: String, dab: Callable) -> void:
+func _measure_dabs(label: String, dab: Callable, is_on_new_ground := false) -> void:
 	var times: Array[float] = []
-	for _index in DABS:
+	for index in DABS:
+		if is_on_new_ground:
+			_camera.position.x = (DABS - 1 - index) % 10 * 400.0 - 1600.0
+			_camera.position.z = floorf((DABS - 1 - index) / 10.0) * 384.0 - 1920.0
+			_probe.position = Vector3(_camera.position.x, 200.0, _camera.position.z)
+			_terrain.update_chunks()
 		for _frame in 20:
 			await process_frame
 		var before := _terrain.save_state()
 		var start := Time.get_ticks_usec()
-		dab.call(Vector3(random.randf_range(-64.0, 64.0), 0.0, random.randf_range(-64.0, 64.0)))
+		dab.call(_camera.position + Vector3(random.randf_range(-64.0, 64.0), 0.0, random.randf_range(-64.0, 64.0)))
 		await process_frame
 		times.append(ms_since(start))
 		require(_terrain.save_state() != before, "a change")

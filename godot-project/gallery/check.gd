@@ -26,6 +26,7 @@ func _initialize() -> void:
 		["bench", _brings_every_ray_to_its_detector],
 		["bench", _lets_a_lens_be_dragged_away],
 		["mirage", _shows_sky_on_the_road_only_while_hot],
+		["island", _mirrors_its_mountain_on_dry_sand_among_its_palms],
 		["forge", _shows_its_sparks_decal_and_glass_and_the_hole_in_its_mirror],
 		["pond", _waves_its_grass_and_its_water],
 		["formula", _follows_what_is_typed_and_names_a_mistake],
@@ -172,6 +173,19 @@ func _shows_sky_on_the_road_only_while_hot() -> bool:
 	_set_slider("Heat", 0.0)
 	var cool: Dictionary = SceneSnapshot.capture(current_scene).trace_ray(_film.position, aim)
 	return hot.direction.y > 0.0 and cool.node == current_scene.get_node("Road")
+
+
+func _mirrors_its_mountain_on_dry_sand_among_its_palms() -> bool:
+	_film.live = false
+	var ground: TerrainProvider3D = current_scene.get_node("Ground")
+	var aim := (Vector3(30, 0.7, 205) - _film.position).normalized()
+	var hot: Dictionary = SceneSnapshot.capture(current_scene).trace_ray(_film.position, aim)
+	_set_slider("Heat", 0.0)
+	var cool: Dictionary = SceneSnapshot.capture(current_scene).trace_ray(_film.position, aim)
+	var is_sand := ground.get_layer_weight(1, cool.position.x, cool.position.z) > 0.99
+	var palms: TerrainScatter3D = ground.get_node("Palms")
+	var is_whole := ground.get_warnings().is_empty() and palms.update_plants() > 500
+	return hot.position.y > 2.0 and cool.node == ground and is_sand and is_whole
 
 
 func _shows_its_sparks_decal_and_glass_and_the_hole_in_its_mirror() -> bool:

@@ -132,6 +132,24 @@ func test_an_edit_remakes_only_the_patch_that_it_is_in():
 	check_equal([kept.count(true), kept.count(false)], [5, 1], "the patches kept and remade")
 
 
+func test_the_several_bodies_of_a_large_terrain_follow_edits_moves_and_layers():
+	var flat = recipe({resolution = 2100, world_size = 2099.0, max_height = 0.0})
+	var terrain = add(TerrainProvider3D.new(), {descriptor = flat, collision_enabled = true})
+	for radius in [30.0, 10.0, 2000.0, 40.0]:
+		terrain.position.y += 1.0
+		terrain.sculpt(TerrainProvider3D.SCULPT_RAISE, Vector3(1000, 0, -30), radius, 3.0)
+		await physics_frames(1)
+		var places = range(200).map(func(_index): return Vector3(950, 0, 0) + random_vector(95.0))
+		var hit = func(it): return physics_ray(Vector3(it.x, 99, it.z), Vector3.DOWN).position.y
+		var expected = places.map(func(it): return terrain.get_height(it.x, it.z))
+		check_all_near(places.map(hit), expected, 0.03, "the hits after a dab of %d m" % radius)
+	var ray = func(x): return physics_ray(Vector3(x, 99, 0.3), Vector3.DOWN)
+	check(ray.call(-900.2).rid != ray.call(900.2).rid, "several bodies")
+	check_equal([ray.call(-900.2).collider, ray.call(900.2).collider], [terrain, terrain], "the hits")
+	terrain.collision_layer = 0
+	check(ray.call(-900.2).is_empty() and ray.call(900.2).is_empty(), "no hit on no layer")
+
+
 func test_a_corner_patch_that_a_hole_leaves_no_triangle_is_no_error():
 	var height = func(column, row): return NAN if Vector2i(column, row) == Vector2i(65, 64) else 1.0
 	await _add_solid(ReferenceTerrain.new(Vector2i(66, 66), height))

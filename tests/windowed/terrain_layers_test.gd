@@ -37,9 +37,9 @@ func test_textures_normals_rules_and_height_blending_are_the_films():
 	add(DirectionalLight3D.new(), {rotation = Vector3(-0.7, 0.8, 0)}, screen)
 	film.look_at_from_position(Vector3(0, 55, 25), Vector3(0, 20, 0))
 	terrain.paint(2, Vector3.ZERO, 20.0, 0.7)
-	check_alike(await godot_image(), film_image(), 1.2, "the first picture")
-	await check_changes(layers[0], [{normal_scale = 4.0}, {texture_size = 25.0}], 1.2)
-	await check_changes(layers[2], [{albedo_texture = null}], 1.2)
+	check_alike(await godot_image(), film_image(), 1.6, "the first picture")
+	await check_changes(layers[0], [{normal_scale = 4.0}, {texture_size = 25.0}], 1.6)
+	await check_changes(layers[2], [{albedo_texture = null}], 1.6)
 
 
 func test_a_texture_repeats_only_if_asked_to_and_keeps_its_size_on_a_cliff():

@@ -41,18 +41,30 @@ impl Chunk {
         let quads = (region.last - region.first + step - 1) / step;
         let sample = |grid_point: UVec2| (region.first + grid_point * step).min(region.last);
         let mut mesh = ChunkMesh::with_room_for((quads + 3).element_product() as usize);
-        let grid_points = Region { first: UVec2::ZERO, last: quads }.points();
-        let vertices: Vec<Option<u32>> =
-            grid_points.map(|grid_point| mesh.add_vertex(heightfield, sample(grid_point))).collect();
+        let mut vertices = Vec::with_capacity((quads + 1).element_product() as usize);
+        for row in 0..=quads.y {
+            vertices.extend((0..=quads.x).map(|column| mesh.add_vertex(heightfield, sample(UVec2::new(column, row)))));
+        }
         let vertex = |grid_point: UVec2| vertices[(grid_point.y * (quads.x + 1) + grid_point.x) as usize];
 
-        let mut outline = Vec::new();
-        for quad in (Region { first: UVec2::ZERO, last: quads - 1 }).points() {
-            let is_on_edge = [quad.y == 0, quad.x + 1 == quads.x, quad.y + 1 == quads.y, quad.x == 0];
-            if is_on_edge == [false; 4] {
-                Heightfield::TRIANGLES.into_iter().for_each(|it| mesh.add_triangle(it.map(|at| vertex(quad + at))));
-                continue;
+        for rows in
+            vertices.chunks(quads.x as usize + 1).collect::<Vec<_>>().windows(2).take(quads.y as usize - 1).skip(1)
+        {
+            for (near, far) in rows[0].windows(2).zip(rows[1].windows(2)).take(quads.x as usize - 1).skip(1) {
+                let corner = |at: UVec2| [near, far][at.y as usize][at.x as usize];
+                for [a, b, c] in Heightfield::TRIANGLES {
+                    mesh.add_triangle([corner(a), corner(b), corner(c)]);
+                }
             }
+        }
+
+        let mut outline = Vec::new();
+        let outer_quads = (0..quads.y).flat_map(|row| {
+            let step = if row == 0 || row + 1 == quads.y { 1 } else { (quads.x as usize - 1).max(1) };
+            (0..quads.x).step_by(step).map(move |column| UVec2::new(column, row))
+        });
+        for quad in outer_quads {
+            let is_on_edge = [quad.y == 0, quad.x + 1 == quads.x, quad.y + 1 == quads.y, quad.x == 0];
             let corners = [quad, quad + UVec2::X, quad + 1, quad + UVec2::Y];
             outline.clear();
             for edge in 0..4 {
@@ -96,17 +108,22 @@ impl ChunkMesh {
     }
 
     /// `None` at a hole.
+    #[inline(always)]
     fn add_vertex(&mut self, heightfield: &Heightfield, at: UVec2) -> Option<u32> {
-        let position = Some(heightfield.position(at)).filter(|position| !position.y.is_nan())?;
+        let ((height, slope), place) = (heightfield.height_and_slope(at), heightfield.place(at));
+        if height.is_nan() {
+            return None;
+        }
         self.samples.push(at);
-        self.positions.push(position);
-        self.slopes.push(heightfield.slope(at));
+        self.positions.push(Vec3::new(place.x, height, place.y));
+        self.slopes.push(slope);
         Some(self.positions.len() as u32 - 1)
     }
 
+    #[inline(always)]
     fn add_triangle(&mut self, corners: [Option<u32>; 3]) {
         if let [Some(a), Some(b), Some(c)] = corners {
-            self.indices.extend([a, b, c]);
+            self.indices.extend_from_slice(&[a, b, c]);
         }
     }
 }

@@ -6,8 +6,11 @@ use crate::pyramid::{EMPTY_RANGE, union_range};
 use crate::tile::TILE;
 use crate::{Heightfield, Pose, Region};
 
-/// A body's cost of changing one shape grows with the number that it has.
-const MAX_PATCHES: u32 = 1024;
+/// A body's cost of changing one shape grows with the number that it has: about a microsecond for each in Jolt. So a
+/// terrain with more patches than this has several bodies, and never more than this many.
+const MAX_PATCHES: u32 = 256;
+/// Patches per side of each of those bodies, at least.
+const MIN_GROUP: u32 = 8;
 
 /// Jolt makes a mesh of a smaller heightmap, and reports an error if holes leave that with no triangle.
 const MIN_SIDE: u32 = 4;
@@ -16,8 +19,8 @@ const MIN_SIDE: u32 = 4;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PatchGrid {
     cells: UVec2,
-    /// Cells per side.
-    side: u32,
+    /// Cells per side of the patches that share a body.
+    group_side: u32,
     /// The node's scale, which goes into the shapes because a body can have none.
     scale: Vec3,
     /// A shape cannot be mirrored. Swapping its rows and columns mirrors it, and keeps the diagonal that splits a cell.
@@ -38,12 +41,17 @@ impl PatchGrid {
     /// With `is_whole`, all its patches are to be made.
     pub fn new(heightfield: &Heightfield, pose: &Pose, is_whole: bool) -> Self {
         let (cells, basis) = (heightfield.map.cells(), pose.world_from_local().matrix3);
-        let mut side = TILE;
-        while is_whole && ((cells + side - 1) / side).element_product() > MAX_PATCHES {
-            side *= 2;
-        }
+        let count = |side: &u32| ((cells + side - 1) / side).element_product();
+        let mut sides = (0..).map(|doublings| (TILE * MIN_GROUP) << doublings);
+        let group_side =
+            sides.find(|side| count(side) <= MAX_PATCHES).filter(|_| is_whole && count(&TILE) > MAX_PATCHES);
         let scale = Vec3::new(basis.x_axis.length(), basis.y_axis.y, basis.z_axis.length());
-        Self { cells, side, scale, is_transposed: pose.is_mirrored() }
+        Self { cells, group_side: group_side.unwrap_or(u32::MAX), scale, is_transposed: pose.is_mirrored() }
+    }
+
+    /// Equal for the patches that share a body.
+    pub fn group_of(&self, patch: Region) -> [u32; 2] {
+        (patch.first / self.group_side).into()
     }
 
     /// Whether patches made by this grid can be used for `other`. Turning a node rounds its scale a little differently.
@@ -64,9 +72,9 @@ impl PatchGrid {
 
     /// The samples of each patch that has one of these.
     pub fn regions_in(self, samples: Region) -> impl Iterator<Item = Region> {
-        let last = samples.last.min(self.cells - 1) / self.side;
-        let squares = Region { first: samples.first.saturating_sub(UVec2::ONE) / self.side, last };
-        squares.points().map(move |square| Region::of_square(square, self.side, self.cells))
+        let last = samples.last.min(self.cells - 1) / TILE;
+        let squares = Region { first: samples.first.saturating_sub(UVec2::ONE) / TILE, last };
+        squares.points().map(move |square| Region::of_square(square, TILE, self.cells))
     }
 
     /// `None` where it is all holes.
@@ -75,10 +83,15 @@ impl PatchGrid {
         let orient = |place: Vec2| if self.is_transposed { place.yx() } else { place };
         let cell_size = orient(heightfield.cell_size * self.scale.xz());
         let mut heights = vec![f32::NAN; (side * side) as usize];
-        for at in region.points() {
-            let slot = if self.is_transposed { (at - region.first).yx() } else { at - region.first };
-            // Heights are in cell widths, so that square cells give a uniform scale, which every engine handles best.
-            heights[(slot.y * side + slot.x) as usize] = heightfield.height(at) * self.scale.y / cell_size.x;
+        let (along_row, down) = if self.is_transposed { (side as usize, 1) } else { (1, side as usize) };
+        for (row, start) in (region.first.y..=region.last.y).map(|row| region.first.with_y(row)).enumerate() {
+            let mut slots = heights[row * down..].iter_mut().step_by(along_row);
+            for run in heightfield.map.row(start, region.last.x) {
+                // Heights are in cell widths, so that square cells give a uniform scale, which every engine handles best.
+                run.iter()
+                    .zip(&mut slots)
+                    .for_each(|(sample, slot)| *slot = sample * heightfield.height_scale * self.scale.y / cell_size.x);
+            }
         }
         let range = heights.iter().map(|&height| (height, height)).fold(EMPTY_RANGE, union_range);
         let middle = orient(region.first.as_vec2() + ((side - 1) as f32 - self.cells.as_vec2()) * 0.5) * cell_size;

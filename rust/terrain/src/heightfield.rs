@@ -61,16 +61,31 @@ impl Heightfield {
     /// The smooth slope at a sample, along X and along Z, from those of its neighbours that are there.
     #[inline]
     pub fn slope(&self, at: UVec2) -> Vec2 {
-        let (here, cells) = (self.height(at), self.map.cells());
-        let along = |axis: usize| {
+        self.height_and_slope(at).1
+    }
+
+    #[inline(always)]
+    pub(crate) fn height_and_slope(&self, at: UVec2) -> (f32, Vec2) {
+        let (here, [along_x, along_z]) = match self.map.sample_and_neighbours(at) {
+            Some((here, [x, z])) => (here * self.height_scale, [x * self.height_scale, z * self.height_scale]),
+            None => (self.height(at), self.neighbours(at)),
+        };
+        let rise = |Vec2 { x: before, y: after }| match (after - before) * 0.5 {
+            both if !both.is_nan() => both,
+            _ => [after - here, here - before].into_iter().find(|rise| !rise.is_nan()).unwrap_or(0.0),
+        };
+        (here, Vec2::new(rise(along_x), rise(along_z)) / self.cell_size)
+    }
+
+    /// The heights before and after a sample, along X and along Z.
+    fn neighbours(&self, at: UVec2) -> [Vec2; 2] {
+        [0, 1].map(|axis| {
             let step = UVec2::AXES[axis];
             let beyond =
                 |is_far| self.border.as_ref().map_or(f32::NAN, |border| border.beyond(axis, is_far, at[1 - axis]));
             let before = if at[axis] > 0 { self.height(at - step) } else { beyond(false) };
-            let after = if at[axis] < cells[axis] { self.height(at + step) } else { beyond(true) };
-            [(after - before) * 0.5, after - here, here - before].into_iter().find(|rise| !rise.is_nan()).unwrap_or(0.0)
-        };
-        Vec2::new(along(0), along(1)) / self.cell_size
+            Vec2::new(before, if at[axis] < self.map.cells()[axis] { self.height(at + step) } else { beyond(true) })
+        })
     }
 
     /// The unit normal for shading.

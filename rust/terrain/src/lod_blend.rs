@@ -3,11 +3,13 @@
 //! Each place is drawn by the finer of its two chunks, whose vertices move from the old surface to the new one. Both
 //! surfaces are whole, so there is no crack as long as all chunks have moved equally far.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use crate::lod::divide;
+use crate::tile::{STRIDE, index};
 use crate::{Chunk, ChunkMesh, Heightfield, Region};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,7 +53,7 @@ impl BlendedChunk {
 impl ChunkMesh {
     /// Its positions and slopes when it lies on the mesh of `cover`. A vertex over a hole of that mesh stays.
     pub fn laid_on(&self, cover: Chunk, heightfield: &Heightfield) -> (Vec<Vec3>, Vec<Vec2>) {
-        let mut surface = Surface::new(cover, heightfield);
+        let surface = Surface::new(cover, heightfield);
         let vertex = |((&at, &position), &slope): ((&UVec2, &Vec3), &Vec2)| match surface.at(at) {
             Some(point) if !point.x.is_nan() => (position.with_y(point.x), point.yz()),
             _ => (position, slope),
@@ -65,23 +67,34 @@ struct Surface<'a> {
     chunk: Chunk,
     heightfield: &'a Heightfield,
     region: Region,
-    /// The last quad that was asked for, and its corners.
-    quad: Option<(UVec2, [Vec3; 4])>,
+    /// Its vertices that have been asked for, but for those on finer edges and in the middle of fans, by rows.
+    known: Vec<Cell<Option<Vec3>>>,
 }
 
 impl<'a> Surface<'a> {
     fn new(chunk: Chunk, heightfield: &'a Heightfield) -> Self {
-        Self { chunk, heightfield, region: chunk.region(heightfield), quad: None }
+        Self { chunk, heightfield, region: chunk.region(heightfield), known: vec![Cell::new(None); STRIDE * STRIDE] }
     }
 
+    #[inline]
     fn vertex(&self, at: UVec2) -> Vec3 {
-        self.heightfield.slope(at).extend(self.heightfield.height(at)).zxy()
+        let read = || {
+            let (height, slope) = self.heightfield.height_and_slope(at);
+            Vec3::new(height, slope.x, slope.y)
+        };
+        if at & ((1 << self.chunk.level) - 1) != UVec2::ZERO {
+            return read();
+        }
+        let known = &self.known[index((at - self.region.first) >> self.chunk.level)];
+        let vertex = known.get().unwrap_or_else(read);
+        known.set(Some(vertex));
+        vertex
     }
 
     /// `None` where it has a vertex, or is too fine for any vertex to be missing.
-    fn at(&mut self, at: UVec2) -> Option<Vec3> {
+    fn at(&self, at: UVec2) -> Option<Vec3> {
         let (Region { first: start, last: end }, level) = (self.region, self.chunk.level);
-        if (at % (1 << level)) == UVec2::ZERO {
+        if at & ((1 << level) - 1) == UVec2::ZERO {
             return None;
         }
         let first = at.min(end - 1) >> level << level;
@@ -110,13 +123,8 @@ impl<'a> Surface<'a> {
             let along = (middle.as_vec2() + offset / share)[sides[side].1];
             return (share > 0.0).then(|| self.vertex(middle).lerp(on_side(side, along), share));
         }
-        let corners = match self.quad {
-            Some((known, corners)) if known == first => corners,
-            _ => [first, sides[1].0, sides[2].0, last].map(|corner| self.vertex(corner)),
-        };
-        self.quad = Some((first, corners));
         let within = (at - first).as_vec2() / (last - first).as_vec2();
-        Some(Heightfield::across_cell(within, |corner| corners[(corner.y * 2 + corner.x) as usize]))
+        Some(Heightfield::across_cell(within, |corner| self.vertex(first + corner * (last - first))))
     }
 
     /// On the row or column through `start`, which has a vertex at every multiple of `step`.

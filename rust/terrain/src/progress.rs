@@ -40,6 +40,10 @@ impl Progress {
         if self.is_cancelled.load(Ordering::Relaxed) {
             return Err(Error::Stopped("it was cancelled".into()));
         }
+        if self.is_streamed {
+            // The system may otherwise keep one of the game's threads waiting for milliseconds.
+            std::thread::yield_now();
+        }
         self.total.store(total, Ordering::Relaxed);
         self.begun.fetch_add(1, Ordering::Relaxed);
         Ok(())

@@ -183,6 +183,31 @@ impl Heightmap {
         self.tile(tile).samples()[index(at - tile * TILE)]
     }
 
+    /// A sample, and those before and after it along X and along Z, if all five are in one tile.
+    #[inline(always)]
+    pub(crate) fn sample_and_neighbours(&self, at: UVec2) -> Option<(f32, [Vec2; 2])> {
+        let offset = at % TILE;
+        if offset.min_element() == 0 || at.cmpge(self.last).any() {
+            return None;
+        }
+        let around = &self.tile(at / TILE).samples()[index(offset) - STRIDE..][..=2 * STRIDE];
+        Some((
+            around[STRIDE],
+            [Vec2::new(around[STRIDE - 1], around[STRIDE + 1]), Vec2::new(around[0], around[2 * STRIDE])],
+        ))
+    }
+
+    /// The samples of a row from one to another, in runs that are each in one tile.
+    pub(crate) fn row(&self, first: UVec2, last_column: u32) -> impl Iterator<Item = &[f32]> {
+        let start = first.min(self.last - 1) / TILE;
+        (start.x..=(last_column.saturating_sub(1) / TILE).max(start.x)).map(move |column| {
+            let origin = start.with_x(column) * TILE;
+            let from = if column == start.x { first.x } else { origin.x + 1 };
+            let count = last_column.min(origin.x + TILE) + 1 - from;
+            &self.tile(start.with_x(column)).samples()[index(first.with_x(from) - origin)..][..count as usize]
+        })
+    }
+
     /// All of them, by rows.
     pub fn samples(&self) -> Vec<f32> {
         let mut all = vec![0.0; self.sample_bytes() / size_of::<f32>()];

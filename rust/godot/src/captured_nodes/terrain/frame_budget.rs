@@ -9,15 +9,18 @@ use godot::prelude::*;
 use crate::engine::wait_mode::WaitMode;
 
 /// The last piece of work may go over it.
-const BUDGET: Duration = Duration::from_micros(1500);
+const BUDGET: Duration = Duration::from_micros(1000);
 
 /// The frame, and what has been spent in it.
 static SPENT: Mutex<(u64, Duration)> = Mutex::new((0, Duration::ZERO));
 
 /// Does one piece of work, unless the frame's time is used up.
 pub fn spend<T>(work: impl FnOnce() -> T) -> Option<T> {
-    let has_time = spent().1 < BUDGET;
-    has_time.then(|| charge(work))
+    has_time().then(|| charge(work))
+}
+
+pub fn has_time() -> bool {
+    spent().1 < BUDGET
 }
 
 /// As [`spend`], but with [`WaitMode::Wait`] it is always done.

@@ -40,6 +40,7 @@ pub fn finish_loading(world: &Gd<World3D>, eye: Option<Vec3>) {
 /// Ends every thread and disconnects from the engine, which must happen before the library is unloaded.
 pub fn release() {
     QUERY_POOL.lock().unwrap_or_else(PoisonError::into_inner).take();
+    servers::mesh_worker::release();
     provider::navigation::release();
     servers::body_search::release();
 }

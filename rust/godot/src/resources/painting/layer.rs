@@ -243,7 +243,10 @@ impl LayerStack {
         let now = (revision::layer_version(), layers().map(|layer| Some(layer?.instance_id())).collect());
         if std::mem::replace(&mut self.read_from, now) != self.read_from {
             self.layers = layers().map(|layer| layer.unwrap_or_else(TerrainLayer::new_gd).bind().describe()).collect();
-            self.rules = self.layers.iter().map(|layer| layer.rule).collect();
+            let rules = self.layers.iter().map(|layer| layer.rule).collect();
+            if std::mem::replace(&mut self.rules, rules) != self.rules {
+                revision::invalidate_terrains();
+            }
         }
     }
 

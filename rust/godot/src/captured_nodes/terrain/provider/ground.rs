@@ -52,6 +52,7 @@ impl TerrainProvider3D {
             self.restart_source();
         }
         if self.source.poll() {
+            revision::invalidate_terrains();
             self.cached.ground = None;
         }
         if godot::sys::is_main_thread() || !self.server_sync.is_in_world() {

@@ -10,6 +10,7 @@ mod queries;
 mod script_overrides;
 mod server_sync;
 mod source;
+mod streamed;
 
 pub use brushes::Action;
 use geodesic_blob::{AnchorWindow, BlobId};
@@ -22,6 +23,7 @@ use godot::register::info::PropertyInfo;
 use ground::CachedGround;
 use server_sync::ServerSync;
 use source::HeightSource;
+pub use streamed::SharedViewers;
 
 use crate::engine::blob_cache::CACHE;
 use crate::engine::describe::describe;

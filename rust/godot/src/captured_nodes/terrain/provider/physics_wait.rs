@@ -62,7 +62,8 @@ impl TerrainProvider3D {
             Some(Aabb3 { min: plan.min - reach, max: plan.max + reach }).filter(|it| (it.max - it.min).is_finite())?;
 
         let old = self.server_sync.collider.as_ref().and_then(Collider::ground);
-        let bodies = Body::all_within(&self.base().get_world_3d()?, bounds, self.collision_layer, self.collider());
+        let bodies =
+            Body::all_within(&self.base().get_world_3d()?, bounds, self.collision_layer, &self.collider_bodies());
         Some(bodies.iter().any(|body| old.is_none_or(|old| body.height_below(old).is_none())))
     }
 }

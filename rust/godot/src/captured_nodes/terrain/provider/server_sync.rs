@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use geodesic_blob::memory::OutOfMemory;
 use geodesic_terrain::{Border, State};
-use glam::Vec3;
 use godot::classes::{Engine, World3D};
 use godot::prelude::*;
 
 use super::script_overrides::Override;
+use super::streamed::{SharedViewers, Streamed};
 use super::{TerrainProvider3D, navigation};
 use crate::captured_nodes::terrain::frame_budget;
 use crate::captured_nodes::terrain::servers::chunk_instances::{ChunkInstances, Pace};
-use crate::captured_nodes::terrain::servers::collider::{BodySettings, Collider};
+use crate::captured_nodes::terrain::servers::collider::Collider;
 use crate::captured_nodes::terrain::servers::layer_material::LayerMaterial;
 use crate::captured_nodes::terrain::servers::near_bodies::{self, BodyPlace};
 use crate::captured_nodes::terrain::servers::neighbours::NeighbourEntry;
+use crate::captured_nodes::terrain::servers::static_bodies::BodySettings;
 use crate::captured_nodes::terrain::servers::{Appearance, viewers};
 use crate::engine::convert::world_id;
 use crate::engine::describe::describe;
@@ -42,15 +43,6 @@ pub struct ServerSync {
     last_emitted: Option<State>,
     warnings: PackedStringArray,
     streamed: Option<Streamed>,
-}
-
-/// What a streamer's region has. All of its drawing waits for the frame's budget.
-#[derive(Default)]
-struct Streamed {
-    /// Those of the streamer.
-    viewers: Option<Vec<Vec3>>,
-    /// What it is drawn with, which may be a few frames old.
-    border: Option<Arc<Border>>,
 }
 
 impl ServerSync {
@@ -88,7 +80,7 @@ impl TerrainProvider3D {
         self.server_sync.chunk_instances.as_ref().map(ChunkInstances::describe).unwrap_or_default()
     }
 
-    /// Returns the number of shapes that its body has on the physics server.
+    /// Returns the number of shapes that it has on the physics server.
     #[func]
     fn get_collision_shape_count(&self) -> i64 {
         self.server_sync.collider.as_ref().map_or(0, Collider::shape_count) as i64
@@ -116,8 +108,8 @@ impl TerrainProvider3D {
     }
 
     /// Makes it a streamer's region, which is seen from there.
-    pub fn stream_for(&mut self, viewers: Option<Vec<Vec3>>) {
-        self.server_sync.streamed.get_or_insert_default().viewers = viewers;
+    pub fn stream_for(&mut self, viewers: SharedViewers) {
+        self.server_sync.streamed = Some(Streamed::new(viewers));
     }
 
     /// What [`appearance`](Self::appearance) has as its material, if that is made of texture layers.
@@ -166,9 +158,9 @@ impl TerrainProvider3D {
         self.collision_enabled && self.collision_layer & mask != 0
     }
 
-    /// Its body on the physics server.
-    pub fn collider(&self) -> Option<Rid> {
-        self.server_sync.collider.as_ref().map(Collider::body)
+    /// Those on the physics server.
+    pub fn collider_bodies(&self) -> Vec<Rid> {
+        self.server_sync.collider.as_ref().map(Collider::bodies).unwrap_or_default()
     }
 
     pub(super) fn enter_world(&mut self) {
@@ -204,7 +196,10 @@ impl TerrainProvider3D {
                 let is_new = collider.ground().is_none_or(|old| !std::ptr::eq(old, &*ground));
                 let result = collider.update(&ground, settings);
                 if is_new && collider.is_bare() {
-                    near_bodies::watch(id, |node, bodies| node.cast::<Self>().bind_mut().follow_bodies(bodies));
+                    // A streamer tells only the regions that bodies are near.
+                    if self.server_sync.streamed.is_none() {
+                        near_bodies::watch(id, |node, bodies| node.cast::<Self>().bind_mut().follow_bodies(bodies));
+                    }
                     self.follow_bodies(&near_bodies::places());
                 }
                 self.report_collider(result);
@@ -215,7 +210,7 @@ impl TerrainProvider3D {
     }
 
     /// Returns whether it has a collider that is not whole.
-    fn follow_bodies(&mut self, bodies: &[BodyPlace]) -> bool {
+    pub fn follow_bodies(&mut self, bodies: &[BodyPlace]) -> bool {
         let Some(collider) = self.server_sync.collider.as_mut().filter(|collider| !collider.is_whole()) else {
             return false;
         };
@@ -247,7 +242,9 @@ impl TerrainProvider3D {
             self.server_sync.chunk_instances.as_ref().and_then(|_| self.drawn_appearance()),
             &mut self.server_sync.chunk_instances,
         ) {
-            (Some(appearance), Some(chunk_instances)) => chunk_instances.set_appearance(appearance),
+            (Some(appearance), Some(chunk_instances)) => {
+                chunk_instances.set_appearance(appearance, self.server_sync.streamed.is_some())
+            }
             _ => self.server_sync.chunk_instances = None,
         }
     }
@@ -255,6 +252,9 @@ impl TerrainProvider3D {
     /// Unborrowed while it emits, since the handlers may do anything to the provider.
     pub(super) fn tick(mut this: Gd<Self>) {
         let mut terrain = this.bind_mut();
+        if terrain.can_rest() {
+            return;
+        }
         terrain.update_world();
         terrain.draw(WaitMode::NoWait);
         let (progress, has_changed) = terrain.poll_changes();
@@ -273,6 +273,17 @@ impl TerrainProvider3D {
         self.server_sync.was_building |= self.source.running().is_some();
     }
 
+    /// Whether it is a streamer's region that has nothing to do in this frame.
+    fn can_rest(&mut self) -> bool {
+        let ServerSync { streamed: Some(streamed), neighbour_entry: Some(entry), chunk_instances, .. } =
+            &mut self.server_sync
+        else {
+            return false;
+        };
+        let is_busy = self.source.is_waiting() || chunk_instances.as_ref().is_some_and(ChunkInstances::is_busy);
+        !streamed.is_due(entry.ground(), self.layer_paint.as_ref().map(Gd::instance_id_unchecked), is_busy)
+    }
+
     fn draw(&mut self, wait_mode: WaitMode) {
         self.update_layers();
         if let ServerSync { streamed: Some(streamed), neighbour_entry: Some(entry), .. } = &mut self.server_sync {
@@ -283,7 +294,7 @@ impl TerrainProvider3D {
             return;
         };
         let own_viewers = || viewers::of(&self.to_gd().upcast(), &self.lod_viewers);
-        let Some(viewers) = self.server_sync.streamed.as_ref().map_or_else(own_viewers, |it| it.viewers.clone()) else {
+        let Some(viewers) = self.server_sync.streamed.as_ref().map_or_else(own_viewers, Streamed::viewers) else {
             return;
         };
         if let Some(material) = self.server_sync.layer_material.as_mut().filter(|_| has_display()) {

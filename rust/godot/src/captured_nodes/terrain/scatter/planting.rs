@@ -25,6 +25,7 @@ use crate::engine::error::AnyError;
 use crate::engine::log;
 use crate::engine::property::ok_or_report;
 use crate::engine::wait_mode::WaitMode;
+use crate::resources::heightmap::revision;
 use crate::resources::painting::{BrushArgument, TerrainPaint};
 
 /// Where the first of `lod_meshes` starts, unless that is given.
@@ -41,6 +42,8 @@ pub struct Planting {
     placed: Option<Sectors<PlacedSector>>,
     look: Look,
     planter: Option<Arc<Planter>>,
+    /// On a streamer, the terrains' version and its transform when the planter was made.
+    read_at: Option<(u64, Transform3D)>,
     /// Those that are missing or outdated, the nearest last.
     pending: Vec<Sector>,
     /// The viewers and the `view_distance` that the sectors were chosen for.
@@ -161,6 +164,14 @@ impl TerrainScatter3D {
 
     /// It is the same `Arc` for as long as nothing changes.
     pub fn planter(&mut self, wait_mode: WaitMode) -> Option<Arc<Planter>> {
+        // A streamer has many regions to ask. They change only with the terrains' version, or when it moves.
+        let streamer = self.base().get_parent().and_then(|parent| parent.try_cast::<TerrainStreamer3D>().ok());
+        let now = streamer
+            .filter(|it| it.is_inside_tree())
+            .map(|it| (revision::terrain_version(), it.get_global_transform()));
+        if std::mem::replace(&mut self.planting.read_at, now) == now && now.is_some() {
+            return self.planting.planter.clone();
+        }
         let planter = self.make_planter(wait_mode);
         if planter.as_ref() != self.planting.planter.as_deref() {
             self.planting.planter = planter.map(Arc::new);

@@ -34,7 +34,7 @@ pub struct Body {
 
 impl Body {
     /// Those that overlap a box and collide with one of `layers`. Only for use in the physics frame.
-    pub fn all_within(world: &Gd<World3D>, bounds: Aabb3, layers: u32, own: Option<Rid>) -> Vec<Self> {
+    pub fn all_within(world: &Gd<World3D>, bounds: Aabb3, layers: u32, own: &[Rid]) -> Vec<Self> {
         let mut found = body_search::overlapping(world, bounds, own);
         found.extend(body_search::nodes_within(world, bounds));
         let (server, mut seen) = (PhysicsServer3D::singleton(), BTreeSet::new());
@@ -86,17 +86,18 @@ impl Body {
         let (old, new) = (height_at(&change.before, start)?, height_at(after, origin)?);
         let (was_above, has_risen) = (start.y >= old - MAX_SINK_DEPTH, height_at(after, start)? > old);
         let lifted = start.y + new - old;
-        (was_above && has_risen && lifted > origin.y && (origin.y < new || self.overlaps(change.own))).then_some(lifted)
+        (was_above && has_risen && lifted > origin.y && (origin.y < new || self.overlaps(&change.own)))
+            .then_some(lifted)
     }
 
-    fn overlaps(&self, other: Rid) -> bool {
+    fn overlaps(&self, others: &[Rid]) -> bool {
         let (mut test, result) = (PhysicsTestMotionParameters3D::new_gd(), PhysicsTestMotionResult3D::new_gd());
         test.set_from(self.transform());
         test.set_recovery_as_collision_enabled(true);
         test.set_max_collisions(8);
         PhysicsServer3D::singleton().body_test_motion_ex(self.rid, &test).result(&result).done();
         (0..result.get_collision_count())
-            .any(|index| result.get_collider_rid_ex().collision_index(index).done() == other)
+            .any(|index| others.contains(&result.get_collider_rid_ex().collision_index(index).done()))
     }
 }
 
@@ -111,7 +112,7 @@ pub struct PendingChanges(Arc<Mutex<Option<Change>>>);
 
 pub struct Change {
     pub world: InstanceId,
-    pub own: Rid,
+    pub own: Vec<Rid>,
     /// Those that the collider was or is on.
     pub layers: u32,
     /// Holds the old surface where it has changed, and the new.
@@ -150,7 +151,7 @@ impl PendingChanges {
 impl Change {
     fn apply(self) {
         let Ok(world) = Gd::try_from_instance_id(self.world) else { return };
-        for body in Body::all_within(&world, self.bounds, self.layers, Some(self.own)) {
+        for body in Body::all_within(&world, self.bounds, self.layers, &self.own) {
             body.follow(&self);
         }
     }

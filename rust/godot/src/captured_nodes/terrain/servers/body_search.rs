@@ -49,8 +49,8 @@ fn can_query() -> bool {
 }
 
 /// By a query, which also finds the bodies that a script made on the server. Only for use in the physics frame.
-pub fn overlapping(world: &Gd<World3D>, bounds: Aabb3, own: Option<Rid>) -> Vec<Found> {
-    let (mut found, mut excluded) = (Vec::new(), own.into_iter().collect::<Array<Rid>>());
+pub fn overlapping(world: &Gd<World3D>, bounds: Aabb3, own: &[Rid]) -> Vec<Found> {
+    let (mut found, mut excluded) = (Vec::new(), own.iter().copied().collect::<Array<Rid>>());
     let Some(mut space) = can_query().then(|| world.get_direct_space_state()).flatten() else { return found };
     let (mut shape, mut query) = (BoxShape3D::new_gd(), PhysicsShapeQueryParameters3D::new_gd());
     shape.set_size(vector3(bounds.max - bounds.min));

@@ -1,9 +1,10 @@
 //! A terrain's chunks on the rendering server. They are not nodes, since each new one would outdate the tree's listing.
 //!
-//! Chunks fit only the neighbours that they were chosen with. So a new choice is prepared a little each frame, and then
-//! all of it is blended in together.
+//! Chunks fit only the neighbours that they were chosen with. So a new choice is prepared on another thread, given to
+//! the renderer a little in each frame, and then all of it is blended in together.
 
 use std::collections::{HashMap, HashSet};
+use std::task::Poll;
 
 use geodesic_blob::memory::{self, OutOfMemory};
 use geodesic_terrain::{BlendedChunk, Chunk, select_chunks};
@@ -12,10 +13,10 @@ use godot::classes::rendering_server::ShadowCastingSetting;
 use godot::classes::{ArrayMesh, RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 
+use super::mesh_worker::MeshRequest;
 use super::{Appearance, material, meshes};
 use crate::captured_nodes::terrain::frame_budget;
 use crate::engine::convert::{transform, vector2i};
-use crate::engine::wait_mode::WaitMode;
 
 /// New ground that needs no more chunks than this is shown in its first frame. Larger ground starts as one chunk.
 const MAX_CHUNKS_AT_ONCE: usize = 96;
@@ -55,6 +56,8 @@ struct Change {
     chunks: Vec<BlendedChunk>,
     /// What is drawn during the blend. Empty if there is none.
     between: Vec<BlendedChunk>,
+    /// For their meshes, once those have been asked for.
+    request: Option<MeshRequest>,
 }
 
 struct Instance {
@@ -86,8 +89,9 @@ impl ChunkInstances {
         }
     }
 
-    /// Follows a change of anything but the viewers.
-    pub fn set_appearance(&mut self, appearance: Appearance) {
+    /// Follows a change of anything but the viewers. With `may_wait`, new shading along its edges comes a few frames
+    /// later.
+    pub fn set_appearance(&mut self, appearance: Appearance, may_wait: bool) {
         if appearance == self.appearance {
             return;
         }
@@ -103,6 +107,10 @@ impl ChunkInstances {
         if *heightfield != old.heightfield {
             let changes = heightfield.shading_changes_from(&old.heightfield);
             self.meshes.retain(|chunk, _| !changes.iter().any(|change| change.overlaps(&chunk.sources(heightfield))));
+            self.next.iter_mut().flat_map(|next| &mut next.request).for_each(|it| it.outdated.extend(&changes));
+            if may_wait && heightfield.position_changes_from(&old.heightfield).is_empty() {
+                return;
+            }
             let shown: Vec<BlendedChunk> = self.shown.keys().copied().collect();
             if heightfield.map.cells() == old.heightfield.map.cells()
                 && self.missing(&shown) <= MAX_CHUNKS_AT_ONCE
@@ -125,10 +133,11 @@ impl ChunkInstances {
         let coarsest = |this: &Self| Vec::from_iter(choose(&this.appearance, &[]).into_iter().map(BlendedChunk::from));
         // A choice is always finished, or a camera that never stops would never get one.
         if (self.next.is_none() || is_at_once) && self.chosen_for.as_ref() != Some(&request) {
-            self.next = self.plan(&choose(&self.appearance, &request.0), pace);
-            self.chosen_for = Some(request);
+            let starts_coarse = self.shown.is_empty() && matches!(pace, Pace::Gradual { may_start_whole: false, .. });
+            self.next = self.plan(&choose(&self.appearance, if starts_coarse { &[] } else { &request.0 }), pace);
+            self.chosen_for = (!starts_coarse || self.next.is_none()).then_some(request);
         }
-        let Some(change) = self.next.take() else { return Ok(()) };
+        let Some(mut change) = self.next.take() else { return Ok(()) };
         if let Err(error) = self.check_memory(&[&change.chunks[..], &change.between].concat()) {
             self.meshes.retain(|chunk, _| self.shown.contains_key(chunk));
             if self.shown.is_empty() && self.check_memory(&coarsest(self)).is_ok() {
@@ -137,14 +146,14 @@ impl ChunkInstances {
             return if std::mem::replace(&mut self.has_run_out, true) { Ok(()) } else { Err(error) };
         }
         if let Pace::Gradual { blend_step, may_start_whole } = pace {
-            if self.shown.is_empty() && !(may_start_whole && self.missing(&change.chunks) <= MAX_CHUNKS_AT_ONCE) {
-                // It is planned again from there in the next frame.
-                let wait_mode = if may_start_whole { WaitMode::Wait } else { WaitMode::NoWait };
-                frame_budget::spend_or_wait(wait_mode, || self.show(&coarsest(self)));
-                self.chosen_for = None;
-                return Ok(());
-            }
-            if !self.shown.is_empty() && !self.advance(&change, blend_step) {
+            if self.shown.is_empty() && may_start_whole {
+                if self.missing(&change.chunks) > MAX_CHUNKS_AT_ONCE {
+                    // It is planned again from there in the next frame.
+                    frame_budget::charge(|| self.show(&coarsest(self)));
+                    self.chosen_for = None;
+                    return Ok(());
+                }
+            } else if !self.advance(&mut change, blend_step) {
                 self.next = Some(change);
                 return Ok(());
             }
@@ -157,10 +166,17 @@ impl ChunkInstances {
         Ok(())
     }
 
+    /// Whether it has work left, even if the viewers stay.
+    pub fn is_busy(&self) -> bool {
+        self.next.is_some() || self.chosen_for.is_none()
+    }
+
     /// `None` if it shows that choice already.
     fn plan(&mut self, choice: &[Chunk], pace: Pace) -> Option<Change> {
         let chunks: Vec<BlendedChunk> = choice.iter().copied().map(BlendedChunk::from).collect();
-        if chunks.len() == self.shown.len() && chunks.iter().all(|chunk| self.shown.contains_key(chunk)) {
+        if chunks.len() == self.shown.len()
+            && chunks.iter().all(|chunk| self.shown.contains_key(chunk) && self.meshes.contains_key(chunk))
+        {
             return None;
         }
         let is_blended = matches!(pace, Pace::Gradual { blend_step, .. } if blend_step < 1.0);
@@ -170,30 +186,54 @@ impl ChunkInstances {
         self.blend_left = 1.0;
         Some(Change {
             chunks,
+            request: None,
             between: before.map(|before| BlendedChunk::between(cells, &before, choice)).unwrap_or_default(),
         })
     }
 
     /// Prepares meshes, and then blends. Returns whether the new choice can be shown.
-    fn advance(&mut self, change: &Change, blend_step: f32) -> bool {
-        if !change.between.is_empty() {
-            if !self.prepare(&change.between) {
-                return false;
-            }
-            if self.blend_left == 1.0 {
-                frame_budget::charge(|| self.show(&change.between));
-            }
+    fn advance(&mut self, change: &mut Change, blend_step: f32) -> bool {
+        if !self.prepare(change) {
+            return false;
+        }
+        if change.between.iter().all(|chunk| chunk.ends.is_none()) || self.blend_left == 0.0 {
+            return frame_budget::has_time();
+        }
+        if self.blend_left < 1.0 || frame_budget::spend(|| self.show(&change.between)).is_some() {
             self.blend_left = (self.blend_left - blend_step).max(0.0);
             self.shown.iter().for_each(|(chunk, instance)| self.set_blend(chunk, instance.as_ref()));
         }
-        self.prepare(&change.chunks) && (change.between.is_empty() || self.blend_left == 0.0)
+        false
     }
 
-    /// Returns whether all have their meshes.
-    fn prepare(&mut self, chunks: &[BlendedChunk]) -> bool {
-        chunks
-            .iter()
-            .all(|&chunk| self.meshes.contains_key(&chunk) || frame_budget::spend(|| self.mesh(chunk)).is_some())
+    /// Returns whether all its chunks have their meshes.
+    fn prepare(&mut self, Change { chunks, between, request }: &mut Change) -> bool {
+        let heightfield = &self.appearance.heightfield;
+        let request = request.get_or_insert_with(|| {
+            let missing: HashSet<_> =
+                chunks.iter().chain(&*between).copied().filter(|it| !self.meshes.contains_key(it)).collect();
+            self.meshes
+                .extend(missing.iter().filter_map(|&chunk| Some((chunk, Some(meshes::find(heightfield, chunk)?)))));
+            MeshRequest::new(
+                heightfield.clone(),
+                missing.into_iter().filter(|it| !self.meshes.contains_key(it)).collect(),
+            )
+        });
+        loop {
+            let upload = |(chunk, data): (_, Option<_>)| {
+                self.meshes.entry(chunk).or_insert_with(|| data.map(|data| meshes::upload(heightfield, chunk, &data)));
+            };
+            match frame_budget::spend(|| request.poll(heightfield).map(|made| made.map(upload))) {
+                Some(Poll::Ready(Some(()))) => {}
+                Some(Poll::Ready(None)) => break,
+                // A blend that has begun goes on.
+                None if self.blend_left < 1.0 => break,
+                _ => return false,
+            }
+        }
+        // Those that an edit has outdated meanwhile.
+        let mut all = chunks.iter().chain(&*between);
+        all.all(|&chunk| self.meshes.contains_key(&chunk) || frame_budget::spend(|| self.mesh(chunk)).is_some())
     }
 
     /// What is drawn, finest first.

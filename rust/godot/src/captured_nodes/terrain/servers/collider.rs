@@ -1,18 +1,19 @@
-//! A terrain's static body on the physics server.
+//! A terrain's shapes on the physics server.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use geodesic_blob::memory::{self, OutOfMemory};
 use geodesic_geometry::Aabb3;
 use geodesic_terrain::{Ground, Heightfield, Patch, PatchGrid, Region};
 use glam::Vec3;
-use godot::classes::physics_server_3d::{BodyMode, BodyParameter, BodyState};
-use godot::classes::{PhysicsMaterial, PhysicsServer3D, World3D};
+use godot::classes::{PhysicsServer3D, World3D};
 use godot::prelude::*;
 
 use super::bodies::{Change, FAR, PendingChanges};
 use super::near_bodies::BodyPlace;
+use super::static_bodies::{BodySettings, StaticBodies};
+use crate::captured_nodes::terrain::frame_budget;
 use crate::engine::convert::transform;
 
 /// The engine's copy of a sample, and its share of the engine's own structures.
@@ -22,29 +23,12 @@ const CONTACT_MARGIN: f32 = 0.25;
 
 /// A patch that was made for a body stays until that is this many times as far away.
 const KEPT_REACH: f64 = 1.5;
-
-/// The body's properties.
-#[derive(Clone, Copy, PartialEq)]
-pub struct BodySettings {
-    layer: u32,
-    mask: u32,
-    friction: f32,
-    bounce: f32,
-}
-
-impl BodySettings {
-    pub fn new(layer: u32, mask: u32, material: Option<&Gd<PhysicsMaterial>>) -> Self {
-        // The server takes a negative value for a rough or absorbent material.
-        let signed = |value: f32, is_negative: bool| if is_negative { -value } else { value };
-        let friction = material.map_or(1.0, |it| signed(it.get_friction(), it.is_rough()));
-        let bounce = material.map_or(0.0, |it| signed(it.get_bounce(), it.is_absorbent()));
-        Self { layer, mask, friction, bounce }
-    }
-}
+/// From this far on, patches are made one at a time, so that a fast body does not need several in one step.
+const EARLY_REACH: f64 = 1.3;
 
 pub struct Collider {
-    body: Rid,
-    space: Rid,
+    /// First, so that they are freed before their shapes.
+    bodies: StaticBodies,
     world: InstanceId,
     /// It has every patch, and not only those near bodies.
     is_whole: bool,
@@ -56,7 +40,6 @@ pub struct Collider {
     ground: Option<Arc<Ground>>,
     /// The latest that it was asked to stand for, which differs if the memory ran out.
     wanted: Option<Arc<Ground>>,
-    settings: Option<BodySettings>,
     changes: PendingChanges,
 }
 
@@ -81,8 +64,7 @@ impl Drop for Shape {
 
 impl Drop for Collider {
     fn drop(&mut self) {
-        PhysicsServer3D::singleton().free_rid(self.body);
-        if let Some((ground, settings)) = self.ground.clone().zip(self.settings) {
+        if let Some((ground, settings)) = self.ground.clone().zip(self.bodies.settings()) {
             self.wake_bodies(bounds_of(&ground, None), settings.layer, ground, None);
         }
     }
@@ -91,26 +73,20 @@ impl Drop for Collider {
 impl Collider {
     /// Queries name `owner` as what they hit.
     pub fn new(owner: InstanceId, world: &Gd<World3D>, is_whole: bool) -> Self {
-        let mut server = PhysicsServer3D::singleton();
-        let body = server.body_create();
-        server.body_set_mode(body, BodyMode::STATIC);
-        server.body_attach_object_instance_id(body, owner.to_i64() as u64);
         Self {
-            body,
-            space: world.get_space(),
+            bodies: StaticBodies::new(owner, world.get_space()),
             world: world.instance_id(),
             is_whole,
             shapes: BTreeMap::new(),
             made_from: None,
             ground: None,
             wanted: None,
-            settings: None,
             changes: PendingChanges::default(),
         }
     }
 
-    pub fn body(&self) -> Rid {
-        self.body
+    pub fn bodies(&self) -> Vec<Rid> {
+        self.bodies.rids()
     }
 
     pub fn is_whole(&self) -> bool {
@@ -130,7 +106,7 @@ impl Collider {
     /// Makes the patches within `distance` of the bodies that collide with it, and frees those that are far from all.
     pub fn follow_bodies(&mut self, bodies: &[BodyPlace], distance: f64) -> Result<(), OutOfMemory> {
         let (Some((heightfield, grid)), Some(ground), Some(settings)) =
-            (self.made_from.clone(), self.ground.clone(), self.settings)
+            (self.made_from.clone(), self.ground.clone(), self.bodies.settings())
         else {
             return Ok(());
         };
@@ -148,9 +124,13 @@ impl Collider {
             let kept = patches_within(distance * KEPT_REACH);
             self.shapes.retain(|key, _| kept.contains_key(key));
         }
-        let mut wanted = patches_within(distance);
-        wanted.retain(|key, _| !self.shapes.contains_key(key));
-        self.make_patches(&heightfield, grid, wanted.into_values().collect())
+        let missing =
+            |distance| patches_within(distance).into_values().filter(|it| !self.shapes.contains_key(&key_of(it)));
+        let mut wanted: Vec<Region> = missing(distance).collect();
+        if wanted.is_empty() && frame_budget::has_time() {
+            wanted.extend(missing(distance * EARLY_REACH).next());
+        }
+        self.make_patches(&heightfield, grid, wanted)
     }
 
     pub fn ground(&self) -> Option<&Ground> {
@@ -159,16 +139,9 @@ impl Collider {
 
     /// With no heightfield the ground is a plane. If the memory runs out, the shapes stay as they were.
     pub fn update(&mut self, ground: &Arc<Ground>, settings: BodySettings) -> Result<(), OutOfMemory> {
-        let mut server = PhysicsServer3D::singleton();
-        let old_settings = self.settings.replace(settings);
-        if old_settings != Some(settings) {
-            server.body_set_collision_layer(self.body, settings.layer);
-            server.body_set_collision_mask(self.body, settings.mask);
-            server.body_set_param(self.body, BodyParameter::FRICTION, &settings.friction.to_variant());
-            server.body_set_param(self.body, BodyParameter::BOUNCE, &settings.bounce.to_variant());
-            if let Some((old, old_settings)) = self.ground.clone().zip(old_settings) {
-                self.wake_bodies(bounds_of(&old, None), settings.layer | old_settings.layer, old.clone(), Some(old));
-            }
+        let old_settings = self.bodies.set_settings(settings).filter(|old| *old != settings);
+        if let Some((old, old_settings)) = self.ground.clone().zip(old_settings) {
+            self.wake_bodies(bounds_of(&old, None), settings.layer | old_settings.layer, old.clone(), Some(old));
         }
         let last_wanted = self.wanted.replace(ground.clone());
         if last_wanted.as_ref().is_some_and(|last| Arc::ptr_eq(last, ground)) {
@@ -181,8 +154,7 @@ impl Collider {
             Err(error) => return Err(error),
         };
         if has_moved {
-            let place = transform(&PatchGrid::world_from_body(ground.pose()));
-            server.body_set_state(self.body, BodyState::TRANSFORM, &place.to_variant());
+            self.bodies.set_transform(transform(&PatchGrid::world_from_body(ground.pose())));
         }
         let Some(old) = self.ground.replace(ground.clone()) else { return Ok(()) };
         let around = |region| bounds_of(&old, region).union(&bounds_of(ground, region));
@@ -198,7 +170,7 @@ impl Collider {
         if !bounds.is_empty() {
             self.changes.add(Change {
                 world: self.world,
-                own: self.body,
+                own: self.bodies.rids(),
                 layers,
                 bounds,
                 before,
@@ -218,7 +190,7 @@ impl Collider {
             (None, None) if !self.shapes.is_empty() => return Ok(Some(Vec::new())),
             (None, _) => {
                 self.made_from = None;
-                self.replace_shapes([([0, 0], Some(Shape::plane()))].into());
+                self.replace_shapes([([0, 0], [0, 0], Some(Shape::plane()))]);
             }
             (Some((heightfield, grid)), Some((old, old_grid))) if old_grid.is_compatible_with(&grid) => {
                 let changes = heightfield.position_changes_from(&old);
@@ -231,7 +203,8 @@ impl Collider {
                 check_memory(&all)?;
                 self.made_from = Some((heightfield.clone(), grid));
                 self.replace_shapes(
-                    all.iter().map(|&it| (key_of(&it), grid.patch(heightfield, it).map(Shape::of_patch))).collect(),
+                    all.iter()
+                        .map(|&it| (key_of(&it), grid.group_of(it), grid.patch(heightfield, it).map(Shape::of_patch))),
                 );
             }
         }
@@ -239,11 +212,9 @@ impl Collider {
     }
 
     fn edit(&mut self, heightfield: &Heightfield, changes: &[Region], grid: PatchGrid) -> Result<(), OutOfMemory> {
-        let mut seen = BTreeSet::new();
-        let patches = changes.iter().flat_map(|&change| grid.regions_in(change));
-        let patches =
-            patches.filter(|patch| self.shapes.contains_key(&key_of(patch)) && seen.insert(key_of(patch))).collect();
-        self.make_patches(heightfield, grid, patches)
+        let patches = changes.iter().flat_map(|&change| grid.regions_in(change)).map(|patch| (key_of(&patch), patch));
+        let patches: BTreeMap<_, _> = patches.filter(|(key, _)| self.shapes.contains_key(key)).collect();
+        self.make_patches(heightfield, grid, patches.into_values().collect())
     }
 
     fn make_patches(
@@ -258,28 +229,24 @@ impl Collider {
                 (Some(shape), Some(patch)) if shape.transform == transform(&patch.body_from_patch) => shape.fill(patch),
                 (slot, patch) => {
                     *slot = patch.map(Shape::of_patch);
-                    if let Some(shape) = slot {
-                        PhysicsServer3D::singleton()
-                            .body_add_shape_ex(self.body, shape.rid)
-                            .transform(shape.transform)
-                            .done();
-                    }
+                    slot.iter()
+                        .for_each(|shape| self.bodies.add_shape(grid.group_of(region), shape.rid, shape.transform));
                 }
             }
         }
+        self.bodies.enter_space();
         Ok(())
     }
 
-    /// Out of its space, where an engine does not rebuild the body for each shape.
-    fn replace_shapes(&mut self, shapes: BTreeMap<PatchKey, Option<Shape>>) {
-        let mut server = PhysicsServer3D::singleton();
-        server.body_set_space(self.body, Rid::Invalid);
-        server.body_clear_shapes(self.body);
-        self.shapes = shapes;
-        for shape in self.shapes.values().flatten() {
-            server.body_add_shape_ex(self.body, shape.rid).transform(shape.transform).done();
+    /// Each comes with its key and its group.
+    fn replace_shapes(&mut self, shapes: impl IntoIterator<Item = (PatchKey, [u32; 2], Option<Shape>)>) {
+        self.bodies.clear();
+        self.shapes.clear();
+        for (key, group, shape) in shapes {
+            shape.iter().for_each(|shape| self.bodies.add_shape(group, shape.rid, shape.transform));
+            self.shapes.insert(key, shape);
         }
-        server.body_set_space(self.body, self.space);
+        self.bodies.enter_space();
     }
 }
 

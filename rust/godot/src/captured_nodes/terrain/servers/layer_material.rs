@@ -6,8 +6,9 @@ use std::sync::{Mutex, PoisonError};
 
 use geodesic_blob::Blob;
 use geodesic_terrain::{Band, CHANNELS, Page, PaintMap, PaintPages};
+use glam::UVec2;
 use godot::classes::image::Format;
-use godot::classes::{Image, ShaderMaterial, Texture2DArray};
+use godot::classes::{Image, ImageTexture, ShaderMaterial, Texture2DArray};
 use godot::prelude::*;
 
 use super::material::shared_shader;
@@ -28,6 +29,8 @@ pub struct LayerMaterial {
     pub material: Gd<ShaderMaterial>,
     pub stack: LayerStack,
     pub pages: PaintPages,
+    /// The table of pages that the material has, and the extent of their paint.
+    table: (Vec<[f32; 4]>, UVec2),
     /// The key of the layers' textures that the material has.
     texture_key: Option<u64>,
     /// The array of pages, and the page in each of its places.
@@ -38,8 +41,8 @@ impl LayerMaterial {
     pub fn new() -> Self {
         let mut material = ShaderMaterial::new_gd();
         material.set_shader(&shared_shader(&SHADER, || spatial_shader(include_str!("layers.gdshader"))));
-        let (stack, pages, texture_key, uploaded) = Default::default();
-        let mut this = Self { material, stack, pages, texture_key, uploaded };
+        let (stack, pages, table, texture_key, uploaded) = Default::default();
+        let mut this = Self { material, stack, pages, table, texture_key, uploaded };
         this.set_page_table();
         this
     }
@@ -103,9 +106,17 @@ impl LayerMaterial {
     }
 
     fn set_page_table(&mut self) {
-        let table: PackedVector4Array = self.pages.table().into_iter().map(Vector4::from_array).collect();
+        let table = self.pages.table();
+        if table == self.table.0 && self.pages.extent() == self.table.1 {
+            return;
+        }
+        let (side, bytes) = (PaintPages::SQUARES as i32, PackedByteArray::from(bytemuck::cast_slice::<_, u8>(&table)));
+        // A new texture, since Godot does not keep an update when it is headless.
+        let texture =
+            ImageTexture::create_from_image(Image::create_from_data(side, side, false, Format::RGBAF, &bytes).as_ref());
+        self.table = (table, self.pages.extent());
         for (name, value) in [
-            ("page_table", table.to_variant()),
+            ("page_table", texture.to_variant()),
             ("paint_extent", vector2(self.pages.extent().as_vec2()).to_variant()),
             ("last_square", vector2(self.pages.last_square().as_vec2()).to_variant()),
             ("square_side", (self.pages.side() as f32).to_variant()),

@@ -7,9 +7,12 @@ pub mod chunk_instances;
 pub mod collider;
 pub mod layer_material;
 mod material;
+pub mod mesh_worker;
 mod meshes;
 pub mod near_bodies;
 pub mod neighbours;
+pub mod static_bodies;
+mod surface_data;
 pub mod viewers;
 
 pub use appearance::Appearance;

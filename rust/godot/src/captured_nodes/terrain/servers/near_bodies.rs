@@ -10,6 +10,7 @@ use godot::classes::{CollisionObject3D, Engine, PhysicsServer3D};
 use godot::prelude::*;
 
 use super::{bodies, body_search};
+use crate::captured_nodes::terrain::frame_budget;
 use crate::engine::convert::dvec3;
 use crate::engine::log;
 
@@ -89,7 +90,9 @@ fn schedule() {
 fn notify() {
     let (all, bodies) = (watchers().clone(), places());
     for (id, watcher) in all {
-        if !Gd::try_from_instance_id(id).is_ok_and(|node: Gd<Node3D>| node.is_inside_tree() && watcher(node, &bodies)) {
+        if !Gd::try_from_instance_id(id)
+            .is_ok_and(|node: Gd<Node3D>| node.is_inside_tree() && frame_budget::charge(|| watcher(node, &bodies)))
+        {
             watchers().remove(&id);
         }
     }

@@ -139,7 +139,14 @@ impl TerrainStreamer3D {
             Vec::from_iter(regions.map(|(region, _)| region.to_array()).collect::<BTreeSet<_>>())
         };
         self.regions.under_bodies = [within(BODY_REACH, 1.0), within(APPROACH, APPROACH_STEPS)];
+        // A region keeps its shapes a little beyond the corners of a square around a body.
+        let with_shapes = within(self.collision_distance * 3.0, 2.0);
         self.load_now(&self.regions.under_bodies[0].clone());
+        let before = std::mem::replace(&mut self.regions.with_shapes, with_shapes);
+        let keys: BTreeSet<&Key> = before.iter().chain(&self.regions.with_shapes).collect();
+        keys.into_iter()
+            .filter_map(|&key| self.regions.provider(key))
+            .for_each(|mut it| _ = it.bind_mut().follow_bodies(bodies));
     }
 
     fn follow_viewers(&mut self, eye: Option<Vec3>, wait_mode: WaitMode) {
@@ -158,7 +165,7 @@ impl TerrainStreamer3D {
             }
         }
         self.share_settings();
-        self.regions.providers().for_each(|provider| provider.clone().bind_mut().stream_for(viewers.clone()));
+        self.regions.viewers.set(viewers);
     }
 
     /// Starts as many as may run together, and finishes those that are ready, or with [`WaitMode::Wait`] all that were

@@ -10,7 +10,7 @@ use godot::classes::node::InternalMode;
 use godot::prelude::*;
 
 use super::{FilePattern, TerrainStreamer3D};
-use crate::captured_nodes::terrain::provider::TerrainProvider3D;
+use crate::captured_nodes::terrain::provider::{SharedViewers, TerrainProvider3D};
 use crate::engine::convert::{affine, vector2};
 use crate::engine::wait_mode::WaitMode;
 use crate::resources::heightmap::HeightmapData;
@@ -56,6 +56,9 @@ pub struct Regions {
     pub wanted: Vec<Key>,
     /// The regions that bodies are near, and those that they will soon be near.
     pub under_bodies: [Vec<Key>; 2],
+    /// Those that may have shapes for bodies.
+    pub with_shapes: Vec<Key>,
+    pub viewers: SharedViewers,
     /// Regions that have been loaded or unloaded, for the signals.
     pub events: Vec<(Key, Option<Gd<TerrainProvider3D>>)>,
     pub warnings: PackedStringArray,
@@ -177,7 +180,7 @@ impl TerrainStreamer3D {
         let mut provider = TerrainProvider3D::new_alloc();
         provider.set_name(&format!("Region {} {}", key[0], key[1]));
         provider.set_position(Vector3::new((f64::from(key[0]) * side) as f32, 0.0, (f64::from(key[1]) * side) as f32));
-        provider.bind_mut().stream_for(None);
+        provider.bind_mut().stream_for(self.regions.viewers.clone());
         if !self.file_pattern.is_empty() {
             provider.set("cell_size", &vector2(side as f32 / heights.cells().as_vec2()).to_variant());
             provider.set("height_scale", &self.height_scale.to_variant());

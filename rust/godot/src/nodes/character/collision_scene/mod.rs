@@ -251,7 +251,10 @@ impl CollisionScene {
 
     /// The bodies that the terrains have on the physics server.
     pub fn terrain_colliders(&self) -> impl Iterator<Item = Rid> {
-        self.terrains.iter().filter_map(|&key| node_of::<TerrainProvider3D>(&self.keys, key)?.bind().collider())
+        self.terrains
+            .iter()
+            .filter_map(|&key| node_of::<TerrainProvider3D>(&self.keys, key))
+            .flat_map(|it| it.bind().collider_bodies())
     }
 
     fn new(world_id: InstanceId, tree: &Gd<SceneTree>) -> Self {
