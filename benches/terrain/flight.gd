@@ -28,8 +28,9 @@ func _measure() -> void:
 	var body := add_probe()
 	streamer.update_regions()
 	trees.update_plants()
+	# A frame starts with its physics.
 	for _frame in 60:
-		await process_frame
+		await physics_frame
 
 	var times: Array[float] = []
 	var cpu_times: Array[float] = []
@@ -39,7 +40,7 @@ func _measure() -> void:
 		var start := Time.get_ticks_usec()
 		camera.position += HEADING * STEP
 		body.position = camera.position
-		await process_frame
+		await physics_frame
 		times.append(ms_since(start))
 		OS.delay_usec(maxi(FRAME_USEC - (Time.get_ticks_usec() - start), 100))
 		cpu_times.append(_cpu_ms() - cpu_before)

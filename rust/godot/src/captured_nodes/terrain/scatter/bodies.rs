@@ -9,11 +9,9 @@ use godot::classes::physics_server_3d::BodyMode;
 use godot::classes::{PhysicsServer3D, Shape3D, World3D};
 use godot::prelude::*;
 
-use crate::captured_nodes::terrain::servers::near_bodies::BodyPlace;
+use crate::captured_nodes::terrain::frame_budget;
+use crate::captured_nodes::terrain::servers::near_bodies::{BodyPlace, EARLY_REACH, KEPT_REACH};
 use crate::engine::convert::transform;
-
-/// A sector that was made for a body stays until that is this many times as far away.
-const KEPT_REACH: f64 = 1.5;
 
 /// What each plant collides as.
 #[derive(Clone, PartialEq)]
@@ -62,13 +60,15 @@ impl PlantBodies {
                 bodies.iter().filter(|body| body.world == world.instance_id() && body.mask & self.shape.layer != 0);
             near.flat_map(|body| planter.sectors_in(Some(body.surroundings(distance))).unwrap_or_default()).collect()
         };
-        let (wanted, kept) = (sectors_within(distance), sectors_within(distance * KEPT_REACH));
+        let [wanted, early, kept] = [1.0, EARLY_REACH, KEPT_REACH].map(|factor| sectors_within(distance * factor));
         self.sectors.take_if(|sector, (_, is_current)| !is_current || !kept.contains(&sector));
-        for sector in wanted {
-            if self.sectors.needs(sector) {
-                let plants = planter.place(sector);
-                self.sectors.insert(sector, (!plants.is_empty()).then(|| self.body_of(&plants, owner, world)));
-            }
+        let mut missing = Vec::from_iter(wanted.into_iter().filter(|&sector| self.sectors.needs(sector)));
+        if missing.is_empty() && frame_budget::has_time() {
+            missing.extend(early.into_iter().find(|&sector| self.sectors.needs(sector)));
+        }
+        for sector in missing {
+            let plants = planter.place(sector);
+            self.sectors.insert(sector, (!plants.is_empty()).then(|| self.body_of(&plants, owner, world)));
         }
     }
 

@@ -33,6 +33,9 @@ const FIRST_LOD_DISTANCE: f32 = 50.0;
 /// The sectors are chosen again when a viewer has gone this share of a sector's width.
 const VIEWER_STEP: f64 = 0.125;
 
+/// A scatter lets at most this many frames pass that have no time left.
+const MAX_WAIT: u32 = 8;
+
 /// No two states of any scatters have the same number.
 static VERSION: AtomicU64 = AtomicU64::new(1);
 
@@ -48,6 +51,7 @@ pub struct Planting {
     pending: Vec<Sector>,
     /// The viewers and the `view_distance` that the sectors were chosen for.
     chosen_for: Option<(Vec<Vec3>, f64)>,
+    frames_waited: u32,
     /// Changes with the placed plants and their look.
     version: u64,
     bodies: Option<PlantBodies>,
@@ -181,7 +185,11 @@ impl TerrainScatter3D {
 
     pub(super) fn tick(mut this: Gd<Self>) {
         let mut scatter = this.bind_mut();
-        scatter.follow_viewers(None, WaitMode::NoWait);
+        let frames_waited = &mut scatter.planting.frames_waited;
+        *frames_waited = if frame_budget::has_time() || *frames_waited >= MAX_WAIT { 0 } else { *frames_waited + 1 };
+        if *frames_waited == 0 || scatter.planting.placed.is_none() {
+            scatter.follow_viewers(None, WaitMode::NoWait);
+        }
         if Engine::singleton().is_editor_hint() {
             let warnings = scatter.warnings();
             if std::mem::replace(&mut scatter.planting.warnings, warnings) != scatter.planting.warnings {
@@ -401,10 +409,12 @@ impl Planting {
             let pending = std::mem::take(&mut self.pending);
             pending.iter().zip(place_all(&planter, &pending)?).for_each(|(&sector, plants)| add(sector, plants));
         }
-        while let Some(&sector) = self.pending.last()
-            && frame_budget::spend(|| add(sector, planter.place(sector))).is_some()
-        {
-            self.pending.pop();
+        // One is placed even if terrains take all of every frame's time.
+        while let Some(sector) = self.pending.pop() {
+            frame_budget::charge(|| add(sector, planter.place(sector)));
+            if !frame_budget::has_time() {
+                break;
+            }
         }
         if self.pending.len() != count {
             self.changed();

@@ -11,7 +11,7 @@ use godot::classes::{PhysicsServer3D, World3D};
 use godot::prelude::*;
 
 use super::bodies::{Change, FAR, PendingChanges};
-use super::near_bodies::BodyPlace;
+use super::near_bodies::{BodyPlace, EARLY_REACH, KEPT_REACH};
 use super::static_bodies::{BodySettings, StaticBodies};
 use crate::captured_nodes::terrain::frame_budget;
 use crate::engine::convert::transform;
@@ -20,11 +20,6 @@ use crate::engine::convert::transform;
 const SAMPLE_BYTES: usize = 12;
 /// Bodies this near to changed ground may rest on it, in metres.
 const CONTACT_MARGIN: f32 = 0.25;
-
-/// A patch that was made for a body stays until that is this many times as far away.
-const KEPT_REACH: f64 = 1.5;
-/// From this far on, patches are made one at a time, so that a fast body does not need several in one step.
-const EARLY_REACH: f64 = 1.3;
 
 pub struct Collider {
     /// First, so that they are freed before their shapes.

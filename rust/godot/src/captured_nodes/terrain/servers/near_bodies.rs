@@ -17,6 +17,11 @@ use crate::engine::log;
 /// No body is taken to go further in one step, in metres.
 const MAX_STEP: f64 = 256.0;
 
+/// Within this many times the distance at which a body needs shapes, they are made one at a time, so that a fast body
+/// does not need several in one step. They stay until it is beyond the second.
+pub const EARLY_REACH: f64 = 1.3;
+pub const KEPT_REACH: f64 = 1.5;
+
 /// A body, seen from above.
 #[derive(Clone, Copy)]
 pub struct BodyPlace {

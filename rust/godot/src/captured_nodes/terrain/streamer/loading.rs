@@ -11,7 +11,7 @@ use godot::prelude::*;
 
 use super::regions::{Key, Region, RegionState};
 use super::{FilePattern, TerrainStreamer3D};
-use crate::captured_nodes::terrain::frame_budget::spend_or_wait;
+use crate::captured_nodes::terrain::frame_budget::{self, spend_or_wait};
 use crate::captured_nodes::terrain::servers::near_bodies::{self, BodyPlace};
 use crate::captured_nodes::terrain::servers::viewers;
 use crate::engine::log;
@@ -32,7 +32,7 @@ impl TerrainStreamer3D {
     pub(super) fn tick(mut this: Gd<Self>) {
         let mut streamer = this.bind_mut();
         streamer.regions.frame += 1;
-        streamer.follow_viewers(None, WaitMode::NoWait);
+        frame_budget::charge(|| streamer.follow_viewers(None, WaitMode::NoWait));
         if Engine::singleton().is_editor_hint() && streamer.regions.frame % 30 == 1 {
             let warnings = streamer.warnings();
             if std::mem::replace(&mut streamer.regions.warnings, warnings) != streamer.regions.warnings {
