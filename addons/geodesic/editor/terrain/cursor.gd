@@ -48,9 +48,9 @@ func show_at(
 ) -> void:
 	mesh.clear_surfaces()
 	RenderingServer.instance_set_scenario(_instance, world.scenario)
-	_add_ring(ground, center, radius, radius * 0.05, SHADE)
-	_add_ring(ground, center, radius, radius * 0.025, OUTER)
-	_add_ring(ground, center, radius * maxf(1.0 - falloff, 0.03), radius * 0.025, INNER)
+	_add_ring(ground, center, radius * 1.04, radius * 0.03, SHADE)
+	_add_ring(ground, center, radius, radius * 0.05, OUTER)
+	_add_ring(ground, center, radius * maxf(1.0 - falloff, 0.03), radius * 0.05, INNER)
 
 
 ## The middle and the sides of a ramp.
