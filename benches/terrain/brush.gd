@@ -22,7 +22,9 @@ func _measure() -> void:
 	_probe = add_probe()
 	_terrain.update_chunks()
 	await _measure_bytes()
-	await _measure_dabs("raise, each on new ground", _sculpt.bind(TerrainProvider3D.SCULPT_RAISE), true)
+	await _measure_dabs(
+		"raise, each on new ground", _sculpt.bind(TerrainProvider3D.SCULPT_RAISE), true
+	)
 	await _measure_dabs("raise", _sculpt.bind(TerrainProvider3D.SCULPT_RAISE))
 	await _measure_dabs("smooth", _sculpt.bind(TerrainProvider3D.SCULPT_SMOOTH))
 	await _measure_dabs("noise", _sculpt.bind(TerrainProvider3D.SCULPT_NOISE))
@@ -48,7 +50,12 @@ func _measure_dabs(label: String, dab: Callable, is_on_new_ground := false) -> v
 			await process_frame
 		var before := _terrain.save_state()
 		var start := Time.get_ticks_usec()
-		dab.call(_camera.position + Vector3(random.randf_range(-64.0, 64.0), 0.0, random.randf_range(-64.0, 64.0)))
+		dab.call(
+			(
+				_camera.position
+				+ Vector3(random.randf_range(-64.0, 64.0), 0.0, random.randf_range(-64.0, 64.0))
+			)
+		)
 		await process_frame
 		times.append(ms_since(start))
 		require(_terrain.save_state() != before, "a change")

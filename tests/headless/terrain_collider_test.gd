@@ -145,7 +145,9 @@ func test_the_several_bodies_of_a_large_terrain_follow_edits_moves_and_layers():
 		check_all_near(places.map(hit), expected, 0.03, "the hits after a dab of %d m" % radius)
 	var ray = func(x): return physics_ray(Vector3(x, 99, 0.3), Vector3.DOWN)
 	check(ray.call(-900.2).rid != ray.call(900.2).rid, "several bodies")
-	check_equal([ray.call(-900.2).collider, ray.call(900.2).collider], [terrain, terrain], "the hits")
+	check_equal(
+		[ray.call(-900.2).collider, ray.call(900.2).collider], [terrain, terrain], "the hits"
+	)
 	terrain.collision_layer = 0
 	check(ray.call(-900.2).is_empty() and ray.call(900.2).is_empty(), "no hit on no layer")
 
