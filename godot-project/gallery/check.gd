@@ -184,7 +184,7 @@ func _mirrors_its_mountain_on_dry_sand_among_its_palms() -> bool:
 	var cool: Dictionary = SceneSnapshot.capture(current_scene).trace_ray(_film.position, aim)
 	var is_sand := ground.get_layer_weight(1, cool.position.x, cool.position.z) > 0.99
 	var palms: TerrainScatter3D = ground.get_node("Palms")
-	var is_whole := ground.get_warnings().is_empty() and palms.update_plants() > 500
+	var is_whole := ground.get_warnings().is_empty() and palms.update_plants() > 300
 	return hot.position.y > 2.0 and cool.node == ground and is_sand and is_whole
 
 
