@@ -12,10 +12,6 @@ const GIZMOS: Array[GDScript] = [
 	preload("gizmos/disc.gd"),
 	preload("gizmos/capsule.gd"),
 ]
-## Those of which sculpting and streaming make many objects.
-const NUMEROUS: Array[StringName] = [
-	&"HeightmapData", &"HeightmapDescriptor", &"TerrainPaint", &"TerrainProvider3D"
-]
 
 var _gizmos: Array[Gizmo] = []
 var _preview: Preview
@@ -25,10 +21,7 @@ var _terrain_editor: TerrainEditor
 
 
 func _ready() -> void:
-	# A reload of the library would otherwise make an object of each class to learn its defaults.
-	# Godot does that while it walks the list of the class's objects, and can then lose some.
-	for type in NUMEROUS:
-		ClassDB.class_get_property_default_value(type, &"")
+	_cache_default_values()
 	for script in GIZMOS:
 		_gizmos.append(script.new())
 		_plugin.add_node_3d_gizmo_plugin(_gizmos[-1])
@@ -72,3 +65,12 @@ func _add_missing_gizmos(root: Node) -> void:
 		if is_ours and node.get_gizmos().is_empty():
 			node.clear_gizmos()
 			node.update_gizmos()
+
+
+## A reload of the library would otherwise make an object of each class to learn its defaults. Godot
+## does that while it walks the list of the class's objects, and can then lose some. The editor's
+## help fills the same cache, but each reload empties it.
+func _cache_default_values() -> void:
+	for type in ClassDB.get_class_list():
+		if ClassDB.class_get_api_type(type) == ClassDB.API_EXTENSION:
+			ClassDB.class_get_property_default_value(type, &"")
