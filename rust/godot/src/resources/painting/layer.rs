@@ -104,26 +104,22 @@ impl TerrainLayer {
 
     #[func]
     fn set_albedo_texture(&mut self, value: Option<Gd<Texture2D>>) {
-        set_watched(&self.base().callable("_texture_changed"), &mut self.albedo_texture, value);
-        self.changed();
+        self.set_texture(value, |it| &mut it.albedo_texture);
     }
 
     #[func]
     fn set_normal_texture(&mut self, value: Option<Gd<Texture2D>>) {
-        set_watched(&self.base().callable("_texture_changed"), &mut self.normal_texture, value);
-        self.changed();
+        self.set_texture(value, |it| &mut it.normal_texture);
     }
 
     #[func]
     fn set_roughness_texture(&mut self, value: Option<Gd<Texture2D>>) {
-        set_watched(&self.base().callable("_texture_changed"), &mut self.roughness_texture, value);
-        self.changed();
+        self.set_texture(value, |it| &mut it.roughness_texture);
     }
 
     #[func]
     fn set_height_texture(&mut self, value: Option<Gd<Texture2D>>) {
-        set_watched(&self.base().callable("_texture_changed"), &mut self.height_texture, value);
-        self.changed();
+        self.set_texture(value, |it| &mut it.height_texture);
     }
 
     #[func]
@@ -169,6 +165,12 @@ impl TerrainLayer {
     fn changed(&mut self) {
         revision::invalidate_layers();
         self.base_mut().emit_changed();
+    }
+
+    fn set_texture(&mut self, value: Option<Gd<Texture2D>>, slot: fn(&mut Self) -> &mut Option<Gd<Texture2D>>) {
+        let relay = self.base().callable("_texture_changed");
+        set_watched(&relay, slot(self), value);
+        self.changed();
     }
 
     fn set_in_range(
