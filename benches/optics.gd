@@ -1,5 +1,5 @@
 extends "res://harness/runner.gd"
-## Measures the film's speed and error with each field model and with many fields.
+## Measures the film's speed and error with each field model, many fields, gas and a moving eye.
 ##
 ##     godot --headless --path benches --script res://optics.gd -- [SEED [PART]]
 
@@ -9,5 +9,6 @@ func _benchmarks() -> Dictionary:
 		models = ["models.gd", ""],
 		many = ["many.gd", ""],
 		grid = ["grid.gd", ""],
+		relativity = ["relativity.gd", ""],
 		errors = ["errors.gd", ""],
 	}

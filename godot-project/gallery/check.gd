@@ -17,6 +17,9 @@ func _initialize() -> void:
 	BlobCache.directory = ""
 	var checks: Array[Array] = [
 		["hole", _has_a_shadow_and_a_disc_that_is_bluer_on_one_side],
+		["fall", _passes_the_horizon_with_both_clocks_shown_and_sees_the_sky_from_inside],
+		["orbit", _precesses_and_plunges_when_it_is_slower],
+		["torus", _shows_each_of_its_gases],
 		["wormhole", _shows_both_worlds],
 		["wormhole", _is_flown_through_and_back],
 		["wormhole", _is_paced_through_and_back],
@@ -91,6 +94,38 @@ func _has_a_shadow_and_a_disc_that_is_bluer_on_one_side() -> bool:
 		and statuses[1].w == SceneSnapshot.STATUS_ABSORBED
 		and _extremes(FilmCamera3D.VIEW_REDSHIFT)[1].x > 1.2
 	)
+
+
+func _passes_the_horizon_with_both_clocks_shown_and_sees_the_sky_from_inside() -> bool:
+	_film.live = false
+	var body: FreeFall3D = current_scene.get_node("Hole/Body")
+	var clocks: Label = current_scene.get_node("Interface/Panel/Rows/Clocks")
+	var starts_right := absf(body.get_radius() - 30.0) < 0.05 and "Distant clock: 0" in clocks.text
+	for _frame in 2 * MAX_FRAMES:
+		if body.get_radius() > 1.5:
+			await process_frame
+	var sees_sky := _extremes(FilmCamera3D.VIEW_POSITION)[0].w < SceneSnapshot.STATUS_ABSORBED
+	return starts_right and sees_sky and "Own clock: 181" in clocks.text and "∞" in clocks.text
+
+
+func _precesses_and_plunges_when_it_is_slower() -> bool:
+	_film.live = false
+	var body: FreeFall3D = current_scene.get_node("Hole/Body")
+	var points := body.get_path_points(1.0)
+	var is_open := points[-1].length() > 1.05 * points[0].length()
+	_set_slider("Speed", 0.26)
+	body.proper_time = 2000.0
+	return is_open and body.has_ended()
+
+
+func _shows_each_of_its_gases() -> bool:
+	var gases := current_scene.find_children("*", "GasVolume3D")
+	var peaks: Array[float] = []
+	for shown: Node in gases + [null]:
+		for gas: GasVolume3D in gases:
+			gas.visible = gas == shown
+		peaks.append(_extremes(FilmCamera3D.VIEW_INTENSITY)[1].x)
+	return peaks.pop_back() == 0.0 and peaks.size() == 3 and peaks.min() > 0.1
 
 
 func _shows_both_worlds() -> bool:

@@ -5,6 +5,9 @@ extends CanvasLayer
 const SAMPLES: Array[Array] = [
 	["Courtyard", "res://main.tscn", "A black hole among ordinary meshes"],
 	["Spinning hole", "res://gallery/hole/hole.tscn", "An accretion disc against the stars"],
+	["Fall", "res://gallery/fall/fall.tscn", "Through the horizon, with two clocks"],
+	["Orbit", "res://gallery/orbit/orbit.tscn", "An orbit that precesses, or plunges"],
+	["Torus", "res://gallery/torus/torus.tscn", "Glowing gas, a jet and a hot spot"],
 	["Wormhole", "res://gallery/wormhole/wormhole.tscn", "Fly or walk between two worlds"],
 	["Portals", "res://gallery/portals/portals.tscn", "Doors, a crate and an endless fall"],
 	["Optical bench", "res://gallery/bench/bench.tscn", "Lenses, beams and a probe"],

@@ -104,7 +104,7 @@ func check_film_agrees(film, subject, least = 0.99, stride = 1):
 
 
 func check_finite(film):
-	for view in range(FilmCamera3D.VIEW_BEAUTY, FilmCamera3D.VIEW_REDSHIFT + 1):
+	for view in range(FilmCamera3D.VIEW_BEAUTY, FilmCamera3D.VIEW_TIME + 1):
 		check(Picture.is_all_finite(render(film, view)), "finite pixels in view %d" % view)
 
 

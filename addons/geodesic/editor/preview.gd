@@ -120,6 +120,7 @@ func _follow_source() -> void:
 	if _viewport.find_world_3d() != source.get_world_3d():
 		_viewport.world_3d = source.get_world_3d()
 	_assign(film, "transform", source.global_transform)
+	_assign(film, "free_fall", source.free_fall)
 	for property in _copied:
 		_assign(film, property, source.get(property))
 

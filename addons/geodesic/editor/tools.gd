@@ -10,6 +10,8 @@ const GIZMOS: Array[GDScript] = [
 	preload("gizmos/field.gd"),
 	preload("gizmos/mouth.gd"),
 	preload("gizmos/disc.gd"),
+	preload("gizmos/gas.gd"),
+	preload("gizmos/fall.gd"),
 	preload("gizmos/capsule.gd"),
 ]
 

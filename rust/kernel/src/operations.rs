@@ -53,7 +53,8 @@ pub fn apply<S: Simd>(simd: S, op: Op, operands: [&Lanes; 3]) -> F<S> {
         Op::Sin => sin(float!(0)),
         Op::Cos => cos(float!(0)),
         Op::Atan2 => atan2(float!(0), float!(1)),
-        Op::Exp2 => exp2(float!(0)),
+        // Products of smaller numbers would be denormal, and so many times as slow.
+        Op::Exp2 => float!(0).simd_lt(-110.0).select(splat(simd, 0.0), exp2(float!(0))),
         Op::Log2 => {
             let otherwise = float!(0).simd_eq(0.0).select(splat(simd, f32::NEG_INFINITY), splat(simd, f32::NAN));
             float!(0).simd_gt(0.0).select(log2(float!(0)), otherwise)

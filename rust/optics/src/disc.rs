@@ -5,10 +5,13 @@ use geodesic_geometry::Annulus;
 use glam::{DVec3, Vec3A};
 
 use crate::blackbody::BlackBody;
+use crate::disc_pattern::eddies;
 use crate::kerr::Kerr;
 use crate::model::FieldSettings;
 
 const RINGS: usize = 1024;
+/// The spread of the logarithm of the temperature, at the most turbulence.
+const EDDY_CONTRAST: f32 = 0.22;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DiscSettings {
@@ -23,11 +26,26 @@ pub struct DiscSettings {
     pub brightness: f32,
     /// From 0 to 1: how much the temperature varies from ring to ring.
     pub banding: f32,
+    /// From 0 to 1: how much it varies from eddy to eddy.
+    pub turbulence: f32,
+    /// The time at the camera, in metres of light, and the world length of a local metre.
+    pub time: f64,
+    pub scale: f32,
 }
 
 impl Default for DiscSettings {
     fn default() -> Self {
-        Self { inner: 0.0, outer: 15.0, is_retrograde: false, temperature: 6500.0, brightness: 1.0, banding: 0.0 }
+        Self {
+            inner: 0.0,
+            outer: 15.0,
+            is_retrograde: false,
+            temperature: 6500.0,
+            brightness: 1.0,
+            banding: 0.0,
+            turbulence: 0.0,
+            time: 0.0,
+            scale: 1.0,
+        }
     }
 }
 
@@ -87,11 +105,22 @@ impl Disc {
     }
 
     fn digest(&self) -> Digest {
-        let DiscSettings { inner, outer, is_retrograde, temperature, brightness, banding } = self.settings;
-        Digester::new("disc")
+        let DiscSettings { inner, outer, is_retrograde, temperature, brightness, banding, turbulence, time, scale } =
+            self.settings;
+        let mut digester = Digester::new("disc");
+        digester
             .floats(&[self.kerr.spin as f32, self.mass as f32, inner, outer, temperature, brightness, banding])
-            .slice(&[is_retrograde])
-            .finish()
+            .slice(&[is_retrograde]);
+        if self.has_pattern() {
+            digester.floats(&[turbulence, scale]).slice(&[time]);
+        }
+        digester.finish()
+    }
+
+    /// Whether its light depends on the time.
+    #[inline]
+    pub fn has_pattern(&self) -> bool {
+        self.settings.turbulence > 0.0
     }
 
     /// In kelvin. Past an edge it is the edge's.
@@ -118,10 +147,18 @@ impl Disc {
     }
 
     /// The light from a local point, received at `shift` times its frequency. Shifted, a black body's light is that of
-    /// one `shift` times as hot, in brightness as well as hue.
+    /// one `shift` times as hot, in brightness as well as hue. It left `delay` before the disc's time.
     #[inline]
-    pub fn color(&self, point: DVec3, shift: f32) -> Vec3A {
+    pub fn color(&self, point: DVec3, shift: f32, delay: f64) -> Vec3A {
         let rho = self.kerr.rho(point.length() / self.mass);
-        self.light.color(shift * self.temperature_at(rho as f32)) * self.settings.brightness
+        let mut kelvin = self.temperature_at(rho as f32);
+        if self.has_pattern() {
+            let (mirrored, sense) = self.settings.as_right_handed(self.kerr);
+            let time = (self.settings.time - delay) / (self.mass * f64::from(self.settings.scale));
+            let angle = sense * point.x.atan2(point.z);
+            let noise = eddies(rho, angle, mirrored.orbit(rho).angular_velocity, time);
+            kelvin *= (EDDY_CONTRAST * self.settings.turbulence * noise).exp();
+        }
+        self.light.color(shift * kelvin) * self.settings.brightness
     }
 }

@@ -3,6 +3,7 @@
 mod blackbody;
 mod curve;
 mod disc;
+mod disc_pattern;
 mod field;
 mod formula;
 mod index_grid;
@@ -20,7 +21,7 @@ pub use disc::{Disc, DiscSettings};
 pub use field::{Edge, Field, PARAM_COUNT};
 pub use formula::{IndexFormula, SurveyedFormula};
 pub use index_grid::{IndexError, IndexGrid};
-pub use kerr::{Kerr, KerrLanes};
+pub use kerr::{Kerr, KerrLanes, LightLanes, Plunge, polar_acceleration};
 pub use model::{
     BlackHole, Eaton, FLAG_HOLLOW, FLAG_INVERT_SIGN, FieldFrame, FieldModel, FieldSettings, FishEye, Formula, HoleForm,
     Luneburg, MetricModel, Mirage, Model, RadialIndex, Rod, Sampled, Singularity, StepHints, StepLimit, Turbulence,

@@ -6,7 +6,7 @@ use geodesic_scene::SceneSnapshot;
 use glam::DVec3;
 
 use crate::boundary::next_crossing;
-use crate::integrate::State;
+use crate::integrate::{State, quadrature};
 
 #[derive(Default)]
 pub struct ActiveFields<'a> {
@@ -77,6 +77,22 @@ impl<'a> ActiveFields<'a> {
     /// Error control sees only what it samples: this keeps a step from passing over a horizon, a centre or a spike.
     pub fn longest_step(&self, ray: State) -> f64 {
         self.acting.iter().map(|field| longest_step(field, ray)).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The coordinate time of a step, along the cubic between its ends.
+    pub fn time(&self, [start, end]: [State; 2], length: f64, is_backward: bool) -> f64 {
+        if self.acting.is_empty() || length == 0.0 {
+            return length;
+        }
+        let (chord, first) = (end.position - start.position, start.direction * length);
+        let twist = first + end.direction * length - 2.0 * chord;
+        let bow = chord - first - twist;
+        let slowness = |t: f64| {
+            let position = start.position + (first + (bow + twist * t) * t) * t;
+            let direction = first + (2.0 * bow + 3.0 * twist * t) * t;
+            self.acting.iter().map(|field| field.slowness(position, direction, is_backward)).product::<f64>()
+        };
+        length * quadrature(&slowness, 0.0, 1.0)
     }
 
     pub fn bend(&self, position: DVec3, direction: DVec3, is_backward: bool) -> DVec3 {

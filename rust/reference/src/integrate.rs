@@ -1,4 +1,4 @@
-//! The ray law, by classical Runge–Kutta with step doubling.
+//! The ray law, by classical Runge–Kutta with step doubling, and sums along a step.
 
 use glam::DVec3;
 
@@ -58,4 +58,15 @@ pub fn runge_kutta(bend: &impl Fn(DVec3, DVec3) -> DVec3, start: State, h: f64) 
         position: p + (d1 + 2.0 * (d2 + d3) + d4) * (h / 6.0),
         direction: (d1 + (k1 + 2.0 * (k2 + k3) + k4) * (h / 6.0)).normalize_or(d1),
     }
+}
+
+/// The integral of a positive function over part of 0 to 1, by Gauss–Legendre quadrature on parts in which it is nearly
+/// straight.
+pub fn quadrature(function: &impl Fn(f64) -> f64, from: f64, to: f64) -> f64 {
+    let (middle, half) = (from.midpoint(to), (to - from) / 2.0);
+    let [before, at, after] = [-1.0, 0.0, 1.0].map(|side| function(middle + side * half * 0.6f64.sqrt()));
+    if (before + after - 2.0 * at).abs() > 2e-4 * at && half > 0.01 {
+        return quadrature(function, from, middle) + quadrature(function, middle, to);
+    }
+    half * (5.0 * (before + after) + 8.0 * at) / 9.0
 }

@@ -9,6 +9,7 @@ mod beam;
 mod boundary;
 mod chord;
 mod integrate;
+mod pick;
 mod probe_label;
 mod query;
 mod trace;
@@ -16,6 +17,7 @@ mod tube_mesh;
 
 pub use batch::{QueryBatch, checked_query};
 pub use beam::BeamRays;
+pub use pick::pick;
 pub use probe_label::probe_label;
 pub use query::Query;
 pub use trace::{Trace, trace};

@@ -22,6 +22,8 @@ pub struct Query<'a> {
     pub is_backward: bool,
     /// For an origin in a portal: see [`ray_start`](geodesic_scene::SceneSnapshot::ray_start).
     pub approach: Approach,
+    /// Where the ray comes from an eye: the frequency there over that far from the holes. It then starts as it is.
+    pub shift: Option<f64>,
 }
 
 impl Query<'_> {
@@ -37,6 +39,7 @@ impl Query<'_> {
             exclude: &[],
             is_backward: false,
             approach: Approach::default(),
+            shift: None,
         }
     }
 }

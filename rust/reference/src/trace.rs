@@ -29,6 +29,8 @@ pub struct Trace {
     pub position: DVec3,
     pub direction: DVec3,
     pub length: f64,
+    /// The coordinate time of flight, in metres of light.
+    pub time: f64,
     pub hit: Option<Hit>,
     /// Received over emitted frequency. Zero unless it hit or escaped.
     pub redshift: f64,
@@ -45,13 +47,18 @@ pub fn trace(root: &SceneSnapshot, query: &Query<'_>) -> Trace {
         position: query.origin,
         direction: query.direction,
         length: 0.0,
+        time: 0.0,
         hit: None,
         redshift: 0.0,
         path: vec![query.origin],
         crossings: Vec::new(),
     };
     let mut scene = root.scene(query.scene);
-    let mut throat = match scene.ray_start(query.origin, query.direction, query.approach) {
+    let start = match query.shift {
+        Some(_) => RayStart::From(query.origin),
+        None => scene.ray_start(query.origin, query.direction, query.approach),
+    };
+    let mut throat = match start {
         RayStart::From(start) => {
             (ray.position, ray.path[0]) = (start, start);
             None
@@ -60,7 +67,7 @@ pub fn trace(root: &SceneSnapshot, query: &Query<'_>) -> Trace {
         RayStart::Never => return ray,
     };
     // The frequency that a clock at rest at the origin measures, over that far from this world's holes.
-    let mut shift = scene.lapse_at(ray.position).recip();
+    let mut shift = query.shift.unwrap_or_else(|| scene.lapse_at(ray.position).recip());
     let mut steps = 0..STEP_BUDGET;
     while let Some(wormhole) = throat.take().or_else(|| ray.follow(scene, query, &mut steps)) {
         let mouth_pair =
@@ -69,7 +76,7 @@ pub fn trace(root: &SceneSnapshot, query: &Query<'_>) -> Trace {
         let (position, direction) = mouth_pair.ray(ray.position, ray.direction);
         shift *= scene.lapse_at(ray.position) / root.scene(beyond).lapse_at(position);
         ray.crossings.push(Crossing { point: ray.path.len(), scene: beyond });
-        ray.advance(State { position, direction }, 0.0);
+        ray.advance(State { position, direction }, 0.0, 0.0);
         (ray.scene, scene) = (beyond, root.scene(beyond));
     }
     shift *= match ray.hit {
@@ -92,8 +99,8 @@ impl Trace {
     fn follow(&mut self, scene: &SceneSnapshot, query: &Query<'_>, steps: impl Iterator) -> Option<usize> {
         let mut trial = f64::INFINITY;
         let mut active_fields = ActiveFields::default();
-        // The direction and the length at each of the path's last points, since it was in a field that has a boundary.
-        let mut tail = vec![(self.direction, self.length)];
+        // The direction, length and time at each of the path's last points, since it was in a field with a boundary.
+        let mut tail = vec![(self.direction, self.length, self.time)];
         for _ in steps {
             let start = State { position: self.position, direction: self.direction };
             let epsilon = epsilon_at(start.position);
@@ -138,7 +145,11 @@ impl Trace {
                 } else {
                     State { position: met, ..near }
                 };
-                self.advance(on_surface, t.max(0.0));
+                self.advance(
+                    on_surface,
+                    t.max(0.0),
+                    active_fields.time([start, on_surface], t.max(0.0), query.is_backward),
+                );
                 (self.status, self.hit) = (RayStatus::Hit, Some(hit));
                 break;
             }
@@ -147,27 +158,31 @@ impl Trace {
                 break;
             }
             let direction = active_fields.refracted(end, epsilon_at(end.position));
-            self.advance(State { direction, ..end }, length);
+            self.advance(
+                State { direction, ..end },
+                length,
+                active_fields.time([start, end], length, query.is_backward),
+            );
             if direction != end.direction || active_fields.acting.iter().any(|field| !field.is_unbounded) {
                 tail.clear();
             }
-            tail.push((self.direction, self.length));
+            tail.push((self.direction, self.length, self.time));
         }
         None
     }
 
     /// Drops the end of the path from where it is as good as straight.
-    fn escape(&mut self, tail: &[(DVec3, f64)]) {
-        let straight = tail.iter().rev().take_while(|(direction, _)| direction.distance(self.direction) < LAST_TURN);
+    fn escape(&mut self, tail: &[(DVec3, f64, f64)]) {
+        let straight = tail.iter().rev().take_while(|(direction, ..)| direction.distance(self.direction) < LAST_TURN);
         let dropped = straight.count() - 1;
         self.path.truncate(self.path.len() - dropped);
-        (self.position, self.length) = (self.path[self.path.len() - 1], tail[tail.len() - 1 - dropped].1);
+        (self.position, (_, self.length, self.time)) = (self.path[self.path.len() - 1], tail[tail.len() - 1 - dropped]);
         self.status = RayStatus::Escaped;
     }
 
-    fn advance(&mut self, to: State, length: f64) {
+    fn advance(&mut self, to: State, length: f64, time: f64) {
         (self.position, self.direction) = (to.position, to.direction);
-        self.length += length;
+        (self.length, self.time) = (self.length + length, self.time + time);
         self.path.push(to.position);
     }
 }

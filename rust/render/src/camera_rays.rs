@@ -3,9 +3,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use geodesic_optics::Approach;
+use geodesic_relativity::{EyeFrame, EyeRays};
 use geodesic_scene::{Camera, Projection, SceneSnapshot};
 use geodesic_simd::{ALL, Bits, F, LANES, Lanes, Lanes3, V3, bits, splat};
-use geodesic_trace::RayGrid;
+use geodesic_trace::{GridRays, RayGrid};
 use glam::{Mat3A, Vec2, Vec3, Vec3A};
 
 use crate::settings::Settings;
@@ -16,15 +17,18 @@ pub struct CameraRays {
     size: Vec2,
     /// A pixel on the window, whose Y runs up.
     scale: Vec2,
+    eye_frame: EyeFrame,
     common_lapse: Option<f32>,
     level: Level,
 }
 
 impl RayGrid for CameraRays {
-    fn rays(&self, middle: Vec2, [x, y]: &[Lanes; 2]) -> [Lanes3; 2] {
+    fn rays(&self, middle: Vec2, [x, y]: &[Lanes; 2]) -> GridRays {
         dispatch!(self.level, simd => {
             let [origins, directions] = self.rays_at(middle, [x.get(simd), y.get(simd)]);
-            [Lanes3::of(origins), Lanes3::of(directions)]
+            let EyeRays { origins, directions, shift, delay } = self.eye_frame.launch(origins, directions);
+            let (origins, directions) = (Lanes3::of(origins), Lanes3::of(directions));
+            GridRays { origins, directions, shift: Lanes::of(shift), delay: Lanes::of(delay) }
         })
     }
 
@@ -39,14 +43,24 @@ impl RayGrid for CameraRays {
 
 impl CameraRays {
     pub fn new(scene: &SceneSnapshot, camera: &Camera, settings: &Settings, tracks_shift: bool) -> Self {
-        let size = settings.size.as_vec2();
+        let (size, eye_frame) = (settings.size.as_vec2(), scene.eye_frame(camera, settings.tolerance));
         Self {
-            common_lapse: common_lapse(scene, camera, tracks_shift),
+            common_lapse: eye_frame
+                .lapse
+                .map(|it| it as f32)
+                .or(has_no_lapse(scene, camera, tracks_shift).then_some(1.0)),
+            eye_frame,
             level: settings.simd.level,
             camera: Camera { eye: Vec3::ZERO, ..*camera },
             size,
             scale: camera.window_size / size * Vec2::new(1.0, -1.0),
         }
+    }
+
+    /// The furthest from the eye that a ray starts.
+    pub fn aperture(&self) -> f32 {
+        let corner = self.camera.window_center.abs() + self.camera.window_size.abs() / 2.0;
+        self.eye_frame.reach(if self.camera.projection == Projection::Orthogonal { corner.length() } else { 0.0 })
     }
 
     /// The width of a pixel at the eye, and how much it grows in a metre.
@@ -62,7 +76,7 @@ impl CameraRays {
         [(places[0] + middle.x).mul_add(self.scale.x, center.x), (places[1] + middle.y).mul_add(self.scale.y, center.y)]
     }
 
-    /// Their origins from the eye, and their unit directions. A dome's go on beyond its rim.
+    /// Their origins from the eye, and their unit directions, as the observer measures them. A dome's go on beyond its rim.
     #[inline(always)]
     pub fn rays_at<S: Simd>(&self, middle: Vec2, places: [F<S>; 2]) -> [V3<S>; 2] {
         let (simd, axes, [x, y]) = (places[0].simd, Mat3A::from(self.camera.axes), self.on_window(middle, places));
@@ -121,13 +135,8 @@ impl CameraRays {
     }
 }
 
-fn common_lapse(scene: &SceneSnapshot, camera: &Camera, tracks_shift: bool) -> Option<f32> {
-    let (eye, holes) = (camera.eye.as_dvec3(), &scene.fields.holes);
-    if camera.projection == Projection::Orthogonal {
-        let matters = |&hole: &usize| tracks_shift || scene.fields.rows[hole].settings().spin != 0.0;
-        return (scene.wormholes.is_empty() && !holes.iter().any(matters)).then_some(1.0);
-    }
-    let is_in_throat = scene.wormholes.iter().any(|wormhole| wormhole.mouth.holds(eye))
-        || scene.mouth_passed(eye, camera.approach).is_some();
-    Some(scene.lapse_at(eye) as f32).filter(|&lapse| lapse > 0.0 && !is_in_throat)
+/// Whether the rays are parallel, and nothing depends on where each of them starts.
+fn has_no_lapse(scene: &SceneSnapshot, camera: &Camera, tracks_shift: bool) -> bool {
+    let matters = |&hole: &usize| tracks_shift || scene.fields.rows[hole].settings().spin != 0.0;
+    camera.projection == Projection::Orthogonal && scene.wormholes.is_empty() && !scene.fields.holes.iter().any(matters)
 }

@@ -5,8 +5,8 @@ use fearless_simd::prelude::*;
 use geodesic_material::VolumetricFog;
 use geodesic_raycast::{RaySet, packets_of};
 use geodesic_shade::{FogGrid, FogSampler, ScatteredRays, ShadingContext};
-use geodesic_simd::{ALL, LANES, Lanes, Lanes3, each_bit, first_lane};
-use geodesic_trace::{PACKET, RayStarts, TILE, packet_places};
+use geodesic_simd::{ALL, LANES, Lanes, each_bit, first_lane};
+use geodesic_trace::{GridRays, PACKET, RayGrid, RayStarts, TILE, packet_places};
 use glam::{UVec2, Vec2};
 use rayon::prelude::*;
 
@@ -61,8 +61,9 @@ pub fn camera_fog(frame: &FrameContext<'_>, region: Region) -> Option<FogGrid> {
 fn column_rays<S: Simd>(simd: S, frame: &FrameContext<'_>, corner: UVec2, pitch: Vec2) -> (RayStarts, Lanes) {
     let ([x, y], first) = (packet_places(simd, 0), (corner.as_vec2() + 0.5) * pitch);
     let places = [x * pitch.x, y * pitch.y];
-    let [origins, directions] = frame.camera_rays.rays_at(first, places);
-    let starts = RayStarts { origins: Lanes3::of(origins), directions: Lanes3::of(directions), worlds: [0; LANES] };
+    let GridRays { origins, directions, .. } =
+        frame.camera_rays.rays(first, &[Lanes::of(places[0]), Lanes::of(places[1])]);
+    let starts = RayStarts { origins, directions, worlds: [0; LANES] };
     (starts, Lanes::of(frame.camera_rays.depth_rate(first, places).recip()))
 }
 

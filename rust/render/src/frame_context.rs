@@ -8,7 +8,10 @@ use geodesic_raycast::{CastMode, RaySet, packets_of};
 use geodesic_scene::{Camera, Projection, SceneSnapshot};
 use geodesic_shade::{FogGrid, Lights, ShadingContext, View};
 use geodesic_simd::LANES;
-use geodesic_trace::{Medium, RayResults, TraceOptions, World, lanes_in};
+use geodesic_trace::{
+    GasOutput, Integrands, Medium, PathIntegrals, PathIntegrator, RayBatch, RayResults, TimeOutput, TraceOptions,
+    World, lanes_in,
+};
 
 use crate::camera_rays::CameraRays;
 use crate::indirect_cache::{FrameOptions, IndirectCache, RenderProbe};
@@ -69,6 +72,8 @@ pub struct FrameContext<'a> {
     pub worlds_on_top: Vec<World<'a>>,
     /// A shader reads the screen or its depths.
     pub reads_screen: bool,
+    /// What is summed along the rays, once they have been traced.
+    pub integrands: Integrands,
     /// The camera's volumetric fog.
     pub fog: Option<&'a FogGrid>,
 }
@@ -79,13 +84,13 @@ impl<'a> FrameContext<'a> {
         let RenderRequest { scene: root, camera, settings, .. } = request;
         let is_beauty = settings.view == View::Beauty;
         let has_discs = root.scenes().any(|scene| !scene.instances.discs.is_empty());
-        let tracks_shift = has_discs || settings.shows_shift();
+        let tracks_shift = has_discs || request.has_gas_or_stars() || settings.shows_shift();
         let camera_rays = CameraRays::new(root, camera, settings, tracks_shift);
         let ((width, growth), axes) = (camera_rays.pixel(), [camera.axes.x_axis.into(), camera.axes.y_axis.into()]);
         let options = |scene| TraceOptions {
             tolerance: settings.tolerance,
             allows_grid: settings.allows_grid,
-            aperture: aperture(camera),
+            aperture: camera_rays.aperture(),
             cone: PixelCone { width, growth, axes, share: 1.0, texture_scale: settings.mip_bias.exp2() },
             cull_mask: camera.cull_mask,
             near: camera.near,
@@ -118,6 +123,7 @@ impl<'a> FrameContext<'a> {
             has_secondary_rays: is_beauty && lights.iter().any(|(_, lights)| lights.has_secondary_rays),
             worlds_on_top: worlds.iter().filter(|_| has_surfaces_on_top).map(World::for_surfaces_on_top).collect(),
             reads_screen,
+            integrands: integrands(&worlds, settings.view),
             fog: None,
             worlds,
             lights,
@@ -139,7 +145,24 @@ impl<'a> FrameContext<'a> {
     pub fn shading(&self, scene_id: u8) -> ShadingContext<'_> {
         let (world, (lighting, lights)) = (&self.worlds[usize::from(scene_id)], self.lights[usize::from(scene_id)]);
         let Settings { view, shifts_colors, .. } = *self.settings;
-        ShadingContext { world, lighting, lights, view, shifts_colors, backward: self.camera.axes.z_axis }
+        let (backward, lead) = (self.camera.axes.z_axis, self.camera.observer.lead());
+        ShadingContext { world, lighting, lights, view, shifts_colors, backward, lead }
+    }
+
+    /// Sums what matters along some rays of a batch, as far as their `results`. `None` if nothing does.
+    #[inline(always)]
+    pub fn integrate<'b>(
+        &self,
+        integrator: &'b mut PathIntegrator,
+        batch: RayBatch<'_>,
+        results: &[RayResults; LANES],
+        rays: &RaySet,
+    ) -> Option<&'b [PathIntegrals; LANES]> {
+        (self.integrands != Integrands::default()).then_some(())?;
+        let _span = tracing::trace_span!("integrals").entered();
+        let integrands = (self.integrands, self.camera.observer.lead() as f32);
+        integrator.integrate(&self.worlds, integrands, batch, results, rays);
+        Some(&integrator.sums)
     }
 
     /// Each world that some of `rays` ended in, with those rays.
@@ -172,8 +195,13 @@ fn cast_mode(scene: &SceneSnapshot, view: View) -> CastMode {
     }
 }
 
-/// The furthest from the eye that a ray starts.
-fn aperture(camera: &Camera) -> f32 {
-    let corner = camera.window_center.abs() + camera.window_size.abs() / 2.0;
-    if camera.projection == Projection::Orthogonal { corner.length() } else { 0.0 }
+fn integrands(worlds: &[World<'_>], view: View) -> Integrands {
+    let gas = if view == View::Beauty { GasOutput::Color } else { GasOutput::Intensity };
+    let mut discs = worlds.iter().flat_map(|world| world.scene.seen_discs(world.options.cull_mask));
+    let time = match view {
+        View::Time => Some(TimeOutput::All),
+        View::Beauty | View::Albedo => discs.any(|(_, disc)| disc.has_pattern()).then_some(TimeOutput::OnDiscs),
+        _ => None,
+    };
+    Integrands { gas: (view.shows_gas() && worlds.iter().any(World::has_gas)).then_some(gas), time }
 }

@@ -20,7 +20,7 @@ impl RenderRequest {
 }
 
 fn describe(camera: &Camera, settings: &Settings, grade: &Grade) -> String {
-    let Camera { eye, axes, projection, window_center, window_size, near, far, cull_mask, approach } = camera;
+    let Camera { eye, axes, projection, window_center, window_size, near, far, cull_mask, approach, observer } = camera;
     let Approach { portal_plane, carrier } = approach;
     // Workers may have different CPUs, so the vector instructions are left out.
     let Settings {
@@ -36,9 +36,10 @@ fn describe(camera: &Camera, settings: &Settings, grade: &Grade) -> String {
         mip_bias,
         depth_of_field,
     } = settings;
-    // Format 1 has no text for these four where they are off.
+    // Format 1 has no text for these five where they are off.
     let bias = if *mip_bias == 0.0 { String::new() } else { format!(", mip_bias: {mip_bias:?}") };
     let carrier = carrier.map_or(String::new(), |it| format!(", carrier: {it:?}"));
+    let observer = if observer.is_standing() { String::new() } else { format!(", observer: {observer:?}") };
     let blur = depth_of_field.map_or(String::new(), |it| format!(", {it:?}"));
     let grade = format!("{grade:?}").replace(", auto_exposure: None", "");
     format!(
@@ -46,7 +47,7 @@ fn describe(camera: &Camera, settings: &Settings, grade: &Grade) -> String {
          window_size: {window_size:?}, near: {near:?}, far: {far:?}, cull_mask: {cull_mask}, \
          divide: {portal_plane:?} }}, Settings {{ size: {size:?}, view: {view:?}, background: {background:?}, \
          tolerance: {tolerance:?}, samples: {samples}, adaptive_samples: {adaptive_samples}, \
-         shifts_colors: {shifts_colors}, allows_grid: {allows_grid}, simd:  }}, {grade}{bias}{blur}{carrier})"
+         shifts_colors: {shifts_colors}, allows_grid: {allows_grid}, simd:  }}, {grade}{bias}{blur}{carrier}{observer})"
     )
 }
 

@@ -71,7 +71,7 @@ impl RenderRequest {
     /// Whether Godot can draw the rest of this picture.
     pub fn can_be_hybrid(&self) -> bool {
         let is_flat = matches!(self.camera.projection, Projection::Perspective | Projection::Orthogonal);
-        is_flat && self.settings.view == View::Beauty
+        is_flat && self.settings.view == View::Beauty && self.shows_only_surfaces()
     }
 }
 

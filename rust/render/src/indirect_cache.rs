@@ -170,5 +170,6 @@ fn seen_by_probes(scene: &SceneSnapshot) -> Arc<SceneSnapshot> {
     scene.effects.reflection_probes.clear();
     scene.effects.voxel_gis.clear();
     scene.effects.fog_volumes.clear();
+    scene.effects.gases.clear();
     Arc::new(scene)
 }

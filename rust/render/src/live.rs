@@ -167,7 +167,8 @@ impl LiveRequest {
         let settings = &self.request.settings;
         // Hybrid frames cannot be reused at another size, so their cost would jump with each step of a budget.
         let is_steady = !self.is_hybrid || scale == 1.0;
-        settings.view == View::Beauty && settings.pixel_count() > SMALL_FILM && is_steady && !self.is_recorded
+        let is_movable = settings.view == View::Beauty && self.request.shows_only_surfaces();
+        is_movable && settings.pixel_count() > SMALL_FILM && is_steady && !self.is_recorded
     }
 
     fn shows_the_same_as(&self, other: &Self) -> bool {

@@ -56,7 +56,22 @@ impl RenderRequest {
         };
         let (scene, lighting) =
             scene.for_camera(&self.camera).with_halves().with_shaders(&self.camera, self.settings.size, &self.lighting);
-        Self { scene, lighting, ..*self }
+        let shifts_colors = self.settings.shifts_colors || !self.camera.observer.is_standing();
+        Self { scene, lighting, settings: Settings { shifts_colors, ..self.settings }, camera: self.camera }
+    }
+
+    pub(crate) fn has_gas_or_stars(&self) -> bool {
+        let is_seen = |layers: u32| layers & self.camera.cull_mask != 0;
+        self.scene.scenes().map(|scene| &scene.effects).any(|effects| {
+            effects.gases.iter().any(|it| is_seen(it.seen_by))
+                || effects.star_fields.iter().any(|it| is_seen(it.seen_by))
+        })
+    }
+
+    /// Whether each pixel shows one surface or a smooth sky, in a colour that does not depend on how the eye moves.
+    /// Only such a picture can be moved into the next frame, or take pixels from Godot's.
+    pub(crate) fn shows_only_surfaces(&self) -> bool {
+        self.camera.observer.is_standing() && !self.has_gas_or_stars()
     }
 
     /// How many of its materials, skies and fog volumes have a shader that is known not to run.

@@ -1,5 +1,6 @@
 use geodesic_geometry::Placement;
 use geodesic_optics::Approach;
+use geodesic_relativity::Observer;
 use glam::{Mat3, Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +30,7 @@ pub struct Camera {
     pub cull_mask: u32,
     /// See [`SceneSnapshot::ray_start`](crate::SceneSnapshot::ray_start).
     pub approach: Approach,
+    pub observer: Observer,
 }
 
 impl Camera {
@@ -49,11 +51,12 @@ impl Camera {
             far: f32::INFINITY,
             cull_mask: u32::MAX,
             approach: Approach::default(),
+            observer: Observer::Standing,
         }
     }
 
     /// The origin and unit direction for a point of the picture: (0, 0) is its top left and (1, 1) its bottom right.
-    /// `None` outside a dome.
+    /// They are as the observer measures them. `None` outside a dome.
     pub fn ray(&self, point: Vec2) -> Option<(Vec3, Vec3)> {
         let on_window = self.window_center + Vec2::new(point.x - 0.5, 0.5 - point.y) * self.window_size;
         let local = match self.projection {

@@ -1,9 +1,11 @@
-//! What changes the look of a world's surfaces and air, and stops no ray.
+//! What changes the look of a world's surfaces, air and sky, and stops no ray.
 
 use std::sync::Arc;
 
 use geodesic_blob::Digest;
+use geodesic_gas::GasVolume;
 use geodesic_material::{BakedLight, Decal, Digestible, FogVolume, ReflectionProbe, VoxelGi};
+use geodesic_stars::StarField;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Effects {
@@ -11,6 +13,8 @@ pub struct Effects {
     pub reflection_probes: Vec<ReflectionProbe>,
     pub fog_volumes: Vec<FogVolume>,
     pub voxel_gis: Vec<VoxelGi>,
+    pub gases: Vec<GasVolume>,
+    pub star_fields: Vec<StarField>,
     /// By instance, or else empty.
     pub baked_light: Vec<Option<Arc<BakedLight>>>,
 }
@@ -23,10 +27,12 @@ impl Effects {
 
     /// One for each node. Baked light is hashed with its instance.
     pub(crate) fn digests(&self) -> impl Iterator<Item = Digest> {
-        let Self { decals, reflection_probes, fog_volumes, voxel_gis, baked_light: _ } = self;
+        let Self { decals, reflection_probes, fog_volumes, voxel_gis, gases, star_fields, baked_light: _ } = self;
         (decals.iter().map(|it| it.digest_as("decal")))
             .chain(reflection_probes.iter().map(|it| it.digest_as("reflection probe")))
             .chain(fog_volumes.iter().map(|it| it.digest_as("fog volume")))
             .chain(voxel_gis.iter().map(|it| it.digest_as("voxel GI")))
+            .chain(gases.iter().map(GasVolume::digest))
+            .chain(star_fields.iter().map(StarField::digest))
     }
 }

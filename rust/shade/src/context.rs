@@ -44,6 +44,8 @@ pub struct ShadingContext<'a> {
     pub shifts_colors: bool,
     /// The camera's unit Z, along which fog measures depth.
     pub backward: Vec3,
+    /// How far the clocks of discs are ahead for it.
+    pub lead: f64,
 }
 
 impl ShadingContext<'_> {
@@ -58,6 +60,7 @@ impl ShadingContext<'_> {
 impl Lights {
     pub fn prepare(&mut self, scene: &SceneSnapshot, lighting: &Lighting, eye: Vec3, cull_mask: u32) {
         self.sky.update(lighting, &scene.suns);
+        scene.effects.star_fields.iter().for_each(|stars| stars.prepare());
         self.lamps.clear();
         self.lamps.extend(scene.lamps.iter().filter_map(|lamp| faded(lamp, eye)));
         let suns = scene.suns.iter().map(|sun| (sun.params, sun.size));

@@ -2,7 +2,7 @@
 
 use geodesic_material::{PixelCone, Screen, Sight};
 use geodesic_simd::{Bits, LANES, Lanes};
-use geodesic_trace::RayResults;
+use geodesic_trace::{PathIntegrals, RayResults};
 
 use crate::volumetric_fog::FogView;
 
@@ -21,6 +21,8 @@ pub struct Pass<'a> {
     pub paths: Option<&'a [PathSoFar; LANES]>,
     /// Rays go on from the mirrors that these hit.
     pub follows_mirrors: bool,
+    /// The gas and the time on the way to where the rays end, if either matters.
+    pub integrals: Option<&'a [PathIntegrals; LANES]>,
 }
 
 impl<'a> Pass<'a> {

@@ -1,7 +1,9 @@
 //! Redshift, and the colours that follow from it.
 
+use fearless_simd::prelude::*;
+use geodesic_material::PixelCone;
 use geodesic_optics::BlackBody;
-use geodesic_simd::{Bits, LANES, Lanes, Lanes3, each_bit};
+use geodesic_simd::{Bits, Lanes, Lanes3, V3, each_bit, mask, splat};
 use geodesic_trace::{RayResults, StatusMasks};
 use glam::{DVec3, Vec3A};
 
@@ -15,21 +17,50 @@ pub fn redshifts(context: &ShadingContext<'_>, results: &RayResults, statuses: S
 }
 
 /// The factor on each ray's colour. A disc's own colour is already shifted.
-pub fn redshift_tints(context: &ShadingContext<'_>, results: &RayResults, statuses: StatusMasks) -> Lanes3 {
-    let mut tints = Lanes3([Lanes([1.0; LANES]); 3]);
-    for lane in each_bit((statuses.hit | statuses.escaped) & !statuses.on_disc) {
-        tints.set_lane(lane, BlackBody::tint(redshift(context, results, lane)));
+#[inline(always)]
+pub fn redshift_tints<S: Simd>(
+    simd: S,
+    context: &ShadingContext<'_>,
+    results: &RayResults,
+    statuses: StatusMasks,
+) -> V3<S> {
+    let (lanes, white) = ((statuses.hit | statuses.escaped) & !statuses.on_disc, V3::splat(simd, Vec3A::ONE));
+    if lanes == 0 {
+        return white;
     }
-    tints
+    let mut shifts = results.shift.get(simd);
+    if statuses.hit & lanes != 0 {
+        shifts = mask(simd, statuses.hit).select(shifts * context.world.lapse_at(results.vector.get(simd)), shifts);
+    }
+    V3::select(mask(simd, lanes), BlackBody::tints(shifts, lanes), white)
 }
 
+/// What stars add to the rays that `escaped`. Their colours are always shifted.
+#[inline(always)]
+pub fn starlight<S: Simd>(simd: S, context: &ShadingContext<'_>, results: &RayResults, escaped: Bits) -> V3<S> {
+    let (options, mut light) = (&context.world.options, V3::splat(simd, Vec3A::ZERO));
+    let rays = PixelCone { share: 1.0, ..options.cone }.on_sky(results.vector.get(simd), escaped);
+    for stars in context.world.scene.effects.star_fields.iter().filter(|it| it.seen_by & options.cull_mask != 0) {
+        light = light + stars.radiance(simd, &rays, results.shift.get(simd), escaped);
+    }
+    light * splat(simd, context.lighting.fog.map_or(1.0, |fog| 1.0 - fog.sky_affect))
+}
+
+/// `times` are those that the light took.
 #[inline]
-pub fn color_discs(context: &ShadingContext<'_>, results: &RayResults, on_disc: Bits, colors: &mut Lanes3) {
+pub fn color_discs(
+    context: &ShadingContext<'_>,
+    results: &RayResults,
+    on_disc: Bits,
+    times: Option<&Lanes>,
+    colors: &mut Lanes3,
+) {
+    let scene = context.world.scene;
     for lane in each_bit(on_disc) {
         let instance = results.hits.instance[lane] as usize;
-        let local = context.world.scene.point_in(instance, hit_position(context, results, lane));
-        let color =
-            context.world.scene.disc_of(instance).map(|disc| disc.color(local, redshift(context, results, lane)));
+        let local = scene.point_in(instance, hit_position(context, results, lane));
+        let delay = times.map_or(0.0, |times| f64::from(times.0[lane])) - context.lead;
+        let color = scene.disc_of(instance).map(|disc| disc.color(local, redshift(context, results, lane), delay));
         colors.set_lane(lane, color.unwrap_or(Vec3A::ZERO));
     }
 }

@@ -15,12 +15,21 @@ pub enum View {
     Steps = 6,
     /// Received over emitted frequency.
     Redshift = 7,
+    /// That which gas adds.
+    Intensity = 8,
+    /// The coordinate time of flight.
+    Time = 9,
 }
 
 impl View {
     /// Whether the mean of several samples means anything.
     #[inline]
     pub fn is_averaged(self) -> bool {
-        matches!(self, Self::Beauty | Self::Normal | Self::Albedo)
+        matches!(self, Self::Beauty | Self::Normal | Self::Albedo | Self::Intensity)
+    }
+
+    /// Whether the snapshot needs its effects.
+    pub fn shows_gas(self) -> bool {
+        matches!(self, Self::Beauty | Self::Intensity)
     }
 }

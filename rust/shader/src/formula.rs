@@ -1,4 +1,4 @@
-//! Compiles one expression of `POSITION` and `TIME`.
+//! Compiles the formula of a field or a gas: one expression of `POSITION` and `TIME`.
 
 use crate::compiler::Compiler;
 use crate::error::{Location, Result, ShaderError};
@@ -13,10 +13,16 @@ const LONGEST_PRODUCT: u32 = 16;
 
 /// The outputs are the value, and its gradient by [`Builtin::Coordinates`](crate::Builtin::Coordinates).
 pub fn compile_formula(text: &str) -> std::result::Result<Program, ShaderError> {
-    compile(text).map_err(|error| error.in_files(&[]))
+    compile(text, &[]).map(|it| with_gradient(&it)).map_err(|error| error.in_files(&[]))
 }
 
-fn compile(text: &str) -> Result<Program> {
+/// The one output is the value. It may also read `RHO`, `THETA`, `PHI` and `MASS`, and perhaps `FREQUENCY`.
+pub fn compile_gas_formula(text: &str, has_frequency: bool) -> std::result::Result<Program, ShaderError> {
+    let variables: &[&str] = if has_frequency { &["IS_GAS", "IS_LIGHT"] } else { &["IS_GAS"] };
+    compile(text, variables).map_err(|error| error.in_files(&[]))
+}
+
+fn compile(text: &str, variables: &[&str]) -> Result<Program> {
     if text.len() > limits::FORMULA_BYTES {
         return Err(Location::START.error(format!("a formula has at most {} characters", limits::FORMULA_BYTES)));
     }
@@ -36,6 +42,7 @@ fn compile(text: &str) -> Result<Program> {
         }
     }
     let defines = words_in(&tokens).into_iter().map(|word| format!("USES_{word}"));
+    let defines = defines.chain(variables.iter().map(ToString::to_string));
     let glsl = || Glsl::new(include_str!("stages/formula.glsl"), defines, &tokens, &Default::default());
     let program = Compiler::run(glsl, |compiler| {
         compiler.lower(|lowering, _| {
@@ -44,8 +51,8 @@ fn compile(text: &str) -> Result<Program> {
             Ok(lowering.global("out_formula").to_vec())
         })
     });
-    Ok(with_gradient(&program.map_err(|error| match error.location == Location::START {
+    program.map_err(|error| match error.location == Location::START {
         true => first.location.error(error.cause),
         false => error,
-    })?))
+    })
 }

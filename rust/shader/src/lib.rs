@@ -17,7 +17,7 @@ mod source;
 
 pub use compiled::CompiledShader;
 pub use error::ShaderError;
-pub use formula::compile_formula;
+pub use formula::{compile_formula, compile_gas_formula};
 pub use ir::{Builtin, HostFunction, Input, Instruction, Op, Program, Scalar, Value, Variable};
 pub use link::{Stage, surface_words, vertex_words};
 pub use shader::Shader;

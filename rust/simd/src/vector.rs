@@ -96,6 +96,18 @@ impl<S: Simd> V3<S> {
         }
     }
 
+    /// `Y × self`
+    #[inline(always)]
+    pub fn around_y(self) -> Self {
+        Self { x: self.z, y: splat(self.x.simd, 0.0), z: -self.x }
+    }
+
+    /// By the right-handed angle that has this sine and cosine.
+    #[inline(always)]
+    pub fn turned_about_y(self, sin: F<S>, cos: F<S>) -> Self {
+        Self { x: self.x.mul_add(cos, self.z * sin), y: self.y, z: self.z.mul_sub(cos, self.x * sin) }
+    }
+
     /// One number as all three coordinates.
     #[inline(always)]
     pub fn broadcast(value: F<S>) -> Self {

@@ -25,12 +25,24 @@ pub struct RayStarts {
     pub worlds: [u8; LANES],
 }
 
+/// Sixteen rays of a grid.
+pub struct GridRays {
+    /// From the eye.
+    pub origins: Lanes3,
+    /// Of unit length.
+    pub directions: Lanes3,
+    /// The frequency at the eye over that far from the holes, apart from the lapse where they start.
+    pub shift: Lanes,
+    /// The time that light takes from their origins to the eye.
+    pub delay: Lanes,
+}
+
 /// Rays that change smoothly over a plane, as a camera's do over its picture. Places on it are in pixels.
 pub trait RayGrid {
-    /// The origins from the eye, and the unit directions, at `places` from `middle`.
-    fn rays(&self, middle: Vec2, places: &[Lanes; 2]) -> [Lanes3; 2];
+    /// Those at `places` from `middle`.
+    fn rays(&self, middle: Vec2, places: &[Lanes; 2]) -> GridRays;
 
-    /// The lapse where they start, if it is the same for all, and none starts in a throat or an ergosphere.
+    /// The lapse that their shifts leave out, if it is the same for all, and all can start as they are.
     fn common_lapse(&self) -> Option<f32>;
 
     /// For rays that start in a portal: see [`SceneSnapshot::ray_start`](geodesic_scene::SceneSnapshot::ray_start).

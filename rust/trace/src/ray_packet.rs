@@ -7,7 +7,7 @@ use geodesic_scene::RayStart;
 use geodesic_simd::{ALL, Bits, F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, splat};
 use glam::{Vec2, Vec3A};
 
-use crate::ray_batch::{RayGrid, RayStarts};
+use crate::ray_batch::{GridRays, RayGrid, RayStarts};
 use crate::rays::Rays;
 use crate::world::World;
 
@@ -49,9 +49,14 @@ impl<S: Simd> RayPacket<S> {
         middle: Vec2,
         places: &[Lanes; 2],
     ) -> (Self, Bits) {
-        let ([origins, directions], lapse) = (grid.rays(middle, places), grid.common_lapse());
-        let rays = Rays::new(origins.get(simd), directions.get(simd));
-        let shift = splat(simd, lapse.unwrap_or(1.0).recip());
+        Self::from_grid_rays(simd, worlds, grid, &grid.rays(middle, places))
+    }
+
+    /// The same for rays that the grid has given.
+    #[inline(always)]
+    pub fn from_grid_rays(simd: S, worlds: &[World<'_>], grid: &dyn RayGrid, given: &GridRays) -> (Self, Bits) {
+        let (rays, lapse) = (Rays::new(given.origins.get(simd), given.directions.get(simd)), grid.common_lapse());
+        let shift = given.shift.get(simd) * lapse.unwrap_or(1.0).recip();
         let mut ray_packet = Self { rays, shift, steps: splat(simd, 0.0), scene_id: [0; LANES], crossings: [0; LANES] };
         let blocked = if lapse.is_some() { 0 } else { start_rays(simd, &mut ray_packet, worlds, ALL, grid.approach()) };
         (ray_packet, blocked)
@@ -100,7 +105,7 @@ fn start_rays<S: Simd>(
             origin = start;
             ray_packet.rays.relocate(lane, world.to_relative(start), direction);
         }
-        ray_packet.shift[lane] = world.scene.lapse_at(origin).max(1e-9).recip() as f32;
+        ray_packet.shift[lane] *= world.scene.lapse_at(origin).max(1e-9).recip() as f32;
         blocked |= match start_of_ray {
             RayStart::From(_) => 0,
             RayStart::Through(wormhole) => cross(simd, ray_packet, worlds, 1 << lane, wormhole),

@@ -7,7 +7,7 @@ use geodesic_raycast::{Chords, Hits};
 use geodesic_simd::{Bits, F, LANES, Lanes, Lanes3, V3, each_bit, first_lane, mask, splat};
 
 /// The rays of a packet that hit, escaped and were absorbed. The others are exhausted.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct StatusMasks {
     pub hit: Bits,
     /// Those of them that hit a disc.

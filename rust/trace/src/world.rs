@@ -2,11 +2,12 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use fearless_simd::Simd;
 use geodesic_geometry::{Aabb3, Shape};
 use geodesic_material::PixelCone;
 use geodesic_raycast::{CastMode, CastQuery, InstanceFilter, RayKind};
 use geodesic_scene::SceneSnapshot;
-use geodesic_simd::SimdLevel;
+use geodesic_simd::{F, SimdLevel, V3};
 use glam::{DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
@@ -51,11 +52,11 @@ pub struct World<'a> {
 impl<'a> World<'a> {
     /// `medium` is working memory, which is best kept from frame to frame. This must be called in a thread pool.
     pub fn new(scene: &'a SceneSnapshot, eye: Vec3, options: TraceOptions<'a>, medium: &'a mut Medium) -> Self {
-        let TraceOptions { tolerance, allows_grid, aperture, cone, simd, .. } = options;
+        let TraceOptions { tolerance, allows_grid, aperture, cone, cull_mask, simd, .. } = options;
         rayon::join(|| scene.instance_tlas(), || scene.meshes.par_iter().for_each(Shape::prepare));
         medium.prepare(
             scene,
-            Viewpoint { eye, aperture, tolerance, pixel: (cone.width, cone.growth), allows_grid, simd },
+            Viewpoint { eye, aperture, tolerance, pixel: (cone.width, cone.growth), allows_grid, cull_mask, simd },
         );
         let bounds = scene.instance_tlas().bounds;
         let magnitude = (bounds.max_abs() + eye.abs()).max_element();
@@ -97,6 +98,17 @@ impl<'a> World<'a> {
             magnitude: self.magnitude,
             most_magnitude: None,
         }
+    }
+
+    /// See [`SceneSnapshot::lapse_at`].
+    #[inline(always)]
+    pub fn lapse_at<S: Simd>(&self, points: V3<S>) -> F<S> {
+        self.medium.clocks.lapse(points, None)
+    }
+
+    #[inline]
+    pub fn has_gas(&self) -> bool {
+        !self.medium.gases.is_empty()
     }
 
     #[inline(always)]

@@ -24,9 +24,12 @@ pub struct Sample {
 
 pub const COURTYARD: Sample = traced("courtyard", "res://main.tscn");
 
-pub const SAMPLES: [Sample; 14] = [
+pub const SAMPLES: [Sample; 17] = [
     COURTYARD,
     traced("hole", "res://gallery/hole/hole.tscn"),
+    traced("fall", "res://gallery/fall/fall.tscn"),
+    traced("orbit", "res://gallery/orbit/orbit.tscn"),
+    traced("torus", "res://gallery/torus/torus.tscn"),
     traced("wormhole", "res://gallery/wormhole/wormhole.tscn"),
     traced("portals", "res://gallery/portals/portals.tscn"),
     drawn("bench", "res://gallery/bench/bench.tscn", "res://screenshot.gd"),

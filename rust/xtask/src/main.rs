@@ -30,7 +30,8 @@ const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   demo [NAME] [--png [PATH]]   Open a sample: courtyard (default), hole, wormhole, portals, bench, mirage, forge, pond,
-                               formula, levels, terrain, crater or characters; with --png or no display, save a PNG
+                               formula, fall, orbit, torus, island, levels, terrain, crater or characters; with --png
+                               or no display, save a PNG
   build                        Build the optimised addon into addons/geodesic/
   package [PLATFORM...]        Make dist/geodesic-VERSION.zip for this machine, or for any of linux.x86_64,
                                linux.arm64, windows.x86_64 and macos

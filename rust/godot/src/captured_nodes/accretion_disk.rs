@@ -3,6 +3,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
 use crate::captured_nodes::field_source::FieldSource3D;
+use crate::engine::clock;
 use crate::engine::property::set_in_range;
 use crate::engine::warnings::PolledWarnings;
 
@@ -56,10 +57,32 @@ pub struct AccretionDisk3D {
     #[var(set)]
     banding: f64,
 
+    /// How much the temperature varies from eddy to eddy. The eddies turn with the gas, faster near the black hole.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[var(set)]
+    turbulence: f64,
+
     /// The render layers that the disc is drawn on.
     #[export(flags_3d_render)]
     #[init(val = 1)]
     pub layers: u32,
+
+    /// The time at the camera, in metres of light. The [member turbulence] is seen as it was when its light left.
+    #[export_group(name = "Time")]
+    #[export(range = (0.0, 1000.0, 0.01, or_greater, or_less, suffix = "m"))]
+    #[var(set)]
+    time: f64,
+
+    /// If `true`, [member time] advances with the game.
+    #[export]
+    #[init(val = true)]
+    playing: bool,
+
+    /// The metres of light by which [member time] advances in a second.
+    #[export(range = (0.0, 100.0, 0.01, or_greater, or_less, suffix = "m/s"))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    time_scale: f64,
 
     shown_warnings: PackedStringArray,
     base: Base<Node3D>,
@@ -69,6 +92,9 @@ pub struct AccretionDisk3D {
 impl INode3D for AccretionDisk3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         self.poll_warnings(what);
+        if let Some(seconds) = clock::elapsed(self, what).filter(|_| self.playing) {
+            self.time += seconds * self.time_scale;
+        }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -122,6 +148,21 @@ impl AccretionDisk3D {
     fn set_banding(&mut self, value: f64) {
         set_in_range(self, "banding", value, 0.0..=1.0, |disc| &mut disc.banding);
     }
+
+    #[func]
+    fn set_turbulence(&mut self, value: f64) {
+        set_in_range(self, "turbulence", value, 0.0..=1.0, |disc| &mut disc.turbulence);
+    }
+
+    #[func]
+    fn set_time(&mut self, value: f64) {
+        set_in_range(self, "time", value, clock::TIMES, |disc| &mut disc.time);
+    }
+
+    #[func]
+    fn set_time_scale(&mut self, value: f64) {
+        set_in_range(self, "time_scale", value, clock::TIME_SCALES, |disc| &mut disc.time_scale);
+    }
 }
 
 impl PolledWarnings for AccretionDisk3D {
@@ -146,18 +187,12 @@ impl AccretionDisk3D {
     /// With the node of its hole.
     pub fn disc(&self) -> Option<(Gd<FieldSource3D>, Disc)> {
         let (node, hole) = self.hole()?;
-        Some((node, Disc::new(self.settings(), &hole)?))
+        let basis = if node.is_inside_tree() { node.get_global_basis() } else { Basis::IDENTITY };
+        Some((node, Disc::new(DiscSettings { scale: basis.determinant().abs().cbrt(), ..self.settings() }, &hole)?))
     }
 
     fn hole(&self) -> Option<(Gd<FieldSource3D>, FieldSettings)> {
-        let node = if self.black_hole.is_empty() {
-            self.base().get_parent()
-        } else {
-            crate::engine::property::node_at(&self.base(), &self.black_hole)
-        };
-        let node = node?.try_cast::<FieldSource3D>().ok()?;
-        let settings = node.bind().plain_settings();
-        settings.kerr().map(|_| (node, settings))
+        FieldSource3D::hole_of(&self.base(), &self.black_hole)
     }
 
     fn settings(&self) -> DiscSettings {
@@ -168,6 +203,9 @@ impl AccretionDisk3D {
             temperature: self.temperature as f32,
             brightness: self.brightness as f32,
             banding: self.banding as f32,
+            turbulence: self.turbulence as f32,
+            time: self.time,
+            scale: 1.0,
         }
     }
 }

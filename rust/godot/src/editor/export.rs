@@ -1,5 +1,5 @@
-//! Puts height files and tile files into exported games. Godot would leave them out: it packs only resources, and of an image only
-//! the imported texture. Leaves out the parts of the addon that only the editor uses.
+//! Puts height files, tile files and star catalogues into exported games. Godot would leave them out: it packs only
+//! resources, and of an image only the imported texture. Leaves out the parts of the addon that only the editor uses.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -16,6 +16,8 @@ use crate::resources::saved_tiles::read_tile_file;
 use crate::resources::tile_saver::{self, may_hold};
 
 const CLASS: &str = "HeightmapData";
+/// The property of a `StarField3D`.
+const CATALOG: &str = "catalog_file";
 const EDITOR_ONLY: &str = "res://addons/geodesic/editor/";
 
 #[derive(GodotClass)]
@@ -66,9 +68,7 @@ impl IEditorExportPlugin for GeodesicExporter {
             if file.starts_with("res://") && FileAccess::file_exists(&file) {
                 self.base_mut().add_file(&file, &FileAccess::get_file_as_bytes(&file), false);
             } else if !file.starts_with("user://") {
-                godot_warn!(
-                    "\"{path}\" uses the height file \"{file}\", which is not in the project and is not exported."
-                );
+                godot_warn!("\"{path}\" uses the file \"{file}\", which is not in the project and is not exported.");
             }
         }
     }
@@ -89,8 +89,10 @@ impl IEditorExportPlugin for GeodesicExporter {
 /// Finds the files that a scene, resource or script names.
 #[derive(Default)]
 struct FileSearch {
-    /// Height files.
+    /// Height files and catalogues.
     files: BTreeSet<String>,
+    /// It sets a catalogue.
+    has_stars: bool,
     /// The bytes of tile files, by the path at which the game looks first.
     tiles: BTreeMap<String, Result<Vec<u8>, TileError>>,
 }
@@ -98,12 +100,11 @@ struct FileSearch {
 impl FileSearch {
     fn in_file(path: &GString) -> Self {
         let mut search = Self::default();
+        let holds = |words: &[&str]| may_hold(&path.to_string(), words);
         match path.get_extension().to_lower().to_string().as_str() {
             "gd" | "cs" => search.in_source(&FileAccess::get_file_as_string(path).to_string()),
-            other
-                if tile_saver::EXTENSIONS.contains(&other)
-                    && may_hold(&path.to_string(), &[CLASS, "TerrainPaint", "{x}"]) =>
-            {
+            other if tile_saver::EXTENSIONS.contains(&other) && holds(&[CLASS, "TerrainPaint", "{x}", CATALOG]) => {
+                search.has_stars = holds(&[CATALOG]);
                 resource_walk::walk(try_load::<Resource>(path).ok().to_variant(), |value| search.in_value(value));
             }
             _ => {}
@@ -115,6 +116,7 @@ impl FileSearch {
     fn in_value(&mut self, value: &Variant) -> bool {
         if value.get_type() == VariantType::STRING {
             self.in_pattern(&value.to_string());
+            self.in_catalog_path(&value.to_string());
         }
         let Ok(resource) = value.try_to::<Gd<Resource>>() else { return false };
         tile_saver::with_tiles(&resource, |saved| {
@@ -145,11 +147,19 @@ impl FileSearch {
         self.files.extend(pattern.iter().flat_map(FilePattern::files));
     }
 
-    /// Quoted patterns, and in a script that mentions the class, quoted paths of height files that exist.
+    fn in_catalog_path(&mut self, text: &str) {
+        let path = Some(text).filter(|_| self.has_stars).map(|text| file::resolve(&text.into()));
+        let is_table = |path: &GString| ["csv", "tsv", "txt"].iter().any(|it| path.get_extension().to_lower() == *it);
+        self.files.extend(path.filter(|it| is_table(it) && FileAccess::file_exists(it)).map(String::from));
+    }
+
+    /// Quoted patterns and catalogues, and in a script that mentions the class, quoted paths of height files that exist.
     fn in_source(&mut self, source: &str) {
         let quoted = source.split('"').chain(source.split('\''));
         let paths = Vec::from_iter(quoted.filter(|text| text.starts_with("res://") || text.starts_with("uid://")));
         paths.iter().for_each(|path| self.in_pattern(path));
+        self.has_stars |= source.contains(CATALOG);
+        paths.iter().for_each(|path| self.in_catalog_path(path));
         if source.contains(CLASS) {
             let exists =
                 |path: &GString| is_height_file(path) && path.begins_with("res://") && FileAccess::file_exists(path);

@@ -3,11 +3,13 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use geodesic_relativity::SpeedError;
 use godot::classes::object::ConnectFlags;
 use godot::obj::{EngineBitfield, WithBaseField};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 
+use super::convert::dvec3;
 use super::describe::{describe, describe_object};
 use crate::engine::log;
 
@@ -83,4 +85,15 @@ pub fn ok_or_report<T, E: Display>(node: &Gd<impl Inherits<Node>>, member: &str,
         return result.ok();
     }
     log::ok_or_report(format!("{}: {member}", describe(&node.clone().upcast())), result)
+}
+
+/// Whether a velocity is less than light's. If not, says so in Godot's output.
+pub fn check_speed(owner: Gd<Object>, property: &str, velocity: Vector3) -> bool {
+    let report = |error: &SpeedError| refuse(owner, property, error);
+    SpeedError::check(dvec3(velocity)).inspect_err(report).is_ok()
+}
+
+/// Says in Godot's output why a property keeps its old value.
+pub fn refuse(owner: Gd<Object>, property: &str, cause: impl Display) {
+    godot_error!("{}: {property} is refused: {cause}. It keeps its old value.", describe_object(owner));
 }

@@ -20,7 +20,7 @@ pub trait PolledWarnings: WithBaseField<Base = Node3D> + Inherits<Node> {
             _ if has_entered_tree(self, what) && Engine::singleton().is_editor_hint() => {
                 self.base_mut().set_process_internal(true);
             }
-            Node3DNotification::INTERNAL_PROCESS => {
+            Node3DNotification::INTERNAL_PROCESS if Engine::singleton().is_editor_hint() => {
                 let now = self.warnings();
                 if std::mem::replace(self.shown_warnings(), now.clone()) != now {
                     self.base_mut().update_configuration_warnings();

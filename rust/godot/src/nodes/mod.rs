@@ -3,6 +3,7 @@
 mod character;
 mod field_probe;
 pub mod film_camera;
+mod free_fall;
 mod ray_beam;
 mod tube_mesh;
 

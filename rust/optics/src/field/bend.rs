@@ -57,6 +57,22 @@ impl Field {
         self.settings.kerr().map_or(1.0, |kerr| kerr.lapse(self.local_point(point) / f64::from(self.settings.mass)))
     }
 
+    /// The coordinate time that light takes for a metre, if this field acts there alone.
+    pub fn slowness(&self, point: DVec3, direction: DVec3, is_backward: bool) -> f64 {
+        let local = self.local_point(point);
+        let slowness = match self.settings.kerr() {
+            _ if !self.domain.bends => 1.0,
+            Some(kerr) if kerr.spin != 0.0 => (if is_backward { kerr.reversed() } else { kerr })
+                .slowness(local / f64::from(self.settings.mass), self.to_local(direction)),
+            _ => self.model.index(local),
+        };
+        match self.fade_at(local) {
+            _ if !(slowness.is_finite() && slowness > 0.0) => 1.0,
+            1.0 => slowness,
+            fade => slowness.powf(fade),
+        }
+    }
+
     /// The bend `a` without spin, continued smoothly past the shape. Zero at the centre and behind a horizon, where it
     /// has no value.
     pub fn bend(&self, point: DVec3) -> DVec3 {

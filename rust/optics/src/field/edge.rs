@@ -35,7 +35,7 @@ impl Field {
     }
 
     /// The factor on the bend at a local point: a smoothstep from 1 at the start of the fade to 0 at the surface.
-    pub(super) fn fade_at(&self, local: DVec3) -> f64 {
+    pub fn fade_at(&self, local: DVec3) -> f64 {
         let Some(start) = self.fade_start() else { return 1.0 };
         let outer = f64::from(self.settings.r_outer);
         let t = ((outer - self.settings.shape.radius(local)) / (outer - f64::from(start))).clamp(0.0, 1.0);

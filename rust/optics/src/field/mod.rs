@@ -10,6 +10,7 @@ use geodesic_blob::Digester;
 use geodesic_geometry::{Aabb3, Placement};
 use glam::{Affine3A, Vec3};
 
+use crate::kerr::KerrLanes;
 use crate::model::{BlackHole, Domain, FieldModel, FieldSettings, Model, StepHints};
 use crate::shape_type::ShapeType;
 
@@ -80,6 +81,11 @@ impl Field {
         } else {
             None
         }
+    }
+
+    /// A black hole's laws for sixteen rays, whether or not it spins.
+    pub fn kerr_lanes(&self) -> KerrLanes {
+        KerrLanes::new(self.settings.mass, self.settings.spin, &self.placement)
     }
 
     pub fn step_hints(&self, tolerance: f32) -> StepHints {

@@ -3,10 +3,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use geodesic_geometry::Placement;
-use geodesic_simd::{F, Mask, V3};
+use geodesic_simd::{F, Mask, V3, rsqrt};
 use glam::Mat3A;
 
 use super::MAX_SPIN;
+use super::plunge::Plunge;
 
 #[derive(Debug)]
 pub struct KerrLanes {
@@ -28,6 +29,22 @@ struct MotionLanes<S: Simd> {
     energy: F<S>,
     /// `c/a`
     drag: F<S>,
+}
+
+/// Light that is followed backward, in units of the mass. Its rates are all by one parameter of its path.
+#[derive(Clone, Copy)]
+pub struct LightLanes<S: Simd> {
+    /// The local unit vector from the centre.
+    pub place: V3<S>,
+    pub r: F<S>,
+    pub rho: F<S>,
+    pub root_delta: F<S>,
+    /// Both are constant along the path where the parameter is Mino time.
+    pub energy: F<S>,
+    pub angular_momentum: F<S>,
+    pub time_rate: F<S>,
+    /// That of `ln r`.
+    pub radial_rate: F<S>,
 }
 
 impl KerrLanes {
@@ -64,6 +81,62 @@ impl KerrLanes {
         let over = is_with_spin.select(z * z * speed2 - along * along * (z + 1.0) * inverse_sigma, z * e - along);
         let under = is_with_spin.select(z.mul_add(e, along), (axial2 * inverse_r2).mul_add(-a * a, delta).max(1e-7));
         MotionLanes { x, velocity, inverse_r2, rho, root_delta, energy: e * inverse_sigma, drag: over / under }
+    }
+
+    /// The spin of the hole that light which is followed backward goes forward round.
+    #[inline(always)]
+    pub fn reversed_spin(&self) -> f32 {
+        self.spin
+    }
+
+    /// In masses.
+    #[inline(always)]
+    pub fn horizon(&self) -> f32 {
+        self.horizon
+    }
+
+    /// The rays at these offsets from the centre. The rates are by the length of `direction`.
+    #[inline(always)]
+    pub fn light<S: Simd>(&self, offset: V3<S>, direction: V3<S>) -> LightLanes<S> {
+        let MotionLanes { x, velocity, inverse_r2, rho, root_delta, energy, drag } = self.motion(offset, direction);
+        let (a, r) = (self.spin, rsqrt(inverse_r2));
+        let sin2 = x.x.mul_add(x.x, x.z * x.z) * inverse_r2;
+        let angular_momentum = x.z.mul_add(velocity.x, -(x.x * velocity.z)) * inverse_r2 - drag * sin2 * a;
+        LightLanes {
+            place: x * (r * inverse_r2),
+            r,
+            rho,
+            root_delta,
+            energy,
+            angular_momentum,
+            time_rate: rho.mul_add(rho, a * a) * (drag + energy) + (angular_momentum - energy * sin2 * a) * a,
+            radial_rate: x.dot(velocity) * inverse_r2,
+        }
+    }
+
+    /// See [`Kerr::slowness`](super::Kerr::slowness).
+    #[inline(always)]
+    pub fn slowness<S: Simd>(&self, offset: V3<S>, direction: V3<S>) -> F<S> {
+        self.light(offset, direction).time_rate / direction.transformed(&self.to_unit).length()
+    }
+
+    /// See [`Kerr::lapse`](super::Kerr::lapse).
+    #[inline(always)]
+    pub fn lapse<S: Simd>(&self, offset: V3<S>) -> F<S> {
+        let (x, a2, h2) = (offset.transformed(&self.to_unit), self.spin * self.spin, self.horizon * self.horizon);
+        let r2 = x.dot(x).max(h2);
+        let inverse = rsqrt(r2);
+        let (rho, root_delta, cosine) = ((r2 + h2).mul_add(inverse, 1.0), (r2 - h2) * inverse, x.y * inverse);
+        let polar = cosine * cosine * a2;
+        (root_delta.mul_add(root_delta, polar - a2) / rho.mul_add(rho, polar)).max(0.0).sqrt()
+    }
+
+    /// The rest of the paths of rays that are sure to fall in.
+    #[inline(always)]
+    pub fn plunge<S: Simd>(&self, offset: V3<S>, direction: V3<S>) -> Plunge<S> {
+        let light = self.light(offset, direction);
+        let velocity = direction.transformed(&self.to_unit) * light.r.recip();
+        Plunge::new(self.spin, &light, velocity, self.motion(offset, direction).drag * self.spin)
     }
 
     /// For offsets from the centre.

@@ -6,11 +6,13 @@
 //! more state than in any other field.
 
 mod lanes;
+mod plunge;
 
 use std::f64::consts::TAU;
 
 use glam::DVec3;
-pub use lanes::KerrLanes;
+pub use lanes::{KerrLanes, LightLanes};
+pub use plunge::{Plunge, polar_acceleration};
 
 /// Beyond this the horizon shrinks towards a point, which no ray reaches.
 pub const MAX_SPIN: f32 = 0.998;
@@ -46,6 +48,11 @@ impl Kerr {
 
     pub fn horizon(self) -> f64 {
         0.5 * (1.0 - self.spin * self.spin).sqrt()
+    }
+
+    /// The `ρ` of the inner horizon, and of the outer one.
+    pub fn horizons(self) -> (f64, f64) {
+        (1.0 - 2.0 * self.horizon(), 1.0 + 2.0 * self.horizon())
     }
 
     /// The Boyer–Lindquist radius.
@@ -84,6 +91,13 @@ impl Kerr {
             (z * e - along) / (sigma - 2.0 * rho).max(1e-9)
         };
         Motion { energy: e / sigma, angular_momentum: swirl - a * drag * (1.0 - cos2), drag }
+    }
+
+    /// The coordinate time that light takes for a unit of coordinate length. Without spin it is `n`.
+    pub fn slowness(self, x: DVec3, direction: DVec3) -> f64 {
+        let Motion { energy, angular_momentum, drag } = self.motion(x, direction.normalize());
+        let (a, rho, sin2) = (self.spin, self.rho(x.length()), 1.0 - x.y * x.y / x.length_squared());
+        (rho * rho + a * a) * (drag + energy) + a * (angular_momentum - a * energy * sin2)
     }
 
     /// `ẍ`, less a part along the velocity. Without spin, and at unit speed, it is `∇ ln n`.

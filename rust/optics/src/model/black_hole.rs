@@ -78,6 +78,11 @@ impl FieldModel for BlackHole {
         false
     }
 
+    fn index(&self, local: DVec3) -> f64 {
+        let m = f64::from(self.mass) / (2.0 * local.length());
+        (1.0 + m).powi(3) / (1.0 - m)
+    }
+
     fn bend(&self, point: &FieldPoint) -> DVec3 {
         self.radial_bend(point, f64::from(self.mass) / 2.0)
     }

@@ -40,6 +40,10 @@ impl FieldModel for Eaton {
         local.length() < CORE * f64::from(self.r_outer)
     }
 
+    fn index(&self, local: DVec3) -> f64 {
+        (2.0 * f64::from(self.r_outer) / local.length() - 1.0).max(0.0).sqrt()
+    }
+
     fn bend(&self, point: &FieldPoint) -> DVec3 {
         self.radial_bend(point, 0.0)
     }

@@ -36,6 +36,10 @@ impl FieldModel for FishEye {
         false
     }
 
+    fn index(&self, local: DVec3) -> f64 {
+        2.0 / (1.0 + local.length_squared() / f64::from(self.r_outer).powi(2))
+    }
+
     fn bend(&self, point: &FieldPoint) -> DVec3 {
         self.radial_bend(point, 0.0)
     }

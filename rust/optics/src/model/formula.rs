@@ -42,6 +42,10 @@ impl FieldModel for Formula {
         self.surveyed.as_ref().is_some_and(|it| it.survey.may_end && !has_value(it.formula.at(local).0))
     }
 
+    fn index(&self, local: DVec3) -> f64 {
+        self.surveyed.as_ref().map(|it| it.formula.at(local).0).filter(|&it| has_value(it)).unwrap_or(1.0)
+    }
+
     fn bend(&self, point: &FieldPoint) -> DVec3 {
         let slope = self.surveyed.as_ref().map(|it| it.formula.at(point.local)).filter(|(index, _)| *index > 0.0);
         let slope = slope.map(|(index, gradient)| gradient / index.max(*INDICES.start())).filter(|it| it.is_finite());
@@ -81,10 +85,6 @@ impl Formula {
     /// The longest step that passes over none of its features.
     pub fn resolution(&self) -> f32 {
         self.surveyed.as_ref().map_or(f32::INFINITY, |it| it.survey.resolution)
-    }
-
-    pub(super) fn index(&self, local: DVec3) -> f64 {
-        self.surveyed.as_ref().map(|it| it.formula.at(local).0).filter(|&it| has_value(it)).unwrap_or(1.0)
     }
 
     /// The index, and the lanes in which it has a value. It is 1 in the others.

@@ -29,6 +29,9 @@ pub trait FieldModel {
     /// Whether the index is too near zero or infinity there, so that the reference tracer gives a ray up.
     fn is_singular_at(&self, local: DVec3) -> bool;
 
+    /// The refractive index, by which light is delayed. It is 1 for a model that only bends.
+    fn index(&self, local: DVec3) -> f64;
+
     /// The bend `a` in the world, without spin or the fade at the edge. It goes on smoothly past the shape.
     fn bend(&self, point: &FieldPoint) -> DVec3;
 

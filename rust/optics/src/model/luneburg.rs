@@ -44,6 +44,10 @@ impl FieldModel for Luneburg {
         2.0 - local.length_squared() / f64::from(self.r_outer).powi(2) < LEAST_INDEX.powi(2)
     }
 
+    fn index(&self, local: DVec3) -> f64 {
+        (2.0 - local.length_squared() / f64::from(self.r_outer).powi(2)).max(0.0).sqrt()
+    }
+
     fn bend(&self, point: &FieldPoint) -> DVec3 {
         self.radial_bend(point, 0.0)
     }

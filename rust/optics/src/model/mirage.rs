@@ -49,6 +49,10 @@ impl FieldModel for Mirage {
         1.0 - f64::from(self.amp) * (-local.y.max(0.0) / f64::from(self.depth)).exp() < LEAST_INDEX
     }
 
+    fn index(&self, local: DVec3) -> f64 {
+        1.0 - f64::from(self.amp) * (-local.y.max(0.0) / f64::from(self.depth)).exp()
+    }
+
     fn bend(&self, point: &FieldPoint) -> DVec3 {
         point.gradient_to_world(DVec3::Y * self.lift(point.local.y))
     }

@@ -92,6 +92,12 @@ macro_rules! field_models {
                 }
             }
 
+            fn index(&self, local: DVec3) -> f64 {
+                match self {
+                    $(Self::$name(model) => model.index(local),)*
+                }
+            }
+
             fn bend(&self, point: &FieldPoint) -> DVec3 {
                 match self {
                     $(Self::$name(model) => model.bend(point),)*

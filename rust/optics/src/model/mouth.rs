@@ -45,6 +45,10 @@ impl FieldModel for EllisMouth {
         false
     }
 
+    fn index(&self, local: DVec3) -> f64 {
+        1.0 + f64::from(self.throat).powi(2) / (4.0 * local.length_squared())
+    }
+
     fn bend(&self, point: &FieldPoint) -> DVec3 {
         self.radial_bend(point, 0.0)
     }

@@ -79,6 +79,10 @@ impl FieldModel for RepelAttract {
         false
     }
 
+    fn index(&self, _: DVec3) -> f64 {
+        1.0
+    }
+
     fn bend(&self, point: &FieldPoint) -> DVec3 {
         let u = (self.shape.radius(point.local) - f64::from(self.r_inner)) * f64::from(self.ramp);
         point.offset.normalize_or_zero() * f64::from(self.amp) * self.curve_at(u.clamp(0.0, 1.0))

@@ -39,6 +39,10 @@ impl FieldModel for Rod {
         false
     }
 
+    fn index(&self, local: DVec3) -> f64 {
+        (f64::from(self.amp) * local.truncate().length()).cosh().recip()
+    }
+
     fn bend(&self, point: &FieldPoint) -> DVec3 {
         let (amp, across) = (f64::from(self.amp), point.local.with_z(0.0));
         point.gradient_to_world(across.normalize_or_zero() * (-amp * (amp * across.length()).tanh()))

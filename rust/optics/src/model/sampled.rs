@@ -45,6 +45,10 @@ impl FieldModel for Sampled {
         false
     }
 
+    fn index(&self, local: DVec3) -> f64 {
+        self.grid.as_ref().map_or(1.0, |grid| grid.index(local / f64::from(self.r_outer)))
+    }
+
     fn bend(&self, point: &FieldPoint) -> DVec3 {
         let outer = f64::from(self.r_outer);
         self.grid
@@ -86,10 +90,6 @@ impl FieldModel for Sampled {
 }
 
 impl Sampled {
-    pub(super) fn index(&self, local: DVec3) -> f64 {
-        self.grid.as_ref().map_or(1.0, |grid| grid.index(local / f64::from(self.r_outer)))
-    }
-
     #[inline(never)]
     #[simd]
     fn lanes<S: Simd>(&self, simd: S, frame: &FieldFrame, offset: V3<S>) -> V3<S> {

@@ -7,5 +7,6 @@ mod calculus;
 mod indices;
 mod orbits;
 mod sampled;
+mod tints;
 mod turbulence;
 mod wormholes;

@@ -5,7 +5,7 @@ use fearless_simd_macros::simd;
 use geodesic_raycast::{RaySet, packets_of};
 use geodesic_shade::{Pass, TileShader};
 use geodesic_simd::{F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, saturate, splat};
-use geodesic_trace::{RayResults, TileTracer};
+use geodesic_trace::{PathIntegrator, RayBatch, RayResults, TileTracer};
 use glam::Vec3A;
 
 use super::boxed;
@@ -21,6 +21,8 @@ const LEAST_SHOWING: f32 = 1.0 / 1024.0;
 pub struct Layers {
     /// One blended surface on each ray.
     layer: [RayResults; LANES],
+    /// For the gas in front of it.
+    integrator: PathIntegrator,
     /// Made when it is first needed.
     screen: Option<Box<ScreenRays>>,
     /// What they add, and their factor on what the rays ended on.
@@ -37,20 +39,21 @@ impl Layers {
         &mut self,
         simd: S,
         frame: &FrameContext<'_>,
-        pass: &Pass<'_>,
+        (pass, batch): (&Pass<'_>, RayBatch<'_>),
         (tracer, shader): (&mut TileTracer, &mut TileShader),
         showing: &mut RaySet,
         mut dependences: Option<&mut [Dependence; LANES]>,
     ) -> RaySet {
         self.sums = [[0.0, 1.0].map(|value| Lanes3([Lanes([value; LANES]); 3])); LANES];
         self.uncovered = [Lanes([1.0; LANES]); LANES];
-        let (pass, mut blended) = (&Pass { ends: Some(&tracer.results), ..*pass }, [0; LANES]);
+        let (pass, mut blended) = (&Pass { ends: Some(&tracer.results), integrals: None, ..*pass }, [0; LANES]);
         self.screen.iter_mut().for_each(|screen| screen.begin_tile());
         loop {
             let rays = tracer.transparent_hits.peel(simd.level(), showing, &mut self.layer);
             if packets_of(&rays) == 0 {
                 return blended;
             }
+            let gas = frame.integrate(&mut self.integrator, batch, &self.layer, &rays);
             for (results, path) in self.layer.iter_mut().zip(pass.paths.into_iter().flatten()) {
                 results.length.set(results.length.get(simd) + path.length.get(simd));
             }
@@ -65,7 +68,13 @@ impl Layers {
                     let [added, factor] = shader.blend_terms(&context, pass, &self.layer[packet], packet);
                     let (added, factor) = (added.get(simd), factor.get(simd));
                     let ([sum, through], chosen) = (&mut self.sums[packet], mask(simd, here[packet]));
-                    sum.set_where(chosen, sum.get(simd) + added * through.get(simd));
+                    // It hides none of the gas in front of it, which the ray's end counts as lying behind.
+                    let seen = match gas.map(|all| &all[packet]) {
+                        Some(gas) => (gas.light.get(simd) * (V3::splat(simd, Vec3A::ONE) - factor))
+                            .add_scaled(added, gas.transmittance.get(simd)),
+                        None => added,
+                    };
+                    sum.set_where(chosen, sum.get(simd) + seen * through.get(simd));
                     through.set_where(chosen, through.get(simd) * factor);
                     showing[packet] &= bits(through.get(simd).max_abs().simd_ge(LEAST_SHOWING));
                     blended[packet] |= here[packet];
@@ -97,4 +106,13 @@ fn left_clear<S: Simd>(frame: &FrameContext<'_>, added: V3<S>, factor: V3<S>) ->
         left = left.simd_eq(1.0).select(-added.x.max(added.y).max(added.z) + 1.0, left);
     }
     left.is_finite().select(saturate(left), splat(left.simd, 1.0))
+}
+
+/// The same for gas.
+#[inline(always)]
+pub fn left_by_gas<S: Simd>(frame: &FrameContext<'_>, light: V3<S>, transmittance: F<S>) -> F<S> {
+    match frame.settings.background {
+        Background::Transparent => transmittance.min(saturate(-light.max_abs() + 1.0)),
+        Background::Opaque | Background::Canvas => transmittance,
+    }
 }

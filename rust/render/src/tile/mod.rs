@@ -14,9 +14,9 @@ use geodesic_optics::RayStatus;
 use geodesic_raycast::{RaySet, packets_of};
 use geodesic_shade::{FogView, Pass, TileShader};
 use geodesic_simd::{ALL, LANES, Lanes, Lanes3, V3, each_bit, mask, max_where, min_where, splat};
-use geodesic_trace::{RayBatch, TileTracer, Tracer, packet_places};
+use geodesic_trace::{PathIntegrator, RayBatch, TileTracer, Tracer, packet_places};
 use glam::{DVec2, UVec2, Vec2, Vec3A};
-use layers::Layers;
+use layers::{Layers, left_by_gas};
 use resolve::Channels;
 pub use resolve::Rows;
 use secondary::SecondaryRays;
@@ -31,6 +31,7 @@ use crate::hybrid::{FieldRegions, PixelSource, classify_pixels, with_coverage};
 pub struct Tile {
     tracer: Tracer,
 
+    integrator: PathIntegrator,
     shader: TileShader,
     layers: Layers,
     /// Made when it is first needed.
@@ -55,6 +56,7 @@ impl Tile {
     /// Call this before the first tile of each frame.
     pub fn clear_paths(&mut self) {
         self.tracer.clear_paths();
+        self.integrator.clear();
     }
 
     /// Takes some samples of `rays` in the tile whose top left pixel is `corner`. With `field_regions` it narrows them
@@ -187,6 +189,7 @@ impl Tile {
         weight: f32,
     ) -> RaySet {
         let (depth_rates, mut blended, mut showing) = (&self.depth_rates, [0; LANES], *rays);
+        let batch = RayBatch::Grid { grid: &frame.camera_rays, corner: origin };
         let pass = &Pass {
             sample,
             depth_rates: frame.has_fading_shadows.then_some(depth_rates),
@@ -195,14 +198,18 @@ impl Tile {
             screen: None,
             paths: None,
             follows_mirrors: true,
+            integrals: None,
         };
         if !self.tracer.tile.transparent_hits.is_empty() {
             let (tracer, dependences) = (&mut self.tracer.tile, self.measures_cells.then_some(&mut self.dependences));
-            blended = self.layers.shade(simd, frame, pass, (tracer, &mut self.shader), &mut showing, dependences);
+            blended =
+                self.layers.shade(simd, frame, (pass, batch), (tracer, &mut self.shader), &mut showing, dependences);
         }
         let mut secondary = frame.has_secondary_rays.then(|| self.secondary.get_or_insert_with(boxed));
         secondary.iter_mut().for_each(|secondary| secondary::clear(&mut secondary.first));
         let TileTracer { results, caster, .. } = &mut self.tracer.tile;
+        let inside = from_fn(|packet| rays[packet] & !self.outside[packet]);
+        let pass = &Pass { integrals: frame.integrate(&mut self.integrator, batch, results, &inside), ..*pass };
         for (context, here) in frame.by_world(results, rays) {
             self.shader.prepare(&context, pass, results, &from_fn(|packet| here[packet] & showing[packet]), caster);
             for packet in each_bit(packets_of(&here)) {
@@ -212,6 +219,17 @@ impl Tile {
                 }
                 if let Some(secondary) = &mut secondary {
                     self.shader.scatter(&context, pass, &results[packet], packet, &mut secondary.first[packet]);
+                    let first = &mut secondary.first[packet];
+                    if first.lanes & here[packet] != 0 && (context.shifts_colors || pass.integrals.is_some()) {
+                        let mut weight = first.weight.get(simd);
+                        if context.shifts_colors {
+                            weight = weight * self.shader.tints(simd, &context, &results[packet], packet);
+                        }
+                        if let Some(integrals) = pass.integrals {
+                            weight = weight * integrals[packet].transmittance.get(simd);
+                        }
+                        first.weight.set_where(mask(simd, here[packet]), weight);
+                    }
                 }
                 if blended[packet] != 0 {
                     let ([sum, through], [x, y, z, _]) = (&self.layers.sums[packet], values);
@@ -224,8 +242,12 @@ impl Tile {
                 let has_alpha = frame.settings.has_alpha();
                 if has_alpha && context.world.scene.scene_id.0 == 0 {
                     let clear = (results[packet].statuses.escaped & showing[packet]) | self.outside[packet];
-                    let covered = mask(simd, blended[packet])
-                        .select(-self.layers.uncovered[packet].get(simd) + 1.0, splat(simd, 0.0));
+                    let mut left =
+                        mask(simd, blended[packet]).select(self.layers.uncovered[packet].get(simd), splat(simd, 1.0));
+                    if let Some(gas) = pass.integrals.map(|all| &all[packet]) {
+                        left *= left_by_gas(frame, gas.light.get(simd), gas.transmittance.get(simd));
+                    }
+                    let covered = -left + 1.0;
                     values[3] = mask(simd, clear).select(covered, values[3]);
                 }
                 let channels = if weight == 1.0 || has_alpha { 4 } else { 3 };

@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 use geodesic_raycast::{RaySet, packets_of};
 use geodesic_shade::{FogSampler, FogView, Pass, ScatteredRays, TileShader, filter_windows};
 use geodesic_simd::{LANES, Lanes, Lanes3, V3, bits, each_bit, map3, mask};
-use geodesic_trace::Tracer;
+use geodesic_trace::{PathIntegrator, RayBatch, Tracer};
 use glam::{Vec2, Vec3A};
 
 use super::layers::Layers;
@@ -30,6 +30,7 @@ pub struct SecondaryRays {
     throughput: [Lanes3; LANES],
     next: [ScatteredRays; LANES],
     tracer: Tracer,
+    integrator: PathIntegrator,
     shader: TileShader,
     layers: Layers,
     fog_sampler: FogSampler,
@@ -72,8 +73,11 @@ impl SecondaryRays {
             secondary_fog(frame, &mut self.fog_sampler, &self.current, rays),
         );
         let fog = fog.as_ref().map(|(grid, depth_rates)| FogView { grid, origin: Vec2::splat(0.5), depth_rates });
-        let pass = &Pass { paths: Some(&paths), fog, ..*pass };
-        self.tracer.trace_secondary(&frame.worlds, &from_fn(|packet| self.current[packet].starts), rays);
+        let starts = from_fn(|packet| self.current[packet].starts);
+        self.tracer.trace_secondary(&frame.worlds, &starts, rays);
+        let batch = RayBatch::Packets(&starts);
+        let integrals = frame.integrate(&mut self.integrator, batch, &self.tracer.tile.results, rays);
+        let pass = &Pass { paths: Some(&paths), fog, integrals, ..*pass };
         let (tracer, mut showing) = (&mut self.tracer.tile, *rays);
         if !tracer.transparent_hits.is_empty() {
             tracer.transparent_hits.sort(&frame.worlds, frame.camera, &tracer.results, None);
@@ -82,7 +86,7 @@ impl SecondaryRays {
             results.length.set(results.length.get(simd) + path.length.get(simd));
         }
         if !tracer.transparent_hits.is_empty() {
-            let blended = self.layers.shade(simd, frame, pass, (tracer, &mut self.shader), &mut showing, None);
+            let blended = self.layers.shade(simd, frame, (pass, batch), (tracer, &mut self.shader), &mut showing, None);
             for packet in each_bit(packets_of(&blended)) {
                 let [added, factor] = &self.layers.sums[packet];
                 let (radiance, throughput, chosen) =
@@ -105,7 +109,11 @@ impl SecondaryRays {
                     chosen,
                     V3::select((sum.x + sum.y + sum.z).is_finite(), map3!(sum, |it| it.max(0.0)), black),
                 );
-                throughput.set_where(chosen, throughput.get(simd) * self.next[packet].weight.get(simd));
+                let mut weight = self.next[packet].weight.get(simd);
+                if let Some(integrals) = integrals {
+                    weight = weight * integrals[packet].transmittance.get(simd);
+                }
+                throughput.set_where(chosen, throughput.get(simd) * weight);
             }
         }
         std::mem::swap(&mut self.current, &mut self.next);

@@ -1,7 +1,7 @@
 //! Compares pixels with the reference tracer's rays.
 
 use geodesic_optics::RayStatus;
-use geodesic_reference::{Query, Trace, trace};
+use geodesic_reference::{Trace, pick};
 use geodesic_render::{Pixel, RenderRequest};
 use geodesic_scene::Projection;
 use geodesic_shade::View;
@@ -13,15 +13,7 @@ use crate::requests::{render, render_view};
 fn ray_near(request: &RenderRequest, index: usize, offset: Vec2) -> Trace {
     let (size, camera) = (request.settings.size, &request.camera);
     let pixel = UVec2::new(index as u32 % size.x, index as u32 / size.x);
-    let (origin, direction) = camera.ray((pixel.as_vec2() + 0.5) / size.as_vec2() + offset).unwrap();
-    let query = Query {
-        visible: camera.near.into()..=camera.far.into(),
-        layer_mask: camera.cull_mask,
-        is_backward: true,
-        approach: camera.approach,
-        ..Query::new(origin.as_dvec3(), direction.as_dvec3())
-    };
-    trace(&request.scene, &query)
+    pick(&request.scene, camera, (pixel.as_vec2() + 0.5) / size.as_vec2() + offset)
 }
 
 pub fn ray_of(request: &RenderRequest, index: usize) -> Trace {

@@ -15,6 +15,7 @@ mod kerr;
 mod light;
 mod many_fields;
 mod models;
+mod observers;
 mod orbits;
 mod requests;
 mod sampling;

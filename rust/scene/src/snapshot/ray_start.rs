@@ -1,9 +1,11 @@
-//! How a ray starts when its origin is in a wormhole's throat or an ergosphere.
+//! How a ray starts: from a moving eye, in a wormhole's throat, or in an ergosphere.
 
 use geodesic_optics::{Approach, Chart};
+use geodesic_relativity::EyeFrame;
 use glam::DVec3;
 
 use super::SceneSnapshot;
+use crate::camera::{Camera, Projection};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RayStart {
@@ -42,6 +44,18 @@ impl SceneSnapshot {
             }
         }
         RayStart::From(origin)
+    }
+
+    /// How a camera's rays start.
+    pub fn eye_frame(&self, camera: &Camera, tolerance: f32) -> EyeFrame {
+        let eye = camera.eye.as_dvec3();
+        let is_in_throat = self.wormholes.iter().any(|wormhole| wormhole.mouth.holds(eye))
+            || self.mouth_passed(eye, camera.approach).is_some();
+        if camera.projection == Projection::Orthogonal || is_in_throat {
+            return EyeFrame::of_scattered_rays(&camera.observer, eye, tolerance);
+        }
+        let holes = Vec::from_iter(self.fields.holes.iter().map(|&row| &self.fields.rows[row]));
+        EyeFrame::new(&camera.observer, eye, &holes, tolerance)
     }
 
     /// The row of the first flat mouth between an eye and its carrier.

@@ -1,5 +1,6 @@
-//! How holes and their discs shift the frequency of light.
+//! How holes and their discs shift the frequency of light, and how fields delay it.
 
+use geodesic_geometry::Aabb3;
 use geodesic_optics::Field;
 use glam::DVec3;
 
@@ -20,6 +21,16 @@ impl SceneSnapshot {
         let holes = self.fields.holes.iter().map(|&hole| &self.fields.rows[hole]);
         let others: f64 = holes.filter(|hole| !self.orbits(instance, hole)).map(|hole| hole.lapse(point)).product();
         others * disc.lapse(self.point_in(instance, point), to_local * direction, is_backward)
+    }
+
+    /// The coordinate time that light takes for a metre. Those of overlapping fields are multiplied.
+    pub fn slowness_at(&self, point: DVec3, direction: DVec3, is_backward: bool) -> f64 {
+        let mut slowness = 1.0;
+        self.field_tlas().overlapping(&Aabb3::from_segment(point.as_vec3(), point.as_vec3()), |row| {
+            let field = &self.fields.rows[row];
+            slowness *= if field.acts_at(point) { field.slowness(point, direction, is_backward) } else { 1.0 };
+        });
+        slowness
     }
 
     /// A point in an instance's own space.

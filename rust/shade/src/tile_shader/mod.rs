@@ -20,7 +20,7 @@ use geodesic_material::Blend;
 use geodesic_material::Screen;
 use geodesic_raycast::{RayCaster, RaySet, packets_of};
 use geodesic_simd::{
-    Bits, F, LANES, Lanes, Lanes3, V3, each_bit, mask, max_where, min_where, saturate, smoothstep, splat,
+    Bits, F, LANES, Lanes, Lanes3, V3, bits, each_bit, mask, max_where, min_where, saturate, smoothstep, splat,
 };
 use geodesic_trace::{RayResults, StatusMasks};
 use glam::Vec3A;
@@ -31,10 +31,13 @@ use crate::brdf::{BrdfSums, IndirectLight};
 use crate::context::ShadingContext;
 use crate::fog::{fog_over_sky, fog_over_surfaces};
 use crate::pass::Pass;
-use crate::redshift::{color_discs, redshift_tints, redshifts};
+use crate::redshift::{color_discs, redshift_tints, redshifts, starlight};
 use crate::sky::{SkyPass, sky_radiance};
 use crate::surfaces::Surfaces;
 use crate::view::View;
+
+/// A mirror that is rougher than this shows no stars.
+const SMOOTH: f32 = 0.05;
 
 #[derive(Default)]
 pub struct TileShader {
@@ -93,7 +96,7 @@ impl TileShader {
         caster: &mut RayCaster,
     ) {
         self.statuses = from_fn(|packet| results[packet].statuses.among(rays[packet]));
-        if !context.view.is_averaged() {
+        if !context.view.is_averaged() || context.view == View::Intensity {
             return;
         }
         let mut shaded = [0; LANES];
@@ -106,7 +109,8 @@ impl TileShader {
                 &pass.sight(&context.world.options.cone, results, packet),
                 statuses.hit,
             );
-            color_discs(context, results, statuses.on_disc, &mut surfaces.values.albedo);
+            let times = pass.integrals.map(|all| &all[packet].time);
+            color_discs(context, results, statuses.on_disc, times, &mut surfaces.values.albedo);
             if context.view == View::Beauty && surfaces.masks.shaded != 0 {
                 shaded[packet] = surfaces.masks.shaded;
                 if !context.lights.has_effects {
@@ -125,6 +129,12 @@ impl TileShader {
         if packets_of(&shaded) != 0 {
             self.add_lights(simd, context, pass, results, &shaded, caster);
         }
+    }
+
+    /// The factor by which redshift colours the light that leaves one packet's hits.
+    #[inline(always)]
+    pub fn tints<S: Simd>(&self, simd: S, context: &ShadingContext<'_>, results: &RayResults, packet: usize) -> V3<S> {
+        redshift_tints(simd, context, results, self.statuses[packet])
     }
 
     /// The normals and the roughness of one packet's hits.
@@ -159,9 +169,19 @@ impl TileShader {
     ) -> [F<S>; 4] {
         let (zero, one, black) = (splat(simd, 0.0), splat(simd, 1.0), V3::splat(simd, Vec3A::ZERO));
         let (statuses, surfaces) = (self.statuses[packet], &self.surfaces[packet]);
-        let hit = mask(simd, statuses.hit);
+        let (hit, integrals) = (mask(simd, statuses.hit), pass.integrals.map(|all| &all[packet]));
         let vector = match context.view {
-            View::Beauty => self.colors(context, pass, results, packet).get(simd),
+            View::Beauty => {
+                let color = self.colors(context, pass, results, packet).get(simd);
+                match integrals {
+                    Some(gas) => gas.light.get(simd).add_scaled(color, gas.transmittance.get(simd)),
+                    None => color,
+                }
+            }
+            View::Intensity | View::Time => {
+                let sum = integrals.map(|it| if context.view == View::Time { it.time } else { it.light.0[0] });
+                V3 { x: sum.unwrap_or_default().get(simd), y: zero, z: zero }
+            }
             View::Position => {
                 let vector = results.vector.get(simd);
                 let V3 { x, y, z } = V3::select(hit, vector + V3::splat(simd, context.world.eye), vector);
@@ -263,7 +283,7 @@ impl TileShader {
         V3::select((color.x + color.y + color.z).is_finite(), color, black)
     }
 
-    /// What redshift and fog make of the light that leaves the rays' ends.
+    /// What redshift, stars and fog make of the light that leaves the rays' ends.
     #[inline(always)]
     fn at_ray_start<S: Simd>(
         &self,
@@ -275,7 +295,15 @@ impl TileShader {
     ) -> V3<S> {
         let (simd, statuses, lighting) = (color.x.simd, self.statuses[packet], context.lighting);
         if context.shifts_colors {
-            color = color * redshift_tints(context, results, statuses).get(simd);
+            color = color * redshift_tints(simd, context, results, statuses);
+        }
+        if statuses.escaped != 0 && !context.world.scene.effects.star_fields.is_empty() {
+            // A rough mirror would blur them away.
+            let blurred =
+                pass.paths.map_or(0, |it| it[packet].mirrored & bits(it[packet].roughness.get(simd).simd_gt(SMOOTH)));
+            if statuses.escaped & !blurred != 0 {
+                color = color + starlight(simd, context, results, statuses.escaped & !blurred);
+            }
         }
         let surfaces = &self.surfaces[packet];
         if statuses.hit & surfaces.masks.effects.own_fog != 0 {

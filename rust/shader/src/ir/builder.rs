@@ -205,6 +205,13 @@ impl Program {
         let input = |input| builder.pure(known(input).map_or(Instruction::Input(input), Instruction::Constant));
         builder.finish(&builder.inline(self, input))
     }
+
+    /// One with the outputs of them all, in which they share what they have in common.
+    pub fn joined<'a>(programs: impl IntoIterator<Item = &'a Self>) -> Self {
+        let builder = Builder::default();
+        let outputs = |program| builder.inline(program, |input| builder.pure(Instruction::Input(input)));
+        builder.finish(&Vec::from_iter(programs.into_iter().flat_map(outputs)))
+    }
 }
 
 impl<'a> Term<'a> {

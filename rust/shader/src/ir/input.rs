@@ -73,6 +73,12 @@ builtins! {
     IsCubemap = "is_cubemap",
     /// The fields of `FogCell` in `stages/fog.glsl`.
     FogCell = "fog_cell",
+    /// For a gas: the Boyer–Lindquist radius and angles, the frequency of the ray, and the mass of the hole.
+    Rho = "rho",
+    Theta = "theta",
+    Phi = "phi",
+    Frequency = "frequency",
+    Mass = "mass",
 }
 
 impl Builtin {

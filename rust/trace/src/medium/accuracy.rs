@@ -6,6 +6,10 @@ const DISC_TOLERANCE: f32 = 0.004;
 /// The most steps that the fields' number and fine detail may add to a ray's budget.
 const MOST_EXTRA_STEPS: f32 = 4096.0;
 
+/// In pixels: how far interpolation may move a star. Directions are too coarse for less than the second, in radians.
+const STAR_ERROR: f32 = 0.06;
+const LEAST_ERROR: f32 = 3e-6;
+
 /// How the tolerance is shared among the sources of error.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Accuracy {
@@ -23,6 +27,13 @@ pub struct Accuracy {
 }
 
 impl Accuracy {
+    /// For a picture that has stars, whose pixels are this many radians wide. Where a lens stretches a star, an error
+    /// of a small part of a pixel changes its brightness.
+    #[must_use]
+    pub fn with_stars(self, pixel: f32) -> Self {
+        Self { direction_error: self.direction_error.min((STAR_ERROR * pixel).max(LEAST_ERROR)), ..self }
+    }
+
     pub fn new(tolerance: f32, has_discs: bool, extra_steps: f32) -> Self {
         let strict = if has_discs { tolerance.min(DISC_TOLERANCE) } else { tolerance };
         Self {

@@ -1,6 +1,7 @@
 //! The fields of one world in one frame.
 
 mod accuracy;
+mod clocks;
 mod field_set;
 mod holes;
 mod neighbourhood;
@@ -8,8 +9,10 @@ mod neighbourhood;
 use std::sync::OnceLock;
 
 use accuracy::Accuracy;
+use clocks::Clocks;
 use fearless_simd::prelude::*;
 use field_set::FieldSet;
+use geodesic_gas::PlacedGas;
 use geodesic_geometry::Aabb3;
 use geodesic_optics::StepLimit;
 use geodesic_scene::SceneSnapshot;
@@ -33,6 +36,7 @@ pub struct Viewpoint {
     /// The width of a pixel at the eye, and how much it grows in a metre.
     pub pixel: (f32, f32),
     pub allows_grid: bool,
+    pub cull_mask: u32,
     pub simd: SimdLevel,
 }
 
@@ -59,6 +63,9 @@ pub struct Medium {
     pub(crate) tracked: Vec<usize>,
     pub(crate) untracked_bounds: Aabb3,
     pub(crate) octree: FieldOctree,
+    pub(crate) clocks: Clocks,
+    /// Those that are seen.
+    pub(crate) gases: Vec<PlacedGas>,
     pub accuracy: Accuracy,
     pub eye: Vec3,
     /// The centre and radius of a sphere that holds every field.
@@ -71,6 +78,9 @@ impl Medium {
         self.fields.prepare(scene, viewpoint);
         let (fields, bounds) = (&self.fields, self.fields.tlas(scene).bounds);
         self.eye = eye;
+        self.clocks.prepare(scene, eye);
+        let gases = scene.effects.gases.iter().filter(|gas| gas.seen_by & viewpoint.cull_mask != 0);
+        self.gases = gases.map(|gas| PlacedGas::new(gas, eye, tolerance)).filter(|gas| gas.radius > 0.0).collect();
         self.extent = ((bounds.center() - eye).into(), bounds.extents().length());
         self.octree.prepare(&fields.rows, fields.tlas(scene), tolerance, allows_grid);
         self.sources.clear();
@@ -112,6 +122,9 @@ impl Medium {
         let surfaces = 4 * self.sources.len().saturating_sub(1);
         let extra_steps = self.sources.iter().map(PreparedField::extra_steps).sum::<f32>() + surfaces as f32;
         self.accuracy = Accuracy::new(tolerance, !scene.instances.discs.is_empty(), extra_steps);
+        if scene.effects.star_fields.iter().any(|stars| stars.seen_by & viewpoint.cull_mask != 0) {
+            self.accuracy = self.accuracy.with_stars(pixel.1);
+        }
     }
 
     fn choose_tracked(&mut self, scene: &SceneSnapshot) {

@@ -1,4 +1,4 @@
-//! What only a film's beauty view shows: particles, beams, decals, probes, fog volumes and baked light. They are read
+//! What only a film shows: particles, beams, decals, probes, fog volumes, baked light, gas and stars. They are read
 //! after the capture, which probes and beams share and so need not pay for them.
 
 mod fog_volumes;
@@ -76,6 +76,13 @@ impl EffectReader {
             Effect::Fog(node) => effects.fog_volumes.extend(self.fog_volumes.read(writer, node)?),
             Effect::Lightmap(node) => self.lightmaps.read(writer, node, scene, &mut effects.baked_light)?,
             Effect::Voxels(node) => effects.voxel_gis.extend(self.voxel_gis.read(writer, node)?),
+            Effect::Gas(node) => {
+                let center = node.bind().hole().map_or(entry.node.clone(), |(hole, _)| hole.upcast());
+                if center.is_visible_in_tree() && center.get_world_3d() == entry.node.get_world_3d() {
+                    effects.gases.push(node.bind().volume(writer.placement(&center)?)?);
+                }
+            }
+            Effect::Stars(node) => effects.star_fields.extend(node.bind().field(&writer.placement(&entry.node)?)?),
         }
         Ok(())
     }

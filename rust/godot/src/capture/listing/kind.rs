@@ -9,6 +9,8 @@ use godot::prelude::*;
 
 use crate::captured_nodes::accretion_disk::AccretionDisk3D;
 use crate::captured_nodes::field_source::FieldSource3D;
+use crate::captured_nodes::gas_volume::GasVolume3D;
+use crate::captured_nodes::star_field::StarField3D;
 use crate::captured_nodes::terrain::{TerrainProvider3D, TerrainScatter3D};
 use crate::captured_nodes::wormhole::Wormhole3D;
 use crate::engine::node_hooks::node_hooks;
@@ -56,6 +58,8 @@ pub enum Effect {
     Fog(Gd<FogVolume>),
     Lightmap(Gd<LightmapGi>),
     Voxels(Gd<VoxelGi>),
+    Gas(Gd<GasVolume3D>),
+    Stars(Gd<StarField3D>),
 }
 
 impl Effect {
@@ -96,6 +100,8 @@ impl Kind {
         let kind = kind.or_else(|node| node.try_cast().map(Drawn::Grid).map(Self::Drawn));
         let kind = kind.or_else(|node| node.try_cast().map(Self::Skeleton));
         let kind = kind.or_else(|node| node.try_cast().map(Self::Mouth));
+        let kind = kind.or_else(|node| node.try_cast().map(Effect::Gas).map(Self::Effect));
+        let kind = kind.or_else(|node| node.try_cast().map(Effect::Stars).map(Self::Effect));
         kind.or_else(|node| node.try_cast().map(Self::Disc)).ok()
     }
 

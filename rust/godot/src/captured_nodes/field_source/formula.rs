@@ -35,9 +35,8 @@ impl CompiledFormula {
     }
 
     pub fn warnings(&self, surveyed: Option<&SurveyedFormula>) -> impl Iterator<Item = String> {
-        let error = self.error.as_ref().map(|ShaderError { line, column, cause, .. }| {
-            let place = if *line > 1 { format!("line {line}, column {column}") } else { format!("column {column}") };
-            format!("index_formula has an error at {place}: {cause}. The last formula without an error is used.")
+        let error = self.error.as_ref().map(|error| {
+            format!("index_formula has {}. The last formula without an error is used.", describe_error(error))
         });
         let gap = surveyed.and_then(SurveyedFormula::point_without_value).map(|point| {
             format!(
@@ -48,4 +47,10 @@ impl CompiledFormula {
         });
         error.into_iter().chain(gap)
     }
+}
+
+/// Such as "an error at column 3: ...".
+pub fn describe_error(ShaderError { line, column, cause, .. }: &ShaderError) -> String {
+    let place = if *line > 1 { format!("line {line}, column {column}") } else { format!("column {column}") };
+    format!("an error at {place}: {cause}")
 }

@@ -1,7 +1,7 @@
 //! A field's script API.
 
 mod constants;
-mod formula;
+pub mod formula;
 mod indices;
 mod inspector;
 mod settings;

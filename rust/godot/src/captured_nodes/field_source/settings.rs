@@ -7,9 +7,18 @@ use godot::prelude::*;
 
 use super::{CURVES, FieldSource3D, MODELS, SHAPES};
 use crate::engine::convert::dvec3;
+use crate::engine::property::node_at;
 use crate::engine::shader_time;
 
 impl FieldSource3D {
+    /// The black hole that a node's path names, or else its parent, if that is one and has a mass.
+    pub fn hole_of(node: &Node3D, path: &NodePath) -> Option<(Gd<Self>, FieldSettings)> {
+        let found = if path.is_empty() { node.get_parent() } else { node_at(node, path) };
+        let hole = found?.try_cast::<Self>().ok()?;
+        let settings = hole.bind().plain_settings();
+        settings.kerr().map(|_| (hole, settings))
+    }
+
     pub fn settings(&self, custom_curve: Option<CurveTable>) -> FieldSettings {
         let plain = self.plain_settings();
         let waves = || {

@@ -2,7 +2,7 @@
 //! functions take it by handle and borrow it only between those.
 
 use geodesic_postprocess::Layout;
-use geodesic_reference::{Query, trace};
+use geodesic_reference::pick;
 use geodesic_render::RenderRequest;
 use geodesic_scene::Camera;
 use geodesic_shade::View;
@@ -37,24 +37,15 @@ impl FilmCamera3D {
 
     pub(super) fn trace_pixel(this: &Gd<Self>, pixel: Vector2) -> Result<VarDictionary, AnyError> {
         let camera = Self::camera(this)?;
-        let ray = camera.ray(vec2(pixel) / this.bind().size().as_vec2());
-        let (origin, direction) = ray.unwrap_or((camera.eye, -camera.axes.z_axis));
+        let point = vec2(pixel) / this.bind().size().as_vec2();
+        let (origin, direction) = camera.ray(point).unwrap_or((camera.eye, -camera.axes.z_axis));
         if !(pixel.is_finite() && origin.is_finite() && direction.is_normalized()) {
             return Err(format!("no ray goes through the position {pixel}").into());
         }
         let snapshot = capture::whole_world(&this.clone().upcast(), camera.eye, WaitMode::NoWait)?;
-        let query = Query {
-            visible: camera.near.into()..=camera.far.into(),
-            layer_mask: camera.cull_mask,
-            // Outside a dome it gets nowhere.
-            max_length: if ray.is_some() { f64::INFINITY } else { 0.0 },
-            is_backward: true,
-            approach: camera.approach,
-            ..Query::new(origin.as_dvec3(), direction.as_dvec3())
-        };
         let scene = snapshot.scene.for_camera(&camera).with_halves();
         let (seen, _) = scene.with_shaders(&camera, this.bind().size(), &snapshot.scene.lighting);
-        Ok(describe_ray(&scene, &trace(&seen, &query)))
+        Ok(describe_ray(&scene, &pick(&seen, &camera, point)))
     }
 
     /// Sends an error to Godot's output, unless it is the one already there.
@@ -84,8 +75,9 @@ impl FilmCamera3D {
             let film = this.bind();
             (film.size(), film.layout(), film.dome_fov_deg.to_radians() as f32)
         };
+        let observer = Self::observer(this);
         let camera = projection::camera(this.upcast_ref(), pose(&this.clone().upcast()), size, layout, dome_fov)?;
-        Ok(Camera { approach: Self::approach(this, camera.eye.as_dvec3()), ..camera })
+        Ok(Camera { approach: Self::approach(this, camera.eye.as_dvec3()), observer, ..camera })
     }
 
     /// A still waits, and a live frame does not.
@@ -116,8 +108,11 @@ impl FilmCamera3D {
         if is_beauty && !is_live && update_beams(capture::beams(&node()?.upcast())?) {
             capture = capture_world(&node()?.upcast(), camera.eye)?;
         }
-        let scene =
-            if is_beauty { capture::with_effects(&node()?, capture.scene.clone())? } else { capture.scene.clone() };
+        let scene = if settings.view.shows_gas() {
+            capture::with_effects(&node()?, capture.scene.clone())?
+        } else {
+            capture.scene.clone()
+        };
         let node = node()?;
         if is_beauty && this.bind().layout() == Layout::Camera {
             let rows = if is_live { this.bind().shown_size().y } else { settings.size.y as f32 };

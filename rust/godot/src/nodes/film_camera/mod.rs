@@ -4,6 +4,7 @@ mod frames;
 mod image_buffer;
 mod inspector;
 mod live;
+mod observer;
 mod over_canvas;
 mod overlay;
 mod post_process;
@@ -32,11 +33,12 @@ use screen::Screen;
 
 use crate::engine::convert::{vec2, vector2};
 use crate::engine::inspector::{hide_if, refresh_inspector};
-use crate::engine::property::check_range;
+use crate::engine::property::{check_range, check_speed};
 use crate::engine::ticker::{TickOrder, Ticker};
+use crate::nodes::free_fall::FreeFall3D;
 
 /// By their numbers in the script API.
-const VIEWS: [View; 8] = [
+const VIEWS: [View; 10] = [
     View::Beauty,
     View::Position,
     View::Normal,
@@ -45,6 +47,8 @@ const VIEWS: [View; 8] = [
     View::Length,
     View::Steps,
     View::Redshift,
+    View::Intensity,
+    View::Time,
 ];
 
 /// A camera that ray-traces its world on the CPU, with rays that fields can bend.
@@ -62,7 +66,7 @@ pub struct FilmCamera3D {
     film_size: Vector2i,
 
     /// What each pixel holds: the ordinary shaded picture (Beauty), or data such as normals.
-    #[export(enum = (Beauty = 0, Position = 1, Normal = 2, Albedo = 3, Instance = 4, Length = 5, Steps = 6, Redshift = 7))]
+    #[export(enum = (Beauty = 0, Position = 1, Normal = 2, Albedo = 3, Instance = 4, Length = 5, Steps = 6, Redshift = 7, Intensity = 8, Time = 9))]
     #[var(set)]
     view: i64,
 
@@ -78,9 +82,28 @@ pub struct FilmCamera3D {
     dome_fov_deg: f64,
 
     /// If `true`, surfaces and the sky show redshift: light becomes redder and dimmer as it moves away from a black
-    /// hole, and bluer as it moves closer.
+    /// hole, and bluer as it moves closer. An eye that moves or falls always shows it.
     #[export]
     redshift_colors: bool,
+
+    /// The eye's velocity in world axes, as a fraction of the speed of light. It changes where things are seen, their
+    /// colour and their brightness, but does not move the camera. Setting it turns [member uses_observer_velocity] on.
+    ///
+    /// It is measured by an observer at rest there. Near a spinning black hole, that is one with zero angular momentum.
+    /// Under a [FreeFall3D], it is the falling body.
+    #[export]
+    #[var(set, hint = NONE, hint_string = "suffix:c")]
+    observer_velocity: Vector3,
+
+    /// If `false`, the eye stands still in the world, or falls with its [member free_fall]. Turning it off sets
+    /// [member observer_velocity] to zero.
+    #[export]
+    #[var(set)]
+    uses_observer_velocity: bool,
+
+    /// The falling body that the camera sees as. Unless you set it, that is the nearest [FreeFall3D] above the camera.
+    #[var(get, set)]
+    free_fall: PhantomVar<Option<Gd<FreeFall3D>>>,
 
     /// The error that each ray aims to stay under. Lower values are more exact and slower. It is in radians for a ray
     /// that sees the sky, and a fraction of the path length for a ray that hits a surface.
@@ -90,8 +113,8 @@ pub struct FilmCamera3D {
     #[init(val = 0.002)]
     tolerance: f64,
 
-    /// The number of rays for each pixel of the beauty, normal and albedo views. More rays give smoother edges. The
-    /// other views use one ray, through the pixel's centre.
+    /// The number of rays for each pixel of the beauty, normal, albedo and intensity views. More rays give smoother
+    /// edges. The other views use one ray, through the pixel's centre.
     #[export(range = (1.0, 256.0))]
     #[var(set)]
     #[init(val = 1)]
@@ -157,6 +180,7 @@ pub struct FilmCamera3D {
     display_viewport: PhantomVar<Option<Gd<Viewport>>>,
 
     display: Option<InstanceId>,
+    chosen_free_fall: Option<InstanceId>,
     wormhole_travel: wormhole_travel::WormholeTravel,
     renderer_state: RendererState,
     screen: Option<Screen>,
@@ -218,6 +242,14 @@ impl FilmCamera3D {
     /// redder, and above 1 is bluer.
     #[constant]
     const VIEW_REDSHIFT: i32 = View::Redshift as i32;
+
+    /// Red holds the intensity that the ray gains from each [GasVolume3D] in front of what it hits.
+    #[constant]
+    const VIEW_INTENSITY: i32 = View::Intensity as i32;
+
+    /// Red holds the time that the light took on a distant clock, in metres of light.
+    #[constant]
+    const VIEW_TIME: i32 = View::Time as i32;
 
     /// Uses [member Camera3D.projection].
     #[constant]
@@ -293,6 +325,31 @@ impl FilmCamera3D {
     #[func]
     fn set_display_viewport(&mut self, value: Option<Gd<Viewport>>) {
         self.display = value.map(|viewport| viewport.instance_id());
+    }
+
+    #[func]
+    fn set_observer_velocity(&mut self, value: Vector3) {
+        if check_speed(self.node(), "observer_velocity", value) {
+            (self.observer_velocity, self.uses_observer_velocity) = (value, true);
+        }
+    }
+
+    #[func]
+    fn set_uses_observer_velocity(&mut self, value: bool) {
+        self.uses_observer_velocity = value;
+        if !value {
+            self.observer_velocity = Vector3::ZERO;
+        }
+    }
+
+    #[func]
+    fn get_free_fall(&self) -> Option<Gd<FreeFall3D>> {
+        self.falling_body()
+    }
+
+    #[func]
+    fn set_free_fall(&mut self, value: Option<Gd<FreeFall3D>>) {
+        self.chosen_free_fall = value.map(|body| body.instance_id());
     }
 
     #[func]

@@ -176,9 +176,9 @@ impl SceneSnapshot {
     /// the nodes whose instance ids are in `exclude`. With `backward` it follows light back in time, as a
     /// [FilmCamera3D] does, which matters only near a spinning black hole.
     ///
-    /// Returns `status`, `position`, `direction`, `normal`, `node`, `length`, `scene_id`, `redshift`, `path`,
-    /// `crossings` and `crossing_scene_ids`. A ray that hits nothing ends where it left the last field. Bad arguments
-    /// give an error and an empty dictionary.
+    /// Returns `status`, `position`, `direction`, `normal`, `node`, `length`, `time`, `scene_id`, `redshift`, `path`,
+    /// `crossings` and `crossing_scene_ids`. `time` is the time of flight on a distant clock, in metres of light. A ray
+    /// that hits nothing ends where it left the last field. Bad arguments give an error and an empty dictionary.
     #[func]
     fn trace_ray(
         &self,
@@ -198,7 +198,7 @@ impl SceneSnapshot {
 
     /// Like [method trace_ray], for many rays, on all CPU cores. `origins` may hold one origin for all the directions.
     ///
-    /// Returns a dictionary of packed arrays: `status`, `position`, `direction`, `normal`, `length`, `scene_id`,
+    /// Returns a dictionary of packed arrays: `status`, `position`, `direction`, `normal`, `length`, `time`, `scene_id`,
     /// `redshift` and `node_id`. The last holds instance ids, or 0 for no hit.
     #[func]
     fn trace_rays(

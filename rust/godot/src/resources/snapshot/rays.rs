@@ -26,6 +26,7 @@ pub fn describe_ray(root: &SceneSnapshot, ray: &Trace) -> VarDictionary {
         "normal" => normal(ray),
         "node" => &hit_node(node_id(root, ray)).to_variant(),
         "length" => ray.length,
+        "time" => ray.time,
         "scene_id" => ray.scene.0,
         "redshift" => ray.redshift,
         "path" => &ray.path.iter().copied().map(rounded).collect::<PackedVector3Array>(),
@@ -38,7 +39,7 @@ pub fn describe_ray(root: &SceneSnapshot, ray: &Trace) -> VarDictionary {
 pub fn trace_batch(root: &SceneSnapshot, batch: &QueryBatch<'_>) -> Result<VarDictionary, Panicked> {
     let [mut status, mut scene_id] = std::array::from_fn(|_| PackedInt32Array::new());
     let [mut position, mut direction, mut normals] = std::array::from_fn(|_| PackedVector3Array::new());
-    let [mut length, mut redshift] = std::array::from_fn(|_| PackedFloat64Array::new());
+    let [mut length, mut time, mut redshift] = std::array::from_fn(|_| PackedFloat64Array::new());
     let mut nodes = PackedInt64Array::new();
     for run in batch.trace(root) {
         let run = run?;
@@ -49,6 +50,7 @@ pub fn trace_batch(root: &SceneSnapshot, batch: &QueryBatch<'_>) -> Result<VarDi
         direction.extend(rays().map(|ray| rounded(ray.direction)));
         normals.extend(rays().map(normal));
         length.extend(rays().map(|ray| ray.length));
+        time.extend(rays().map(|ray| ray.time));
         redshift.extend(rays().map(|ray| ray.redshift));
         nodes.extend(rays().map(|ray| node_id(root, ray).map_or(0, |id| id.0)));
     }
@@ -59,6 +61,7 @@ pub fn trace_batch(root: &SceneSnapshot, batch: &QueryBatch<'_>) -> Result<VarDi
         "normal" => &normals,
         "node_id" => &nodes,
         "length" => &length,
+        "time" => &time,
         "scene_id" => &scene_id,
         "redshift" => &redshift,
     })

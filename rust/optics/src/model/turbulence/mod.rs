@@ -48,9 +48,14 @@ impl FieldModel for Turbulence {
         false
     }
 
+    fn index(&self, local: DVec3) -> f64 {
+        let log = self.waves.as_ref().map_or(0.0, |it| noise(it, local, self.shape, self.r_outer.into()).0);
+        (log * f64::from(self.amp)).exp()
+    }
+
     fn bend(&self, point: &FieldPoint) -> DVec3 {
         let Some(waves) = &self.waves else { return DVec3::ZERO };
-        point.gradient_to_world(gradient(waves, point.local, self.shape, self.r_outer.into()) * f64::from(self.amp))
+        point.gradient_to_world(noise(waves, point.local, self.shape, self.r_outer.into()).1 * f64::from(self.amp))
     }
 
     #[inline(always)]
@@ -91,7 +96,8 @@ impl Turbulence {
 }
 
 /// The gradient of the waves' sum, faded to zero at the surface of a shape of this radius.
-fn gradient(haze: &PlaneWaves, local: DVec3, shape: ShapeType, radius: f64) -> DVec3 {
+/// The faded sum of the waves, and its gradient.
+fn noise(haze: &PlaneWaves, local: DVec3, shape: ShapeType, radius: f64) -> (f64, DVec3) {
     let (mut sum, mut slope) = (0.0, DVec3::ZERO);
     for wave in &haze.waves {
         let (sin, cos) = (wave.number.as_dvec3().dot(local) + f64::from(wave.phase)).sin_cos();
@@ -114,10 +120,10 @@ fn gradient(haze: &PlaneWaves, local: DVec3, shape: ShapeType, radius: f64) -> D
             (x * y * z, u * DVec3::new(dx * y * z, x * dy * z, x * y * dz))
         }
     };
-    slope * weight + weight_slope * (sum / radius)
+    (sum * weight, slope * weight + weight_slope * (sum / radius))
 }
 
-/// A bound on the size of that.
+/// A bound on the size of that gradient.
 fn steepest(haze: &PlaneWaves, radius: f64) -> f64 {
     // The fade's slope is under 2.5 along each of three axes.
     let each = |wave: &Wave| f64::from(wave.height) * (f64::from(wave.number.length()) + 4.4 / radius);

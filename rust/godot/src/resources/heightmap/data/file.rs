@@ -82,7 +82,7 @@ fn sidecars(path: &str) -> Vec<(Sidecar, String)> {
     Sidecar::find(path, |path| FileAccess::file_exists(path))
 }
 
-fn read_whole(path: &str, limit: u64) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+pub fn read_whole(path: &str, limit: u64) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
     let file = GFile::open(path, ModeFlags::READ)?;
     if file.length() > limit {
         return Err(format!("it is longer than the limit of {} MiB", limit >> 20).into());
