@@ -56,14 +56,13 @@ func agreement() -> float:
 func errors_of(picture: Image) -> PackedFloat64Array:
 	var size := picture.get_size()
 	var texels: PackedColorArray
-	var directions: PackedVector3Array
+	var pixels: Array[Vector2i] = []
 	for _i in checked_pixels:
-		var pixel := Vector2i(_random.randi() % size.x, _random.randi() % size.y)
-		texels.append(picture.get_pixelv(pixel))
-		directions.append(_ray_through(pixel, size))
-	var snapshot: SceneSnapshot = SceneSnapshot.capture(valley)
-	var eye := PackedVector3Array([camera.global_position])
-	var rays: Dictionary = snapshot.trace_rays(eye, directions, INF, camera.cull_mask, [], true)
+		pixels.append(Vector2i(_random.randi() % size.x, _random.randi() % size.y))
+		texels.append(picture.get_pixelv(pixels[-1]))
+	var fields := valley.find_children("*", "FieldSource3D", true, false)
+	var spins := fields.any(func(field: FieldSource3D) -> bool: return field.spin != 0.0)
+	var rays := _picked(pixels) if spins else _traced(pixels, size)
 	var errors: PackedFloat64Array
 	for i in checked_pixels:
 		errors.append(_error(texels[i], rays, i))
@@ -76,6 +75,23 @@ func share_allowed(sorted_errors: PackedFloat64Array) -> float:
 
 
 ## Camera3D's own projection follows the window, whose shape need not be the film's.
+func _traced(pixels: Array[Vector2i], size: Vector2i) -> Dictionary:
+	var directions: PackedVector3Array = pixels.map(_ray_through.bind(size))
+	var snapshot: SceneSnapshot = SceneSnapshot.capture(valley)
+	var eye := PackedVector3Array([camera.global_position])
+	return snapshot.trace_rays(eye, directions, INF, camera.cull_mask, [], true)
+
+
+## The same, and slower. Near a spinning hole, only `pick` knows the angles that the eye measures.
+func _picked(pixels: Array[Vector2i]) -> Dictionary:
+	var rays := {status = [], position = [], direction = [], length = []}
+	for pixel in pixels:
+		var ray := camera.pick(Vector2(pixel) + Vector2.ONE / 2.0)
+		for key: String in rays:
+			rays[key].append(ray[key])
+	return rays
+
+
 func _ray_through(pixel: Vector2i, size: Vector2i) -> Vector3:
 	var pixel_size := 2.0 * tan(deg_to_rad(FOV_DEG / 2.0)) / size.y
 	var offset := (Vector2(pixel) + Vector2(0.5, 0.5) - Vector2(size) / 2.0) * pixel_size

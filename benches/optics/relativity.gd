@@ -1,6 +1,8 @@
 extends "res://harness/benchmark.gd"
 ## A moving eye, gas and stars round a black hole, each beside the same view without it.
 
+const ValleyFilm := preload("res://valley_film.gd")
+
 const SIZE := Vector2i(1280, 720)
 const THREADS := 2
 const ROUNDS := 15
@@ -32,6 +34,11 @@ func _measure() -> void:
 		_measure_stars_and_disc()
 	_measure_fall()
 	_measure_published_model()
+	_hole.free()
+	_film.free()
+	print("\nThe valley, with shading")
+	_film = ValleyFilm.new(root, random.seed).camera
+	_measure_moving_eye()
 
 
 ## The medians without and with something, from frames that take turns.
@@ -65,7 +72,7 @@ func _measure_moving_eye() -> void:
 	}
 	for label in cases:
 		var velocity := cases[label]
-		# The eye looks where it sees the hole, so that both pictures hold it.
+		# The eye looks where it sees what was ahead, so that both pictures hold the hole.
 		var ahead := -pose.z
 		var along := ahead.dot(velocity)
 		var gamma := 1.0 / sqrt(1.0 - velocity.length_squared())

@@ -31,6 +31,28 @@ func test_a_capsule_s_handles_set_its_size():
 		await _check_drag(node, "height", Vector3(0, 1.8, 0), Vector3(0, 1.4, 0), 1.4)
 
 
+func test_a_gas_s_handle_sets_its_radius():
+	await _check_drag(await select("Gas"), "radius", Vector3(0.5, 0, 0), Vector3(0.8, 0, 0), 0.8)
+
+
+func test_a_falling_body_draws_its_path_and_is_scrubbed_but_does_not_play():
+	var body = await select("Hole/Faller")
+	await screenshot("Faller-path")
+	var lines = body.get_gizmos()[0].get_plugin().lines(body).main
+	check_near(body.global_transform * lines[0], body.start_position, 0.0001, "the path's start")
+	check(lines.size() > 200, "a long path")
+	check_equal(body.proper_time, 0.0, "the time after some frames")
+	body.proper_time = 3.0
+	check(body.global_position.x > body.start_position.x + 0.3, "a move along the path")
+
+
+func test_a_half_typed_formula_stays_with_a_warning():
+	var gas = await select("Gas")
+	gas.emission_formula = "exp(RH"
+	check_equal(gas.emission_formula, "exp(RH", "the text")
+	check("column" in gas.get_warnings()[0], "a warning with the place")
+
+
 func test_a_drag_stops_at_the_least_value_and_can_be_cancelled():
 	var field = await select("Lens")
 	var place = await drag(

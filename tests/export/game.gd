@@ -27,6 +27,9 @@ func _ready():
 	var streamed = $Edited/World.get_height(-1024, 2048)
 	_report("a_streamer_s_files", "" if is_finite(streamed) else "they are missing")
 
+	var magnitudes = Array($Stars.get_stars().magnitude)
+	_report("a_star_catalogue", "" if magnitudes == [1.0, 2.0] else "not %s" % [magnitudes])
+
 	var texture = load(ROOT + "heights/by_path.png")
 	_report("a_height_png_is_still_a_texture", "" if texture is Texture2D else "it does not load")
 	_check_absent("a_texture_s_original_is_left_out", "grass.png")

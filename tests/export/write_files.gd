@@ -12,6 +12,7 @@ func _initialize():
 	_store("res://heights/BINARY.R16", _big_endian(HeightValues.of(HeightValues.File.BINARY), 2))
 	_store("res://heights/LITERAL.ASC", _asc(HeightValues.of(HeightValues.File.LITERAL)))
 	_store("res://heights/unused.r16", _big_endian(range(16), 2))
+	_store("res://heights/stars.csv", "ra,dec,mag\n100,5,1\n200,9,2\n".to_utf8_buffer())
 	Image.create_empty(4, 4, false, Image.FORMAT_RGB8).save_png("res://grass.png")
 	_save_binary_scene()
 	_save_edited_scene()

@@ -204,6 +204,35 @@ func test_nan_negative_and_too_fast_count_as_no_gas():
 		check_finite(add_ray_film(EYE, Vector3.FORWARD))
 
 
+func test_any_sizes_and_any_eye_give_a_finite_picture():
+	var hole = add_unit_hole()
+	var gas = _add_gas({}, hole)
+	var body = add(FreeFall3D.new(), {playing = false, start_position = Vector3.ONE * 1e6}, hole)
+	var film = add_film({film_size = Vector2i(20, 17)})
+	add(StarField3D.new(), {count = 300})
+	for _case in 60:
+		var mass = random_item([1e-5, 0.25, 1.0, 3e4])
+		configure(hole, {mass = mass, spin = random_item([0.0, 0.5, -0.998])})
+		hole.transform = random_pose(mass).scaled_local(
+			random_item([Vector3.ONE, Vector3(2, -1, 1)])
+		)
+		configure(gas, {preset = random.randi_range(1, 3), time = random_item([0.0, 1e15])})
+		gas.radius *= random_item([0.1, 1.0, 1e4])
+		body.start_position = hole.transform * (Vector3(1, 2, 3) * mass)
+		body.proper_time = random.randf_range(0.0, 14.0) * mass
+		film.free_fall = random_item([null, null, body])
+		film.position = random_vector(mass * random_item([0.0, 1.0, 20.0, 1e4]))
+		if film.free_fall != null:
+			film.position = body.global_position
+		film.observer_velocity = random_vector(1.0).normalized() * random_item([0.0, 0.9999])
+		configure(
+			film,
+			{film_projection = random.randi_range(0, 2), projection = random.randi_range(0, 1)}
+		)
+		for view in [FilmCamera3D.VIEW_BEAUTY, INTENSITY, FilmCamera3D.VIEW_TIME]:
+			check(Picture.is_all_finite(render(film, view)), "finite pixels in view %d" % view)
+
+
 func test_bad_formulas_and_values_are_refused():
 	var gas = _add_gas({emission_formula = "RHO"})
 	check_refused(gas, "emission_formula", ["2.0 * RADIUS"], ["column 7", "RADIUS"])

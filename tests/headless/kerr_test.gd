@@ -9,6 +9,15 @@ const REACH = 30.0
 var _hole
 
 
+func _ready():
+	# An eye here measures other angles than the coordinates do. Parallel rays have no eye.
+	ray_settings = {projection = Camera3D.PROJECTION_ORTHOGONAL, size = 0.001}
+
+
+func reference_ray(film, pixel):
+	return film.pick(Vector2(pixel) + Vector2.ONE / 2)
+
+
 func test_the_shadow_has_its_edges_in_the_equator():
 	var eye = Vector3(0, 0, 20)
 	for spin in [0.3, -0.9, 0.998]:
@@ -21,7 +30,7 @@ func test_the_shadow_has_its_edges_in_the_equator():
 				_hole.spin = spin
 				check_equal(capture().trace_ray(origin, direction).status, side[1], subject)
 				_hole.spin = -spin
-				var pixel = pixel_along(origin, direction, FilmCamera3D.VIEW_POSITION)
+				var pixel = pixel_along(origin, direction, FilmCamera3D.VIEW_POSITION, ray_settings)
 				check_equal(int(pixel.a), side[1], "the film's " + subject)
 
 

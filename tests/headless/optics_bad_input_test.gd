@@ -214,7 +214,7 @@ func test_a_field_refuses_values_out_of_range():
 		check_refused(field, property, [-2.0e9, INF, NAN])
 	check_refused(field, "turbulence_velocity", [Vector3(0, NAN, 0), Vector3(0, 0, 2.0e9)])
 	check_refused(field, "index_grid_size", [Vector3i(1, 257, 1), Vector3i(-1, 1, 1)])
-	check_refused(add_film({name = "Film"}), "view", [8])
+	check_refused(add_film({name = "Film"}), "view", [10])
 
 
 func test_mouths_and_discs_refuse_values_out_of_range():

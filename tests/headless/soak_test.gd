@@ -59,6 +59,7 @@ func _play(path, next_path):
 		await get_tree().process_frame
 	# It names what it cannot draw.
 	messages.claim(["The film"])
+	messages.claim(["FreeFall3D", "does not move"])
 	_save(get_tree().current_scene, next_path)
 
 

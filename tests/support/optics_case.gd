@@ -17,6 +17,11 @@ const FILM_ERROR = 0.002
 ## The tolerance at which the film must be within `FILM_ERROR`.
 const FINE = 0.0005
 
+## For the film of `check_film_ray`.
+var ray_settings = {}
+
+var _snapshot
+
 
 func random_pose(reach = 5.0):
 	return Transform3D(random_rotation(), random_vector(reach))
@@ -69,7 +74,7 @@ func check_traced(origin, direction, expected, subject):
 
 
 func check_film_ray(origin, direction, expected, subject):
-	var pixel = pixel_along(origin, direction, FilmCamera3D.VIEW_POSITION)
+	var pixel = pixel_along(origin, direction, FilmCamera3D.VIEW_POSITION, ray_settings)
 	var value = Picture.xyz(pixel)
 	var ray = {status = int(pixel.a), position = value, direction = value}
 	_check_ray_result(ray, expected, origin, FILM_ERROR, "the film's %s for " + subject)
@@ -92,15 +97,20 @@ func agrees(pixel, ray, error = FILM_ERROR):
 ## Compares every `stride`th pixel with `trace_ray`, and returns all the pixels' statuses.
 func check_film_agrees(film, subject, least = 0.99, stride = 1):
 	var image = render(film, FilmCamera3D.VIEW_POSITION)
-	var snapshot = capture()
+	_snapshot = capture()
 	var error = film.tolerance * FILM_ERROR / FINE
 	var agreeing = []
 	for pixel in Picture.pixels(image).slice(0, image.get_data_size(), stride):
-		var start = Picture.ray(film, pixel)
-		var ray = snapshot.trace_ray(start.origin, start.direction, INF, film.cull_mask, [], true)
+		var ray = reference_ray(film, pixel)
 		agreeing.append(agrees(image.get_pixelv(pixel), ray, error))
 	check_share(agreeing, least, "of pixels in agreement " + subject)
 	return Picture.statuses(image)
+
+
+## It takes no account of the observer, which matters only near a spinning hole.
+func reference_ray(film, pixel):
+	var start = Picture.ray(film, pixel)
+	return _snapshot.trace_ray(start.origin, start.direction, INF, film.cull_mask, [], true)
 
 
 func check_finite(film):

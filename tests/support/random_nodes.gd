@@ -40,6 +40,7 @@ const RANGES = {
 	tolerance = [0.01, 0.1],
 	thread_count = [0, 3],
 	ray_count = [1, 3],
+	count = [0, 2000],
 	max_length = [0, 10],
 	r_outer = [0.1, 3],
 	throat_radius = [0.1, 2],

@@ -17,7 +17,7 @@ godot --headless --path GAME --script res://addons/geodesic/render.gd -- OPTIONS
   --camera NODE      A path from the scene's root, or a name (whichever is current)
   --format png|exr   As Godot would show it, or linear floats in layers (png)
   --layers LIST      For EXR: beauty, position, normal, albedo, instance, length, steps,
-                     redshift, or all (all but steps)
+                     redshift, intensity, time, or all (all but steps, intensity and time)
   --name PREFIX      Files are PREFIX0000.png and so on (frame_)
   --size WxH         Pixels (the camera's film_size, or else the project's window)
   --samples N        Rays a pixel (the camera's, or 1)
@@ -42,7 +42,10 @@ const LAYERS: Dictionary[String, String] = {
 	"length": "length.Z",
 	"steps": "steps.Y",
 	"redshift": "redshift.Y",
+	"intensity": "intensity.Y",
+	"time": "time.Y",
 }
+const ONLY_ON_REQUEST: PackedStringArray = ["steps", "intensity", "time"]
 
 ## Options that stand for `--set`.
 const SHORTHANDS: Dictionary[String, String] = {
@@ -94,7 +97,9 @@ func parse(arguments: PackedStringArray) -> String:
 	if format == "exr" and "view" in properties:
 		return "an EXR file's views are chosen with --layers"
 	if layers.is_empty():
-		layers = LAYERS.keys().filter(func(layer: String) -> bool: return layer != "steps")
+		layers = LAYERS.keys().filter(
+			func(layer: String) -> bool: return layer not in ONLY_ON_REQUEST
+		)
 	var share := range(_part.x - 1, frames.size(), _part.y)
 	frames = share.map(func(index: int) -> int: return frames[index])
 	return ""

@@ -7,7 +7,7 @@ use geodesic_optics::Kerr;
 use glam::{DMat3, DMat4, DQuat, DVec3, DVec4};
 
 use crate::hole_frame::HoleFrame;
-use crate::ingoing::{angle_shift, from_isotropic, inverse_metric, near_radius, time_shift, to_isotropic};
+use crate::ingoing::{from_isotropic, inverse_metric, near_radius, time_shift, to_isotropic};
 use crate::lorentz::{SpeedError, boost, velocity_of};
 use crate::near_eye::NearEye;
 use crate::observer::Observer;
@@ -127,7 +127,12 @@ impl FreeFall {
             swept <= turns * std::f64::consts::TAU
         };
         let points = std::iter::successors(Some(first), next).take_while(is_early).take(MOST_STEPS as usize / 8);
-        points.map(|it| self.hole.world_from_unit.transform_point3(to_isotropic(kerr, it.place()))).collect()
+        points.map(|it| self.position(it.place())).collect()
+    }
+
+    fn position(&self, place: DVec3) -> DVec3 {
+        let last_turn = near_radius(self.hole.kerr).min(self.checkpoints[0].place().length());
+        self.hole.world_from_unit.transform_point3(to_isotropic(self.hole.kerr, place, last_turn))
     }
 
     fn state(&self, point: &Point, proper_time: f64) -> FallState {
@@ -149,7 +154,7 @@ impl FreeFall {
             proper_time,
             coordinate_time: if is_outside { far_time(rho) } else { f64::INFINITY },
             radius: rho * hole.mass,
-            position: hole.world_from_unit.transform_point3(to_isotropic(kerr, place)),
+            position: self.position(place),
             velocity,
             turn: hole.axes * turn * hole.axes.transpose(),
             has_ended: point.has_ended,
@@ -170,9 +175,7 @@ impl Point {
 
     /// Its frame in that of the ZAMO there. It must be outside the horizon.
     fn seen_by_zamo(&self, kerr: Kerr) -> DMat4 {
-        let (place, rho) = (self.place(), self.place().length());
-        let turn = DMat3::from_rotation_y(-angle_shift(kerr, rho));
-        let x = turn * place * (kerr.radius(rho) / rho);
+        let x = to_isotropic(kerr, self.place(), 0.0);
         let zamo = from_isotropic(kerr, x).1 * Zamo::at(kerr, x).frame;
         DMat4::from_diagonal(DVec4::new(1.0, 1.0, 1.0, -1.0)) * zamo.transpose() * self.frame
     }

@@ -37,11 +37,11 @@ pub fn from_isotropic(kerr: Kerr, x: DVec3) -> (DVec3, DMat4) {
 }
 
 /// The quasi-isotropic point of a place. Those coordinates wind round the horizon without end and stop there, so
-/// inside the [`near_radius`] this is only a point that goes smoothly on to the centre.
-pub fn to_isotropic(kerr: Kerr, place: DVec3) -> DVec3 {
+/// inside the `ρ` of `last_turn` this is only a point that goes smoothly on to the centre.
+pub fn to_isotropic(kerr: Kerr, place: DVec3, last_turn: f64) -> DVec3 {
     let (rho, outer) = (place.length(), kerr.horizons().1);
     let r = if rho > outer { kerr.radius(rho) } else { kerr.horizon() * rho / outer };
-    DMat3::from_rotation_y(-angle_shift(kerr, rho.max(near_radius(kerr)))) * place * (r / rho)
+    DMat3::from_rotation_y(-angle_shift(kerr, rho.max(last_turn))) * place * (r / rho)
 }
 
 pub fn inverse_metric(kerr: Kerr, place: DVec3) -> DMat4 {

@@ -117,7 +117,7 @@ proptest! {
 
     #[test]
     fn any_path_keeps_its_constants_and_ends_before_the_inner_horizon(
-        spin in -0.998f32..0.998, radius in 2.0..20.0, place in [-1.0..1.0, -1.0..1.0, 0.1..1.0], velocity in [-0.5..0.5, -0.5..0.5, -0.5..0.5],
+        spin in -0.998f32..0.998, radius in prop_oneof![0.55..1.0, 2.0..20.0], place in [-1.0..1.0, -1.0..1.0, 0.1..1.0], velocity in [-0.5..0.5, -0.5..0.5, -0.5..0.5],
     ) {
         let (hole, start) = (hole(spin), DVec3::from(place).normalize() * radius);
         let mut fall = FreeFall::new(hole, start, velocity.into()).unwrap();

@@ -1,4 +1,4 @@
-//! A spinning hole's bend, sixteen rays at a time. [`Kerr`](super::Kerr) has the equations.
+//! A spinning hole's bend and clocks, sixteen rays at a time. [`Kerr`](super::Kerr) has the equations.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
@@ -7,6 +7,7 @@ use geodesic_simd::{F, Mask, V3, rsqrt};
 use glam::Mat3A;
 
 use super::MAX_SPIN;
+use super::light::LightLanes;
 use super::plunge::Plunge;
 
 #[derive(Debug)]
@@ -29,22 +30,6 @@ struct MotionLanes<S: Simd> {
     energy: F<S>,
     /// `c/a`
     drag: F<S>,
-}
-
-/// Light that is followed backward, in units of the mass. Its rates are all by one parameter of its path.
-#[derive(Clone, Copy)]
-pub struct LightLanes<S: Simd> {
-    /// The local unit vector from the centre.
-    pub place: V3<S>,
-    pub r: F<S>,
-    pub rho: F<S>,
-    pub root_delta: F<S>,
-    /// Both are constant along the path where the parameter is Mino time.
-    pub energy: F<S>,
-    pub angular_momentum: F<S>,
-    pub time_rate: F<S>,
-    /// That of `ln r`.
-    pub radial_rate: F<S>,
 }
 
 impl KerrLanes {

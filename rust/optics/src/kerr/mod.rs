@@ -6,12 +6,14 @@
 //! more state than in any other field.
 
 mod lanes;
+mod light;
 mod plunge;
 
 use std::f64::consts::TAU;
 
 use glam::DVec3;
-pub use lanes::{KerrLanes, LightLanes};
+pub use lanes::KerrLanes;
+pub use light::LightLanes;
 pub use plunge::{Plunge, polar_acceleration};
 
 /// Beyond this the horizon shrinks towards a point, which no ray reaches.

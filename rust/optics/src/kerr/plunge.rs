@@ -8,7 +8,7 @@ use std::f32::consts::TAU;
 use fearless_simd::prelude::*;
 use geodesic_simd::{F, Mask, V3, sin_cos_turns, splat};
 
-use super::lanes::LightLanes;
+use super::light::LightLanes;
 
 /// Rays of unit energy, in units of the mass.
 pub struct Plunge<S: Simd> {

@@ -73,6 +73,9 @@ fn of_discs() {
             temperature: random.one_of(&[1000.0, 1e5]),
             brightness: random.one_of(&[0.0, 1e9]),
             banding: 1.0,
+            turbulence: 1.0,
+            time: 1e15,
+            scale: 1.0,
         };
         let (mut scene, node) =
             (build_scene(), Affine3A::from_rotation_x(random.one_of(&[0.0, 0.4])) * scale(&mut random));

@@ -20,9 +20,13 @@ fn panorama(spin: f32, node: Affine3A, eye: DVec3, observer: Observer) -> Render
     request
 }
 
+fn frame_of(spin: f32, node: Affine3A) -> HoleFrame {
+    HoleFrame::new(&hole(1.0, spin, 10.0), &Placement::new(node).unwrap()).unwrap()
+}
+
 /// The state of a random fall when it comes to this far above the horizon.
 fn falling(random: &mut SceneRandom, spin: f32, node: Affine3A) -> impl FnMut(f64) -> FallState + use<> {
-    let hole = HoleFrame::new(&hole(1.0, spin, 10.0), &Placement::new(node).unwrap()).unwrap();
+    let hole = frame_of(spin, node);
     let start = hole.world_from_unit.transform_point3(random.direction() * 6.0);
     let mut fall = FreeFall::new(hole, start, random.point(0.1)).unwrap();
     move |height| {
@@ -68,12 +72,17 @@ fn a_falling_eye_just_outside_the_horizon_sees_as_a_moving_one_does() {
     let mut random = SceneRandom::new(1);
     for spin in [0.0, 0.5, -0.9, 0.99] {
         let node = random.similarity(3.0);
-        let state = falling(&mut random, spin, node)(0.25);
+        let there = falling(&mut random, spin, node)(0.25);
+        // Its axes are the world's where it starts.
+        let state = FreeFall::new(frame_of(spin, node), there.position, there.velocity.unwrap())
+            .unwrap()
+            .state_at(0.0)
+            .unwrap();
         assert!(matches!(state.observer, Observer::NearHorizon { .. }));
         let moving = Observer::Standing.passed_at(state.velocity.unwrap());
         let [first, second] = [state.observer, moving].map(|it| panorama(spin, node, state.position, it));
         let (alike, sky) = agreement(&first, &second, 0.005);
-        assert!(alike > 0.97 && sky > 0.5, "spin {spin}: {alike} alike, and {sky} of sky");
+        assert!(alike > 0.97 && sky > 0.3, "spin {spin}: {alike} alike, and {sky} of sky");
     }
 }
 

@@ -40,7 +40,7 @@ impl Bicubic {
         let weight = |sample: UVec2, pixel: UVec2| lagrange(sample.x, pixel.x) * lagrange(sample.y, pixel.y);
         let pixel = |packet, lane| (cell(packet) * PACKET + cell(lane)) % (nodes[3] + 1);
         let check = |sample: UVec2, line: UVec2| {
-            let (across, along) = if line.y % 2 == 0 { (sample.x, sample.y) } else { (sample.y, sample.x) };
+            let (across, along) = if line.y.is_multiple_of(2) { (sample.x, sample.y) } else { (sample.y, sample.x) };
             f32::from(across == line.x) * (nodes[3] as f32).powi(3) / (32.0 * product(along, nodes[along as usize]))
         };
         Self {

@@ -45,6 +45,9 @@ void fragment() {
 		float octaves = clamp(log2(max(film.x, 1e-6)), -1.0, 1.0);
 		vec3 hue = octaves < 0.0 ? vec3(1.0, 0.02, 0.0) : vec3(0.0, 0.08, 1.0);
 		color = mix(vec3(1.0), hue, sqrt(abs(octaves))) * min(2.0 * film.x, 1.0);
+	} else if (view == 8) {
+		// From black through red and yellow, to white at an intensity of about 3.
+		color = 1.0 - exp(-film.x * vec3(4.0, 1.2, 0.3) * vec3(1.0, min(film.x, 1.0), min(film.x, 3.0)));
 	} else if (view >= 5) {
 		color = ramp(log2(1.0 + film.x) / 8.0);
 	}

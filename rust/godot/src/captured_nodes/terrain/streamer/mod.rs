@@ -30,7 +30,8 @@ use crate::resources::painting::TerrainLayer;
 /// Terrain of any size: a grid of square regions, each a [TerrainProvider3D], which load around the viewers on other
 /// threads.
 ///
-/// Region (0, 0) is centred on the node. The ground under a rigid body or a character is always loaded.
+/// Region (0, 0) is centred on the node. The ground is always loaded under a character, and under a rigid body that
+/// collides with it.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct TerrainStreamer3D {
