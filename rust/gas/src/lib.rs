@@ -5,6 +5,7 @@ mod formulas;
 mod model;
 mod presets;
 mod step_sizes;
+mod survey;
 mod volume;
 
 pub use crossing::Crossing;

@@ -36,7 +36,7 @@ pub struct GasModel {
     motion: Formulas<2>,
     digest: Digest,
     /// Found by the first frame that needs them.
-    step_sizes: OnceLock<StepSizes>,
+    pub(crate) step_sizes: OnceLock<StepSizes>,
 }
 
 /// For a unit of the path's parameter.
@@ -80,10 +80,6 @@ impl GasModel {
             let rho = f64::from(radius / mass);
             if rho > kerr.horizons().1 { kerr.radius(rho) as f32 * mass } else { 0.0 }
         })
-    }
-
-    pub(crate) fn step_sizes(&self) -> &StepSizes {
-        self.step_sizes.get_or_init(|| StepSizes::survey(self))
     }
 
     /// `shift` is the frequency at the eye, over that far from its hole. Other lanes than `lanes` get zeros.

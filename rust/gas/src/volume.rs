@@ -11,6 +11,8 @@ use glam::{Mat3A, Vec3, Vec3A};
 
 use crate::crossing::Crossing;
 use crate::model::GasModel;
+use crate::step_sizes::StepSizes;
+use crate::survey::survey;
 
 #[derive(Clone)]
 pub struct GasVolume {
@@ -55,7 +57,8 @@ pub struct PlacedGas {
     /// The local radius of its ball, and the world radius of a sphere that holds that.
     pub radius: f32,
     pub reach: f32,
-    /// The factor on its steps.
+    step_sizes: StepSizes,
+    /// The factor on those.
     coarseness: f32,
 }
 
@@ -63,7 +66,6 @@ impl PlacedGas {
     pub fn new(volume: &GasVolume, eye: Vec3, tolerance: f32) -> Self {
         let (placement, radius) = (&volume.placement, volume.model.coordinate_radius());
         let (least, greatest) = placement.stretch();
-        volume.model.step_sizes();
         Self {
             volume: volume.clone(),
             center: placement.world_from_local().translation - Vec3A::from(eye),
@@ -76,13 +78,14 @@ impl PlacedGas {
             scale: least,
             radius,
             reach: radius * greatest,
+            step_sizes: volume.model.step_sizes.get_or_init(|| survey(&volume.model)).clone(),
             coarseness: (tolerance / 0.002).sqrt().clamp(0.1, 2.0),
         }
     }
 
     /// About the greatest intensity that a ray can gain from it.
     pub fn brightest(&self) -> f32 {
-        self.volume.model.step_sizes().brightest
+        self.step_sizes.brightest
     }
 
     /// A point and a direction in its own space.
@@ -95,8 +98,7 @@ impl PlacedGas {
     /// The local length of a step, at these squares of the local radius.
     #[inline(always)]
     pub fn step<S: Simd>(&self, square: F<S>) -> F<S> {
-        let (model, step_size) = (&self.volume.model, self.volume.model.settings.step_size);
-        let found = model.step_sizes().at(square) * self.coarseness;
+        let (found, step_size) = (self.step_sizes.at(square) * self.coarseness, self.volume.model.settings.step_size);
         if step_size > 0.0 { found.min(step_size.max(self.radius / 4096.0)) } else { found }
     }
 

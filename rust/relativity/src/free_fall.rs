@@ -7,7 +7,7 @@ use geodesic_optics::Kerr;
 use glam::{DMat3, DMat4, DQuat, DVec3, DVec4};
 
 use crate::hole_frame::HoleFrame;
-use crate::ingoing::{from_isotropic, inverse_metric, near_radius, time_shift, to_isotropic};
+use crate::ingoing::{angle_shift, from_isotropic, inverse_metric, near_radius, time_shift, to_isotropic};
 use crate::lorentz::{SpeedError, boost, velocity_of};
 use crate::near_eye::NearEye;
 use crate::observer::Observer;
@@ -130,9 +130,13 @@ impl FreeFall {
         points.map(|it| self.position(it.place())).collect()
     }
 
+    /// See [`to_isotropic`].
+    fn last_turn(&self) -> f64 {
+        near_radius(self.hole.kerr).min(self.checkpoints[0].place().length())
+    }
+
     fn position(&self, place: DVec3) -> DVec3 {
-        let last_turn = near_radius(self.hole.kerr).min(self.checkpoints[0].place().length());
-        self.hole.world_from_unit.transform_point3(to_isotropic(self.hole.kerr, place, last_turn))
+        self.hole.world_from_unit.transform_point3(to_isotropic(self.hole.kerr, place, self.last_turn()))
     }
 
     fn state(&self, point: &Point, proper_time: f64) -> FallState {
@@ -140,7 +144,9 @@ impl FreeFall {
         let (kerr, rho) = (hole.kerr, place.length());
         let (is_outside, is_near) = (rho > kerr.horizons().1, rho < near_radius(kerr));
         let far_time = |rho: f64| (point.event.w - time_shift(kerr, rho)) * hole.mass;
-        let velocity = is_outside.then(|| hole.axes * velocity_of(&point.seen_by_zamo(kerr)));
+        // It is turned about the axis as the position is.
+        let unwound = || DMat3::from_rotation_y(angle_shift(kerr, rho) - angle_shift(kerr, rho.max(self.last_turn())));
+        let velocity = is_outside.then(|| hole.axes * unwound() * velocity_of(&point.seen_by_zamo(kerr)));
         let turn = point.turn(kerr);
         let lead = far_time(rho.max(near_radius(kerr))) - proper_time;
         let observer = match velocity.filter(|_| !is_near) {

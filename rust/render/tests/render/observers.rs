@@ -82,7 +82,7 @@ fn a_falling_eye_just_outside_the_horizon_sees_as_a_moving_one_does() {
         let moving = Observer::Standing.passed_at(state.velocity.unwrap());
         let [first, second] = [state.observer, moving].map(|it| panorama(spin, node, state.position, it));
         let (alike, sky) = agreement(&first, &second, 0.005);
-        assert!(alike > 0.97 && sky > 0.3, "spin {spin}: {alike} alike, and {sky} of sky");
+        assert!(alike > 0.97 && sky > 0.5, "spin {spin}: {alike} alike, and {sky} of sky");
     }
 }
 
