@@ -77,6 +77,22 @@ func test_a_seed_gives_the_same_sky_and_a_coarse_picture_about_the_same_light():
 	check_near(_flux(), fine, 0.03 * fine, "the flux with more samples")
 
 
+func test_bright_stars_stay_points_where_faint_ones_become_a_glow():
+	_film.fov = 90.0
+	var pictures = []
+	for count in [1000, 600_000]:
+		_stars.count = count
+		pictures.append(
+			Array(_film.render_now().get_data().to_vector4_array()).map(func(it): return it.y)
+		)
+	var glow = pictures[1].min()
+	check(pictures[0].min() == 0.0 and glow > 0.0, "a glow only from the many")
+	var peak = pictures[0].find(pictures[0].max())
+	check_near(
+		pictures[1][peak] - glow, pictures[0][peak], 0.05 * pictures[0][peak], "the brightest"
+	)
+
+
 func test_a_spreadsheet_s_file_is_read_and_a_bad_one_is_named():
 	_set_catalog("Bright stars\r\n\r\nName;RA;Dec;Vmag\r\nA;90,0;0;1,5\r\nB;10;5;\r\n")
 	check_near(_stars.get_stars().direction[0], Vector3.LEFT, 0.000001, "the direction")
