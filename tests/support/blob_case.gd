@@ -1,15 +1,31 @@
 extends "res://support/process_case.gd"
 ## A test whose blobs go to an empty folder, so that no earlier test or run turns a miss into a hit.
 
+## Some blobs are kept for good, so the wait for those of the last test has a limit.
+const RELEASE_LIMIT_MS = 2000
+
+static var _live_before_last_test = 0
+
 var _marked_stats
 
 
 func run(method):
 	var settings = {directory = BlobCache.directory, max_disk_bytes = BlobCache.max_disk_bytes}
 	BlobCache.directory = temp_path("blobs")
+	_wait_for_last_test()
 	mark_stats()
 	await super(method)
 	configure(BlobCache, settings)
+
+
+## A worker may still hold a terrain that the last test freed. Its blobs must not be in the mark.
+func _wait_for_last_test():
+	var deadline = Time.get_ticks_msec() + RELEASE_LIMIT_MS
+	while BlobCache.get_stats().live_blobs > _live_before_last_test:
+		if Time.get_ticks_msec() > deadline:
+			break
+		OS.delay_msec(1)
+	_live_before_last_test = BlobCache.get_stats().live_blobs
 
 
 ## The cache counts for the whole process, so tests compare its counts with those at a mark.
