@@ -74,7 +74,6 @@ func share_allowed(sorted_errors: PackedFloat64Array) -> float:
 	return float(sorted_errors.bsearch(ALLOWED_ERROR, false)) / sorted_errors.size()
 
 
-## Camera3D's own projection follows the window, whose shape need not be the film's.
 func _traced(pixels: Array[Vector2i], size: Vector2i) -> Dictionary:
 	var directions: PackedVector3Array = pixels.map(_ray_through.bind(size))
 	var snapshot: SceneSnapshot = SceneSnapshot.capture(valley)
@@ -92,6 +91,7 @@ func _picked(pixels: Array[Vector2i]) -> Dictionary:
 	return rays
 
 
+## Camera3D's own projection follows the window, whose shape need not be the film's.
 func _ray_through(pixel: Vector2i, size: Vector2i) -> Vector3:
 	var pixel_size := 2.0 * tan(deg_to_rad(FOV_DEG / 2.0)) / size.y
 	var offset := (Vector2(pixel) + Vector2(0.5, 0.5) - Vector2(size) / 2.0) * pixel_size

@@ -131,12 +131,12 @@ impl FreeFall {
     }
 
     /// See [`to_isotropic`].
-    fn last_turn(&self) -> f64 {
+    fn winding_radius(&self) -> f64 {
         near_radius(self.hole.kerr).min(self.checkpoints[0].place().length())
     }
 
     fn position(&self, place: DVec3) -> DVec3 {
-        self.hole.world_from_unit.transform_point3(to_isotropic(self.hole.kerr, place, self.last_turn()))
+        self.hole.world_from_unit.transform_point3(to_isotropic(self.hole.kerr, place, self.winding_radius()))
     }
 
     fn state(&self, point: &Point, proper_time: f64) -> FallState {
@@ -145,7 +145,8 @@ impl FreeFall {
         let (is_outside, is_near) = (rho > kerr.horizons().1, rho < near_radius(kerr));
         let far_time = |rho: f64| (point.event.w - time_shift(kerr, rho)) * hole.mass;
         // It is turned about the axis as the position is.
-        let unwound = || DMat3::from_rotation_y(angle_shift(kerr, rho) - angle_shift(kerr, rho.max(self.last_turn())));
+        let unwound =
+            || DMat3::from_rotation_y(angle_shift(kerr, rho) - angle_shift(kerr, rho.max(self.winding_radius())));
         let velocity = is_outside.then(|| hole.axes * unwound() * velocity_of(&point.seen_by_zamo(kerr)));
         let turn = point.turn(kerr);
         let lead = far_time(rho.max(near_radius(kerr))) - proper_time;

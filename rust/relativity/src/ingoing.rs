@@ -26,7 +26,7 @@ pub fn time_shift(kerr: Kerr, rho: f64) -> f64 {
 /// The place of a quasi-isotropic point outside the horizon, and the matrix that takes a four-vector there.
 pub fn from_isotropic(kerr: Kerr, x: DVec3) -> (DVec3, DMat4) {
     let (r, unit) = (x.length(), x.normalize());
-    let (rho, root_delta) = (kerr.rho(r), r - kerr.horizon().powi(2) / r);
+    let (rho, root_delta) = (kerr.rho(r), kerr.root_delta(r));
     let (turn, delta) = (DMat3::from_rotation_y(angle_shift(kerr, rho)), root_delta * root_delta);
     let [x_axis, y_axis, z_axis] = DVec3::AXES.map(|axis| {
         let rise = root_delta / r * unit.dot(axis);
@@ -37,11 +37,11 @@ pub fn from_isotropic(kerr: Kerr, x: DVec3) -> (DVec3, DMat4) {
 }
 
 /// The quasi-isotropic point of a place. Those coordinates wind round the horizon without end and stop there, so
-/// inside the `ρ` of `last_turn` this is only a point that goes smoothly on to the centre.
-pub fn to_isotropic(kerr: Kerr, place: DVec3, last_turn: f64) -> DVec3 {
+/// inside the `ρ` of `winding_radius`, this is only a point that goes smoothly on to the centre.
+pub fn to_isotropic(kerr: Kerr, place: DVec3, winding_radius: f64) -> DVec3 {
     let (rho, outer) = (place.length(), kerr.horizons().1);
     let r = if rho > outer { kerr.radius(rho) } else { kerr.horizon() * rho / outer };
-    DMat3::from_rotation_y(-angle_shift(kerr, rho.max(last_turn))) * place * (r / rho)
+    DMat3::from_rotation_y(-angle_shift(kerr, rho.max(winding_radius))) * place * (r / rho)
 }
 
 pub fn inverse_metric(kerr: Kerr, place: DVec3) -> DMat4 {

@@ -15,7 +15,7 @@ pub struct Zamo {
 impl Zamo {
     pub fn at(kerr: Kerr, x: DVec3) -> Self {
         let (a, r, around) = (kerr.spin, x.length(), DVec3::Y.cross(x));
-        let (rho, root_delta) = (kerr.rho(r), r - kerr.horizon().powi(2) / r);
+        let (rho, root_delta) = (kerr.rho(r), kerr.root_delta(r));
         let (sigma, sin2) = (rho * rho + (a * x.y / r).powi(2), around.length_squared() / (r * r));
         let root_a = ((rho * rho + a * a).powi(2) - (root_delta * a).powi(2) * sin2).sqrt();
         let (lapse, omega) = (root_delta * sigma.sqrt() / root_a, 2.0 * a * rho / (root_a * root_a));

@@ -61,10 +61,9 @@ impl RenderRequest {
     }
 
     pub(crate) fn has_gas_or_stars(&self) -> bool {
-        let is_seen = |layers: u32| layers & self.camera.cull_mask != 0;
+        let cull_mask = self.camera.cull_mask;
         self.scene.scenes().map(|scene| &scene.effects).any(|effects| {
-            effects.gases.iter().any(|it| is_seen(it.seen_by))
-                || effects.star_fields.iter().any(|it| is_seen(it.seen_by))
+            effects.seen_gases(cull_mask).next().is_some() || effects.seen_star_fields(cull_mask).next().is_some()
         })
     }
 

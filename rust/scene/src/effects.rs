@@ -25,6 +25,17 @@ impl Effects {
         self.baked_light.get(instance)?.as_deref()
     }
 
+    /// Those that a camera with this cull mask sees.
+    #[inline]
+    pub fn seen_gases(&self, cull_mask: u32) -> impl Iterator<Item = &GasVolume> {
+        self.gases.iter().filter(move |it| it.seen_by & cull_mask != 0)
+    }
+
+    #[inline]
+    pub fn seen_star_fields(&self, cull_mask: u32) -> impl Iterator<Item = &StarField> {
+        self.star_fields.iter().filter(move |it| it.seen_by & cull_mask != 0)
+    }
+
     /// One for each node. Baked light is hashed with its instance.
     pub(crate) fn digests(&self) -> impl Iterator<Item = Digest> {
         let Self { decals, reflection_probes, fog_volumes, voxel_gis, gases, star_fields, baked_light: _ } = self;

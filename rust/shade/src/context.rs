@@ -60,7 +60,7 @@ impl ShadingContext<'_> {
 impl Lights {
     pub fn prepare(&mut self, scene: &SceneSnapshot, lighting: &Lighting, eye: Vec3, cull_mask: u32) {
         self.sky.update(lighting, &scene.suns);
-        scene.effects.star_fields.iter().for_each(|stars| stars.prepare());
+        scene.effects.seen_star_fields(cull_mask).for_each(|stars| stars.prepare());
         self.lamps.clear();
         self.lamps.extend(scene.lamps.iter().filter_map(|lamp| faded(lamp, eye)));
         let suns = scene.suns.iter().map(|sun| (sun.params, sun.size));

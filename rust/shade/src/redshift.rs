@@ -40,7 +40,7 @@ pub fn redshift_tints<S: Simd>(
 pub fn starlight<S: Simd>(simd: S, context: &ShadingContext<'_>, results: &RayResults, escaped: Bits) -> V3<S> {
     let (options, mut light) = (&context.world.options, V3::splat(simd, Vec3A::ZERO));
     let rays = PixelCone { share: 1.0, ..options.cone }.on_sky(results.vector.get(simd), escaped);
-    for stars in context.world.scene.effects.star_fields.iter().filter(|it| it.seen_by & options.cull_mask != 0) {
+    for stars in context.world.scene.effects.seen_star_fields(options.cull_mask) {
         light = light + stars.radiance(simd, &rays, results.shift.get(simd), escaped);
     }
     light * splat(simd, context.lighting.fog.map_or(1.0, |fog| 1.0 - fog.sky_affect))

@@ -141,19 +141,26 @@ impl StarField3D {
 
     fn loaded(&self) -> &Result<Loaded, String> {
         self.loaded.get_or_init(|| {
-            if self.catalog_file.is_empty() {
-                return Ok(Loaded { stars: Arc::new(Stars::new(random_stars(self.seed, self.count as usize))), warning: None });
+            if !self.catalog_file.is_empty() {
+                return self.load_catalog();
             }
-            let path = file::resolve(&self.catalog_file).to_string();
-            let read = || Ok::<_, AnyError>(read_catalog(&file::read_whole(&path, MOST_BYTES)?)?);
-            let CatalogFile { stars, incomplete_lines } =
-                read().map_err(|cause| format!("the catalogue \"{path}\" cannot be read: {cause}"))?;
-            let warning = incomplete_lines.first().map(|first| {
-                let count = incomplete_lines.len();
-                format!("{count} of the rows of \"{path}\" lack a position or a magnitude, and are left out. The first is line {first}.")
-            });
-            warning.iter().for_each(|it| tracing::warn!("{}: {it}", describe(&self.to_gd().upcast())));
-            Ok(Loaded { stars: Arc::new(Stars::new(stars)), warning })
+            Ok(Loaded { stars: Arc::new(Stars::new(random_stars(self.seed, self.count as usize))), warning: None })
         })
+    }
+
+    fn load_catalog(&self) -> Result<Loaded, String> {
+        let path = file::resolve(&self.catalog_file).to_string();
+        let read = || Ok::<_, AnyError>(read_catalog(&file::read_whole(&path, MOST_BYTES)?)?);
+        let CatalogFile { stars, incomplete_lines } =
+            read().map_err(|cause| format!("the catalogue \"{path}\" cannot be read: {cause}"))?;
+        let warning = incomplete_lines.first().map(|first| {
+            format!(
+                "{} of the rows of \"{path}\" lack a position or a magnitude, and are left out. The first is line \
+                 {first}.",
+                incomplete_lines.len()
+            )
+        });
+        warning.iter().for_each(|it| tracing::warn!("{}: {it}", describe(&self.to_gd().upcast())));
+        Ok(Loaded { stars: Arc::new(Stars::new(stars)), warning })
     }
 }

@@ -1,5 +1,6 @@
 //! Notices that something in the engine has changed, by its signals.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
@@ -87,6 +88,34 @@ impl Drop for SignalWatch {
                 }
             }
         }
+    }
+}
+
+/// A value that a node makes from its properties, of which one may hold a resource. It is kept until that resource
+/// changes, or it is cleared.
+pub struct WatchedValue<T>(RefCell<Option<(Option<SignalWatch>, T)>>);
+
+impl<T> Default for WatchedValue<T> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<T: Clone> WatchedValue<T> {
+    pub fn get<R: Inherits<Object>>(&self, resource: Option<&Gd<R>>, read: impl FnOnce() -> T) -> T {
+        if let Some((watch, value)) = &*self.0.borrow()
+            && !watch.as_ref().is_some_and(SignalWatch::take)
+        {
+            return value.clone();
+        }
+        let watch = resource.map(|it| SignalWatch::new(it.clone().upcast(), &["changed"]));
+        let value = read();
+        self.0.replace(Some((watch, value.clone())));
+        value
+    }
+
+    pub fn clear(&mut self) {
+        self.0.take();
     }
 }
 

@@ -67,6 +67,11 @@ impl Kerr {
         0.5 * (rho - 1.0 + (rho * (rho - 2.0) + self.spin * self.spin).max(0.0).sqrt())
     }
 
+    /// `√Δ`, in a form that keeps its digits at the horizon.
+    pub fn root_delta(self, r: f64) -> f64 {
+        r - self.horizon().powi(2) / r
+    }
+
     /// The rate of a clock at rest. Zero in the ergosphere, where there is none.
     pub fn lapse(self, x: DVec3) -> f64 {
         let r = x.length();
@@ -107,7 +112,7 @@ impl Kerr {
         let (a, r2) = (self.spin, x.length_squared());
         let r = r2.sqrt();
         let Motion { energy, drag, .. } = self.motion(x, velocity);
-        let (rho, root_delta) = (self.rho(r), r - self.horizon().powi(2) / r);
+        let (rho, root_delta) = (self.rho(r), self.root_delta(r));
         let (k, c, v) = (DVec3::Y.cross(x), a * drag, drag + energy);
         let w = velocity - k * c;
         let radial = root_delta * v * (2.0 * energy * rho - v * (rho - 1.0));

@@ -79,7 +79,7 @@ impl Medium {
         let (fields, bounds) = (&self.fields, self.fields.tlas(scene).bounds);
         self.eye = eye;
         self.clocks.prepare(scene, eye);
-        let gases = scene.effects.gases.iter().filter(|gas| gas.seen_by & viewpoint.cull_mask != 0);
+        let gases = scene.effects.seen_gases(viewpoint.cull_mask);
         self.gases = gases.map(|gas| PlacedGas::new(gas, eye, tolerance)).filter(|gas| gas.radius > 0.0).collect();
         self.extent = ((bounds.center() - eye).into(), bounds.extents().length());
         self.octree.prepare(&fields.rows, fields.tlas(scene), tolerance, allows_grid);
@@ -122,7 +122,7 @@ impl Medium {
         let surfaces = 4 * self.sources.len().saturating_sub(1);
         let extra_steps = self.sources.iter().map(PreparedField::extra_steps).sum::<f32>() + surfaces as f32;
         self.accuracy = Accuracy::new(tolerance, !scene.instances.discs.is_empty(), extra_steps);
-        if scene.effects.star_fields.iter().any(|stars| stars.seen_by & viewpoint.cull_mask != 0) {
+        if scene.effects.seen_star_fields(viewpoint.cull_mask).next().is_some() {
             self.accuracy = self.accuracy.with_stars(pixel.1);
         }
     }

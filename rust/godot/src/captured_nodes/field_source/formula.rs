@@ -35,9 +35,7 @@ impl CompiledFormula {
     }
 
     pub fn warnings(&self, surveyed: Option<&SurveyedFormula>) -> impl Iterator<Item = String> {
-        let error = self.error.as_ref().map(|error| {
-            format!("index_formula has {}. The last formula without an error is used.", describe_error(error))
-        });
+        let error = self.error.as_ref().map(|error| error_warning("index_formula", error));
         let gap = surveyed.and_then(SurveyedFormula::point_without_value).map(|point| {
             format!(
                 "index_formula is not a positive number at ({:.2}, {:.2}, {:.2}), and rays there are exhausted. Lower \
@@ -53,4 +51,9 @@ impl CompiledFormula {
 pub fn describe_error(ShaderError { line, column, cause, .. }: &ShaderError) -> String {
     let place = if *line > 1 { format!("line {line}, column {column}") } else { format!("column {column}") };
     format!("an error at {place}: {cause}")
+}
+
+/// For a property that keeps its text although that has an error.
+pub fn error_warning(property: &str, error: &ShaderError) -> String {
+    format!("{property} has {}. The last formula without an error is used.", describe_error(error))
 }

@@ -11,31 +11,17 @@ use godot::prelude::*;
 
 use super::FieldSource3D;
 use crate::engine::texture_3d;
-use crate::engine::watch::SignalWatch;
 
 pub type Grid = Result<Arc<IndexGrid>, String>;
 
-pub struct CachedGrid {
-    grid: Grid,
-    texture: Option<SignalWatch>,
-}
-
 impl FieldSource3D {
     pub(super) fn index_grid(&self) -> Grid {
-        if let Some(known) =
-            self.cached_grid.borrow().as_ref().filter(|it| !it.texture.as_ref().is_some_and(SignalWatch::take))
-        {
-            return known.grid.clone();
-        }
-        let texture =
-            self.index_texture.as_ref().map(|texture| SignalWatch::new(texture.clone().upcast(), &["changed"]));
-        let grid = self.read_grid().map(Arc::new).map_err(|error| error.to_string());
-        self.cached_grid.replace(Some(CachedGrid { grid: grid.clone(), texture }));
-        grid
+        let read = || self.read_grid().map(Arc::new).map_err(|error| error.to_string());
+        self.cached_grid.get(self.index_texture.as_ref(), read)
     }
 
     pub(super) fn forget_grid(&mut self) {
-        self.cached_grid.take();
+        self.cached_grid.clear();
         self.base_mut().update_configuration_warnings();
     }
 

@@ -6,8 +6,6 @@ mod indices;
 mod inspector;
 mod settings;
 
-use std::cell::RefCell;
-
 use geodesic_geometry::Placement;
 use geodesic_optics::{CurveType, IndexGrid, MetricModel, ShapeType};
 use godot::classes::notify::Node3DNotification;
@@ -18,6 +16,7 @@ use godot::register::info::PropertyInfo;
 use super::boundary::RADII;
 use crate::engine::inspector::refresh_inspector;
 use crate::engine::property::{check_range, set_in_range};
+use crate::engine::watch::WatchedValue;
 
 // By their numbers in the script API.
 const MODELS: &[MetricModel] = MetricModel::OF_SOURCES;
@@ -188,7 +187,7 @@ pub struct FieldSource3D {
     turbulence_playing: bool,
 
     formula: formula::CompiledFormula,
-    cached_grid: RefCell<Option<indices::CachedGrid>>,
+    cached_grid: WatchedValue<indices::Grid>,
     /// The last spin given, if it was out of range.
     refused_spin: Option<f64>,
     base: Base<Node3D>,

@@ -6,27 +6,14 @@ use glam::{IVec3, UVec3};
 
 use super::GasVolume3D;
 use crate::engine::texture_3d;
-use crate::engine::watch::SignalWatch;
 
 pub const MOST_SIDE: u32 = 512;
 
-type Density = Result<Option<Hashed<VolumeTexture<f32>>>, String>;
-
-pub struct CachedDensity {
-    density: Density,
-    texture: Option<SignalWatch>,
-}
+pub type Density = Result<Option<Hashed<VolumeTexture<f32>>>, String>;
 
 impl GasVolume3D {
     pub(super) fn density(&self) -> Density {
-        self.cached_density.borrow_mut().take_if(|it| it.texture.as_ref().is_some_and(SignalWatch::take));
-        if let Some(known) = &*self.cached_density.borrow() {
-            return known.density.clone();
-        }
-        let texture = self.density_texture.as_ref().map(|it| SignalWatch::new(it.clone().upcast(), &["changed"]));
-        let density = self.read_density();
-        self.cached_density.replace(Some(CachedDensity { density: density.clone(), texture }));
-        density
+        self.cached_density.get(self.density_texture.as_ref(), || self.read_density())
     }
 
     fn read_density(&self) -> Density {

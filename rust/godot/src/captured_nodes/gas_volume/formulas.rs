@@ -3,11 +3,12 @@
 use std::sync::LazyLock;
 
 use geodesic_gas::{GasFormula, Quantity};
+use geodesic_shader::ShaderError;
 use godot::classes::Engine;
 use godot::prelude::*;
 
 use super::GasVolume3D;
-use crate::captured_nodes::field_source::formula::describe_error;
+use crate::captured_nodes::field_source::formula::{describe_error, error_warning};
 use crate::engine::property::refuse;
 
 /// Both are in the order of [`Quantity::ALL`].
@@ -25,7 +26,7 @@ static DEFAULTS: LazyLock<[GasFormula; 5]> =
 pub struct CompiledFormulas {
     /// The last of each that was set and had no error.
     good: [Option<GasFormula>; 5],
-    errors: [Option<String>; 5],
+    errors: [Option<ShaderError>; 5],
 }
 
 impl CompiledFormulas {
@@ -34,8 +35,7 @@ impl CompiledFormulas {
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let errors = PROPERTIES.iter().zip(&self.errors).filter_map(|(name, error)| Some((name, error.as_ref()?)));
-        errors.map(|(name, error)| format!("{name} has {error}. The last formula without an error is used."))
+        PROPERTIES.iter().zip(&self.errors).filter_map(|(name, error)| Some(error_warning(name, error.as_ref()?)))
     }
 }
 
@@ -52,11 +52,13 @@ impl GasVolume3D {
 
     pub(super) fn set_formula(&mut self, quantity: Quantity, text: GString) {
         let index = quantity as usize;
-        match GasFormula::new(quantity, &text.to_string()).map_err(|error| describe_error(&error)) {
+        match GasFormula::new(quantity, &text.to_string()) {
             Ok(formula) => (self.formulas.good[index], self.formulas.errors[index]) = (Some(formula), None),
             // The inspector sets it at every key, and must not take back what is half typed.
             Err(error) if Engine::singleton().is_editor_hint() => self.formulas.errors[index] = Some(error),
-            Err(error) => return refuse(self.to_gd().upcast(), PROPERTIES[index], format!("it has {error}")),
+            Err(error) => {
+                return refuse(self.to_gd().upcast(), PROPERTIES[index], format!("it has {}", describe_error(&error)));
+            }
         }
         *[
             &mut self.emission_formula,

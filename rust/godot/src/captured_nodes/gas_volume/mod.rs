@@ -6,7 +6,7 @@ mod formulas;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use density::{CachedDensity, MOST_SIDE};
+use density::{Density, MOST_SIDE};
 use formulas::CompiledFormulas;
 use geodesic_gas::{GasModel, GasSettings, GasVolume, Preset, Quantity};
 use geodesic_geometry::Placement;
@@ -21,6 +21,7 @@ use crate::engine::clock;
 use crate::engine::convert::finite_linear;
 use crate::engine::property::{check_range, set_in_range};
 use crate::engine::warnings::PolledWarnings;
+use crate::engine::watch::WatchedValue;
 
 /// A ball of gas that glows and absorbs light, around a black hole or in flat space.
 ///
@@ -138,7 +139,7 @@ pub struct GasVolume3D {
     time_scale: f64,
 
     formulas: CompiledFormulas,
-    cached_density: RefCell<Option<CachedDensity>>,
+    cached_density: WatchedValue<Density>,
     /// That of the last capture.
     model: RefCell<Option<Arc<GasModel>>>,
     shown_warnings: PackedStringArray,
@@ -254,13 +255,13 @@ impl GasVolume3D {
     #[func]
     fn set_density_texture(&mut self, value: Option<Gd<Texture3D>>) {
         self.density_texture = value;
-        self.cached_density.take();
+        self.cached_density.clear();
     }
 
     #[func]
     fn set_densities(&mut self, value: PackedFloat32Array) {
         self.densities = value;
-        self.cached_density.take();
+        self.cached_density.clear();
     }
 
     #[func]
@@ -269,7 +270,7 @@ impl GasVolume3D {
             |length| check_range(self.to_gd().upcast(), "each side of density_grid_size", length, 0..=MOST_SIDE as i32);
         if value.to_array().into_iter().all(side) {
             self.density_grid_size = value;
-            self.cached_density.take();
+            self.cached_density.clear();
         }
     }
 }

@@ -95,8 +95,7 @@ impl Turbulence {
     }
 }
 
-/// The gradient of the waves' sum, faded to zero at the surface of a shape of this radius.
-/// The faded sum of the waves, and its gradient.
+/// The waves' sum, faded to zero at the surface of a shape of this radius, and its gradient.
 fn noise(haze: &PlaneWaves, local: DVec3, shape: ShapeType, radius: f64) -> (f64, DVec3) {
     let (mut sum, mut slope) = (0.0, DVec3::ZERO);
     for wave in &haze.waves {
